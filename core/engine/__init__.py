@@ -1,0 +1,1 @@
+"""What the kernels of all games share: compiling, dealing, choosing moves and tallying."""

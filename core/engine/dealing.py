@@ -1,0 +1,100 @@
+"""Chance. Every draw is a pure function of (seed, hand number, replay, purpose, index).
+
+Stored checkpoints and published seeds depend on these exact bits: never change them.
+"""
+
+from typing import Any
+
+from .arrays import Array
+from .jit import helper, u8, u16, u32, u64
+from .lanes import LANES
+
+DEAL = 0  # the purpose of the draws that deal; each game numbers its other purposes from 1
+
+_GAMMA = u64(0x9E3779B97F4A7C15)
+
+
+@helper
+def _mix(z: Any) -> Any:
+    """The SplitMix64 finaliser."""
+    z = (z ^ (z >> u64(30))) * u64(0xBF58476D1CE4E5B9)
+    z = (z ^ (z >> u64(27))) * u64(0x94D049BB133111EB)
+    return z ^ (z >> u64(31))
+
+
+@helper
+def make_keys(seed: int, numbers: Array, keys: Array) -> None:
+    """A key for each hand. The seed enters twice, so that no seed's keys are another's shifted along."""
+    stream = _mix(u64(seed) * _GAMMA + u64(1))
+    mask = _mix(stream)
+    for i in range(min(LANES, len(numbers))):
+        keys[i] = _mix(stream + u64(numbers[i]) * _GAMMA) ^ mask
+
+
+@helper
+def address(replay: int, purpose: int, index: int) -> Any:
+    return u64((replay << 24) + (purpose << 16) + index + 1) * _GAMMA
+
+
+@helper
+def draw(key: Any, where: Any) -> Any:
+    """64 random bits, given a hand's key and an `address`."""
+    return _mix(key + where)
+
+
+@helper
+def below(bits: Any, limit: Any) -> Any:
+    """The low 32 of `bits` as a number below `limit`."""
+    return u32(u64(u32(bits)) * u64(u32(limit)) >> u64(32))
+
+
+@helper
+def happens(key: Any, where: Any, chance: float) -> Any:
+    return draw(key, where) >> u64(32) < u64(chance * 2.0**32)
+
+
+@helper
+def draw_codes(keys: Array, replay: int, deck: int, first: int, count: int, cards: Array) -> None:
+    """Row k gets a place among the `deck - k` cards left. Two rows share a draw, so keep one spare."""
+    for k in range(first, count, 2):
+        one, other, where = cards[k], cards[k + 1], address(replay, DEAL, k)
+        left, then_left = u16(deck - k), u16(deck - k - 1)
+        for i in range(LANES):
+            bits = draw(keys[i], where)
+            one[i] = below(bits, left)
+            other[i] = below(bits >> u64(32), then_left)
+
+
+@helper
+def decode(count: int, cards: Array) -> None:
+    """Turn places among the cards left (a Lehmer code) into places in the whole deck."""
+    for m in range(count - 1, 0, -1):
+        for k in range(m, 3, -4):
+            _skip_four(cards[m], cards[k - 1], cards[k - 2], cards[k - 3], cards[k - 4])
+        for k in range(m % 4, 0, -1):
+            _skip_one(cards[m], cards[k - 1])
+
+
+@helper
+def _skip_four(card: Array, a: Array, b: Array, c: Array, d: Array) -> None:
+    """Four steps to a pass, since loads and stores are most of the cost."""
+    for i in range(LANES):
+        card[i] = _skip(_skip(_skip(_skip(card[i], a[i]), b[i]), c[i]), d[i])
+
+
+@helper
+def _skip_one(card: Array, taken: Array) -> None:
+    for i in range(LANES):
+        card[i] = _skip(card[i], taken[i])
+
+
+@helper
+def _skip(place: Any, taken: Any) -> Any:
+    return type(place)(place + u8(place >= taken))
+
+
+@helper
+def deal(keys: Array, replay: int, deck: int, count: int, cards: Array) -> None:
+    """Fill the first `count` rows of `cards` with distinct numbers below `deck`."""
+    draw_codes(keys, replay, deck, 0, count, cards)
+    decode(count, cards)

@@ -1,0 +1,53 @@
+"""Kernels play LANES hands at once, all at the same seat and turn.
+
+Each variable is an array with one element, or lane, for each hand. Short branch-free loops over the lanes
+compile to vector instructions.
+"""
+
+from typing import Any, TypeVar
+
+import numpy as np
+
+from .arrays import Array
+from .jit import helper
+
+LANES = 512
+
+T = TypeVar("T")
+Block = Any  # a NumPy record made by `block_type`; kernels see it as a C struct of arrays
+
+
+def block_type(**variables: type | tuple[Any, ...]) -> np.dtype[np.void]:
+    """A record of lane variables, each given as a type or as (type, rows...). All games get those below.
+
+    One record lets the compiler see that the variables do not overlap.
+    """
+    shared = {"key": np.uint64, "index": np.uint32, "cell": np.uint32, "coin": np.uint32}
+    declared = {name: v if isinstance(v, tuple) else (v,) for name, v in {**shared, **variables}.items()}
+    return np.dtype([(name, kind, (*rows, LANES)) for name, (kind, *rows) in declared.items()], align=True)
+
+
+@helper
+def pick(condition: Any, yes: T, no: T) -> T:
+    """A blend. An inline conditional reads its arrays in a branch, which can leave the loop scalar."""
+    return yes if condition else no
+
+
+@helper
+def look_up(table: Array, index: Array, out: Array) -> None:
+    """Always a loop of its own: inside a larger loop a lookup stops that loop from vectorising."""
+    for i in range(LANES):
+        out[i] = table[index[i]]
+
+
+@helper
+def copy(lanes: Array, out: Array) -> None:
+    """Copy as many lanes as fit: the last block of a batch may be short."""
+    for i in range(min(LANES, len(out))):
+        out[i] = lanes[i]
+
+
+@helper
+def fill(lanes: Array, value: Any) -> None:
+    for i in range(LANES):
+        lanes[i] = value

@@ -1,0 +1,101 @@
+"""From outcomes, a row for each seat and a column for each hand, to exact integer totals."""
+
+import numpy as np
+
+from .arrays import Array
+from .jit import helper, i32, i64, kernel, u8, u16, u32, u64
+
+_LOW_BITS = 22  # squares are summed in parts, as the largest overflow 64 bits
+_STRETCH = 2**15  # few enough for a 16-bit count
+
+
+def moments(values: Array) -> Array:
+    """The sum and the sum of squares of each row: up to 2^18 integers below 2^44 in size."""
+    parts = np.empty((len(values), 4), np.int64)
+    (_moments32 if values.dtype == np.int32 else _moments64)(values, parts)
+    return np.array(
+        [
+            (total, (high << 2 * _LOW_BITS) + (cross << _LOW_BITS + 1) + low)
+            for total, high, cross, low in parts.tolist()
+        ],
+        dtype=object,
+    )
+
+
+@helper
+def _sum_parts(values: Array, parts: Array) -> None:
+    for row in range(len(values)):
+        total = high_squares = cross = low_squares = 0
+        line = values[row]
+        for i in range(len(line)):
+            high, low = i64(i32(line[i] >> _LOW_BITS)), i64(i32(line[i] & (1 << _LOW_BITS) - 1))
+            total += line[i]
+            high_squares += high * high
+            cross += high * low
+            low_squares += low * low
+        parts[row, 0], parts[row, 1], parts[row, 2], parts[row, 3] = total, high_squares, cross, low_squares
+
+
+@kernel
+def _moments32(values: Array, parts: Array) -> None:
+    _sum_parts(values, parts)
+
+
+@kernel
+def _moments64(values: Array, parts: Array) -> None:
+    _sum_parts(values, parts)
+
+
+def frequencies(codes: Array, largest: int) -> Array:
+    """How often each of the byte codes 0 to `largest` occurs in each row. Quick when few of them do."""
+    counts = np.zeros((len(codes), largest + 1), np.int64)
+    _frequencies(codes, counts)
+    return counts
+
+
+@kernel
+def _frequencies(codes: Array, counts: Array) -> None:
+    for row in range(len(codes)):
+        for first in range(0, codes.shape[1], _STRETCH):
+            line = codes[row][first : first + _STRETCH]
+            left, code = len(line), 0
+            while left:
+                found = u16(0)
+                for i in range(len(line)):
+                    found = u16(found + u16(line[i] == u8(code)))
+                counts[row, code] += found
+                left -= found
+                code += 1
+
+
+def histogram(values: Array, least: int, most: int) -> Array:
+    counts = np.zeros((len(values), most - least + 1), np.int64)
+    _histogram(values, least, counts)
+    return counts
+
+
+@kernel
+def _histogram(values: Array, least: int, counts: Array) -> None:
+    for row in range(len(values)):
+        line, bins = values[row], counts[row]
+        for i in range(len(line)):
+            bins[u32(line[i] - least)] += 1
+
+
+def grouped_moments(values: Array, items: Array, group_of: Array) -> Array:
+    """The count, sum and sum of squares of each row's values, by the group of the item beside each."""
+    parts = np.zeros((len(values), int(group_of.max()) + 1, 4), np.int64)
+    _grouped_moments(values, items, group_of, parts)
+    count, total, high, low = np.moveaxis(parts.astype(object), -1, 0)
+    return np.stack([count, total, (high << 32) + low], axis=-1)
+
+
+@kernel
+def _grouped_moments(values: Array, items: Array, group_of: Array, parts: Array) -> None:
+    for row in range(len(values)):
+        for i in range(values.shape[1]):
+            value, sums = i64(values[row, i]), parts[row, u64(group_of[items[row, i]])]
+            sums[0] += 1
+            sums[1] += value
+            sums[2] += value * value >> 32
+            sums[3] += value * value & 0xFFFFFFFF

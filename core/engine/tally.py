@@ -1,0 +1,53 @@
+"""Tallies are Python integers, so they merge exactly in any order. Division comes last."""
+
+import math
+from collections.abc import Iterable, Sequence
+from functools import reduce
+
+from ..report import Row
+from .arrays import Array
+
+Tally = dict[str, Array]
+
+
+def merge(one: Tally, other: Tally) -> Tally:
+    return one | {name: counts.astype(object) + one.get(name, 0) for name, counts in other.items()}
+
+
+def merge_all(tallies: Iterable[Tally]) -> Tally:
+    return reduce(merge, tallies, {})
+
+
+def mean(name: str, total: int, squares: int, count: int, scale: int = 1) -> Row:
+    """The mean of `count` values, each divided by `scale`, and its standard error."""
+    spread = deviation(total, squares, count)
+    error = None if spread is None else spread / math.sqrt(count) / scale
+    return {name: total / (count * scale), f"{name}_se": error}
+
+
+def deviation(total: int, squares: int, count: int) -> float | None:
+    """None for a single value, which shows nothing of the spread."""
+    return math.sqrt((count * squares - total * total) / (count * (count - 1))) if count > 1 else None
+
+
+def rate(name: str, hits: int, count: int) -> Row:
+    return mean(name, hits, hits, count)
+
+
+def share_unit(players: int) -> int:
+    """A number of parts into which any of the players can split a win evenly."""
+    return math.lcm(*range(1, players + 1))
+
+
+def share_values(players: int) -> list[int]:
+    """What a win is worth in `share_unit`s, by the number who share it; 0 stands for a loss."""
+    return [0, *(share_unit(players) // sharers for sharers in range(1, players + 1))]
+
+
+def win_share(wins: Sequence[int], count: int) -> Row:
+    """`wins[k]` counts the wins shared among k players."""
+    players = len(wins) - 1
+    worth = share_values(players)
+    total = sum(n * value for n, value in zip(wins, worth))
+    squares = sum(n * value * value for n, value in zip(wins, worth))
+    return mean("win_share", total, squares, count, share_unit(players))

@@ -1,0 +1,1 @@
+"""Reading what users type and save. Nothing here knows a game."""

@@ -1,0 +1,171 @@
+"""Strategies that users write in Python: loading one, and asking it about every position."""
+
+import inspect
+import math
+import os
+import sys
+import traceback
+import types
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, redirect_stdout
+from functools import lru_cache, partial
+from numbers import Real
+from typing import Any
+
+from ..errors import InputError, blaming, show, unknown
+from .specs import Spec
+from .text import read_text
+from .values import BOOLEAN
+
+LARGEST_SCRIPT = 10_000_000
+ASK_TWICE_EVERY = 37  # often enough to catch a function that rolls its own dice
+
+Function = Callable[..., Any]
+
+
+def load_function(spec: Spec) -> Function:
+    """The function that a `.py` spec names, with its parameters set."""
+    source = read_text(spec.name, LARGEST_SCRIPT)
+    with blaming(spec.name):
+        return _load(spec.name, source, spec.function, tuple(spec.options.items()))
+
+
+@lru_cache(maxsize=64)  # the same text gives the same object, so that its tables are made once
+def _load(path: str, source: str, name: str | None, options: tuple[tuple[str, str], ...]) -> Function:
+    module = types.ModuleType(f"cardodds_strategy_{abs(hash(path))}")
+    module.__file__ = path
+    sys.modules[module.__name__] = module  # dataclasses look their module up
+    sys.path.insert(0, folder := os.path.dirname(os.path.abspath(path)))  # as when Python runs a script
+    try:
+        with redirect_stdout(sys.stderr):
+            exec(compile(source, path, "exec"), vars(module))
+    except (Exception, SystemExit) as error:
+        raise InputError(f"line {_line_of(error, path)}: {_summary(error)}") from None
+    finally:
+        sys.path.remove(folder)
+    function = _pick_function(module, name)
+    return partial(function, **_parameters(function, dict(options))) if options else function
+
+
+def _pick_function(module: types.ModuleType, name: str | None) -> Function:
+    own = {
+        key: value
+        for key, value in vars(module).items()
+        if callable(value) and getattr(value, "__module__", None) == module.__name__
+    }
+    public = [key for key in own if not key.startswith("_") and not isinstance(own[key], type)]
+    name = name or (public[0] if len(public) == 1 else "strategy")
+    if callable(function := vars(module).get(name)):
+        return function  # type: ignore[no-any-return]
+    if name != "strategy":
+        raise unknown("function", name, public)
+    found = f"name one of {', '.join(public)} after a colon" if public else "define strategy(view)"
+    raise InputError(f"there is no function called strategy; {found}")
+
+
+def _parameters(function: Function, options: Mapping[str, str]) -> dict[str, object]:
+    accepted = list(inspect.signature(function).parameters.values())[1:]
+    defaults = {each.name: each.default for each in accepted if each.kind != each.VAR_KEYWORD}
+    for key in options:
+        if key not in defaults and len(defaults) == len(accepted):
+            raise unknown("parameter", key, defaults)
+    return {key: _literal(key, text, defaults.get(key)) for key, text in options.items()}
+
+
+def _literal(key: str, text: str, default: object) -> object:
+    if isinstance(default, str):
+        return text
+    if isinstance(default, bool) or text.lower() in ("true", "false"):
+        return BOOLEAN.read(key, text)
+    for number in (int, float):
+        try:
+            return number(text)
+        except ValueError:
+            continue
+    if isinstance(default, Real):
+        raise InputError(f"{key} must be a number, not {show(text)}")
+    return text
+
+
+def _line_of(error: BaseException, path: str) -> int | None:
+    if isinstance(error, SyntaxError) and error.filename == path:
+        return error.lineno
+    lines = [line for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_code.co_filename == path]
+    return lines[-1] if lines else None
+
+
+def _summary(error: BaseException) -> str:
+    return f"{type(error).__name__}: {' '.join(str(error).split())[:300]}"
+
+
+class IllegalMove(Exception):
+    """A strategy answered with something that it may not play."""
+
+
+class Interview:
+    """Asks a user's function about one position after another, and explains the first that goes wrong."""
+
+    def __init__(self, function: Function) -> None:
+        self._function = function
+        self._view: object = None
+        self._asked = 0
+
+    def ask(self, view: object) -> Any:
+        """The answer in hashable form: a move, or a frozenset of (move, probability) pairs."""
+        self._view = view
+        answer = self._function(view)
+        self._asked += 1
+        if self._asked % ASK_TWICE_EVERY == 0 and self._function(view) != answer:
+            raise IllegalMove("it answered differently when asked again; to mix moves, return {move: chance}")
+        if type(answer) is str or type(answer) is tuple:
+            return answer
+        if isinstance(answer, Mapping):
+            return frozenset(answer.items())
+        return tuple(answer) if isinstance(answer, list) else answer
+
+    @contextmanager
+    def explaining(self) -> Iterator[None]:
+        with redirect_stdout(sys.stderr):  # a print in the function must not end up in the results
+            try:
+                yield
+            except (Exception, SystemExit) as error:
+                code = getattr(inspect.unwrap(getattr(self._function, "func", self._function)), "__code__", None)
+                place = "the strategy"
+                if code:
+                    line = _line_of(error, code.co_filename) or self._returning_line(code)
+                    place = f"{code.co_filename}, line {line}"
+                cause = str(error) if isinstance(error, IllegalMove) else _summary(error)
+                raise InputError(f"{place}: {cause}. The position was {self._view}") from None
+
+    def _returning_line(self, code: types.CodeType) -> int:
+        """Ask again under a profiler, to see which `return` gave the bad answer."""
+        lines = [code.co_firstlineno]
+
+        def watch(frame: types.FrameType, event: str, _: object) -> None:
+            if event == "return" and frame.f_code is code:
+                lines.append(frame.f_lineno)
+
+        previous = sys.getprofile()
+        sys.setprofile(watch)
+        try:
+            self._function(self._view)
+        except (Exception, SystemExit):
+            pass  # the call itself was at fault, so the `def` line is the place to look
+        finally:
+            sys.setprofile(previous)
+        return lines[-1]
+
+
+def odds_of(answer: object, encode: Callable[[Any], int]) -> dict[int, float]:
+    """An answer of `Interview.ask` as a probability for each move's code."""
+    pairs = list(answer) if isinstance(answer, frozenset) else [(answer, 1.0)]
+    odds: dict[int, float] = {}
+    for move, chance in sorted(pairs, key=repr):  # a set's order differs from run to run
+        if not isinstance(chance, Real) or not 0 <= float(chance) <= 1:
+            raise IllegalMove(f"the probability of {show(move)} must be from 0 to 1, not {show(chance)}")
+        if chance:
+            code = encode(move)
+            odds[code] = odds.get(code, 0.0) + float(chance)
+    if not math.isclose(total := sum(odds.values()), 1, abs_tol=1e-6):
+        raise IllegalMove(f"the probabilities add up to {total:g}, not 1")
+    return odds

@@ -1,0 +1,97 @@
+"""Strategies by name: `NAME[:key=value,...]`, `FILE.py[:function][,key=value,...]` or `FILE.json`."""
+
+import os
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from ..errors import InputError, blaming, show, unknown
+from ..report import Row
+from .values import Kind
+
+StrategySpec = str | os.PathLike[str] | Callable[..., Any]
+StrategySpecs = StrategySpec | Sequence[StrategySpec]
+
+_FILE = re.compile(r"(.+?\.(?:py|json))(?::(.*))?", re.IGNORECASE | re.DOTALL)
+
+
+class Spec(NamedTuple):
+    name: str  # of a built-in or a file
+    function: str | None
+    options: dict[str, str]
+
+    @property
+    def file_type(self) -> str | None:
+        return self.name.rsplit(".", 1)[-1].lower() if _FILE.fullmatch(self.name) else None
+
+
+def parse_spec(text: str) -> Spec:
+    if file := _FILE.fullmatch(text.strip()):
+        name, rest = file[1], file[2] or ""
+    else:
+        name, _, rest = text.strip().partition(":")
+    parts = [part.strip() for part in re.split("[,:]", rest)] if rest else []
+    function = parts.pop(0) if name.lower().endswith(".py") and parts and "=" not in parts[0] else None
+    options: dict[str, str] = {}
+    for part in parts:
+        key, equals, value = (piece.strip() for piece in part.partition("="))
+        if not (key and equals and value):
+            raise InputError(f"strategy {show(text)}: write each parameter as key=value, not {show(part)}")
+        if key in options:
+            raise InputError(f"strategy {show(text)} sets {show(key)} twice")
+        options[key] = value
+    return Spec(name, function, options)
+
+
+def as_specs(strategies: StrategySpecs) -> list[StrategySpec]:
+    return list(strategies) if isinstance(strategies, list | tuple) else [strategies]  # type: ignore[list-item]
+
+
+def label(spec: StrategySpec) -> str:
+    """What reports call a strategy."""
+    if callable(spec):
+        return str(getattr(getattr(spec, "func", spec), "__name__", "function"))
+    if not isinstance(spec, str | os.PathLike):
+        raise InputError(f"a strategy is a name, a file or a function, not {show(spec)}")
+    return os.fspath(spec).strip()
+
+
+class Parameter(NamedTuple):
+    default: object
+    kind: Kind
+    about: str
+
+
+@dataclass(frozen=True)
+class Builtin:
+    """`build(rules, players, **parameters)` tabulates the strategy."""
+
+    about: str
+    build: Callable[..., Any]
+    parameters: Mapping[str, Parameter] = field(default_factory=dict)
+
+
+def find_builtin(spec: Spec, builtins: Mapping[str, Builtin]) -> tuple[Builtin, dict[str, Any]]:
+    """The built-in that `spec` names, and a value for each of its parameters."""
+    if (builtin := builtins.get(spec.name.lower())) is None:
+        raise unknown("strategy", spec.name, [*builtins, "FILE.py"])
+    with blaming(spec.name):
+        for key in spec.options:
+            if key not in builtin.parameters:
+                raise unknown("parameter", key, builtin.parameters)
+        return builtin, {
+            key: parameter.kind.read(key, spec.options.get(key, parameter.default))
+            for key, parameter in builtin.parameters.items()
+        }
+
+
+CATALOGUE_COLUMNS = ("strategy", "parameter", "default", "description")
+
+
+def catalogue(builtins: Mapping[str, Builtin]) -> list[Row]:
+    rows = []
+    for name, builtin in builtins.items():
+        rows.append((name, None, None, builtin.about))
+        rows += [(name, key, each.default, each.about) for key, each in builtin.parameters.items()]  # type: ignore[misc]
+    return [dict(zip(CATALOGUE_COLUMNS, row)) for row in rows]

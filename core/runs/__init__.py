@@ -1,0 +1,1 @@
+"""Running commands: chunks on threads or a cluster, checkpoints, comparisons and sweeps."""

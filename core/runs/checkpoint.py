@@ -1,0 +1,89 @@
+"""A file that holds how far each job of a command has got."""
+
+import logging
+import os
+import time
+from typing import Any
+
+import numpy as np
+
+from .. import stored
+from ..errors import InputError, show
+from ..files import FilePath, check_writable
+from .runner import Standing
+
+KIND = "checkpoint"
+FORMAT = 1
+SAVE_EVERY = 2.0  # seconds
+
+
+class Checkpoint:
+    """With no path it remembers nothing."""
+
+    def __init__(self, path: FilePath | None, identity: dict[str, Any], seed: int | None) -> None:
+        self.path = path
+        self.seed = int.from_bytes(os.urandom(8)) % 10**11 if seed is None else seed
+        self._identity = identity
+        self._jobs: dict[str, Any] = {}
+        self._results: dict[str, Any] = {}
+        self._unsaved = self._failing = False
+        self._due = time.monotonic() + SAVE_EVERY
+        if path is not None:
+            check_writable(path)
+            if os.path.exists(path):
+                self._resume(stored.load(path, KIND, FORMAT), seed)
+            else:
+                self._write(path)
+
+    def _resume(self, saved: dict[str, Any], seed: int | None) -> None:
+        theirs = {**saved["run"], "seed": saved["seed"]}
+        ours = {**self._identity, "seed": saved["seed"] if seed is None else seed}
+        for name in {**ours, **theirs}:
+            if ours.get(name) != theirs.get(name):
+                raise InputError(
+                    f"checkpoint {self.path} belongs to another run: it has {name} {show(theirs.get(name))}, "
+                    f"not {show(ours.get(name))}. Repeat its command, or name another checkpoint file"
+                )
+        self.seed, self._jobs, self._results = saved["seed"], saved["jobs"], saved["results"]
+
+    def standing(self, key: str) -> Standing:
+        saved = self._jobs.get(key, {"done": 0, "tally": {}})
+        return Standing(saved["done"], {name: np.array(n, object) for name, n in saved["tally"].items()})
+
+    def record(self, key: str, standing: Standing) -> None:
+        if self.path is not None and standing.done > self._jobs.get(key, {"done": 0})["done"]:
+            tally = {name: counts.tolist() for name, counts in standing.tally.items()}
+            self._jobs[key] = {"done": standing.done, "tally": tally}
+            self._unsaved = True
+
+    def result(self, key: str) -> Any:
+        """The finished result of work that uses no chance, or None."""
+        return self._results.get(key)
+
+    def record_result(self, key: str, result: object) -> None:
+        if self.path is not None:
+            self._results[key] = result
+            self._unsaved = True
+
+    def save_if_due(self) -> None:
+        if time.monotonic() >= self._due:
+            self.save()
+
+    def save(self) -> None:
+        """A failure leaves the last good checkpoint in place and the run going."""
+        if self.path is None or not self._unsaved:
+            return
+        started = time.monotonic()
+        try:
+            self._write(self.path)
+            self._unsaved = self._failing = False
+        except InputError as error:
+            if not self._failing:
+                logging.getLogger("cardodds").warning("%s. The last checkpoint stands; the run goes on.", error)
+            self._failing = True
+        now = time.monotonic()
+        self._due = now + max(SAVE_EVERY, 10 * (now - started))
+
+    def _write(self, path: FilePath) -> None:
+        content = {"run": self._identity, "seed": self.seed, "jobs": self._jobs, "results": self._results}
+        stored.save(path, KIND, FORMAT, content)

@@ -1,0 +1,69 @@
+"""Hand logs: a line of JSON for each hand, or a row of CSV for each hand and player."""
+
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from ..engine.arrays import Array
+from ..errors import InputError
+from ..files import FilePath, check_writable, suffix
+from .jobs import refuse_both
+from .seating import seatings
+from .session import Log
+
+Record = dict[str, Any]
+
+RECORDS_AT_ONCE = 512
+
+
+def check_log(path: FilePath | None, options: dict[str, Any]) -> None:
+    if path is not None:
+        refuse_both(log=path, checkpoint=options.get("checkpoint"))
+        if suffix(path) not in ("jsonl", "csv"):
+            raise InputError(f"the log {path} must end in .jsonl or .csv")
+        check_writable(path)
+
+
+def numbered_records(
+    first: int, count: int, players: int, rotate: bool, play: Callable[[Array, Array], list[Record]]
+) -> Iterator[Record]:
+    """The records of `count` hands in order. `play` takes hand numbers and the player in each seat."""
+    stretch = RECORDS_AT_ONCE
+    for start in range(first, first + count, stretch):
+        records = {}
+        for numbers, seated in seatings(start, min(stretch, first + count - start), players, rotate):
+            seats = {"players": (seated + 1).tolist()} if rotate else {}
+            for number, record in zip(numbers.tolist(), play(numbers, seated)):
+                records[number] = {"hand": number + 1, **seats, **record}
+        yield from (records[number] for number in sorted(records))
+
+
+@dataclass(frozen=True)
+class LogFormat:
+    """`records(first, count)` plays hands again; `results(record)` gives each seat's last CSV cells."""
+
+    records: Callable[[int, int], Iterator[Record]]
+    results: Callable[[Record], list[tuple[object, ...]]]
+    columns: tuple[str, ...]
+
+    def log(self, path: FilePath | None) -> Log | None:
+        if path is None:
+            return None
+        if suffix(path) == "csv":
+            return Log(path, ",".join(("hand", "player", "seat", "dealt", *self.columns)) + "\n", self._csv)
+        return Log(path, "", self._jsonl)
+
+    def _jsonl(self, first: int, count: int) -> str:
+        encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+        return "".join(encode(record) + "\n" for record in self.records(first, count))
+
+    def _csv(self, first: int, count: int) -> str:
+        lines = []
+        for record in self.records(first, count):
+            results = self.results(record)
+            players = record.get("players", range(1, len(results) + 1))
+            for player, seat in sorted(zip(players, range(len(results)))):
+                cells = (record["hand"], player, seat + 1, " ".join(record["dealt"][seat]), *results[seat])
+                lines.append(",".join(map(str, cells)) + "\n")
+        return "".join(lines)

@@ -1,0 +1,106 @@
+"""The one loop behind every sampled command: run chunks anywhere, fold them in order."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple, Protocol
+
+from ..engine.tally import Tally, merge
+from ..report import Z95
+from .jobs import Job, Narrator
+
+FIRST_LOOK = 10_000
+PATIENCE = 0.1  # seconds between chances to notice Ctrl-C
+
+
+class Standing(NamedTuple):
+    """All that there is to know of a run in progress."""
+
+    done: int
+    tally: Tally
+
+
+class Chunk(NamedTuple):
+    count: int
+    tally: Tally
+    log: str
+    seconds: float
+
+
+class Pool(Protocol):
+    chunk_seconds: float  # long enough to hide the cost of handing a chunk out
+
+    def capacity(self) -> int:
+        """How many chunks to keep in flight."""
+
+    def starter(self, task: Callable[[int, int], Chunk]) -> Callable[[int, int], Any]:
+        """A function that starts `task(first, count)` and returns its future."""
+
+    def result(self, future: Any, timeout: float) -> Any:
+        """Raises TimeoutError if it is not ready in time."""
+
+
+class Task(NamedTuple):
+    job: Job
+    narrator: Narrator | None
+
+    def __call__(self, first: int, count: int) -> Chunk:
+        started = time.perf_counter()
+        tally = self.job.run(first, count)
+        log = self.narrator(first, count) if self.narrator else ""
+        return Chunk(count, tally, log, time.perf_counter() - started)
+
+
+def next_look(count: int) -> int:
+    """The first count from `count` on at which precision is judged. These never depend on the results."""
+    look = FIRST_LOOK
+    while look < count:
+        look += look // 4000 * 1000
+    return look
+
+
+def half_width(job: Job, standing: Standing) -> float:
+    """The widest 95% half-width of the headline figure."""
+    errors = [
+        next(value for name, value in row.items() if name.endswith("_se"))
+        for row in job.rows(standing.tally, standing.done)
+    ]
+    return float("inf") if None in errors or not errors else Z95 * float(max(errors))
+
+
+def advance(
+    task: Task, standing: Standing, count: int, precision: float | None, pool: Pool
+) -> Iterator[tuple[Standing, str]]:
+    """Yield the standing and any new log text after each chunk, and every PATIENCE while waiting.
+
+    Chunks grow until they take the pool's time. Their size cannot change the result, as tallies add exactly.
+    """
+
+    def finished() -> bool:
+        at_look = precision is not None and standing.done == next_look(standing.done)
+        return standing.done >= count or (at_look and half_width(task.job, standing) <= (precision or 0))
+
+    start = pool.starter(task)
+    flying: deque[Any] = deque()
+    handed_out, size = standing.done, 1 if task.narrator else task.job.grain
+    capacity = 1  # the first chunk goes alone: it may compile, and it shows how long a hand takes
+    try:
+        while not finished():
+            while handed_out < count and len(flying) < capacity:
+                end = min(handed_out + size, count, next_look(handed_out + 1) if precision else count)
+                flying.append(start(handed_out, end - handed_out))
+                handed_out = end
+            try:
+                chunk: Chunk = pool.result(flying[0], PATIENCE)
+            except TimeoutError:
+                yield standing, ""
+                continue
+            flying.popleft()
+            standing = Standing(standing.done + chunk.count, merge(standing.tally, chunk.tally))
+            fitting = int(chunk.count * pool.chunk_seconds / max(chunk.seconds, 1e-6))
+            size = max(1 if task.narrator else task.job.grain, min(fitting, 8 * chunk.count))
+            capacity = pool.capacity()
+            yield standing, chunk.log
+    finally:
+        for future in flying:
+            future.cancel()

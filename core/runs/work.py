@@ -1,0 +1,105 @@
+"""A command has two steps: check everything and describe the work, then do it."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import update_wrapper
+from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypedDict
+
+from ..errors import unknown
+from ..files import FilePath
+from ..inputs.settings import Settings
+from ..inputs.values import SEED, Kind, real, whole
+from ..report import Interrupted, Report, Row
+from ..version import VERSION
+
+if TYPE_CHECKING:
+    from .session import Session
+
+P = ParamSpec("P")
+Progress = Callable[[float], None]
+
+MOST_THREADS = 256
+PRECISION = Kind("a number above 0, such as 0.01", real(1e-12, 1e12).convert)
+
+
+class RunOptions(TypedDict, total=False):
+    """The keyword arguments of every command that uses chance. `progress` is told the share done."""
+
+    seed: int | str | None
+    threads: int | str | None
+    precision: float | str | None
+    checkpoint: FilePath | None
+    scheduler: str | None
+    progress: Progress | None
+
+
+def checked(options: RunOptions) -> dict[str, Any]:
+    kinds = {"seed": SEED, "threads": whole(1, MOST_THREADS), "precision": PRECISION}
+    for name in options:
+        if name not in RunOptions.__annotations__:
+            raise unknown("option", name, RunOptions.__annotations__)
+    given = {name: value for name, value in options.items() if value is not None}
+    return {name: kinds[name].read(name, value) if name in kinds else value for name, value in given.items()}
+
+
+def new_report(command: str, columns: Iterable[str], rules: Settings, **options: object) -> Report:
+    """An empty report. `options` are the arguments that repeat the command."""
+    meta = {"command": f"{rules.game} {command}", "options": options, "rules": rules.describe()}
+    return Report(tuple(columns), {**meta, "settings": rules.to_dict(), "version": VERSION})
+
+
+@dataclass
+class Work:
+    """`produce` makes the rows of `report`, and may add notes and details to it.
+
+    `identity` is what decides the hands, apart from the command, the rules and the seed. A checkpoint
+    must match it.
+    """
+
+    report: Report
+    produce: Callable[["Session"], Iterable[Row]]
+    options: dict[str, Any] = field(default_factory=dict)
+    identity: dict[str, Any] = field(default_factory=dict)
+    played: dict[str, int] = field(default_factory=dict)  # by unit, leaving out what a checkpoint held
+
+    @property
+    def full_identity(self) -> dict[str, Any]:
+        return {"command": self.report.meta["command"], "rules": self.report.meta["rules"], **self.identity}
+
+    def rows(self, session: "Session") -> Iterator[Row]:
+        """The rows in column order. Those that used chance carry the seed already."""
+        columns, meta = self.report.columns, self.report.meta
+        usual = {"rules": meta["rules"], "version": VERSION, "complete": True}
+        blank = {column: usual.get(column) for column in columns}
+        for row in self.produce(session):
+            yield blank | row
+
+    def stream(self) -> Iterator[Row]:
+        """Do the work a row at a time, for results too long to hold."""
+        from .session import open_session
+
+        with open_session(self) as session:
+            yield from self.rows(session)
+
+    def run(self) -> Report:
+        try:
+            for row in self.stream():
+                self.report.rows.append(row)
+        except KeyboardInterrupt:
+            self.report.meta["complete"] = False
+            if "complete" in self.report.columns:
+                for row in self.report.rows:
+                    row["complete"] = False
+            raise Interrupted(self.report) from None
+        return self.report
+
+
+class Command(Generic[P]):
+    """Decorates a function that prepares Work. Calling it does the work and returns the Report."""
+
+    def __init__(self, prepare: Callable[P, Work]) -> None:
+        self.prepare = prepare
+        update_wrapper(self, prepare)
+
+    def __call__(self, *arguments: P.args, **options: P.kwargs) -> Report:
+        return self.prepare(*arguments, **options).run()
