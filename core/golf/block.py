@@ -1,0 +1,42 @@
+"""The variables of LANES Golf hands in play."""
+
+import numpy as np
+
+from ..engine.lanes import block_type
+from .positions import UNSEEN
+from .rules import MOST_PLAYERS, SLOTS
+
+_STEPS = SLOTS * MOST_PLAYERS  # a step is one player's turn
+
+BLOCK = block_type(
+    # Four cards for each seat, the first discard, then a stock card for each step. The last row is spare.
+    cards=(np.uint8, 2 * _STEPS + 2),
+    wide_cards=(np.uint16, 2 * _STEPS + 2),
+    ranks=(np.uint8, 2 * _STEPS + 2),
+    stock_left=np.uint16,
+    # What each seat knows of its cards: `rank << 2 | slot`, face-up cards first, each group sorted.
+    hand=(np.uint8, MOST_PLAYERS, SLOTS),
+    position=np.uint16,
+    on_top=np.uint8,  # the code of the move chosen on seeing the pile
+    drawn=np.uint8,
+    on_drawn=np.uint8,  # and on seeing the drawn card
+    replies=(np.uint8, UNSEEN),  # an expert's move for each rank that it could draw
+    score=(np.int32, MOST_PLAYERS),
+    best=np.int32,
+    winners=np.uint8,
+    # The public history, by step. `top` is the pile before the step; `shown` is the card left face up.
+    top=(np.uint8, _STEPS + 1),
+    move=(np.uint8, _STEPS),
+    slot=(np.uint8, _STEPS),
+    shown=(np.uint8, _STEPS),
+)
+
+# An expert's working for one lane, by rank. `moves` holds a few facts about each move of the next player.
+NOTES = np.dtype(
+    [
+        *((name, np.float64, (UNSEEN + 1,)) for name in ("unseen", "price", "swap", "final")),
+        ("swap_place", np.int64, (UNSEEN,)),
+        ("moves", np.uint32, (SLOTS, 5)),
+    ],
+    align=True,
+)

@@ -1,0 +1,1 @@
+"""The Golf player that reads the whole table."""

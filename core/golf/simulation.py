@@ -1,0 +1,113 @@
+"""`simulate`: expected scores, their distribution, and matches."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Unpack
+
+from ..engine import reducers
+from ..engine.arrays import Array
+from ..engine.tally import Tally, mean, rate, win_share
+from ..files import FilePath
+from ..inputs.specs import StrategySpecs
+from ..inputs.values import BOOLEAN, Count, choice
+from ..report import PROVENANCE, Row, with_errors
+from ..runs.jobs import refuse_both, run_length
+from ..runs.logs import LogFormat, Record, check_log, numbered_records
+from ..runs.seating import line_up, player_rows, seatings, tally_players
+from ..runs.session import Session
+from ..runs.work import Command, RunOptions, Work, checked, new_report
+from . import matches as match_play
+from .players import USUAL_STRATEGY
+from .rules import LONGEST_MATCH, PLAYERS, Rules, RulesSource
+from .scoring import score_table
+from .story import final_cards
+from .table import Table
+
+COLUMNS = {
+    "player": ("player", "strategy", "hands", *with_errors("mean_score", "win_share"), *PROVENANCE),
+    "score": ("player", "strategy", "score", "hands", *with_errors("probability"), *PROVENANCE),
+}
+
+
+@dataclass(frozen=True)
+class Hands:
+    table: Table
+    rotate: bool
+    by: str
+    unit = "hands"
+    grain = 2048
+
+    @property
+    def score_range(self) -> tuple[int, int]:
+        scores = score_table(self.table.rules)
+        return int(scores.min()), int(scores.max())
+
+    def run(self, first: int, count: int) -> Tally:
+        return tally_players(seatings(first, count, self.table.players, self.rotate), self._tally)
+
+    def _tally(self, numbers: Array, seated: Array) -> Tally:
+        scores, sharers = self.table.play(numbers, seated)
+        if self.by == "score":
+            return {"scores": reducers.histogram(scores, *self.score_range)}
+        return {"score": reducers.moments(scores), "wins": reducers.frequencies(sharers, len(seated))}
+
+    def rows(self, tally: Tally, count: int) -> list[Row]:
+        players = player_rows(self.table.labels)
+        if self.by == "score":
+            return [
+                player | {"score": score, "hands": hands} | rate("probability", hands, count)
+                for player, counts in zip(players, tally["scores"])
+                for score, hands in enumerate(counts, self.score_range[0])
+                if hands
+            ]
+        return [
+            player | {"hands": count} | mean("mean_score", *score, count=count) | win_share(wins, count)
+            for player, score, wins in zip(players, tally["score"], tally["wins"])
+        ]
+
+    def records(self, first: int, count: int) -> Iterator[Record]:
+        return numbered_records(first, count, self.table.players, self.rotate, self.table.records)
+
+
+def _log_cells(record: Record) -> list[tuple[object, ...]]:
+    match = [record["match"]] if "match" in record else []
+    return [(" ".join(cards), score, *match) for cards, score in zip(final_cards(record), record["scores"])]
+
+
+@Command
+def simulate(
+    strategies: StrategySpecs = (),
+    *,
+    players: int | str | None = None,
+    hands: Count | None = None,
+    matches: Count | None = None,
+    by: str = "player",
+    rotate: bool = False,
+    log: FilePath | None = None,
+    rules: RulesSource = None,
+    **run: Unpack[RunOptions],
+) -> Work:
+    """Play hands or matches, and report each player's results."""
+    rules, options = Rules.load(rules), checked(run)
+    by, rotate = choice(*COLUMNS).read("by", by), BOOLEAN.read("rotate", rotate)
+    refuse_both(hands=hands, matches=matches)
+    refuse_both(matches=matches, **{"by score": by == "score"})
+    unit = "hands" if matches is None else "matches"
+    count = run_length(unit, hands if matches is None else matches, options)
+    check_log(log, options)
+    specs = line_up(strategies, players, PLAYERS, USUAL_STRATEGY)
+    table = Table.of(specs, rules, len(specs))
+    shape = {"by": by, "rotate": rotate} if matches is None else {}
+    columns = COLUMNS[by] if matches is None else match_play.COLUMNS
+    report = new_report("simulate", columns, rules, strategies=table.labels, **{unit: count}, **shape)
+
+    def produce(session: Session) -> Iterator[Row]:
+        seeded = replace(table, seed=session.seed)
+        job = Hands(seeded, rotate, by) if matches is None else match_play.Matches(seeded)
+        log_columns = ("final", "score") if matches is None else ("final", "score", "match")
+        for row in session.sample(job, count, LogFormat(job.records, _log_cells, log_columns).log(log)):
+            if row.get("unfinished"):
+                session.report.note(f"{row['unfinished']:,} matches were ended at {LONGEST_MATCH:,} hands.")
+            yield row
+
+    return Work(report, produce, options, {**table.identity, "unit": unit, **shape})

@@ -1,0 +1,105 @@
+"""A Golf table: rules, strategies and a seed, ready to play any hand by its number."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ..engine.arrays import Array, scratch
+from ..engine.lanes import LANES
+from ..engine.policy import Policy, pack
+from ..inputs.specs import StrategySpec
+from ..runs.logs import Record
+from . import kernel
+from .block import BLOCK, NOTES
+from .expert.model import NO_MODEL, Expert
+from .players import Strategy, resolve
+from .rules import KEEP, MOVES, RANKS, REJECT, SLOTS, Rules
+from .scoring import score_table
+
+_UNUSED = Policy.sure(np.zeros(1, np.uint8))  # holds an expert's place among the tables
+
+
+class Outcome(NamedTuple):
+    """Indexed [seat, hand]. Valid until this thread plays again."""
+
+    scores: Array
+    sharers: Array  # how many shared the win, or 0 for a loser
+
+
+@dataclass(frozen=True)
+class Table:
+    """A line-up gives the strategy in each seat, as an index into `strategies`."""
+
+    rules: Rules
+    players: int
+    strategies: tuple[Strategy, ...]
+    seed: int = 0
+
+    @classmethod
+    def of(cls, specs: Sequence[StrategySpec], rules: Rules, players: int) -> "Table":
+        rules.check_table(players)
+        resolved = {id(spec): spec for spec in specs}
+        strategies = {key: resolve(spec, rules, players) for key, spec in resolved.items()}
+        return cls(rules, players, tuple(strategies[id(spec)] for spec in specs))
+
+    @property
+    def labels(self) -> list[str]:
+        return [strategy.label for strategy in self.strategies]
+
+    @property
+    def identity(self) -> dict[str, object]:
+        return {"strategies": [strategy.identity for strategy in self.strategies], "players": self.players}
+
+    @cached_property
+    def setup(self) -> kernel.Setup:
+        plays = [strategy.play for strategy in self.strategies]
+        return kernel.Setup(
+            np.uint64(self.seed),
+            len(RANKS) * self.rules.copies(self.players),
+            self.rules.peek,
+            self.rules.forget,
+            score_table(self.rules.for_strategies()),
+            pack([play if isinstance(play, Policy) else _UNUSED for play in plays], np.uint8),
+            np.array([play.spite if isinstance(play, Expert) else -1.0 for play in plays]),
+            next((play.model for play in plays if isinstance(play, Expert)), NO_MODEL),
+        )
+
+    def play(self, numbers: Array, lineup: Array) -> Outcome:
+        shape = (self.players, len(numbers))
+        outcome = Outcome(scratch("scores", np.int32, *shape), scratch("sharers", np.uint8, *shape))
+        kernel.play(self.setup, lineup, numbers, scratch("golf", BLOCK, 1), scratch("notes", NOTES, 1), *outcome)
+        return outcome
+
+    def scores(self, numbers: Array, lineup: Array) -> Array:
+        return self.play(numbers, lineup).scores
+
+    def records(self, numbers: Array, lineup: Array) -> list[Record]:
+        """Each hand as the log writes it."""
+        records = []
+        for first in range(0, len(numbers), LANES):
+            scores = self.scores(numbers[first : first + LANES], lineup)
+            block, steps = scratch("golf", BLOCK, 1)[0], SLOTS * self.players
+            history = [block[name][: steps + 1, : scores.shape[1]].T.tolist() for name in _HISTORY]
+            records += [_record(*hand) for hand in zip(scores.T.tolist(), *history)]
+        return records
+
+
+_HISTORY = ("ranks", "top", "move", "slot", "shown")
+
+
+def _record(
+    scores: list[int], ranks: list[int], tops: list[int], moves: list[int], slots: list[int], shown: list[int]
+) -> Record:
+    players = len(scores)
+    told = []
+    for step in range(SLOTS * players):
+        move: Record = {"seat": step % players + 1, "move": MOVES[moves[step]]}
+        if moves[step] in (KEEP, REJECT):
+            move["drawn"] = RANKS[shown[step] if moves[step] == KEEP else tops[step + 1]]
+        move["slot"] = slots[step] + 1
+        told.append(move)
+    dealt = [[RANKS[rank] for rank in ranks[SLOTS * seat : SLOTS * (seat + 1)]] for seat in range(players)]
+    return {"dealt": dealt, "top": RANKS[tops[0]], "moves": told, "scores": scores}
