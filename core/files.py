@@ -27,7 +27,7 @@ def check_writable(path: FilePath) -> None:
         return
     if not os.path.isdir(folder):
         raise InputError(f"cannot write {path}: the folder {folder} does not exist")
-    with _explained(path), _draft(target):
+    with explained(path), _draft(target):
         pass
 
 
@@ -35,14 +35,18 @@ def check_distinct(**paths: FilePath | None) -> None:
     """Refuse to let one of a command's files overwrite another."""
     roles: dict[str, str] = {}
     for role, path in paths.items():
-        if path and not _is_stream(path) and (other := roles.setdefault(os.path.realpath(path), role)) != role:
+        if (
+            path
+            and not _is_stream(path)
+            and (other := roles.setdefault(os.path.realpath(path), role)) != role
+        ):
             raise InputError(f"{path} is given as both the {other} and the {role}; use two names")
 
 
 @contextmanager
 def replacing(path: FilePath) -> Iterator[BinaryIO]:
     """Write beside `path`, and put the result in its place only once all of it is on the disk."""
-    with _explained(path):
+    with explained(path):
         if _is_stream(path):
             with open(path, "wb") as stream:
                 yield stream
@@ -70,7 +74,7 @@ def _draft(target: str) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def _explained(path: FilePath) -> Iterator[None]:
+def explained(path: FilePath) -> Iterator[None]:
     try:
         yield
     except BrokenPipeError:

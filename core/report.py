@@ -23,6 +23,7 @@ class Report:
     rows: list[Row] = field(default_factory=list)
     details: dict[str, list[Row]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    carried: tuple[str, ...] = ()  # the columns that come from the user's own file
 
     def note(self, text: str) -> None:
         if text not in self.notes:

@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from .errors import InputError, show
@@ -20,6 +22,17 @@ def save(path: FilePath, kind: str, format_version: int, content: dict[str, Any]
     document = {"kind": f"cardodds {kind}", "format": format_version, "version": VERSION, **content}
     with replacing(path) as file:
         file.write(json.dumps({**document, "checksum": digest(document)}).encode() + b"\n")
+
+
+@contextmanager
+def well_formed() -> Iterator[None]:
+    """Guards the reading of a loaded file: one edited with a fresh checksum can still lack a part."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
+        raise InputError(f"a part is missing or malformed ({show(error)})") from None
 
 
 def load(path: FilePath, kind: str, format_version: int) -> dict[str, Any]:

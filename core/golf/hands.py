@@ -29,7 +29,9 @@ def score(
     """The score of four cards, or of each hand in a file."""
     rules = Rules.load(rules)
     report = new_report("score", ("cards", "score", "kind"), rules)
-    return scoring_work(report, _scorer(rules), lambda text: len(read_cards(text)), SLOTS, cards, file, columns)
+    return scoring_work(
+        report, _scorer(rules), lambda text: len(read_cards(text)), SLOTS, cards, file, columns
+    )
 
 
 @lru_cache(maxsize=8)

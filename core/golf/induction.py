@@ -92,7 +92,9 @@ def follow(moves: list[Array], values: list[Values], piles: Array, remembered: i
         offered = here * piles[turn]
         draws = expect(offered, on_top == DRAW << 2)[:, None] * chance
         discarded = (draws * (drawn >> 2 == REJECT)).sum(axis=0)
-        following = np.zeros(values[turn + 1].before.shape if turn + 1 < SLOTS else (layout.raised.max() + 1, 1))
+        following = np.zeros(
+            values[turn + 1].before.shape if turn + 1 < SLOTS else (layout.raised.max() + 1, 1)
+        )
         for place in range(SLOTS - turn):
             rank = layout.down[down, place, None]
             old_card = np.where(rank == UNSEEN, chance, rank == np.arange(UNSEEN))
@@ -100,7 +102,9 @@ def follow(moves: list[Array], values: list[Values], piles: Array, remembered: i
             turned = expect(draws, drawn == REJECT << 2 | place)[:, None] * old_card
             discarded += (swapped.sum(axis=1, keepdims=True) * old_card).sum(axis=0)
             arrival = layout.raised[up] * following.shape[1] + layout.without[down, place, None]
-            following += np.bincount(arrival.ravel(), (swapped + turned).ravel(), following.size).reshape(following.shape)
+            following += np.bincount(arrival.ravel(), (swapped + turned).ravel(), following.size).reshape(
+                following.shape
+            )
         reach.append(following)
         discards.append(discarded)
     return Course(reach[:SLOTS], np.array(discards))
@@ -124,7 +128,9 @@ def remembered_cards(rules: Rules) -> int:
 
 def lookahead(rules: Rules, players: int) -> Lookahead:
     """Solve against random cards on the pile, see what that player discards, and solve against those."""
-    return _lookahead(Rules(values=rules.values, triples=rules.triples, peek=remembered_cards(rules)), rules.copies(players))
+    return _lookahead(
+        Rules(values=rules.values, triples=rules.triples, peek=remembered_cards(rules)), rules.copies(players)
+    )
 
 
 @lru_cache(maxsize=4)

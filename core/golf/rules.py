@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from ..errors import InputError
 from ..files import FilePath
@@ -31,10 +31,15 @@ class Rules(Settings):
     game: ClassVar[str] = "golf"
 
     decks: int | None = setting(
-        None, or_none(whole(1, MOST_DECKS), "auto"), "Decks in play; auto is one for every seven players.", "auto"
+        None,
+        or_none(whole(1, MOST_DECKS), "auto"),
+        "Decks in play; auto is one for every seven players.",
+        "auto",
     )
     values: Mapping[str, int] = setting({}, rank_table(-20, 20, _VALUES), "What each rank scores.")
-    triples: str = setting("zero", choice("zero", "pair"), "Whether three alike score zero or only a pair cancels.")
+    triples: str = setting(
+        "zero", choice("zero", "pair"), "Whether three alike score zero or only a pair cancels."
+    )
     peek: int = setting(2, whole(0, SLOTS), "Cards that a player sees at the start.")
     forget: float = setting(0, CHANCE, "The chance of forgetting each card seen.")
     target: int = setting(50, whole(1, 10_000), "A match ends when a total reaches this.")
@@ -44,8 +49,7 @@ class Rules(Settings):
         """How many cards of each rank are in play."""
         return 4 * (self.decks or -(-players // 7))
 
-    def for_strategies(self) -> "Rules":
-        """The settings that bear on one hand. Rules that agree on these share their tables."""
+    def for_strategies(self) -> Self:
         return replace(self, target=Rules.target, holes=None)
 
     def check_table(self, players: int) -> None:

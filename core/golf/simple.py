@@ -39,7 +39,9 @@ def threshold(rules: Rules, players: int, take: int, unknown: float, pairs: bool
             known = np.minimum(rank, UNSEEN - 1)
             paired = (layout.held[:, np.arange(len(rank)), known] > 1)[..., None]
             cancelled = (paired | (known[:, None] == np.arange(UNSEEN))) & pairs
-            costs.append(np.where(rank[:, None] == UNSEEN, unknown, np.where(cancelled, 0, values[known, None])))
+            costs.append(
+                np.where(rank[:, None] == UNSEEN, unknown, np.where(cancelled, 0, values[known, None]))
+            )
         cost = np.stack(costs, axis=-1)
         worst, best = cost.argmax(axis=-1), cost.argmin(axis=-1)
         moves = np.empty((*matches.shape[:2], 2, UNSEEN), np.uint8)

@@ -17,7 +17,7 @@ from ..runs.seating import line_up, player_rows, seatings, tally_players
 from ..runs.session import Session
 from ..runs.work import Command, RunOptions, Work, checked, new_report
 from . import matches as match_play
-from .players import USUAL_STRATEGY
+from .players import ROSTER
 from .rules import LONGEST_MATCH, PLAYERS, Rules, RulesSource
 from .scoring import score_table
 from .story import final_cards
@@ -95,7 +95,7 @@ def simulate(
     unit = "hands" if matches is None else "matches"
     count = run_length(unit, hands if matches is None else matches, options)
     check_log(log, options)
-    specs = line_up(strategies, players, PLAYERS, USUAL_STRATEGY)
+    specs = line_up(strategies, players, PLAYERS, ROSTER.usual)
     table = Table.of(specs, rules, len(specs))
     shape = {"by": by, "rotate": rotate} if matches is None else {}
     columns = COLUMNS[by] if matches is None else match_play.COLUMNS

@@ -11,7 +11,7 @@ from ..runs.seating import line_up
 from ..runs.session import Session
 from ..runs.work import Command, Work, checked, new_report
 from .matches import Matches
-from .players import USUAL_STRATEGY
+from .players import ROSTER
 from .rules import PLAYERS, Rules, RulesSource
 from .table import Table
 
@@ -48,9 +48,11 @@ def deal(
     """The moves of hand number `hand` of the `simulate` with this seed. `meta["record"]` is its log line."""
     rules, hand = Rules.load(rules), COUNT.read("hand", hand)
     number = None if match is None else COUNT.read("match", match)
-    specs = line_up(strategies, players, PLAYERS, USUAL_STRATEGY)
+    specs = line_up(strategies, players, PLAYERS, ROSTER.usual)
     table = Table.of(specs, rules, len(specs))
-    report = new_report("deal", COLUMNS, rules, strategies=table.labels, hand=hand, match=number, rotate=rotate)
+    report = new_report(
+        "deal", COLUMNS, rules, strategies=table.labels, hand=hand, match=number, rotate=rotate
+    )
 
     def play(seed: int) -> Record:
         seeded = replace(table, seed=seed)
@@ -65,13 +67,22 @@ def deal(
         seated = record.get("players", range(1, table.players + 1))
         report.details["Hands"] = [
             {"seat": seat + 1, "player": player, "strategy": table.labels[player - 1]}
-            | {"dealt": " ".join(record["dealt"][seat]), "final": " ".join(final), "score": record["scores"][seat]}
+            | {
+                "dealt": " ".join(record["dealt"][seat]),
+                "final": " ".join(final),
+                "score": record["scores"][seat],
+            }
             for seat, (player, final) in enumerate(zip(seated, final_cards(record)))
         ]
         showing = [["?"] * len(cards) for cards in record["dealt"]]
         for step, (move, cards) in enumerate(_retell(record)):
             seat, slot = move["seat"] - 1, move["slot"] - 1
             showing[seat][slot] = cards[seat][slot]
-            yield {**move, "turn": step // table.players + 1, "showing": " ".join(showing[seat]), "seed": session.seed}
+            yield {
+                **move,
+                "turn": step // table.players + 1,
+                "showing": " ".join(showing[seat]),
+                "seed": session.seed,
+            }
 
     return Work(report, produce, checked({"seed": seed}))

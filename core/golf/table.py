@@ -1,4 +1,4 @@
-"""A Golf table: rules, strategies and a seed, ready to play any hand by its number."""
+"""A Golf table, ready to play any hand by its number."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,10 +12,11 @@ from ..engine.lanes import LANES
 from ..engine.policy import Policy, pack
 from ..inputs.specs import StrategySpec
 from ..runs.logs import Record
+from ..runs.roster import Seated
 from . import kernel
 from .block import BLOCK, NOTES
 from .expert.model import NO_MODEL, Expert
-from .players import Strategy, resolve
+from .players import ROSTER, Play
 from .rules import KEEP, MOVES, RANKS, REJECT, SLOTS, Rules
 from .scoring import score_table
 
@@ -29,29 +30,11 @@ class Outcome(NamedTuple):
     sharers: Array  # how many shared the win, or 0 for a loser
 
 
-@dataclass(frozen=True)
-class Table:
-    """A line-up gives the strategy in each seat, as an index into `strategies`."""
-
-    rules: Rules
-    players: int
-    strategies: tuple[Strategy, ...]
-    seed: int = 0
-
+class Table(Seated[Rules, Play]):
     @classmethod
     def of(cls, specs: Sequence[StrategySpec], rules: Rules, players: int) -> "Table":
         rules.check_table(players)
-        resolved = {id(spec): spec for spec in specs}
-        strategies = {key: resolve(spec, rules, players) for key, spec in resolved.items()}
-        return cls(rules, players, tuple(strategies[id(spec)] for spec in specs))
-
-    @property
-    def labels(self) -> list[str]:
-        return [strategy.label for strategy in self.strategies]
-
-    @property
-    def identity(self) -> dict[str, object]:
-        return {"strategies": [strategy.identity for strategy in self.strategies], "players": self.players}
+        return cls(rules, players, ROSTER.resolve_all(specs, rules, players))
 
     @cached_property
     def setup(self) -> kernel.Setup:
@@ -70,7 +53,9 @@ class Table:
     def play(self, numbers: Array, lineup: Array) -> Outcome:
         shape = (self.players, len(numbers))
         outcome = Outcome(scratch("scores", np.int32, *shape), scratch("sharers", np.uint8, *shape))
-        kernel.play(self.setup, lineup, numbers, scratch("golf", BLOCK, 1), scratch("notes", NOTES, 1), *outcome)
+        kernel.play(
+            self.setup, lineup, numbers, scratch("golf", BLOCK, 1), scratch("notes", NOTES, 1), *outcome
+        )
         return outcome
 
     def scores(self, numbers: Array, lineup: Array) -> Array:

@@ -74,7 +74,9 @@ class Settings:
 
     def __post_init__(self) -> None:
         for each in fields(self):
-            object.__setattr__(self, each.name, each.metadata["kind"].read(each.name, getattr(self, each.name)))
+            object.__setattr__(
+                self, each.name, each.metadata["kind"].read(each.name, getattr(self, each.name))
+            )
 
     @classmethod
     def load(cls, source: "Self | FilePath | None" = None, /, **changes: object) -> Self:
@@ -108,6 +110,10 @@ class Settings:
     def _changed(cls, settings: Mapping[str, Any], changes: Mapping[str, object]) -> Self:
         return cls(**{**settings, **cls._checked(changes)})
 
+    def for_strategies(self) -> Self:
+        """The settings that bear on how a hand is played. Rules that agree on these share their tables."""
+        return self
+
     def to_dict(self) -> dict[str, Any]:
         """The settings as JSON can hold them. `load(**settings)` takes them back."""
         return {each.name: _plain(getattr(self, each.name), each.metadata["none"]) for each in fields(self)}
@@ -119,13 +125,17 @@ class Settings:
             lines += ["", f"# {about}", f"{each.name} = {_toml(value)}"]
         return "\n".join(lines) + "\n"
 
+    def as_flags(self) -> dict[str, str]:
+        """Each setting as it would be typed after its flag."""
+        return {name: self._brief(name, value) for name, value in self.to_dict().items()}
+
     def describe(self) -> str:
         """The nearest preset and what differs from it, as in `classic max_bet=40`."""
-        mine = self.to_dict()
+        mine = self.as_flags()
 
         def differences(preset: str) -> list[str]:
-            theirs = self.load(preset).to_dict()
-            return [f"{name}={self._brief(name, value)}" for name, value in mine.items() if value != theirs[name]]
+            theirs = self.load(preset).as_flags()
+            return [f"{name}={text}" for name, text in mine.items() if text != theirs[name]]
 
         return " ".join(min(([preset, *differences(preset)] for preset in self.presets), key=len))
 

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from ..errors import InputError, blaming, show, unknown
 from ..report import Row
@@ -14,6 +14,17 @@ StrategySpec = str | os.PathLike[str] | Callable[..., Any]
 StrategySpecs = StrategySpec | Sequence[StrategySpec]
 
 _FILE = re.compile(r"(.+?\.(?:py|json))(?::(.*))?", re.IGNORECASE | re.DOTALL)
+
+
+class Relative(str):
+    """A spec whose file is to be found from a folder, and which keeps its own words as its label."""
+
+    folder: str
+
+    def __new__(cls, text: str, folder: str) -> Self:
+        spec = super().__new__(cls, text)
+        spec.folder = folder
+        return spec
 
 
 class Spec(NamedTuple):
@@ -26,9 +37,9 @@ class Spec(NamedTuple):
         return self.name.rsplit(".", 1)[-1].lower() if _FILE.fullmatch(self.name) else None
 
 
-def parse_spec(text: str) -> Spec:
+def parse_spec(text: str, folder: str = "") -> Spec:
     if file := _FILE.fullmatch(text.strip()):
-        name, rest = file[1], file[2] or ""
+        name, rest = os.path.join(folder, file[1]), file[2] or ""
     else:
         name, _, rest = text.strip().partition(":")
     parts = [part.strip() for part in re.split("[,:]", rest)] if rest else []
@@ -70,28 +81,3 @@ class Builtin:
     about: str
     build: Callable[..., Any]
     parameters: Mapping[str, Parameter] = field(default_factory=dict)
-
-
-def find_builtin(spec: Spec, builtins: Mapping[str, Builtin]) -> tuple[Builtin, dict[str, Any]]:
-    """The built-in that `spec` names, and a value for each of its parameters."""
-    if (builtin := builtins.get(spec.name.lower())) is None:
-        raise unknown("strategy", spec.name, [*builtins, "FILE.py"])
-    with blaming(spec.name):
-        for key in spec.options:
-            if key not in builtin.parameters:
-                raise unknown("parameter", key, builtin.parameters)
-        return builtin, {
-            key: parameter.kind.read(key, spec.options.get(key, parameter.default))
-            for key, parameter in builtin.parameters.items()
-        }
-
-
-CATALOGUE_COLUMNS = ("strategy", "parameter", "default", "description")
-
-
-def catalogue(builtins: Mapping[str, Builtin]) -> list[Row]:
-    rows = []
-    for name, builtin in builtins.items():
-        rows.append((name, None, None, builtin.about))
-        rows += [(name, key, each.default, each.about) for key, each in builtin.parameters.items()]  # type: ignore[misc]
-    return [dict(zip(CATALOGUE_COLUMNS, row)) for row in rows]

@@ -16,7 +16,9 @@ LARGEST_BATCH = 2**18
 SEATS_IN_A_BATCH = 2**19  # enough to hide Python's share of the time; few enough to stay in the cache
 
 
-def line_up(strategies: StrategySpecs, players: int | str | None, sizes: Kind, usual: str) -> list[StrategySpec]:
+def line_up(
+    strategies: StrategySpecs, players: int | str | None, sizes: Kind, usual: str
+) -> list[StrategySpec]:
     """A strategy for each player. The last one named fills the table."""
     named = as_specs(strategies) or [usual]
     size: int = sizes.read("players", max(2, len(named)) if players is None else players)

@@ -71,7 +71,9 @@ class Session:
         self.played[job.unit] += standing.done - resumed
         self.report.meta["seed"] = self.seed
         if self.precision and not stopped and half_width(job, standing) > self.precision:
-            self.report.note(f"The ceiling of {count:,} {job.unit} came before a precision of {self.precision:g}.")
+            self.report.note(
+                f"The ceiling of {count:,} {job.unit} came before a precision of {self.precision:g}."
+            )
         for row in job.rows(standing.tally, standing.done):
             yield {**row, "seed": self.seed}
         if stopped:
@@ -134,7 +136,9 @@ def open_session(work: Work) -> Iterator[Session]:
         checkpoint = Checkpoint(options.get("checkpoint"), work.full_identity, options.get("seed"))
         stack.callback(checkpoint.save)
         progress = options.get("progress", lambda share: None)
-        session = Session(work.report, checkpoint.seed, options.get("precision"), threads, pool, checkpoint, progress)
+        session = Session(
+            work.report, checkpoint.seed, options.get("precision"), threads, pool, checkpoint, progress
+        )
         if session.precision:
             work.report.meta["options"]["precision"] = session.precision
         work.played = session.played

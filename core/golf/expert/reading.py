@@ -77,7 +77,9 @@ def price_discards(sight: Sight, model: Model, spite: float, lane: int, notes: B
 
 
 @helper
-def _review_moves(sight: Sight, model: Model, lane: int, seat: int, turns: int, moves: Array) -> tuple[int, int]:
+def _review_moves(
+    sight: Sight, model: Model, lane: int, seat: int, turns: int, moves: Array
+) -> tuple[int, int]:
     """Note a seat's moves so far. Returns the number of its face-up cards, and how many it remembers."""
     up, remembered = 0, sight.peek
     for turn in range(turns):

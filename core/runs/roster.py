@@ -1,0 +1,109 @@
+"""A game's strategies, and the table at which they meet."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, Generic, TypeVar
+
+from ..errors import InputError, blaming, unknown
+from ..inputs.scripts import Function, load_function
+from ..inputs.settings import Settings
+from ..inputs.specs import Builtin, Spec, StrategySpec, label, parse_spec
+from .work import Work, new_report
+
+R = TypeVar("R", bound=Settings)
+P = TypeVar("P")  # a game's tabulated strategy; one that comes from a user has a `digest`
+
+
+@dataclass(frozen=True)
+class Strategy(Generic[P]):
+    label: str
+    play: P
+    identity: str  # changes whenever the play could
+
+
+@dataclass(frozen=True, eq=False)
+class Roster(Generic[R, P]):
+    usual: str
+    builtins: Mapping[str, Builtin]
+    tabulate: Callable[[Function, R, int], P]  # a user's function, for some rules and a number of players
+    load: Callable[[str, R, int], P] | None = None  # a solved strategy's file
+
+    def resolve_all(self, specs: Sequence[StrategySpec], rules: R, players: int) -> tuple[Strategy[P], ...]:
+        """A spec that fills several seats is tabulated once."""
+        distinct = {id(spec): spec for spec in specs}
+        resolved = {key: self.resolve(spec, rules, players) for key, spec in distinct.items()}
+        return tuple(resolved[id(spec)] for spec in specs)
+
+    def resolve(self, spec: StrategySpec, rules: R, players: int) -> Strategy[P]:
+        name = label(spec)
+        play: Any
+        if callable(spec):
+            play = self.tabulate(spec, rules, players)
+        elif (parsed := parse_spec(name, getattr(spec, "folder", ""))).file_type is None:
+            return Strategy(name, self._builtin(parsed, rules, players), name)
+        elif parsed.file_type == "py":
+            play = _tabulate_once(self.tabulate, load_function(parsed), rules, players)
+        elif self.load is None:
+            raise InputError(
+                f"{parsed.name}: {rules.game} has no solved strategy files; name a built-in or a .py file"
+            )
+        elif parsed.options:
+            raise InputError(f"{parsed.name}: a solved strategy takes no parameters")
+        else:
+            play = self.load(parsed.name, rules, players)
+        return Strategy(name, play, f"{name} {play.digest[:12]}")
+
+    def _builtin(self, spec: Spec, rules: R, players: int) -> Any:
+        if (builtin := self.builtins.get(spec.name.lower())) is None:
+            raise unknown("strategy", spec.name, [*self.builtins, "FILE.py"])
+        with blaming(spec.name):
+            for key in spec.options:
+                if key not in builtin.parameters:
+                    raise unknown("parameter", key, builtin.parameters)
+            parameters = {
+                key: parameter.kind.read(key, spec.options.get(key, parameter.default))
+                for key, parameter in builtin.parameters.items()
+            }
+            return _tabulate_once(builtin.build, rules.for_strategies(), players, **parameters)
+
+    def catalogue(self, rules: R) -> Work:
+        rows = []
+        for name, builtin in self.builtins.items():
+            rows.append({"strategy": name, "description": builtin.about})
+            for key, each in builtin.parameters.items():
+                rows.append(
+                    {
+                        "strategy": name,
+                        "parameter": key,
+                        "default": str(each.default),
+                        "description": each.about,
+                    }
+                )
+        return Work(
+            new_report("strategies", ("strategy", "parameter", "default", "description"), rules),
+            lambda _: rows,
+        )
+
+
+@lru_cache(maxsize=96)
+def _tabulate_once(build: Callable[..., Any], /, *arguments: object, **parameters: object) -> Any:
+    return build(*arguments, **parameters)
+
+
+@dataclass(frozen=True)
+class Seated(Generic[R, P]):
+    """Rules, strategies and a seed. A line-up gives the strategy in each seat, as an index into `strategies`."""
+
+    rules: R
+    players: int
+    strategies: tuple[Strategy[P], ...]
+    seed: int = 0
+
+    @property
+    def labels(self) -> list[str]:
+        return [strategy.label for strategy in self.strategies]
+
+    @property
+    def identity(self) -> dict[str, object]:
+        return {"players": self.players, "strategies": [strategy.identity for strategy in self.strategies]}

@@ -1,0 +1,43 @@
+"""`compare` for Seka: by chips a hand."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Unpack
+
+from ..inputs.specs import StrategySpec, StrategySpecs
+from ..inputs.values import Count
+from ..report import Row
+from ..runs.compare import COLUMNS, Comparison, Measure, contest_options, entrants
+from ..runs.jobs import run_length
+from ..runs.session import Session
+from ..runs.work import Command, RunOptions, Work, checked, new_report
+from .players import ROSTER
+from .rules import Rules, RulesSource
+from .table import Table
+
+
+@Command
+def compare(
+    strategies: StrategySpecs,
+    *,
+    field: StrategySpec | None = None,
+    players: int | str | None = None,
+    deals: Count | None = None,
+    rules: RulesSource = None,
+    **run: Unpack[RunOptions],
+) -> Work:
+    """Each pair's edge heads-up or, with `field`, each strategy's edge at a table of that one."""
+    rules, options = Rules.load(rules), checked(run)
+    size, count = (
+        rules.table_sizes.read("players", 2 if players is None else players),
+        run_length("deals", deals, options),
+    )
+    table = Table.of(entrants(strategies, field, size), rules, size)
+    field_size = None if field is None else size
+    report = new_report("compare", COLUMNS, rules, **contest_options(table.labels, field_size), deals=count)
+
+    def produce(session: Session) -> Iterator[Row]:
+        measure = Measure(replace(table, seed=session.seed).nets, 1, gap_scale=2)
+        return Comparison(measure, table.labels, field_size).produce(session, count)
+
+    return Work(report, produce, options, {**table.identity, "field": field is not None})

@@ -1,0 +1,96 @@
+"""`odds --players`: how often each holding is the best at a table of random hands."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Any
+
+from ...inputs.values import Count
+from ...report import PROVENANCE, Row
+from ...runs.jobs import run_length
+from ...runs.session import Session
+from ...runs.work import Work, new_report
+from ..rules import HAND_SIZE, Rules
+from ..scoring import KINDS, Ranking, ranking_of
+from .enumeration import Enumeration
+from .matchup import Matchup
+from .methods import METHOD, SECONDS, table_sizes, too_slow
+from .ranges import ANYONE
+from .sweep import Sweep
+
+MOST_ENUMERATED = 3  # players; beyond this a sweep is quicker
+
+
+def _groups(ranking: Ranking, by: str) -> list[tuple[Row, tuple[int, ...]]]:
+    """The first cells of each row, best first, and the holdings that it counts."""
+    numbered = list(enumerate(ranking.holdings))[::-1]
+    if by == "points":
+        return [({"kind": each.kind, "points": each.points}, (number,)) for number, each in numbered]
+    kinds = [
+        ({"kind": kind}, tuple(number for number, each in numbered if each.kind == kind))
+        for kind in KINDS[::-1]
+    ]
+    return [group for group in kinds if group[1]]
+
+
+def best_holding_odds(
+    rules: Rules, by: str, players: int | str, method: str, samples: Count | None, options: dict[str, Any]
+) -> Work:
+    ranking, method = ranking_of(rules), METHOD.read("method", method)
+    sizes: list[int] = table_sizes(rules.deck_size // HAND_SIZE).read("players", players)
+    count, groups = run_length("samples", samples, options), _groups(ranking, by)
+    tables = {size: Matchup(ranking, (ANYONE,) * size) for size in sizes}
+    enumerated = [size for size in sizes if size <= MOST_ENUMERATED and method != "sample"]
+    swept = [size for size in sizes if size not in enumerated and method != "sample"]
+    while (
+        swept and Sweep(ranking, ranking.deck.gap, swept[-1]).seconds(len(ranking.holdings)) > SECONDS[method]
+    ):
+        if method == "exact":
+            raise too_slow(tables[swept[-1]])
+        swept.pop()
+
+    def produce(session: Session) -> Iterator[Row]:
+        exact = {
+            size: Enumeration(tables[size], SECONDS["exact"]).best_holdings(lambda _: None)
+            for size in enumerated
+        }
+        if swept:
+            exact |= Sweep(ranking, ranking.deck.gap, swept[-1]).best_holdings(swept, session.map)
+        for index, size in enumerate(sizes):
+            rows = (
+                _exact_rows(exact[size])
+                if size in exact
+                else _sampled_rows(tables[size], session.part(index, len(sizes)))
+            )
+            so_far = Fraction()
+            for row, (cells, _) in zip(rows, groups):
+                so_far += Fraction(row["probability"])
+                chances = {"probability": float(row["probability"]), "cumulative": round(float(so_far), 15)}
+                yield {"players": size, **cells, **row, **chances}
+
+    def _exact_rows(chances: list[Fraction]) -> Iterator[Row]:
+        for _, group in groups:
+            yield {
+                "probability": sum(chances[each] for each in group),
+                "probability_se": 0.0,
+                "method": "exact",
+            }
+
+    def _sampled_rows(table: Matchup, session: Session) -> Iterator[Row]:
+        from .sampling import BestHoldingSampler
+
+        job = BestHoldingSampler.of(table, tuple(group for _, group in groups)).seeded(session.seed)
+        return ({**row, "method": "sample"} for row in session.sample(job, count))
+
+    named = ("kind", "points") if by == "points" else ("kind",)
+    columns = (
+        "players",
+        *named,
+        "probability",
+        "probability_se",
+        "cumulative",
+        "method",
+        *PROVENANCE,
+        "samples",
+    )
+    report = new_report("odds", columns, rules, by=by, players=players, method=method, samples=count)
+    return Work(report, produce, options, {"by": by, "players": sizes, "method": method})

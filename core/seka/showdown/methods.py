@@ -1,0 +1,132 @@
+"""Choosing how to work a showdown out: enumerate it, sweep it, or sample it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from functools import partial
+
+from ...errors import InputError
+from ...inputs.values import Kind, choice, whole
+from ...report import Row
+from ...runs.session import Session
+from ..rules import HAND_SIZE
+from .enumeration import Enumeration
+from .matchup import Chances, Matchup
+from .sweep import Sweep
+
+METHOD = choice("auto", "exact", "sample")
+SECONDS = {"auto": 1.5, "exact": 90.0, "sample": 0.0}  # the most that an exact answer may be expected to take
+NO_NEED_TO_SWEEP = 0.3  # seconds; a sweep must first load numba
+FEW_SAMPLES = 1000
+
+Answer = Callable[[Session], Iterator[Row]]  # a row for each player of one table
+
+
+def table_sizes(largest: int, smallest: int = 2) -> Kind:
+    def convert(value: object) -> list[int]:
+        ends = [
+            largest if end.strip() == "max" else whole(smallest, largest).convert(end)
+            for end in str(value).lower().split("-")
+        ]
+        if len(ends) > 2 or ends[0] > ends[-1]:
+            raise ValueError
+        return list(range(ends[0], ends[-1] + 1))
+
+    return Kind(f"a number from {smallest} to {largest} here, or a span such as {smallest}-max", convert)
+
+
+def too_slow(matchup: Matchup) -> InputError:
+    return InputError(
+        f"an exact answer for these {len(matchup.players)} players would take minutes or more; "
+        "use --method sample, with --precision or --samples for a narrower error bar"
+    )
+
+
+def plan(tables: Sequence[Matchup], method: str, seconds: float, samples: int, for_all: bool) -> list[Answer]:
+    """A way to answer each of some tables that differ only in their number of random players.
+
+    `seconds` is what an exact answer may cost. Without `for_all`, only the first player's row is needed.
+    """
+    answers: dict[Matchup, Answer] = {}
+    if method != "sample":
+        for table in tables:
+            enumeration = Enumeration(table, min(seconds, NO_NEED_TO_SWEEP) if _can_sweep(table) else seconds)
+            if enumeration.seconds > seconds:
+                break
+            answers[table] = _enumerated(table, enumeration)
+        answers |= _swept([table for table in tables if table not in answers], seconds, for_all)
+        for table in filter(_can_sweep, tables):  # a deck too large to sweep can still be enumerated
+            if table not in answers:
+                if (enumeration := Enumeration(table, seconds)).seconds > seconds:
+                    break
+                answers[table] = _enumerated(table, enumeration)
+    for table in tables:
+        if table not in answers:
+            if method == "exact":
+                raise too_slow(table)
+            answers[table] = _sampled(table, samples)
+    return [answers[table] for table in tables]
+
+
+def _exact_row(chances: Chances) -> Row:
+    figures = {**chances._asdict(), "lose": 1 - chances.win - chances.tie}
+    return {**figures, **{f"{name}_se": 0.0 for name in figures}, "method": "exact"}
+
+
+def _enumerated(table: Matchup, enumeration: Enumeration) -> Answer:
+    if not enumeration.has_a_deal():
+        raise table.impossible()
+    return lambda session: map(_exact_row, enumeration.chances(session.progress))
+
+
+def _can_sweep(table: Matchup) -> bool:
+    """Whether it is some wholly known hands against random ones."""
+    sorts = {"random" if player.is_random else len(player.known) for player in table.players}
+    return sorts == {"random", HAND_SIZE}
+
+
+def _randoms(table: Matchup) -> int:
+    return sum(player.is_random for player in table.players)
+
+
+def _swept(tables: list[Matchup], seconds: float, for_all: bool) -> dict[Matchup, Answer]:
+    """One sweep answers all the tables that it can afford."""
+    tables = list(filter(_can_sweep, tables))
+    if not tables or seconds < NO_NEED_TO_SWEEP:
+        return {}
+    ranking = tables[0].ranking
+    levels = {player: ranking.holding_of(player.known).level for player in tables[0].players if player.known}
+    top = max(levels.values())
+    for_all |= tables[0].players[0].is_random
+    told_apart = ranking.holdings[-1].level - top if for_all else 1
+    while (sweep := Sweep(ranking, tables[0].taken, _randoms(tables[-1]))).seconds(told_apart) > seconds:
+        if not (tables := tables[:-1]):
+            return {}
+    solved: dict[int, list[Chances]] = {}
+
+    def answer(table: Matchup, session: Session) -> Iterator[Row]:
+        if not solved:
+            leaders, sizes = list(levels.values()).count(top), list(map(_randoms, tables))
+            solved.update(sweep.chances(top, leaders, sizes, for_all, session.map))
+        known, *random = solved[_randoms(table)]
+        for player in table.players if for_all else table.players[:1]:
+            beaten = Chances(Fraction(), Fraction(), Fraction())
+            yield _exact_row(random[0] if player.is_random else known if levels[player] == top else beaten)
+
+    return {table: partial(answer, table) for table in tables}
+
+
+def _sampled(table: Matchup, samples: int) -> Answer:
+    from .sampling import EquitySampler
+
+    if any(player.weights for player in table.players):
+        EquitySampler.of(table)  # an impossible table is an error before any work starts
+
+    def answer(session: Session) -> Iterator[Row]:
+        for row in session.sample(EquitySampler.of(table).seeded(session.seed), samples):
+            if row.pop("effective") < min(FEW_SAMPLES, row["samples"] / 2):
+                session.report.note(
+                    "So few deals fit these ranges that the error bars are rough; raise --samples."
+                )
+            yield {**row, "method": "sample"}
+
+    return answer

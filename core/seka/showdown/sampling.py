@@ -1,0 +1,223 @@
+"""Sampled showdowns as jobs for the runner."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from ...engine import reducers
+from ...engine.arrays import Array, scratch
+from ...engine.tally import Tally, merge_all, rate, share_unit, share_values
+from ...errors import InputError
+from ...report import Row
+from ...runs.seating import batches
+from ..deck import mask_of
+from ..rules import HAND_SIZE
+from ..scoring import Ranking
+from .matchup import Matchup
+from .sampling_kernel import BLOCK, RUN, Dealer, Ranges, show_down
+
+STEERING_ROUNDS = 30
+TRIAL_BATCH, TRIAL_FINDS, TRIAL_WORK = 2048, 100, 10**9  # the last is in hands looked at
+USUAL_WEIGHT, LARGEST_WEIGHT = 2**10, 2**22  # the heaviest sample of the trial, and what 64-bit sums allow
+
+
+class Showdowns(NamedTuple):
+    sharers: Array
+    best: Array
+    weights: Array | None
+
+
+@lru_cache(maxsize=32)
+def _strengths(ranking: Ranking, pool: tuple[int, ...], known: tuple[int, ...], by_holding: bool) -> Array:
+    """The strength of the known cards with each ordered choice of the rest from the pool."""
+    masks = np.array([mask_of(known)], np.int64)
+    for _ in range(HAND_SIZE - len(known)):
+        masks = (1 << np.array(pool, np.int64)[:, None] | masks).ravel()
+    hands = np.minimum(
+        ranking.deck.masks.searchsorted(masks), len(ranking.deck.masks) - 1
+    )  # repeats are never dealt
+    return ((ranking.holding if by_holding else ranking.level)[hands] + 1).astype(np.uint8)
+
+
+def _ranges(matchup: Matchup, pool: tuple[int, ...], order: list[int]) -> Ranges:
+    ranking = matchup.ranking
+    hands = [matchup.players[each].hands(ranking, matchup.taken) for each in order]
+    if not all(map(len, hands)):
+        raise matchup.impossible()
+    cards = [np.searchsorted(pool, ranking.deck.hands[held]) for held in hands]
+    weights = [
+        matchup.players[each].weight_by_holding(ranking)[ranking.holding[held]]
+        for each, held in zip(order, hands)
+    ]
+    picking = _picking_weights(cards, weights, len(pool))
+
+    def joined(parts: list[Array], dtype: type, *row: int) -> Array:
+        padded = [np.concatenate([part, np.zeros((-len(part) % RUN, *row))]) for part in parts]
+        return np.concatenate([np.zeros((0, *row)), *padded]).astype(dtype)
+
+    all_cards = joined(cards, np.uint8, HAND_SIZE)
+    return Ranges(
+        np.cumsum([0, *(len(held) + -len(held) % RUN for held in hands)], dtype=np.int64),
+        (1 << all_cards.astype(np.int64)).sum(axis=1),
+        all_cards,
+        joined(picking, np.int64),
+        joined([true / used for true, used in zip(weights, picking)], np.float64),
+    )
+
+
+def _picking_weights(cards: list[Array], weights: list[Array], pool: int) -> list[Array]:
+    """Steer each range away from the cards that later ones need, so that the samples weigh about the same.
+
+    How free each card is comes from a mean-field estimate. It affects only the size of the error bars.
+    """
+
+    def tilted(hands: Array, weight: Array, by_card: Array) -> Array:
+        return np.asarray(weight * by_card[hands[:, 0]] * by_card[hands[:, 1]] * by_card[hands[:, 2]])
+
+    free, demand = np.ones(pool), []
+    for _ in range(STEERING_ROUNDS):
+        uses = [
+            np.bincount(c.ravel(), tilted(c, w, free).repeat(HAND_SIZE), pool) for c, w in zip(cards, weights)
+        ]
+        demand = [HAND_SIZE * use / math.fsum(use) / free for use in uses]
+        free = 1 / (1 + sum(demand, np.zeros(pool)))
+    picking = [
+        tilted(hands, weight, 1 / (1 + sum(demand[each + 1 :], np.zeros(pool))))
+        for each, (hands, weight) in enumerate(zip(cards, weights))
+    ]
+    return [np.ceil(weight / weight.max() * 2**30) for weight in picking]
+
+
+def _dealer(matchup: Matchup, by_holding: bool) -> Dealer:
+    ranking, players = matchup.ranking, matchup.players
+    pool = tuple(card for card in ranking.deck.cards if not matchup.taken >> card & 1)
+    ranged = [p for p, player in enumerate(players) if player.weights]
+    ranged.sort(key=lambda p: len(players[p].hands(ranking, matchup.taken)))  # the fussiest pick first
+    first_card, dealt = np.zeros(len(players), np.int64), 0
+    for p in dict.fromkeys([*ranged, *range(len(players))]):
+        first_card[p], dealt = dealt, dealt + HAND_SIZE - len(players[p].known)
+    tables = {player.known: _strengths(ranking, pool, player.known, by_holding) for player in players}
+    start = dict(zip(tables, np.cumsum([0, *map(len, tables.values())])))
+    strides = [
+        [len(pool) ** k * (k < HAND_SIZE - len(each.known)) for k in range(HAND_SIZE)] for each in players
+    ]
+    return Dealer(
+        np.uint64(0),
+        len(pool),
+        dealt,
+        first_card,
+        np.array(strides, np.uint32),
+        np.array([start[player.known] for player in players], np.int64),
+        np.concatenate(list(tables.values())),
+        _ranges(matchup, pool, ranged),
+        1.0,
+    )
+
+
+def _play(dealer: Dealer, numbers: Array) -> Showdowns:
+    sharers = scratch("sharers", np.uint8, len(dealer.first_card), len(numbers))
+    best, weights = scratch("best", np.uint8, len(numbers)), scratch("weights", np.float64, len(numbers))
+    run_totals = scratch("run_totals", np.int64, len(dealer.ranges.mask) // RUN)
+    show_down(dealer, numbers, scratch("showdown", BLOCK, 1), run_totals, sharers, best, weights)
+    return Showdowns(sharers, best, np.floor(weights, out=weights) if len(run_totals) else None)
+
+
+def _scaled(dealer: Dealer, matchup: Matchup) -> Dealer:
+    """A fixed trial shows whether any deal fits, and how heavy the samples are."""
+    heaviest, finds, tried = 0.0, 0, 0
+    while finds < TRIAL_FINDS and tried * (len(dealer.ranges.mask) + 2000) < TRIAL_WORK:
+        weights = _play(dealer, np.arange(tried, tried + TRIAL_BATCH, dtype=np.int64)).weights
+        if weights is None:
+            return dealer
+        heaviest, finds, tried = (
+            max(heaviest, weights.max()),
+            finds + np.count_nonzero(weights),
+            tried + TRIAL_BATCH,
+        )
+    if not finds:
+        raise matchup.impossible(f" (or too few deals do: none was found in {tried:,} tries)")
+    return dealer._replace(scale=USUAL_WEIGHT / float(heaviest))
+
+
+@dataclass(frozen=True)
+class Sampler:
+    dealer: Dealer
+    unit = "samples"
+    grain = 2048
+
+    def seeded(self, seed: int) -> Self:
+        return replace(self, dealer=self.dealer._replace(seed=np.uint64(seed)))
+
+    def run(self, first: int, count: int) -> Tally:
+        players = len(self.dealer.first_card)
+        return merge_all(
+            self.tally(_play(self.dealer, numbers)) for numbers in batches(first, count, players)
+        )
+
+    def tally(self, showdowns: Showdowns) -> Tally:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class EquitySampler(Sampler):
+    @classmethod
+    def of(cls, matchup: Matchup) -> Self:
+        dealer = _dealer(matchup, by_holding=False)
+        return cls(_scaled(dealer, matchup) if len(dealer.ranges.mask) else dealer)
+
+    def tally(self, showdowns: Showdowns) -> Tally:
+        """The samples' weights and squared weights, by player and by the number sharing the pot."""
+        sharers, _, weights = showdowns
+        if weights is None:
+            counts = reducers.frequencies(sharers, len(sharers))
+            return {"weight": counts, "square": counts}
+        weights = np.minimum(weights, LARGEST_WEIGHT).astype(np.int32)
+        sums = reducers.grouped_moments(
+            np.tile(weights, (len(sharers), 1)),
+            sharers.astype(np.uint16),
+            np.arange(len(sharers) + 1, dtype=np.uint8),
+        )
+        return {"weight": sums[..., 1], "square": sums[..., 2]}
+
+    def rows(self, tally: Tally, count: int) -> list[Row]:
+        players = len(tally["weight"])
+        if not tally["weight"].any():
+            raise InputError(
+                f"none of the {count:,} samples found a deal that fits the ranges; raise --samples"
+            )
+        worth = {
+            "equity": (share_values(players), share_unit(players)),
+            "win": ([sharers == 1 for sharers in range(players + 1)], 1),
+            "tie": ([sharers > 1 for sharers in range(players + 1)], 1),
+            "lose": ([sharers == 0 for sharers in range(players + 1)], 1),
+        }
+        rows: list[Row] = [{} for _ in range(players)]
+        for row, weights, squares in zip(rows, tally["weight"], tally["square"]):
+            for name, (values, unit) in worth.items():
+                total, scored = sum(weights), sum(w * value for w, value in zip(weights, values))
+                spread = sum(square * (value * total - scored) ** 2 for square, value in zip(squares, values))
+                error = math.sqrt(spread * count / ((count - 1) * total**4)) / unit if count > 1 else None
+                row |= {name: scored / (total * unit), f"{name}_se": error}
+            row |= {"samples": count, "effective": sum(weights) ** 2 / sum(squares)}
+        return rows
+
+
+@dataclass(frozen=True)
+class BestHoldingSampler(Sampler):
+    groups: tuple[tuple[int, ...], ...]  # the holdings that each row counts
+
+    @classmethod
+    def of(cls, matchup: Matchup, groups: tuple[tuple[int, ...], ...]) -> Self:
+        return cls(_dealer(matchup, by_holding=True), groups)
+
+    def tally(self, showdowns: Showdowns) -> Tally:
+        return {"best": reducers.frequencies(showdowns.best[None], sum(map(len, self.groups)))[0, 1:]}
+
+    def rows(self, tally: Tally, count: int) -> list[Row]:
+        return [
+            rate("probability", tally["best"][list(group)].sum(), count) | {"samples": count}
+            for group in self.groups
+        ]

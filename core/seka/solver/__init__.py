@@ -1,0 +1,1 @@
+"""Heads-up Seka: its equilibrium, best responses and advice."""

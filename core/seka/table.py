@@ -1,0 +1,121 @@
+"""A Seka table, ready to play any hand by its number."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from ..engine.arrays import Array, scratch
+from ..engine.lanes import LANES
+from ..engine.policy import pack
+from ..inputs.specs import StrategySpec
+from ..runs.logs import Record
+from ..runs.roster import Seated
+from . import kernel
+from .betting import ANY, MOVE_BITS, MOVES, House, Part, blind_costs
+from .block import BLOCK, CAPPED, Log, Outcome, Setup, Stakes, Strategies
+from .play import Play
+from .players import ROSTER
+from .rules import MOST_REPLAYS, Rules
+from .scoring import ranking_of
+
+
+def _log(deals: int, players: int, steps: int) -> Log:
+    seats, turns = (deals, players, LANES), (deals, steps, LANES)
+    return Log(
+        np.zeros(seats, np.uint16),
+        np.zeros(seats, np.uint8),
+        np.zeros(turns, np.uint8),
+        np.zeros(turns, np.int32),
+    )
+
+
+NO_LOG = _log(0, 0, 0)
+
+
+class Table(Seated[Rules, Play]):
+    @classmethod
+    def of(cls, specs: Sequence[StrategySpec], rules: Rules, players: int) -> "Table":
+        return cls(rules, players, ROSTER.resolve_all(specs, rules, players))
+
+    @cached_property
+    def setup(self) -> Setup:
+        rules, deck = self.rules, ranking_of(self.rules).deck
+        stakes = Stakes(
+            rules.ante,
+            rules.largest_bet,
+            rules.rounds,
+            rules.call == "difference",
+            np.array(blind_costs(rules, self.players), np.int64),
+            MOST_REPLAYS if rules.ties == "replay" else 0,
+            Part.of(rules.buy_in),
+            House.of(rules),
+        )
+        gap = deck.gap.bit_length() - 1 if deck.gap else len(deck.names)
+        return Setup(np.uint64(self.seed), len(deck.cards), gap, stakes, self._packed())
+
+    def _packed(self) -> Strategies:
+        plays = [strategy.play for strategy in self.strategies]
+        strength = ranking_of(self.rules).level + 1
+        return Strategies(
+            pack([play.policy for play in plays], np.int32),
+            np.array([play.group << 8 | strength for play in plays], np.uint32),
+            np.array([play.groups for play in plays], np.int64),
+            np.array([(play.policy.moves >> MOVE_BITS == ANY).any() for play in plays]),
+            np.array([play.blind for play in plays]),
+            np.array([play.join for play in plays]),
+            np.array([play.map.sizes for play in plays], np.int64),
+            np.cumsum([0, *(len(play.map.limit) for play in plays)], dtype=np.int64),
+            np.concatenate([play.map.limit for play in plays]),
+            np.concatenate([play.map.next_row for play in plays]),
+        )
+
+    def play(self, numbers: Array, lineup: Array, by: str = "player", log: Log = NO_LOG) -> Outcome:
+        """The outcome is valid until this thread plays again."""
+        shape = (self.players, len(numbers))
+        outcome = Outcome(
+            scratch("net", np.int32, *shape),
+            scratch("sharers", np.uint8, *shape),
+            scratch("fate", np.uint8, *shape),
+            scratch("hands", np.uint16, self.players if by == "hand" else 0, len(numbers)),
+            scratch("figures", np.int32, CAPPED + 1 if by == "table" else 0, len(numbers)),
+        )
+        kernel.play(self.setup, lineup, numbers, scratch("seka", BLOCK, 1), outcome, log)
+        return outcome
+
+    def nets(self, numbers: Array, lineup: Array) -> Array:
+        return self.play(numbers, lineup).net
+
+    def records(self, numbers: Array, lineup: Array) -> list[Record]:
+        """Each hand as the log writes it."""
+        return [
+            record
+            for first in range(0, len(numbers), LANES)
+            for record in self._block_records(numbers[first : first + LANES], lineup)
+        ]
+
+    def _block_records(self, numbers: Array, lineup: Array) -> list[Record]:
+        players, count, deck = self.players, len(numbers), ranking_of(self.rules).deck
+        log = _log(self.setup.stakes.replays + 1, players, players * (self.rules.rounds + 3))
+        nets = self.play(numbers, lineup, log=log).net.T.tolist()
+        deals: list[list[Record]] = [[] for _ in nets]
+        for hand, dealt_in, move, paid in zip(*(part[..., :count] for part in log)):
+            lanes = np.flatnonzero(dealt_in.any(axis=0))
+            cards = deck.hands[hand.T[lanes], ::-1].tolist()
+            for lane, hands, seats in zip(lanes.tolist(), cards, dealt_in.T[lanes].tolist()):
+                dealt = [
+                    [deck.names[card] for card in held] if is_in else None
+                    for held, is_in in zip(hands, seats)
+                ]
+                deals[lane].append({"dealt": dealt, "moves": []})
+            made = np.nonzero(move.T)
+            for lane, step, code, chips in zip(
+                *(part.tolist() for part in (*made, move.T[made], paid.T[made]))
+            ):
+                deal = deals[lane][-1]
+                name = MOVES[code] if step >= players else "join" if deal["dealt"][step] else "decline"
+                deal["moves"].append({"seat": step % players + 1, "move": name, "paid": chips})
+        return [
+            first | ({"replays": replays} if replays else {}) | {"net": net}
+            for (first, *replays), net in zip(deals, nets)
+        ]
