@@ -1,0 +1,60 @@
+"""Figures as people read them: percentages, sensible rounding, and 95% intervals."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from cardodds.report import Z95, Row
+
+_SHARES = {"probability", "cumulative", "beats", "reached", "break_even", "win", "tie", "lose", "equity"}
+_SHARES |= {"win_share", "fold_rate", "showdown_rate"}
+_SHARE_FIGURES = ("showdown", "tie", "capped")
+_MOST_DECIMALS = 6
+
+
+class Column(NamedTuple):
+    title: str
+    cells: list[str]
+    is_number: bool
+
+
+def is_share(name: str, row: Row) -> bool:
+    if name == "value":
+        return row.get("figure") in _SHARE_FIGURES
+    return name in _SHARES or (name == "edge" and "win_share" in row)
+
+
+def plain(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int):
+        return f"{value:,}"
+    text = "" if value is None else str(value)
+    return text if text.isprintable() else "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def _decimals(figures: list[tuple[float, float]]) -> int:
+    """Enough for two digits of a typical error or, where all is exact, of the smallest figure."""
+    if errors := sorted(error for _, error in figures if error):
+        return min(_MOST_DECIMALS, max(0, 1 - math.floor(math.log10(errors[len(errors) // 2]))))
+    smallest = min((abs(value) for value, _ in figures if value), default=1)
+    return min(4, max(2, 1 - math.floor(math.log10(smallest))))
+
+
+def column(name: str, rows: Sequence[Row], plus_minus: str, title: str | None = None) -> Column:
+    scales = [100 if is_share(name, row) else 1 for row in rows]
+    figures = {
+        index: (row[name] * scale, Z95 * scale * (row.get(f"{name}_se") or 0))
+        for index, (row, scale) in enumerate(zip(rows, scales))
+        if isinstance(row.get(name), float)
+    }
+    decimals = _decimals(list(figures.values()))
+    errors = {index: f"{error:,.{decimals}f}" for index, (_, error) in figures.items() if error}
+    room = max(map(len, errors.values()), default=0)
+    cells = [plain(row.get(name)) for row in rows]
+    for index, (value, _) in figures.items():
+        unit = "%" if scales[index] > 1 else " " * (max(scales) > 1)
+        interval = f" {plus_minus} {errors[index]:>{room}}" if index in errors else ""
+        cells[index] = f"{value:z,.{decimals}f}{unit}{interval:{room and room + len(plus_minus) + 2 or 0}}"
+    is_number = any(isinstance(row.get(name), int | float) for row in rows)
+    return Column(name.replace("_", " ") if title is None else title, cells, is_number)

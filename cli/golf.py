@@ -1,0 +1,107 @@
+"""`cardodds golf`."""
+
+from typing import Any
+
+import click
+
+from cardodds import golf as api
+from cardodds.runs.work import Work
+
+from . import options
+from .game import Game
+from .options import one_of, option
+
+golf = Game(
+    api.Rules,
+    "Ukrainian Poker, a four-card Golf. Also answers to 'ukrainian'.",
+    "golf score 6 6 K A",
+    "golf simulate -s lookahead -s threshold --hands 10M",
+)
+MATCHES = option("--matches", metavar="COUNT", help="Play whole matches instead.")
+LINE_UP = options.line_up("lookahead")
+
+
+@golf.does("score 6 6 K A", "score --file hands.csv -o scores.csv")
+@click.argument("cards", nargs=-1)
+@options.HAND_FILE
+def score(**arguments: Any) -> Work:
+    """Score four cards, or every hand in a file."""
+    return api.score.prepare(**arguments)
+
+
+@golf.does("odds", "odds --by kind --decks 2")
+@one_of("--by", "score", "kind", help="What to give the odds of.  [default: score]")
+@options.PLOT
+def odds(**arguments: Any) -> Work:
+    """Exact odds of each dealt score or kind of hand."""
+    return api.odds.prepare(**arguments)
+
+
+@golf.does(
+    "simulate -s lookahead -s threshold:take=4 --hands 10M --seed 1", "simulate --players 4 --matches 100k"
+)
+@LINE_UP
+@options.HANDS
+@MATCHES
+@one_of("--by", "player", "score", help="A row for each player, or for each final score too.")
+@options.LOG
+@options.RUN
+@options.PLOT
+def simulate(**arguments: Any) -> Work:
+    """Expected scores and shares of wins, from hands or matches."""
+    return api.simulate.prepare(**arguments)
+
+
+@golf.does(
+    "compare expert lookahead threshold --deals 100k", "compare chart flip --field lookahead --players 4"
+)
+@options.CONTEST
+@MATCHES
+@options.RUN
+@options.PLOT
+def compare(**arguments: Any) -> Work:
+    """Which strategy is better, on the same deals from every seat."""
+    return api.compare.prepare(**arguments)
+
+
+@golf.does("deal --seed 1 --hand 7")
+@LINE_UP
+@options.SEED
+@options.HAND_NUMBER
+@option("--match", metavar="M", help="Take the hand from this match of simulate --matches.")
+def deal(**arguments: Any) -> Work:
+    """Tell one hand of a simulation, move by move."""
+    return api.deal.prepare(**arguments)
+
+
+@golf.does("advise --up 7 --known 9 --top 4", 'advise --up "7 7 K" --top 9 --drawn 3 --seen "3 3 A"')
+@option("--up", metavar="CARDS", help="Your face-up cards.")
+@option("--known", metavar="CARDS", help="Your face-down cards that you remember.")
+@option("--top", metavar="CARD", help="The card on the pile.")
+@option("--drawn", metavar="CARD", help="The card that you drew, if you have.")
+@option("--seen", metavar="CARDS", help="Other cards known to be out.")
+@option(
+    "--opponent", "opponents", metavar="CARDS", multiple=True, help="One opponent's face-up cards; repeat it."
+)
+@option("--players", metavar="N", help="Table size.  [default: you and the opponents given, or 2]")
+def advise(**arguments: Any) -> Work:
+    """Rank every legal move in a position by expected final score."""
+    return api.advise.prepare(**arguments)
+
+
+@golf.does("solve", "solve --peek 1 --format markdown")
+@option("--players", metavar="N", help="Table size.  [default: 2]")
+@option("--deals", metavar="COUNT", help="Deals over which to measure the chart's loss.  [default: 1M]")
+@options.RUN
+def solve(**arguments: Any) -> Work:
+    """Print the lookahead strategy as a one-page chart."""
+    return api.solve.prepare(**arguments)
+
+
+golf.prints_rules("rules --peek 3 -o club.toml")
+
+
+@golf.does("strategies", has_rules=False)
+def strategies() -> Work:
+    """List the built-in strategies and their parameters."""
+    return api.strategies.prepare()

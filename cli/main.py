@@ -1,0 +1,91 @@
+"""The `cardodds` program, and how it ends."""
+
+import os
+import signal
+import sys
+from contextlib import suppress
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from cardodds import InputError, __version__
+from cardodds.games import GAMES
+
+from .options import examples
+
+BAD_INPUT, BROKEN_PIPE = 2, 141
+_HOMES = {**GAMES, "batch": "batch", "completion": "completion"}
+
+
+class _Commands(click.Group):
+    """Each command is defined in the module of its name, which loads only when it is wanted."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(dict.fromkeys(_HOMES.values()))
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        return (
+            getattr(import_module(f".{_HOMES[name]}", __package__), _HOMES[name]) if name in _HOMES else None
+        )
+
+    def invoke(self, ctx: click.Context) -> None:
+        try:
+            super().invoke(ctx)
+        except BrokenPipeError:  # caught here, before click turns it into exit code 1
+            _exit_now(BROKEN_PIPE)
+        except KeyboardInterrupt:
+            _say("Interrupted.")
+            _exit_now(128 + _last_signal)
+
+
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog=examples(
+        "golf simulate -s lookahead -s threshold --hands 10M", "seka equity AhKh7d --players 2-6"
+    ),
+)
+@click.version_option(__version__, prog_name="cardodds", message="%(prog)s %(version)s")
+def cardodds() -> None:
+    """Odds and simulations for Ukrainian Poker (four-card Golf) and Seka."""
+
+
+_last_signal: int = signal.SIGINT
+
+
+def _stop_like_ctrl_c(number: int, _: object) -> None:
+    global _last_signal
+    _last_signal = number
+    raise KeyboardInterrupt
+
+
+def _say(message: str) -> None:
+    with suppress(OSError):
+        click.echo(message, err=True)
+
+
+def _exit_now(code: int) -> NoReturn:
+    """Leave without waiting for a thread that may be in the middle of compiling."""
+    with suppress(OSError):
+        sys.stdout.flush()
+    os._exit(code)
+
+
+def main() -> None:
+    # Our own threads use the cores; BLAS's only spin, and starting them slows every command.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    signal.signal(signal.SIGTERM, _stop_like_ctrl_c)
+    try:
+        cardodds.main(prog_name="cardodds", standalone_mode=False)
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+    except click.Abort:
+        _exit_now(128 + _last_signal)
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "cardodds"
+        _say(f"Error: {' '.join(error.format_message().split())} See '{command} --help'.")
+        sys.exit(BAD_INPUT)
+    except InputError as error:
+        _say(f"Error: {' '.join(str(error).splitlines())}")
+        sys.exit(BAD_INPUT)

@@ -1,0 +1,77 @@
+"""Flags that several commands share. Values go to the library as text, and it checks them."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+Decorator = Callable[[Any], Any]
+
+FORMATS = ("table", "csv", "json", "markdown")
+FILE = click.Path(readable=False)  # checks nothing; it makes shells complete file names
+
+
+def examples(*commands: str) -> str:
+    return "\b\nExamples:\n" + "\n".join(f"  cardodds {command}" for command in commands)
+
+
+def together(*decorators: Decorator) -> Decorator:
+    def apply(function: Any) -> Any:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return apply
+
+
+def option(*names: str, metavar: str, help: str, **more: Any) -> Decorator:
+    if metavar.startswith("FILE"):
+        more["type"] = FILE
+    return click.option(*names, metavar=metavar, help=help, **more)
+
+
+def one_of(name: str, *words: str, help: str) -> Decorator:
+    return click.option(name, type=click.Choice(words, case_sensitive=False), help=help)
+
+
+def flag(name: str, help: str) -> Decorator:
+    return click.option(name, is_flag=True, help=help)
+
+
+OUTPUT = together(
+    one_of("--format", *FORMATS, help="How to write the results.  [default: table, or as -o ends]"),
+    option("-o", "--output", metavar="FILE", help="Write the results here; - is the screen."),
+    flag("--decimal-comma", "CSV with semicolons and decimal commas."),
+)
+SEED = option("--seed", metavar="N", help="Repeat a run.  [default: a fresh one, which is reported]")
+THREADS = option("--threads", metavar="N", help="Threads to use.  [default: all cores]")
+RUN = together(
+    SEED,
+    option("--precision", metavar="X", help="Run until the headline figure is within X, at 95%."),
+    THREADS,
+    option("--checkpoint", metavar="FILE", help="Save progress here, and resume from it."),
+    option("--scheduler", metavar="ADDRESS", help="Run on the workers of this Dask scheduler."),
+)
+PLOT = option("--plot", metavar="FILE", help="Draw a chart, as .png or .svg.")
+HAND_FILE = together(
+    option("--file", metavar="FILE", help="Read one row at a time from a list or a spreadsheet's export."),
+    option("--columns", metavar="NAMES", help="The file's columns that hold cards, by name or number."),
+)
+LOG = option("--log", metavar="FILE", help="Write every hand to a .jsonl or .csv file.")
+HANDS = option("--hands", metavar="COUNT", help="Hands to play, such as 250k or 10M.  [default: 1M]")
+HAND_NUMBER = option("--hand", metavar="K", help="Which hand of the simulation, from 1.  [default: 1]")
+CONTEST = together(
+    click.argument("strategies", nargs=-1, metavar="STRATEGY..."),
+    option("--field", metavar="STRATEGY", help="Seat each strategy at a table of this one."),
+    option("--players", metavar="N", help="The size of that table.  [default: 2]"),
+    option("--deals", metavar="COUNT", help="Deals, each played from every seat.  [default: 1M]"),
+)
+
+
+def line_up(usual: str) -> Decorator:
+    about = f"NAME[:key=value,...] or a file, once for each player.  [default: {usual}]"
+    return together(
+        option("-s", "--strategy", "strategies", metavar="STRATEGY", multiple=True, help=about),
+        option("--players", metavar="N", help="Table size; the last strategy fills it.  [default: 2]"),
+        flag("--rotate", "Move the deal on one seat after each hand."),
+    )

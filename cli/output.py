@@ -1,0 +1,182 @@
+"""Where results go, and in which format. Everything is checked before the work starts."""
+
+import io
+import os
+import shutil
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any, BinaryIO, TextIO
+
+import click
+
+from cardodds import InputError, Interrupted, Report
+from cardodds.files import check_distinct, check_writable, explained, replacing, suffix
+from cardodds.inputs.settings import Settings
+from cardodds.report import Row
+from cardodds.runs.work import Work, new_report
+
+from .progress import watching
+
+_ENDINGS = {"csv": "csv", "json": "json", "md": "markdown", "markdown": "markdown", "txt": "table"}
+_FILE_ROLES = {"file": "input", "plan": "plan", "rules": "rules", "log": "log", "checkpoint": "checkpoint"}
+_FILE_ROLES |= {"save": "saved strategy", "efg": "export"}
+
+
+@dataclass(frozen=True)
+class Destination:
+    format: str
+    path: str | None  # None is stdout
+    decimal_comma: bool
+    plot: str | None = None
+    streams: bool = False  # the rows come from a file, and may be too many to hold
+
+    @classmethod
+    def of(
+        cls,
+        arguments: dict[str, Any],
+        format: str | None,
+        output: str | None,
+        decimal_comma: bool,
+        plot: str | None,
+    ) -> "Destination":
+        path = None if output == "-" else output
+        format = format or _format_of(path, decimal_comma)
+        if decimal_comma and format != "csv":
+            raise InputError(f"--decimal-comma is for CSV, and the format is {format}; add --format csv")
+        named = [
+            *arguments.get("strategies", ()),
+            arguments.get("field"),
+            arguments.get("against"),
+            arguments.get("strategy"),
+        ]
+        files = {role: arguments.get(name) for name, role in _FILE_ROLES.items()}
+        for strategy in filter(os.path.isfile, filter(None, named)):
+            check_distinct(output=path, strategy=strategy)
+        check_distinct(output=path, plot=plot, **files)
+        if path is not None:
+            check_writable(path)
+        if plot is not None:
+            from .plots import check_plot
+
+            check_plot(plot, arguments)
+        return cls(format, path, decimal_comma, plot, arguments.get("file") is not None)
+
+    def deliver(self, prepare: Callable[[], Work]) -> None:
+        stopped = None
+        with watching() as status:
+            work = prepare()
+            work.options["progress"] = status.progress
+            if self.streams:
+                with self._open(spooled=True) as out:
+                    self._write(work.report, work.stream(), out, "")
+                    status.clear()
+                return self._tell_notes(work.report)
+            started = time.perf_counter()
+            try:
+                work.run()
+            except Interrupted as interruption:
+                stopped = interruption
+        if work.report.rows or not stopped:
+            self.write_report(work.report, _speed(work, time.perf_counter() - started))
+        if stopped:
+            raise stopped
+
+    def write_report(self, report: Report, speed: str = "") -> None:
+        try:
+            with self._open() as out:
+                self._write(report, report.rows, out, speed)
+        except InputError as error:
+            if self.path is None:
+                raise
+            replace(self, path=None, plot=None).write_report(report, speed)
+            raise InputError(f"{error}. The results went to standard output instead") from None
+        self._tell_notes(report)
+        if self.plot is not None:
+            from .plots import draw
+
+            draw(report, self.plot)
+
+    def write_text(self, text: str) -> None:
+        with self._open() as out:
+            out.write(text)
+
+    def _write(self, report: Report, rows: Iterable[Row], out: TextIO, speed: str) -> None:
+        if self.format in ("csv", "json"):
+            from .data import write_csv, write_json
+
+            write_csv(report, rows, out, self.decimal_comma) if self.format == "csv" else write_json(
+                report, rows, out
+            )
+        else:
+            from .tables import Page
+
+            on_screen = self.path is None and (sys.stdout.isatty() or "COLUMNS" in os.environ)
+            width = shutil.get_terminal_size().columns if on_screen else None
+            Page(out, self.format == "markdown", width).write(report, rows, speed)
+
+    def _tell_notes(self, report: Report) -> None:
+        if self.format == "csv":
+            for note in report.notes:
+                click.echo(note, err=True)
+
+    @contextmanager
+    def _open(self, spooled: bool = False) -> Iterator[TextIO]:
+        """Data is always UTF-8; a table on the screen is in the terminal's own encoding."""
+        encoding = sys.stdout.encoding if self.path is None and self.format == "table" else "utf-8"
+        with replacing(self.path) if self.path is not None else _stdout(spooled) as raw:
+            text = io.TextIOWrapper(raw, encoding, errors="replace", newline="")
+            try:
+                yield text
+            finally:
+                text.detach()
+
+
+@contextmanager
+def _stdout(spooled: bool) -> Iterator[BinaryIO]:
+    """Nothing reaches the screen until all of it is ready, so a bad row leaves no half of a table."""
+    if spooled:
+        from tempfile import SpooledTemporaryFile
+
+    with explained("the results"), SpooledTemporaryFile(2**22) if spooled else io.BytesIO() as spool:
+        yield spool  # type: ignore[misc]
+        spool.seek(0)
+        try:
+            shutil.copyfileobj(spool, sys.stdout.buffer)
+            sys.stdout.flush()
+        except OSError:
+            os.dup2(
+                os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno()
+            )  # or Python tries again as it exits
+            raise
+
+
+def _format_of(path: str | None, decimal_comma: bool) -> str:
+    if path is None or (os.path.exists(path) and not os.path.isfile(path)):
+        return "csv" if decimal_comma else "table"
+    if suffix(path) not in _ENDINGS:
+        raise InputError(
+            f"cannot tell the format of {path}: end it in .csv, .json, .md or .txt, or give --format"
+        )
+    return _ENDINGS[suffix(path)]
+
+
+def _speed(work: Work, seconds: float) -> str:
+    played = [(unit, count) for unit, count in work.played.items() if count]
+    return ", ".join(
+        f"{count:,} {unit} in {seconds:.2f} s ({count / seconds:,.0f} a second)" for unit, count in played
+    )
+
+
+def deliver_rules(rules: Settings, format: str | None, output: str | None, decimal_comma: bool) -> None:
+    """TOML, unless another format is asked for."""
+    asked = format or (output and _ENDINGS.get(suffix(output))) or ("csv" if decimal_comma else "table")
+    destination = Destination.of({}, asked, output, decimal_comma, None)
+    if asked == "table":
+        destination.write_text(rules.to_toml())
+    else:
+        report = new_report("rules", ("setting", "value"), rules)
+        report.rows = [{"setting": name, "value": text} for name, text in rules.as_flags().items()]
+        destination.write_report(report)

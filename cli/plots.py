@@ -1,0 +1,172 @@
+"""The natural chart of a report."""
+
+import textwrap
+from collections import defaultdict
+from importlib.util import find_spec
+from typing import Any, NamedTuple
+
+from cardodds import InputError, Report
+from cardodds.errors import missing_extra
+from cardodds.files import check_writable, replacing, suffix
+from cardodds.report import Z95, Row
+
+from .cells import is_share
+
+MOST_NAMED_SERIES = 14
+MOST_TICKS = 45
+
+_FIGURES = {
+    "probability": "probability",
+    "equity": "equity",
+    "edge": "edge, a hand",
+    "mean_score": "mean score, points a hand",
+    "mean_net": "mean net, chips a hand",
+    "win_share": "share of wins",
+    "value": "value",
+    "loss": "loss, points a hand",
+}
+
+
+class Layout(NamedTuple):
+    """The columns that go along each axis, and those that tell the series apart."""
+
+    x: tuple[str, ...]
+    y: str
+    series: tuple[str, ...]
+
+
+def check_plot(path: str, arguments: dict[str, Any]) -> None:
+    if suffix(path) not in ("png", "svg"):
+        raise InputError(f"the plot {path} must end in .png or .svg")
+    if arguments.get("file") or arguments.get("dry_run"):
+        raise InputError("--plot has nothing to draw with --file or --dry-run; leave one out")
+    if find_spec("matplotlib") is None:
+        raise missing_extra("--plot", "plot")
+    check_writable(path)
+
+
+def _layout(report: Report, rows: list[Row]) -> Layout:
+    def varying(*names: str) -> tuple[str, ...]:
+        return tuple(name for name in dict.fromkeys(names) if len({row.get(name) for row in rows}) > 1)
+
+    swept = varying(*report.meta.get("swept", ()))
+    y = next(name for name in _FIGURES if name in report.columns)
+    who = varying("player", "hand") if y == "equity" else varying("player", "strategy", "opponent")
+    if outcome := varying("score", "kind", "points", "figure"):
+        return Layout(outcome, y, varying(*swept, "players", *(who if y != "equity" else ())))
+    if along := varying(*swept, "players"):
+        numeric = [name for name in along if all(isinstance(row[name], int | float) for row in rows)]
+        x = max(numeric or along, key=lambda name: len({row[name] for row in rows}))
+        who = tuple(name for name in who if name != "strategy" or "player" not in report.columns)
+        return Layout((x,), y, tuple(name for name in (*along, *who) if name != x))
+    return Layout(
+        who
+        or tuple(name for name in ("strategy", "opponent") if name in report.columns)
+        or report.columns[:1],
+        y,
+        (),
+    )
+
+
+def _rows_to_draw(report: Report) -> list[Row]:
+    """Over several table sizes, leave out the players who only fill the larger ones."""
+    if "player" not in report.columns or len({row.get("players") for row in report.rows}) == 1:
+        return report.rows
+    seats = min(int(row["players"]) for row in report.rows)
+    return [
+        row
+        for row in report.rows
+        if row["player"] <= seats and (row["player"] == 1 or row.get("hand") != "random")
+    ]
+
+
+def _name(row: Row, names: tuple[str, ...]) -> str:
+    if "opponent" in names:
+        return " v ".join(str(row[name]) for name in names)
+    bare = ("kind", "points", "strategy", "hand", "figure", "lineup")
+    return " ".join(str(row[name]) if name in bare else f"{name} {row[name]}" for name in names)
+
+
+def _draw_panel(axes: Any, rows: list[Row], layout: Layout) -> None:
+    scale = 100 if is_share(layout.y, rows[0]) else 1
+    numeric = (
+        len(layout.x) == 1
+        and layout.x != ("player",)
+        and all(type(row[layout.x[0]]) in (int, float) for row in rows)
+    )
+    ticks = {label: place for place, label in enumerate(dict.fromkeys(_name(row, layout.x) for row in rows))}
+    series = defaultdict(list)
+    for row in rows:
+        x = row[layout.x[0]] if numeric else ticks[_name(row, layout.x)]
+        series[_name(row, layout.series)].append(
+            (x, scale * float(row[layout.y]), scale * Z95 * (row.get(f"{layout.y}_se") or 0))
+        )
+    for label, points in series.items():
+        x, y, error = zip(*sorted(points))
+        errors = error if any(error) else None
+        if len(series) == 1 and (layout.y == "probability" or (not numeric and layout.y != "mean_score")):
+            axes.bar(x, y, yerr=errors, capsize=3)
+        else:
+            axes.errorbar(
+                x,
+                y,
+                yerr=errors,
+                fmt="o-" if layout.series or numeric else "o",
+                markersize=4,
+                capsize=3,
+                label=label,
+            )
+    if numeric:
+        axes.xaxis.get_major_locator().set_params(
+            integer=all(isinstance(row[layout.x[0]], int) for row in rows)
+        )
+    else:
+        shown, tilted = list(ticks)[:: -(-len(ticks) // MOST_TICKS)], sum(map(len, ticks)) > 70
+        axes.set_xticks(
+            [ticks[label] for label in shown], shown, rotation=45 * tilted, ha="right" if tilted else "center"
+        )
+    if 1 < len(series) <= MOST_NAMED_SERIES:
+        axes.legend(fontsize="small", frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+    title = "edge, share of matches" if layout.y == "edge" and scale > 1 else _FIGURES[layout.y]
+    axes.set(xlabel=", ".join(layout.x), ylabel=title + " (%)" * (scale > 1))
+    axes.grid(axis="y", alpha=0.3)
+    axes.set_axisbelow(True)
+    axes.spines[["top", "right"]].set_visible(False)
+
+
+def _caption(report: Report) -> str:
+    rules = list(
+        dict.fromkeys(row.get("rules") or report.meta.get("rules") or "as in the plan" for row in report.rows)
+    )
+    sampled = any(row.get("seed") is not None for row in report.rows)
+    method = (
+        f"Sampled with seed {report.meta.get('seed', 'as swept')}; error bars are 95% intervals."
+        if sampled
+        else "Exact."
+    )
+    partial = " Partial results." if report.meta.get("complete") is False else ""
+    return textwrap.fill(
+        f"Rules: {'; '.join(rules[:3])}{'; and others' * (len(rules) > 3)}. {method}{partial}", 130
+    )
+
+
+def draw(report: Report, path: str) -> None:
+    from matplotlib import rc_context
+    from matplotlib.figure import Figure
+
+    rows = _rows_to_draw(report)
+    layout = _layout(report, rows)
+    panels = [[row for row in rows if is_share(layout.y, row) == shares] for shares in (False, True)]
+    with rc_context({"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "cardodds"}):
+        figure = Figure(figsize=(9, 5), dpi=110, layout="constrained")
+        panels = [panel for panel in panels if panel]
+        for axes, panel in zip(figure.subplots(1, len(panels), squeeze=False)[0], panels):
+            _draw_panel(axes, panel, layout)
+        hands = report.meta["options"].get("hands")
+        subject = f": {' v '.join(hands)}" if isinstance(hands, list) and hands else ""
+        figure.suptitle(f"{report.meta.get('runs', report.meta['command']).capitalize()}{subject}")
+        figure.supxlabel(_caption(report), fontsize="small", color="dimgray")
+        with replacing(path) as file:
+            figure.savefig(
+                file, format=suffix(path), metadata={"Date": None} if suffix(path) == "svg" else None
+            )

@@ -1,0 +1,145 @@
+"""`cardodds seka`."""
+
+from typing import Any
+
+import click
+
+from cardodds import seka as api
+from cardodds.runs.work import Work
+
+from . import options
+from .game import Game
+from .options import flag, one_of, option
+
+seka = Game(
+    api.Rules,
+    "Seka, a three-card betting game with 33 cards.",
+    "seka equity AhKh7d --players 2-6",
+    "seka simulate -s odds -s caller --players 4",
+)
+LINE_UP = options.line_up("odds")
+METHOD = options.together(
+    one_of("--method", "auto", "exact", "sample", help="auto is exact when that is quick.  [default: auto]"),
+    option("--samples", metavar="COUNT", help="Deals to sample, if it samples.  [default: 1M]"),
+)
+SIZES = option(
+    "--sizes", metavar="SIZES", help="Bet sizes in the game tree, as in min,40,max.  [default: min,max]"
+)
+
+
+@seka.does("score Ah Kh 7d", "score --file hands.csv -o scores.csv")
+@click.argument("cards", nargs=-1)
+@options.HAND_FILE
+def score(**arguments: Any) -> Work:
+    """Score three cards, or every hand in a file."""
+    return api.score.prepare(**arguments)
+
+
+@seka.does("odds", "odds --players 4 --rules svara")
+@one_of("--by", "points", "kind", help="What to give the odds of.  [default: points]")
+@option("--players", metavar="N|2-6|2-max", help="Give the odds of being the best hand at such a table.")
+@METHOD
+@options.RUN
+@options.PLOT
+def odds(**arguments: Any) -> Work:
+    """Odds of each holding, best first."""
+    return api.odds.prepare(**arguments)
+
+
+@seka.does(
+    "equity AhKh7d QsQdJs", "equity AhKh7d 21+ --players 6 --dead 6c", "equity AhKhxx --pot 60 --to-call 20"
+)
+@click.argument("hands", nargs=-1, metavar="HAND...")
+@option("--players", metavar="N|2-6|2-max", help="Fill the table with random hands.")
+@option("--dead", metavar="CARDS", help="Cards known to be out of play.")
+@METHOD
+@flag("--fractions", "Print exact results as fractions.")
+@option("--pot", metavar="CHIPS", help="The pot before a call; with --to-call, values that call.")
+@option("--to-call", metavar="CHIPS", help="What the call costs player 1.")
+@flag("--all", "Chart every distinct hand; any HAND is then an opponent.")
+@one_of("--by", "hand", "holding", help="With --all: a row for each hand or holding.  [default: hand]")
+@options.HAND_FILE
+@options.RUN
+@options.PLOT
+def equity(**arguments: Any) -> Work:
+    """Each player's chances at a showdown.
+
+    A HAND is three cards (AhKh7d), with xx for an unknown one (AhKhxx); or random; or a range. A range
+    lists points and kinds, each with an optional weight: 21+ or trips,22 or 21+,15-20:0.5.
+    """
+    return api.equity.prepare(**arguments)
+
+
+@seka.does(
+    "simulate -s odds -s caller --players 4 --seed 1", "simulate --players 6 --by table --rake-percent 5"
+)
+@LINE_UP
+@options.HANDS
+@one_of("--by", "player", "hand", "table", help="Results by player, by holding, or for the table.")
+@options.LOG
+@options.RUN
+@options.PLOT
+def simulate(**arguments: Any) -> Work:
+    """Chips won a hand, with full betting."""
+    return api.simulate.prepare(**arguments)
+
+
+@seka.does("compare odds threshold aggressive", "compare odds threshold --field caller --players 6")
+@options.CONTEST
+@options.RUN
+@options.PLOT
+def compare(**arguments: Any) -> Work:
+    """Which strategy is better, on the same deals from every seat."""
+    return api.compare.prepare(**arguments)
+
+
+@seka.does("deal -s aggressive --players 4 --seed 1 --hand 7")
+@LINE_UP
+@options.SEED
+@options.HAND_NUMBER
+def deal(**arguments: Any) -> Work:
+    """Tell one hand of a simulation, move by move."""
+    return api.deal.prepare(**arguments)
+
+
+@seka.does(
+    "advise unseen", 'advise AhKh7d --history "blind blind raise=32"', "advise 9h8h7d --against threshold"
+)
+@click.argument("cards", nargs=-1, required=True)
+@option("--history", metavar="MOVES", help='The moves so far, as in "blind call raise=20".')
+@option("--against", metavar="STRATEGY", help="The opponent.  [default: equilibrium]")
+@SIZES
+def advise(**arguments: Any) -> Work:
+    """Value every legal move heads-up. CARDS is 'unseen' before looking."""
+    return api.advise.prepare(**arguments)
+
+
+@seka.does("solve --max-bet 40 --rounds 2", "solve --max-bet 20 --by hand --save small.json")
+@SIZES
+@option(
+    "--exploitability", metavar="CHIPS", help="Stop when a best response gains this a hand.  [default: 0.01]"
+)
+@one_of("--by", "game", "hand", help="The game's value, or the first moves of each holding as rows.")
+@option("--save", metavar="FILE.json", help="Save the strategy, to play it with -s.")
+@option("--efg", metavar="FILE", help="Export the game in Gambit's format.")
+@options.THREADS
+def solve(**arguments: Any) -> Work:
+    """Find the heads-up equilibrium, and tell how to play it."""
+    return api.solve.prepare(**arguments)
+
+
+@seka.does("exploit threshold", "exploit aggressive:bluff=0.1 --sizes min")
+@click.argument("strategy")
+@SIZES
+def exploit(**arguments: Any) -> Work:
+    """What a perfect opponent wins from a strategy, heads-up."""
+    return api.exploit.prepare(**arguments)
+
+
+seka.prints_rules("rules --rules svara --max-bet 50 -o club.toml")
+
+
+@seka.does("strategies", has_rules=False)
+def strategies() -> Work:
+    """List the built-in strategies and their parameters."""
+    return api.strategies.prepare()

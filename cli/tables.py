@@ -1,0 +1,193 @@
+"""Tables for people, in a terminal or in Markdown."""
+
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, islice
+from typing import TextIO
+
+from tabulate import tabulate
+
+from cardodds import Report
+from cardodds.report import PROVENANCE, Row
+
+from .cells import Column, column, plain
+
+ROWS_TO_A_TABLE = 5000  # longer lists come in several, so that memory stays flat
+TEXT_WIDTH = 100
+BAR_WIDTH = 30
+
+_FOR_PROGRAMS = {*PROVENANCE, "samples", "unfinished"}
+_SAID_IN_A_NOTE = {"golf solve": {"loss"}}
+_PADDING = "\ue000"
+_EIGHTHS = " ▏▎▍▌▋▊▉█"
+
+
+class Page:
+    """`width` is the terminal's, or None where any width will do."""
+
+    def __init__(self, out: TextIO, markdown: bool, width: int | None) -> None:
+        self._out, self._markdown, self._width = out, markdown, None if markdown else width
+        self._plus_minus = "±" if self._can_show("±") else "+/-"
+
+    def _can_show(self, text: str) -> bool:
+        return text.encode(self._out.encoding, "replace").decode(self._out.encoding) == text
+
+    def write(self, report: Report, rows: Iterable[Row], speed: str) -> None:
+        remaining, methods = iter(rows), set()
+        while some := list(islice(remaining, ROWS_TO_A_TABLE)):
+            methods |= {
+                row.get("method") or ("exact" if row.get("seed") is None else "sample") for row in some
+            }
+            self._table(self._columns(report, some), [row.get("probability") for row in some])
+        for title, detail in report.details.items():
+            self._text(f"**{title}**\n" if self._markdown else title)
+            self._table(
+                [column(name, detail, self._plus_minus) for name in detail[0]],
+                [row.get("probability") for row in detail],
+            )
+        for note in report.notes:
+            self._text(note + "\n" * self._markdown)
+        if report.notes and not self._markdown:
+            self._out.write("\n")
+        self._text(" ".join(self._footer(report, methods, speed)))
+
+    def _columns(self, report: Report, rows: list[Row]) -> list[Column]:
+        swept = report.meta.get("swept", ())
+        if report.meta["options"].get("all"):
+            return list(_by_table_size(rows, self._plus_minus))
+        hidden = _FOR_PROGRAMS | _SAID_IN_A_NOTE.get(report.meta["command"], set())
+        if len({row.get("method") for row in rows}) == 1:
+            hidden = hidden | {"method"}
+        if "equity" in report.columns:
+            rows = list(_fold_random_players(rows))
+        columns = []
+        for name in report.columns:
+            if name in swept or name in report.carried:
+                cells = [
+                    plain(str(value) if name == "seed" else value)
+                    for value in (row.get(name) for row in rows)
+                ]
+                columns.append(Column(plain(name), cells, False))
+            elif (
+                name not in hidden
+                and not name.endswith("_se")
+                and any(row.get(name) is not None for row in rows)
+            ):
+                columns.append(column(name, rows, self._plus_minus))
+        return columns
+
+    def _table(self, columns: list[Column], shares: Sequence[float | None]) -> None:
+        if self._markdown:
+            escaped = [
+                each._replace(cells=[cell.replace("|", "\\|") for cell in each.cells]) for each in columns
+            ]
+            self._out.write(_render(escaped, "pipe") + "\n\n")
+            return
+        room = BAR_WIDTH if self._width is None else min(BAR_WIDTH, self._width - _width(columns) - 4)
+        if (
+            room >= 5
+            and len(shares) == len(columns[0].cells) > 1
+            and all(isinstance(share, float) for share in shares)
+        ):
+            top = max(filter(None, shares), default=1)
+            columns = [
+                *columns,
+                Column("", [self._bar((share or 0) / top * room) for share in shares], False),
+            ]
+        for part in _fitted(columns, self._width):
+            self._out.write(_render(part, "simple") + "\n\n")
+
+    def _bar(self, length: float) -> str:
+        if not self._can_show(_EIGHTHS):
+            return "#" * round(length)
+        whole, eighths = divmod(round(8 * length), 8)
+        return (_EIGHTHS[-1] * whole + _EIGHTHS[eighths]).rstrip()
+
+    def _text(self, text: str) -> None:
+        text = text.replace("±", self._plus_minus)
+        width = min(self._width or TEXT_WIDTH, TEXT_WIDTH)
+        self._out.write(
+            (text if self._markdown else textwrap.fill(text, width, break_on_hyphens=False)) + "\n"
+        )
+
+    def _footer(self, report: Report, methods: set[str], speed: str) -> Iterator[str]:
+        meta = report.meta
+        if meta["command"].endswith("strategies"):
+            yield "Set parameters as in -s NAME:key=value,key=value."
+            return
+        if meta.get("complete") is False:
+            yield "Partial results: the run was interrupted."
+        yield (
+            f"Rules: {meta['rules']}."
+            if "rules" in meta
+            else f"Plan: {meta['options']['plan']}, {meta['cells']:,} cells."
+        )
+        if meta["command"].endswith("deal"):
+            yield f"Hand {meta['options']['hand']:,}."
+        elif "cell" not in report.columns:
+            usual = "discounted CFR" if meta["command"] == "seka solve" else "exact"
+            names = {"exact": usual, "sample": "sampled (± is a 95% interval)"}
+            yield f"Method: {' and '.join(names.get(method, method) for method in sorted(methods))}."
+        if "seed" in meta:
+            yield f"Seed: {meta['seed']}."
+        if speed:
+            yield f"Speed: {speed}."
+
+
+def _render(columns: list[Column], style: str) -> str:
+    titles, sides = (
+        [each.title for each in columns],
+        ["right" if each.is_number else "left" for each in columns],
+    )
+    # tabulate would strip the padding that lines the figures up, so it is handed a stand-in.
+    cells = [
+        [cell.replace(" ", _PADDING) if each.is_number else cell for cell in each.cells] for each in columns
+    ]
+    text = tabulate(zip(*cells), titles, style, disable_numparse=True, colalign=sides)
+    return "\n".join(line.rstrip() for line in text.replace(_PADDING, " ").split("\n"))
+
+
+def _width(columns: list[Column]) -> int:
+    lines = ([each.title + "  ", *"\n".join(each.cells).split("\n")] for each in columns)
+    return sum(max(map(len, each)) + 2 for each in lines) - 2
+
+
+def _fitted(columns: list[Column], width: int | None) -> Iterator[list[Column]]:
+    """Wrap a last column of prose. If it is still too wide, split it into tables that repeat the first column."""
+    last, spare = columns[-1], (width or TEXT_WIDTH) - _width(columns[:-1]) - 2
+    if last.title in ("description", "play"):
+        cells = [textwrap.fill(cell, max(spare, min(20, (width or TEXT_WIDTH) // 2))) for cell in last.cells]
+        columns = [*columns[:-1], last._replace(cells=cells)]
+    part = columns[:1]
+    for each in columns[1:]:
+        if width and len(part) > 1 and _width([*part, each]) > width:
+            yield part
+            part = columns[:1]
+        part = [*part, each]
+    yield part
+
+
+def _fold_random_players(rows: list[Row]) -> Iterator[Row]:
+    """Random players with the very same chances share a line."""
+
+    def likeness(row: Row) -> object:
+        return {**row, "player": None} if row["hand"] == "random" else id(row)
+
+    for _, group in groupby(rows, likeness):
+        first, *others = group
+        yield (
+            {**first, "player": f"{first['player']}-{others[-1]['player']}", "hand": "random, each"}
+            if others
+            else first
+        )
+
+
+def _by_table_size(rows: list[Row], plus_minus: str) -> Iterator[Column]:
+    """A chart of equities, with a column for each table size."""
+    sizes = list(dict.fromkeys(row["players"] for row in rows))
+    for name in (
+        ("hand", "kind", "points", "hands") if rows[0]["kind"] not in rows[0]["hand"] else ("hand", "hands")
+    ):
+        yield column(name, rows[:: len(sizes)], plus_minus)
+    for size in sizes:
+        yield column("equity", [row for row in rows if row["players"] == size], plus_minus, f"{size} players")
