@@ -6,7 +6,7 @@ Stored checkpoints and published seeds depend on these exact bits: never change 
 from typing import Any
 
 from .arrays import Array
-from .jit import helper, u8, u16, u32, u64
+from .jit import helper, kernel, u8, u16, u32, u64
 from .lanes import LANES
 
 DEAL = 0  # the purpose of the draws that deal; each game numbers its other purposes from 1
@@ -20,6 +20,12 @@ def _mix(z: Any) -> Any:
     z = (z ^ (z >> u64(30))) * u64(0xBF58476D1CE4E5B9)
     z = (z ^ (z >> u64(27))) * u64(0x94D049BB133111EB)
     return z ^ (z >> u64(31))
+
+
+@kernel
+def count_from(first: int, step: int, numbers: Array) -> None:
+    for i in range(len(numbers)):
+        numbers[i] = first + i * step
 
 
 @helper

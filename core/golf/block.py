@@ -31,12 +31,11 @@ BLOCK = block_type(
     shown=(np.uint8, _STEPS),
 )
 
-# An expert's working for one lane, by rank. `moves` holds a few facts about each move of the next player.
+# An expert's working for one lane, by rank.
 NOTES = np.dtype(
     [
         *((name, np.float64, (UNSEEN + 1,)) for name in ("unseen", "price", "swap", "final")),
         ("swap_place", np.int64, (UNSEEN,)),
-        ("moves", np.uint32, (SLOTS, 5)),
     ],
     align=True,
 )

@@ -1,11 +1,11 @@
 """Who sits where, and hand numbers in batches."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
 
 import numpy as np
 
 from ..engine.arrays import Array, scratch
+from ..engine.dealing import count_from
 from ..engine.tally import Tally, merge_all
 from ..errors import InputError
 from ..inputs.specs import StrategySpec, StrategySpecs, as_specs
@@ -32,17 +32,14 @@ def rotated(players: int, hand: int) -> Array:
     return (np.arange(players) + hand % players) % players
 
 
-@cache
-def _steps(step: int) -> Array:
-    return np.arange(LARGEST_BATCH // step + 1, dtype=np.int64) * step
-
-
 def batches(first: int, count: int, players: int, step: int = 1) -> Iterator[Array]:
     """Every `step`th of `count` hand numbers. Each batch overwrites the one before."""
-    size = min(LARGEST_BATCH // step, SEATS_IN_A_BATCH // players) // 512 * 512
+    size = min(LARGEST_BATCH, SEATS_IN_A_BATCH // players) // 512 * 512
     for start in range(first, first + count, size * step):
         length = min(size, len(range(start, first + count, step)))
-        yield np.add(_steps(step)[:length], start, out=scratch("numbers", np.int64, length))
+        numbers = scratch("numbers", np.int64, length)
+        count_from(start, step, numbers)
+        yield numbers
 
 
 def seatings(first: int, count: int, players: int, rotate: bool) -> Iterator[tuple[Array, Array]]:

@@ -12,6 +12,8 @@ ROOMS = 4  # no more doublings of the bet, one, two, or three and more
 PRICE_BANDS = 20
 BANDS = PRICE_BANDS + 1  # band 0 is "no bet yet"
 
+_i32: Any = np.int32  # every step is cast, to keep the kernel's lanes 32 bits wide
+
 
 def situation_number(
     round_index: Any,
@@ -26,14 +28,13 @@ def situation_number(
 ) -> Any:
     """A row of a policy, in the order of `shape`. Kernels use it too."""
     least = max(bet, ante)
-    room = np.int32(
-        np.int32(least <= max_bet >> 1) + np.int32(least <= max_bet >> 2) + np.int32(least <= max_bet >> 3)
-    )
-    scaled = np.float32(PRICE_BANDS) * np.float32(price) / np.float32(np.int32(pot + price))
-    band = np.int32(min(np.int32(scaled), np.int32(PRICE_BANDS - 1)) + np.int32(bet > 0))
-    return np.int32(
-        (((round_index * (players - 1) + left - 2) * 2 + open_stands) * ROOMS + room) * BANDS + band
-    )
+    room = _i32(3) if least <= _i32(max_bet >> 3) else _i32(2) if least <= _i32(max_bet >> 2) else _i32(1)
+    room = room if least <= _i32(max_bet >> 1) else _i32(0)
+    share = np.float32(PRICE_BANDS) * np.float32(price) / np.float32(_i32(pot + price))
+    band = min(_i32(_i32(share) + 1), _i32(PRICE_BANDS) if bet > 0 else _i32(0))
+    seats = _i32(2 * (round_index * (players - 1) + left - 2))
+    table = _i32(seats + 1) if open_stands else seats
+    return _i32((table * ROOMS + room) * BANDS + band)
 
 
 def shape(rules: Rules, players: int) -> tuple[int, ...]:

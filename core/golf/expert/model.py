@@ -6,32 +6,29 @@ from typing import NamedTuple
 import numpy as np
 
 from ...engine.arrays import Array
-from ..induction import lookahead
-from ..positions import DOWN_COUNTS, UNSEEN, UP_COUNTS, join_turns, multisets, turn_layout, with_each
-from ..rules import DRAW, SLOTS, Rules
+from ..induction import Lookahead, follow, lookahead
+from ..positions import DOWN_COUNTS, UNSEEN, UP_COUNTS, join_turns, turn_layout
+from ..rules import SLOTS, Rules
 from ..scoring import score_table
 
 FIRST_DOWN = (0, *accumulate(DOWN_COUNTS))
 FIRST_UP = (0, *accumulate(UP_COUNTS))
 
+_RARE = 1e-9  # the weight of positions that `lookahead` never reaches, which other players may
+
 
 class Model(NamedTuple):
-    """What `lookahead` expects and does, and the layout of positions in a form that kernels can index."""
+    """What `lookahead` expects, and the layout of positions in a form that kernels can index."""
 
     future: Array  # [position]: the expected final score; the final hands follow the last position
-    facing: Array  # [position, rank]: the same, once that rank is seen on the pile
-    habit: Array  # [position, TOP or DRAWN, rank]: its move, as `move << 4 | rank in the place chosen`
+    outlook: Array  # [FIRST_UP[turn] + up, cards remembered, rank on the pile]: the same, seen from outside
     last_pile: Array  # [rank]: how often each is on offer on the last turn
     down: Array  # [FIRST_DOWN[turn] + down, place]: its ranks
     without: Array  # [FIRST_DOWN[turn] + down, place]
-    restored: Array  # [FIRST_DOWN[turn] + down, rank]: the `down` of the turn before, with that rank back
     raised: Array  # [FIRST_UP[turn] + up, rank]
 
 
-_NO_LAYOUT = np.zeros((0, 0), np.uint16)
-NO_MODEL = Model(
-    np.zeros(0), np.zeros((0, 0), np.float32), np.zeros((0, 0, 0), np.uint8), np.zeros(0), *[_NO_LAYOUT] * 4
-)
+NO_MODEL = Model(np.zeros(0), np.zeros((0, 0, 0)), np.zeros(0), *[np.zeros((0, 0), np.uint16)] * 3)
 
 
 class Expert(NamedTuple):
@@ -42,23 +39,27 @@ class Expert(NamedTuple):
 def build(rules: Rules, players: int, spite: float | None) -> Expert:
     solved = lookahead(rules, players)
     layouts = [turn_layout(turn) for turn in range(SLOTS)]
-    downs = [multisets(SLOTS - turn, UNSEEN + 1) for turn in range(SLOTS + 1)]
     model = Model(
         np.concatenate([join_turns([turn.before for turn in solved.values]), score_table(rules)]),
-        join_turns([turn.facing for turn in solved.values]).astype(np.float32),
-        join_turns([_habit(moves, down) for moves, down in zip(solved.moves, downs)]),
+        _outlook(solved, rules.peek),
         solved.piles[-1],
-        _stacked(downs),
+        _stacked([layout.down for layout in layouts]),
         _stacked([layout.without for layout in layouts]),
-        _stacked([np.zeros((len(downs[0]), 0)), *(with_each(down, UNSEEN + 1) for down in downs[1:])]),
         _stacked([layout.raised for layout in layouts]),
     )
     return Expert(float(players == 2) if spite is None else spite, model)
 
 
-def _habit(moves: Array, down: Array) -> Array:
-    target = down[np.arange(len(down))[:, None, None], moves & 3]
-    return np.where(moves >> 2 == DRAW, DRAW << 4, moves >> 2 << 4 | target).astype(np.uint8)
+def _outlook(solved: Lookahead, peek: int) -> Array:
+    """A player's expected score, averaged over the cards that `lookahead` would still be holding back."""
+    outlook = np.zeros((FIRST_UP[SLOTS], SLOTS + 1, UNSEEN))
+    for turn, reach in enumerate(follow(solved.moves, solved.values, solved.piles, peek).reach):
+        known = (turn_layout(turn).down < UNSEEN).sum(axis=1)
+        for remembered in range(SLOTS - turn + 1):
+            weight = (reach + _RARE)[:, known == remembered, None]
+            total = (weight * solved.values[turn].facing[:, known == remembered]).sum(axis=1)
+            outlook[FIRST_UP[turn] : FIRST_UP[turn + 1], remembered] = total / weight.sum(axis=1)
+    return outlook
 
 
 def _stacked(tables: list[Array]) -> Array:

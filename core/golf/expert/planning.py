@@ -21,7 +21,7 @@ def plan(sight: Sight, model: Model, spite: float, notes: Block, on_top: Array, 
     turn = sight.step // sight.players
     for lane in range(LANES):
         count_unseen(sight, lane, turn >= COUNTING_FROM, notes.unseen)
-        price_discards(sight, model, spite, lane, notes)
+        price_discards(sight, model, spite, lane, notes.price)
         position, top = i64(sight.position[lane]), sight.top[sight.step, lane]
         on_top[lane] = _choose(model, turn, position, top, notes, replies[:, lane])
 
@@ -39,6 +39,8 @@ def _choose(model: Model, turn: int, position: int, top: int, notes: Block, repl
     take_place = turn_place = 0
     for place in range(SLOTS - turn):
         old = model.down[FIRST_DOWN[turn] + down, place]
+        if place and old == model.down[FIRST_DOWN[turn] + down, place - 1]:
+            continue
         rest = i64(model.without[FIRST_DOWN[turn] + down, place])
         discard = usual_price / left if old == UNSEEN else price[old]
         turned = 0.0

@@ -9,11 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...engine.arrays import Array
-from ...engine.jit import helper, kernel
+from ...engine.arrays import Array, scratch
+from ...engine.jit import helper, kernel, u64
 from ...engine.lanes import pick
 
 LEAF = -1
+_WEAKER, _NO_STRONGER, _ANY = range(3)
+_VECTOR = 16
 _NEGLIGIBLE = 1e-100  # a shrinking regret is dropped before it turns subnormal, and slow
 
 
@@ -27,8 +29,21 @@ class Game(NamedTuple):
     children: Array  # [node, 2]: the first, and one past the last
     cardless: Array  # [node]: the actor has not seen their cards
     payoff: Array  # [node, seat, 3]: with the worse hand, an equal one, the better
-    deals: Array  # [class, class]: the chance of each pair; symmetric
-    level: Array  # [class], as floats: the higher wins
+    deals: Array  # [class, class]: the chance of each pair, with the rows padded to whole vectors
+    levels: Array  # the first class of each level, weakest first, and then the number of classes
+
+    @classmethod
+    def of(
+        cls, actor: Array, children: Array, cardless: Array, payoff: Array, ways: Array, level: Array
+    ) -> "Game":
+        """`ways[class, class]` counts the deals, and is symmetric. Classes are sorted by `level`; the higher wins."""
+        deals = np.pad(ways / ways.sum(), ((0, 0), (0, -len(ways) % _VECTOR)))
+        levels = np.append(np.unique(level, return_index=True)[1], len(level))
+        return cls(actor, children, cardless, payoff.astype(float), deals, levels)
+
+    @property
+    def classes(self) -> int:
+        return len(self.deals)
 
 
 class Values(NamedTuple):
@@ -48,40 +63,68 @@ def evaluate(
     """With `respond`, the seat's part of `strategy` is replaced by a best response. `start` is the root's reach."""
     values = Values(np.empty_like(strategy), np.empty_like(strategy))
     values.reach[0] = 1 if start is None else start
-    _evaluate(game, strategy, seat, respond, values.reach, values.value)
+    _evaluate(game, strategy, seat, respond, values, _met(game))
     return values
 
 
+def _met(game: Game) -> Array:
+    return scratch("met", np.float64, _ANY + 1, game.deals.shape[1])
+
+
 @kernel
-def _evaluate(game: Game, strategy: Array, seat: int, respond: bool, reach: Array, value: Array) -> None:
+def _evaluate(game: Game, strategy: Array, seat: int, respond: bool, values: Values, met: Array) -> None:
+    reach, value = values
     for node in range(len(game.actor)):
+        mine, has_met = game.actor[node] == seat, False
         for child in range(game.children[node, 0], game.children[node, 1]):
-            mine = game.actor[node] == seat
             for i in range(reach.shape[1]):
                 reach[child, i] = reach[node, i] * pick(mine, 1.0, strategy[child, i])
+            if game.actor[child] == LEAF:
+                if not (mine and has_met):  # the seat's own moves all meet the same hands
+                    _meet(game, reach[child], met)
+                _settle(game.payoff[child, seat], met, value[child])
+                has_met = True
     for node in range(len(game.actor) - 1, -1, -1):
         first, end, mine = game.children[node, 0], game.children[node, 1], game.actor[node] == seat
+        if first == end:
+            continue
+        if mine and respond:
+            _pick_best(value[first:end], game.cardless[node], strategy[first:end])
         for i in range(value.shape[1]):
             value[node, i] = 0
-        if game.actor[node] == LEAF:
-            _settle(game, game.payoff[node, seat], reach[node], value[node])
-        elif mine and respond:
-            _pick_best(value[first:end], game.cardless[node], strategy[first:end])
         for child in range(first, end):
             for i in range(value.shape[1]):
                 value[node, i] += value[child, i] * pick(mine, strategy[child, i], 1.0)
 
 
 @helper
-def _settle(game: Game, payoff: Array, reach: Array, value: Array) -> None:
-    for theirs in range(len(reach)):
-        if reach[theirs]:  # most classes never come this way, which is most of the speed
-            lose, tie, win = payoff[0] * reach[theirs], payoff[1] * reach[theirs], payoff[2] * reach[theirs]
-            deals, level = game.deals[theirs], game.level[theirs]
-            for i in range(len(value)):
-                value[i] += deals[i] * pick(
-                    game.level[i] > level, win, pick(game.level[i] < level, lose, tie)
-                )
+def _meet(game: Game, reach: Array, met: Array) -> None:
+    """For each class, the chance of meeting the other seat here with a WEAKER hand, a NO_STRONGER one, or ANY."""
+    total = met[_ANY]
+    for i in range(len(total)):
+        total[i] = 0
+    for level in range(len(game.levels) - 1):
+        first, end = u64(game.levels[level]), u64(game.levels[level + 1])
+        for i in range(first, end):
+            met[_WEAKER, i] = total[i]
+        for theirs in range(first, end):
+            if reach[theirs]:  # most classes never come this way, which is much of the speed
+                _add_scaled(game.deals[theirs], reach[theirs], total)
+        for i in range(first, end):
+            met[_NO_STRONGER, i] = total[i]
+
+
+@helper
+def _add_scaled(row: Array, scale: float, total: Array) -> None:
+    for i in range(len(total)):
+        total[i] += row[i] * scale
+
+
+@helper
+def _settle(payoff: Array, met: Array, value: Array) -> None:
+    lose, tie, win = payoff[0], payoff[1], payoff[2]
+    for i in range(len(value)):
+        value[i] = lose * met[_ANY, i] + (tie - lose) * met[_NO_STRONGER, i] + (win - tie) * met[_WEAKER, i]
 
 
 @helper
@@ -177,7 +220,7 @@ def assess(game: Game, strategy: Array) -> Assessment:
 class Solver:
     def __init__(self, game: Game) -> None:
         self.game, self.iterations = game, 0
-        self._regret, self._average, reach, value = np.zeros((4, len(game.actor), len(game.level)))
+        self._regret, self._average, reach, value = np.zeros((4, len(game.actor), game.classes))
         self._values = Values(reach, value)
         self._strategy = normalised(game, self._regret)
 
@@ -185,7 +228,7 @@ class Solver:
         self.iterations += 1
         for seat in (0, 1):
             self._values.reach[0] = 1
-            _evaluate(self.game, self._strategy, seat, False, *self._values)
+            _evaluate(self.game, self._strategy, seat, False, self._values, _met(self.game))
             _learn(
                 self.game, seat, self.iterations, self._values, self._regret, self._strategy, self._average
             )

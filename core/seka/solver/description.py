@@ -11,7 +11,7 @@ from ..scoring import Ranking, ranking_of
 from ..symmetry import hand_classes
 from .cfr import evaluate
 from .solved import Solved
-from .tree import Node
+from .tree import Node, deal_counts
 
 HAND_COLUMNS = ("seat", "history", "kind", "points", "move", "probability", "reached")
 WORTH_TELLING = 0.05  # the table leaves out moves that are rarer than this
@@ -41,7 +41,8 @@ class Description:
         ]
 
     def _reached(self, index: int) -> float:
-        return float((self._reach[0][index][:, None] * self._tree.game.deals * self._reach[1][index]).sum())
+        deals = deal_counts(self._ranking)
+        return float((self._reach[0][index][:, None] * deals * self._reach[1][index]).sum() / deals.sum())
 
     def _odds(self, node: Node, members: Array) -> dict[str, float]:
         weights = self._classes.size * members

@@ -25,7 +25,7 @@ def check_export(rules: Rules, nodes: int) -> None:
 def export(path: FilePath, rules: Rules, tree: Tree) -> None:
     """An information set is named `HAND: HISTORY`, with `unseen` for the hand before a blind."""
     ranking = ranking_of(rules)
-    counts, level = deal_counts(ranking), tree.game.level
+    counts, level = deal_counts(ranking), ranking.level[hand_classes(ranking).example]
     names = [ranking.deck.write_hand(hand).replace(" ", "") for hand in hand_classes(ranking).example]
     pairs, total = np.argwhere(counts).tolist(), int(counts.sum())
     deals = " ".join(f'"{names[one]}-{names[other]}" {counts[one, other]}/{total}' for one, other in pairs)

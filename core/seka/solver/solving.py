@@ -32,7 +32,7 @@ def improve(game: Game, tolerance: float) -> Iterator[Solution | None]:
     It ends at the tolerance, or at a limit on work: a game with a rake need not converge.
     """
     solver, next_look = Solver(game), 10
-    limit = min(MOST_ITERATIONS, MOST_WORK // (len(game.actor) * len(game.level)))
+    limit = min(MOST_ITERATIONS, MOST_WORK // (len(game.actor) * game.classes))
     while True:
         solver.iterate()
         if solver.iterations < min(next_look, limit):

@@ -80,13 +80,13 @@ def grow(rules: Rules, root: Node, moves_at: Callable[[Node], list[Move]]) -> Tr
                 f"this game's tree has more than the limit of {limit:,} nodes; use fewer --sizes or --rounds"
             )
     ranking, no_payoff = ranking_of(rules), [[0] * 3] * 2
-    game = Game(
+    game = Game.of(
         np.array([LEAF if node.state.is_over else node.state.seat for node in nodes], np.int64),
         np.array([(node.children.start, node.children.stop) for node in nodes], np.int64),
         np.array([node.state.may_blind for node in nodes]),
         np.array([headsup.payoffs(node.state) if node.state.is_over else no_payoff for node in nodes], float),
-        deal_counts(ranking) / deal_counts(ranking).sum(),
-        ranking.level[hand_classes(ranking).example].astype(float),
+        deal_counts(ranking),
+        ranking.level[hand_classes(ranking).example],
     )
     return Tree(nodes, game)
 

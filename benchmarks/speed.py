@@ -1,0 +1,89 @@
+"""Each kernel's speed as a ratio to the C yardstick, and how both scale to two cores.
+
+python benchmarks/speed.py [REPEATS]        needs a C compiler
+"""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from cardodds import golf, seka
+from measuring import folder, in_turn, seconds, show, show_machine
+from signatures import signatures
+
+
+class Case(NamedTuple):
+    name: str
+    yardstick: str
+    players: int
+    hands: int  # for the yardstick; ours plays five times as many
+    play: Callable[..., Any]
+
+
+def _golf(players: int, count: int, threads: int) -> object:
+    return golf.simulate("lookahead", players=players, hands=count, threads=threads)
+
+
+def _seka(strategy: str, players: int, count: int, threads: int) -> object:
+    return seka.simulate(strategy, players=players, hands=count, threads=threads)
+
+
+def _equity(players: int, count: int, threads: int) -> object:
+    return seka.equity("AhKh7d", players=players, method="sample", samples=count, threads=threads)
+
+
+CASES = [
+    Case("golf, lookahead", "golf", 2, 3_000_000, _golf),
+    Case("golf, lookahead", "golf", 6, 1_000_000, _golf),
+    Case("Seka, threshold", "seka", 2, 10_000_000, partial(_seka, "threshold")),
+    Case("Seka, threshold", "seka", 6, 3_000_000, partial(_seka, "threshold")),
+    Case("Seka, aggressive", "seka", 6, 2_000_000, partial(_seka, "aggressive")),
+    Case("sampled equity", "equity", 6, 10_000_000, _equity),
+]
+
+
+def _yardsticks(program: Path, case: Case, copies: int) -> list[float]:
+    """Hands a CPU second of each of some copies running at once."""
+    command = [str(program), case.yardstick, str(case.players), str(case.hands)]
+    running = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(copies)]
+    return [float(each.communicate()[0].split()[0]) for each in running]
+
+
+def _row(program: Path, case: Case, repeats: int) -> list[object]:
+    def ours(threads: int) -> float:
+        return seconds(partial(case.play, case.players, 5 * case.hands, threads))
+
+    def theirs(copies: int) -> float:
+        return seconds(partial(_yardsticks, program, case, copies))
+
+    case.play(case.players, 100_000, 1)
+    speed, baseline, ratio = in_turn(
+        lambda: (
+            5 * case.hands / seconds(partial(case.play, case.players, 5 * case.hands, 1), time.process_time)
+        ),
+        lambda: _yardsticks(program, case, 1)[0],
+        repeats,
+    )
+    scaling = in_turn(lambda: ours(1) / ours(2), lambda: 2 * theirs(1) / theirs(2), repeats)
+    return [case.name, case.players, speed / 1e6, baseline / 1e6, ratio, *scaling[:2]]
+
+
+def main(repeats: int) -> None:
+    show_machine()
+    with folder() as scratch:
+        source, program = Path(__file__).with_name("yardstick.c"), scratch / "yardstick"
+        subprocess.run(
+            [os.environ.get("CC", "cc"), "-O3", "-march=native", source, "-o", program], check=True
+        )
+        headers = ["work", "players", "M hands/s", "C, M hands/s", "ratio", "2 threads", "2 copies of C"]
+        show(headers, [_row(program, case, repeats) for case in CASES])
+    show(["kernel", "signature"], signatures().items())
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 9)
