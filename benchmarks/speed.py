@@ -12,9 +12,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cardodds import golf, seka
 from measuring import folder, in_turn, seconds, show, show_machine
 from signatures import signatures
+
+from cardodds import golf, seka
 
 
 class Case(NamedTuple):

@@ -55,6 +55,6 @@ def column(name: str, rows: Sequence[Row], plus_minus: str, title: str | None = 
     for index, (value, _) in figures.items():
         unit = "%" if scales[index] > 1 else " " * (max(scales) > 1)
         interval = f" {plus_minus} {errors[index]:>{room}}" if index in errors else ""
-        cells[index] = f"{value:z,.{decimals}f}{unit}{interval:{room and room + len(plus_minus) + 2 or 0}}"
+        cells[index] = f"{value:z,.{decimals}f}{unit}{interval:{(room and room + len(plus_minus) + 2) or 0}}"
     is_number = any(isinstance(row.get(name), int | float) for row in rows)
     return Column(name.replace("_", " ") if title is None else title, cells, is_number)

@@ -31,7 +31,7 @@ def well_formed() -> Iterator[None]:
         yield
     except InputError:
         raise
-    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
         raise InputError(f"a part is missing or malformed ({show(error)})") from None
 
 

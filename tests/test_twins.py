@@ -6,6 +6,7 @@ from itertools import combinations, combinations_with_replacement
 from math import comb, prod
 
 import pytest
+
 from twins import golf, seka
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..engine.arrays import Array
 from .positions import DRAWN, TOP, UNSEEN, turn_layout
-from .rules import DRAW, FLIP, KEEP, REJECT, SLOTS, TAKE, Rules
+from .rules import DRAW, KEEP, REJECT, SLOTS, TAKE, Rules
 from .scoring import score_table
 
 TIE = 1e-9  # values this close are equal, so that rounding never picks the move

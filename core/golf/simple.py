@@ -1,5 +1,7 @@
 """The strategies that need no solving. Each returns a Policy over [position, TOP or DRAWN, rank]."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from ..engine.arrays import Array
@@ -29,8 +31,16 @@ def random(rules: Rules, players: int) -> Policy:
 
 
 def threshold(rules: Rules, players: int, take: int, unknown: float, pairs: bool) -> Policy:
-    values = rank_values(rules)
-    tables = []
+    moves, taking, matches = _rule_of_thumb(Rules(values=rules.values), unknown, pairs)
+    moves = moves.copy()
+    np.copyto(moves[:, TOP], taking, where=matches | (rank_values(rules) <= take))
+    return Policy.sure(moves)
+
+
+@lru_cache(maxsize=32)
+def _rule_of_thumb(rules: Rules, unknown: float, pairs: bool) -> tuple[Array, Array, Array]:
+    """Its moves if it never took from the pile; how it would take each card; and which cards match its own."""
+    values, tables = rank_values(rules), []
     for turn in range(SLOTS):
         layout = turn_layout(turn)
         matches = (layout.held > 0) & pairs  # [up, down, card on offer]
@@ -44,9 +54,9 @@ def threshold(rules: Rules, players: int, take: int, unknown: float, pairs: bool
             )
         cost = np.stack(costs, axis=-1)
         worst, best = cost.argmax(axis=-1), cost.argmin(axis=-1)
-        moves = np.empty((*matches.shape[:2], 2, UNSEEN), np.uint8)
-        moves[:, :, TOP] = np.where(matches | (values <= take), TAKE << 2 | worst, DRAW << 2)
+        moves = np.full((*matches.shape[:2], 2, UNSEEN), DRAW << 2, np.uint8)
         keeps = matches | (values < np.maximum.reduce(costs))
         moves[:, :, DRAWN] = np.where(keeps, KEEP << 2 | worst, REJECT << 2 | best)
-        tables.append(moves)
-    return Policy.sure(join_turns(tables))
+        tables.append((moves, (TAKE << 2 | worst).astype(np.uint8), matches))
+    moves, taking, matches = (join_turns(list(each)) for each in zip(*tables))
+    return moves, taking, matches

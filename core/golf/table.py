@@ -1,7 +1,6 @@
 """A Golf table, ready to play any hand by its number."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 

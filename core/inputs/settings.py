@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields
+from functools import lru_cache
 from typing import Any, ClassVar, Self
 
 from ..errors import InputError, blaming, show, unknown
@@ -129,6 +130,7 @@ class Settings:
         """Each setting as it would be typed after its flag."""
         return {name: self._brief(name, value) for name, value in self.to_dict().items()}
 
+    @lru_cache(maxsize=256)  # noqa: B019 (rules are small, and equal ones share an entry)
     def describe(self) -> str:
         """The nearest preset and what differs from it, as in `classic max_bet=40`."""
         mine = self.as_flags()

@@ -6,8 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
-from ..errors import InputError, blaming, show, unknown
-from ..report import Row
+from ..errors import InputError, show
 from .values import Kind
 
 StrategySpec = str | os.PathLike[str] | Callable[..., Any]

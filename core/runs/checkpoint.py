@@ -3,13 +3,16 @@
 import logging
 import os
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
 from .. import stored
-from ..errors import InputError, show
+from ..errors import InputError, blaming, show
 from ..files import FilePath, check_writable
+from ..inputs.values import SEED
 from .runner import Standing
 
 KIND = "checkpoint"
@@ -36,7 +39,11 @@ class Checkpoint:
                 self._write(path)
 
     def _resume(self, saved: dict[str, Any], seed: int | None) -> None:
-        theirs = {**saved["run"], "seed": saved["seed"]}
+        with self.guard():
+            theirs = {**saved["run"], "seed": SEED.read("seed", saved["seed"])}
+            self._jobs, self._results = saved["jobs"], saved["results"]
+            if not all(set(map(type, rows)) == {dict} for rows in self._results.values()):
+                raise ValueError("results")
         ours = {**self._identity, "seed": saved["seed"] if seed is None else seed}
         for name in {**ours, **theirs}:
             if ours.get(name) != theirs.get(name):
@@ -44,11 +51,21 @@ class Checkpoint:
                     f"checkpoint {self.path} belongs to another run: it has {name} {show(theirs.get(name))}, "
                     f"not {show(ours.get(name))}. Repeat its command, or name another checkpoint file"
                 )
-        self.seed, self._jobs, self._results = saved["seed"], saved["jobs"], saved["results"]
+        self.seed = theirs["seed"]
+
+    @contextmanager
+    def guard(self) -> Iterator[None]:
+        with blaming(f"checkpoint {self.path} is damaged"), stored.well_formed():
+            yield
 
     def standing(self, key: str) -> Standing:
-        saved = self._jobs.get(key, {"done": 0, "tally": {}})
-        return Standing(saved["done"], {name: np.array(n, object) for name, n in saved["tally"].items()})
+        with self.guard():
+            saved = self._jobs.get(key, {"done": 0, "tally": {}})
+            tally = {name: np.array(counts, object) for name, counts in saved["tally"].items()}
+            numbers = [saved["done"], *(number for counts in tally.values() for number in counts.flat)]
+            if set(map(type, numbers)) != {int} or saved["done"] < 0 or bool(saved["done"]) != bool(tally):
+                raise ValueError(key)
+        return Standing(saved["done"], tally)
 
     def record(self, key: str, standing: Standing) -> None:
         if self.path is not None and standing.done > self._jobs.get(key, {"done": 0})["done"]:

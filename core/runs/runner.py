@@ -82,12 +82,20 @@ def advance(
 
     start = pool.starter(task)
     flying: deque[Any] = deque()
-    handed_out, size = standing.done, 1 if task.narrator else task.job.grain
+    least = 1 if task.narrator else task.job.grain
+    handed_out, size = standing.done, least
     capacity = 1  # the first chunk goes alone: it may compile, and it shows how long a hand takes
     try:
         while not finished():
             while handed_out < count and len(flying) < capacity:
-                end = min(handed_out + size, count, next_look(handed_out + 1) if precision else count)
+                last_ones = max(
+                    size // 16, least, (count - handed_out) // capacity
+                )  # so that all end together
+                end = min(
+                    handed_out + min(size, last_ones),
+                    count,
+                    next_look(handed_out + 1) if precision else count,
+                )
                 flying.append(start(handed_out, end - handed_out))
                 handed_out = end
             try:
@@ -98,7 +106,7 @@ def advance(
             flying.popleft()
             standing = Standing(standing.done + chunk.count, merge(standing.tally, chunk.tally))
             fitting = int(chunk.count * pool.chunk_seconds / max(chunk.seconds, 1e-6))
-            size = max(1 if task.narrator else task.job.grain, min(fitting, 8 * chunk.count))
+            size = max(least, min(fitting, 8 * chunk.count))
             capacity = pool.capacity()
             yield standing, chunk.log
     finally:

@@ -60,6 +60,12 @@ class Session:
                 f"checkpoint {self.checkpoint.path} already holds {standing.done:,} {job.unit}, more than the "
                 f"{count:,} asked for. Ask for at least that many, or name another checkpoint file"
             )
+        if standing.done:
+            shapes = {name: counts.shape for name, counts in self.call(lambda: job.run(0, 1)).items()}
+            with self.checkpoint.guard():
+                if shapes != {name: counts.shape for name, counts in standing.tally.items()}:
+                    raise ValueError(self.key)
+                job.rows(standing.tally, standing.done)
         resumed, stopped = standing.done, None
         with ExitStack() as stack:
             file = stack.enter_context(replacing(log.path)) if log else None

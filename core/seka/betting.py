@@ -81,7 +81,8 @@ def buy_in_price(buy_in: Part, pot: Any) -> Any:
     return -(-pot * buy_in.numerator // buy_in.denominator)
 
 
-def next_share(chips_left: Any, winners_left: Any) -> Any:
-    """What the earliest of the winners still to be paid takes. Rounding up gives odd chips to early seats."""
+def split(pot: Any, winners: Any) -> tuple[Any, Any]:
+    """What each winner takes, and the odd chips, which go one each to the earliest of their seats."""
     # In floating point, which is exact at these sizes: processors have no vector integer division.
-    return np.int32(np.float64(np.int32(chips_left + winners_left - 1)) / np.float64(winners_left))
+    each = np.int32(np.float64(pot) / np.float64(winners))
+    return each, np.int32(pot - each * winners)

@@ -37,7 +37,8 @@ BLOCK = block_type(
     last_payment=np.int32,
     best=np.uint8,
     winners=np.uint8,
-    unpaid=np.uint8,
+    share=np.int32,
+    odd_chips=np.uint8,
     replaying=np.uint8,
     figures=(np.int32, CAPPED + 1),
 )

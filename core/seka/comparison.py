@@ -11,7 +11,6 @@ from ..runs.compare import COLUMNS, Comparison, Measure, contest_options, entran
 from ..runs.jobs import run_length
 from ..runs.session import Session
 from ..runs.work import Command, RunOptions, Work, checked, new_report
-from .players import ROSTER
 from .rules import Rules, RulesSource
 from .table import Table
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import cache
 from typing import Unpack
 
 from ..errors import InputError
@@ -13,7 +12,7 @@ from ..report import Row, frequency_rows
 from ..runs.scoring import scoring_work
 from ..runs.work import Command, RunOptions, Work, checked, new_report
 from .rules import HAND_SIZE, Rules, RulesSource
-from .scoring import KINDS, Holding, Ranking, ranking_of
+from .scoring import KINDS, Ranking, ranking_of
 
 
 @Command

@@ -26,10 +26,10 @@ from .rules import HAND_SIZE, LARGEST_REPLAYED_POT
 from .showdown.lanes import find_winners
 from .turns import JOINING, bet_out, note_payment
 
-rake, buy_in_price, next_share = (
+rake, buy_in_price, split = (
     helper(betting.rake),
     helper(betting.buy_in_price),
-    helper(betting.next_share),
+    helper(betting.split),
 )
 
 
@@ -153,15 +153,15 @@ def _pay_out(block: Block, setup: Setup, players: int, outcome: Outcome, first: 
                 setup.stakes.house, i64(block.pot[i]), block.last_payment[i] * uncalled
             )
             block.pot[i] -= block.figures[RAKE, i]
-    copy(block.winners, block.unpaid)
+    for i in range(LANES):
+        block.share[i], block.odd_chips[i] = split(block.pot[i], i32(block.winners[i]))
     for seat in range(players):
         net, sharers = outcome.net[seat][first : first + LANES], outcome.sharers[seat][first:]
         strength, paid = block.strength[seat], block.paid[seat]
         for i in range(len(net)):
-            wins = strength[i] == block.best[i]
-            share = pick(wins, next_share(block.pot[i], i32(max(block.unpaid[i], u8(1)))), i32(0))
-            block.pot[i] -= share
-            block.unpaid[i] -= wins
-            net[i], sharers[i] = share - paid[i], pick(wins, block.winners[i], u8(0))
+            wins, odd = strength[i] == block.best[i], block.odd_chips[i]
+            won = pick(wins, i32(block.share[i] + min(odd, u8(1))), i32(0))
+            block.odd_chips[i] = pick(wins, u8(max(odd, u8(1)) - u8(1)), odd)
+            net[i], sharers[i] = won - paid[i], pick(wins, block.winners[i], u8(0))
     for figure in range(len(outcome.figures)):
         copy(block.figures[figure], outcome.figures[figure][first:])

@@ -63,10 +63,14 @@ ROSTER: Roster[Rules, Play] = Roster(
             simple.odds,
             {
                 "respect": Parameter(
-                    0.3, real(0, 0.99), "The share of weakest hands that it rules out for a bettor."
+                    0.2,
+                    real(0, 0.9),
+                    "The weakest share of hands that it rules out for a bet, and for each doubling.",
                 ),
-                "margin": Parameter(1, real(0, 10), "It stays when its chance is this many times the price."),
-                "raise": Parameter(0.8, CHANCE, "It raises from this chance of winning."),
+                "margin": Parameter(
+                    1.3, real(0, 10), "In round 1 it stays only if its chance is this many times the price."
+                ),
+                "raise": Parameter(0.9, CHANCE, "It raises from this chance of winning."),
             },
         ),
         "equilibrium": Builtin(

@@ -1,12 +1,13 @@
 """The strategies that follow a rule."""
 
+import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from ..engine.arrays import Array
 from ..engine.policy import Mix, MixBook
-from .betting import ANY, FOLD, MOST, OPEN, RAISE, SIZED_MOVES, House, Part, code
+from .betting import ANY, FOLD, OPEN, RAISE, SIZED_MOVES, House, Part, code
 from .play import Play
 from .rules import Rules
 from .scoring import ranking_of
@@ -83,19 +84,18 @@ def aggressive(rules: Rules, players: int, bluff: float, blind: float, **points:
 
 
 def odds(rules: Rules, players: int, respect: float, margin: float, **chances: float) -> Play:
-    """Opponents are taken to hold the stronger hands only: more so once they have bet, and bet again."""
+    """Opponents are taken to hold the stronger hands only: more so each time that the bet has doubled."""
     share_beaten = np.array([each.beats + each.ties / 2 for each in ranking_of(rules).holdings])
     kept = 1 - float(rules.rake_percent) / 100 * (rules.rake_cap is None)
+    most_room, left = next(stages(rules)).room, np.arange(2, players + 1)[:, None, None]
 
     def rule(stage: Stage) -> tuple[list[Mix], Array]:
-        floor = respect * (1 if stage.round > 1 else 0.5) * stage.has_bet
-        each = np.maximum(share_beaten - floor, 0) / (1 - floor)
-        chance = np.cumprod(np.tile(each, (players - 1, 1)), axis=0)[:, None] * kept
-        left = np.arange(2, players + 1)[:, None, None]
+        possible = math.prod([1 - respect] * (stage.has_bet + most_room - stage.room))
+        beats_one = np.maximum(share_beaten - (1 - possible), 0) / possible
+        chance = np.cumprod(np.tile(beats_one, (players - 1, 1)), axis=0)[:, None] * kept
         price = (np.arange(PRICE_BANDS)[:, None] + 0.5) / PRICE_BANDS if stage.has_bet else 1 / (left + 1)
-        stays = chance >= price * margin
-        raises = chance >= chances["raise"]
-        stay, press = _press_for_showdown(stage), _raise_if_allowed(stage)
-        return [_FOLDS, {stay: 1.0}, {press: 1.0}], stays * (1 + raises)
+        stays = chance >= price * (margin if stage.round == 1 else 1)  # round 1 is never the last payment
+        mixes: list[Mix] = [{_press_for_showdown(stage): 1.0}, {_raise_if_allowed(stage): 1.0}]
+        return [_FOLDS, *mixes], stays * (1 + (chance >= chances["raise"]))
 
     return _tabulate(rules, players, rule)

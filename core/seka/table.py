@@ -20,7 +20,7 @@ from .rules import MOST_REPLAYS, Rules
 from .scoring import ranking_of
 
 
-def _log(deals: int, players: int, steps: int) -> Log:
+def new_log(deals: int, players: int, steps: int) -> Log:
     seats, turns = (deals, players, LANES), (deals, steps, LANES)
     return Log(
         np.zeros(seats, np.uint16),
@@ -30,7 +30,7 @@ def _log(deals: int, players: int, steps: int) -> Log:
     )
 
 
-NO_LOG = _log(0, 0, 0)
+NO_LOG = new_log(0, 0, 0)
 
 
 class Table(Seated[Rules, Play]):
@@ -96,7 +96,7 @@ class Table(Seated[Rules, Play]):
 
     def _block_records(self, numbers: Array, lineup: Array) -> list[Record]:
         players, count, deck = self.players, len(numbers), ranking_of(self.rules).deck
-        log = _log(self.setup.stakes.replays + 1, players, players * (self.rules.rounds + 3))
+        log = new_log(self.setup.stakes.replays + 1, players, players * (self.rules.rounds + 3))
         nets = self.play(numbers, lineup, log=log).net.T.tolist()
         deals: list[list[Record]] = [[] for _ in nets]
         for hand, dealt_in, move, paid in zip(*(part[..., :count] for part in log)):

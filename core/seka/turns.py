@@ -6,7 +6,7 @@ from ..engine.dealing import address, below, draw, happens
 from ..engine.jit import helper, i32, u8, u32
 from ..engine.lanes import LANES, Block, copy, fill, pick
 from . import betting, play, situations
-from .betting import ANY, BET, BLIND, FOLD, MOVE_BITS, NO_MOVE, OPEN, RAISE
+from .betting import ANY, BLIND, FOLD, MOVE_BITS, NO_MOVE, OPEN, RAISE
 from .block import CAPPED, MOVES_MADE, NOBODY, Log, Setup, Stakes, Strategies
 from .play import Map
 
@@ -36,10 +36,9 @@ def bet_out(block: Block, setup: Setup, lineup: Array, replay: int, keeps_figure
         strategy, late = lineup[seat], round_index >= stakes.rounds
         _wish(block, setup, strategy, players, turn, replay)
         blinds &= round_index == 0 and stakes.blind_costs[seat] > 0 and strategies.blind[strategy, seat] > 0
-        _move(block, stakes, late)
         if blinds:
             _go_blind(block, stakes.blind_costs[seat], strategies.blind[strategy, seat], turn)
-        _pay(block, stakes, seat)
+        _make_move(block, stakes, seat, late)
         _update_players(block.move, u8(seat), block.strength[seat], block.left, block.opener)
         for watcher in range(min(players, 2)):
             if strategies.map_sizes[lineup[watcher]]:
@@ -98,37 +97,29 @@ def _wish(block: Block, setup: Setup, strategy: int, players: int, turn: int, re
 
 
 @helper
-def _move(block: Block, stakes: Stakes, late: bool) -> None:
-    """Set `move`, and `cost` as the new bet, or 0 for a player who puts nothing in."""
-    ante, max_bet = i32(stakes.ante), i32(stakes.max_bet)
-    for i in range(LANES):
-        move, bet = pick(block.acting[i] != 0, i32(block.wish[i] & _MOVE), i32(NO_MOVE)), block.bet[i]
-        least, most = i32(least_amount(move, bet, ante)), i32(most_amount(move, bet, max_bet, late))
-        amount = min(max(i32(block.wish[i] >> MOVE_BITS), least), most)
-        block.move[i], block.cost[i] = move, pick(move >= i32(BET), amount, i32(0))
-
-
-@helper
 def _go_blind(block: Block, cost: int, chance: float, turn: int) -> None:
     """The choice comes before the cards are seen, so it overrides whatever they led to."""
     for i in range(LANES):
         blind = (block.all_blind[i] != 0) & happens(block.key[i], address(0, BLINDING, turn), chance)
         block.all_blind[i] = blind
-        block.move[i] = pick(blind, u8(BLIND), block.move[i])
-        block.cost[i] = pick(blind, i32(2 * cost), block.cost[i])
+        block.wish[i] = pick(blind, i32(2 * cost << MOVE_BITS | BLIND), block.wish[i])
 
 
 @helper
-def _pay(block: Block, stakes: Stakes, seat: int) -> None:
-    """Turn `cost` from the new bet into the chips paid for it, and move them."""
-    stake, paid, counts = block.stake[seat], block.paid[seat], i32(-stakes.pays_difference)
+def _make_move(block: Block, stakes: Stakes, seat: int, late: bool) -> None:
+    ante, max_bet, paid, stake = i32(stakes.ante), i32(stakes.max_bet), block.paid[seat], block.stake[seat]
     for i in range(LANES):
-        amount = block.cost[i]
-        cost = pick(block.move[i] == u8(BLIND), i32(amount >> 1), max(i32(amount - stake[i]), i32(0)))
-        block.bet[i], stake[i] = max(block.bet[i], amount), max(stake[i], i32(amount & counts))
-        block.cost[i] = cost
+        move, bet = pick(block.acting[i] != 0, i32(block.wish[i] & _MOVE), i32(NO_MOVE)), block.bet[i]
+        least, most = i32(least_amount(move, bet, ante)), i32(most_amount(move, bet, max_bet, late))
+        amount = min(max(i32(block.wish[i] >> MOVE_BITS), least), most)
+        price = pick(move == i32(BLIND), i32(amount >> 1), i32(amount - stake[i]))
+        cost = pick(move > i32(FOLD), price, i32(0))
+        block.move[i], block.cost[i], block.bet[i] = move, cost, pick(move > i32(FOLD), amount, bet)
         block.pot[i] += cost
         paid[i] += cost
+    if stakes.pays_difference:
+        for i in range(LANES):
+            stake[i] = pick(block.move[i] > u8(FOLD), block.bet[i], stake[i])
     if stakes.house.share.numerator:
         note_payment(block, seat)
 

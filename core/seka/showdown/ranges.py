@@ -27,7 +27,7 @@ RANDOM = "random"
 WEIGHT = exact_decimal(0, 1000)
 
 _POINTS = re.compile(r"(\d{1,3})(?:(\+)|-(\d{1,3}))?", re.ASCII)
-_LIKE_A_RANGE = re.compile(r"\d+(?:[+:-].*)?|(?!joker)(?![2-9tjqka][cdhs])(?!xx)[a-z][a-z-]{3,}.*", re.ASCII)
+_LIKE_A_RANGE = re.compile(r"\d+(?:[+:,-].*)?|(?!joker)(?![2-9tjqka][cdhs])(?!xx)[a-z][a-z-]{3,}.*", re.ASCII)
 _PIECES = re.compile(r"([\s,;]*)([^\s,;]+)")
 
 

@@ -15,8 +15,8 @@ from ..betting import (
     least_amount,
     legal_moves,
     most_amount,
-    next_share,
     rake,
+    split,
 )
 from ..rules import Rules
 from .sizes import Sizes, amounts
@@ -114,5 +114,5 @@ class HeadsUp:
             pot -= rake(self._house, pot, state.last_payment[winner])
             return [[pot * (seat == winner) - paid] * 3 for seat, paid in enumerate(state.paid)]
         pot -= rake(self._house, pot, 0)
-        first = int(next_share(pot, 2))
+        first = int(sum(split(pot, 2)))
         return [[-paid, share - paid, pot - paid] for paid, share in zip(state.paid, (first, pot - first))]

@@ -1,0 +1,54 @@
+import signal
+import sys
+from typing import NamedTuple
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from cardodds.cli.main import main
+from helpers import csv_rows
+
+pytest.register_assert_rewrite("twins")
+
+_COMMON = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
+settings.register_profile("quick", max_examples=60, derandomize=True, **_COMMON)
+settings.register_profile("long", max_examples=5000, **_COMMON)
+settings.load_profile("quick")
+
+
+class Result(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def rows(self):
+        assert self.code == 0, self.err
+        return csv_rows(self.out)
+
+    @property
+    def error(self):
+        """The message of a clean refusal."""
+        assert (self.code, self.out) == (2, ""), self
+        assert self.err.startswith("Error: ") and self.err.count("\n") == 1, self.err
+        return self.err
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch, tmp_path):
+    """Runs the program in this process, in an empty folder. A first argument is split at spaces."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("COLUMNS", raising=False)
+    usual = signal.getsignal(signal.SIGTERM)
+
+    def call(words, *more):
+        monkeypatch.setattr(sys, "argv", ["cardodds", *words.split(), *map(str, more)])
+        code = 0
+        try:
+            main()
+        except SystemExit as stop:
+            code = stop.code
+        return Result(code, *capsys.readouterr())
+
+    yield call
+    signal.signal(signal.SIGTERM, usual)

@@ -1,0 +1,197 @@
+"""The command line's contract: columns, formats, files and errors."""
+
+import json
+import os
+from pathlib import Path
+
+import click
+import pytest
+
+import cardodds
+from cardodds import golf, seka
+from cardodds.cli.main import cardodds as program
+from helpers import csv_rows
+
+RUN = "seed,rules,version,complete"
+HEADERS = {
+    "golf score 66KA": "cards,score,kind",
+    "seka score AhKh7d": "cards,points,kind,beats",
+    "golf odds": "score,hands,probability,cumulative",
+    "ukrainian odds --by kind": "kind,hands,probability,cumulative",
+    "seka odds": "kind,points,hands,probability,cumulative",
+    "seka odds --by kind": "kind,hands,probability,cumulative",
+    "seka odds --players 2": f"players,kind,points,probability,probability_se,cumulative,method,{RUN},samples",
+    "golf simulate --hands 99": f"player,strategy,hands,mean_score,mean_score_se,win_share,win_share_se,{RUN}",
+    "golf simulate --hands 99 --by score": f"player,strategy,score,hands,probability,probability_se,{RUN}",
+    "golf simulate --matches 9": "player,strategy,matches,win_share,win_share_se,mean_total,mean_total_se,"
+    f"mean_hands,mean_hands_se,{RUN},unfinished",
+    "seka simulate --hands 1": "player,strategy,hands,mean_net,mean_net_se,net_sd,win_share,win_share_se,"
+    f"fold_rate,fold_rate_se,showdown_rate,showdown_rate_se,{RUN}",
+    "seka simulate --hands 99 --by hand": f"player,strategy,kind,points,hands,mean_net,mean_net_se,{RUN}",
+    "seka simulate --hands 99 --by table": f"figure,hands,value,value_se,{RUN}",
+    "seka equity AhKh7d": f"players,player,hand,win,tie,lose,equity,equity_se,method,{RUN},win_se,tie_se,lose_se,samples",
+    "seka equity AhKh7d --method sample --samples 99 --pot 30 --to-call 10": "players,player,hand,win,tie,lose,equity,"
+    f"equity_se,method,{RUN},break_even,call_value,call_value_se,win_se,tie_se,lose_se,samples",
+    "seka compare odds caller --deals 99": f"strategy,opponent,deals,edge,edge_se,{RUN}",
+    "golf compare flip chart --matches 99": f"strategy,opponent,deals,edge,edge_se,{RUN},win_share,win_share_se",
+    "golf advise --top 5": "move,target,value,value_se,method",
+    "seka advise AhKh7d --against odds": "move,target,value,value_se,method",
+    "seka solve --max-bet 10": "value,exploitability,iterations,nodes,value_seat2,gain_seat1,gain_seat2",
+    "seka solve --max-bet 10 --by hand": "seat,history,kind,points,move,probability,reached",
+    "seka exploit caller": "seat,strategy,loss",
+    "golf deal": f"turn,seat,top,move,drawn,slot,discard,showing,{RUN}",
+    "seka deal": f"deal,round,seat,move,paid,pot,{RUN}",
+    "golf strategies": "strategy,parameter,default,description",
+}
+
+
+@pytest.mark.parametrize("command", HEADERS)
+def test_columns_in_every_format(cli, command):
+    result = cli(f"{command} --format csv")
+    assert result.out.splitlines()[0] == HEADERS[command]
+    assert all(None not in row and None not in row.values() for row in result.rows)
+    assert ",".join(json.loads(cli(f"{command} --format json").out)["rows"][0]) == HEADERS[command]
+    assert cli(command).out.splitlines()[1].startswith("--")
+    assert cli(f"{command} --format markdown").out.startswith("| ")
+
+
+def test_json_holds_the_rows_of_the_api_and_how_to_repeat_them(cli):
+    for game, command in [
+        (golf, "golf simulate -s flip --players 3 --hands 2k --peek 1"),
+        (seka, "seka equity 21+ --players 4 --method sample --precision 0.01 --rules svara"),
+    ]:
+        document = json.loads(cli(f"{command} --format json").out)
+        meta = document["meta"]
+        again = getattr(game, meta["command"].split()[1])(
+            **meta["options"], rules=game.Rules.load(**meta["settings"]), seed=meta["seed"]
+        )
+        assert again.rows == document["rows"] and meta["seed"] < 10**11
+
+
+def test_the_same_bytes_on_any_threads(cli):
+    command = "seka simulate -s random --players 5 --hands 700k --seed 9 --format csv --threads"
+    assert cli(command, 1).out == cli(command, 2).out == cli(command, 5).out
+
+
+def test_a_table_shows_intervals_and_a_footer(cli):
+    text = " ".join(cli("seka simulate --hands 10k --seed 4 --max-bet 40 --no-blinds").out.split())
+    assert (
+        "% ± " in text
+        and "Rules: classic max_bet=40 blinds=false." in text
+        and "Seed: 4. Speed: 10,000 hands" in text
+    )
+    assert "within the noise" in cli("golf compare flip flip --deals 100").out
+    assert "lookahead is better than flip" in cli("golf compare flip lookahead --deals 100").out
+
+
+def test_exact_rows_and_fractions(cli):
+    row = cli("seka equity AhKh7d --fractions --format csv").rows[0]
+    assert (row["equity"], float(row["equity_se"]), row["seed"], row["complete"]) == (
+        "6787/8120",
+        0,
+        "",
+        "true",
+    )
+
+
+def test_decimal_comma(cli):
+    cli("golf odds --by kind --decimal-comma -o odds.csv")
+    assert csv_rows(Path("odds.csv").read_text(), ";")[-1]["probability"].startswith("0,0000480")
+
+
+def test_rules_print_as_a_file_that_reads_back(cli):
+    cli("seka rules --rules svara --rake-percent 2.9 --max-bet none -o club.toml")
+    assert cli("seka rules --rules club.toml").out == Path("club.toml").read_text()
+    assert (
+        cli("seka simulate --rules club.toml --ante 4 --hands 9 --format csv").rows[0]["rules"]
+        == "svara ante=4 max_bet=none rake_percent=2.9"
+    )
+    assert {"setting": "pair_points", "value": "A=22"} in cli("seka rules --format csv").rows
+
+
+@pytest.mark.parametrize(
+    ("command", "named"),
+    [
+        ("golf simulate --hands 0", "'0'"),
+        ("golf simulate --hands 5 --matches 5", "--matches"),
+        ("golf simulate --players 29", "2 to 28"),
+        ("golf simulate -s flip -s flip -s flip --players 2", "3 strategies"),
+        ("golf simulate -s lookahed", "Did you mean lookahead"),
+        ("golf simulate -s threshold:tak=4", "Did you mean take"),
+        ("golf simulate -s threshold:take", "key=value"),
+        ("golf simulate --seed -1", "seed"),
+        ("golf simulate --threads 0", "threads"),
+        ("golf simulate --precision 0", "precision"),
+        ("golf simulate --log hands.txt", ".jsonl"),
+        ("golf simulate --log a.csv -o a.csv", "both"),
+        ("golf simulate --log a.csv --checkpoint a.json", "--checkpoint"),
+        ("golf simulate --hands 1e15 -o missing/out.csv", "does not exist"),
+        ("golf simulate --hands 1e15 -o out.xlsx", "--format"),
+        ("golf simulate --hands 1e15 --plot out.gif", ".png"),
+        ("golf simulate --hnads 4", "--hands"),
+        ("golf compare flip", "from 2"),
+        ("golf compare flip chart --players 3", "--field"),
+        ("golf score 6 6 K", "is 3"),
+        ("seka simulate --players 11 --rules svara", "2 to 10"),
+        ("seka simulate --rules svarra", "Did you mean svara"),
+        ("seka simulate --rules missing.toml", "missing.toml"),
+        ("seka simulate --ante 200", "max_bet"),
+        ("seka equity AhKh7d --dead Kh", "Kh appears twice"),
+        ("seka equity AhKh7d --players 6-2", "'6-2'"),
+        ("seka equity AhKh7d --pot 5", "--to-call"),
+        ("seka equity", "give the hands"),
+        ("poker", "poker"),
+    ],
+)
+def test_errors_name_the_cause_and_leave_nothing(cli, command, named):
+    assert named in cli(command).error
+    assert not os.listdir()
+
+
+def test_a_failed_run_leaves_an_old_file_as_it_was(cli):
+    Path("out.csv").write_text("old")
+    assert "cannot read" in cli("seka score Ah Kh 7x -o out.csv").error
+    assert Path("out.csv").read_text() == "old"
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+def test_results_that_cannot_be_written_are_not_lost(cli):
+    result = cli("golf score 66KA --format csv -o /dev/full")
+    assert (result.code, result.out) == (
+        2,
+        "cards,score,kind\n6 6 K A,1,pair\n",
+    ) and "No space left" in result.err
+
+
+def test_every_command_has_help_with_an_example(cli):
+    context = click.Context(program)
+    for name in program.list_commands(context):
+        for command in ["", *getattr(program.get_command(context, name), "commands", ())]:
+            assert f"\n    cardodds {name} {command}" in cli(f"{name} {command} --help").out
+    assert cli("--version").out == f"cardodds {cardodds.__version__}\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "label"),
+    [
+        ("seka odds", "probability (%)"),
+        ("seka odds --players 2-3", "players 3"),
+        ("golf simulate --hands 5k --by score", "player 2"),
+        ("golf simulate --matches 500", "share of wins"),
+        ("seka simulate --hands 5k --by table", "capped"),
+        ("seka equity AhKh7d --players 2-3", "players"),
+        ("seka equity --all", "equity (%)"),
+        ("golf compare flip chart random --deals 500", "flip v chart"),
+    ],
+)
+def test_plots_have_labels_and_the_rules(cli, command, label):
+    assert cli(f"{command} --plot chart.svg").code == 0
+    assert label in Path("chart.svg").read_text(encoding="utf-8") and "Rules: classic" in Path(
+        "chart.svg"
+    ).read_text(encoding="utf-8")
+
+
+def test_the_public_api_is_all_there():
+    for package in (cardodds, golf, seka):
+        assert all(getattr(package, name) for name in package.__all__)
+    assert all(callable(getattr(game, name)) for game in (golf, seka) for name in game.__all__)

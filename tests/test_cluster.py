@@ -1,0 +1,139 @@
+"""A real Dask scheduler and workers on 127.0.0.1."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack
+
+import pytest
+
+from helpers import SEKA_EXAMPLE, run, start, wait_until
+
+distributed = pytest.importorskip("distributed")
+
+
+class Cluster:
+    def __init__(self, folder, stack):
+        self._folder, self._stack = folder, stack
+        self.scheduler = self._launch(
+            "scheduler",
+            "--port",
+            "0",
+            "--scheduler-file",
+            "scheduler.json",
+            "--dashboard-address",
+            "127.0.0.1:0",
+        )
+        wait_until(
+            lambda: (
+                (folder / "scheduler.json").exists() and (folder / "scheduler.json").read_text().endswith("}")
+            )
+        )
+        self.address = json.loads((folder / "scheduler.json").read_text())["address"]
+        self.client = stack.enter_context(distributed.Client(self.address, set_as_default=False))
+
+    def _launch(self, *arguments, **env):
+        command = [sys.executable, "-m", "dask", *arguments, "--host", "127.0.0.1", "--no-dashboard"]
+        child = subprocess.Popen(command, cwd=self._folder, env=os.environ | env, stderr=subprocess.DEVNULL)
+        self._stack.callback(lambda: (child.kill(), child.wait()))
+        return child
+
+    def add_worker(self, **env):
+        before = len(self.client.nthreads())
+        worker = self._launch(
+            "worker",
+            self.address,
+            "--nthreads",
+            "1",
+            "--no-nanny",
+            "--dashboard-address",
+            "127.0.0.1:0",
+            **env,
+        )
+        wait_until(lambda: len(self.client.nthreads()) > before)
+        return worker
+
+    def tasks(self):
+        return self.client.run_on_scheduler(
+            lambda dask_scheduler: (dask_scheduler.n_tasks, len(dask_scheduler.tasks))
+        )
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    (tmp_path / "cluster").mkdir()
+    with ExitStack() as stack:
+        yield Cluster(tmp_path / "cluster", stack)
+
+
+def test_the_same_bytes_with_a_users_strategy_and_a_killed_worker(cluster, tmp_path):
+    doomed, _ = cluster.add_worker(), cluster.add_worker()
+    shutil.copy(SEKA_EXAMPLE, tmp_path / "mine.py")  # the workers run in another folder
+    command = [
+        "seka",
+        "simulate",
+        "-s",
+        "mine.py:bluff=0.1",
+        "--players",
+        "6",
+        "--hands",
+        "60M",
+        "--seed",
+        "1",
+        "--format",
+        "csv",
+    ]
+    local = run(*command, cwd=tmp_path).stdout
+    child = start(*command, "--scheduler", cluster.address, cwd=tmp_path)
+    wait_until(lambda: cluster.tasks()[0] > 20)
+    doomed.kill()
+    assert child.poll() is None and child.communicate()[0] == local != ""
+
+    (tmp_path / "plan.toml").write_text(
+        'command = "golf compare"\nstrategy = ["expert", "chart"]\nmatches = 300\nseed = 1\n[sweep]\npeek = [1, 2]'
+    )
+    for other in (
+        ["batch", "plan.toml"],
+        ["seka", "equity", "21+", "--method", "sample", "--precision", "0.001", "--seed", "1"],
+    ):
+        other += ["--format", "csv"]
+        assert (
+            run(*other, "--scheduler", cluster.address, cwd=tmp_path).stdout
+            == run(*other, cwd=tmp_path).stdout
+            != ""
+        )
+
+
+def test_few_tasks_are_in_flight_and_a_lost_scheduler_is_an_error(cluster):
+    cluster.add_worker()
+    child = start("golf", "simulate", "--hands", "1e12", "--scheduler", cluster.address)
+    wait_until(lambda: cluster.tasks()[0] > 20)
+    assert cluster.tasks()[1] < 10
+    cluster.client.close()
+    cluster.scheduler.kill()
+    _, err = child.communicate(timeout=60)
+    assert child.returncode == 2 and "Traceback" not in err and "--checkpoint" in err
+
+
+def test_a_worker_on_another_version_is_refused(cluster, tmp_path):
+    import cardodds
+
+    shutil.copytree(os.path.dirname(cardodds.__file__), tmp_path / "old" / "cardodds")
+    (tmp_path / "old" / "cardodds" / "version.py").write_text('VERSION = "0.0.1"\n')
+    cluster.add_worker(PYTHONPATH=str(tmp_path / "old"))
+    result = run("golf", "simulate", "--scheduler", cluster.address)
+    assert result.returncode == 2 and "runs cardodds 0.0.1" in result.stderr
+
+
+def test_an_unreachable_scheduler():
+    with socket.socket() as ours:  # bound but not listening, so that nothing else can be on the port
+        ours.bind(("127.0.0.1", 0))
+        result = run("golf", "simulate", "--scheduler", f"127.0.0.1:{ours.getsockname()[1]}")
+    assert (
+        result.returncode == 2
+        and result.stderr.startswith("Error: cannot reach")
+        and result.stderr.count("\n") == 1
+    )

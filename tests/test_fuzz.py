@@ -1,0 +1,213 @@
+"""Whatever the input, a result or a one-line InputError. For a long run, add `--hypothesis-profile long`."""
+
+import json
+from contextlib import contextmanager
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cardodds import InputError, batch, golf, seka, stored
+from helpers import ROOT
+
+RELEASED = ROOT / "tests" / "released"
+TINY = seka.Rules(max_bet=20, rounds=1)
+
+
+def texts(*pieces):
+    """Mostly near misses, built from the pieces of a grammar."""
+    common = [*" ,:=+-._\t\n\"'0179e", "10", "21", "1e9", "9" * 30, "\0", "♥", "Т", "٣", "²", "\udc80", "İ"]
+    return st.text(max_size=12) | st.lists(st.sampled_from([*pieces, *pieces, *common]), max_size=9).map(
+        "".join
+    )
+
+
+CARDS = texts(
+    "Ah",
+    "Kh",
+    "7d",
+    "6c",
+    "10s",
+    "xx",
+    "joker",
+    "A",
+    "K",
+    "random",
+    "trips",
+    "pair",
+    "21+",
+    "17-20",
+    ":0.5",
+    " vs ",
+)
+SCALARS = (
+    st.integers(-3, 12)
+    | st.integers()
+    | st.floats()
+    | st.booleans()
+    | texts("none", "auto", "svara", "A=22", "7c", "{take}", "flip", "AhKh7d")
+)
+VALUES = st.recursive(
+    SCALARS,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from("A7Kx"), inner, max_size=2),
+    max_leaves=4,
+)
+
+
+@contextmanager
+def answered_or_refused():
+    try:
+        yield
+    except InputError as error:
+        assert 0 < len(str(error)) < 2000 and "\n" not in str(error)
+
+
+def toml(value):
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key} = {toml(each)}" for key, each in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(toml, value)) + "]"
+    return repr(value) if isinstance(value, float) else json.dumps(value)
+
+
+@given(CARDS, CARDS)
+def test_cards_and_ranges(one, other):
+    for attempt in (
+        lambda: golf.score(one),
+        lambda: seka.score(one),
+        lambda: golf.advise(up="2 3 4", top=one, seen=other),
+        lambda: seka.equity([one, other], method="sample", samples=9),
+        lambda: seka.equity("21+", dead=one),
+    ):
+        with answered_or_refused():
+            attempt()
+
+
+@given(
+    st.sampled_from(["hands", "seed", "threads", "precision", "players", "by", "rotate"]),
+    texts("k", "M", "B", "max") | VALUES,
+)
+def test_counts_and_options(name, value):
+    with answered_or_refused():
+        seka.simulate.prepare(**{name: value})
+    with answered_or_refused():
+        seka.odds.prepare(players=value, method="sample")
+    with answered_or_refused():
+        seka.solve.prepare(sizes=value, rules=TINY)
+
+
+@given(texts("blind ", "bet ", "call ", "raise ", "open ", "fold ", "look ", "bet=", "raise=", "max", "20 "))
+def test_histories(history):
+    with answered_or_refused():
+        seka.advise("AhKh7d", history=history, against="random", rules=TINY)
+
+
+@given(
+    st.sampled_from(["threshold:", "aggressive:", "odds:", "random", "", "x.py", "x.json"]),
+    texts("take=", "stay=", "bluff=", "respect=", "raise=", "0.5"),
+)
+def test_strategy_options(name, options):
+    for game in (golf, seka):
+        with answered_or_refused():
+            game.simulate(name + options, hands=9)
+
+
+@pytest.mark.parametrize("game", [golf, seka])
+@given(data=st.data())
+def test_rules(tmp_path, game, data):
+    settings = data.draw(
+        st.dictionaries(
+            st.sampled_from([*vars(game.Rules()), "preset", "format", "game"]), VALUES, max_size=2
+        )
+    )
+    (tmp_path / "rules.toml").write_text(
+        "".join(f"{key} = {toml(value)}\n" for key, value in settings.items())
+    )
+    with answered_or_refused():
+        game.simulate("random", hands=9, rules=tmp_path / "rules.toml")
+
+
+@given(
+    st.sampled_from(
+        ["golf simulate", "seka compare", "seka equity", "seka odds", "seka solve", "golf solve"]
+    ),
+    st.data(),
+)
+def test_plans(tmp_path, command, data):
+    keys = st.sampled_from(
+        [
+            "strategy",
+            "players",
+            "hands",
+            "rules",
+            "take",
+            "peek",
+            "ante",
+            "field",
+            "seed",
+            "by",
+            "sizes",
+            "dead",
+            "all",
+            "sweep",
+        ]
+    )
+    options, sweep = (
+        data.draw(st.dictionaries(keys, VALUES, max_size=2)),
+        data.draw(st.dictionaries(keys, st.lists(VALUES, max_size=2), max_size=2)),
+    )
+    lines = {"command": command, "sweep": sweep, **options}
+    (tmp_path / "plan.toml").write_text("".join(f"{key} = {toml(value)}\n" for key, value in lines.items()))
+    with answered_or_refused():
+        batch(tmp_path / "plan.toml", dry_run=True)
+
+
+@given(
+    st.lists(
+        CARDS | st.sampled_from(["cards", "id", ";", ",", "\t", "\n", "\n", '"', "Ah Kh 7d", "6 6 K A"]),
+        max_size=12,
+    ).map("".join),
+    st.sampled_from(["utf-8", "utf-16", "cp1251"]),
+)
+def test_hand_lists(tmp_path, text, encoding):
+    (tmp_path / "hands.csv").write_bytes(text.encode(encoding, "replace"))
+    for command in (golf.score, seka.score, seka.equity.prepare):
+        with answered_or_refused():
+            command(file=tmp_path / "hands.csv")
+
+
+def open_stored(name, path):
+    if name == "solved-1":
+        return seka.simulate(path, hands=9, rules=TINY)
+    return seka.simulate("random", hands=6000, rules=RELEASED / "seka-rules-1.toml", checkpoint=path)
+
+
+@pytest.mark.parametrize("name", ["solved-1", "seka-checkpoint-1"])
+@given(data=st.data())
+def test_stored_files_with_bytes_changed(tmp_path, name, data):
+    content = (RELEASED / f"{name}.json").read_bytes()
+    at = data.draw(st.integers(0, len(content)))
+    (tmp_path / "file.json").write_bytes(
+        content[:at] + data.draw(st.binary(max_size=3)) + content[at + data.draw(st.integers(0, 9)) :]
+    )
+    with answered_or_refused():
+        open_stored(name, tmp_path / "file.json")
+
+
+@pytest.mark.parametrize("name", ["solved-1", "seka-checkpoint-1"])
+@given(data=st.data())
+def test_stored_files_with_a_part_changed_and_a_fresh_checksum(tmp_path, name, data):
+    document = json.loads((RELEASED / f"{name}.json").read_text())
+    del document["checksum"]
+    parent, key = {"": document}, ""
+    while (
+        isinstance(part := parent[key], dict | list) and part and (key == "" or data.draw(st.integers(0, 5)))
+    ):
+        parent, key = (
+            part,
+            data.draw(st.sampled_from(list(part) if isinstance(part, dict) else range(len(part)))),
+        )
+    parent[key] = data.draw(VALUES | st.none())
+    (tmp_path / "file.json").write_text(json.dumps(document | {"checksum": stored.digest(document)}))
+    with answered_or_refused():
+        open_stored(name, tmp_path / "file.json")

@@ -1,0 +1,116 @@
+"""Files of hands, as people save them."""
+
+from pathlib import Path
+
+import pytest
+
+from cardodds import InputError, golf, seka
+from helpers import csv_rows
+
+HANDS = ["Ah Kh 7d", "Tc 9c 6c", "Qs Qd Qc"]
+LISTS = {
+    "plain": "Ah Kh 7d\n10c 9c joker\nQs Qd Qc",
+    "mixed plain": "ah,kh,7d\n\nTC9C6C\n  Q♠ Q♦, Q♣  \n",
+    "titled plain": "Friday night, table 2\n\nAh Kh 7d\nTc 9c 6c\nQs Qd Qc\n",
+    "header": "Cards\nAhKh7d\nTc9c6c\nQsQdQc\n",
+    "comma": 'id,cards,note\n1,"Ah,Kh,7d",a\n2,Tc 9c 6c,\n3,Qs Qd Qc,"two\nlines"\n',
+    "semicolon": "Export 2026;;\n;;\nName;Hand;Stake\nAl;Ah,Kh,7d;1,5\n;;\nBo;Tc,9c,6c;2\nCy;Qs,Qd,Qc;3\n",
+    "tab": "who\tcard 1\tcard 2\tcard 3\nx\tAh\tKh\t7d\ny\t10c\t9c\t6c\nz\tQs\tQd\tQc\n",
+    "excel hint": "sep=;\nперша;друга;третя\nAh;Kh;7d\nTc;9c;6c\nQs;Qd;Qc\n",
+    "no header": "7,Ah,Kh,7d\n8,Tc,9c,6c\n9,Qs,Qd,Qc\n",
+    "our own log": "hand,player,dealt\n1,1,Ah Kh 7d\n1,2,Tc 9c 6c\n2,1,Qs Qd Qc\n",
+}
+
+
+def write(folder, text, encoding="utf-8", newline="\n"):
+    (folder / "hands.csv").write_text(text, encoding, newline=newline)
+    return folder / "hands.csv"
+
+
+@pytest.mark.parametrize("layout", LISTS)
+@pytest.mark.parametrize(
+    ("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r"), ("utf-16-be", "\n")]
+)
+def test_every_layout_reads_like_a_clean_file(tmp_path, layout, encoding, newline):
+    path = write(tmp_path, LISTS[layout], encoding, newline)
+    assert [row["cards"] for row in seka.score(file=path).rows] == HANDS
+    assert [row["hand"] for row in seka.equity(file=path).rows if row["player"] == 1] == HANDS
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "6 6 K A\n3 5 J Q\n",
+        "6,6,k,a\n3,5,j,q\n",
+        "id;card1;card2;card3;card4\n2;6;6;K;A\n3;3;5;J;Q\n",
+        "hand,cards\n2,66KA\n3,35JQ\n",
+    ],
+)
+def test_golf_ranks_are_told_from_other_numbers(tmp_path, text):
+    assert [row["score"] for row in golf.score(file=write(tmp_path, text)).rows] == [1, 28]
+
+
+def test_match_ups_with_ranges(tmp_path):
+    expected = [
+        row["equity"]
+        for hands in (["AhKh7d", "21+,15-20:0.5"], ["QsQdxx", "trips"])
+        for row in seka.equity(hands).rows
+    ]
+    for text in (
+        "AhKh7d 21+,15-20:0.5\nQs Qd xx vs trips\n",
+        'game,hero,villain\n1,AhKh7d,"21+,15-20:0.5"\n2,Qs Qd xx,trips\n',
+    ):
+        assert [row["equity"] for row in seka.equity(file=write(tmp_path, text)).rows] == expected
+
+
+def test_what_is_ambiguous_is_said_and_columns_settles_it(tmp_path):
+    path = write(tmp_path, "dealt,cards\n6 6 K A,3 5 J Q\n")
+    with pytest.raises(InputError, match=r"ambiguous.*'dealt', 'cards'.*--columns"):
+        golf.score(file=path)
+    assert golf.score(file=path, columns="Cards").rows == [
+        {"cards": "3 5 J Q", "score": 28, "kind": "no-pair", "dealt": "6 6 K A"}
+    ]
+    with pytest.raises(InputError, match="ambiguous"):
+        seka.equity(file=write(tmp_path, "mine,dead\nAhKh7d,Qs Qd Qc\n"))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Ah Kh 7x\nQs Qd Qc\n", "line 1: .*'7x'"),
+        ("AhKh7x\nQsQdQc\n", "line 1: .*'AhKh7x'"),
+        ("Тh Кh 7с\nQs Qd Qc\n", "line 1: .*Cyrillic"),
+        ("cards\nnothing\nQs Qd Qc\n", "line 2: .*'nothing'"),
+        ('note,cards\n"a\nb",Ah Kh 7d\n\nc,Ah Ah Kd\n', "line 5: Ah appears twice"),
+        ("note,cards\na,Ah Kh 7d\nb,\n", "line 3: .*is 0"),
+        ('note,cards\na,Ah Kh 7d\n"b,Qs Qd Qc\n', "line 3: a quote"),
+        ("note,cards\na,Ah Kh 7d\nb,Qs Qd Qc,extra\n", "line 3: 3 cells"),
+        ("Ah Kh 7d\n" * 500 + "Ah" * 60_000, "line 501: longer than the limit"),
+        ("", "holds no hands"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_bad_row_is_named_and_nothing_is_written(cli, tmp_path, text, message):
+    write(tmp_path, text)
+    Path("out.csv").write_text("old")
+    with pytest.raises(InputError, match=message):
+        seka.score(file="hands.csv")
+    assert (
+        cli("seka score --file hands.csv --format csv").error
+        == cli("seka score --file hands.csv -o out.csv").error
+    )
+    assert Path("out.csv").read_text() == "old" and len(list(tmp_path.iterdir())) == 2
+
+
+def test_other_encodings_are_not_guessed(tmp_path):
+    with pytest.raises(InputError, match="line 2: not UTF-8"):
+        seka.score(file=write(tmp_path, "name,cards\nІван,Ah Kh 7d\n", "cp1251"))
+
+
+def test_other_columns_are_carried_and_stay_text(cli, tmp_path):
+    write(tmp_path, "=name,cards,points,net\n=1+1,Ah Kh 7d,007,-5\n@SUM(A1),Qs Qd Qc,+3 chips,-1+2\n")
+    rows = csv_rows(cli("seka score --file hands.csv --format csv").out)
+    assert [[row[name] for name in ("'=name", "input_points", "net", "points")] for row in rows] == [
+        ["'=1+1", "007", "-5", "21"],
+        ["'@SUM(A1)", "'+3 chips", "'-1+2", "30"],
+    ]
