@@ -55,6 +55,4 @@ def show_machine() -> None:
     from llvmlite.binding import get_host_cpu_name
 
     target = os.environ.get("NUMBA_CPU_NAME") or get_host_cpu_name()
-    print(
-        f"{os.cpu_count()} cores, {target}, Python {platform.python_version()}, numba {numba.__version__}\n"
-    )
+    print(f"{os.cpu_count()} cores, {target}, Python {platform.python_version()}, numba {numba.__version__}\n")

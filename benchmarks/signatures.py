@@ -20,9 +20,7 @@ def signatures() -> dict[str, str]:
     crowded = golf.Rules(forget=0.25, peek=3)
     reports = {
         "golf hands": golf.simulate(["lookahead", "threshold", "chart", "flip"], hands=50_000, seed=1),
-        "golf reshuffle": golf.simulate(
-            ["random", "lookahead"], players=7, hands=20_000, rules=crowded, seed=1
-        ),
+        "golf reshuffle": golf.simulate(["random", "lookahead"], players=7, hands=20_000, rules=crowded, seed=1),
         "golf eight decks": golf.simulate(players=3, hands=20_000, rules=golf.Rules(decks=8), seed=1),
         "golf matches": golf.simulate(players=3, matches=5_000, seed=1),
         "golf expert": golf.compare(["expert", "lookahead"], deals=10_000, seed=1),
@@ -31,9 +29,7 @@ def signatures() -> dict[str, str]:
         "seka house rules": seka.simulate(["random", "odds", "caller"], hands=50_000, rules=_SVARA, seed=1),
         "seka equilibrium": seka.compare(["equilibrium", "random"], deals=20_000, rules=_SMALL, seed=1),
         "sampled equity": seka.equity("AhKhxx", players=6, method="sample", samples=50_000, seed=1),
-        "sampled ranges": seka.equity(
-            ["21+,15-20:0.5", "22", "trips"], method="sample", samples=20_000, seed=1
-        ),
+        "sampled ranges": seka.equity(["21+,15-20:0.5", "22", "trips"], method="sample", samples=20_000, seed=1),
         "solver": seka.solve(rules=_SMALL),
     }
     return {name: _digest(report) for name, report in reports.items()}

@@ -64,9 +64,7 @@ def _row(program: Path, case: Case, repeats: int) -> list[object]:
 
     case.play(case.players, 100_000, 1)
     speed, baseline, ratio = in_turn(
-        lambda: (
-            5 * case.hands / seconds(partial(case.play, case.players, 5 * case.hands, 1), time.process_time)
-        ),
+        lambda: 5 * case.hands / seconds(partial(case.play, case.players, 5 * case.hands, 1), time.process_time),
         lambda: _yardsticks(program, case, 1)[0],
         repeats,
     )
@@ -78,9 +76,7 @@ def main(repeats: int) -> None:
     show_machine()
     with folder() as scratch:
         source, program = Path(__file__).with_name("yardstick.c"), scratch / "yardstick"
-        subprocess.run(
-            [os.environ.get("CC", "cc"), "-O3", "-march=native", source, "-o", program], check=True
-        )
+        subprocess.run([os.environ.get("CC", "cc"), "-O3", "-march=native", source, "-o", program], check=True)
         headers = ["work", "players", "M hands/s", "C, M hands/s", "ratio", "2 threads", "2 copies of C"]
         show(headers, [_row(program, case, repeats) for case in CASES])
     show(["kernel", "signature"], signatures().items())

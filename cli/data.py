@@ -42,9 +42,7 @@ def write_json(report: Report, rows: Iterable[Row], out: TextIO) -> None:
     with SpooledTemporaryFile(2**22, "w+", encoding="utf-8", errors="replace") as spool:
         for number, row in enumerate(rows):
             spool.write(
-                ("," if number else "")
-                + "\n  "
-                + encode({column: row.get(column) for column in report.columns})
+                ("," if number else "") + "\n  " + encode({column: row.get(column) for column in report.columns})
             )
         extras = {name: part for name, part in (("notes", report.notes), ("details", report.details)) if part}
         out.write(f'{{"meta": {encode(report.meta | extras)},\n "rows": [')

@@ -78,9 +78,7 @@ class Game(click.Group):
         self._add(rules, usage, has_rules=True)
 
     def _add(self, function: Callable[..., None], usage: tuple[str, ...], has_rules: bool) -> None:
-        command = click.command(cls=_Command, epilog=examples(*(f"{self.name} {each}" for each in usage)))(
-            function
-        )
+        command = click.command(cls=_Command, epilog=examples(*(f"{self.name} {each}" for each in usage)))(function)
         options.together(*self._rule_flags() if has_rules else (), options.OUTPUT)(command)
         command.rule_names = ("rules", *self._settings)
         self.add_command(command)
@@ -95,24 +93,14 @@ class Game(click.Group):
 
     def _rule_flags(self) -> list[Decorator]:
         presets = ", ".join(self._rules.presets)
-        flags = [
-            click.option(
-                "--rules", metavar="PRESET|FILE", type=options.FILE, help=f"{presets}, or a TOML file."
-            )
-        ]
+        flags = [click.option("--rules", metavar="PRESET|FILE", type=options.FILE, help=f"{presets}, or a TOML file.")]
         for each, usual in zip(fields(self._rules), self._rules().to_dict().values()):
-            name, about, accepts = (
-                each.name.replace("_", "-"),
-                each.metadata["about"],
-                each.metadata["kind"].accepts,
-            )
+            name, about, accepts = (each.name.replace("_", "-"), each.metadata["about"], each.metadata["kind"].accepts)
             if isinstance(usual, bool):
                 flags.append(click.option(f"--{name}/--no-{name}", default=None, help=about))
             elif isinstance(usual, dict):
                 flags.append(click.option(f"--{name}", metavar="RANK=N,...", help=about))
             else:
-                metavar = (
-                    "N" if "number" in accepts else accepts.replace(" or ", "|").replace("a card", "CARD")
-                )
+                metavar = "N" if "number" in accepts else accepts.replace(" or ", "|").replace("a card", "CARD")
                 flags.append(click.option(f"--{name}", metavar=metavar, help=f"{about}  [default: {usual}]"))
         return flags[::-1]  # options added to a finished command are appended, and `together` runs backwards

@@ -37,9 +37,7 @@ def odds(**arguments: Any) -> Work:
     return api.odds.prepare(**arguments)
 
 
-@golf.does(
-    "simulate -s lookahead -s threshold:take=4 --hands 10M --seed 1", "simulate --players 4 --matches 100k"
-)
+@golf.does("simulate -s lookahead -s threshold:take=4 --hands 10M --seed 1", "simulate --players 4 --matches 100k")
 @LINE_UP
 @options.HANDS
 @MATCHES
@@ -52,9 +50,7 @@ def simulate(**arguments: Any) -> Work:
     return api.simulate.prepare(**arguments)
 
 
-@golf.does(
-    "compare expert lookahead threshold --deals 100k", "compare chart flip --field lookahead --players 4"
-)
+@golf.does("compare expert lookahead threshold --deals 100k", "compare chart flip --field lookahead --players 4")
 @options.CONTEST
 @MATCHES
 @options.RUN
@@ -80,9 +76,7 @@ def deal(**arguments: Any) -> Work:
 @option("--top", metavar="CARD", help="The card on the pile.")
 @option("--drawn", metavar="CARD", help="The card that you drew, if you have.")
 @option("--seen", metavar="CARDS", help="Other cards known to be out.")
-@option(
-    "--opponent", "opponents", metavar="CARDS", multiple=True, help="One opponent's face-up cards; repeat it."
-)
+@option("--opponent", "opponents", metavar="CARDS", multiple=True, help="One opponent's face-up cards; repeat it.")
 @option("--players", metavar="N", help="Table size.  [default: you and the opponents given, or 2]")
 def advise(**arguments: Any) -> Work:
     """Rank every legal move in a position by expected final score."""

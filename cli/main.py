@@ -25,9 +25,7 @@ class _Commands(click.Group):
         return list(dict.fromkeys(_HOMES.values()))
 
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
-        return (
-            getattr(import_module(f".{_HOMES[name]}", __package__), _HOMES[name]) if name in _HOMES else None
-        )
+        return getattr(import_module(f".{_HOMES[name]}", __package__), _HOMES[name]) if name in _HOMES else None
 
     def invoke(self, ctx: click.Context) -> None:
         try:
@@ -42,9 +40,7 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    epilog=examples(
-        "golf simulate -s lookahead -s threshold --hands 10M", "seka equity AhKh7d --players 2-6"
-    ),
+    epilog=examples("golf simulate -s lookahead -s threshold --hands 10M", "seka equity AhKh7d --players 2-6"),
 )
 @click.version_option(__version__, prog_name="cardodds", message="%(prog)s %(version)s")
 def cardodds() -> None:

@@ -35,12 +35,7 @@ class Destination:
 
     @classmethod
     def of(
-        cls,
-        arguments: dict[str, Any],
-        format: str | None,
-        output: str | None,
-        decimal_comma: bool,
-        plot: str | None,
+        cls, arguments: dict[str, Any], format: str | None, output: str | None, decimal_comma: bool, plot: str | None
     ) -> "Destination":
         path = None if output == "-" else output
         format = format or _format_of(path, decimal_comma)
@@ -107,9 +102,7 @@ class Destination:
         if self.format in ("csv", "json"):
             from .data import write_csv, write_json
 
-            write_csv(report, rows, out, self.decimal_comma) if self.format == "csv" else write_json(
-                report, rows, out
-            )
+            write_csv(report, rows, out, self.decimal_comma) if self.format == "csv" else write_json(report, rows, out)
         else:
             from .tables import Page
 
@@ -147,9 +140,7 @@ def _stdout(spooled: bool) -> Iterator[BinaryIO]:
             shutil.copyfileobj(spool, sys.stdout.buffer)
             sys.stdout.flush()
         except OSError:
-            os.dup2(
-                os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno()
-            )  # or Python tries again as it exits
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python tries again as it exits
             raise
 
 
@@ -157,17 +148,13 @@ def _format_of(path: str | None, decimal_comma: bool) -> str:
     if path is None or (os.path.exists(path) and not os.path.isfile(path)):
         return "csv" if decimal_comma else "table"
     if suffix(path) not in _ENDINGS:
-        raise InputError(
-            f"cannot tell the format of {path}: end it in .csv, .json, .md or .txt, or give --format"
-        )
+        raise InputError(f"cannot tell the format of {path}: end it in .csv, .json, .md or .txt, or give --format")
     return _ENDINGS[suffix(path)]
 
 
 def _speed(work: Work, seconds: float) -> str:
     played = [(unit, count) for unit, count in work.played.items() if count]
-    return ", ".join(
-        f"{count:,} {unit} in {seconds:.2f} s ({count / seconds:,.0f} a second)" for unit, count in played
-    )
+    return ", ".join(f"{count:,} {unit} in {seconds:.2f} s ({count / seconds:,.0f} a second)" for unit, count in played)
 
 
 def deliver_rules(rules: Settings, format: str | None, output: str | None, decimal_comma: bool) -> None:

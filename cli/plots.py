@@ -60,11 +60,7 @@ def _layout(report: Report, rows: list[Row]) -> Layout:
         who = tuple(name for name in who if name != "strategy" or "player" not in report.columns)
         return Layout((x,), y, tuple(name for name in (*along, *who) if name != x))
     return Layout(
-        who
-        or tuple(name for name in ("strategy", "opponent") if name in report.columns)
-        or report.columns[:1],
-        y,
-        (),
+        who or tuple(name for name in ("strategy", "opponent") if name in report.columns) or report.columns[:1], y, ()
     )
 
 
@@ -74,9 +70,7 @@ def _rows_to_draw(report: Report) -> list[Row]:
         return report.rows
     seats = min(int(row["players"]) for row in report.rows)
     return [
-        row
-        for row in report.rows
-        if row["player"] <= seats and (row["player"] == 1 or row.get("hand") != "random")
+        row for row in report.rows if row["player"] <= seats and (row["player"] == 1 or row.get("hand") != "random")
     ]
 
 
@@ -90,9 +84,7 @@ def _name(row: Row, names: tuple[str, ...]) -> str:
 def _draw_panel(axes: Any, rows: list[Row], layout: Layout) -> None:
     scale = 100 if is_share(layout.y, rows[0]) else 1
     numeric = (
-        len(layout.x) == 1
-        and layout.x != ("player",)
-        and all(type(row[layout.x[0]]) in (int, float) for row in rows)
+        len(layout.x) == 1 and layout.x != ("player",) and all(type(row[layout.x[0]]) in (int, float) for row in rows)
     )
     ticks = {label: place for place, label in enumerate(dict.fromkeys(_name(row, layout.x) for row in rows))}
     series = defaultdict(list)
@@ -108,18 +100,10 @@ def _draw_panel(axes: Any, rows: list[Row], layout: Layout) -> None:
             axes.bar(x, y, yerr=errors, capsize=3)
         else:
             axes.errorbar(
-                x,
-                y,
-                yerr=errors,
-                fmt="o-" if layout.series or numeric else "o",
-                markersize=4,
-                capsize=3,
-                label=label,
+                x, y, yerr=errors, fmt="o-" if layout.series or numeric else "o", markersize=4, capsize=3, label=label
             )
     if numeric:
-        axes.xaxis.get_major_locator().set_params(
-            integer=all(isinstance(row[layout.x[0]], int) for row in rows)
-        )
+        axes.xaxis.get_major_locator().set_params(integer=all(isinstance(row[layout.x[0]], int) for row in rows))
     else:
         shown, tilted = list(ticks)[:: -(-len(ticks) // MOST_TICKS)], sum(map(len, ticks)) > 70
         axes.set_xticks(
@@ -135,9 +119,7 @@ def _draw_panel(axes: Any, rows: list[Row], layout: Layout) -> None:
 
 
 def _caption(report: Report) -> str:
-    rules = list(
-        dict.fromkeys(row.get("rules") or report.meta.get("rules") or "as in the plan" for row in report.rows)
-    )
+    rules = list(dict.fromkeys(row.get("rules") or report.meta.get("rules") or "as in the plan" for row in report.rows))
     sampled = any(row.get("seed") is not None for row in report.rows)
     method = (
         f"Sampled with seed {report.meta.get('seed', 'as swept')}; error bars are 95% intervals."
@@ -145,9 +127,7 @@ def _caption(report: Report) -> str:
         else "Exact."
     )
     partial = " Partial results." if report.meta.get("complete") is False else ""
-    return textwrap.fill(
-        f"Rules: {'; '.join(rules[:3])}{'; and others' * (len(rules) > 3)}. {method}{partial}", 130
-    )
+    return textwrap.fill(f"Rules: {'; '.join(rules[:3])}{'; and others' * (len(rules) > 3)}. {method}{partial}", 130)
 
 
 def draw(report: Report, path: str) -> None:
@@ -167,6 +147,4 @@ def draw(report: Report, path: str) -> None:
         figure.suptitle(f"{report.meta.get('runs', report.meta['command']).capitalize()}{subject}")
         figure.supxlabel(_caption(report), fontsize="small", color="dimgray")
         with replacing(path) as file:
-            figure.savefig(
-                file, format=suffix(path), metadata={"Date": None} if suffix(path) == "svg" else None
-            )
+            figure.savefig(file, format=suffix(path), metadata={"Date": None} if suffix(path) == "svg" else None)

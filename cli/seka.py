@@ -22,9 +22,7 @@ METHOD = options.together(
     one_of("--method", "auto", "exact", "sample", help="auto is exact when that is quick.  [default: auto]"),
     option("--samples", metavar="COUNT", help="Deals to sample, if it samples.  [default: 1M]"),
 )
-SIZES = option(
-    "--sizes", metavar="SIZES", help="Bet sizes in the game tree, as in min,40,max.  [default: min,max]"
-)
+SIZES = option("--sizes", metavar="SIZES", help="Bet sizes in the game tree, as in min,40,max.  [default: min,max]")
 
 
 @seka.does("score Ah Kh 7d", "score --file hands.csv -o scores.csv")
@@ -46,9 +44,7 @@ def odds(**arguments: Any) -> Work:
     return api.odds.prepare(**arguments)
 
 
-@seka.does(
-    "equity AhKh7d QsQdJs", "equity AhKh7d 21+ --players 6 --dead 6c", "equity AhKhxx --pot 60 --to-call 20"
-)
+@seka.does("equity AhKh7d QsQdJs", "equity AhKh7d 21+ --players 6 --dead 6c", "equity AhKhxx --pot 60 --to-call 20")
 @click.argument("hands", nargs=-1, metavar="HAND...")
 @option("--players", metavar="N|2-6|2-max", help="Fill the table with random hands.")
 @option("--dead", metavar="CARDS", help="Cards known to be out of play.")
@@ -70,9 +66,7 @@ def equity(**arguments: Any) -> Work:
     return api.equity.prepare(**arguments)
 
 
-@seka.does(
-    "simulate -s odds -s caller --players 4 --seed 1", "simulate --players 6 --by table --rake-percent 5"
-)
+@seka.does("simulate -s odds -s caller --players 4 --seed 1", "simulate --players 6 --by table --rake-percent 5")
 @LINE_UP
 @options.HANDS
 @one_of("--by", "player", "hand", "table", help="Results by player, by holding, or for the table.")
@@ -102,9 +96,7 @@ def deal(**arguments: Any) -> Work:
     return api.deal.prepare(**arguments)
 
 
-@seka.does(
-    "advise unseen", 'advise AhKh7d --history "blind blind raise=32"', "advise 9h8h7d --against threshold"
-)
+@seka.does("advise unseen", 'advise AhKh7d --history "blind blind raise=32"', "advise 9h8h7d --against threshold")
 @click.argument("cards", nargs=-1, required=True)
 @option("--history", metavar="MOVES", help='The moves so far, as in "blind call raise=20".')
 @option("--against", metavar="STRATEGY", help="The opponent.  [default: equilibrium]")
@@ -116,9 +108,7 @@ def advise(**arguments: Any) -> Work:
 
 @seka.does("solve --max-bet 40 --rounds 2", "solve --max-bet 20 --by hand --save small.json")
 @SIZES
-@option(
-    "--exploitability", metavar="CHIPS", help="Stop when a best response gains this a hand.  [default: 0.01]"
-)
+@option("--exploitability", metavar="CHIPS", help="Stop when a best response gains this a hand.  [default: 0.01]")
 @one_of("--by", "game", "hand", help="The game's value, or the first moves of each holding as rows.")
 @option("--save", metavar="FILE.json", help="Save the strategy, to play it with -s.")
 @option("--efg", metavar="FILE", help="Export the game in Gambit's format.")

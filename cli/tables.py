@@ -35,9 +35,7 @@ class Page:
     def write(self, report: Report, rows: Iterable[Row], speed: str) -> None:
         remaining, methods = iter(rows), set()
         while some := list(islice(remaining, ROWS_TO_A_TABLE)):
-            methods |= {
-                row.get("method") or ("exact" if row.get("seed") is None else "sample") for row in some
-            }
+            methods |= {row.get("method") or ("exact" if row.get("seed") is None else "sample") for row in some}
             self._table(self._columns(report, some), [row.get("probability") for row in some])
         for title, detail in report.details.items():
             self._text(f"**{title}**\n" if self._markdown else title)
@@ -63,37 +61,21 @@ class Page:
         columns = []
         for name in report.columns:
             if name in swept or name in report.carried:
-                cells = [
-                    plain(str(value) if name == "seed" else value)
-                    for value in (row.get(name) for row in rows)
-                ]
+                cells = [plain(str(value) if name == "seed" else value) for value in (row.get(name) for row in rows)]
                 columns.append(Column(plain(name), cells, False))
-            elif (
-                name not in hidden
-                and not name.endswith("_se")
-                and any(row.get(name) is not None for row in rows)
-            ):
+            elif name not in hidden and not name.endswith("_se") and any(row.get(name) is not None for row in rows):
                 columns.append(column(name, rows, self._plus_minus))
         return columns
 
     def _table(self, columns: list[Column], shares: Sequence[float | None]) -> None:
         if self._markdown:
-            escaped = [
-                each._replace(cells=[cell.replace("|", "\\|") for cell in each.cells]) for each in columns
-            ]
+            escaped = [each._replace(cells=[cell.replace("|", "\\|") for cell in each.cells]) for each in columns]
             self._out.write(_render(escaped, "pipe") + "\n\n")
             return
         room = BAR_WIDTH if self._width is None else min(BAR_WIDTH, self._width - _width(columns) - 4)
-        if (
-            room >= 5
-            and len(shares) == len(columns[0].cells) > 1
-            and all(isinstance(share, float) for share in shares)
-        ):
+        if room >= 5 and len(shares) == len(columns[0].cells) > 1 and all(isinstance(share, float) for share in shares):
             top = max(filter(None, shares), default=1)
-            columns = [
-                *columns,
-                Column("", [self._bar((share or 0) / top * room) for share in shares], False),
-            ]
+            columns = [*columns, Column("", [self._bar((share or 0) / top * room) for share in shares], False)]
         for part in _fitted(columns, self._width):
             self._out.write(_render(part, "simple") + "\n\n")
 
@@ -106,9 +88,7 @@ class Page:
     def _text(self, text: str) -> None:
         text = text.replace("±", self._plus_minus)
         width = min(self._width or TEXT_WIDTH, TEXT_WIDTH)
-        self._out.write(
-            (text if self._markdown else textwrap.fill(text, width, break_on_hyphens=False)) + "\n"
-        )
+        self._out.write((text if self._markdown else textwrap.fill(text, width, break_on_hyphens=False)) + "\n")
 
     def _footer(self, report: Report, methods: set[str], speed: str) -> Iterator[str]:
         meta = report.meta
@@ -135,14 +115,9 @@ class Page:
 
 
 def _render(columns: list[Column], style: str) -> str:
-    titles, sides = (
-        [each.title for each in columns],
-        ["right" if each.is_number else "left" for each in columns],
-    )
+    titles, sides = ([each.title for each in columns], ["right" if each.is_number else "left" for each in columns])
     # tabulate would strip the padding that lines the figures up, so it is handed a stand-in.
-    cells = [
-        [cell.replace(" ", _PADDING) if each.is_number else cell for cell in each.cells] for each in columns
-    ]
+    cells = [[cell.replace(" ", _PADDING) if each.is_number else cell for cell in each.cells] for each in columns]
     text = tabulate(zip(*cells), titles, style, disable_numparse=True, colalign=sides)
     return "\n".join(line.rstrip() for line in text.replace(_PADDING, " ").split("\n"))
 
@@ -185,9 +160,7 @@ def _fold_random_players(rows: list[Row]) -> Iterator[Row]:
 def _by_table_size(rows: list[Row], plus_minus: str) -> Iterator[Column]:
     """A chart of equities, with a column for each table size."""
     sizes = list(dict.fromkeys(row["players"] for row in rows))
-    for name in (
-        ("hand", "kind", "points", "hands") if rows[0]["kind"] not in rows[0]["hand"] else ("hand", "hands")
-    ):
+    for name in ("hand", "kind", "points", "hands") if rows[0]["kind"] not in rows[0]["hand"] else ("hand", "hands"):
         yield column(name, rows[:: len(sizes)], plus_minus)
     for size in sizes:
         yield column("equity", [row for row in rows if row["players"] == size], plus_minus, f"{size} players")

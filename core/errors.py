@@ -34,6 +34,4 @@ def blaming(place: str) -> Iterator[None]:
 
 
 def missing_extra(flag: str, extra: str) -> InputError:
-    return InputError(
-        f"{flag} needs the '{extra}' extra: run pip install \".[{extra}]\" in the cardodds folder"
-    )
+    return InputError(f"{flag} needs the '{extra}' extra: run pip install \".[{extra}]\" in the cardodds folder")

@@ -35,11 +35,7 @@ def check_distinct(**paths: FilePath | None) -> None:
     """Refuse to let one of a command's files overwrite another."""
     roles: dict[str, str] = {}
     for role, path in paths.items():
-        if (
-            path
-            and not _is_stream(path)
-            and (other := roles.setdefault(os.path.realpath(path), role)) != role
-        ):
+        if path and not _is_stream(path) and (other := roles.setdefault(os.path.realpath(path), role)) != role:
             raise InputError(f"{path} is given as both the {other} and the {role}; use two names")
 
 

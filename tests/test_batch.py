@@ -36,10 +36,9 @@ def test_each_row_equals_the_single_command(cli, tmp_path):
         {key: row[key] for key in ("players", "take", "forget")}
         for row in cli("batch plan.toml --dry-run --format csv").rows
     ]
-    single = "golf simulate --hands 3k --seed 1 -s threshold:take={take} -s lookahead --players {players} --forget {forget} --format csv"
-    assert (
-        rows == [cell | row for cell in cells for row in cli(single.format(**cell)).rows] and len(cells) == 8
-    )
+    single = "golf simulate --hands 3k --seed 1 -s threshold:take={take} -s lookahead"
+    single += " --players {players} --forget {forget} --format csv"
+    assert rows == [cell | row for cell in cells for row in cli(single.format(**cell)).rows] and len(cells) == 8
     assert Path("sweep.png").read_bytes().startswith(b"\x89PNG")
 
 
@@ -67,15 +66,14 @@ def test_each_row_equals_the_single_command(cli, tmp_path):
 )
 def test_every_kind_of_command_sweeps(tmp_path, text, single):
     expected = single()
-    assert [
-        {name: row[name] for name in expected.columns} for row in batch(plan(tmp_path, text)).rows
-    ] == expected.rows
+    assert [{name: row[name] for name in expected.columns} for row in batch(plan(tmp_path, text)).rows] == expected.rows
 
 
 def test_line_ups_and_paths_relative_to_the_plan(tmp_path):
     shutil.copy(SEKA_EXAMPLE, tmp_path / "mine.py")
     (tmp_path / "club.toml").write_text("ante = 3")
-    text = 'command = "seka simulate"\nhands = 99\nrules = "club.toml"\n[sweep]\nstrategy = [["mine.py:bluff=0.1", "odds"], "caller"]'
+    text = 'command = "seka simulate"\nhands = 99\nrules = "club.toml"\n'
+    text += '[sweep]\nstrategy = [["mine.py:bluff=0.1", "odds"], "caller"]'
     rows = batch(plan(tmp_path, text)).rows
     assert [(row["lineup"], row["strategy"]) for row in rows[::2]] == [
         ("mine.py:bluff=0.1 vs odds", "mine.py:bluff=0.1"),
@@ -120,9 +118,7 @@ def test_compare_pairs_the_same_deals(tmp_path, game, one, other, key, scale):
         (game.compare([one, other], deals=500, seed=6).rows, gaps),
         (game.compare(one, field=other, deals=500, seed=6).rows, gains),
     ):
-        assert (rows[0]["edge"], rows[0]["edge_se"]) == pytest.approx(
-            (mean(expected), stdev(expected) / 500**0.5)
-        )
+        assert (rows[0]["edge"], rows[0]["edge_se"]) == pytest.approx((mean(expected), stdev(expected) / 500**0.5))
 
 
 def test_a_round_robin_is_ranked():
@@ -133,17 +129,14 @@ def test_a_round_robin_is_ranked():
 
 def test_compared_matches_are_the_simulated_ones():
     first, second = (
-        golf.simulate(each, matches=900, seed=2).rows
-        for each in (["chart", "threshold"], ["threshold", "chart"])
+        golf.simulate(each, matches=900, seed=2).rows for each in (["chart", "threshold"], ["threshold", "chart"])
     )
     (row,) = golf.compare(["chart", "threshold"], matches=900, seed=2).rows
     assert row["win_share"] == pytest.approx((first[0]["win_share"] + second[1]["win_share"]) / 2)
 
 
 def test_precision_stops_at_a_fixed_count():
-    one, five = (
-        seka.simulate("random", players=3, precision=0.5, seed=1, threads=threads).rows for threads in (1, 5)
-    )
+    one, five = (seka.simulate("random", players=3, precision=0.5, seed=1, threads=threads).rows for threads in (1, 5))
     assert one == five == seka.simulate("random", players=3, hands=one[0]["hands"], seed=1).rows
     assert 0.4 < max(Z95 * row["mean_net_se"] for row in one) <= 0.5
     capped = seka.simulate(precision=1e-6, hands=12_345)

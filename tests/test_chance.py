@@ -87,25 +87,19 @@ def test_alias_cells_hold_the_odds_exactly(odds):
     for cut, below, otherwise in cells:
         chances[below] += cut / 2**31 / len(cells)
         chances[otherwise] += (1 - cut / 2**31) / len(cells)
-    assert [chances[move] for move in range(len(odds))] == pytest.approx(
-        [each / sum(odds) for each in odds], abs=1e-9
-    )
+    assert [chances[move] for move in range(len(odds))] == pytest.approx([each / sum(odds) for each in odds], abs=1e-9)
     assert not any(chances[move] for move, each in enumerate(odds) if not each)
 
 
 @pytest.mark.parametrize(("dtype", "largest"), [(np.int32, 2**31), (np.int64, 2**43)])
 def test_moments_are_exact_past_64_bits(dtype, largest):
     values = np.random.default_rng(1).integers(-largest, largest, (2, 2**18)).astype(dtype)
-    assert reducers.moments(values).tolist() == [
-        [sum(row), sum(x * x for x in row)] for row in values.tolist()
-    ]
+    assert reducers.moments(values).tolist() == [[sum(row), sum(x * x for x in row)] for row in values.tolist()]
 
 
 def test_frequencies_count_long_rows():
     codes = np.random.default_rng(1).choice(np.array([0, 0, 0, 1, 5], np.uint8), (2, 200_001))
-    assert reducers.frequencies(codes, 6).tolist() == [
-        np.bincount(row, minlength=7).tolist() for row in codes
-    ]
+    assert reducers.frequencies(codes, 6).tolist() == [np.bincount(row, minlength=7).tolist() for row in codes]
 
 
 def ranges(**options):
@@ -123,11 +117,7 @@ def ranges(**options):
             lambda seed: seka.equity("AhKh7d", method="sample", samples=2000, seed=seed).rows[0],
         ),
         ("equity", ranges()["equity"], lambda seed: ranges(method="sample", samples=2000, seed=seed)),
-        (
-            "edge",
-            0,
-            lambda seed: golf.compare(["flip", "random"], deals=500, seed=seed).rows[0],
-        ),
+        ("edge", 0, lambda seed: golf.compare(["flip", "random"], deals=500, seed=seed).rows[0]),
     ],
     ids=["golf", "seka", "equity", "ranges", "compare"],
 )

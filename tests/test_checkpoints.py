@@ -33,15 +33,13 @@ def test_kills_of_every_kind_cost_only_time(tmp_path):
             "false",
         )
     resumed = run(*ENDLESS, reached + 1234, "--checkpoint", path).stdout
-    assert (
-        resumed
-        == run(*ENDLESS, reached + 1234, "--seed", csv_rows(resumed)[0]["seed"], "--threads", "2").stdout
-    )
+    assert resumed == run(*ENDLESS, reached + 1234, "--seed", csv_rows(resumed)[0]["seed"], "--threads", "2").stdout
 
 
 def test_a_killed_batch_resumes_to_the_same_bytes(tmp_path):
     (tmp_path / "plan.toml").write_text(
-        'command = "golf simulate"\nstrategy = "expert"\nhands = "300k"\nseed = 1\n[sweep]\npeek = [0, 1, 2, 3, 4]\ndecks = [1, 2]'
+        'command = "golf simulate"\nstrategy = "expert"\nhands = "300k"\nseed = 1\n'
+        "[sweep]\npeek = [0, 1, 2, 3, 4]\ndecks = [1, 2]"
     )
     command, path = ["batch", tmp_path / "plan.toml", "--format", "csv"], tmp_path / "run.json"
     child = start(*command, "--checkpoint", path, "--threads", "1")
@@ -115,7 +113,5 @@ def test_files_of_format_1_still_open(tmp_path):
             command("random", hands=9000, rules=rules, checkpoint=path).rows
             == command("random", hands=9000, rules=rules, seed=1).rows
         )
-    losses = seka.exploit(
-        RELEASED / "solved-1.json", sizes="min", rules=seka.Rules(max_bet=20, rounds=1)
-    ).rows
+    losses = seka.exploit(RELEASED / "solved-1.json", sizes="min", rules=seka.Rules(max_bet=20, rounds=1)).rows
     assert losses[0]["loss"] == pytest.approx(0.1758, abs=0.02)

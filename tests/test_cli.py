@@ -29,7 +29,8 @@ HEADERS = {
     f"fold_rate,fold_rate_se,showdown_rate,showdown_rate_se,{RUN}",
     "seka simulate --hands 99 --by hand": f"player,strategy,kind,points,hands,mean_net,mean_net_se,{RUN}",
     "seka simulate --hands 99 --by table": f"figure,hands,value,value_se,{RUN}",
-    "seka equity AhKh7d": f"players,player,hand,win,tie,lose,equity,equity_se,method,{RUN},win_se,tie_se,lose_se,samples",
+    "seka equity AhKh7d": "players,player,hand,win,tie,lose,equity,equity_se,method,"
+    f"{RUN},win_se,tie_se,lose_se,samples",
     "seka equity AhKh7d --method sample --samples 99 --pot 30 --to-call 10": "players,player,hand,win,tie,lose,equity,"
     f"equity_se,method,{RUN},break_even,call_value,call_value_se,win_se,tie_se,lose_se,samples",
     "seka compare odds caller --deals 99": f"strategy,opponent,deals,edge,edge_se,{RUN}",
@@ -76,9 +77,7 @@ def test_the_same_bytes_on_any_threads(cli):
 def test_a_table_shows_intervals_and_a_footer(cli):
     text = " ".join(cli("seka simulate --hands 10k --seed 4 --max-bet 40 --no-blinds").out.split())
     assert (
-        "% ± " in text
-        and "Rules: classic max_bet=40 blinds=false." in text
-        and "Seed: 4. Speed: 10,000 hands" in text
+        "% ± " in text and "Rules: classic max_bet=40 blinds=false." in text and "Seed: 4. Speed: 10,000 hands" in text
     )
     assert "within the noise" in cli("golf compare flip flip --deals 100").out
     assert "lookahead is better than flip" in cli("golf compare flip lookahead --deals 100").out
@@ -86,12 +85,7 @@ def test_a_table_shows_intervals_and_a_footer(cli):
 
 def test_exact_rows_and_fractions(cli):
     row = cli("seka equity AhKh7d --fractions --format csv").rows[0]
-    assert (row["equity"], float(row["equity_se"]), row["seed"], row["complete"]) == (
-        "6787/8120",
-        0,
-        "",
-        "true",
-    )
+    assert (row["equity"], float(row["equity_se"]), row["seed"], row["complete"]) == ("6787/8120", 0, "", "true")
 
 
 def test_decimal_comma(cli):
@@ -157,10 +151,7 @@ def test_a_failed_run_leaves_an_old_file_as_it_was(cli):
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
 def test_results_that_cannot_be_written_are_not_lost(cli):
     result = cli("golf score 66KA --format csv -o /dev/full")
-    assert (result.code, result.out) == (
-        2,
-        "cards,score,kind\n6 6 K A,1,pair\n",
-    ) and "No space left" in result.err
+    assert (result.code, result.out) == (2, "cards,score,kind\n6 6 K A,1,pair\n") and "No space left" in result.err
 
 
 def test_every_command_has_help_with_an_example(cli):
@@ -186,9 +177,9 @@ def test_every_command_has_help_with_an_example(cli):
 )
 def test_plots_have_labels_and_the_rules(cli, command, label):
     assert cli(f"{command} --plot chart.svg").code == 0
-    assert label in Path("chart.svg").read_text(encoding="utf-8") and "Rules: classic" in Path(
-        "chart.svg"
-    ).read_text(encoding="utf-8")
+    assert label in Path("chart.svg").read_text(encoding="utf-8") and "Rules: classic" in Path("chart.svg").read_text(
+        encoding="utf-8"
+    )
 
 
 def test_the_public_api_is_all_there():

@@ -19,18 +19,10 @@ class Cluster:
     def __init__(self, folder, stack):
         self._folder, self._stack = folder, stack
         self.scheduler = self._launch(
-            "scheduler",
-            "--port",
-            "0",
-            "--scheduler-file",
-            "scheduler.json",
-            "--dashboard-address",
-            "127.0.0.1:0",
+            "scheduler", "--port", "0", "--scheduler-file", "scheduler.json", "--dashboard-address", "127.0.0.1:0"
         )
         wait_until(
-            lambda: (
-                (folder / "scheduler.json").exists() and (folder / "scheduler.json").read_text().endswith("}")
-            )
+            lambda: (folder / "scheduler.json").exists() and (folder / "scheduler.json").read_text().endswith("}")
         )
         self.address = json.loads((folder / "scheduler.json").read_text())["address"]
         self.client = stack.enter_context(distributed.Client(self.address, set_as_default=False))
@@ -44,22 +36,13 @@ class Cluster:
     def add_worker(self, **env):
         before = len(self.client.nthreads())
         worker = self._launch(
-            "worker",
-            self.address,
-            "--nthreads",
-            "1",
-            "--no-nanny",
-            "--dashboard-address",
-            "127.0.0.1:0",
-            **env,
+            "worker", self.address, "--nthreads", "1", "--no-nanny", "--dashboard-address", "127.0.0.1:0", **env
         )
         wait_until(lambda: len(self.client.nthreads()) > before)
         return worker
 
     def tasks(self):
-        return self.client.run_on_scheduler(
-            lambda dask_scheduler: (dask_scheduler.n_tasks, len(dask_scheduler.tasks))
-        )
+        return self.client.run_on_scheduler(lambda dask_scheduler: (dask_scheduler.n_tasks, len(dask_scheduler.tasks)))
 
 
 @pytest.fixture
@@ -101,9 +84,7 @@ def test_the_same_bytes_with_a_users_strategy_and_a_killed_worker(cluster, tmp_p
     ):
         other += ["--format", "csv"]
         assert (
-            run(*other, "--scheduler", cluster.address, cwd=tmp_path).stdout
-            == run(*other, cwd=tmp_path).stdout
-            != ""
+            run(*other, "--scheduler", cluster.address, cwd=tmp_path).stdout == run(*other, cwd=tmp_path).stdout != ""
         )
 
 
@@ -132,8 +113,4 @@ def test_an_unreachable_scheduler():
     with socket.socket() as ours:  # bound but not listening, so that nothing else can be on the port
         ours.bind(("127.0.0.1", 0))
         result = run("golf", "simulate", "--scheduler", f"127.0.0.1:{ours.getsockname()[1]}")
-    assert (
-        result.returncode == 2
-        and result.stderr.startswith("Error: cannot reach")
-        and result.stderr.count("\n") == 1
-    )
+    assert result.returncode == 2 and result.stderr.startswith("Error: cannot reach") and result.stderr.count("\n") == 1

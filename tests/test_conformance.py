@@ -49,9 +49,7 @@ def test_a_run_starts_with_a_shorter_one_and_deal_retells_it(game, strategy, tmp
 
 
 def test_the_deal_does_not_depend_on_who_plays_it(game, strategy):
-    mine, theirs = (
-        game.deal(each, rules=RULES[game], seed=3, hand=5).meta["record"] for each in (strategy, "random")
-    )
+    mine, theirs = (game.deal(each, rules=RULES[game], seed=3, hand=5).meta["record"] for each in (strategy, "random"))
     assert mine["dealt"] == theirs["dealt"]
 
 

@@ -54,13 +54,9 @@ def test_exact_and_sampled_agree_with_brute_force(rules, wanted, random):
     live = min(14, 3 * len(wanted) + 3)
     dead, unused = deck[live:], deck[:live]
     hands = [
-        "".join(unused.pop() for _ in range(each)) + "xx" * (3 - each) if each in (1, 2, 3) else each
-        for each in wanted
+        "".join(unused.pop() for _ in range(each)) + "xx" * (3 - each) if each in (1, 2, 3) else each for each in wanted
     ]
-    options = [
-        {hand: w for hand, w in twin.in_range(text, theirs).items() if hand.isdisjoint(dead)}
-        for text in hands
-    ]
+    options = [{hand: w for hand, w in twin.in_range(text, theirs).items() if hand.isdisjoint(dead)} for text in hands]
     assume(prod(map(len, options)) < 3_000_000)
     if (expected := twin.equity(options, dead, theirs)) is None:
         for method in ("exact", "sample"):
@@ -71,9 +67,7 @@ def test_exact_and_sampled_agree_with_brute_force(rules, wanted, random):
     for row, chances in zip(
         seka.equity(hands, dead=dead, rules=rules, method="sample", samples=20_000, seed=1).rows, expected
     ):
-        assert all(
-            near(row, name, chance, 4.5, 5e-4) for name, chance in zip(("win", "tie", "equity"), chances)
-        )
+        assert all(near(row, name, chance, 4.5, 5e-4) for name, chance in zip(("win", "tie", "equity"), chances))
 
 
 @settings(max_examples=15)
@@ -98,9 +92,7 @@ def test_a_tie_among_losers_is_no_tie_for_the_pot():
     assert exact(["AhAdAs", "KhQh7d", "KsQs7c"]) == [(1, 0, 1), (0, 0, 0), (0, 0, 0)]
 
 
-@pytest.mark.parametrize(
-    "hands", [["trips"] * 6, ["22", *["trips"] * 5], ["trips,32:5", "30+", "22", "trips"]]
-)
+@pytest.mark.parametrize("hands", [["trips"] * 6, ["22", *["trips"] * 5], ["trips,32:5", "30+", "22", "trips"]])
 def test_sampling_is_unbiased_where_few_deals_fit(hands):
     rows = seka.equity(hands, method="sample", samples="200k", seed=3).rows
     assert all(near(row, "equity", chances[2]) for row, chances in zip(rows, exact(hands)))
@@ -117,9 +109,9 @@ def test_auto_samples_what_exact_refuses():
     with pytest.raises(InputError, match="--method sample"):
         seka.equity.prepare(["15+"] * 6, method="exact")
     assert {row["method"] for row in seka.equity(["15+"] * 6, samples=1000).rows} == {"sample"}
-    assert {
-        (row["method"], row["seed"], row["equity_se"]) for row in seka.equity(["21+", "15+", "random"]).rows
-    } == {("exact", None, 0)}
+    assert {(row["method"], row["seed"], row["equity_se"]) for row in seka.equity(["21+", "15+", "random"]).rows} == {
+        ("exact", None, 0)
+    }
 
 
 @pytest.mark.parametrize(
@@ -151,9 +143,7 @@ def test_bad_hands_are_refused(hands, message):
 
 
 def test_the_price_of_a_call():
-    hero, villain = seka.equity(
-        "AhKh7d", pot=60, to_call=20, fractions=True, rules=seka.Rules(rake_percent=5)
-    ).rows
+    hero, villain = seka.equity("AhKh7d", pot=60, to_call=20, fractions=True, rules=seka.Rules(rake_percent=5)).rows
     assert (hero["break_even"], hero["call_value"]) == (Fraction(20, 76), Fraction(6787, 8120) * 76 - 20)
     assert villain["call_value"] is None
 

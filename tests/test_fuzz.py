@@ -17,28 +17,11 @@ TINY = seka.Rules(max_bet=20, rounds=1)
 def texts(*pieces):
     """Mostly near misses, built from the pieces of a grammar."""
     common = [*" ,:=+-._\t\n\"'0179e", "10", "21", "1e9", "9" * 30, "\0", "♥", "Т", "٣", "²", "\udc80", "İ"]
-    return st.text(max_size=12) | st.lists(st.sampled_from([*pieces, *pieces, *common]), max_size=9).map(
-        "".join
-    )
+    return st.text(max_size=12) | st.lists(st.sampled_from([*pieces, *pieces, *common]), max_size=9).map("".join)
 
 
 CARDS = texts(
-    "Ah",
-    "Kh",
-    "7d",
-    "6c",
-    "10s",
-    "xx",
-    "joker",
-    "A",
-    "K",
-    "random",
-    "trips",
-    "pair",
-    "21+",
-    "17-20",
-    ":0.5",
-    " vs ",
+    "Ah", "Kh", "7d", "6c", "10s", "xx", "joker", "A", "K", "random", "trips", "pair", "21+", "17-20", ":0.5", " vs "
 )
 SCALARS = (
     st.integers(-3, 12)
@@ -116,21 +99,15 @@ def test_strategy_options(name, options):
 @given(data=st.data())
 def test_rules(tmp_path, game, data):
     settings = data.draw(
-        st.dictionaries(
-            st.sampled_from([*vars(game.Rules()), "preset", "format", "game"]), VALUES, max_size=2
-        )
+        st.dictionaries(st.sampled_from([*vars(game.Rules()), "preset", "format", "game"]), VALUES, max_size=2)
     )
-    (tmp_path / "rules.toml").write_text(
-        "".join(f"{key} = {toml(value)}\n" for key, value in settings.items())
-    )
+    (tmp_path / "rules.toml").write_text("".join(f"{key} = {toml(value)}\n" for key, value in settings.items()))
     with answered_or_refused():
         game.simulate("random", hands=9, rules=tmp_path / "rules.toml")
 
 
 @given(
-    st.sampled_from(
-        ["golf simulate", "seka compare", "seka equity", "seka odds", "seka solve", "golf solve"]
-    ),
+    st.sampled_from(["golf simulate", "seka compare", "seka equity", "seka odds", "seka solve", "golf solve"]),
     st.data(),
 )
 def test_plans(tmp_path, command, data):
@@ -164,8 +141,7 @@ def test_plans(tmp_path, command, data):
 
 @given(
     st.lists(
-        CARDS | st.sampled_from(["cards", "id", ";", ",", "\t", "\n", "\n", '"', "Ah Kh 7d", "6 6 K A"]),
-        max_size=12,
+        CARDS | st.sampled_from(["cards", "id", ";", ",", "\t", "\n", "\n", '"', "Ah Kh 7d", "6 6 K A"]), max_size=12
     ).map("".join),
     st.sampled_from(["utf-8", "utf-16", "cp1251"]),
 )
@@ -200,13 +176,8 @@ def test_stored_files_with_a_part_changed_and_a_fresh_checksum(tmp_path, name, d
     document = json.loads((RELEASED / f"{name}.json").read_text())
     del document["checksum"]
     parent, key = {"": document}, ""
-    while (
-        isinstance(part := parent[key], dict | list) and part and (key == "" or data.draw(st.integers(0, 5)))
-    ):
-        parent, key = (
-            part,
-            data.draw(st.sampled_from(list(part) if isinstance(part, dict) else range(len(part)))),
-        )
+    while isinstance(part := parent[key], dict | list) and part and (key == "" or data.draw(st.integers(0, 5))):
+        parent, key = (part, data.draw(st.sampled_from(list(part) if isinstance(part, dict) else range(len(part)))))
     parent[key] = data.draw(VALUES | st.none())
     (tmp_path / "file.json").write_text(json.dumps(document | {"checksum": stored.digest(document)}))
     with answered_or_refused():

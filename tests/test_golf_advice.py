@@ -18,15 +18,12 @@ def test_expert_beats_lookahead_heads_up():
 
 @pytest.mark.parametrize("players", [3, 4, 7, 8, 28])
 def test_expert_is_no_worse_at_larger_tables(players):
-    (row,) = golf.compare(
-        "expert", field="lookahead", players=players, deals=600_000 // players, seed=13
-    ).rows
+    (row,) = golf.compare("expert", field="lookahead", players=players, deals=600_000 // players, seed=13).rows
     assert row["edge"] > -row["edge_se"]
 
 
 @pytest.mark.parametrize(
-    "settings",
-    [{"peek": 0}, {"peek": 4, "forget": 0.3}, {"values": {"K": -3}, "triples": "pair", "decks": 3}],
+    "settings", [{"peek": 0}, {"peek": 4, "forget": 0.3}, {"values": {"K": -3}, "triples": "pair", "decks": 3}]
 )
 def test_expert_wins_under_house_rules(settings):
     (row,) = golf.compare(["expert", "lookahead"], deals="40k", rules=golf.Rules(**settings), seed=14).rows
@@ -51,9 +48,7 @@ def test_the_last_turn_matches_brute_force(deck, remembers, has_drawn, out, trip
     )
     rows = golf.advise(up=up, known=known, top=top, drawn=drawn or "", seen=seen, rules=rules).rows
     expected = twin.last_turn_values(up, known, top, drawn, seen, twin_rules(rules))
-    assert {(row["move"], row["target"] or ""): row["value"] for row in rows} == pytest.approx(
-        expected, abs=1e-12
-    )
+    assert {(row["move"], row["target"] or ""): row["value"] for row in rows} == pytest.approx(expected, abs=1e-12)
     assert [round(row["value"], 8) for row in rows] == sorted(round(row["value"], 8) for row in rows)
     assert {row["method"] for row in rows} == {"exact"}
 
@@ -101,10 +96,7 @@ def test_following_the_printed_chart_loses_what_it_says():
         worst = max(costs, key=costs.get, default=None)
         if worst is None or (view.unknown and costs[worst] < limits["give_up_from"]):
             worst = "unknown"
-        row, move = (
-            rows[worst if worst == "unknown" else str(max(costs[worst], 0))],
-            "keep" if view.drawn else "take",
-        )
+        row, move = (rows[worst if worst == "unknown" else str(max(costs[worst], 0))], "keep" if view.drawn else "take")
         if cost(view, view.card, without(held, worst)) <= row[f"{move}_{view.turn}"]:
             return (move, worst)
         alone = {rank: cost(view, rank, without(held, rank)) for rank in view.known}

@@ -36,15 +36,11 @@ def test_dealt_odds_match_the_known_counts():
     rows = golf.odds().rows
     hands = {row["score"]: row["hands"] for row in rows}
     assert (hands[0], hands[39], rows[-1]["cumulative"]) == (3_013, 256, 1)
-    assert Fraction(sum(score * count for score, count in hands.items()), 270_725) == Fraction(
-        207_552, 10_829
-    )
+    assert Fraction(sum(score * count for score, count in hands.items()), 270_725) == Fraction(207_552, 10_829)
 
 
 def test_two_decks_deal_every_choice_of_four_cards():
-    assert (
-        sum(row["hands"] for row in golf.odds(rules=golf.Rules(decks=2)).rows) == 104 * 103 * 102 * 101 // 24
-    )
+    assert sum(row["hands"] for row in golf.odds(rules=golf.Rules(decks=2)).rows) == 104 * 103 * 102 * 101 // 24
 
 
 def test_the_same_card_twice_needs_two_decks():

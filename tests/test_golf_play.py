@@ -43,9 +43,7 @@ def always_draw(view):
 
 
 def test_a_reshuffle_brings_back_each_buried_card_as_often(tmp_path):
-    golf.simulate(
-        always_draw, players=12, hands=6000, rules=golf.Rules(decks=1), log=tmp_path / "log.jsonl", seed=1
-    )
+    golf.simulate(always_draw, players=12, hands=6000, rules=golf.Rules(decks=1), log=tmp_path / "log.jsonl", seed=1)
     firsts = Counter()
     for record in read_log(tmp_path / "log.jsonl"):
         drawn = [move["drawn"] for move in record["moves"]]
@@ -65,11 +63,7 @@ def test_the_kernel_plays_a_function_move_for_move(tmp_path):
     order = "A23456789TJQK".index
     for record in read_log(tmp_path / "log.jsonl"):
         for turn in twin.replay(record, twin_rules(rules)).turns:
-            own = (
-                tuple(sorted(turn.up, key=order)),
-                tuple(sorted(turn.known.values(), key=order)),
-                len(turn.unknown),
-            )
+            own = (tuple(sorted(turn.up, key=order)), tuple(sorted(turn.known.values(), key=order)), len(turn.unknown))
             answer = strategy(golf.View(*own, turn.top, False, rules.values, 3, rules))
             if answer == "draw":
                 answer = strategy(golf.View(*own, turn.move["drawn"], True, rules.values, 3, rules))
@@ -82,13 +76,9 @@ def test_cards_are_forgotten_at_the_stated_rate(tmp_path):
             return ("reject" if view.drawn else "flip", view.targets[0])
         return ("keep" if view.drawn else "take", "unknown") if view.known or view.drawn else "draw"
 
-    golf.simulate(
-        tell_how_many_are_known, hands=8000, rules=golf.Rules(forget=0.3), log=tmp_path / "log.jsonl", seed=2
-    )
+    golf.simulate(tell_how_many_are_known, hands=8000, rules=golf.Rules(forget=0.3), log=tmp_path / "log.jsonl", seed=2)
     moves = Counter(record["moves"][1]["move"] for record in read_log(tmp_path / "log.jsonl"))
-    assert [moves[move] / 8000 for move in ("flip", "take", "keep")] == pytest.approx(
-        [0.49, 0.42, 0.09], abs=0.02
-    )
+    assert [moves[move] / 8000 for move in ("flip", "take", "keep")] == pytest.approx([0.49, 0.42, 0.09], abs=0.02)
 
 
 @pytest.mark.parametrize("settings", [{}, {"target": 12}, {"holes": 3, "target": 1}])
@@ -106,23 +96,15 @@ def test_matches_follow_the_twin(tmp_path, settings):
 
 
 def test_an_endless_match_is_cut_off_and_reported():
-    report = golf.simulate(
-        "flip", matches=5, rules=golf.Rules(values=dict.fromkeys("A23456789TJQK", 0)), seed=1
-    )
-    assert (report.rows[0]["mean_hands"], report.rows[0]["unfinished"], report.rows[0]["win_share"]) == (
-        1000,
-        5,
-        0.5,
-    )
+    report = golf.simulate("flip", matches=5, rules=golf.Rules(values=dict.fromkeys("A23456789TJQK", 0)), seed=1)
+    assert (report.rows[0]["mean_hands"], report.rows[0]["unfinished"], report.rows[0]["win_share"]) == (1000, 5, 0.5)
     assert "5 matches" in report.notes[0]
 
 
 def test_scores_by_frequency_and_the_csv_log_agree_with_the_summary(tmp_path):
     summary = golf.simulate(hands=3000, seed=8, log=tmp_path / "log.csv").rows[0]
     scores = {
-        row["score"]: row["hands"]
-        for row in golf.simulate(hands=3000, seed=8, by="score").rows
-        if row["player"] == 1
+        row["score"]: row["hands"] for row in golf.simulate(hands=3000, seed=8, by="score").rows if row["player"] == 1
     }
     logged = [row for row in csv_rows((tmp_path / "log.csv").read_text()) if row["player"] == "1"]
     assert (
@@ -134,30 +116,23 @@ def test_scores_by_frequency_and_the_csv_log_agree_with_the_summary(tmp_path):
 
 
 def test_flip_averages_the_dealt_score():
-    assert all(
-        near(row, "mean_score", 207_552 / 10_829) for row in golf.simulate("flip", hands="2M", seed=1).rows
-    )
+    assert all(near(row, "mean_score", 207_552 / 10_829) for row in golf.simulate("flip", hands="2M", seed=1).rows)
 
 
 @pytest.mark.parametrize(("strategy", "players", "most"), [("lookahead", 2, 5.89), ("lookahead", 6, 5.865)])
 def test_lookahead_is_strong(strategy, players, most):
-    assert (
-        mean(row["mean_score"] for row in golf.simulate(strategy, players=players, hands="3M", seed=1).rows)
-        <= most
-    )
+    assert mean(row["mean_score"] for row in golf.simulate(strategy, players=players, hands="3M", seed=1).rows) <= most
 
 
 def test_threshold_is_the_yardsticks_rule_of_thumb():
-    assert mean(
-        row["mean_score"] for row in golf.simulate("threshold", hands="3M", seed=1).rows
-    ) == pytest.approx(7.54, abs=0.015)
+    assert mean(row["mean_score"] for row in golf.simulate("threshold", hands="3M", seed=1).rows) == pytest.approx(
+        7.54, abs=0.015
+    )
 
 
 def test_lookahead_follows_the_rules_in_force(tmp_path):
     golf.simulate(hands=2000, rules=golf.Rules(values={"9": -9}), log=tmp_path / "log.jsonl", seed=1)
-    offered = [
-        record["moves"][0]["move"] for record in read_log(tmp_path / "log.jsonl") if record["top"] == "9"
-    ]
+    offered = [record["moves"][0]["move"] for record in read_log(tmp_path / "log.jsonl") if record["top"] == "9"]
     assert offered.count("take") > 0.7 * len(offered) > 0
 
 

@@ -52,9 +52,7 @@ def test_golf_ranks_are_told_from_other_numbers(tmp_path, text):
 
 def test_match_ups_with_ranges(tmp_path):
     expected = [
-        row["equity"]
-        for hands in (["AhKh7d", "21+,15-20:0.5"], ["QsQdxx", "trips"])
-        for row in seka.equity(hands).rows
+        row["equity"] for hands in (["AhKh7d", "21+,15-20:0.5"], ["QsQdxx", "trips"]) for row in seka.equity(hands).rows
     ]
     for text in (
         "AhKh7d 21+,15-20:0.5\nQs Qd xx vs trips\n",
@@ -95,10 +93,7 @@ def test_a_bad_row_is_named_and_nothing_is_written(cli, tmp_path, text, message)
     Path("out.csv").write_text("old")
     with pytest.raises(InputError, match=message):
         seka.score(file="hands.csv")
-    assert (
-        cli("seka score --file hands.csv --format csv").error
-        == cli("seka score --file hands.csv -o out.csv").error
-    )
+    assert cli("seka score --file hands.csv --format csv").error == cli("seka score --file hands.csv -o out.csv").error
     assert Path("out.csv").read_text() == "old" and len(list(tmp_path.iterdir())) == 2
 
 

@@ -18,8 +18,7 @@ def test_ways_to_write_a_million(text):
 
 
 @pytest.mark.parametrize(
-    "text",
-    ["0", "-5", "1.5", "1,5M", "1,00", "0,500", "1e16", "1e999", "nan", "", "1MM", "١٢", True, "9" * 5000],
+    "text", ["0", "-5", "1.5", "1,5M", "1,00", "0,500", "1e16", "1e999", "nan", "", "1MM", "١٢", True, "9" * 5000]
 )
 def test_bad_counts(text):
     with pytest.raises(InputError, match="hands must be a count"):
@@ -104,7 +103,8 @@ def test_a_faulty_strategy_is_reported_before_any_hand(tmp_path, game, text, mes
 def test_a_named_function_with_parameters(tmp_path):
     path = script(
         tmp_path,
-        "def other(view): pass\ndef bets(view, size=10, first=False):\n    return ('bet', size) if first and 'bet' in view.legal else 'fold'",
+        "def other(view): pass\ndef bets(view, size=10, first=False):\n"
+        "    return ('bet', size) if first and 'bet' in view.legal else 'fold'",
     )
     for spec in (f"{path}:bets,size=33,first=true", f"{path}:bets:size=33,first=true"):
         assert seka.deal(spec).rows[0]["paid"] == 33
@@ -131,9 +131,7 @@ def test_a_function_sees_the_situation_that_the_log_shows(tmp_path):
         return "stay" if view.price < most else "fold"
 
     rules = seka.Rules(ties="replay")
-    seka.simulate(
-        partial(teller, most=0.3), players=3, hands=2000, rules=rules, seed=1, log=tmp_path / "log.jsonl"
-    )
+    seka.simulate(partial(teller, most=0.3), players=3, hands=2000, rules=rules, seed=1, log=tmp_path / "log.jsonl")
     records = read_log(tmp_path / "log.jsonl")
     looked = [record for record in records if record["moves"][0]["move"] != "blind"]
     assert 900 < len(looked) < 1100 and '"join"' in (tmp_path / "log.jsonl").read_text()

@@ -38,10 +38,10 @@ def test_the_published_svara_values():
 
 
 def test_three_sixes_top_seka36():
-    assert (
-        seka.odds(rules="seka36").rows[0]["points"],
-        seka.score("6h6d6s", rules="seka36").rows[0]["points"],
-    ) == (34, 34)
+    assert (seka.odds(rules="seka36").rows[0]["points"], seka.score("6h6d6s", rules="seka36").rows[0]["points"]) == (
+        34,
+        34,
+    )
 
 
 @settings(max_examples=12)
@@ -58,12 +58,7 @@ def test_every_hand_is_named_and_ranked_as_the_twin_says(rules):
 
 @pytest.mark.parametrize("cards", ["10c Ah joker", "tc,AH,6C", "10♣A♥️6♣", ["Tc", "Ah", "JOKER"]])
 def test_cards_are_read_however_they_are_written(cards):
-    assert seka.score(cards).rows[0] == {
-        "cards": "Tc Ah 6c",
-        "points": 22,
-        "kind": "two-suited",
-        "beats": 4788 / 5456,
-    }
+    assert seka.score(cards).rows[0] == {"cards": "Tc Ah 6c", "points": 22, "kind": "two-suited", "beats": 4788 / 5456}
 
 
 @pytest.mark.parametrize(
@@ -85,16 +80,11 @@ def test_bad_cards_are_named(cards, message):
         seka.score(cards)
 
 
-@pytest.mark.parametrize(
-    "rules", [seka.Rules(), seka.Rules.load("svara"), seka.Rules(trips_points={"K": 31})]
-)
+@pytest.mark.parametrize("rules", [seka.Rules(), seka.Rules.load("svara"), seka.Rules(trips_points={"K": 31})])
 def test_hands_of_a_class_meet_the_same_opponents(rules):
     ranking = ranking_of(rules)
     classes, masks, met = hand_classes(ranking), ranking.deck.masks, {}
     for hand in np.flatnonzero(ranking.deck.dealt):
         others = np.bincount(classes.of_hand[ranking.deck.dealt & (masks & masks[hand] == 0)]).tolist()
-        assert met.setdefault(classes.of_hand[hand], (ranking.holding[hand], others)) == (
-            ranking.holding[hand],
-            others,
-        )
+        assert met.setdefault(classes.of_hand[hand], (ranking.holding[hand], others)) == (ranking.holding[hand], others)
     assert (len(met) == 143) == (rules == seka.Rules())

@@ -31,8 +31,7 @@ def check_against_the_twin(folder, strategies, rules, hands, **options):
         assert {name: row[name] for name in expected} == pytest.approx(expected)
     figures = {row["figure"]: row["value"] for row in seka.simulate(strategies, by="table", **arguments).rows}
     expected = {
-        name: mean(getattr(hand, name) for hand in played)
-        for name in ("pot", "moves", "rake", "tie", "capped")
+        name: mean(getattr(hand, name) for hand in played) for name in ("pot", "moves", "rake", "tie", "capped")
     }
     assert figures == pytest.approx(expected | {"showdown": mean(bool(hand.shown) for hand in played)})
     return records, played
@@ -40,9 +39,7 @@ def check_against_the_twin(folder, strategies, rules, hands, **options):
 
 @given(
     house_rules(),
-    st.lists(
-        st.sampled_from(["random", "caller", "aggressive", "odds", "threshold"]), min_size=2, max_size=10
-    ),
+    st.lists(st.sampled_from(["random", "caller", "aggressive", "odds", "threshold"]), min_size=2, max_size=10),
 )
 def test_any_house_rules(tmp_path, rules, strategies):
     check_against_the_twin(tmp_path, strategies, rules, 150)
@@ -52,9 +49,7 @@ def test_the_largest_stakes_overflow_nothing(tmp_path):
     rules = seka.Rules(
         lowest="2", ante=500_000, max_bet=None, rounds=10, ties="replay", buy_in=1, rake_percent=0.000001
     )
-    _, played = check_against_the_twin(
-        tmp_path, "caller", seka.Rules.load(rules, ante=10**6), 200, players=17
-    )
+    _, played = check_against_the_twin(tmp_path, "caller", seka.Rules.load(rules, ante=10**6), 200, players=17)
     assert max(hand.pot for hand in played) > 2 * 10**8
     _, played = check_against_the_twin(tmp_path, "caller", seka.Rules.load(rules, rounds=9), 200, players=17)
     assert max(hand.pot for hand in played) > 1.5 * 10**9
@@ -88,10 +83,7 @@ def test_threshold_plays_by_its_rule_move_for_move(tmp_path):
 @pytest.mark.parametrize(("players", "expected"), [(2, -4.95), (6, -7.63)])
 def test_threshold_earns_what_the_yardstick_does(players, expected):
     assert near(
-        seka.simulate("threshold", players=players, hands="4M", seed=1).rows[0],
-        "mean_net",
-        expected,
-        slack=0.02,
+        seka.simulate("threshold", players=players, hands="4M", seed=1).rows[0], "mean_net", expected, slack=0.02
     )
 
 
@@ -105,9 +97,7 @@ def test_random_makes_every_move_for_any_amount(tmp_path):
 
 def test_aggressive_bluffs_and_bets_blind_at_its_rates(tmp_path):
     records, _ = check_against_the_twin(tmp_path, "aggressive:bluff=0.35,blind=0.2", seka.Rules(), 8000)
-    first = Counter(
-        record["moves"][0]["move"] for record in records if twin.holding(record["dealt"][0], {})[1] < 17
-    )
+    first = Counter(record["moves"][0]["move"] for record in records if twin.holding(record["dealt"][0], {})[1] < 17)
     assert first["blind"] / first.total() == pytest.approx(0.2, abs=0.025)
     assert first["bet"] / (first["bet"] + first["fold"]) == pytest.approx(0.35, abs=0.03)
 
@@ -122,31 +112,18 @@ def test_odds_makes_a_profit(opponent, players, rotate):
 
 @pytest.mark.parametrize(("buy_in", "choice"), [(0.1, "join"), (0.9, "decline")])
 def test_a_replay_is_joined_only_at_a_fair_price(tmp_path, buy_in, choice):
-    records, _ = check_against_the_twin(
-        tmp_path, "odds", seka.Rules(ties="replay", buy_in=buy_in), 2000, players=4
-    )
-    moves = {
-        move["move"] for record in records for replay in record.get("replays", []) for move in replay["moves"]
-    }
+    records, _ = check_against_the_twin(tmp_path, "odds", seka.Rules(ties="replay", buy_in=buy_in), 2000, players=4)
+    moves = {move["move"] for record in records for replay in record.get("replays", []) for move in replay["moves"]}
     assert moves & {"join", "decline"} == {choice}
 
 
 def test_earnings_by_holding_match_the_csv_log(tmp_path):
     rows = seka.simulate(
-        "aggressive",
-        players=3,
-        hands=3000,
-        by="hand",
-        rotate=True,
-        rules="svara",
-        seed=2,
-        log=tmp_path / "log.csv",
+        "aggressive", players=3, hands=3000, by="hand", rotate=True, rules="svara", seed=2, log=tmp_path / "log.csv"
     ).rows
     nets = defaultdict(list)
     for line in csv_rows((tmp_path / "log.csv").read_text()):
-        assert (line["kind"], int(line["points"])) == twin.holding(
-            line["dealt"].split(), twin.PRESETS["svara"]
-        )
+        assert (line["kind"], int(line["points"])) == twin.holding(line["dealt"].split(), twin.PRESETS["svara"])
         nets[int(line["player"]), line["kind"], int(line["points"])].append(int(line["net"]))
     reported = {(row["player"], row["kind"], row["points"]): (row["hands"], row["mean_net"]) for row in rows}
     assert reported == {key: (len(each), sum(each) / len(each)) for key, each in nets.items()}

@@ -37,9 +37,7 @@ def test_kuhn_poker():
     payoff = np.zeros((9, 2, 3))
     payoff[3], payoff[6], payoff[8] = [-1, 0, 1], [-2, 0, 2], [-2, 0, 2]
     payoff[5], payoff[7] = [[1], [-1]], [[-1], [1]]
-    *_, solution = improve(
-        Game.of(actor, children, np.zeros(9, bool), payoff, 1 - np.eye(3), np.arange(3)), 1e-5
-    )
+    *_, solution = improve(Game.of(actor, children, np.zeros(9, bool), payoff, 1 - np.eye(3), np.arange(3)), 1e-5)
     assert solution.assessment.values[0] == pytest.approx(-1 / 18, abs=2e-5)
 
 
@@ -93,17 +91,14 @@ def sequence_form_value(game):
     return -result.fun / 1e4
 
 
-@pytest.mark.parametrize(
-    "rules", [TINY, seka.Rules(ante=5, max_bet=15, rounds=1, call="difference", joker=None)]
-)
+@pytest.mark.parametrize("rules", [TINY, seka.Rules(ante=5, max_bet=15, rounds=1, call="difference", joker=None)])
 def test_a_linear_program_agrees(rules):
     (row,) = seka.solve(rules=rules, sizes="min", exploitability=1e-4).rows
     assert row["value"] == pytest.approx(sequence_form_value(whole_tree(rules, ("min",)).game), abs=2e-4)
 
 
 @pytest.mark.parametrize(
-    "rules",
-    [SMALL, seka.Rules(ante=5, max_bet=35, rounds=2, call="difference", rake_percent=29, rake_cap=20)],
+    "rules", [SMALL, seka.Rules(ante=5, max_bet=35, rounds=2, call="difference", rake_percent=29, rake_cap=20)]
 )
 def test_the_tree_is_the_twins_game(rules):
     tree, theirs, headsup = whole_tree(rules, ("min", "max")), twin_rules(rules), HeadsUp(rules)
@@ -113,11 +108,7 @@ def test_the_tree_is_the_twins_game(rules):
         betting, moves = twin.Betting(theirs, 2), []
         for name, _, amount in (word.partition("=") for word in node.told.split()):
             moves.append(
-                {
-                    "seat": betting.seat,
-                    "move": name,
-                    "paid": betting.play(name, int(amount) if amount else None),
-                }
+                {"seat": betting.seat, "move": name, "paid": betting.play(name, int(amount) if amount else None)}
             )
         if node.children:
             looked = headsup.moves(node.state._replace(may_blind=False), ("min", "max"))
@@ -127,9 +118,7 @@ def test_the_tree_is_the_twins_game(rules):
                 for end in span or [0]
             }
             assert set(map(str, looked)) == legal - {"blind"}
-        for case, dealt in enumerate(
-            [] if node.children else [[weak, strong], [strong, equal], [strong, weak]]
-        ):
+        for case, dealt in enumerate([] if node.children else [[weak, strong], [strong, equal], [strong, weak]]):
             net = [tree.game.payoff[index, 0, case], tree.game.payoff[index, 1, 2 - case]]
             twin.replay({"dealt": dealt, "moves": moves, "net": net}, theirs)
 
@@ -147,16 +136,9 @@ def test_bets_outside_the_tree_get_legal_replies(tmp_path, sizes):
     rules = seka.Rules(max_bet=60, rounds=2, ties="replay")
     seka.solve(rules=rules, sizes=sizes, exploitability=1, save=tmp_path / "s.json")
     seka.simulate(
-        [tmp_path / "s.json", "random"],
-        rules=rules,
-        hands=4000,
-        rotate=True,
-        seed=1,
-        log=tmp_path / "log.jsonl",
+        [tmp_path / "s.json", "random"], rules=rules, hands=4000, rotate=True, seed=1, log=tmp_path / "log.jsonl"
     )
-    assert (
-        len([twin.replay(record, twin_rules(rules)) for record in read_log(tmp_path / "log.jsonl")]) == 4000
-    )
+    assert len([twin.replay(record, twin_rules(rules)) for record in read_log(tmp_path / "log.jsonl")]) == 4000
 
 
 def test_a_solved_file_is_refused_where_it_does_not_fit(saved, tmp_path):
@@ -220,10 +202,7 @@ def test_no_strategy_wins_more_than_the_best_response():
 
 
 def test_odds_is_the_hardest_simple_player_to_exploit():
-    losses = {
-        name: sum(row["loss"] for row in seka.exploit(name).rows)
-        for name in ("odds", "threshold", "aggressive")
-    }
+    losses = {name: sum(row["loss"] for row in seka.exploit(name).rows) for name in ("odds", "threshold", "aggressive")}
     assert min(losses, key=losses.get) == "odds"
 
 

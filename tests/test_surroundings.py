@@ -14,19 +14,7 @@ from helpers import ROOT, csv_rows, run, start
 
 pty = pytest.importorskip("pty", reason="needs a POSIX system")
 
-SMALL_KERNEL = [
-    "seka",
-    "equity",
-    "AhKh7d",
-    "--method",
-    "sample",
-    "--samples",
-    "999",
-    "--seed",
-    "1",
-    "--format",
-    "csv",
-]
+SMALL_KERNEL = ["seka", "equity", "AhKh7d", "--method", "sample", "--samples", "999", "--seed", "1", "--format", "csv"]
 
 
 def on_a_terminal(*arguments, env=None, interrupt_at=None):
@@ -76,10 +64,7 @@ def test_no_rules_or_strategies_compile_a_kernel_again():
     golf.simulate(["expert", "random"], players=9, matches=5, rules=golf.Rules(decks=8, forget=1))
     golf.deal()
     seka.simulate(
-        ["equilibrium", "random"],
-        hands=5,
-        by="table",
-        rules=seka.Rules.load("seka36", max_bet=10, rake_percent=1),
+        ["equilibrium", "random"], hands=5, by="table", rules=seka.Rules.load("seka36", max_bet=10, rake_percent=1)
     )
     seka.deal(players=9)
     assert len(golf_kernel.play.signatures) == len(seka_kernel.play.signatures) == 1
@@ -87,18 +72,14 @@ def test_no_rules_or_strategies_compile_a_kernel_again():
 
 def test_it_runs_where_nothing_can_be_written(tmp_path):
     (tmp_path / "file").touch()  # even root cannot make a folder inside a file
-    env = dict.fromkeys(
-        ["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR", "CARDODDS_CACHE_DIR"], str(tmp_path / "file")
-    )
+    env = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR", "CARDODDS_CACHE_DIR"], str(tmp_path / "file"))
     code, out, shown = on_a_terminal(*SMALL_KERNEL, env=env)
     assert (code, out) == (0, run(*SMALL_KERNEL).stdout) and "CARDODDS_CACHE_DIR" in shown
 
 
 def test_results_are_the_same_on_a_generic_processor_and_stay_in_bounds():
     env = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_BOUNDSCHECK": "1"}
-    printed = subprocess.check_output(
-        [sys.executable, ROOT / "benchmarks" / "signatures.py"], env=env, text=True
-    )
+    printed = subprocess.check_output([sys.executable, ROOT / "benchmarks" / "signatures.py"], env=env, text=True)
     assert dict(line.rsplit(maxsplit=1) for line in printed.splitlines()) == SIGNATURES
 
 
@@ -153,11 +134,7 @@ def test_bars_fall_back_to_ascii():
 
 def test_shell_completion():
     assert "_CARDODDS_COMPLETE" in run("completion", "zsh").stdout
-    env = {
-        "_CARDODDS_COMPLETE": "bash_complete",
-        "COMP_WORDS": "cardodds seka simulate --max",
-        "COMP_CWORD": "3",
-    }
+    env = {"_CARDODDS_COMPLETE": "bash_complete", "COMP_WORDS": "cardodds seka simulate --max", "COMP_CWORD": "3"}
     assert run(env=env).stdout == "plain,--max-bet\n"
 
 
@@ -171,7 +148,5 @@ def test_a_missing_extra_is_named(cli, monkeypatch, module, flag, extra):
 
 
 def test_a_strategy_that_prints_does_not_spoil_the_results(cli, tmp_path):
-    (tmp_path / "noisy.py").write_text(
-        "print('loading')\ndef strategy(view):\n    print(1)\n    return 'stay'\n"
-    )
+    (tmp_path / "noisy.py").write_text("print('loading')\ndef strategy(view):\n    print(1)\n    return 'stay'\n")
     assert len(json.loads(cli("seka simulate -s noisy.py --hands 9 --format json").out)["rows"]) == 2

@@ -21,9 +21,7 @@ def seka_deal(dealt, moves, **rest):
     """From "AhKh7d -" (a dash sits out) and "1 bet 10, 2 fold 0"."""
     return {
         "dealt": [None if hand == "-" else [hand[:2], hand[2:4], hand[4:]] for hand in dealt.split()],
-        "moves": [
-            {"seat": int(s), "move": m, "paid": int(p)} for s, m, p in map(str.split, moves.split(","))
-        ],
+        "moves": [{"seat": int(s), "move": m, "paid": int(p)} for s, m, p in map(str.split, moves.split(","))],
         **rest,
     }
 
@@ -62,12 +60,7 @@ def test_golf_reshuffle_draws_from_the_pile():
     moves = [{"seat": seat, "move": "flip", "slot": slot} for slot in (1, 2, 3, 4) for seat in range(1, 13)]
     for move in moves[:4]:
         move.update(move="reject", drawn="K")
-    record = {
-        "dealt": [[rank] * 4 for rank in golf.RANKS[:12]],
-        "top": "K",
-        "moves": moves,
-        "scores": [0] * 12,
-    }
+    record = {"dealt": [[rank] * 4 for rank in golf.RANKS[:12]], "top": "K", "moves": moves, "scores": [0] * 12}
     assert golf.replay(record, {"decks": 1}).reshuffles == 1
     moves[3]["drawn"] = "A"
     with pytest.raises(AssertionError, match="stock"):

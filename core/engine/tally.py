@@ -18,20 +18,24 @@ def merge_all(tallies: Iterable[Tally]) -> Tally:
     return reduce(merge, tallies, {})
 
 
-def mean(name: str, total: int, squares: int, count: int, scale: int = 1) -> Row:
-    """The mean of `count` values, each divided by `scale`, and its standard error."""
-    spread = deviation(total, squares, count)
+def mean(name: str, sums: Sequence[int], count: int, scale: int = 1) -> Row:
+    """The mean of `count` values, each divided by `scale`, and its standard error.
+
+    `sums` is their sum and the sum of their squares.
+    """
+    spread = deviation(sums, count)
     error = None if spread is None else spread / math.sqrt(count) / scale
-    return {name: total / (count * scale), f"{name}_se": error}
+    return {name: sums[0] / (count * scale), f"{name}_se": error}
 
 
-def deviation(total: int, squares: int, count: int) -> float | None:
+def deviation(sums: Sequence[int], count: int) -> float | None:
     """None for a single value, which shows nothing of the spread."""
+    total, squares = sums
     return math.sqrt((count * squares - total * total) / (count * (count - 1))) if count > 1 else None
 
 
 def rate(name: str, hits: int, count: int) -> Row:
-    return mean(name, hits, hits, count)
+    return mean(name, (hits, hits), count)
 
 
 def share_unit(players: int) -> int:
@@ -50,4 +54,4 @@ def win_share(wins: Sequence[int], count: int) -> Row:
     worth = share_values(players)
     total = sum(n * value for n, value in zip(wins, worth))
     squares = sum(n * value * value for n, value in zip(wins, worth))
-    return mean("win_share", total, squares, count, share_unit(players))
+    return mean("win_share", (total, squares), count, share_unit(players))

@@ -53,9 +53,7 @@ def advise(
     position = _position(cards, others, rules, size)
     exact = len(position.up) == SLOTS - 1 and not others
     options = {name: " ".join(each) for name, each in cards.items()}
-    report = new_report(
-        "advise", COLUMNS, rules, **options, opponents=list(map(" ".join, others)), players=size
-    )
+    report = new_report("advise", COLUMNS, rules, **options, opponents=list(map(" ".join, others)), players=size)
     if not exact:
         report.note(LOOKAHEAD_NOTE)
 
@@ -77,9 +75,7 @@ def _position(cards: dict[str, list[str]], others: list[list[str]], rules: Rules
     up, known, top, drawn = (ranks_of(cards[name]) for name in ("up", "known", "top", "drawn"))
     rules.check_table(players)
     if len(up) >= SLOTS:
-        raise InputError(
-            f"--up has {len(up)} cards; a player with a move to make has at most {SLOTS - 1} face up"
-        )
+        raise InputError(f"--up has {len(up)} cards; a player with a move to make has at most {SLOTS - 1} face up")
     if len(up) + len(known) > SLOTS:
         raise InputError(f"--up and --known make {len(up) + len(known)} cards, and a player has {SLOTS}")
     if len(known) > rules.peek:
@@ -99,12 +95,8 @@ def _position(cards: dict[str, list[str]], others: list[list[str]], rules: Rules
     unseen = rules.copies(players) - np.bincount(ranks_of(out), minlength=UNSEEN)
     unknown = SLOTS - len(up) - len(known)
     if unseen.sum() < (needed := unknown + (not drawn)):
-        raise InputError(
-            f"too many cards are out: this position needs {needed} unseen, and leaves {unseen.sum()}"
-        )
-    return Position(
-        up, known + [UNSEEN] * unknown, top[0] if top else None, drawn[0] if drawn else None, unseen
-    )
+        raise InputError(f"too many cards are out: this position needs {needed} unseen, and leaves {unseen.sum()}")
+    return Position(up, known + [UNSEEN] * unknown, top[0] if top else None, drawn[0] if drawn else None, unseen)
 
 
 def _move_values(position: Position, rules: Rules, players: int) -> dict[tuple[str, str | None], float]:

@@ -41,9 +41,7 @@ def fit(rules: Rules, players: int) -> Chart:
     return Chart(
         costs,
         [
-            _Turn(
-                rules, turn, costs, solved.values[turn], reach[turn] + _RARE, solved.piles[turn]
-            ).best_column()
+            _Turn(rules, turn, costs, solved.values[turn], reach[turn] + _RARE, solved.piles[turn]).best_column()
             for turn in range(SLOTS)
         ],
     )
@@ -64,15 +62,11 @@ def _first_least(losses: list[float] | Array) -> int:
 class _Turn:
     """Arrays are indexed [place, up, down, card on offer], or by the last three."""
 
-    def __init__(
-        self, rules: Rules, turn: int, rows: list[int], values: Values, reach: Array, pile: Array
-    ) -> None:
+    def __init__(self, rules: Rules, turn: int, rows: list[int], values: Values, reach: Array, pile: Array) -> None:
         layout, worth = turn_layout(turn), rank_values(rules)
         self.rows, self.values = rows, values
         self.offers = reach[..., None] * pile
-        self.draws = (
-            expect(self.offers, values.facing >= values.drawing[..., None] - TIE)[..., None] * values.chance
-        )
+        self.draws = expect(self.offers, values.facing >= values.drawing[..., None] - TIE)[..., None] * values.chance
         self.unknown = (layout.down.T == UNSEEN)[:, None, :, None]
 
         def cost(value: Array, others: Array) -> Array:
@@ -90,12 +84,8 @@ class _Turn:
         turnings = self.values.turning[..., None]
         turned = [np.where(self.unknown, limit + 0.5, self.cost_alone).argmin(axis=0) for limit in limits]
         best_swap = self.values.swapping.min(axis=0)
-        which = _first_least(
-            [(self.draws * np.minimum(best_swap, _at(turnings, each))).sum() for each in turned]
-        )
-        tried = [
-            self._column(limit, limits[which], turned[which]) for limit in [*self.rows, self.rows[-1] + 1]
-        ]
+        which = _first_least([(self.draws * np.minimum(best_swap, _at(turnings, each))).sum() for each in turned])
+        tried = [self._column(limit, limits[which], turned[which]) for limit in [*self.rows, self.rows[-1] + 1]]
         return tried[_first_least([loss for loss, _ in tried])][1]
 
     def _column(self, give_up_from: int, turn_up_to: int, turned: Array) -> tuple[float, Column]:
@@ -105,9 +95,7 @@ class _Turn:
         row = np.where(is_unknown, len(self.rows), np.searchsorted(self.rows, _at(costs, worst)))
         offer, swap = _at(self.cost_of_offer, worst), _at(self.values.swapping, worst)
         take_loss, take = self._limits(row, offer, self.offers * (swap - self.values.drawing[..., None]))
-        keep_loss, keep = self._limits(
-            row, offer, self.draws * (swap - _at(self.values.turning[..., None], turned))
-        )
+        keep_loss, keep = self._limits(row, offer, self.draws * (swap - _at(self.values.turning[..., None], turned)))
         on_top = np.where(offer <= take[row], TAKE << 2 | worst, DRAW << 2)
         drawn = np.where(offer <= keep[row], KEEP << 2 | worst, REJECT << 2 | turned)
         moves = np.stack([on_top, drawn], axis=2).astype(np.uint8)

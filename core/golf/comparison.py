@@ -30,27 +30,19 @@ def compare(
     **run: Unpack[RunOptions],
 ) -> Work:
     """Each pair's edge heads-up or, with `field`, each strategy's edge at a table of that one."""
-    rules, options, size = (
-        Rules.load(rules),
-        checked(run),
-        PLAYERS.read("players", 2 if players is None else players),
-    )
+    rules, options, size = (Rules.load(rules), checked(run), PLAYERS.read("players", 2 if players is None else players))
     refuse_both(deals=deals, matches=matches)
     unit = "deals" if matches is None else "matches"
     count = run_length(unit, deals if matches is None else matches, options)
     table = Table.of(entrants(strategies, field, size), rules, size)
     field_size = None if field is None else size
     columns = COLUMNS if matches is None else (*COLUMNS, *with_errors("win_share"))
-    report = new_report(
-        "compare", columns, rules, **contest_options(table.labels, field_size), **{unit: count}
-    )
+    report = new_report("compare", columns, rules, **contest_options(table.labels, field_size), **{unit: count})
 
     def produce(session: Session) -> Iterator[Row]:
         seeded = replace(table, seed=session.seed)
         if matches is None:
-            yield from Comparison(Measure(seeded.scores, -1), table.labels, field_size).produce(
-                session, count
-            )
+            yield from Comparison(Measure(seeded.scores, -1), table.labels, field_size).produce(session, count)
             return
         measure = Measure(partial(win_shares, seeded), 1, share_unit(size), grain=MATCH_GRAIN)
         part = 1 if field_size else 1 / 2  # heads-up, the edge is the gap between two shares that add up to 1

@@ -20,18 +20,12 @@ from .scoring import KINDS, check_deck_holds, kind, ranks_of, read_cards, score_
 
 @Command
 def score(
-    cards: Cards | None = None,
-    *,
-    file: FilePath | None = None,
-    columns: str | None = None,
-    rules: RulesSource = None,
+    cards: Cards | None = None, *, file: FilePath | None = None, columns: str | None = None, rules: RulesSource = None
 ) -> Work:
     """The score of four cards, or of each hand in a file."""
     rules = Rules.load(rules)
     report = new_report("score", ("cards", "score", "kind"), rules)
-    return scoring_work(
-        report, _scorer(rules), lambda text: len(read_cards(text)), SLOTS, cards, file, columns
-    )
+    return scoring_work(report, _scorer(rules), lambda text: len(read_cards(text)), SLOTS, cards, file, columns)
 
 
 @lru_cache(maxsize=8)

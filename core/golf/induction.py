@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..engine.arrays import Array
-from .positions import DRAWN, TOP, UNSEEN, turn_layout
+from .positions import DOWN_COUNTS, DRAWN, TOP, UNSEEN, UP_COUNTS, turn_layout
 from .rules import DRAW, KEEP, REJECT, SLOTS, TAKE, Rules
 from .scoring import score_table
 
@@ -92,16 +92,14 @@ def follow(moves: list[Array], values: list[Values], piles: Array, remembered: i
         offered = here * piles[turn]
         draws = expect(offered, on_top == DRAW << 2)[:, None] * chance
         discarded = (draws * (drawn >> 2 == REJECT)).sum(axis=0)
-        following = np.zeros(
-            values[turn + 1].before.shape if turn + 1 < SLOTS else (layout.raised.max() + 1, 1)
-        )
+        following = np.zeros((UP_COUNTS[turn + 1], DOWN_COUNTS[turn + 1]))
         for place in range(SLOTS - turn):
             rank = layout.down[down, place, None]
             old_card = np.where(rank == UNSEEN, chance, rank == np.arange(UNSEEN))
             swapped = offered * (on_top == TAKE << 2 | place) + draws * (drawn == KEEP << 2 | place)
             turned = expect(draws, drawn == REJECT << 2 | place)[:, None] * old_card
             discarded += (swapped.sum(axis=1, keepdims=True) * old_card).sum(axis=0)
-            arrival = layout.raised[up] * following.shape[1] + layout.without[down, place, None]
+            arrival = layout.raised[up] * DOWN_COUNTS[turn + 1] + layout.without[down, place, None]
             following += np.bincount(arrival.ravel(), (swapped + turned).ravel(), following.size).reshape(
                 following.shape
             )

@@ -77,9 +77,7 @@ def play_block(block: Block, notes: Block, setup: Setup, lineup: Array) -> None:
         is_expert = setup.spite[lineup[seat]] >= 0
         if is_expert:
             history = (block.top, block.move, block.slot, block.shown)
-            sight = Sight(
-                players, step, setup.cards // UNSEEN, setup.peek, block.hand[seat], block.position, *history
-            )
+            sight = Sight(players, step, setup.cards // UNSEEN, setup.peek, block.hand[seat], block.position, *history)
             plan(sight, setup.model, setup.spite[lineup[seat]], notes, block.on_top, block.replies)
         else:
             _decide(block, setup.policies, lineup, step, i64(TOP), block.top[step], block.on_top)
@@ -141,9 +139,7 @@ def _multisets_below(rank: Any, order: int) -> Any:
 
 
 @helper
-def _decide(
-    block: Block, policies: Policies, lineup: Array, step: int, offer: int, card: Array, moves: Array
-) -> None:
+def _decide(block: Block, policies: Policies, lineup: Array, step: int, offer: int, card: Array, moves: Array) -> None:
     turn, seat = divmod(step, len(lineup))
     start = (2 * FIRST_POSITION[turn] + offer) * UNSEEN
     for i in range(LANES):

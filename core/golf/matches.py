@@ -53,14 +53,7 @@ def play_matches(table: Table, matches: Array, lineup: Array) -> Results:
 
 @kernel
 def _add_hand(
-    scores: Array,
-    seated: Array,
-    played: int,
-    target: int,
-    totals: Array,
-    hands: Array,
-    going: Array,
-    numbers: Array,
+    scores: Array, seated: Array, played: int, target: int, totals: Array, hands: Array, going: Array, numbers: Array
 ) -> int:
     """Add the scores, move the matches that go on to the front, and return how many they are."""
     kept = np.uint64(0)
@@ -100,13 +93,9 @@ class Matches:
         }
 
     def rows(self, tally: Tally, count: int) -> list[Row]:
-        shared = mean("mean_hands", *tally["hands"][0], count=count) | {"unfinished": tally["unfinished"][0]}
+        shared = mean("mean_hands", tally["hands"][0], count) | {"unfinished": tally["unfinished"][0]}
         return [
-            player
-            | {"matches": count}
-            | win_share(wins, count)
-            | mean("mean_total", *totals, count=count)
-            | shared
+            player | {"matches": count} | win_share(wins, count) | mean("mean_total", totals, count) | shared
             for player, wins, totals in zip(player_rows(self.table.labels), tally["wins"], tally["totals"])
         ]
 
@@ -117,11 +106,7 @@ class Matches:
         told: dict[int, list[Record]] = {match: [] for match in matches.tolist()}
         for hand in range(lengths.max()):
             going, seated = matches[lengths > hand], rotated(players, hand)
-            for match, record in zip(
-                going.tolist(), self.table.records(going * NUMBERS_IN_A_MATCH + hand, seated)
-            ):
-                told[match].append(
-                    {"hand": hand + 1, "match": match + 1, "players": (seated + 1).tolist(), **record}
-                )
+            for match, record in zip(going.tolist(), self.table.records(going * NUMBERS_IN_A_MATCH + hand, seated)):
+                told[match].append({"hand": hand + 1, "match": match + 1, "players": (seated + 1).tolist(), **record})
         for records in told.values():
             yield from records

@@ -59,9 +59,7 @@ class Turn(NamedTuple):
 def turn_layout(turn: int) -> Turn:
     up, down = multisets(turn), multisets(SLOTS - turn, UNSEEN + 1)
     without = np.stack([number(np.delete(down, place, axis=1)) for place in range(SLOTS - turn)], axis=1)
-    up_held, down_held = (
-        (group[..., None] == np.arange(UNSEEN)).sum(axis=1, dtype=np.int8) for group in (up, down)
-    )
+    up_held, down_held = ((group[..., None] == np.arange(UNSEEN)).sum(axis=1, dtype=np.int8) for group in (up, down))
     return Turn(up, down, with_each(up, UNSEEN), without, up_held[:, None] + down_held)
 
 

@@ -31,15 +31,10 @@ class Rules(Settings):
     game: ClassVar[str] = "golf"
 
     decks: int | None = setting(
-        None,
-        or_none(whole(1, MOST_DECKS), "auto"),
-        "Decks in play; auto is one for every seven players.",
-        "auto",
+        None, or_none(whole(1, MOST_DECKS), "auto"), "Decks in play; auto is one for every seven players.", "auto"
     )
     values: Mapping[str, int] = setting({}, rank_table(-20, 20, _VALUES), "What each rank scores.")
-    triples: str = setting(
-        "zero", choice("zero", "pair"), "Whether three alike score zero or only a pair cancels."
-    )
+    triples: str = setting("zero", choice("zero", "pair"), "Whether three alike score zero or only a pair cancels.")
     peek: int = setting(2, whole(0, SLOTS), "Cards that a player sees at the start.")
     forget: float = setting(0, CHANCE, "The chance of forgetting each card seen.")
     target: int = setting(50, whole(1, 10_000), "A match ends when a total reaches this.")

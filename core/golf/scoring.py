@@ -44,9 +44,7 @@ def read_cards(cards: Cards) -> list[str]:
     """Golf cards, with or without suits."""
     found = parse_cards(cards)
     if JOKER in found or UNKNOWN in found:
-        raise InputError(
-            f"{show(as_text(cards))}: Golf has no joker or unknown card; write ranks such as 6 K A"
-        )
+        raise InputError(f"{show(as_text(cards))}: Golf has no joker or unknown card; write ranks such as 6 K A")
     return found
 
 

@@ -49,9 +49,7 @@ def _rule_of_thumb(rules: Rules, unknown: float, pairs: bool) -> tuple[Array, Ar
             known = np.minimum(rank, UNSEEN - 1)
             paired = (layout.held[:, np.arange(len(rank)), known] > 1)[..., None]
             cancelled = (paired | (known[:, None] == np.arange(UNSEEN))) & pairs
-            costs.append(
-                np.where(rank[:, None] == UNSEEN, unknown, np.where(cancelled, 0, values[known, None]))
-            )
+            costs.append(np.where(rank[:, None] == UNSEEN, unknown, np.where(cancelled, 0, values[known, None])))
         cost = np.stack(costs, axis=-1)
         worst, best = cost.argmax(axis=-1), cost.argmin(axis=-1)
         moves = np.full((*matches.shape[:2], 2, UNSEEN), DRAW << 2, np.uint8)

@@ -61,7 +61,7 @@ class Hands:
                 if hands
             ]
         return [
-            player | {"hands": count} | mean("mean_score", *score, count=count) | win_share(wins, count)
+            player | {"hands": count} | mean("mean_score", score, count) | win_share(wins, count)
             for player, score, wins in zip(players, tally["score"], tally["wins"])
         ]
 

@@ -19,7 +19,8 @@ COLUMNS = (
     *PROVENANCE,
 )
 INSTRUCTIONS = (
-    "A card costs what it adds to the cards you know: its value, minus its value if it makes a pair, and as a rule nothing if it is a third alike.",
+    "A card costs what it adds to the cards you know: its value, or minus its value if it makes a pair. "
+    "A third alike costs nothing, unless only pairs cancel.",
     "1. Suppose you had the card on offer, and pick the face-down card to give up: your costliest remembered "
     "one if it costs at least 'give up from', or else an unknown one. That is your row.",
     "2. On turn N, take the pile's card if it costs at most 'take N'. If not, draw.",

@@ -50,16 +50,14 @@ def deal(
     number = None if match is None else COUNT.read("match", match)
     specs = line_up(strategies, players, PLAYERS, ROSTER.usual)
     table = Table.of(specs, rules, len(specs))
-    report = new_report(
-        "deal", COLUMNS, rules, strategies=table.labels, hand=hand, match=number, rotate=rotate
-    )
+    report = new_report("deal", COLUMNS, rules, strategies=table.labels, hand=hand, match=number, rotate=rotate)
 
     def play(seed: int) -> Record:
         seeded = replace(table, seed=seed)
         if number is None:
             return next(numbered_records(int(hand) - 1, 1, table.players, rotate, seeded.records))
         records = list(Matches(seeded).records(number - 1, 1))
-        return records[whole(1, len(records)).read("hand of that match", hand) - 1]
+        return records[int(whole(1, len(records)).read("hand of that match", hand)) - 1]
 
     def produce(session: Session) -> Iterator[Row]:
         record = session.call(lambda: play(session.seed))
@@ -67,22 +65,13 @@ def deal(
         seated = record.get("players", range(1, table.players + 1))
         report.details["Hands"] = [
             {"seat": seat + 1, "player": player, "strategy": table.labels[player - 1]}
-            | {
-                "dealt": " ".join(record["dealt"][seat]),
-                "final": " ".join(final),
-                "score": record["scores"][seat],
-            }
+            | {"dealt": " ".join(record["dealt"][seat]), "final": " ".join(final), "score": record["scores"][seat]}
             for seat, (player, final) in enumerate(zip(seated, final_cards(record)))
         ]
         showing = [["?"] * len(cards) for cards in record["dealt"]]
         for step, (move, cards) in enumerate(_retell(record)):
             seat, slot = move["seat"] - 1, move["slot"] - 1
             showing[seat][slot] = cards[seat][slot]
-            yield {
-                **move,
-                "turn": step // table.players + 1,
-                "showing": " ".join(showing[seat]),
-                "seed": session.seed,
-            }
+            yield {**move, "turn": step // table.players + 1, "showing": " ".join(showing[seat]), "seed": session.seed}
 
     return Work(report, produce, checked({"seed": seed}))

@@ -52,9 +52,7 @@ class Table(Seated[Rules, Play]):
     def play(self, numbers: Array, lineup: Array) -> Outcome:
         shape = (self.players, len(numbers))
         outcome = Outcome(scratch("scores", np.int32, *shape), scratch("sharers", np.uint8, *shape))
-        kernel.play(
-            self.setup, lineup, numbers, scratch("golf", BLOCK, 1), scratch("notes", NOTES, 1), *outcome
-        )
+        kernel.play(self.setup, lineup, numbers, scratch("golf", BLOCK, 1), scratch("notes", NOTES, 1), *outcome)
         return outcome
 
     def scores(self, numbers: Array, lineup: Array) -> Array:

@@ -85,7 +85,5 @@ def _encode(view: View, move: Any) -> int:
         return DRAW << 2
     if move not in legal:
         choices = [*sorted(legal), *([] if view.drawn else [MOVES[DRAW]])]
-        raise IllegalMove(
-            f"{show(move)} is not a legal move; the legal ones are {', '.join(map(repr, choices))}"
-        )
+        raise IllegalMove(f"{show(move)} is not a legal move; the legal ones are {', '.join(map(repr, choices))}")
     return legal[move]

@@ -17,9 +17,7 @@ _SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤", SUITS * 2, "\ufe0e\ufe0f") 
 _CARD = re.compile(r"joker|xx|(?:10|[2-9tjqka])[cdhs]?")
 _SEPARATORS = re.compile(r"[\s,]+")
 _SPELLINGS = {JOKER: JOKER, UNKNOWN: UNKNOWN} | {
-    written + suit: rank + suit
-    for written, rank in [*zip(RANKS.lower(), RANKS), ("10", "T")]
-    for suit in ["", *SUITS]
+    written + suit: rank + suit for written, rank in [*zip(RANKS.lower(), RANKS), ("10", "T")] for suit in ["", *SUITS]
 }
 
 

@@ -90,9 +90,7 @@ def _literal(key: str, text: str, default: object) -> object:
 def _line_of(error: BaseException, path: str) -> int | None:
     if isinstance(error, SyntaxError) and error.filename == path:
         return error.lineno
-    lines = [
-        line for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_code.co_filename == path
-    ]
+    lines = [line for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_code.co_filename == path]
     return lines[-1] if lines else None
 
 
@@ -131,9 +129,7 @@ class Interview:
             try:
                 yield
             except (Exception, SystemExit) as error:
-                code = getattr(
-                    inspect.unwrap(getattr(self._function, "func", self._function)), "__code__", None
-                )
+                code = getattr(inspect.unwrap(getattr(self._function, "func", self._function)), "__code__", None)
                 place = "the strategy"
                 if code:
                     line = _line_of(error, code.co_filename) or self._returning_line(code)

@@ -75,9 +75,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         for each in fields(self):
-            object.__setattr__(
-                self, each.name, each.metadata["kind"].read(each.name, getattr(self, each.name))
-            )
+            object.__setattr__(self, each.name, each.metadata["kind"].read(each.name, getattr(self, each.name)))
 
     @classmethod
     def load(cls, source: "Self | FilePath | None" = None, /, **changes: object) -> Self:
@@ -139,7 +137,8 @@ class Settings:
             theirs = self.load(preset).as_flags()
             return [f"{name}={text}" for name, text in mine.items() if text != theirs[name]]
 
-        return " ".join(min(([preset, *differences(preset)] for preset in self.presets), key=len))
+        nearest = min(self.presets, key=lambda preset: len(differences(preset)))
+        return " ".join([nearest, *differences(nearest)])
 
     def _brief(self, name: str, value: object) -> str:
         if not isinstance(value, dict):

@@ -37,13 +37,9 @@ def read_lines(path: FilePath, longest: int = LONGEST_LINE) -> Iterator[str]:
             text = io.TextIOWrapper(raw, _encoding(start), errors="replace")
             for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), 1):
                 if len(line) > longest and not line.endswith("\n"):
-                    raise InputError(
-                        f"{path}, line {number}: longer than the limit of {longest:,} characters"
-                    )
+                    raise InputError(f"{path}, line {number}: longer than the limit of {longest:,} characters")
                 if _UNREADABLE.search(line):
-                    raise InputError(
-                        f"{path}, line {number}: not UTF-8 or UTF-16 text; save the file as UTF-8"
-                    )
+                    raise InputError(f"{path}, line {number}: not UTF-8 or UTF-16 text; save the file as UTF-8")
                 yield line
     except InputError:
         raise

@@ -96,9 +96,7 @@ class Checkpoint:
             self._unsaved = self._failing = False
         except InputError as error:
             if not self._failing:
-                logging.getLogger("cardodds").warning(
-                    "%s. The last checkpoint stands; the run goes on.", error
-                )
+                logging.getLogger("cardodds").warning("%s. The last checkpoint stands; the run goes on.", error)
             self._failing = True
         now = time.monotonic()
         self._due = now + max(SAVE_EVERY, 10 * (now - started))

@@ -30,9 +30,7 @@ def _unpack(packed: bytes) -> Callable[[int, int], Chunk]:
 
 def _run_chunk(packed: bytes, wanted_build: str, first: int, count: int) -> Chunk:
     if build() != wanted_build:  # a worker may join after the check at the start
-        raise InputError(
-            f"a worker runs cardodds {build()}, and this is {wanted_build}; install the same everywhere"
-        )
+        raise InputError(f"a worker runs cardodds {build()}, and this is {wanted_build}; install the same everywhere")
     return _unpack(packed)(first, count)
 
 
@@ -68,13 +66,11 @@ class Cluster:
         try:
             self._client.wait_for_workers(1, timeout=WORKER_SECONDS)
         except TimeoutError:
-            raise InputError(
-                f"the scheduler has no workers; start one with `dask worker {self._address}`"
-            ) from None
+            raise InputError(f"the scheduler has no workers; start one with `dask worker {self._address}`") from None
         for worker, theirs in self._client.run(installed_build, on_error="ignore").items():
             if theirs != build():
                 raise InputError(
-                    f"worker {worker} runs cardodds {theirs}, and this is version {build()}; install the same everywhere"
+                    f"worker {worker} runs cardodds {theirs}, and this is version {build()}; install one everywhere"
                 )
 
     def capacity(self) -> int:

@@ -35,13 +35,9 @@ def entrants(strategies: StrategySpecs, field: StrategySpec | None, players: int
     candidates = as_specs(strategies)
     least = 2 if field is None else 1
     if not least <= len(candidates) <= MOST_CANDIDATES:
-        raise InputError(
-            f"name from {least} to {MOST_CANDIDATES} strategies to compare, not {len(candidates)}"
-        )
+        raise InputError(f"name from {least} to {MOST_CANDIDATES} strategies to compare, not {len(candidates)}")
     if field is None and players != 2:
-        raise InputError(
-            f"pairs meet heads-up; to compare at a table of {players}, name the rest with --field"
-        )
+        raise InputError(f"pairs meet heads-up; to compare at a table of {players}, name the rest with --field")
     return candidates if field is None else [*candidates, field]
 
 
@@ -62,11 +58,7 @@ class Comparison:
     @property
     def pairs(self) -> list[tuple[int, int]]:
         last = len(self.labels) - 1
-        return (
-            [(each, last) for each in range(last)]
-            if self.field_size
-            else list(combinations(range(last + 1), 2))
-        )
+        return [(each, last) for each in range(last)] if self.field_size else list(combinations(range(last + 1), 2))
 
     @property
     def grain(self) -> int:
@@ -95,16 +87,14 @@ class Comparison:
         for candidate, _ in self.pairs:
             gain = -in_its_place
             for seat in range(len(field)):
-                gain += self.measure.play(numbers, np.where(np.arange(len(field)) == seat, candidate, field))[
-                    seat
-                ]
+                gain += self.measure.play(numbers, np.where(np.arange(len(field)) == seat, candidate, field))[seat]
             yield gain
 
     def rows(self, tally: Tally, count: int) -> list[Row]:
         scale = self.measure.scale * (self.field_size or 2 * self.measure.gap_scale)
         return [
             {"strategy": self.labels[one], "opponent": self.labels[other], "deals": count}
-            | mean("edge", self.measure.sign * total, squares, count, scale)
+            | mean("edge", (self.measure.sign * total, squares), count, scale)
             for (one, other), (total, squares) in zip(self.pairs, tally["gain"])
         ]
 
@@ -124,12 +114,9 @@ class Comparison:
             edges[one].append(row["edge"])
             edges[other].append(0.0 if self.field_size else 0.0 - row["edge"])
             report.note(_verdict(row))
-        ranking = sorted(
-            zip(self.labels, (sum(each) / len(each) for each in edges)), key=lambda pair: -pair[1]
-        )
+        ranking = sorted(zip(self.labels, (sum(each) / len(each) for each in edges)), key=lambda pair: -pair[1])
         report.details["Ranking"] = [
-            {"rank": rank, "strategy": label, "mean_edge": edge}
-            for rank, (label, edge) in enumerate(ranking, 1)
+            {"rank": rank, "strategy": label, "mean_edge": edge} for rank, (label, edge) in enumerate(ranking, 1)
         ]
 
 

@@ -44,9 +44,7 @@ class Plan:
 
     @property
     def arguments(self) -> list[str]:
-        own = [
-            name for name in inspect.signature(self.command.prepare).parameters if name not in _NOT_IN_PLANS
-        ]
+        own = [name for name in inspect.signature(self.command.prepare).parameters if name not in _NOT_IN_PLANS]
         return [*own, "seed", "precision"]
 
     def is_option(self, key: str) -> bool:
@@ -73,7 +71,8 @@ class Plan:
             settings = {key: given.pop(key) for key in self.settings if key in given}
             source = given.get("rules", "classic")
             if isinstance(source, dict):
-                source, settings = "classic", source | settings
+                settings = source | settings
+                source = "classic"
             elif str(source).lower() not in self.rules_type.presets:
                 source = self._beside(str(source))
             given["rules"] = self.rules_type.load(source, **settings)
@@ -127,9 +126,7 @@ def read_plan(path: FilePath) -> Plan:
         command, rules_type = _find_command(options.pop("command", None))
         sweep = options.pop("sweep", {})
         if not isinstance(sweep, dict):
-            raise InputError(
-                "sweep must be a table: a line [sweep], and under it lines such as players = [2, 4]"
-            )
+            raise InputError("sweep must be a table: a line [sweep], and under it lines such as players = [2, 4]")
         plan = Plan(path, command, rules_type, options, tidy_keys(sweep, "sweep"))
         _check_sweep(plan)
         _check_keys(plan)

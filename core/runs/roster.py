@@ -45,9 +45,7 @@ class Roster(Generic[R, P]):
         elif parsed.file_type == "py":
             play = _tabulate_once(self.tabulate, load_function(parsed), rules, players)
         elif self.load is None:
-            raise InputError(
-                f"{parsed.name}: {rules.game} has no solved strategy files; name a built-in or a .py file"
-            )
+            raise InputError(f"{parsed.name}: {rules.game} has no solved strategy files; name a built-in or a .py file")
         elif parsed.options:
             raise InputError(f"{parsed.name}: a solved strategy takes no parameters")
         else:
@@ -73,16 +71,10 @@ class Roster(Generic[R, P]):
             rows.append({"strategy": name, "description": builtin.about})
             for key, each in builtin.parameters.items():
                 rows.append(
-                    {
-                        "strategy": name,
-                        "parameter": key,
-                        "default": str(each.default),
-                        "description": each.about,
-                    }
+                    {"strategy": name, "parameter": key, "default": str(each.default), "description": each.about}
                 )
         return Work(
-            new_report("strategies", ("strategy", "parameter", "default", "description"), rules),
-            lambda _: rows,
+            new_report("strategies", ("strategy", "parameter", "default", "description"), rules), lambda _: rows
         )
 
 

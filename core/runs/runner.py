@@ -2,7 +2,8 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 from ..engine.tally import Tally, merge
@@ -21,7 +22,7 @@ class Standing(NamedTuple):
 
 
 class Chunk(NamedTuple):
-    count: int
+    size: int
     tally: Tally
     log: str
     seconds: float
@@ -40,7 +41,8 @@ class Pool(Protocol):
         """Raises TimeoutError if it is not ready in time."""
 
 
-class Task(NamedTuple):
+@dataclass(frozen=True)
+class Task:
     job: Job
     narrator: Narrator | None
 
@@ -70,7 +72,7 @@ def half_width(job: Job, standing: Standing) -> float:
 
 def advance(
     task: Task, standing: Standing, count: int, precision: float | None, pool: Pool
-) -> Iterator[tuple[Standing, str]]:
+) -> Generator[tuple[Standing, str], None, None]:
     """Yield the standing and any new log text after each chunk, and every PATIENCE while waiting.
 
     Chunks grow until they take the pool's time. Their size cannot change the result, as tallies add exactly.
@@ -88,14 +90,8 @@ def advance(
     try:
         while not finished():
             while handed_out < count and len(flying) < capacity:
-                last_ones = max(
-                    size // 16, least, (count - handed_out) // capacity
-                )  # so that all end together
-                end = min(
-                    handed_out + min(size, last_ones),
-                    count,
-                    next_look(handed_out + 1) if precision else count,
-                )
+                last_ones = max(size // 16, least, (count - handed_out) // capacity)  # so that all end together
+                end = min(handed_out + min(size, last_ones), count, next_look(handed_out + 1) if precision else count)
                 flying.append(start(handed_out, end - handed_out))
                 handed_out = end
             try:
@@ -104,9 +100,9 @@ def advance(
                 yield standing, ""
                 continue
             flying.popleft()
-            standing = Standing(standing.done + chunk.count, merge(standing.tally, chunk.tally))
-            fitting = int(chunk.count * pool.chunk_seconds / max(chunk.seconds, 1e-6))
-            size = max(least, min(fitting, 8 * chunk.count))
+            standing = Standing(standing.done + chunk.size, merge(standing.tally, chunk.tally))
+            fitting = int(chunk.size * pool.chunk_seconds / max(chunk.seconds, 1e-6))
+            size = max(least, min(fitting, 8 * chunk.size))
             capacity = pool.capacity()
             yield standing, chunk.log
     finally:

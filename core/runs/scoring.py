@@ -27,11 +27,11 @@ def scoring_work(
         return Work(report, lambda _: [row])
     if cards or file is None:
         raise InputError(f"give either {hand_size} cards or --file")
-    from ..inputs.handlists import HandList, Reader
+    from ..inputs.handlists import HandList
+    from ..inputs.layout import Reader
 
     hand_list = HandList(file, Reader(count_cards, hand_size), columns)
     carried = hand_list.carry_into(report)
-    report.meta["options"]["columns"] = columns
 
     def produce(_: object) -> Iterator[Row]:
         score_once = lru_cache(HANDS_REMEMBERED)(score)

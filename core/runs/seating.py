@@ -16,9 +16,7 @@ LARGEST_BATCH = 2**18
 SEATS_IN_A_BATCH = 2**19  # enough to hide Python's share of the time; few enough to stay in the cache
 
 
-def line_up(
-    strategies: StrategySpecs, players: int | str | None, sizes: Kind, usual: str
-) -> list[StrategySpec]:
+def line_up(strategies: StrategySpecs, players: int | str | None, sizes: Kind, usual: str) -> list[StrategySpec]:
     """A strategy for each player. The last one named fills the table."""
     named = as_specs(strategies) or [usual]
     size: int = sizes.read("players", max(2, len(named)) if players is None else players)
@@ -54,8 +52,7 @@ def seatings(first: int, count: int, players: int, rotate: bool) -> Iterator[tup
 def tally_players(seats: Iterator[tuple[Array, Array]], tally: Callable[[Array, Array], Tally]) -> Tally:
     """Add up tallies that have a row for each seat into one with a row for each player."""
     return merge_all(
-        {name: rows[np.argsort(seated)] for name, rows in tally(numbers, seated).items()}
-        for numbers, seated in seats
+        {name: rows[np.argsort(seated)] for name, rows in tally(numbers, seated).items()} for numbers, seated in seats
     )
 
 

@@ -77,9 +77,7 @@ class Session:
         self.played[job.unit] += standing.done - resumed
         self.report.meta["seed"] = self.seed
         if self.precision and not stopped and half_width(job, standing) > self.precision:
-            self.report.note(
-                f"The ceiling of {count:,} {job.unit} came before a precision of {self.precision:g}."
-            )
+            self.report.note(f"The ceiling of {count:,} {job.unit} came before a precision of {self.precision:g}.")
         for row in job.rows(standing.tally, standing.done):
             yield {**row, "seed": self.seed}
         if stopped:
@@ -104,7 +102,7 @@ class Session:
         except KeyboardInterrupt as stopped:
             return standing, stopped
         finally:
-            steps.close()  # type: ignore[attr-defined]
+            steps.close()
         return standing, None
 
     def map(self, function: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
@@ -118,7 +116,8 @@ class Session:
 
     def call(self, function: Callable[[], R], share_done: float = 0.0) -> R:
         """Run something that may compile, without keeping Ctrl-C waiting."""
-        return self._wait(self.threads.starter(function)(), share_done)
+        future: Future[R] = self.threads.starter(function)()
+        return self._wait(future, share_done)
 
     def _wait(self, future: Future[R], share_done: float) -> R:
         while True:
@@ -142,9 +141,7 @@ def open_session(work: Work) -> Iterator[Session]:
         checkpoint = Checkpoint(options.get("checkpoint"), work.full_identity, options.get("seed"))
         stack.callback(checkpoint.save)
         progress = options.get("progress", lambda share: None)
-        session = Session(
-            work.report, checkpoint.seed, options.get("precision"), threads, pool, checkpoint, progress
-        )
+        session = Session(work.report, checkpoint.seed, options.get("precision"), threads, pool, checkpoint, progress)
         if session.precision:
             work.report.meta["options"]["precision"] = session.precision
         work.played = session.played

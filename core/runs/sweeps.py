@@ -60,7 +60,5 @@ def _run_cell(plan: Plan, index: int, cell: Cell, session: Session) -> Iterator[
         if row.get("seed") is not None and "seed" not in plan.sweep:
             session.report.meta["seed"] = session.seed
         yield shown | row
-    if all(
-        row.get("seed") is None for row in finished
-    ):  # sampled work is in the checkpoint already, as tallies
+    if all(row.get("seed") is None for row in finished):  # sampled work is in the checkpoint already, as tallies
         session.checkpoint.record_result(key, json.loads(json.dumps(finished, default=str)))

@@ -64,12 +64,12 @@ class Work:
 
     @property
     def full_identity(self) -> dict[str, Any]:
-        return {"command": self.report.meta["command"], "rules": self.report.meta["rules"], **self.identity}
+        return {"command": self.report.meta["command"], "rules": self.report.meta.get("rules"), **self.identity}
 
     def rows(self, session: "Session") -> Iterator[Row]:
         """The rows in column order. Those that used chance carry the seed already."""
         columns, meta = self.report.columns, self.report.meta
-        usual = {"rules": meta["rules"], "version": VERSION, "complete": True}
+        usual = {"rules": meta.get("rules"), "version": VERSION, "complete": True}
         blank = {column: usual.get(column) for column in columns}
         for row in self.produce(session):
             yield blank | row

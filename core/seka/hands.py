@@ -17,30 +17,19 @@ from .scoring import KINDS, Ranking, ranking_of
 
 @Command
 def score(
-    cards: Cards | None = None,
-    *,
-    file: FilePath | None = None,
-    columns: str | None = None,
-    rules: RulesSource = None,
+    cards: Cards | None = None, *, file: FilePath | None = None, columns: str | None = None, rules: RulesSource = None
 ) -> Work:
     """The points of three cards, or of each hand in a file, and the share of all hands that are weaker."""
     rules = Rules.load(rules)
     report = new_report("score", ("cards", "points", "kind", "beats"), rules)
-    return scoring_work(
-        report, _scorer(ranking_of(rules)), count_suited_cards, HAND_SIZE, cards, file, columns
-    )
+    return scoring_work(report, _scorer(ranking_of(rules)), count_suited_cards, HAND_SIZE, cards, file, columns)
 
 
 def _scorer(ranking: Ranking) -> Callable[[Cards], Row]:
     def score_hand(cards: Cards) -> Row:
         hand = ranking.deck.read_hand(cards)
         held = ranking.holding_of(hand)
-        return {
-            "cards": ranking.deck.write(hand),
-            "points": held.points,
-            "kind": held.kind,
-            "beats": held.beats,
-        }
+        return {"cards": ranking.deck.write(hand), "points": held.points, "kind": held.kind, "beats": held.beats}
 
     return score_hand
 
@@ -71,9 +60,7 @@ def odds(
 
     def produce(_: object) -> Iterator[Row]:
         if by == "points":
-            return frequency_rows(
-                [({"kind": each.kind, "points": each.points}, each.hands) for each in holdings]
-            )
+            return frequency_rows([({"kind": each.kind, "points": each.points}, each.hands) for each in holdings])
         hands: Counter[str] = Counter()
         for each in holdings:
             hands[each.kind] += each.hands

@@ -7,30 +7,12 @@ from ..engine.dealing import address, deal, happens, make_keys
 from ..engine.jit import helper, i32, i64, kernel, u8, u32
 from ..engine.lanes import LANES, Block, copy, fill, look_up, pick
 from . import betting
-from .block import (
-    CAPPED,
-    FOLDED,
-    MOVES_MADE,
-    NOBODY,
-    POT,
-    RAKE,
-    SHOWDOWN,
-    SHOWN,
-    TIE,
-    UNCONTESTED,
-    Log,
-    Outcome,
-    Setup,
-)
+from .block import CAPPED, FOLDED, MOVES_MADE, NOBODY, POT, RAKE, SHOWDOWN, SHOWN, TIE, UNCONTESTED, Log, Outcome, Setup
 from .rules import HAND_SIZE, LARGEST_REPLAYED_POT
 from .showdown.lanes import find_winners
 from .turns import JOINING, bet_out, note_payment
 
-rake, buy_in_price, split = (
-    helper(betting.rake),
-    helper(betting.buy_in_price),
-    helper(betting.split),
-)
+rake, buy_in_price, split = (helper(betting.rake), helper(betting.buy_in_price), helper(betting.split))
 
 
 @kernel
@@ -100,9 +82,7 @@ def _report_first_deal(block: Block, players: int, outcome: Outcome, first: int)
     for seat in range(players):
         fate, strength = outcome.fate[seat][first : first + LANES], block.strength[seat]
         for i in range(len(fate)):
-            fate[i] = pick(
-                strength[i] == 0, u8(FOLDED), pick(block.left[i] > u8(1), u8(SHOWN), u8(UNCONTESTED))
-            )
+            fate[i] = pick(strength[i] == 0, u8(FOLDED), pick(block.left[i] > u8(1), u8(SHOWN), u8(UNCONTESTED)))
     for seat in range(len(outcome.hands)):
         copy(block.hand[seat], outcome.hands[seat][first:])
     if len(outcome.figures):
@@ -127,9 +107,7 @@ def _buy_in(block: Block, setup: Setup, lineup: Array, replay: int, log: Log) ->
                 block.dealt_in[seat, i] = 0
             elif block.dealt_in[seat, i] and block.strength[seat, i] != block.best[i]:
                 block.figures[MOVES_MADE, i] += 1
-                joins = happens(
-                    block.key[i], where, chances[block.winners[i], block.left[i] - block.winners[i]]
-                )
+                joins = happens(block.key[i], where, chances[block.winners[i], block.left[i] - block.winners[i]])
                 block.dealt_in[seat, i] = joins
                 block.left[i] += joins
                 block.cost[i] = joins * buy_in_price(setup.stakes.buy_in, i64(block.wish[i]))
@@ -149,9 +127,7 @@ def _pay_out(block: Block, setup: Setup, players: int, outcome: Outcome, first: 
         for i in range(LANES):
             payer = block.last_payer[i]
             uncalled = block.left[i] == 1 and payer != NOBODY and block.strength[payer, i] != 0
-            block.figures[RAKE, i] = rake(
-                setup.stakes.house, i64(block.pot[i]), block.last_payment[i] * uncalled
-            )
+            block.figures[RAKE, i] = rake(setup.stakes.house, i64(block.pot[i]), block.last_payment[i] * uncalled)
             block.pot[i] -= block.figures[RAKE, i]
     for i in range(LANES):
         block.share[i], block.odd_chips[i] = split(block.pot[i], i32(block.winners[i]))

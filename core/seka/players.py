@@ -29,9 +29,7 @@ ROSTER: Roster[Rules, Play] = Roster(
     tabulate=view.tabulate,
     load=_solved_file,
     builtins={
-        "caller": Builtin(
-            "Never folds or raises, and opens only when it must. Joins every replay.", simple.caller
-        ),
+        "caller": Builtin("Never folds or raises, and opens only when it must. Joins every replay.", simple.caller),
         "random": Builtin(
             "Any legal move with equal chances, for any legal amount.",
             simple.random,
@@ -63,9 +61,7 @@ ROSTER: Roster[Rules, Play] = Roster(
             simple.odds,
             {
                 "respect": Parameter(
-                    0.2,
-                    real(0, 0.9),
-                    "The weakest share of hands that it rules out for a bet, and for each doubling.",
+                    0.2, real(0, 0.9), "The weakest share of hands that it rules out for a bet, and for each doubling."
                 ),
                 "margin": Parameter(
                     1.3, real(0, 10), "In round 1 it stays only if its chance is this many times the price."
@@ -77,12 +73,8 @@ ROSTER: Roster[Rules, Play] = Roster(
             "The solved heads-up game. It is solved on first use and kept.",
             _equilibrium,
             {
-                "sizes": Parameter(
-                    USUAL_SIZES.replace(",", "+"), SIZES, "The bet sizes in its tree, joined by +."
-                ),
-                "exploitability": Parameter(
-                    USUAL_TOLERANCE, TOLERANCE, "How closely it is solved, in chips a hand."
-                ),
+                "sizes": Parameter(USUAL_SIZES.replace(",", "+"), SIZES, "The bet sizes in its tree, joined by +."),
+                "exploitability": Parameter(USUAL_TOLERANCE, TOLERANCE, "How closely it is solved, in chips a hand."),
             },
         ),
     },

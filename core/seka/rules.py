@@ -56,15 +56,11 @@ class Rules(Settings):
     max_bet: int | None = setting(100, or_none(whole(1, LARGEST_BET)), "The largest bet.")
     blinds: bool = setting(True, BOOLEAN, "Whether players may bet before looking.")
     rounds: int = setting(3, whole(1, MOST_ROUNDS), "Rounds of betting in which players may raise.")
-    call: str = setting(
-        "full", choice("full", "difference"), "Staying in costs the whole bet, or the increase."
-    )
+    call: str = setting("full", choice("full", "difference"), "Staying in costs the whole bet, or the increase.")
     ties: str = setting("split", choice("split", "replay"), "What happens to a tied pot.")
     buy_in: Decimal | float = setting(0.5, exact_decimal(0, 1), "The share of the pot paid to join a replay.")
     rake_percent: Decimal | float = setting(0, exact_decimal(0, 100), "The house's part of each pot.")
-    rake_cap: int | None = setting(
-        None, or_none(whole(0, 2 * 10**9)), "The most that the house takes from a pot."
-    )
+    rake_cap: int | None = setting(None, or_none(whole(0, 2 * 10**9)), "The most that the house takes from a pot.")
 
     def __post_init__(self) -> None:
         super().__post_init__()

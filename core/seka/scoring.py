@@ -11,13 +11,7 @@ from ..inputs.cards import SUITS
 from .deck import Deck
 from .rules import Rules
 
-KINDS = (
-    "high-card",
-    "pair",
-    "two-suited",
-    "three-suited",
-    "trips",
-)  # at equal points the later one names the hand
+KINDS = ("high-card", "pair", "two-suited", "three-suited", "trips")  # at equal points the later one names the hand
 HIGH_CARD, PAIR, TWO_SUITED, THREE_SUITED, TRIPS = range(len(KINDS))
 JOKER_VALUE = 11
 
@@ -73,9 +67,7 @@ class Ranking:
         self.rules, self.deck = rules, Deck(rules)
         points = _points_by_kind(self.deck, rules)
         bonus = np.arange(len(KINDS)) == TRIPS
-        strength = (2 * points + bonus * {"always": _ABOVE_ALL, "tiebreak": 1, "never": 0}[rules.trips]) * (
-            points > 0
-        )
+        strength = (2 * points + bonus * {"always": _ABOVE_ALL, "tiebreak": 1, "never": 0}[rules.trips]) * (points > 0)
         best = (strength * len(KINDS) + np.arange(len(KINDS))).max(axis=1)
         keys, example, self.holding = np.unique(best, return_index=True, return_inverse=True)
         self.level_of_holding: Array = np.unique(keys // len(KINDS), return_inverse=True)[1]
@@ -102,9 +94,7 @@ class Ranking:
 
     def at_least(self, points: int) -> list[bool]:
         """Which holdings have that many points or more, or beat one that has."""
-        lowest = min(
-            (each.level for each in self.holdings if each.points >= points), default=len(self.holdings)
-        )
+        lowest = min((each.level for each in self.holdings if each.points >= points), default=len(self.holdings))
         return [each.level >= lowest for each in self.holdings]
 
 

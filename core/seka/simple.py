@@ -24,7 +24,7 @@ def _tabulate(rules: Rules, players: int, rule: Rule, blind: float = 0, join: fl
     entries = np.full((*shape(rules, players), len(ranking.holdings)), book.number(_FOLDS), np.uint8)
     for stage in stages(rules):
         mixes, chosen = rule(stage)
-        entries[stage.index] = np.array([book.number(mix) for mix in mixes])[chosen]
+        entries[stage.cells] = np.array([book.number(mix) for mix in mixes])[chosen]
     joins = _fair_joins(rules, players) if join is None else np.full((players, players), float(join))
     return Play(book.policy(entries), ranking.holding, np.full(players, float(blind)), joins)
 

@@ -46,9 +46,7 @@ class Hands:
     def run(self, first: int, count: int) -> Tally:
         seats = seatings(first, count, self.table.players, self.rotate)
         if self.by == "table":
-            return merge_all(
-                {"figures": reducers.moments(self.table.play(*each, self.by).figures)} for each in seats
-            )
+            return merge_all({"figures": reducers.moments(self.table.play(*each, self.by).figures)} for each in seats)
         return tally_players(seats, self._tally)
 
     def _tally(self, numbers: Array, seated: Array) -> Tally:
@@ -66,23 +64,21 @@ class Hands:
         players = player_rows(self.table.labels)
         if self.by == "table":
             return [
-                {"figure": name, "hands": count} | mean("value", *sums, count=count)
+                {"figure": name, "hands": count} | mean("value", sums, count)
                 for name, sums in zip(FIGURES, tally["figures"])
             ]
         if self.by == "hand":
             return [
                 player
                 | {"kind": held.kind, "points": held.points, "hands": hands}
-                | mean("mean_net", total, squares, hands)
+                | mean("mean_net", (total, squares), hands)
                 for player, groups in zip(players, tally["net"])
-                for held, (hands, total, squares) in zip(
-                    ranking_of(self.table.rules).holdings[::-1], groups[::-1]
-                )
+                for held, (hands, total, squares) in zip(ranking_of(self.table.rules).holdings[::-1], groups[::-1])
                 if hands
             ]
         return [
             player
-            | {"hands": count, **mean("mean_net", *net, count=count), "net_sd": deviation(*net, count=count)}
+            | {"hands": count, **mean("mean_net", net, count), "net_sd": deviation(net, count)}
             | win_share(wins, count)
             | rate("fold_rate", fates[FOLDED], count)
             | rate("showdown_rate", fates[SHOWN], count)
@@ -94,9 +90,7 @@ class Hands:
 
     def log_cells(self, record: Record) -> list[tuple[object, ...]]:
         ranking = ranking_of(self.table.rules)
-        return [
-            (*ranking.holding_named(cards)[:2], net) for cards, net in zip(record["dealt"], record["net"])
-        ]
+        return [(*ranking.holding_named(cards)[:2], net) for cards, net in zip(record["dealt"], record["net"])]
 
 
 @Command
@@ -119,14 +113,10 @@ def simulate(
     specs = line_up(strategies, players, rules.table_sizes, ROSTER.usual)
     table = Table.of(specs, rules, len(specs))
     shape = {"by": by, "rotate": rotate}
-    report = new_report(
-        "simulate", (*COLUMNS[by], *PROVENANCE), rules, strategies=table.labels, hands=count, **shape
-    )
+    report = new_report("simulate", (*COLUMNS[by], *PROVENANCE), rules, strategies=table.labels, hands=count, **shape)
 
     def produce(session: Session) -> Iterator[Row]:
         job = Hands(replace(table, seed=session.seed), rotate, by)
-        return session.sample(
-            job, count, LogFormat(job.records, job.log_cells, ("kind", "points", "net")).log(log)
-        )
+        return session.sample(job, count, LogFormat(job.records, job.log_cells, ("kind", "points", "net")).log(log))
 
     return Work(report, produce, options, table.identity | shape)

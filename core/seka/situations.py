@@ -16,15 +16,7 @@ _i32: Any = np.int32  # every step is cast, to keep the kernel's lanes 32 bits w
 
 
 def situation_number(
-    round_index: Any,
-    players: Any,
-    left: Any,
-    open_stands: Any,
-    bet: Any,
-    price: Any,
-    pot: Any,
-    ante: Any,
-    max_bet: Any,
+    round_index: Any, players: Any, left: Any, open_stands: Any, bet: Any, price: Any, pot: Any, ante: Any, max_bet: Any
 ) -> Any:
     """A row of a policy, in the order of `shape`. Kernels use it too."""
     least = max(bet, ante)
@@ -52,7 +44,7 @@ class Stage(NamedTuple):
     legal: list[int]
 
     @property
-    def index(self) -> tuple[Any, ...]:
+    def cells(self) -> tuple[Any, ...]:
         """Picks [players left - 2, band] out of a table of `shape`."""
         bands = slice(1, None) if self.has_bet else slice(0, 1)
         return (self.round - 1, slice(None), int(self.open_stands), self.room, bands)

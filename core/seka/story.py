@@ -35,9 +35,7 @@ def deal(
     report = new_report("deal", COLUMNS, rules, strategies=table.labels, hand=number, rotate=rotate)
 
     def produce(session: Session) -> Iterator[Row]:
-        records = numbered_records(
-            number - 1, 1, table.players, rotate, replace(table, seed=session.seed).records
-        )
+        records = numbered_records(number - 1, 1, table.players, rotate, replace(table, seed=session.seed).records)
         record = session.call(lambda: next(records))
         report.meta.update(seed=session.seed, record=record)
         deals = [record, *record.get("replays", [])]

@@ -23,10 +23,7 @@ from .scoring import ranking_of
 def new_log(deals: int, players: int, steps: int) -> Log:
     seats, turns = (deals, players, LANES), (deals, steps, LANES)
     return Log(
-        np.zeros(seats, np.uint16),
-        np.zeros(seats, np.uint8),
-        np.zeros(turns, np.uint8),
-        np.zeros(turns, np.int32),
+        np.zeros(seats, np.uint16), np.zeros(seats, np.uint8), np.zeros(turns, np.uint8), np.zeros(turns, np.int32)
     )
 
 
@@ -103,15 +100,10 @@ class Table(Seated[Rules, Play]):
             lanes = np.flatnonzero(dealt_in.any(axis=0))
             cards = deck.hands[hand.T[lanes], ::-1].tolist()
             for lane, hands, seats in zip(lanes.tolist(), cards, dealt_in.T[lanes].tolist()):
-                dealt = [
-                    [deck.names[card] for card in held] if is_in else None
-                    for held, is_in in zip(hands, seats)
-                ]
+                dealt = [[deck.names[card] for card in held] if is_in else None for held, is_in in zip(hands, seats)]
                 deals[lane].append({"dealt": dealt, "moves": []})
             made = np.nonzero(move.T)
-            for lane, step, code, chips in zip(
-                *(part.tolist() for part in (*made, move.T[made], paid.T[made]))
-            ):
+            for lane, step, code, chips in zip(*(part.tolist() for part in (*made, move.T[made], paid.T[made]))):
                 deal = deals[lane][-1]
                 name = MOVES[code] if step >= players else "join" if deal["dealt"][step] else "decline"
                 deal["moves"].append({"seat": step % players + 1, "move": name, "paid": chips})

@@ -55,9 +55,7 @@ def bet_out(block: Block, setup: Setup, lineup: Array, replay: int, keeps_figure
 def _start_turn(block: Block, seat: int) -> bool:
     going = u8(0)
     for i in range(LANES):
-        block.betting[i] = on = u8(
-            (block.betting[i] != 0) & (block.left[i] > u8(1)) & (block.opener[i] != u8(seat))
-        )
+        block.betting[i] = on = u8((block.betting[i] != 0) & (block.left[i] > u8(1)) & (block.opener[i] != u8(seat)))
         block.acting[i] = u8(on & (block.strength[seat, i] != 0))
         going = u8(going | on)
     return bool(going)
@@ -91,9 +89,7 @@ def _wish(block: Block, setup: Setup, strategy: int, players: int, turn: int, re
             move, bet = i32(block.wish[i] & _MOVE), block.bet[i]
             least, most = least_amount(move, bet, ante), most_amount(move, bet, max_bet, late)
             amount = least + below(draw(block.key[i], address(replay, SIZING, turn)), most - least + 1)
-            block.wish[i] = pick(
-                block.wish[i] >> MOVE_BITS == ANY, i32(amount << MOVE_BITS | move), block.wish[i]
-            )
+            block.wish[i] = pick(block.wish[i] >> MOVE_BITS == ANY, i32(amount << MOVE_BITS | move), block.wish[i])
 
 
 @helper

@@ -69,14 +69,12 @@ class View(NamedTuple):
 
 def tabulate(function: Function, rules: Rules, players: int) -> Play:
     ranking, book = ranking_of(rules), MixBook()
-    entries = np.full(
-        (*shape(rules, players), len(ranking.holdings)), book.number({code(FOLD): 1.0}), np.uint32
-    )
+    entries = np.full((*shape(rules, players), len(ranking.holdings)), book.number({code(FOLD): 1.0}), np.uint32)
     blind, join = np.zeros(players), np.zeros((players, players))
     interview = Interview(function)
     with interview.explaining():
         for stage in stages(rules):
-            table, legal = entries[stage.index], tuple(MOVES[move] for move in stage.legal)
+            table, legal = entries[stage.cells], tuple(MOVES[move] for move in stage.legal)
             answers: dict[object, int] = {}
             for others, band in product(range(players - 1), range(table.shape[1])):
                 price = (band + 0.5) / PRICE_BANDS if stage.has_bet else 0.0
@@ -94,15 +92,11 @@ def tabulate(function: Function, rules: Rules, players: int) -> Play:
         costs = blind_costs(rules, players)
         for seat, cost in enumerate(costs):
             if cost:
-                blind[seat] = unseen(
-                    ("blind", "look"), players, cost, rules.ante * players + sum(costs[:seat])
-                )
+                blind[seat] = unseen(("blind", "look"), players, cost, rules.ante * players + sum(costs[:seat]))
         for tied in range(2, players if rules.ties == "replay" else 0):
             for joined in range(players - tied):
                 buy_in = float(rules.buy_in)
-                join[tied, joined] = unseen(
-                    ("join", "decline"), tied + joined + 1, buy_in, 1 + joined * buy_in
-                )
+                join[tied, joined] = unseen(("join", "decline"), tied + joined + 1, buy_in, 1 + joined * buy_in)
     return Play(book.policy(entries), ranking.holding, blind, join)
 
 

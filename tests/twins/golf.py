@@ -135,14 +135,8 @@ def last_turn_values(up, known, top, drawn, seen, rules):
     if drawn:
         return {("keep", target): ending_with[drawn], ("reject", target): turning_up(unseen)}
     # The card just drawn cannot also be the one lying face down.
-    after_draw = [
-        min(ending_with[card], turning_up(unseen[:i] + unseen[i + 1 :])) for i, card in enumerate(unseen)
-    ]
-    return {
-        ("take", target): ending_with[top],
-        ("flip", target): turning_up(unseen),
-        ("draw", ""): mean(after_draw),
-    }
+    after_draw = [min(ending_with[card], turning_up(unseen[:i] + unseen[i + 1 :])) for i, card in enumerate(unseen)]
+    return {("take", target): ending_with[top], ("flip", target): turning_up(unseen), ("draw", ""): mean(after_draw)}
 
 
 def mean(values):

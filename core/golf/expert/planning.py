@@ -58,9 +58,7 @@ def _choose(model: Model, turn: int, position: int, top: int, notes: Block, repl
     drawing = 0.0
     for rank in range(UNSEEN):
         keeping, rejecting = notes.swap[rank], turning + price[rank]
-        replies[rank] = (
-            KEEP << 2 | notes.swap_place[rank] if keeping < rejecting else REJECT << 2 | turn_place
-        )
+        replies[rank] = KEEP << 2 | notes.swap_place[rank] if keeping < rejecting else REJECT << 2 | turn_place
         drawing += unseen[rank] * min(keeping, rejecting)
     flipping = turning + price[top]
     if drawing / left <= min(taking, flipping) + 1e-9:
@@ -69,9 +67,7 @@ def _choose(model: Model, turn: int, position: int, top: int, notes: Block, repl
 
 
 @helper
-def _prospect(
-    model: Model, turn: int, up: int, rest: int, rank: int, newly_seen: float, notes: Block
-) -> float:
+def _prospect(model: Model, turn: int, up: int, rest: int, rank: int, newly_seen: float, notes: Block) -> float:
     """The expected final score once `rank` is face up and `rest` is left face down."""
     raised = i64(model.raised[FIRST_UP[turn] + up, rank])
     if turn != COUNTING_FROM:

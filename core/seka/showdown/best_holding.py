@@ -25,10 +25,7 @@ def _groups(ranking: Ranking, by: str) -> list[tuple[Row, tuple[int, ...]]]:
     numbered = list(enumerate(ranking.holdings))[::-1]
     if by == "points":
         return [({"kind": each.kind, "points": each.points}, (number,)) for number, each in numbered]
-    kinds = [
-        ({"kind": kind}, tuple(number for number, each in numbered if each.kind == kind))
-        for kind in KINDS[::-1]
-    ]
+    kinds = [({"kind": kind}, tuple(number for number, each in numbered if each.kind == kind)) for kind in KINDS[::-1]]
     return [group for group in kinds if group[1]]
 
 
@@ -41,18 +38,13 @@ def best_holding_odds(
     tables = {size: Matchup(ranking, (ANYONE,) * size) for size in sizes}
     enumerated = [size for size in sizes if size <= MOST_ENUMERATED and method != "sample"]
     swept = [size for size in sizes if size not in enumerated and method != "sample"]
-    while (
-        swept and Sweep(ranking, ranking.deck.gap, swept[-1]).seconds(len(ranking.holdings)) > SECONDS[method]
-    ):
+    while swept and Sweep(ranking, ranking.deck.gap, swept[-1]).seconds(len(ranking.holdings)) > SECONDS[method]:
         if method == "exact":
             raise too_slow(tables[swept[-1]])
         swept.pop()
 
     def produce(session: Session) -> Iterator[Row]:
-        exact = {
-            size: Enumeration(tables[size], SECONDS["exact"]).best_holdings(lambda _: None)
-            for size in enumerated
-        }
+        exact = {size: Enumeration(tables[size], SECONDS["exact"]).best_holdings(lambda _: None) for size in enumerated}
         if swept:
             exact |= Sweep(ranking, ranking.deck.gap, swept[-1]).best_holdings(swept, session.map)
         for index, size in enumerate(sizes):
@@ -69,11 +61,7 @@ def best_holding_odds(
 
     def _exact_rows(chances: list[Fraction]) -> Iterator[Row]:
         for _, group in groups:
-            yield {
-                "probability": sum(chances[each] for each in group),
-                "probability_se": 0.0,
-                "method": "exact",
-            }
+            yield {"probability": sum(chances[each] for each in group), "probability_se": 0.0, "method": "exact"}
 
     def _sampled_rows(table: Matchup, session: Session) -> Iterator[Row]:
         from .sampling import BestHoldingSampler
@@ -82,15 +70,6 @@ def best_holding_odds(
         return ({**row, "method": "sample"} for row in session.sample(job, count))
 
     named = ("kind", "points") if by == "points" else ("kind",)
-    columns = (
-        "players",
-        *named,
-        "probability",
-        "probability_se",
-        "cumulative",
-        "method",
-        *PROVENANCE,
-        "samples",
-    )
+    columns = ("players", *named, "probability", "probability_se", "cumulative", "method", *PROVENANCE, "samples")
     report = new_report("odds", columns, rules, by=by, players=players, method=method, samples=count)
     return Work(report, produce, options, {"by": by, "players": sizes, "method": method})

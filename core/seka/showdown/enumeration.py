@@ -66,9 +66,7 @@ class Enumeration:
         starts = np.flatnonzero(np.diff(keys[:, order], prepend=-2).any(axis=0))
         weight = deals.weight[old] * self._weights(player)[holding]
         leaders, best, used = keys[:, order[starts]]
-        self._deals = Deals(
-            used, best, leaders, np.add.reduceat(weight[order], starts) if len(old) else weight
-        )
+        self._deals = Deals(used, best, leaders, np.add.reduceat(weight[order], starts) if len(old) else weight)
 
     def _weights(self, player: int) -> Array:
         return self._matchup.players[player].weight_by_holding(self._ranking).astype(object)
@@ -88,7 +86,7 @@ class Enumeration:
 
     @cached_property
     def _shared_hands(self) -> Array:
-        return np.intersect1d(*(self._hands[player] for player in self._order[-2:]))
+        return np.intersect1d(self._hands[self._order[-2]], self._hands[self._order[-1]])
 
     def _finish(self, used: int) -> Array:
         """[holding, holding]: the ways to deal the last two players, less the cards `used`."""
@@ -137,13 +135,7 @@ class Enumeration:
                 by_winners[mask] += ways[winners == mask].sum()
         total, chances = by_winners.total(), []
         for player in range(len(self._order)):
-            won = [
-                (mask.bit_count(), Fraction(ways, total))
-                for mask, ways in by_winners.items()
-                if mask >> player & 1
-            ]
-            alone, shared = (
-                sum((p for n, p in won if (n > 1) == tied), Fraction()) for tied in (False, True)
-            )
+            won = [(mask.bit_count(), Fraction(ways, total)) for mask, ways in by_winners.items() if mask >> player & 1]
+            alone, shared = (sum((p for n, p in won if (n > 1) == tied), Fraction()) for tied in (False, True))
             chances.append(Chances(alone, shared, sum((p / n for n, p in won), Fraction())))
         return chances

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple, Unpack
 from ...errors import InputError, blaming
 from ...files import FilePath
 from ...inputs.cards import Cards
-from ...inputs.handlists import HandList, Reader
+from ...inputs.handlists import HandList
+from ...inputs.layout import Reader
 from ...inputs.values import BOOLEAN, Count, choice, whole
 from ...report import PROVENANCE, Row
 from ...runs.jobs import refuse_both, run_length
@@ -65,21 +66,13 @@ class Question:
         Matchup(self.ranking, (*named, ANYONE)[:least], self.dead)  # blames the hands before --players
         room = (len(self.ranking.deck.cards) - len(self.dead)) // HAND_SIZE
         sizes = table_sizes(room, least).read("players", least if self.players is None else self.players)
-        tables = [
-            Matchup(self.ranking, (*named, *[ANYONE] * (size - len(named))), self.dead) for size in sizes
-        ]
-        return list(
-            zip(tables, plan(tables, self.method, SECONDS[self.method] * share, self.samples, for_all))
-        )
+        tables = [Matchup(self.ranking, (*named, *[ANYONE] * (size - len(named))), self.dead) for size in sizes]
+        return list(zip(tables, plan(tables, self.method, SECONDS[self.method] * share, self.samples, for_all)))
 
     def rows(self, tables: _Tables, session: Session) -> Iterator[Row]:
         for index, (table, answer) in enumerate(tables):
             for number, row in enumerate(answer(session.part(index, len(tables))), 1):
-                row |= {
-                    "players": len(table.players),
-                    "player": number,
-                    "hand": table.players[number - 1].text,
-                }
+                row |= {"players": len(table.players), "player": number, "hand": table.players[number - 1].text}
                 if self.call and number == 1:
                     row |= self.call.cells(row)
                 exact = self.fractions and row["method"] == "exact"
@@ -112,14 +105,8 @@ def equity(
     With `all`, every distinct hand or holding takes the first seat in turn, and `hands` are its opponents.
     """
     rules, options = Rules.load(rules), checked(run)
-    ranking, charts, by = (
-        ranking_of(rules),
-        BOOLEAN.read("all", all),
-        choice("hand", "holding").read("by", by),
-    )
-    named = read_players(
-        [str(each) for each in hands] if isinstance(hands, list | tuple) else [str(hands)], ranking
-    )
+    ranking, charts, by = (ranking_of(rules), BOOLEAN.read("all", all), choice("hand", "holding").read("by", by))
+    named = read_players([str(each) for each in hands] if isinstance(hands, list | tuple) else [str(hands)], ranking)
     refuse_both(file=file, all=charts)
     if bool(named) == (file is not None) and not charts:
         raise InputError("give the hands, as in AhKh7d random, or --file, or --all")
@@ -127,24 +114,12 @@ def equity(
         dead_cards = tuple(ranking.deck.read_known(dead))
     count, method = run_length("samples", samples, options), METHOD.read("method", method)
     question = Question(
-        ranking,
-        players,
-        dead_cards,
-        method,
-        count,
-        BOOLEAN.read("fractions", fractions),
-        _call(rules, pot, to_call),
+        ranking, players, dead_cards, method, count, BOOLEAN.read("fractions", fractions), _call(rules, pot, to_call)
     )
-    asked = {
-        "hands": [each.text for each in named],
-        "players": players,
-        "dead": ranking.deck.write(dead_cards),
-    }
-    asked |= {"method": method, "all": charts, "by": by}  # type: ignore[dict-item]
+    asked = {"hands": [each.text for each in named], "players": players, "dead": ranking.deck.write(dead_cards)}
+    asked |= {"method": method, "all": charts, "by": by}
     header = (*COLUMNS, *CALL_COLUMNS * bool(question.call), *CHART_COLUMNS * charts, *LATER_COLUMNS)
-    report = new_report(
-        "equity", header, rules, **asked, samples=count, fractions=fractions, pot=pot, to_call=to_call
-    )
+    report = new_report("equity", header, rules, **asked, samples=count, fractions=fractions, pot=pot, to_call=to_call)
     if question.call:
         report.note("Break-even and call value hold only if this call is the last payment of the hand.")
     work = Work(report, lambda _: (), options, {**asked, "players": str(players)})

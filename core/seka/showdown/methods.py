@@ -124,9 +124,7 @@ def _sampled(table: Matchup, samples: int) -> Answer:
     def answer(session: Session) -> Iterator[Row]:
         for row in session.sample(EquitySampler.of(table).seeded(session.seed), samples):
             if row.pop("effective") < min(FEW_SAMPLES, row["samples"] / 2):
-                session.report.note(
-                    "So few deals fit these ranges that the error bars are rough; raise --samples."
-                )
+                session.report.note("So few deals fit these ranges that the error bars are rough; raise --samples.")
             yield {**row, "method": "sample"}
 
     return answer

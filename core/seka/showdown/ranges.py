@@ -74,9 +74,7 @@ def read_players(texts: Sequence[str], ranking: Ranking) -> list[Player]:
             loose = []
     if loose:
         short = ranking.deck.write(loose)
-        raise InputError(
-            f"a hand is {HAND_SIZE} cards, and '{short}' is {len(loose)}; write xx for an unknown one"
-        )
+        raise InputError(f"a hand is {HAND_SIZE} cards, and '{short}' is {len(loose)}; write xx for an unknown one")
     return players
 
 
@@ -94,9 +92,7 @@ def _words(text: str, ranking: Ranking) -> list[str]:
             words.append(piece)
     if not words or (_is_range(words[-1]) and text.strip().endswith(",")):
         raise InputError(f"{show(text)} is not a hand or a whole range, such as AhKh7d, random or 21+,trips")
-    is_one_hand = (
-        not any(map(_is_range, words)) and len(ranking.deck.read(words, unknown_allowed=True)) == HAND_SIZE
-    )
+    is_one_hand = not any(map(_is_range, words)) and len(ranking.deck.read(words, unknown_allowed=True)) == HAND_SIZE
     return [" ".join(words)] if is_one_hand else words
 
 

@@ -1,6 +1,7 @@
 """Sampled showdowns as jobs for the runner."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple, Self
@@ -27,7 +28,7 @@ USUAL_WEIGHT, LARGEST_WEIGHT = 2**10, 2**22  # the heaviest sample of the trial,
 class Showdowns(NamedTuple):
     sharers: Array
     best: Array
-    weights: Array | None
+    weights: Array  # empty where there are no ranges
 
 
 @lru_cache(maxsize=32)
@@ -36,9 +37,7 @@ def _strengths(ranking: Ranking, pool: tuple[int, ...], known: tuple[int, ...], 
     masks = np.array([mask_of(known)], np.int64)
     for _ in range(HAND_SIZE - len(known)):
         masks = (1 << np.array(pool, np.int64)[:, None] | masks).ravel()
-    hands = np.minimum(
-        ranking.deck.masks.searchsorted(masks), len(ranking.deck.masks) - 1
-    )  # repeats are never dealt
+    hands = np.minimum(ranking.deck.masks.searchsorted(masks), len(ranking.deck.masks) - 1)  # repeats are never dealt
     return ((ranking.holding if by_holding else ranking.level)[hands] + 1).astype(np.uint8)
 
 
@@ -49,8 +48,7 @@ def _ranges(matchup: Matchup, pool: tuple[int, ...], order: list[int]) -> Ranges
         raise matchup.impossible()
     cards = [np.searchsorted(pool, ranking.deck.hands[held]) for held in hands]
     weights = [
-        matchup.players[each].weight_by_holding(ranking)[ranking.holding[held]]
-        for each, held in zip(order, hands)
+        matchup.players[each].weight_by_holding(ranking)[ranking.holding[held]] for each, held in zip(order, hands)
     ]
     picking = _picking_weights(cards, weights, len(pool))
 
@@ -79,9 +77,7 @@ def _picking_weights(cards: list[Array], weights: list[Array], pool: int) -> lis
 
     free, demand = np.ones(pool), []
     for _ in range(STEERING_ROUNDS):
-        uses = [
-            np.bincount(c.ravel(), tilted(c, w, free).repeat(HAND_SIZE), pool) for c, w in zip(cards, weights)
-        ]
+        uses = [np.bincount(c.ravel(), tilted(c, w, free).repeat(HAND_SIZE), pool) for c, w in zip(cards, weights)]
         demand = [HAND_SIZE * use / math.fsum(use) / free for use in uses]
         free = 1 / (1 + sum(demand, np.zeros(pool)))
     picking = [
@@ -101,9 +97,7 @@ def _dealer(matchup: Matchup, by_holding: bool) -> Dealer:
         first_card[p], dealt = dealt, dealt + HAND_SIZE - len(players[p].known)
     tables = {player.known: _strengths(ranking, pool, player.known, by_holding) for player in players}
     start = dict(zip(tables, np.cumsum([0, *map(len, tables.values())])))
-    strides = [
-        [len(pool) ** k * (k < HAND_SIZE - len(each.known)) for k in range(HAND_SIZE)] for each in players
-    ]
+    strides = [[len(pool) ** k * (k < HAND_SIZE - len(each.known)) for k in range(HAND_SIZE)] for each in players]
     return Dealer(
         np.uint64(0),
         len(pool),
@@ -122,21 +116,19 @@ def _play(dealer: Dealer, numbers: Array) -> Showdowns:
     best, weights = scratch("best", np.uint8, len(numbers)), scratch("weights", np.float64, len(numbers))
     run_totals = scratch("run_totals", np.int64, len(dealer.ranges.mask) // RUN)
     show_down(dealer, numbers, scratch("showdown", BLOCK, 1), run_totals, sharers, best, weights)
-    return Showdowns(sharers, best, np.floor(weights, out=weights) if len(run_totals) else None)
+    return Showdowns(sharers, best, np.floor(weights) if len(run_totals) else weights[:0])
 
 
 def _scaled(dealer: Dealer, matchup: Matchup) -> Dealer:
     """A fixed trial shows whether any deal fits, and how heavy the samples are."""
+    if not len(dealer.ranges.mask):
+        return dealer
     heaviest, finds, tried = 0.0, 0, 0
     while finds < TRIAL_FINDS and tried * (len(dealer.ranges.mask) + 2000) < TRIAL_WORK:
         weights = _play(dealer, np.arange(tried, tried + TRIAL_BATCH, dtype=np.int64)).weights
-        if weights is None:
-            return dealer
-        heaviest, finds, tried = (
-            max(heaviest, weights.max()),
-            finds + np.count_nonzero(weights),
-            tried + TRIAL_BATCH,
-        )
+        heaviest = max(heaviest, weights.max())
+        finds += int(np.count_nonzero(weights))
+        tried += TRIAL_BATCH
     if not finds:
         raise matchup.impossible(f" (or too few deals do: none was found in {tried:,} tries)")
     return dealer._replace(scale=USUAL_WEIGHT / float(heaviest))
@@ -153,9 +145,7 @@ class Sampler:
 
     def run(self, first: int, count: int) -> Tally:
         players = len(self.dealer.first_card)
-        return merge_all(
-            self.tally(_play(self.dealer, numbers)) for numbers in batches(first, count, players)
-        )
+        return merge_all(self.tally(_play(self.dealer, numbers)) for numbers in batches(first, count, players))
 
     def tally(self, showdowns: Showdowns) -> Tally:
         raise NotImplementedError
@@ -165,30 +155,25 @@ class Sampler:
 class EquitySampler(Sampler):
     @classmethod
     def of(cls, matchup: Matchup) -> Self:
-        dealer = _dealer(matchup, by_holding=False)
-        return cls(_scaled(dealer, matchup) if len(dealer.ranges.mask) else dealer)
+        return cls(_scaled(_dealer(matchup, by_holding=False), matchup))
 
     def tally(self, showdowns: Showdowns) -> Tally:
         """The samples' weights and squared weights, by player and by the number sharing the pot."""
         sharers, _, weights = showdowns
-        if weights is None:
+        if not len(weights):
             counts = reducers.frequencies(sharers, len(sharers))
             return {"weight": counts, "square": counts}
         weights = np.minimum(weights, LARGEST_WEIGHT).astype(np.int32)
         sums = reducers.grouped_moments(
-            np.tile(weights, (len(sharers), 1)),
-            sharers.astype(np.uint16),
-            np.arange(len(sharers) + 1, dtype=np.uint8),
+            np.tile(weights, (len(sharers), 1)), sharers.astype(np.uint16), np.arange(len(sharers) + 1, dtype=np.uint8)
         )
         return {"weight": sums[..., 1], "square": sums[..., 2]}
 
     def rows(self, tally: Tally, count: int) -> list[Row]:
         players = len(tally["weight"])
         if not tally["weight"].any():
-            raise InputError(
-                f"none of the {count:,} samples found a deal that fits the ranges; raise --samples"
-            )
-        worth = {
+            raise InputError(f"none of the {count:,} samples found a deal that fits the ranges; raise --samples")
+        worth: dict[str, tuple[Sequence[int], int]] = {
             "equity": (share_values(players), share_unit(players)),
             "win": ([sharers == 1 for sharers in range(players + 1)], 1),
             "tie": ([sharers > 1 for sharers in range(players + 1)], 1),
@@ -218,6 +203,5 @@ class BestHoldingSampler(Sampler):
 
     def rows(self, tally: Tally, count: int) -> list[Row]:
         return [
-            rate("probability", tally["best"][list(group)].sum(), count) | {"samples": count}
-            for group in self.groups
+            rate("probability", tally["best"][list(group)].sum(), count) | {"samples": count} for group in self.groups
         ]

@@ -48,13 +48,7 @@ class Dealer(NamedTuple):
 
 @kernel
 def show_down(
-    dealer: Dealer,
-    numbers: Array,
-    blocks: Array,
-    run_totals: Array,
-    sharers: Array,
-    best: Array,
-    weights: Array,
+    dealer: Dealer, numbers: Array, blocks: Array, run_totals: Array, sharers: Array, best: Array, weights: Array
 ) -> None:
     """`sharers[player, sample]` is how many share the pot, or 0 for a loser. Only ranges fill `weights`."""
     block, players, ranges = blocks[0], len(sharers), len(dealer.ranges.start) - 1
@@ -66,10 +60,7 @@ def show_down(
         draw_codes(block.key, 0, dealer.pool, HAND_SIZE * ranges, dealer.cards, block.cards)
         decode(dealer.cards, block.cards)
         for player in range(players):
-            cards, table = (
-                block.cards[dealer.first_card[player] :],
-                dealer.tables[dealer.table_start[player] :],
-            )
+            cards, table = (block.cards[dealer.first_card[player] :], dealer.tables[dealer.table_start[player] :])
             a, b, c = dealer.strides[player, 0], dealer.strides[player, 1], dealer.strides[player, 2]
             if not a:
                 fill(block.strength[player], table[0])
@@ -101,9 +92,7 @@ def _deal_ranges(block: Block, ranges: Ranges, scale: float, run_totals: Array) 
             weight *= total * ranges.correction[start + hand]
             for k in range(HAND_SIZE):
                 card = i64(ranges.cards[start + hand, k])
-                block.cards[HAND_SIZE * each + k, i] = (
-                    card - _bit_count(used & (1 << card) - 1) if total else 0
-                )
+                block.cards[HAND_SIZE * each + k, i] = card - _bit_count(used & (1 << card) - 1) if total else 0
                 used |= 1 << card
         block.weight[i] = weight + _uniform(block.key[i], address(0, ROUNDING, 0))
 

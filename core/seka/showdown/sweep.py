@@ -50,7 +50,7 @@ def _subsets(mask: int) -> Array:
 
 
 def _sizes(masks: Array) -> Array:
-    return np.unpackbits(masks.astype("<i8").view(np.uint8)).reshape(-1, 64).sum(axis=1)
+    return np.array([mask.bit_count() for mask in masks.tolist()])
 
 
 class Sweep:
@@ -78,9 +78,7 @@ class Sweep:
         swap = images.argmin(axis=0)
         chosen, family = np.unique(images.min(axis=0), return_inverse=True)
         others = np.array([self._taken & ~self._tens], np.int64)
-        forbidden, way = np.unique(
-            [swap_suits(others, order, ranks)[0] for order in SUIT_ORDERS], return_inverse=True
-        )
+        forbidden, way = np.unique([swap_suits(others, order, ranks)[0] for order in SUIT_ORDERS], return_inverse=True)
         ways = np.zeros((len(chosen), len(forbidden)), np.int64)
         np.add.at(ways, (family, way[swap]), 1)
         high = _subsets(self._high)
@@ -92,8 +90,7 @@ class Sweep:
         outer, family, *rest = self._blocks
         cuts = range(0, len(outer), BLOCKS_IN_A_TASK)
         return [
-            Blocks(outer[at : at + BLOCKS_IN_A_TASK], family[at : at + BLOCKS_IN_A_TASK].copy(), *rest)
-            for at in cuts
+            Blocks(outer[at : at + BLOCKS_IN_A_TASK], family[at : at + BLOCKS_IN_A_TASK].copy(), *rest) for at in cuts
         ]
 
     def _signs(self, players: int) -> Array:
@@ -114,9 +111,7 @@ class Sweep:
         sums, reached = {}, 0
         for players, power in sorted(wanted.items()):
             terms, reached = terms * (counts if power == reached + 1 else counts ** (power - reached)), power
-            sums[players] = (
-                int(np.add.reduceat(terms, starts) @ self._signs(players)[sizes]) if len(cells) else 0
-            )
+            sums[players] = int(np.add.reduceat(terms, starts) @ self._signs(players)[sizes]) if len(cells) else 0
         return sums
 
     def best_holdings(self, tables: list[int], mapper: Mapper) -> dict[int, list[Fraction]]:
@@ -163,9 +158,7 @@ class Sweep:
             results[n] = [Chances(win, sum(odds) - win, equity)]
             if for_all:
                 shared = Fraction(on_top[n] - alone[n], self._deals(n))
-                results[n].append(
-                    Chances(Fraction(alone[n], self._deals(n)), shared, (1 - leaders * equity) / n)
-                )
+                results[n].append(Chances(Fraction(alone[n], self._deals(n)), shared, (1 - leaders * equity) / n))
         return results
 
     def _ties(self, keys: Array, weights: Array, tables: list[int]) -> dict[int, list[int]]:

@@ -57,9 +57,7 @@ def advise(
         )
         if here.state.may_blind:
             here = Node(headsup.after(here.state, Move(LOOK)), (*here.history, Move(LOOK)), range(0))
-    usual = "equilibrium" + (
-        f":sizes={'+'.join(offered)}" if offered != read_sizes(USUAL_SIZES, rules) else ""
-    )
+    usual = "equilibrium" + (f":sizes={'+'.join(offered)}" if offered != read_sizes(USUAL_SIZES, rules) else "")
     strategy, seat = ROSTER.resolve(against or usual, rules, 2), here.state.seat
     opponent = Opponent(strategy.play, rules, offered)
     meetings = deal_counts(ranking)[mine].sum(axis=0)
@@ -70,17 +68,13 @@ def advise(
     note_split_ties(report, rules)
     holds = meetings * reach
     if holds.sum() < SELDOM * meetings.sum():
-        report.note(
-            f"{strategy.label} almost never plays this history, so its holdings here are a weak guide."
-        )
+        report.note(f"{strategy.label} almost never plays this history, so its holdings here are a weak guide.")
 
     def values() -> list[tuple[Move, float]]:
         tree, played = opponent.lay_out(1 - seat, here.state, here.history)
         value = evaluate(tree.game, played, seat, reach, respond=True).value[tree.nodes[0].children][:, mine]
         chance = holds.sum() / deal_counts(ranking).sum()
-        return list(
-            zip(tree.moves(tree.nodes[0]), (value.sum(axis=1) / chance + here.state.paid[seat]).tolist())
-        )
+        return list(zip(tree.moves(tree.nodes[0]), (value.sum(axis=1) / chance + here.state.paid[seat]).tolist()))
 
     def produce(session: Session) -> Iterator[Row]:
         report.details["What the opponent probably holds"] = list(_holdings(rules, holds / holds.sum()))
@@ -108,9 +102,7 @@ def _reach(opponent: Opponent, name: str, points: list[Node], seat: int, meeting
             if str(move) not in plays:
                 where = f"after '{before.told}'" if before.told else "at the start"
                 size = (
-                    f"add {move.amount} to --sizes, or "
-                    if move.move in SIZED_MOVES and name.startswith("equi")
-                    else ""
+                    f"add {move.amount} to --sizes, or " if move.move in SIZED_MOVES and name.startswith("equi") else ""
                 )
                 raise InputError(
                     f"{name} would never play {move} {where}; there it plays {', '.join(plays)}. "

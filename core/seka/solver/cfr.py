@@ -33,9 +33,7 @@ class Game(NamedTuple):
     levels: Array  # the first class of each level, weakest first, and then the number of classes
 
     @classmethod
-    def of(
-        cls, actor: Array, children: Array, cardless: Array, payoff: Array, ways: Array, level: Array
-    ) -> "Game":
+    def of(cls, actor: Array, children: Array, cardless: Array, payoff: Array, ways: Array, level: Array) -> "Game":
         """`ways[class, class]` counts the deals, and is symmetric. Classes are sorted by `level`; the higher wins."""
         deals = np.pad(ways / ways.sum(), ((0, 0), (0, -len(ways) % _VECTOR)))
         levels = np.append(np.unique(level, return_index=True)[1], len(level))
@@ -57,9 +55,7 @@ class Values(NamedTuple):
         return math.fsum(self.value[0])
 
 
-def evaluate(
-    game: Game, strategy: Array, seat: int, start: Array | None = None, respond: bool = False
-) -> Values:
+def evaluate(game: Game, strategy: Array, seat: int, start: Array | None = None, respond: bool = False) -> Values:
     """With `respond`, the seat's part of `strategy` is replaced by a best response. `start` is the root's reach."""
     values = Values(np.empty_like(strategy), np.empty_like(strategy))
     values.reach[0] = 1 if start is None else start
@@ -165,12 +161,8 @@ def _learn(
             cardless = game.cardless[node]
             pooled = _sum(values.value[child]) - _sum(values.value[node]) if cardless else 0.0
             for i in range(regret.shape[1]):
-                total = regret[child, i] + pick(
-                    cardless, pooled, values.value[child, i] - values.value[node, i]
-                )
-                regret[child, i] = total * pick(
-                    total > 0, keep_gain, pick(total < -_NEGLIGIBLE, keep_loss, 0.0)
-                )
+                total = regret[child, i] + pick(cardless, pooled, values.value[child, i] - values.value[node, i])
+                regret[child, i] = total * pick(total > 0, keep_gain, pick(total < -_NEGLIGIBLE, keep_loss, 0.0))
         if game.actor[node] == seat:
             _normalise(regret[first:end], strategy[first:end], values.reach[node])
 
@@ -229,9 +221,7 @@ class Solver:
         for seat in (0, 1):
             self._values.reach[0] = 1
             _evaluate(self.game, self._strategy, seat, False, self._values, _met(self.game))
-            _learn(
-                self.game, seat, self.iterations, self._values, self._regret, self._strategy, self._average
-            )
+            _learn(self.game, seat, self.iterations, self._values, self._regret, self._strategy, self._average)
 
     def average(self) -> Array:
         return normalised(self.game, self._average)

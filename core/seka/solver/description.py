@@ -35,9 +35,7 @@ class Description:
         game = self._tree.game
         self._reach = [evaluate(game, self._strategy, 1 - seat).reach for seat in (0, 1)]
         self._first_moves = [
-            (index, node)
-            for index, node in enumerate(self._tree.nodes)
-            if node.children and _is_first_move(node)
+            (index, node) for index, node in enumerate(self._tree.nodes) if node.children and _is_first_move(node)
         ]
 
     def _reached(self, index: int) -> float:
@@ -51,14 +49,10 @@ class Description:
 
     def rows(self) -> Iterator[Row]:
         holding = self._ranking.holding[self._classes.example]
-        held = [
-            (each.kind, each.points, holding == number) for number, each in enumerate(self._ranking.holdings)
-        ]
+        held = [(each.kind, each.points, holding == number) for number, each in enumerate(self._ranking.holdings)]
         for index, node in self._first_moves:
             where = {"seat": node.state.seat + 1, "history": node.told, "reached": self._reached(index)}
-            for kind, points, members in (
-                [("unseen", None, holding >= 0)] if node.state.may_blind else held[::-1]
-            ):
+            for kind, points, members in [("unseen", None, holding >= 0)] if node.state.may_blind else held[::-1]:
                 for move, chance in self._odds(node, members).items():
                     yield {**where, "kind": kind, "points": points, "move": move, "probability": chance}
 
@@ -78,20 +72,14 @@ class Description:
             for each in np.unique(level)[::-1]:
                 odds = sorted(self._odds(node, level == each).items(), key=lambda pair: -pair[1])
                 told = [(move, chance) for move, chance in odds if chance >= WORTH_TELLING]
-                text = (
-                    told[0][0]
-                    if len(told) == 1
-                    else ", ".join(f"{move} {chance:.0%}" for move, chance in told)
-                )
+                text = told[0][0] if len(told) == 1 else ", ".join(f"{move} {chance:.0%}" for move, chance in told)
                 if not lines or lines[-1][0] != text:
                     lines.append((text, []))
                 lines[-1][1].extend(np.flatnonzero(self._ranking.level_of_holding == each).tolist())
             title = f"Seat {node.state.seat + 1}, " + (
                 f"after {node.told}" if node.told else "first move after looking"
             )
-            charts[title] = [
-                {"holding": holdings_in_words(self._ranking, held), "play": text} for text, held in lines
-            ]
+            charts[title] = [{"holding": holdings_in_words(self._ranking, held), "play": text} for text, held in lines]
         return charts
 
 

@@ -40,24 +40,16 @@ def export(path: FilePath, rules: Rules, tree: Tree) -> None:
         if not node.children:
             payoffs = f"{tree.game.payoff[index, 0, case]:.0f} {tree.game.payoff[index, 1, 2 - case]:.0f}"
             return f't "" {outcomes.setdefault(payoffs, len(outcomes) + 1)} "" {{ {payoffs} }}\n'
-        name = (
-            f"{'unseen' if node.state.may_blind else names[case]}: {' '.join(map(str, node.history))}".strip()
-        )
+        name = f"{'unseen' if node.state.may_blind else names[case]}: {' '.join(map(str, node.history))}".strip()
         moves = " ".join(f'"{move}"' for move in tree.moves(node))
-        return (
-            f'p "" {seat + 1} {sets[seat].setdefault(name, len(sets[seat]) + 1)} "{name}" {{ {moves} }} 0\n'
-        )
+        return f'p "" {seat + 1} {sets[seat].setdefault(name, len(sets[seat]) + 1)} "{name}" {{ {moves} }} 0\n'
 
     actors = tree.game.actor[order].tolist()
     with replacing(path) as file:
         file.write(f'EFG 2 R "Heads-up Seka, {rules.describe()}" {{ "Seat 1" "Seat 2" }}\n""\n\n'.encode())
         file.write(f'c "" 1 "deal" {{ {deals} }} 0\n'.encode())
         for one, other in pairs:
-            cases = (
-                one,
-                other,
-                int(np.sign(level[one] - level[other])) + 1,
-            )  # a leaf's actor, -1, picks the last
+            cases = (one, other, int(np.sign(level[one] - level[other])) + 1)  # a leaf's actor, -1, picks the last
             keys = [(index, cases[actor]) for index, actor in zip(order, actors)]
             file.write("".join(lines.get(key) or lines.setdefault(key, line(*key)) for key in keys).encode())
 

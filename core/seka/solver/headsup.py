@@ -71,9 +71,7 @@ class HeadsUp:
         if state.may_blind:
             return {BLIND: (0, 0), LOOK: (0, 0)}
         rules, late = self.rules, self.is_late(state)
-        moves = legal_moves(
-            state.bet > 0, state.turn // 2 + 1, late, state.opener is not None, self.can_double(state)
-        )
+        moves = legal_moves(state.bet > 0, state.turn // 2 + 1, late, state.opener is not None, self.can_double(state))
         return {FOLD: (0, 0)} | {
             move: (
                 int(least_amount(move, state.bet, rules.ante)),
@@ -83,9 +81,7 @@ class HeadsUp:
         }
 
     def moves(self, state: State, sizes: Sizes) -> list[Move]:
-        return [
-            Move(move, amount) for move, span in self.legal(state).items() for amount in amounts(sizes, *span)
-        ]
+        return [Move(move, amount) for move, span in self.legal(state).items() for amount in amounts(sizes, *span)]
 
     def after(self, state: State, played: Move) -> State:
         (move, amount), seat = played, state.seat

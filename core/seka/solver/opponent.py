@@ -34,12 +34,10 @@ class Opponent:
             return {Move(BLIND): blind, Move(LOOK): 1 - blind}
         mixes = self._entries[self._row(node), self._groups]
         wishes, chances = self._play.policy.moves[mixes], self._play.policy.odds[mixes]
-        legal, odds = self._headsup.legal(state), {}
+        legal, odds = self._headsup.legal(state), dict[Move, Array]()
         must_open = self._headsup.is_late(state) and state.opener is None
         for wish in np.unique(wishes[chances > 0]).tolist():
-            wanted, move = divmod(
-                int(made_legal(wish, self._headsup.can_double(state), must_open)), 1 << MOVE_BITS
-            )
+            wanted, move = divmod(int(made_legal(wish, self._headsup.can_double(state), must_open)), 1 << MOVE_BITS)
             played = amounts((*self._sizes, str(also)) if wanted == ANY else (str(wanted),), *legal[move])
             chance = (chances * (wishes == wish)).sum(axis=1) / len(played)
             for amount in played:
@@ -55,9 +53,7 @@ class Opponent:
             return row
         round_index, price = min(state.turn // 2, rules.rounds), state.bet - state.stakes[state.seat]
         stands, pot = state.opener is not None, sum(state.paid)
-        return int(
-            situation_number(round_index, 2, 2, stands, state.bet, price, pot, rules.ante, rules.largest_bet)
-        )
+        return int(situation_number(round_index, 2, 2, stands, state.bet, price, pot, rules.ante, rules.largest_bet))
 
     def lay_out(self, seat: int, state: State, history: tuple[Move, ...] = ()) -> tuple[Tree, Array]:
         """The tree from `state` with this strategy in `seat`: the sizes, plus any amounts of its own."""

@@ -30,9 +30,7 @@ def read_sizes(sizes: object, rules: Rules) -> Sizes:
     read: Sizes = SIZES.read("sizes", sizes)
     for size in read:
         if size.isdigit() and not rules.ante <= int(size) <= rules.largest_bet:
-            raise InputError(
-                f"sizes: {size} is not a legal bet; bets run from {rules.ante} to {rules.largest_bet}"
-            )
+            raise InputError(f"sizes: {size} is not a legal bet; bets run from {rules.ante} to {rules.largest_bet}")
     return read
 
 

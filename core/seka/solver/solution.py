@@ -49,18 +49,14 @@ def solve(
     report = new_report("solve", COLUMNS[by], rules, sizes=",".join(offered), exploitability=tolerance, by=by)
     note_split_ties(report, rules)
     if rules.rake_percent:
-        report.note(
-            "With a rake the game is not zero-sum: each gain is what that seat could add by deviating."
-        )
+        report.note("With a rake the game is not zero-sum: each gain is what that seat could add by deviating.")
 
     def tell(tree: Tree, solution: Solution) -> Iterator[Row]:
         description = Description(solved.Solved(rules, offered, tree, solution.parts))
         report.notes[:0] = description.blinds()
         (values, gains), reached = solution.assessment, solution.assessment.exploitability
         if reached > tolerance:
-            report.note(
-                f"It stopped after {solution.iterations:,} iterations, at an exploitability of {reached:.3g}."
-            )
+            report.note(f"It stopped after {solution.iterations:,} iterations, at an exploitability of {reached:.3g}.")
         if by == "hand":
             yield from description.rows()
         else:

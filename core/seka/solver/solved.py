@@ -150,9 +150,7 @@ def _map(solved: Solved, deciding: list[int]) -> Map:
         for move in {each.move for each, _ in offered} - {LOOK}:
             amounts, children = zip(*((each.amount, child) for each, child in offered if each.move == move))
             next_row[row, move, : len(children)] = [row_of.get(child, lost) for child in children]
-            limit[row, move, : len(children) - 1] = [
-                _boundary(*pair, solved.rules) for pair in pairwise(amounts)
-            ]
+            limit[row, move, : len(children) - 1] = [_boundary(*pair, solved.rules) for pair in pairwise(amounts)]
     return Map(sizes, limit.ravel(), next_row.ravel())
 
 

@@ -59,7 +59,5 @@ def solve_game(
     while (solution := call(lambda: next(steps, finished), share)) is not finished:
         if solution is not None:
             # Exploitability falls about as the iterations to the power -3/2.
-            share = max(
-                share, math.pow(tolerance / max(solution.assessment.exploitability, tolerance), 2 / 3)
-            )
+            share = max(share, math.pow(tolerance / max(solution.assessment.exploitability, tolerance), 2 / 3))
             yield solution

@@ -102,7 +102,5 @@ def deal_counts(ranking: Ranking) -> Array:
     """[class, class]: the deals that give two players those classes. This is all of card removal."""
     deck, classes = ranking.deck, hand_classes(ranking)
     others = [deck.dealt & (deck.masks & deck.masks[hand] == 0) for hand in classes.example]
-    return (
-        np.array([np.bincount(classes.of_hand[each], minlength=len(others)) for each in others])
-        * classes.size[:, None]
-    )
+    met = [np.bincount(classes.of_hand[each], minlength=len(others)) for each in others]
+    return np.asarray(classes.size[:, None] * met)
