@@ -46,8 +46,8 @@ def folder() -> Iterator[Path]:
         yield Path(name)
 
 
-def show(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    print(tabulate(rows, headers, "github", floatfmt=",.2f", intfmt=","), end="\n\n", flush=True)
+def show(headers: Sequence[str], rows: Iterable[Sequence[object]], decimals: int = 2) -> None:
+    print(tabulate(rows, headers, "github", floatfmt=f",.{decimals}f", intfmt=","), end="\n\n", flush=True)
 
 
 def show_machine() -> None:

@@ -31,6 +31,8 @@ def mean(name: str, sums: Sequence[int], count: int, scale: int = 1) -> Row:
 def deviation(sums: Sequence[int], count: int) -> float | None:
     """None for a single value, which shows nothing of the spread."""
     total, squares = sums
+    if count * squares < total * total:
+        raise ValueError("no values have these sums")
     return math.sqrt((count * squares - total * total) / (count * (count - 1))) if count > 1 else None
 
 

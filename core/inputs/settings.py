@@ -16,9 +16,10 @@ RULES_FORMAT = 1
 
 
 class RankTable(Mapping[str, int]):
-    """A frozen, hashable table of a number for each of some ranks."""
+    """A frozen, hashable table of a number for each of some ranks: those `named`, on top of any `base`."""
 
-    def __init__(self, numbers: Mapping[str, int]) -> None:
+    def __init__(self, named: Mapping[str, int], base: Mapping[str, int]) -> None:
+        self.named, self.base, numbers = named, base, {**base, **named}
         self._numbers = {rank: numbers[rank] for rank in "A" + RANKS[:-1] if rank in numbers}
 
     def __getitem__(self, rank: str) -> int:
@@ -56,7 +57,7 @@ def rank_table(low: int, high: int, base: Mapping[str, int] | None = None) -> Ki
             if rank in numbers:
                 raise InputError(f"{rank} is set twice")
             numbers[rank] = whole(low, high).read(rank, number)
-        return RankTable({**(base or {}), **numbers})
+        return RankTable(numbers, base or {})
 
     return Kind(f"ranks with numbers from {low} to {high}, as in A=11,K=10", convert)
 
@@ -107,7 +108,11 @@ class Settings:
 
     @classmethod
     def _changed(cls, settings: Mapping[str, Any], changes: Mapping[str, object]) -> Self:
-        return cls(**{**settings, **cls._checked(changes)})
+        merged = dict(settings)
+        for name, value in cls._checked(changes).items():
+            adds = isinstance(value, RankTable) and value.base and name in merged
+            merged[name] = {**merged[name], **value.named} if adds else value
+        return cls(**merged)
 
     def for_strategies(self) -> Self:
         """The settings that bear on how a hand is played. Rules that agree on these share their tables."""

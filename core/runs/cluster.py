@@ -1,10 +1,11 @@
 """Running the same chunks on Dask workers."""
 
+import logging
 import pickle
 import time
 import zlib
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import lru_cache
 from typing import Any
 
@@ -40,12 +41,16 @@ class Cluster:
     def __init__(self, address: str) -> None:
         try:
             from distributed import Client
+            from distributed.utils import silence_logging_cmgr
         except ImportError:
             raise missing_extra("--scheduler", "cluster") from None
         self._address, self._threads, self._counted = address, 1, float("-inf")
+        self._quiet = ExitStack()  # Dask logs a traceback for each failure that we put in one line
+        self._quiet.enter_context(silence_logging_cmgr(logging.CRITICAL))
         try:
             self._client = Client(str(address), timeout=CONNECT_SECONDS, set_as_default=False)
         except Exception as error:  # each transport fails in its own way
+            self._quiet.close()
             raise InputError(
                 f"cannot reach a Dask scheduler at {show(address)} ({show(error)}); start one with `dask scheduler`"
             ) from None
@@ -100,5 +105,5 @@ class Cluster:
         )
 
     def close(self) -> None:
-        with suppress(Exception):  # the scheduler may be gone
+        with self._quiet, suppress(Exception):  # the scheduler may be gone
             self._client.close(timeout=0.5)

@@ -1,0 +1,78 @@
+"""Start-up, compiling, memory, and how time grows with the size of the job.
+
+python benchmarks/costs.py
+"""
+
+import random
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+from measuring import CARDODDS, folder, in_turn, run, show, show_machine
+
+ONE_CACHED_CALL = "import numba\n@numba.njit(cache=True)\ndef one(x):\n    return x + 1\none(1)\n"
+DECK = [rank + suit for rank in "789TJQKA" for suit in "cdhs"]
+
+
+def ours(words: str, *more: object, **environment: str) -> tuple[float, float]:
+    return run(*CARDODDS, *words.split(), *more, **environment)
+
+
+def seconds_of(*command: object) -> float:
+    return run(*command)[0]
+
+
+def start_up(scratch: Path) -> Iterator[list[object]]:
+    (scratch / "one_call.py").write_text(ONE_CACHED_CALL)
+    imports, cached = ["-c", "import click, numpy, tabulate"], [str(scratch / "one_call.py")]
+    for command, name, baseline in [
+        ("seka score AhKh7d", "importing click, numpy and tabulate", imports),
+        ("golf simulate", "one cached numba call", cached),
+        ("seka simulate", "one cached numba call", cached),
+    ]:
+        timings = (partial(seconds_of, *CARDODDS, *command.split()), partial(seconds_of, sys.executable, *baseline))
+        in_turn(*timings, 1)
+        yield [command, name, *in_turn(*timings, 15)]
+
+
+def first_runs() -> Iterator[list[object]]:
+    for command in ("golf simulate", "seka simulate", "seka equity 9hTdJs --players 2-11", "seka solve"):
+        with folder() as cache:
+            first, second = (ours(command, CARDODDS_CACHE_DIR=str(cache)) for _ in range(2))
+        yield [command, *first, *second]
+
+
+def growth(scratch: Path) -> Iterator[list[object]]:
+    def hand_list(rows: int) -> list[object]:
+        dealer = random.Random(1)
+        with open(scratch / "hands.csv", "w") as file:
+            file.write("id,cards\n")
+            file.writelines(f"{row},{' '.join(dealer.sample(DECK, 3))}\n" for row in range(rows))
+        return ["--file", scratch / "hands.csv"]
+
+    def plan(cells: int) -> list[object]:
+        text = 'command = "golf simulate"\nhands = "10k"\nstrategy = ["threshold:take={take}", "lookahead"]\n'
+        sweep = f"[sweep]\ntake = {list(range(10))}\nplayers = [2, 3, 4, 5, 6]\nseed = {list(range(cells // 50))}\n"
+        (scratch / "plan.toml").write_text(text + sweep)
+        return [scratch / "plan.toml"]
+
+    cases: list[tuple[str, str, int, Callable[[int], list[object]]]] = [
+        ("golf simulate", "hands", 10**8, lambda size: ["--hands", size]),
+        ("seka simulate", "hands", 10**8, lambda size: ["--hands", size]),
+        ("seka simulate", "logged hands", 10**5, lambda size: ["--hands", size, "--log", scratch / "log.jsonl"]),
+        ("golf simulate --hands 30M", "players", 2, lambda size: ["--players", size]),
+        ("seka score", "file rows", 10**5, hand_list),
+        ("batch", "plan cells", 100, plan),
+    ]
+    for command, unit, size, arguments in cases:
+        timed = partial(ours, command, "-o", scratch / "out.csv")
+        yield [command, f"{size:,} {unit}", *timed(*arguments(size)), *timed(*arguments(10 * size))]
+
+
+if __name__ == "__main__":
+    show_machine()
+    with folder() as place:
+        show(["warm cache", "against", "s", "its s", "ratio"], start_up(place))
+        show(["empty cache", "first run, s", "MB", "second run, s", "MB"], first_runs())
+        show(["command", "size", "s", "MB", "ten times that, s", "MB"], growth(place))

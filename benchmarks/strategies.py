@@ -1,0 +1,100 @@
+"""How strong and how fast the strategies are, and what pairing the deals saves.
+
+python benchmarks/strategies.py
+"""
+
+import json
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from statistics import variance
+from types import ModuleType
+from typing import Any
+
+from measuring import EXAMPLES, folder, in_turn, seconds, show, show_machine
+
+from cardodds import golf, seka
+from cardodds.report import Z95
+
+SEED = 2026
+
+
+def interval(row: dict[str, Any], name: str, scale: float = 1) -> str:
+    return f"{scale * row[name]:.3f} ± {scale * Z95 * row[f'{name}_se']:.3f}"
+
+
+def golf_scores() -> Iterator[list[object]]:
+    for name in ("flip", "random", "threshold", "chart", "lookahead", "expert"):
+        means = [golf.simulate(name, players=size, hands="4M", rotate=True, seed=SEED).rows[0] for size in (2, 6)]
+        edge = golf.compare([name, "lookahead"], deals="2M", seed=SEED).rows[0]
+        matches = golf.compare([name, "lookahead"], matches="200k", seed=SEED).rows[0]
+        yield [
+            name,
+            *(interval(row, "mean_score") for row in means),
+            interval(edge, "edge"),
+            interval(matches, "win_share", 100),
+        ]
+
+
+def expert_at_larger_tables() -> Iterator[list[object]]:
+    for size in (3, 4, 6, 8, 14, 28):
+        (row,) = golf.compare("expert", field="lookahead", players=size, deals=8_000_000 // size, seed=SEED).rows
+        yield [size, interval(row, "edge")]
+
+
+def seka_losses() -> Iterator[list[object]]:
+    for name in ("caller", "random", "aggressive", "threshold", "odds", "equilibrium"):
+        losses = [row["loss"] for row in seka.exploit(name).rows]
+        yield [
+            name,
+            *losses,
+            sum(losses) / 2,
+            interval(seka.compare([name, "odds"], deals="4M", seed=SEED).rows[0], "edge"),
+        ]
+
+
+def pairing() -> Iterator[list[object]]:
+    """Hands needed for one error bar. Independent deals have the same variance with each pair's halves apart."""
+    for game, pair in [
+        (golf, ["expert", "lookahead"]),
+        (golf, ["lookahead", "chart"]),
+        (seka, ["odds", "threshold"]),
+        (seka, ["odds", "aggressive"]),
+    ]:
+        deals, figure = 100_000, "scores" if game is golf else "net"
+        paired = game.compare(pair, deals=deals, seed=SEED).rows[0]["edge_se"] ** 2
+        apart = sum(_gap_variance(game, order, deals, figure) for order in (pair, pair[::-1])) / 4 / deals
+        yield [game.Rules.game, " v ".join(pair), apart / (1 if game is golf else 4) / paired]
+
+
+def _gap_variance(game: ModuleType, lineup: list[str], hands: int, figure: str) -> float:
+    with folder() as scratch:
+        game.simulate(lineup, hands=hands, seed=SEED, log=scratch / "log.jsonl")
+        with open(scratch / "log.jsonl") as log:
+            return variance(float(one - other) for one, other in (json.loads(line)[figure] for line in log))
+
+
+def speeds() -> Iterator[list[object]]:
+    def speed(game: ModuleType, strategy: object, hands: int) -> float:
+        return hands / 1e6 / seconds(partial(game.simulate, strategy, hands=hands, threads=1))
+
+    for game, strategy, builtin, hands in [
+        (golf, EXAMPLES / "golf_strategy.py", "lookahead", 20_000_000),
+        (seka, EXAMPLES / "seka_strategy.py", "threshold", 30_000_000),
+        (seka, f"{EXAMPLES / 'seka_strategy.py'}:bluff=0.1", "aggressive", 20_000_000),
+        (seka, "equilibrium", "aggressive", 10_000_000),
+        (golf, "expert", "lookahead", 500_000),
+    ]:
+        game.simulate(builtin, hands=1)
+        tabulating = seconds(partial(game.simulate.prepare, strategy))
+        timings = in_turn(partial(speed, game, strategy, hands), partial(speed, game, builtin, hands), 9)
+        yield [Path(strategy).name, tabulating, timings[0], builtin, *timings[1:]]
+
+
+if __name__ == "__main__":
+    show_machine()
+    show(["strategy", "s to tabulate", "M hands/s", "against", "M hands/s", "ratio"], speeds())
+    show(["golf", "score, 2 alike", "score, 6 alike", "edge over lookahead", "matches won, %"], golf_scores())
+    show(["players", "expert's edge at a table of lookahead"], expert_at_larger_tables())
+    show(["Seka", "loss in seat 1", "in seat 2", "mean", "edge over odds"], seka_losses())
+    show(["game", "pair", "times fewer hands with paired deals"], pairing())

@@ -1,0 +1,72 @@
+"""The manual tells the truth."""
+
+import doctest
+import re
+import shutil
+import subprocess
+import sys
+from importlib import import_module
+
+import pytest
+from manual import PAGES, with_fresh_output
+
+from helpers import ROOT, csv_rows
+
+pages = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+@pages
+@pytest.mark.skipif(not shutil.which("bash"), reason="the examples are shell commands")
+def test_every_command_prints_what_is_shown(page):
+    assert page.read_text(encoding="utf-8") == with_fresh_output(page)
+
+
+def test_the_python_examples():
+    failed, tried = doctest.testfile(str(ROOT / "docs" / "python.md"), module_relative=False)
+    assert tried and not failed
+
+
+@pages
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_architecture_page_names_every_folder():
+    folders = {
+        path.parent.relative_to(ROOT).as_posix() for top in ("cli", "core") for path in (ROOT / top).rglob("*.py")
+    }
+    named = set(re.findall(r"`((?:cli|core)[\w/]*)/`", (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")))
+    assert named == folders
+
+
+@pytest.mark.parametrize("name", ["speed", "costs", "strategies", "cluster"])
+def test_the_benchmarks_load_and_are_in_the_manual(name):
+    assert f"python benchmarks/{name}.py" in import_module(name).__doc__
+    assert f"python benchmarks/{name}.py" in (ROOT / "docs" / "performance.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+def test_a_wheel_built_from_a_git_url_runs_outside_the_checkout(tmp_path):
+    for name in ("cli", "core"):
+        shutil.copytree(ROOT / name, tmp_path / "repo" / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md"):
+        shutil.copy(ROOT / name, tmp_path / "repo")
+    git = ["git", "-C", tmp_path / "repo", "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    for words in (["init", "-q"], ["add", "."], ["commit", "-qm", "test", "--no-gpg-sign"]):
+        subprocess.run([*git, *words], check=True)
+    pip, offline = [sys.executable, "-m", "pip", "-q"], ["--no-deps", "--no-index", "--no-build-isolation"]
+    subprocess.run([*pip, "wheel", *offline, "-w", tmp_path, f"git+{(tmp_path / 'repo').as_uri()}"], check=True)
+    subprocess.run([*pip, "install", *offline, "--target", tmp_path / "site", *tmp_path.glob("*.whl")], check=True)
+    assert {path.name for path in (tmp_path / "site").iterdir() if "dist-info" not in path.name} == {"bin", "cardodds"}
+    assert (tmp_path / "site" / "cardodds" / "py.typed").exists()
+    for command, first in [("golf advise --top K", "take"), ("seka equity AhKh7d", "2")]:
+        program = [sys.executable, "-m", "cardodds.cli", *command.split(), "--format", "csv"]
+        assert (
+            next(iter(csv_rows(subprocess.check_output(program, cwd=tmp_path / "site", text=True))[0].values()))
+            == first
+        )
