@@ -1,5 +1,7 @@
 """The `cardodds` program, and how it ends."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -71,6 +73,10 @@ def _exit_now(code: int) -> NoReturn:
 def main() -> None:
     # Our own threads use the cores; BLAS's only spin, and starting them slows every command.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Importing NumPy and numba makes many objects and no garbage. Collecting less often, and not at all
+    # on the way out, takes a fifth off a short run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     signal.signal(signal.SIGTERM, _stop_like_ctrl_c)
     try:
         cardodds.main(prog_name="cardodds", standalone_mode=False)

@@ -9,7 +9,7 @@ from ..engine.arrays import Array
 from ..errors import InputError, blaming
 from ..inputs.cards import Cards
 from ..report import Row
-from ..runs.work import Command, Work, new_report
+from ..runs.work import Command, Direct, Work, new_report
 from .induction import TIE, induct, lookahead
 from .positions import UNSEEN, number
 from .rules import PLAYERS, RANKS, SLOTS, Rules, RulesSource
@@ -57,7 +57,8 @@ def advise(
     if not exact:
         report.note(LOOKAHEAD_NOTE)
 
-    def produce(_: object) -> Iterator[Row]:
+    @Direct
+    def produce() -> Iterator[Row]:
         values = _move_values(position, rules, size)
         for (move, target), value in sorted(values.items(), key=lambda pair: round(pair[1] / TIE)):
             method = "exact" if exact else "lookahead"

@@ -12,7 +12,7 @@ from ..inputs.cards import Cards, as_text
 from ..inputs.values import choice
 from ..report import Row, frequency_rows
 from ..runs.scoring import scoring_work
-from ..runs.work import Command, Work, new_report
+from ..runs.work import Command, Direct, Work, new_report
 from .positions import multisets
 from .rules import SLOTS, Rules, RulesSource
 from .scoring import KINDS, check_deck_holds, kind, ranks_of, read_cards, score_table
@@ -52,7 +52,8 @@ def odds(*, by: str = "score", rules: RulesSource = None) -> Work:
     """The exact odds of each dealt score, lowest first, or of each kind of hand."""
     rules, by = Rules.load(rules), choice("score", "kind").read("by", by)
 
-    def produce(_: object) -> Iterator[Row]:
+    @Direct
+    def produce() -> Iterator[Row]:
         ways: Counter[Any] = Counter()
         for hand, points in zip(multisets(SLOTS).tolist(), score_table(rules).tolist()):
             suits = prod(comb(rules.copies(2), held) for held in Counter(hand).values())

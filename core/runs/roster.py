@@ -9,7 +9,7 @@ from ..errors import InputError, blaming, unknown
 from ..inputs.scripts import Function, load_function
 from ..inputs.settings import Settings
 from ..inputs.specs import Builtin, Spec, StrategySpec, label, parse_spec
-from .work import Work, new_report
+from .work import Direct, Work, new_report
 
 R = TypeVar("R", bound=Settings)
 P = TypeVar("P")  # a game's tabulated strategy; one that comes from a user has a `digest`
@@ -74,7 +74,7 @@ class Roster(Generic[R, P]):
                     {"strategy": name, "parameter": key, "default": str(each.default), "description": each.about}
                 )
         return Work(
-            new_report("strategies", ("strategy", "parameter", "default", "description"), rules), lambda _: rows
+            new_report("strategies", ("strategy", "parameter", "default", "description"), rules), Direct(lambda: rows)
         )
 
 

@@ -7,7 +7,7 @@ from ..errors import InputError
 from ..files import FilePath
 from ..inputs.cards import Cards
 from ..report import Report, Row
-from .work import Work
+from .work import Direct, Work
 
 HANDS_REMEMBERED = 2**16
 
@@ -24,7 +24,7 @@ def scoring_work(
     if cards and file is None:
         row = score(cards)
         report.meta["options"]["cards"] = row["cards"]
-        return Work(report, lambda _: [row])
+        return Work(report, Direct(lambda: [row]))
     if cards or file is None:
         raise InputError(f"give either {hand_size} cards or --file")
     from ..inputs.handlists import HandList
@@ -33,7 +33,8 @@ def scoring_work(
     hand_list = HandList(file, Reader(count_cards, hand_size), columns)
     carried = hand_list.carry_into(report)
 
-    def produce(_: object) -> Iterator[Row]:
+    @Direct
+    def produce() -> Iterator[Row]:
         score_once = lru_cache(HANDS_REMEMBERED)(score)
         for entry in hand_list:
             try:

@@ -146,4 +146,3 @@ def open_session(work: Work) -> Iterator[Session]:
             work.report.meta["options"]["precision"] = session.precision
         work.played = session.played
         yield session
-        work.report.meta["complete"] = True

@@ -13,7 +13,7 @@ from ..report import Report, Row
 from ..version import VERSION
 from .plans import Cell, Plan, read_plan
 from .session import Session
-from .work import Command, RunOptions, Work, checked
+from .work import Command, Direct, RunOptions, Work, checked
 
 
 @Command
@@ -34,7 +34,7 @@ def batch(plan: FilePath, *, dry_run: bool = False, **run: Unpack[RunOptions]) -
     meta |= {"runs": work.report.meta["command"], "swept": list(read.shown(cells[0])), "plan": read.as_json()}
     if dry_run:
         rows = [{"cell": number, **read.shown(cell)} for number, cell in enumerate(cells, 1)]
-        return Work(Report(tuple(rows[0]), meta), lambda _: rows)
+        return Work(Report(tuple(rows[0]), meta), Direct(lambda: rows))
     if "seed" in read.options:
         options["seed"] = work.options["seed"]
 

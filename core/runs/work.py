@@ -48,6 +48,16 @@ def new_report(command: str, columns: Iterable[str], rules: Settings, **options:
     return Report(tuple(columns), {**meta, "settings": rules.to_dict(), "version": VERSION})
 
 
+class Direct:
+    """A `produce` that needs no session, which spares a quick command the time to load one."""
+
+    def __init__(self, rows: Callable[[], Iterable[Row]]) -> None:
+        self.rows = rows
+
+    def __call__(self, session: "Session") -> Iterable[Row]:
+        return self.rows()
+
+
 @dataclass
 class Work:
     """`produce` makes the rows of `report`, and may add notes and details to it.
@@ -67,19 +77,24 @@ class Work:
         return {"command": self.report.meta["command"], "rules": self.report.meta.get("rules"), **self.identity}
 
     def rows(self, session: "Session") -> Iterator[Row]:
-        """The rows in column order. Those that used chance carry the seed already."""
-        columns, meta = self.report.columns, self.report.meta
-        usual = {"rules": meta.get("rules"), "version": VERSION, "complete": True}
-        blank = {column: usual.get(column) for column in columns}
-        for row in self.produce(session):
-            yield blank | row
+        return self._in_column_order(self.produce(session))
+
+    def _in_column_order(self, rows: Iterable[Row]) -> Iterator[Row]:
+        """Rows that used chance carry the seed already."""
+        usual = {"rules": self.report.meta.get("rules"), "version": VERSION, "complete": True}
+        blank = {column: usual.get(column) for column in self.report.columns}
+        return (blank | row for row in rows)
 
     def stream(self) -> Iterator[Row]:
         """Do the work a row at a time, for results too long to hold."""
-        from .session import open_session
+        if isinstance(self.produce, Direct):
+            yield from self._in_column_order(self.produce.rows())
+        else:
+            from .session import open_session
 
-        with open_session(self) as session:
-            yield from self.rows(session)
+            with open_session(self) as session:
+                yield from self.rows(session)
+        self.report.meta["complete"] = True
 
     def run(self) -> Report:
         try:

@@ -10,7 +10,7 @@ from ..inputs.cards import Cards, parse_cards
 from ..inputs.values import Count, choice
 from ..report import Row, frequency_rows
 from ..runs.scoring import scoring_work
-from ..runs.work import Command, RunOptions, Work, checked, new_report
+from ..runs.work import Command, Direct, RunOptions, Work, checked, new_report
 from .rules import HAND_SIZE, Rules, RulesSource
 from .scoring import KINDS, Ranking, ranking_of
 
@@ -58,7 +58,8 @@ def odds(
         raise InputError("the odds of a dealt hand are always exact; --method sample needs --players")
     holdings = ranking_of(rules).holdings[::-1]
 
-    def produce(_: object) -> Iterator[Row]:
+    @Direct
+    def produce() -> Iterator[Row]:
         if by == "points":
             return frequency_rows([({"kind": each.kind, "points": each.points}, each.hands) for each in holdings])
         hands: Counter[str] = Counter()
