@@ -62,7 +62,7 @@ def _over_old_card(values: Array, chance: Array, down: Array) -> Array:
 def _best_place(values: Array) -> tuple[Array, Array]:
     best = values.min(axis=0)
     place = np.zeros(best.shape, np.uint8)
-    for each in range(1, len(values)):
+    for each in reversed(range(len(values))):  # the first of equals, as the other strategies choose
         place[values[each] <= best + TIE] = each
     return best, place
 
