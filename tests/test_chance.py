@@ -19,11 +19,11 @@ from cardodds.engine.policy import Policy
 from cardodds.report import Z95
 
 SIGNATURES = {
-    "golf hands": "d7e297f0194fd8c1",
-    "golf reshuffle": "c93e7eabf8a4e8e1",
-    "golf eight decks": "aa4bf3d6a4237742",
-    "golf matches": "a082d1452e7f1cba",
-    "golf expert": "7e394e886470a406",
+    "golf hands": "e1a0173e005035d3",
+    "golf reshuffle": "01995ef8e465fe46",
+    "golf eight decks": "6ae153347e701117",
+    "golf matches": "19af7ae50b9bd24f",
+    "golf expert": "458cb8826276712c",
     "seka hands": "a26bc42c595a6da7",
     "seka chance moves": "b027000e26f88272",
     "seka house rules": "7bd30c5c57a907b2",

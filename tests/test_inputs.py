@@ -52,6 +52,7 @@ def test_values_change_only_the_ranks_named_and_flags_add_to_a_file(tmp_path):
         ("trips_points = { 6 = 34 }", "deck starts at 7"),
         ("game = 'golf'", "rules for 'golf'"),
         ("format = 2", "upgrade"),
+        ("", "is empty"),
         ("ties = “replay”", "line 1.*straight quotes"),
     ],
 )

@@ -91,7 +91,7 @@ class Settings:
             raise unknown("rules", os.fspath(source), [*cls.presets, "FILE.toml"])
         table = read_toml(source, RULES_FORMAT)
         with blaming(os.fspath(source)):
-            if (game := table.pop("game", cls.game)) != cls.game:
+            if (game := str(table.pop("game", cls.game)).lower()) != cls.game:
                 raise InputError(f"these are rules for {show(game)}, not {cls.game}")
             if (preset := str(table.pop("preset", "classic")).lower()) not in cls.presets:
                 raise unknown("preset", preset, cls.presets)

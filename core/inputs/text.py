@@ -62,13 +62,15 @@ def read_toml(path: FilePath, format_version: int) -> dict[str, Any]:
     import tomllib
 
     text = read_text(path, LARGEST_TOML).replace("\xa0", " ")
+    if not text.strip():
+        raise InputError(f"{path} is empty")
     try:
         table = tomllib.loads(text, parse_float=Decimal)
     except (ValueError, ArithmeticError, RecursionError) as error:
         hint = 'Use straight quotes (")' if re.search("[“”‘’]", text) else 'Write lines such as key = "text"'
         raise InputError(f"{path} is not valid TOML: {error}. {hint}") from None
     table = tidy_keys(table, path)
-    if table.pop("format", format_version) != format_version:
+    if str(table.pop("format", format_version)) != str(format_version):
         raise InputError(f"{path}: this release reads format = {format_version}; upgrade cardodds")
     return table
 
