@@ -55,6 +55,10 @@ def column(name: str, rows: Sequence[Row], plus_minus: str, title: str | None = 
     for index, (value, _) in figures.items():
         unit = "%" if scales[index] > 1 else " " * (max(scales) > 1)
         interval = f" {plus_minus} {errors[index]:>{room}}" if index in errors else ""
-        cells[index] = f"{value:z,.{decimals}f}{unit}{interval:{(room and room + len(plus_minus) + 2) or 0}}"
+        text = f"{value:z,.{decimals}f}"
+        if scales[index] > 1 and 0 < value < 100 and float(text) in (0, 100):  # unlikely is not impossible
+            step = 10**-decimals
+            text = f"<{step:.{decimals}f}" if value < 1 else f">{100 - step:.{decimals}f}"
+        cells[index] = f"{text}{unit}{interval:{(room and room + len(plus_minus) + 2) or 0}}"
     is_number = any(isinstance(row.get(name), int | float) for row in rows)
     return Column(name.replace("_", " ") if title is None else title, cells, is_number)

@@ -78,7 +78,8 @@ def _name(row: Row, names: tuple[str, ...]) -> str:
     if "opponent" in names:
         return " v ".join(str(row[name]) for name in names)
     bare = ("kind", "points", "strategy", "hand", "figure", "lineup")
-    return " ".join(str(row[name]) if name in bare else f"{name} {row[name]}" for name in names)
+    joint = " " if names == ("kind", "points") else ", "
+    return joint.join(str(row[name]) if name in bare else f"{name} {row[name]}" for name in names)
 
 
 def _draw_panel(axes: Any, rows: list[Row], layout: Layout) -> None:
@@ -143,8 +144,9 @@ def draw(report: Report, path: str) -> None:
         for axes, panel in zip(figure.subplots(1, len(panels), squeeze=False)[0], panels):
             _draw_panel(axes, panel, layout)
         hands = report.meta["options"].get("hands")
-        subject = f": {' v '.join(hands)}" if isinstance(hands, list) and hands else ""
-        figure.suptitle(f"{report.meta.get('runs', report.meta['command']).capitalize()}{subject}")
+        subject = f" of {' v '.join(hands)}" if isinstance(hands, list) and hands else ""
+        game = report.meta.get("runs", report.meta["command"]).split()[0].capitalize()
+        figure.suptitle(f"{game}: {_FIGURES[layout.y].split(',')[0]}{subject} by {' and '.join(layout.x)}")
         figure.supxlabel(_caption(report), fontsize="small", color="dimgray")
         with replacing(path) as file:
             figure.savefig(file, format=suffix(path), metadata={"Date": None} if suffix(path) == "svg" else None)

@@ -83,6 +83,10 @@ def test_a_table_shows_intervals_and_a_footer(cli):
     assert "lookahead is better than flip" in cli("golf compare flip lookahead --deals 100").out
 
 
+def test_a_table_never_rounds_a_chance_to_impossible(cli):
+    assert " <0.0001%" in cli("seka equity 9hTdJs --players 4").out
+
+
 def test_exact_rows_and_fractions(cli):
     row = cli("seka equity AhKh7d --fractions --format csv").rows[0]
     assert (row["equity"], float(row["equity_se"]), row["seed"], row["complete"]) == ("6787/8120", 0, "", "true")

@@ -20,6 +20,7 @@ BLOCK = block_type(
     on_top=np.uint8,  # the code of the move chosen on seeing the pile
     drawn=np.uint8,
     on_drawn=np.uint8,  # and on seeing the drawn card
+    leaving=np.uint8,  # the card of `hand` that the move replaces or turns up
     replies=(np.uint8, UNSEEN),  # an expert's move for each rank that it could draw
     score=(np.int32, MOST_PLAYERS),
     best=np.int32,

@@ -173,9 +173,9 @@ def _move(block: Block, seat: int, turn: int, step: int) -> None:
         slot = u8(_one_of(at, hand[0, i], hand[1, i], hand[2, i], hand[3, i]) & 3)
         old = _one_of(slot, dealt[0, i], dealt[1, i], dealt[2, i], dealt[3, i])
         swaps = move <= u8(KEEP)
-        block.move[step, i], block.slot[step, i], block.on_top[i] = move, slot, at
+        block.move[step, i], block.slot[step, i], block.leaving[i] = move, slot, at
         block.shown[step, i], block.top[step + 1, i] = pick(swaps, offered, old), pick(swaps, old, offered)
-    _turn_up(hand, turn, block.on_top, block.shown[step], block.slot[step])
+    _turn_up(hand, turn, block.leaving, block.shown[step], block.slot[step])
 
 
 @helper

@@ -79,11 +79,9 @@ def _reachable(rules: Rules) -> Iterator[tuple[int, tuple[str, ...], tuple[str, 
 
 
 def _encode(view: View, move: Any) -> int:
-    legal = {(MOVES[name], target): name << 2 | place for name in _LEGAL[view.drawn] for place, target in
-             reversed(list(enumerate(view.targets)))}  # fmt: skip
-    if move == MOVES[DRAW] and not view.drawn:
-        return DRAW << 2
+    legal: dict[object, int] = {} if view.drawn else {MOVES[DRAW]: DRAW << 2}
+    for name in _LEGAL[view.drawn]:
+        legal |= {(MOVES[name], target): name << 2 | view.targets.index(target) for target in view.targets}
     if move not in legal:
-        choices = [*sorted(legal), *([] if view.drawn else [MOVES[DRAW]])]
-        raise IllegalMove(f"{show(move)} is not a legal move; the legal ones are {', '.join(map(repr, choices))}")
+        raise IllegalMove(f"{show(move)} is not a legal move; the legal ones are {', '.join(map(repr, legal))}")
     return legal[move]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..engine.arrays import Array
+from ..engine.lanes import LANES
 from ..errors import InputError
 from ..files import FilePath, check_writable, suffix
 from .jobs import refuse_both
@@ -13,8 +14,6 @@ from .seating import seatings
 from .session import Log
 
 Record = dict[str, Any]
-
-RECORDS_AT_ONCE = 512
 
 
 def check_log(path: FilePath | None, options: dict[str, Any]) -> None:
@@ -29,10 +28,9 @@ def numbered_records(
     first: int, count: int, players: int, rotate: bool, play: Callable[[Array, Array], list[Record]]
 ) -> Iterator[Record]:
     """The records of `count` hands in order. `play` takes hand numbers and the player in each seat."""
-    stretch = RECORDS_AT_ONCE
-    for start in range(first, first + count, stretch):
+    for start in range(first, first + count, LANES):
         records = {}
-        for numbers, seated in seatings(start, min(stretch, first + count - start), players, rotate):
+        for numbers, seated in seatings(start, min(LANES, first + count - start), players, rotate):
             seats = {"players": (seated + 1).tolist()} if rotate else {}
             for number, record in zip(numbers.tolist(), play(numbers, seated)):
                 records[number] = {"hand": number + 1, **seats, **record}

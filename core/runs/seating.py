@@ -6,6 +6,7 @@ import numpy as np
 
 from ..engine.arrays import Array, scratch
 from ..engine.dealing import count_from
+from ..engine.lanes import LANES
 from ..engine.tally import Tally, merge_all
 from ..errors import InputError
 from ..inputs.specs import StrategySpec, StrategySpecs, as_specs
@@ -32,7 +33,7 @@ def rotated(players: int, hand: int) -> Array:
 
 def batches(first: int, count: int, players: int, step: int = 1) -> Iterator[Array]:
     """Every `step`th of `count` hand numbers. Each batch overwrites the one before."""
-    size = min(LARGEST_BATCH, SEATS_IN_A_BATCH // players) // 512 * 512
+    size = min(LARGEST_BATCH, SEATS_IN_A_BATCH // players) // LANES * LANES
     for start in range(first, first + count, size * step):
         length = min(size, len(range(start, first + count, step)))
         numbers = scratch("numbers", np.int64, length)

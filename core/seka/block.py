@@ -40,6 +40,7 @@ BLOCK = block_type(
     share=np.int32,
     odd_chips=np.uint8,
     replaying=np.uint8,
+    tied_pot=np.int32,
     figures=(np.int32, CAPPED + 1),
 )
 

@@ -96,7 +96,7 @@ def _buy_in(block: Block, setup: Setup, lineup: Array, replay: int, log: Log) ->
     anywhere = False
     for i in range(LANES):
         tied = (block.winners[i] > 1) & (block.pot[i] <= LARGEST_REPLAYED_POT)
-        block.replaying[i], block.wish[i] = tied, block.pot[i]  # the price goes by the pot at the tie
+        block.replaying[i], block.tied_pot[i] = tied, block.pot[i]
         block.left[i] = pick(tied, block.winners[i], block.left[i])
         anywhere |= tied
     for seat in range(len(lineup) if anywhere else 0):
@@ -110,7 +110,7 @@ def _buy_in(block: Block, setup: Setup, lineup: Array, replay: int, log: Log) ->
                 joins = happens(block.key[i], where, chances[block.winners[i], block.left[i] - block.winners[i]])
                 block.dealt_in[seat, i] = joins
                 block.left[i] += joins
-                block.cost[i] = joins * buy_in_price(setup.stakes.buy_in, i64(block.wish[i]))
+                block.cost[i] = joins * buy_in_price(setup.stakes.buy_in, i64(block.tied_pot[i]))
                 block.pot[i] += block.cost[i]
                 block.paid[seat, i] += block.cost[i]
                 if len(log.move):

@@ -1,6 +1,7 @@
 """Sampled showdowns as jobs for the runner."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -135,7 +136,7 @@ def _scaled(dealer: Dealer, matchup: Matchup) -> Dealer:
 
 
 @dataclass(frozen=True)
-class Sampler:
+class Sampler(ABC):
     dealer: Dealer
     unit = "samples"
     grain = 2048
@@ -147,8 +148,8 @@ class Sampler:
         players = len(self.dealer.first_card)
         return merge_all(self.tally(_play(self.dealer, numbers)) for numbers in batches(first, count, players))
 
-    def tally(self, showdowns: Showdowns) -> Tally:
-        raise NotImplementedError
+    @abstractmethod
+    def tally(self, showdowns: Showdowns) -> Tally: ...
 
 
 @dataclass(frozen=True)
