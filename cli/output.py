@@ -6,8 +6,8 @@ import shutil
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from typing import Any, BinaryIO, TextIO
 
 import click
@@ -15,14 +15,14 @@ import click
 from cardodds import InputError, Interrupted, Report
 from cardodds.files import check_distinct, check_writable, explained, replacing, suffix
 from cardodds.inputs.settings import Settings
+from cardodds.inputs.text import recording_reads
 from cardodds.report import Row
 from cardodds.runs.work import Work, new_report
 
 from .progress import watching
 
 _ENDINGS = {"csv": "csv", "json": "json", "md": "markdown", "markdown": "markdown", "txt": "table"}
-_FILE_ROLES = {"file": "input", "plan": "plan", "rules": "rules", "log": "log", "checkpoint": "checkpoint"}
-_FILE_ROLES |= {"save": "saved strategy", "efg": "export"}
+_WRITTEN = {"log": "log", "checkpoint": "checkpoint", "save": "saved strategy", "efg": "export"}
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,7 @@ class Destination:
     decimal_comma: bool
     plot: str | None = None
     streams: bool = False  # the rows come from a file, and may be too many to hold
+    written: dict[str, str | None] = field(default_factory=dict)  # every file that the command writes, by role
 
     @classmethod
     def of(
@@ -41,43 +42,36 @@ class Destination:
         format = format or _format_of(path, decimal_comma)
         if decimal_comma and format != "csv":
             raise InputError(f"--decimal-comma is for CSV, and the format is {format}; add --format csv")
-        named = [
-            *arguments.get("strategies", ()),
-            arguments.get("field"),
-            arguments.get("against"),
-            arguments.get("strategy"),
-        ]
-        files = {role: arguments.get(name) for name, role in _FILE_ROLES.items()}
-        for strategy in filter(os.path.isfile, filter(None, named)):
-            check_distinct(output=path, strategy=strategy)
-        check_distinct(output=path, plot=plot, **files)
+        written = {role: arguments.get(name) for name, role in _WRITTEN.items()} | {"output": path, "plot": plot}
+        check_distinct(**written)
         if path is not None:
             check_writable(path)
         if plot is not None:
             from .plots import check_plot
 
             check_plot(plot, arguments)
-        return cls(format, path, decimal_comma, plot, arguments.get("file") is not None)
+        return cls(format, path, decimal_comma, plot, arguments.get("file") is not None, written)
 
     def deliver(self, prepare: Callable[[], Work]) -> None:
-        stopped = None
         with watching() as status:
-            work = prepare()
+            with recording_reads() as inputs:
+                work = prepare()
+            for path in inputs:
+                check_distinct(input=path, **self.written)
             work.options["progress"] = status.progress
+            started = time.perf_counter()
             if self.streams:
                 with self._open(spooled=True) as out:
                     self._write(work.report, work.stream(), out, "")
                     status.clear()
-                return self._tell_notes(work.report)
-            started = time.perf_counter()
-            try:
-                work.run()
-            except Interrupted as interruption:
-                stopped = interruption
-        if work.report.rows or not stopped:
+                self._tell_notes(work.report)
+            else:
+                with suppress(Interrupted):
+                    work.run()
+        if work.report.rows:
             self.write_report(work.report, _speed(work, time.perf_counter() - started))
-        if stopped:
-            raise stopped
+        if not work.report.meta["complete"]:
+            raise KeyboardInterrupt
 
     def write_report(self, report: Report, speed: str = "") -> None:
         try:

@@ -137,6 +137,7 @@ def draw(report: Report, path: str) -> None:
 
     rows = _rows_to_draw(report)
     layout = _layout(report, rows)
+    rows = [row for row in rows if row[layout.y] is not None]  # a sweep over --by has rows of several shapes
     panels = [[row for row in rows if is_share(layout.y, row) == shares] for shares in (False, True)]
     with rc_context({"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "cardodds"}):
         figure = Figure(figsize=(9, 5), dpi=110, layout="constrained")

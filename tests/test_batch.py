@@ -69,6 +69,31 @@ def test_every_kind_of_command_sweeps(tmp_path, text, single):
     assert [{name: row[name] for name in expected.columns} for row in batch(plan(tmp_path, text)).rows] == expected.rows
 
 
+def test_a_swept_value_and_the_cells_notes_are_never_lost(cli, tmp_path):
+    plan(tmp_path, 'command = "golf simulate"\nprecision = 0.5\n[sweep]\nhands = [50, 5000]\nby = ["player", "score"]')
+    result = cli("batch plan.toml --format csv --seed 1 --plot sweep.svg")
+    assert {row["swept_hands"] for row in result.rows} == {"50", "5000"}
+    assert result.err == "Cell 1: The ceiling of 50 hands came before a precision of 0.5.\n"
+    plan(tmp_path, 'command = "golf odds"\nseed = 1')
+    assert batch(tmp_path / "plan.toml").rows == golf.odds().rows
+
+
+def test_exact_cells_come_back_from_a_checkpoint_unchanged(cli, tmp_path):
+    plan(
+        tmp_path, 'command = "seka equity"\nfractions = true\npot = 10\nto-call = 20\n[sweep]\nhands = ["9h8h7d", "22"]'
+    )
+    command = "batch plan.toml --format csv --checkpoint run.json"
+    first = cli(command)
+    assert "-226/29" in first.out and cli(command) == first
+
+
+def test_no_output_replaces_an_input(cli, tmp_path):
+    shutil.copy(SEKA_EXAMPLE, "mine.py")
+    plan(tmp_path, 'command = "seka simulate"\nstrategy = "mine.py:strategy"')
+    for command in ("batch plan.toml", "seka simulate -s mine.py:bluff=0.1"):
+        assert "both the input and the output" in cli(f"{command} --format csv -o mine.py").error
+
+
 def test_line_ups_and_paths_relative_to_the_plan(tmp_path):
     shutil.copy(SEKA_EXAMPLE, tmp_path / "mine.py")
     (tmp_path / "club.toml").write_text("ante = 3")

@@ -36,6 +36,15 @@ def test_kills_of_every_kind_cost_only_time(tmp_path):
     assert resumed == run(*ENDLESS, reached + 1234, "--seed", csv_rows(resumed)[0]["seed"], "--threads", "2").stdout
 
 
+@pytest.mark.parametrize("command", ["golf solve --deals", "seka equity --file hands.txt --method sample --samples"])
+def test_ctrl_c_reports_what_any_sampled_command_has(tmp_path, command):
+    (tmp_path / "hands.txt").write_text("AhKh7d\nQsQdJs\n")
+    child = start(*command.split(), "1e12", "--checkpoint", "run.json", "--format", "csv", cwd=tmp_path)
+    wait_until(lambda: done(tmp_path / "run.json"))
+    child.send_signal(signal.SIGINT)
+    assert {row["complete"] for row in csv_rows(child.communicate()[0])} == {"false"} and child.returncode == 130
+
+
 def test_a_killed_batch_resumes_to_the_same_bytes(tmp_path):
     (tmp_path / "plan.toml").write_text(
         'command = "golf simulate"\nstrategy = "expert"\nhands = "300k"\nseed = 1\n'

@@ -128,6 +128,7 @@ def test_ways_to_write_one_showdown(hands):
         (["Ah", "Kh", "random"], "'Ah Kh' is 2"),
         (["AhKh7d", "AhQsJs"], "Ah appears twice"),
         (["21+junk"], "unknown term '21\\+junk'"),
+        (["QsQdJs,21+,trips"], "ambiguous"),
         (["21+,"], "whole range"),
         (["21+:"], "weight"),
         (["21+:-1"], "weight"),

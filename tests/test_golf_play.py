@@ -99,6 +99,7 @@ def test_an_endless_match_is_cut_off_and_reported():
     report = golf.simulate("flip", matches=5, rules=golf.Rules(values=dict.fromkeys("A23456789TJQK", 0)), seed=1)
     assert (report.rows[0]["mean_hands"], report.rows[0]["unfinished"], report.rows[0]["win_share"]) == (1000, 5, 0.5)
     assert "5 matches" in report.notes[0]
+    assert "10 matches" in golf.compare(["chart"] * 2, matches=5, rules=golf.Rules(target=10_000)).notes[0]
 
 
 def test_scores_by_frequency_and_the_csv_log_agree_with_the_summary(tmp_path):

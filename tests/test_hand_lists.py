@@ -61,6 +61,33 @@ def test_match_ups_with_ranges(tmp_path):
         assert [row["equity"] for row in seka.equity(file=write(tmp_path, text)).rows] == expected
 
 
+@pytest.mark.parametrize(
+    ("text", "hands"),
+    [
+        ("AhKh7d,random,random\n", ["Ah Kh 7d", "random", "random"]),
+        ('AhKh7d,"21+,trips",15+\n', ["Ah Kh 7d", "21+,trips", "15+"]),
+        ("me,them\nAhKh7d,22\nAhKh7d,22\nAhKh7d,21+\n", ["Ah Kh 7d", "22"] * 2 + ["Ah Kh 7d", "21+"]),
+    ],
+)
+def test_no_player_of_a_match_up_goes_missing(tmp_path, text, hands):
+    assert [row["hand"] for row in seka.equity(file=write(tmp_path, text)).rows] == hands
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        (",9s9d8s", "is empty"),
+        ("Ah Kh,7d Qs Qd Js", "'Ah Kh' is 2"),
+        ("33+,33+", "no deal"),
+        ("22 22,22", "players must"),
+    ],
+)
+def test_every_match_up_is_checked_before_any_is_worked_out(tmp_path, line, message):
+    path = write(tmp_path, "hero,villain\n" + "AhKh7d,21+\n" * 3 + line)
+    with pytest.raises(InputError, match=f"line 5: .*{message}"):
+        seka.equity.prepare(file=path, players=2)
+
+
 def test_what_is_ambiguous_is_said_and_columns_settles_it(tmp_path):
     path = write(tmp_path, "dealt,cards\n6 6 K A,3 5 J Q\n")
     with pytest.raises(InputError, match=r"ambiguous.*'dealt', 'cards'.*--columns"):
@@ -76,6 +103,7 @@ def test_what_is_ambiguous_is_said_and_columns_settles_it(tmp_path):
     ("text", "message"),
     [
         ("Ah Kh 7x\nQs Qd Qc\n", "line 1: .*'7x'"),
+        ("Ah Kz 7x\nQs Qd Qc\n", "line 1: .*'Kz'"),
         ("AhKh7x\nQsQdQc\n", "line 1: .*'AhKh7x'"),
         ("Тh Кh 7с\nQs Qd Qc\n", "line 1: .*Cyrillic"),
         ("cards\nnothing\nQs Qd Qc\n", "line 2: .*'nothing'"),

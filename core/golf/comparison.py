@@ -13,7 +13,7 @@ from ..runs.compare import COLUMNS, Comparison, Measure, contest_options, entran
 from ..runs.jobs import refuse_both, run_length
 from ..runs.session import Session
 from ..runs.work import Command, RunOptions, Work, checked, new_report
-from .matches import MATCH_GRAIN, win_shares
+from .matches import MATCH_GRAIN, note_unfinished, win_shares
 from .rules import PLAYERS, Rules, RulesSource
 from .table import Table
 
@@ -42,11 +42,12 @@ def compare(
     def produce(session: Session) -> Iterator[Row]:
         seeded = replace(table, seed=session.seed)
         if matches is None:
-            yield from Comparison(Measure(seeded.scores, -1), table.labels, field_size).produce(session, count)
+            yield from Comparison(Measure(seeded.measure, -1), table.labels, field_size).produce(session, count)
             return
         measure = Measure(partial(win_shares, seeded), 1, share_unit(size), grain=MATCH_GRAIN)
         part = 1 if field_size else 1 / 2  # heads-up, the edge is the gap between two shares that add up to 1
         for row in Comparison(measure, table.labels, field_size, unit).produce(session, count):
+            note_unfinished(session.report, row)
             error = row["edge_se"] and row["edge_se"] * part
             yield row | {"win_share": 1 / size + row["edge"] * part, "win_share_se": error}
 

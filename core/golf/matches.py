@@ -10,7 +10,7 @@ from ..engine import reducers
 from ..engine.arrays import Array, scratch
 from ..engine.jit import kernel
 from ..engine.tally import Tally, mean, merge_all, share_values, win_share
-from ..report import PROVENANCE, Row, with_errors
+from ..report import PROVENANCE, Report, Row, with_errors
 from ..runs.logs import Record
 from ..runs.seating import batches, player_rows, rotated
 from .rules import LONGEST_MATCH
@@ -43,7 +43,7 @@ def play_matches(table: Table, matches: Array, lineup: Array) -> Results:
     target = 2**31 if rules.holes else rules.target
     for hand in range(rules.holes or LONGEST_MATCH):
         seated = rotated(players, hand)
-        scores = table.scores(numbers[:count], lineup[seated])
+        scores = table.play(numbers[:count], lineup[seated]).scores
         count = _add_hand(scores, seated, hand + 1, target, totals, hands[0], going, numbers)
         if not count:
             break
@@ -69,9 +69,15 @@ def _add_hand(
     return int(kept)
 
 
-def win_shares(table: Table, matches: Array, lineup: Array) -> Array:
-    """Each player's share of each match, in share units."""
-    return np.array(share_values(table.players)).take(play_matches(table, matches, lineup).sharers)
+def win_shares(table: Table, matches: Array, lineup: Array) -> tuple[Array, int]:
+    """Each player's share of each match, in share units, and how many matches were cut off."""
+    results = play_matches(table, matches, lineup)
+    return np.array(share_values(table.players)).take(results.sharers), results.unfinished
+
+
+def note_unfinished(report: Report, row: Row) -> None:
+    if row.get("unfinished"):
+        report.note(f"{row['unfinished']:,} matches were ended at {LONGEST_MATCH:,} hands.")
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from ..runs.session import Session
 from ..runs.work import Command, RunOptions, Work, checked, new_report
 from . import matches as match_play
 from .players import ROSTER
-from .rules import LONGEST_MATCH, PLAYERS, Rules, RulesSource
+from .rules import PLAYERS, Rules, RulesSource
 from .scoring import score_table
 from .story import final_cards
 from .table import Table
@@ -106,8 +106,7 @@ def simulate(
         job = Hands(seeded, rotate, by) if matches is None else match_play.Matches(seeded)
         log_columns = ("final", "score") if matches is None else ("final", "score", "match")
         for row in session.sample(job, count, LogFormat(job.records, _log_cells, log_columns).log(log)):
-            if row.get("unfinished"):
-                session.report.note(f"{row['unfinished']:,} matches were ended at {LONGEST_MATCH:,} hands.")
+            match_play.note_unfinished(session.report, row)
             yield row
 
     return Work(report, produce, options, {**table.identity, "unit": unit, **shape})

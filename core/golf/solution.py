@@ -1,6 +1,7 @@
 """`solve`: the chart in words, and what following it costs."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Unpack
 
 from ..inputs.values import Count
@@ -45,7 +46,11 @@ def solve(
 
     def produce(session: Session) -> Iterator[Row]:
         fitted = chart.fit(rules.for_strategies(), asked["players"])
-        (result,) = trial.produce(session)
+        for result in trial.produce(replace(session, report=trial.report)):
+            report.meta["seed"] = session.seed
+            yield from tell(fitted, result)
+
+    def tell(fitted: chart.Chart, result: Row) -> Iterator[Row]:
         loss = {"loss": -result["edge"], "loss_se": result["edge_se"], "seed": result["seed"]}
         report.details = {
             "Remembered or unknown?": [
@@ -60,9 +65,9 @@ def solve(
         ]
         names = [f"{fitted.costs[0]} or less", *map(str, fitted.costs[1:]), "unknown"]
         for row, name in reversed(list(enumerate(names))):
-            cells = {"give_up": name}
+            cells: Row = {"give_up": name}
             for turn, column in zip(_TURNS, fitted.columns):
-                cells |= {f"take_{turn}": column.take[row], f"keep_{turn}": column.keep[row]}  # type: ignore[dict-item]
+                cells |= {f"take_{turn}": column.take[row], f"keep_{turn}": column.keep[row]}
             yield cells | loss
 
     return Work(report, produce, trial.options, trial.identity)

@@ -55,14 +55,14 @@ class Table(Seated[Rules, Play]):
         kernel.play(self.setup, lineup, numbers, scratch("golf", BLOCK, 1), scratch("notes", NOTES, 1), *outcome)
         return outcome
 
-    def scores(self, numbers: Array, lineup: Array) -> Array:
-        return self.play(numbers, lineup).scores
+    def measure(self, numbers: Array, lineup: Array) -> tuple[Array, int]:
+        return self.play(numbers, lineup).scores, 0
 
     def records(self, numbers: Array, lineup: Array) -> list[Record]:
         """Each hand as the log writes it."""
         records = []
         for first in range(0, len(numbers), LANES):
-            scores = self.scores(numbers[first : first + LANES], lineup)
+            scores = self.play(numbers[first : first + LANES], lineup).scores
             block, steps = scratch("golf", BLOCK, 1)[0], SLOTS * self.players
             history = [block[name][: steps + 1, : scores.shape[1]].T.tolist() for name in _HISTORY]
             records += [_record(*hand) for hand in zip(scores.T.tolist(), *history)]

@@ -22,7 +22,7 @@ _SPELLINGS = {JOKER: JOKER, UNKNOWN: UNKNOWN} | {
 
 
 def as_text(cards: Cards) -> str:
-    return cards if isinstance(cards, str) else " ".join(map(str, cards))
+    return " ".join(map(str, cards)) if isinstance(cards, Iterable) and not isinstance(cards, str) else str(cards)
 
 
 def parse_cards(cards: Cards) -> list[str]:

@@ -23,16 +23,18 @@ class HandList:
     def __init__(self, path: FilePath, reader: Reader, columns: str | None) -> None:
         if os.path.exists(path) and not os.path.isfile(path):
             raise InputError(f"cannot read {path}: a list of hands must be a regular file, as it is read twice")
-        self._path, self._columns, self._delimiter = path, columns, find_delimiter(path)
+        self._path, self._reader, self._columns, self._delimiter = path, reader, columns, find_delimiter(path)
         rows = list(islice(read_rows(path, self._delimiter), ROWS_STUDIED))
         with blaming(os.fspath(path)):
             self._layout = Layout(rows, reader, columns)
 
     def __iter__(self) -> Iterator[Entry]:
-        layout, joint = self._layout, "," if self._delimiter == "," else " "
+        layout = self._layout
         for line, cells in islice(read_rows(self._path, self._delimiter), layout.rows_before, None):
             if not layout.card_columns:
-                yield Entry(line, joint.join(cells), [])
+                # Bare commas may be part of a range; if a cell holds one, the others do divide the cells.
+                bare_commas = self._delimiter == "," and "," not in "".join(cells)
+                yield Entry(line, ("," if bare_commas else " ").join(cells), [])
                 continue
             if len(cells) > layout.width:
                 raise InputError(
@@ -40,8 +42,20 @@ class HandList:
                     f"put quotes round a cell that holds {self._delimiter!r}"
                 )
             cells += [""] * (layout.width - len(cells))
-            cards = " ".join([cells[column] for column in layout.card_columns])
-            yield Entry(line, cards, [cells[column] for column in layout.other_columns])
+            cards = [cells[column] for column in layout.card_columns]
+            entry = Entry(line, " ".join(cards), [cells[column] for column in layout.other_columns])
+            if self._reader.several:
+                with self.blaming(entry):
+                    self._check_places(cards)
+            yield entry
+
+    def _check_places(self, cells: list[str]) -> None:
+        """A gap or a short hand must not shift the later players along."""
+        for cell, following in zip(cells, [*cells[1:], ""]):
+            if following.strip() and not cell.strip():
+                raise InputError(f"the cell before {show(following)} is empty; write xx or random for unknown cards")
+            if (count := self._reader.count(cell)) > 1 and count % self._reader.hand_size:
+                raise InputError(f"a hand is {self._reader.hand_size} cards, and {show(cell)} is {count}")
 
     def blaming(self, entry: Entry) -> AbstractContextManager[None]:
         return blaming(f"{self._path}, line {entry.line}")

@@ -79,8 +79,13 @@ class Layout:
     def _cells(self, column: int) -> list[str]:
         return [cell for row in self._data if (cell := row.cell(column))]
 
+    def _has_cards(self, row: SheetRow) -> bool:
+        words = _WORD.findall(" ".join(row.cells))
+        shaped_like_a_hand = len(words) == self._reader.hand_size and max(map(len, words)) <= 3
+        return sum(map(self._reader.cards_in, words if shaped_like_a_hand else row.cells)) > (not shaped_like_a_hand)
+
     def _first_data_row(self, rows: list[SheetRow]) -> int:
-        with_cards = (index for index, row in enumerate(rows) if sum(map(self._reader.cards_in, row.cells)) > 1)
+        with_cards = (index for index, row in enumerate(rows) if self._has_cards(row))
         first = next(with_cards, len(rows))
         if first < len(rows) and all(_names_cards(cell) or not cell.strip() for cell in rows[first].cells):
             first += 1  # a header such as c1,c2,c3 that happens to read as cards
@@ -135,8 +140,12 @@ class Layout:
         partly_named = 0 < len(set(found) & set(named)) < len(found)
         if doubtful or partly_named or any(self.name(c).lower().startswith(_NO_PLAYER) for c in found):
             raise self._ambiguous(sorted({*found, *doubtful}))
-        some_cards = [c for c in named if any(map(self._reader.cards_in, self._cells(c)))]
-        return sorted({*found, *some_cards})
+        ranges = [c for c in range(self.width) if c not in numbers and self._is_ranges(c)]
+        return sorted({*found, *ranges, *(c for c in named if any(map(self._reader.cards_in, self._cells(c))))})
+
+    def _is_ranges(self, column: int) -> bool:
+        """Whether a column mixes bare numbers with what can only be hands."""
+        return all(cell.isdigit() or self._reader.cards_in(cell) for cell in self._cells(column) or ["?"])
 
     def _ambiguous(self, columns: list[int]) -> InputError:
         names = ", ".join(show(self.name(column) or column + 1) for column in columns[:12])

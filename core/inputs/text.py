@@ -4,6 +4,8 @@ import codecs
 import io
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from decimal import Decimal
 from typing import Any
 
@@ -14,6 +16,7 @@ LONGEST_LINE = 100_000
 LARGEST_TOML = 1_000_000
 
 _UNREADABLE = re.compile("[\x00\ufffd]")
+_reads: ContextVar[set[FilePath]] = ContextVar("reads")
 
 
 def _encoding(start: bytes) -> str:
@@ -27,8 +30,20 @@ def _encoding(start: bytes) -> str:
     return "utf-8-sig"
 
 
+@contextmanager
+def recording_reads() -> Iterator[set[FilePath]]:
+    """Collects the paths that are read meanwhile, so that no output is written over one."""
+    paths: set[FilePath] = set()
+    token = _reads.set(paths)
+    try:
+        yield paths
+    finally:
+        _reads.reset(token)
+
+
 def read_lines(path: FilePath, longest: int = LONGEST_LINE) -> Iterator[str]:
     """The lines of a UTF-8 or UTF-16 file with any line ends, each ending in a plain newline."""
+    _reads.get(set()).add(path)
     try:
         with open(path, "rb") as raw:
             start = raw.peek(512)[:512]

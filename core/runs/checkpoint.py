@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from .. import stored
 from ..errors import InputError, blaming, show
 from ..files import FilePath, check_writable
 from ..inputs.values import SEED
+from ..report import Row
 from .runner import Standing
 
 KIND = "checkpoint"
@@ -41,9 +43,7 @@ class Checkpoint:
     def _resume(self, saved: dict[str, Any], seed: int | None) -> None:
         with self.guard():
             theirs = {**saved["run"], "seed": SEED.read("seed", saved["seed"])}
-            self._jobs, self._results = saved["jobs"], saved["results"]
-            if not all(set(map(type, rows)) == {dict} for rows in self._results.values()):
-                raise ValueError("results")
+            self._jobs, self._results = dict(saved["jobs"]), dict(saved["results"])
         ours = {**self._identity, "seed": saved["seed"] if seed is None else seed}
         for name in {**ours, **theirs}:
             if ours.get(name) != theirs.get(name):
@@ -73,13 +73,23 @@ class Checkpoint:
             self._jobs[key] = {"done": standing.done, "tally": tally}
             self._unsaved = True
 
-    def result(self, key: str) -> Any:
-        """The finished result of work that uses no chance, or None."""
-        return self._results.get(key)
+    def result(self, key: str) -> tuple[list[Row], list[str]] | None:
+        """The rows and notes of finished work that uses no chance. A fraction is kept as a pair of integers."""
+        with self.guard():
+            if (saved := self._results.get(key)) is None:
+                return None
+            rows = [
+                {name: Fraction(*x) if isinstance(x, list) else x for name, x in row.items()} for row in saved["rows"]
+            ]
+            return rows, list(map(str, saved["notes"]))
 
-    def record_result(self, key: str, result: object) -> None:
+    def record_result(self, key: str, rows: list[Row], notes: list[str]) -> None:
         if self.path is not None:
-            self._results[key] = result
+            kept = [
+                {name: x.as_integer_ratio() if isinstance(x, Fraction) else x for name, x in row.items()}
+                for row in rows
+            ]
+            self._results[key] = {"rows": kept, "notes": notes}
             self._unsaved = True
 
     def save_if_due(self) -> None:

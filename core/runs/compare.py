@@ -21,9 +21,9 @@ COLUMNS = ("strategy", "opponent", "deals", "edge", "edge_se", *PROVENANCE)
 
 
 class Measure(NamedTuple):
-    """What is compared. `play(numbers, lineup)` returns whole numbers, a row for each seat."""
+    """`play(numbers, lineup)` returns whole numbers, a row for each seat, and how many games were cut short."""
 
-    play: Callable[[Array, Array], Array]
+    play: Callable[[Array, Array], tuple[Array, int]]
     sign: int  # -1 where less is better
     scale: int = 1  # the numbers are this many times the figure
     gap_scale: int = 1  # the gap between two players is this many times the edge
@@ -65,35 +65,43 @@ class Comparison:
         return max(1, self.measure.grain // (len(self.pairs) * (self.field_size or 1)))
 
     def run(self, first: int, count: int) -> Tally:
-        gains = self._against_field if self.field_size else self._heads_up
-        return merge_all(
-            {"gain": np.concatenate([reducers.moments(gain[None]) for gain in gains(numbers)])}
-            for numbers in batches(first, count, 2 * (self.field_size or 2))
-        )
+        return merge_all(map(self._tally, batches(first, count, 2 * (self.field_size or 2))))
 
-    def _heads_up(self, numbers: Array) -> Iterator[Array]:
-        gain = scratch("gain", np.int64, len(numbers))
+    def _tally(self, numbers: Array) -> Tally:
+        unfinished = np.zeros(1, np.int64)
+
+        def play(lineup: Array) -> Array:
+            results, cut_off = self.measure.play(numbers, lineup)
+            unfinished[0] += cut_off
+            return results
+
+        gains = self._against_field(play) if self.field_size else self._heads_up(play, len(numbers))
+        return {"gain": np.concatenate([reducers.moments(gain[None]) for gain in gains]), "unfinished": unfinished}
+
+    def _heads_up(self, play: Callable[[Array], Array], deals: int) -> Iterator[Array]:
+        gain = scratch("gain", np.int64, deals)
         for one, other in self.pairs:
             gain[:] = 0
             for seat, lineup in enumerate(([one, other], [other, one])):
-                results = self.measure.play(numbers, np.array(lineup))
+                results = play(np.array(lineup))
                 gain += results[seat]
                 gain -= results[1 - seat]
             yield gain
 
-    def _against_field(self, numbers: Array) -> Iterator[Array]:
+    def _against_field(self, play: Callable[[Array], Array]) -> Iterator[Array]:
         field = np.full(self.field_size or 0, len(self.labels) - 1)
-        in_its_place = self.measure.play(numbers, field).sum(axis=0, dtype=np.int64)
+        in_its_place = play(field).sum(axis=0, dtype=np.int64)
         for candidate, _ in self.pairs:
             gain = -in_its_place
             for seat in range(len(field)):
-                gain += self.measure.play(numbers, np.where(np.arange(len(field)) == seat, candidate, field))[seat]
+                gain += play(np.where(np.arange(len(field)) == seat, candidate, field))[seat]
             yield gain
 
     def rows(self, tally: Tally, count: int) -> list[Row]:
         scale = self.measure.scale * (self.field_size or 2 * self.measure.gap_scale)
         return [
             {"strategy": self.labels[one], "opponent": self.labels[other], "deals": count}
+            | {"unfinished": tally["unfinished"][0]}
             | mean("edge", (self.measure.sign * total, squares), count, scale)
             for (one, other), (total, squares) in zip(self.pairs, tally["gain"])
         ]

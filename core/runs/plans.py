@@ -78,6 +78,8 @@ class Plan:
             given["rules"] = self.rules_type.load(source, **settings)
             if "strategies" in self.arguments:
                 given.setdefault("strategies", [])
+            if "run" not in inspect.signature(self.command.prepare).parameters:  # it never uses chance
+                given = {key: value for key, value in given.items() if key not in ("seed", "precision")}
             return self.command.prepare(**given | self._located(given))
 
     def as_json(self) -> dict[str, Any]:

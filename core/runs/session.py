@@ -79,7 +79,7 @@ class Session:
         if self.precision and not stopped and half_width(job, standing) > self.precision:
             self.report.note(f"The ceiling of {count:,} {job.unit} came before a precision of {self.precision:g}.")
         for row in job.rows(standing.tally, standing.done):
-            yield {**row, "seed": self.seed}
+            yield {**row, "seed": self.seed, "complete": not stopped}
         if stopped:
             raise stopped
 

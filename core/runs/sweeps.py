@@ -1,9 +1,10 @@
 """`batch`: every cell of a plan, as one table."""
 
-import json
 import os
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import Unpack
 
 from .. import stored
@@ -11,9 +12,11 @@ from ..errors import InputError
 from ..files import FilePath
 from ..report import Report, Row
 from ..version import VERSION
-from .plans import Cell, Plan, read_plan
+from .plans import read_plan
 from .session import Session
 from .work import Command, Direct, RunOptions, Work, checked
+
+MOST_NOTES = 40
 
 
 @Command
@@ -21,44 +24,69 @@ def batch(plan: FilePath, *, dry_run: bool = False, **run: Unpack[RunOptions]) -
     """Run every combination that a plan sweeps. `seed` and `precision` win over the plan's own."""
     options, read = checked(run), read_plan(plan)
     overriding = {key: options[key] for key in ("seed", "precision") if key in options}
-    if swept := sorted(set(overriding) & set(read.sweep)):
-        raise InputError(f"{plan} sweeps {swept[0]}, so --{swept[0]} cannot be given too")
+    if both := sorted(set(overriding) & set(read.sweep)):
+        raise InputError(f"{plan} sweeps {both[0]}, so --{both[0]} cannot be given too")
     read = replace(read, options=read.options | overriding)
     cells = list(read.cells())
-    identities, columns = [], dict.fromkeys(read.shown(cells[0]))
+    identities, columns = [], dict[str, None]()
     for number, cell in enumerate(cells, 1):  # prepared again when its turn comes, so that memory stays flat
         work = read.prepare(number, cell)
         identities.append(stored.digest([work.full_identity, read.shown(cell)]))
         columns |= dict.fromkeys(work.report.columns)
+    swept = _swept_columns(list(read.shown(cells[0])), columns)
     meta = {"command": "batch", "options": {"plan": os.fspath(plan)}, "version": VERSION, "cells": len(cells)}
-    meta |= {"runs": work.report.meta["command"], "swept": list(read.shown(cells[0])), "plan": read.as_json()}
+    meta |= {"runs": work.report.meta["command"], "swept": swept, "plan": read.as_json()}
     if dry_run:
-        rows = [{"cell": number, **read.shown(cell)} for number, cell in enumerate(cells, 1)]
+        rows = [{"cell": number, **dict(zip(swept, read.shown(cell).values()))} for number, cell in enumerate(cells, 1)]
         return Work(Report(tuple(rows[0]), meta), Direct(lambda: rows))
     if "seed" in read.options:
-        options["seed"] = work.options["seed"]
+        options["seed"] = work.options.get("seed")
 
     def produce(session: Session) -> Iterator[Row]:
-        for index, cell in enumerate(cells):
-            yield from _run_cell(read, index, cell, session.part(index, len(cells)))
+        noted: defaultdict[str, list[int]] = defaultdict(list)
+        try:
+            for index, cell in enumerate(cells):
+                work, first = read.prepare(index + 1, cell), dict(zip(swept, read.shown(cell).values()))
+                for row in _cell_rows(work, session.part(index, len(cells))):
+                    if row.get("seed") is not None and "seed" not in swept:
+                        session.report.meta["seed"] = session.seed
+                    yield row | {name: value for name, value in first.items() if row.get(name) is None}
+                for note in work.report.notes:
+                    noted[note].append(index + 1)
+        finally:
+            session.report.notes += _notes(noted, len(cells))
 
-    return Work(Report(tuple(columns), meta), produce, options, {"plan": stored.digest(identities)[:12]})
+    header = tuple(dict.fromkeys([*swept, *columns]))
+    return Work(Report(header, meta), produce, options, {"plan": stored.digest(identities)[:12]})
 
 
-def _run_cell(plan: Plan, index: int, cell: Cell, session: Session) -> Iterator[Row]:
-    shown, work = plan.shown(cell), plan.prepare(index + 1, cell)
-    own = replace(
-        session,
-        report=work.report,
-        seed=work.options.get("seed", session.seed),
-        precision=work.options.get("precision"),
-    )
-    key = f"{session.key} {stored.digest([work.report.meta['options'], own.precision])[:12]}"
-    finished = []
-    for row in session.checkpoint.result(key) or work.rows(own):
-        finished.append(row)
-        if row.get("seed") is not None and "seed" not in plan.sweep:
-            session.report.meta["seed"] = session.seed
-        yield shown | row
-    if all(row.get("seed") is None for row in finished):  # sampled work is in the checkpoint already, as tallies
-        session.checkpoint.record_result(key, json.loads(json.dumps(finished, default=str)))
+def _swept_columns(names: list[str], columns: Collection[str]) -> list[str]:
+    """A swept option shares a column of the command's only where the two mean the same."""
+    same = {"players", "seed", "rules", "matches", "deals", "samples"}
+    if "score" not in columns and "points" not in columns:
+        same.add("hands")
+    return [f"swept_{name}" if name in columns and name not in same else name for name in names]
+
+
+def _cell_rows(work: Work, session: Session) -> Iterator[Row]:
+    """Sampled work goes into the checkpoint as tallies, and the rest as finished rows."""
+    seed, precision = work.options.get("seed", session.seed), work.options.get("precision")
+    key = f"{session.key} {stored.digest([work.report.meta['options'], precision])[:12]}"
+    if result := session.checkpoint.result(key):
+        rows, work.report.notes = result
+        yield from rows
+        return
+    rows = []
+    for row in work.rows(replace(session, report=work.report, seed=seed, precision=precision)):
+        rows.append(row)
+        yield row
+    if all(row.get("seed") is None for row in rows):
+        session.checkpoint.record_result(key, rows, work.report.notes)
+
+
+def _notes(noted: dict[str, list[int]], cells: int) -> Iterator[str]:
+    for note, numbers in islice(noted.items(), MOST_NOTES):
+        listed = ", ".join(map(str, numbers[:10])) + (f" and {len(numbers) - 10:,} more" if numbers[10:] else "")
+        yield note if len(numbers) == cells else f"Cell{'s' * (len(numbers) > 1)} {listed}: {note}"
+    if len(noted) > MOST_NOTES:
+        yield f"There are {len(noted) - MOST_NOTES:,} more notes; run a cell's own command to see its notes."

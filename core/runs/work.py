@@ -1,6 +1,7 @@
 """A command has two steps: check everything and describe the work, then do it."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import update_wrapper
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypedDict
@@ -83,29 +84,31 @@ class Work:
         """Rows that used chance carry the seed already."""
         usual = {"rules": self.report.meta.get("rules"), "version": VERSION, "complete": True}
         blank = {column: usual.get(column) for column in self.report.columns}
-        return (blank | row for row in rows)
+        return ({column: row.get(column, cell) for column, cell in blank.items()} for row in rows)
 
     def stream(self) -> Iterator[Row]:
-        """Do the work a row at a time, for results too long to hold."""
+        """Do the work a row at a time, for results too long to hold. Ctrl-C ends it with `complete` false."""
+        self.report.meta["complete"] = False
         if isinstance(self.produce, Direct):
             yield from self._in_column_order(self.produce.rows())
         else:
             from .session import open_session
 
-            with open_session(self) as session:
-                yield from self.rows(session)
+            try:
+                with open_session(self) as session:
+                    yield from self.rows(session)
+            except KeyboardInterrupt:
+                return
         self.report.meta["complete"] = True
 
     def run(self) -> Report:
-        try:
+        with suppress(KeyboardInterrupt):
             for row in self.stream():
                 self.report.rows.append(row)
-        except KeyboardInterrupt:
-            self.report.meta["complete"] = False
-            if "complete" in self.report.columns:
-                for row in self.report.rows:
-                    row["complete"] = False
-            raise Interrupted(self.report) from None
+        if not self.report.meta.setdefault("complete", False):
+            for row in self.report.rows if "complete" in self.report.columns else ():
+                row["complete"] = False
+            raise Interrupted(self.report)
         return self.report
 
 

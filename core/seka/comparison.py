@@ -36,7 +36,7 @@ def compare(
     report = new_report("compare", COLUMNS, rules, **contest_options(table.labels, field_size), deals=count)
 
     def produce(session: Session) -> Iterator[Row]:
-        measure = Measure(replace(table, seed=session.seed).nets, 1, gap_scale=2)
+        measure = Measure(replace(table, seed=session.seed).measure, 1, gap_scale=2)
         return Comparison(measure, table.labels, field_size).produce(session, count)
 
     return Work(report, produce, options, {**table.identity, "field": field is not None})

@@ -14,6 +14,8 @@ from ..runs.work import Command, Direct, RunOptions, Work, checked, new_report
 from .rules import HAND_SIZE, Rules, RulesSource
 from .scoring import KINDS, Ranking, ranking_of
 
+METHOD = choice("auto", "exact", "sample")
+
 
 @Command
 def score(
@@ -50,11 +52,12 @@ def odds(
 ) -> Work:
     """The odds of being dealt each holding, best first; with `players`, of its being the best at the table."""
     rules, by, options = Rules.load(rules), choice("points", "kind").read("by", by), checked(run)
+    method = METHOD.read("method", method)
     if players is not None:
         from .showdown.best_holding import best_holding_odds
 
         return best_holding_odds(rules, by, players, method, samples, options)
-    if choice("auto", "exact", "sample").read("method", method) == "sample":
+    if method == "sample":
         raise InputError("the odds of a dealt hand are always exact; --method sample needs --players")
     holdings = ranking_of(rules).holdings[::-1]
 

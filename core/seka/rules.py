@@ -79,8 +79,12 @@ class Rules(Settings):
         return len(SUITS) * len(self.ranks) + (self.joker is not None and self.joker[0] not in self.ranks)
 
     @property
+    def most_players(self) -> int:
+        return self.deck_size // HAND_SIZE
+
+    @property
     def table_sizes(self) -> Kind:
-        return whole(2, self.deck_size // HAND_SIZE)
+        return whole(2, self.most_players)
 
     @property
     def largest_bet(self) -> int:

@@ -80,8 +80,8 @@ class Table(Seated[Rules, Play]):
         kernel.play(self.setup, lineup, numbers, scratch("seka", BLOCK, 1), outcome, log)
         return outcome
 
-    def nets(self, numbers: Array, lineup: Array) -> Array:
-        return self.play(numbers, lineup).net
+    def measure(self, numbers: Array, lineup: Array) -> tuple[Array, int]:
+        return self.play(numbers, lineup).net, 0
 
     def records(self, numbers: Array, lineup: Array) -> list[Record]:
         """Each hand as the log writes it."""

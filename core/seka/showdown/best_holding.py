@@ -9,11 +9,11 @@ from ...report import PROVENANCE, Row
 from ...runs.jobs import run_length
 from ...runs.session import Session
 from ...runs.work import Work, new_report
-from ..rules import HAND_SIZE, Rules
+from ..rules import Rules
 from ..scoring import KINDS, Ranking, ranking_of
 from .enumeration import Enumeration
 from .matchup import Matchup
-from .methods import METHOD, SECONDS, table_sizes, too_slow
+from .methods import SECONDS, table_sizes, too_slow
 from .ranges import ANYONE
 from .sweep import Sweep
 
@@ -32,8 +32,8 @@ def _groups(ranking: Ranking, by: str) -> list[tuple[Row, tuple[int, ...]]]:
 def best_holding_odds(
     rules: Rules, by: str, players: int | str, method: str, samples: Count | None, options: dict[str, Any]
 ) -> Work:
-    ranking, method = ranking_of(rules), METHOD.read("method", method)
-    sizes: list[int] = table_sizes(rules.deck_size // HAND_SIZE).read("players", players)
+    ranking = ranking_of(rules)
+    sizes: list[int] = table_sizes(rules.most_players).read("players", players)
     count, groups = run_length("samples", samples, options), _groups(ranking, by)
     tables = {size: Matchup(ranking, (ANYONE,) * size) for size in sizes}
     enumerated = [size for size in sizes if size <= MOST_ENUMERATED and method != "sample"]

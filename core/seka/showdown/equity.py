@@ -19,11 +19,12 @@ from ...runs.session import Session
 from ...runs.work import Command, RunOptions, Work, checked, new_report
 from ..betting import House, rake
 from ..deck import mask_of
+from ..hands import METHOD
 from ..rules import HAND_SIZE, Rules, RulesSource
 from ..scoring import Ranking, ranking_of
 from ..symmetry import hand_classes
 from .matchup import Matchup
-from .methods import METHOD, SECONDS, Answer, plan, table_sizes
+from .methods import SECONDS, Answer, plan, table_sizes
 from .ranges import ANYONE, Player, count_cards, read_players
 
 COLUMNS = ("players", "player", "hand", "win", "tie", "lose", "equity", "equity_se", "method", *PROVENANCE)
@@ -110,6 +111,8 @@ def equity(
     refuse_both(file=file, all=charts)
     if bool(named) == (file is not None) and not charts:
         raise InputError("give the hands, as in AhKh7d random, or --file, or --all")
+    if by == "holding" and not charts:
+        raise InputError("--by holding groups the chart of all hands; add --all")
     with blaming("--dead"):
         dead_cards = tuple(ranking.deck.read_known(dead))
     count, method = run_length("samples", samples, options), METHOD.read("method", method)
@@ -176,8 +179,7 @@ def _answer_file(work: Work, question: Question, hand_list: HandList) -> None:
     content, count = hashlib.sha256(), 0
     for entry in hand_list:
         with hand_list.blaming(entry):
-            named = read_players([entry.cards], question.ranking)
-            Matchup(question.ranking, tuple(named), question.dead)
+            tables(entry.cards)
         content.update(entry.cards.encode() + b"\n")
         count += 1
     work.identity["file"] = content.hexdigest()[:12]

@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import partial
 
 from ...errors import InputError
-from ...inputs.values import Kind, choice, whole
+from ...inputs.values import Kind, whole
 from ...report import Row
 from ...runs.session import Session
 from ..rules import HAND_SIZE
@@ -13,7 +13,6 @@ from .enumeration import Enumeration
 from .matchup import Chances, Matchup
 from .sweep import Sweep
 
-METHOD = choice("auto", "exact", "sample")
 SECONDS = {"auto": 1.5, "exact": 90.0, "sample": 0.0}  # the most that an exact answer may be expected to take
 NO_NEED_TO_SWEEP = 0.3  # seconds; a sweep must first load numba
 FEW_SAMPLES = 1000

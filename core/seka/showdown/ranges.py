@@ -82,14 +82,23 @@ def _is_range(word: str) -> bool:
     return bool(_LIKE_A_RANGE.fullmatch(word.lower()))
 
 
+def _is_term(word: str) -> bool:
+    return _is_range(word) and word.lower() != RANDOM
+
+
 def _words(text: str, ranking: Ranking) -> list[str]:
     """Split at spaces and commas, but keep together the terms of a range, and a text that is one hand."""
     words: list[str] = []
+    joins_terms = parts_players = False
     for gap, piece in _PIECES.findall(text.replace("–", "-")):
-        if words and "," in gap and _is_range(piece) and _is_range(words[-1]):
+        terms = sum(map(_is_term, [*words[-1:], piece])) if words and "," in gap else 0
+        joins_terms, parts_players = joins_terms or terms == 2, parts_players or terms == 1
+        if terms == 2:
             words[-1] += "," + piece
         elif piece.lower() not in ("vs", "vs."):
             words.append(piece)
+    if joins_terms and parts_players:
+        raise InputError(f"the commas in {show(text)} are ambiguous; put spaces between players, and commas in a range")
     if not words or (_is_range(words[-1]) and text.strip().endswith(",")):
         raise InputError(f"{show(text)} is not a hand or a whole range, such as AhKh7d, random or 21+,trips")
     is_one_hand = not any(map(_is_range, words)) and len(ranking.deck.read(words, unknown_allowed=True)) == HAND_SIZE
@@ -123,10 +132,10 @@ def _read_range(text: str, ranking: Ranking) -> Player:
 
 
 def _holdings(term: str, ranking: Ranking) -> Iterator[int]:
-    if term in (*KINDS, RANDOM):
-        chosen = [term in (each.kind, RANDOM) for each in ranking.holdings]
+    if term in KINDS:
+        chosen = [term == each.kind for each in ranking.holdings]
     elif not (match := _POINTS.fullmatch(term)):
-        raise unknown("term", term, [*KINDS[::-1], RANDOM, "21+", "17-20", "22"])
+        raise unknown("term", term, [*KINDS[::-1], "21+", "17-20", "22"])
     elif match[2]:
         chosen = ranking.at_least(int(match[1]))
     else:
