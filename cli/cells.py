@@ -33,12 +33,12 @@ def plain(value: object) -> str:
     return text if text.isprintable() else "".join(letter if letter.isprintable() else " " for letter in text)
 
 
-def _decimals(figures: list[tuple[float, float]]) -> int:
+def _decimals(figures: list[tuple[float, float]], most_if_exact: int) -> int:
     """Enough for two digits of a typical error or, where all is exact, of the smallest figure."""
     if errors := sorted(error for _, error in figures if error):
         return min(_MOST_DECIMALS, max(0, 1 - math.floor(math.log10(errors[len(errors) // 2]))))
     smallest = min((abs(value) for value, _ in figures if value), default=1)
-    return min(4, max(2, 1 - math.floor(math.log10(smallest))))
+    return min(most_if_exact, max(2, 1 - math.floor(math.log10(smallest))))
 
 
 def column(name: str, rows: Sequence[Row], plus_minus: str, title: str | None = None) -> Column:
@@ -48,7 +48,8 @@ def column(name: str, rows: Sequence[Row], plus_minus: str, title: str | None = 
         for index, (row, scale) in enumerate(zip(rows, scales))
         if isinstance(row.get(name), float)
     }
-    decimals = _decimals(list(figures.values()))
+    counted = name == "probability" and "hands" in rows[0]
+    decimals = _decimals(list(figures.values()), 4 if counted or max(scales) == 1 else 2)
     errors = {index: f"{error:,.{decimals}f}" for index, (_, error) in figures.items() if error}
     room = max(map(len, errors.values()), default=0)
     cells = [plain(row.get(name)) for row in rows]

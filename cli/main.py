@@ -29,6 +29,13 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
         return getattr(import_module(f".{_HOMES[name]}", __package__), _HOMES[name]) if name in _HOMES else None
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in _HOMES and not ctx.resilient_parsing:
+            ctx.fail(f"{args[0]!r} is not a game or a command; start with golf or seka, as in: cardodds seka equity.")
+        return super().resolve_command(ctx, args)
+
     def invoke(self, ctx: click.Context) -> None:
         try:
             super().invoke(ctx)

@@ -71,6 +71,10 @@ class Destination:
         if work.report.rows:
             self.write_report(work.report, _speed(work, time.perf_counter() - started))
         if not work.report.meta["complete"]:
+            if self.path and (work.report.rows or self.streams) and "complete" in work.report.columns:
+                click.echo(f"{self.path} holds partial results.", err=True)
+            if self.written.get("checkpoint"):
+                click.echo("The same command resumes from the checkpoint.", err=True)
             raise KeyboardInterrupt
 
     def write_report(self, report: Report, speed: str = "") -> None:

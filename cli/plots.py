@@ -1,5 +1,6 @@
 """The natural chart of a report."""
 
+import re
 import textwrap
 from collections import defaultdict
 from importlib.util import find_spec
@@ -18,13 +19,14 @@ MOST_TICKS = 45
 _FIGURES = {
     "probability": "probability",
     "equity": "equity",
-    "edge": "edge, a hand",
-    "mean_score": "mean score, points a hand",
-    "mean_net": "mean net, chips a hand",
+    "edge": "edge, of the first named over the second",
+    "mean_score": "mean score, in points a hand",
+    "mean_net": "mean net, in chips a hand",
     "win_share": "share of wins",
-    "value": "value",
-    "loss": "loss, points a hand",
+    "value": "mean, a hand",
+    "loss": "loss, in points a hand",
 }
+_NAMES = ("strategy", "opponent", "rules")
 
 
 class Layout(NamedTuple):
@@ -52,32 +54,41 @@ def _layout(report: Report, rows: list[Row]) -> Layout:
     swept = varying(*report.meta.get("swept", ()))
     y = next(name for name in _FIGURES if name in report.columns)
     who = varying("player", "hand") if y == "equity" else varying("player", "strategy", "opponent")
-    if outcome := varying("score", "kind", "points", "figure"):
+    if outcome := varying("score", "kind", "points"):
         return Layout(outcome, y, varying(*swept, "players", *(who if y != "equity" else ())))
     if along := varying(*swept, "players"):
         numeric = [name for name in along if all(isinstance(row[name], int | float) for row in rows)]
         x = max(numeric or along, key=lambda name: len({row[name] for row in rows}))
-        who = tuple(name for name in who if name != "strategy" or "player" not in report.columns)
         return Layout((x,), y, tuple(name for name in (*along, *who) if name != x))
-    return Layout(
-        who or tuple(name for name in ("strategy", "opponent") if name in report.columns) or report.columns[:1], y, ()
-    )
+    named = tuple(name for name in ("strategy", "opponent") if name in report.columns)
+    return Layout(who or named or report.columns[:1], y, ())
 
 
 def _rows_to_draw(report: Report) -> list[Row]:
     """Over several table sizes, leave out the players who only fill the larger ones."""
-    if "player" not in report.columns or len({row.get("players") for row in report.rows}) == 1:
-        return report.rows
-    seats = min(int(row["players"]) for row in report.rows)
-    return [
-        row for row in report.rows if row["player"] <= seats and (row["player"] == 1 or row.get("hand") != "random")
-    ]
+    rows = report.rows
+    if "player" in report.columns and len({row.get("players") for row in rows}) > 1:
+        seats = min(int(row["players"]) for row in rows)
+        rows = [
+            row
+            for row in rows
+            if row["player"] == 1 or (1 < (row["player"] or 0) <= seats and row.get("hand") != "random")
+        ]
+    if swept := report.meta.get("swept"):  # names that repeat a swept value would split each line into dots
+        rows = [row | {name: _unswept(row, name, swept) for name in _NAMES if row.get(name)} for row in rows]
+    return rows
+
+
+def _unswept(row: Row, name: str, swept: list[str]) -> str:
+    values = "|".join(re.escape(str(row[key]).lower()) for key in swept)
+    keys = "|".join(map(re.escape, swept))
+    return re.sub(rf"[:, ]({keys})=({values})(\.0)?(?=$|[, ])", "", row[name])
 
 
 def _name(row: Row, names: tuple[str, ...]) -> str:
     if "opponent" in names:
         return " v ".join(str(row[name]) for name in names)
-    bare = ("kind", "points", "strategy", "hand", "figure", "lineup")
+    bare = ("kind", "points", "hand", "figure", "lineup", *_NAMES)
     joint = " " if names == ("kind", "points") else ", "
     return joint.join(str(row[name]) if name in bare else f"{name} {row[name]}" for name in names)
 
@@ -110,9 +121,7 @@ def _draw_panel(axes: Any, rows: list[Row], layout: Layout) -> None:
         axes.set_xticks(
             [ticks[label] for label in shown], shown, rotation=45 * tilted, ha="right" if tilted else "center"
         )
-    if 1 < len(series) <= MOST_NAMED_SERIES:
-        axes.legend(fontsize="small", frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
-    title = "edge, share of matches" if layout.y == "edge" and scale > 1 else _FIGURES[layout.y]
+    title = ("figure" not in layout.x and rows[0].get("figure")) or _FIGURES[layout.y]
     axes.set(xlabel=", ".join(layout.x), ylabel=title + " (%)" * (scale > 1))
     axes.grid(axis="y", alpha=0.3)
     axes.set_axisbelow(True)
@@ -128,7 +137,7 @@ def _caption(report: Report) -> str:
         else "Exact."
     )
     partial = " Partial results." if report.meta.get("complete") is False else ""
-    return textwrap.fill(f"Rules: {'; '.join(rules[:3])}{'; and others' * (len(rules) > 3)}. {method}{partial}", 130)
+    return f"Rules: {'; '.join(rules[:3])}{'; and others' * (len(rules) > 3)}. {method}{partial}"
 
 
 def draw(report: Report, path: str) -> None:
@@ -137,17 +146,21 @@ def draw(report: Report, path: str) -> None:
 
     rows = _rows_to_draw(report)
     layout = _layout(report, rows)
-    rows = [row for row in rows if row[layout.y] is not None]  # a sweep over --by has rows of several shapes
-    panels = [[row for row in rows if is_share(layout.y, row) == shares] for shares in (False, True)]
+    panels = defaultdict(list)  # shares stand apart from amounts, and in a sweep each figure has its own panel
+    for row in rows:
+        if row[layout.y] is not None:  # a sweep over --by has rows of several shapes
+            panels[is_share(layout.y, row) if layout.x == ("figure",) else row.get("figure")].append(row)
+    hands = report.meta["options"].get("hands")
+    subject = f" of {' v '.join(hands)}" if isinstance(hands, list) and hands else ""
+    game = report.meta.get("runs", report.meta["command"]).split()[0].capitalize()
+    left_out = " Players who only fill a table are not drawn." * (len(rows) < len(report.rows))
     with rc_context({"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "cardodds"}):
-        figure = Figure(figsize=(9, 5), dpi=110, layout="constrained")
-        panels = [panel for panel in panels if panel]
-        for axes, panel in zip(figure.subplots(1, len(panels), squeeze=False)[0], panels):
-            _draw_panel(axes, panel, layout)
-        hands = report.meta["options"].get("hands")
-        subject = f" of {' v '.join(hands)}" if isinstance(hands, list) and hands else ""
-        game = report.meta.get("runs", report.meta["command"]).split()[0].capitalize()
+        figure, across = Figure(figsize=(9, 5), dpi=110, layout="constrained"), min(len(panels), 3)
+        for place, panel in enumerate(panels.values(), 1):
+            _draw_panel(axes := figure.add_subplot(-(-len(panels) // across), across, place), panel, layout)
+        if 1 < len((series := axes.get_legend_handles_labels())[0]) <= MOST_NAMED_SERIES:
+            figure.legend(*series, loc="outside right center", fontsize="small", frameon=False)
         figure.suptitle(f"{game}: {_FIGURES[layout.y].split(',')[0]}{subject} by {' and '.join(layout.x)}")
-        figure.supxlabel(_caption(report), fontsize="small", color="dimgray")
+        figure.supxlabel(textwrap.fill(_caption(report) + left_out, 130), fontsize="small", color="dimgray")
         with replacing(path) as file:
             figure.savefig(file, format=suffix(path), metadata={"Date": None} if suffix(path) == "svg" else None)

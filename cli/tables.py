@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, islice
+from itertools import groupby, islice, takewhile
 from typing import TextIO
 
 from tabulate import tabulate
@@ -17,6 +17,7 @@ TEXT_WIDTH = 100
 BAR_WIDTH = 30
 
 _FOR_PROGRAMS = {*PROVENANCE, "samples", "unfinished"}
+_KEYS = ("player", "hand", "strategy", "opponent", "kind", "points", "score", "after")
 _SAID_IN_A_NOTE = {"golf solve": {"loss"}}
 _PADDING = "\ue000"
 _EIGHTHS = " ▏▎▍▌▋▊▉█"
@@ -123,21 +124,34 @@ def _render(columns: list[Column], style: str) -> str:
 
 
 def _width(columns: list[Column]) -> int:
-    lines = ([each.title + "  ", *"\n".join(each.cells).split("\n")] for each in columns)
+    lines = (
+        [*(line + "  " for line in each.title.split("\n")), *"\n".join(each.cells).split("\n")] for each in columns
+    )
     return sum(max(map(len, each)) + 2 for each in lines) - 2
 
 
+def _wrapped(column: Column, width: int) -> Column:
+    return column._replace(cells=[textwrap.fill(cell, max(width, 1)) for cell in column.cells])
+
+
 def _fitted(columns: list[Column], width: int | None) -> Iterator[list[Column]]:
-    """Wrap a last column of prose. If it is still too wide, split it into tables that repeat the first column."""
+    """Wrap a last column of prose. If it is still too wide, wrap the titles, then split it into tables."""
     last, spare = columns[-1], (width or TEXT_WIDTH) - _width(columns[:-1]) - 2
     if last.title in ("description", "play"):
-        cells = [textwrap.fill(cell, max(spare, min(20, (width or TEXT_WIDTH) // 2))) for cell in last.cells]
-        columns = [*columns[:-1], last._replace(cells=cells)]
-    part = columns[:1]
-    for each in columns[1:]:
-        if width and len(part) > 1 and _width([*part, each]) > width:
+        columns = [*columns[:-1], _wrapped(last, max(spare, min(20, (width or TEXT_WIDTH) // 2)))]
+    if width and _width(columns) > width:
+        columns = [each._replace(title=each.title.replace(" ", "\n", 1)) for each in columns]
+        columns = [_wrapped(each, width // 3) if each.title == "after" else each for each in columns]
+    keys = columns[:1]
+    for each in takewhile(lambda each: each.title in _KEYS, columns[1:]):
+        if _width([*keys, each]) > (width or 0) * 3 // 4:
+            break
+        keys = [*keys, each]
+    part = keys
+    for each in columns[len(keys) :]:
+        if width and len(part) > len(keys) and _width([*part, each]) > width:
             yield part
-            part = columns[:1]
+            part = keys
         part = [*part, each]
     yield part
 

@@ -84,7 +84,7 @@ def test_a_table_shows_intervals_and_a_footer(cli):
 
 
 def test_a_table_never_rounds_a_chance_to_impossible(cli):
-    assert " <0.0001%" in cli("seka equity 9hTdJs --players 4").out
+    assert " <0.01%" in cli("seka equity 9hTdJs --players 4").out
 
 
 def test_exact_rows_and_fractions(cli):
@@ -115,6 +115,7 @@ def test_rules_print_as_a_file_that_reads_back(cli):
         ("golf simulate --players 29", "2 to 28"),
         ("golf simulate -s flip -s flip -s flip --players 2", "3 strategies"),
         ("golf simulate -s lookahed", "Did you mean lookahead"),
+        ("golf simulate -s flip,chart", "-s A -s B"),
         ("golf simulate -s threshold:tak=4", "Did you mean take"),
         ("golf simulate -s threshold:take", "key=value"),
         ("golf simulate --seed -1", "seed"),

@@ -115,7 +115,8 @@ def test_auto_samples_what_exact_refuses():
 
 
 @pytest.mark.parametrize(
-    "hands", [["Ah", "Kh", "7d", "21+"], "Ah Kh 7d 21+", ["ah,kh,7D", "21+, trips"], "AhKh7d vs 21+"]
+    "hands",
+    [["Ah", "Kh", "7d", "21+"], "Ah Kh 7d 21+", ["ah,kh,7D", "21+, trips"], "AhKh7d vs 21+", ["AhKh7d", "vs", "21+"]],
 )
 def test_ways_to_write_one_showdown(hands):
     assert exact(hands)[0][2] == Fraction(419, 1752)

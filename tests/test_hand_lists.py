@@ -108,7 +108,7 @@ def test_what_is_ambiguous_is_said_and_columns_settles_it(tmp_path):
         ("Тh Кh 7с\nQs Qd Qc\n", "line 1: .*Cyrillic"),
         ("cards\nnothing\nQs Qd Qc\n", "line 2: .*'nothing'"),
         ('note,cards\n"a\nb",Ah Kh 7d\n\nc,Ah Ah Kd\n', "line 5: Ah appears twice"),
-        ("note,cards\na,Ah Kh 7d\nb,\n", "line 3: .*is 0"),
+        ("note,cards\na,Ah Kh 7d\nb,\n", "line 3: this row has no cards"),
         ('note,cards\na,Ah Kh 7d\n"b,Qs Qd Qc\n', "line 3: a quote"),
         ("note,cards\na,Ah Kh 7d\nb,Qs Qd Qc,extra\n", "line 3: 3 cells"),
         ("Ah Kh 7d\n" * 500 + "Ah" * 60_000, "line 501: longer than the limit"),

@@ -226,7 +226,7 @@ def test_advice_before_looking_is_the_best_response(saved):
     ("history", "message"),
     [
         ("call", r"move 1 .*'call'.* blind, fold, bet=10\.\.100"),
-        ("bet=20 raise=30", r"move 2 .*raise=40\.\.100"),
+        ("Bet 20, raise to 30", r"move 2 .*raise=40\.\.100"),
         ("bet=10 blind", "move 2"),
         ("bet=10 fold call", "after the hand has ended"),
         ("bet=10 fold", "ends the hand"),

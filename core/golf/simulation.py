@@ -100,6 +100,8 @@ def simulate(
     shape = {"by": by, "rotate": rotate} if matches is None else {}
     columns = COLUMNS[by] if matches is None else match_play.COLUMNS
     report = new_report("simulate", columns, rules, strategies=table.labels, **{unit: count}, **shape)
+    if matches is None and rules != rules.for_strategies():
+        report.note("target and holes apply only to --matches; these are single hands.")
 
     def produce(session: Session) -> Iterator[Row]:
         seeded = replace(table, seed=session.seed)

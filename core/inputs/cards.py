@@ -37,8 +37,8 @@ def parse_cards(cards: Cards) -> list[str]:
         pieces = _CARD.findall(lowered)
         if "".join(pieces) != lowered:
             raise InputError(
-                f"cannot read {show(word)} as cards: write a rank (2-10, T, J, Q, K, A) "
-                "and a suit (c, d, h, s), as in Ah or 10c"
+                f"cannot read {show(word)} as cards: the ranks are A, 2-10, T, J, Q and K, the suits c, d, h and s, "
+                "as in Ah or 10c; xx is an unknown card"
             )
         found += [_SPELLINGS[piece] for piece in pieces]
     return found

@@ -44,6 +44,8 @@ class HandList:
             cells += [""] * (layout.width - len(cells))
             cards = [cells[column] for column in layout.card_columns]
             entry = Entry(line, " ".join(cards), [cells[column] for column in layout.other_columns])
+            if not entry.cards.strip():
+                raise InputError(f"{self._path}, line {line}: this row has no cards; remove it, or fill it in")
             if self._reader.several:
                 with self.blaming(entry):
                     self._check_places(cards)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Generic, TypeVar
 
-from ..errors import InputError, blaming, unknown
+from ..errors import InputError, blaming, show, unknown
 from ..inputs.scripts import Function, load_function
 from ..inputs.settings import Settings
 from ..inputs.specs import Builtin, Spec, StrategySpec, label, parse_spec
@@ -54,6 +54,8 @@ class Roster(Generic[R, P]):
 
     def _builtin(self, spec: Spec, rules: R, players: int) -> Any:
         if (builtin := self.builtins.get(spec.name.lower())) is None:
+            if set(spec.name.lower().replace(" ", "").split(",")) <= set(self.builtins):
+                raise InputError(f"{show(spec.name)} is several strategies; name each on its own, as in -s A -s B")
             raise unknown("strategy", spec.name, [*self.builtins, "FILE.py"])
         with blaming(spec.name):
             for key in spec.options:

@@ -58,7 +58,7 @@ class Deck:
 
     def check_distinct(self, cards: list[int]) -> None:
         if len(set(cards)) < len(cards):
-            refuse_repeats(self.names[card] for card in cards)
+            refuse_repeats("the joker " * (card == self.joker) + self.names[card] for card in cards)
 
     def _why_not(self, name: str) -> str:
         if name == UNKNOWN:

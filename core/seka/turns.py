@@ -3,7 +3,7 @@
 from ..engine.arrays import Array
 from ..engine.choosing import choose
 from ..engine.dealing import address, below, draw, happens
-from ..engine.jit import helper, i32, u8, u32
+from ..engine.jit import helper, i32, i64, u8, u32
 from ..engine.lanes import LANES, Block, copy, fill, pick
 from . import betting, play, situations
 from .betting import ANY, BLIND, FOLD, MOVE_BITS, NO_MOVE, OPEN, RAISE
@@ -30,7 +30,7 @@ def bet_out(block: Block, setup: Setup, lineup: Array, replay: int, keeps_figure
         fill(block.stake[seat], i32(0))
     fill(block.row[0], u32(0))
     fill(block.row[1], u32(0))
-    turn, blinds = 0, replay == 0
+    turn, blinds = i64(0), replay == 0  # with a literal 0, numba would compile each helper twice
     while _start_turn(block, turn % players):
         round_index, seat = divmod(turn, players)
         strategy, late = lineup[seat], round_index >= stakes.rounds

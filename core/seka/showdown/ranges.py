@@ -26,6 +26,7 @@ from ..scoring import KINDS, Ranking
 RANDOM = "random"
 WEIGHT = exact_decimal(0, 1000)
 
+_VERSUS = ("vs", "vs.")
 _POINTS = re.compile(r"(\d{1,3})(?:(\+)|-(\d{1,3}))?", re.ASCII)
 _LIKE_A_RANGE = re.compile(r"\d+(?:[+:,-].*)?|(?!joker)(?![2-9tjqka][cdhs])(?!xx)[a-z][a-z-]{3,}.*", re.ASCII)
 _PIECES = re.compile(r"([\s,;]*)([^\s,;]+)")
@@ -56,7 +57,7 @@ ANYONE = Player(RANDOM)
 def read_players(texts: Sequence[str], ranking: Ranking) -> list[Player]:
     """Single cards in a row are read three at a time."""
     players, loose = [], list[int | None]()
-    for word in (word for text in texts for word in _words(text, ranking)):
+    for word in (word for text in texts if text.lower() not in _VERSUS for word in _words(text, ranking)):
         cards = [] if _is_range(word) else ranking.deck.read(word, unknown_allowed=True)
         if loose and len(cards) != 1:
             break
@@ -95,7 +96,7 @@ def _words(text: str, ranking: Ranking) -> list[str]:
         joins_terms, parts_players = joins_terms or terms == 2, parts_players or terms == 1
         if terms == 2:
             words[-1] += "," + piece
-        elif piece.lower() not in ("vs", "vs."):
+        elif piece.lower() not in _VERSUS:
             words.append(piece)
     if joins_terms and parts_players:
         raise InputError(f"the commas in {show(text)} are ambiguous; put spaces between players, and commas in a range")
@@ -112,7 +113,7 @@ def count_cards(text: str) -> int:
         name = piece.partition(":")[0]
         if name in (RANDOM, *KINDS) or _POINTS.fullmatch(name):
             count += 0 if piece.isdigit() else HAND_SIZE
-        elif piece not in ("vs", "vs."):
+        elif piece not in _VERSUS:
             count += count_suited_cards(piece)
     return count
 

@@ -68,7 +68,9 @@ def advise(
     note_split_ties(report, rules)
     holds = meetings * reach
     if holds.sum() < SELDOM * meetings.sum():
-        report.note(f"{strategy.label} almost never plays this history, so its holdings here are a weak guide.")
+        report.note(
+            f"{strategy.label} almost never plays this history, so trust neither its holdings nor these values."
+        )
 
     def values() -> list[tuple[Move, float]]:
         tree, played = opponent.lay_out(1 - seat, here.state, here.history)

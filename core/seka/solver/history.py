@@ -1,4 +1,4 @@
-"""A heads-up history as users write it: `blind call raise=20`. Looking is implied."""
+"""A heads-up history as users write it: `blind call raise=20` or `bet 10, raise 20`. Looking is implied."""
 
 import re
 
@@ -17,7 +17,9 @@ def read_history(text: str, headsup: HeadsUp) -> list[Node]:
     def play(move: Move) -> None:
         points.append(Node(headsup.after(points[-1].state, move), (*points[-1].history, move), range(0)))
 
-    words = re.sub(r"\s*=\s*", "=", " ".join(text.lower().replace(",", " ").split())).split()
+    words = re.sub(
+        r"\s*=\s*|(?<=[a-z]) (?:to )?(?=\d|min|max)", "=", " ".join(text.lower().replace(",", " ").split())
+    ).split()
     for number, word in enumerate(words, 1):
         before = points[-1].state
         if before.is_over:
