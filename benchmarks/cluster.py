@@ -11,7 +11,7 @@ from measuring import in_turn, seconds, show, show_machine
 
 from cardodds import golf
 
-HANDS = 2_000_000_000
+HANDS = 1_000_000_000
 
 
 def speed(**where: Any) -> float:

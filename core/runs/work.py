@@ -81,10 +81,12 @@ class Work:
         return self._in_column_order(self.produce(session))
 
     def _in_column_order(self, rows: Iterable[Row]) -> Iterator[Row]:
-        """Rows that used chance carry the seed already."""
+        """Rows that used chance carry the seed already. Keys that are not columns are dropped."""
         usual = {"rules": self.report.meta.get("rules"), "version": VERSION, "complete": True}
         blank = {column: usual.get(column) for column in self.report.columns}
-        return ({column: row.get(column, cell) for column, cell in blank.items()} for row in rows)
+        for row in rows:
+            whole = blank | row
+            yield whole if len(whole) == len(blank) else {column: whole[column] for column in blank}
 
     def stream(self) -> Iterator[Row]:
         """Do the work a row at a time, for results too long to hold. Ctrl-C ends it with `complete` false."""
