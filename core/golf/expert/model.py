@@ -40,14 +40,19 @@ def build(rules: Rules, players: int, spite: float | None) -> Expert:
     solved = lookahead(rules, players)
     layouts = [turn_layout(turn) for turn in range(SLOTS)]
     model = Model(
-        np.concatenate([join_turns([turn.before for turn in solved.values]), score_table(rules)]),
-        _outlook(solved, rules.peek),
-        solved.piles[-1],
+        _rounded(np.concatenate([join_turns([turn.before for turn in solved.values]), score_table(rules)])),
+        _rounded(_outlook(solved, rules.peek)),
+        _rounded(solved.piles[-1]),
         _stacked([layout.down for layout in layouts]),
         _stacked([layout.without for layout in layouts]),
         _stacked([layout.raised for layout in layouts]),
     )
     return Expert(float(players == 2) if spite is None else spite, model)
+
+
+def _rounded(values: Array) -> Array:
+    """NumPy's sums differ in their last bits between processors, and that must not decide a tie."""
+    return np.asarray(np.round(values, 7))
 
 
 def _outlook(solved: Lookahead, peek: int) -> Array:
