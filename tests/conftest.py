@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from cardodds.cli.main import main
-from helpers import csv_rows
+from helpers import CHILDREN, csv_rows
 
 pytest.register_assert_rewrite("twins")
 
@@ -14,6 +14,15 @@ _COMMON = {"deadline": None, "database": None, "suppress_health_check": list(Hea
 settings.register_profile("quick", max_examples=60, derandomize=True, **_COMMON)
 settings.register_profile("long", max_examples=5000, **_COMMON)
 settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def no_child_outlives_its_test():
+    """An endless run left by a failed test would starve all the tests after it."""
+    yield
+    while CHILDREN:
+        with CHILDREN.pop() as child:
+            child.kill()
 
 
 class Result(NamedTuple):

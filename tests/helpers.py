@@ -11,11 +11,13 @@ ROOT = Path(__file__).parent.parent
 GOLF_EXAMPLE = str(ROOT / "docs" / "examples" / "golf_strategy.py")
 SEKA_EXAMPLE = str(ROOT / "docs" / "examples" / "seka_strategy.py")
 PROGRAM = [sys.executable, "-m", "cardodds.cli"]
+CHILDREN = []  # those that the current test has started
 
 
 def start(*arguments, env=None, **options):
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8", **options}
-    return subprocess.Popen([*PROGRAM, *map(str, arguments)], env=os.environ | (env or {}), **options)
+    CHILDREN.append(subprocess.Popen([*PROGRAM, *map(str, arguments)], env=os.environ | (env or {}), **options))
+    return CHILDREN[-1]
 
 
 def run(*arguments, **options):

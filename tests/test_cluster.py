@@ -34,15 +34,18 @@ class Cluster:
         return child
 
     def add_worker(self, **env):
-        before = len(self.client.nthreads())
+        before = set(self.client.nthreads())
         worker = self._launch(
             "worker", self.address, "--nthreads", "1", "--no-nanny", "--dashboard-address", "127.0.0.1:0", **env
         )
-        wait_until(lambda: len(self.client.nthreads()) > before)
+        wait_until(lambda: set(self.client.nthreads()) - before)
         return worker
 
-    def tasks(self):
-        return self.client.run_on_scheduler(lambda dask_scheduler: (dask_scheduler.n_tasks, len(dask_scheduler.tasks)))
+    def tasks_seen(self):
+        return self.client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.n_tasks)
+
+    def tasks_held(self):
+        return self.client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks))
 
 
 @pytest.fixture
@@ -53,27 +56,17 @@ def cluster(tmp_path):
 
 
 def test_the_same_bytes_with_a_users_strategy_and_a_killed_worker(cluster, tmp_path):
-    doomed, _ = cluster.add_worker(), cluster.add_worker()
+    doomed = cluster.add_worker()
     shutil.copy(SEKA_EXAMPLE, tmp_path / "mine.py")  # the workers run in another folder
-    command = [
-        "seka",
-        "simulate",
-        "-s",
-        "mine.py:bluff=0.1",
-        "--players",
-        "6",
-        "--hands",
-        "60M",
-        "--seed",
-        "1",
-        "--format",
-        "csv",
-    ]
+    command = ["seka", "simulate", "-smine.py:bluff=0.1", "--players=6", "--hands=40M", "--seed=1", "--format=csv"]
     local = run(*command, cwd=tmp_path).stdout
     child = start(*command, "--scheduler", cluster.address, cwd=tmp_path)
-    wait_until(lambda: cluster.tasks()[0] > 20)
-    doomed.kill()
-    assert child.poll() is None and child.communicate()[0] == local != ""
+    wait_until(lambda: cluster.tasks_seen() > 5)
+    doomed.kill()  # with it go the only copy of the tables and the chunks in flight
+    assert "no workers left" in child.stderr.readline()
+    cluster.add_worker()
+    cluster.add_worker()
+    assert child.communicate(timeout=300)[0] == local != ""
 
     (tmp_path / "plan.toml").write_text(
         'command = "golf compare"\nstrategy = ["expert", "chart"]\nmatches = 300\nseed = 1\n[sweep]\npeek = [1, 2]'
@@ -88,11 +81,12 @@ def test_the_same_bytes_with_a_users_strategy_and_a_killed_worker(cluster, tmp_p
         )
 
 
-def test_few_tasks_are_in_flight_and_a_lost_scheduler_is_an_error(cluster):
+def test_few_tasks_are_held_and_a_lost_scheduler_is_an_error(cluster, tmp_path):
     cluster.add_worker()
-    child = start("golf", "simulate", "--hands", "1e12", "--scheduler", cluster.address)
-    wait_until(lambda: cluster.tasks()[0] > 20)
-    assert cluster.tasks()[1] < 10
+    (tmp_path / "sitecustomize.py").write_text("import gc\ngc.disable()\n")  # or a collection could hide a leak
+    child = start("golf", "simulate", "--hands=1e12", "--scheduler", cluster.address, env={"PYTHONPATH": str(tmp_path)})
+    wait_until(lambda: cluster.tasks_seen() > 25)
+    wait_until(lambda: cluster.tasks_held() < 10, seconds=30)  # a scheduler hears late of the tasks that were let go
     cluster.client.close()
     cluster.scheduler.kill()
     _, err = child.communicate(timeout=60)

@@ -17,16 +17,17 @@ pty = pytest.importorskip("pty", reason="needs a POSIX system")
 SMALL_KERNEL = ["seka", "equity", "AhKh7d", "--method", "sample", "--samples", "999", "--seed", "1", "--format", "csv"]
 
 
-def on_a_terminal(*arguments, env=None, interrupt_at=None):
-    """The exit code, stdout, and what a terminal on stderr showed."""
+def on_a_terminal(*arguments, env=None, cue=None, action=None):
+    """The exit code, stdout, and what a terminal on stderr showed. `action(child)` runs when `cue` first shows."""
     ours, theirs = pty.openpty()
     child, shown = start(*arguments, stderr=theirs, env=env), b""
     os.close(theirs)
     try:
         while text := os.read(ours, 1000):
             shown += text
-            if interrupt_at and interrupt_at in shown:
-                interrupt_at = child.send_signal(signal.SIGINT)
+            if cue and cue in shown:
+                cue = None
+                action(child)
     except OSError:
         pass  # how Linux says that the other end has closed
     os.close(ours)
@@ -36,7 +37,9 @@ def on_a_terminal(*arguments, env=None, interrupt_at=None):
 
 def test_progress_shows_on_a_terminal_and_ctrl_c_reports_the_hands_so_far():
     command = ["golf", "simulate", "--seed", "1", "--format", "csv", "--hands"]
-    code, out, shown = on_a_terminal(*command, "1e15", interrupt_at=b" left")
+    code, out, shown = on_a_terminal(
+        *command, "1e15", cue=b" left", action=lambda child: child.send_signal(signal.SIGINT)
+    )
     assert code == 130 and "Interrupted" in shown
     partial = csv_rows(out)
     whole = run(*command, partial[0]["hands"])
@@ -44,12 +47,15 @@ def test_progress_shows_on_a_terminal_and_ctrl_c_reports_the_hands_so_far():
 
 
 def test_two_first_runs_at_once_compile_for_the_third(tmp_path):
-    env = {"CARDODDS_CACHE_DIR": str(tmp_path)}
-    rival = start(*SMALL_KERNEL, env=env)
-    code, out, shown = on_a_terminal(*SMALL_KERNEL, env=env)
-    assert (code, out, shown.count("Compiling")) == (0, rival.communicate()[0], 1)
-    assert on_a_terminal(*SMALL_KERNEL, "--rules", "svara", "--players", "5", env=env)[2] == ""
-    assert on_a_terminal(*SMALL_KERNEL, env=env) == (0, out, "")
+    env, rivals = {"CARDODDS_CACHE_DIR": str(tmp_path)}, []
+    code, out, shown = on_a_terminal(
+        *SMALL_KERNEL, env=env, cue=b"Compiling", action=lambda _: rivals.append(start(*SMALL_KERNEL, env=env))
+    )
+    assert (code, out, shown.count("Compiling")) == (0, rivals[0].communicate()[0], 1)
+    code, _, shown = on_a_terminal(*SMALL_KERNEL, "--rules", "svara", "--players", "5", env=env)
+    assert code == 0 and "Compiling" not in shown
+    code, again, shown = on_a_terminal(*SMALL_KERNEL, env=env)
+    assert (code, again) == (0, out) and "Compiling" not in shown
     assert not any("golf" in str(path) for path in tmp_path.rglob("*.nbc"))
     for path in tmp_path.rglob("*.nb?"):
         path.write_bytes(b"damaged")

@@ -45,6 +45,7 @@ class Cluster:
         except ImportError:
             raise missing_extra("--scheduler", "cluster") from None
         self._address, self._threads, self._counted = address, 1, float("-inf")
+        self._tables: Any = None  # of the job in hand
         self._quiet = ExitStack()  # Dask logs a traceback for each failure that we put in one line
         self._quiet.enter_context(silence_logging_cmgr(logging.CRITICAL))
         try:
@@ -82,24 +83,32 @@ class Cluster:
         if time.monotonic() > self._counted + RECOUNT_SECONDS:
             with suppress(OSError):
                 self._threads, self._counted = sum(self._client.nthreads().values()), time.monotonic()
+            if not self._threads:
+                logging.getLogger("cardodds").warning("The scheduler has no workers left; waiting for one to join.")
         return 3 * max(self._threads, 1)
 
     def starter(self, task: Callable[[int, int], Chunk]) -> Callable[[int, int], Any]:
+        if self._tables is not None:
+            self._tables.release()
         # The tables are a task's result, not scattered data, so the scheduler can make them again for a new worker.
-        packed = self._client.submit(zlib.decompress, zlib.compress(pickle.dumps(task), 1), pure=False)
+        self._tables = self._client.submit(zlib.decompress, zlib.compress(pickle.dumps(task), 1), pure=False)
         return lambda first, count: self._client.submit(
-            _run_chunk, packed, build(), first, count, pure=False, priority=-first
+            _run_chunk, self._tables, build(), first, count, pure=False, priority=-first
         )
 
     def result(self, future: Any, timeout: float) -> Any:
         try:
-            return future.result(timeout)
+            chunk = future.result(timeout)
         except (TimeoutError, InputError):
             if self._client.status == "running":
+                self.capacity()  # notices if the last worker has gone
                 raise
             cause = "the connection was lost"
         except Exception as error:
             cause = f"{type(error).__name__}: {show(error)}"
+        else:
+            future.release()  # a timeout leaves the future in a reference cycle, where it would keep its task alive
+            return chunk
         raise InputError(
             f"the cluster at {self._address} failed ({cause}); with --checkpoint, the same command resumes"
         )

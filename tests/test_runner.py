@@ -1,0 +1,54 @@
+"""The loop that hands out chunks, on a pool with no clock in it."""
+
+from concurrent.futures import Future
+from itertools import islice
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from cardodds.runs.runner import Chunk, Standing, Task, advance
+
+
+class CountingPool:
+    chunk_seconds = 1.0
+
+    def __init__(self, capacity):
+        self.capacity = lambda: capacity
+        self.flying, self.most_flying, self.handed_out = {}, 0, 0
+
+    def starter(self, task):
+        def start(first, count):
+            assert first == self.handed_out
+            self.handed_out += count
+            future = Future()
+            self.flying[future] = count
+            self.most_flying = max(self.most_flying, len(self.flying))
+            return future
+
+        return start
+
+    def result(self, future, timeout):
+        count = self.flying.pop(future)
+        return Chunk(count, {"hands": np.array([count])}, "", count / 1e6)
+
+
+def steps(pool, count):
+    return advance(Task(SimpleNamespace(grain=100), None), Standing(0, {}), count, None, pool)
+
+
+@pytest.mark.parametrize("capacity", [1, 3, 24])
+def test_an_endless_run_keeps_only_the_pools_capacity_in_flight(capacity):
+    pool = CountingPool(capacity)
+    endless = steps(pool, 10**12)
+    assert len(list(islice(endless, 500))) == 500
+    assert pool.most_flying == capacity
+    endless.close()
+    assert all(future.cancelled() for future in pool.flying)
+
+
+@pytest.mark.parametrize("count", [1, 100, 101, 12_345_678])
+def test_every_hand_is_handed_out_once(count):
+    pool = CountingPool(6)
+    *_, (standing, _) = steps(pool, count)
+    assert (standing.done, standing.tally["hands"].tolist(), pool.handed_out) == (count, [count], count)
