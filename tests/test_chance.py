@@ -14,7 +14,7 @@ from signatures import signatures
 from cardodds import golf, seka
 from cardodds.engine import reducers
 from cardodds.engine.dealing import deal, make_keys
-from cardodds.engine.lanes import LANES
+from cardodds.engine.lanes import LANES, block_type
 from cardodds.engine.policy import Policy
 from cardodds.report import Z95
 
@@ -35,16 +35,16 @@ SIGNATURES = {
 
 
 @numba.njit
-def dealt(seed, blocks, deck, count):
-    keys, cards = np.empty(LANES, np.uint64), np.empty((blocks, count + 1, LANES), np.uint16)
+def dealt(seed, blocks, deck, count, working):
+    cards = np.empty((blocks, count + 1, LANES), np.uint16)
     for block in range(blocks):
-        make_keys(seed, np.arange(block * LANES, (block + 1) * LANES), keys)
-        deal(keys, 0, deck, count, cards[block])
+        make_keys(seed, np.arange(block * LANES, (block + 1) * LANES), working[0].key)
+        deal(working[0], 0, deck, count, cards[block])
     return cards[:, :count]
 
 
 def deals(seed, blocks, deck, count):
-    return dealt(seed, blocks, deck, count).transpose(0, 2, 1).reshape(-1, count).astype(int)
+    return dealt(seed, blocks, deck, count, np.zeros(1, block_type())).transpose(0, 2, 1).reshape(-1, count).astype(int)
 
 
 def plain_deal(seed, hand, deck, count):

@@ -3,7 +3,7 @@
 from typing import Any
 
 from .arrays import Array
-from .dealing import below, draw
+from .dealing import below, draw_all
 from .jit import helper, u32, u64
 from .lanes import LANES, Block, look_up
 from .policy import Policies
@@ -17,8 +17,9 @@ def choose(block: Block, policies: Policies, strategy: int, where: Any, moves: A
         look_up(policies.sure[start:], block.index, moves)
         return
     look_up(policies.first_cell[start:], block.index, block.cell)
+    draw_all(block, where)
     for i in range(LANES):
-        bits = draw(block.key[i], where)
+        bits = block.bits[i]
         block.cell[i] = u32(block.cell[i] + below(bits, width)) * u32(3)
         block.coin[i] = bits >> u64(33)
     cells = policies.cells

@@ -7,7 +7,7 @@ from typing import Any
 
 from .arrays import Array
 from .jit import helper, kernel, u8, u16, u32, u64
-from .lanes import LANES
+from .lanes import LANES, Block
 
 DEAL = 0  # the purpose of the draws that deal; each game numbers its other purposes from 1
 
@@ -24,8 +24,10 @@ def _mix(z: Any) -> Any:
 
 @kernel
 def count_from(first: int, step: int, numbers: Array) -> None:
+    number = first
     for i in range(len(numbers)):
-        numbers[i] = first + i * step
+        numbers[i] = number
+        number += step
 
 
 @helper
@@ -49,24 +51,32 @@ def draw(key: Any, where: Any) -> Any:
 
 
 @helper
+def draw_all(block: Block, where: Any) -> None:
+    """Each lane's draw, into `bits`. In a loop of its own it is a third quicker than beside narrower work."""
+    for i in range(LANES):
+        block.bits[i] = draw(block.key[i], where)
+
+
+@helper
 def below(bits: Any, limit: Any) -> Any:
     """The low 32 of `bits` as a number below `limit`."""
     return u32(u64(u32(bits)) * u64(u32(limit)) >> u64(32))
 
 
 @helper
-def happens(key: Any, where: Any, chance: float) -> Any:
-    return draw(key, where) >> u64(32) < u64(chance * 2.0**32)
+def happens(bits: Any, chance: float) -> Any:
+    return bits >> u64(32) < u64(chance * 2.0**32)
 
 
 @helper
-def draw_codes(keys: Array, replay: int, deck: int, first: int, count: int, cards: Array) -> None:
+def draw_codes(block: Block, replay: int, deck: int, first: int, count: int, cards: Array) -> None:
     """Row k gets a place among the `deck - k` cards left. Two rows share a draw, so keep one spare."""
     for k in range(first, count, 2):
-        one, other, where = cards[k], cards[k + 1], address(replay, DEAL, k)
+        one, other = cards[k], cards[k + 1]
         left, then_left = u16(deck - k), u16(deck - k - 1)
+        draw_all(block, address(replay, DEAL, k))
         for i in range(LANES):
-            bits = draw(keys[i], where)
+            bits = block.bits[i]
             one[i] = below(bits, left)
             other[i] = below(bits >> u64(32), then_left)
 
@@ -100,7 +110,7 @@ def _skip(place: Any, taken: Any) -> Any:
 
 
 @helper
-def deal(keys: Array, replay: int, deck: int, count: int, cards: Array) -> None:
+def deal(block: Block, replay: int, deck: int, count: int, cards: Array) -> None:
     """Fill the first `count` rows of `cards` with distinct numbers below `deck`."""
-    draw_codes(keys, replay, deck, 0, count, cards)
+    draw_codes(block, replay, deck, 0, count, cards)
     decode(count, cards)

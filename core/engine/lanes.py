@@ -22,7 +22,7 @@ def block_type(**variables: type | tuple[Any, ...]) -> np.dtype[np.void]:
 
     One record lets the compiler see that the variables do not overlap.
     """
-    shared = {"key": np.uint64, "index": np.uint32, "cell": np.uint32, "coin": np.uint32}
+    shared = {"key": np.uint64, "bits": np.uint64, "index": np.uint32, "cell": np.uint32, "coin": np.uint32}
     declared = {name: v if isinstance(v, tuple) else (v,) for name, v in {**shared, **variables}.items()}
     return np.dtype([(name, kind, (*rows, LANES)) for name, (kind, *rows) in declared.items()], align=True)
 

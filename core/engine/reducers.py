@@ -3,10 +3,10 @@
 import numpy as np
 
 from .arrays import Array
-from .jit import helper, i32, i64, kernel, u8, u16, u32, u64
+from .jit import helper, i32, i64, kernel, u8, u32, u64
 
 _LOW_BITS = 22  # squares are summed in parts, as the largest overflow 64 bits
-_STRETCH = 2**15  # few enough for a 16-bit count
+_STRETCH = 128  # few enough to count in a byte, which keeps the lanes narrow
 
 
 def moments(values: Array) -> Array:
@@ -56,16 +56,24 @@ def frequencies(codes: Array, largest: int) -> Array:
 @kernel
 def _frequencies(codes: Array, counts: Array) -> None:
     for row in range(len(codes)):
-        for first in range(0, codes.shape[1], _STRETCH):
-            line = codes[row][first : first + _STRETCH]
-            left, code = len(line), 0
-            while left:
-                found = u16(0)
-                for i in range(len(line)):
-                    found = u16(found + u16(line[i] == u8(code)))
-                counts[row, code] += found
-                left -= found
-                code += 1
+        left, code = codes.shape[1], u8(0)
+        while left:
+            counts[row, code] = _count(codes[row], code)
+            left -= counts[row, code]
+            code = u8(code + 1)
+
+
+@helper
+def _count(line: Array, code: int) -> int:
+    found, whole = 0, len(line) // _STRETCH * _STRETCH
+    for first in range(0, whole, _STRETCH):
+        stretch, here = line[first:], u8(0)
+        for i in range(_STRETCH):
+            here = u8(here + u8(stretch[i] == code))
+        found += here
+    for i in range(whole, len(line)):
+        found += line[i] == code
+    return found
 
 
 def histogram(values: Array, least: int, most: int) -> Array:

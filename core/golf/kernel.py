@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from ..engine.arrays import Array
 from ..engine.choosing import choose
-from ..engine.dealing import address, below, deal, draw, happens, make_keys
+from ..engine.dealing import address, below, deal, draw, draw_all, happens, make_keys
 from ..engine.jit import helper, i64, kernel, u8, u16, u32
 from ..engine.lanes import LANES, Block, copy, fill, look_up, pick
 from ..engine.policy import Policies
@@ -15,6 +15,9 @@ from .positions import DOWN_COUNTS, DRAWN, FIRST_POSITION, TOP, UNSEEN
 from .rules import DRAW, KEEP, SLOTS
 
 FORGETTING, CHOOSING, RESHUFFLING = 1, 2, 3  # purposes of random draws
+
+# Of a policy, by [turn, offer]. Read from a 32-bit array, it keeps the lanes 32 bits wide.
+_FIRST_ENTRY = u32([[(2 * first + offer) * UNSEEN for offer in range(2)] for first in FIRST_POSITION])
 
 
 class Setup(NamedTuple):
@@ -50,17 +53,17 @@ def play(
 def shuffle(block: Block, setup: Setup, players: int) -> None:
     count = min(2 * SLOTS * players + 1, setup.cards)
     if setup.cards <= 256:  # bytes deal twice as fast, and give the same cards
-        _deal_ranks(block.key, setup.cards, count, block.cards, block.ranks)
+        _deal_ranks(block, setup.cards, count, block.cards)
     else:
-        _deal_ranks(block.key, setup.cards, count, block.wide_cards, block.ranks)
+        _deal_ranks(block, setup.cards, count, block.wide_cards)
 
 
 @helper
-def _deal_ranks(keys: Array, deck: int, count: int, cards: Array, ranks: Array) -> None:
-    deal(keys, 0, deck, count, cards)
+def _deal_ranks(block: Block, deck: int, count: int, cards: Array) -> None:
+    deal(block, 0, deck, count, cards)
     for row in range(count):
         for i in range(LANES):
-            ranks[row, i] = cards[row, i] % u16(UNSEEN)
+            block.ranks[row, i] = cards[row, i] % u16(UNSEEN)
 
 
 @helper
@@ -102,9 +105,9 @@ def _peek(block: Block, setup: Setup, seat: int) -> None:
         for i in range(LANES):
             hand[slot, i] = pick(slot < setup.peek, u8(card[i] << 2 | slot), unseen)
         if slot < setup.peek and setup.forget > 0:
-            where = address(0, FORGETTING, SLOTS * seat + slot)
+            draw_all(block, address(0, FORGETTING, SLOTS * seat + slot))
             for i in range(LANES):
-                hand[slot, i] = pick(happens(block.key[i], where, setup.forget), unseen, hand[slot, i])
+                hand[slot, i] = pick(happens(block.bits[i], setup.forget), unseen, hand[slot, i])
     for i in range(LANES):
         a, b = _ordered(hand[0, i], hand[1, i])
         c, d = _ordered(hand[2, i], hand[3, i])
@@ -141,9 +144,9 @@ def _multisets_below(rank: Any, order: int) -> Any:
 @helper
 def _decide(block: Block, policies: Policies, lineup: Array, step: int, offer: int, card: Array, moves: Array) -> None:
     turn, seat = divmod(step, len(lineup))
-    start = (2 * FIRST_POSITION[turn] + offer) * UNSEEN
+    start = _FIRST_ENTRY[turn, offer]
     for i in range(LANES):
-        block.index[i] = u32(start + block.position[i] * 2 * UNSEEN + card[i])
+        block.index[i] = u32(start + u32(block.position[i] * u32(2 * UNSEEN)) + card[i])
     choose(block, policies, lineup[seat], address(0, CHOOSING, 2 * step + offer), moves)
 
 

@@ -3,8 +3,8 @@
 from typing import Any
 
 from ..engine.arrays import Array
-from ..engine.dealing import address, deal, happens, make_keys
-from ..engine.jit import helper, i32, i64, kernel, u8, u32
+from ..engine.dealing import address, deal, draw, happens, make_keys
+from ..engine.jit import helper, i32, i64, kernel, u8, u16
 from ..engine.lanes import LANES, Block, copy, fill, look_up, pick
 from . import betting
 from .block import CAPPED, FOLDED, MOVES_MADE, NOBODY, POT, RAKE, SHOWDOWN, SHOWN, TIE, UNCONTESTED, Log, Outcome, Setup
@@ -12,7 +12,9 @@ from .rules import HAND_SIZE, LARGEST_REPLAYED_POT
 from .showdown.lanes import find_winners
 from .turns import JOINING, bet_out, note_payment
 
-rake, buy_in_price, split = (helper(betting.rake), helper(betting.buy_in_price), helper(betting.split))
+_ONE_THIRD = u16(pow(3, -1, 2**16))  # divides a multiple of 3 exactly, even one that has wrapped round
+
+rake, buy_in_price, split = helper(betting.rake), helper(betting.buy_in_price), helper(betting.split)
 
 
 @kernel
@@ -22,7 +24,7 @@ def play(setup: Setup, lineup: Array, numbers: Array, blocks: Array, outcome: Ou
         make_keys(setup.seed, numbers[first:], block.key)
         pay_antes(block, setup.stakes.ante, players)
         for replay in range(setup.stakes.replays + 1):
-            deal(block.key, replay, setup.deck, HAND_SIZE * players, block.cards)
+            deal(block, replay, setup.deck, HAND_SIZE * players, block.cards)
             look_at_cards(block, setup, lineup, replay, log)
             bet_out(block, setup, lineup, replay, keeps_figures, log)
             find_winners(block.strength[:players], block.best, block.winners)
@@ -74,7 +76,13 @@ def _hand_number(a: Any, b: Any, c: Any) -> Any:
     """The row of `Deck.hands` that holds three cards: C(high, 3) + C(middle, 2) + low."""
     low, high = min(a, b, c), max(a, b, c)
     middle = u8(a ^ b ^ c ^ low ^ high)
-    return u32(u32(high * (high - 1) * (high - 2)) // u32(6)) + u32(u32(middle * (middle - 1)) >> 1) + low
+    triples = u16(u16(_pairs(high) * u16(high - 2)) * _ONE_THIRD)
+    return u16(triples + _pairs(middle) + low)
+
+
+@helper
+def _pairs(count: Any) -> Any:
+    return u16(u16(u16(count) * u16(count - 1)) >> 1)
 
 
 @helper
@@ -107,7 +115,7 @@ def _buy_in(block: Block, setup: Setup, lineup: Array, replay: int, log: Log) ->
                 block.dealt_in[seat, i] = 0
             elif block.dealt_in[seat, i] and block.strength[seat, i] != block.best[i]:
                 block.figures[MOVES_MADE, i] += 1
-                joins = happens(block.key[i], where, chances[block.winners[i], block.left[i] - block.winners[i]])
+                joins = happens(draw(block.key[i], where), chances[block.winners[i], block.left[i] - block.winners[i]])
                 block.dealt_in[seat, i] = joins
                 block.left[i] += joins
                 block.cost[i] = joins * buy_in_price(setup.stakes.buy_in, i64(block.tied_pot[i]))

@@ -12,7 +12,9 @@ ROOMS = 4  # no more doublings of the bet, one, two, or three and more
 PRICE_BANDS = 20
 BANDS = PRICE_BANDS + 1  # band 0 is "no bet yet"
 
-_i32: Any = np.int32  # every step is cast, to keep the kernel's lanes 32 bits wide
+# Every step is cast, to keep the kernel's lanes narrow.
+_u8: Any = np.uint8
+_i32: Any = np.int32
 
 
 def situation_number(
@@ -20,13 +22,11 @@ def situation_number(
 ) -> Any:
     """A row of a policy, in the order of `shape`. Kernels use it too."""
     least = max(bet, ante)
-    room = _i32(3) if least <= _i32(max_bet >> 3) else _i32(2) if least <= _i32(max_bet >> 2) else _i32(1)
-    room = room if least <= _i32(max_bet >> 1) else _i32(0)
+    room = _i32(least <= _i32(max_bet >> 1)) + _i32(least <= _i32(max_bet >> 2)) + _i32(least <= _i32(max_bet >> 3))
     share = np.float32(PRICE_BANDS) * np.float32(price) / np.float32(_i32(pot + price))
     band = min(_i32(_i32(share) + 1), _i32(PRICE_BANDS) if bet > 0 else _i32(0))
-    seats = _i32(2 * (round_index * (players - 1) + left - 2))
-    table = _i32(seats + 1) if open_stands else seats
-    return _i32((table * ROOMS + room) * BANDS + band)
+    table = _i32(2 * (round_index * (players - 1) - 2)) + _u8(_u8(left + left) + _u8(open_stands))
+    return _i32(_i32(_i32(table * ROOMS + room) * BANDS) + band)
 
 
 def shape(rules: Rules, players: int) -> tuple[int, ...]:

@@ -2,7 +2,7 @@
 
 from ..engine.arrays import Array
 from ..engine.choosing import choose
-from ..engine.dealing import address, below, draw, happens
+from ..engine.dealing import address, below, draw_all, happens
 from ..engine.jit import helper, i32, i64, u8, u32
 from ..engine.lanes import LANES, Block, copy, fill, pick
 from . import betting, play, situations
@@ -85,18 +85,20 @@ def _wish(block: Block, setup: Setup, strategy: int, players: int, turn: int, re
             must_open = late & (block.opener[i] == u8(NOBODY))
             block.wish[i] = made_legal(block.wish[i], block.bet[i] <= max_bet >> 1, must_open)
     if strategies.picks_any_amount[strategy]:
+        draw_all(block, address(replay, SIZING, turn))
         for i in range(LANES):
             move, bet = i32(block.wish[i] & _MOVE), block.bet[i]
             least, most = least_amount(move, bet, ante), most_amount(move, bet, max_bet, late)
-            amount = least + below(draw(block.key[i], address(replay, SIZING, turn)), most - least + 1)
+            amount = least + below(block.bits[i], most - least + 1)
             block.wish[i] = pick(block.wish[i] >> MOVE_BITS == ANY, i32(amount << MOVE_BITS | move), block.wish[i])
 
 
 @helper
 def _go_blind(block: Block, cost: int, chance: float, turn: int) -> None:
     """The choice comes before the cards are seen, so it overrides whatever they led to."""
+    draw_all(block, address(0, BLINDING, turn))
     for i in range(LANES):
-        blind = (block.all_blind[i] != 0) & happens(block.key[i], address(0, BLINDING, turn), chance)
+        blind = (block.all_blind[i] != 0) & happens(block.bits[i], chance)
         block.all_blind[i] = blind
         block.wish[i] = pick(blind, i32(2 * cost << MOVE_BITS | BLIND), block.wish[i])
 

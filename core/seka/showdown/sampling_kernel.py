@@ -57,7 +57,7 @@ def show_down(
         if ranges:
             _deal_ranges(block, dealer.ranges, dealer.scale, run_totals)
             copy(block.weight, weights[first:])
-        draw_codes(block.key, 0, dealer.pool, HAND_SIZE * ranges, dealer.cards, block.cards)
+        draw_codes(block, 0, dealer.pool, HAND_SIZE * ranges, dealer.cards, block.cards)
         decode(dealer.cards, block.cards)
         for player in range(players):
             cards, table = (block.cards[dealer.first_card[player] :], dealer.tables[dealer.table_start[player] :])
