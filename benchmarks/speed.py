@@ -43,6 +43,7 @@ CASES = [
     Case("golf, lookahead", "golf", 6, 1_000_000, _golf),
     Case("Seka, threshold", "seka", 2, 10_000_000, partial(_seka, "threshold")),
     Case("Seka, threshold", "seka", 6, 3_000_000, partial(_seka, "threshold")),
+    Case("Seka, aggressive", "seka", 2, 6_000_000, partial(_seka, "aggressive")),
     Case("Seka, aggressive", "seka", 6, 2_000_000, partial(_seka, "aggressive")),
     Case("sampled equity", "equity", 6, 10_000_000, _equity),
 ]

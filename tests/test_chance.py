@@ -44,7 +44,8 @@ def dealt(seed, blocks, deck, count, working):
 
 
 def deals(seed, blocks, deck, count):
-    return dealt(seed, blocks, deck, count, np.zeros(1, block_type())).transpose(0, 2, 1).reshape(-1, count).astype(int)
+    working = np.zeros(1, block_type(own=np.int8))  # with no field of its own, numba would mistake games' blocks for it
+    return dealt(seed, blocks, deck, count, working).transpose(0, 2, 1).reshape(-1, count).astype(int)
 
 
 def plain_deal(seed, hand, deck, count):

@@ -1,14 +1,18 @@
 """The Seka kernel against the twin and against known values."""
 
 from collections import Counter, defaultdict
+from dataclasses import replace
 from statistics import mean, stdev
 
+import numpy as np
 import pytest
 from generated import house_rules
 from hypothesis import given
 from hypothesis import strategies as st
 
 from cardodds import seka
+from cardodds.seka.scoring import ranking_of
+from cardodds.seka.table import Table
 from helpers import csv_rows, near, read_log, twin_rules
 from twins import seka as twin
 
@@ -127,3 +131,37 @@ def test_earnings_by_holding_match_the_csv_log(tmp_path):
         nets[int(line["player"]), line["kind"], int(line["points"])].append(int(line["net"]))
     reported = {(row["player"], row["kind"], row["points"]): (row["hands"], row["mean_net"]) for row in rows}
     assert reported == {key: (len(each), sum(each) / len(each)) for key, each in nets.items()}
+
+
+def bets_any_amount(view):
+    return ("bet", "any") if "bet" in view.legal else "stay"
+
+
+PREDICTABLE = ["caller", "odds", "threshold", "aggressive:bluff=0,blind=0", "aggressive:bluff=0,blind=1"]
+UNPREDICTABLE = ["aggressive:bluff=0", "aggressive:blind=0", bets_any_amount]
+
+
+@given(
+    house_rules(),
+    st.sampled_from("7752"),
+    st.lists(st.sampled_from(2 * PREDICTABLE + UNPREDICTABLE), min_size=2, max_size=2),
+    st.sampled_from(["player", "hand", "table"]),
+)
+def test_the_heads_up_shortcut_changes_no_hand(rules, lowest, strategies, by):
+    rules = seka.Rules.load(rules, lowest=min(lowest, rules.lowest))
+    table, holding = Table.of(strategies, rules, 2), ranking_of(rules).holding
+    numbers, lineup = np.arange(5, 120_000, 2), np.array([1, 0])
+
+    def told(outcome):
+        return [part.copy() for part in outcome._replace(hands=holding[outcome.hands])]
+
+    assert all(map(np.array_equal, told(table.play(numbers, lineup, by)), told(table.bet_out(numbers, lineup, by))))
+
+
+def test_the_shortcut_bets_out_few_hands_and_agrees_with_the_twin(tmp_path, monkeypatch):
+    rules = seka.Rules(rake_percent=5, ante=7)
+    _, played = check_against_the_twin(tmp_path, ["odds", "threshold"], rules, 12_000)
+    table, bet_out, counts = replace(Table.of(["odds", "threshold"], rules, 2), seed=7), Table.bet_out, []
+    monkeypatch.setattr(Table, "bet_out", lambda *given: counts.append(len(given[1])) or bet_out(*given))
+    assert table.play(np.arange(12_000), np.arange(2)).net.T.tolist() == [list(hand.net) for hand in played]
+    assert 0 < sum(counts) < 1500

@@ -17,6 +17,7 @@ POT, MOVES_MADE, RAKE, SHOWDOWN, TIE, CAPPED = range(6)  # the rows of `Outcome.
 BLOCK = block_type(
     cards=(np.uint8, HAND_SIZE * MOST_PLAYERS + 1),
     hand=(np.uint16, MOST_PLAYERS),
+    holding=(np.uint8, 2),  # for the heads-up shortcut
     seen=(np.uint32, MOST_PLAYERS),  # `group << 8 | strength`
     strength=(np.uint8, MOST_PLAYERS),  # 0 once a player is out
     dealt_in=(np.uint8, MOST_PLAYERS),
@@ -80,7 +81,10 @@ class Setup(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """Indexed [seat or figure, hand]. `hands` and `figures` are filled only if they have rows."""
+    """Indexed [seat or figure, hand]. `hands` and `figures` are filled only if they have rows.
+
+    `hands` is good for its holding alone: the shortcut gives another hand of the same one.
+    """
 
     net: Array
     sharers: Array  # how many shared the pot, or 0 for a loser

@@ -51,11 +51,9 @@ def pay_antes(block: Block, ante: int, players: int) -> None:
 @helper
 def look_at_cards(block: Block, setup: Setup, lineup: Array, replay: int, log: Log) -> None:
     """Lanes with no replay to play keep the strengths of their last deal."""
-    gap = u8(setup.gap)
     for seat in range(len(lineup)):
-        cards, hand, strength = block.cards[HAND_SIZE * seat :], block.hand[seat], block.strength[seat]
-        for i in range(LANES):
-            hand[i] = _hand_number(_past(gap, cards[0, i]), _past(gap, cards[1, i]), _past(gap, cards[2, i]))
+        number_hand(block, setup.gap, seat)
+        hand, strength = block.hand[seat], block.strength[seat]
         seen, dealt_in = block.seen[seat], block.dealt_in[seat]
         look_up(setup.strategies.seen[lineup[seat]], hand, seen)
         for i in range(LANES):
@@ -64,6 +62,13 @@ def look_at_cards(block: Block, setup: Setup, lineup: Array, replay: int, log: L
             copy(hand, log.hand[replay, seat])
             copy(dealt_in, log.dealt_in[replay, seat])
     copy(block.replaying, block.betting)
+
+
+@helper
+def number_hand(block: Block, gap: int, seat: int) -> None:
+    cards, hand, gap = block.cards[HAND_SIZE * seat :], block.hand[seat], u8(gap)
+    for i in range(LANES):
+        hand[i] = _hand_number(_past(gap, cards[0, i]), _past(gap, cards[1, i]), _past(gap, cards[2, i]))
 
 
 @helper

@@ -2,13 +2,14 @@
 
 import hashlib
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..engine.arrays import Array
 from ..engine.policy import Policy
-from .betting import CALL, MOVE_BITS, OPEN, RAISE
+from .betting import ANY, CALL, MOVE_BITS, OPEN, RAISE
 
 
 class Map(NamedTuple):
@@ -49,6 +50,16 @@ class Play:
     @property
     def groups(self) -> int:
         return int(self.group.max()) + 1
+
+    @cached_property
+    def picks_any_amount(self) -> bool:
+        return bool((self.policy.moves >> MOVE_BITS == ANY).any())
+
+    @cached_property
+    def is_predictable(self) -> bool:
+        """Whether its holding and the betting so far settle its every move, replays aside."""
+        sure_of_blinds = bool(((self.blind == 0) | (self.blind == 1)).all())
+        return sure_of_blinds and not (self.policy.mixes or self.picks_any_amount or self.map.sizes)
 
     @property
     def digest(self) -> str:

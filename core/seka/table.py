@@ -11,8 +11,8 @@ from ..engine.policy import pack
 from ..inputs.specs import StrategySpec
 from ..runs.logs import Record
 from ..runs.roster import Seated
-from . import kernel
-from .betting import ANY, MOVE_BITS, MOVES, House, Part, blind_costs
+from . import kernel, shortcut
+from .betting import MOVES, House, Part, blind_costs
 from .block import BLOCK, CAPPED, Log, Outcome, Setup, Stakes, Strategies
 from .play import Play
 from .players import ROSTER
@@ -58,7 +58,7 @@ class Table(Seated[Rules, Play]):
             pack([play.policy for play in plays], np.int32),
             np.array([play.group << 8 | strength for play in plays], np.uint32),
             np.array([play.groups for play in plays], np.int64),
-            np.array([(play.policy.moves >> MOVE_BITS == ANY).any() for play in plays]),
+            np.array([play.picks_any_amount for play in plays]),
             np.array([play.blind for play in plays]),
             np.array([play.join for play in plays]),
             np.array([play.map.sizes for play in plays], np.int64),
@@ -67,18 +67,35 @@ class Table(Seated[Rules, Play]):
             np.concatenate([play.map.next_row for play in plays]),
         )
 
-    def play(self, numbers: Array, lineup: Array, by: str = "player", log: Log = NO_LOG) -> Outcome:
+    def play(self, numbers: Array, lineup: Array, by: str = "player") -> Outcome:
         """The outcome is valid until this thread plays again."""
-        shape = (self.players, len(numbers))
-        outcome = Outcome(
-            scratch("net", np.int32, *shape),
-            scratch("sharers", np.uint8, *shape),
-            scratch("fate", np.uint8, *shape),
-            scratch("hands", np.uint16, self.players if by == "hand" else 0, len(numbers)),
-            scratch("figures", np.int32, CAPPED + 1 if by == "table" else 0, len(numbers)),
-        )
+        ranking = ranking_of(self.rules)
+        if not (self._holdings_settle_hands(lineup) and shortcut.pays(ranking, len(numbers))):
+            return self.bet_out(numbers, lineup, by)
+        pairs, examples = shortcut.sort_hands(self.setup, ranking, numbers)
+        by_pair = Outcome(*(part.copy() for part in self.bet_out(examples, lineup, by)))
+        outcome = self._blank_outcome(len(numbers), by)
+        shortcut.spread(by_pair, pairs, outcome)
+        return outcome
+
+    def _holdings_settle_hands(self, lineup: Array) -> bool:
+        predictable = (self.strategies[each].play.is_predictable for each in lineup)
+        return self.players == 2 and self.rules.ties == "split" and all(predictable)
+
+    def bet_out(self, numbers: Array, lineup: Array, by: str = "player", log: Log = NO_LOG) -> Outcome:
+        """Play every one of the hands move by move."""
+        outcome = self._blank_outcome(len(numbers), by)
         kernel.play(self.setup, lineup, numbers, scratch("seka", BLOCK, 1), outcome, log)
         return outcome
+
+    def _blank_outcome(self, hands: int, by: str) -> Outcome:
+        return Outcome(
+            scratch("net", np.int32, self.players, hands),
+            scratch("sharers", np.uint8, self.players, hands),
+            scratch("fate", np.uint8, self.players, hands),
+            scratch("hands", np.uint16, self.players if by == "hand" else 0, hands),
+            scratch("figures", np.int32, CAPPED + 1 if by == "table" else 0, hands),
+        )
 
     def measure(self, numbers: Array, lineup: Array) -> tuple[Array, int]:
         return self.play(numbers, lineup).net, 0
@@ -94,7 +111,7 @@ class Table(Seated[Rules, Play]):
     def _block_records(self, numbers: Array, lineup: Array) -> list[Record]:
         players, count, deck = self.players, len(numbers), ranking_of(self.rules).deck
         log = new_log(self.setup.stakes.replays + 1, players, players * (self.rules.rounds + 3))
-        nets = self.play(numbers, lineup, log=log).net.T.tolist()
+        nets = self.bet_out(numbers, lineup, log=log).net.T.tolist()
         deals: list[list[Record]] = [[] for _ in nets]
         for hand, dealt_in, move, paid in zip(*(part[..., :count] for part in log)):
             lanes = np.flatnonzero(dealt_in.any(axis=0))
