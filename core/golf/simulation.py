@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Unpack
+from typing import Any, Unpack
 
 from ..engine import reducers
 from ..engine.arrays import Array
@@ -19,7 +19,6 @@ from ..runs.work import Command, RunOptions, Work, checked, new_report
 from . import matches as match_play
 from .players import ROSTER
 from .rules import PLAYERS, Rules, RulesSource
-from .scoring import score_table
 from .story import final_cards
 from .table import Table
 
@@ -39,7 +38,7 @@ class Hands:
 
     @property
     def score_range(self) -> tuple[int, int]:
-        scores = score_table(self.table.rules)
+        scores = self.table.setup.score_table
         return int(scores.min()), int(scores.max())
 
     def run(self, first: int, count: int) -> Tally:
@@ -92,23 +91,35 @@ def simulate(
     by, rotate = choice(*COLUMNS).read("by", by), BOOLEAN.read("rotate", rotate)
     refuse_both(hands=hands, matches=matches)
     refuse_both(matches=matches, **{"by score": by == "score"})
-    unit = "hands" if matches is None else "matches"
-    count = run_length(unit, hands if matches is None else matches, options)
+    count = run_length("hands", hands, options) if matches is None else run_length("matches", matches, options)
     check_log(log, options)
     specs = line_up(strategies, players, PLAYERS, ROSTER.usual)
     table = Table.of(specs, rules, len(specs))
-    shape = {"by": by, "rotate": rotate} if matches is None else {}
-    columns = COLUMNS[by] if matches is None else match_play.COLUMNS
-    report = new_report("simulate", columns, rules, strategies=table.labels, **{unit: count}, **shape)
-    if matches is None and rules != rules.for_strategies():
+    if matches is None:
+        return _hands_work(table, count, by, rotate, log, options)
+    return _matches_work(table, count, log, options)
+
+
+def _hands_work(table: Table, count: int, by: str, rotate: bool, log: FilePath | None, options: dict[str, Any]) -> Work:
+    shape = {"by": by, "rotate": rotate}
+    report = new_report("simulate", COLUMNS[by], table.rules, strategies=table.labels, hands=count, **shape)
+    if table.rules != table.rules.for_strategies():
         report.note("target and holes apply only to --matches; these are single hands.")
 
     def produce(session: Session) -> Iterator[Row]:
-        seeded = replace(table, seed=session.seed)
-        job = Hands(seeded, rotate, by) if matches is None else match_play.Matches(seeded)
-        log_columns = ("final", "score") if matches is None else ("final", "score", "match")
-        for row in session.sample(job, count, LogFormat(job.records, _log_cells, log_columns).log(log)):
+        job = Hands(replace(table, seed=session.seed), rotate, by)
+        return session.sample(job, count, LogFormat(job.records, _log_cells, ("final", "score")).log(log))
+
+    return Work(report, produce, options, {**table.identity, "unit": "hands", **shape})
+
+
+def _matches_work(table: Table, count: int, log: FilePath | None, options: dict[str, Any]) -> Work:
+    report = new_report("simulate", match_play.COLUMNS, table.rules, strategies=table.labels, matches=count)
+
+    def produce(session: Session) -> Iterator[Row]:
+        job = match_play.Matches(replace(table, seed=session.seed))
+        for row in session.sample(job, count, LogFormat(job.records, _log_cells, ("final", "score", "match")).log(log)):
             match_play.note_unfinished(session.report, row)
             yield row
 
-    return Work(report, produce, options, {**table.identity, "unit": unit, **shape})
+    return Work(report, produce, options, {**table.identity, "unit": "matches"})

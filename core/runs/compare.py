@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from ..engine.arrays import Array, scratch
 from ..engine.tally import Tally, mean, merge_all
 from ..errors import InputError
 from ..inputs.specs import StrategySpec, StrategySpecs, as_specs
+from ..inputs.values import Kind
 from ..report import PROVENANCE, Z95, Report, Row
 from .seating import batches
 from .session import Session
@@ -30,22 +31,32 @@ class Measure(NamedTuple):
     grain: int = 2048
 
 
-def entrants(strategies: StrategySpecs, field: StrategySpec | None, players: int) -> list[StrategySpec]:
-    """The candidates, and after them the field if there is one."""
-    candidates = as_specs(strategies)
-    least = 2 if field is None else 1
-    if not least <= len(candidates) <= MOST_CANDIDATES:
-        raise InputError(f"name from {least} to {MOST_CANDIDATES} strategies to compare, not {len(candidates)}")
-    if field is None and players != 2:
-        raise InputError(f"pairs meet heads-up; to compare at a table of {players}, name the rest with --field")
-    return candidates if field is None else [*candidates, field]
+class Contest(NamedTuple):
+    """Who is compared, and at what size of table."""
 
+    entrants: list[StrategySpec]  # the candidates, and after them the field if there is one
+    players: int
+    has_field: bool
 
-def contest_options(labels: list[str], field_size: int | None) -> dict[str, object]:
-    """The arguments of `compare` that name these entrants."""
-    if field_size is None:
-        return {"strategies": labels}
-    return {"strategies": labels[:-1], "field": labels[-1], "players": field_size}
+    @classmethod
+    def of(cls, strategies: StrategySpecs, field: StrategySpec | None, players: int | str | None, sizes: Kind) -> Self:
+        size, candidates = sizes.read("players", 2 if players is None else players), as_specs(strategies)
+        least = 2 if field is None else 1
+        if not least <= len(candidates) <= MOST_CANDIDATES:
+            raise InputError(f"name from {least} to {MOST_CANDIDATES} strategies to compare, not {len(candidates)}")
+        if field is None and size != 2:
+            raise InputError(f"pairs meet heads-up; to compare at a table of {size}, name the rest with --field")
+        return cls(candidates if field is None else [*candidates, field], size, field is not None)
+
+    @property
+    def field_size(self) -> int | None:
+        return self.players if self.has_field else None
+
+    def options(self, labels: list[str]) -> dict[str, object]:
+        """The arguments of `compare` that repeat it, given the entrants' labels."""
+        if not self.has_field:
+            return {"strategies": labels}
+        return {"strategies": labels[:-1], "field": labels[-1], "players": self.players}
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Unpack
 from ..inputs.specs import StrategySpec, StrategySpecs
 from ..inputs.values import Count
 from ..report import Row
-from ..runs.compare import COLUMNS, Comparison, Measure, contest_options, entrants
+from ..runs.compare import COLUMNS, Comparison, Contest, Measure
 from ..runs.jobs import run_length
 from ..runs.session import Session
 from ..runs.work import Command, RunOptions, Work, checked, new_report
@@ -27,16 +27,13 @@ def compare(
 ) -> Work:
     """Each pair's edge heads-up or, with `field`, each strategy's edge at a table of that one."""
     rules, options = Rules.load(rules), checked(run)
-    size, count = (
-        rules.table_sizes.read("players", 2 if players is None else players),
-        run_length("deals", deals, options),
-    )
-    table = Table.of(entrants(strategies, field, size), rules, size)
-    field_size = None if field is None else size
-    report = new_report("compare", COLUMNS, rules, **contest_options(table.labels, field_size), deals=count)
+    contest = Contest.of(strategies, field, players, rules.table_sizes)
+    count = run_length("deals", deals, options)
+    table = Table.of(contest.entrants, rules, contest.players)
+    report = new_report("compare", COLUMNS, rules, **contest.options(table.labels), deals=count)
 
     def produce(session: Session) -> Iterator[Row]:
         measure = Measure(replace(table, seed=session.seed).measure, 1, gap_scale=2)
-        return Comparison(measure, table.labels, field_size).produce(session, count)
+        return Comparison(measure, table.labels, contest.field_size).produce(session, count)
 
-    return Work(report, produce, options, {**table.identity, "field": field is not None})
+    return Work(report, produce, options, {**table.identity, "field": contest.has_field})

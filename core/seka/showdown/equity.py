@@ -106,7 +106,7 @@ def equity(
     With `all`, every distinct hand or holding takes the first seat in turn, and `hands` are its opponents.
     """
     rules, options = Rules.load(rules), checked(run)
-    ranking, charts, by = (ranking_of(rules), BOOLEAN.read("all", all), choice("hand", "holding").read("by", by))
+    ranking, charts, by = ranking_of(rules), BOOLEAN.read("all", all), choice("hand", "holding").read("by", by)
     named = read_players([str(each) for each in hands] if isinstance(hands, list | tuple) else [str(hands)], ranking)
     refuse_both(file=file, all=charts)
     if bool(named) == (file is not None) and not charts:

@@ -47,17 +47,12 @@ def plan(tables: Sequence[Matchup], method: str, seconds: float, samples: int, f
     """
     answers: dict[Matchup, Answer] = {}
     if method != "sample":
-        for table in tables:
-            enumeration = Enumeration(table, min(seconds, NO_NEED_TO_SWEEP) if _can_sweep(table) else seconds)
-            if enumeration.seconds > seconds:
-                break
-            answers[table] = _enumerated(table, enumeration)
-        answers |= _swept([table for table in tables if table not in answers], seconds, for_all)
-        for table in filter(_can_sweep, tables):  # a deck too large to sweep can still be enumerated
-            if table not in answers:
-                if (enumeration := Enumeration(table, seconds)).seconds > seconds:
-                    break
-                answers[table] = _enumerated(table, enumeration)
+        quick = min(seconds, NO_NEED_TO_SWEEP)
+        answers |= _enumerated({table: quick if _can_sweep(table) else seconds for table in tables})
+        sweepable = [table for table in tables if table not in answers and _can_sweep(table)]
+        answers |= _swept(sweepable, seconds, for_all)
+        # A deck too large to sweep can still be enumerated.
+        answers |= _enumerated({table: seconds for table in sweepable if table not in answers})
     for table in tables:
         if table not in answers:
             if method == "exact":
@@ -71,10 +66,20 @@ def _exact_row(chances: Chances) -> Row:
     return {**figures, **{f"{name}_se": 0.0 for name in figures}, "method": "exact"}
 
 
-def _enumerated(table: Matchup, enumeration: Enumeration) -> Answer:
-    if not enumeration.has_a_deal():
-        raise table.impossible()
-    return lambda session: map(_exact_row, enumeration.chances(session.progress))
+def _enumerated(seconds_for: dict[Matchup, float]) -> dict[Matchup, Answer]:
+    """The tables in order, up to the first that would take more than its time."""
+
+    def answer(enumeration: Enumeration, session: Session) -> Iterator[Row]:
+        return map(_exact_row, enumeration.chances(session.progress))
+
+    answers: dict[Matchup, Answer] = {}
+    for table, seconds in seconds_for.items():
+        if (enumeration := Enumeration(table, seconds)).seconds > seconds:
+            break
+        if not enumeration.has_a_deal():
+            raise table.impossible()
+        answers[table] = partial(answer, enumeration)
+    return answers
 
 
 def _can_sweep(table: Matchup) -> bool:
@@ -89,7 +94,6 @@ def _randoms(table: Matchup) -> int:
 
 def _swept(tables: list[Matchup], seconds: float, for_all: bool) -> dict[Matchup, Answer]:
     """One sweep answers all the tables that it can afford."""
-    tables = list(filter(_can_sweep, tables))
     if not tables or seconds < NO_NEED_TO_SWEEP:
         return {}
     ranking = tables[0].ranking

@@ -155,6 +155,7 @@ class Sampler(ABC):
 @dataclass(frozen=True)
 class EquitySampler(Sampler):
     @classmethod
+    @lru_cache(maxsize=16)  # a table is tried when it is checked, and soon after it is played
     def of(cls, matchup: Matchup) -> Self:
         return cls(_scaled(_dealer(matchup, by_holding=False), matchup))
 

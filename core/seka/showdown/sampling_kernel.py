@@ -60,7 +60,7 @@ def show_down(
         draw_codes(block, 0, dealer.pool, HAND_SIZE * ranges, dealer.cards, block.cards)
         decode(dealer.cards, block.cards)
         for player in range(players):
-            cards, table = (block.cards[dealer.first_card[player] :], dealer.tables[dealer.table_start[player] :])
+            cards, table = block.cards[dealer.first_card[player] :], dealer.tables[dealer.table_start[player] :]
             a, b, c = dealer.strides[player, 0], dealer.strides[player, 1], dealer.strides[player, 2]
             if not a:
                 fill(block.strength[player], table[0])

@@ -82,7 +82,7 @@ def _tally_levels(space: _Space, blocks: Blocks, histograms: Array) -> None:
         for low in range(_SUBSETS):
             weight = space.weight[low]
             if weight:
-                cell, counts = (u64(space.first_cell[size + space.low_size[low]]), space.counts[low * space.levels :])
+                cell, counts = u64(space.first_cell[size + space.low_size[low]]), space.counts[low * space.levels :]
                 for level in range(space.levels):
                     cell += counts[level]
                     histograms[level, cell] += weight

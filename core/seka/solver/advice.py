@@ -51,10 +51,8 @@ def advise(
         mine, named = np.ones(len(classes.size), bool), UNSEEN
     else:
         hand = ranking.deck.read_hand(cards)
-        mine, named = (
-            np.arange(len(classes.size)) == classes.of_hand[ranking.deck.number_of(hand)],
-            ranking.deck.write(hand),
-        )
+        mine = np.arange(len(classes.size)) == classes.of_hand[ranking.deck.number_of(hand)]
+        named = ranking.deck.write(hand)
         if here.state.may_blind:
             here = Node(headsup.after(here.state, Move(LOOK)), (*here.history, Move(LOOK)), range(0))
     usual = "equilibrium" + (f":sizes={'+'.join(offered)}" if offered != read_sizes(USUAL_SIZES, rules) else "")

@@ -19,6 +19,7 @@ class Solution(NamedTuple):
     parts: Array  # [node, class]: the chance of the move that leads to the node, in PARTS
     assessment: Assessment
     iterations: int
+    is_last: bool
 
 
 def _rounded(game: Game, strategy: Array, smallest: float) -> tuple[Array, Assessment]:
@@ -33,31 +34,29 @@ def improve(game: Game, tolerance: float) -> Iterator[Solution | None]:
     """
     solver, next_look = Solver(game), 10
     limit = min(MOST_ITERATIONS, MOST_WORK // (len(game.actor) * game.classes))
-    while True:
+    is_last = False
+    while not is_last:
         solver.iterate()
         if solver.iterations < min(next_look, limit):
             yield None
             continue
         next_look += max(10, next_look // 12)
         average = solver.average()
-        solution = Solution(*_rounded(game, average, 0), solver.iterations)
-        if solution.assessment.exploitability <= tolerance:
-            tidy = Solution(*_rounded(game, average, RARE), solver.iterations)
-            yield tidy if tidy.assessment.exploitability <= tolerance else solution
-            return
-        yield solution
-        if solver.iterations >= limit:
-            return
+        parts, assessment = _rounded(game, average, 0)
+        is_solved = assessment.exploitability <= tolerance
+        if is_solved and (tidy := _rounded(game, average, RARE))[1].exploitability <= tolerance:
+            parts, assessment = tidy
+        is_last = is_solved or solver.iterations >= limit
+        yield Solution(parts, assessment, solver.iterations, is_last)
 
 
 def solve_game(
     game: Game, tolerance: float, call: Callable[[Callable[[], Solution | None], float], Solution | None]
 ) -> Iterator[Solution]:
     """Each better solution in turn. `call(step, share_done)` runs a step, and may show progress meanwhile."""
-    steps, share = improve(game, tolerance), 0.0
-    finished = Solution(np.zeros(0), Assessment((), ()), 0)
-    while (solution := call(lambda: next(steps, finished), share)) is not finished:
-        if solution is not None:
+    steps, share, solution = improve(game, tolerance), 0.0, None
+    while not (solution and solution.is_last):
+        if solution := call(steps.__next__, share):
             # Exploitability falls about as the iterations to the power -3/2.
             share = max(share, math.pow(tolerance / max(solution.assessment.exploitability, tolerance), 2 / 3))
             yield solution
