@@ -95,7 +95,7 @@ class Game(click.Group):
         presets = ", ".join(self._rules.presets)
         flags = [click.option("--rules", metavar="PRESET|FILE", type=options.FILE, help=f"{presets}, or a TOML file.")]
         for each, usual in zip(fields(self._rules), self._rules().to_dict().values()):
-            name, about, accepts = (each.name.replace("_", "-"), each.metadata["about"], each.metadata["kind"].accepts)
+            name, about, accepts = each.name.replace("_", "-"), each.metadata["about"], each.metadata["kind"].accepts
             if isinstance(usual, bool):
                 flags.append(click.option(f"--{name}/--no-{name}", default=None, help=about))
             elif isinstance(usual, dict):

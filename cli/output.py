@@ -69,7 +69,7 @@ class Destination:
                 with suppress(Interrupted):
                     work.run()
         if work.report.rows:
-            self.write_report(work.report, _speed(work, time.perf_counter() - started))
+            self.write_report(work.report, _speed(work, time.perf_counter() - started, status.has_compiled))
         if not work.report.meta["complete"]:
             if self.path and (work.report.rows or self.streams) and "complete" in work.report.columns:
                 click.echo(f"{self.path} holds partial results.", err=True)
@@ -150,9 +150,13 @@ def _format_of(path: str | None, decimal_comma: bool) -> str:
     return _ENDINGS[suffix(path)]
 
 
-def _speed(work: Work, seconds: float) -> str:
-    played = [(unit, count) for unit, count in work.played.items() if count]
-    return ", ".join(f"{count:,} {unit} in {seconds:.2f} s ({count / seconds:,.0f} a second)" for unit, count in played)
+def _speed(work: Work, seconds: float, has_compiled: bool) -> str:
+    return ", ".join(
+        f"{count:,} {unit} in {seconds:.2f} s "
+        + ("(with compiling)" if has_compiled else f"({count / seconds:,.0f} a second)")
+        for unit, count in work.played.items()
+        if count
+    )
 
 
 def deliver_rules(rules: Settings, format: str | None, output: str | None, decimal_comma: bool) -> None:

@@ -22,15 +22,18 @@ class Status(logging.Handler):
     """Warnings always go to stderr. The bar and lesser notes go there only if it is a terminal."""
 
     def __init__(self) -> None:
+        super().__init__()
+        self.has_compiled = False
         self._on_terminal = sys.stderr.isatty()
-        super().__init__(logging.INFO if self._on_terminal else logging.WARNING)
         self._due = time.monotonic() + QUIET_SECONDS
         self._origin: tuple[float, float] | None = None  # (time, share) when the work was first seen to move
         self._shown = 0
         self._said: set[str] = set()
 
     def emit(self, record: logging.LogRecord) -> None:
-        if (message := record.getMessage()) not in self._said:
+        self.has_compiled |= record.name == "cardodds.compiling"
+        is_wanted = self._on_terminal or record.levelno >= logging.WARNING
+        if is_wanted and (message := record.getMessage()) not in self._said:
             self._said.add(message)
             self.clear()
             self._write(message + "\n")

@@ -116,7 +116,7 @@ class Page:
 
 
 def _render(columns: list[Column], style: str) -> str:
-    titles, sides = ([each.title for each in columns], ["right" if each.is_number else "left" for each in columns])
+    titles, sides = [each.title for each in columns], ["right" if each.is_number else "left" for each in columns]
     # tabulate would strip the padding that lines the figures up, so it is handed a stand-in.
     cells = [[cell.replace(" ", _PADDING) if each.is_number else cell for cell in each.cells] for each in columns]
     text = tabulate(zip(*cells), titles, style, disable_numparse=True, colalign=sides)

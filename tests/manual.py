@@ -15,7 +15,7 @@ from helpers import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"(?<=```console\n).*?(?=```)", re.DOTALL)
-SPEED = re.compile(r"\s+Speed:\s.*?a\s+second\)\.", re.DOTALL)
+SPEED = re.compile(r"\s+Speed:\s.*?(?:second|compiling)\)\.", re.DOTALL)
 
 
 def _free_port():

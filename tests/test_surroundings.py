@@ -59,6 +59,9 @@ def test_two_first_runs_at_once_compile_for_the_third(tmp_path):
     assert not any("golf" in str(path) for path in tmp_path.rglob("*.nbc"))
     for path in tmp_path.rglob("*.nb?"):
         path.write_bytes(b"damaged")
+    mended = run(*SMALL_KERNEL, "--format", "table", env=env)
+    assert mended.stdout.endswith("compiling).\n") and mended.stderr == ""
+    assert run(*SMALL_KERNEL, "--format", "table", env=env).stdout.endswith("second).\n")
     assert run(*SMALL_KERNEL, env=env).stdout == out
 
 
