@@ -22,10 +22,8 @@ TOLERANCE = 0.01
 
 
 def throughput() -> Iterator[list[object]]:
-    hand, anything = (
-        [eval7.Card("Ah"), eval7.Card("Kh")],
-        eval7.HandRange("22+,A2+,K2+,Q2+,J2+,T2+,92+,82+,72+,62+,52+,42+,32"),
-    )
+    hand = [eval7.Card("Ah"), eval7.Card("Kh")]
+    anything = eval7.HandRange("22+,A2+,K2+,Q2+,J2+,T2+,92+,82+,72+,62+,52+,42+,32")
     leduc = pyspiel.load_game("leduc_poker")
 
     def leduc_hands(count: int) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from cardodds import InputError, golf, seka
+from cardodds import InputError, batch, golf, seka
 from helpers import ROOT, SEKA_EXAMPLE, csv_rows, run, start, wait_until
 
 resource = pytest.importorskip("resource", reason="needs a POSIX system")
@@ -122,5 +122,7 @@ def test_files_of_format_1_still_open(tmp_path):
             command("random", hands=9000, rules=rules, checkpoint=path).rows
             == command("random", hands=9000, rules=rules, seed=1).rows
         )
+    single = seka.simulate(["aggressive:bluff=0.4", "odds"], players=3, hands=2000, rules=rules, seed=1).rows
+    assert batch(RELEASED / "plan-1.toml").rows[-3:] == [{"players": 3, "bluff": 0.4} | row for row in single]
     losses = seka.exploit(RELEASED / "solved-1.json", sizes="min", rules=seka.Rules(max_bet=20, rounds=1)).rows
     assert losses[0]["loss"] == pytest.approx(0.1758, abs=0.02)

@@ -129,10 +129,8 @@ def test_plans(tmp_path, command, data):
             "sweep",
         ]
     )
-    options, sweep = (
-        data.draw(st.dictionaries(keys, VALUES, max_size=2)),
-        data.draw(st.dictionaries(keys, st.lists(VALUES, max_size=2), max_size=2)),
-    )
+    options = data.draw(st.dictionaries(keys, VALUES, max_size=2))
+    sweep = data.draw(st.dictionaries(keys, st.lists(VALUES, max_size=2), max_size=2))
     lines = {"command": command, "sweep": sweep, **options}
     (tmp_path / "plan.toml").write_text("".join(f"{key} = {toml(value)}\n" for key, value in lines.items()))
     with answered_or_refused():
@@ -177,7 +175,7 @@ def test_stored_files_with_a_part_changed_and_a_fresh_checksum(tmp_path, name, d
     del document["checksum"]
     parent, key = {"": document}, ""
     while isinstance(part := parent[key], dict | list) and part and (key == "" or data.draw(st.integers(0, 5))):
-        parent, key = (part, data.draw(st.sampled_from(list(part) if isinstance(part, dict) else range(len(part)))))
+        parent, key = part, data.draw(st.sampled_from(list(part) if isinstance(part, dict) else range(len(part))))
     parent[key] = data.draw(VALUES | st.none())
     (tmp_path / "file.json").write_text(json.dumps(document | {"checksum": stored.digest(document)}))
     with answered_or_refused():

@@ -96,7 +96,7 @@ def test_following_the_printed_chart_loses_what_it_says():
         worst = max(costs, key=costs.get, default=None)
         if worst is None or (view.unknown and costs[worst] < limits["give_up_from"]):
             worst = "unknown"
-        row, move = (rows[worst if worst == "unknown" else str(max(costs[worst], 0))], "keep" if view.drawn else "take")
+        row, move = rows[worst if worst == "unknown" else str(max(costs[worst], 0))], "keep" if view.drawn else "take"
         if cost(view, view.card, without(held, worst)) <= row[f"{move}_{view.turn}"]:
             return (move, worst)
         alone = {rank: cost(view, rank, without(held, rank)) for rank in view.known}
