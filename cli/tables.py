@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, islice, takewhile
+from itertools import groupby, islice, repeat, takewhile
 from typing import TextIO
 
 from tabulate import tabulate
@@ -13,6 +13,7 @@ from cardodds.report import PROVENANCE, Row
 from .cells import Column, column, plain
 
 ROWS_TO_A_TABLE = 5000  # longer lists come in several, so that memory stays flat
+LONG_TABLE = 1000
 TEXT_WIDTH = 100
 BAR_WIDTH = 30
 
@@ -78,7 +79,8 @@ class Page:
             top = max(filter(None, shares), default=1)
             columns = [*columns, Column("", [self._bar((share or 0) / top * room) for share in shares], False)]
         for part in _fitted(columns, self._width):
-            self._out.write(_render(part, "simple") + "\n\n")
+            is_long = len(part[0].cells) >= LONG_TABLE and not any("\n" in "".join(each.cells) for each in part)
+            self._out.write((_render_long(part) if is_long else _render(part, "simple")) + "\n\n")
 
     def _bar(self, length: float) -> str:
         if not self._can_show(_EIGHTHS):
@@ -121,6 +123,18 @@ def _render(columns: list[Column], style: str) -> str:
     cells = [[cell.replace(" ", _PADDING) if each.is_number else cell for cell in each.cells] for each in columns]
     text = tabulate(zip(*cells), titles, style, disable_numparse=True, colalign=sides)
     return "\n".join(line.rstrip() for line in text.replace(_PADDING, " ").split("\n"))
+
+
+def _render_long(columns: list[Column]) -> str:
+    """tabulate takes 40 seconds for a million rows, so it lays out only the heading."""
+    cells = [each.cells if each.is_number else list(map(str.strip, each.cells)) for each in columns]
+    widest = [each._replace(cells=[max(texts, key=len)]) for each, texts in zip(columns, cells)]
+    *heading, _ = _render(widest, "simple").split("\n")
+    padded = [
+        map(str.rjust if each.is_number else str.ljust, texts, repeat(len(rule)))
+        for each, texts, rule in zip(columns, cells, heading[-1].split())
+    ]
+    return "\n".join([*heading, *("  ".join(row).rstrip() for row in zip(*padded))])
 
 
 def _width(columns: list[Column]) -> int:

@@ -137,3 +137,12 @@ def test_other_columns_are_carried_and_stay_text(cli, tmp_path):
         ["'=1+1", "007", "-5", "21"],
         ["'@SUM(A1)", "'+3 chips", "'-1+2", "30"],
     ]
+
+
+@pytest.mark.parametrize("width", ["200", "40"])
+def test_a_long_table_looks_like_a_short_one(cli, monkeypatch, width):
+    monkeypatch.setenv("COLUMNS", width)
+    Path("hands.csv").write_text("cards,who sat,note\nAhKh7d,Оля , a b \n7c8d9h,,\nAsAcAd,x,-1.5\n", encoding="utf-8")
+    short = cli("seka score --file hands.csv")
+    monkeypatch.setattr("cardodds.cli.tables.LONG_TABLE", 1)
+    assert cli("seka score --file hands.csv") == short and "Оля" in short.out

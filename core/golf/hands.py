@@ -14,8 +14,8 @@ from ..report import Row, frequency_rows
 from ..runs.scoring import scoring_work
 from ..runs.work import Command, Direct, Work, new_report
 from .positions import multisets
-from .rules import SLOTS, Rules, RulesSource
-from .scoring import KINDS, check_deck_holds, kind, ranks_of, read_cards, score_table
+from .rules import RANKS, SLOTS, Rules, RulesSource
+from .scoring import KINDS, check_deck_holds, kind, read_cards, score_table
 
 
 @Command
@@ -31,7 +31,7 @@ def score(
 @lru_cache(maxsize=8)
 def _scorer(rules: Rules) -> Callable[[Cards], Row]:
     hands = {
-        tuple(hand): (points, kind(hand))
+        "".join(sorted(RANKS[rank] for rank in hand)): (points, kind(hand))
         for hand, points in zip(multisets(SLOTS).tolist(), score_table(rules).tolist())
     }
 
@@ -41,7 +41,7 @@ def _scorer(rules: Rules) -> Callable[[Cards], Row]:
             raise InputError(f"a Golf hand is {SLOTS} cards, and {show(as_text(cards))} is {len(found)}")
         if len(set(found)) < SLOTS:
             check_deck_holds(found, rules.copies(2))
-        points, name = hands[tuple(sorted(ranks_of(found)))]
+        points, name = hands["".join(sorted([card[0] for card in found]))]
         return {"cards": " ".join(found), "score": points, "kind": name}
 
     return score_hand

@@ -15,14 +15,13 @@ Cards = str | Iterable[str]
 
 _SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤", SUITS * 2, "\ufe0e\ufe0f")  # the last two select a symbol's style
 _CARD = re.compile(r"joker|xx|(?:10|[2-9tjqka])[cdhs]?")
-_SEPARATORS = re.compile(r"[\s,]+")
 _SPELLINGS = {JOKER: JOKER, UNKNOWN: UNKNOWN} | {
     written + suit: rank + suit for written, rank in [*zip(RANKS.lower(), RANKS), ("10", "T")] for suit in ["", *SUITS]
 }
 
 
 def as_text(cards: Cards) -> str:
-    return " ".join(map(str, cards)) if isinstance(cards, Iterable) and not isinstance(cards, str) else str(cards)
+    return " ".join(map(str, cards)) if not isinstance(cards, str) and isinstance(cards, Iterable) else str(cards)
 
 
 def parse_cards(cards: Cards) -> list[str]:
@@ -31,17 +30,15 @@ def parse_cards(cards: Cards) -> list[str]:
     if not text.isascii():
         text = text.translate(_SYMBOLS)
         _refuse_look_alikes(text)
-    found = []
-    for word in _SEPARATORS.split(text):
-        lowered = word.lower()
-        pieces = _CARD.findall(lowered)
-        if "".join(pieces) != lowered:
-            raise InputError(
-                f"cannot read {show(word)} as cards: the ranks are A, 2-10, T, J, Q and K, the suits c, d, h and s, "
-                "as in Ah or 10c; xx is an unknown card"
-            )
-        found += [_SPELLINGS[piece] for piece in pieces]
-    return found
+    lowered = text.lower().replace(",", " ")
+    pieces = _CARD.findall(lowered)
+    if "".join(pieces) != "".join(lowered.split()):
+        word = next(word for word in text.replace(",", " ").split() if _CARD.sub("", word.lower()))
+        raise InputError(
+            f"cannot read {show(word)} as cards: the ranks are A, 2-10, T, J, Q and K, the suits c, d, h and s, "
+            "as in Ah or 10c; xx is an unknown card"
+        )
+    return [_SPELLINGS[piece] for piece in pieces]
 
 
 def _refuse_look_alikes(text: str) -> None:
