@@ -10,7 +10,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from cardodds import InputError, seka
-from cardodds.seka.scoring import ranking_of
+from cardodds.seka.scoring import KINDS, ranking_of
 from cardodds.seka.showdown.enumeration import Enumeration
 from cardodds.seka.showdown.matchup import Matchup
 from cardodds.seka.showdown.ranges import ANYONE, read_players
@@ -181,3 +181,24 @@ def test_the_best_holding_heads_up_by_brute_force():
     )
     (row,) = (row for row in seka.odds(players=2).rows if row["kind"] == "pair")
     assert row["probability"] == deals / (5456 * 4060)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_kind_is_a_term_of_a_range(kind):
+    for text in (kind, f"trips,{kind}:0.5", f"{kind.upper()},trips"):
+        assert [row["hand"] for row in seka.equity(["9h8h7d", text]).rows] == ["9h 8h 7d", text.lower()]
+
+
+@pytest.mark.parametrize("weight", ["0,5", "0,25", "1,5", "1,000"])
+def test_a_comma_in_a_weight_is_not_taken_for_another_term(weight):
+    with pytest.raises(InputError, match=f"the weight {weight} has a comma"):
+        seka.equity(["AhKh7d", f"21+,15-20:{weight}"])
+    assert seka.equity(["AhKh7d", "21+,22:0,20:2,19"]).rows[1]["hand"] == "21+,22:0,20:2,19"
+
+
+def test_a_chart_leaves_out_the_hands_that_block_the_opponent():
+    chart = seka.equity("32", all=True)
+    assert 0 < len(seka.equity(all=True).rows) - len(chart.rows) < 60 and "left out" in chart.notes[0]
+    assert not any("6c" in row["hand"] for row in chart.rows)  # 32 is the joker with an ace and a ten
+    with pytest.raises(InputError, match="hand: 32 / 32 compete"):
+        seka.equity(["32", "32"], all=True)

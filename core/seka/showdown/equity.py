@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any, NamedTuple, Unpack
@@ -23,7 +23,7 @@ from ..hands import METHOD
 from ..rules import HAND_SIZE, Rules, RulesSource
 from ..scoring import Ranking, ranking_of
 from ..symmetry import hand_classes
-from .matchup import Matchup
+from .matchup import Matchup, NoDeal
 from .methods import SECONDS, Answer, plan, table_sizes
 from .ranges import ANYONE, Player, count_cards, read_players
 
@@ -159,10 +159,17 @@ def _answer_chart(work: Work, question: Question, opponents: list[Player], by: s
             hero = Player(str(held), weights=tuple(int(each is held) for each in ranking.holdings))
         heroes.setdefault(hero, {"kind": held.kind, "points": held.points, "hands": 0})["hands"] += size
     share = (1 if question.method == "exact" else 4) / len(heroes)
-    plans = [question.tables([hero, *opponents], share, for_all=False) for hero in heroes]
+    plans: list[tuple[_Tables, Row]] = []
+    for hero, cells in heroes.items():
+        try:
+            plans.append((question.tables([hero, *opponents], share, for_all=False), cells))
+        except NoDeal:
+            if not plans:  # if the opponents cannot be dealt at all, that is the error
+                replace(question, method="auto", players=None).tables(opponents)
+            work.report.note("Hands that leave the opponents no deal are left out.")
 
     def produce(session: Session) -> Iterator[Row]:
-        for index, (tables, cells) in enumerate(zip(plans, heroes.values())):
+        for index, (tables, cells) in enumerate(plans):
             rows = question.rows(tables, session.part(index, len(plans)))
             yield from (row | cells for row in rows if row["player"] == 1)
 

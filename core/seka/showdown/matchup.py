@@ -12,6 +12,10 @@ from ..scoring import Ranking
 from .ranges import Player
 
 
+class NoDeal(InputError):
+    """The players compete for the same cards."""
+
+
 class Chances(NamedTuple):
     win: Fraction  # alone
     tie: Fraction
@@ -39,6 +43,6 @@ class Matchup:
         known = (card for player in self.players for card in player.known)
         return mask_of(known) | mask_of(self.dead) | self.ranking.deck.gap
 
-    def impossible(self, doubt: str = "") -> InputError:
+    def impossible(self, doubt: str = "") -> NoDeal:
         hands = " / ".join(player.text for player in self.players)
-        return InputError(f"no deal gives every player a hand: {hands} compete for the same cards{doubt}")
+        return NoDeal(f"no deal gives every player a hand: {hands} compete for the same cards{doubt}")

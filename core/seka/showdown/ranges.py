@@ -9,7 +9,7 @@ points  = 21+ | 17-20 | 22
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -28,7 +28,8 @@ WEIGHT = exact_decimal(0, 1000)
 
 _VERSUS = ("vs", "vs.")
 _POINTS = re.compile(r"(\d{1,3})(?:(\+)|-(\d{1,3}))?", re.ASCII)
-_LIKE_A_RANGE = re.compile(r"\d+(?:[+:,-].*)?|(?!joker)(?![2-9tjqka][cdhs])(?!xx)[a-z][a-z-]{3,}.*", re.ASCII)
+_LIKE_CARDS = r"joker|xx|[2-9tjqka][cdhs][2-9tjqkax]"  # "three-suited" starts with a card too, but with only one
+_LIKE_A_RANGE = re.compile(rf"\d+(?:[+:,-].*)?|(?!{_LIKE_CARDS})[a-z][a-z-]{{3,}}.*", re.ASCII)
 _PIECES = re.compile(r"([\s,;]*)([^\s,;]+)")
 
 
@@ -121,10 +122,16 @@ def count_cards(text: str) -> int:
 def _read_range(text: str, ranking: Ranking) -> Player:
     weights = [0] * len(ranking.holdings)
     with blaming(f"range {show(text)}"):
-        for term in text.split(","):
+        terms = text.split(",")
+        for term, following in zip(terms, [*terms[1:], ""]):
             name, colon, written = term.partition(":")
             weight: Decimal = WEIGHT.read("a weight", written) if colon else Decimal(1)
-            for holding in _holdings(name, ranking):
+            holdings = _holdings(name, ranking)
+            if written.isdigit() and following.isdigit():  # as two terms, one of them must not be pointless
+                zeroes_nothing = not weight and not any(weights[holding] for holding in holdings)
+                if zeroes_nothing or not _holdings(following, ranking):
+                    raise InputError(f"the weight {written},{following} has a comma in it; write it as 0.5 or 1000")
+            for holding in holdings:
                 weights[holding] = int(weight * 10**DECIMAL_PLACES)
         if not any(weights):
             raise InputError("it holds no hand under these rules; `seka odds` lists the points that occur")
@@ -132,7 +139,7 @@ def _read_range(text: str, ranking: Ranking) -> Player:
     return Player(text, weights=tuple(weight // common for weight in weights))
 
 
-def _holdings(term: str, ranking: Ranking) -> Iterator[int]:
+def _holdings(term: str, ranking: Ranking) -> list[int]:
     if term in KINDS:
         chosen = [term == each.kind for each in ranking.holdings]
     elif not (match := _POINTS.fullmatch(term)):
@@ -145,4 +152,4 @@ def _holdings(term: str, ranking: Ranking) -> Iterator[int]:
             raise InputError(f"{term} runs backwards; write {high}-{low}")
         apart = "trips" if ranking.rules.trips == "always" else None
         chosen = [low <= each.points <= high and each.kind != apart for each in ranking.holdings]
-    return (holding for holding, is_chosen in enumerate(chosen) if is_chosen)
+    return [holding for holding, is_chosen in enumerate(chosen) if is_chosen]
