@@ -63,6 +63,19 @@ def test_earlier_turns_count_the_cards_that_are_out():
 
 
 @pytest.mark.parametrize(
+    ("position", "move"),
+    [
+        ({"up": "Q K", "known": "K K", "top": "5", "seen": "Q Q Q"}, ("flip", "K")),
+        ({"up": "Q K", "known": "K K", "top": "Q", "seen": "Q Q"}, ("draw", None)),
+        ({"up": "Q K", "known": "Q K", "top": "K", "seen": "Q Q"}, ("take", "Q")),
+    ],
+)
+def test_no_later_turn_pairs_a_rank_that_is_all_out(position, move):
+    values = {(row["move"], row["target"]): row["value"] for row in golf.advise(**position).rows}
+    assert values[move] >= 10 - 1e-9
+
+
+@pytest.mark.parametrize(
     ("position", "message"),
     [
         ({"up": "2 3 4 5", "top": "6"}, "at most 3"),

@@ -95,7 +95,7 @@ def _position(cards: dict[str, list[str]], others: list[list[str]], rules: Rules
     check_deck_holds(out, rules.copies(players))
     unseen = rules.copies(players) - np.bincount(ranks_of(out), minlength=UNSEEN)
     unknown = SLOTS - len(up) - len(known)
-    if unseen.sum() < (needed := unknown + (not drawn)):
+    if unseen.sum() < (needed := unknown + (not drawn) + SLOTS - 1 - len(up)):  # with one for each later turn
         raise InputError(f"too many cards are out: this position needs {needed} unseen, and leaves {unseen.sum()}")
     return Position(up, known + [UNSEEN] * unknown, top[0] if top else None, drawn[0] if drawn else None, unseen)
 
@@ -127,10 +127,11 @@ def _swapping(position: Position, rules: Rules, players: int) -> dict[int, Array
     turn = len(position.up)
     after = score_table(rules)[:, None]
     if turn < SLOTS - 1:
-        own = np.bincount(position.up + position.down, minlength=UNSEEN + 1)[:UNSEEN]
-        pool, typical = position.unseen + own, lookahead(rules, players).piles
-        piles = typical * pool
-        after = induct(rules, pool, piles / piles.sum(axis=1, keepdims=True))[turn + 1].before
+        offered = [card for card in (position.top, position.drawn) if card is not None]
+        in_sight = np.bincount(position.up + position.down + offered, minlength=UNSEEN + 1)[:UNSEEN]
+        piles = (lookahead(rules, players).piles + TIE) * position.unseen  # TIE: for when only keepers are left
+        piles /= piles.sum(axis=1, keepdims=True)
+        after = induct(rules, position.unseen + in_sight, piles, in_sight)[turn + 1].before
     raised = number(np.array([[*position.up, rank] for rank in range(UNSEEN)]))
     return {
         rank: after[raised, number(np.delete(np.array(position.down), place))]

@@ -33,13 +33,16 @@ def expect(chance: Array, values: Array) -> Array:
     return np.asarray(np.einsum("...r,...r->...", chance, values))
 
 
-def induct(rules: Rules, pool: Array, piles: Array) -> list[Values]:
-    """`pool[rank]` counts the cards in play; `piles[turn, rank]` is the chance of each rank on the pile."""
+def induct(rules: Rules, pool: Array, piles: Array, gone: Array | int = 0) -> list[Values]:
+    """`pool[rank]` counts the cards in play; `piles[turn, rank]` is the chance of each rank on the pile.
+
+    `gone[rank]` of the pool are never drawn, whether the player still holds them or has given them up.
+    """
     after = score_table(rules).astype(float)[:, None]
     turns: list[Values] = []
     for turn in reversed(range(SLOTS)):
         layout = turn_layout(turn)
-        left = np.maximum(pool - layout.held, 0)
+        left = np.maximum(pool - np.maximum(layout.held, gone), 0)
         chance = left / np.maximum(left.sum(axis=-1, keepdims=True), 1)
         raised = np.ascontiguousarray(after[layout.raised].swapaxes(1, 2))
         swapping = np.stack([raised.take(without, axis=1) for without in layout.without.T])
