@@ -18,6 +18,7 @@ LISTS = {
     "tab": "who\tcard 1\tcard 2\tcard 3\nx\tAh\tKh\t7d\ny\t10c\t9c\t6c\nz\tQs\tQd\tQc\n",
     "excel hint": "sep=;\nперша;друга;третя\nAh;Kh;7d\nTc;9c;6c\nQs;Qd;Qc\n",
     "no header": "7,Ah,Kh,7d\n8,Tc,9c,6c\n9,Qs,Qd,Qc\n",
+    "notes with no heading": "name,cards,\nAl,Ah Kh 7d,late\nBo,Tc 9c 6c,\nCy,Qs Qd Qc,\n",
     "our own log": "hand,player,dealt\n1,1,Ah Kh 7d\n1,2,Tc 9c 6c\n2,1,Qs Qd Qc\n",
 }
 
@@ -44,6 +45,15 @@ def test_every_layout_reads_like_a_clean_file(tmp_path, layout, encoding, newlin
         "6,6,k,a\n3,5,j,q\n",
         "id;card1;card2;card3;card4\n2;6;6;K;A\n3;3;5;J;Q\n",
         "hand,cards\n2,66KA\n3,35JQ\n",
+        "Player 1,6 6 K A\nPlayer 2,3 5 J Q\n",
+        *(
+            f"{header}\nAl,6,6,K,A\nBo,3,5,J,Q\n"
+            for header in ("name,card 1,card 2,card 3,card 4", "Who,Slot 1,Slot 2,Slot 3,Slot 4", "Player,1,2,3,4")
+        ),
+        *(
+            f"{title}\nname,cards,Round 2,Round 3\nAl,6 6 K A,x,y\nBo,3 5 J Q,x,y\n"
+            for title in ("Q4 2025", "Game 7 of 9", "Week 4, day 2", "Hands 2 to 10")
+        ),
     ],
 )
 def test_golf_ranks_are_told_from_other_numbers(tmp_path, text):
@@ -66,8 +76,11 @@ def test_match_ups_with_ranges(tmp_path):
     [
         ("AhKh7d,random,random\n", ["Ah Kh 7d", "random", "random"]),
         ('AhKh7d,"21+,trips",15+\n', ["Ah Kh 7d", "21+,trips", "15+"]),
+        ("AhKh7d 21+,15-20:0.5\nAhKh7d 22+,20\n", ["Ah Kh 7d", "21+,15-20:0.5", "Ah Kh 7d", "22+,20"]),
+        ("hero,villain\n" + "AhKh7d,\n" * 110 + "AhKh7d,trips", ["Ah Kh 7d", "random"] * 110 + ["Ah Kh 7d", "trips"]),
         ("me,them\nAhKh7d,22\nAhKh7d,22\nAhKh7d,21+\n", ["Ah Kh 7d", "22"] * 2 + ["Ah Kh 7d", "21+"]),
     ],
+    ids=lambda value: str(value)[:20],
 )
 def test_no_player_of_a_match_up_goes_missing(tmp_path, text, hands):
     assert [row["hand"] for row in seka.equity(file=write(tmp_path, text)).rows] == hands
@@ -86,6 +99,21 @@ def test_every_match_up_is_checked_before_any_is_worked_out(tmp_path, line, mess
     path = write(tmp_path, "hero,villain\n" + "AhKh7d,21+\n" * 3 + line)
     with pytest.raises(InputError, match=f"line 5: .*{message}"):
         seka.equity.prepare(file=path, players=2)
+
+
+def test_a_column_that_may_be_a_player_is_never_dropped_in_silence(tmp_path):
+    with pytest.raises(InputError, match=r"line 2: .*'>=21'"):
+        seka.equity(file=write(tmp_path, "hero,villain\nAhKh7d,>=21\nAhKh7d,trip\n"))
+    with pytest.raises(InputError, match=r"line 112: .*ambiguous.*'hero', 'them'"):
+        seka.equity(file=write(tmp_path, "hero,them\n" + "AhKh7d,\n" * 110 + "AhKh7d,trips"))
+    assert "read from 'me';" in seka.equity(file=write(tmp_path, "me,them\nAhKh7d,>=21\n")).notes[0]
+
+
+@pytest.mark.parametrize("first", ["Player 1,6 6 K", "Player 1,6 6 K Z", "hand 1,6,6,K,Z"])
+def test_a_slip_in_a_first_row_does_not_make_it_a_header(tmp_path, first):
+    second = "hand 2,3,5,J,Q" if "hand" in first else "Player 2,3 5 J Q"
+    with pytest.raises(InputError, match="line 1: "):
+        golf.score(file=write(tmp_path, f"{first}\n{second}\n{second}\n"))
 
 
 def test_what_is_ambiguous_is_said_and_columns_settles_it(tmp_path):

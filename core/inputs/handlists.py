@@ -30,7 +30,8 @@ class HandList:
 
     def __iter__(self) -> Iterator[Entry]:
         layout = self._layout
-        for line, cells in islice(read_rows(self._path, self._delimiter), layout.rows_before, None):
+        for row in islice(read_rows(self._path, self._delimiter), layout.rows_before, None):
+            line, cells, _ = row
             if not layout.card_columns:
                 # Bare commas may be part of a range; if a cell holds one, the others do divide the cells.
                 bare_commas = self._delimiter == "," and "," not in "".join(cells)
@@ -39,7 +40,7 @@ class HandList:
             if len(cells) > layout.width:
                 raise InputError(
                     f"{self._path}, line {line}: {len(cells)} cells, where the table has {layout.width}; "
-                    f"put quotes round a cell that holds {self._delimiter!r}"
+                    f"give each column a heading, and put quotes round a cell that holds {self._delimiter!r}"
                 )
             cells += [""] * (layout.width - len(cells))
             cards = [cells[column] for column in layout.card_columns]
@@ -49,6 +50,7 @@ class HandList:
             if self._reader.several:
                 with self.blaming(entry):
                     self._check_places(cards)
+                    layout.check_late_cards(row)
             yield entry
 
     def _check_places(self, cells: list[str]) -> None:
@@ -67,6 +69,10 @@ class HandList:
         report.meta["options"].update(file=os.fspath(self._path), columns=self._columns)
         for title in self._layout.titles:
             report.note(f"Line {title.line} was skipped as a heading: {show(self._delimiter.join(title.cells))}.")
+        if self._layout.guessed_players and self._layout.other_columns:
+            report.note(
+                f"Players were read from {self._layout.listed(self._layout.card_columns)}; --columns changes that."
+            )
         for column in self._layout.other_columns:
             name = self._layout.name(column) or f"column_{column + 1}"
             while name in report.columns:

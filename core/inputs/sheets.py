@@ -16,6 +16,7 @@ MOST_COLUMNS = 1000
 class SheetRow(NamedTuple):
     line: int
     cells: list[str]
+    width: int  # with the empty cells at its end
 
     def cell(self, column: int) -> str:
         return self.cells[column].strip() if column < len(self.cells) else ""
@@ -31,12 +32,13 @@ def read_rows(path: FilePath, delimiter: str) -> Iterator[SheetRow]:
     records, line = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True), 1
     try:
         for cells in records:
+            width = len(cells)
             while cells and not cells[-1].strip():
                 cells.pop()
             if len(cells) > MOST_COLUMNS:
                 raise InputError(f"{path}, line {line}: more than the limit of {MOST_COLUMNS:,} columns")
             if cells and not (line == 1 and cells[0].startswith("sep=")):  # Excel's hint at the delimiter
-                yield SheetRow(line, cells)
+                yield SheetRow(line, cells, width)
             line = records.line_num + 1
     except csv.Error as error:
         raise _BadQuoting(f"{path}, line {line}: a quote is misplaced or never closed ({error})") from None
