@@ -31,6 +31,8 @@ def delivering(prepare: Callable[..., "Work"]) -> Callable[..., None]:
         from .output import Destination
 
         destination = Destination.of(arguments, *(arguments.pop(name, None) for name in _OUTPUT_FLAGS))
+        if arguments.get("log"):
+            arguments["decimal_comma"] = destination.decimal_comma
         destination.deliver(lambda: prepare(**given(arguments)))
 
     return run
@@ -99,7 +101,7 @@ class Game(click.Group):
             if isinstance(usual, bool):
                 flags.append(click.option(f"--{name}/--no-{name}", default=None, help=about))
             elif isinstance(usual, dict):
-                flags.append(click.option(f"--{name}", metavar="RANK=N,...", help=about))
+                flags.append(options.listing(f"--{name}", metavar="RANK=N,...", help=about))
             else:
                 metavar = "N" if "number" in accepts else accepts.replace(" or ", "|").replace("a card", "CARD")
                 flags.append(click.option(f"--{name}", metavar=metavar, help=f"{about}  [default: {usual}]"))

@@ -9,7 +9,7 @@ from cardodds.runs.work import Work
 
 from . import options
 from .game import Game
-from .options import one_of, option
+from .options import listing, one_of, option
 
 golf = Game(
     api.Rules,
@@ -71,11 +71,11 @@ def deal(**arguments: Any) -> Work:
 
 
 @golf.does("advise --up 7 --known 9 --top 4", 'advise --up "7 7 K" --top 9 --drawn 3 --seen "3 3 A"')
-@option("--up", metavar="CARDS", help="Your face-up cards.")
-@option("--known", metavar="CARDS", help="Your face-down cards that you remember.")
+@listing("--up", metavar="CARDS", help="Your face-up cards.")
+@listing("--known", metavar="CARDS", help="Your face-down cards that you remember.")
 @option("--top", metavar="CARD", help="The card on the pile.")
 @option("--drawn", metavar="CARD", help="The card that you drew, if you have.")
-@option("--seen", metavar="CARDS", help="Other cards known to be out.")
+@listing("--seen", metavar="CARDS", help="Other cards known to be out.")
 @option("--opponent", "opponents", metavar="CARDS", multiple=True, help="One opponent's face-up cards; repeat it.")
 @option("--players", metavar="N", help="Table size.  [default: you and the opponents given, or 2]")
 def advise(**arguments: Any) -> Work:

@@ -30,6 +30,15 @@ def option(*names: str, metavar: str, help: str, **more: Any) -> Decorator:
     return click.option(*names, metavar=metavar, help=help, **more)
 
 
+def listing(name: str, metavar: str, help: str, joint: str = ",") -> Decorator:
+    """A flag whose value is a list. Repeating it adds to the list."""
+    return option(name, metavar=metavar, help=help, multiple=True, callback=lambda _, __, texts: _joined(texts, joint))
+
+
+def _joined(texts: tuple[str, ...], joint: str) -> str | None:
+    return joint.join(filter(None, texts)) if texts else None
+
+
 def one_of(name: str, *words: str, help: str) -> Decorator:
     return click.option(name, type=click.Choice(words, case_sensitive=False), help=help)
 
@@ -55,7 +64,7 @@ RUN = together(
 PLOT = option("--plot", metavar="FILE", help="Draw a chart, as .png or .svg.")
 HAND_FILE = together(
     option("--file", metavar="FILE", help="Read one row at a time from a list or a spreadsheet's export."),
-    option("--columns", metavar="NAMES", help="The file's columns that hold cards, by name or number."),
+    listing("--columns", metavar="NAMES", help="The file's columns that hold cards, by name or number."),
 )
 LOG = option("--log", metavar="FILE", help="Write every hand to a .jsonl or .csv file.")
 HANDS = option("--hands", metavar="COUNT", help="Hands to play, such as 250k or 10M.  [default: 1M]")

@@ -9,7 +9,7 @@ from cardodds.runs.work import Work
 
 from . import options
 from .game import Game
-from .options import flag, one_of, option
+from .options import flag, listing, one_of, option
 
 seka = Game(
     api.Rules,
@@ -22,7 +22,7 @@ METHOD = options.together(
     one_of("--method", "auto", "exact", "sample", help="auto is exact when that is quick.  [default: auto]"),
     option("--samples", metavar="COUNT", help="Deals to sample, if it samples.  [default: 1M]"),
 )
-SIZES = option("--sizes", metavar="SIZES", help="Bet sizes in the game tree, as in min,40,max.  [default: min,max]")
+SIZES = listing("--sizes", metavar="SIZES", help="Bet sizes in the game tree, as in min,40,max.  [default: min,max]")
 
 
 @seka.does("score Ah Kh 7d", "score --file hands.csv -o scores.csv")
@@ -47,7 +47,7 @@ def odds(**arguments: Any) -> Work:
 @seka.does("equity AhKh7d QsQdJs", "equity AhKh7d 21+ --players 6 --dead 6c", "equity AhKhxx --pot 60 --to-call 20")
 @click.argument("hands", nargs=-1, metavar="HAND...")
 @option("--players", metavar="N|2-6|2-max", help="Fill the table with random hands.")
-@option("--dead", metavar="CARDS", help="Cards known to be out of play.")
+@listing("--dead", metavar="CARDS", help="Cards known to be out of play.")
 @METHOD
 @flag("--fractions", "Print exact results as fractions.")
 @option("--pot", metavar="CHIPS", help="The pot before a call; with --to-call, values that call.")
@@ -98,7 +98,7 @@ def deal(**arguments: Any) -> Work:
 
 @seka.does("advise unseen", 'advise AhKh7d --history "blind blind raise=32"', "advise 9h8h7d --against threshold")
 @click.argument("cards", nargs=-1, required=True)
-@option("--history", metavar="MOVES", help='The moves so far, as in "blind call raise=20".')
+@listing("--history", metavar="MOVES", help='The moves so far, as in "blind call raise=20".', joint=" ")
 @option("--against", metavar="STRATEGY", help="The opponent.  [default: equilibrium]")
 @SIZES
 def advise(**arguments: Any) -> Work:

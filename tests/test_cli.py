@@ -191,3 +191,23 @@ def test_the_public_api_is_all_there():
     for package in (cardodds, golf, seka):
         assert all(getattr(package, name) for name in package.__all__)
     assert all(callable(getattr(game, name)) for game in (golf, seka) for name in game.__all__)
+
+
+@pytest.mark.parametrize(
+    ("repeated", "once"),
+    [
+        ("seka equity AhKh7d --dead 6c --dead As", "seka equity AhKh7d --dead 6c,As"),
+        ("golf advise --up 2 --up 3 --top 4 --seen A,A --seen 2", "golf advise --up 2,3 --top 4 --seen A,A,2"),
+        ("golf score K J 2 3 --values K=-2 --values J=20", "golf score K J 2 3 --values K=-2,J=20"),
+        ("seka exploit caller --rounds 1 --sizes max --sizes min", "seka exploit caller --rounds 1 --sizes max,min"),
+    ],
+)
+def test_repeating_a_list_adds_to_it(cli, repeated, once):
+    assert cli(repeated, "--format=csv").rows == cli(once, "--format=csv").rows
+
+
+@pytest.mark.parametrize("game", ["golf", "seka"])
+def test_a_csv_log_follows_decimal_comma(cli, game):
+    cli(f"{game} simulate --hands 5 --seed 1 --log commas.csv")
+    cli(f"{game} simulate --hands 5 --seed 1 --log semicolons.csv --decimal-comma")
+    assert csv_rows(Path("semicolons.csv").read_text(), ";") == csv_rows(Path("commas.csv").read_text()) != []

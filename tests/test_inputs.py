@@ -7,7 +7,7 @@ import pytest
 
 from cardodds import InputError, golf, seka
 from cardodds.inputs.values import COUNT
-from helpers import read_log
+from helpers import read_log, run
 
 
 @pytest.mark.parametrize(
@@ -145,3 +145,11 @@ def test_a_function_sees_the_situation_that_the_log_shows(tmp_path):
 def test_a_wrong_keyword_in_the_api_is_named():
     with pytest.raises(InputError, match=re.escape("unknown option 'sead'. Did you mean seed?")):
         golf.simulate(sead=1)
+
+
+@pytest.mark.parametrize("module", ["random", "numpy.random"])
+def test_dice_rolled_in_one_rare_position_are_noticed(tmp_path, module):
+    text = f"import {module} as dice\ndef strategy(view):\n"
+    text += "    return 'blind' if 'blind' in view.legal and dice.random() < 1e-9 else 'stay'"
+    result = run("seka", "simulate", "-s", script(tmp_path, text))
+    assert result.returncode == 2 and "draws random numbers" in result.stderr

@@ -12,7 +12,7 @@ from ..inputs.specs import StrategySpecs
 from ..inputs.values import BOOLEAN, Count, choice
 from ..report import PROVENANCE, Row, with_errors
 from ..runs.jobs import refuse_both, run_length
-from ..runs.logs import LogFormat, Record, check_log, numbered_records
+from ..runs.logs import LogFile, LogFormat, Record, log_file, numbered_records
 from ..runs.seating import line_up, player_rows, seatings, tally_players
 from ..runs.session import Session
 from ..runs.work import Command, RunOptions, Work, checked, new_report
@@ -83,24 +83,25 @@ def simulate(
     by: str = "player",
     rotate: bool = False,
     log: FilePath | None = None,
+    decimal_comma: bool = False,
     rules: RulesSource = None,
     **run: Unpack[RunOptions],
 ) -> Work:
-    """Play hands or matches, and report each player's results."""
+    """Play hands or matches, and report each player's results. `decimal_comma` gives a CSV log semicolons."""
     rules, options = Rules.load(rules), checked(run)
     by, rotate = choice(*COLUMNS).read("by", by), BOOLEAN.read("rotate", rotate)
     refuse_both(hands=hands, matches=matches)
     refuse_both(matches=matches, **{"by score": by == "score"})
     count = run_length("hands", hands, options) if matches is None else run_length("matches", matches, options)
-    check_log(log, options)
+    file = log_file(log, decimal_comma, options)
     specs = line_up(strategies, players, PLAYERS, ROSTER.usual)
     table = Table.of(specs, rules, len(specs))
     if matches is None:
-        return _hands_work(table, count, by, rotate, log, options)
-    return _matches_work(table, count, log, options)
+        return _hands_work(table, count, by, rotate, file, options)
+    return _matches_work(table, count, file, options)
 
 
-def _hands_work(table: Table, count: int, by: str, rotate: bool, log: FilePath | None, options: dict[str, Any]) -> Work:
+def _hands_work(table: Table, count: int, by: str, rotate: bool, file: LogFile | None, options: dict[str, Any]) -> Work:
     shape = {"by": by, "rotate": rotate}
     report = new_report("simulate", COLUMNS[by], table.rules, strategies=table.labels, hands=count, **shape)
     if table.rules != table.rules.for_strategies():
@@ -108,17 +109,19 @@ def _hands_work(table: Table, count: int, by: str, rotate: bool, log: FilePath |
 
     def produce(session: Session) -> Iterator[Row]:
         job = Hands(replace(table, seed=session.seed), rotate, by)
-        return session.sample(job, count, LogFormat(job.records, _log_cells, ("final", "score")).log(log))
+        return session.sample(job, count, LogFormat(job.records, _log_cells, ("final", "score")).log(file))
 
     return Work(report, produce, options, {**table.identity, "unit": "hands", **shape})
 
 
-def _matches_work(table: Table, count: int, log: FilePath | None, options: dict[str, Any]) -> Work:
+def _matches_work(table: Table, count: int, file: LogFile | None, options: dict[str, Any]) -> Work:
     report = new_report("simulate", match_play.COLUMNS, table.rules, strategies=table.labels, matches=count)
 
     def produce(session: Session) -> Iterator[Row]:
         job = match_play.Matches(replace(table, seed=session.seed))
-        for row in session.sample(job, count, LogFormat(job.records, _log_cells, ("final", "score", "match")).log(log)):
+        for row in session.sample(
+            job, count, LogFormat(job.records, _log_cells, ("final", "score", "match")).log(file)
+        ):
             match_play.note_unfinished(session.report, row)
             yield row
 

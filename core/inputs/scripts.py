@@ -3,7 +3,9 @@
 import inspect
 import math
 import os
+import random
 import sys
+import threading
 import traceback
 import types
 from collections.abc import Callable, Iterator, Mapping
@@ -12,13 +14,16 @@ from functools import lru_cache, partial
 from numbers import Real
 from typing import Any
 
+import numpy as np
+
 from ..errors import InputError, blaming, show, unknown
 from .specs import Spec
 from .text import read_text
 from .values import BOOLEAN
 
 LARGEST_SCRIPT = 10_000_000
-ASK_TWICE_EVERY = 37  # often enough to catch a function that rolls its own dice
+ASK_TWICE_EVERY = 37  # often enough to catch most functions that roll dice of their own
+HOW_TO_MIX = "to mix moves, return {move: chance}"
 
 Function = Callable[..., Any]
 
@@ -102,6 +107,11 @@ class IllegalMove(Exception):
     """A strategy answered with something that it may not play."""
 
 
+def _shared_dice() -> object:
+    """The state of Python's and NumPy's own generators, or None if another thread could be using them."""
+    return (random.getstate(), repr(np.random.get_state())) if threading.active_count() == 1 else None
+
+
 class Interview:
     """Asks a user's function about one position after another, and explains the first that goes wrong."""
 
@@ -116,7 +126,7 @@ class Interview:
         answer = self._function(view)
         self._asked += 1
         if self._asked % ASK_TWICE_EVERY == 0 and self._function(view) != answer:
-            raise IllegalMove("it answered differently when asked again; to mix moves, return {move: chance}")
+            raise IllegalMove(f"it answered differently when asked again; {HOW_TO_MIX}")
         if type(answer) is str or type(answer) is tuple:
             return answer
         if isinstance(answer, Mapping):
@@ -125,17 +135,18 @@ class Interview:
 
     @contextmanager
     def explaining(self) -> Iterator[None]:
+        code = getattr(inspect.unwrap(getattr(self._function, "func", self._function)), "__code__", None)
+        place, dice = code.co_filename if code else "the strategy", _shared_dice()
         with redirect_stdout(sys.stderr):  # a print in the function must not end up in the results
             try:
                 yield
             except (Exception, SystemExit) as error:
-                code = getattr(inspect.unwrap(getattr(self._function, "func", self._function)), "__code__", None)
-                place = "the strategy"
                 if code:
-                    line = _line_of(error, code.co_filename) or self._returning_line(code)
-                    place = f"{code.co_filename}, line {line}"
+                    place += f", line {_line_of(error, code.co_filename) or self._returning_line(code)}"
                 cause = str(error) if isinstance(error, IllegalMove) else _summary(error)
                 raise InputError(f"{place}: {cause}. The position was {self._view}") from None
+        if dice and dice != _shared_dice():
+            raise InputError(f"{place}: it draws random numbers, so no seed would repeat its play; {HOW_TO_MIX}")
 
     def _returning_line(self, code: types.CodeType) -> int:
         """Ask again under a profiler, to see which `return` gave the bad answer."""

@@ -3,7 +3,8 @@
 import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 from ..engine.arrays import Array
 from ..engine.lanes import LANES
@@ -16,12 +17,19 @@ from .session import Log
 Record = dict[str, Any]
 
 
-def check_log(path: FilePath | None, options: dict[str, Any]) -> None:
-    if path is not None:
-        refuse_both(log=path, checkpoint=options.get("checkpoint"))
-        if suffix(path) not in ("jsonl", "csv"):
-            raise InputError(f"the log {path} must end in .jsonl or .csv")
-        check_writable(path)
+class LogFile(NamedTuple):
+    path: FilePath
+    delimiter: str | None  # None for JSON
+
+
+def log_file(path: FilePath | None, decimal_comma: bool, options: dict[str, Any]) -> LogFile | None:
+    if path is None:
+        return None
+    refuse_both(log=path, checkpoint=options.get("checkpoint"))
+    if suffix(path) not in ("jsonl", "csv"):
+        raise InputError(f"the log {path} must end in .jsonl or .csv")
+    check_writable(path)
+    return LogFile(path, None if suffix(path) == "jsonl" else ";" if decimal_comma else ",")
 
 
 def numbered_records(
@@ -45,23 +53,24 @@ class LogFormat:
     results: Callable[[Record], list[tuple[object, ...]]]
     columns: tuple[str, ...]
 
-    def log(self, path: FilePath | None) -> Log | None:
-        if path is None:
+    def log(self, file: LogFile | None) -> Log | None:
+        if file is None:
             return None
-        if suffix(path) == "csv":
-            return Log(path, ",".join(("hand", "player", "seat", "dealt", *self.columns)) + "\n", self._csv)
-        return Log(path, "", self._jsonl)
+        if file.delimiter is None:
+            return Log(file.path, "", self._jsonl)
+        header = file.delimiter.join(("hand", "player", "seat", "dealt", *self.columns))
+        return Log(file.path, header + "\n", partial(self._csv, file.delimiter))
 
     def _jsonl(self, first: int, count: int) -> str:
         encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
         return "".join(encode(record) + "\n" for record in self.records(first, count))
 
-    def _csv(self, first: int, count: int) -> str:
+    def _csv(self, delimiter: str, first: int, count: int) -> str:
         lines = []
         for record in self.records(first, count):
             results = self.results(record)
             players = record.get("players", range(1, len(results) + 1))
             for player, seat in sorted(zip(players, range(len(results)))):
                 cells = (record["hand"], player, seat + 1, " ".join(record["dealt"][seat]), *results[seat])
-                lines.append(",".join(map(str, cells)) + "\n")
+                lines.append(delimiter.join(map(str, cells)) + "\n")
         return "".join(lines)

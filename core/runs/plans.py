@@ -24,7 +24,7 @@ MOST_CELLS = 100_000
 COMMANDS = ("simulate", "compare", "equity", "odds", "solve")
 
 _ALIASES = {"strategy": "strategies", "hand": "hands"}
-_NOT_IN_PLANS = ("log", "save", "efg", "file", "columns", "run")
+_NOT_IN_PLANS = ("log", "decimal_comma", "save", "efg", "file", "columns", "run")
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 Cell = dict[str, Any]  # a value for each swept name

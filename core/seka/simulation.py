@@ -14,7 +14,7 @@ from ..inputs.specs import StrategySpecs
 from ..inputs.values import BOOLEAN, Count, choice
 from ..report import PROVENANCE, Row, with_errors
 from ..runs.jobs import run_length
-from ..runs.logs import LogFormat, Record, check_log, numbered_records
+from ..runs.logs import LogFormat, Record, log_file, numbered_records
 from ..runs.seating import line_up, player_rows, seatings, tally_players
 from ..runs.session import Session
 from ..runs.work import Command, RunOptions, Work, checked, new_report
@@ -102,14 +102,15 @@ def simulate(
     by: str = "player",
     rotate: bool = False,
     log: FilePath | None = None,
+    decimal_comma: bool = False,
     rules: RulesSource = None,
     **run: Unpack[RunOptions],
 ) -> Work:
-    """Play hands with full betting, and report the chips won."""
+    """Play hands with full betting, and report the chips won. `decimal_comma` gives a CSV log semicolons."""
     rules, options = Rules.load(rules), checked(run)
     by, rotate = choice(*COLUMNS).read("by", by), BOOLEAN.read("rotate", rotate)
     count = run_length("hands", hands, options)
-    check_log(log, options)
+    file = log_file(log, decimal_comma, options)
     specs = line_up(strategies, players, rules.table_sizes, ROSTER.usual)
     table = Table.of(specs, rules, len(specs))
     shape = {"by": by, "rotate": rotate}
@@ -117,6 +118,6 @@ def simulate(
 
     def produce(session: Session) -> Iterator[Row]:
         job = Hands(replace(table, seed=session.seed), rotate, by)
-        return session.sample(job, count, LogFormat(job.records, job.log_cells, ("kind", "points", "net")).log(log))
+        return session.sample(job, count, LogFormat(job.records, job.log_cells, ("kind", "points", "net")).log(file))
 
     return Work(report, produce, options, table.identity | shape)
