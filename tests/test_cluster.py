@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -10,7 +11,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from helpers import SEKA_EXAMPLE, run, start, wait_until
+from helpers import SEKA_EXAMPLE, csv_rows, run, start, wait_until
 
 distributed = pytest.importorskip("distributed")
 
@@ -91,6 +92,18 @@ def test_few_tasks_are_held_and_a_lost_scheduler_is_an_error(cluster, tmp_path):
     cluster.scheduler.kill()
     _, err = child.communicate(timeout=60)
     assert child.returncode == 2 and "Traceback" not in err and "--checkpoint" in err
+
+
+def test_a_frozen_scheduler_is_mentioned_and_ctrl_c_still_works(cluster):
+    cluster.add_worker()
+    child = start("seka", "simulate", "--hands=1e12", "--format=csv", "--scheduler", cluster.address)
+    wait_until(lambda: cluster.tasks_seen() > 8)
+    cluster.client.close()
+    cluster.scheduler.send_signal(signal.SIGSTOP)
+    assert "not answering" in child.stderr.readline()
+    child.send_signal(signal.SIGINT)
+    out, err = child.communicate(timeout=30)
+    assert (child.returncode, csv_rows(out)[0]["complete"], err) == (130, "false", "Interrupted.\n")
 
 
 def test_a_worker_on_another_version_is_refused(cluster, tmp_path):
