@@ -13,7 +13,8 @@ from cardodds.report import Z95, Row
 
 from .cells import is_share
 
-MOST_NAMED_SERIES = 14
+MOST_NAMED_SERIES = 32
+COLOURS, MARKERS = 10, "os^D"
 MOST_TICKS = 45
 
 _FIGURES = {
@@ -75,14 +76,15 @@ def _rows_to_draw(report: Report) -> list[Row]:
             if row["player"] == 1 or (1 < (row["player"] or 0) <= seats and row.get("hand") != "random")
         ]
     if swept := report.meta.get("swept"):  # names that repeat a swept value would split each line into dots
-        rows = [row | {name: _unswept(row, name, swept) for name in _NAMES if row.get(name)} for row in rows]
+        filled = [*zip(swept, swept), *re.findall(r"(\w+)=\{(\w+)\}", repr(report.meta["plan"]).lower())]
+        rows = [row | {name: _unswept(row, name, filled) for name in _NAMES if row.get(name)} for row in rows]
     return rows
 
 
-def _unswept(row: Row, name: str, swept: list[str]) -> str:
-    values = "|".join(re.escape(str(row[key]).lower()) for key in swept)
-    keys = "|".join(map(re.escape, swept))
-    return re.sub(rf"[:, ]({keys})=({values})(\.0)?(?=$|[, ])", "", row[name])
+def _unswept(row: Row, name: str, filled: list[tuple[str, str]]) -> str:
+    """`filled` pairs each key with the swept name that gives its value."""
+    parts = "|".join(re.escape(f"{key}={row.get(swept)}".lower()) for key, swept in filled)
+    return re.sub(rf"[:, ]({parts})(\.0)?(?=$|[, ])", "", row[name])
 
 
 def _name(row: Row, names: tuple[str, ...]) -> str:
@@ -93,7 +95,7 @@ def _name(row: Row, names: tuple[str, ...]) -> str:
     return joint.join(str(row[name]) if name in bare else f"{name} {row[name]}" for name in names)
 
 
-def _draw_panel(axes: Any, rows: list[Row], layout: Layout) -> None:
+def _draw_panel(axes: Any, rows: list[Row], layout: Layout, measure: str) -> None:
     scale = 100 if is_share(layout.y, rows[0]) else 1
     numeric = (
         len(layout.x) == 1 and layout.x != ("player",) and all(type(row[layout.x[0]]) in (int, float) for row in rows)
@@ -105,15 +107,14 @@ def _draw_panel(axes: Any, rows: list[Row], layout: Layout) -> None:
         series[_name(row, layout.series)].append(
             (x, scale * float(row[layout.y]), scale * Z95 * (row.get(f"{layout.y}_se") or 0))
         )
-    for label, points in series.items():
+    for number, (label, points) in enumerate(series.items()):
         x, y, error = zip(*sorted(points))
-        errors = error if any(error) else None
-        if len(series) == 1 and (layout.y == "probability" or (not numeric and layout.y != "mean_score")):
+        errors, one_each = error if any(error) else None, len(set(x)) == len(x)  # a holding may have several hands
+        if len(series) == 1 and one_each and (layout.y == "probability" or (not numeric and layout.y != "mean_score")):
             axes.bar(x, y, yerr=errors, capsize=3)
         else:
-            axes.errorbar(
-                x, y, yerr=errors, fmt="o-" if layout.series or numeric else "o", markersize=4, capsize=3, label=label
-            )
+            style = MARKERS[number // COLOURS % len(MARKERS)] + "-" * (one_each and bool(layout.series or numeric))
+            axes.errorbar(x, y, yerr=errors, fmt=style, markersize=4, capsize=3, label=label)
     if numeric:
         axes.xaxis.get_major_locator().set_params(integer=all(isinstance(row[layout.x[0]], int) for row in rows))
     else:
@@ -121,7 +122,7 @@ def _draw_panel(axes: Any, rows: list[Row], layout: Layout) -> None:
         axes.set_xticks(
             [ticks[label] for label in shown], shown, rotation=45 * tilted, ha="right" if tilted else "center"
         )
-    title = ("figure" not in layout.x and rows[0].get("figure")) or _FIGURES[layout.y]
+    title = ("figure" not in layout.x and rows[0].get("figure")) or measure
     axes.set(xlabel=", ".join(layout.x), ylabel=title + " (%)" * (scale > 1))
     axes.grid(axis="y", alpha=0.3)
     axes.set_axisbelow(True)
@@ -129,13 +130,11 @@ def _draw_panel(axes: Any, rows: list[Row], layout: Layout) -> None:
 
 
 def _caption(report: Report) -> str:
-    rules = list(dict.fromkeys(row.get("rules") or report.meta.get("rules") or "as in the plan" for row in report.rows))
-    sampled = any(row.get("seed") is not None for row in report.rows)
-    method = (
-        f"Sampled with seed {report.meta.get('seed', 'as swept')}; error bars are 95% intervals."
-        if sampled
-        else "Exact."
-    )
+    rules = report.meta.get("cell_rules") or [report.meta["rules"]]
+    if any(row.get("seed") is not None for row in report.rows):
+        method = f"Sampled with seed {report.meta.get('seed', 'as swept')}; error bars are 95% intervals."
+    else:
+        method = "Solved by discounted CFR." if "exploitability" in report.columns else "Exact."
     partial = " Partial results." if report.meta.get("complete") is False else ""
     return f"Rules: {'; '.join(rules[:3])}{'; and others' * (len(rules) > 3)}. {method}{partial}"
 
@@ -154,13 +153,21 @@ def draw(report: Report, path: str) -> None:
     subject = f" of {' v '.join(hands)}" if isinstance(hands, list) and hands else ""
     game = report.meta.get("runs", report.meta["command"]).split()[0].capitalize()
     left_out = " Players who only fill a table are not drawn." * (len(rows) < len(report.rows))
+    measure = "value for seat 1, in chips a hand" if "exploitability" in report.columns else _FIGURES[layout.y]
     with rc_context({"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "cardodds"}):
         figure, across = Figure(figsize=(9, 5), dpi=110, layout="constrained"), min(len(panels), 3)
         for place, panel in enumerate(panels.values(), 1):
-            _draw_panel(axes := figure.add_subplot(-(-len(panels) // across), across, place), panel, layout)
+            _draw_panel(axes := figure.add_subplot(-(-len(panels) // across), across, place), panel, layout, measure)
         if 1 < len((series := axes.get_legend_handles_labels())[0]) <= MOST_NAMED_SERIES:
-            figure.legend(*series, loc="outside right center", fontsize="small", frameon=False)
-        figure.suptitle(f"{game}: {_FIGURES[layout.y].split(',')[0]}{subject} by {' and '.join(layout.x)}")
+            figure.legend(
+                *series,
+                loc="outside right center",
+                fontsize="small" if len(series[0]) < 25 else "x-small",
+                frameon=False,
+            )
+        elif len(series[0]) > MOST_NAMED_SERIES:
+            left_out += f" Its {len(series[0])} lines are too many to name."
+        figure.suptitle(f"{game}: {measure.split(',')[0]}{subject} by {' and '.join(layout.x)}")
         figure.supxlabel(textwrap.fill(_caption(report) + left_out, 130), fontsize="small", color="dimgray")
         with replacing(path) as file:
             figure.savefig(file, format=suffix(path), metadata={"Date": None} if suffix(path) == "svg" else None)
