@@ -7,11 +7,11 @@ from functools import partial
 from typing import Any
 
 from distributed import LocalCluster
-from measuring import in_turn, seconds, show, show_machine
+from measuring import in_turn, scaled, seconds, show, show_machine
 
 from cardodds import golf
 
-HANDS = 1_000_000_000
+HANDS = scaled(1_000_000_000)
 
 
 def speed(**where: Any) -> float:
@@ -21,6 +21,6 @@ def speed(**where: Any) -> float:
 if __name__ == "__main__":
     show_machine()
     with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
-        golf.simulate(hands="200M", scheduler=cluster.scheduler_address)
+        golf.simulate(hands=HANDS // 5, scheduler=cluster.scheduler_address)
         timings = in_turn(partial(speed, scheduler=cluster.scheduler_address), partial(speed, threads=2), 3)
     show(["2 workers, M hands/s", "2 threads, M hands/s", "ratio"], [timings])

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from measuring import CARDODDS, folder, in_turn, run, show, show_machine
+from measuring import CARDODDS, QUICK, folder, in_turn, run, scaled, show, show_machine
 
 ONE_CACHED_CALL = "import numba\n@numba.njit(cache=True)\ndef one(x):\n    return x + 1\none(1)\n"
 DECK = [rank + suit for rank in "789TJQKA" for suit in "cdhs"]
@@ -37,33 +37,40 @@ def start_up(scratch: Path) -> Iterator[list[object]]:
 
 
 def first_runs() -> Iterator[list[object]]:
-    for command in ("golf simulate", "seka simulate", "seka equity 9hTdJs --players 2-11", "seka solve"):
+    commands = ["golf simulate", "seka simulate", "seka equity 9hTdJs --players 2-11", "seka solve"]
+    for command in ["seka odds"] if QUICK else commands:
         with folder() as cache:
             first, second = (ours(command, CARDODDS_CACHE_DIR=str(cache)) for _ in range(2))
         yield [command, *first, *second]
 
 
 def growth(scratch: Path) -> Iterator[list[object]]:
-    def hand_list(rows: int) -> list[object]:
+    def hand_list(cards: int, rows: int) -> list[object]:
         dealer = random.Random(1)
         with open(scratch / "hands.csv", "w") as file:
             file.write("id,cards\n")
-            file.writelines(f"{row},{' '.join(dealer.sample(DECK, 3))}\n" for row in range(rows))
+            file.writelines(f"{row},{' '.join(dealer.sample(DECK, cards))}\n" for row in range(rows))
         return ["--file", scratch / "hands.csv"]
 
     def plan(cells: int) -> list[object]:
         text = 'command = "golf simulate"\nhands = "10k"\nstrategy = ["threshold:take={take}", "lookahead"]\n'
-        sweep = f"[sweep]\ntake = {list(range(10))}\nplayers = [2, 3, 4, 5, 6]\nseed = {list(range(cells // 50))}\n"
+        sweep = f"[sweep]\ntake = [1, 2, 3, 4, 5]\nplayers = [2, 6]\nseed = {list(range(cells // 10))}\n"
         (scratch / "plan.toml").write_text(text + sweep)
         return [scratch / "plan.toml"]
 
     cases: list[tuple[str, str, int, Callable[[int], list[object]]]] = [
-        ("golf simulate", "hands", 10**8, lambda size: ["--hands", size]),
-        ("seka simulate", "hands", 10**8, lambda size: ["--hands", size]),
-        ("seka simulate", "logged hands", 10**5, lambda size: ["--hands", size, "--log", scratch / "log.jsonl"]),
-        ("golf simulate --hands 30M", "players", 2, lambda size: ["--players", size]),
-        ("seka score", "file rows", 10**5, hand_list),
-        ("batch", "plan cells", 100, plan),
+        ("golf simulate", "hands", scaled(10**8), lambda size: ["--hands", size]),
+        ("seka simulate", "hands", scaled(10**8), lambda size: ["--hands", size]),
+        (
+            "seka simulate",
+            "logged hands",
+            scaled(10**5),
+            lambda size: ["--hands", size, "--log", scratch / "log.jsonl"],
+        ),
+        (f"golf simulate --hands {scaled(30_000_000)}", "players", 2, lambda size: ["--players", size]),
+        ("seka score", "file rows", scaled(10**5), partial(hand_list, 3)),
+        ("golf score", "file rows", scaled(10**5), partial(hand_list, 4)),
+        ("batch", "plan cells", scaled(100), plan),
     ]
     for command, unit, size, arguments in cases:
         timed = partial(ours, command, "-o", scratch / "out.csv")

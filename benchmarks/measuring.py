@@ -15,6 +15,11 @@ from tabulate import tabulate
 
 CARDODDS = [str(Path(sys.executable).with_name("cardodds"))]
 EXAMPLES = Path(__file__).parent.parent / "docs" / "examples"
+QUICK = "--quick" in sys.argv  # only shows that a script works: its figures mean nothing
+
+
+def scaled(count: int) -> int:
+    return max(count // 1000, 10) if QUICK else count
 
 
 def seconds(work: Callable[[], object], clock: Callable[[], float] = time.perf_counter) -> float:
@@ -25,7 +30,7 @@ def seconds(work: Callable[[], object], clock: Callable[[], float] = time.perf_c
 
 def in_turn(one: Callable[[], float], other: Callable[[], float], repeats: int) -> tuple[float, float, float]:
     """The median of each measurement, and of the first over the second."""
-    pairs = [(one(), other()) for _ in range(repeats)]
+    pairs = [(one(), other()) for _ in range(1 if QUICK else repeats)]
     first, second = (statistics.median(column) for column in zip(*pairs))
     return first, second, statistics.median(a / b for a, b in pairs)
 

@@ -1,21 +1,21 @@
 """Each kernel's speed as a ratio to the C yardstick, and how both scale to two cores.
 
-python benchmarks/speed.py [REPEATS]        needs a C compiler
+python benchmarks/speed.py        needs a C compiler
 """
 
 import os
 import subprocess
-import sys
 import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from measuring import folder, in_turn, seconds, show, show_machine
-from signatures import signatures
+from measuring import folder, in_turn, scaled, seconds, show, show_machine
 
 from cardodds import golf, seka
+
+REPEATS = 9
 
 
 class Case(NamedTuple):
@@ -56,7 +56,7 @@ def _yardsticks(program: Path, case: Case, copies: int) -> list[float]:
     return [float(each.communicate()[0].split()[0]) for each in running]
 
 
-def _row(program: Path, case: Case, repeats: int) -> list[object]:
+def _row(program: Path, case: Case) -> list[object]:
     def ours(threads: int) -> float:
         return seconds(partial(case.play, case.players, 5 * case.hands, threads))
 
@@ -67,21 +67,20 @@ def _row(program: Path, case: Case, repeats: int) -> list[object]:
     speed, baseline, ratio = in_turn(
         lambda: 5 * case.hands / seconds(partial(case.play, case.players, 5 * case.hands, 1), time.process_time),
         lambda: _yardsticks(program, case, 1)[0],
-        repeats,
+        REPEATS,
     )
-    scaling = in_turn(lambda: ours(1) / ours(2), lambda: 2 * theirs(1) / theirs(2), repeats)
+    scaling = in_turn(lambda: ours(1) / ours(2), lambda: 2 * theirs(1) / theirs(2), REPEATS)
     return [case.name, case.players, speed / 1e6, baseline / 1e6, ratio, *scaling[:2]]
 
 
-def main(repeats: int) -> None:
+def main() -> None:
     show_machine()
     with folder() as scratch:
         source, program = Path(__file__).with_name("yardstick.c"), scratch / "yardstick"
         subprocess.run([os.environ.get("CC", "cc"), "-O3", "-march=native", source, "-o", program], check=True)
         headers = ["work", "players", "M hands/s", "C, M hands/s", "ratio", "2 threads", "2 copies of C"]
-        show(headers, [_row(program, case, repeats) for case in CASES])
-    show(["kernel", "signature"], signatures().items())
+        show(headers, [_row(program, case._replace(hands=scaled(case.hands))) for case in CASES])
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 9)
+    main()

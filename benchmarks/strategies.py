@@ -11,12 +11,13 @@ from statistics import variance
 from types import ModuleType
 from typing import Any
 
-from measuring import EXAMPLES, folder, in_turn, seconds, show, show_machine
+from measuring import EXAMPLES, folder, in_turn, scaled, seconds, show, show_machine
 
 from cardodds import golf, seka
 from cardodds.report import Z95
 
 SEED = 2026
+MILLION = scaled(1_000_000)
 
 
 def interval(row: dict[str, Any], name: str, scale: float = 1) -> str:
@@ -25,9 +26,11 @@ def interval(row: dict[str, Any], name: str, scale: float = 1) -> str:
 
 def golf_scores() -> Iterator[list[object]]:
     for name in ("flip", "random", "threshold", "chart", "lookahead", "expert"):
-        means = [golf.simulate(name, players=size, hands="4M", rotate=True, seed=SEED).rows[0] for size in (2, 6)]
-        edge = golf.compare([name, "lookahead"], deals="2M", seed=SEED).rows[0]
-        matches = golf.compare([name, "lookahead"], matches="200k", seed=SEED).rows[0]
+        means = [
+            golf.simulate(name, players=size, hands=4 * MILLION, rotate=True, seed=SEED).rows[0] for size in (2, 6)
+        ]
+        edge = golf.compare([name, "lookahead"], deals=2 * MILLION, seed=SEED).rows[0]
+        matches = golf.compare([name, "lookahead"], matches=MILLION // 5, seed=SEED).rows[0]
         yield [
             name,
             *(interval(row, "mean_score") for row in means),
@@ -38,7 +41,7 @@ def golf_scores() -> Iterator[list[object]]:
 
 def expert_at_larger_tables() -> Iterator[list[object]]:
     for size in (3, 4, 6, 8, 14, 28):
-        (row,) = golf.compare("expert", field="lookahead", players=size, deals=8_000_000 // size, seed=SEED).rows
+        (row,) = golf.compare("expert", field="lookahead", players=size, deals=8 * MILLION // size, seed=SEED).rows
         yield [size, interval(row, "edge")]
 
 
@@ -49,7 +52,7 @@ def seka_losses() -> Iterator[list[object]]:
             name,
             *losses,
             sum(losses) / 2,
-            interval(seka.compare([name, "odds"], deals="4M", seed=SEED).rows[0], "edge"),
+            interval(seka.compare([name, "odds"], deals=4 * MILLION, seed=SEED).rows[0], "edge"),
         ]
 
 
@@ -61,7 +64,7 @@ def pairing() -> Iterator[list[object]]:
         (seka, ["odds", "threshold"]),
         (seka, ["odds", "aggressive"]),
     ]:
-        deals, figure = 100_000, "scores" if game is golf else "net"
+        deals, figure = MILLION // 10, "scores" if game is golf else "net"
         paired = game.compare(pair, deals=deals, seed=SEED).rows[0]["edge_se"] ** 2
         apart = sum(_gap_variance(game, order, deals, figure) for order in (pair, pair[::-1])) / 4 / deals
         yield [game.Rules.game, " v ".join(pair), apart / (1 if game is golf else 4) / paired]
@@ -79,13 +82,13 @@ def speeds() -> Iterator[list[object]]:
         return hands / 1e6 / seconds(partial(game.simulate, strategy, hands=hands, threads=1))
 
     for game, strategy, builtin, hands in [
-        (golf, EXAMPLES / "golf_strategy.py", "lookahead", 20_000_000),
-        (seka, EXAMPLES / "seka_strategy.py", "threshold", 30_000_000),
-        (seka, f"{EXAMPLES / 'seka_strategy.py'}:bluff=0.1", "aggressive", 20_000_000),
-        (seka, "equilibrium", "aggressive", 10_000_000),
-        (golf, "expert", "lookahead", 500_000),
+        (golf, EXAMPLES / "golf_strategy.py", "lookahead", 20 * MILLION),
+        (seka, EXAMPLES / "seka_strategy.py", "threshold", 30 * MILLION),
+        (seka, f"{EXAMPLES / 'seka_strategy.py'}:bluff=0.1", "aggressive", 20 * MILLION),
+        (seka, "equilibrium", "aggressive", 10 * MILLION),
+        (golf, "expert", "lookahead", MILLION // 2),
     ]:
-        game.simulate(builtin, hands=1)
+        game.simulate(builtin, hands=MILLION)
         tabulating = seconds(partial(game.simulate.prepare, strategy))
         timings = in_turn(partial(speed, game, strategy, hands), partial(speed, game, builtin, hands), 9)
         yield [Path(strategy).name, tabulating, timings[0], builtin, *timings[1:]]

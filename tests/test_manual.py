@@ -5,7 +5,6 @@ import re
 import shutil
 import subprocess
 import sys
-from importlib import import_module
 
 import pytest
 from manual import PAGES, with_fresh_output
@@ -45,9 +44,16 @@ def test_the_architecture_page_names_every_folder():
 
 
 @pytest.mark.parametrize("name", ["speed", "costs", "strategies", "cluster"])
-def test_the_benchmarks_load_and_are_in_the_manual(name):
-    assert f"python benchmarks/{name}.py" in import_module(name).__doc__
-    assert f"python benchmarks/{name}.py" in (ROOT / "docs" / "performance.md").read_text(encoding="utf-8")
+def test_each_benchmark_prints_the_tables_that_the_manual_shows(name):
+    def headings(text):
+        rows = re.findall(r"^(\|.*)\n\|-", text, re.MULTILINE)
+        return {tuple(cell.strip() for cell in row.split("|")) for row in rows}
+
+    if name == "speed" and not shutil.which("cc"):
+        pytest.skip("needs a C compiler")
+    page = (ROOT / "docs" / "performance.md").read_text(encoding="utf-8")
+    printed = subprocess.check_output([sys.executable, ROOT / "benchmarks" / f"{name}.py", "--quick"], encoding="utf-8")
+    assert f"python benchmarks/{name}.py" in page and set() < headings(printed) <= headings(page)
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="needs git")
