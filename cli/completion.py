@@ -12,7 +12,7 @@ _SHELLS = {"bash": BashComplete, "zsh": ZshComplete, "fish": FishComplete}
 @click.argument("shell", type=click.Choice(list(_SHELLS)))
 @click.pass_context
 def completion(context: click.Context, shell: str) -> None:
-    """Print the script that makes Tab complete commands and flags.
+    """Print the script that makes Tab complete commands, flags, presets and strategies.
 
     \b
     Load it from the shell's start-up file:

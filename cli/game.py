@@ -95,7 +95,10 @@ class Game(click.Group):
 
     def _rule_flags(self) -> list[Decorator]:
         presets = ", ".join(self._rules.presets)
-        flags = [click.option("--rules", metavar="PRESET|FILE", type=options.FILE, help=f"{presets}, or a TOML file.")]
+        complete = options.names_or_files(lambda _: self._rules.presets)
+        flags = [
+            click.option("--rules", metavar="PRESET|FILE", shell_complete=complete, help=f"{presets}, or a TOML file.")
+        ]
         for each, usual in zip(fields(self._rules), self._rules().to_dict().values()):
             name, about, accepts = each.name.replace("_", "-"), each.metadata["about"], each.metadata["kind"].accepts
             if isinstance(usual, bool):

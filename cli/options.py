@@ -1,14 +1,32 @@
 """Flags that several commands share. Values go to the library as text, and it checks them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from importlib import import_module
 from typing import Any
 
 import click
+from click.shell_completion import CompletionItem
 
 Decorator = Callable[[Any], Any]
 
 FORMATS = ("table", "csv", "json", "markdown")
 FILE = click.Path(readable=False)  # checks nothing; it makes shells complete file names
+
+
+def names_or_files(names: Callable[[click.Context], Iterable[str]]) -> Callable[..., list[CompletionItem]]:
+    """Completes those names, and file names once none of them fits."""
+
+    def complete(context: click.Context, _: object, typed: str) -> list[CompletionItem]:
+        fitting = [CompletionItem(name) for name in names(context) if name.startswith(typed)]
+        return fitting or [CompletionItem(typed, type="file")]
+
+    return complete
+
+
+@names_or_files
+def complete_strategy(context: click.Context) -> Iterable[str]:
+    game = import_module(f"cardodds.{context.parent and context.parent.command.name}")
+    return dict.fromkeys(row["strategy"] for row in game.strategies().rows)
 
 
 def examples(*commands: str) -> str:
@@ -27,6 +45,8 @@ def together(*decorators: Decorator) -> Decorator:
 def option(*names: str, metavar: str, help: str, **more: Any) -> Decorator:
     if metavar.startswith("FILE"):
         more["type"] = FILE
+    if metavar == "STRATEGY":
+        more["shell_complete"] = complete_strategy
     return click.option(*names, metavar=metavar, help=help, **more)
 
 
@@ -70,7 +90,7 @@ LOG = option("--log", metavar="FILE", help="Write every hand to a .jsonl or .csv
 HANDS = option("--hands", metavar="COUNT", help="Hands to play, such as 250k or 10M.  [default: 1M]")
 HAND_NUMBER = option("--hand", metavar="K", help="Which hand of the simulation, from 1.  [default: 1]")
 CONTEST = together(
-    click.argument("strategies", nargs=-1, metavar="STRATEGY..."),
+    click.argument("strategies", nargs=-1, metavar="STRATEGY...", shell_complete=complete_strategy),
     option("--field", metavar="STRATEGY", help="Seat each strategy at a table of this one."),
     option("--players", metavar="N", help="The size of that table.  [default: 2]"),
     option("--deals", metavar="COUNT", help="Deals, each played from every seat.  [default: 1M]"),

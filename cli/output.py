@@ -1,25 +1,27 @@
 """Where results go, and in which format. Everything is checked before the work starts."""
 
 import io
+import locale
 import os
 import shutil
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, BinaryIO, TextIO
 
 import click
 
 from cardodds import InputError, Interrupted, Report
-from cardodds.files import check_distinct, check_writable, explained, replacing, suffix
+from cardodds.files import FilePath, check_distinct, check_writable, explained, replacing, suffix
 from cardodds.inputs.settings import Settings
 from cardodds.inputs.text import recording_reads
 from cardodds.report import Row
+from cardodds.runs.preparing import ON_PROGRESS, setting
 from cardodds.runs.work import Work, new_report
 
-from .progress import watching
+from .progress import Status, watching
 
 _ENDINGS = {"csv": "csv", "json": "json", "md": "markdown", "markdown": "markdown", "txt": "table"}
 _WRITTEN = {"log": "log", "checkpoint": "checkpoint", "save": "saved strategy", "efg": "export"}
@@ -53,29 +55,52 @@ class Destination:
         return cls(format, path, decimal_comma, plot, arguments.get("file") is not None, written)
 
     def deliver(self, prepare: Callable[[], Work]) -> None:
+        failure = None
         with watching() as status:
-            with recording_reads() as inputs:
+            with recording_reads() as inputs, setting(ON_PROGRESS, status.progress):
                 work = prepare()
-            for path in inputs:
-                check_distinct(input=path, **self.written)
+            self._check(work.report, inputs)
             work.options["progress"] = status.progress
             started = time.perf_counter()
-            if self.streams:
-                with self._open(spooled=True) as out:
-                    self._write(work.report, work.stream(), out, "")
-                    status.clear()
-                self._tell_notes(work.report)
-            else:
-                with suppress(Interrupted):
-                    work.run()
-        if work.report.rows:
-            self.write_report(work.report, _speed(work, time.perf_counter() - started, status.has_compiled))
-        if not work.report.meta["complete"]:
-            if self.path and (work.report.rows or self.streams) and "complete" in work.report.columns:
-                click.echo(f"{self.path} holds partial results.", err=True)
-            if self.written.get("checkpoint"):
-                click.echo("The same command resumes from the checkpoint.", err=True)
+            try:
+                self._stream(work, status) if self.streams else work.run()
+            except Interrupted:
+                pass
+            except InputError as error:
+                if not work.report.meta.get("complete"):
+                    raise
+                failure = error
+        report, speed = work.report, _speed(work, time.perf_counter() - started, status.has_compiled)
+        if not report.meta["complete"]:
+            self._deliver_partial(report, speed)
             raise KeyboardInterrupt
+        if report.rows:
+            self.write_report(report, speed)
+        if failure:
+            raise failure
+
+    def _check(self, report: Report, inputs: Iterable[FilePath]) -> None:
+        for path in inputs:
+            check_distinct(input=path, **self.written)
+        if self.plot is not None and "move" in report.columns:
+            raise InputError("--plot has no chart for the moves of each holding; leave it out")
+
+    def _stream(self, work: Work, status: Status) -> None:
+        with self._open(spooled=True) as out:
+            self._write(work.report, work.stream(), out, "")
+            status.clear()
+        self._tell_notes(work.report)
+
+    def _deliver_partial(self, report: Report, speed: str) -> None:
+        """Partial results replace a file only if they can say in it that they are partial."""
+        if self.path and (report.rows or self.streams) and "complete" in report.columns:
+            click.echo(f"{self.path} holds partial results.", err=True)
+        elif self.path:
+            click.echo(f"{self.path} was not written.", err=True)
+        if report.rows:
+            (self if "complete" in report.columns else replace(self, path=None)).write_report(report, speed)
+        if self.written.get("checkpoint"):
+            click.echo("The same command resumes from the checkpoint.", err=True)
 
     def write_report(self, report: Report, speed: str = "") -> None:
         try:
@@ -106,7 +131,8 @@ class Destination:
 
             on_screen = self.path is None and (sys.stdout.isatty() or "COLUMNS" in os.environ)
             width = shutil.get_terminal_size().columns if on_screen else None
-            Page(out, self.format == "markdown", width).write(report, rows, speed)
+            plain = self.path is None and _locale_is_ascii()
+            Page(out, self.format == "markdown", width, plain).write(report, rows, speed)
 
     def _tell_notes(self, report: Report) -> None:
         if self.format == "csv":
@@ -140,6 +166,12 @@ def _stdout(spooled: bool) -> Iterator[BinaryIO]:
         except OSError:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python tries again as it exits
             raise
+
+
+def _locale_is_ascii() -> bool:
+    """Under LC_ALL=C Python writes UTF-8 all the same, unasked."""
+    asked = os.environ.get("PYTHONIOENCODING") or os.environ.get("PYTHONUTF8")
+    return not asked and locale.getencoding().lower() in ("ansi_x3.4-1968", "us-ascii", "ascii")
 
 
 def _format_of(path: str | None, decimal_comma: bool) -> str:

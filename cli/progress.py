@@ -40,6 +40,8 @@ class Status(logging.Handler):
 
     def progress(self, share: float) -> None:
         now = time.monotonic()
+        if share == 0:  # a new phase, such as the work after a long check
+            self._origin = None
         if not self._on_terminal or now < self._due:
             return
         self._due = now + REDRAW_SECONDS

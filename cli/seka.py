@@ -119,7 +119,7 @@ def solve(**arguments: Any) -> Work:
 
 
 @seka.does("exploit threshold", "exploit aggressive:bluff=0.1 --sizes min")
-@click.argument("strategy")
+@click.argument("strategy", shell_complete=options.complete_strategy)
 @SIZES
 def exploit(**arguments: Any) -> Work:
     """What a perfect opponent wins from a strategy, heads-up."""

@@ -25,14 +25,15 @@ _EIGHTHS = " ▏▎▍▌▋▊▉█"
 
 
 class Page:
-    """`width` is the terminal's, or None where any width will do."""
+    """`width` is the terminal's, or None where any width will do. With `plain`, our own signs are ASCII."""
 
-    def __init__(self, out: TextIO, markdown: bool, width: int | None) -> None:
+    def __init__(self, out: TextIO, markdown: bool, width: int | None, plain: bool) -> None:
         self._out, self._markdown, self._width = out, markdown, None if markdown else width
+        self._encoding = "ascii" if plain else out.encoding
         self._plus_minus = "±" if self._can_show("±") else "+/-"
 
     def _can_show(self, text: str) -> bool:
-        return text.encode(self._out.encoding, "replace").decode(self._out.encoding) == text
+        return text.encode(self._encoding, "replace").decode(self._encoding) == text
 
     def write(self, report: Report, rows: Iterable[Row], speed: str) -> None:
         remaining, methods = iter(rows), set()
@@ -103,12 +104,12 @@ class Page:
         yield (
             f"Rules: {meta['rules']}."
             if "rules" in meta
-            else f"Plan: {meta['options']['plan']}, {meta['cells']:,} cells."
+            else f"Plan: {meta['options']['plan']}, {meta['cells']:,} cell{'s' * (meta['cells'] > 1)}."
         )
         if meta["command"].endswith("deal"):
             yield f"Hand {meta['options']['hand']:,}."
         elif "cell" not in report.columns:
-            usual = "discounted CFR" if meta["command"] == "seka solve" else "exact"
+            usual = "discounted CFR" if meta.get("runs", meta["command"]) == "seka solve" else "exact"
             names = {"exact": usual, "sample": "sampled (± is a 95% interval)"}
             yield f"Method: {' and '.join(names.get(method, method) for method in sorted(methods))}."
         if "seed" in meta:

@@ -166,3 +166,47 @@ def test_precision_stops_at_a_fixed_count():
     assert 0.4 < max(Z95 * row["mean_net_se"] for row in one) <= 0.5
     capped = seka.simulate(precision=1e-6, hands=12_345)
     assert capped.rows[0]["hands"] == 12_345 and "ceiling" in capped.notes[0]
+
+
+def test_an_error_of_zero_does_not_pass_for_any_precision():
+    (row, _) = seka.equity("AhAdAs", method="sample", precision=1e-4, seed=1).rows
+    assert row["equity_se"] == 0 and 30_000 <= row["samples"] < 40_000
+
+
+def test_checking_a_plan_solves_nothing_but_refuses_what_could_not_be(tmp_path, monkeypatch):
+    monkeypatch.setattr("cardodds.seka.solver.solved.equilibrium", None)
+    text = 'command = "seka simulate"\nstrategy = "equilibrium"\n[sweep]\nmax_bet = [90, 110, 120]'
+    assert len(batch(plan(tmp_path, text), dry_run=True).rows) == 3
+    with pytest.raises(InputError, match=r"cell 3 .*too large|cell 3 .*limit"):
+        batch.prepare(plan(tmp_path, text.replace("120", '"none"')))
+
+
+def test_a_solved_file_is_read_once_for_all_the_cells_and_again_when_it_changes(tmp_path, monkeypatch):
+    from cardodds.seka.solver import solved
+
+    loads, load = [], solved.load
+    monkeypatch.setattr(solved, "load", lambda path: loads.append(path) or load(path))
+    text = (
+        'command = "seka simulate"\nstrategy = "a.json"\nhands = 999\nrounds = 1\nmax_bet = 20\n[sweep]\nseed = [1, 2]'
+    )
+    results = []
+    for sizes in ("min", "max"):
+        seka.solve(rules=seka.Rules(rounds=1, max_bet=20), sizes=sizes, save=tmp_path / "a.json")
+        results.append(batch(plan(tmp_path, text)).rows)
+    assert len(loads) == 2 and results[0] != results[1]
+
+
+@pytest.mark.parametrize(("line", "message"), [('format = "csv"', "use --format"), ('seed = "banana"', "seed must")])
+def test_keys_that_a_plan_does_not_use_are_still_checked(tmp_path, line, message):
+    with pytest.raises(InputError, match=message):
+        batch(plan(tmp_path, f'command = "golf odds"\n{line}'))
+
+
+def test_a_sweeps_plot_joins_its_points_and_names_its_rules(cli, tmp_path):
+    text = 'command = "seka compare"\ndeals = 99\nante = 5\nstrategy = ["threshold:stay={s}", "odds", "caller"]\n'
+    plan(tmp_path, text + "[sweep]\ns = [17, 19]")
+    assert cli("batch plan.toml --plot sweep.svg").code == 0
+    drawn = Path("sweep.svg").read_text(encoding="utf-8")
+    assert drawn.count("threshold v odds") == 1 and "Rules: classic ante=5." in drawn
+    plan(tmp_path, 'command = "seka solve"\nby = "hand"')
+    assert "no chart" in cli("batch plan.toml --plot moves.svg").error

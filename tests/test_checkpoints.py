@@ -2,6 +2,7 @@
 
 import json
 import signal
+import sys
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,10 @@ RELEASED = ROOT / "tests" / "released"
 
 def done(path):
     return sum(job["done"] for job in json.loads(path.read_text())["jobs"].values()) if path.exists() else 0
+
+
+def no_room():
+    resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
 
 
 def test_kills_of_every_kind_cost_only_time(tmp_path):
@@ -99,9 +104,6 @@ def test_the_wrong_checkpoint_is_refused_and_untouched(cli):
 
 
 def test_a_full_disk_keeps_the_last_checkpoint_and_the_results(tmp_path):
-    def no_room():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
-
     command, path = ["seka", "simulate", "--seed", "1", "--format", "csv"], tmp_path / "run.json"
     run(*command, "--hands", "1k", "--checkpoint", path)
     saved, whole = path.read_bytes(), run(*command).stdout
@@ -110,6 +112,28 @@ def test_a_full_disk_keeps_the_last_checkpoint_and_the_results(tmp_path):
     assert "cannot write" in run(*command, "--log", tmp_path / "log.csv", preexec_fn=no_room).stderr
     assert list(tmp_path.iterdir()) == [path] and path.read_bytes() == saved
     assert run(*command, "--checkpoint", path).stdout == whole
+
+
+def test_a_solution_that_cannot_be_saved_is_still_shown(tmp_path):
+    command = ["seka", "solve", "--max-bet=20", "--rounds=1", "--format=csv"]
+    whole = run(*command).stdout
+    result = run(*command, "--save", tmp_path / "small.json", preexec_fn=no_room)
+    assert (result.returncode, result.stdout) == (2, whole) and "cannot write" in result.stderr
+
+
+@pytest.mark.parametrize("command", ["seka solve --save small.json --max-bet 20", "batch plan.toml"])
+def test_partial_results_that_cannot_say_so_replace_no_file(cli, monkeypatch, command):
+    def interrupt(status, share):
+        if share > (0.5 if "batch" in command else 0):
+            raise KeyboardInterrupt
+
+    Path("plan.toml").write_text('command = "seka solve"\n[sweep]\nmax_bet = [20, 30]')
+    Path("old.csv").write_text("old")
+    monkeypatch.setattr("cardodds.cli.progress.Status.progress", interrupt)
+    monkeypatch.setattr("os._exit", sys.exit)
+    result = cli(f"{command} -o old.csv")
+    assert (result.code, len(csv_rows(result.out)), Path("old.csv").read_text()) == (130, 1, "old")
+    assert "old.csv was not written" in result.err and not Path("small.json").exists()
 
 
 def test_files_of_format_1_still_open(tmp_path):

@@ -139,12 +139,20 @@ def test_a_narrow_ascii_terminal_with_no_colour(command):
 def test_bars_fall_back_to_ascii():
     assert "█" in run("golf", "odds", env={"PYTHONIOENCODING": "utf-8"}).stdout
     assert "###" in run("golf", "odds", env={"PYTHONIOENCODING": "ascii"}).stdout
+    assert "###" in run("golf", "odds", env={"LC_ALL": "C", "PYTHONIOENCODING": "", "PYTHONUTF8": ""}).stdout
 
 
 def test_shell_completion():
     assert "_CARDODDS_COMPLETE" in run("completion", "zsh").stdout
-    env = {"_CARDODDS_COMPLETE": "bash_complete", "COMP_WORDS": "cardodds seka simulate --max", "COMP_CWORD": "3"}
-    assert run(env=env).stdout == "plain,--max-bet\n"
+    for typed, offered in [
+        ("seka simulate --max", "plain,--max-bet"),
+        ("seka odds --rules sv", "plain,svara"),
+        ("ukrainian simulate -s loo", "plain,lookahead"),
+        ("seka compare odds agg", "plain,aggressive"),
+        ("seka compare odds my", "file,my"),
+    ]:
+        env = {"COMP_WORDS": f"cardodds {typed}", "COMP_CWORD": str(len(typed.split()))}
+        assert run(env=env | {"_CARDODDS_COMPLETE": "bash_complete"}).stdout == offered + "\n"
 
 
 @pytest.mark.parametrize(

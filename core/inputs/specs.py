@@ -75,8 +75,12 @@ class Parameter(NamedTuple):
 
 @dataclass(frozen=True)
 class Builtin:
-    """`build(rules, players, **parameters)` tabulates the strategy."""
+    """`build(rules, players, **parameters)` tabulates the strategy.
+
+    If that can refuse, `check` takes the same arguments and refuses alike, but quickly.
+    """
 
     about: str
     build: Callable[..., Any]
     parameters: Mapping[str, Parameter] = field(default_factory=dict)
+    check: Callable[..., object] | None = None

@@ -41,9 +41,13 @@ def recording_reads() -> Iterator[set[FilePath]]:
         _reads.reset(token)
 
 
+def note_read(path: FilePath) -> None:
+    _reads.get(set()).add(path)
+
+
 def read_lines(path: FilePath, longest: int = LONGEST_LINE) -> Iterator[str]:
     """The lines of a UTF-8 or UTF-16 file with any line ends, each ending in a plain newline."""
-    _reads.get(set()).add(path)
+    note_read(path)
     try:
         with open(path, "rb") as raw:
             start = raw.peek(512)[:512]
@@ -85,7 +89,9 @@ def read_toml(path: FilePath, format_version: int) -> dict[str, Any]:
         hint = 'Use straight quotes (")' if re.search("[“”‘’]", text) else 'Write lines such as key = "text"'
         raise InputError(f"{path} is not valid TOML: {error}. {hint}") from None
     table = tidy_keys(table, path)
-    if str(table.pop("format", format_version)) != str(format_version):
+    if not (written := str(table.pop("format", format_version))).isdigit():
+        raise InputError(f"{path}: format is the file's own version, {format_version}; for results, use --format")
+    if written != str(format_version):
         raise InputError(f"{path}: this release reads format = {format_version}; upgrade cardodds")
     return table
 

@@ -21,6 +21,11 @@ KIND = "checkpoint"
 FORMAT = 1
 SAVE_EVERY = 2.0  # seconds
 
+_DIGESTED = {
+    "plan": "its plan had other cells, rules or strategies",
+    "file": "its file had other hands",
+}
+
 
 class Checkpoint:
     """With no path it remembers nothing."""
@@ -47,9 +52,10 @@ class Checkpoint:
         ours = {**self._identity, "seed": saved["seed"] if seed is None else seed}
         for name in {**ours, **theirs}:
             if ours.get(name) != theirs.get(name):
+                change = _DIGESTED.get(name) or f"it has {name} {show(theirs.get(name))}, not {show(ours.get(name))}"
                 raise InputError(
-                    f"checkpoint {self.path} belongs to another run: it has {name} {show(theirs.get(name))}, "
-                    f"not {show(ours.get(name))}. Repeat its command, or name another checkpoint file"
+                    f"checkpoint {self.path} belongs to another run: {change}. "
+                    "Repeat its command, or name another checkpoint file"
                 )
         self.seed = theirs["seed"]
 

@@ -17,7 +17,7 @@ from ..files import FilePath
 from ..games import GAMES
 from ..inputs.specs import Relative
 from ..inputs.text import read_toml, tidy_keys
-from .work import Command, Work
+from .work import Command, Work, checked
 
 PLAN_FORMAT = 1
 MOST_CELLS = 100_000
@@ -79,6 +79,7 @@ class Plan:
             if "strategies" in self.arguments:
                 given.setdefault("strategies", [])
             if "run" not in inspect.signature(self.command.prepare).parameters:  # it never uses chance
+                checked({"seed": given.get("seed"), "precision": given.get("precision")})
                 given = {key: value for key, value in given.items() if key not in ("seed", "precision")}
             return self.command.prepare(**given | self._located(given))
 

@@ -9,6 +9,7 @@ from ..errors import InputError, blaming, show, unknown
 from ..inputs.scripts import Function, load_function
 from ..inputs.settings import Settings
 from ..inputs.specs import Builtin, Spec, StrategySpec, label, parse_spec
+from .preparing import ONLY_CHECKING
 from .work import Direct, Work, new_report
 
 R = TypeVar("R", bound=Settings)
@@ -65,6 +66,8 @@ class Roster(Generic[R, P]):
                 key: parameter.kind.read(key, spec.options.get(key, parameter.default))
                 for key, parameter in builtin.parameters.items()
             }
+            if ONLY_CHECKING.get():
+                return builtin.check and builtin.check(rules.for_strategies(), players, **parameters)
             return _tabulate_once(builtin.build, rules.for_strategies(), players, **parameters)
 
     def catalogue(self, rules: R) -> Work:

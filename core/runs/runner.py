@@ -62,12 +62,15 @@ def next_look(count: int) -> int:
 
 
 def half_width(job: Job, standing: Standing) -> float:
-    """The widest 95% half-width of the headline figure."""
+    """The widest 95% half-width of the headline figure.
+
+    It is never less than 3 / done: an event that rare may not have shown yet, and would leave an error of 0.
+    """
     errors = [
         next(value for name, value in row.items() if name.endswith("_se"))
         for row in job.rows(standing.tally, standing.done)
     ]
-    return float("inf") if None in errors or not errors else Z95 * float(max(errors))
+    return float("inf") if None in errors or not errors else max(Z95 * float(max(errors)), 3 / standing.done)
 
 
 def advance(

@@ -13,6 +13,7 @@ from ..files import FilePath
 from ..report import Report, Row
 from ..version import VERSION
 from .plans import read_plan
+from .preparing import ONLY_CHECKING, setting, tell_progress
 from .session import Session
 from .work import Command, Direct, RunOptions, Work, checked
 
@@ -28,14 +29,17 @@ def batch(plan: FilePath, *, dry_run: bool = False, **run: Unpack[RunOptions]) -
         raise InputError(f"{plan} sweeps {both[0]}, so --{both[0]} cannot be given too")
     read = replace(read, options=read.options | overriding)
     cells = list(read.cells())
-    identities, columns = [], dict[str, None]()
+    identities, columns, rules = [], dict[str, None](), dict[str, None]()
     for number, cell in enumerate(cells, 1):  # prepared again when its turn comes, so that memory stays flat
-        work = read.prepare(number, cell)
+        tell_progress((number - 1) / len(cells))
+        with setting(ONLY_CHECKING, True):
+            work = read.prepare(number, cell)
+        rules[work.report.meta["rules"]] = None
         identities.append(stored.digest([work.full_identity, read.shown(cell)]))
         columns |= dict.fromkeys(work.report.columns)
     swept = _swept_columns(list(read.shown(cells[0])), columns)
     meta = {"command": "batch", "options": {"plan": os.fspath(plan)}, "version": VERSION, "cells": len(cells)}
-    meta |= {"runs": work.report.meta["command"], "swept": swept, "plan": read.as_json()}
+    meta |= {"runs": work.report.meta["command"], "swept": swept, "plan": read.as_json(), "cell_rules": list(rules)}
     if dry_run:
         rows = [{"cell": number, **dict(zip(swept, read.shown(cell).values()))} for number, cell in enumerate(cells, 1)]
         return Work(Report(tuple(rows[0]), meta), Direct(lambda: rows))
@@ -76,8 +80,8 @@ def _cell_rows(work: Work, session: Session) -> Iterator[Row]:
         rows, work.report.notes = result
         yield from rows
         return
-    rows = []
-    for row in work.rows(replace(session, report=work.report, seed=seed, precision=precision)):
+    rows, made = [], work.rows(replace(session, report=work.report, seed=seed, precision=precision))
+    for row in made if "complete" in work.report.columns else list(made):  # an unfinished row could not say so
         rows.append(row)
         yield row
     if all(row.get("seed") is None for row in rows):

@@ -72,6 +72,9 @@ class Work:
     options: dict[str, Any] = field(default_factory=dict)
     identity: dict[str, Any] = field(default_factory=dict)
     played: dict[str, int] = field(default_factory=dict)  # by unit, leaving out what a checkpoint held
+    finish: Callable[[], None] = lambda: (
+        None
+    )  # writes any file of its own, after the rows so that a failure spares them
 
     @property
     def full_identity(self) -> dict[str, Any]:
@@ -102,6 +105,7 @@ class Work:
             except KeyboardInterrupt:
                 return
         self.report.meta["complete"] = True
+        self.finish()
 
     def run(self) -> Report:
         with suppress(KeyboardInterrupt):

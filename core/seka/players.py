@@ -18,6 +18,12 @@ def _equilibrium(rules: Rules, players: int, sizes: tuple[str, ...], exploitabil
     return equilibrium(rules, players, sizes, exploitability)
 
 
+def _check_equilibrium(rules: Rules, players: int, sizes: tuple[str, ...], exploitability: float) -> None:
+    from .solver.solved import check_equilibrium
+
+    check_equilibrium(rules, players, sizes)
+
+
 def _solved_file(path: str, rules: Rules, players: int) -> Play:
     from .solver.solved import load_play
 
@@ -76,6 +82,7 @@ ROSTER: Roster[Rules, Play] = Roster(
                 "sizes": Parameter(USUAL_SIZES.replace(",", "+"), SIZES, "The bet sizes in its tree, joined by +."),
                 "exploitability": Parameter(USUAL_TOLERANCE, TOLERANCE, "How closely it is solved, in chips a hand."),
             },
+            _check_equilibrium,
         ),
     },
 )

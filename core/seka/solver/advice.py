@@ -104,8 +104,9 @@ def _reach(opponent: Opponent, name: str, points: list[Node], seat: int, meeting
                 size = (
                     f"add {move.amount} to --sizes, or " if move.move in SIZED_MOVES and name.startswith("equi") else ""
                 )
+                instead = "looks at its cards" if plays == [MOVES[LOOK]] else f"plays {', '.join(plays)}"
                 raise InputError(
-                    f"{name} would never play {move} {where}; there it plays {', '.join(plays)}. "
+                    f"{name} would never play {move} {where}; there it {instead}. "
                     f"To value this history, {size}name another opponent with --against"
                 )
             reach = reach * odds[move]

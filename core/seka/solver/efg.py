@@ -1,6 +1,6 @@
 """The game in Gambit's extensive-form format, written the way that OpenSpiel's strict reader needs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -22,7 +22,7 @@ def check_export(rules: Rules, nodes: int) -> None:
         )
 
 
-def export(path: FilePath, rules: Rules, tree: Tree) -> None:
+def export(path: FilePath, rules: Rules, tree: Tree, progress: Callable[[float], None]) -> None:
     """An information set is named `HAND: HISTORY`, with `unseen` for the hand before a blind."""
     ranking = ranking_of(rules)
     counts, level = deal_counts(ranking), ranking.level[hand_classes(ranking).example]
@@ -48,7 +48,8 @@ def export(path: FilePath, rules: Rules, tree: Tree) -> None:
     with replacing(path) as file:
         file.write(f'EFG 2 R "Heads-up Seka, {rules.describe()}" {{ "Seat 1" "Seat 2" }}\n""\n\n'.encode())
         file.write(f'c "" 1 "deal" {{ {deals} }} 0\n'.encode())
-        for one, other in pairs:
+        for done, (one, other) in enumerate(pairs):
+            progress(done / len(pairs))
             cases = (one, other, int(np.sign(level[one] - level[other])) + 1)  # a leaf's actor, -1, picks the last
             keys = [(index, cases[actor]) for index, actor in zip(order, actors)]
             file.write("".join(lines.get(key) or lines.setdefault(key, line(*key)) for key in keys).encode())

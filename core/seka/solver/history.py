@@ -17,9 +17,8 @@ def read_history(text: str, headsup: HeadsUp) -> list[Node]:
     def play(move: Move) -> None:
         points.append(Node(headsup.after(points[-1].state, move), (*points[-1].history, move), range(0)))
 
-    words = re.sub(
-        r"\s*=\s*|(?<=[a-z]) (?:to )?(?=\d|min|max)", "=", " ".join(text.lower().replace(",", " ").split())
-    ).split()
+    text = " ".join(re.sub(r"(?<!\d),|,(?!\d)", " ", text.lower()).split())  # a comma may be inside an amount
+    words = re.sub(r"\s*=\s*|(?<=[a-z]) (?:to )?(?=\d|min|max)", "=", text).split()
     for number, word in enumerate(words, 1):
         before = points[-1].state
         if before.is_over:

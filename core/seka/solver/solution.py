@@ -1,6 +1,7 @@
 """`solve`: the heads-up equilibrium."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Unpack
 
 from ...errors import InputError
@@ -66,16 +67,19 @@ def solve(
     def produce(session: Session) -> Iterator[Row]:
         tree, latest = whole_tree(rules, offered), None
         if efg is not None:
-            gambit.export(efg, rules, tree)
+            gambit.export(efg, rules, tree, session.progress)
         try:
             for solution in solve_game(tree.game, tolerance, session.call):
                 latest = solution
         except KeyboardInterrupt:
+            if save is not None:
+                report.note(f"The strategy is unfinished, so {save} was not written.")
             if latest:
                 yield from tell(tree, latest)
             raise
         if save is not None:
-            solved.save(save, rules, offered, tree, solution)
+            work.finish = partial(solved.save, save, rules, offered, tree, solution)
         yield from tell(tree, solution)
 
-    return Work(report, produce, checked(run))
+    work = Work(report, produce, checked(run))
+    return work

@@ -2,7 +2,10 @@
 
 import logging
 import math
+import os
+from collections.abc import Callable
 from contextlib import suppress
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -13,6 +16,8 @@ from ...engine.arrays import Array
 from ...engine.policy import Policy
 from ...errors import InputError, blaming
 from ...files import FilePath
+from ...inputs.text import note_read
+from ...runs.preparing import tell_progress
 from ..betting import CALL, LOOK, MOVE_BITS, SIZED_MOVES, code
 from ..play import Map, Play
 from ..rules import Rules
@@ -21,7 +26,7 @@ from ..symmetry import hand_classes
 from .cfr import normalised
 from .sizes import Sizes, read_sizes
 from .solving import PARTS, Solution, solve_game
-from .tree import Node, Tree, whole_tree
+from .tree import Node, Tree, check_size, whole_tree
 
 KIND = "solved strategy"
 FORMAT = 1
@@ -84,17 +89,42 @@ def _check_heads_up(players: int) -> None:
 def load_play(path: str, rules: Rules, players: int) -> Play:
     with blaming(path):
         _check_heads_up(players)
-    solved = load(path)
-    if _same_game(solved.rules) != _same_game(rules):
+    note_read(path)
+    theirs, play = _load_once(path, _stamp(path))
+    if _same_game(theirs) != _same_game(rules):
         raise InputError(
-            f"{path} was solved for the rules '{solved.rules.describe()}', and these are '{rules.describe()}'; "
+            f"{path} was solved for the rules '{theirs.describe()}', and these are '{rules.describe()}'; "
             "give the same rules, or solve again"
         )
-    return as_play(solved)
+    return play
+
+
+def _stamp(path: str) -> object:
+    """Changes when the file does."""
+    with suppress(OSError, ValueError):  # loading it says why
+        status = os.stat(path)
+        return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
+    return None
+
+
+@lru_cache(maxsize=8)
+def _load_once(path: str, stamp: object) -> tuple[Rules, Play]:
+    solved = load(path)
+    return solved.rules, as_play(solved)
+
+
+def check_equilibrium(rules: Rules, players: int, sizes: Sizes) -> None:
+    _check_heads_up(players)
+    check_size(rules, read_sizes(sizes, rules))
+
+
+def _with_progress(step: Callable[[], Solution | None], share: float) -> Solution | None:
+    tell_progress(share)
+    return step()
 
 
 def equilibrium(rules: Rules, players: int, sizes: Sizes, tolerance: float) -> Play:
-    _check_heads_up(players)
+    check_equilibrium(rules, players, sizes)
     rules, sizes, folder = _same_game(rules), read_sizes(sizes, rules), cache.folder()
     path = folder and folder / f"equilibrium-{stored.digest([rules.to_dict(), sizes, tolerance])[:16]}.json"
     if path:
@@ -103,7 +133,7 @@ def equilibrium(rules: Rules, players: int, sizes: Sizes, tolerance: float) -> P
     tree = whole_tree(rules, sizes)
     log = logging.getLogger("cardodds")
     log.info("Solving the equilibrium of these rules (%s nodes). It happens once.", f"{len(tree.nodes):,}")
-    for solution in solve_game(tree.game, tolerance, lambda step, _: step()):
+    for solution in solve_game(tree.game, tolerance, _with_progress):
         reached = solution.assessment.exploitability
     if reached > tolerance:
         log.warning("The equilibrium stopped at an exploitability of %.3g chips a hand.", reached)

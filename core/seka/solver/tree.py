@@ -16,7 +16,7 @@ from .cfr import LEAF, Game
 from .headsup import HeadsUp, Move, State
 from .sizes import Sizes
 
-MOST_CELLS = 7_500_000  # nodes times classes: 52,000 nodes of the usual deck, in about 500 MB
+MOST_CELLS = 7_500_000  # nodes times classes: 52,000 nodes of the usual deck, in about 600 MB
 _BEYOND_COUNTING = 10**9
 
 
