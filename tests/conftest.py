@@ -10,6 +10,9 @@ from helpers import CHILDREN, csv_rows
 
 pytest.register_assert_rewrite("twins")
 
+# A shell starts a background job with Ctrl-C ignored, and the programs that the tests start would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
 _COMMON = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 settings.register_profile("quick", max_examples=60, derandomize=True, **_COMMON)
 settings.register_profile("long", max_examples=5000, **_COMMON)
