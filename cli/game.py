@@ -28,12 +28,13 @@ def delivering(prepare: Callable[..., "Work"]) -> Callable[..., None]:
 
     @wraps(prepare)
     def run(**arguments: Any) -> None:
+        from .delivery import deliver
         from .output import Destination
 
         destination = Destination.of(arguments, *(arguments.pop(name, None) for name in _OUTPUT_FLAGS))
         if arguments.get("log"):
             arguments["decimal_comma"] = destination.decimal_comma
-        destination.deliver(lambda: prepare(**given(arguments)))
+        deliver(lambda: prepare(**given(arguments)), destination)
 
     return run
 

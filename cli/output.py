@@ -5,7 +5,6 @@ import locale
 import os
 import shutil
 import sys
-import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -13,15 +12,11 @@ from typing import Any, BinaryIO, TextIO
 
 import click
 
-from cardodds import InputError, Interrupted, Report
-from cardodds.files import FilePath, check_distinct, check_writable, explained, replacing, suffix
+from cardodds import InputError, Report
+from cardodds.files import check_distinct, check_writable, explained, replacing, suffix
 from cardodds.inputs.settings import Settings
-from cardodds.inputs.text import recording_reads
 from cardodds.report import Row
-from cardodds.runs.preparing import ON_PROGRESS, setting
-from cardodds.runs.work import Work, new_report
-
-from .progress import Status, watching
+from cardodds.runs.work import new_report
 
 _ENDINGS = {"csv": "csv", "json": "json", "md": "markdown", "markdown": "markdown", "txt": "table"}
 _WRITTEN = {"log": "log", "checkpoint": "checkpoint", "save": "saved strategy", "efg": "export"}
@@ -54,53 +49,11 @@ class Destination:
             check_plot(plot, arguments)
         return cls(format, path, decimal_comma, plot, arguments.get("file") is not None, written)
 
-    def deliver(self, prepare: Callable[[], Work]) -> None:
-        failure = None
-        with watching() as status:
-            with recording_reads() as inputs, setting(ON_PROGRESS, status.progress):
-                work = prepare()
-            self._check(work.report, inputs)
-            work.options["progress"] = status.progress
-            started = time.perf_counter()
-            try:
-                self._stream(work, status) if self.streams else work.run()
-            except Interrupted:
-                pass
-            except InputError as error:
-                if not work.report.meta.get("complete"):
-                    raise
-                failure = error
-        report, speed = work.report, _speed(work, time.perf_counter() - started, status.has_compiled)
-        if not report.meta["complete"]:
-            self._deliver_partial(report, speed)
-            raise KeyboardInterrupt
-        if report.rows:
-            self.write_report(report, speed)
-        if failure:
-            raise failure
-
-    def _check(self, report: Report, inputs: Iterable[FilePath]) -> None:
-        for path in inputs:
-            check_distinct(input=path, **self.written)
-        if self.plot is not None and "move" in report.columns:
-            raise InputError("--plot has no chart for the moves of each holding; leave it out")
-
-    def _stream(self, work: Work, status: Status) -> None:
+    def write_stream(self, report: Report, rows: Iterable[Row], before_showing: Callable[[], None]) -> None:
         with self._open(spooled=True) as out:
-            self._write(work.report, work.stream(), out, "")
-            status.clear()
-        self._tell_notes(work.report)
-
-    def _deliver_partial(self, report: Report, speed: str) -> None:
-        """Partial results replace a file only if they can say in it that they are partial."""
-        if self.path and (report.rows or self.streams) and "complete" in report.columns:
-            click.echo(f"{self.path} holds partial results.", err=True)
-        elif self.path:
-            click.echo(f"{self.path} was not written.", err=True)
-        if report.rows:
-            (self if "complete" in report.columns else replace(self, path=None)).write_report(report, speed)
-        if self.written.get("checkpoint"):
-            click.echo("The same command resumes from the checkpoint.", err=True)
+            self._write(report, rows, out, "")
+            before_showing()
+        self._tell_notes(report)
 
     def write_report(self, report: Report, speed: str = "") -> None:
         try:
@@ -180,15 +133,6 @@ def _format_of(path: str | None, decimal_comma: bool) -> str:
     if suffix(path) not in _ENDINGS:
         raise InputError(f"cannot tell the format of {path}: end it in .csv, .json, .md or .txt, or give --format")
     return _ENDINGS[suffix(path)]
-
-
-def _speed(work: Work, seconds: float, has_compiled: bool) -> str:
-    return ", ".join(
-        f"{count:,} {unit} in {seconds:.2f} s "
-        + ("(with compiling)" if has_compiled else f"({count / seconds:,.0f} a second)")
-        for unit, count in work.played.items()
-        if count
-    )
 
 
 def deliver_rules(rules: Settings, format: str | None, output: str | None, decimal_comma: bool) -> None:

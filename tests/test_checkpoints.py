@@ -121,19 +121,36 @@ def test_a_solution_that_cannot_be_saved_is_still_shown(tmp_path):
     assert (result.returncode, result.stdout) == (2, whole) and "cannot write" in result.stderr
 
 
-@pytest.mark.parametrize("command", ["seka solve --save small.json --max-bet 20", "batch plan.toml"])
-def test_partial_results_that_cannot_say_so_replace_no_file(cli, monkeypatch, command):
-    def interrupt(status, share):
-        if share > (0.5 if "batch" in command else 0):
-            raise KeyboardInterrupt
+@pytest.fixture
+def ctrl_c_past(monkeypatch):
+    """Interrupts the `cli` fixture once its progress passes a share."""
 
+    def arm(limit):
+        def progress(status, share):
+            if share > limit:
+                raise KeyboardInterrupt
+
+        monkeypatch.setattr("cardodds.cli.progress.Status.progress", progress)
+        monkeypatch.setattr("os._exit", sys.exit)
+
+    return arm
+
+
+@pytest.mark.parametrize(("command", "share"), [("seka solve --save a.json --max-bet 20", 0), ("batch plan.toml", 0.5)])
+def test_partial_results_that_cannot_say_so_replace_no_file(cli, ctrl_c_past, command, share):
     Path("plan.toml").write_text('command = "seka solve"\n[sweep]\nmax_bet = [20, 30]')
     Path("old.csv").write_text("old")
-    monkeypatch.setattr("cardodds.cli.progress.Status.progress", interrupt)
-    monkeypatch.setattr("os._exit", sys.exit)
+    ctrl_c_past(share)
     result = cli(f"{command} -o old.csv")
     assert (result.code, len(csv_rows(result.out)), Path("old.csv").read_text()) == (130, 1, "old")
-    assert "old.csv was not written" in result.err and not Path("small.json").exists()
+    assert "old.csv was not written" in result.err and not Path("a.json").exists()
+
+
+def test_an_interrupted_list_of_exact_answers_says_so_in_its_last_row(cli, ctrl_c_past):
+    Path("hands.txt").write_text("AhKh7d\n" * 10)
+    ctrl_c_past(0.15)
+    assert cli("seka equity --file hands.txt -o out.csv").code == 130
+    assert [row["complete"] for row in csv_rows(Path("out.csv").read_text())] == ["true"] * 3 + ["false"]
 
 
 def test_files_of_format_1_still_open(tmp_path):

@@ -189,10 +189,13 @@ def test_every_kind_is_a_term_of_a_range(kind):
         assert [row["hand"] for row in seka.equity(["9h8h7d", text]).rows] == ["9h 8h 7d", text.lower()]
 
 
-@pytest.mark.parametrize("weight", ["0,5", "0,25", "1,5", "1,000"])
-def test_a_comma_in_a_weight_is_not_taken_for_another_term(weight):
-    with pytest.raises(InputError, match=f"the weight {weight} has a comma"):
-        seka.equity(["AhKh7d", f"21+,15-20:{weight}"])
+@pytest.mark.parametrize("text", ["21+,15-20:0,5", "21+,15-20:0,25", "15-20:1,000", "15+,22:0,25", "15-20,21+:1,25"])
+def test_a_comma_in_a_weight_is_not_taken_for_another_term(text):
+    with pytest.raises(InputError, match=f"the weight {text.partition(':')[2]} has a comma"):
+        seka.equity(["AhKh7d", text])
+
+
+def test_a_whole_weight_may_be_followed_by_points():
     assert seka.equity(["AhKh7d", "21+,22:0,20:2,19"]).rows[1]["hand"] == "21+,22:0,20:2,19"
 
 

@@ -78,6 +78,8 @@ def test_match_ups_with_ranges(tmp_path):
         ('AhKh7d,"21+,trips",15+\n', ["Ah Kh 7d", "21+,trips", "15+"]),
         ("AhKh7d 21+,15-20:0.5\nAhKh7d 22+,20\n", ["Ah Kh 7d", "21+,15-20:0.5", "Ah Kh 7d", "22+,20"]),
         ("hero,villain\n" + "AhKh7d,\n" * 110 + "AhKh7d,trips", ["Ah Kh 7d", "random"] * 110 + ["Ah Kh 7d", "trips"]),
+        ("name,hero,villain\nHand 1,22,21\nHand 2,21+,AhKh7d", ["22", "21", "21+", "Ah Kh 7d"]),
+        ("21+,22\n22,21+\n21+,17-20", ["21+", "22", "22", "21+", "21+", "17-20"]),
         ("me,them\nAhKh7d,22\nAhKh7d,22\nAhKh7d,21+\n", ["Ah Kh 7d", "22"] * 2 + ["Ah Kh 7d", "21+"]),
     ],
     ids=lambda value: str(value)[:20],
@@ -102,18 +104,36 @@ def test_every_match_up_is_checked_before_any_is_worked_out(tmp_path, line, mess
 
 
 def test_a_column_that_may_be_a_player_is_never_dropped_in_silence(tmp_path):
-    with pytest.raises(InputError, match=r"line 2: .*'>=21'"):
+    with pytest.raises(InputError, match=r"'villain' holds '>=21'.*--columns"):
         seka.equity(file=write(tmp_path, "hero,villain\nAhKh7d,>=21\nAhKh7d,trip\n"))
-    with pytest.raises(InputError, match=r"line 112: .*ambiguous.*'hero', 'them'"):
-        seka.equity(file=write(tmp_path, "hero,them\n" + "AhKh7d,\n" * 110 + "AhKh7d,trips"))
-    assert "read from 'me';" in seka.equity(file=write(tmp_path, "me,them\nAhKh7d,>=21\n")).notes[0]
+    for late in ("trips", "22"):
+        with pytest.raises(InputError, match=r"line 112: .*ambiguous.*'hero', 'them'"):
+            seka.equity(file=write(tmp_path, "hero,them\n" + "AhKh7d,\n" * 110 + f"AhKh7d,{late}"))
+    for rest in ("AhKh7d;22;QsQdJs\nAhKh7d;20;QsQdJs\nAhKh7d;21+;QsQdJs", "AhKh7d;21+;QsQdJs"):
+        with pytest.raises(InputError, match="line 1: the cell before 'QsQdJs' is empty"):
+            seka.equity(file=write(tmp_path, "AhKh7d;;QsQdJs\n" + rest))
+    assert "read from 'me';" in seka.equity(file=write(tmp_path, "me,them\nAhKh7d,>=21\n")).notes[-1]
 
 
-@pytest.mark.parametrize("first", ["Player 1,6 6 K", "Player 1,6 6 K Z", "hand 1,6,6,K,Z"])
-def test_a_slip_in_a_first_row_does_not_make_it_a_header(tmp_path, first):
-    second = "hand 2,3,5,J,Q" if "hand" in first else "Player 2,3 5 J Q"
-    with pytest.raises(InputError, match="line 1: "):
-        golf.score(file=write(tmp_path, f"{first}\n{second}\n{second}\n"))
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("Player 1,6 6 K\nPlayer 2,3 5 J Q", 1),
+        ("Player 1,6 6 K Z\nPlayer 2,3 5 J Q", 1),
+        ("hand 1,6,6,K,Z\nhand 2,3,5,J,Q", 1),
+        ("Hand 1,1,2,3,4\nHand 2,6,6,K,A", 1),
+        ("name,cards\nAnn,6 6 K\nPlayer 2,55K1\nBob,5 5 K Q", 2),
+    ],
+)
+def test_a_slip_in_a_row_does_not_make_it_a_header(tmp_path, text, line):
+    with pytest.raises(InputError, match=f"line {line}: "):
+        golf.score(file=write(tmp_path, text))
+
+
+def test_a_header_that_is_only_a_guess_is_reported(tmp_path):
+    assert golf.score(file=write(tmp_path, "Hand 1,66K1\nHand 2,55KQ")).notes == [
+        "Line 1 was read as the header: 'Hand 1,66K1'."
+    ]
 
 
 def test_what_is_ambiguous_is_said_and_columns_settles_it(tmp_path):

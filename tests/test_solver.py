@@ -256,5 +256,5 @@ def test_the_export_is_the_same_game(tmp_path):
 
 def test_an_amount_in_a_history_may_have_a_comma_in_it():
     rules = seka.Rules(ante=500, max_bet=2000, rounds=1)
-    report = seka.advise("AhKh7d", history="bet=1,000, raise 2,000", against="random", rules=rules)
+    report = seka.advise("AhKh7d", history=["bet=1,000,", "raise 2,000"], against="random", rules=rules)
     assert report.meta["options"]["history"] == "bet=1000 raise=2000"

@@ -3,20 +3,27 @@
 import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
-from itertools import islice
+from itertools import dropwhile, islice, pairwise
 from typing import NamedTuple
 
 from ..errors import InputError, blaming, show
 from ..files import FilePath
 from ..report import Report
-from .layout import Layout, Reader
+from .layout import Layout
 from .sheets import ROWS_STUDIED, find_delimiter, read_rows
+from .spotting import Reader
 
 
 class Entry(NamedTuple):
     line: int
     cards: str
     others: list[str]
+
+
+def _refuse_gaps(cells: list[str]) -> None:
+    for cell, following in pairwise(cells):
+        if following.strip() and not cell.strip():
+            raise InputError(f"the cell before {show(following)} is empty; write xx or random for unknown cards")
 
 
 class HandList:
@@ -30,9 +37,12 @@ class HandList:
 
     def __iter__(self) -> Iterator[Entry]:
         layout = self._layout
-        for row in islice(read_rows(self._path, self._delimiter), layout.rows_before, None):
+        for row in islice(read_rows(self._path, self._delimiter), layout.heading.rows, None):
             line, cells, _ = row
             if not layout.card_columns:
+                if self._reader.several and self._delimiter != "\t":  # tabs may only line the hands up
+                    with self.blaming(line):
+                        _refuse_gaps(list(dropwhile(lambda cell: not cell.strip(), cells)))
                 # Bare commas may be part of a range; if a cell holds one, the others do divide the cells.
                 bare_commas = self._delimiter == "," and "," not in "".join(cells)
                 yield Entry(line, ("," if bare_commas else " ").join(cells), [])
@@ -48,27 +58,28 @@ class HandList:
             if not entry.cards.strip():
                 raise InputError(f"{self._path}, line {line}: this row has no cards; remove it, or fill it in")
             if self._reader.several:
-                with self.blaming(entry):
+                with self.blaming(line):
                     self._check_places(cards)
                     layout.check_late_cards(row)
             yield entry
 
     def _check_places(self, cells: list[str]) -> None:
         """A gap or a short hand must not shift the later players along."""
-        for cell, following in zip(cells, [*cells[1:], ""]):
-            if following.strip() and not cell.strip():
-                raise InputError(f"the cell before {show(following)} is empty; write xx or random for unknown cards")
+        _refuse_gaps(cells)
+        for cell in cells:
             if (count := self._reader.count(cell)) > 1 and count % self._reader.hand_size:
                 raise InputError(f"a hand is {self._reader.hand_size} cards, and {show(cell)} is {count}")
 
-    def blaming(self, entry: Entry) -> AbstractContextManager[None]:
-        return blaming(f"{self._path}, line {entry.line}")
+    def blaming(self, line: int) -> AbstractContextManager[None]:
+        return blaming(f"{self._path}, line {line}")
 
     def carry_into(self, report: Report) -> tuple[str, ...]:
         """Add the file's other columns to a report, and return their names there."""
         report.meta["options"].update(file=os.fspath(self._path), columns=self._columns)
-        for title in self._layout.titles:
-            report.note(f"Line {title.line} was skipped as a heading: {show(self._delimiter.join(title.cells))}.")
+        titles, header, is_guess = self._layout.heading
+        for row in [*titles, header] if header and is_guess else titles:
+            role = "read as the header" if row is header else "skipped as a heading"
+            report.note(f"Line {row.line} was {role}: {show(self._delimiter.join(row.cells))}.")
         if self._layout.guessed_players and self._layout.other_columns:
             report.note(
                 f"Players were read from {self._layout.listed(self._layout.card_columns)}; --columns changes that."

@@ -146,7 +146,7 @@ class Interview:
                 cause = str(error) if isinstance(error, IllegalMove) else _summary(error)
                 raise InputError(f"{place}: {cause}. The position was {self._view}") from None
         if dice and dice != _shared_dice():
-            raise InputError(f"{place}: it draws random numbers, so no seed would repeat its play; {HOW_TO_MIX}")
+            raise InputError(f"{place}: it draws random numbers, which --seed does not govern; {HOW_TO_MIX}")
 
     def _returning_line(self, code: types.CodeType) -> int:
         """Ask again under a profiler, to see which `return` gave the bad answer."""

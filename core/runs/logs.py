@@ -10,6 +10,7 @@ from ..engine.arrays import Array
 from ..engine.lanes import LANES
 from ..errors import InputError
 from ..files import FilePath, check_writable, suffix
+from ..inputs.values import BOOLEAN
 from .jobs import refuse_both
 from .seating import seatings
 from .session import Log
@@ -29,7 +30,8 @@ def log_file(path: FilePath | None, decimal_comma: bool, options: dict[str, Any]
     if suffix(path) not in ("jsonl", "csv"):
         raise InputError(f"the log {path} must end in .jsonl or .csv")
     check_writable(path)
-    return LogFile(path, None if suffix(path) == "jsonl" else ";" if decimal_comma else ",")
+    delimiter = ";" if BOOLEAN.read("decimal_comma", decimal_comma) else ","
+    return LogFile(path, delimiter if suffix(path) == "csv" else None)
 
 
 def numbered_records(

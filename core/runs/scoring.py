@@ -28,7 +28,7 @@ def scoring_work(
     if cards or file is None:
         raise InputError(f"give either {hand_size} cards or --file")
     from ..inputs.handlists import HandList
-    from ..inputs.layout import Reader
+    from ..inputs.spotting import Reader
 
     hand_list = HandList(file, Reader(count_cards, hand_size), columns)
     carried = hand_list.carry_into(report)
@@ -40,7 +40,7 @@ def scoring_work(
             try:
                 row = score_once(entry.cards)
             except InputError:
-                with hand_list.blaming(entry):
+                with hand_list.blaming(entry.line):
                     raise
             yield row | dict(zip(carried, entry.others))
 

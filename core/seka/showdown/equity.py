@@ -11,7 +11,7 @@ from ...errors import InputError, blaming
 from ...files import FilePath
 from ...inputs.cards import Cards
 from ...inputs.handlists import HandList
-from ...inputs.layout import Reader
+from ...inputs.spotting import Reader
 from ...inputs.values import BOOLEAN, Count, choice, whole
 from ...report import PROVENANCE, Row
 from ...runs.jobs import refuse_both, run_length
@@ -185,7 +185,7 @@ def _answer_file(work: Work, question: Question, hand_list: HandList) -> None:
 
     content, count = hashlib.sha256(), 0
     for entry in hand_list:
-        with hand_list.blaming(entry):
+        with hand_list.blaming(entry.line):
             tables(entry.cards)
         content.update(entry.cards.encode() + b"\n")
         count += 1
@@ -195,7 +195,7 @@ def _answer_file(work: Work, question: Question, hand_list: HandList) -> None:
 
     def produce(session: Session) -> Iterator[Row]:
         for index, entry in enumerate(hand_list):
-            with hand_list.blaming(entry):
+            with hand_list.blaming(entry.line):
                 for row in question.rows(tables(entry.cards), session.part(index, count)):
                     yield row | dict(zip(carried, entry.others)) | {"line": entry.line}
 

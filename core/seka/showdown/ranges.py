@@ -26,6 +26,7 @@ from ..scoring import KINDS, Ranking
 RANDOM = "random"
 WEIGHT = exact_decimal(0, 1000)
 
+_WHOLE = 10**DECIMAL_PLACES  # a weight of 1
 _VERSUS = ("vs", "vs.")
 _POINTS = re.compile(r"(\d{1,3})(?:(\+)|-(\d{1,3}))?", re.ASCII)
 _LIKE_CARDS = r"joker|xx|[2-9tjqka][cdhs][2-9tjqkax]"  # "three-suited" starts with a card too, but with only one
@@ -127,12 +128,13 @@ def _read_range(text: str, ranking: Ranking) -> Player:
             name, colon, written = term.partition(":")
             weight: Decimal = WEIGHT.read("a weight", written) if colon else Decimal(1)
             holdings = _holdings(name, ranking)
-            if written.isdigit() and following.isdigit():  # as two terms, one of them must not be pointless
-                zeroes_nothing = not weight and not any(weights[holding] for holding in holdings)
-                if zeroes_nothing or not _holdings(following, ranking):
-                    raise InputError(f"the weight {written},{following} has a comma in it; write it as 0.5 or 1000")
+            zeroes_nothing = not weight and not any(weights[holding] for holding in holdings)
             for holding in holdings:
-                weights[holding] = int(weight * 10**DECIMAL_PLACES)
+                weights[holding] = int(weight * _WHOLE)
+            if written.isdigit() and following.isdigit():  # two terms, unless one of them would be pointless
+                adds_nothing = all(weights[holding] == _WHOLE for holding in _holdings(following, ranking))
+                if zeroes_nothing or adds_nothing:
+                    raise InputError(f"the weight {written},{following} has a comma in it; write it as 0.5 or 1000")
         if not any(weights):
             raise InputError("it holds no hand under these rules; `seka odds` lists the points that occur")
     common = math.gcd(*weights)

@@ -1,6 +1,6 @@
 """`advise`: the exact value of each move after a heads-up history."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -35,7 +35,7 @@ _BAND = 0.08  # of the opponent's hands, at the least, on each line of the table
 def advise(
     cards: Cards,
     *,
-    history: str = "",
+    history: str | Sequence[str] = "",
     against: StrategySpec | None = None,
     sizes: str = USUAL_SIZES,
     rules: RulesSource = None,
@@ -43,7 +43,7 @@ def advise(
     """Each move's expected chips from here on, if the later moves are the best against that opponent."""
     rules = Rules.load(rules)
     ranking, headsup, offered = ranking_of(rules), HeadsUp(rules), read_sizes(sizes, rules)
-    classes, points = hand_classes(ranking), read_history(history, headsup)
+    classes, points = hand_classes(ranking), read_history(as_text(history), headsup)
     here = points[-1]
     if as_text(cards).strip().lower() == UNSEEN:
         if not here.state.may_blind:
