@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..engine.lanes import block_type
+from .expert.prospects import CANDIDATES
 from .positions import UNSEEN
 from .rules import MOST_PLAYERS, SLOTS
 
@@ -35,8 +36,14 @@ BLOCK = block_type(
 # An expert's working for one lane, by rank.
 NOTES = np.dtype(
     [
-        *((name, np.float64, (UNSEEN + 1,)) for name in ("unseen", "price", "swap", "final")),
+        *((name, np.float64, (UNSEEN + 1,)) for name in ("unseen", "price", "swap")),
         ("swap_place", np.int64, (UNSEEN,)),
+        # And by candidate, as in expert/prospects.py.
+        ("candidates", np.int64),
+        ("raised", np.int64, (CANDIDATES,)),
+        ("prospect", np.float64, (CANDIDATES,)),
+        ("final", np.float64, (UNSEEN, CANDIDATES)),  # the score if that rank is the last card
+        ("counts", np.float64, (UNSEEN, CANDIDATES)),  # how many of that rank would be unseen
     ],
     align=True,
 )
