@@ -72,9 +72,7 @@ class Work:
     options: dict[str, Any] = field(default_factory=dict)
     identity: dict[str, Any] = field(default_factory=dict)
     played: dict[str, int] = field(default_factory=dict)  # by unit, leaving out what a checkpoint held
-    finish: Callable[[], None] = lambda: (
-        None
-    )  # writes any file of its own, after the rows so that a failure spares them
+    finish: Callable[[], None] = lambda: None  # writes a file of its own last, so that a failure spares the rows
 
     @property
     def full_identity(self) -> dict[str, Any]:
