@@ -18,7 +18,7 @@ _PLAIN_NUMBER = re.compile(r"-\d+(?:[.,]\d+)?")
 
 def _as_text(text: str) -> str:
     """A leading apostrophe stops a spreadsheet from running a user's text as a formula."""
-    if text[:1].isalnum():
+    if text[:1].isalnum():  # most cells, and quicker than the pattern
         return text
     return f"'{text}" if _RUNS_AS_FORMULA.match(text) and not _PLAIN_NUMBER.fullmatch(text) else text
 

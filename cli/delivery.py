@@ -8,10 +8,11 @@ from dataclasses import replace
 import click
 
 from cardodds import InputError, Interrupted, Report
+from cardodds.context import temporarily
 from cardodds.files import check_distinct
 from cardodds.inputs.text import recording_reads
 from cardodds.report import Row
-from cardodds.runs.preparing import ON_PROGRESS, setting
+from cardodds.runs.preparing import ON_PROGRESS
 from cardodds.runs.work import Work
 
 from .output import Destination
@@ -39,12 +40,14 @@ def deliver(prepare: Callable[[], Work], destination: Destination) -> None:
 
 
 def _prepared(prepare: Callable[[], Work], destination: Destination, status: Status) -> Work:
-    with recording_reads() as inputs, setting(ON_PROGRESS, status.progress):
+    with recording_reads() as inputs, temporarily(ON_PROGRESS, status.progress):
         work = prepare()
     for path in inputs:
         check_distinct(input=path, **destination.written)
-    if destination.plot is not None and "move" in work.report.columns:
-        raise InputError("--plot has no chart for the moves of each holding; leave it out")
+    if destination.plot is not None:
+        from .plots import check_drawable
+
+        check_drawable(work.report)
     work.options["progress"] = status.progress
     return work
 

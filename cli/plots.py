@@ -48,6 +48,11 @@ def check_plot(path: str, arguments: dict[str, Any]) -> None:
     check_writable(path)
 
 
+def check_drawable(report: Report) -> None:
+    if "move" in report.columns:
+        raise InputError("--plot has no chart for the moves of each holding; leave it out")
+
+
 def _layout(report: Report, rows: list[Row]) -> Layout:
     def varying(*names: str) -> tuple[str, ...]:
         return tuple(name for name in dict.fromkeys(names) if len({row.get(name) for row in rows}) > 1)

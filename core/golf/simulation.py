@@ -119,9 +119,8 @@ def _matches_work(table: Table, count: int, file: LogFile | None, options: dict[
 
     def produce(session: Session) -> Iterator[Row]:
         job = match_play.Matches(replace(table, seed=session.seed))
-        for row in session.sample(
-            job, count, LogFormat(job.records, _log_cells, ("final", "score", "match")).log(file)
-        ):
+        log = LogFormat(job.records, _log_cells, ("final", "score", "match")).log(file)
+        for row in session.sample(job, count, log):
             match_play.note_unfinished(session.report, row)
             yield row
 

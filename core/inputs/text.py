@@ -4,11 +4,12 @@ import codecs
 import io
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from decimal import Decimal
 from typing import Any
 
+from ..context import temporarily
 from ..errors import InputError
 from ..files import FilePath
 
@@ -30,15 +31,9 @@ def _encoding(start: bytes) -> str:
     return "utf-8-sig"
 
 
-@contextmanager
-def recording_reads() -> Iterator[set[FilePath]]:
+def recording_reads() -> AbstractContextManager[set[FilePath]]:
     """Collects the paths that are read meanwhile, so that no output is written over one."""
-    paths: set[FilePath] = set()
-    token = _reads.set(paths)
-    try:
-        yield paths
-    finally:
-        _reads.reset(token)
+    return temporarily(_reads, set())
 
 
 def note_read(path: FilePath) -> None:

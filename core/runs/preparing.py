@@ -1,23 +1,10 @@
 """What the first step of a command, which checks and tabulates, needs to know of its caller."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from contextvars import ContextVar
-from typing import TypeVar
-
-T = TypeVar("T")
 
 ONLY_CHECKING = ContextVar("only_checking", default=False)  # the work will be thrown away, so build no built-in
 ON_PROGRESS: ContextVar[Callable[[float], None] | None] = ContextVar("on_progress", default=None)
-
-
-@contextmanager
-def setting(variable: ContextVar[T], value: T) -> Iterator[None]:
-    token = variable.set(value)
-    try:
-        yield
-    finally:
-        variable.reset(token)
 
 
 def tell_progress(share: float) -> None:

@@ -8,12 +8,13 @@ from itertools import islice
 from typing import Unpack
 
 from .. import stored
+from ..context import temporarily
 from ..errors import InputError
 from ..files import FilePath
 from ..report import Report, Row
 from ..version import VERSION
 from .plans import read_plan
-from .preparing import ONLY_CHECKING, setting, tell_progress
+from .preparing import ONLY_CHECKING, tell_progress
 from .session import Session
 from .work import Command, Direct, RunOptions, Work, checked
 
@@ -32,7 +33,7 @@ def batch(plan: FilePath, *, dry_run: bool = False, **run: Unpack[RunOptions]) -
     identities, columns, rules = [], dict[str, None](), dict[str, None]()
     for number, cell in enumerate(cells, 1):  # prepared again when its turn comes, so that memory stays flat
         tell_progress((number - 1) / len(cells))
-        with setting(ONLY_CHECKING, True):
+        with temporarily(ONLY_CHECKING, True):
             work = read.prepare(number, cell)
         rules[work.report.meta["rules"]] = None
         identities.append(stored.digest([work.full_identity, read.shown(cell)]))

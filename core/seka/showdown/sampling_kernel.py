@@ -19,7 +19,6 @@ BLOCK = block_type(
     strength=(np.uint8, MOST_PLAYERS),
     best=np.uint8,
     winners=np.uint8,
-    used=np.int64,
     weight=np.float64,
 )
 

@@ -124,7 +124,7 @@ def _with_progress(step: Callable[[], Solution | None], share: float) -> Solutio
 
 
 def equilibrium(rules: Rules, players: int, sizes: Sizes, tolerance: float) -> Play:
-    check_equilibrium(rules, players, sizes)
+    _check_heads_up(players)
     rules, sizes, folder = _same_game(rules), read_sizes(sizes, rules), cache.folder()
     path = folder and folder / f"equilibrium-{stored.digest([rules.to_dict(), sizes, tolerance])[:16]}.json"
     if path:
