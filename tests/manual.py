@@ -1,4 +1,4 @@
-"""Runs the `console` blocks of the README and the manual. As a script, it rewrites their output."""
+"""Runs the `console` blocks of the README and the manual. As a script, it rewrites the pages named, or all."""
 
 import os
 import re
@@ -56,5 +56,5 @@ def with_fresh_output(page):
 
 
 if __name__ == "__main__":
-    for each in PAGES:
+    for each in map(Path, sys.argv[1:] or PAGES):
         each.write_text(with_fresh_output(each), encoding="utf-8")
