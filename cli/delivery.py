@@ -8,18 +8,15 @@ from dataclasses import replace
 import click
 
 from cardodds import InputError, Interrupted, Report
-from cardodds.context import temporarily
 from cardodds.files import check_distinct
-from cardodds.inputs.text import recording_reads
-from cardodds.report import Row
-from cardodds.runs.preparing import ON_PROGRESS
+from cardodds.report import Progress, Row
 from cardodds.runs.work import Work
 
 from .output import Destination
 from .progress import Status, watching
 
 
-def deliver(prepare: Callable[[], Work], destination: Destination) -> None:
+def deliver(prepare: Callable[[Progress], Work], destination: Destination) -> None:
     with watching() as status:
         work = _prepared(prepare, destination, status)
         started, failure = time.perf_counter(), None
@@ -39,13 +36,12 @@ def deliver(prepare: Callable[[], Work], destination: Destination) -> None:
         raise failure
 
 
-def _prepared(prepare: Callable[[], Work], destination: Destination, status: Status) -> Work:
-    with recording_reads() as inputs, temporarily(ON_PROGRESS, status.progress):
-        work = prepare()
-    for path in inputs:
+def _prepared(prepare: Callable[[Progress], Work], destination: Destination, status: Status) -> Work:
+    work = prepare(status.progress)
+    for path in work.inputs:
         check_distinct(input=path, **destination.written)
     if destination.plot is not None:
-        from .plots import check_drawable
+        from .render.plots import check_drawable
 
         check_drawable(work.report)
     work.options["progress"] = status.progress

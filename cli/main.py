@@ -14,7 +14,7 @@ import click
 from cardodds import InputError, __version__
 from cardodds.games import GAMES
 
-from .options import examples
+from .commands.options import examples
 
 BAD_INPUT, BROKEN_PIPE = 2, 141
 _HOMES = {**GAMES, "batch": "batch", "completion": "completion"}
@@ -27,7 +27,9 @@ class _Commands(click.Group):
         return list(dict.fromkeys(_HOMES.values()))
 
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
-        return getattr(import_module(f".{_HOMES[name]}", __package__), _HOMES[name]) if name in _HOMES else None
+        return (
+            getattr(import_module(f".commands.{_HOMES[name]}", __package__), _HOMES[name]) if name in _HOMES else None
+        )
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]

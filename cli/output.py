@@ -44,7 +44,7 @@ class Destination:
         if path is not None:
             check_writable(path)
         if plot is not None:
-            from .plots import check_plot
+            from .render.plots import check_plot
 
             check_plot(plot, arguments)
         return cls(format, path, decimal_comma, plot, arguments.get("file") is not None, written)
@@ -66,7 +66,7 @@ class Destination:
             raise InputError(f"{error}. The results went to standard output instead") from None
         self._tell_notes(report)
         if self.plot is not None:
-            from .plots import draw
+            from .render.plots import draw
 
             draw(report, self.plot)
 
@@ -76,11 +76,11 @@ class Destination:
 
     def _write(self, report: Report, rows: Iterable[Row], out: TextIO, speed: str) -> None:
         if self.format in ("csv", "json"):
-            from .data import write_csv, write_json
+            from .render.data import write_csv, write_json
 
             write_csv(report, rows, out, self.decimal_comma) if self.format == "csv" else write_json(report, rows, out)
         else:
-            from .tables import Page
+            from .render.tables import Page
 
             on_screen = self.path is None and (sys.stdout.isatty() or "COLUMNS" in os.environ)
             width = shutil.get_terminal_size().columns if on_screen else None

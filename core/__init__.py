@@ -14,6 +14,6 @@ __all__ = ["InputError", "Interrupted", "Report", "__version__", "batch", "golf"
 
 if TYPE_CHECKING:
     from . import golf, seka
-    from .runs.sweeps import batch
+    from .runs.batch import batch
 else:
-    __getattr__ = exports(__name__, {"golf": "golf", "seka": "seka", "batch": "runs.sweeps"})
+    __getattr__ = exports(__name__, {"golf": "golf", "seka": "seka", "batch": "runs.batch"})

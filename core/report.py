@@ -1,10 +1,11 @@
 """What every command returns."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 Row = dict[str, Any]
+Progress = Callable[[float], None]  # is told the share done
 
 PROVENANCE = ("seed", "rules", "version", "complete")
 Z95 = 1.959963984540054  # standard errors in half a 95% interval

@@ -22,6 +22,21 @@ from cardodds.cli.main import main
 
 RELEASED = Path(__file__).parent / "released"
 
+SIGNATURES = {
+    "golf hands": "e1a0173e005035d3",
+    "golf reshuffle": "01995ef8e465fe46",
+    "golf eight decks": "6ae153347e701117",
+    "golf matches": "19af7ae50b9bd24f",
+    "golf expert": "458cb8826276712c",
+    "seka hands": "a26bc42c595a6da7",
+    "seka chance moves": "b027000e26f88272",
+    "seka house rules": "7bd30c5c57a907b2",
+    "seka equilibrium": "4d665051ea2f285c",
+    "sampled equity": "eee73053cf87f3a3",
+    "sampled ranges": "ad87c12bdc07cf84",
+    "solver": "fb15c1d0cdd42850",
+}
+
 SMALL = "--max-bet 40 --rounds 2"
 GOLF_STRATEGIES = ["flip", "random", "threshold", "threshold:take=5,unknown=4,pairs=false", "chart", "lookahead"]
 GOLF_STRATEGIES += ["expert", "expert:spite=0.5", "golf-strategy-1.py:take=2"]

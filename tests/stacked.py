@@ -9,13 +9,15 @@ import numpy as np
 
 from cardodds.engine.dealing import make_keys
 from cardodds.engine.lanes import LANES
-from cardodds.golf import block as golf_block
-from cardodds.golf import kernel as golf_kernel
-from cardodds.golf.table import Table as GolfTable
-from cardodds.seka import block as seka_block
-from cardodds.seka import kernel as seka_kernel
-from cardodds.seka.table import Table as SekaTable
-from cardodds.seka.table import new_log
+from cardodds.golf.kernels import block as golf_block
+from cardodds.golf.kernels import hands as golf_kernel
+from cardodds.golf.kernels.simulator import Simulator as GolfSimulator
+from cardodds.golf.strategy.registry import checked_table
+from cardodds.seka.commands.registry import REGISTRY
+from cardodds.seka.kernels import block as seka_block
+from cardodds.seka.kernels import hands as seka_kernel
+from cardodds.seka.kernels.simulator import Simulator as SekaSimulator
+from cardodds.seka.kernels.simulator import new_log
 
 NUMBERS, LINEUP = np.arange(LANES), np.arange(2)
 
@@ -28,7 +30,7 @@ def _play_golf(setup, lineup, numbers, blocks, notes):
 
 def golf_moves(strategy, rules, step, random):
     seat = step % 2
-    table = GolfTable.of([strategy if each == seat else "random" for each in (0, 1)], rules, 2)
+    table = GolfSimulator.of(checked_table([strategy if each == seat else "random" for each in (0, 1)], rules, 2), 0)
     blocks, notes = np.zeros(1, golf_block.BLOCK), np.zeros(1, golf_block.NOTES)
     block = blocks[0]
 
@@ -66,7 +68,7 @@ def _play_seka(setup, lineup, numbers, blocks, log):
 
 def seka_moves(strategy, rules, step, random):
     seat = step % 2
-    table = SekaTable.of([strategy if each == seat else "random" for each in (0, 1)], rules, 2)
+    table = SekaSimulator.of(REGISTRY.table([strategy if each == seat else "random" for each in (0, 1)], rules, 2), 0)
     blocks = np.zeros(1, seka_block.BLOCK)
 
     def play(cards):

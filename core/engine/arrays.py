@@ -10,18 +10,21 @@ from numpy.typing import DTypeLike, NDArray
 Array = NDArray[Any]
 
 _CACHE_LINE = 64
-_buffers = threading.local()
 
 
-def scratch(name: str, dtype: DTypeLike, *shape: int) -> Array:
-    """An array that is this thread's until it asks for `name` again. It holds whatever was left in it.
+class Scratch(threading.local):
+    """Working memory of which each thread has its own. An array is valid until that thread asks for the next.
 
     Fresh memory costs a page fault every 4 KB, which is as slow as playing the hands that fill it.
     """
-    size = math.prod(shape) * np.dtype(dtype).itemsize
-    buffer: Array | None = getattr(_buffers, name, None)
-    if buffer is None or len(buffer) < size:
-        raw = np.zeros(size + _CACHE_LINE, np.uint8)
-        buffer = raw[-raw.ctypes.data % _CACHE_LINE :]
-        setattr(_buffers, name, buffer)
-    return np.ndarray(shape, dtype, buffer)
+
+    def __init__(self, dtype: DTypeLike) -> None:
+        self._dtype, self._buffer = np.dtype(dtype), np.zeros(0, np.uint8)
+
+    def __call__(self, *shape: int) -> Array:
+        """It holds whatever was left in it."""
+        size = math.prod(shape) * self._dtype.itemsize
+        if len(self._buffer) < size:
+            raw = np.zeros(size + _CACHE_LINE, np.uint8)
+            self._buffer = raw[-raw.ctypes.data % _CACHE_LINE :]
+        return np.ndarray(shape, self._dtype, self._buffer)

@@ -1,24 +1,20 @@
-"""Chance. Every draw is a pure function of (seed, hand number, replay, purpose, index).
-
-Stored checkpoints and published seeds depend on these exact bits: never change them.
-"""
+"""The draws of chance.py, compiled, and dealing in every lane."""
 
 from typing import Any
 
 from .arrays import Array
+from .chance import DEAL, GAMMA, MULTIPLIERS
 from .jit import helper, kernel, u8, u16, u32, u64
 from .lanes import LANES, Block
 
-DEAL = 0  # the purpose of the draws that deal; each game numbers its other purposes from 1
-
-_GAMMA = u64(0x9E3779B97F4A7C15)
+_GAMMA, _FIRST, _SECOND = map(u64, (GAMMA, *MULTIPLIERS))
 
 
 @helper
 def _mix(z: Any) -> Any:
     """The SplitMix64 finaliser."""
-    z = (z ^ (z >> u64(30))) * u64(0xBF58476D1CE4E5B9)
-    z = (z ^ (z >> u64(27))) * u64(0x94D049BB133111EB)
+    z = (z ^ (z >> u64(30))) * _FIRST
+    z = (z ^ (z >> u64(27))) * _SECOND
     return z ^ (z >> u64(31))
 
 

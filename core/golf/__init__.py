@@ -3,31 +3,31 @@
 from typing import TYPE_CHECKING
 
 from ..lazy import exports
-from .rules import Rules
+from .rules.settings import Rules
 
 __all__ = ["Rules", "View", "advise", "compare", "deal", "odds", "score", "simulate", "solve", "strategies"]
 
 if TYPE_CHECKING:
-    from .advice import advise
-    from .comparison import compare
-    from .hands import odds, score
-    from .players import strategies
-    from .simulation import simulate
-    from .solution import solve
-    from .story import deal
-    from .view import View
+    from .commands.advise import advise
+    from .commands.compare import compare
+    from .commands.deal import deal
+    from .commands.score import odds, score
+    from .commands.simulate import simulate
+    from .commands.solve import solve
+    from .strategy.registry import strategies
+    from .strategy.view import View
 else:
     __getattr__ = exports(
         __name__,
         {
-            "View": "view",
-            "advise": "advice",
-            "compare": "comparison",
-            "deal": "story",
-            "odds": "hands",
-            "score": "hands",
-            "simulate": "simulation",
-            "solve": "solution",
-            "strategies": "players",
+            "View": "strategy.view",
+            "advise": "commands.advise",
+            "compare": "commands.compare",
+            "deal": "commands.deal",
+            "odds": "commands.score",
+            "score": "commands.score",
+            "simulate": "commands.simulate",
+            "solve": "commands.solve",
+            "strategies": "strategy.registry",
         },
     )

@@ -77,7 +77,8 @@ class Parameter(NamedTuple):
 class Builtin:
     """`build(rules, players, **parameters)` tabulates the strategy.
 
-    If that can refuse, `check` takes the same arguments and refuses alike, but quickly.
+    One that takes seconds has a `check`, which takes the same arguments and refuses quickly whatever could
+    not be built. Its `build` is also given `progress`.
     """
 
     about: str

@@ -4,12 +4,9 @@ import codecs
 import io
 import re
 from collections.abc import Iterator
-from contextlib import AbstractContextManager
-from contextvars import ContextVar
 from decimal import Decimal
 from typing import Any
 
-from ..context import temporarily
 from ..errors import InputError
 from ..files import FilePath
 
@@ -17,7 +14,6 @@ LONGEST_LINE = 100_000
 LARGEST_TOML = 1_000_000
 
 _UNREADABLE = re.compile("[\x00\ufffd]")
-_reads: ContextVar[set[FilePath]] = ContextVar("reads")
 
 
 def _encoding(start: bytes) -> str:
@@ -31,18 +27,8 @@ def _encoding(start: bytes) -> str:
     return "utf-8-sig"
 
 
-def recording_reads() -> AbstractContextManager[set[FilePath]]:
-    """Collects the paths that are read meanwhile, so that no output is written over one."""
-    return temporarily(_reads, set())
-
-
-def note_read(path: FilePath) -> None:
-    _reads.get(set()).add(path)
-
-
 def read_lines(path: FilePath, longest: int = LONGEST_LINE) -> Iterator[str]:
     """The lines of a UTF-8 or UTF-16 file with any line ends, each ending in a plain newline."""
-    note_read(path)
     try:
         with open(path, "rb") as raw:
             start = raw.peek(512)[:512]

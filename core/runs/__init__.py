@@ -1,1 +1,1 @@
-"""Running commands: chunks on threads or a cluster, checkpoints, comparisons and sweeps."""
+"""Running commands: chunks on threads or a cluster, checkpoints and batches."""

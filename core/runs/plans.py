@@ -24,7 +24,7 @@ MOST_CELLS = 100_000
 COMMANDS = ("simulate", "compare", "equity", "odds", "solve")
 
 _ALIASES = {"strategy": "strategies", "hand": "hands"}
-_NOT_IN_PLANS = ("log", "decimal_comma", "save", "efg", "file", "columns", "run")
+_NOT_IN_PLANS = ("log", "decimal_comma", "save", "efg", "file", "columns", "running")
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 Cell = dict[str, Any]  # a value for each swept name
@@ -78,10 +78,12 @@ class Plan:
             given["rules"] = self.rules_type.load(source, **settings)
             if "strategies" in self.arguments:
                 given.setdefault("strategies", [])
-            if "run" not in inspect.signature(self.command.prepare).parameters:  # it never uses chance
+            if "running" not in inspect.signature(self.command.prepare).parameters:  # it never uses chance
                 checked({"seed": given.get("seed"), "precision": given.get("precision")})
                 given = {key: value for key, value in given.items() if key not in ("seed", "precision")}
-            return self.command.prepare(**given | self._located(given))
+            work = self.command.prepare(**given | self._located(given))
+            work.inputs = [*work.inputs, source]
+            return work
 
     def as_json(self) -> dict[str, Any]:
         plan: dict[str, Any] = json.loads(json.dumps({**self.options, "sweep": self.sweep}, default=_plain))

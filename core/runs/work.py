@@ -1,6 +1,6 @@
 """A command has two steps: check everything and describe the work, then do it."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import update_wrapper
@@ -10,14 +10,13 @@ from ..errors import unknown
 from ..files import FilePath
 from ..inputs.settings import Settings
 from ..inputs.values import SEED, Kind, real, whole
-from ..report import Interrupted, Report, Row
+from ..report import Interrupted, Progress, Report, Row
 from ..version import VERSION
 
 if TYPE_CHECKING:
-    from .session import Session
+    from .run import Run
 
 P = ParamSpec("P")
-Progress = Callable[[float], None]
 
 MOST_THREADS = 256
 PRECISION = Kind("a number above 0, such as 0.01", real(1e-12, 1e12).convert)
@@ -50,12 +49,12 @@ def new_report(command: str, columns: Iterable[str], rules: Settings, **options:
 
 
 class Direct:
-    """A `produce` that needs no session, which spares a quick command the time to load one."""
+    """A `produce` that needs no run, which spares a quick command the time to load one."""
 
     def __init__(self, rows: Callable[[], Iterable[Row]]) -> None:
         self.rows = rows
 
-    def __call__(self, session: "Session") -> Iterable[Row]:
+    def __call__(self, run: "Run") -> Iterable[Row]:
         return self.rows()
 
 
@@ -68,9 +67,10 @@ class Work:
     """
 
     report: Report
-    produce: Callable[["Session"], Iterable[Row]]
+    produce: Callable[["Run"], Iterable[Row]]
     options: dict[str, Any] = field(default_factory=dict)
     identity: dict[str, Any] = field(default_factory=dict)
+    inputs: Collection[FilePath] = ()  # the files that it reads, which no output may replace
     played: dict[str, int] = field(default_factory=dict)  # by unit, leaving out what a checkpoint held
     finish: Callable[[], None] = lambda: None  # writes a file of its own last, so that a failure spares the rows
 
@@ -78,8 +78,8 @@ class Work:
     def full_identity(self) -> dict[str, Any]:
         return {"command": self.report.meta["command"], "rules": self.report.meta.get("rules"), **self.identity}
 
-    def rows(self, session: "Session") -> Iterator[Row]:
-        return self._in_column_order(self.produce(session))
+    def rows(self, run: "Run") -> Iterator[Row]:
+        return self._in_column_order(self.produce(run))
 
     def _in_column_order(self, rows: Iterable[Row]) -> Iterator[Row]:
         """Rows that used chance carry the seed already. Keys that are not columns are dropped."""
@@ -95,11 +95,12 @@ class Work:
         if isinstance(self.produce, Direct):
             yield from self._in_column_order(self.produce.rows())
         else:
-            from .session import open_session
+            from .run import open_run
 
             try:
-                with open_session(self) as session:
-                    yield from self.rows(session)
+                with open_run(self.report, self.full_identity, self.options) as run:
+                    self.played = run.played
+                    yield from self.rows(run)
             except KeyboardInterrupt:
                 return
         self.report.meta["complete"] = True

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from ..lazy import exports
-from .rules import Rules
+from .rules.settings import Rules
 
 __all__ = [
     "Rules",
@@ -21,30 +21,31 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from .comparison import compare
-    from .hands import odds, score
-    from .players import strategies
-    from .showdown.equity import equity
-    from .simulation import simulate
-    from .solver.advice import advise
-    from .solver.exploitation import exploit
-    from .solver.solution import solve
-    from .story import deal
-    from .view import View
+    from .commands.advise import advise
+    from .commands.compare import compare
+    from .commands.deal import deal
+    from .commands.equity import equity
+    from .commands.exploit import exploit
+    from .commands.odds import odds
+    from .commands.registry import strategies
+    from .commands.score import score
+    from .commands.simulate import simulate
+    from .commands.solve import solve
+    from .strategy.view import View
 else:
     __getattr__ = exports(
         __name__,
         {
-            "View": "view",
-            "advise": "solver.advice",
-            "compare": "comparison",
-            "deal": "story",
-            "equity": "showdown.equity",
-            "exploit": "solver.exploitation",
-            "odds": "hands",
-            "score": "hands",
-            "simulate": "simulation",
-            "solve": "solver.solution",
-            "strategies": "players",
+            "View": "strategy.view",
+            "advise": "commands.advise",
+            "compare": "commands.compare",
+            "deal": "commands.deal",
+            "equity": "commands.equity",
+            "exploit": "commands.exploit",
+            "odds": "commands.odds",
+            "score": "commands.score",
+            "simulate": "commands.simulate",
+            "solve": "commands.solve",
+            "strategies": "commands.registry",
         },
     )

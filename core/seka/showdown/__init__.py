@@ -1,1 +1,1 @@
-"""Chances at a showdown: by enumeration, by a sweep over sets of cards, or by sampling."""
+"""Chances at a showdown: by enumeration, by a sieve over sets of cards, or by sampling."""

@@ -7,17 +7,17 @@ from typing import Any
 from ...inputs.values import Count
 from ...report import PROVENANCE, Row
 from ...runs.jobs import run_length
-from ...runs.session import Session
+from ...runs.run import Run
 from ...runs.work import Work, new_report
-from ..rules import Rules
-from ..scoring import KINDS, Ranking, ranking_of
+from ..rules.scoring import KINDS, Ranking, ranking_of
+from ..rules.settings import Rules
 from .enumeration import Enumeration
 from .matchup import Matchup
 from .methods import SECONDS, table_sizes, too_slow
 from .ranges import ANYONE
-from .sweep import Sweep
+from .sieve import Sieve
 
-MOST_ENUMERATED = 3  # players; beyond this a sweep is quicker
+MOST_ENUMERATED = 3  # players; beyond this a sieve is quicker
 
 
 def _groups(ranking: Ranking, by: str) -> list[tuple[Row, tuple[int, ...]]]:
@@ -37,21 +37,19 @@ def best_holding_odds(
     count, groups = run_length("samples", samples, options), _groups(ranking, by)
     tables = {size: Matchup(ranking, (ANYONE,) * size) for size in sizes}
     enumerated = [size for size in sizes if size <= MOST_ENUMERATED and method != "sample"]
-    swept = [size for size in sizes if size not in enumerated and method != "sample"]
-    while swept and Sweep(ranking, ranking.deck.gap, swept[-1]).seconds(len(ranking.holdings)) > SECONDS[method]:
+    sieved = [size for size in sizes if size not in enumerated and method != "sample"]
+    while sieved and Sieve(ranking, ranking.deck.gap, sieved[-1]).seconds(len(ranking.holdings)) > SECONDS[method]:
         if method == "exact":
-            raise too_slow(tables[swept[-1]])
-        swept.pop()
+            raise too_slow(tables[sieved[-1]])
+        sieved.pop()
 
-    def produce(session: Session) -> Iterator[Row]:
+    def produce(run: Run) -> Iterator[Row]:
         exact = {size: Enumeration(tables[size], SECONDS["exact"]).best_holdings(lambda _: None) for size in enumerated}
-        if swept:
-            exact |= Sweep(ranking, ranking.deck.gap, swept[-1]).best_holdings(swept, session.map)
+        if sieved:
+            exact |= Sieve(ranking, ranking.deck.gap, sieved[-1]).best_holdings(sieved, run.map)
         for index, size in enumerate(sizes):
             rows = (
-                _exact_rows(exact[size])
-                if size in exact
-                else _sampled_rows(tables[size], session.part(index, len(sizes)))
+                _exact_rows(exact[size]) if size in exact else _sampled_rows(tables[size], run.part(index, len(sizes)))
             )
             so_far = Fraction()
             for row, (cells, _) in zip(rows, groups):
@@ -63,11 +61,11 @@ def best_holding_odds(
         for _, group in groups:
             yield {"probability": sum(chances[each] for each in group), "probability_se": 0.0, "method": "exact"}
 
-    def _sampled_rows(table: Matchup, session: Session) -> Iterator[Row]:
+    def _sampled_rows(table: Matchup, run: Run) -> Iterator[Row]:
         from .sampling import BestHoldingSampler
 
-        job = BestHoldingSampler.of(table, tuple(group for _, group in groups)).seeded(session.seed)
-        return ({**row, "method": "sample"} for row in session.sample(job, count))
+        job = BestHoldingSampler.of(table, tuple(group for _, group in groups)).seeded(run.seed)
+        return ({**row, "method": "sample"} for row in run.sample(job, count))
 
     named = ("kind", "points") if by == "points" else ("kind",)
     columns = ("players", *named, "probability", "probability_se", "cumulative", "method", *PROVENANCE, "samples")

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...engine.arrays import Array
-from ..symmetry import canonical
+from ..rules.isomorphism import canonical
 from .matchup import Chances, Matchup
 from .ranges import Player
 

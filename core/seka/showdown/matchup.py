@@ -6,10 +6,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ...errors import InputError
-from ..deck import mask_of
-from ..rules import HAND_SIZE
-from ..scoring import Ranking
+from ...inputs.values import choice
+from ..rules.deck import mask_of
+from ..rules.scoring import Ranking
+from ..rules.settings import HAND_SIZE
 from .ranges import Player
+
+METHOD = choice("auto", "exact", "sample")
 
 
 class NoDeal(InputError):

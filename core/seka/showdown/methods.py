@@ -1,4 +1,4 @@
-"""Choosing how to work a showdown out: enumerate it, sweep it, or sample it."""
+"""Choosing how to work a showdown out: enumerate it, sieve it, or sample it."""
 
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
@@ -7,17 +7,17 @@ from functools import partial
 from ...errors import InputError
 from ...inputs.values import Kind, whole
 from ...report import Row
-from ...runs.session import Session
-from ..rules import HAND_SIZE
+from ...runs.run import Run
+from ..rules.settings import HAND_SIZE
 from .enumeration import Enumeration
 from .matchup import Chances, Matchup
-from .sweep import Sweep
+from .sieve import Sieve
 
 SECONDS = {"auto": 1.5, "exact": 90.0, "sample": 0.0}  # the most that an exact answer may be expected to take
-NO_NEED_TO_SWEEP = 0.3  # seconds; a sweep must first load numba
+NO_NEED_TO_SIEVE = 0.3  # seconds; a sieve must first load numba
 FEW_SAMPLES = 1000
 
-Answer = Callable[[Session], Iterator[Row]]  # a row for each player of one table
+Answer = Callable[[Run], Iterator[Row]]  # a row for each player of one table
 
 
 def table_sizes(largest: int, smallest: int = 2) -> Kind:
@@ -47,12 +47,12 @@ def plan(tables: Sequence[Matchup], method: str, seconds: float, samples: int, f
     """
     answers: dict[Matchup, Answer] = {}
     if method != "sample":
-        quick = min(seconds, NO_NEED_TO_SWEEP)
-        answers |= _enumerated({table: quick if _can_sweep(table) else seconds for table in tables})
-        sweepable = [table for table in tables if table not in answers and _can_sweep(table)]
-        answers |= _swept(sweepable, seconds, for_all)
-        # A deck too large to sweep can still be enumerated.
-        answers |= _enumerated({table: seconds for table in sweepable if table not in answers})
+        quick = min(seconds, NO_NEED_TO_SIEVE)
+        answers |= _enumerated({table: quick if _can_sieve(table) else seconds for table in tables})
+        sievable = [table for table in tables if table not in answers and _can_sieve(table)]
+        answers |= _sieved(sievable, seconds, for_all)
+        # A deck too large to sieve can still be enumerated.
+        answers |= _enumerated({table: seconds for table in sievable if table not in answers})
     for table in tables:
         if table not in answers:
             if method == "exact":
@@ -69,8 +69,8 @@ def _exact_row(chances: Chances) -> Row:
 def _enumerated(seconds_for: dict[Matchup, float]) -> dict[Matchup, Answer]:
     """The tables in order, up to the first that would take more than its time."""
 
-    def answer(enumeration: Enumeration, session: Session) -> Iterator[Row]:
-        return map(_exact_row, enumeration.chances(session.progress))
+    def answer(enumeration: Enumeration, run: Run) -> Iterator[Row]:
+        return map(_exact_row, enumeration.chances(run.progress))
 
     answers: dict[Matchup, Answer] = {}
     for table, seconds in seconds_for.items():
@@ -82,7 +82,7 @@ def _enumerated(seconds_for: dict[Matchup, float]) -> dict[Matchup, Answer]:
     return answers
 
 
-def _can_sweep(table: Matchup) -> bool:
+def _can_sieve(table: Matchup) -> bool:
     """Whether it is some wholly known hands against random ones."""
     sorts = {"random" if player.is_random else len(player.known) for player in table.players}
     return sorts == {"random", HAND_SIZE}
@@ -92,24 +92,24 @@ def _randoms(table: Matchup) -> int:
     return sum(player.is_random for player in table.players)
 
 
-def _swept(tables: list[Matchup], seconds: float, for_all: bool) -> dict[Matchup, Answer]:
-    """One sweep answers all the tables that it can afford."""
-    if not tables or seconds < NO_NEED_TO_SWEEP:
+def _sieved(tables: list[Matchup], seconds: float, for_all: bool) -> dict[Matchup, Answer]:
+    """One sieve answers all the tables that it can afford."""
+    if not tables or seconds < NO_NEED_TO_SIEVE:
         return {}
     ranking = tables[0].ranking
     levels = {player: ranking.holding_of(player.known).level for player in tables[0].players if player.known}
     top = max(levels.values())
     for_all |= tables[0].players[0].is_random
     told_apart = ranking.holdings[-1].level - top if for_all else 1
-    while (sweep := Sweep(ranking, tables[0].taken, _randoms(tables[-1]))).seconds(told_apart) > seconds:
+    while (sieve := Sieve(ranking, tables[0].taken, _randoms(tables[-1]))).seconds(told_apart) > seconds:
         if not (tables := tables[:-1]):
             return {}
     solved: dict[int, list[Chances]] = {}
 
-    def answer(table: Matchup, session: Session) -> Iterator[Row]:
+    def answer(table: Matchup, run: Run) -> Iterator[Row]:
         if not solved:
             leaders, sizes = list(levels.values()).count(top), list(map(_randoms, tables))
-            solved.update(sweep.chances(top, leaders, sizes, for_all, session.map))
+            solved.update(sieve.chances(top, leaders, sizes, for_all, run.map))
         known, *random = solved[_randoms(table)]
         for player in table.players if for_all else table.players[:1]:
             beaten = Chances(Fraction(), Fraction(), Fraction())
@@ -124,10 +124,10 @@ def _sampled(table: Matchup, samples: int) -> Answer:
     if any(player.weights for player in table.players):
         EquitySampler.of(table)  # an impossible table is an error before any work starts
 
-    def answer(session: Session) -> Iterator[Row]:
-        for row in session.sample(EquitySampler.of(table).seeded(session.seed), samples):
+    def answer(run: Run) -> Iterator[Row]:
+        for row in run.sample(EquitySampler.of(table).seeded(run.seed), samples):
             if row.pop("effective") < min(FEW_SAMPLES, row["samples"] / 2):
-                session.report.note("So few deals fit these ranges that the error bars are rough; raise --samples.")
+                run.report.note("So few deals fit these ranges that the error bars are rough; raise --samples.")
             yield {**row, "method": "sample"}
 
     return answer

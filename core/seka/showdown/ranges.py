@@ -18,10 +18,9 @@ import numpy as np
 from ...engine.arrays import Array
 from ...errors import InputError, blaming, show, unknown
 from ...inputs.values import DECIMAL_PLACES, exact_decimal
-from ..deck import mask_of
-from ..hands import count_suited_cards
-from ..rules import HAND_SIZE
-from ..scoring import KINDS, Ranking
+from ..rules.deck import count_suited_cards, mask_of
+from ..rules.scoring import KINDS, Ranking
+from ..rules.settings import HAND_SIZE
 
 RANDOM = "random"
 WEIGHT = exact_decimal(0, 1000)

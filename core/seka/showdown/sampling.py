@@ -10,20 +10,26 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ...engine import reducers
-from ...engine.arrays import Array, scratch
+from ...engine.arrays import Array, Scratch
 from ...engine.tally import Tally, merge_all, rate, share_unit, share_values
 from ...errors import InputError
+from ...game.seating import batches
 from ...report import Row
-from ...runs.seating import batches
-from ..deck import mask_of
-from ..rules import HAND_SIZE
-from ..scoring import Ranking
+from ..rules.deck import mask_of
+from ..rules.scoring import Ranking
+from ..rules.settings import HAND_SIZE
 from .matchup import Matchup
 from .sampling_kernel import BLOCK, RUN, Dealer, Ranges, show_down
 
 STEERING_ROUNDS = 30
 TRIAL_BATCH, TRIAL_FINDS, TRIAL_WORK = 2048, 100, 10**9  # the last is in hands looked at
 USUAL_WEIGHT, LARGEST_WEIGHT = 2**10, 2**22  # the heaviest sample of the trial, and what 64-bit sums allow
+
+_SHARERS_SPACE = Scratch(np.uint8)
+_BEST_SPACE = Scratch(np.uint8)
+_WEIGHTS_SPACE = Scratch(np.float64)
+_RUN_TOTALS_SPACE = Scratch(np.int64)
+_BLOCK_SPACE = Scratch(BLOCK)
 
 
 class Showdowns(NamedTuple):
@@ -113,10 +119,10 @@ def _dealer(matchup: Matchup, by_holding: bool) -> Dealer:
 
 
 def _play(dealer: Dealer, numbers: Array) -> Showdowns:
-    sharers = scratch("sharers", np.uint8, len(dealer.first_card), len(numbers))
-    best, weights = scratch("best", np.uint8, len(numbers)), scratch("weights", np.float64, len(numbers))
-    run_totals = scratch("run_totals", np.int64, len(dealer.ranges.mask) // RUN)
-    show_down(dealer, numbers, scratch("showdown", BLOCK, 1), run_totals, sharers, best, weights)
+    sharers = _SHARERS_SPACE(len(dealer.first_card), len(numbers))
+    best, weights = _BEST_SPACE(len(numbers)), _WEIGHTS_SPACE(len(numbers))
+    run_totals = _RUN_TOTALS_SPACE(len(dealer.ranges.mask) // RUN)
+    show_down(dealer, numbers, _BLOCK_SPACE(1), run_totals, sharers, best, weights)
     return Showdowns(sharers, best, np.floor(weights) if len(run_totals) else weights[:0])
 
 

@@ -8,7 +8,7 @@ from ...engine.arrays import Array
 from ...engine.dealing import address, decode, draw, draw_codes, make_keys
 from ...engine.jit import helper, i64, kernel, u8, u32, u64
 from ...engine.lanes import LANES, Block, block_type, copy, fill, look_up, pick
-from ..rules import HAND_SIZE, MOST_PLAYERS
+from ..rules.settings import HAND_SIZE, MOST_PLAYERS
 from .lanes import find_winners
 
 RUN = 64  # a range's hands are padded to a multiple of this, and summed a run at a time

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...engine.arrays import Array, scratch
+from ...engine.arrays import Array, Scratch
 from ...engine.jit import helper, kernel, u64
 from ...engine.lanes import pick
 
@@ -17,6 +17,8 @@ LEAF = -1
 _WEAKER, _NO_STRONGER, _ANY = range(3)
 _VECTOR = 16
 _NEGLIGIBLE = 1e-100  # a shrinking regret is dropped before it turns subnormal, and slow
+
+_MET_SPACE = Scratch(np.float64)
 
 
 class Game(NamedTuple):
@@ -64,7 +66,7 @@ def evaluate(game: Game, strategy: Array, seat: int, start: Array | None = None,
 
 
 def _met(game: Game) -> Array:
-    return scratch("met", np.float64, _ANY + 1, game.deals.shape[1])
+    return _MET_SPACE(_ANY + 1, game.deals.shape[1])
 
 
 @kernel

@@ -6,11 +6,11 @@ import numpy as np
 
 from ...engine.arrays import Array
 from ...report import Row
-from ..betting import BLIND, LOOK
-from ..scoring import Ranking, ranking_of
-from ..symmetry import hand_classes
+from ..rules.betting import BLIND, LOOK
+from ..rules.isomorphism import hand_classes
+from ..rules.scoring import Ranking, ranking_of
 from .cfr import evaluate
-from .solved import Solved
+from .strategy_file import Solved
 from .tree import Node, deal_counts
 
 HAND_COLUMNS = ("seat", "history", "kind", "points", "move", "probability", "reached")

@@ -6,9 +6,9 @@ import numpy as np
 
 from ...errors import InputError
 from ...files import FilePath, replacing
-from ..rules import Rules
-from ..scoring import ranking_of
-from ..symmetry import hand_classes
+from ..rules.isomorphism import hand_classes
+from ..rules.scoring import ranking_of
+from ..rules.settings import Rules
 from .tree import Tree, deal_counts
 
 MOST_NODES = 60_000_000  # the usual game has a copy of its tree for each of 20,000 pairs of classes

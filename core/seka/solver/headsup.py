@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..betting import (
+from ..rules.betting import (
     BLIND,
     FOLD,
     LOOK,
@@ -18,7 +18,7 @@ from ..betting import (
     rake,
     split,
 )
-from ..rules import Rules
+from ..rules.settings import Rules
 from .sizes import Sizes, amounts
 
 

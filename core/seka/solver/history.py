@@ -4,8 +4,8 @@ import re
 
 from ...errors import InputError, show
 from ...inputs.values import whole
-from ..betting import BLIND, LOOK, MOVES, SIZED_MOVES
-from ..rules import LARGEST_BET
+from ..rules.betting import BLIND, LOOK, MOVES, SIZED_MOVES
+from ..rules.settings import LARGEST_BET
 from .headsup import HeadsUp, Move, State
 from .tree import Node
 

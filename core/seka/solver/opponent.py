@@ -4,12 +4,12 @@ import numpy as np
 
 from ...engine.arrays import Array
 from ...report import Report
-from ..betting import ANY, BLIND, LOOK, MOVE_BITS
-from ..play import Play, follow, made_legal
-from ..rules import Rules
-from ..scoring import ranking_of
-from ..situations import situation_number
-from ..symmetry import hand_classes
+from ..rules.betting import ANY, BLIND, LOOK, MOVE_BITS
+from ..rules.isomorphism import hand_classes
+from ..rules.scoring import ranking_of
+from ..rules.settings import Rules
+from ..strategy.situations import situation_number
+from ..strategy.tabulated import Play, follow, made_legal
 from .headsup import HeadsUp, Move, State
 from .sizes import Sizes, amounts
 from .tree import Node, Tree, grow

@@ -4,7 +4,7 @@ import re
 
 from ...errors import InputError
 from ...inputs.values import Kind, real, whole
-from ..rules import LARGEST_BET, Rules
+from ..rules.settings import LARGEST_BET, Rules
 
 USUAL_SIZES = "min,max"
 USUAL_TOLERANCE = 0.01

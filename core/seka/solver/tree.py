@@ -8,10 +8,10 @@ import numpy as np
 
 from ...engine.arrays import Array
 from ...errors import InputError
-from ..betting import LOOK
-from ..rules import Rules
-from ..scoring import Ranking, ranking_of
-from ..symmetry import hand_classes
+from ..rules.betting import LOOK
+from ..rules.isomorphism import hand_classes
+from ..rules.scoring import Ranking, ranking_of
+from ..rules.settings import Rules
 from .cfr import LEAF, Game
 from .headsup import HeadsUp, Move, State
 from .sizes import Sizes

@@ -1,0 +1,1 @@
+"""Reports as tables, CSV, JSON and charts."""

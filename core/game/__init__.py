@@ -1,0 +1,1 @@
+"""What all games share: strategies, seating, logs, and the commands that need no more."""

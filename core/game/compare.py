@@ -1,0 +1,148 @@
+"""Fair comparisons: every strategy plays the same deals from every seat, and errors are over whole deals."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from ..engine import reducers
+from ..engine.arrays import Array, Scratch
+from ..engine.tally import Tally, mean, merge_all
+from ..errors import InputError
+from ..inputs.specs import StrategySpec, StrategySpecs, as_specs
+from ..inputs.values import Kind
+from ..report import PROVENANCE, Z95, Report, Row
+from ..runs.run import Run
+from .seating import batches
+
+MOST_CANDIDATES = 30
+COLUMNS = ("strategy", "opponent", "deals", "edge", "edge_se", *PROVENANCE)
+
+_GAIN_SPACE = Scratch(np.int64)
+
+
+class Measure(NamedTuple):
+    """`play(numbers, lineup)` returns whole numbers, a row for each seat, and how many games were cut short."""
+
+    play: Callable[[Array, Array], tuple[Array, int]]
+    sign: int  # -1 where less is better
+    scale: int = 1  # the numbers are this many times the figure
+    gap_scale: int = 1  # the gap between two players is this many times the edge
+    grain: int = 2048
+
+
+class Contest(NamedTuple):
+    """Who is compared, and at what size of table."""
+
+    entrants: list[StrategySpec]  # the candidates, and after them the field if there is one
+    players: int
+    has_field: bool
+
+    @classmethod
+    def of(cls, strategies: StrategySpecs, field: StrategySpec | None, players: int | str | None, sizes: Kind) -> Self:
+        size, candidates = sizes.read("players", 2 if players is None else players), as_specs(strategies)
+        least = 2 if field is None else 1
+        if not least <= len(candidates) <= MOST_CANDIDATES:
+            raise InputError(f"name from {least} to {MOST_CANDIDATES} strategies to compare, not {len(candidates)}")
+        if field is None and size != 2:
+            raise InputError(f"pairs meet heads-up; to compare at a table of {size}, name the rest with --field")
+        return cls(candidates if field is None else [*candidates, field], size, field is not None)
+
+    @property
+    def field_size(self) -> int | None:
+        return self.players if self.has_field else None
+
+    def options(self, labels: list[str]) -> dict[str, object]:
+        """The arguments of `compare` that repeat it, given the entrants' labels."""
+        if not self.has_field:
+            return {"strategies": labels}
+        return {"strategies": labels[:-1], "field": labels[-1], "players": self.players}
+
+
+@dataclass(frozen=True)
+class Comparison:
+    measure: Measure
+    labels: Sequence[str]  # of the entrants
+    field_size: int | None  # None for a round robin
+    unit: str = "deals"
+
+    @property
+    def pairs(self) -> list[tuple[int, int]]:
+        last = len(self.labels) - 1
+        return [(each, last) for each in range(last)] if self.field_size else list(combinations(range(last + 1), 2))
+
+    @property
+    def grain(self) -> int:
+        return max(1, self.measure.grain // (len(self.pairs) * (self.field_size or 1)))
+
+    def run(self, first: int, count: int) -> Tally:
+        return merge_all(map(self._tally, batches(first, count, 2 * (self.field_size or 2))))
+
+    def _tally(self, numbers: Array) -> Tally:
+        unfinished = np.zeros(1, np.int64)
+
+        def play(lineup: Array) -> Array:
+            results, cut_off = self.measure.play(numbers, lineup)
+            unfinished[0] += cut_off
+            return results
+
+        gains = self._against_field(play) if self.field_size else self._heads_up(play, len(numbers))
+        return {"gain": np.concatenate([reducers.moments(gain[None]) for gain in gains]), "unfinished": unfinished}
+
+    def _heads_up(self, play: Callable[[Array], Array], deals: int) -> Iterator[Array]:
+        gain = _GAIN_SPACE(deals)
+        for one, other in self.pairs:
+            gain[:] = 0
+            for seat, lineup in enumerate(([one, other], [other, one])):
+                results = play(np.array(lineup))
+                gain += results[seat]
+                gain -= results[1 - seat]
+            yield gain
+
+    def _against_field(self, play: Callable[[Array], Array]) -> Iterator[Array]:
+        field = np.full(self.field_size or 0, len(self.labels) - 1)
+        in_its_place = play(field).sum(axis=0, dtype=np.int64)
+        for candidate, _ in self.pairs:
+            gain = -in_its_place
+            for seat in range(len(field)):
+                gain += play(np.where(np.arange(len(field)) == seat, candidate, field))[seat]
+            yield gain
+
+    def rows(self, tally: Tally, count: int) -> list[Row]:
+        scale = self.measure.scale * (self.field_size or 2 * self.measure.gap_scale)
+        return [
+            {"strategy": self.labels[one], "opponent": self.labels[other], "deals": count}
+            | {"unfinished": tally["unfinished"][0]}
+            | mean("edge", (self.measure.sign * total, squares), count, scale)
+            for (one, other), (total, squares) in zip(self.pairs, tally["gain"])
+        ]
+
+    def produce(self, run: Run, count: int) -> Iterator[Row]:
+        rows = []
+        try:
+            for row in run.sample(self, count):
+                rows.append(row)
+                yield row
+        finally:
+            if rows:
+                self._judge(rows, run.report)
+
+    def _judge(self, rows: list[Row], report: Report) -> None:
+        edges: list[list[float]] = [[] for _ in self.labels]
+        for (one, other), row in zip(self.pairs, rows):
+            edges[one].append(row["edge"])
+            edges[other].append(0.0 if self.field_size else 0.0 - row["edge"])
+            report.note(_verdict(row))
+        ranking = sorted(zip(self.labels, (sum(each) / len(each) for each in edges)), key=lambda pair: -pair[1])
+        report.details["Ranking"] = [
+            {"rank": rank, "strategy": label, "mean_edge": edge} for rank, (label, edge) in enumerate(ranking, 1)
+        ]
+
+
+def _verdict(row: dict[str, Any]) -> str:
+    one, other, error = row["strategy"], row["opponent"], row["edge_se"]
+    if error is None or abs(row["edge"]) <= Z95 * error:
+        return f"The difference between {one} and {other} is within the noise."
+    return f"{one} is better than {other}." if row["edge"] > 0 else f"{other} is better than {one}."

@@ -1,0 +1,112 @@
+"""Asking a user's strategy function for its moves, and explaining what goes wrong."""
+
+import inspect
+import math
+import random
+import sys
+import threading
+import traceback
+import types
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, redirect_stdout
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError, show
+
+ASK_TWICE_EVERY = 37  # often enough to catch most functions that roll dice of their own
+HOW_TO_MIX = "to mix moves, return {move: chance}"
+
+Function = Callable[..., Any]
+
+
+def line_of(error: BaseException, path: str) -> int | None:
+    if isinstance(error, SyntaxError) and error.filename == path:
+        return error.lineno
+    lines = [line for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_code.co_filename == path]
+    return lines[-1] if lines else None
+
+
+def summary(error: BaseException) -> str:
+    return f"{type(error).__name__}: {' '.join(str(error).split())[:300]}"
+
+
+class IllegalMove(Exception):
+    """A strategy answered with something that it may not play."""
+
+
+def _shared_dice() -> object:
+    """The state of Python's and NumPy's own generators, or None if another thread could be using them."""
+    return (random.getstate(), repr(np.random.get_state())) if threading.active_count() == 1 else None
+
+
+class Caller:
+    """Asks a user's function about one position after another, and explains the first that goes wrong."""
+
+    def __init__(self, function: Function) -> None:
+        self._function = function
+        self._view: object = None
+        self._asked = 0
+
+    def ask(self, view: object) -> Any:
+        """The answer in hashable form: a move, or a frozenset of (move, probability) pairs."""
+        self._view = view
+        answer = self._function(view)
+        self._asked += 1
+        if self._asked % ASK_TWICE_EVERY == 0 and self._function(view) != answer:
+            raise IllegalMove(f"it answered differently when asked again; {HOW_TO_MIX}")
+        if type(answer) is str or type(answer) is tuple:
+            return answer
+        if isinstance(answer, Mapping):
+            return frozenset(answer.items())
+        return tuple(answer) if isinstance(answer, list) else answer
+
+    @contextmanager
+    def explaining(self) -> Iterator[None]:
+        code = getattr(inspect.unwrap(getattr(self._function, "func", self._function)), "__code__", None)
+        place, dice = code.co_filename if code else "the strategy", _shared_dice()
+        with redirect_stdout(sys.stderr):  # a print in the function must not end up in the results
+            try:
+                yield
+            except (Exception, SystemExit) as error:
+                if code:
+                    place += f", line {line_of(error, code.co_filename) or self._returning_line(code)}"
+                cause = str(error) if isinstance(error, IllegalMove) else summary(error)
+                raise InputError(f"{place}: {cause}. The position was {self._view}") from None
+        if dice and dice != _shared_dice():
+            raise InputError(f"{place}: it draws random numbers, which --seed does not govern; {HOW_TO_MIX}")
+
+    def _returning_line(self, code: types.CodeType) -> int:
+        """Ask again under a profiler, to see which `return` gave the bad answer."""
+        lines = [code.co_firstlineno]
+
+        def watch(frame: types.FrameType, event: str, _: object) -> None:
+            if event == "return" and frame.f_code is code:
+                lines.append(frame.f_lineno)
+
+        previous = sys.getprofile()
+        sys.setprofile(watch)
+        try:
+            self._function(self._view)
+        except (Exception, SystemExit):
+            pass  # the call itself was at fault, so the `def` line is the place to look
+        finally:
+            sys.setprofile(previous)
+        return lines[-1]
+
+
+def odds_of(answer: object, encode: Callable[[Any], int]) -> dict[int, float]:
+    """An answer of `Caller.ask` as a probability for each move's code."""
+    pairs = list(answer) if isinstance(answer, frozenset) else [(answer, 1.0)]
+    odds: dict[int, float] = {}
+    for move, chance in sorted(pairs, key=repr):  # a set's order differs from run to run
+        if not isinstance(chance, Real) or not 0 <= float(chance) <= 1:
+            raise IllegalMove(f"the probability of {show(move)} must be from 0 to 1, not {show(chance)}")
+        if chance:
+            code = encode(move)
+            odds[code] = odds.get(code, 0.0) + float(chance)
+    if not math.isclose(total := sum(odds.values()), 1, abs_tol=1e-6):
+        raise IllegalMove(f"the probabilities add up to {total:g}, not 1")
+    return odds

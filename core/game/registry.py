@@ -1,0 +1,145 @@
+"""A game's strategies, and the table at which they meet."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, Generic, Self, TypeVar
+
+from ..errors import InputError, blaming, show, unknown
+from ..inputs.settings import Settings
+from ..inputs.specs import Builtin, Spec, StrategySpec, label, parse_spec
+from ..report import Progress
+from ..runs.work import Direct, Work, new_report
+from .functions import Function
+from .scripts import load_function
+
+R = TypeVar("R", bound=Settings)
+P = TypeVar("P")  # a game's tabulated strategy; one that comes from a user has a `digest`
+
+
+@dataclass(frozen=True)
+class Strategy(Generic[P]):
+    """A strategy that has been checked. Building it may take time, and cannot fail."""
+
+    label: str
+    build: Callable[[Progress], P]
+    identity: str  # changes whenever the play could
+    files: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Table(Generic[R, P]):
+    """Rules and strategies. A line-up gives the strategy in each seat, as an index into `strategies`."""
+
+    rules: R
+    players: int
+    strategies: tuple[Strategy[P], ...]
+
+    @property
+    def labels(self) -> list[str]:
+        return [strategy.label for strategy in self.strategies]
+
+    @property
+    def files(self) -> list[str]:
+        return [file for strategy in self.strategies for file in strategy.files]
+
+    @property
+    def identity(self) -> dict[str, object]:
+        return {"players": self.players, "strategies": [strategy.identity for strategy in self.strategies]}
+
+
+@dataclass(frozen=True, eq=False)
+class Registry(Generic[R, P]):
+    usual: str
+    builtins: Mapping[str, Builtin]
+    tabulate: Callable[[Function, R, int], P]  # a user's function, for some rules and a number of players
+    load: Callable[[str, R, int], P] | None = None  # a solved strategy's file
+
+    def table(self, specs: Sequence[StrategySpec], rules: R, players: int) -> Table[R, P]:
+        """A spec that fills several seats is tabulated once."""
+        distinct = {id(spec): spec for spec in specs}
+        resolved = {key: self.resolve(spec, rules, players) for key, spec in distinct.items()}
+        return Table(rules, players, tuple(resolved[id(spec)] for spec in specs))
+
+    def resolve(self, spec: StrategySpec, rules: R, players: int) -> Strategy[P]:
+        name = label(spec)
+        play: Any
+        if callable(spec):
+            play = self.tabulate(spec, rules, players)
+            return Strategy(name, lambda _: play, f"{name} {play.digest[:12]}")
+        if (parsed := parse_spec(name, getattr(spec, "folder", ""))).file_type is None:
+            return Strategy(name, self._builtin(parsed, rules, players), name)
+        if parsed.file_type == "py":
+            play = _tabulate_once(self.tabulate, load_function(parsed), rules, players)
+        elif self.load is None:
+            raise InputError(f"{parsed.name}: {rules.game} has no solved strategy files; name a built-in or a .py file")
+        elif parsed.options:
+            raise InputError(f"{parsed.name}: a solved strategy takes no parameters")
+        else:
+            play = self.load(parsed.name, rules, players)
+        return Strategy(name, lambda _: play, f"{name} {play.digest[:12]}", (parsed.name,))
+
+    def _builtin(self, spec: Spec, rules: R, players: int) -> Callable[[Progress], P]:
+        if (builtin := self.builtins.get(spec.name.lower())) is None:
+            if set(spec.name.lower().replace(" ", "").split(",")) <= set(self.builtins):
+                raise InputError(f"{show(spec.name)} is several strategies; name each on its own, as in -s A -s B")
+            raise unknown("strategy", spec.name, [*self.builtins, "FILE.py"])
+        with blaming(spec.name):
+            for key in spec.options:
+                if key not in builtin.parameters:
+                    raise unknown("parameter", key, builtin.parameters)
+            parameters = {
+                key: parameter.kind.read(key, spec.options.get(key, parameter.default))
+                for key, parameter in builtin.parameters.items()
+            }
+            if builtin.check:
+                builtin.check(rules.for_strategies(), players, **parameters)
+        return _builder(builtin.build, bool(builtin.check), rules.for_strategies(), players, **parameters)
+
+    def catalogue(self, rules: R) -> Work:
+        rows = []
+        for name, builtin in self.builtins.items():
+            rows.append({"strategy": name, "description": builtin.about})
+            for key, each in builtin.parameters.items():
+                rows.append(
+                    {"strategy": name, "parameter": key, "default": str(each.default), "description": each.about}
+                )
+        return Work(
+            new_report("strategies", ("strategy", "parameter", "default", "description"), rules), Direct(lambda: rows)
+        )
+
+
+@lru_cache(maxsize=32)
+def _tabulate_once(tabulate: Callable[..., Any], /, *arguments: object) -> Any:
+    return tabulate(*arguments)
+
+
+@lru_cache(maxsize=96)
+def _builder(
+    build: Callable[..., Any], is_slow: bool, /, *arguments: object, **parameters: object
+) -> Callable[[Progress], Any]:
+    """The same arguments give the same function, which builds only once."""
+    built: list[Any] = []
+
+    def build_once(progress: Progress) -> Any:
+        if not built:
+            built.append(build(*arguments, **parameters, **({"progress": progress} if is_slow else {})))
+        return built[0]
+
+    return build_once
+
+
+@dataclass(frozen=True)
+class Seated(Generic[R, P]):
+    """A table whose strategies are built, and a seed: all that decides its hands. It can be sent to a worker."""
+
+    rules: R
+    players: int
+    labels: list[str]
+    plays: tuple[P, ...]
+    seed: int
+
+    @classmethod
+    def of(cls, table: Table[R, P], seed: int, progress: Progress = lambda share: None) -> Self:
+        plays = tuple(strategy.build(progress) for strategy in table.strategies)
+        return cls(table.rules, table.players, table.labels, plays, seed)

@@ -1,0 +1,60 @@
+"""`compare` for Golf: by points a hand, or by share of matches won."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Unpack
+
+from ...engine.tally import share_unit
+from ...game.compare import COLUMNS, Comparison, Contest, Measure
+from ...inputs.specs import StrategySpec, StrategySpecs
+from ...inputs.values import Count
+from ...report import Row, with_errors
+from ...runs.jobs import refuse_both, run_length
+from ...runs.run import Run
+from ...runs.work import Command, RunOptions, Work, checked, new_report
+from ..kernels.matches import MATCH_GRAIN, note_unfinished, win_shares
+from ..kernels.simulator import Simulator
+from ..rules.settings import PLAYERS, Rules, RulesSource
+from ..strategy.registry import checked_table
+
+
+@Command
+def compare(
+    strategies: StrategySpecs,
+    *,
+    field: StrategySpec | None = None,
+    players: int | str | None = None,
+    deals: Count | None = None,
+    matches: Count | None = None,
+    rules: RulesSource = None,
+    **running: Unpack[RunOptions],
+) -> Work:
+    """Each pair's edge heads-up or, with `field`, each strategy's edge at a table of that one."""
+    rules, options = Rules.load(rules), checked(running)
+    contest = Contest.of(strategies, field, players, PLAYERS)
+    refuse_both(deals=deals, matches=matches)
+    unit, judge = ("deals", _by_points) if matches is None else ("matches", _by_matches)
+    columns = COLUMNS if matches is None else (*COLUMNS, *with_errors("win_share"))
+    count = run_length(unit, deals if matches is None else matches, options)
+    table = checked_table(contest.entrants, rules, contest.players)
+    report = new_report("compare", columns, rules, **contest.options(table.labels), **{unit: count})
+
+    def produce(run: Run) -> Iterator[Row]:
+        return judge(Simulator.of(table, run.seed, run.progress), contest, run, count)
+
+    return Work(
+        report, produce, options, {**table.identity, "unit": unit, "field": contest.has_field}, inputs=table.files
+    )
+
+
+def _by_points(table: Simulator, contest: Contest, run: Run, deals: int) -> Iterator[Row]:
+    return Comparison(Measure(table.measure, -1), table.labels, contest.field_size).produce(run, deals)
+
+
+def _by_matches(table: Simulator, contest: Contest, run: Run, matches: int) -> Iterator[Row]:
+    measure = Measure(partial(win_shares, table), 1, share_unit(contest.players), grain=MATCH_GRAIN)
+    part = 1 if contest.has_field else 1 / 2  # heads-up, the edge is the gap between two shares that add up to 1
+    for row in Comparison(measure, table.labels, contest.field_size, "matches").produce(run, matches):
+        note_unfinished(run.report, row)
+        error = row["edge_se"] and row["edge_se"] * part
+        yield row | {"win_share": 1 / contest.players + row["edge"] * part, "win_share_se": error}

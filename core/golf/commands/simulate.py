@@ -1,0 +1,127 @@
+"""`simulate`: expected scores, their distribution, and matches."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Unpack
+
+from ...engine import reducers
+from ...engine.arrays import Array
+from ...engine.tally import Tally, mean, rate, win_share
+from ...files import FilePath
+from ...game.logs import LogFile, LogFormat, Record, log_file, numbered_records
+from ...game.seating import line_up, player_rows, seatings, tally_players
+from ...inputs.specs import StrategySpecs
+from ...inputs.values import BOOLEAN, Count, choice
+from ...report import PROVENANCE, Row, with_errors
+from ...runs.jobs import refuse_both, run_length
+from ...runs.run import Run
+from ...runs.work import Command, RunOptions, Work, checked, new_report
+from ..kernels import matches as match_play
+from ..kernels.simulator import Simulator
+from ..rules.settings import PLAYERS, Rules, RulesSource
+from ..strategy.registry import REGISTRY, Table, checked_table
+from .deal import final_cards
+
+COLUMNS = {
+    "player": ("player", "strategy", "hands", *with_errors("mean_score", "win_share"), *PROVENANCE),
+    "score": ("player", "strategy", "score", "hands", *with_errors("probability"), *PROVENANCE),
+}
+
+
+@dataclass(frozen=True)
+class Hands:
+    table: Simulator
+    rotate: bool
+    by: str
+    unit = "hands"
+    grain = 2048
+
+    @property
+    def score_range(self) -> tuple[int, int]:
+        scores = self.table.setup.score_table
+        return int(scores.min()), int(scores.max())
+
+    def run(self, first: int, count: int) -> Tally:
+        return tally_players(seatings(first, count, self.table.players, self.rotate), self._tally)
+
+    def _tally(self, numbers: Array, seated: Array) -> Tally:
+        scores, sharers = self.table.play(numbers, seated)
+        if self.by == "score":
+            return {"scores": reducers.histogram(scores, *self.score_range)}
+        return {"score": reducers.moments(scores), "wins": reducers.frequencies(sharers, len(seated))}
+
+    def rows(self, tally: Tally, count: int) -> list[Row]:
+        players = player_rows(self.table.labels)
+        if self.by == "score":
+            return [
+                player | {"score": score, "hands": hands} | rate("probability", hands, count)
+                for player, counts in zip(players, tally["scores"])
+                for score, hands in enumerate(counts, self.score_range[0])
+                if hands
+            ]
+        return [
+            player | {"hands": count} | mean("mean_score", score, count) | win_share(wins, count)
+            for player, score, wins in zip(players, tally["score"], tally["wins"])
+        ]
+
+    def records(self, first: int, count: int) -> Iterator[Record]:
+        return numbered_records(first, count, self.table.players, self.rotate, self.table.records)
+
+
+def _log_cells(record: Record) -> list[tuple[object, ...]]:
+    match = [record["match"]] if "match" in record else []
+    return [(" ".join(cards), score, *match) for cards, score in zip(final_cards(record), record["scores"])]
+
+
+@Command
+def simulate(
+    strategies: StrategySpecs = (),
+    *,
+    players: int | str | None = None,
+    hands: Count | None = None,
+    matches: Count | None = None,
+    by: str = "player",
+    rotate: bool = False,
+    log: FilePath | None = None,
+    decimal_comma: bool = False,
+    rules: RulesSource = None,
+    **running: Unpack[RunOptions],
+) -> Work:
+    """Play hands or matches, and report each player's results. `decimal_comma` gives a CSV log semicolons."""
+    rules, options = Rules.load(rules), checked(running)
+    by, rotate = choice(*COLUMNS).read("by", by), BOOLEAN.read("rotate", rotate)
+    refuse_both(hands=hands, matches=matches)
+    refuse_both(matches=matches, **{"by score": by == "score"})
+    count = run_length("hands", hands, options) if matches is None else run_length("matches", matches, options)
+    file = log_file(log, decimal_comma, options)
+    specs = line_up(strategies, players, PLAYERS, REGISTRY.usual)
+    table = checked_table(specs, rules, len(specs))
+    if matches is None:
+        return _hands_work(table, count, by, rotate, file, options)
+    return _matches_work(table, count, file, options)
+
+
+def _hands_work(table: Table, count: int, by: str, rotate: bool, file: LogFile | None, options: dict[str, Any]) -> Work:
+    shape = {"by": by, "rotate": rotate}
+    report = new_report("simulate", COLUMNS[by], table.rules, strategies=table.labels, hands=count, **shape)
+    if table.rules != table.rules.for_strategies():
+        report.note("target and holes apply only to --matches; these are single hands.")
+
+    def produce(run: Run) -> Iterator[Row]:
+        job = Hands(Simulator.of(table, run.seed, run.progress), rotate, by)
+        return run.sample(job, count, LogFormat(job.records, _log_cells, ("final", "score")).log(file))
+
+    return Work(report, produce, options, {**table.identity, "unit": "hands", **shape}, inputs=table.files)
+
+
+def _matches_work(table: Table, count: int, file: LogFile | None, options: dict[str, Any]) -> Work:
+    report = new_report("simulate", match_play.COLUMNS, table.rules, strategies=table.labels, matches=count)
+
+    def produce(run: Run) -> Iterator[Row]:
+        job = match_play.Matches(Simulator.of(table, run.seed, run.progress))
+        log = LogFormat(job.records, _log_cells, ("final", "score", "match")).log(file)
+        for row in run.sample(job, count, log):
+            match_play.note_unfinished(run.report, row)
+            yield row
+
+    return Work(report, produce, options, {**table.identity, "unit": "matches"}, inputs=table.files)

@@ -1,0 +1,217 @@
+"""Dealing and playing Golf, a block of hands at a time."""
+
+from typing import Any, NamedTuple
+
+from ...engine.arrays import Array
+from ...engine.choosing import choose
+from ...engine.dealing import address, below, deal, draw, draw_all, happens, make_keys
+from ...engine.jit import helper, i64, kernel, u8, u16, u32
+from ...engine.lanes import LANES, Block, copy, fill, look_up, pick
+from ...engine.policy import Policies
+from ..rules.positions import DOWN_COUNTS, DRAWN, FIRST_POSITION, TOP, UNSEEN
+from ..rules.settings import DRAW, KEEP, SLOTS
+from ..strategy.expert import Model
+from .expert.planning import plan
+from .expert.reading import Sight
+
+FORGETTING, CHOOSING, RESHUFFLING = 1, 2, 3  # purposes of random draws
+
+# Of a policy, by [turn, offer]. Read from a 32-bit array, it keeps the lanes 32 bits wide.
+_FIRST_ENTRY = u32([[(2 * first + offer) * UNSEEN for offer in range(2)] for first in FIRST_POSITION])
+
+
+class Setup(NamedTuple):
+    seed: Any  # a uint64
+    cards: int
+    peek: int
+    forget: float
+    score_table: Array
+    policies: Policies
+    spite: Array  # [strategy]: an expert's; negative for a strategy that is a policy
+    model: Model
+
+
+@kernel
+def play(
+    setup: Setup, lineup: Array, numbers: Array, blocks: Array, notes: Array, scores: Array, sharers: Array
+) -> None:
+    """Fill `scores[seat, hand]`, and `sharers` with how many shared the win, or 0 for a loser."""
+    block, players = blocks[0], len(lineup)
+    for first in range(0, len(numbers), LANES):
+        make_keys(setup.seed, numbers[first:], block.key)
+        shuffle(block, setup, players)
+        play_block(block, notes[0], setup, lineup)
+        _score(block, setup.score_table, players)
+        for seat in range(players):
+            copy(block.score[seat], scores[seat][first:])
+            mine, shared = block.score[seat], sharers[seat][first : first + LANES]
+            for i in range(len(shared)):
+                shared[i] = pick(mine[i] == block.best[i], block.winners[i], u8(0))
+
+
+@helper
+def shuffle(block: Block, setup: Setup, players: int) -> None:
+    count = min(2 * SLOTS * players + 1, setup.cards)
+    if setup.cards <= 256:  # bytes deal twice as fast, and give the same cards
+        _deal_ranks(block, setup.cards, count, block.cards)
+    else:
+        _deal_ranks(block, setup.cards, count, block.wide_cards)
+
+
+@helper
+def _deal_ranks(block: Block, deck: int, count: int, cards: Array) -> None:
+    deal(block, 0, deck, count, cards)
+    for row in range(count):
+        for i in range(LANES):
+            block.ranks[row, i] = cards[row, i] % u16(UNSEEN)
+
+
+@helper
+def play_block(block: Block, notes: Block, setup: Setup, lineup: Array) -> None:
+    players = len(lineup)
+    stock = SLOTS * players + 1  # its first row in `ranks`
+    for seat in range(players):
+        _peek(block, setup, seat)
+    copy(block.ranks[stock - 1], block.top[0])
+    fill(block.stock_left, u16(0))
+    for step in range(SLOTS * players):
+        turn, seat = divmod(step, players)
+        _locate(block, seat, turn)
+        is_expert = setup.spite[lineup[seat]] >= 0
+        if is_expert:
+            history = (block.top, block.move, block.slot, block.shown)
+            sight = Sight(players, step, setup.cards // UNSEEN, setup.peek, block.hand[seat], block.position, *history)
+            plan(sight, setup.model, setup.spite[lineup[seat]], notes, block.on_top, block.replies)
+        else:
+            _decide(block, setup.policies, lineup, step, i64(TOP), block.top[step], block.on_top)
+        if stock + SLOTS * players <= setup.cards:
+            # Nobody has seen the stock, so passing over the card of a step with no draw changes no odds.
+            copy(block.ranks[stock + step], block.drawn)
+        else:
+            _draw_from_short_stock(block, block.ranks[stock : setup.cards], step)
+        if is_expert:
+            for i in range(LANES):
+                block.on_drawn[i] = block.replies[block.drawn[i], i]
+        else:
+            _decide(block, setup.policies, lineup, step, i64(DRAWN), block.drawn[:], block.on_drawn)
+        _move(block, seat, turn, step)
+
+
+@helper
+def _peek(block: Block, setup: Setup, seat: int) -> None:
+    hand = block.hand[seat]
+    for slot in range(SLOTS):
+        card, unseen = block.ranks[SLOTS * seat + slot], u8(UNSEEN << 2 | slot)
+        for i in range(LANES):
+            hand[slot, i] = pick(slot < setup.peek, u8(card[i] << 2 | slot), unseen)
+        if slot < setup.peek and setup.forget > 0:
+            draw_all(block, address(0, FORGETTING, SLOTS * seat + slot))
+            for i in range(LANES):
+                hand[slot, i] = pick(happens(block.bits[i], setup.forget), unseen, hand[slot, i])
+    for i in range(LANES):
+        a, b = _ordered(hand[0, i], hand[1, i])
+        c, d = _ordered(hand[2, i], hand[3, i])
+        hand[0, i], c = _ordered(a, c)
+        b, hand[3, i] = _ordered(b, d)
+        hand[1, i], hand[2, i] = _ordered(b, c)
+
+
+@helper
+def _ordered(one: Any, other: Any) -> tuple[Any, Any]:
+    return min(one, other), max(one, other)
+
+
+@helper
+def _locate(block: Block, seat: int, turn: int) -> None:
+    """Each lane's position within its turn, numbered as in positions.py."""
+    fill(block.position, u16(0))
+    for card in range(SLOTS):
+        cards = block.hand[seat, card]
+        order, stride = (card, u16(DOWN_COUNTS[turn])) if card < turn else (card - turn, u16(1))
+        for i in range(LANES):
+            block.position[i] += u16(_multisets_below(u16(cards[i] >> 2), order) * stride)
+
+
+@helper
+def _multisets_below(rank: Any, order: int) -> Any:
+    """C(rank + order, order + 1), without leaving 16 bits."""
+    pairs = u16(u16(rank * (rank + u16(1))) >> 1)
+    triples = u16(u16(pairs * (rank + u16(2))) // u16(3))
+    fours = u16(u16(triples * (rank + u16(3))) >> 2)
+    return pick(order == 0, rank, pick(order == 1, pairs, pick(order == 2, triples, fours)))
+
+
+@helper
+def _decide(block: Block, policies: Policies, lineup: Array, step: int, offer: int, card: Array, moves: Array) -> None:
+    turn, seat = divmod(step, len(lineup))
+    start = _FIRST_ENTRY[turn, offer]
+    for i in range(LANES):
+        block.index[i] = u32(start + u32(block.position[i] * u32(2 * UNSEEN)) + card[i])
+    choose(block, policies, lineup[seat], address(0, CHOOSING, 2 * step + offer), moves)
+
+
+@helper
+def _draw_from_short_stock(block: Block, heap: Array, step: int) -> None:
+    """Each draw buries one discard, so one heap holds both: first the stock, then the buried cards."""
+    where = address(0, RESHUFFLING, step)
+    for i in range(LANES):
+        block.drawn[i] = 0
+        if block.on_top[i] >> 2 == DRAW:
+            left = block.stock_left[i] if block.stock_left[i] else len(heap)  # the pile becomes the stock
+            chosen = below(draw(block.key[i], where), left)
+            block.drawn[i] = heap[chosen, i]
+            heap[chosen, i] = heap[left - 1, i]
+            heap[left - 1, i] = block.top[step, i]
+            block.stock_left[i] = left - 1
+
+
+@helper
+def _move(block: Block, seat: int, turn: int, step: int) -> None:
+    hand, dealt, up = block.hand[seat], block.ranks[SLOTS * seat :], u8(turn)
+    for i in range(LANES):
+        draws = block.on_top[i] >= u8(DRAW << 2)
+        code = pick(draws, block.on_drawn[i], block.on_top[i])
+        offered = pick(draws, block.drawn[i], block.top[step, i])
+        move, at = u8(code >> 2), u8(up + (code & 3))
+        slot = u8(_one_of(at, hand[0, i], hand[1, i], hand[2, i], hand[3, i]) & 3)
+        old = _one_of(slot, dealt[0, i], dealt[1, i], dealt[2, i], dealt[3, i])
+        swaps = move <= u8(KEEP)
+        block.move[step, i], block.slot[step, i], block.leaving[i] = move, slot, at
+        block.shown[step, i], block.top[step + 1, i] = pick(swaps, offered, old), pick(swaps, old, offered)
+    _turn_up(hand, turn, block.leaving, block.shown[step], block.slot[step])
+
+
+@helper
+def _turn_up(hand: Array, turn: int, leaving: Array, rank: Array, slot: Array) -> None:
+    """Take out the card at `leaving`, and sort the new one in among the face-up cards."""
+    # A face-down card is masked to the largest byte, so that the new card never moves past it.
+    a_down, b_down, c_down = u8(255 * (turn < 1)), u8(255 * (turn < 2)), u8(255 * (turn < 3))
+    for i in range(LANES):
+        new = u8(rank[i] << 2 | slot[i])
+        a = pick(leaving[i] > u8(0), hand[0, i], hand[1, i])
+        b = pick(leaving[i] > u8(1), hand[1, i], hand[2, i])
+        c = pick(leaving[i] > u8(2), hand[2, i], hand[3, i])
+        past_a, past_b, past_c = u8(a | a_down) < new, u8(b | b_down) < new, u8(c | c_down) < new
+        hand[0, i] = pick(past_a, a, new)
+        hand[1, i] = pick(past_b, b, pick(past_a, new, a))
+        hand[2, i] = pick(past_c, c, pick(past_b, new, b))
+        hand[3, i] = pick(past_c, new, c)
+
+
+@helper
+def _one_of(which: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
+    return pick(which < u8(2), pick(which == u8(0), a, b), pick(which == u8(2), c, d))
+
+
+@helper
+def _score(block: Block, score_table: Array, players: int) -> None:
+    for seat in range(players):
+        _locate(block, seat, i64(SLOTS))
+        look_up(score_table, block.position, block.score[seat])
+    copy(block.score[0], block.best)
+    fill(block.winners, u8(1))
+    for seat in range(1, players):
+        for i in range(LANES):
+            score, best = block.score[seat, i], block.best[i]
+            block.winners[i] = pick(score < best, u8(1), u8(block.winners[i] + u8(score == best)))
+            block.best[i] = min(score, best)

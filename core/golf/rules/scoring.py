@@ -1,0 +1,57 @@
+"""What four cards score. Ranks are numbered from 0 (ace) to 12 (king)."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from ...engine.arrays import Array
+from ...errors import InputError, show
+from ...inputs.cards import JOKER, UNKNOWN, Cards, as_text, parse_cards, refuse_repeats
+from .positions import multisets
+from .settings import RANKS, SLOTS, Rules
+
+KINDS = {(1, 1, 1, 1): "no-pair", (1, 1, 2): "pair", (2, 2): "two-pair", (1, 3): "triple", (4,): "four"}
+
+
+def rank_values(rules: Rules) -> Array:
+    return np.array([rules.values[rank] for rank in RANKS])
+
+
+def counted(held: Array, rules: Rules) -> Array:
+    """How many cards score, of `held` cards of one rank."""
+    return np.asarray(held == 1 if rules.triples == "zero" else held % 2, np.int8)
+
+
+def scores(hands: Array, rules: Rules) -> Array:
+    """The score of each row of ranks."""
+    held = (hands[..., None] == np.arange(len(RANKS))).sum(axis=-2)
+    return np.asarray(counted(held, rules) @ rank_values(rules))
+
+
+@lru_cache(maxsize=64)
+def score_table(rules: Rules) -> Array:
+    """The score of every final hand, in the order of `multisets`."""
+    return scores(multisets(SLOTS), rules).astype(np.int32)
+
+
+def kind(hand: Sequence[int]) -> str:
+    return KINDS[tuple(sorted(Counter(hand).values()))]
+
+
+def read_cards(cards: Cards) -> list[str]:
+    """Golf cards, with or without suits."""
+    found = parse_cards(cards)
+    if JOKER in found or UNKNOWN in found:
+        raise InputError(f"{show(as_text(cards))}: Golf has no joker or unknown card; write ranks such as 6 K A")
+    return found
+
+
+def check_deck_holds(cards: Sequence[str], copies: int) -> None:
+    refuse_repeats((card for card in cards if len(card) == 2), copies // 4)
+    refuse_repeats((card[0] for card in cards), copies)
+
+
+def ranks_of(cards: Sequence[str]) -> list[int]:
+    return [RANKS.index(card[0]) for card in cards]

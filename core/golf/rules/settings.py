@@ -1,0 +1,59 @@
+"""Golf's settings, limits and moves."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
+
+from ...errors import InputError
+from ...files import FilePath
+from ...inputs.settings import Settings, rank_table, setting
+from ...inputs.values import CHANCE, choice, or_none, whole
+
+RANKS = "A23456789TJQK"
+SLOTS = 4
+MOST_PLAYERS = 28
+MOST_DECKS = 8
+LONGEST_MATCH = 1000
+PLAYERS = whole(2, MOST_PLAYERS)
+
+# DRAW is half a move: it ends as KEEP or REJECT. A move's code is `move << 2 | place`, where `place`
+# counts along the player's face-down cards in the order of positions.py.
+TAKE, KEEP, FLIP, REJECT, DRAW = range(5)
+MOVES = ("take", "keep", "flip", "reject", "draw")
+
+_VALUES = dict(zip(RANKS, [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 10, 10, 0]))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rules(Settings):
+    """House rules for Golf: `Rules(peek=3)`, or `Rules.load("club.toml", peek=3)`."""
+
+    game: ClassVar[str] = "golf"
+
+    decks: int | None = setting(
+        None, or_none(whole(1, MOST_DECKS), "auto"), "Decks in play; auto is one for every seven players.", "auto"
+    )
+    values: Mapping[str, int] = setting({}, rank_table(-20, 20, _VALUES), "What each rank scores.")
+    triples: str = setting("zero", choice("zero", "pair"), "Whether three alike score zero or only a pair cancels.")
+    peek: int = setting(2, whole(0, SLOTS), "Cards that a player sees at the start.")
+    forget: float = setting(0, CHANCE, "The chance of forgetting each card seen.")
+    target: int = setting(50, whole(1, 10_000), "A match ends when a total reaches this.")
+    holes: int | None = setting(None, or_none(whole(1, LONGEST_MATCH)), "Hands in a match; overrides target.")
+
+    def copies(self, players: int) -> int:
+        """How many cards of each rank are in play."""
+        return 4 * (self.decks or -(-players // 7))
+
+    def for_strategies(self) -> Self:
+        return replace(self, target=Rules.target, holes=None)
+
+    def check_table(self, players: int) -> None:
+        needed = SLOTS * players + 2
+        if len(RANKS) * self.copies(players) < needed:
+            raise InputError(
+                f"{players} players need {needed} cards, and decks = {self.decks} has too few; "
+                f"use --decks {-(-needed // 52)} or more"
+            )
+
+
+RulesSource = Rules | FilePath | None

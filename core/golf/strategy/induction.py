@@ -1,0 +1,145 @@
+"""Backward induction over a player's own cards, and the forward pass that follows a policy.
+
+The model: unknown and drawn cards come from a pool less the player's own known cards, and the card on
+the pile comes from a given distribution for each turn.
+"""
+
+from functools import lru_cache
+from math import factorial
+from typing import NamedTuple
+
+import numpy as np
+
+from ...engine.arrays import Array
+from ..rules.positions import DOWN_COUNTS, DRAWN, TOP, UNSEEN, UP_COUNTS, turn_layout
+from ..rules.scoring import score_table
+from ..rules.settings import DRAW, KEEP, REJECT, SLOTS, TAKE, Rules
+
+TIE = 1e-9  # values this close are equal, so that rounding never picks the move
+
+
+class Values(NamedTuple):
+    """Expected final scores on one turn, when the later turns are played best."""
+
+    chance: Array  # [up, down, rank] of an unknown or drawn card
+    swapping: Array  # [place, up, down, rank]: that rank goes face up in that place
+    turning: Array  # [place, up, down]: the card in that place is turned up
+    drawing: Array  # [up, down]
+    facing: Array  # [up, down, rank]: that rank is on the pile
+    before: Array  # [up, down]: the pile is not yet known
+
+
+def expect(chance: Array, values: Array) -> Array:
+    return np.asarray(np.einsum("...r,...r->...", chance, values))
+
+
+def induct(rules: Rules, pool: Array, piles: Array, gone: Array | int = 0) -> list[Values]:
+    """`pool[rank]` counts the cards in play; `piles[turn, rank]` is the chance of each rank on the pile.
+
+    `gone[rank]` of the pool are never drawn, whether the player still holds them or has given them up.
+    """
+    after = score_table(rules).astype(float)[:, None]
+    turns: list[Values] = []
+    for turn in reversed(range(SLOTS)):
+        layout = turn_layout(turn)
+        left = np.maximum(pool - np.maximum(layout.held, gone), 0)
+        chance = left / np.maximum(left.sum(axis=-1, keepdims=True), 1)
+        raised = np.ascontiguousarray(after[layout.raised].swapaxes(1, 2))
+        swapping = np.stack([raised.take(without, axis=1) for without in layout.without.T])
+        turning = _over_old_card(swapping, chance, layout.down)
+        best_swap = swapping.min(axis=0)
+        drawing = expect(chance, np.minimum(best_swap, turning.min(axis=0)[..., None]))
+        facing = np.minimum(best_swap, drawing[..., None])
+        after = expect(piles[turn], facing)
+        turns.insert(0, Values(chance, swapping, turning, drawing, facing, after))
+    return turns
+
+
+def _over_old_card(values: Array, chance: Array, down: Array) -> Array:
+    """[place, up, down]: the mean of `values[place, up, down, rank]` over the rank now in that place."""
+    rank = down.T[:, None]
+    known = np.take_along_axis(values, np.minimum(rank, UNSEEN - 1)[..., None], axis=-1)[..., 0]
+    return np.where(rank == UNSEEN, expect(chance, values), known)
+
+
+def _best_place(values: Array) -> tuple[Array, Array]:
+    best = values.min(axis=0)
+    place = np.zeros(best.shape, np.uint8)
+    for each in reversed(range(len(values))):  # the first of equals, as the other strategies choose
+        place[values[each] <= best + TIE] = each
+    return best, place
+
+
+def best_moves(values: Values) -> Array:
+    """[up, down, TOP or DRAWN, rank]: the code of the best move. Drawing is never worse than a flip."""
+    swap, swap_place = _best_place(values.swapping)
+    turn_up, turn_place = _best_place(values.turning[..., None])
+    on_top = np.where(swap < values.drawing[..., None] - TIE, TAKE << 2 | swap_place, DRAW << 2)
+    drawn = np.where(swap < turn_up - TIE, KEEP << 2 | swap_place, REJECT << 2 | turn_place)
+    return np.stack([on_top, drawn], axis=2).astype(np.uint8)
+
+
+class Course(NamedTuple):
+    reach: list[Array]  # [turn][up, down]: the chance of each position
+    discards: Array  # [turn, rank]: the chance of leaving each rank on the pile
+
+
+def follow(moves: list[Array], values: list[Values], piles: Array, remembered: int) -> Course:
+    """Where a policy that never flips leads a player who starts out knowing `remembered` cards."""
+    reach, discards = [_dealt(remembered)], []
+    for turn, (policy, value) in enumerate(zip(moves, values)):
+        layout = turn_layout(turn)
+        up, down = np.nonzero(reach[-1])
+        here, chance = reach[-1][up, down, None], value.chance[up, down]
+        on_top, drawn = policy[up, down, TOP], policy[up, down, DRAWN]
+        offered = here * piles[turn]
+        draws = expect(offered, on_top == DRAW << 2)[:, None] * chance
+        discarded = (draws * (drawn >> 2 == REJECT)).sum(axis=0)
+        following = np.zeros((UP_COUNTS[turn + 1], DOWN_COUNTS[turn + 1]))
+        for place in range(SLOTS - turn):
+            rank = layout.down[down, place, None]
+            old_card = np.where(rank == UNSEEN, chance, rank == np.arange(UNSEEN))
+            swapped = offered * (on_top == TAKE << 2 | place) + draws * (drawn == KEEP << 2 | place)
+            turned = expect(draws, drawn == REJECT << 2 | place)[:, None] * old_card
+            discarded += (swapped.sum(axis=1, keepdims=True) * old_card).sum(axis=0)
+            arrival = layout.raised[up] * DOWN_COUNTS[turn + 1] + layout.without[down, place, None]
+            following += np.bincount(arrival.ravel(), (swapped + turned).ravel(), following.size).reshape(
+                following.shape
+            )
+        reach.append(following)
+        discards.append(discarded)
+    return Course(reach[:SLOTS], np.array(discards))
+
+
+def _dealt(remembered: int) -> Array:
+    layout = turn_layout(0)
+    orders = factorial(remembered) / np.array([1, 1, 2, 6, 24])[layout.held].prod(axis=-1)
+    return np.asarray(orders * ((layout.down < UNSEEN).sum(axis=1) == remembered) / UNSEEN**remembered)
+
+
+class Lookahead(NamedTuple):
+    piles: Array
+    values: list[Values]
+    moves: list[Array]
+
+
+def remembered_cards(rules: Rules) -> int:
+    return round(rules.peek * (1 - rules.forget))
+
+
+def lookahead(rules: Rules, players: int) -> Lookahead:
+    """Solve against random cards on the pile, see what that player discards, and solve against those."""
+    return _lookahead(
+        Rules(values=rules.values, triples=rules.triples, peek=remembered_cards(rules)), rules.copies(players)
+    )
+
+
+@lru_cache(maxsize=4)
+def _lookahead(rules: Rules, copies: int) -> Lookahead:
+    pool, uniform = np.full(UNSEEN, copies, float), np.full((SLOTS, UNSEEN), 1 / UNSEEN)
+    first = induct(rules, pool, uniform)
+    discards = follow([best_moves(turn) for turn in first], first, uniform, rules.peek).discards
+    # Seat 1 is offered a discard from the turn before, and the other seats one from the same turn.
+    piles = (2 * discards + np.vstack([uniform[:1], discards[:-1]])) / 3
+    values = induct(rules, pool, piles)
+    return Lookahead(piles, values, [best_moves(turn) for turn in values])

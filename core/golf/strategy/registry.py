@@ -1,0 +1,63 @@
+"""Golf's strategies by name."""
+
+from collections.abc import Sequence
+
+from ...engine.policy import Policy
+from ...game import registry
+from ...game.registry import Registry
+from ...inputs.specs import Builtin, Parameter, StrategySpec
+from ...inputs.values import BOOLEAN, CHANCE, or_none, real, whole
+from ...runs.work import Command, Work
+from ..rules.positions import join_turns
+from ..rules.settings import Rules
+from . import chart, induction, view
+from . import expert as model
+from . import heuristics as simple
+
+Play = Policy | model.Expert
+Table = registry.Table[Rules, Play]
+
+
+def _lookahead(rules: Rules, players: int) -> Policy:
+    return Policy.sure(join_turns(induction.lookahead(rules, players).moves))
+
+
+_BUILTINS = {
+    "flip": Builtin("Only turns its cards up.", simple.flip),
+    "random": Builtin("Takes, keeps, rejects or flips with equal chances, in any slot.", simple.random),
+    "threshold": Builtin(
+        "A rule of thumb: take a low or matching card, else draw; give up the worst card.",
+        simple.threshold,
+        {
+            "take": Parameter(3, whole(-21, 20), "The highest value that it takes from the pile."),
+            "unknown": Parameter(6, real(-20, 20), "What it supposes an unknown card to be worth."),
+            "pairs": Parameter("true", BOOLEAN, "Whether it looks for matches, whatever their value."),
+        },
+    ),
+    "chart": Builtin("Follows the chart that `golf solve` prints.", chart.policy),
+    "lookahead": Builtin("The best play for its own cards, by backward induction.", _lookahead),
+    "expert": Builtin(
+        "Reads the whole table: counts cards, and weighs what a discard gives the next player.",
+        model.build,
+        {
+            "spite": Parameter(
+                "auto",
+                or_none(CHANCE, "auto"),
+                "What it will pay to cost the next player a point; auto is 1 heads-up, else 0.",
+            )
+        },
+    ),
+}
+
+REGISTRY: Registry[Rules, Play] = Registry("lookahead", _BUILTINS, view.tabulate)
+
+
+def checked_table(specs: Sequence[StrategySpec], rules: Rules, players: int) -> Table:
+    rules.check_table(players)
+    return REGISTRY.table(specs, rules, players)
+
+
+@Command
+def strategies() -> Work:
+    """The built-in strategies and their parameters."""
+    return REGISTRY.catalogue(Rules())

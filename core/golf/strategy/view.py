@@ -1,0 +1,87 @@
+"""What a user's Golf strategy is shown, and how its answers become a table."""
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...engine.policy import MixBook, Policy
+from ...errors import show
+from ...game.functions import Caller, Function, IllegalMove, odds_of
+from ..rules.positions import DRAWN, FIRST_POSITION, TOP, UNSEEN, turn_layout
+from ..rules.settings import DRAW, FLIP, KEEP, MOVES, RANKS, REJECT, SLOTS, TAKE, Rules
+
+UNKNOWN_CARD = "unknown"
+
+_LEGAL = {TOP: (TAKE, FLIP), DRAWN: (KEEP, REJECT)}
+
+
+class View(NamedTuple):
+    """A player's own cards and the card on offer. Ranks are `A`, `2`-`9`, `T`, `J`, `Q` and `K`."""
+
+    up: tuple[str, ...]  # face up
+    known: tuple[str, ...]  # face down and remembered
+    unknown: int  # how many are face down and not known
+    card: str  # on offer
+    drawn: bool  # True if `card` was drawn; False if it is on the pile
+    values: Mapping[str, int]  # what each rank scores
+    players: int
+    rules: Rules
+
+    @property
+    def turn(self) -> int:
+        """From 1 to 4."""
+        return len(self.up) + 1
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        """What a move may name: each remembered rank, and `unknown` if there is such a card."""
+        return self.known + (UNKNOWN_CARD,) * (self.unknown > 0)
+
+    def __str__(self) -> str:
+        return ", ".join(f"{name}={value!r}" for name, value in zip(self._fields[:5], self))
+
+
+def tabulate(function: Function, rules: Rules, players: int) -> Policy:
+    """Ask about every position that these rules can reach."""
+    book, caller = MixBook(), Caller(function)
+    entries = np.zeros((FIRST_POSITION[-1], 2, UNSEEN), np.uint32)
+    entries[:, TOP], entries[:, DRAWN] = book.number({FLIP << 2: 1.0}), book.number({REJECT << 2: 1.0})
+    values, copies = dict(rules.values), rules.copies(players)
+    understood: dict[tuple[object, ...], dict[object, int]] = {}
+    with caller.explaining():
+        for position, up, known, unknown in _reachable(rules):
+            for offer in (TOP, DRAWN):
+                answers, row = understood.setdefault((known, unknown, offer), {}), entries[position, offer]
+                for rank, card in enumerate(RANKS):
+                    if (up + known).count(card) < copies:
+                        view = View(up, known, unknown, card, offer == DRAWN, values, players, rules)
+                        answer = caller.ask(view)
+                        if answer not in answers:
+                            answers[answer] = book.number(odds_of(answer, partial(_encode, view)))
+                        row[rank] = answers[answer]
+    return book.policy(entries)
+
+
+def _reachable(rules: Rules) -> Iterator[tuple[int, tuple[str, ...], tuple[str, ...], int]]:
+    most_known = rules.peek if rules.forget < 1 else 0
+    most_unknown = SLOTS if rules.forget > 0 else SLOTS - rules.peek
+    for turn in range(SLOTS):
+        layout = turn_layout(turn)
+        remembered = [tuple(RANKS[rank] for rank in down if rank != UNSEEN) for down in layout.down.tolist()]
+        for u, ranks in enumerate(layout.up.tolist()):
+            up = tuple(RANKS[rank] for rank in ranks)
+            for d, known in enumerate(remembered):
+                unknown = SLOTS - turn - len(known)
+                if len(known) <= most_known and unknown <= most_unknown:
+                    yield FIRST_POSITION[turn] + u * len(remembered) + d, up, known, unknown
+
+
+def _encode(view: View, move: Any) -> int:
+    legal: dict[object, int] = {} if view.drawn else {MOVES[DRAW]: DRAW << 2}
+    for name in _LEGAL[view.drawn]:
+        legal |= {(MOVES[name], target): name << 2 | view.targets.index(target) for target in view.targets}
+    if move not in legal:
+        raise IllegalMove(f"{show(move)} is not a legal move; the legal ones are {', '.join(map(repr, legal))}")
+    return legal[move]

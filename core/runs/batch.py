@@ -1,0 +1,96 @@
+"""`batch`: every cell of a plan, as one table."""
+
+import os
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import Unpack
+
+from .. import stored
+from ..errors import InputError
+from ..files import FilePath
+from ..report import Report, Row
+from ..version import VERSION
+from .plans import read_plan
+from .run import Run
+from .work import Command, Direct, RunOptions, Work, checked
+
+MOST_NOTES = 40
+
+
+@Command
+def batch(plan: FilePath, *, dry_run: bool = False, **running: Unpack[RunOptions]) -> Work:
+    """Run every combination that a plan sweeps. `seed` and `precision` win over the plan's own."""
+    options, read = checked(running), read_plan(plan)
+    overriding = {key: options[key] for key in ("seed", "precision") if key in options}
+    if both := sorted(set(overriding) & set(read.sweep)):
+        raise InputError(f"{plan} sweeps {both[0]}, so --{both[0]} cannot be given too")
+    read = replace(read, options=read.options | overriding)
+    cells = list(read.cells())
+    inputs, progress = {plan}, options.get("progress", lambda share: None)
+    identities, columns, rules = [], dict[str, None](), dict[str, None]()
+    for number, cell in enumerate(cells, 1):  # prepared again when its turn comes, so that memory stays flat
+        progress((number - 1) / len(cells))
+        work = read.prepare(number, cell)
+        inputs.update(work.inputs)
+        rules[work.report.meta["rules"]] = None
+        identities.append(stored.digest([work.full_identity, read.shown(cell)]))
+        columns |= dict.fromkeys(work.report.columns)
+    swept = _swept_columns(list(read.shown(cells[0])), columns)
+    meta = {"command": "batch", "options": {"plan": os.fspath(plan)}, "version": VERSION, "cells": len(cells)}
+    meta |= {"runs": work.report.meta["command"], "swept": swept, "plan": read.as_json(), "cell_rules": list(rules)}
+    if dry_run:
+        rows = [{"cell": number, **dict(zip(swept, read.shown(cell).values()))} for number, cell in enumerate(cells, 1)]
+        return Work(Report(tuple(rows[0]), meta), Direct(lambda: rows), inputs=inputs)
+    if "seed" in read.options:
+        options["seed"] = work.options.get("seed")
+
+    def produce(run: Run) -> Iterator[Row]:
+        noted: defaultdict[str, list[int]] = defaultdict(list)
+        try:
+            for index, cell in enumerate(cells):
+                work, first = read.prepare(index + 1, cell), dict(zip(swept, read.shown(cell).values()))
+                for row in _cell_rows(work, run.part(index, len(cells))):
+                    if row.get("seed") is not None and "seed" not in swept:
+                        run.report.meta["seed"] = run.seed
+                    yield row | {name: value for name, value in first.items() if row.get(name) is None}
+                for note in work.report.notes:
+                    noted[note].append(index + 1)
+        finally:
+            run.report.notes += _notes(noted, len(cells))
+
+    header = tuple(dict.fromkeys([*swept, *columns]))
+    return Work(Report(header, meta), produce, options, {"plan": stored.digest(identities)[:12]}, inputs)
+
+
+def _swept_columns(names: list[str], columns: Collection[str]) -> list[str]:
+    """A swept option shares a column of the command's only where the two mean the same."""
+    same = {"players", "seed", "rules", "matches", "deals", "samples"}
+    if "score" not in columns and "points" not in columns:
+        same.add("hands")
+    return [f"swept_{name}" if name in columns and name not in same else name for name in names]
+
+
+def _cell_rows(work: Work, run: Run) -> Iterator[Row]:
+    """Sampled work goes into the checkpoint as tallies, and the rest as finished rows."""
+    seed, precision = work.options.get("seed", run.seed), work.options.get("precision")
+    key = f"{run.key} {stored.digest([work.report.meta['options'], precision])[:12]}"
+    if result := run.checkpoint.result(key):
+        rows, work.report.notes = result
+        yield from rows
+        return
+    rows, made = [], work.rows(replace(run, report=work.report, seed=seed, precision=precision))
+    for row in made if "complete" in work.report.columns else list(made):  # an unfinished row could not say so
+        rows.append(row)
+        yield row
+    if all(row.get("seed") is None for row in rows):
+        run.checkpoint.record_result(key, rows, work.report.notes)
+
+
+def _notes(noted: dict[str, list[int]], cells: int) -> Iterator[str]:
+    for note, numbers in islice(noted.items(), MOST_NOTES):
+        listed = ", ".join(map(str, numbers[:10])) + (f" and {len(numbers) - 10:,} more" if numbers[10:] else "")
+        yield note if len(numbers) == cells else f"Cell{'s' * (len(numbers) > 1)} {listed}: {note}"
+    if len(noted) > MOST_NOTES:
+        yield f"There are {len(noted) - MOST_NOTES:,} more notes; run a cell's own command to see its notes."

@@ -1,0 +1,202 @@
+"""`equity`: each player's chances at a showdown."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any, NamedTuple, Unpack
+
+from ...errors import InputError, blaming
+from ...files import FilePath
+from ...inputs.cards import Cards
+from ...inputs.handlists import HandList
+from ...inputs.spotting import Reader
+from ...inputs.values import BOOLEAN, Count, choice, whole
+from ...report import PROVENANCE, Row
+from ...runs.jobs import refuse_both, run_length
+from ...runs.run import Run
+from ...runs.work import Command, RunOptions, Work, checked, new_report
+from ..rules.betting import House, rake
+from ..rules.deck import mask_of
+from ..rules.isomorphism import hand_classes
+from ..rules.scoring import Ranking, ranking_of
+from ..rules.settings import HAND_SIZE, Rules, RulesSource
+from ..showdown.matchup import METHOD, Matchup, NoDeal
+from ..showdown.methods import SECONDS, Answer, plan, table_sizes
+from ..showdown.ranges import ANYONE, Player, count_cards, read_players
+
+COLUMNS = ("players", "player", "hand", "win", "tie", "lose", "equity", "equity_se", "method", *PROVENANCE)
+CALL_COLUMNS = ("break_even", "call_value", "call_value_se")
+CHART_COLUMNS = ("kind", "points", "hands")
+LATER_COLUMNS = ("win_se", "tie_se", "lose_se", "samples")
+CHIPS = whole(0, 10**12)
+
+_Tables = list[tuple[Matchup, Answer]]
+
+
+class Call(NamedTuple):
+    price: int
+    prize: int  # the pot with the call in it, less the rake
+
+    def cells(self, row: Row) -> Row:
+        error = row["equity_se"]
+        return {
+            "break_even": Fraction(self.price, self.prize) if self.prize else None,
+            "call_value": row["equity"] * self.prize - self.price,
+            "call_value_se": error and error * self.prize,
+        }
+
+
+@dataclass(frozen=True)
+class Question:
+    """All that is asked, apart from the hands."""
+
+    ranking: Ranking
+    players: int | str | None
+    dead: tuple[int, ...]
+    method: str
+    samples: int
+    fractions: bool
+    call: Call | None
+
+    def tables(self, named: Sequence[Player], share: float = 1, for_all: bool = True) -> _Tables:
+        """Each table to be worked out, and how. It gets `share` of the time allowed for exact answers."""
+        least = max(2, len(named))
+        Matchup(self.ranking, (*named, ANYONE)[:least], self.dead)  # blames the hands before --players
+        room = (len(self.ranking.deck.cards) - len(self.dead)) // HAND_SIZE
+        sizes = table_sizes(room, least).read("players", least if self.players is None else self.players)
+        tables = [Matchup(self.ranking, (*named, *[ANYONE] * (size - len(named))), self.dead) for size in sizes]
+        return list(zip(tables, plan(tables, self.method, SECONDS[self.method] * share, self.samples, for_all)))
+
+    def rows(self, tables: _Tables, run: Run) -> Iterator[Row]:
+        for index, (table, answer) in enumerate(tables):
+            for number, row in enumerate(answer(run.part(index, len(tables))), 1):
+                row |= {"players": len(table.players), "player": number, "hand": table.players[number - 1].text}
+                if self.call and number == 1:
+                    row |= self.call.cells(row)
+                exact = self.fractions and row["method"] == "exact"
+                yield {
+                    name: float(cell) if isinstance(cell, Fraction) and not exact else cell
+                    for name, cell in row.items()
+                }
+
+
+@Command
+def equity(
+    hands: str | Sequence[str] = (),
+    *,
+    players: int | str | None = None,
+    dead: Cards = "",
+    method: str = "auto",
+    samples: Count | None = None,
+    fractions: bool = False,
+    pot: int | str | None = None,
+    to_call: int | str | None = None,
+    all: bool = False,
+    by: str = "hand",
+    file: FilePath | None = None,
+    columns: str | None = None,
+    rules: RulesSource = None,
+    **running: Unpack[RunOptions],
+) -> Work:
+    """Each of `hands` is a player: three cards (`xx` for an unknown one), `random`, or a range such as `21+`.
+
+    With `all`, every distinct hand or holding takes the first seat in turn, and `hands` are its opponents.
+    """
+    rules, options = Rules.load(rules), checked(running)
+    ranking, charts, by = ranking_of(rules), BOOLEAN.read("all", all), choice("hand", "holding").read("by", by)
+    named = read_players([str(each) for each in hands] if isinstance(hands, list | tuple) else [str(hands)], ranking)
+    refuse_both(file=file, all=charts)
+    if bool(named) == (file is not None) and not charts:
+        raise InputError("give the hands, as in AhKh7d random, or --file, or --all")
+    if by == "holding" and not charts:
+        raise InputError("--by holding groups the chart of all hands; add --all")
+    with blaming("--dead"):
+        dead_cards = tuple(ranking.deck.read_known(dead))
+    count, method = run_length("samples", samples, options), METHOD.read("method", method)
+    question = Question(
+        ranking, players, dead_cards, method, count, BOOLEAN.read("fractions", fractions), _call(rules, pot, to_call)
+    )
+    asked = {"hands": [each.text for each in named], "players": players, "dead": ranking.deck.write(dead_cards)}
+    asked |= {"method": method, "all": charts, "by": by}
+    header = (*COLUMNS, *CALL_COLUMNS * bool(question.call), *CHART_COLUMNS * charts, *LATER_COLUMNS)
+    report = new_report("equity", header, rules, **asked, samples=count, fractions=fractions, pot=pot, to_call=to_call)
+    if question.call:
+        report.note("Break-even and call value hold only if this call is the last payment of the hand.")
+    work = Work(report, lambda _: (), options, {**asked, "players": str(players)})
+    if file is not None:
+        work.inputs = [file]
+        _answer_file(work, question, HandList(file, Reader(count_cards, HAND_SIZE, several=True), columns))
+    elif charts:
+        _answer_chart(work, question, named, by)
+    else:
+        tables = question.tables(named)
+        work.produce = lambda run: question.rows(tables, run)
+    return work
+
+
+def _call(rules: Rules, pot: Any, to_call: Any) -> Call | None:
+    if (pot is None) != (to_call is None):
+        raise InputError("--pot and --to-call go together: the pot before the call, and what the call costs")
+    if pot is None:
+        return None
+    price = CHIPS.read("to_call", to_call)
+    total = CHIPS.read("pot", pot) + price
+    return Call(price, total - rake(House.of(rules), total, 0))
+
+
+def _answer_chart(work: Work, question: Question, opponents: list[Player], by: str) -> None:
+    ranking = question.ranking
+    taken = mask_of({*question.dead, *(card for each in opponents for card in each.known)})
+    classes = hand_classes(ranking, taken)
+    heroes: dict[Player, Row] = {}
+    for hand, size in zip(classes.example[::-1].tolist(), classes.size[::-1].tolist()):
+        held = ranking.holdings[ranking.holding[hand]]
+        if by == "hand":
+            hero = Player(ranking.deck.write_hand(hand), tuple(ranking.deck.hands[hand].tolist()))
+        else:
+            hero = Player(str(held), weights=tuple(int(each is held) for each in ranking.holdings))
+        heroes.setdefault(hero, {"kind": held.kind, "points": held.points, "hands": 0})["hands"] += size
+    share = (1 if question.method == "exact" else 4) / len(heroes)
+    plans: list[tuple[_Tables, Row]] = []
+    for hero, cells in heroes.items():
+        try:
+            plans.append((question.tables([hero, *opponents], share, for_all=False), cells))
+        except NoDeal:
+            if not plans:  # if the opponents cannot be dealt at all, that is the error
+                replace(question, method="auto", players=None).tables(opponents)
+            work.report.note("Hands that leave the opponents no deal are left out.")
+
+    def produce(run: Run) -> Iterator[Row]:
+        for index, (tables, cells) in enumerate(plans):
+            rows = question.rows(tables, run.part(index, len(plans)))
+            yield from (row | cells for row in rows if row["player"] == 1)
+
+    work.produce = produce
+
+
+def _answer_file(work: Work, question: Question, hand_list: HandList) -> None:
+    """The whole file is checked first, and read again for the work, so that memory stays flat."""
+
+    @lru_cache(maxsize=256)
+    def tables(text: str) -> _Tables:
+        return question.tables(read_players([text], question.ranking))
+
+    content, count = hashlib.sha256(), 0
+    for entry in hand_list:
+        with hand_list.blaming(entry.line):
+            tables(entry.cards)
+        content.update(entry.cards.encode() + b"\n")
+        count += 1
+    work.identity["file"] = content.hexdigest()[:12]
+    work.report.columns += ("line",)
+    carried = hand_list.carry_into(work.report)
+
+    def produce(run: Run) -> Iterator[Row]:
+        for index, entry in enumerate(hand_list):
+            with hand_list.blaming(entry.line):
+                for row in question.rows(tables(entry.cards), run.part(index, count)):
+                    yield row | dict(zip(carried, entry.others)) | {"line": entry.line}
+
+    work.produce = produce

@@ -1,0 +1,96 @@
+"""Seka's strategies by name."""
+
+from ...game.registry import Registry
+from ...inputs.specs import Builtin, Parameter
+from ...inputs.values import CHANCE, real, whole
+from ...report import Progress
+from ...runs.work import Command, Work
+from ..rules.settings import Rules
+from ..solver.sizes import SIZES, TOLERANCE, USUAL_SIZES, USUAL_TOLERANCE
+from ..strategy import heuristics as simple
+from ..strategy import view
+from ..strategy.tabulated import Play
+
+_POINTS = whole(0, 100)
+
+
+def _equilibrium(rules: Rules, players: int, sizes: tuple[str, ...], exploitability: float, progress: Progress) -> Play:
+    from ..solver.strategy_file import equilibrium
+
+    return equilibrium(rules, players, sizes, exploitability, progress)
+
+
+def _check_equilibrium(rules: Rules, players: int, sizes: tuple[str, ...], exploitability: float) -> None:
+    from ..solver.strategy_file import check_equilibrium
+
+    check_equilibrium(rules, players, sizes)
+
+
+def _solved_file(path: str, rules: Rules, players: int) -> Play:
+    from ..solver.strategy_file import load_play
+
+    return load_play(path, rules, players)
+
+
+REGISTRY: Registry[Rules, Play] = Registry(
+    usual="odds",
+    tabulate=view.tabulate,
+    load=_solved_file,
+    builtins={
+        "caller": Builtin("Never folds or raises, and opens only when it must. Joins every replay.", simple.caller),
+        "random": Builtin(
+            "Any legal move with equal chances, for any legal amount.",
+            simple.random,
+            {
+                "blind": Parameter(0.5, CHANCE, "How often it bets blind when it may."),
+                "join": Parameter(0.5, CHANCE, "How often it joins a replay."),
+            },
+        ),
+        "threshold": Builtin(
+            "Folds, stays or raises by its points alone, and opens as soon as it may.",
+            simple.threshold,
+            {
+                "stay": Parameter(19, _POINTS, "It stays in from this many points."),
+                "raise": Parameter(27, _POINTS, "It raises from this many points."),
+            },
+        ),
+        "aggressive": Builtin(
+            "A looser threshold player that also bluffs and bets blind.",
+            simple.aggressive,
+            {
+                "bluff": Parameter(0.2, CHANCE, "How often it bets or raises a hand that it would fold."),
+                "blind": Parameter(0.3, CHANCE, "How often it bets blind when it may."),
+                "stay": Parameter(17, _POINTS, "It stays in from this many points."),
+                "raise": Parameter(22, _POINTS, "It raises from this many points."),
+            },
+        ),
+        "odds": Builtin(
+            "Weighs its chance against the players still in against the price.",
+            simple.odds,
+            {
+                "respect": Parameter(
+                    0.2, real(0, 0.9), "The weakest share of hands that it rules out for a bet, and for each doubling."
+                ),
+                "margin": Parameter(
+                    1.3, real(0, 10), "In round 1 it stays only if its chance is this many times the price."
+                ),
+                "raise": Parameter(0.9, CHANCE, "It raises from this chance of winning."),
+            },
+        ),
+        "equilibrium": Builtin(
+            "The solved heads-up game. It is solved on first use and kept.",
+            _equilibrium,
+            {
+                "sizes": Parameter(USUAL_SIZES.replace(",", "+"), SIZES, "The bet sizes in its tree, joined by +."),
+                "exploitability": Parameter(USUAL_TOLERANCE, TOLERANCE, "How closely it is solved, in chips a hand."),
+            },
+            _check_equilibrium,
+        ),
+    },
+)
+
+
+@Command
+def strategies() -> Work:
+    """The built-in strategies and their parameters."""
+    return REGISTRY.catalogue(Rules())

@@ -1,0 +1,31 @@
+"""`score`: what a hand holds."""
+
+from collections.abc import Callable
+
+from ...files import FilePath
+from ...game.scoring import scoring_work
+from ...inputs.cards import Cards
+from ...report import Row
+from ...runs.work import Command, Work, new_report
+from ..rules.deck import count_suited_cards
+from ..rules.scoring import Ranking, ranking_of
+from ..rules.settings import HAND_SIZE, Rules, RulesSource
+
+
+@Command
+def score(
+    cards: Cards | None = None, *, file: FilePath | None = None, columns: str | None = None, rules: RulesSource = None
+) -> Work:
+    """The points of three cards, or of each hand in a file, and the share of all hands that are weaker."""
+    rules = Rules.load(rules)
+    report = new_report("score", ("cards", "points", "kind", "beats"), rules)
+    return scoring_work(report, _scorer(ranking_of(rules)), count_suited_cards, HAND_SIZE, cards, file, columns)
+
+
+def _scorer(ranking: Ranking) -> Callable[[Cards], Row]:
+    def score_hand(cards: Cards) -> Row:
+        hand = ranking.deck.read_hand(cards)
+        held = ranking.holding_of(hand)
+        return {"cards": ranking.deck.write(hand), "points": held.points, "kind": held.kind, "beats": held.beats}
+
+    return score_hand

@@ -1,0 +1,1 @@
+"""Seka, compiled."""

@@ -1,0 +1,85 @@
+"""Numbering Seka's cards and hands.
+
+Card `4 * rank + suit` counts ranks from the lowest, and the joker comes last. A card that serves as the
+joker leaves a gap in its own place, so that the suits stay alike. A set of cards is a mask of their bits.
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from ...engine.arrays import Array
+from ...errors import InputError, show
+from ...inputs.cards import JOKER, SUITS, UNKNOWN, Cards, as_text, parse_cards, refuse_repeats
+from .settings import HAND_SIZE, Rules
+
+
+def mask_of(cards: Iterable[int]) -> int:
+    return sum(1 << card for card in cards)
+
+
+class Deck:
+    def __init__(self, rules: Rules) -> None:
+        self.ranks = rules.ranks
+        self.names = [rank + suit for rank in self.ranks for suit in SUITS]
+        self.joker = len(self.names)
+        self.numbers = {name: card for card, name in enumerate(self.names)}
+        if rules.joker:
+            self.names.append(rules.joker)
+            self.numbers |= {rules.joker: self.joker, JOKER: self.joker}
+        self.cards = sorted(set(self.numbers.values()))  # those that are dealt
+        self.gap = mask_of(range(len(self.names))) - mask_of(self.cards)
+        each = np.arange(len(self.names))
+        high, middle, low = np.nonzero((each[:, None, None] > each[:, None]) & (each[:, None] > each))
+        self.hands: Array = np.stack([low, middle, high], axis=1)
+        self.masks: Array = (1 << self.hands).sum(axis=1)
+        self.dealt: Array = self.masks & self.gap == 0
+
+    def read(self, cards: Cards, unknown_allowed: bool = False) -> list[int | None]:
+        """The number of each card, or None for `xx`."""
+        found: list[int | None] = []
+        for name in parse_cards(cards):
+            if name in self.numbers or (name == UNKNOWN and unknown_allowed):
+                found.append(self.numbers.get(name))
+            else:
+                raise InputError(f"{show(as_text(cards))}: {self._why_not(name)}")
+        return found
+
+    def read_known(self, cards: Cards) -> list[int]:
+        found = [card for card in self.read(cards) if card is not None]
+        self.check_distinct(found)
+        return found
+
+    def read_hand(self, cards: Cards) -> list[int]:
+        found = self.read_known(cards)
+        if len(found) != HAND_SIZE:
+            raise InputError(f"a Seka hand is {HAND_SIZE} cards, and {show(as_text(cards))} is {len(found)}")
+        return found
+
+    def check_distinct(self, cards: list[int]) -> None:
+        if len(set(cards)) < len(cards):
+            refuse_repeats("the joker " * (card == self.joker) + self.names[card] for card in cards)
+
+    def _why_not(self, name: str) -> str:
+        if name == UNKNOWN:
+            return "every card must be known here"
+        if name == JOKER:
+            return "these rules have no joker"
+        if len(name) == 1:
+            return f"{name} needs a suit (c, d, h or s), as in {name}h"
+        joker = f" and the joker {self.names[-1]}" if JOKER in self.numbers else ""
+        return f"{name} is not in the deck, which holds {self.ranks[0]} to A{joker}"
+
+    def number_of(self, cards: Iterable[int]) -> int:
+        """The row of `hands` that holds these three cards."""
+        return int(self.masks.searchsorted(mask_of(cards)))
+
+    def write(self, cards: Iterable[int | None]) -> str:
+        return " ".join(UNKNOWN if card is None else self.names[card] for card in cards)
+
+    def write_hand(self, hand: int) -> str:
+        return self.write(self.hands[hand, ::-1].tolist())
+
+
+def count_suited_cards(text: str) -> int:
+    return sum(len(card) > 1 for card in parse_cards(text))

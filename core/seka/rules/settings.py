@@ -1,0 +1,98 @@
+"""Seka's settings, presets and limits."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, ClassVar
+
+from ...errors import InputError
+from ...files import FilePath
+from ...inputs.cards import RANKS, SUITS, parse_cards
+from ...inputs.settings import Settings, rank_table, setting
+from ...inputs.values import BOOLEAN, Kind, choice, exact_decimal, or_none, whole
+
+HAND_SIZE = 3
+MOST_PLAYERS = 17  # a third of the largest deck
+MOST_ROUNDS = 10
+LARGEST_BET = 1_000_000
+MOST_REPLAYS = 10
+LARGEST_REPLAYED_POT = 100_000_000  # with this, every pot fits in 32 bits
+
+_SCORING = ("lowest", "joker", "joker_in_trips", "trips", "trips_points", "pair_points")
+
+
+def _one_card(value: object) -> str:
+    (card,) = parse_cards(str(value))
+    if card[1:] not in tuple(SUITS):
+        raise ValueError
+    return card
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rules(Settings):
+    """House rules for Seka: `Rules(max_bet=40)`, or `Rules.load("svara", max_bet=40)`."""
+
+    game: ClassVar[str] = "seka"
+    presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {
+        "classic": {},
+        "svara": {
+            "joker": "7c",
+            "joker_in_trips": "eleven",
+            "trips": "never",
+            "trips_points": {"7": 34},
+            "pair_points": {"A": 22, "7": 23},
+            "ties": "replay",
+        },
+        "seka36": {"lowest": "6", "joker": "7c", "trips": "never", "trips_points": {"6": 34}},
+    }
+
+    lowest: str = setting("7", choice(*"234567"), "The lowest rank in the deck.")
+    joker: str | None = setting("6c", or_none(Kind("a card", _one_card)), "The card that is the joker.")
+    joker_in_trips: str = setting("rank", choice("rank", "eleven"), "What the joker counts in trips.")
+    trips: str = setting("always", choice("always", "tiebreak", "never"), "When trips beat other hands.")
+    trips_points: Mapping[str, int] = setting({}, rank_table(1, 99), "Points for trips, where not the usual.")
+    pair_points: Mapping[str, int] = setting({"A": 22}, rank_table(1, 99), "Points for the pairs that count.")
+    ante: int = setting(10, whole(1, LARGEST_BET), "What everyone pays, and the smallest bet.")
+    max_bet: int | None = setting(100, or_none(whole(1, LARGEST_BET)), "The largest bet.")
+    blinds: bool = setting(True, BOOLEAN, "Whether players may bet before looking.")
+    rounds: int = setting(3, whole(1, MOST_ROUNDS), "Rounds of betting in which players may raise.")
+    call: str = setting("full", choice("full", "difference"), "Staying in costs the whole bet, or the increase.")
+    ties: str = setting("split", choice("split", "replay"), "What happens to a tied pot.")
+    buy_in: Decimal | float = setting(0.5, exact_decimal(0, 1), "The share of the pot paid to join a replay.")
+    rake_percent: Decimal | float = setting(0, exact_decimal(0, 100), "The house's part of each pot.")
+    rake_cap: int | None = setting(None, or_none(whole(0, 2 * 10**9)), "The most that the house takes from a pot.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.ante > self.largest_bet:
+            raise InputError(f"ante ({self.ante}) is above max_bet ({self.max_bet}); raise --max-bet")
+        for name in ("trips_points", "pair_points"):
+            if absent := [rank for rank in getattr(self, name) if rank not in self.ranks]:
+                raise InputError(f"{name} names the rank {absent[0]}, and the deck starts at {self.lowest}")
+
+    @property
+    def ranks(self) -> str:
+        return RANKS[RANKS.index(self.lowest) :]
+
+    @property
+    def deck_size(self) -> int:
+        return len(SUITS) * len(self.ranks) + (self.joker is not None and self.joker[0] not in self.ranks)
+
+    @property
+    def most_players(self) -> int:
+        return self.deck_size // HAND_SIZE
+
+    @property
+    def table_sizes(self) -> Kind:
+        return whole(2, self.most_players)
+
+    @property
+    def largest_bet(self) -> int:
+        return self.max_bet or LARGEST_BET
+
+    def for_scoring(self) -> "Rules":
+        """The settings that rank hands. Rules that agree on these share their tables."""
+        return Rules(**{name: getattr(self, name) for name in _SCORING})
+
+
+RulesSource = Rules | FilePath | None

@@ -1,0 +1,187 @@
+"""Solved strategies: their file, their cache, and their form at the table."""
+
+import logging
+import math
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ... import cache, stored
+from ...engine.arrays import Array
+from ...engine.policy import Policy
+from ...errors import InputError, blaming
+from ...files import FilePath
+from ...report import Progress
+from ..rules.betting import CALL, LOOK, MOVE_BITS, SIZED_MOVES, code
+from ..rules.isomorphism import hand_classes
+from ..rules.scoring import ranking_of
+from ..rules.settings import Rules
+from ..strategy.tabulated import Map, Play
+from .cfr import normalised
+from .convergence import PARTS, Solution, solve_game
+from .sizes import Sizes, read_sizes
+from .tree import Node, Tree, check_size, whole_tree
+
+KIND = "solved strategy"
+FORMAT = 1
+
+
+class Solved(NamedTuple):
+    rules: Rules
+    sizes: Sizes
+    tree: Tree
+    parts: Array  # [node, class], as in Solution
+
+    @property
+    def strategy(self) -> Array:
+        return normalised(self.tree.game, self.parts.astype(float))
+
+
+def _hand_names(rules: Rules) -> list[str]:
+    ranking = ranking_of(rules)
+    return [ranking.deck.write_hand(hand) for hand in hand_classes(ranking).example]
+
+
+def _key(node: Node) -> str:
+    return " ".join(map(str, node.history))
+
+
+def save(path: FilePath, rules: Rules, sizes: Sizes, tree: Tree, solution: Solution) -> None:
+    content = {
+        "rules": rules.to_dict(),
+        "sizes": list(sizes),
+        "value": solution.assessment.values[0],
+        "exploitability": solution.assessment.exploitability,
+        "hands": _hand_names(rules),
+        "parts": PARTS,
+        "strategy": {_key(node): row for node, row in zip(tree.nodes[1:], solution.parts[1:].tolist())},
+    }
+    stored.save(path, KIND, FORMAT, content)
+
+
+def load(path: FilePath) -> Solved:
+    content: dict[str, Any] = stored.load(path, KIND, FORMAT)
+    with blaming(f"{path} is damaged"), stored.well_formed():
+        rules = Rules.load(**content["rules"])
+        sizes = read_sizes(content["sizes"], rules)
+        tree, names = whole_tree(rules, sizes), _hand_names(rules)
+        rows = [[PARTS] * len(names), *(content["strategy"][_key(node)] for node in tree.nodes[1:])]
+        parts = np.array(rows, np.int32)[:, [content["hands"].index(name) for name in names]]
+        return Solved(rules, sizes, tree, np.ascontiguousarray(parts))
+
+
+def _same_game(rules: Rules) -> Rules:
+    """The solver splits ties, so the settings of replays make no difference to it."""
+    return Rules.load(rules, ties="split", buy_in=Rules.buy_in)
+
+
+def _check_heads_up(players: int) -> None:
+    if players != 2:
+        raise InputError(f"a solved strategy plays heads-up only, and this table has {players} players")
+
+
+def load_play(path: str, rules: Rules, players: int) -> Play:
+    with blaming(path):
+        _check_heads_up(players)
+    theirs, play = _load_once(path, _stamp(path))
+    if _same_game(theirs) != _same_game(rules):
+        raise InputError(
+            f"{path} was solved for the rules '{theirs.describe()}', and these are '{rules.describe()}'; "
+            "give the same rules, or solve again"
+        )
+    return play
+
+
+def _stamp(path: str) -> object:
+    """Changes when the file does."""
+    with suppress(OSError, ValueError):  # loading it says why
+        status = os.stat(path)
+        return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
+    return None
+
+
+@lru_cache(maxsize=8)
+def _load_once(path: str, stamp: object) -> tuple[Rules, Play]:
+    solved = load(path)
+    return solved.rules, as_play(solved)
+
+
+def check_equilibrium(rules: Rules, players: int, sizes: Sizes) -> None:
+    _check_heads_up(players)
+    check_size(rules, read_sizes(sizes, rules))
+
+
+def equilibrium(rules: Rules, players: int, sizes: Sizes, tolerance: float, progress: Progress) -> Play:
+    def with_progress(step: Callable[[], Solution | None], share: float) -> Solution | None:
+        progress(share)
+        return step()
+
+    _check_heads_up(players)
+    rules, sizes, folder = _same_game(rules), read_sizes(sizes, rules), cache.folder()
+    path = folder and folder / f"equilibrium-{stored.digest([rules.to_dict(), sizes, tolerance])[:16]}.json"
+    if path:
+        with suppress(InputError):  # missing or damaged: solve it again
+            return as_play(load(path))
+    tree = whole_tree(rules, sizes)
+    log = logging.getLogger("cardodds")
+    log.info("Solving the equilibrium of these rules (%s nodes). It happens once.", f"{len(tree.nodes):,}")
+    for solution in solve_game(tree.game, tolerance, with_progress):
+        reached = solution.assessment.exploitability
+    if reached > tolerance:
+        log.warning("The equilibrium stopped at an exploitability of %.3g chips a hand.", reached)
+    if path:
+        with suppress(InputError):
+            save(path, rules, sizes, tree, solution)
+    return as_play(Solved(rules, sizes, tree, solution.parts))
+
+
+def as_play(solved: Solved) -> Play:
+    """Row 0 is the first decision with cards seen. A last row, for when the tree is lost, calls down."""
+    tree, strategy = solved.tree, solved.strategy
+    deciding = [index for index, node in enumerate(tree.nodes) if node.children and not node.state.may_blind]
+    deciding.sort(key=lambda index: tree.nodes[index].state.turn > 0)
+    width, classes = max(len(tree.nodes[index].children) for index in deciding), strategy.shape[1]
+    moves = np.full((len(deciding) + 1, classes, width), code(CALL), np.int32)
+    odds = np.zeros(moves.shape)
+    odds[-1, :, 0] = 1
+    for row, index in enumerate(deciding):
+        node = tree.nodes[index]
+        moves[row, :, : len(node.children)] = [
+            code(move, amount * (move in SIZED_MOVES)) for move, amount in tree.moves(node)
+        ]
+        odds[row, :, : len(node.children)] = strategy[node.children].T
+    policy = Policy(np.arange(len(moves) * classes), moves.reshape(-1, width), odds.reshape(-1, width))
+    blind = np.zeros(2)
+    for node in tree.nodes:
+        if node.state.may_blind:
+            blind[node.state.seat] = strategy[node.children[0], 0]
+    group = hand_classes(ranking_of(solved.rules)).of_hand
+    return Play(policy, group, blind, np.zeros((2, 2)), _map(solved, deciding))
+
+
+def _map(solved: Solved, deciding: list[int]) -> Map:
+    nodes, lost, sizes = solved.tree.nodes, len(deciding), len(solved.sizes)
+    row_of = {index: row for row, index in enumerate(deciding)}
+    for index, node in enumerate(nodes):
+        if node.state.may_blind:  # looking is not a move, so it stays on the row of the decision that follows
+            row_of[index] = row_of[node.children[1]]
+    limit = np.full((lost + 1, 1 << MOVE_BITS, sizes), 2**31 - 1, np.int32)
+    next_row = np.full(limit.shape, lost, np.uint32)
+    for index, row in row_of.items():
+        offered = list(zip(solved.tree.moves(nodes[index]), nodes[index].children))
+        for move in {each.move for each, _ in offered} - {LOOK}:
+            amounts, children = zip(*((each.amount, child) for each, child in offered if each.move == move))
+            next_row[row, move, : len(children)] = [row_of.get(child, lost) for child in children]
+            limit[row, move, : len(children) - 1] = [_boundary(*pair, solved.rules) for pair in pairwise(amounts)]
+    return Map(sizes, limit.ravel(), next_row.ravel())
+
+
+def _boundary(smaller: int, larger: int, rules: Rules) -> int:
+    """The largest amount read as `smaller`: the nearer by ratio, but never a size that leaves fewer raises."""
+    doublings = (rules.largest_bet // larger).bit_length() - 1
+    return max(math.isqrt(smaller * larger), rules.largest_bet >> doublings + 1)

@@ -1,0 +1,1 @@
+"""What a Seka strategy is, and those that need no solving."""
