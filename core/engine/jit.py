@@ -9,11 +9,13 @@ import os
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from types import FunctionType, ModuleType
 from typing import Any, TypeVar
 
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache
+from numba.extending import register_jitable
 
 from .. import cache
 
@@ -55,6 +57,14 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
 def helper(function: F) -> F:
     """A function that only kernels call."""
     return numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)  # type: ignore[no-any-return]
+
+
+def share(*modules: ModuleType) -> None:
+    """Let kernels call the plain functions of some modules, which Python goes on calling as they are."""
+    for module in modules:
+        for function in vars(module).values():
+            if isinstance(function, FunctionType) and function.__module__ == module.__name__:
+                register_jitable(forceinline=True, **_OPTIONS)(function)
 
 
 def kernel(function: F) -> F:

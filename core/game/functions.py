@@ -1,6 +1,8 @@
 """Asking a user's strategy function for its moves, and explaining what goes wrong."""
 
+import hashlib
 import inspect
+import logging
 import math
 import random
 import sys
@@ -10,11 +12,13 @@ import types
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
 from numbers import Real
-from typing import Any
+from pathlib import Path
+from typing import Any, NoReturn
 
 import numpy as np
 
 from ..errors import InputError, show
+from ..inputs.specs import label
 
 ASK_TWICE_EVERY = 37  # often enough to catch most functions that roll dice of their own
 HOW_TO_MIX = "to mix moves, return {move: chance}"
@@ -37,9 +41,20 @@ class IllegalMove(Exception):
     """A strategy answered with something that it may not play."""
 
 
+class SeesTheTable(BaseException):
+    """A function that is being tabulated read a field that no table can hold, so it must be `Live`.
+
+    It is no Exception, so that nothing in the function swallows it.
+    """
+
+
 def _shared_dice() -> object:
     """The state of Python's and NumPy's own generators, or None if another thread could be using them."""
-    return (random.getstate(), repr(np.random.get_state())) if threading.active_count() == 1 else None
+    if not all(each is threading.main_thread() or each.name.startswith("cardodds") for each in threading.enumerate()):
+        return None
+    return random.getstate(), [
+        part.tobytes() if isinstance(part, np.ndarray) else part for part in np.random.get_state()
+    ]
 
 
 class Caller:
@@ -95,6 +110,51 @@ class Caller:
         finally:
             sys.setprofile(previous)
         return lines[-1]
+
+
+class Live:
+    """A function that reads the table, so that it is asked while the hands are played."""
+
+    _one_at_a_time = threading.RLock()  # users' code need not be safe on threads
+
+    def __init__(self, function: Function) -> None:
+        self.name, self.digest = label(function), _fingerprint(function)
+        self._caller = Caller(function)
+
+    @contextmanager
+    def asking(self) -> Iterator[Caller]:
+        """Entering takes some microseconds, so ask many questions at a time."""
+        with self._one_at_a_time, self._caller.explaining():
+            yield self._caller
+
+    def say_why_it_is_slow(self, reason: str) -> None:
+        logging.getLogger("cardodds").warning(
+            "%s %s, so it is asked in Python, and plays more slowly.", self.name, reason
+        )
+
+    def __reduce__(self) -> NoReturn:
+        raise InputError(
+            f"{self.name} reads the table during play, so it cannot go to a cluster; leave out --scheduler"
+        )
+
+
+def _fingerprint(function: Function) -> str:
+    """Changes with the function's code, its parameters, the numbers that it can see, and the modules beside it."""
+    plain = inspect.unwrap(getattr(function, "func", function))
+    code = getattr(plain, "__code__", None) or type(plain).__call__.__code__
+    scope = (
+        {**inspect.getclosurevars(plain).nonlocals, **plain.__globals__} if inspect.isfunction(plain) else vars(plain)
+    )
+    scope = {**scope, **getattr(function, "keywords", {})}
+    numbers = {name: x for name, x in scope.items() if isinstance(x, Real | str) and not name.startswith("__")}
+    files = [
+        Path(code.co_filename),
+        *(Path(vars(x).get("__file__") or "") for x in scope.values() if inspect.ismodule(x)),
+    ]
+    texts = [
+        file.read_bytes() for file in files if file.parent.resolve() == files[0].parent.resolve() and file.is_file()
+    ]
+    return hashlib.sha256(repr([code.co_name, numbers, texts or code.co_code]).encode()).hexdigest()
 
 
 def odds_of(answer: object, encode: Callable[[Any], int]) -> dict[int, float]:

@@ -58,7 +58,7 @@ def real(low: float, high: float) -> Kind:
     return Kind(f"a number from {low:g} to {high:g}", lambda value: float(_number(value, low, high)))
 
 
-def exact_decimal(low: int, high: int) -> Kind:
+def exact_decimal(low: float, high: int) -> Kind:
     def convert(value: object) -> Decimal:
         number = _number(value, low, high)
         if number != round(number, DECIMAL_PLACES):

@@ -12,8 +12,8 @@ from ...inputs.specs import StrategySpec
 from ...report import Row
 from ...runs.run import Run
 from ...runs.work import Command, Work, new_report
-from ..rules.betting import LOOK, MOVES, SIZED_MOVES
 from ..rules.isomorphism import hand_classes
+from ..rules.lane_betting import LOOK, MOVES, SIZED_MOVES
 from ..rules.scoring import ranking_of
 from ..rules.settings import Rules, RulesSource
 from ..solver.cfr import evaluate

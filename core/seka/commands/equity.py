@@ -17,9 +17,9 @@ from ...report import PROVENANCE, Row
 from ...runs.jobs import refuse_both, run_length
 from ...runs.run import Run
 from ...runs.work import Command, RunOptions, Work, checked, new_report
-from ..rules.betting import House, rake
 from ..rules.deck import mask_of
 from ..rules.isomorphism import hand_classes
+from ..rules.lane_betting import House, rake
 from ..rules.scoring import Ranking, ranking_of
 from ..rules.settings import HAND_SIZE, Rules, RulesSource
 from ..showdown.matchup import METHOD, Matchup, NoDeal

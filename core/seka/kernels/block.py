@@ -7,7 +7,7 @@ import numpy as np
 from ...engine.arrays import Array
 from ...engine.lanes import block_type
 from ...engine.policy import Policies
-from ..rules.betting import House, Part
+from ..rules.lane_betting import House, Part
 from ..rules.settings import HAND_SIZE, MOST_PLAYERS
 
 NOBODY = 255

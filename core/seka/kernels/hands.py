@@ -6,7 +6,7 @@ from ...engine.arrays import Array
 from ...engine.dealing import address, deal, draw, happens, make_keys
 from ...engine.jit import helper, i32, i64, kernel, u8, u16
 from ...engine.lanes import LANES, Block, copy, fill, look_up, pick
-from ..rules import betting
+from ..rules import lane_betting as betting
 from ..rules.settings import HAND_SIZE, LARGEST_REPLAYED_POT
 from ..showdown.lanes import find_winners
 from .block import CAPPED, FOLDED, MOVES_MADE, NOBODY, POT, RAKE, SHOWDOWN, SHOWN, TIE, UNCONTESTED, Log, Outcome, Setup

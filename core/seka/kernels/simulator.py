@@ -9,7 +9,7 @@ from ...engine.lanes import LANES
 from ...engine.policy import pack
 from ...game.logs import Record
 from ...game.registry import Seated
-from ..rules.betting import MOVES, House, Part, blind_costs
+from ..rules.lane_betting import MOVES, House, Part, blind_costs
 from ..rules.scoring import ranking_of
 from ..rules.settings import MOST_REPLAYS, Rules
 from ..strategy.tabulated import Play

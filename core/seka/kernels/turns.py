@@ -5,8 +5,8 @@ from ...engine.choosing import choose
 from ...engine.dealing import address, below, draw_all, happens
 from ...engine.jit import helper, i32, i64, u8, u32
 from ...engine.lanes import LANES, Block, copy, fill, pick
-from ..rules import betting
-from ..rules.betting import ANY, BLIND, FOLD, MOVE_BITS, NO_MOVE, OPEN, RAISE
+from ..rules import lane_betting as betting
+from ..rules.lane_betting import ANY, BLIND, FOLD, MOVE_BITS, NO_MOVE, OPEN, RAISE
 from ..strategy import situations
 from ..strategy import tabulated as play
 from ..strategy.tabulated import Map

@@ -17,8 +17,27 @@ MOST_ROUNDS = 10
 LARGEST_BET = 1_000_000
 MOST_REPLAYS = 10
 LARGEST_REPLAYED_POT = 100_000_000  # with this, every pot fits in 32 bits
+SHOWDOWNS = ("open", "called", "pairwise")
+SHARE = "share"
 
 _SCORING = ("lowest", "joker", "joker_in_trips", "trips", "trips_points", "pair_points")
+_SVARA: dict[str, Any] = {
+    "joker": "7c",
+    "joker_in_trips": "eleven",
+    "trips": "never",
+    "trips_points": {"7": 34},
+    "pair_points": {"A": 22, "7": 23},
+    "ties": "replay",
+}
+_SEKA36: dict[str, Any] = {"lowest": "6", "joker": "7c", "trips": "never", "trips_points": {"6": 34}}
+_DOUBLING_BLINDS = {"first_blind": 1, "blind_growth": 2}
+_LOWEST = Kind(
+    "a number from 2 to 9 or T", lambda value: choice(*"23456789t").convert(str(value).replace("10", "t")).upper()
+)
+_PART = exact_decimal(0, 1)
+_BUY_IN = Kind(
+    f"{_PART.accepts} or {SHARE}", lambda value: SHARE if str(value).strip().lower() == SHARE else _PART.convert(value)
+)
 
 
 def _one_card(value: object) -> str:
@@ -35,18 +54,13 @@ class Rules(Settings):
     game: ClassVar[str] = "seka"
     presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {
         "classic": {},
-        "svara": {
-            "joker": "7c",
-            "joker_in_trips": "eleven",
-            "trips": "never",
-            "trips_points": {"7": 34},
-            "pair_points": {"A": 22, "7": 23},
-            "ties": "replay",
-        },
-        "seka36": {"lowest": "6", "joker": "7c", "trips": "never", "trips_points": {"6": 34}},
+        "svara": _SVARA,
+        "seka36": _SEKA36,
+        "bulgarian": _SVARA | _DOUBLING_BLINDS | {"showdown": "called", "buy_in": SHARE},
+        "russian": _SEKA36 | _DOUBLING_BLINDS | {"showdown": "pairwise", "ties": "replay"},
     }
 
-    lowest: str = setting("7", choice(*"234567"), "The lowest rank in the deck.")
+    lowest: str = setting("7", _LOWEST, "The lowest rank in the deck.")
     joker: str | None = setting("6c", or_none(Kind("a card", _one_card)), "The card that is the joker.")
     joker_in_trips: str = setting("rank", choice("rank", "eleven"), "What the joker counts in trips.")
     trips: str = setting("always", choice("always", "tiebreak", "never"), "When trips beat other hands.")
@@ -58,9 +72,12 @@ class Rules(Settings):
     rounds: int = setting(3, whole(1, MOST_ROUNDS), "Rounds of betting in which players may raise.")
     call: str = setting("full", choice("full", "difference"), "Staying in costs the whole bet, or the increase.")
     ties: str = setting("split", choice("split", "replay"), "What happens to a tied pot.")
-    buy_in: Decimal | float = setting(0.5, exact_decimal(0, 1), "The share of the pot paid to join a replay.")
+    buy_in: Decimal | float | str = setting(0.5, _BUY_IN, "The part of the pot paid to join a replay, or 'share'.")
     rake_percent: Decimal | float = setting(0, exact_decimal(0, 100), "The house's part of each pot.")
-    rake_cap: int | None = setting(None, or_none(whole(0, 2 * 10**9)), "The most that the house takes from a pot.")
+    rake_cap: int | None = setting(None, or_none(whole(0, 2 * 10**9)), "The most that the house takes from a hand.")
+    first_blind: Decimal | float = setting(0.5, exact_decimal(0.5, 5), "What the first blind costs, in antes.")
+    blind_growth: Decimal | float = setting(1.5, exact_decimal(1, 4), "Each blind costs this many times the last.")
+    showdown: str = setting("open", choice(*SHOWDOWNS), "How the betting ends and cards are compared.")
 
     def __post_init__(self) -> None:
         super().__post_init__()

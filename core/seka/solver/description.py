@@ -6,8 +6,8 @@ import numpy as np
 
 from ...engine.arrays import Array
 from ...report import Row
-from ..rules.betting import BLIND, LOOK
 from ..rules.isomorphism import hand_classes
+from ..rules.lane_betting import BLIND, LOOK
 from ..rules.scoring import Ranking, ranking_of
 from .cfr import evaluate
 from .strategy_file import Solved

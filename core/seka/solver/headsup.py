@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..rules.betting import (
+from ..rules.lane_betting import (
     BLIND,
     FOLD,
     LOOK,

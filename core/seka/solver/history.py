@@ -4,7 +4,7 @@ import re
 
 from ...errors import InputError, show
 from ...inputs.values import whole
-from ..rules.betting import BLIND, LOOK, MOVES, SIZED_MOVES
+from ..rules.lane_betting import BLIND, LOOK, MOVES, SIZED_MOVES
 from ..rules.settings import LARGEST_BET
 from .headsup import HeadsUp, Move, State
 from .tree import Node

@@ -4,8 +4,8 @@ import numpy as np
 
 from ...engine.arrays import Array
 from ...report import Report
-from ..rules.betting import ANY, BLIND, LOOK, MOVE_BITS
 from ..rules.isomorphism import hand_classes
+from ..rules.lane_betting import ANY, BLIND, LOOK, MOVE_BITS
 from ..rules.scoring import ranking_of
 from ..rules.settings import Rules
 from ..strategy.situations import situation_number

@@ -17,8 +17,8 @@ from ...engine.policy import Policy
 from ...errors import InputError, blaming
 from ...files import FilePath
 from ...report import Progress
-from ..rules.betting import CALL, LOOK, MOVE_BITS, SIZED_MOVES, code
 from ..rules.isomorphism import hand_classes
+from ..rules.lane_betting import CALL, LOOK, MOVE_BITS, SIZED_MOVES, code
 from ..rules.scoring import ranking_of
 from ..rules.settings import Rules
 from ..strategy.tabulated import Map, Play

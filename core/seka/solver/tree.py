@@ -8,8 +8,8 @@ import numpy as np
 
 from ...engine.arrays import Array
 from ...errors import InputError
-from ..rules.betting import LOOK
 from ..rules.isomorphism import hand_classes
+from ..rules.lane_betting import LOOK
 from ..rules.scoring import Ranking, ranking_of
 from ..rules.settings import Rules
 from .cfr import LEAF, Game

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...engine.arrays import Array
 from ...engine.policy import Mix, MixBook
-from ..rules.betting import ANY, FOLD, OPEN, RAISE, SIZED_MOVES, House, Part, code
+from ..rules.lane_betting import ANY, FOLD, OPEN, RAISE, SIZED_MOVES, House, Part, code
 from ..rules.scoring import ranking_of
 from ..rules.settings import Rules
 from .situations import PRICE_BANDS, Stage, shape, stages

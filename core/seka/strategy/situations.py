@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..rules.betting import BET, CALL, OPEN, legal_moves
+from ..rules.lane_betting import BET, CALL, OPEN, legal_moves
 from ..rules.settings import Rules
 
 ROOMS = 4  # no more doublings of the bet, one, two, or three and more

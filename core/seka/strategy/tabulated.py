@@ -9,7 +9,7 @@ import numpy as np
 
 from ...engine.arrays import Array
 from ...engine.policy import Policy
-from ..rules.betting import ANY, CALL, MOVE_BITS, OPEN, RAISE
+from ..rules.lane_betting import ANY, CALL, MOVE_BITS, OPEN, RAISE
 
 
 class Map(NamedTuple):

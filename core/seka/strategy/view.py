@@ -10,7 +10,7 @@ import numpy as np
 from ...engine.policy import MixBook
 from ...errors import show
 from ...game.functions import Caller, Function, IllegalMove, odds_of
-from ..rules.betting import ANY, FOLD, LEAST, MOST, MOVES, SIZED_MOVES, blind_costs, code
+from ..rules.lane_betting import ANY, FOLD, LEAST, MOST, MOVES, SIZED_MOVES, blind_costs, code
 from ..rules.scoring import Holding, ranking_of
 from ..rules.settings import Rules
 from .situations import PRICE_BANDS, Stage, shape, stages

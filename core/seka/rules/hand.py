@@ -1,0 +1,101 @@
+"""What there is to know of a hand in play, and the house rules in the form that the transitions read.
+
+betting.py and pots.py change a `Hand` in place. They run as they are in Python, and compiled on a NumPy record
+with the same fields. Seats count from 0, and a set of seats is a mask of their bits.
+"""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+from typing import NamedTuple
+
+from .settings import SHARE, SHOWDOWNS, Rules
+
+NOBODY = -1
+ENDLESS = 2**60  # the chips of a player where there are no stacks
+BY_OPEN, BY_CALL, PAIRWISE = range(len(SHOWDOWNS))
+
+
+@dataclass(slots=True)
+class Hand:
+    chips: list[int]  # this and the other lists are by seat
+    paid: list[int]  # in the whole hand
+    won: list[int]
+    wagered: list[int]  # in this deal: the ante and the betting
+    stake: list[int]  # what counts towards the bet; always 0 where a call costs it all
+    strength: list[int]  # of the cards; the higher wins
+    players: int = 0
+    seat: int = NOBODY  # whose turn it is
+    round: int = 1
+    replay: int = 0  # 0 in the first deal
+    pot: int = 0
+    bet: int = 0
+    blind: int = 0  # what a blind costs now, or 0 if there can be none
+    closer: int = NOBODY  # the betting ends when the turn comes back to this seat
+    dealt_in: int = 0
+    live: int = 0  # the seats still in
+    funded: int = 0  # those of them that have chips
+    unanswered: int = 0  # the seats that have not moved since the last blind, bet, raise or open
+    winners: int = 0  # of the lowest pot, once a deal is settled
+    invited: int = 0  # the seats still to say whether they join a replay
+    buy_in: int = 0
+    last_payer: int = NOBODY
+    last_payment: int = 0
+    rake: int = 0
+
+    @classmethod
+    def with_chips(cls, chips: list[int]) -> "Hand":
+        players = len(chips)
+        return cls(chips, [0] * players, [0] * players, [0] * players, [0] * players, [0] * players, players)
+
+    def copy(self) -> "Hand":
+        return Hand(
+            self.chips[:], self.paid[:], self.won[:], self.wagered[:], self.stake[:], self.strength, self.players,
+            self.seat, self.round, self.replay, self.pot, self.bet, self.blind, self.closer, self.dealt_in, self.live,
+            self.funded, self.unanswered, self.winners, self.invited, self.buy_in, self.last_payer,
+            self.last_payment, self.rake,
+        )  # fmt: skip
+
+
+class Part(NamedTuple):
+    """An exact share."""
+
+    numerator: int
+    denominator: int
+
+    @classmethod
+    def of(cls, decimal: object, whole: int = 1) -> "Part":
+        return cls(*(Fraction(str(decimal)) / whole).as_integer_ratio())
+
+
+class Stakes(NamedTuple):
+    ante: int
+    max_bet: int
+    rounds: int
+    pays_difference: bool
+    showdown: int
+    first_blind: Part  # of the ante; 0 where there are no blinds
+    blind_growth: Part
+    replays_ties: bool
+    buy_in: Part
+    buy_in_is_shared: bool  # it is divided by the players who tied
+    rake: Part
+    rake_cap: int
+
+
+@lru_cache(maxsize=256)
+def stakes_of(rules: Rules) -> Stakes:
+    return Stakes(
+        rules.ante,
+        rules.largest_bet,
+        rules.rounds,
+        rules.call == "difference",
+        SHOWDOWNS.index(rules.showdown),
+        Part.of(rules.first_blind if rules.blinds else 0),
+        Part.of(rules.blind_growth),
+        rules.ties == "replay",
+        Part.of(1 if rules.buy_in == SHARE else rules.buy_in),
+        rules.buy_in == SHARE,
+        Part.of(rules.rake_percent, 100),
+        ENDLESS if rules.rake_cap is None else rules.rake_cap,
+    )
