@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from ..lazy import exports
 from .rules.settings import Rules
 
-__all__ = ["Rules", "View", "advise", "compare", "deal", "odds", "score", "simulate", "solve", "strategies"]
+__all__ = ["Rules", "State", "View", "advise", "compare", "deal", "odds", "score", "simulate", "solve", "strategies"]
 
 if TYPE_CHECKING:
     from .commands.advise import advise
@@ -14,13 +14,15 @@ if TYPE_CHECKING:
     from .commands.score import odds, score
     from .commands.simulate import simulate
     from .commands.solve import solve
+    from .rules.state import State
+    from .rules.view import View
     from .strategy.registry import strategies
-    from .strategy.view import View
 else:
     __getattr__ = exports(
         __name__,
         {
-            "View": "strategy.view",
+            "State": "rules.state",
+            "View": "rules.view",
             "advise": "commands.advise",
             "compare": "commands.compare",
             "deal": "commands.deal",

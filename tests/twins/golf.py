@@ -57,7 +57,11 @@ def replay(record, rules):
     # The log does not give the stock's order, so it is only a bag that each drawn card must come from.
     stock = cards_without([card for hand in hands for card in hand] + pile, rules, players)
     face_down = [[1, 2, 3, 4] for _ in hands]
+    forgot = record.get("forgot", [[]] * players)
     turns, reshuffles = [], 0
+
+    def face_up(index):
+        return [hands[index][slot - 1] for slot in (1, 2, 3, 4) if slot not in face_down[index]]
 
     for number, move in enumerate(record["moves"]):
         seat = number % players + 1
@@ -68,12 +72,14 @@ def replay(record, rules):
         assert set(move) == {"seat", "move", "slot"} | ({"drawn"} if draws else set()), f"wrong keys: {move}"
         assert move["seat"] == seat, f"out of turn: {move}"
         assert move["slot"] in down, f"not a face-down slot: {move}"
+        remembered = [slot for slot in range(1, peek + 1) if slot not in forgot[seat - 1]]
         turns.append(
             SimpleNamespace(
                 seat=seat,
-                up=[hand[slot - 1] for slot in (1, 2, 3, 4) if slot not in down],
-                known={slot: hand[slot - 1] for slot in down if slot <= peek},
-                unknown=[slot for slot in down if slot > peek],
+                up=face_up(seat - 1),
+                known={slot: hand[slot - 1] for slot in down if slot in remembered},
+                unknown=[slot for slot in down if slot not in remembered],
+                opponents=[sorted(face_up(other % players)) for other in range(seat, seat + players - 1)],
                 top=pile[-1],
                 move=move,
             )

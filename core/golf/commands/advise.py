@@ -13,8 +13,8 @@ from ...runs.work import Command, Direct, Work, new_report
 from ..rules.positions import UNSEEN, number
 from ..rules.scoring import check_deck_holds, ranks_of, read_cards, score_table
 from ..rules.settings import PLAYERS, RANKS, SLOTS, Rules, RulesSource
+from ..rules.view import UNKNOWN_CARD
 from ..strategy.induction import TIE, induct, lookahead
-from ..strategy.view import UNKNOWN_CARD
 
 COLUMNS = ("move", "target", "value", "value_se", "method")
 LOOKAHEAD_NOTE = (

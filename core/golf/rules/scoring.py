@@ -1,8 +1,9 @@
 """What four cards score. Ranks are numbered from 0 (ace) to 12 (king)."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from .positions import multisets
 from .settings import RANKS, SLOTS, Rules
 
 KINDS = {(1, 1, 1, 1): "no-pair", (1, 1, 2): "pair", (2, 2): "two-pair", (1, 3): "triple", (4,): "four"}
+
+_RANK_SET = frozenset(RANKS)
 
 
 def rank_values(rules: Rules) -> Array:
@@ -36,6 +39,14 @@ def score_table(rules: Rules) -> Array:
     return scores(multisets(SLOTS), rules).astype(np.int32)
 
 
+@lru_cache(maxsize=64)
+def scorer(rules: Rules) -> Callable[[str], int]:
+    """A function that scores four ranks, written as in `66KA`."""
+    hands = ("".join(sorted(RANKS[rank] for rank in hand)) for hand in multisets(SLOTS).tolist())
+    table: dict[str, int] = dict(zip(hands, score_table(rules).tolist()))
+    return lambda hand: table["".join(sorted(hand))]
+
+
 def kind(hand: Sequence[int]) -> str:
     return KINDS[tuple(sorted(Counter(hand).values()))]
 
@@ -51,6 +62,18 @@ def read_cards(cards: Cards) -> list[str]:
 def check_deck_holds(cards: Sequence[str], copies: int) -> None:
     refuse_repeats((card for card in cards if len(card) == 2), copies // 4)
     refuse_repeats((card[0] for card in cards), copies)
+
+
+def read_ranks(groups: Sequence[Any], copies: int) -> list[str]:
+    """Each group as a letter for each card. No card with a suit may appear more often than the decks hold it."""
+    try:
+        if all(map(_RANK_SET.issuperset, groups)):  # the quick way, for ranks as the log writes them
+            return list(map("".join, groups))
+    except TypeError:
+        pass
+    cards = [read_cards(group) for group in groups]
+    check_deck_holds([card for group in cards for card in group], copies)
+    return ["".join(card[0] for card in group) for group in cards]
 
 
 def ranks_of(cards: Sequence[str]) -> list[int]:

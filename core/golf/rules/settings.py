@@ -1,10 +1,10 @@
 """Golf's settings, limits and moves."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
-from ...errors import InputError
+from ...errors import InputError, show
 from ...files import FilePath
 from ...inputs.settings import Settings, rank_table, setting
 from ...inputs.values import CHANCE, choice, or_none, whole
@@ -15,6 +15,9 @@ MOST_PLAYERS = 28
 MOST_DECKS = 8
 LONGEST_MATCH = 1000
 PLAYERS = whole(2, MOST_PLAYERS)
+
+NUMBERS_IN_A_MATCH = 1024  # hand h of match m, both from 0, is dealt as hand number 1024 m + h
+FORGETTING, CHOOSING, RESHUFFLING = 1, 2, 3  # purposes of random draws
 
 # DRAW is half a move: it ends as KEEP or REJECT. A move's code is `move << 2 | place`, where `place`
 # counts along the player's face-down cards in the order of positions.py.
@@ -57,3 +60,19 @@ class Rules(Settings):
 
 
 RulesSource = Rules | FilePath | None
+Totals = str | Sequence[int]
+
+_TOTAL = whole(-100_000, 100_000)  # more than the longest match can add up to
+
+
+def read_totals(totals: Totals | None, players: int, rules: Rules) -> tuple[int, ...] | None:
+    """The totals of a match that is still going on."""
+    if totals is None:
+        return None
+    given = totals.replace(",", " ").split() if isinstance(totals, str) else totals
+    if not isinstance(given, list | tuple) or len(given) != players:
+        raise InputError(f"totals must be one number for each of the {players} players, not {show(totals)}")
+    numbers = tuple(_TOTAL.read("a total", each) for each in given)
+    if not rules.holes and max(numbers) >= rules.target:
+        raise InputError(f"a total of {max(numbers)} has already ended a match to {rules.target}; raise --target")
+    return numbers

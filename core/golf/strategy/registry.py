@@ -10,7 +10,7 @@ from ...inputs.values import BOOLEAN, CHANCE, or_none, real, whole
 from ...runs.work import Command, Work
 from ..rules.positions import join_turns
 from ..rules.settings import Rules
-from . import chart, induction, view
+from . import chart, induction, tabulated
 from . import expert as model
 from . import heuristics as simple
 
@@ -49,7 +49,7 @@ _BUILTINS = {
     ),
 }
 
-REGISTRY: Registry[Rules, Play] = Registry("lookahead", _BUILTINS, view.tabulate)
+REGISTRY: Registry[Rules, Play] = Registry("lookahead", _BUILTINS, tabulated.tabulate)
 
 
 def checked_table(specs: Sequence[StrategySpec], rules: Rules, players: int) -> Table:

@@ -1,8 +1,8 @@
-"""What a user's Golf strategy is shown, and how its answers become a table."""
+"""How a user's Golf strategy becomes a table."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -11,36 +11,9 @@ from ...errors import show
 from ...game.functions import Caller, Function, IllegalMove, odds_of
 from ..rules.positions import DRAWN, FIRST_POSITION, TOP, UNSEEN, turn_layout
 from ..rules.settings import DRAW, FLIP, KEEP, MOVES, RANKS, REJECT, SLOTS, TAKE, Rules
-
-UNKNOWN_CARD = "unknown"
+from ..rules.view import View
 
 _LEGAL = {TOP: (TAKE, FLIP), DRAWN: (KEEP, REJECT)}
-
-
-class View(NamedTuple):
-    """A player's own cards and the card on offer. Ranks are `A`, `2`-`9`, `T`, `J`, `Q` and `K`."""
-
-    up: tuple[str, ...]  # face up
-    known: tuple[str, ...]  # face down and remembered
-    unknown: int  # how many are face down and not known
-    card: str  # on offer
-    drawn: bool  # True if `card` was drawn; False if it is on the pile
-    values: Mapping[str, int]  # what each rank scores
-    players: int
-    rules: Rules
-
-    @property
-    def turn(self) -> int:
-        """From 1 to 4."""
-        return len(self.up) + 1
-
-    @property
-    def targets(self) -> tuple[str, ...]:
-        """What a move may name: each remembered rank, and `unknown` if there is such a card."""
-        return self.known + (UNKNOWN_CARD,) * (self.unknown > 0)
-
-    def __str__(self) -> str:
-        return ", ".join(f"{name}={value!r}" for name, value in zip(self._fields[:5], self))
 
 
 def tabulate(function: Function, rules: Rules, players: int) -> Policy:

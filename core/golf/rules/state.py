@@ -1,0 +1,282 @@
+"""A hand of Golf, from the deal to the scores. These are the rules; the kernels are tested against them."""
+
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
+
+from ...engine.chance import Dice
+from ...errors import InputError, show
+from ...inputs.cards import Cards, refuse_repeats
+from ...inputs.values import COUNT, SEED, Count, whole
+from .scoring import read_ranks, scorer
+from .settings import (
+    FORGETTING,
+    LONGEST_MATCH,
+    MOST_PLAYERS,
+    NUMBERS_IN_A_MATCH,
+    PLAYERS,
+    RANKS,
+    RESHUFFLING,
+    SLOTS,
+    Rules,
+    RulesSource,
+    Totals,
+    read_totals,
+)
+from .view import Table, TableView, Turn, View
+
+Move = str | tuple[str, int]  # "draw", or a word and a slot
+
+_ALL_SLOTS = tuple(range(1, SLOTS + 1))
+_make = tuple.__new__  # twice as quick as calling a named tuple's class
+
+
+class Start(NamedTuple):
+    """What is settled before the first turn."""
+
+    rules: Rules
+    dealt: tuple[str, ...]  # by seat, a letter for each slot
+    top: str
+    forgot: tuple[tuple[int, ...], ...]  # by seat, the slots seen and forgotten
+    totals: tuple[int, ...] | None  # by seat, in a match
+    seed: int = 0
+    hand: int | None = None  # None if the cards were given
+    match: int | None = None
+    aside: str = ""  # a stock card for each turn, where the stock cannot run out
+
+    @property
+    def dice(self) -> Dice:
+        return Dice(self.seed, ((self.match or 1) - 1) * NUMBERS_IN_A_MATCH + (self.hand or 1) - 1)
+
+
+class State(NamedTuple):
+    """A position. Make one with `deal` or `of`; `after` gives the next. Seats and slots count from 1."""
+
+    start: Start
+    cards: tuple[str, ...]  # by seat, a letter for each slot
+    stock: str
+    pile: str  # its top card is the last
+    turns: tuple[Turn, ...] = ()
+    drawn: str | None = None  # the card that the player has drawn, and must keep or reject
+
+    @classmethod
+    def deal(
+        cls,
+        seed: int | str,
+        hand: Count = 1,
+        *,
+        players: int | str = 2,
+        rules: RulesSource = None,
+        match: Count | None = None,
+        totals: Totals | None = None,
+    ) -> "State":
+        """That hand of the `simulate` with this seed, or of one of its matches. `totals` are by seat."""
+        rules, size = Rules.load(rules), PLAYERS.read("players", players)
+        rules.check_table(size)
+        number = (COUNT if match is None else whole(1, LONGEST_MATCH)).read("hand", hand)
+        start = Start(rules, (), "", (), read_totals(totals, size, rules), SEED.read("seed", seed), number)
+        start = start._replace(match=None if match is None else COUNT.read("match", match))
+        dice, deck, held = start.dice, len(RANKS) * rules.copies(size), SLOTS * size
+        shuffled = "".join([RANKS[card % len(RANKS)] for card in dice.deal(deck, deck)])
+        stock = shuffled[held + 1 :]
+        start = start._replace(
+            dealt=tuple(shuffled[first : first + SLOTS] for first in range(0, held, SLOTS)),
+            top=shuffled[held],
+            forgot=tuple(
+                tuple(slot + 1 for slot in range(rules.peek) if dice.happens(rules.forget, 0, FORGETTING, first + slot))
+                for first in range(0, held, SLOTS)
+            ),
+            aside=stock[:held] if len(stock) >= held else "",
+        )
+        return cls(start, start.dealt, stock, start.top)
+
+    @classmethod
+    def of(
+        cls,
+        cards: Sequence[Cards],
+        top: Cards,
+        *,
+        forgot: Sequence[Collection[int]] | None = None,
+        totals: Totals | None = None,
+        seed: int | str = 0,
+        rules: RulesSource = None,
+    ) -> "State":
+        """Each seat's four cards and the first discard. `seed` picks any drawn card that a move does not name."""
+        rules = Rules.load(rules)
+        if not isinstance(cards, list | tuple) or not 2 <= len(cards) <= MOST_PLAYERS:
+            raise InputError(f"give a list of 2 to {MOST_PLAYERS} hands, not {show(cards)}")
+        rules.check_table(len(cards))
+        copies = rules.copies(len(cards))
+        *dealt, first = read_ranks([*cards, top], copies)
+        for seat, hand in enumerate(dealt, 1):
+            if len(hand) != SLOTS:
+                raise InputError(f"seat {seat} is dealt {len(hand)} cards, not {SLOTS}")
+        if len(first) != 1:
+            raise InputError(f"one card starts the pile, not {len(first)}")
+        stock, out = RANKS * copies, "".join(dealt) + first
+        for card in out:
+            stock = stock.replace(card, "", 1)
+        if len(stock) + len(out) != len(RANKS) * copies:
+            refuse_repeats(out, copies)
+        forgotten, scores = _read_forgot(forgot, len(dealt), rules), read_totals(totals, len(dealt), rules)
+        start = Start(rules, tuple(dealt), first, forgotten, scores, seed and SEED.read("seed", seed))  # type: ignore[arg-type]
+        return cls(start, start.dealt, stock, first)
+
+    @property
+    def rules(self) -> Rules:
+        return self.start.rules
+
+    @property
+    def players(self) -> int:
+        return len(self.cards)
+
+    @property
+    def is_over(self) -> bool:
+        return len(self.turns) == SLOTS * len(self.cards)
+
+    @property
+    def seat(self) -> int | None:
+        """Whose turn it is."""
+        return None if self.is_over else len(self.turns) % len(self.cards) + 1
+
+    def face_down(self, seat: int) -> list[int]:
+        slots = list(_ALL_SLOTS)
+        for turn in self.turns[seat - 1 :: len(self.cards)]:
+            slots.remove(turn.slot)
+        return slots
+
+    def remembered(self, seat: int) -> list[int]:
+        """The face-down slots whose cards that seat knows."""
+        return [s for s in self.face_down(seat) if s <= self.rules.peek and s not in self.start.forgot[seat - 1]]
+
+    @property
+    def legal(self) -> tuple[Move, ...]:
+        if (seat := self.seat) is None:
+            return ()
+        words = ("keep", "reject") if self.drawn else ("take", "flip")
+        moves = tuple((word, slot) for word in words for slot in self.face_down(seat))
+        return moves if self.drawn else ("draw", *moves)
+
+    def after(self, move: Move | tuple[str, str] | dict[str, Any]) -> "State":
+        """The state after one of `legal`, after `("draw", card)`, or after a whole turn as the log writes it."""
+        if len(self.turns) == SLOTS * len(self.cards):
+            raise InputError(f"{show(move)} is not a legal move; the hand is over")
+        if isinstance(move, dict):
+            return self._after_logged(move)
+        word, detail = move if isinstance(move, tuple | list) and len(move) == 2 else (move, None)
+        if word == "draw" and not self.drawn:
+            card, stock, pile = self._draw(detail)
+            return State(self.start, self.cards, stock, pile, self.turns, card)
+        return self._finish(word, detail, self.drawn, self.stock, self.pile)
+
+    def _after_logged(self, move: dict[str, Any]) -> "State":
+        seat = len(self.turns) % len(self.cards) + 1
+        if move.get("seat", seat) != seat:
+            raise InputError(f"seat {show(move['seat'])} moves out of turn; it is seat {seat}'s")
+        word, slot, named = move.get("move"), move.get("slot"), move.get("drawn")
+        if self.drawn or word not in ("keep", "reject"):
+            if named is not None and named != self.drawn:
+                raise InputError(f"seat {seat} cannot draw {show(named)} and then {show(word)}")
+            return self._finish(word, slot, self.drawn, self.stock, self.pile)
+        if named is None and self.start.hand is None:
+            raise InputError(f"seat {seat}'s {word} does not say which card was drawn")
+        card, stock, pile = self._draw(named)
+        return self._finish(word, slot, card, stock, pile)
+
+    def _draw(self, named: Any) -> tuple[str, str, str]:
+        """The card, and the stock and pile that are left."""
+        stock, pile, start = self.stock, self.pile, self.start
+        if not stock:  # the pile, all but its top card, is shuffled into a new stock
+            stock, pile = pile[-2::-1], pile[-1]
+        if named is not None:
+            named = named if type(named) is str and named in RANKS else read_ranks([named], 4)[0]
+            if len(named) != 1 or named not in stock:
+                raise InputError(f"{show(named)} cannot be drawn: the stock holds no such card")
+            if start.hand is None:
+                return named, stock.replace(named, "", 1), pile
+        if start.aside:
+            place = stock.index(start.aside[len(self.turns)])
+        else:
+            place = start.dice.below(len(stock), 0, RESHUFFLING, len(self.turns))
+        if named not in (None, stock[place]):
+            raise InputError(f"{show(named)} cannot be drawn: this deal's next card is another")
+        return stock[place], (stock[:place] + stock[-1] + stock[place + 1 :])[:-1], pile
+
+    def _finish(self, word: Any, slot: Any, drawn: str | None, stock: str, pile: str) -> "State":
+        """End the turn: one more of the player's slots is face up."""
+        start, cards, _, _, turns, _ = self
+        before, top = len(turns) % len(cards), pile[-1]  # the seats before this one
+        fits = word in (("keep", "reject") if drawn else ("take", "flip"))
+        if not fits or type(slot) is not int or slot not in self.face_down(before + 1):
+            raise self._illegal(word if slot is None else (word, slot), drawn)
+        hand = cards[before]
+        shown = old = hand[slot - 1]
+        if word == "take":
+            shown, pile = top, pile[:-1] + old
+        elif drawn:
+            shown, pile = (drawn, pile + old) if word == "keep" else (old, pile + drawn)
+        if shown != old:
+            cards = (*cards[:before], hand[: slot - 1] + shown + hand[slot:], *cards[before + 1 :])
+        turn = _make(Turn, (before + 1, word, slot, drawn, top, shown))
+        return _make(State, (start, cards, stock, pile, (*turns, turn), None))
+
+    def _illegal(self, move: object, drawn: str | None) -> InputError:
+        legal = ", ".join(map(repr, self._replace(drawn=drawn).legal))
+        return InputError(f"{show(move)} is not a legal move for seat {self.seat}; the legal ones are {legal}")
+
+    @property
+    def history(self) -> tuple[dict[str, Any], ...]:
+        """The finished turns, as the log writes them."""
+        return tuple(turn.logged for turn in self.turns)
+
+    def view(self, seat: int | None = None) -> View:
+        """What that seat can see; by default, the seat whose turn it is."""
+        if seat is None and self.is_over:
+            raise InputError("the hand is over, so name the seat whose view you want")
+        seat = self.seat if seat is None else whole(1, self.players).read("seat", seat)
+        assert seat is not None
+        hand, down, remembered = self.cards[seat - 1], self.face_down(seat), self.remembered(seat)
+        up = tuple(sorted((hand[slot - 1] for slot in _ALL_SLOTS if slot not in down), key=RANKS.index))
+        known = tuple(sorted((hand[slot - 1] for slot in remembered), key=RANKS.index))
+        drawn, top, rules = self.drawn if seat == self.seat else None, self.pile[-1], self.rules
+        own = (up, known, len(down) - len(known), drawn or top, bool(drawn), rules.values, self.players, rules)
+        return TableView.of(own, Table(seat, self.turns, top, bool(self.drawn), self.start.totals))
+
+    @property
+    def result(self) -> tuple[int, ...]:
+        """Each seat's score."""
+        if not self.is_over:
+            raise InputError(f"the hand is not over: seat {self.seat} is to move")
+        return tuple(map(scorer(self.rules), self.cards))
+
+    @property
+    def record(self) -> dict[str, Any]:
+        """The hand so far, as the log writes it."""
+        start = self.start
+        record = {
+            "hand": start.hand,
+            "match": start.match,
+            "dealt": [list(hand) for hand in start.dealt],
+            "top": start.top,
+            "moves": list(self.history),
+            "scores": list(self.result) if self.is_over else None,
+            "forgot": [list(slots) for slots in start.forgot] if start.rules.forget else None,
+        }
+        return {key: value for key, value in record.items() if value is not None}
+
+    def __repr__(self) -> str:
+        now = f"scores {self.result}" if self.is_over else f"seat {self.seat} to move"
+        drawn = f", drawn {self.drawn}" if self.drawn else ""
+        return f"<golf.State: {' '.join(self.cards)}, top {self.pile[-1]}{drawn}, {len(self.turns)} turns, {now}>"
+
+
+def _read_forgot(forgot: Any, players: int, rules: Rules) -> tuple[tuple[int, ...], ...]:
+    if forgot is None:
+        return ((),) * players
+    seen = range(1, rules.peek + 1 if rules.forget else 1)
+    try:
+        if len(forgot) == players and all(slot in seen for slots in forgot for slot in slots):
+            return tuple(tuple(slot for slot in seen if slot in slots) for slots in forgot)
+    except TypeError:
+        pass
+    slots = f"from 1 to {rules.peek}" if seen else "and these rules let nobody forget one"
+    raise InputError(f"forgot must list each seat's forgotten slots, {slots}, not {show(forgot)}")

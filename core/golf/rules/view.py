@@ -1,0 +1,115 @@
+"""What a player can see: their own cards, and the turns that everyone has watched."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from .settings import RANKS, SLOTS, Rules
+
+UNKNOWN_CARD = "unknown"
+
+
+class Turn(NamedTuple):
+    """A finished turn. All of it is public."""
+
+    seat: int
+    move: str
+    slot: int
+    drawn: str | None
+    top: str  # of the pile, before the turn
+    shown: str  # the card left face up
+
+    @property
+    def logged(self) -> dict[str, Any]:
+        if self.drawn is None:
+            return {"seat": self.seat, "move": self.move, "slot": self.slot}
+        return {"seat": self.seat, "move": self.move, "drawn": self.drawn, "slot": self.slot}
+
+
+class View(NamedTuple):
+    """A player's own cards and the card on offer. Ranks are `A`, `2`-`9`, `T`, `J`, `Q` and `K`."""
+
+    up: tuple[str, ...]  # face up
+    known: tuple[str, ...]  # face down and remembered
+    unknown: int  # how many are face down and not known
+    card: str  # on offer
+    drawn: bool  # True if `card` was drawn; False if it is on the pile
+    values: Mapping[str, int]  # what each rank scores
+    players: int
+    rules: Rules
+
+    @property
+    def turn(self) -> int:
+        """From 1 to 4."""
+        return len(self.up) + 1
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        """What a move may name: each remembered rank, and `unknown` if there is such a card."""
+        return self.known + (UNKNOWN_CARD,) * (self.unknown > 0)
+
+    def __str__(self) -> str:
+        return ", ".join(f"{name}={value!r}" for name, value in zip(self._fields[:5], self))
+
+
+class Table(NamedTuple):
+    """The rest of what a seat sees."""
+
+    seat: int
+    turns: tuple[Turn, ...]
+    top: str
+    drawing: bool  # whether somebody holds a drawn card
+    totals: tuple[int, ...] | None  # by seat
+
+
+class TableView(View):
+    """A view during play. As a tuple it is still the player's own cards and the card on offer."""
+
+    _table: Table
+
+    @classmethod
+    def of(cls, own: tuple[Any, ...], table: Table) -> "TableView":
+        view = tuple.__new__(cls, own)
+        view._table = table
+        return view
+
+    @property
+    def seat(self) -> int:
+        return self._table.seat
+
+    @property
+    def history(self) -> tuple[dict[str, Any], ...]:
+        return tuple([turn.logged for turn in self._table.turns])
+
+    @property
+    def opponents(self) -> tuple[tuple[str, ...], ...]:
+        seat, turns, players = self.seat, self._table.turns, self.players
+        return tuple(
+            [
+                tuple(sorted([turn.shown for turn in turns[other % players :: players]], key=RANKS.index))
+                for other in range(seat, seat + players - 1)
+            ]
+        )
+
+    @property
+    def pile(self) -> tuple[str, ...]:
+        """Each draw buries one card, so a reshuffle comes after every stockful of draws."""
+        buried = [turn.top for turn in self._table.turns if turn.drawn]
+        stock = len(RANKS) * self.rules.copies(self.players) - SLOTS * self.players - 1
+        return (*buried[max(len(buried) + self._table.drawing - 1, 0) // stock * stock :], self._table.top)
+
+    @property
+    def totals(self) -> tuple[int, ...] | None:
+        seat, totals = self.seat, self._table.totals
+        return totals and totals[seat - 1 :] + totals[: seat - 1]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, TableView) and (*self, self._table) == (*other, other._table)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash((self[:5], self._table))
+
+    def __str__(self) -> str:
+        return f"{super().__str__()}, seat={self.seat}, opponents={self.opponents}, totals={self.totals}"
