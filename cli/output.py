@@ -24,11 +24,10 @@ _WRITTEN = {"log": "log", "checkpoint": "checkpoint", "save": "saved strategy", 
 
 @dataclass(frozen=True)
 class Destination:
-    format: str
+    format: str | None  # None where the command writes a document of its own, and only notes are left to tell
     path: str | None  # None is stdout
     decimal_comma: bool
     plot: str | None = None
-    streams: bool = False  # the rows come from a file, and may be too many to hold
     written: dict[str, str | None] = field(default_factory=dict)  # every file that the command writes, by role
 
     @classmethod
@@ -46,8 +45,13 @@ class Destination:
         if plot is not None:
             from .render.plots import check_plot
 
-            check_plot(plot, arguments)
-        return cls(format, path, decimal_comma, plot, arguments.get("file") is not None, written)
+            check_plot(plot)
+        return cls(format, path, decimal_comma, plot, written)
+
+    @classmethod
+    def for_notes(cls, document: str) -> "Destination":
+        check_writable(document)
+        return cls(None, None, False, written={"output": document})
 
     def write_stream(self, report: Report, rows: Iterable[Row], before_showing: Callable[[], None]) -> None:
         with self._open(spooled=True) as out:
@@ -79,7 +83,7 @@ class Destination:
             from .render.data import write_csv, write_json
 
             write_csv(report, rows, out, self.decimal_comma) if self.format == "csv" else write_json(report, rows, out)
-        else:
+        elif self.format:
             from .render.tables import Page
 
             on_screen = self.path is None and (sys.stdout.isatty() or "COLUMNS" in os.environ)
@@ -88,7 +92,7 @@ class Destination:
             Page(out, self.format == "markdown", width, plain).write(report, rows, speed)
 
     def _tell_notes(self, report: Report) -> None:
-        if self.format == "csv":
+        if self.format in ("csv", None):
             for note in report.notes:
                 click.echo(note, err=True)
 

@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from .layout import PROVENANCE as PROVENANCE
+from .layout import Column, Layout
+
 Row = dict[str, Any]
 Progress = Callable[[float], None]  # is told the share done
 
-PROVENANCE = ("seed", "rules", "version", "complete")
 Z95 = 1.959963984540054  # standard errors in half a 95% interval
 
 
@@ -26,6 +28,9 @@ class Report:
     notes: list[str] = field(default_factory=list)
     carried: tuple[str, ...] = ()  # the columns that come from the user's own file
 
+    def __post_init__(self) -> None:
+        self.layout = Layout(self.columns)  # for showing it; not a field, as it is no part of the results
+
     def note(self, text: str) -> None:
         if text not in self.notes:
             self.notes.append(text)
@@ -39,8 +44,18 @@ class Interrupted(KeyboardInterrupt):
         self.report = report
 
 
-def with_errors(*names: str) -> tuple[str, ...]:
-    return tuple(column for name in names for column in (name, f"{name}_se"))
+def laid_out(layout: Layout, meta: dict[str, Any]) -> Report:
+    report = Report(layout.names, meta)
+    report.layout = layout
+    return report
+
+
+def with_errors(*figures: str | Column) -> tuple[str | Column, ...]:
+    return tuple(each for one in figures for each in (one, f"{one if isinstance(one, str) else one.name}_se"))
+
+
+def method_of(row: Row) -> str:
+    return row.get("method") or ("exact" if row.get("seed") is None else "sample")
 
 
 def frequency_rows(groups: list[tuple[Row, int]]) -> Iterator[Row]:

@@ -24,7 +24,7 @@ def given(arguments: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in arguments.items() if value is not None}
 
 
-def delivering(prepare: Callable[..., "Work"]) -> Callable[..., None]:
+def delivering(prepare: Callable[..., "Work"], slow_checks: bool = False) -> Callable[..., None]:
     """Turn a function that prepares work into one that also does it and writes the results."""
 
     @wraps(prepare)
@@ -32,12 +32,18 @@ def delivering(prepare: Callable[..., "Work"]) -> Callable[..., None]:
         from ..delivery import deliver
         from ..output import Destination
 
-        destination = Destination.of(arguments, *(arguments.pop(name, None) for name in _OUTPUT_FLAGS))
+        if "format" in arguments:
+            destination = Destination.of(arguments, *(arguments.pop(name, None) for name in _OUTPUT_FLAGS))
+        else:
+            arguments["output"] = "/dev/stdout" if arguments["output"] == "-" else arguments["output"]
+            destination = Destination.for_notes(arguments["output"])
         if arguments.get("log"):
             arguments["decimal_comma"] = destination.decimal_comma
 
         def prepared(progress: Progress) -> "Work":
-            work = prepare(**given(arguments), **({"progress": progress} if "threads" in arguments else {}))
+            work = prepare(
+                **given(arguments), **({"progress": progress} if slow_checks or "threads" in arguments else {})
+            )
             work.inputs = [*work.inputs, *filter(None, [arguments.get("rules")])]
             return work
 
@@ -68,11 +74,18 @@ class Game(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
-    def does(self, *usage: str, has_rules: bool = True) -> Callable[[Callable[..., "Work"]], None]:
-        """Add a command, from a function that takes its flags and the rules, and prepares the work."""
+    def does(
+        self, *usage: str, has_rules: bool = True, slow_checks: bool = False, document: bool = False
+    ) -> Callable[[Callable[..., "Work"]], None]:
+        """Add a command, from a function that takes its flags and the rules, and prepares the work.
+
+        With `slow_checks` it is given `progress`, to use while it prepares. With `document` it is given `output`
+        and writes that file itself, and only its notes are printed.
+        """
 
         def add(prepare: Callable[..., "Work"]) -> None:
-            self._add(delivering(self._with_rules(prepare) if has_rules else prepare), usage, has_rules)
+            run = delivering(self._with_rules(prepare) if has_rules else prepare, slow_checks)
+            self._add(run, usage, has_rules, options.DOCUMENT if document else options.OUTPUT)
 
         return add
 
@@ -85,11 +98,11 @@ class Game(click.Group):
                 format=format, output=output, decimal_comma=decimal_comma, **given(arguments)
             )
 
-        self._add(rules, usage, has_rules=True)
+        self._add(rules, usage, True, options.OUTPUT)
 
-    def _add(self, function: Callable[..., None], usage: tuple[str, ...], has_rules: bool) -> None:
+    def _add(self, function: Callable[..., None], usage: tuple[str, ...], has_rules: bool, output: Decorator) -> None:
         command = click.command(cls=_Command, epilog=examples(*(f"{self.name} {each}" for each in usage)))(function)
-        options.together(*self._rule_flags() if has_rules else (), options.OUTPUT)(command)
+        options.together(*self._rule_flags() if has_rules else (), output)(command)
         command.rule_names = ("rules", *self._settings)
         self.add_command(command)
 

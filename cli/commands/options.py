@@ -72,6 +72,7 @@ OUTPUT = together(
     option("-o", "--output", metavar="FILE", help="Write the results here; - is the screen."),
     flag("--decimal-comma", "CSV with semicolons and decimal commas."),
 )
+DOCUMENT = option("-o", "--output", metavar="FILE", required=True, help="Write it here; - is the screen.")
 SEED = option("--seed", metavar="N", help="Repeat a run.  [default: a fresh one, which is reported]")
 THREADS = option("--threads", metavar="N", help="Threads to use.  [default: all cores]")
 RUN = together(

@@ -96,7 +96,12 @@ def deal(**arguments: Any) -> Work:
     return api.deal.prepare(**arguments)
 
 
-@seka.does("advise unseen", 'advise AhKh7d --history "blind blind raise=32"', "advise 9h8h7d --against threshold")
+@seka.does(
+    "advise unseen",
+    'advise AhKh7d --history "blind blind raise=32"',
+    "advise 9h8h7d --against threshold",
+    slow_checks=True,
+)
 @click.argument("cards", nargs=-1, required=True)
 @listing("--history", metavar="MOVES", help='The moves so far, as in "blind call raise=20".', joint=" ")
 @option("--against", metavar="STRATEGY", help="The opponent.  [default: equilibrium]")

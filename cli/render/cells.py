@@ -4,30 +4,25 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from cardodds.layout import SHARE, Column
 from cardodds.report import Z95, Row
 
-_SHARES = {"probability", "cumulative", "beats", "reached", "break_even", "win", "tie", "lose", "equity"}
-_SHARES |= {"win_share", "fold_rate", "showdown_rate"}
-_SHARE_FIGURES = ("showdown", "tie", "capped")
 _MOST_DECIMALS = 6
 
 
-class Column(NamedTuple):
+class Cells(NamedTuple):
+    """A column as text."""
+
+    column: Column
     title: str
-    cells: list[str]
+    texts: list[str]
     is_number: bool
 
 
-def is_share(name: str, row: Row) -> bool:
-    if name == "value":
-        return row.get("figure") in _SHARE_FIGURES
-    return name in _SHARES or (name == "edge" and "win_share" in row)
-
-
-def plain(value: object) -> str:
+def plain(value: object, grouped: bool = True) -> str:
     if isinstance(value, bool):
         return str(value).lower()
-    if isinstance(value, int):
+    if isinstance(value, int) and grouped:
         return f"{value:,}"
     text = "" if value is None else str(value)
     return text if text.isprintable() else "".join(letter if letter.isprintable() else " " for letter in text)
@@ -41,15 +36,14 @@ def _decimals(figures: list[tuple[float, float]], most_if_exact: int) -> int:
     return min(most_if_exact, max(2, 1 - math.floor(math.log10(smallest))))
 
 
-def column(name: str, rows: Sequence[Row], plus_minus: str, title: str | None = None) -> Column:
-    scales = [100 if is_share(name, row) else 1 for row in rows]
+def cells_of(column: Column, rows: Sequence[Row], plus_minus: str) -> Cells:
+    name, scales = column.name, [100 if column.unit_in(row) == SHARE else 1 for row in rows]
     figures = {
         index: (row[name] * scale, Z95 * scale * (row.get(f"{name}_se") or 0))
         for index, (row, scale) in enumerate(zip(rows, scales))
         if isinstance(row.get(name), float)
     }
-    counted = name == "probability" and "hands" in rows[0]
-    decimals = _decimals(list(figures.values()), 4 if counted or max(scales) == 1 else 2)
+    decimals = _decimals(list(figures.values()), 4 if column.bar or max(scales) == 1 else 2)
     errors = {index: f"{error:,.{decimals}f}" for index, (_, error) in figures.items() if error}
     room = max(map(len, errors.values()), default=0)
     cells = [plain(row.get(name)) for row in rows]
@@ -62,4 +56,4 @@ def column(name: str, rows: Sequence[Row], plus_minus: str, title: str | None = 
             text = f"<{step:.{decimals}f}" if value < 1 else f">{100 - step:.{decimals}f}"
         cells[index] = f"{text}{unit}{interval:{(room and room + len(plus_minus) + 2) or 0}}"
     is_number = any(isinstance(row.get(name), int | float) for row in rows)
-    return Column(name.replace("_", " ") if title is None else title, cells, is_number)
+    return Cells(column, name.replace("_", " "), cells, is_number)

@@ -13,14 +13,25 @@ from ..engine.tally import Tally, mean, merge_all
 from ..errors import InputError
 from ..inputs.specs import StrategySpec, StrategySpecs, as_specs
 from ..inputs.values import Kind
-from ..report import PROVENANCE, Z95, Report, Row
+from ..layout import Column, Layout, amount, who
+from ..report import PROVENANCE, Z95, Report, Row, with_errors
 from ..runs.run import Run
 from .seating import batches
 
 MOST_CANDIDATES = 30
-COLUMNS = ("strategy", "opponent", "deals", "edge", "edge_se", *PROVENANCE)
 
 _GAIN_SPACE = Scratch(np.int64)
+
+
+def comparison_layout(unit: str, *later: str | Column) -> Layout:
+    """`unit` is the edge's."""
+    return Layout(
+        *(who("strategy"), Column("opponent", "who", lead=" v "), "deals"),
+        with_errors(amount("edge", unit, "edge of the first named over the second")),
+        *(PROVENANCE, later),
+        details=[amount("mean_edge", unit)],
+        chart="edge",
+    )
 
 
 class Measure(NamedTuple):

@@ -8,6 +8,7 @@ from typing import Any, Generic, Self, TypeVar
 from ..errors import InputError, blaming, show, unknown
 from ..inputs.settings import Settings
 from ..inputs.specs import Builtin, Spec, StrategySpec, label, parse_spec
+from ..layout import Layout, prose
 from ..report import Progress
 from ..runs.work import Direct, Work, new_report
 from .functions import Function
@@ -104,9 +105,9 @@ class Registry(Generic[R, P]):
                 rows.append(
                     {"strategy": name, "parameter": key, "default": str(each.default), "description": each.about}
                 )
-        return Work(
-            new_report("strategies", ("strategy", "parameter", "default", "description"), rules), Direct(lambda: rows)
-        )
+        footer = "Set parameters as in -s NAME:key=value,key=value."
+        layout = Layout("strategy", "parameter", "default", prose("description"), footer=footer)
+        return Work(new_report("strategies", layout, rules), Direct(lambda: rows))
 
 
 @lru_cache(maxsize=32)

@@ -44,4 +44,4 @@ def scoring_work(
                     raise
             yield row | dict(zip(carried, entry.others))
 
-    return Work(report, produce, inputs=[file])
+    return Work(report, produce, inputs=[file], streams=True)

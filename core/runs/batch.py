@@ -10,7 +10,8 @@ from typing import Unpack
 from .. import stored
 from ..errors import InputError
 from ..files import FilePath
-from ..report import Report, Row
+from ..layout import Column, Layout
+from ..report import Row, laid_out
 from ..version import VERSION
 from .plans import read_plan
 from .run import Run
@@ -29,20 +30,22 @@ def batch(plan: FilePath, *, dry_run: bool = False, **running: Unpack[RunOptions
     read = replace(read, options=read.options | overriding)
     cells = list(read.cells())
     inputs, progress = {plan}, options.get("progress", lambda share: None)
-    identities, columns, rules = [], dict[str, None](), dict[str, None]()
+    identities, layouts, rules = [], dict[object, Layout](), dict[str, None]()
     for number, cell in enumerate(cells, 1):  # prepared again when its turn comes, so that memory stays flat
         progress((number - 1) / len(cells))
         work = read.prepare(number, cell)
         inputs.update(work.inputs)
         rules[work.report.meta["rules"]] = None
         identities.append(stored.digest([work.full_identity, read.shown(cell)]))
-        columns |= dict.fromkeys(work.report.columns)
-    swept = _swept_columns(list(read.shown(cells[0])), columns)
+        layouts.setdefault((work.report.columns, work.report.layout.grid), work.report.layout)
+    swept = _swept_columns(list(read.shown(cells[0])), {name for each in layouts.values() for name in each.names})
     meta = {"command": "batch", "options": {"plan": os.fspath(plan)}, "version": VERSION, "cells": len(cells)}
     meta |= {"runs": work.report.meta["command"], "swept": swept, "plan": read.as_json(), "cell_rules": list(rules)}
     if dry_run:
         rows = [{"cell": number, **dict(zip(swept, read.shown(cell).values()))} for number, cell in enumerate(cells, 1)]
-        return Work(Report(tuple(rows[0]), meta), Direct(lambda: rows), inputs=inputs)
+        return Work(
+            laid_out(Layout("cell", _settings(swept), footer="{rules}"), meta), Direct(lambda: rows), inputs=inputs
+        )
     if "seed" in read.options:
         options["seed"] = work.options.get("seed")
 
@@ -60,13 +63,34 @@ def batch(plan: FilePath, *, dry_run: bool = False, **running: Unpack[RunOptions
         finally:
             run.report.notes += _notes(noted, len(cells))
 
-    header = tuple(dict.fromkeys([*swept, *columns]))
-    return Work(Report(header, meta), produce, options, {"plan": stored.digest(identities)[:12]}, inputs)
+    report = laid_out(_sweep_layout(swept, list(layouts.values())), meta)
+    return Work(report, produce, options, {"plan": stored.digest(identities)[:12]}, inputs)
+
+
+def _settings(swept: list[str]) -> tuple[Column, ...]:
+    return tuple(Column(name, "setting") for name in swept)
+
+
+def _sweep_layout(swept: list[str], layouts: list[Layout]) -> Layout:
+    """The swept settings, then every cell's columns. A cell's details are not kept, so people see its rows."""
+    first, is_uniform = layouts[0], len(layouts) == 1
+    columns = {name: each[name] for each in layouts for name in each.names if name not in swept}
+    grid = first.grid if is_uniform else None
+    if grid:
+        grid = grid._replace(down=(*(name for name in swept if f"{{{name}}}" not in grid.across), *grid.down))
+    return Layout(
+        _settings(swept),
+        *(each._replace(role="plain") if each.role == "noted" else each for each in columns.values()),
+        chart=first.chart if all(each.chart for each in layouts) else None,
+        method=first.method,
+        grid=grid,
+        arrange=first.arrange if is_uniform else None,
+    )
 
 
 def _swept_columns(names: list[str], columns: Collection[str]) -> list[str]:
     """A swept option shares a column of the command's only where the two mean the same."""
-    same = {"players", "seed", "rules", "matches", "deals", "samples"}
+    same = {"players", "seed", "rules", "matches", "deals", "samples", "sessions"}
     if "score" not in columns and "points" not in columns:
         same.add("hands")
     return [f"swept_{name}" if name in columns and name not in same else name for name in names]
@@ -81,7 +105,7 @@ def _cell_rows(work: Work, run: Run) -> Iterator[Row]:
         yield from rows
         return
     rows, made = [], work.rows(replace(run, report=work.report, seed=seed, precision=precision))
-    for row in made if "complete" in work.report.columns else list(made):  # an unfinished row could not say so
+    for row in made if work.can_say_partial else list(made):  # an unfinished row could not say so
         rows.append(row)
         yield row
     if all(row.get("seed") is None for row in rows):

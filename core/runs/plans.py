@@ -24,7 +24,7 @@ MOST_CELLS = 100_000
 COMMANDS = ("simulate", "compare", "equity", "odds", "solve")
 
 _ALIASES = {"strategy": "strategies", "hand": "hands"}
-_NOT_IN_PLANS = ("log", "decimal_comma", "save", "efg", "file", "columns", "running")
+_NOT_IN_PLANS = ("log", "decimal_comma", "save", "efg", "file", "columns", "encoding", "progress", "running")
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 Cell = dict[str, Any]  # a value for each swept name

@@ -1,6 +1,7 @@
 """What a command has to work with while it runs: a seed, threads or a cluster, a checkpoint, progress."""
 
-from collections import Counter, deque
+import time
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack, closing, contextmanager
@@ -38,7 +39,7 @@ class Run:
     on_progress: Progress
     key: str = "run"  # this part's name in the checkpoint
     span: tuple[float, float] = (0.0, 1.0)  # this part's start and length on the progress bar
-    played: Counter[str] = field(default_factory=Counter)  # in this process, by unit
+    played: dict[str, tuple[int, float]] = field(default_factory=dict)  # by unit: how many, and in how many seconds
 
     def part(self, index: int, parts: int) -> Self:
         """The run for one of several jobs."""
@@ -65,7 +66,7 @@ class Run:
                 if shapes != {name: counts.shape for name, counts in standing.tally.items()}:
                     raise ValueError(self.key)
                 job.rows(standing.tally, standing.done)
-        resumed, stopped = standing.done, None
+        resumed, stopped, started = standing.done, None, time.perf_counter()
         with ExitStack() as stack:
             file = stack.enter_context(replacing(log.path)) if log else None
             if log and file:
@@ -73,7 +74,8 @@ class Run:
             standing, stopped = self._run(Task(job, log.narrator if log else None), standing, count, file)
             if stopped and not standing.done:
                 raise stopped
-        self.played[job.unit] += standing.done - resumed
+        so_far, seconds = self.played.get(job.unit, (0, 0.0))
+        self.played[job.unit] = (so_far + standing.done - resumed, seconds + time.perf_counter() - started)
         self.report.meta["seed"] = self.seed
         if self.precision and not stopped and half_width(job, standing) > self.precision:
             self.report.note(f"The ceiling of {count:,} {job.unit} came before a precision of {self.precision:g}.")

@@ -10,7 +10,8 @@ from ..errors import unknown
 from ..files import FilePath
 from ..inputs.settings import Settings
 from ..inputs.values import SEED, Kind, real, whole
-from ..report import Interrupted, Progress, Report, Row
+from ..layout import Column, Layout
+from ..report import Interrupted, Progress, Report, Row, laid_out
 from ..version import VERSION
 
 if TYPE_CHECKING:
@@ -42,10 +43,11 @@ def checked(options: RunOptions) -> dict[str, Any]:
     return {name: kinds[name].read(name, value) if name in kinds else value for name, value in given.items()}
 
 
-def new_report(command: str, columns: Iterable[str], rules: Settings, **options: object) -> Report:
+def new_report(command: str, layout: Layout | tuple[str | Column, ...], rules: Settings, **options: object) -> Report:
     """An empty report. `options` are the arguments that repeat the command."""
     meta = {"command": f"{rules.game} {command}", "options": options, "rules": rules.describe()}
-    return Report(tuple(columns), {**meta, "settings": rules.to_dict(), "version": VERSION})
+    layout = layout if isinstance(layout, Layout) else Layout(layout)
+    return laid_out(layout, {**meta, "settings": rules.to_dict(), "version": VERSION})
 
 
 class Direct:
@@ -71,8 +73,14 @@ class Work:
     options: dict[str, Any] = field(default_factory=dict)
     identity: dict[str, Any] = field(default_factory=dict)
     inputs: Collection[FilePath] = ()  # the files that it reads, which no output may replace
-    played: dict[str, int] = field(default_factory=dict)  # by unit, leaving out what a checkpoint held
+    played: dict[str, tuple[int, float]] = field(default_factory=dict)  # as in Run
     finish: Callable[[], None] = lambda: None  # writes a file of its own last, so that a failure spares the rows
+    streams: bool = False  # the rows may be too many to hold, so they are written as they come
+    exit_code: int = 0  # the program ends with it, after writing the rows
+
+    @property
+    def can_say_partial(self) -> bool:
+        return "complete" in self.report.columns
 
     @property
     def full_identity(self) -> dict[str, Any]:
@@ -106,12 +114,25 @@ class Work:
         self.report.meta["complete"] = True
         self.finish()
 
+    def marked_stream(self) -> Iterator[Row]:
+        """Rows that are written cannot be changed, so after Ctrl-C it is the last one that says so."""
+        rows = self.stream()
+        if self.can_say_partial and (held := next(rows, None)) is not None:
+            for row in rows:
+                yield held
+                held = row
+            yield held | {"complete": self.report.meta["complete"]}
+        else:
+            yield from rows
+            if not self.report.meta["complete"]:
+                raise KeyboardInterrupt  # there is nothing to replace an old file with
+
     def run(self) -> Report:
         with suppress(KeyboardInterrupt):
             for row in self.stream():
                 self.report.rows.append(row)
         if not self.report.meta.setdefault("complete", False):
-            for row in self.report.rows if "complete" in self.report.columns else ():
+            for row in self.report.rows if self.can_say_partial else ():
                 row["complete"] = False
             raise Interrupted(self.report)
         return self.report

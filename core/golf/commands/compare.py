@@ -5,9 +5,10 @@ from functools import partial
 from typing import Unpack
 
 from ...engine.tally import share_unit
-from ...game.compare import COLUMNS, Comparison, Contest, Measure
+from ...game.compare import Comparison, Contest, Measure, comparison_layout
 from ...inputs.specs import StrategySpec, StrategySpecs
 from ...inputs.values import Count
+from ...layout import SHARE, WIN_SHARE
 from ...report import Row, with_errors
 from ...runs.jobs import refuse_both, run_length
 from ...runs.run import Run
@@ -34,10 +35,12 @@ def compare(
     contest = Contest.of(strategies, field, players, PLAYERS)
     refuse_both(deals=deals, matches=matches)
     unit, judge = ("deals", _by_points) if matches is None else ("matches", _by_matches)
-    columns = COLUMNS if matches is None else (*COLUMNS, *with_errors("win_share"))
+    layout = (
+        comparison_layout("points a hand") if matches is None else comparison_layout(SHARE, *with_errors(WIN_SHARE))
+    )
     count = run_length(unit, deals if matches is None else matches, options)
     table = checked_table(contest.entrants, rules, contest.players)
-    report = new_report("compare", columns, rules, **contest.options(table.labels), **{unit: count})
+    report = new_report("compare", layout, rules, **contest.options(table.labels), **{unit: count})
 
     def produce(run: Run) -> Iterator[Row]:
         return judge(Simulator.of(table, run.seed, run.progress), contest, run, count)

@@ -1,11 +1,13 @@
 """`deal`: one hand, told move by move."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from ...game.logs import Record, numbered_records
 from ...game.seating import line_up
 from ...inputs.specs import StrategySpecs
 from ...inputs.values import COUNT, Count, whole
+from ...layout import PLAYER, Layout
 from ...report import PROVENANCE, Row
 from ...runs.run import Run
 from ...runs.work import Command, Work, checked, new_report
@@ -49,17 +51,17 @@ def deal(
     number = None if match is None else COUNT.read("match", match)
     specs = line_up(strategies, players, PLAYERS, REGISTRY.usual)
     table = checked_table(specs, rules, len(specs))
-    report = new_report("deal", COLUMNS, rules, strategies=table.labels, hand=hand, match=number, rotate=rotate)
+    layout = Layout(COLUMNS, details=PLAYER, footer=f"{{rules}} Hand {hand:,}.")
+    report = new_report("deal", layout, rules, strategies=table.labels, hand=hand, match=number, rotate=rotate)
 
-    def play(seed: int) -> Record:
-        seeded = Simulator.of(table, seed)
+    def play(seeded: Simulator) -> Record:
         if number is None:
             return next(numbered_records(int(hand) - 1, 1, table.players, rotate, seeded.records))
         records = list(Matches(seeded).records(number - 1, 1))
         return records[int(whole(1, len(records)).read("hand of that match", hand)) - 1]
 
     def produce(run: Run) -> Iterator[Row]:
-        record = run.call(lambda: play(run.seed))
+        record = run.call(partial(play, Simulator.of(table, run.seed, run.progress)))
         report.meta.update(seed=run.seed, record=record)
         seated = record.get("players", range(1, table.players + 1))
         report.details["Hands"] = [

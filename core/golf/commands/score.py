@@ -11,6 +11,7 @@ from ...files import FilePath
 from ...game.scoring import scoring_work
 from ...inputs.cards import Cards, as_text
 from ...inputs.values import choice
+from ...layout import FREQUENCIES, Column, Layout
 from ...report import Row, frequency_rows
 from ...runs.work import Command, Direct, Work, new_report
 from ..rules.positions import multisets
@@ -61,4 +62,5 @@ def odds(*, by: str = "score", rules: RulesSource = None) -> Work:
         order = sorted(ways) if by == "score" else KINDS.values()
         return frequency_rows([({by: key}, ways[key]) for key in order])
 
-    return Work(new_report("odds", (by, "hands", "probability", "cumulative"), rules, by=by), produce)
+    layout = Layout(Column(by, "outcome"), FREQUENCIES, chart="probability")
+    return Work(new_report("odds", layout, rules, by=by), produce)

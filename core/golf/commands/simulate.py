@@ -12,6 +12,7 @@ from ...game.logs import LogFile, LogFormat, Record, log_file, numbered_records
 from ...game.seating import line_up, player_rows, seatings, tally_players
 from ...inputs.specs import StrategySpecs
 from ...inputs.values import BOOLEAN, Count, choice
+from ...layout import PLAYER, PROBABILITY, WIN_SHARE, Column, Layout, amount
 from ...report import PROVENANCE, Row, with_errors
 from ...runs.jobs import refuse_both, run_length
 from ...runs.run import Run
@@ -22,9 +23,11 @@ from ..rules.settings import PLAYERS, Rules, RulesSource
 from ..strategy.registry import REGISTRY, Table, checked_table
 from .deal import final_cards
 
-COLUMNS = {
-    "player": ("player", "strategy", "hands", *with_errors("mean_score", "win_share"), *PROVENANCE),
-    "score": ("player", "strategy", "score", "hands", *with_errors("probability"), *PROVENANCE),
+_MEANS = with_errors(amount("mean_score", "points a hand"), WIN_SHARE)
+_SCORE = Column("score", "outcome")
+LAYOUTS = {
+    "player": Layout(PLAYER, "hands", _MEANS, PROVENANCE, chart="mean_score"),
+    "score": Layout(PLAYER, _SCORE, "hands", with_errors(PROBABILITY), PROVENANCE, chart="probability"),
 }
 
 
@@ -89,7 +92,7 @@ def simulate(
 ) -> Work:
     """Play hands or matches, and report each player's results. `decimal_comma` gives a CSV log semicolons."""
     rules, options = Rules.load(rules), checked(running)
-    by, rotate = choice(*COLUMNS).read("by", by), BOOLEAN.read("rotate", rotate)
+    by, rotate = choice(*LAYOUTS).read("by", by), BOOLEAN.read("rotate", rotate)
     refuse_both(hands=hands, matches=matches)
     refuse_both(matches=matches, **{"by score": by == "score"})
     count = run_length("hands", hands, options) if matches is None else run_length("matches", matches, options)
@@ -103,7 +106,7 @@ def simulate(
 
 def _hands_work(table: Table, count: int, by: str, rotate: bool, file: LogFile | None, options: dict[str, Any]) -> Work:
     shape = {"by": by, "rotate": rotate}
-    report = new_report("simulate", COLUMNS[by], table.rules, strategies=table.labels, hands=count, **shape)
+    report = new_report("simulate", LAYOUTS[by], table.rules, strategies=table.labels, hands=count, **shape)
     if table.rules != table.rules.for_strategies():
         report.note("target and holes apply only to --matches; these are single hands.")
 
@@ -115,7 +118,7 @@ def _hands_work(table: Table, count: int, by: str, rotate: bool, file: LogFile |
 
 
 def _matches_work(table: Table, count: int, file: LogFile | None, options: dict[str, Any]) -> Work:
-    report = new_report("simulate", match_play.COLUMNS, table.rules, strategies=table.labels, matches=count)
+    report = new_report("simulate", match_play.LAYOUT, table.rules, strategies=table.labels, matches=count)
 
     def produce(run: Run) -> Iterator[Row]:
         job = match_play.Matches(Simulator.of(table, run.seed, run.progress))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Unpack
 
 from ...inputs.values import Count
+from ...layout import Column, Layout
 from ...report import PROVENANCE, Z95, Row, with_errors
 from ...runs.run import Run
 from ...runs.work import Command, RunOptions, Work, new_report
@@ -13,11 +14,12 @@ from ..strategy import chart
 from .compare import compare
 
 _TURNS = range(1, SLOTS + 1)
-COLUMNS = (
+LAYOUT = Layout(
     "give_up",
     *(f"{move}_{turn}" for turn in _TURNS for move in ("take", "keep")),
-    *with_errors("loss"),
-    *PROVENANCE,
+    with_errors(Column("loss", "noted", "points a hand")),
+    PROVENANCE,
+    chart="loss",
 )
 INSTRUCTIONS = (
     "A card costs what it adds to the cards you know: its value, or minus its value if it makes a pair. "
@@ -42,7 +44,7 @@ def solve(
     rules = Rules.load(rules)
     trial = compare.prepare("chart", field="lookahead", players=players, deals=deals, rules=rules, **running)
     asked = {name: trial.report.meta["options"][name] for name in ("players", "deals")}
-    report = new_report("solve", COLUMNS, rules, **asked)
+    report = new_report("solve", LAYOUT, rules, **asked)
 
     def produce(run: Run) -> Iterator[Row]:
         fitted = chart.fit(rules.for_strategies(), asked["players"])

@@ -12,16 +12,16 @@ from ...engine.jit import kernel
 from ...engine.tally import Tally, mean, merge_all, share_values, win_share
 from ...game.logs import Record
 from ...game.seating import batches, player_rows, rotated
+from ...layout import PLAYER, WIN_SHARE, Layout, hidden
 from ...report import PROVENANCE, Report, Row, with_errors
 from ..rules.settings import LONGEST_MATCH
 from .simulator import Simulator
 
 NUMBERS_IN_A_MATCH = 1024
 MATCH_GRAIN = 32
-COLUMNS = (
-    *("player", "strategy", "matches"),
-    *with_errors("win_share", "mean_total", "mean_hands"),
-    *(*PROVENANCE, "unfinished"),
+LAYOUT = Layout(
+    *(PLAYER, "matches", with_errors(WIN_SHARE, "mean_total", "mean_hands"), PROVENANCE, hidden("unfinished")),
+    chart="win_share",
 )
 
 _TOTALS_SPACE = Scratch(np.int32)

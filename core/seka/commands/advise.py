@@ -9,7 +9,8 @@ from ...engine.arrays import Array
 from ...errors import InputError
 from ...inputs.cards import Cards, as_text
 from ...inputs.specs import StrategySpec
-from ...report import Row
+from ...layout import PROBABILITY, Layout
+from ...report import Progress, Row
 from ...runs.run import Run
 from ...runs.work import Command, Work, new_report
 from ..rules.isomorphism import hand_classes
@@ -25,7 +26,7 @@ from ..solver.sizes import USUAL_SIZES, read_sizes
 from ..solver.tree import Node, deal_counts
 from .registry import REGISTRY
 
-COLUMNS = ("move", "target", "value", "value_se", "method")
+LAYOUT = Layout("move", "target", "value", "value_se", "method", details=[PROBABILITY])
 UNSEEN = "unseen"
 SELDOM = 0.001
 _BAND = 0.08  # of the opponent's hands, at the least, on each line of the table
@@ -39,6 +40,7 @@ def advise(
     against: StrategySpec | None = None,
     sizes: str = USUAL_SIZES,
     rules: RulesSource = None,
+    progress: Progress | None = None,
 ) -> Work:
     """Each move's expected chips from here on, if the later moves are the best against that opponent."""
     rules = Rules.load(rules)
@@ -57,11 +59,11 @@ def advise(
             here = Node(headsup.after(here.state, Move(LOOK)), (*here.history, Move(LOOK)), range(0))
     usual = "equilibrium" + (f":sizes={'+'.join(offered)}" if offered != read_sizes(USUAL_SIZES, rules) else "")
     strategy, seat = REGISTRY.resolve(against or usual, rules, 2), here.state.seat
-    opponent = Opponent(strategy.build(lambda share: None), rules, offered)
+    opponent = Opponent(strategy.build(progress or (lambda share: None)), rules, offered)
     meetings = deal_counts(ranking)[mine].sum(axis=0)
     reach = _reach(opponent, strategy.label, points, 1 - seat, meetings)
     options = {"cards": named, "history": here.told, "against": strategy.label, "sizes": ",".join(offered)}
-    report = new_report("advise", COLUMNS, rules, **options)
+    report = new_report("advise", LAYOUT, rules, **options)
     report.note(f"Values are chips from here on for seat {seat + 1}, against {strategy.label}.")
     note_split_ties(report, rules)
     holds = meetings * reach

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Unpack
 
-from ...game.compare import COLUMNS, Comparison, Contest, Measure
+from ...game.compare import Comparison, Contest, Measure, comparison_layout
 from ...inputs.specs import StrategySpec, StrategySpecs
 from ...inputs.values import Count
 from ...report import Row
@@ -12,6 +12,7 @@ from ...runs.run import Run
 from ...runs.work import Command, RunOptions, Work, checked, new_report
 from ..kernels.simulator import Simulator
 from ..rules.settings import Rules, RulesSource
+from .columns import CHIPS_A_HAND
 from .registry import REGISTRY
 
 
@@ -30,7 +31,7 @@ def compare(
     contest = Contest.of(strategies, field, players, rules.table_sizes)
     count = run_length("deals", deals, options)
     table = REGISTRY.table(contest.entrants, rules, contest.players)
-    report = new_report("compare", COLUMNS, rules, **contest.options(table.labels), deals=count)
+    report = new_report("compare", comparison_layout(CHIPS_A_HAND), rules, **contest.options(table.labels), deals=count)
 
     def produce(run: Run) -> Iterator[Row]:
         measure = Measure(Simulator.of(table, run.seed, run.progress).measure, 1, gap_scale=2)

@@ -6,6 +6,7 @@ from ...game.logs import Record, numbered_records
 from ...game.seating import line_up
 from ...inputs.specs import StrategySpecs
 from ...inputs.values import COUNT, Count
+from ...layout import PLAYER, Layout
 from ...report import PROVENANCE, Row
 from ...runs.run import Run
 from ...runs.work import Command, Work, checked, new_report
@@ -31,7 +32,8 @@ def deal(
     rules, number = Rules.load(rules), COUNT.read("hand", hand)
     specs = line_up(strategies, players, rules.table_sizes, REGISTRY.usual)
     table = REGISTRY.table(specs, rules, len(specs))
-    report = new_report("deal", COLUMNS, rules, strategies=table.labels, hand=number, rotate=rotate)
+    layout = Layout(COLUMNS, details=PLAYER, footer=f"{{rules}} Hand {number:,}.")
+    report = new_report("deal", layout, rules, strategies=table.labels, hand=number, rotate=rotate)
 
     def produce(run: Run) -> Iterator[Row]:
         simulator = Simulator.of(table, run.seed, run.progress)

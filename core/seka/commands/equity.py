@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
+from itertools import groupby
 from typing import Any, NamedTuple, Unpack
 
 from ...errors import InputError, blaming
@@ -13,7 +14,8 @@ from ...inputs.cards import Cards
 from ...inputs.handlists import HandList
 from ...inputs.spotting import Reader
 from ...inputs.values import BOOLEAN, Count, choice, whole
-from ...report import PROVENANCE, Row
+from ...layout import TABLE_SIZE, Grid, Layout, hidden, keys, share, who
+from ...report import PROVENANCE, Row, with_errors
 from ...runs.jobs import refuse_both, run_length
 from ...runs.run import Run
 from ...runs.work import Command, RunOptions, Work, checked, new_report
@@ -25,11 +27,8 @@ from ..rules.settings import HAND_SIZE, Rules, RulesSource
 from ..showdown.matchup import METHOD, Matchup, NoDeal
 from ..showdown.methods import SECONDS, Answer, plan, table_sizes
 from ..showdown.ranges import ANYONE, Player, count_cards, read_players
+from .columns import HOLDING
 
-COLUMNS = ("players", "player", "hand", "win", "tie", "lose", "equity", "equity_se", "method", *PROVENANCE)
-CALL_COLUMNS = ("break_even", "call_value", "call_value_se")
-CHART_COLUMNS = ("kind", "points", "hands")
-LATER_COLUMNS = ("win_se", "tie_se", "lose_se", "samples")
 CHIPS = whole(0, 10**12)
 
 _Tables = list[tuple[Matchup, Answer]]
@@ -120,13 +119,13 @@ def equity(
     )
     asked = {"hands": [each.text for each in named], "players": players, "dead": ranking.deck.write(dead_cards)}
     asked |= {"method": method, "all": charts, "by": by}
-    header = (*COLUMNS, *CALL_COLUMNS * bool(question.call), *CHART_COLUMNS * charts, *LATER_COLUMNS)
-    report = new_report("equity", header, rules, **asked, samples=count, fractions=fractions, pot=pot, to_call=to_call)
+    layout = _layout([each.text for each in named], bool(question.call), by if charts else None, file is None)
+    report = new_report("equity", layout, rules, **asked, samples=count, fractions=fractions, pot=pot, to_call=to_call)
     if question.call:
         report.note("Break-even and call value hold only if this call is the last payment of the hand.")
     work = Work(report, lambda _: (), options, {**asked, "players": str(players)})
     if file is not None:
-        work.inputs = [file]
+        work.inputs, work.streams = [file], True
         _answer_file(work, question, HandList(file, Reader(count_cards, HAND_SIZE, several=True), columns))
     elif charts:
         _answer_chart(work, question, named, by)
@@ -134,6 +133,33 @@ def equity(
         tables = question.tables(named)
         work.produce = lambda run: question.rows(tables, run)
     return work
+
+
+def _layout(hands: list[str], has_call: bool, all_by: str | None, has_chart: bool) -> Layout:
+    down = ("hand", "kind", "points", "hands") if all_by == "hand" else ("hand", "hands")
+    return Layout(
+        TABLE_SIZE,
+        (keys if all_by else who)("player", "hand"),
+        (share("win"), share("tie"), share("lose")),
+        with_errors(share("equity")),
+        ("method", *PROVENANCE),
+        (share("break_even"), *with_errors("call_value")) if has_call else (),
+        (*HOLDING, "hands") if all_by else (),
+        hidden("win_se", "tie_se", "lose_se", "samples"),
+        chart="equity" if has_chart else None,
+        subject=f"{'against' if all_by else 'of'} {' v '.join(hands)}" if hands else "",
+        grid=Grid(down, "{players} players", "equity") if all_by else None,
+        arrange=_fold_random_players,
+    )
+
+
+def _fold_random_players(rows: list[Row]) -> Iterator[Row]:
+    """Random players with the very same chances share a line."""
+    for _, group in groupby(rows, lambda row: {**row, "player": None} if row["hand"] == ANYONE.text else id(row)):
+        first, *others = group
+        yield first | (
+            {"player": f"{first['player']}-{others[-1]['player']}", "hand": "random, each"} if others else {}
+        )
 
 
 def _call(rules: Rules, pot: Any, to_call: Any) -> Call | None:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from ...files import FilePath
 from ...game.scoring import scoring_work
 from ...inputs.cards import Cards
+from ...layout import share
 from ...report import Row
 from ...runs.work import Command, Work, new_report
 from ..rules.deck import count_suited_cards
@@ -18,7 +19,7 @@ def score(
 ) -> Work:
     """The points of three cards, or of each hand in a file, and the share of all hands that are weaker."""
     rules = Rules.load(rules)
-    report = new_report("score", ("cards", "points", "kind", "beats"), rules)
+    report = new_report("score", ("cards", "points", "kind", share("beats")), rules)
     return scoring_work(report, _scorer(ranking_of(rules)), count_suited_cards, HAND_SIZE, cards, file, columns)
 
 

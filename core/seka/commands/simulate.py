@@ -14,6 +14,7 @@ from ...game.logs import LogFormat, Record, log_file, numbered_records
 from ...game.seating import line_up, player_rows, seatings, tally_players
 from ...inputs.specs import StrategySpecs
 from ...inputs.values import BOOLEAN, Count, choice
+from ...layout import PLAYER, SHARE, WIN_SHARE, Column, Grid, Layout, UnitBy, amount, share, who
 from ...report import PROVENANCE, Row, with_errors
 from ...runs.jobs import run_length
 from ...runs.run import Run
@@ -22,16 +23,19 @@ from ..kernels.block import FOLDED, SHOWN
 from ..kernels.simulator import Simulator
 from ..rules.scoring import ranking_of
 from ..rules.settings import Rules, RulesSource
+from .columns import CHIPS_A_HAND, HOLDING
 from .registry import REGISTRY
 
-FIGURES = ("pot", "moves", "rake", "showdown", "tie", "capped")  # in the order of block.py
-COLUMNS = {
-    "player": (
-        *("player", "strategy", "hands", *with_errors("mean_net"), "net_sd"),
-        *with_errors("win_share", "fold_rate", "showdown_rate"),
-    ),
-    "hand": ("player", "strategy", "kind", "points", "hands", *with_errors("mean_net")),
-    "table": ("figure", "hands", *with_errors("value")),
+# Each figure's unit, in the order of block.py.
+FIGURES = {"pot": "chips", "moves": "moves", "rake": "chips", "showdown": SHARE, "tie": SHARE, "capped": SHARE}
+_NET = with_errors(amount("mean_net", CHIPS_A_HAND))
+_RATES = with_errors(WIN_SHARE, share("fold_rate"), share("showdown_rate"))
+_VALUE = with_errors(Column("value", unit=UnitBy("figure", FIGURES), about="mean a hand"))
+_BY_SEAT = Grid(("kind", "points"), "{player} {strategy}", "mean_net")
+LAYOUTS = {
+    "player": Layout(PLAYER, "hands", _NET, "net_sd", _RATES, PROVENANCE, chart="mean_net"),
+    "hand": Layout(PLAYER, HOLDING, "hands", _NET, PROVENANCE, chart="mean_net", grid=_BY_SEAT),
+    "table": Layout(who("figure"), "hands", _VALUE, PROVENANCE, chart="value"),
 }
 
 
@@ -108,13 +112,13 @@ def simulate(
 ) -> Work:
     """Play hands with full betting, and report the chips won. `decimal_comma` gives a CSV log semicolons."""
     rules, options = Rules.load(rules), checked(running)
-    by, rotate = choice(*COLUMNS).read("by", by), BOOLEAN.read("rotate", rotate)
+    by, rotate = choice(*LAYOUTS).read("by", by), BOOLEAN.read("rotate", rotate)
     count = run_length("hands", hands, options)
     file = log_file(log, decimal_comma, options)
     specs = line_up(strategies, players, rules.table_sizes, REGISTRY.usual)
     table = REGISTRY.table(specs, rules, len(specs))
     shape = {"by": by, "rotate": rotate}
-    report = new_report("simulate", (*COLUMNS[by], *PROVENANCE), rules, strategies=table.labels, hands=count, **shape)
+    report = new_report("simulate", LAYOUTS[by], rules, strategies=table.labels, hands=count, **shape)
 
     def produce(run: Run) -> Iterator[Row]:
         job = Hands(Simulator.of(table, run.seed, run.progress), rotate, by)

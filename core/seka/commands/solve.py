@@ -7,6 +7,7 @@ from typing import Unpack
 from ...errors import InputError
 from ...files import FilePath, check_distinct, check_writable, suffix
 from ...inputs.values import choice
+from ...layout import PROBABILITY, Layout, amount, keys, prose, share
 from ...report import Row
 from ...runs.run import Run
 from ...runs.work import Command, RunOptions, Work, checked, new_report
@@ -14,14 +15,22 @@ from ..rules.settings import Rules, RulesSource
 from ..solver import efg as gambit
 from ..solver import strategy_file as solved
 from ..solver.convergence import Solution, solve_game
-from ..solver.description import HAND_COLUMNS, Description
+from ..solver.description import Description
 from ..solver.opponent import note_split_ties
 from ..solver.sizes import TOLERANCE, USUAL_SIZES, USUAL_TOLERANCE, read_sizes
 from ..solver.tree import Tree, check_size, whole_tree
+from .columns import CHIPS_A_HAND, HOLDING
 
-COLUMNS = {
-    "game": ("value", "exploitability", "iterations", "nodes", "value_seat2", "gain_seat1", "gain_seat2"),
-    "hand": HAND_COLUMNS,
+METHOD = "discounted CFR"
+LAYOUTS = {
+    "game": Layout(
+        amount("value", CHIPS_A_HAND, "value for seat 1"),
+        *("exploitability", "iterations", "nodes", "value_seat2", "gain_seat1", "gain_seat2"),
+        details=[prose("play")],
+        chart="value",
+        method=METHOD,
+    ),
+    "hand": Layout(keys("seat", "history"), HOLDING, "move", PROBABILITY, share("reached"), method=METHOD),
 }
 
 
@@ -37,7 +46,7 @@ def solve(
     **running: Unpack[RunOptions],
 ) -> Work:
     """Solve heads-up play until a best response gains at most `exploitability` chips a hand."""
-    rules, by = Rules.load(rules), choice(*COLUMNS).read("by", by)
+    rules, by = Rules.load(rules), choice(*LAYOUTS).read("by", by)
     offered, tolerance = read_sizes(sizes, rules), TOLERANCE.read("exploitability", exploitability)
     nodes = check_size(rules, offered)
     if save is not None and suffix(save) != "json":
@@ -47,7 +56,7 @@ def solve(
     check_distinct(strategy=save, export=efg)
     for path in filter(None, (save, efg)):
         check_writable(path)
-    report = new_report("solve", COLUMNS[by], rules, sizes=",".join(offered), exploitability=tolerance, by=by)
+    report = new_report("solve", LAYOUTS[by], rules, sizes=",".join(offered), exploitability=tolerance, by=by)
     note_split_ties(report, rules)
     if rules.rake_percent:
         report.note("With a rake the game is not zero-sum: each gain is what that seat could add by deviating.")
@@ -62,7 +71,7 @@ def solve(
             yield from description.rows()
         else:
             report.details.update(description.charts())
-            yield dict(zip(COLUMNS[by], (values[0], reached, solution.iterations, nodes, values[1], *gains)))
+            yield dict(zip(report.columns, (values[0], reached, solution.iterations, nodes, values[1], *gains)))
 
     def produce(run: Run) -> Iterator[Row]:
         tree, latest = whole_tree(rules, offered), None

@@ -5,7 +5,8 @@ from fractions import Fraction
 from typing import Any
 
 from ...inputs.values import Count
-from ...report import PROVENANCE, Row
+from ...layout import PROBABILITY, TABLE_SIZE, Column, Layout, hidden, share
+from ...report import PROVENANCE, Row, with_errors
 from ...runs.jobs import run_length
 from ...runs.run import Run
 from ...runs.work import Work, new_report
@@ -30,7 +31,13 @@ def _groups(ranking: Ranking, by: str) -> list[tuple[Row, tuple[int, ...]]]:
 
 
 def best_holding_odds(
-    rules: Rules, by: str, players: int | str, method: str, samples: Count | None, options: dict[str, Any]
+    rules: Rules,
+    by: str,
+    named: tuple[Column, ...],
+    players: int | str,
+    method: str,
+    samples: Count | None,
+    options: dict[str, Any],
 ) -> Work:
     ranking = ranking_of(rules)
     sizes: list[int] = table_sizes(rules.most_players).read("players", players)
@@ -67,7 +74,7 @@ def best_holding_odds(
         job = BestHoldingSampler.of(table, tuple(group for _, group in groups)).seeded(run.seed)
         return ({**row, "method": "sample"} for row in run.sample(job, count))
 
-    named = ("kind", "points") if by == "points" else ("kind",)
-    columns = ("players", *named, "probability", "probability_se", "cumulative", "method", *PROVENANCE, "samples")
-    report = new_report("odds", columns, rules, by=by, players=players, method=method, samples=count)
+    chances = (*with_errors(PROBABILITY), share("cumulative"))
+    layout = Layout(TABLE_SIZE, named, chances, "method", PROVENANCE, hidden("samples"), chart="probability")
+    report = new_report("odds", layout, rules, by=by, players=players, method=method, samples=count)
     return Work(report, produce, options, {"by": by, "players": sizes, "method": method})

@@ -13,7 +13,6 @@ from .cfr import evaluate
 from .strategy_file import Solved
 from .tree import Node, deal_counts
 
-HAND_COLUMNS = ("seat", "history", "kind", "points", "move", "probability", "reached")
 WORTH_TELLING = 0.05  # the table leaves out moves that are rarer than this
 LIKELY = 0.01  # and situations that are
 
