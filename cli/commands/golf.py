@@ -17,7 +17,8 @@ golf = Game(
     "golf score 6 6 K A",
     "golf simulate -s lookahead -s threshold --hands 10M",
 )
-MATCHES = option("--matches", metavar="COUNT", help="Play whole matches instead.")
+TOTALS = listing("--totals", metavar="N,N,...", help="Start each match from these totals, by seat.")
+MATCHES = options.together(option("--matches", metavar="COUNT", help="Play whole matches instead."), TOTALS)
 LINE_UP = options.line_up("lookahead")
 
 
@@ -65,6 +66,7 @@ def compare(**arguments: Any) -> Work:
 @options.SEED
 @options.HAND_NUMBER
 @option("--match", metavar="M", help="Take the hand from this match of simulate --matches.")
+@TOTALS
 def deal(**arguments: Any) -> Work:
     """Tell one hand of a simulation, move by move."""
     return api.deal.prepare(**arguments)

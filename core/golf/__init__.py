@@ -5,12 +5,26 @@ from typing import TYPE_CHECKING
 from ..lazy import exports
 from .rules.settings import Rules
 
-__all__ = ["Rules", "State", "View", "advise", "compare", "deal", "odds", "score", "simulate", "solve", "strategies"]
+__all__ = [
+    "Rules",
+    "State",
+    "View",
+    "advise",
+    "compare",
+    "deal",
+    "odds",
+    "policy",
+    "score",
+    "simulate",
+    "solve",
+    "strategies",
+]
 
 if TYPE_CHECKING:
     from .commands.advise import advise
     from .commands.compare import compare
     from .commands.deal import deal
+    from .commands.policy import policy
     from .commands.score import odds, score
     from .commands.simulate import simulate
     from .commands.solve import solve
@@ -27,6 +41,7 @@ else:
             "compare": "commands.compare",
             "deal": "commands.deal",
             "odds": "commands.score",
+            "policy": "commands.policy",
             "score": "commands.score",
             "simulate": "commands.simulate",
             "solve": "commands.solve",

@@ -131,7 +131,7 @@ def _swapping(position: Position, rules: Rules, players: int) -> dict[int, Array
         in_sight = np.bincount(position.up + position.down + offered, minlength=UNSEEN + 1)[:UNSEEN]
         piles = (lookahead(rules, players).piles + TIE) * position.unseen  # TIE: for when only keepers are left
         piles /= piles.sum(axis=1, keepdims=True)
-        after = induct(rules, position.unseen + in_sight, piles, in_sight)[turn + 1].before
+        after = induct(score_table(rules), position.unseen + in_sight, piles, in_sight)[turn + 1].before
     raised = number(np.array([[*position.up, rank] for rank in range(UNSEEN)]))
     return {
         rank: after[raised, number(np.delete(np.array(position.down), place))]

@@ -1,6 +1,6 @@
 """`compare` for Golf: by points a hand, or by share of matches won."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Unpack
 
@@ -13,9 +13,9 @@ from ...report import Row, with_errors
 from ...runs.jobs import refuse_both, run_length
 from ...runs.run import Run
 from ...runs.work import Command, RunOptions, Work, checked, new_report
-from ..kernels.matches import MATCH_GRAIN, note_unfinished, win_shares
+from ..kernels.matches import Matches, match_totals, note_unfinished, win_shares
 from ..kernels.simulator import Simulator
-from ..rules.settings import PLAYERS, Rules, RulesSource
+from ..rules.settings import PLAYERS, Rules, RulesSource, Totals
 from ..strategy.registry import checked_table
 
 
@@ -27,6 +27,7 @@ def compare(
     players: int | str | None = None,
     deals: Count | None = None,
     matches: Count | None = None,
+    totals: Totals | None = None,
     rules: RulesSource = None,
     **running: Unpack[RunOptions],
 ) -> Work:
@@ -34,28 +35,35 @@ def compare(
     rules, options = Rules.load(rules), checked(running)
     contest = Contest.of(strategies, field, players, PLAYERS)
     refuse_both(deals=deals, matches=matches)
-    unit, judge = ("deals", _by_points) if matches is None else ("matches", _by_matches)
+    start = match_totals(totals, matches, contest.players, rules)
+    unit = "deals" if matches is None else "matches"
     layout = (
         comparison_layout("points a hand") if matches is None else comparison_layout(SHARE, *with_errors(WIN_SHARE))
     )
     count = run_length(unit, deals if matches is None else matches, options)
     table = checked_table(contest.entrants, rules, contest.players)
-    report = new_report("compare", layout, rules, **contest.options(table.labels), **{unit: count})
+    report = new_report("compare", layout, rules, **contest.options(table.labels), **{unit: count}, **start)
 
     def produce(run: Run) -> Iterator[Row]:
-        return judge(Simulator.of(table, run.seed, run.progress), contest, run, count)
+        seated = Simulator.of(table, run.seed, run.progress)
+        if matches is None:
+            return _by_points(seated, contest, run, count)
+        return _by_matches(seated, contest, run, count, **start)
 
-    return Work(
-        report, produce, options, {**table.identity, "unit": unit, "field": contest.has_field}, inputs=table.files
-    )
+    identity = {**table.identity, "unit": unit, "field": contest.has_field, **start}
+    return Work(report, produce, options, identity, inputs=table.files)
 
 
 def _by_points(table: Simulator, contest: Contest, run: Run, deals: int) -> Iterator[Row]:
-    return Comparison(Measure(table.measure, -1), table.labels, contest.field_size).produce(run, deals)
+    return Comparison(Measure(table.measure, -1, grain=table.grain), table.labels, contest.field_size).produce(
+        run, deals
+    )
 
 
-def _by_matches(table: Simulator, contest: Contest, run: Run, matches: int) -> Iterator[Row]:
-    measure = Measure(partial(win_shares, table), 1, share_unit(contest.players), grain=MATCH_GRAIN)
+def _by_matches(
+    table: Simulator, contest: Contest, run: Run, matches: int, totals: Sequence[int] = ()
+) -> Iterator[Row]:
+    measure = Measure(partial(win_shares, table, totals), 1, share_unit(contest.players), grain=Matches(table).grain)
     part = 1 if contest.has_field else 1 / 2  # heads-up, the edge is the gap between two shares that add up to 1
     for row in Comparison(measure, table.labels, contest.field_size, "matches").produce(run, matches):
         note_unfinished(run.report, row)

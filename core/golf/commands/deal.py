@@ -11,28 +11,13 @@ from ...layout import PLAYER, Layout
 from ...report import PROVENANCE, Row
 from ...runs.run import Run
 from ...runs.work import Command, Work, checked, new_report
-from ..kernels.matches import Matches
+from ..kernels.matches import Matches, match_totals
 from ..kernels.simulator import Simulator
-from ..rules.settings import PLAYERS, Rules, RulesSource
+from ..rules.settings import PLAYERS, Rules, RulesSource, Totals
+from ..rules.state import State
 from ..strategy.registry import REGISTRY, checked_table
 
 COLUMNS = ("turn", "seat", "top", "move", "drawn", "slot", "discard", "showing", *PROVENANCE)
-
-
-def _retell(record: Record) -> Iterator[tuple[Row, list[list[str]]]]:
-    """Each move in full, with everyone's cards after it."""
-    cards, top = [list(hand) for hand in record["dealt"]], record["top"]
-    for move in record["moves"]:
-        hand, slot, before = cards[move["seat"] - 1], move["slot"] - 1, top
-        top = move.get("drawn", top)
-        if move["move"] in ("take", "keep"):
-            hand[slot], top = top, hand[slot]
-        yield {**move, "top": before, "discard": None if move["move"] == "flip" else top}, cards
-
-
-def final_cards(record: Record) -> list[list[str]]:
-    *_, (_, cards) = _retell(record)
-    return cards
 
 
 @Command
@@ -41,6 +26,7 @@ def deal(
     *,
     hand: Count = 1,
     match: Count | None = None,
+    totals: Totals | None = None,
     players: int | str | None = None,
     rotate: bool = False,
     seed: int | str | None = None,
@@ -50,29 +36,39 @@ def deal(
     rules, hand = Rules.load(rules), COUNT.read("hand", hand)
     number = None if match is None else COUNT.read("match", match)
     specs = line_up(strategies, players, PLAYERS, REGISTRY.usual)
+    start = match_totals(totals, match, len(specs), rules)
     table = checked_table(specs, rules, len(specs))
     layout = Layout(COLUMNS, details=PLAYER, footer=f"{{rules}} Hand {hand:,}.")
-    report = new_report("deal", layout, rules, strategies=table.labels, hand=hand, match=number, rotate=rotate)
+    report = new_report("deal", layout, rules, strategies=table.labels, hand=hand, match=number, rotate=rotate, **start)
 
     def play(seeded: Simulator) -> Record:
         if number is None:
             return next(numbered_records(int(hand) - 1, 1, table.players, rotate, seeded.records))
-        records = list(Matches(seeded).records(number - 1, 1))
+        records = list(Matches(seeded, **start).records(number - 1, 1))
         return records[int(whole(1, len(records)).read("hand of that match", hand)) - 1]
 
     def produce(run: Run) -> Iterator[Row]:
         record = run.call(partial(play, Simulator.of(table, run.seed, run.progress)))
         report.meta.update(seed=run.seed, record=record)
+        state = State.deal(run.seed, hand, players=table.players, rules=rules, match=number)
+        for move in record["moves"]:
+            before, state = state, state.after(move)
+            seat, down = move["seat"], state.face_down(move["seat"])
+            showing = ("?" if slot in down else card for slot, card in enumerate(state.cards[seat - 1], 1))
+            yield move | {
+                "turn": len(before.turns) // table.players + 1,
+                "top": before.pile[-1],
+                "discard": None if move["move"] == "flip" else state.pile[-1],
+                "showing": " ".join(showing),
+                "seed": run.seed,
+            }
         seated = record.get("players", range(1, table.players + 1))
         report.details["Hands"] = [
             {"seat": seat + 1, "player": player, "strategy": table.labels[player - 1]}
-            | {"dealt": " ".join(record["dealt"][seat]), "final": " ".join(final), "score": record["scores"][seat]}
-            for seat, (player, final) in enumerate(zip(seated, final_cards(record)))
+            | {"dealt": " ".join(dealt), "final": " ".join(final), "score": score}
+            for seat, (player, dealt, final, score) in enumerate(
+                zip(seated, record["dealt"], state.cards, state.result)
+            )
         ]
-        showing = [["?"] * len(cards) for cards in record["dealt"]]
-        for step, (move, cards) in enumerate(_retell(record)):
-            seat, slot = move["seat"] - 1, move["slot"] - 1
-            showing[seat][slot] = cards[seat][slot]
-            yield {**move, "turn": step // table.players + 1, "showing": " ".join(showing[seat]), "seed": run.seed}
 
     return Work(report, produce, checked({"seed": seed}), inputs=table.files)

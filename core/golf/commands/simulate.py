@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Unpack
 
 from ...engine import reducers
@@ -15,13 +16,12 @@ from ...inputs.values import BOOLEAN, Count, choice
 from ...layout import PLAYER, PROBABILITY, WIN_SHARE, Column, Layout, amount
 from ...report import PROVENANCE, Row, with_errors
 from ...runs.jobs import refuse_both, run_length
-from ...runs.run import Run
+from ...runs.run import Log, Run
 from ...runs.work import Command, RunOptions, Work, checked, new_report
 from ..kernels import matches as match_play
 from ..kernels.simulator import Simulator
-from ..rules.settings import PLAYERS, Rules, RulesSource
+from ..rules.settings import PLAYERS, Rules, RulesSource, Totals
 from ..strategy.registry import REGISTRY, Table, checked_table
-from .deal import final_cards
 
 _MEANS = with_errors(amount("mean_score", "points a hand"), WIN_SHARE)
 _SCORE = Column("score", "outcome")
@@ -37,7 +37,10 @@ class Hands:
     rotate: bool
     by: str
     unit = "hands"
-    grain = 2048
+
+    @property
+    def grain(self) -> int:
+        return self.table.grain
 
     @property
     def score_range(self) -> tuple[int, int]:
@@ -67,13 +70,18 @@ class Hands:
             for player, score, wins in zip(players, tally["score"], tally["wins"])
         ]
 
-    def records(self, first: int, count: int) -> Iterator[Record]:
-        return numbered_records(first, count, self.table.players, self.rotate, self.table.records)
+    def records(self, first: int, count: int, final: bool = False) -> Iterator[Record]:
+        return numbered_records(first, count, self.table.players, self.rotate, partial(self.table.records, final=final))
+
+
+def _log(job: Hands | match_play.Matches, file: LogFile | None, *more: str) -> Log | None:
+    records = partial(job.records, final=bool(file and file.delimiter))
+    return LogFormat(records, _log_cells, ("final", "score", *more)).log(file)
 
 
 def _log_cells(record: Record) -> list[tuple[object, ...]]:
     match = [record["match"]] if "match" in record else []
-    return [(" ".join(cards), score, *match) for cards, score in zip(final_cards(record), record["scores"])]
+    return [(" ".join(cards), score, *match) for cards, score in zip(record["final"], record["scores"])]
 
 
 @Command
@@ -83,6 +91,7 @@ def simulate(
     players: int | str | None = None,
     hands: Count | None = None,
     matches: Count | None = None,
+    totals: Totals | None = None,
     by: str = "player",
     rotate: bool = False,
     log: FilePath | None = None,
@@ -98,10 +107,11 @@ def simulate(
     count = run_length("hands", hands, options) if matches is None else run_length("matches", matches, options)
     file = log_file(log, decimal_comma, options)
     specs = line_up(strategies, players, PLAYERS, REGISTRY.usual)
+    start = match_play.match_totals(totals, matches, len(specs), rules)
     table = checked_table(specs, rules, len(specs))
     if matches is None:
         return _hands_work(table, count, by, rotate, file, options)
-    return _matches_work(table, count, file, options)
+    return _matches_work(table, count, start, file, options)
 
 
 def _hands_work(table: Table, count: int, by: str, rotate: bool, file: LogFile | None, options: dict[str, Any]) -> Work:
@@ -112,19 +122,20 @@ def _hands_work(table: Table, count: int, by: str, rotate: bool, file: LogFile |
 
     def produce(run: Run) -> Iterator[Row]:
         job = Hands(Simulator.of(table, run.seed, run.progress), rotate, by)
-        return run.sample(job, count, LogFormat(job.records, _log_cells, ("final", "score")).log(file))
+        return run.sample(job, count, _log(job, file))
 
     return Work(report, produce, options, {**table.identity, "unit": "hands", **shape}, inputs=table.files)
 
 
-def _matches_work(table: Table, count: int, file: LogFile | None, options: dict[str, Any]) -> Work:
-    report = new_report("simulate", match_play.LAYOUT, table.rules, strategies=table.labels, matches=count)
+def _matches_work(
+    table: Table, count: int, start: dict[str, Any], file: LogFile | None, options: dict[str, Any]
+) -> Work:
+    report = new_report("simulate", match_play.LAYOUT, table.rules, strategies=table.labels, matches=count, **start)
 
     def produce(run: Run) -> Iterator[Row]:
-        job = match_play.Matches(Simulator.of(table, run.seed, run.progress))
-        log = LogFormat(job.records, _log_cells, ("final", "score", "match")).log(file)
-        for row in run.sample(job, count, log):
+        job = match_play.Matches(Simulator.of(table, run.seed, run.progress), **start)
+        for row in run.sample(job, count, _log(job, file, "match")):
             match_play.note_unfinished(run.report, row)
             yield row
 
-    return Work(report, produce, options, {**table.identity, "unit": "matches"}, inputs=table.files)
+    return Work(report, produce, options, {**table.identity, "unit": "matches", **start}, inputs=table.files)

@@ -1,4 +1,4 @@
-"""Dealing and playing Golf, a block of hands at a time."""
+"""Dealing and playing Golf, a block of hands at a time: the rules of rules/state.py, made fast."""
 
 from typing import Any, NamedTuple
 
@@ -9,13 +9,12 @@ from ...engine.jit import helper, i64, kernel, u8, u16, u32
 from ...engine.lanes import LANES, Block, copy, fill, look_up, pick
 from ...engine.policy import Policies
 from ..rules.positions import DOWN_COUNTS, DRAWN, FIRST_POSITION, TOP, UNSEEN
-from ..rules.settings import DRAW, KEEP, SLOTS
-from ..strategy.expert import Model
-from .expert.planning import plan
-from .expert.reading import Sight
+from ..rules.settings import CHOOSING, DRAW, FORGETTING, KEEP, RESHUFFLING, SLOTS
 
-FORGETTING, CHOOSING, RESHUFFLING = 1, 2, 3  # purposes of random draws
+DEALING = -1  # the step before the first
+ASKED = -1  # in a line-up, a seat whose moves the caller puts in the blocks
 
+_SLOTS = u8(SLOTS)
 # Of a policy, by [turn, offer]. Read from a 32-bit array, it keeps the lanes 32 bits wide.
 _FIRST_ENTRY = u32([[(2 * first + offer) * UNSEEN for offer in range(2)] for first in FIRST_POSITION])
 
@@ -27,83 +26,76 @@ class Setup(NamedTuple):
     forget: float
     score_table: Array
     policies: Policies
-    spite: Array  # [strategy]: an expert's; negative for a strategy that is a policy
-    model: Model
 
 
 @kernel
 def play(
-    setup: Setup, lineup: Array, numbers: Array, blocks: Array, notes: Array, scores: Array, sharers: Array
+    setup: Setup,
+    short_stock: bool | None,
+    lineup: Array,
+    numbers: Array,
+    blocks: Array,
+    start: int,
+    stop: int,
+    scores: Array,
+    sharers: Array,
 ) -> None:
-    """Fill `scores[seat, hand]`, and `sharers` with how many shared the win, or 0 for a loser."""
-    block, players = blocks[0], len(lineup)
-    for first in range(0, len(numbers), LANES):
-        make_keys(setup.seed, numbers[first:], block.key)
-        shuffle(block, setup, players)
-        play_block(block, notes[0], setup, lineup)
-        _score(block, setup.score_table, players)
-        for seat in range(players):
-            copy(block.score[seat], scores[seat][first:])
-            mine, shared = block.score[seat], sharers[seat][first : first + LANES]
-            for i in range(len(shared)):
-                shared[i] = pick(mine[i] == block.best[i], block.winners[i], u8(0))
+    """Play from the step `start` until the step `stop` is ready to be decided.
 
-
-@helper
-def shuffle(block: Block, setup: Setup, players: int) -> None:
-    count = min(2 * SLOTS * players + 1, setup.cards)
-    if setup.cards <= 256:  # bytes deal twice as fast, and give the same cards
-        _deal_ranks(block, setup.cards, count, block.cards)
-    else:
-        _deal_ranks(block, setup.cards, count, block.wide_cards)
-
-
-@helper
-def _deal_ranks(block: Block, deck: int, count: int, cards: Array) -> None:
-    deal(block, 0, deck, count, cards)
-    for row in range(count):
-        for i in range(LANES):
-            block.ranks[row, i] = cards[row, i] % u16(UNSEEN)
-
-
-@helper
-def play_block(block: Block, notes: Block, setup: Setup, lineup: Array) -> None:
+    After the last step, fill `scores[seat, hand]`, and `sharers` with how many shared the win, or 0 for a loser.
+    One block serves for whole hands; hands that stop need a lane each. `short_stock` is None unless the stock
+    could run out, which spares compiling that code.
+    """
     players = len(lineup)
     stock = SLOTS * players + 1  # its first row in `ranks`
+    for first in range(0, len(numbers), LANES):
+        block = blocks[first // LANES % len(blocks)]
+        if start == DEALING:
+            make_keys(setup.seed, numbers[first:], block.key)
+            _deal(block, setup, players)
+        for step in range(max(start, 0), min(stop + 1, SLOTS * players)):
+            turn, seat = divmod(step, players)
+            _locate(block, seat, turn)
+            if short_stock is None:
+                # Nobody has seen the stock, so passing over the card of a step with no draw changes no odds.
+                copy(block.ranks[stock + step], block.drawn)
+            else:
+                _pick_from_heap(block, block.ranks[stock : setup.cards], step)
+            if step == stop:
+                break
+            if lineup[seat] != ASKED:
+                _decide(block, setup.policies, lineup[seat], turn, step)
+            if short_stock is not None:
+                _draw_from_heap(block, block.ranks[stock : setup.cards], step)
+            _move(block, seat, turn, step)
+        if stop == SLOTS * players:
+            _score(block, setup.score_table, players)
+            for seat in range(players):
+                mine, total, shared = block.score[seat], scores[seat][first:], sharers[seat][first : first + LANES]
+                for i in range(len(shared)):
+                    total[i], shared[i] = mine[i], pick(mine[i] == block.best[i], block.winners[i], u8(0))
+
+
+@helper
+def _deal(block: Block, setup: Setup, players: int) -> None:
+    count = min(2 * SLOTS * players + 1, setup.cards)
+    deal(block, 0, setup.cards, count, block.cards)
+    for row in range(count):
+        for i in range(LANES):
+            block.ranks[row, i] = block.cards[row, i] % u16(UNSEEN)
     for seat in range(players):
         _peek(block, setup, seat)
-    copy(block.ranks[stock - 1], block.top[0])
+    copy(block.ranks[SLOTS * players], block.top[0])
     fill(block.stock_left, u16(0))
-    for step in range(SLOTS * players):
-        turn, seat = divmod(step, players)
-        _locate(block, seat, turn)
-        is_expert = setup.spite[lineup[seat]] >= 0
-        if is_expert:
-            history = (block.top, block.move, block.slot, block.shown)
-            sight = Sight(players, step, setup.cards // UNSEEN, setup.peek, block.hand[seat], block.position, *history)
-            plan(sight, setup.model, setup.spite[lineup[seat]], notes, block.on_top, block.replies)
-        else:
-            _decide(block, setup.policies, lineup, step, i64(TOP), block.top[step], block.on_top)
-        if stock + SLOTS * players <= setup.cards:
-            # Nobody has seen the stock, so passing over the card of a step with no draw changes no odds.
-            copy(block.ranks[stock + step], block.drawn)
-        else:
-            _draw_from_short_stock(block, block.ranks[stock : setup.cards], step)
-        if is_expert:
-            for i in range(LANES):
-                block.on_drawn[i] = block.replies[block.drawn[i], i]
-        else:
-            _decide(block, setup.policies, lineup, step, i64(DRAWN), block.drawn[:], block.on_drawn)
-        _move(block, seat, turn, step)
 
 
 @helper
 def _peek(block: Block, setup: Setup, seat: int) -> None:
     hand = block.hand[seat]
     for slot in range(SLOTS):
-        card, unseen = block.ranks[SLOTS * seat + slot], u8(UNSEEN << 2 | slot)
+        card, unseen = block.ranks[SLOTS * seat + slot], u8(UNSEEN * SLOTS + slot)
         for i in range(LANES):
-            hand[slot, i] = pick(slot < setup.peek, u8(card[i] << 2 | slot), unseen)
+            hand[slot, i] = pick(slot < setup.peek, u8(card[i] * _SLOTS + slot), unseen)
         if slot < setup.peek and setup.forget > 0:
             draw_all(block, address(0, FORGETTING, SLOTS * seat + slot))
             for i in range(LANES):
@@ -129,7 +121,7 @@ def _locate(block: Block, seat: int, turn: int) -> None:
         cards = block.hand[seat, card]
         order, stride = (card, u16(DOWN_COUNTS[turn])) if card < turn else (card - turn, u16(1))
         for i in range(LANES):
-            block.position[i] += u16(_multisets_below(u16(cards[i] >> 2), order) * stride)
+            block.position[i] += u16(_multisets_below(u16(cards[i] // _SLOTS), order) * stride)
 
 
 @helper
@@ -142,38 +134,51 @@ def _multisets_below(rank: Any, order: int) -> Any:
 
 
 @helper
-def _decide(block: Block, policies: Policies, lineup: Array, step: int, offer: int, card: Array, moves: Array) -> None:
-    turn, seat = divmod(step, len(lineup))
-    start = _FIRST_ENTRY[turn, offer]
-    for i in range(LANES):
-        block.index[i] = u32(start + u32(block.position[i] * u32(2 * UNSEEN)) + card[i])
-    choose(block, policies, lineup[seat], address(0, CHOOSING, 2 * step + offer), moves)
+def _decide(block: Block, policies: Policies, strategy: int, turn: int, step: int) -> None:
+    if policies.width[strategy] == 1:  # one pass, as a position's two moves lie side by side
+        sure = policies.sure[policies.start[strategy] + _FIRST_ENTRY[turn, TOP] :]
+        for i in range(LANES):
+            entry = u32(block.position[i] * u32(2 * UNSEEN))
+            block.on_top[i] = sure[entry + block.top[step, i]]
+            block.on_drawn[i] = sure[entry + u32(UNSEEN) + block.drawn[i]]
+        return
+    for offer in (TOP, DRAWN):
+        start = _FIRST_ENTRY[turn, offer]
+        card, moves = (block.top[step], block.on_top[:]) if offer == TOP else (block.drawn[:], block.on_drawn[:])
+        for i in range(LANES):
+            block.index[i] = u32(start + u32(block.position[i] * u32(2 * UNSEEN)) + card[i])
+        choose(block, policies, strategy, address(0, CHOOSING, 2 * step + offer), moves)
 
 
 @helper
-def _draw_from_short_stock(block: Block, heap: Array, step: int) -> None:
+def _pick_from_heap(block: Block, heap: Array, step: int) -> None:
     """Each draw buries one discard, so one heap holds both: first the stock, then the buried cards."""
     where = address(0, RESHUFFLING, step)
     for i in range(LANES):
-        block.drawn[i] = 0
-        if block.on_top[i] >> 2 == DRAW:
-            left = block.stock_left[i] if block.stock_left[i] else len(heap)  # the pile becomes the stock
-            chosen = below(draw(block.key[i], where), left)
-            block.drawn[i] = heap[chosen, i]
-            heap[chosen, i] = heap[left - 1, i]
-            heap[left - 1, i] = block.top[step, i]
-            block.stock_left[i] = left - 1
+        left = block.stock_left[i] if block.stock_left[i] else len(heap)  # the pile would become the stock
+        block.stock_place[i] = below(draw(block.key[i], where), left)
+        block.drawn[i] = heap[block.stock_place[i], i]
+
+
+@helper
+def _draw_from_heap(block: Block, heap: Array, step: int) -> None:
+    for i in range(LANES):
+        if block.on_top[i] == DRAW:
+            last = (block.stock_left[i] if block.stock_left[i] else len(heap)) - 1
+            heap[block.stock_place[i], i] = heap[last, i]
+            heap[last, i], block.stock_left[i] = block.top[step, i], last
 
 
 @helper
 def _move(block: Block, seat: int, turn: int, step: int) -> None:
     hand, dealt, up = block.hand[seat], block.ranks[SLOTS * seat :], u8(turn)
     for i in range(LANES):
-        draws = block.on_top[i] >= u8(DRAW << 2)
+        draws = block.on_top[i] >= u8(DRAW)
         code = pick(draws, block.on_drawn[i], block.on_top[i])
         offered = pick(draws, block.drawn[i], block.top[step, i])
-        move, at = u8(code >> 2), u8(up + (code & 3))
-        slot = u8(_one_of(at, hand[0, i], hand[1, i], hand[2, i], hand[3, i]) & 3)
+        place = u8(code % _SLOTS)
+        move, at = u8(code - place), u8(up + place)
+        slot = u8(_one_of(at, hand[0, i], hand[1, i], hand[2, i], hand[3, i]) % _SLOTS)
         old = _one_of(slot, dealt[0, i], dealt[1, i], dealt[2, i], dealt[3, i])
         swaps = move <= u8(KEEP)
         block.move[step, i], block.slot[step, i], block.leaving[i] = move, slot, at
@@ -187,7 +192,7 @@ def _turn_up(hand: Array, turn: int, leaving: Array, rank: Array, slot: Array) -
     # A face-down card is masked to the largest byte, so that the new card never moves past it.
     a_down, b_down, c_down = u8(255 * (turn < 1)), u8(255 * (turn < 2)), u8(255 * (turn < 3))
     for i in range(LANES):
-        new = u8(rank[i] << 2 | slot[i])
+        new = u8(rank[i] * _SLOTS + slot[i])
         a = pick(leaving[i] > u8(0), hand[0, i], hand[1, i])
         b = pick(leaving[i] > u8(1), hand[1, i], hand[2, i])
         c = pick(leaving[i] > u8(2), hand[2, i], hand[3, i])

@@ -1,28 +1,32 @@
-"""Matches: hands in a row, with the deal moving on. Hand h of match m is hand number 1024 m + h."""
+"""Matches: hands in a row, with the deal moving on."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...engine import reducers
 from ...engine.arrays import Array, Scratch
 from ...engine.jit import kernel
+from ...engine.lanes import LANES
 from ...engine.tally import Tally, mean, merge_all, share_values, win_share
+from ...errors import InputError
 from ...game.logs import Record
 from ...game.seating import batches, player_rows, rotated
 from ...layout import PLAYER, WIN_SHARE, Layout, hidden
 from ...report import PROVENANCE, Report, Row, with_errors
-from ..rules.settings import LONGEST_MATCH
+from ..rules.settings import LONGEST_MATCH, NUMBERS_IN_A_MATCH, Rules, Totals, read_totals
+from .readers.winner import Match
 from .simulator import Simulator
 
-NUMBERS_IN_A_MATCH = 1024
-MATCH_GRAIN = 32
 LAYOUT = Layout(
     *(PLAYER, "matches", with_errors(WIN_SHARE, "mean_total", "mean_hands"), PROVENANCE, hidden("unfinished")),
     chart="win_share",
 )
+
+Watcher = Callable[[Array, Array, Match], None]  # is told the hand numbers, seating and totals before each hand
 
 _TOTALS_SPACE = Scratch(np.int32)
 _MATCH_HANDS_SPACE = Scratch(np.int32)
@@ -37,21 +41,48 @@ class Results(NamedTuple):
     unfinished: int  # matches cut off at LONGEST_MATCH
 
 
-def play_matches(table: Simulator, matches: Array, lineup: Array) -> Results:
-    """`lineup` gives each player's strategy. Player 1 starts in seat 1."""
-    rules, players, count = table.rules, table.players, len(matches)
-    totals = _TOTALS_SPACE(players, count)
-    hands = _MATCH_HANDS_SPACE(1, count)
-    numbers = np.multiply(matches, NUMBERS_IN_A_MATCH, out=_MATCH_NUMBERS_SPACE(count))
-    going = _GOING_SPACE(count)
-    totals[:], going[:] = 0, np.arange(count, dtype=np.uint32)
-    target = 2**31 if rules.holes else rules.target
-    for hand in range(rules.holes or LONGEST_MATCH):
-        seated = rotated(players, hand)
-        scores = table.play(numbers[:count], lineup[seated]).scores
-        count = _add_hand(scores, seated, hand + 1, target, totals, hands[0], going, numbers)
+def match_totals(totals: Totals | None, matches: object, players: int, rules: Rules) -> dict[str, Any]:
+    """`--totals` as an option of a run. It is left out unless given, as checkpoints without it expect."""
+    if totals is not None and matches is None:
+        raise InputError("--totals starts a match part-way, so it needs --matches (in deal, --match)")
+    return {"totals": list(start)} if (start := read_totals(totals, players, rules)) else {}
+
+
+def standing(rules: Rules, totals: Array, played: int) -> Match:
+    """A match with these `totals[seat, hand]`, after so many hands."""
+    target = 2**31 - 1 if rules.holes else rules.target
+    return Match(np.ascontiguousarray(totals, np.int32), target, max((rules.holes or LONGEST_MATCH) - played - 1, 0))
+
+
+def play_matches(
+    table: Simulator,
+    matches: Array,
+    lineup: Array,
+    start: Array | int = 0,
+    played: int = 0,
+    watch: Watcher | None = None,
+) -> Results:
+    """`lineup` gives each player's strategy, and `start[player, match]` their totals after `played` hands.
+
+    Player 1 sits in seat 1 for a match's first hand.
+    """
+    rules, players = table.rules, table.players
+    totals, hands = _TOTALS_SPACE(players, len(matches)), _MATCH_HANDS_SPACE(1, len(matches))
+    numbers, going = _MATCH_NUMBERS_SPACE(len(matches)), _GOING_SPACE(len(matches))
+    totals[:], hands[:], going[:], count = start, played, np.arange(len(matches), dtype=np.uint32), len(matches)
+    if played and not rules.holes:
+        still = np.flatnonzero(totals.max(axis=0) < rules.target)
+        matches, going[: len(still)], count = matches[still], still, len(still)
+    numbers[:count] = matches.astype(np.int64) * NUMBERS_IN_A_MATCH + played
+    for hand in range(played, rules.holes or LONGEST_MATCH):
         if not count:
             break
+        seated = rotated(players, hand)
+        match = standing(rules, totals[seated[:, None], going[: count * table.reads_totals]], hand)
+        if watch:
+            watch(numbers[:count], seated, match)
+        scores = table.play(numbers[:count], lineup[seated], match).scores
+        count = _add_hand(scores, seated, hand + 1, match.target, totals, hands[0], going, numbers)
     won = totals == totals.min(axis=0)
     return Results(totals, won * won.sum(axis=0, dtype=np.uint8), hands, 0 if rules.holes else count)
 
@@ -74,9 +105,13 @@ def _add_hand(
     return int(kept)
 
 
-def win_shares(table: Simulator, matches: Array, lineup: Array) -> tuple[Array, int]:
+def _column(totals: Sequence[int]) -> Array | int:
+    return np.array(totals)[:, None] if totals else 0
+
+
+def win_shares(table: Simulator, totals: Sequence[int], matches: Array, lineup: Array) -> tuple[Array, int]:
     """Each player's share of each match, in share units, and how many matches were cut off."""
-    results = play_matches(table, matches, lineup)
+    results = play_matches(table, matches, lineup, _column(totals))
     return np.array(share_values(table.players)).take(results.sharers), results.unfinished
 
 
@@ -88,14 +123,18 @@ def note_unfinished(report: Report, row: Row) -> None:
 @dataclass(frozen=True)
 class Matches:
     table: Simulator
+    totals: Sequence[int] = ()  # at the start
     unit = "matches"
-    grain = MATCH_GRAIN
+
+    @property
+    def grain(self) -> int:
+        return max(1, self.table.grain // 64)
 
     def run(self, first: int, count: int) -> Tally:
         return merge_all(map(self._tally, batches(first, count, self.table.players)))
 
     def _tally(self, matches: Array) -> Tally:
-        results = play_matches(self.table, matches, np.arange(self.table.players))
+        results = play_matches(self.table, matches, np.arange(self.table.players), _column(self.totals))
         return {
             "wins": reducers.frequencies(results.sharers, self.table.players),
             "totals": reducers.moments(results.totals),
@@ -110,14 +149,19 @@ class Matches:
             for player, wins, totals in zip(player_rows(self.table.labels), tally["wins"], tally["totals"])
         ]
 
-    def records(self, first: int, count: int) -> Iterator[Record]:
-        players = self.table.players
-        matches = np.arange(first, first + count)
-        lengths = play_matches(self.table, matches, np.arange(players)).hands[0].copy()
-        told: dict[int, list[Record]] = {match: [] for match in matches.tolist()}
-        for hand in range(lengths.max()):
-            going, seated = matches[lengths > hand], rotated(players, hand)
-            for match, record in zip(going.tolist(), self.table.records(going * NUMBERS_IN_A_MATCH + hand, seated)):
-                told[match].append({"hand": hand + 1, "match": match + 1, "players": (seated + 1).tolist(), **record})
-        for records in told.values():
-            yield from records
+    def records(self, first: int, count: int, final: bool = False) -> Iterator[Record]:
+        told: defaultdict[int, list[Record]] = defaultdict(list)
+
+        def tell(numbers: Array, seated: Array, match: Match) -> None:
+            for number, record in zip(numbers.tolist(), self.table.records(numbers, seated, match, final)):
+                which, hand = divmod(number, NUMBERS_IN_A_MATCH)
+                begun = {"totals": list(self.totals)} if self.totals and not hand else {}
+                told[which].append(
+                    {"hand": hand + 1, "match": which + 1, "players": (seated + 1).tolist(), **record, **begun}
+                )
+
+        for start in range(first, first + count, LANES):
+            matches = np.arange(start, min(start + LANES, first + count), dtype=np.int64)
+            play_matches(self.table, matches, np.arange(self.table.players), _column(self.totals), watch=tell)
+            for which in matches.tolist():
+                yield from told.pop(which)

@@ -6,23 +6,35 @@ from typing import NamedTuple
 import numpy as np
 
 from ...engine.arrays import Array, Scratch
+from ...engine.chance import Dice
 from ...engine.lanes import LANES
 from ...engine.policy import Policy, pack
+from ...game.functions import Live
 from ...game.logs import Record
 from ...game.registry import Seated
 from ..rules.scoring import score_table
-from ..rules.settings import KEEP, MOVES, RANKS, REJECT, SLOTS, Rules
-from ..strategy.expert import NO_MODEL, Expert
+from ..rules.settings import DRAW, RANKS, SLOTS, Rules
+from ..rules.state import forgotten_slots
+from ..strategy.expert import Expert
 from ..strategy.registry import Play
+from ..strategy.winner import Winner
 from . import hands as kernel
-from .block import BLOCK, NOTES
+from .asking import Questions, read_turns
+from .block import BLOCK, WIDE_BLOCK
+from .readers import expert, winner
+from .readers.planning import NOTES
+from .readers.winner import Match
 
-_UNUSED = Policy.sure(np.zeros(1, np.uint8))  # holds an expert's place among the tables
+GROUP = 4 * LANES  # hands played together where Python has a part in each turn
+ONE_HAND = Match(np.zeros((0, 0), np.int32), 0, 0)
 
-_SCORES_SPACE = Scratch(np.int32)
-_SHARERS_SPACE = Scratch(np.uint8)
-_BLOCK_SPACE = Scratch(BLOCK)
+_UNUSED = Policy.sure(np.zeros(1, np.uint8))  # holds a place among the tables
+
+_SCORES_SPACE, _GROUP_SCORES_SPACE = Scratch(np.int32), Scratch(np.int32)
+_SHARERS_SPACE, _GROUP_SHARERS_SPACE = Scratch(np.uint8), Scratch(np.uint8)
+_BLOCK_SPACE, _WIDE_BLOCK_SPACE = Scratch(BLOCK), Scratch(WIDE_BLOCK)
 _NOTES_SPACE = Scratch(NOTES)
+_WORK_SPACE = Scratch(np.float32)
 
 
 class Outcome(NamedTuple):
@@ -35,51 +47,95 @@ class Outcome(NamedTuple):
 class Simulator(Seated[Rules, Play]):
     @cached_property
     def setup(self) -> kernel.Setup:
-        plays = self.plays
         return kernel.Setup(
             np.uint64(self.seed),
             len(RANKS) * self.rules.copies(self.players),
             self.rules.peek,
             self.rules.forget,
             score_table(self.rules.for_strategies()),
-            pack([play if isinstance(play, Policy) else _UNUSED for play in plays], np.uint8),
-            np.array([play.spite if isinstance(play, Expert) else -1.0 for play in plays]),
-            next((play.model for play in plays if isinstance(play, Expert)), NO_MODEL),
+            pack([play if isinstance(play, Policy) else _UNUSED for play in self.plays], np.uint8),
         )
 
-    def play(self, numbers: Array, lineup: Array) -> Outcome:
+    @property
+    def has_short_stock(self) -> bool:
+        return self.setup.cards <= 2 * SLOTS * self.players
+
+    @property
+    def reads_totals(self) -> bool:
+        return any(isinstance(play, Winner | Live) for play in self.plays)
+
+    @property
+    def grain(self) -> int:
+        """Hands that take well under a second."""
+        return LANES // self.players if any(isinstance(play, Live) for play in self.plays) else 2048
+
+    def blocks(self, hands: int) -> Array:
+        return (_BLOCK_SPACE if self.setup.cards <= 256 else _WIDE_BLOCK_SPACE)(-(-hands // LANES))
+
+    def play(self, numbers: Array, lineup: Array, match: Match = ONE_HAND) -> Outcome:
         shape = (self.players, len(numbers))
         outcome = Outcome(_SCORES_SPACE(*shape), _SHARERS_SPACE(*shape))
-        kernel.play(self.setup, lineup, numbers, _BLOCK_SPACE(1), _NOTES_SPACE(1), *outcome)
+        if all(isinstance(self.plays[each], Policy) for each in lineup):
+            self._advance(lineup, numbers, self.blocks(1), kernel.DEALING, SLOTS * self.players, outcome)
+            return outcome
+        for first in range(0, len(numbers), GROUP):
+            part = slice(first, first + GROUP)
+            standing = match._replace(totals=np.ascontiguousarray(match.totals[:, part]))
+            outcome.scores[:, part], outcome.sharers[:, part] = self.play_on(numbers[part], lineup, standing)
         return outcome
+
+    def play_on(
+        self, numbers: Array, lineup: Array, match: Match, start: int = kernel.DEALING, opening: int | None = None
+    ) -> Outcome:
+        """Play a group of hands from the step at which `blocks` stand. `opening` is the code of that step's move."""
+        shape, blocks, end = (self.players, len(numbers)), self.blocks(len(numbers)), SLOTS * self.players
+        outcome = Outcome(_GROUP_SCORES_SPACE(*shape), _GROUP_SHARERS_SPACE(*shape))
+        plays = [self.plays[each] for each in lineup]
+        tables = np.where([isinstance(play, Policy) for play in plays], lineup, kernel.ASKED)
+        questions, opens = None, start
+        for step in range(max(start, 0), end):
+            if isinstance(play := plays[step % self.players], Policy):
+                continue
+            self._advance(tables, numbers, blocks, start, step, outcome)
+            start = step
+            if isinstance(play, Live):
+                questions = questions or Questions(self.rules, self.players, self.seed, numbers, blocks, match.totals)
+                questions.ask(play, step)
+            elif step != opens or opening in (None, DRAW):
+                self.read(play, blocks, len(numbers), step, match)
+            if step == opens and opening is not None:
+                blocks["on_top"] = opening
+        self._advance(tables, numbers, blocks, start, end, outcome)
+        return outcome
+
+    def _advance(self, lineup: Array, numbers: Array, blocks: Array, start: int, stop: int, outcome: Outcome) -> None:
+        kernel.play(self.setup, self.has_short_stock or None, lineup, numbers, blocks, start, stop, *outcome)
+
+    def read(self, play: Expert | Winner, blocks: Array, hands: int, step: int, match: Match) -> None:
+        """Put a reader's moves in the blocks."""
+        table = (self.players, self.rules.copies(self.players), self.rules.peek)
+        if isinstance(play, Expert):
+            expert.decide(play, blocks, hands, step, table, _NOTES_SPACE(1))
+        else:
+            winner.decide(play, blocks, hands, step, table, _NOTES_SPACE(1), match, _WORK_SPACE(*winner.WORK_SHAPE))
 
     def measure(self, numbers: Array, lineup: Array) -> tuple[Array, int]:
         return self.play(numbers, lineup).scores, 0
 
-    def records(self, numbers: Array, lineup: Array) -> list[Record]:
-        """Each hand as the log writes it."""
+    def records(self, numbers: Array, lineup: Array, match: Match = ONE_HAND, final: bool = False) -> list[Record]:
+        """Up to LANES hands as the log writes them. `final` adds each seat's cards at the end."""
+        hands, players, blocks = len(numbers), self.players, self.blocks(1)
+        scores = self.play(numbers, lineup, match).scores.T.tolist()
+        turns = zip(*(read_turns(blocks, hands, step, players) for step in range(SLOTS * players)))
+        ranks = np.array(list(RANKS)).take(blocks["ranks"][0, : SLOTS * players, :hands].T).reshape(hands, -1, SLOTS)
         records = []
-        for first in range(0, len(numbers), LANES):
-            scores = self.play(numbers[first : first + LANES], lineup).scores
-            block, steps = _BLOCK_SPACE(1)[0], SLOTS * self.players
-            history = [block[name][: steps + 1, : scores.shape[1]].T.tolist() for name in _HISTORY]
-            records += [_record(*hand) for hand in zip(scores.T.tolist(), *history)]
+        for number, dealt, told, points in zip(numbers.tolist(), ranks.tolist(), turns, scores):
+            record = {"dealt": dealt, "top": told[0].top, "moves": [turn.logged for turn in told], "scores": points}
+            if self.rules.forget:
+                record["forgot"] = list(map(list, forgotten_slots(Dice(self.seed, number), players, self.rules)))
+            if final:
+                record["final"] = cards = [list(hand) for hand in dealt]
+                for turn in told:
+                    cards[turn.seat - 1][turn.slot - 1] = turn.shown
+            records.append(record)
         return records
-
-
-_HISTORY = ("ranks", "top", "move", "slot", "shown")
-
-
-def _record(
-    scores: list[int], ranks: list[int], tops: list[int], moves: list[int], slots: list[int], shown: list[int]
-) -> Record:
-    players = len(scores)
-    told = []
-    for step in range(SLOTS * players):
-        move: Record = {"seat": step % players + 1, "move": MOVES[moves[step]]}
-        if moves[step] in (KEEP, REJECT):
-            move["drawn"] = RANKS[shown[step] if moves[step] == KEEP else tops[step + 1]]
-        move["slot"] = slots[step] + 1
-        told.append(move)
-    dealt = [[RANKS[rank] for rank in ranks[SLOTS * seat : SLOTS * (seat + 1)]] for seat in range(players)]
-    return {"dealt": dealt, "top": RANKS[tops[0]], "moves": told, "scores": scores}

@@ -19,10 +19,10 @@ PLAYERS = whole(2, MOST_PLAYERS)
 NUMBERS_IN_A_MATCH = 1024  # hand h of match m, both from 0, is dealt as hand number 1024 m + h
 FORGETTING, CHOOSING, RESHUFFLING = 1, 2, 3  # purposes of random draws
 
-# DRAW is half a move: it ends as KEEP or REJECT. A move's code is `move << 2 | place`, where `place`
-# counts along the player's face-down cards in the order of positions.py.
-TAKE, KEEP, FLIP, REJECT, DRAW = range(5)
-MOVES = ("take", "keep", "flip", "reject", "draw")
+# DRAW is half a move: it ends as KEEP or REJECT. A move's code is one of these plus a place, which counts
+# along the player's face-down cards in the order of positions.py.
+TAKE, KEEP, FLIP, REJECT, DRAW = range(0, 5 * SLOTS, SLOTS)
+MOVES = {TAKE: "take", KEEP: "keep", FLIP: "flip", REJECT: "reject", DRAW: "draw"}
 
 _VALUES = dict(zip(RANKS, [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 10, 10, 0]))
 

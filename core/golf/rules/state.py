@@ -81,10 +81,7 @@ class State(NamedTuple):
         start = start._replace(
             dealt=tuple(shuffled[first : first + SLOTS] for first in range(0, held, SLOTS)),
             top=shuffled[held],
-            forgot=tuple(
-                tuple(slot + 1 for slot in range(rules.peek) if dice.happens(rules.forget, 0, FORGETTING, first + slot))
-                for first in range(0, held, SLOTS)
-            ),
+            forgot=forgotten_slots(dice, size, rules),
             aside=stock[:held] if len(stock) >= held else "",
         )
         return cls(start, start.dealt, stock, start.top)
@@ -147,6 +144,11 @@ class State(NamedTuple):
     def remembered(self, seat: int) -> list[int]:
         """The face-down slots whose cards that seat knows."""
         return [s for s in self.face_down(seat) if s <= self.rules.peek and s not in self.start.forgot[seat - 1]]
+
+    def places(self, seat: int) -> list[int]:
+        """The face-down slots in the order that strategies count them: the remembered by rank, then the rest."""
+        known = sorted(self.remembered(seat), key=lambda slot: RANKS.index(self.cards[seat - 1][slot - 1]))
+        return known + [slot for slot in self.face_down(seat) if slot not in known]
 
     @property
     def legal(self) -> tuple[Move, ...]:
@@ -267,6 +269,14 @@ class State(NamedTuple):
         now = f"scores {self.result}" if self.is_over else f"seat {self.seat} to move"
         drawn = f", drawn {self.drawn}" if self.drawn else ""
         return f"<golf.State: {' '.join(self.cards)}, top {self.pile[-1]}{drawn}, {len(self.turns)} turns, {now}>"
+
+
+def forgotten_slots(dice: Dice, players: int, rules: Rules) -> tuple[tuple[int, ...], ...]:
+    seen = range(rules.peek if rules.forget else 0)
+    return tuple(
+        tuple(slot + 1 for slot in seen if dice.happens(rules.forget, 0, FORGETTING, SLOTS * seat + slot))
+        for seat in range(players)
+    )
 
 
 def _read_forgot(forgot: Any, players: int, rules: Rules) -> tuple[tuple[int, ...], ...]:

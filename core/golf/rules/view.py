@@ -1,8 +1,9 @@
 """What a player can see: their own cards, and the turns that everyone has watched."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
+from ...game.functions import SeesTheTable
 from .settings import RANKS, SLOTS, Rules
 
 UNKNOWN_CARD = "unknown"
@@ -23,6 +24,16 @@ class Turn(NamedTuple):
         if self.drawn is None:
             return {"seat": self.seat, "move": self.move, "slot": self.slot}
         return {"seat": self.seat, "move": self.move, "drawn": self.drawn, "slot": self.slot}
+
+
+class Table(NamedTuple):
+    """What a seat sees besides its own cards."""
+
+    seat: int
+    turns: tuple[Turn, ...]
+    top: str
+    drawing: bool  # whether somebody holds a drawn card
+    totals: tuple[int, ...] | None  # by seat
 
 
 class View(NamedTuple):
@@ -47,41 +58,18 @@ class View(NamedTuple):
         """What a move may name: each remembered rank, and `unknown` if there is such a card."""
         return self.known + (UNKNOWN_CARD,) * (self.unknown > 0)
 
-    def __str__(self) -> str:
-        return ", ".join(f"{name}={value!r}" for name, value in zip(self._fields[:5], self))
-
-
-class Table(NamedTuple):
-    """The rest of what a seat sees."""
-
-    seat: int
-    turns: tuple[Turn, ...]
-    top: str
-    drawing: bool  # whether somebody holds a drawn card
-    totals: tuple[int, ...] | None  # by seat
-
-
-class TableView(View):
-    """A view during play. As a tuple it is still the player's own cards and the card on offer."""
-
-    _table: Table
-
-    @classmethod
-    def of(cls, own: tuple[Any, ...], table: Table) -> "TableView":
-        view = tuple.__new__(cls, own)
-        view._table = table
-        return view
-
     @property
     def seat(self) -> int:
         return self._table.seat
 
     @property
     def history(self) -> tuple[dict[str, Any], ...]:
+        """The finished turns, as the log writes them."""
         return tuple([turn.logged for turn in self._table.turns])
 
     @property
     def opponents(self) -> tuple[tuple[str, ...], ...]:
+        """Each other player's face-up ranks, the next to play first."""
         seat, turns, players = self.seat, self._table.turns, self.players
         return tuple(
             [
@@ -92,15 +80,38 @@ class TableView(View):
 
     @property
     def pile(self) -> tuple[str, ...]:
-        """Each draw buries one card, so a reshuffle comes after every stockful of draws."""
+        """The discard pile, its top card last. Each draw buries a card, so a reshuffle follows each stockful."""
         buried = [turn.top for turn in self._table.turns if turn.drawn]
         stock = len(RANKS) * self.rules.copies(self.players) - SLOTS * self.players - 1
         return (*buried[max(len(buried) + self._table.drawing - 1, 0) // stock * stock :], self._table.top)
 
     @property
     def totals(self) -> tuple[int, ...] | None:
+        """In a match, the player's own total and then the opponents'."""
         seat, totals = self.seat, self._table.totals
         return totals and totals[seat - 1 :] + totals[: seat - 1]
+
+    @property
+    def _table(self) -> Table:
+        raise SeesTheTable
+
+    def __str__(self) -> str:
+        return ", ".join(f"{name}={value!r}" for name, value in zip(self._fields[:5], self))
+
+
+class TableView(View):
+    """A view during play. As a tuple it is still the player's own cards and the card on offer."""
+
+    _table: Table = None  # type: ignore[assignment]
+
+    @classmethod
+    def of(cls, own: Iterable[Any], table: Table) -> "TableView":
+        view = tuple.__new__(cls, own)
+        view._table = table
+        return view
+
+    def _replace(self, **changes: Any) -> "TableView":
+        return self.of(super()._replace(**changes), self._table)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, TableView) and (*self, self._table) == (*other, other._table)

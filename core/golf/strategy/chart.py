@@ -13,9 +13,7 @@ from ...engine.policy import Policy
 from ..rules.positions import UNSEEN, join_turns, turn_layout
 from ..rules.scoring import counted, rank_values
 from ..rules.settings import DRAW, KEEP, REJECT, SLOTS, TAKE, Rules
-from .induction import TIE, Values, expect, follow, lookahead, remembered_cards
-
-_RARE = 1e-9  # the weight of positions that `lookahead` never reaches, so that their rows make sense too
+from .induction import RARE, TIE, Values, expect, follow, lookahead, remembered_cards
 
 
 class Column(NamedTuple):
@@ -36,12 +34,12 @@ class Chart(NamedTuple):
 @lru_cache(maxsize=4)
 def fit(rules: Rules, players: int) -> Chart:
     solved = lookahead(rules, players)
-    reach = follow(solved.moves, solved.values, solved.piles, remembered_cards(rules)).reach
+    reach = follow(solved.policy, solved.values, solved.piles, remembered_cards(rules)).reach
     costs = sorted({0, *(abs(value) for value in rules.values.values())})
     return Chart(
         costs,
         [
-            _Turn(rules, turn, costs, solved.values[turn], reach[turn] + _RARE, solved.piles[turn]).best_column()
+            _Turn(rules, turn, costs, solved.values[turn], reach[turn] + RARE, solved.piles[turn]).best_column()
             for turn in range(SLOTS)
         ],
     )
@@ -56,7 +54,7 @@ def _at(table: Array, place: Array) -> Array:
 
 
 def _first_least(losses: list[float] | Array) -> int:
-    return int(np.argmax(np.asarray(losses) <= min(losses) + TIE * _RARE))
+    return int(np.argmax(np.asarray(losses) <= min(losses) + TIE * RARE))
 
 
 class _Turn:
@@ -96,8 +94,8 @@ class _Turn:
         offer, swap = _at(self.cost_of_offer, worst), _at(self.values.swapping, worst)
         take_loss, take = self._limits(row, offer, self.offers * (swap - self.values.drawing[..., None]))
         keep_loss, keep = self._limits(row, offer, self.draws * (swap - _at(self.values.turning[..., None], turned)))
-        on_top = np.where(offer <= take[row], TAKE << 2 | worst, DRAW << 2)
-        drawn = np.where(offer <= keep[row], KEEP << 2 | worst, REJECT << 2 | turned)
+        on_top = np.where(offer <= take[row], TAKE + worst, DRAW)
+        drawn = np.where(offer <= keep[row], KEEP + worst, REJECT + turned)
         moves = np.stack([on_top, drawn], axis=2).astype(np.uint8)
         return take_loss + keep_loss, Column(give_up_from, turn_up_to, take.tolist(), keep.tolist(), moves)
 

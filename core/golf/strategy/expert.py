@@ -9,12 +9,10 @@ from ...engine.arrays import Array
 from ..rules.positions import DOWN_COUNTS, UNSEEN, UP_COUNTS, join_turns, turn_layout
 from ..rules.scoring import score_table
 from ..rules.settings import SLOTS, Rules
-from .induction import Lookahead, follow, lookahead
+from .induction import RARE, Lookahead, follow, lookahead
 
 FIRST_DOWN = (0, *accumulate(DOWN_COUNTS))
 FIRST_UP = (0, *accumulate(UP_COUNTS))
-
-_RARE = 1e-9  # the weight of positions that `lookahead` never reaches, which other players may
 
 
 class Model(NamedTuple):
@@ -28,9 +26,6 @@ class Model(NamedTuple):
     raised: Array  # [FIRST_UP[turn] + up, rank]
 
 
-NO_MODEL = Model(np.zeros(0), np.zeros((0, 0, 0)), np.zeros(0), *[np.zeros((0, 0), np.uint16)] * 3)
-
-
 class Expert(NamedTuple):
     spite: float
     model: Model
@@ -40,9 +35,9 @@ def build(rules: Rules, players: int, spite: float | None) -> Expert:
     solved = lookahead(rules, players)
     layouts = [turn_layout(turn) for turn in range(SLOTS)]
     model = Model(
-        _rounded(np.concatenate([join_turns([turn.before for turn in solved.values]), score_table(rules)])),
-        _rounded(_outlook(solved, rules.peek)),
-        _rounded(solved.piles[-1]),
+        rounded(np.concatenate([join_turns([turn.before for turn in solved.values]), score_table(rules)])),
+        rounded(_outlook(solved, rules.peek)),
+        rounded(solved.piles[-1]),
         _stacked([layout.down for layout in layouts]),
         _stacked([layout.without for layout in layouts]),
         _stacked([layout.raised for layout in layouts]),
@@ -50,7 +45,7 @@ def build(rules: Rules, players: int, spite: float | None) -> Expert:
     return Expert(float(players == 2) if spite is None else spite, model)
 
 
-def _rounded(values: Array) -> Array:
+def rounded(values: Array) -> Array:
     """NumPy's sums differ in their last bits between processors, and that must not decide a tie."""
     return np.asarray(np.round(values, 7))
 
@@ -58,10 +53,10 @@ def _rounded(values: Array) -> Array:
 def _outlook(solved: Lookahead, peek: int) -> Array:
     """A player's expected score, averaged over the cards that `lookahead` would still be holding back."""
     outlook = np.zeros((FIRST_UP[SLOTS], SLOTS + 1, UNSEEN))
-    for turn, reach in enumerate(follow(solved.moves, solved.values, solved.piles, peek).reach):
+    for turn, reach in enumerate(follow(solved.policy, solved.values, solved.piles, peek).reach[:SLOTS]):
         known = (turn_layout(turn).down < UNSEEN).sum(axis=1)
         for remembered in range(SLOTS - turn + 1):
-            weight = (reach + _RARE)[:, known == remembered, None]
+            weight = (reach + RARE)[:, known == remembered, None]
             total = (weight * solved.values[turn].facing[:, known == remembered]).sum(axis=1)
             outlook[FIRST_UP[turn] : FIRST_UP[turn + 1], remembered] = total / weight.sum(axis=1)
     return outlook

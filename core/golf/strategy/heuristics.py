@@ -18,15 +18,15 @@ def _by_turn_and_offer(table: Array) -> Array:
 
 
 def flip(rules: Rules, players: int) -> Policy:
-    return Policy.sure(_by_turn_and_offer(np.tile(np.array([FLIP << 2, REJECT << 2], np.uint8), (SLOTS, 1))))
+    return Policy.sure(_by_turn_and_offer(np.tile(np.array([FLIP, REJECT], np.uint8), (SLOTS, 1))))
 
 
 def random(rules: Rules, players: int) -> Policy:
     mixes = []
     for places in range(SLOTS, 0, -1):
-        on_top = {move << 2 | place: 0.25 / places for move in (TAKE, FLIP) for place in range(places)}
-        drawn = {move << 2 | place: 0.5 / places for move in (KEEP, REJECT) for place in range(places)}
-        mixes += [{**on_top, DRAW << 2: 0.5}, drawn]
+        on_top = {move + place: 0.25 / places for move in (TAKE, FLIP) for place in range(places)}
+        drawn = {move + place: 0.5 / places for move in (KEEP, REJECT) for place in range(places)}
+        mixes += [{**on_top, DRAW: 0.5}, drawn]
     return Policy.of(_by_turn_and_offer(np.arange(2 * SLOTS, dtype=np.uint8).reshape(SLOTS, 2)), mixes)
 
 
@@ -52,9 +52,9 @@ def _rule_of_thumb(rules: Rules, unknown: float, pairs: bool) -> tuple[Array, Ar
             costs.append(np.where(rank[:, None] == UNSEEN, unknown, np.where(cancelled, 0, values[known, None])))
         cost = np.stack(costs, axis=-1)
         worst, best = cost.argmax(axis=-1), cost.argmin(axis=-1)
-        moves = np.full((*matches.shape[:2], 2, UNSEEN), DRAW << 2, np.uint8)
+        moves = np.full((*matches.shape[:2], 2, UNSEEN), DRAW, np.uint8)
         keeps = matches | (values < np.maximum.reduce(costs))
-        moves[:, :, DRAWN] = np.where(keeps, KEEP << 2 | worst, REJECT << 2 | best)
-        tables.append((moves, (TAKE << 2 | worst).astype(np.uint8), matches))
+        moves[:, :, DRAWN] = np.where(keeps, KEEP + worst, REJECT + best)
+        tables.append((moves, (TAKE + worst).astype(np.uint8), matches))
     moves, taking, matches = (join_turns(list(each)) for each in zip(*tables))
     return moves, taking, matches

@@ -4,18 +4,21 @@ The model: unknown and drawn cards come from a pool less the player's own known 
 the pile comes from a given distribution for each turn.
 """
 
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from math import factorial
 from typing import NamedTuple
 
 import numpy as np
 
 from ...engine.arrays import Array
-from ..rules.positions import DOWN_COUNTS, DRAWN, TOP, UNSEEN, UP_COUNTS, turn_layout
+from ...engine.policy import Policy
+from ..rules.positions import DOWN_COUNTS, DRAWN, FIRST_POSITION, TOP, UNSEEN, UP_COUNTS, Stage, join_turns, turn_layout
 from ..rules.scoring import score_table
-from ..rules.settings import DRAW, KEEP, REJECT, SLOTS, TAKE, Rules
+from ..rules.settings import DRAW, FLIP, KEEP, REJECT, SLOTS, TAKE, Rules
 
 TIE = 1e-9  # values this close are equal, so that rounding never picks the move
+RARE = 1e-9  # the weight of positions that `lookahead` never reaches, which other players may
 
 
 class Values(NamedTuple):
@@ -33,15 +36,17 @@ def expect(chance: Array, values: Array) -> Array:
     return np.asarray(np.einsum("...r,...r->...", chance, values))
 
 
-def induct(rules: Rules, pool: Array, piles: Array, gone: Array | int = 0) -> list[Values]:
-    """`pool[rank]` counts the cards in play; `piles[turn, rank]` is the chance of each rank on the pile.
+def induct(
+    final: Array, pool: Array, piles: Array, gone: Array | int = 0, stages: Sequence[Stage] | None = None
+) -> list[Values]:
+    """`final[hand]` is what to make least, such as the score. `pool[rank]` counts the cards in play, and
+    `piles[turn, rank]` is the chance of each rank on the pile. `stages` are the last turns, if not all are wanted.
 
     `gone[rank]` of the pool are never drawn, whether the player still holds them or has given them up.
     """
-    after = score_table(rules).astype(float)[:, None]
+    after = final.astype(float)[:, None]
     turns: list[Values] = []
-    for turn in reversed(range(SLOTS)):
-        layout = turn_layout(turn)
+    for layout in reversed([turn_layout(turn) for turn in range(SLOTS)] if stages is None else stages):
         left = np.maximum(pool - np.maximum(layout.held, gone), 0)
         chance = left / np.maximum(left.sum(axis=-1, keepdims=True), 1)
         raised = np.ascontiguousarray(after[layout.raised].swapaxes(1, 2))
@@ -50,7 +55,7 @@ def induct(rules: Rules, pool: Array, piles: Array, gone: Array | int = 0) -> li
         best_swap = swapping.min(axis=0)
         drawing = expect(chance, np.minimum(best_swap, turning.min(axis=0)[..., None]))
         facing = np.minimum(best_swap, drawing[..., None])
-        after = expect(piles[turn], facing)
+        after = expect(piles[layout.up.shape[1]], facing)
         turns.insert(0, Values(chance, swapping, turning, drawing, facing, after))
     return turns
 
@@ -70,45 +75,54 @@ def _best_place(values: Array) -> tuple[Array, Array]:
     return best, place
 
 
-def best_moves(values: Values) -> Array:
+def best_policy(values: list[Values]) -> Policy:
+    return Policy.sure(join_turns([_best_moves(turn) for turn in values]))
+
+
+def _best_moves(values: Values) -> Array:
     """[up, down, TOP or DRAWN, rank]: the code of the best move. Drawing is never worse than a flip."""
     swap, swap_place = _best_place(values.swapping)
     turn_up, turn_place = _best_place(values.turning[..., None])
-    on_top = np.where(swap < values.drawing[..., None] - TIE, TAKE << 2 | swap_place, DRAW << 2)
-    drawn = np.where(swap < turn_up - TIE, KEEP << 2 | swap_place, REJECT << 2 | turn_place)
+    on_top = np.where(swap < values.drawing[..., None] - TIE, TAKE + swap_place, DRAW)
+    drawn = np.where(swap < turn_up - TIE, KEEP + swap_place, REJECT + turn_place)
     return np.stack([on_top, drawn], axis=2).astype(np.uint8)
 
 
 class Course(NamedTuple):
-    reach: list[Array]  # [turn][up, down]: the chance of each position
+    reach: list[Array]  # [turn][up, down]: the chance of each position, the final hands included
     discards: Array  # [turn, rank]: the chance of leaving each rank on the pile
 
 
-def follow(moves: list[Array], values: list[Values], piles: Array, remembered: int) -> Course:
-    """Where a policy that never flips leads a player who starts out knowing `remembered` cards."""
+def move_odds(policy: Policy, turn: int) -> Callable[[Array, Array, int, int], Array]:
+    """A function of (ups, downs, TOP or DRAWN, a move's code): that move's chance, for each rank on offer."""
+    by_code = (policy.odds * (policy.moves == np.arange(DRAW + 1)[:, None, None])).sum(axis=-1)
+    entries = policy.entries.reshape(-1, 2, UNSEEN)[FIRST_POSITION[turn] :]
+    return lambda up, down, offer, code: by_code[code].take(entries[up * DOWN_COUNTS[turn] + down, offer])
+
+
+def follow(policy: Policy, values: list[Values], piles: Array, remembered: int) -> Course:
+    """Where a policy leads a player who starts out knowing `remembered` cards."""
     reach, discards = [_dealt(remembered)], []
-    for turn, (policy, value) in enumerate(zip(moves, values)):
+    for turn, value in enumerate(values):
         layout = turn_layout(turn)
         up, down = np.nonzero(reach[-1])
-        here, chance = reach[-1][up, down, None], value.chance[up, down]
-        on_top, drawn = policy[up, down, TOP], policy[up, down, DRAWN]
-        offered = here * piles[turn]
-        draws = expect(offered, on_top == DRAW << 2)[:, None] * chance
-        discarded = (draws * (drawn >> 2 == REJECT)).sum(axis=0)
-        following = np.zeros((UP_COUNTS[turn + 1], DOWN_COUNTS[turn + 1]))
-        for place in range(SLOTS - turn):
+        odds = partial(move_odds(policy, turn), up, down)
+        offered, chance = reach[-1][up, down, None] * piles[turn], value.chance[up, down]
+        draws = expect(offered, odds(TOP, DRAW))[:, None] * chance
+        passing = [(odds(TOP, FLIP + place), odds(DRAWN, REJECT + place)) for place in range(SLOTS - turn)]
+        discarded = np.sum([offered * flips + draws * rejects for flips, rejects in passing], axis=0).sum(axis=0)
+        following = np.zeros(UP_COUNTS[turn + 1] * DOWN_COUNTS[turn + 1])
+        for place, (flips, rejects) in enumerate(passing):
             rank = layout.down[down, place, None]
             old_card = np.where(rank == UNSEEN, chance, rank == np.arange(UNSEEN))
-            swapped = offered * (on_top == TAKE << 2 | place) + draws * (drawn == KEEP << 2 | place)
-            turned = expect(draws, drawn == REJECT << 2 | place)[:, None] * old_card
+            swapped = offered * odds(TOP, TAKE + place) + draws * odds(DRAWN, KEEP + place)
+            turned = (expect(offered, flips) + expect(draws, rejects))[:, None] * old_card
             discarded += (swapped.sum(axis=1, keepdims=True) * old_card).sum(axis=0)
             arrival = layout.raised[up] * DOWN_COUNTS[turn + 1] + layout.without[down, place, None]
-            following += np.bincount(arrival.ravel(), (swapped + turned).ravel(), following.size).reshape(
-                following.shape
-            )
-        reach.append(following)
+            following += np.bincount(arrival.ravel(), (swapped + turned).ravel(), following.size)
+        reach.append(following.reshape(UP_COUNTS[turn + 1], -1))
         discards.append(discarded)
-    return Course(reach[:SLOTS], np.array(discards))
+    return Course(reach, np.array(discards))
 
 
 def _dealt(remembered: int) -> Array:
@@ -120,7 +134,7 @@ def _dealt(remembered: int) -> Array:
 class Lookahead(NamedTuple):
     piles: Array
     values: list[Values]
-    moves: list[Array]
+    policy: Policy
 
 
 def remembered_cards(rules: Rules) -> int:
@@ -137,9 +151,9 @@ def lookahead(rules: Rules, players: int) -> Lookahead:
 @lru_cache(maxsize=4)
 def _lookahead(rules: Rules, copies: int) -> Lookahead:
     pool, uniform = np.full(UNSEEN, copies, float), np.full((SLOTS, UNSEEN), 1 / UNSEEN)
-    first = induct(rules, pool, uniform)
-    discards = follow([best_moves(turn) for turn in first], first, uniform, rules.peek).discards
+    first = induct(score_table(rules), pool, uniform)
+    discards = follow(best_policy(first), first, uniform, rules.peek).discards
     # Seat 1 is offered a discard from the turn before, and the other seats one from the same turn.
     piles = (2 * discards + np.vstack([uniform[:1], discards[:-1]])) / 3
-    values = induct(rules, pool, piles)
-    return Lookahead(piles, values, [best_moves(turn) for turn in values])
+    values = induct(score_table(rules), pool, piles)
+    return Lookahead(piles, values, best_policy(values))

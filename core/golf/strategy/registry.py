@@ -4,30 +4,28 @@ from collections.abc import Sequence
 
 from ...engine.policy import Policy
 from ...game import registry
+from ...game.functions import Live
 from ...game.registry import Registry
 from ...inputs.specs import Builtin, Parameter, StrategySpec
 from ...inputs.values import BOOLEAN, CHANCE, or_none, real, whole
 from ...runs.work import Command, Work
-from ..rules.positions import join_turns
 from ..rules.settings import Rules
-from . import chart, induction, tabulated
-from . import expert as model
-from . import heuristics as simple
+from . import chart, expert, heuristics, induction, tabulated, winner
 
-Play = Policy | model.Expert
+Play = Policy | expert.Expert | winner.Winner | Live
 Table = registry.Table[Rules, Play]
 
 
 def _lookahead(rules: Rules, players: int) -> Policy:
-    return Policy.sure(join_turns(induction.lookahead(rules, players).moves))
+    return induction.lookahead(rules, players).policy
 
 
 _BUILTINS = {
-    "flip": Builtin("Only turns its cards up.", simple.flip),
-    "random": Builtin("Takes, keeps, rejects or flips with equal chances, in any slot.", simple.random),
+    "flip": Builtin("Only turns its cards up.", heuristics.flip),
+    "random": Builtin("Takes, keeps, rejects or flips with equal chances, in any slot.", heuristics.random),
     "threshold": Builtin(
         "A rule of thumb: take a low or matching card, else draw; give up the worst card.",
-        simple.threshold,
+        heuristics.threshold,
         {
             "take": Parameter(3, whole(-21, 20), "The highest value that it takes from the pile."),
             "unknown": Parameter(6, real(-20, 20), "What it supposes an unknown card to be worth."),
@@ -38,7 +36,7 @@ _BUILTINS = {
     "lookahead": Builtin("The best play for its own cards, by backward induction.", _lookahead),
     "expert": Builtin(
         "Reads the whole table: counts cards, and weighs what a discard gives the next player.",
-        model.build,
+        expert.build,
         {
             "spite": Parameter(
                 "auto",
@@ -47,6 +45,7 @@ _BUILTINS = {
             )
         },
     ),
+    "winner": Builtin("Reads the table as expert does, and plays to win the hand or the match.", winner.build),
 }
 
 REGISTRY: Registry[Rules, Play] = Registry("lookahead", _BUILTINS, tabulated.tabulate)

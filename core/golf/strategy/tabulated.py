@@ -8,7 +8,7 @@ import numpy as np
 
 from ...engine.policy import MixBook, Policy
 from ...errors import show
-from ...game.functions import Caller, Function, IllegalMove, odds_of
+from ...game.functions import Caller, Function, IllegalMove, Live, SeesTheTable, odds_of
 from ..rules.positions import DRAWN, FIRST_POSITION, TOP, UNSEEN, turn_layout
 from ..rules.settings import DRAW, FLIP, KEEP, MOVES, RANKS, REJECT, SLOTS, TAKE, Rules
 from ..rules.view import View
@@ -16,15 +16,24 @@ from ..rules.view import View
 _LEGAL = {TOP: (TAKE, FLIP), DRAWN: (KEEP, REJECT)}
 
 
-def tabulate(function: Function, rules: Rules, players: int) -> Policy:
+def tabulate(function: Function, rules: Rules, players: int) -> Policy | Live:
+    try:
+        return _tabulate(function, rules, players)
+    except SeesTheTable:
+        live = Live(function)
+        live.say_why_it_is_slow("reads the table")
+        return live
+
+
+def _tabulate(function: Function, rules: Rules, players: int) -> Policy:
     """Ask about every position that these rules can reach."""
     book, caller = MixBook(), Caller(function)
     entries = np.zeros((FIRST_POSITION[-1], 2, UNSEEN), np.uint32)
-    entries[:, TOP], entries[:, DRAWN] = book.number({FLIP << 2: 1.0}), book.number({REJECT << 2: 1.0})
+    entries[:, TOP], entries[:, DRAWN] = book.number({FLIP: 1.0}), book.number({REJECT: 1.0})
     values, copies = dict(rules.values), rules.copies(players)
     understood: dict[tuple[object, ...], dict[object, int]] = {}
     with caller.explaining():
-        for position, up, known, unknown in _reachable(rules):
+        for position, up, known, unknown in reachable(rules):
             for offer in (TOP, DRAWN):
                 answers, row = understood.setdefault((known, unknown, offer), {}), entries[position, offer]
                 for rank, card in enumerate(RANKS):
@@ -32,12 +41,12 @@ def tabulate(function: Function, rules: Rules, players: int) -> Policy:
                         view = View(up, known, unknown, card, offer == DRAWN, values, players, rules)
                         answer = caller.ask(view)
                         if answer not in answers:
-                            answers[answer] = book.number(odds_of(answer, partial(_encode, view)))
+                            answers[answer] = book.number(odds_of(answer, partial(encode, view)))
                         row[rank] = answers[answer]
     return book.policy(entries)
 
 
-def _reachable(rules: Rules) -> Iterator[tuple[int, tuple[str, ...], tuple[str, ...], int]]:
+def reachable(rules: Rules) -> Iterator[tuple[int, tuple[str, ...], tuple[str, ...], int]]:
     most_known = rules.peek if rules.forget < 1 else 0
     most_unknown = SLOTS if rules.forget > 0 else SLOTS - rules.peek
     for turn in range(SLOTS):
@@ -51,10 +60,10 @@ def _reachable(rules: Rules) -> Iterator[tuple[int, tuple[str, ...], tuple[str, 
                     yield FIRST_POSITION[turn] + u * len(remembered) + d, up, known, unknown
 
 
-def _encode(view: View, move: Any) -> int:
-    legal: dict[object, int] = {} if view.drawn else {MOVES[DRAW]: DRAW << 2}
+def encode(view: View, move: Any) -> int:
+    legal: dict[object, int] = {} if view.drawn else {MOVES[DRAW]: DRAW}
     for name in _LEGAL[view.drawn]:
-        legal |= {(MOVES[name], target): name << 2 | view.targets.index(target) for target in view.targets}
+        legal |= {(MOVES[name], target): name + view.targets.index(target) for target in view.targets}
     if move not in legal:
         raise IllegalMove(f"{show(move)} is not a legal move; the legal ones are {', '.join(map(repr, legal))}")
     return legal[move]

@@ -1,30 +1,34 @@
-"""How `expert` moves: the least sum of its own expected score and the price of what it leaves on the pile."""
+"""How a reader moves: the least sum of its own expected loss and the price of what it leaves on the pile."""
 
 import numpy as np
 
-from ....engine.arrays import Array
 from ....engine.jit import helper, i64
-from ....engine.lanes import LANES, Block
+from ....engine.lanes import Block
 from ...rules.positions import DOWN_COUNTS, UNSEEN
 from ...rules.settings import DRAW, FLIP, KEEP, REJECT, SLOTS, TAKE
 from ...strategy.expert import FIRST_DOWN, Model
-from .prospects import COUNTING_FROM, FACE_DOWN, ON_PILE, find_prospects, raise_candidates
-from .reading import Sight, count_unseen, price_discards
+from .prospects import CANDIDATES, FACE_DOWN, ON_PILE, Aim, find_prospects, raise_candidates
+
+# A reader's working for one lane, by rank.
+NOTES = np.dtype(
+    [
+        *((name, np.float64, (UNSEEN + 1,)) for name in ("unseen", "price", "swap")),
+        *((name, np.int64, (UNSEEN,)) for name in ("swap_place", "reply")),
+        # And by candidate, as in prospects.py.
+        ("candidates", np.int64),
+        ("rank", np.int64, (CANDIDATES,)),
+        ("raised", np.int64, (CANDIDATES,)),
+        ("prospect", np.float64, (CANDIDATES,)),
+        ("final", np.float64, (UNSEEN, CANDIDATES)),  # the loss if that rank is the last card
+        ("counts", np.float64, (UNSEEN, CANDIDATES)),  # how many of that rank would be unseen
+    ],
+    align=True,
+)
 
 
 @helper
-def plan(sight: Sight, model: Model, spite: float, notes: Block, on_top: Array, replies: Array) -> None:
-    """Choose a move on the pile's card, and a reply to each rank that a draw could bring."""
-    turn = sight.step // sight.players
-    for lane in range(LANES):
-        count_unseen(sight, lane, turn >= COUNTING_FROM, notes.unseen)
-        price_discards(sight, model, spite, lane, notes.price)
-        position, top = i64(sight.position[lane]), sight.top[sight.step, lane]
-        on_top[lane] = _choose(model, turn, position, top, notes, replies[:, lane])
-
-
-@helper
-def _choose(model: Model, turn: int, position: int, top: int, notes: Block, replies: Array) -> int:
+def best_move(model: Model, aim: Aim | None, turn: int, position: int, top: int, notes: Block) -> int:
+    """The move on the pile's card, given `notes.unseen` and `notes.price`. It notes a `reply` to each draw."""
     up, down = divmod(position, DOWN_COUNTS[turn])
     unseen, price = notes.unseen, notes.price
     left = usual_price = 0.0
@@ -32,14 +36,14 @@ def _choose(model: Model, turn: int, position: int, top: int, notes: Block, repl
         left += unseen[rank]
         usual_price += unseen[rank] * price[rank]
         notes.swap[rank] = np.inf
-    raise_candidates(model, turn, up, top, model.down[FIRST_DOWN[turn] + down], notes)
+    raise_candidates(model, aim, turn, up, top, model.down[FIRST_DOWN[turn] + down], notes)
     taking = turning = np.inf
     take_place = turn_place = 0
     for place in range(SLOTS - turn):
         old = model.down[FIRST_DOWN[turn] + down, place]
         if place and old == model.down[FIRST_DOWN[turn] + down, place - 1]:
             continue
-        find_prospects(model, turn, i64(model.without[FIRST_DOWN[turn] + down, place]), notes)
+        find_prospects(model, aim, turn, up, i64(model.without[FIRST_DOWN[turn] + down, place]), notes)
         discard = usual_price / left if old == UNSEEN else price[old]
         turned = 0.0
         for rank in range(UNSEEN):
@@ -56,9 +60,9 @@ def _choose(model: Model, turn: int, position: int, top: int, notes: Block, repl
     drawing = 0.0
     for rank in range(UNSEEN):
         keeping, rejecting = notes.swap[rank], turning + price[rank]
-        replies[rank] = KEEP << 2 | notes.swap_place[rank] if keeping < rejecting else REJECT << 2 | turn_place
+        notes.reply[rank] = KEEP + notes.swap_place[rank] if keeping < rejecting else REJECT + turn_place
         drawing += unseen[rank] * min(keeping, rejecting)
     flipping = turning + price[top]
     if drawing / left <= min(taking, flipping) + 1e-9:
-        return DRAW << 2
-    return TAKE << 2 | take_place if taking < flipping else FLIP << 2 | turn_place
+        return DRAW
+    return TAKE + take_place if taking < flipping else FLIP + turn_place

@@ -1,9 +1,10 @@
-"""What `expert` reads from the table: the cards still unseen, and what the next player would like."""
+"""What a player reads from the table: the cards still unseen, and what the others show."""
 
 from typing import NamedTuple
 
 from ....engine.arrays import Array
 from ....engine.jit import helper, i64
+from ....engine.lanes import Block
 from ...rules.positions import UNSEEN
 from ...rules.settings import FLIP, SLOTS, TAKE
 from ...strategy.expert import FIRST_UP, Model
@@ -12,7 +13,7 @@ _NEVER_QUITE_NONE = 0.001  # a reshuffle brings back cards that were counted out
 
 
 class Sight(NamedTuple):
-    """All that an expert is handed: its own hand and the public history, as lane variables of block.py."""
+    """All that a reader is handed: its own hand and the public history, as lane variables of block.py."""
 
     players: int
     step: int
@@ -27,12 +28,18 @@ class Sight(NamedTuple):
 
 
 @helper
+def sight_of(block: Block, step: int, players: int, copies: int, peek: int) -> Sight:
+    hand = block.hand[step % players]
+    return Sight(players, step, copies, peek, hand, block.position, block.top, block.move, block.slot, block.shown)
+
+
+@helper
 def count_unseen(sight: Sight, lane: int, whole_table: bool, unseen: Array) -> None:
     """How many of each rank are unseen, going by the whole table or by the player's own cards alone."""
     for rank in range(UNSEEN):
         unseen[rank] = sight.copies
     for card in range(sight.step // sight.players if whole_table else 0, SLOTS):
-        unseen[sight.hand[card, lane] >> 2] -= 1
+        unseen[sight.hand[card, lane] // SLOTS] -= 1
     if whole_table:
         unseen[sight.top[0, lane]] -= 1
         for step in range(sight.step):
@@ -44,18 +51,10 @@ def count_unseen(sight: Sight, lane: int, whole_table: bool, unseen: Array) -> N
 
 
 @helper
-def price_discards(sight: Sight, model: Model, spite: float, lane: int, price: Array) -> None:
-    """The price of leaving each rank on the pile: `spite` times the points that it saves the next player.
-
-    That goes by their face-up cards, and by how many of the cards that they peeked at are still face down.
-    """
-    turns, seat = divmod(sight.step + 1, sight.players)
-    if turns == SLOTS:  # nobody plays next
-        turns, spite = 0, 0.0
-    up, remembered = 0, sight.peek
-    for turn in range(turns):
-        step = turn * sight.players + seat
-        up = i64(model.raised[FIRST_UP[turn] + up, sight.shown[step, lane]])
+def read_seat(sight: Sight, model: Model, seat: int, lane: int) -> tuple[int, int]:
+    """The row of a player's face-up cards in the tables, and how many cards that they peeked at are still down."""
+    row, remembered = 0, sight.peek
+    for turn, step in enumerate(range(seat, sight.step, sight.players)):
+        row = FIRST_UP[turn + 1] + i64(model.raised[row, sight.shown[step, lane]])
         remembered -= sight.slot[step, lane] < sight.peek
-    for rank in range(UNSEEN):
-        price[rank] = -spite * model.outlook[FIRST_UP[turns] + up, remembered, rank]
+    return row, remembered

@@ -1,0 +1,82 @@
+"""`policy`: what any strategy would do in a state."""
+
+from functools import partial
+
+import numpy as np
+
+from ...engine.policy import Policy
+from ...errors import InputError
+from ...game.functions import Caller, Function, odds_of
+from ...game.scripts import load_function
+from ...inputs.specs import StrategySpec, label, parse_spec
+from ..rules.positions import DOWN_COUNTS, FIRST_POSITION, UNSEEN, number
+from ..rules.scoring import ranks_of
+from ..rules.settings import DRAW, MOVES, RANKS, SLOTS
+from ..rules.state import Move, State
+from ..rules.view import View
+from ..strategy.expert import Expert
+from ..strategy.registry import REGISTRY
+from ..strategy.tabulated import encode
+from ..strategy.winner import Winner
+
+_CODES = {word: code for code, word in MOVES.items()}
+
+
+def policy(strategy: StrategySpec, state: State) -> dict[Move, float]:
+    """The chance that a strategy makes each move of `state.legal`. Moves that it never makes are left out."""
+    if (seat := state.seat) is None:
+        raise InputError("the hand is over, so there is no move to choose")
+    view, places = state.view(), state.places(seat)
+    if not callable(strategy) and (spec := parse_spec(label(strategy))).file_type == "py":
+        strategy = load_function(spec)
+    if callable(strategy):
+        odds = _ask(strategy, view)
+    else:
+        play = REGISTRY.resolve(strategy, state.rules, state.players).build(lambda share: None)
+        odds = _look_up(play, view) if isinstance(play, Policy) else {_read(play, state): 1.0}  # type: ignore[arg-type]
+    return {
+        MOVES[DRAW] if code == DRAW else (MOVES[code - code % SLOTS], places[code % SLOTS]): chance
+        for code, chance in odds.items()
+        if chance
+    }
+
+
+def _ask(function: Function, view: View) -> dict[int, float]:
+    caller = Caller(function)
+    with caller.explaining():
+        return odds_of(caller.ask(view), partial(encode, view))
+
+
+def _own_cards(view: View) -> tuple[list[int], int]:
+    """The ranks as the kernel orders them, and their position within the turn."""
+    up, down = ranks_of(view.up), ranks_of(view.known) + [UNSEEN] * view.unknown
+    return up + down, int(number(np.array(up, int)) * DOWN_COUNTS[len(up)] + number(np.array(down)))
+
+
+def _look_up(table: Policy, view: View) -> dict[int, float]:
+    position = FIRST_POSITION[len(view.up)] + _own_cards(view)[1]
+    mix = table.entries.reshape(-1, 2, UNSEEN)[position, int(view.drawn), RANKS.index(view.card)]
+    return {code: chance for code, chance in zip(table.moves[mix].tolist(), table.odds[mix].tolist()) if chance}
+
+
+def _read(play: Expert | Winner, state: State) -> int:
+    """Set out in one lane what the player can see, and ask the kernel."""
+    from ..kernels.matches import standing
+    from ..kernels.simulator import ONE_HAND, Simulator
+
+    table, step, view = Simulator(state.rules, state.players, [], (play,), 0), len(state.turns), state.view()
+    blocks = table.blocks(1)
+    block, (ranks, position) = blocks[0], _own_cards(view)
+    block["hand"][view.seat - 1, :, 0], block["position"][0] = SLOTS * np.array(ranks), position
+    block["top"][: step + 1, 0] = ranks_of([*(turn.top for turn in state.turns), state.pile[-1]])
+    block["shown"][:step, 0] = ranks_of([turn.shown for turn in state.turns])
+    block["move"][:step, 0] = [_CODES[turn.move] for turn in state.turns]
+    block["slot"][:step, 0] = [turn.slot - 1 for turn in state.turns]
+    block["drawn"][0] = RANKS.index(view.card)
+    match, start = ONE_HAND, state.start
+    if start.totals:
+        match = standing(
+            state.rules, np.array(start.totals)[:, None], start.hand - 1 if start.match and start.hand else 0
+        )
+    table.read(play, blocks, 1, step, match)
+    return int(block["on_drawn" if view.drawn else "on_top"][0])

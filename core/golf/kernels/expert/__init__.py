@@ -1,1 +1,0 @@
-"""The Golf player that reads the whole table."""

@@ -1,0 +1,1 @@
+"""The Golf players that read the whole table: `expert` and `winner`."""

@@ -1,0 +1,28 @@
+"""`expert`: its loss is its score, and a discard costs what it saves the next player."""
+
+from ....engine.arrays import Array
+from ....engine.jit import i64, kernel
+from ....engine.lanes import LANES
+from ...rules.positions import UNSEEN
+from ...rules.settings import SLOTS
+from ...strategy.expert import Expert
+from .planning import best_move
+from .prospects import COUNTING_FROM
+from .reading import count_unseen, read_seat, sight_of
+
+
+@kernel
+def decide(expert: Expert, blocks: Array, hands: int, step: int, table: tuple[int, int, int], space: Array) -> None:
+    """Fill `on_top` and `on_drawn`. `table` is the players, the copies of each rank, and `peek`."""
+    model, notes, players = expert.model, space[0], table[0]
+    turn, is_last = step // players, step + 1 == SLOTS * players
+    for first in range(0, hands, LANES):
+        block = blocks[first // LANES]
+        sight = sight_of(block, step, players, table[1], table[2])
+        for lane in range(min(LANES, hands - first)):
+            count_unseen(sight, lane, turn >= COUNTING_FROM, notes.unseen)
+            row, remembered = read_seat(sight, model, (step + 1) % players, lane)
+            for rank in range(UNSEEN):
+                notes.price[rank] = 0.0 if is_last else -expert.spite * model.outlook[row, remembered, rank]
+            block.on_top[lane] = best_move(model, None, turn, i64(sight.position[lane]), sight.top[step, lane], notes)
+            block.on_drawn[lane] = notes.reply[block.drawn[lane]]

@@ -1,0 +1,111 @@
+"""What a reader expects to lose once a card is face up, for every card that could be, side by side.
+
+The candidates are each rank as it might be drawn, then the card on the pile, then each face-down card.
+"""
+
+from typing import Any, NamedTuple
+
+from ....engine.arrays import Array
+from ....engine.jit import helper, i64, u64
+from ....engine.lanes import Block, pick
+from ...rules.positions import DOWN_COUNTS, FIRST_POSITION, UNSEEN
+from ...rules.settings import SLOTS
+from ...strategy.expert import FIRST_UP, Model
+from ...strategy.winner import FIRST_RAISING
+
+# Counting pays only where all the turns left are valued with the same counts. Before that, it would make a
+# card drawn now look different from one drawn later.
+COUNTING_FROM = SLOTS - 2
+
+ON_PILE, FACE_DOWN = UNSEEN, UNSEEN + 1  # places among the candidates
+CANDIDATES = FACE_DOWN + SLOTS
+
+
+class Aim(NamedTuple):
+    """What `winner` makes least. `expert` has none, and its loss is its score."""
+
+    loss: Array  # [level]
+    level: Array  # [final hand]
+    raising: Array  # as in Odds
+    by_rank: Array  # for working
+
+
+@helper
+def raise_candidates(model: Model, aim: Aim | None, turn: int, up: int, top: int, down: Array, notes: Block) -> None:
+    """The face-up cards that each candidate would make and, for counting, what the last turn would then bring."""
+    for rank in range(UNSEEN):
+        notes.rank[rank] = rank
+    notes.rank[ON_PILE] = top
+    for place in range(SLOTS - turn):
+        notes.rank[FACE_DOWN + place] = min(down[place], UNSEEN - 1)  # an unknown card's is never read
+    notes.candidates = FACE_DOWN + SLOTS - turn
+    for each in range(notes.candidates):
+        notes.raised[each] = model.raised[FIRST_UP[turn] + up, u64(notes.rank[each])]
+    if turn == COUNTING_FROM:
+        for each in range(notes.candidates):
+            hands = model.raised[FIRST_UP[SLOTS - 1] + i64(notes.raised[each])]
+            for rank in range(UNSEEN):
+                notes.final[rank, each], notes.counts[rank, each] = _loss(model, aim, hands[rank]), notes.unseen[rank]
+        for rank in range(UNSEEN):
+            notes.counts[rank, rank] = max(notes.unseen[rank] - 1, 0.0)
+
+
+@helper
+def _loss(model: Model, aim: Aim | None, hand: int) -> Any:
+    if aim is None:
+        return model.future[u64(FIRST_POSITION[SLOTS] + hand)]
+    return aim.loss[aim.level[u64(hand)]]
+
+
+@helper
+def find_prospects(model: Model, aim: Aim | None, turn: int, up: int, rest: int, notes: Block) -> None:
+    """Each candidate's expected loss, with `rest` left face down."""
+    if turn == SLOTS - 1:
+        for each in range(notes.candidates):
+            notes.prospect[each] = _loss(model, aim, notes.raised[each])
+    elif turn == COUNTING_FROM:
+        _last_turn(model.last_pile, rest, notes)
+    elif aim is None:
+        for each in range(notes.candidates):
+            position = FIRST_POSITION[turn + 1] + notes.raised[each] * DOWN_COUNTS[turn + 1] + rest
+            notes.prospect[each] = model.future[u64(position)]
+    else:
+        blend(aim.loss, aim.raising[FIRST_RAISING[turn] + up * DOWN_COUNTS[turn + 1] + rest], aim.by_rank)
+        for each in range(notes.candidates):
+            notes.prospect[each] = aim.by_rank[u64(notes.rank[each])]
+
+
+@helper
+def blend(weights: Array, rows: Array, out: Array) -> None:
+    """The weighted sum of the rows, four at a time. The order of adding is fixed, so every processor agrees."""
+    for i in range(rows.shape[1]):
+        out[i] = 0
+    for k in range(0, len(rows), 4):
+        a, b, c, d = weights[k], weights[k + 1], weights[k + 2], weights[k + 3]
+        one, two, three, four = rows[k], rows[k + 1], rows[k + 2], rows[k + 3]
+        for i in range(rows.shape[1]):
+            out[i] += (a * one[i] + b * two[i]) + (c * three[i] + d * four[i])
+
+
+@helper
+def _last_turn(last_pile: Array, last_card: int, notes: Block) -> None:
+    for each in range(notes.candidates):
+        left = turning = drawing = offers = facing = 0.0
+        for rank in range(UNSEEN):
+            left += notes.counts[rank, each]
+            turning += notes.counts[rank, each] * notes.final[rank, each]
+        turning = pick(last_card == UNSEEN, turning / left, notes.final[u64(min(last_card, UNSEEN - 1)), each])
+        for rank in range(UNSEEN):
+            drawing += notes.counts[rank, each] * _less(notes.final[rank, each], turning)
+        drawing /= left
+        for rank in range(UNSEEN):
+            often = last_pile[rank] * notes.counts[rank, each]
+            offers += often
+            facing += often * _less(notes.final[rank, each], drawing)
+        notes.prospect[each] = facing / offers
+
+
+@helper
+def _less(one: float, other: float) -> float:
+    """`min` spends time on NaNs."""
+    return one if one < other else other
