@@ -47,10 +47,10 @@ class Task:
     narrator: Narrator | None
 
     def __call__(self, first: int, count: int) -> Chunk:
-        started = time.perf_counter()
+        started = time.thread_time()  # not the clock: waiting for the GIL would keep the chunks of Python code tiny
         tally = self.job.run(first, count)
         log = self.narrator(first, count) if self.narrator else ""
-        return Chunk(count, tally, log, time.perf_counter() - started)
+        return Chunk(count, tally, log, time.thread_time() - started)
 
 
 def next_look(count: int) -> int:
