@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from .errors import InputError, show
+from .errors import InputError, blaming, show
 from .files import FilePath, replacing
-from .inputs.text import read_text
+from .inputs.text import TextFile
 from .version import VERSION
 
 LARGEST_FILE = 500_000_000
+MOST_VALUES = 10_000_000  # the largest solved strategy has 7.5 million
+KIND_WITHIN = 20_000_000  # characters; it is written first, but an editor may have sorted the keys
 
 
 def digest(content: object) -> str:
@@ -31,12 +33,34 @@ def well_formed() -> Iterator[None]:
         yield
     except InputError:
         raise
-    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError) as error:
         raise InputError(f"a part is missing or malformed ({show(error)})") from None
 
 
-def load(path: FilePath, kind: str, format_version: int) -> dict[str, Any]:
-    text = read_text(path, LARGEST_FILE)
+def _text_within_limits(path: FilePath, kind: str, most_values: int) -> str:
+    """Parsed JSON can take thirty times its size in memory, so a file is sized up as it is read."""
+    blocks, size, values, nests, is_named = [], 0, 0, 0, False
+    for block in TextFile(path).blocks():
+        blocks.append(block)
+        size, nests = size + len(block), nests + block.count("[") + block.count("{")
+        values += block.count(",") + block.count('"')
+        is_named = is_named or f'"cardodds {kind}"' in "".join(blocks[-2:])
+        if size > KIND_WITHIN and not is_named:
+            break
+        for count, limit, what in [
+            (size, LARGEST_FILE, "characters"),
+            (values + 4 * nests, most_values, "values"),
+            (nests, 100_000 + size // 5, "lists and objects in so little text"),
+        ]:
+            if count > limit:
+                raise InputError(f"{path} is no {kind}: it has more than the limit of {limit:,} {what}")
+    if not is_named and size > 1_000_000:  # a small file is parsed, to say what is wrong with it
+        raise InputError(f"{path} is not a cardodds {kind}")
+    return "".join(blocks)
+
+
+def load(path: FilePath, kind: str, format_version: int, most_values: int = MOST_VALUES) -> dict[str, Any]:
+    text = _text_within_limits(path, kind, most_values)
     try:
         document = json.loads(text)
     except (ValueError, RecursionError):
@@ -48,6 +72,7 @@ def load(path: FilePath, kind: str, format_version: int) -> dict[str, Any]:
             f"{path} is a {kind} in format {show(document.get('format'))}, and this release reads format "
             f"{format_version}; upgrade cardodds"
         )
-    if document.pop("checksum", None) != digest(document):
-        raise InputError(f"{path} is damaged: the {kind} does not match its checksum")
+    with blaming(f"{path} is damaged"), well_formed():
+        if document.pop("checksum", None) != digest(document):
+            raise InputError(f"the {kind} does not match its checksum")
     return document

@@ -84,8 +84,9 @@ RUN = together(
 )
 PLOT = option("--plot", metavar="FILE", help="Draw a chart, as .png or .svg.")
 HAND_FILE = together(
-    option("--file", metavar="FILE", help="Read one row at a time from a list or a spreadsheet's export."),
+    option("--file", metavar="FILE", help="Read a list or a spreadsheet's export; - is standard input."),
     listing("--columns", metavar="NAMES", help="The file's columns that hold cards, by name or number."),
+    option("--encoding", metavar="NAME", help="The file's encoding, such as cp1251.  [default: recognised]"),
 )
 LOG = option("--log", metavar="FILE", help="Write every hand to a .jsonl or .csv file.")
 HANDS = option("--hands", metavar="COUNT", help="Hands to play, such as 250k or 10M.  [default: 1M]")

@@ -61,7 +61,8 @@ def equity(**arguments: Any) -> Work:
     """Each player's chances at a showdown.
 
     A HAND is three cards (AhKh7d), with xx for an unknown one (AhKhxx); or random; or a range. A range
-    lists points and kinds, each with an optional weight: 21+ or trips,22 or 21+,15-20:0.5.
+    lists points and kinds, each with an optional weight: 21+ or trips,22 or 21+,15-20:0.5. After range=
+    it may also list hands and patterns: range=As9s9d,Axxxxx:0.5,27+.
     """
     return api.equity.prepare(**arguments)
 

@@ -5,7 +5,8 @@ from functools import lru_cache
 
 from ..errors import InputError
 from ..files import FilePath
-from ..inputs.cards import Cards
+from ..inputs.cards import Cards, ace_notes, as_text
+from ..inputs.columns import Reader
 from ..report import Report, Row
 from ..runs.work import Direct, Work
 
@@ -15,33 +16,38 @@ HANDS_REMEMBERED = 2**16
 def scoring_work(
     report: Report,
     score: Callable[[Cards], Row],
-    count_cards: Callable[[str], int],
-    hand_size: int,
+    reader: Reader,
     cards: Cards | None,
     file: FilePath | None,
     columns: str | None,
+    encoding: str | None,
 ) -> Work:
     if cards and file is None:
-        row = score(cards)
+        row = score(text := as_text(cards))
+        report.notes += ace_notes(text, suited=reader.suited)
         report.meta["options"]["cards"] = row["cards"]
         return Work(report, Direct(lambda: [row]))
     if cards or file is None:
-        raise InputError(f"give either {hand_size} cards or --file")
+        raise InputError(f"give either {reader.hand_size} cards or --file")
     from ..inputs.handlists import HandList
-    from ..inputs.spotting import Reader
 
-    hand_list = HandList(file, Reader(count_cards, hand_size), columns)
+    hand_list = HandList(file, reader, columns, encoding)
     carried = hand_list.carry_into(report)
+
+    @lru_cache(HANDS_REMEMBERED)
+    def score_once(text: str) -> Row:
+        for note in ace_notes(text, suited=reader.suited):
+            report.note(note)
+        return score(text)
 
     @Direct
     def produce() -> Iterator[Row]:
-        score_once = lru_cache(HANDS_REMEMBERED)(score)
-        for entry in hand_list:
+        for line, cells, others in hand_list:
             try:
-                row = score_once(entry.cards)
+                row = score_once(" ".join(cells))
             except InputError:
-                with hand_list.blaming(entry.line):
+                with hand_list.blaming(line):
                     raise
-            yield row | dict(zip(carried, entry.others))
+            yield row | dict(zip(carried, others))
 
     return Work(report, produce, inputs=[file], streams=True)

@@ -14,6 +14,7 @@ from ..inputs.specs import Spec
 from ..inputs.text import read_text
 from ..inputs.values import BOOLEAN
 from .functions import Function, line_of, summary
+from .siblings import siblings_in
 
 LARGEST_SCRIPT = 10_000_000
 
@@ -22,22 +23,20 @@ def load_function(spec: Spec) -> Function:
     """The function that a `.py` spec names, with its parameters set."""
     source = read_text(spec.name, LARGEST_SCRIPT)
     with blaming(spec.name):
-        return _load(spec.name, source, spec.function, tuple(spec.options.items()))
+        folder = os.path.dirname(os.path.abspath(spec.name))
+        return _load(folder, spec.name, source, spec.function, tuple(spec.options.items()))
 
 
 @lru_cache(maxsize=64)  # the same text gives the same object, so that its tables are made once
-def _load(path: str, source: str, name: str | None, options: tuple[tuple[str, str], ...]) -> Function:
-    module = types.ModuleType(f"cardodds_strategy_{abs(hash(path))}")
-    module.__file__ = path
+def _load(folder: str, path: str, source: str, name: str | None, options: tuple[tuple[str, str], ...]) -> Function:
+    module, siblings = types.ModuleType(f"cardodds_strategy_{abs(hash((folder, path)))}"), siblings_in(folder)
+    vars(module).update(__file__=path, __builtins__=siblings.builtins)
     sys.modules[module.__name__] = module  # dataclasses look their module up
-    sys.path.insert(0, folder := os.path.dirname(os.path.abspath(path)))  # as when Python runs a script
     try:
-        with redirect_stdout(sys.stderr):
+        with redirect_stdout(sys.stderr), siblings.on_the_path():
             exec(compile(source, path, "exec"), vars(module))
     except (Exception, SystemExit) as error:
         raise InputError(f"line {line_of(error, path)}: {summary(error)}") from None
-    finally:
-        sys.path.remove(folder)
     function = _pick_function(module, name)
     return partial(function, **_parameters(function, dict(options))) if options else function
 

@@ -1,52 +1,97 @@
-"""Cards as people write them."""
+"""Cards as people write them, in Latin or Cyrillic letters."""
 
 import re
 import unicodedata
 from collections.abc import Iterable
+from itertools import product
 
 from ..errors import InputError, show
 
 RANKS = "23456789TJQKA"
 SUITS = "cdhs"
 JOKER = "joker"
-UNKNOWN = "xx"
+ANY = "x"  # a rank or a suit, in a pattern
+UNKNOWN = ANY + ANY
 
 Cards = str | Iterable[str]
 
-_SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤", SUITS * 2, "\ufe0e\ufe0f")  # the last two select a symbol's style
-_CARD = re.compile(r"joker|xx|(?:10|[2-9tjqka])[cdhs]?")
-_SPELLINGS = {JOKER: JOKER, UNKNOWN: UNKNOWN} | {
-    written + suit: rank + suit for written, rank in [*zip(RANKS.lower(), RANKS), ("10", "T")] for suit in ["", *SUITS]
+_DIGITS = [*zip("23456789", RANKS), ("10", "T")]
+_SYMBOLS = [*zip("♣♦♥♠♧♢♡♤", SUITS * 2)]
+_WILD = [(letter, ANY) for letter in "xх?"]
+_ALPHABETS = [("tjqka", "TJQKA", SUITS), ("вдкт", "JQKA", "тбчп")]  # ranks, what they mean, and suits
+_PATTERNS = dict.fromkeys([JOKER, "джокер", "шаха"], JOKER) | {
+    written_rank + written_suit: rank + suit
+    for ranks, meanings, suits in _ALPHABETS
+    for (written_rank, rank), (written_suit, suit) in product(
+        [*zip(ranks, meanings), *_DIGITS, *_WILD], [("", ""), *zip(suits, SUITS), *_SYMBOLS, *_WILD]
+    )
+    if rank + suit != ANY
 }
+_CARDS = {written: card for written, card in _PATTERNS.items() if card == UNKNOWN or ANY not in card}
+
+_JOKERS, _RANK, _SUIT = "joker|джокер|шаха", "(?:10|[2-9tjqkaвдкт])", "[cdhsтбчп♣♦♥♠♧♢♡♤]"
+_CARD = re.compile(rf"{_JOKERS}|[xх?]{{2}}|{_RANK}{_SUIT}?|\S")
+_PATTERN = re.compile(rf"{_JOKERS}|(?:{_RANK}|[xх?])(?:{_SUIT}|[xх?])?|\S")
+_BRACKETS = str.maketrans("[](){}", " " * 6, "\ufe0e\ufe0f")  # the last two select a symbol's style
 
 
 def as_text(cards: Cards) -> str:
     return " ".join(map(str, cards)) if not isinstance(cards, str) and isinstance(cards, Iterable) else str(cards)
 
 
-def parse_cards(cards: Cards) -> list[str]:
-    """Each card as `Ah`, a bare rank as `A`, or JOKER or UNKNOWN. The game decides which it accepts."""
-    text = as_text(cards)
-    if not text.isascii():
-        text = text.translate(_SYMBOLS)
-        _refuse_look_alikes(text)
-    lowered = text.lower().replace(",", " ")
-    pieces = _CARD.findall(lowered)
-    if "".join(pieces) != "".join(lowered.split()):
-        word = next(word for word in text.replace(",", " ").split() if _CARD.sub("", word.lower()))
-        raise InputError(
+def without_brackets(text: str) -> str:
+    return text.translate(_BRACKETS)
+
+
+def _pieces(text: str, suited: bool, patterns: bool) -> list[str]:
+    if not suited:  # т is both the ace and clubs: where a rank may stand alone, the capital is the ace
+        text = text.replace("Т", " Т")
+    return (_PATTERN if patterns else _CARD).findall(without_brackets(text).lower().replace(",", " "))
+
+
+def parse_cards(cards: Cards, suited: bool = False, patterns: bool = False) -> list[str]:
+    """Each card as `Ah`, a bare rank as `A`, or JOKER or UNKNOWN; with `patterns`, also as `Ax` or `xh`.
+
+    The game decides which it accepts. One whose cards all need a suit says `suited`.
+    """
+    text, known = as_text(cards), _PATTERNS if patterns else _CARDS
+    try:
+        return [known[piece] for piece in _pieces(text, suited, patterns)]
+    except KeyError:
+        words = text.replace(",", " ").split()
+        raise _unreadable(next(w for w in words if not known.keys() >= set(_pieces(w, suited, patterns)))) from None
+
+
+def _unreadable(word: str) -> InputError:
+    if not (foreign := [letter for letter in word if letter.isalpha() and not letter.isascii()]):
+        return InputError(
             f"cannot read {show(word)} as cards: the ranks are A, 2-10, T, J, Q and K, the suits c, d, h and s, "
             "as in Ah or 10c; xx is an unknown card"
         )
-    return [_SPELLINGS[piece] for piece in pieces]
+    return InputError(
+        f"cannot read {show(word)} as cards: {foreign[0]!r} is {unicodedata.name(foreign[0], 'a letter').title()}. "
+        "Write each card in one alphabet, as in Ah or Тч; the Cyrillic ranks are Т (ace), К, Д and В, "
+        "and the suits п, ч, б and т"
+    )
 
 
-def _refuse_look_alikes(text: str) -> None:
-    for letter in text:
-        if letter.isalpha() and not letter.isascii():
-            name = unicodedata.name(letter, "a letter").title()
-            warning = " (a Cyrillic Т means ace, but T means ten)" if letter in "Тт" else ""
-            raise InputError(f"{letter!r} in {show(text)} is {name}; write cards in Latin letters{warning}")
+def ace_notes(*texts: Cards, suited: bool = False) -> list[str]:
+    """A note for a report, if these cards have a Cyrillic ace: it looks like the Latin T, which is a ten."""
+    text = " ".join(map(as_text, texts))
+    if text.isascii() or not any(piece[0] == "т" for piece in _pieces(text, suited, patterns=True)):
+        return []
+    return ["The Cyrillic Т was read as an ace. Write a ten as 10."]
+
+
+# Words, years and the parts of dates. A word that starts like a hand is a hand with a slip in it.
+_WORD = rf"(?i)\b(?!(?:{_RANK}{_SUIT}){{2}}|(?-i:[TJQKA]{{3}}))[^\W\d]{{3,}}|\b(?!10\b)(?:19|20)?\d\d\b"
+_ROUGHLY_A_CARD = rf"(?i){_RANK}{_SUIT}|{_SUIT}?{_RANK}"
+
+
+def attempted_cards(text: str) -> list[str]:
+    """What look like cards in a text that may be a mistyped hand; nothing if most of it is something else."""
+    found = re.findall(_ROUGHLY_A_CARD, re.sub(_WORD, " ", text))
+    return found if 2 * len("".join(found)) >= sum(map(str.isalnum, text)) else []
 
 
 def refuse_repeats(cards: Iterable[str], copies: int = 1) -> None:

@@ -1,93 +1,123 @@
-"""A user's list of hands: plain lines or a spreadsheet's export, read a row at a time."""
+"""A user's list of hands: plain lines or a spreadsheet's export, read once, a row at a time."""
 
-import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
-from itertools import dropwhile, islice, pairwise
-from typing import NamedTuple
+from itertools import chain, dropwhile, islice, pairwise
 
 from ..errors import InputError, blaming, show
 from ..files import FilePath
 from ..report import Report
-from .layout import Layout
-from .sheets import ROWS_STUDIED, find_delimiter, read_rows
-from .spotting import Reader
+from .columns import Reader, ambiguous, card_columns, chosen_columns, find_header, listed, naming
+from .sheets import MOST_COLUMNS, ROWS_STUDIED, read_sheet
+from .text import TextFile
+
+Entry = tuple[int, list[str], list[str]]  # a row's line, its cells of cards, and its other cells
 
 
-class Entry(NamedTuple):
-    line: int
-    cards: str
-    others: list[str]
+class HandList:
+    def __init__(self, path: FilePath, reader: Reader, columns: str | None, encoding: str | None) -> None:
+        self._file, self._reader = TextFile(path, encoding), reader
+        self._options = {"file": str(path), "columns": columns} | ({"encoding": encoding} if encoding else {})
+        self._delimiter, rows = read_sheet(self._file)
+        start = list(islice(rows, ROWS_STUDIED))
+        studied = [cells for _, cells, _ in start]
+        wanted = [name.strip().lower() for name in str(columns).split(",")] if columns else []
+        skipped, has_header = find_header(studied, reader, wanted)
+        self._titles, self._header = start[: skipped - has_header], start[skipped - has_header : skipped]
+        header, hands = studied[skipped - 1] if has_header else [], studied[skipped:]
+        with blaming(self._file.name):
+            if not hands:
+                raise InputError("it holds no hands")
+            width = min(max(map(len, hands)), start[skipped - 1][2] if header else MOST_COLUMNS)
+            self._names = [cell.strip() for cell in header] + [""] * (width - len(header))
+            self._cards = chosen_columns(wanted, self._names) if wanted else card_columns(hands, self._names, reader)
+        self._rows = chain(start[skipped:], rows)
+        filled = {column for row in hands for column, cell in enumerate(row) if cell.strip()}
+        unread = [column for column in range(len(self._names)) if self._cards and column not in self._cards]
+        self._others = [c for c in unread if self._names[c] or c in filled or len(start) == ROWS_STUDIED]
+        self._watched = {} if wanted else {column: column not in filled for column in self._others}
+
+    @property
+    def headings(self) -> list[str]:
+        """Of the cells of cards in each entry."""
+        return [self._names[column] for column in self._cards] or self._names[:1]
+
+    def __iter__(self) -> Iterator[Entry]:
+        return self._by_columns() if self._cards else self._by_lines()
+
+    def _by_lines(self) -> Iterator[Entry]:
+        are_places = self._reader.several and self._delimiter != "\t"  # tabs may only line the hands up
+        for line, cells, _ in self._rows:
+            if len(cells) > 1:
+                if are_places:
+                    with self.blaming(line):
+                        _refuse_gaps(list(dropwhile(lambda cell: not cell.strip(), cells)))
+                # Bare commas may be part of a range; if a cell holds one, the others do divide the cells.
+                cells = [("," if self._delimiter == "," and "," not in "".join(cells) else " ").join(cells)]
+            yield line, cells, []
+
+    def _by_columns(self) -> Iterator[Entry]:
+        width = len(self._names)
+        for line, cells, _ in self._rows:
+            try:
+                if len(cells) > width:
+                    raise InputError(
+                        f"{len(cells)} cells, where the table has {width}; give each column a heading, "
+                        f"and put quotes round a cell that holds {self._delimiter!r}"
+                    )
+                cells += [""] * (width - len(cells))
+                cards = [cells[column] for column in self._cards]
+                if not "".join(cards).strip():
+                    raise InputError("this row has no cards; remove it, or fill it in")
+                if self._reader.several:
+                    self._check_players(cards, cells)
+            except InputError:
+                with self.blaming(line):
+                    raise
+            yield line, cards, [cells[column] for column in self._others]
+
+    def _check_players(self, cards: list[str], cells: list[str]) -> None:
+        """No player may be shifted along by a gap or a short hand, or turn up late in a column that is not read."""
+        _refuse_gaps(cards)
+        size = self._reader.hand_size
+        for column, cell in zip(self._cards, map(str.strip, cards)):
+            if (count := self._reader.cards_in(cell)) > 1 and count % size:
+                raise InputError(f"a hand is {size} cards, and {show(cell)} is {count}")
+            if cell and not cell[0].isdigit() and not count and not self._reader.is_player(cell):
+                raise InputError(
+                    f"column {listed([column], self._names)} holds {show(cell)}, which is no hand or range; "
+                    "correct it, or name the players' columns with --columns"
+                )
+        for column, was_empty in self._watched.items():
+            if self._reader.is_player(cells[column]) or (was_empty and cells[column].strip().isdigit()):
+                with blaming(f"{show(cells[column])} could be a player"):
+                    raise ambiguous([*self._cards, column], self._names)
+
+    def blaming(self, line: int) -> AbstractContextManager[None]:
+        return blaming(f"{self._file.name}, line {line}")
+
+    def carry_into(self, report: Report) -> tuple[str, ...]:
+        """Tell a report how the file was read and add the file's other columns. Returns their names there."""
+        report.meta["options"].update(self._options)
+        report.notes += self._file.notes
+        for line, cells, _ in self._titles:
+            report.note(f"Line {line} was skipped as a heading: {show(self._delimiter.join(cells))}.")
+        for line, cells, _ in self._header:
+            if not naming(cells):
+                report.note(f"Line {line} was read as the header: {show(self._delimiter.join(cells))}.")
+        if self._others or (self._reader.several and self._cards):
+            what, where = "Players" if self._reader.several else "Cards", listed(self._cards, self._names)
+            report.note(f"{what} were read from {'' if self._header else 'columns '}{where}; --columns changes that.")
+        for column in self._others:
+            name = self._names[column] or f"column_{column + 1}"
+            while name in report.columns:
+                name = f"input_{name}"
+            report.columns += (name,)
+            report.carried += (name,)
+        return report.carried
 
 
 def _refuse_gaps(cells: list[str]) -> None:
     for cell, following in pairwise(cells):
         if following.strip() and not cell.strip():
             raise InputError(f"the cell before {show(following)} is empty; write xx or random for unknown cards")
-
-
-class HandList:
-    def __init__(self, path: FilePath, reader: Reader, columns: str | None) -> None:
-        if os.path.exists(path) and not os.path.isfile(path):
-            raise InputError(f"cannot read {path}: a list of hands must be a regular file, as it is read twice")
-        self._path, self._reader, self._columns, self._delimiter = path, reader, columns, find_delimiter(path)
-        rows = list(islice(read_rows(path, self._delimiter), ROWS_STUDIED))
-        with blaming(os.fspath(path)):
-            self._layout = Layout(rows, reader, columns)
-
-    def __iter__(self) -> Iterator[Entry]:
-        layout = self._layout
-        for row in islice(read_rows(self._path, self._delimiter), layout.heading.rows, None):
-            line, cells, _ = row
-            if not layout.card_columns:
-                if self._reader.several and self._delimiter != "\t":  # tabs may only line the hands up
-                    with self.blaming(line):
-                        _refuse_gaps(list(dropwhile(lambda cell: not cell.strip(), cells)))
-                # Bare commas may be part of a range; if a cell holds one, the others do divide the cells.
-                bare_commas = self._delimiter == "," and "," not in "".join(cells)
-                yield Entry(line, ("," if bare_commas else " ").join(cells), [])
-                continue
-            if len(cells) > layout.width:
-                raise InputError(
-                    f"{self._path}, line {line}: {len(cells)} cells, where the table has {layout.width}; "
-                    f"give each column a heading, and put quotes round a cell that holds {self._delimiter!r}"
-                )
-            cells += [""] * (layout.width - len(cells))
-            cards = [cells[column] for column in layout.card_columns]
-            entry = Entry(line, " ".join(cards), [cells[column] for column in layout.other_columns])
-            if not entry.cards.strip():
-                raise InputError(f"{self._path}, line {line}: this row has no cards; remove it, or fill it in")
-            if self._reader.several:
-                with self.blaming(line):
-                    self._check_places(cards)
-                    layout.check_late_cards(row)
-            yield entry
-
-    def _check_places(self, cells: list[str]) -> None:
-        """A gap or a short hand must not shift the later players along."""
-        _refuse_gaps(cells)
-        for cell in cells:
-            if (count := self._reader.count(cell)) > 1 and count % self._reader.hand_size:
-                raise InputError(f"a hand is {self._reader.hand_size} cards, and {show(cell)} is {count}")
-
-    def blaming(self, line: int) -> AbstractContextManager[None]:
-        return blaming(f"{self._path}, line {line}")
-
-    def carry_into(self, report: Report) -> tuple[str, ...]:
-        """Add the file's other columns to a report, and return their names there."""
-        report.meta["options"].update(file=os.fspath(self._path), columns=self._columns)
-        titles, header, is_guess = self._layout.heading
-        for row in [*titles, header] if header and is_guess else titles:
-            role = "read as the header" if row is header else "skipped as a heading"
-            report.note(f"Line {row.line} was {role}: {show(self._delimiter.join(row.cells))}.")
-        if self._layout.guessed_players and self._layout.other_columns:
-            report.note(
-                f"Players were read from {self._layout.listed(self._layout.card_columns)}; --columns changes that."
-            )
-        for column in self._layout.other_columns:
-            name = self._layout.name(column) or f"column_{column + 1}"
-            while name in report.columns:
-                name = f"input_{name}"
-            report.columns += (name,)
-            report.carried += (name,)
-        return report.carried

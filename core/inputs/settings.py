@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self
 from ..errors import InputError, blaming, show, unknown
 from ..files import FilePath
 from .cards import RANKS
-from .text import read_toml
+from .toml import read_toml
 from .values import Kind, whole
 
 RULES_FORMAT = 1

@@ -2,86 +2,98 @@
 
 import codecs
 import io
+import os
 import re
+import sys
 from collections.abc import Iterator
-from decimal import Decimal
-from typing import Any
+from contextlib import nullcontext
+from functools import partial
+from itertools import chain
 
-from ..errors import InputError
+from ..errors import InputError, show
 from ..files import FilePath
 
 LONGEST_LINE = 100_000
-LARGEST_TOML = 1_000_000
+STANDARD_INPUT = "-"
 
-_UNREADABLE = re.compile("[\x00\ufffd]")
-
-
-def _encoding(start: bytes) -> str:
-    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    even, odd = start[0::2].count(0), start[1::2].count(0)  # with no mark, UTF-16 shows in its zero bytes
-    if max(even, odd) > len(start) // 8:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return "utf-8-sig"
+_BLOCK = 2**18
+_UNICODE = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_LEGACY = ["cp1251", "cp1252"]  # what Excel's plain CSV is in, east and west
+_WHOLE_CHARACTERS = re.compile(rb"(?:....)*..[\0-\x7f]{2}|", re.DOTALL)
 
 
-def read_lines(path: FilePath, longest: int = LONGEST_LINE) -> Iterator[str]:
-    """The lines of a UTF-8 or UTF-16 file with any line ends, each ending in a plain newline."""
-    try:
-        with open(path, "rb") as raw:
-            start = raw.peek(512)[:512]
-            if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-                raise InputError(f"{path} is a workbook or an archive; save it as CSV or plain text")
-            text = io.TextIOWrapper(raw, _encoding(start), errors="replace")
-            for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), 1):
-                if len(line) > longest and not line.endswith("\n"):
-                    raise InputError(f"{path}, line {number}: longer than the limit of {longest:,} characters")
-                if _UNREADABLE.search(line):
-                    raise InputError(f"{path}, line {number}: not UTF-8 or UTF-16 text; save the file as UTF-8")
-                yield line
-    except InputError:
-        raise
-    except (OSError, ValueError) as error:  # ValueError: a name that no file can have
-        raise InputError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
+def _encoding_of(start: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    # Cards look like noise to it, so no reading is dropped as noisy, and valid UTF-8 is taken at its word.
+    readings = from_bytes(start, cp_isolation=_UNICODE + _LEGACY, threshold=100, preemptive_behaviour=False)
+    names = [reading.encoding for reading in readings if "\0" not in str(reading)]
+    return "utf_8" if "utf_8" in names or not names else names[0]
+
+
+class TextFile:
+    """A file, a pipe or standard input, read once from start to end. Every line end becomes a plain newline."""
+
+    def __init__(self, path: FilePath, encoding: str | None = None) -> None:
+        self._path, self._encoding = path, encoding
+        self.name = "standard input" if path == STANDARD_INPUT else os.fspath(path)
+        self.notes: list[str] = []  # known once reading has begun
+        try:
+            "\n".encode(encoding or "utf-8").decode(encoding or "utf-8", "replace")
+        except (LookupError, ValueError, TypeError):
+            raise InputError(f"unknown encoding {show(encoding)}; try utf-8, utf-16, cp1251 or cp1252") from None
+
+    def _bytes(self) -> Iterator[bytes]:
+        if self._path == STANDARD_INPUT and sys.stdin is None:
+            raise InputError("cannot read standard input: it is closed")
+        try:
+            with nullcontext(sys.stdin.buffer) if self._path == STANDARD_INPUT else open(self._path, "rb") as raw:
+                yield from iter(partial(raw.read, _BLOCK), b"")
+        except (OSError, ValueError) as error:  # ValueError: a name that no file can have
+            raise InputError(f"cannot read {self.name}: {getattr(error, 'strerror', None) or error}") from None
+
+    def blocks(self) -> Iterator[str]:
+        start = next(raw := self._bytes(), b"")
+        if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+            raise InputError(f"{self.name} is a workbook or an archive; save it as CSV or plain text")
+        sample = start if len(start) < _BLOCK else _WHOLE_CHARACTERS.findall(start)[0]
+        encoding = self._encoding or _encoding_of(sample)
+        if not self._encoding and encoding in _LEGACY:
+            self.notes.append(f"{self.name} was read as Windows-{encoding[2:]}, a guess; --encoding names another.")
+        decoder, line = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)("replace"), True), 1
+        for block in chain([start], raw, [b""]):
+            try:
+                text = decoder.decode(block, final=not block).replace("\ufeff", "")
+            except UnicodeError:  # UTF-16 that lacks its mark
+                text = "\ufffd"
+            if "\0" in text or "\ufffd" in text:
+                line += re.split("[\0\ufffd]", text, maxsplit=1)[0].count("\n")
+                raise InputError(
+                    f"{self.name}, line {line}: not {encoding.replace('_', '-').upper()} text; "
+                    "save the file as UTF-8, or give a list's --encoding"
+                )
+            line += text.count("\n")
+            yield text
+
+    def lines(self, longest: int = LONGEST_LINE) -> Iterator[str]:
+        return chain.from_iterable(self._runs_of_lines(longest))
+
+    def _runs_of_lines(self, longest: int) -> Iterator[list[str]]:
+        unfinished, done = "", 0
+        for block in self.blocks():
+            lines = io.StringIO(unfinished + block).readlines()
+            if max(map(len, lines), default=0) > longest + 1:
+                done += next(number for number, line in enumerate(lines, 1) if len(line) > longest + 1)
+                raise InputError(f"{self.name}, line {done}: longer than the limit of {longest:,} characters")
+            unfinished = lines.pop() if lines and not lines[-1].endswith("\n") else ""
+            done += len(lines)
+            yield lines
+        yield [unfinished] if unfinished else []
 
 
 def read_text(path: FilePath, largest: int) -> str:
-    lines, size = [], 0
-    for line in read_lines(path, largest):
-        lines.append(line)
-        size += len(line)
-        if size > largest:
+    text = ""
+    for block in TextFile(path).blocks():
+        if len(text := text + block) > largest:
             raise InputError(f"{path} is larger than the limit of {largest:,} characters")
-    return "".join(lines)
-
-
-def read_toml(path: FilePath, format_version: int) -> dict[str, Any]:
-    """A TOML file's keys, spelt with underscores, less its optional `format`."""
-    import tomllib
-
-    text = read_text(path, LARGEST_TOML).replace("\xa0", " ")
-    if not text.strip():
-        raise InputError(f"{path} is empty")
-    try:
-        table = tomllib.loads(text, parse_float=Decimal)
-    except (ValueError, ArithmeticError, RecursionError) as error:
-        hint = 'Use straight quotes (")' if re.search("[“”‘’]", text) else 'Write lines such as key = "text"'
-        raise InputError(f"{path} is not valid TOML: {error}. {hint}") from None
-    table = tidy_keys(table, path)
-    if not (written := str(table.pop("format", format_version))).isdigit():
-        raise InputError(f"{path}: format is the file's own version, {format_version}; for results, use --format")
-    if written != str(format_version):
-        raise InputError(f"{path}: this release reads format = {format_version}; upgrade cardodds")
-    return table
-
-
-def tidy_keys(table: dict[str, Any], path: FilePath) -> dict[str, Any]:
-    tidy = {}
-    for written, value in table.items():
-        key = written.lower().replace("-", "_")
-        if key in tidy:
-            raise InputError(f"{path}: {key!r} is set twice")
-        tidy[key] = value
-    return tidy
+    return text

@@ -41,7 +41,7 @@ class Checkpoint:
         if path is not None:
             check_writable(path)
             if os.path.exists(path):
-                self._resume(stored.load(path, KIND, FORMAT), seed)
+                self._resume(stored.load(path, KIND, FORMAT, stored.LARGEST_FILE), seed)
             else:
                 self._write(path)
 

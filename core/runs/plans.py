@@ -16,7 +16,7 @@ from ..errors import InputError, blaming, show, unknown
 from ..files import FilePath
 from ..games import GAMES
 from ..inputs.specs import Relative
-from ..inputs.text import read_toml, tidy_keys
+from ..inputs.toml import read_toml, tidy_keys
 from .work import Command, Work, checked
 
 PLAN_FORMAT = 1

@@ -1,5 +1,6 @@
 """Whatever the input, a result or a one-line InputError. For a long run, add `--hypothesis-profile long`."""
 
+import hashlib
 import json
 from contextlib import contextmanager
 
@@ -21,7 +22,25 @@ def texts(*pieces):
 
 
 CARDS = texts(
-    "Ah", "Kh", "7d", "6c", "10s", "xx", "joker", "A", "K", "random", "trips", "pair", "21+", "17-20", ":0.5", " vs "
+    *(
+        "Ah",
+        "Kh",
+        "7d",
+        "6c",
+        "10s",
+        "xx",
+        "joker",
+        "A",
+        "K",
+        "random",
+        "trips",
+        "pair",
+        "21+",
+        "17-20",
+        ":0.5",
+        " vs ",
+    ),
+    *("range=", "range=As9s9d,", "Ax", "xh", "??", "?", "Тч", "Кт", "7б", "т", "шаха", "[", "]", "21:30", "\ufe0f"),
 )
 SCALARS = (
     st.integers(-3, 12)
@@ -61,6 +80,7 @@ def test_cards_and_ranges(one, other):
         lambda: golf.advise(up="2 3 4", top=one, seen=other),
         lambda: seka.equity([one, other], method="sample", samples=9),
         lambda: seka.equity("21+", dead=one),
+        lambda: seka.equity([f"range={one}", f"range=Axxhxx,{other}"]),
     ):
         with answered_or_refused():
             attempt()
@@ -139,15 +159,43 @@ def test_plans(tmp_path, command, data):
 
 @given(
     st.lists(
-        CARDS | st.sampled_from(["cards", "id", ";", ",", "\t", "\n", "\n", '"', "Ah Kh 7d", "6 6 K A"]), max_size=12
+        CARDS
+        | st.sampled_from(["cards", "range", "id", "sep=", ";", ",", "\t", "\n", "\n", '"', "Ah Kh 7d", "6 6 K A"]),
+        max_size=12,
     ).map("".join),
-    st.sampled_from(["utf-8", "utf-16", "cp1251"]),
+    st.sampled_from(["utf-8", "utf-16", "utf-16-be", "cp1251"]),
+    st.sampled_from([{}, {}, {"encoding": "cp1252"}, {"encoding": "utf-16"}, {"columns": "1,2"}, {"columns": "cards"}]),
 )
-def test_hand_lists(tmp_path, text, encoding):
+def test_hand_lists(tmp_path, text, encoding, options):
     (tmp_path / "hands.csv").write_bytes(text.encode(encoding, "replace"))
     for command in (golf.score, seka.score, seka.equity.prepare):
         with answered_or_refused():
-            command(file=tmp_path / "hands.csv")
+            command(file=tmp_path / "hands.csv", **options)
+
+
+SIZES = st.sampled_from([3, 19, 21, 300, 980, 3000, 20_000])
+NESTS = [("[", "1", "]"), ('{"a":', "1", "}"), ("[{},", "1", "]"), ("9", "", "9"), ("", '"', "a")]
+TOML_NESTS = [
+    ("{a=", "1", "}"),
+    ("", "0x", "f"),
+    ("", "1e", "9"),
+    ("", "1.", "0"),
+    ("", "1\na", ".a"),
+    ("", "1\n[a", ".'a'"),
+]
+
+
+@given(
+    st.sampled_from(["ante", "values", "format", "sweep.ante"]), st.sampled_from(NESTS + TOML_NESTS), SIZES, st.data()
+)
+def test_deep_and_long_toml(tmp_path, key, nest, size, data):
+    value = nest[0] * size + nest[1] + nest[2] * size + data.draw(st.sampled_from(["", "", " = 1", "]"]))
+    (tmp_path / "rules.toml").write_text(f"{key} = {value}")
+    (tmp_path / "plan.toml").write_text(f'command = "seka odds"\n{key} = {value}')
+    with answered_or_refused():
+        seka.odds(rules=tmp_path / "rules.toml")
+    with answered_or_refused():
+        batch(tmp_path / "plan.toml", dry_run=True)
 
 
 def open_stored(name, path):
@@ -178,5 +226,19 @@ def test_stored_files_with_a_part_changed_and_a_fresh_checksum(tmp_path, name, d
         parent, key = part, data.draw(st.sampled_from(list(part) if isinstance(part, dict) else range(len(part))))
     parent[key] = data.draw(VALUES | st.none())
     (tmp_path / "file.json").write_text(json.dumps(document | {"checksum": stored.digest(document)}))
+    with answered_or_refused():
+        open_stored(name, tmp_path / "file.json")
+
+
+@pytest.mark.parametrize("name", ["solved-1", "seka-checkpoint-1"])
+@given(st.sampled_from(NESTS), SIZES, st.data())
+def test_deep_and_long_json(tmp_path, name, nest, size, data):
+    document = json.loads((RELEASED / f"{name}.json").read_text())
+    del document["checksum"]
+    document[data.draw(st.sampled_from(sorted(document)))] = "@"
+    value = nest[0] * size + nest[1] + nest[2] * size
+    compact = json.dumps(document, sort_keys=True, separators=(",", ":")).replace('"@"', value)
+    document["checksum"] = hashlib.sha256(compact.encode()).hexdigest()
+    (tmp_path / "file.json").write_text(json.dumps(document).replace('"@"', value))
     with answered_or_refused():
         open_stored(name, tmp_path / "file.json")

@@ -1,5 +1,8 @@
 """Files of hands, as people save them."""
 
+import io
+import os
+import re
 from pathlib import Path
 
 import pytest
@@ -45,6 +48,13 @@ def test_every_layout_reads_like_a_clean_file(tmp_path, layout, encoding, newlin
         "6,6,k,a\n3,5,j,q\n",
         "id;card1;card2;card3;card4\n2;6;6;K;A\n3;3;5;J;Q\n",
         "hand,cards\n2,66KA\n3,35JQ\n",
+        "id,Card A,Card B,Card C,Card D\n4523,6,6,K,A\n4524,3,5,J,Q\n",
+        "hand,Card A,Card B,Card C,Card D\n4523,6,6,K,A\n4524,3,5,J,Q\n",
+        "player,Card A,Card B,Card C,Card D\nKaja,6,6,K,A\nKata,3,5,J,Q\n",
+        "name;1;2;3;4\nKaja;6;6;K;A\nKata;3;5;J;Q\n",
+        "date,1st,2nd,3rd,4th\n2026-05-23,6,6,K,A\n2026-05-24,3,5,J,Q\n",
+        "25.12.2025\n6 6 K A\n3 5 J Q\n",
+        "Имя;Карты\nОля;6 6 К Т\nИван;35ВД\n",
         "Player 1,6 6 K A\nPlayer 2,3 5 J Q\n",
         *(
             f"{header}\nAl,6,6,K,A\nBo,3,5,J,Q\n"
@@ -79,6 +89,7 @@ def test_match_ups_with_ranges(tmp_path):
         ("AhKh7d 21+,15-20:0.5\nAhKh7d 22+,20\n", ["Ah Kh 7d", "21+,15-20:0.5", "Ah Kh 7d", "22+,20"]),
         ("hero,villain\n" + "AhKh7d,\n" * 110 + "AhKh7d,trips", ["Ah Kh 7d", "random"] * 110 + ["Ah Kh 7d", "trips"]),
         ("name,hero,villain\nHand 1,22,21\nHand 2,21+,AhKh7d", ["22", "21", "21+", "Ah Kh 7d"]),
+        ("name,Ann,Kata\nJack,AhKh7d,17-20", ["Ah Kh 7d", "17-20"]),
         ("21+,22\n22,21+\n21+,17-20", ["21+", "22", "22", "21+", "21+", "17-20"]),
         ("me,them\nAhKh7d,22\nAhKh7d,22\nAhKh7d,21+\n", ["Ah Kh 7d", "22"] * 2 + ["Ah Kh 7d", "21+"]),
     ],
@@ -121,6 +132,11 @@ def test_a_column_that_may_be_a_player_is_never_dropped_in_silence(tmp_path):
         ("Player 1,6 6 K\nPlayer 2,3 5 J Q", 1),
         ("Player 1,6 6 K Z\nPlayer 2,3 5 J Q", 1),
         ("hand 1,6,6,K,Z\nhand 2,3,5,J,Q", 1),
+        ("Hand 1,66K1\nHand 2,55KQ", 1),
+        *((f"{slip}\n3 5 J Q", 1) for slip in ("6-6-K-A", "6/6/K/A", "66KZ", "KQJI", "6621", "6 6 K", "6 6 K Ace")),
+        ("id,card 1,card 2,card 3,card 4\n4523,6,6,K,Z", 2),
+        ("id,cards\n4523,6 6 K", 2),
+        ("id,what\n2,6 6 K", 2),
         ("Hand 1,1,2,3,4\nHand 2,6,6,K,A", 1),
         ("name,cards\nAnn,6 6 K\nPlayer 2,55K1\nBob,5 5 K Q", 2),
     ],
@@ -131,8 +147,10 @@ def test_a_slip_in_a_row_does_not_make_it_a_header(tmp_path, text, line):
 
 
 def test_a_header_that_is_only_a_guess_is_reported(tmp_path):
-    assert golf.score(file=write(tmp_path, "Hand 1,66K1\nHand 2,55KQ")).notes == [
-        "Line 1 was read as the header: 'Hand 1,66K1'."
+    assert golf.score(file=write(tmp_path, "Friday\nAnn,away\nBob,55KQ")).notes == [
+        "Line 1 was skipped as a heading: 'Friday'.",
+        "Line 2 was read as the header: 'Ann,away'.",
+        "Cards were read from 'away'; --columns changes that.",
     ]
 
 
@@ -152,6 +170,8 @@ def test_what_is_ambiguous_is_said_and_columns_settles_it(tmp_path):
     [
         ("Ah Kh 7x\nQs Qd Qc\n", "line 1: .*'7x'"),
         ("Ah Kz 7x\nQs Qd Qc\n", "line 1: .*'Kz'"),
+        ("♥A ♥K ♦7\nQs Qd Qc\n", "line 1: .*'♥A'"),
+        ("A K 7\nQs Qd Qc\n", "line 1: .*needs a suit"),
         ("AhKh7x\nQsQdQc\n", "line 1: .*'AhKh7x'"),
         ("Тh Кh 7с\nQs Qd Qc\n", "line 1: .*Cyrillic"),
         ("cards\nnothing\nQs Qd Qc\n", "line 2: .*'nothing'"),
@@ -173,9 +193,89 @@ def test_a_bad_row_is_named_and_nothing_is_written(cli, tmp_path, text, message)
     assert Path("out.csv").read_text() == "old" and len(list(tmp_path.iterdir())) == 2
 
 
-def test_other_encodings_are_not_guessed(tmp_path):
-    with pytest.raises(InputError, match="line 2: not UTF-8"):
-        seka.score(file=write(tmp_path, "name,cards\nІван,Ah Kh 7d\n", "cp1251"))
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("Іван", "cp1251"), ("Анна Петрова", "cp1251"), ("José Müller", "cp1252")]
+)
+def test_a_guessed_encoding_is_named_and_utf_8_is_no_guess(tmp_path, name, encoding):
+    text = f"name,cards\n{name},Ah Kh 7d\n"
+    for saved_as, told in [(encoding, None), (encoding, encoding), ("utf-8", None)]:
+        report = seka.score(file=write(tmp_path, text, saved_as), encoding=told)
+        guesses = [note for note in report.notes if f"Windows-{encoding[2:]}, a guess; --encoding" in note]
+        assert (report.rows[0]["name"], len(guesses)) == (name, saved_as == encoding and not told)
+
+
+def test_a_named_encoding(cli, tmp_path):
+    write(tmp_path, "имя;карты\nОля;Тч Кч 7б\n", "koi8-r")
+    (row,) = cli("seka score --file hands.csv --encoding koi8-r --format csv").rows
+    assert (row["cards"], row["имя"]) == ("Ah Kh 7d", "Оля")
+    assert "line 1: not UTF-8 text" in cli("seka equity --file hands.csv --encoding utf-8").error
+    for unusable in ("koi9", "hex", "rot13", "idna", "utf-16"):
+        assert "encoding" in cli("seka score --file hands.csv --encoding", unusable).error
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("shift", range(4))
+def test_a_long_file_is_read_across_its_blocks(tmp_path, encoding, shift):
+    text = "cards,who" + "o" * shift + "\n" + ("A♥ K♥ 7♦," + "Я😀♥" * 300 + "\n") * 150
+    rows = seka.score(file=write(tmp_path, text, encoding, "\r\n")).rows
+    assert [list(row.values())[-1] for row in rows] == ["Я😀♥" * 300] * 150
+
+
+@pytest.mark.parametrize("command", ["score", "equity"])
+def test_standard_input_and_pipes(cli, tmp_path, monkeypatch, command):
+    content = write(tmp_path, LISTS["semicolon"], "utf-16").read_bytes()
+    expected = cli(f"seka {command} --file hands.csv --format csv").rows
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(content)))
+    assert cli(f"seka {command} --file - --format csv").rows == expected
+    reading, writing = os.pipe()
+    os.write(writing, content)
+    os.close(writing)
+    assert cli(f"seka {command} --file /dev/fd/{reading} --format csv").rows == expected
+    os.close(reading)
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"AhKh7d\nAhKh")))
+    assert "standard input, line 2" in cli(f"seka {command} --file -").error
+
+
+@pytest.mark.parametrize("text", ["time,Ann,Bob\n21:30,Ah Kh 7d,9c 9d 8s", "Ah Kh 7d;9c 9d 8s;21:30"])
+def test_a_time_is_no_player(tmp_path, text):
+    report = seka.equity(file=write(tmp_path, text))
+    assert [row["equity"] for row in report.rows] == [1, 0]
+    assert re.search("Players were read from ('Ann', 'Bob'|columns 1, 2);", report.notes[-1])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("21:30 AhKh7d 9c9d8s", "21:30 is a time"),
+        ("Ann,Bob,score\nAhKh7d,9c9d8s,17-21", "ambiguous.*'score'"),
+        ("Ann,Bob,discards\nAhKh7d,9c9d8s,QsQdQc", "ambiguous.*'discards'"),
+        ("Ann,Bob,Cy\n" + "AhKh7d,9c9d8s,fold\n" * 2 + "AhKh7d,9c9d8s,Qs Qd Qc", "line 2: column 'Cy' holds 'fold'"),
+        ("Ann,Bob,Cy\n" + "AhKh7d,9c9d8s,fold\n" * 200 + "AhKh7d,9c9d8s,Qs Qd Qc", "line 202: .*'Qs Qd Qc'"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_doubtful_player_is_refused(tmp_path, text, message):
+    with pytest.raises(InputError, match=message):
+        seka.equity(file=write(tmp_path, text))
+
+
+def test_two_readings_are_refused_and_numbers_are_never_half_names(tmp_path):
+    with pytest.raises(InputError, match=r"ambiguous.*'id', 'w'.*--columns"):
+        golf.score(file=write(tmp_path, "id,w,x,y,z\n4523,6,6,K,A"))
+    for columns in ("2,3,4,5", "1,2,3,4"):
+        report = golf.score(file=write(tmp_path, "player;1;2;3;4\nAnn;6;6;K;A"), columns=columns)
+        assert report.rows == [{"cards": "6 6 K A", "score": 1, "kind": "pair", "player": "Ann"}]
+        assert report.notes == ["Cards were read from '1', '2', '3', '4'; --columns changes that."]
+    assert golf.score(file=write(tmp_path, "cards\n6 6 K A")).notes == []
+
+
+def test_a_cell_under_range_is_one_player(tmp_path):
+    cells = ["As9s9d,QsJs8s", "As Ks 9d, 21+", "Axxxxx", "As 9s 9d", "21+,trips", "random", "range=As9s9d"]
+    rows = seka.equity(file=write(tmp_path, "hero;range\n" + "".join(f"AhKh7d;{cell}\n" for cell in cells))).rows
+    assert [row["hand"] for row in rows[1::2]] == [
+        *("range=As9s9d,QsJs8s", "range=AsKs9d,21+", "range=Axxxxx"),
+        *cells[3:],
+    ]
 
 
 def test_other_columns_are_carried_and_stay_text(cli, tmp_path):

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...engine.arrays import Array
 from ...errors import InputError, blaming
-from ...inputs.cards import Cards
+from ...inputs.cards import Cards, ace_notes
 from ...report import Row
 from ...runs.work import Command, Direct, Work, new_report
 from ..rules.positions import UNSEEN, number
@@ -54,6 +54,7 @@ def advise(
     exact = len(position.up) == SLOTS - 1 and not others
     options = {name: " ".join(each) for name, each in cards.items()}
     report = new_report("advise", COLUMNS, rules, **options, opponents=list(map(" ".join, others)), players=size)
+    report.notes += ace_notes(*given.values(), *opponents)
     if not exact:
         report.note(LOOKAHEAD_NOTE)
 

@@ -10,6 +10,7 @@ from ...errors import InputError, show
 from ...files import FilePath
 from ...game.scoring import scoring_work
 from ...inputs.cards import Cards, as_text
+from ...inputs.columns import Reader
 from ...inputs.values import choice
 from ...layout import FREQUENCIES, Column, Layout
 from ...report import Row, frequency_rows
@@ -21,12 +22,18 @@ from ..rules.settings import RANKS, SLOTS, Rules, RulesSource
 
 @Command
 def score(
-    cards: Cards | None = None, *, file: FilePath | None = None, columns: str | None = None, rules: RulesSource = None
+    cards: Cards | None = None,
+    *,
+    file: FilePath | None = None,
+    columns: str | None = None,
+    encoding: str | None = None,
+    rules: RulesSource = None,
 ) -> Work:
     """The score of four cards, or of each hand in a file."""
     rules = Rules.load(rules)
     report = new_report("score", ("cards", "score", "kind"), rules)
-    return scoring_work(report, _scorer(rules), lambda text: len(read_cards(text)), SLOTS, cards, file, columns)
+    reader = Reader(lambda text: len(read_cards(text)), SLOTS, suited=False)
+    return scoring_work(report, _scorer(rules), reader, cards, file, columns, encoding)
 
 
 @lru_cache(maxsize=8)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...engine.arrays import Array
 from ...errors import InputError
-from ...inputs.cards import Cards, as_text
+from ...inputs.cards import Cards, ace_notes, as_text
 from ...inputs.specs import StrategySpec
 from ...layout import PROBABILITY, Layout
 from ...report import Progress, Row
@@ -65,6 +65,7 @@ def advise(
     options = {"cards": named, "history": here.told, "against": strategy.label, "sizes": ",".join(offered)}
     report = new_report("advise", LAYOUT, rules, **options)
     report.note(f"Values are chips from here on for seat {seat + 1}, against {strategy.label}.")
+    report.notes += ace_notes(cards, suited=True)
     note_split_ties(report, rules)
     holds = meetings * reach
     if holds.sum() < SELDOM * meetings.sum():

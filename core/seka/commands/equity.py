@@ -1,18 +1,24 @@
 """`equity`: each player's chances at a showdown."""
 
 import hashlib
+import json
+import weakref
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
 from itertools import groupby
+from tempfile import SpooledTemporaryFile
 from typing import Any, NamedTuple, Unpack
+
+import numpy as np
 
 from ...errors import InputError, blaming
 from ...files import FilePath
-from ...inputs.cards import Cards
+from ...inputs.cards import Cards, ace_notes
+from ...inputs.columns import Reader
 from ...inputs.handlists import HandList
-from ...inputs.spotting import Reader
 from ...inputs.values import BOOLEAN, Count, choice, whole
 from ...layout import TABLE_SIZE, Grid, Layout, hidden, keys, share, who
 from ...report import PROVENANCE, Row, with_errors
@@ -26,7 +32,7 @@ from ..rules.scoring import Ranking, ranking_of
 from ..rules.settings import HAND_SIZE, Rules, RulesSource
 from ..showdown.matchup import METHOD, Matchup, NoDeal
 from ..showdown.methods import SECONDS, Answer, plan, table_sizes
-from ..showdown.ranges import ANYONE, Player, count_cards, read_players
+from ..showdown.ranges import ANYONE, CLOCK, LISTED, Player, comma_notes, count_cards, read_players
 from .columns import HOLDING
 
 CHIPS = whole(0, 10**12)
@@ -96,6 +102,7 @@ def equity(
     by: str = "hand",
     file: FilePath | None = None,
     columns: str | None = None,
+    encoding: str | None = None,
     rules: RulesSource = None,
     **running: Unpack[RunOptions],
 ) -> Work:
@@ -105,7 +112,8 @@ def equity(
     """
     rules, options = Rules.load(rules), checked(running)
     ranking, charts, by = ranking_of(rules), BOOLEAN.read("all", all), choice("hand", "holding").read("by", by)
-    named = read_players([str(each) for each in hands] if isinstance(hands, list | tuple) else [str(hands)], ranking)
+    texts = [str(each) for each in hands] if isinstance(hands, list | tuple) else [str(hands)]
+    named = read_players(texts, ranking)
     refuse_both(file=file, all=charts)
     if bool(named) == (file is not None) and not charts:
         raise InputError("give the hands, as in AhKh7d random, or --file, or --all")
@@ -121,12 +129,15 @@ def equity(
     asked |= {"method": method, "all": charts, "by": by}
     layout = _layout([each.text for each in named], bool(question.call), by if charts else None, file is None)
     report = new_report("equity", layout, rules, **asked, samples=count, fractions=fractions, pot=pot, to_call=to_call)
+    report.notes += ace_notes(texts, dead, suited=True) + comma_notes(texts)
+    if rules.ties == "replay":
+        report.note("These rules replay ties; the values here count a tie as a split pot.")
     if question.call:
         report.note("Break-even and call value hold only if this call is the last payment of the hand.")
     work = Work(report, lambda _: (), options, {**asked, "players": str(players)})
     if file is not None:
         work.inputs, work.streams = [file], True
-        _answer_file(work, question, HandList(file, Reader(count_cards, HAND_SIZE, several=True), columns))
+        _answer_file(work, question, HandList(file, Reader(count_cards, HAND_SIZE, several=True), columns, encoding))
     elif charts:
         _answer_chart(work, question, named, by)
     else:
@@ -172,57 +183,90 @@ def _call(rules: Rules, pot: Any, to_call: Any) -> Call | None:
     return Call(price, total - rake(House.of(rules), total, 0))
 
 
-def _answer_chart(work: Work, question: Question, opponents: list[Player], by: str) -> None:
-    ranking = question.ranking
-    taken = mask_of({*question.dead, *(card for each in opponents for card in each.known)})
-    classes = hand_classes(ranking, taken)
+def _heroes(ranking: Ranking, taken: int, by: str, are_suits_alike: bool) -> dict[Player, Row]:
+    """The first player of each row of a chart, the strongest first."""
+    deck, classes = ranking.deck, hand_classes(ranking, taken)
+    hands, sizes = classes.example, classes.size
+    if by == "hand" and not are_suits_alike:
+        hands = np.flatnonzero(deck.masks & (taken | deck.gap) == 0)
+        hands, sizes = hands[ranking.holding[hands].argsort(kind="stable")], np.ones_like(hands)
     heroes: dict[Player, Row] = {}
-    for hand, size in zip(classes.example[::-1].tolist(), classes.size[::-1].tolist()):
+    for hand, size in zip(hands[::-1].tolist(), sizes[::-1].tolist()):
         held = ranking.holdings[ranking.holding[hand]]
         if by == "hand":
-            hero = Player(ranking.deck.write_hand(hand), tuple(ranking.deck.hands[hand].tolist()))
+            hero = Player(deck.write_hand(hand), tuple(deck.hands[hand].tolist()))
         else:
-            hero = Player(str(held), weights=tuple(int(each is held) for each in ranking.holdings))
+            hero = Player.of_range(str(held), (ranking.holding == ranking.holding[hand]).astype(int))
         heroes.setdefault(hero, {"kind": held.kind, "points": held.points, "hands": 0})["hands"] += size
+    return heroes
+
+
+def _answer_chart(work: Work, question: Question, opponents: list[Player], by: str) -> None:
+    taken = mask_of({*question.dead, *(card for each in opponents for card in each.known)})
+    heroes = _heroes(question.ranking, taken, by, not any(each.is_listed for each in opponents))
     share = (1 if question.method == "exact" else 4) / len(heroes)
-    plans: list[tuple[_Tables, Row]] = []
-    for hero, cells in heroes.items():
-        try:
-            plans.append((question.tables([hero, *opponents], share, for_all=False), cells))
-        except NoDeal:
-            if not plans:  # if the opponents cannot be dealt at all, that is the error
-                replace(question, method="auto", players=None).tables(opponents)
-            work.report.note("Hands that leave the opponents no deal are left out.")
+
+    def plans() -> Iterator[tuple[_Tables, Row]]:
+        """Each is made when its turn comes, so that memory stays flat."""
+        for index, (hero, cells) in enumerate(heroes.items()):
+            try:
+                yield question.tables([hero, *opponents], share, for_all=False), cells
+            except NoDeal:
+                if not index:  # if the opponents cannot be dealt at all, that is the error
+                    replace(question, method="auto", players=None).tables(opponents)
+                work.report.note("Hands that leave the opponents no deal are left out.")
+
+    next(plans(), None)  # a bad table is refused before any work
 
     def produce(run: Run) -> Iterator[Row]:
-        for index, (tables, cells) in enumerate(plans):
-            rows = question.rows(tables, run.part(index, len(plans)))
+        for index, (tables, cells) in enumerate(plans()):
+            rows = question.rows(tables, run.part(index, len(heroes)))
             yield from (row | cells for row in rows if row["player"] == 1)
 
     work.produce = produce
 
 
+def _as_meant(cell: str, heading: str, ranking: Ranking) -> str:
+    """A cell under `range` is one player, whatever it lists."""
+    if heading.lower().startswith("range") and LISTED not in cell.lower():
+        with suppress(InputError):
+            if len(read_players([cell], ranking)) == 1:
+                return cell
+        return LISTED + cell.strip()
+    return cell
+
+
 def _answer_file(work: Work, question: Question, hand_list: HandList) -> None:
-    """The whole file is checked first, and read again for the work, so that memory stays flat."""
+    """The whole file is checked first. Its rows wait in a spool, so that memory stays flat and a pipe will do."""
+    work.report.columns += ("line",)
+    carried, headings = hand_list.carry_into(work.report), hand_list.headings
 
     @lru_cache(maxsize=256)
-    def tables(text: str) -> _Tables:
-        return question.tables(read_players([text], question.ranking))
+    def tables(*cells: str) -> _Tables:
+        texts = [_as_meant(cell, name, question.ranking) for name, cell in zip(headings, cells) if cell.strip()]
+        players = read_players(texts, question.ranking)
+        for note in ace_notes(texts, suited=True) + comma_notes(texts if any(headings) else []):
+            work.report.note(note)
+        for player in players:
+            if CLOCK.fullmatch(player.text):
+                raise InputError(f"{player.text} is a time or a score, and no player; give it a column of its own")
+        return question.tables(players)
 
-    content, count = hashlib.sha256(), 0
-    for entry in hand_list:
-        with hand_list.blaming(entry.line):
-            tables(entry.cards)
-        content.update(entry.cards.encode() + b"\n")
+    spool, content, count = SpooledTemporaryFile(2**22, "w+"), hashlib.sha256(), 0  # noqa: SIM115
+    weakref.finalize(work, spool.close)
+    for line, cells, others in hand_list:
+        with hand_list.blaming(line):
+            tables(*cells)
+        content.update(" ".join(cells).encode() + b"\n")
+        spool.write(json.dumps([line, cells, others]) + "\n")
         count += 1
     work.identity["file"] = content.hexdigest()[:12]
-    work.report.columns += ("line",)
-    carried = hand_list.carry_into(work.report)
 
     def produce(run: Run) -> Iterator[Row]:
-        for index, entry in enumerate(hand_list):
-            with hand_list.blaming(entry.line):
-                for row in question.rows(tables(entry.cards), run.part(index, count)):
-                    yield row | dict(zip(carried, entry.others)) | {"line": entry.line}
+        spool.seek(0)
+        for index, (line, cells, others) in enumerate(map(json.loads, spool)):
+            with hand_list.blaming(line):
+                for row in question.rows(tables(*cells), run.part(index, count)):
+                    yield row | dict(zip(carried, others)) | {"line": line}
 
     work.produce = produce

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from ...files import FilePath
 from ...game.scoring import scoring_work
 from ...inputs.cards import Cards
+from ...inputs.columns import Reader
 from ...layout import share
 from ...report import Row
 from ...runs.work import Command, Work, new_report
@@ -15,12 +16,18 @@ from ..rules.settings import HAND_SIZE, Rules, RulesSource
 
 @Command
 def score(
-    cards: Cards | None = None, *, file: FilePath | None = None, columns: str | None = None, rules: RulesSource = None
+    cards: Cards | None = None,
+    *,
+    file: FilePath | None = None,
+    columns: str | None = None,
+    encoding: str | None = None,
+    rules: RulesSource = None,
 ) -> Work:
     """The points of three cards, or of each hand in a file, and the share of all hands that are weaker."""
     rules = Rules.load(rules)
     report = new_report("score", ("cards", "points", "kind", share("beats")), rules)
-    return scoring_work(report, _scorer(ranking_of(rules)), count_suited_cards, HAND_SIZE, cards, file, columns)
+    reader = Reader(count_suited_cards, HAND_SIZE)
+    return scoring_work(report, _scorer(ranking_of(rules)), reader, cards, file, columns, encoding)
 
 
 def _scorer(ranking: Ranking) -> Callable[[Cards], Row]:

@@ -38,7 +38,7 @@ class Deck:
     def read(self, cards: Cards, unknown_allowed: bool = False) -> list[int | None]:
         """The number of each card, or None for `xx`."""
         found: list[int | None] = []
-        for name in parse_cards(cards):
+        for name in parse_cards(cards, suited=True):
             if name in self.numbers or (name == UNKNOWN and unknown_allowed):
                 found.append(self.numbers.get(name))
             else:
@@ -82,4 +82,4 @@ class Deck:
 
 
 def count_suited_cards(text: str) -> int:
-    return sum(len(card) > 1 for card in parse_cards(text))
+    return sum(len(card) > 1 for card in parse_cards(text, suited=True))

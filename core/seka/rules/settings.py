@@ -41,7 +41,7 @@ _BUY_IN = Kind(
 
 
 def _one_card(value: object) -> str:
-    (card,) = parse_cards(str(value))
+    (card,) = parse_cards(str(value), suited=True)
     if card[1:] not in tuple(SUITS):
         raise ValueError
     return card

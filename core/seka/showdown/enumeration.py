@@ -7,13 +7,14 @@ leaders. The last two are counted together by inclusion and exclusion over the c
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from functools import cached_property
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from ...engine.arrays import Array
 from ..rules.isomorphism import canonical
+from ..rules.scoring import Ranking
 from .matchup import Chances, Matchup
 from .ranges import Player
 
@@ -21,6 +22,7 @@ from .ranges import Player
 SECONDS_A_DEAL = 1e-6
 SECONDS_A_FINISH = 3e-4
 MOST_DEALS = 2_000_000  # in one step; this bounds the memory, and the wait for a refusal
+DIGIT_BITS = 10  # weights are multiplied a digit at a time, so that floats hold every sum exactly
 
 
 class Deals(NamedTuple):
@@ -32,20 +34,45 @@ class Deals(NamedTuple):
     weight: Array  # Python integers
 
 
+class Held(NamedTuple):
+    """The hands that a player could hold."""
+
+    hands: Array
+    masks: Array
+    cells: Array  # [hand, 7]: for each of its subsets of up to two cards, subset * holdings + holding
+    digits: Array  # [digit, hand]: its weight
+
+    def by_subset(self, used: int, size: int) -> list[Array]:
+        """For each digit, the weight in each cell of the hands that avoid the cards `used`."""
+        fits = np.flatnonzero(self.masks & used == 0)
+        cells = self.cells.take(fits, axis=0).ravel()
+        return [np.bincount(cells, digit[fits].repeat(7), size).astype(float, copy=False) for digit in self.digits]
+
+
+@lru_cache(maxsize=24)  # a full table; an Enumeration keeps none, as there may be thousands of them
+def _held(ranking: Ranking, player: Player, taken: int) -> Held:
+    deck, hands = ranking.deck, player.hands(ranking, taken)
+    a, b, c = deck.hands[hands].T
+    pairs = [1 + len(deck.names) + high * (high - 1) // 2 + low for low, high in ((a, b), (a, c), (b, c))]
+    subsets = np.stack([0 * a, 1 + a, 1 + b, 1 + c, *pairs], axis=1)
+    weights = player.weight_by_hand(ranking)[hands]
+    shifts = np.arange(0, int(weights.max(initial=1)).bit_length(), DIGIT_BITS)[:, None]
+    digits = (weights >> shifts & (1 << DIGIT_BITS) - 1).astype(float)
+    return Held(hands, deck.masks[hands], subsets * len(ranking.holdings) + ranking.holding[hands, None], digits)
+
+
 class Enumeration:
     def __init__(self, matchup: Matchup, most_seconds: float) -> None:
         """`seconds` is the estimated cost of the rest, or infinite if that is above `most_seconds`."""
         self._matchup, self._ranking = matchup, matchup.ranking
         self._levels = np.append(self._ranking.level_of_holding, -1)
         players, gone = matchup.players, matchup.taken
-        # The hands of a player with no known card stay whole, as `canonical` may move the used cards about.
-        self._hands = [player.hands(self._ranking, gone if player.known else 0) for player in players]
-        self._order = sorted(range(len(players)), key=lambda p: (-len(players[p].known), len(self._hands[p])))
+        self._order = sorted(range(len(players)), key=lambda p: (-len(players[p].known), len(self._held(p).hands)))
         out = gone & ~sum(1 << card for player in players for card in player.known)
         self._deals = Deals(np.array([out]), np.array([-1]), np.array([0]), np.array([1], object))
         self.seconds = float("inf")
         for step, player in enumerate(self._order[:-2]):
-            tried = len(self._deals.used) * len(self._hands[player])
+            tried = len(self._deals.used) * len(self._held(player).hands)
             if tried > min(MOST_DEALS, 2 * most_seconds / SECONDS_A_DEAL):
                 return
             self._deal(player, [players[later] for later in self._order[step + 1 :]])
@@ -53,10 +80,10 @@ class Enumeration:
             self.seconds = seconds
 
     def _deal(self, player: int, later: list[Player]) -> None:
-        deals, ranking, hands = self._deals, self._ranking, self._hands[player]
+        deals, ranking, hands = self._deals, self._ranking, self._held(player).hands
         old, new = np.nonzero(deals.used[:, None] & ranking.deck.masks[hands] == 0)
         used, holding = deals.used[old] | ranking.deck.masks[hands[new]], ranking.holding[hands[new]]
-        if len(used) > 1 and not any(each.known for each in later):
+        if len(used) > 1 and not any(each.known or each.is_listed for each in later):
             distinct, index = np.unique(used, return_inverse=True)
             used = canonical(ranking, distinct)[index]
         lead = self._levels[holding] - self._levels[deals.best[old]]
@@ -64,57 +91,47 @@ class Enumeration:
         keys = np.stack([leaders, np.maximum(deals.best[old], holding), used])
         order = np.lexsort(keys)
         starts = np.flatnonzero(np.diff(keys[:, order], prepend=-2).any(axis=0))
-        weight = deals.weight[old] * self._weights(player)[holding]
+        weight = deals.weight[old] * self._matchup.players[player].weight_by_hand(ranking)[hands].astype(object)[new]
         leaders, best, used = keys[:, order[starts]]
         self._deals = Deals(used, best, leaders, np.add.reduceat(weight[order], starts) if len(old) else weight)
 
-    def _weights(self, player: int) -> Array:
-        return self._matchup.players[player].weight_by_holding(self._ranking).astype(object)
+    def _held(self, player: int) -> Held:
+        """The hands of a player with no known card stay whole, as `canonical` may move the used cards about."""
+        who = self._matchup.players[player]
+        return _held(self._ranking, who, self._matchup.taken if who.known else 0)
 
-    @cached_property
-    def _last_two(self) -> list[tuple[Array, Array]]:
-        """For each, the masks of its hands, and [hand, 7] cells for their subsets of up to two cards."""
-        deck, holdings, cards = self._ranking.deck, len(self._ranking.holdings), len(self._ranking.deck.names)
-        found = []
-        for player in self._order[-2:]:
-            hands = self._hands[player]
-            a, b, c = deck.hands[hands].T
-            pairs = [1 + cards + high * (high - 1) // 2 + low for low, high in ((a, b), (a, c), (b, c))]
-            subsets = np.stack([0 * a, 1 + a, 1 + b, 1 + c, *pairs], axis=1)
-            found.append((deck.masks[hands], subsets * holdings + self._ranking.holding[hands, None]))
-        return found
-
-    @cached_property
-    def _shared_hands(self) -> Array:
-        return np.intersect1d(self._hands[self._order[-2]], self._hands[self._order[-1]])
-
-    def _finish(self, used: int) -> Array:
-        """[holding, holding]: the ways to deal the last two players, less the cards `used`."""
-        ranking, holdings, cards = self._ranking, len(self._ranking.holdings), len(self._ranking.deck.names)
+    def _finishes(self) -> Iterator[tuple[int, Array]]:
+        """For each set of used cards, [holding, holding]: the weight of the last two players' deals."""
+        holdings, cards = len(self._ranking.holdings), len(self._ranking.deck.names)
+        first, second = map(self._held, self._order[-2:])
+        shared, *places = np.intersect1d(first.hands, second.hands, assume_unique=True, return_indices=True)
+        masks, holding = self._ranking.deck.masks[shared], self._ranking.holding[shared]
+        both = first.digits[:, None, places[0]] * second.digits[None, :, places[1]]
         size = (1 + cards + cards * (cards - 1) // 2) * holdings
-        one, other = (
-            np.bincount(cells[masks & used == 0].ravel(), minlength=size).reshape(-1, holdings).astype(float)
-            for masks, cells in self._last_two
-        )
-        one[1 : 1 + cards] *= -1
-        same = self._shared_hands[ranking.deck.masks[self._shared_hands] & used == 0]
-        ways = one.T @ other - np.diag(np.bincount(ranking.holding[same], minlength=holdings))
-        return np.asarray(ways, np.int64)  # floats hold these counts exactly
+        for used in np.unique(self._deals.used).tolist():
+            ones, others = first.by_subset(used, size), second.by_subset(used, size)
+            parts, fits = [], masks & used == 0
+            for i, one in enumerate(ones):
+                one[holdings : (1 + cards) * holdings] *= -1
+                for j, other in enumerate(others):
+                    ways = one.reshape(-1, holdings).T @ other.reshape(-1, holdings)
+                    ways -= np.diag(np.bincount(holding, both[i, j] * fits, holdings))
+                    parts.append((ways.astype(np.int64).astype(object), DIGIT_BITS * (i + j)))
+            yield used, sum((ways << shift for ways, shift in parts[1:]), parts[0][0])
 
     def has_a_deal(self) -> bool:
-        return any(self._finish(used).any() for used in np.unique(self._deals.used).tolist())
+        return any(ways.any() for _, ways in self._finishes())
 
     def _endings(self, progress: Callable[[float], None]) -> Iterator[tuple[int, int, Array]]:
         """For each best holding and its leaders so far, the weight of each pair of last holdings."""
         totals: defaultdict[tuple[int, int], Array] = defaultdict(int)  # type: ignore[arg-type]
-        finished, ways = None, np.zeros(0)
+        finishes, finished, ways = self._finishes(), None, np.zeros(0)
         for done, (used, best, leaders, weight) in enumerate(zip(*(part.tolist() for part in self._deals))):
             if used != finished:
                 progress(done / len(self._deals.used))
-                finished, ways = used, self._finish(used).astype(object)
+                finished, ways = next(finishes)
             totals[best, leaders] += weight * ways
-        weights = np.outer(*map(self._weights, self._order[-2:]))
-        return ((best, leaders, ways * weights) for (best, leaders), ways in totals.items())
+        return ((best, leaders, ways) for (best, leaders), ways in totals.items())
 
     def best_holdings(self, progress: Callable[[float], None]) -> list[Fraction]:
         """The chance that each holding is the best at the table."""

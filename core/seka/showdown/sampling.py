@@ -54,9 +54,7 @@ def _ranges(matchup: Matchup, pool: tuple[int, ...], order: list[int]) -> Ranges
     if not all(map(len, hands)):
         raise matchup.impossible()
     cards = [np.searchsorted(pool, ranking.deck.hands[held]) for held in hands]
-    weights = [
-        matchup.players[each].weight_by_holding(ranking)[ranking.holding[held]] for each, held in zip(order, hands)
-    ]
+    weights = [matchup.players[each].weight_by_hand(ranking)[held] for each, held in zip(order, hands)]
     picking = _picking_weights(cards, weights, len(pool))
 
     def joined(parts: list[Array], dtype: type, *row: int) -> Array:

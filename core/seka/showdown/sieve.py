@@ -52,7 +52,7 @@ class Sieve:
         self._cards = len(ranking.deck.names) - taken.bit_count()
         self._first_cell = np.cumsum([0, *(comb(size, HAND_SIZE) + 1 for size in range(self._largest + 1))])
         tens = [group for group in like_ranks(ranking) if card_value(ranking.rules.ranks[group[0]]) == 10]
-        self._like = max(tens, key=len)
+        self._like = max(([rank for rank in group if 4 * rank >= LOW_CARDS] for group in tens), key=len)
         self._tens = sum(15 << 4 * rank for rank in self._like)
         self._high = mask_of(range(LOW_CARDS, len(ranking.deck.names))) & ~self._tens
 

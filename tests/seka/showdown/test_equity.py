@@ -205,3 +205,14 @@ def test_a_chart_leaves_out_the_hands_that_block_the_opponent():
     assert not any("6c" in row["hand"] for row in chart.rows)  # 32 is the joker with an ace and a ten
     with pytest.raises(InputError, match="hand: 32 / 32 compete"):
         seka.equity(["32", "32"], all=True)
+
+
+@pytest.mark.parametrize(("lowest", "joker"), [("8", "Tc"), ("9", "6c"), ("9", "Kh"), ("T", "Tc"), ("T", None)])
+def test_the_sieve_on_small_decks(lowest, joker):
+    ranking = ranking_of(seka.Rules(lowest=lowest, joker=joker))
+    (hero,) = read_players(["AhQhTd"], ranking)
+    table = Matchup(ranking, (hero, ANYONE, ANYONE, ANYONE))
+    sieved = Sieve(ranking, table.taken, 3).chances(ranking.holding_of(hero.known).level, 1, [3], True, map)
+    assert sieved[3] == Enumeration(table, 60).chances(lambda _: None)[:2]
+    best = Sieve(ranking, ranking.deck.gap, 3).best_holdings([3], map)[3]
+    assert best == Enumeration(Matchup(ranking, (ANYONE,) * 3), 60).best_holdings(lambda _: None)
