@@ -2,9 +2,14 @@
 
 import hashlib
 import os
-import sys
+import shutil
+import time
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
+
+DIGEST_LENGTH = 16
+DAYS_KEPT = 30
 
 
 @cache
@@ -13,7 +18,7 @@ def source_digest() -> str:
     root = Path(__file__).parent
     sources = sorted(path.relative_to(root).as_posix() for path in root.rglob("*.py"))
     texts = [(root / name).read_text(encoding="utf-8") for name in sources if not name.startswith("cli/")]
-    return hashlib.sha256("".join(texts).encode()).hexdigest()[:16]
+    return hashlib.sha256("".join(texts).encode()).hexdigest()[:DIGEST_LENGTH]
 
 
 @cache
@@ -21,14 +26,30 @@ def folder() -> Path | None:
     """This build's cache folder, or None if it cannot be written."""
     try:
         path = _root() / source_digest()
-        path.mkdir(parents=True, exist_ok=True)
+        if not path.exists():
+            path.mkdir(parents=True, exist_ok=True)
+            _prune(path.parent)
     except (OSError, RuntimeError):  # RuntimeError: there is no home folder
         return None
+    with suppress(OSError):
+        os.utime(path)  # marks it as in use
     return path if os.access(path, os.W_OK) else None
 
 
 def _root() -> Path:
     if chosen := os.environ.get("CARDODDS_CACHE_DIR"):
         return Path(chosen)
-    usual = os.environ.get("LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME")
-    return Path(os.environ.get("NUMBA_CACHE_DIR") or usual or Path.home() / ".cache") / "cardodds"
+    if shared := os.environ.get("NUMBA_CACHE_DIR") or os.environ.get("XDG_CACHE_HOME"):
+        return Path(shared) / "cardodds"
+    from platformdirs import user_cache_path
+
+    return user_cache_path("cardodds", appauthor=False)
+
+
+def _prune(root: Path) -> None:
+    """Another release may be installed beside this one, so its folder goes only once it has lain unused."""
+    for other in root.glob("[0-9a-f]" * DIGEST_LENGTH):
+        with suppress(OSError):
+            is_ours = any(each.name.startswith(("kernels-", "equilibrium-")) for each in other.iterdir())
+            if is_ours and time.time() - other.stat().st_mtime > DAYS_KEPT * 86400:
+                shutil.rmtree(other)

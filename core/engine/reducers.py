@@ -12,7 +12,7 @@ _STRETCH = 128  # few enough to count in a byte, which keeps the lanes narrow
 def moments(values: Array) -> Array:
     """The sum and the sum of squares of each row: up to 2^18 integers below 2^44 in size."""
     parts = np.empty((len(values), 4), np.int64)
-    (_moments32 if values.dtype == np.int32 else _moments64)(values, parts)
+    _sum_parts(values, parts)
     return np.array(
         [
             (total, (high << 2 * _LOW_BITS) + (cross << _LOW_BITS + 1) + low)
@@ -22,7 +22,7 @@ def moments(values: Array) -> Array:
     )
 
 
-@helper
+@kernel
 def _sum_parts(values: Array, parts: Array) -> None:
     for row in range(len(values)):
         total = high_squares = cross = low_squares = 0
@@ -34,16 +34,6 @@ def _sum_parts(values: Array, parts: Array) -> None:
             cross += high * low
             low_squares += low * low
         parts[row, 0], parts[row, 1], parts[row, 2], parts[row, 3] = total, high_squares, cross, low_squares
-
-
-@kernel
-def _moments32(values: Array, parts: Array) -> None:
-    _sum_parts(values, parts)
-
-
-@kernel
-def _moments64(values: Array, parts: Array) -> None:
-    _sum_parts(values, parts)
 
 
 def frequencies(codes: Array, largest: int) -> Array:

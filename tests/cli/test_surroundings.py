@@ -56,8 +56,8 @@ def test_two_first_runs_at_once_compile_for_the_third(tmp_path):
     assert code == 0 and "Compiling" not in shown
     code, again, shown = on_a_terminal(*SMALL_KERNEL, env=env)
     assert (code, again) == (0, out) and "Compiling" not in shown
-    assert not any("golf" in str(path) for path in tmp_path.rglob("*.nbc"))
-    for path in tmp_path.rglob("*.nb?"):
+    assert not any("golf" in str(path) for path in tmp_path.rglob("*.bin"))
+    for path in tmp_path.rglob("*.bin"):
         path.write_bytes(b"damaged")
     mended = run(*SMALL_KERNEL, "--format", "table", env=env)
     assert mended.stdout.endswith("compiling).\n") and mended.stderr == ""
