@@ -4,7 +4,7 @@ import csv
 import json
 import re
 import shutil
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from tempfile import SpooledTemporaryFile
 from typing import Any, TextIO
@@ -12,15 +12,23 @@ from typing import Any, TextIO
 from cardodds import Report
 from cardodds.report import Row
 
-_RUNS_AS_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
-_PLAIN_NUMBER = re.compile(r"-\d+(?:[.,]\d+)?")
+_FORMULA = r"""[\s"]*[=+\-@＝＋－＠]"""
 
 
-def _as_text(text: str) -> str:
-    """A leading apostrophe stops a spreadsheet from running a user's text as a formula."""
-    if text[:1].isalnum():  # most cells, and quicker than the pattern
-        return text
-    return f"'{text}" if _RUNS_AS_FORMULA.match(text) and not _PLAIN_NUMBER.fullmatch(text) else text
+def _text_guard(delimiter: str) -> Callable[[str], str]:
+    """An apostrophe stops a spreadsheet from running a user's text as a formula.
+
+    One that splits on another separator than ours pays no heed to our quotes, so it starts cells within the text.
+    """
+    other = "," if delimiter == ";" else ";"
+    plain_number = rf"-\d+(?:[.,]\d+)?(?:{other}|\Z)"
+    starts = re.compile(rf"\A(?=[\t\r])|(?:\A|(?<=[{other}\t\r\n]))(?={_FORMULA})(?!{plain_number})")
+
+    def as_text(text: str) -> str:
+        is_ordinary = text[:1].isalnum() and other not in text and text.isprintable()  # quicker than the pattern
+        return text if is_ordinary else starts.sub("'", text)
+
+    return as_text
 
 
 def write_csv(report: Report, rows: Iterable[Row], out: TextIO, decimal_comma: bool) -> None:
@@ -30,9 +38,11 @@ def write_csv(report: Report, rows: Iterable[Row], out: TextIO, decimal_comma: b
             text = f"{Decimal(text):f}"
         return text.replace(".", ",") if decimal_comma else text
 
-    spellings: dict[type, Any] = {str: _as_text, float: number, bool: lambda value: str(value).lower()}
-    writer = csv.writer(out, delimiter=";" if decimal_comma else ",", lineterminator="\n")
-    writer.writerow(map(_as_text, report.columns))
+    delimiter = ";" if decimal_comma else ","
+    as_text = _text_guard(delimiter)
+    spellings: dict[type, Any] = {str: as_text, float: number, bool: lambda value: str(value).lower()}
+    writer = csv.writer(out, delimiter=delimiter, lineterminator="\n")
+    writer.writerow(map(as_text, report.columns))
     for row in rows:
         cells = map(row.get, report.columns)
         writer.writerow([spell(cell) if (spell := spellings.get(type(cell))) else cell for cell in cells])
