@@ -22,6 +22,7 @@ METHOD = options.together(
     one_of("--method", "auto", "exact", "sample", help="auto is exact when that is quick.  [default: auto]"),
     option("--samples", metavar="COUNT", help="Deals to sample, if it samples.  [default: 1M]"),
 )
+STACK = listing("--stack", metavar="CHIPS", help="What each brings, as in 500 or 500,120,60.  [default: endless]")
 SIZES = listing("--sizes", metavar="SIZES", help="Bet sizes in the game tree, as in min,40,max.  [default: min,max]")
 
 
@@ -67,20 +68,28 @@ def equity(**arguments: Any) -> Work:
     return api.equity.prepare(**arguments)
 
 
-@seka.does("simulate -s odds -s caller --players 4 --seed 1", "simulate --players 6 --by table --rake-percent 5")
+@seka.does(
+    "simulate -s odds -s caller --players 4 --seed 1",
+    "simulate --players 6 --by table --rake-percent 5",
+    "simulate --players 6 --stack 500 --length 100",
+)
 @LINE_UP
 @options.HANDS
+@STACK
+@option("--sessions", metavar="COUNT", help="Play whole evenings instead, with the stacks carried on.")
+@option("--length", metavar="HANDS", help="The most hands in a session.  [default: 100]")
 @one_of("--by", "player", "hand", "table", help="Results by player, by holding, or for the table.")
 @options.LOG
 @options.RUN
 @options.PLOT
 def simulate(**arguments: Any) -> Work:
-    """Chips won a hand, with full betting."""
+    """Chips won a hand or an evening, with full betting."""
     return api.simulate.prepare(**arguments)
 
 
 @seka.does("compare odds threshold aggressive", "compare odds threshold --field caller --players 6")
 @options.CONTEST
+@STACK
 @options.RUN
 @options.PLOT
 def compare(**arguments: Any) -> Work:
@@ -90,6 +99,7 @@ def compare(**arguments: Any) -> Work:
 
 @seka.does("deal -s aggressive --players 4 --seed 1 --hand 7")
 @LINE_UP
+@STACK
 @options.SEED
 @options.HAND_NUMBER
 def deal(**arguments: Any) -> Work:

@@ -27,12 +27,17 @@ def count_from(first: int, step: int, numbers: Array) -> None:
 
 
 @helper
-def make_keys(seed: int, numbers: Array, keys: Array) -> None:
-    """A key for each hand. The seed enters twice, so that no seed's keys are another's shifted along."""
+def key_of(seed: Any, number: int) -> Any:
+    """A hand's key. The seed enters twice, so that no seed's keys are another's shifted along."""
     stream = _mix(u64(seed) * _GAMMA + u64(1))
     mask = _mix(stream - _GAMMA)  # as if for hand -1: a real hand's would make its key 0 under every seed
+    return _mix(stream + u64(number) * _GAMMA) ^ mask
+
+
+@helper
+def make_keys(seed: int, numbers: Array, keys: Array) -> None:
     for i in range(min(LANES, len(numbers))):
-        keys[i] = _mix(stream + u64(numbers[i]) * _GAMMA) ^ mask
+        keys[i] = key_of(seed, numbers[i])
 
 
 @helper

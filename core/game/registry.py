@@ -26,6 +26,7 @@ class Strategy(Generic[P]):
     build: Callable[[Progress], P]
     identity: str  # changes whenever the play could
     files: tuple[str, ...] = ()
+    is_function: bool = False
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ class Registry(Generic[R, P]):
         play: Any
         if callable(spec):
             play = self.tabulate(spec, rules, players)
-            return Strategy(name, lambda _: play, f"{name} {play.digest[:12]}")
+            return Strategy(name, lambda _: play, f"{name} {play.digest[:12]}", is_function=True)
         if (parsed := parse_spec(name, getattr(spec, "folder", ""))).file_type is None:
             return Strategy(name, self._builtin(parsed, rules, players), name)
         if parsed.file_type == "py":
@@ -78,7 +79,7 @@ class Registry(Generic[R, P]):
             raise InputError(f"{parsed.name}: a solved strategy takes no parameters")
         else:
             play = self.load(parsed.name, rules, players)
-        return Strategy(name, lambda _: play, f"{name} {play.digest[:12]}", (parsed.name,))
+        return Strategy(name, lambda _: play, f"{name} {play.digest[:12]}", (parsed.name,), parsed.file_type == "py")
 
     def _builtin(self, spec: Spec, rules: R, players: int) -> Callable[[Progress], P]:
         if (builtin := self.builtins.get(spec.name.lower())) is None:

@@ -145,6 +145,19 @@ class Settings:
         nearest = min(self.presets, key=lambda preset: len(differences(preset)))
         return " ".join([nearest, *differences(nearest)])
 
+    def for_logs(self) -> dict[str, str]:
+        """What a hand's record says of its rules: nothing, if they are the default."""
+        return {} if (described := self.describe()) == "classic" else {"rules": described}
+
+    @classmethod
+    @lru_cache(maxsize=256)
+    def described(cls, text: str) -> Self:
+        """The rules that `describe` tells so."""
+        preset, *changes = text.split() or [""]
+        if preset not in cls.presets:
+            raise unknown("preset", preset, cls.presets)
+        return cls.load(preset, **{name: value for name, _, value in (each.partition("=") for each in changes)})
+
     def _brief(self, name: str, value: object) -> str:
         if not isinstance(value, dict):
             return _toml(value).strip('"')

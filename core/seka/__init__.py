@@ -7,6 +7,7 @@ from .rules.settings import Rules
 
 __all__ = [
     "Rules",
+    "State",
     "View",
     "advise",
     "compare",
@@ -14,6 +15,7 @@ __all__ = [
     "equity",
     "exploit",
     "odds",
+    "policy",
     "score",
     "simulate",
     "solve",
@@ -27,16 +29,20 @@ if TYPE_CHECKING:
     from .commands.equity import equity
     from .commands.exploit import exploit
     from .commands.odds import odds
+    from .commands.policy import policy
     from .commands.registry import strategies
     from .commands.score import score
     from .commands.simulate import simulate
     from .commands.solve import solve
-    from .strategy.view import View
+    from .rules.state import State
+    from .rules.view import View
 else:
     __getattr__ = exports(
         __name__,
         {
-            "View": "strategy.view",
+            "State": "rules.state",
+            "View": "rules.view",
+            "policy": "commands.policy",
             "advise": "commands.advise",
             "compare": "commands.compare",
             "deal": "commands.deal",

@@ -14,16 +14,16 @@ from ...report import Progress, Row
 from ...runs.run import Run
 from ...runs.work import Command, Work, new_report
 from ..rules.isomorphism import hand_classes
-from ..rules.lane_betting import LOOK, MOVES, SIZED_MOVES
+from ..rules.moves import LOOK, NAMES, SIZED, Move
+from ..rules.position import Position
 from ..rules.scoring import ranking_of
 from ..rules.settings import Rules, RulesSource
 from ..solver.cfr import evaluate
 from ..solver.description import holdings_in_words
-from ..solver.headsup import HeadsUp, Move
 from ..solver.history import read_history
 from ..solver.opponent import Opponent, note_split_ties
 from ..solver.sizes import USUAL_SIZES, read_sizes
-from ..solver.tree import Node, deal_counts
+from ..solver.tree import deal_counts, start
 from .registry import REGISTRY
 
 LAYOUT = Layout("move", "target", "value", "value_se", "method", details=[PROBABILITY])
@@ -44,21 +44,22 @@ def advise(
 ) -> Work:
     """Each move's expected chips from here on, if the later moves are the best against that opponent."""
     rules = Rules.load(rules)
-    ranking, headsup, offered = ranking_of(rules), HeadsUp(rules), read_sizes(sizes, rules)
-    classes, points = hand_classes(ranking), read_history(as_text(history), headsup)
-    here = points[-1]
+    ranking, offered = ranking_of(rules), read_sizes(sizes, rules)
+    classes, points = hand_classes(ranking), read_history(as_text(history), start(rules))
+    if (here := points[-1]).is_over:
+        raise InputError("the history ends the hand, so there is no move to advise on")
     if as_text(cards).strip().lower() == UNSEEN:
-        if not here.state.may_blind:
+        if not here.may_blind:
             raise InputError("no blind is allowed after this history, so look, and give your three cards")
         mine, named = np.ones(len(classes.size), bool), UNSEEN
     else:
         hand = ranking.deck.read_hand(cards)
         mine = np.arange(len(classes.size)) == classes.of_hand[ranking.deck.number_of(hand)]
         named = ranking.deck.write(hand)
-        if here.state.may_blind:
-            here = Node(headsup.after(here.state, Move(LOOK)), (*here.history, Move(LOOK)), range(0))
+        if here.may_blind:
+            here = here.looked
     usual = "equilibrium" + (f":sizes={'+'.join(offered)}" if offered != read_sizes(USUAL_SIZES, rules) else "")
-    strategy, seat = REGISTRY.resolve(against or usual, rules, 2), here.state.seat
+    strategy, seat = REGISTRY.resolve(against or usual, rules, 2), here.seat
     opponent = Opponent(strategy.build(progress or (lambda share: None)), rules, offered)
     meetings = deal_counts(ranking)[mine].sum(axis=0)
     reach = _reach(opponent, strategy.label, points, 1 - seat, meetings)
@@ -74,17 +75,17 @@ def advise(
         )
 
     def values() -> list[tuple[Move, float]]:
-        tree, played = opponent.lay_out(1 - seat, here.state, here.history)
+        tree, played = opponent.lay_out(1 - seat, here)
         value = evaluate(tree.game, played, seat, reach, respond=True).value[tree.nodes[0].children][:, mine]
         chance = holds.sum() / deal_counts(ranking).sum()
-        return list(zip(tree.moves(tree.nodes[0]), (value.sum(axis=1) / chance + here.state.paid[seat]).tolist()))
+        return list(zip(tree.moves(tree.nodes[0]), (value.sum(axis=1) / chance + here.hand.paid[seat]).tolist()))
 
     def produce(run: Run) -> Iterator[Row]:
         report.details["What the opponent probably holds"] = list(_holdings(rules, holds / holds.sum()))
         for (move, amount), value in sorted(run.call(values), key=lambda pair: -round(pair[1], 9)):
-            target = amount if move in SIZED_MOVES else None
+            target = amount if move in SIZED else None
             yield {
-                "move": MOVES[move],
+                "move": NAMES[move],
                 "target": target,
                 "value": round(value, 12) + 0.0,
                 "value_se": 0.0,
@@ -94,20 +95,18 @@ def advise(
     return Work(report, produce, inputs=strategy.files)
 
 
-def _reach(opponent: Opponent, name: str, points: list[Node], seat: int, meetings: Array) -> Array:
+def _reach(opponent: Opponent, name: str, points: list[Position], seat: int, meetings: Array) -> Array:
     """The chance that the opponent plays its part of the history, by its class."""
     reach = np.ones(len(meetings))
     for before, after in pairwise(points):
-        if before.state.seat == seat:
-            move = after.history[-1]
+        if before.seat == seat:
+            move = after.steps[-1].played
             odds = opponent.odds(before, also=move.amount)
             plays = [str(each) for each, chance in odds.items() if (reach * chance * meetings).any()]
             if str(move) not in plays:
                 where = f"after '{before.told}'" if before.told else "at the start"
-                size = (
-                    f"add {move.amount} to --sizes, or " if move.move in SIZED_MOVES and name.startswith("equi") else ""
-                )
-                instead = "looks at its cards" if plays == [MOVES[LOOK]] else f"plays {', '.join(plays)}"
+                size = f"add {move.amount} to --sizes, or " if move.move in SIZED and name.startswith("equi") else ""
+                instead = "looks at its cards" if plays == [NAMES[LOOK]] else f"plays {', '.join(plays)}"
                 raise InputError(
                     f"{name} would never play {move} {where}; there it {instead}. "
                     f"To value this history, {size}name another opponent with --against"

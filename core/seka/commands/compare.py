@@ -1,7 +1,10 @@
 """`compare` for Seka: by chips a hand."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Unpack
+
+import numpy as np
 
 from ...game.compare import Comparison, Contest, Measure, comparison_layout
 from ...inputs.specs import StrategySpec, StrategySpecs
@@ -12,6 +15,7 @@ from ...runs.run import Run
 from ...runs.work import Command, RunOptions, Work, checked, new_report
 from ..kernels.simulator import Simulator
 from ..rules.settings import Rules, RulesSource
+from ..rules.stacks import Stacks, read_stacks, stack_option, stacks_in_words
 from .columns import CHIPS_A_HAND
 from .registry import REGISTRY
 
@@ -23,6 +27,7 @@ def compare(
     field: StrategySpec | None = None,
     players: int | str | None = None,
     deals: Count | None = None,
+    stack: Stacks = None,
     rules: RulesSource = None,
     **running: Unpack[RunOptions],
 ) -> Work:
@@ -30,11 +35,28 @@ def compare(
     rules, options = Rules.load(rules), checked(running)
     contest = Contest.of(strategies, field, players, rules.table_sizes)
     count = run_length("deals", deals, options)
+    stacks = read_stacks(stack, contest.players)
     table = REGISTRY.table(contest.entrants, rules, contest.players)
-    report = new_report("compare", comparison_layout(CHIPS_A_HAND), rules, **contest.options(table.labels), deals=count)
+    report = new_report(
+        "compare",
+        comparison_layout(CHIPS_A_HAND),
+        rules,
+        **contest.options(table.labels),
+        deals=count,
+        **stack_option(stacks),
+    )
+    if stacks:
+        report.note(stacks_in_words(stacks, "seat"))
 
     def produce(run: Run) -> Iterator[Row]:
-        measure = Measure(Simulator.of(table, run.seed, run.progress).measure, 1, gap_scale=2)
+        simulator = Simulator.of(table, run.seed, run.progress)
+        measure = Measure(partial(simulator.measure, np.array(stacks) if stacks else None), 1, gap_scale=2)
         return Comparison(measure, table.labels, contest.field_size).produce(run, count)
 
-    return Work(report, produce, options, {**table.identity, "field": contest.has_field}, inputs=table.files)
+    return Work(
+        report,
+        produce,
+        options,
+        {**table.identity, "field": contest.has_field, **stack_option(stacks)},
+        inputs=table.files,
+    )

@@ -26,8 +26,9 @@ from ...runs.jobs import refuse_both, run_length
 from ...runs.run import Run
 from ...runs.work import Command, RunOptions, Work, checked, new_report
 from ..rules.deck import mask_of
+from ..rules.hand import stakes_of
 from ..rules.isomorphism import hand_classes
-from ..rules.lane_betting import House, rake
+from ..rules.pots import rake
 from ..rules.scoring import Ranking, ranking_of
 from ..rules.settings import HAND_SIZE, Rules, RulesSource
 from ..showdown.matchup import METHOD, Matchup, NoDeal
@@ -180,7 +181,7 @@ def _call(rules: Rules, pot: Any, to_call: Any) -> Call | None:
         return None
     price = CHIPS.read("to_call", to_call)
     total = CHIPS.read("pot", pot) + price
-    return Call(price, total - rake(House.of(rules), total, 0))
+    return Call(price, total - rake(stakes_of(rules), total, 0))
 
 
 def _heroes(ranking: Ranking, taken: int, by: str, are_suits_alike: bool) -> dict[Player, Row]:

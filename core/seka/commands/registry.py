@@ -2,16 +2,16 @@
 
 from ...game.registry import Registry
 from ...inputs.specs import Builtin, Parameter
-from ...inputs.values import CHANCE, real, whole
+from ...inputs.values import CHANCE, or_none, real, whole
 from ...report import Progress
 from ...runs.work import Command, Work
 from ..rules.settings import Rules
 from ..solver.sizes import SIZES, TOLERANCE, USUAL_SIZES, USUAL_TOLERANCE
-from ..strategy import heuristics as simple
-from ..strategy import view
+from ..strategy import functions, heuristics
 from ..strategy.tabulated import Play
 
 _POINTS = whole(0, 100)
+_JOIN = Parameter("auto", or_none(CHANCE, "auto"), "How often it joins a replay; auto is when the price is fair.")
 
 
 def _equilibrium(rules: Rules, players: int, sizes: tuple[str, ...], exploitability: float, progress: Progress) -> Play:
@@ -34,39 +34,45 @@ def _solved_file(path: str, rules: Rules, players: int) -> Play:
 
 REGISTRY: Registry[Rules, Play] = Registry(
     usual="odds",
-    tabulate=view.tabulate,
+    tabulate=functions.tabulate,
     load=_solved_file,
     builtins={
-        "caller": Builtin("Never folds or raises, and opens only when it must. Joins every replay.", simple.caller),
+        "caller": Builtin(
+            "Never folds or raises, and opens or shows only when it must.",
+            heuristics.caller,
+            {"join": Parameter(1, CHANCE, "How often it joins a replay.")},
+        ),
         "random": Builtin(
             "Any legal move with equal chances, for any legal amount.",
-            simple.random,
+            heuristics.random,
             {
                 "blind": Parameter(0.5, CHANCE, "How often it bets blind when it may."),
                 "join": Parameter(0.5, CHANCE, "How often it joins a replay."),
             },
         ),
         "threshold": Builtin(
-            "Folds, stays or raises by its points alone, and opens as soon as it may.",
-            simple.threshold,
+            "Folds, stays or raises by its points alone, and opens or shows as soon as it may.",
+            heuristics.threshold,
             {
                 "stay": Parameter(19, _POINTS, "It stays in from this many points."),
                 "raise": Parameter(27, _POINTS, "It raises from this many points."),
+                "join": _JOIN,
             },
         ),
         "aggressive": Builtin(
             "A looser threshold player that also bluffs and bets blind.",
-            simple.aggressive,
+            heuristics.aggressive,
             {
                 "bluff": Parameter(0.2, CHANCE, "How often it bets or raises a hand that it would fold."),
                 "blind": Parameter(0.3, CHANCE, "How often it bets blind when it may."),
                 "stay": Parameter(17, _POINTS, "It stays in from this many points."),
                 "raise": Parameter(22, _POINTS, "It raises from this many points."),
+                "join": _JOIN,
             },
         ),
         "odds": Builtin(
             "Weighs its chance against the players still in against the price.",
-            simple.odds,
+            heuristics.odds,
             {
                 "respect": Parameter(
                     0.2, real(0, 0.9), "The weakest share of hands that it rules out for a bet, and for each doubling."
@@ -75,6 +81,7 @@ REGISTRY: Registry[Rules, Play] = Registry(
                     1.3, real(0, 10), "In round 1 it stays only if its chance is this many times the price."
                 ),
                 "raise": Parameter(0.9, CHANCE, "It raises from this chance of winning."),
+                "join": _JOIN,
             },
         ),
         "equilibrium": Builtin(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Unpack
 
 import numpy as np
@@ -9,25 +10,31 @@ import numpy as np
 from ...engine import reducers
 from ...engine.arrays import Array
 from ...engine.tally import Tally, deviation, mean, merge_all, rate, win_share
+from ...errors import InputError
 from ...files import FilePath
 from ...game.logs import LogFormat, Record, log_file, numbered_records
 from ...game.seating import line_up, player_rows, seatings, tally_players
 from ...inputs.specs import StrategySpecs
-from ...inputs.values import BOOLEAN, Count, choice
+from ...inputs.values import BOOLEAN, Count, choice, whole
 from ...layout import PLAYER, SHARE, WIN_SHARE, Column, Grid, Layout, UnitBy, amount, share, who
 from ...report import PROVENANCE, Row, with_errors
-from ...runs.jobs import run_length
+from ...runs.jobs import refuse_both, run_length
 from ...runs.run import Run
 from ...runs.work import Command, RunOptions, Work, checked, new_report
-from ..kernels.block import FOLDED, SHOWN
+from ..kernels.layout import FOLDED, SHOWN
+from ..kernels.outcomes import Outcomes
+from ..kernels.sessions import LONGEST_SESSION, MOST_SESSIONS
 from ..kernels.simulator import Simulator
-from ..rules.scoring import ranking_of
+from ..rules.scoring import Ranking, ranking_of
 from ..rules.settings import Rules, RulesSource
+from ..rules.stacks import Stacks, read_stacks, stack_option, stacks_in_words
+from . import sessions as evenings
 from .columns import CHIPS_A_HAND, HOLDING
 from .registry import REGISTRY
 
-# Each figure's unit, in the order of block.py.
+# Each figure's unit, in the order of kernels/layout.py.
 FIGURES = {"pot": "chips", "moves": "moves", "rake": "chips", "showdown": SHARE, "tie": SHARE, "capped": SHARE}
+_LENGTH = whole(1, LONGEST_SESSION)
 _NET = with_errors(amount("mean_net", CHIPS_A_HAND))
 _RATES = with_errors(WIN_SHARE, share("fold_rate"), share("showdown_rate"))
 _VALUE = with_errors(Column("value", unit=UnitBy("figure", FIGURES), about="mean a hand"))
@@ -42,27 +49,31 @@ LAYOUTS = {
 @dataclass(frozen=True)
 class Hands:
     table: Simulator
+    stacks: tuple[int, ...] | None  # by player
     rotate: bool
-    by: str
+    by: str = "player"
     unit = "hands"
     grain = 4096
 
     def run(self, first: int, count: int) -> Tally:
         seats = seatings(first, count, self.table.players, self.rotate)
         if self.by == "table":
-            return merge_all({"figures": reducers.moments(self.table.play(*each, self.by).figures)} for each in seats)
+            return merge_all({"figures": self._play(*each).totals().figures} for each in seats)
         return tally_players(seats, self._tally)
 
+    def _stacks_of(self, seated: Array) -> Array | None:
+        return np.array(self.stacks)[seated] if self.stacks else None
+
+    def _play(self, numbers: Array, seated: Array) -> Outcomes:
+        return self.table.play(numbers, seated, self._stacks_of(seated))
+
     def _tally(self, numbers: Array, seated: Array) -> Tally:
-        outcome = self.table.play(numbers, seated, self.by)
+        outcomes = self._play(numbers, seated)
         if self.by == "hand":
             holding = ranking_of(self.table.rules).holding.astype(np.uint8)
-            return {"net": reducers.grouped_moments(outcome.net, outcome.hands, holding)}
-        return {
-            "net": reducers.moments(outcome.net),
-            "wins": reducers.frequencies(outcome.sharers, len(seated)),
-            "fates": reducers.frequencies(outcome.fate, SHOWN),
-        }
+            return {"net": reducers.grouped_moments(outcomes.net(), outcomes.hands, holding)}
+        totals = outcomes.totals()
+        return {"net": totals.net, "wins": totals.sharers, "fates": totals.fates}
 
     def rows(self, tally: Tally, count: int) -> list[Row]:
         players = player_rows(self.table.labels)
@@ -90,11 +101,18 @@ class Hands:
         ]
 
     def records(self, first: int, count: int) -> Iterator[Record]:
-        return numbered_records(first, count, self.table.players, self.rotate, self.table.records)
+        def play(numbers: Array, seated: Array) -> list[Record]:
+            return self.table.records(numbers, seated, self._stacks_of(seated))
 
-    def log_cells(self, record: Record) -> list[tuple[object, ...]]:
-        ranking = ranking_of(self.table.rules)
-        return [(*ranking.holding_named(cards)[:2], net) for cards, net in zip(record["dealt"], record["net"])]
+        return numbered_records(first, count, self.table.players, self.rotate, play)
+
+
+def _log_cells(ranking: Ranking, record: Record) -> list[tuple[object, ...]]:
+    session = [record["session"]] if "session" in record else []
+    return [
+        (*ranking.holding_named(cards)[:2], net, *record.get("stacks", [])[seat : seat + 1], *session)
+        for seat, (cards, net) in enumerate(zip(record["dealt"], record["net"]))
+    ]
 
 
 @Command
@@ -105,23 +123,55 @@ def simulate(
     hands: Count | None = None,
     by: str = "player",
     rotate: bool = False,
+    stack: Stacks = None,
+    sessions: Count | None = None,
+    length: Count | None = None,
     log: FilePath | None = None,
     decimal_comma: bool = False,
     rules: RulesSource = None,
     **running: Unpack[RunOptions],
 ) -> Work:
-    """Play hands with full betting, and report the chips won. `decimal_comma` gives a CSV log semicolons."""
+    """Play hands or sessions, and report the chips won. `decimal_comma` gives a CSV log semicolons."""
     rules, options = Rules.load(rules), checked(running)
     by, rotate = choice(*LAYOUTS).read("by", by), BOOLEAN.read("rotate", rotate)
-    count = run_length("hands", hands, options)
     file = log_file(log, decimal_comma, options)
     specs = line_up(strategies, players, rules.table_sizes, REGISTRY.usual)
+    stacks = read_stacks(stack, len(specs))
+    logged = partial(_log_cells, ranking_of(rules)), ("kind", "points", "net", *["stack"] * bool(stacks))
+    shape: dict[str, object] = {"by": by, "rotate": rotate, **stack_option(stacks)}
+    if is_evening := sessions is not None or length is not None:
+        if not stacks:
+            raise InputError(
+                "a session carries stacks from hand to hand; say what each player brings, as in --stack 500"
+            )
+        refuse_both(sessions=True, hands=hands)
+        refuse_both(sessions=True, **{f"by {by}": by != "player"})
+        count, most_hands = (
+            _session_count(sessions, options),
+            _LENGTH.read("length", evenings.USUAL_LENGTH if length is None else length),
+        )
+        shape, size = {"length": most_hands, **stack_option(stacks)}, {"sessions": count}
+    else:
+        count = run_length("hands", hands, options)
+        size = {"hands": count}
     table = REGISTRY.table(specs, rules, len(specs))
-    shape = {"by": by, "rotate": rotate}
-    report = new_report("simulate", LAYOUTS[by], rules, strategies=table.labels, hands=count, **shape)
+    layout = evenings.LAYOUT if is_evening else LAYOUTS[by]
+    report = new_report("simulate", layout, rules, strategies=table.labels, **size, **shape)
+    if stacks:
+        report.note(stacks_in_words(stacks, "player"))
 
     def produce(run: Run) -> Iterator[Row]:
-        job = Hands(Simulator.of(table, run.seed, run.progress), rotate, by)
-        return run.sample(job, count, LogFormat(job.records, job.log_cells, ("kind", "points", "net")).log(file))
+        if is_evening and stacks:
+            played = evenings.sessions_at(table, specs, stacks, most_hands, run)
+            return evenings.Evenings(played).produce(
+                run, count, LogFormat(played.records, logged[0], (*logged[1], "session")).log(file)
+            )
+        job = Hands(Simulator.of(table, run.seed, run.progress), stacks, rotate, by)
+        return run.sample(job, count, LogFormat(job.records, *logged).log(file))
 
     return Work(report, produce, options, table.identity | shape, inputs=table.files)
+
+
+def _session_count(sessions: Count | None, options: dict[str, object]) -> int:
+    usual = MOST_SESSIONS if "precision" in options else evenings.USUAL_SESSIONS
+    return int(whole(1, MOST_SESSIONS).read("sessions", usual if sessions is None else sessions))

@@ -1,156 +1,234 @@
-"""Whole Seka hands, a block at a time: the deal, the showdown, replays and the payout."""
+"""Whole hands by the rules, one at a time: any amounts, stacks and replays."""
 
 from typing import Any
 
+import numpy as np
+
 from ...engine.arrays import Array
-from ...engine.dealing import address, deal, draw, happens, make_keys
-from ...engine.jit import helper, i32, i64, kernel, u8, u16
-from ...engine.lanes import LANES, Block, copy, fill, look_up, pick
-from ..rules import lane_betting as betting
-from ..rules.settings import HAND_SIZE, LARGEST_REPLAYED_POT
-from ..showdown.lanes import find_winners
-from .block import CAPPED, FOLDED, MOVES_MADE, NOBODY, POT, RAKE, SHOWDOWN, SHOWN, TIE, UNCONTESTED, Log, Outcome, Setup
-from .turns import JOINING, bet_out, note_payment
+from ...engine.chance import DEAL
+from ...engine.dealing import address, below, draw, key_of
+from ...engine.jit import helper, i64, kernel, u8, u64
+from ..rules import betting, pots
+from ..rules.hand import NOBODY
+from ..rules.moves import BLIND, DECLINE, JOIN, LOOK, SHOW
+from ..rules.settings import HAND_SIZE, MOST_PLAYERS
+from ..rules.situations import situation
+from ..strategy.choices import ANY, code, follow, legal_amount, legal_move, skips_turns
+from . import compiled  # noqa: F401 (it lets kernels call the rules)
+from .answers import Answers, look_up_answer
+from .cards import hand_number
+from .layout import (
+    BLINDING,
+    CHOOSING,
+    DEALT,
+    FATE_BITS,
+    FOLDED,
+    FORCED,
+    JOINING,
+    LONGEST_HAND,
+    OFF_THE_GRAPH,
+    SHOWN,
+    SIZING,
+    UNCONTESTED,
+    Batch,
+    Setup,
+    Trail,
+)
+from .packing import GROUP_SHIFT
 
-_ONE_THIRD = u16(pow(3, -1, 2**16))  # divides a multiple of 3 exactly, even one that has wrapped round
+_CERTAIN = 2**32
 
-rake, buy_in_price, split = helper(betting.rake), helper(betting.buy_in_price), helper(betting.split)
+SEATS = np.dtype(
+    [
+        *((name, np.int64, (MOST_PLAYERS,)) for name in ("strategy", "cards", "group", "row", "fate")),
+        ("dealt", np.uint8, (HAND_SIZE * MOST_PLAYERS + 1,)),
+        ("key", np.uint64),
+        *((name, np.int64) for name in ("first_step", "steps", "moves", "showdown", "tie", "capped")),
+    ],
+    align=True,
+)
 
 
 @kernel
-def play(setup: Setup, lineup: Array, numbers: Array, blocks: Array, outcome: Outcome, log: Log) -> None:
-    block, players, keeps_figures = blocks[0], len(lineup), len(outcome.figures) > 0
-    for first in range(0, len(numbers), LANES):
-        make_keys(setup.seed, numbers[first:], block.key)
-        pay_antes(block, setup.stakes.ante, players)
-        for replay in range(setup.stakes.replays + 1):
-            deal(block, replay, setup.deck, HAND_SIZE * players, block.cards)
-            look_at_cards(block, setup, lineup, replay, log)
-            bet_out(block, setup, lineup, replay, keeps_figures, log)
-            find_winners(block.strength[:players], block.best, block.winners)
-            if replay == 0:
-                _report_first_deal(block, players, outcome, first)
-            if replay == setup.stakes.replays or not _buy_in(block, setup, lineup, replay + 1, log):
-                break
-        _pay_out(block, setup, players, outcome, first)
+def play(setup: Setup, answers: Answers, batch: Batch, places: Array, trail: Trail, hands: Array, tables: Array) -> int:
+    """Play the hands at some places until the trail is full, and return how many that was."""
+    hand, table, done = hands[0], tables[0], 0
+    table.steps = 0
+    for place in places:
+        table.first_step = table.steps = table.steps * trail.is_kept
+        if trail.is_kept and (done == len(trail.endings) or table.steps + LONGEST_HAND > len(trail.steps)):
+            break
+        ending = trail.endings[done * trail.is_kept]
+        ending.place, ending.question = place, 0
+        _sit_down(hand, table, batch, place)
+        table.key = key_of(setup.seed, batch.numbers[place])
+        _play_hand(hand, table, setup, answers, trail.steps, ending)
+        ending.end = table.steps
+        if ending.question:
+            trail.asking[done] = hand
+        else:
+            batch.results[place] = batch.first_own + place
+            _write_outcome(hand, table, len(batch.hands), batch.outcomes[batch.first_own + place])
+        done += 1
+    return done
 
 
 @helper
-def pay_antes(block: Block, ante: int, players: int) -> None:
-    for seat in range(players):
-        fill(block.paid[seat], i32(ante))
-        fill(block.dealt_in[seat], u8(1))
-    fill(block.pot, i32(ante * players))
-    fill(block.left, u8(players))
-    fill(block.replaying, u8(1))
-    fill(block.last_payer, u8(NOBODY))
-    fill(block.figures[MOVES_MADE], i32(0))
-    fill(block.figures[CAPPED], i32(0))
+def _sit_down(hand: Any, table: Any, batch: Batch, place: int) -> None:
+    own = place * (len(batch.lineups) > 1)
+    hand.players = table.moves = table.capped = 0
+    for seat in range(len(batch.hands)):
+        hand.chips[seat], table.strategy[seat] = batch.stacks[own, seat], batch.lineups[own, seat]
+        table.cards[seat] = batch.hands[seat, place]
+        hand.players += hand.chips[seat] > 0
 
 
 @helper
-def look_at_cards(block: Block, setup: Setup, lineup: Array, replay: int, log: Log) -> None:
-    """Lanes with no replay to play keep the strengths of their last deal."""
-    for seat in range(len(lineup)):
-        number_hand(block, setup.gap, seat)
-        hand, strength = block.hand[seat], block.strength[seat]
-        seen, dealt_in = block.seen[seat], block.dealt_in[seat]
-        look_up(setup.strategies.seen[lineup[seat]], hand, seen)
-        for i in range(LANES):
-            strength[i] = pick(block.replaying[i] != 0, u8(seen[i] * dealt_in[i]), strength[i])
-        if len(log.move):
-            copy(hand, log.hand[replay, seat])
-            copy(dealt_in, log.dealt_in[replay, seat])
-    copy(block.replaying, block.betting)
+def _play_hand(hand: Any, table: Any, setup: Setup, answers: Answers, steps: Array, ending: Any) -> None:
+    """To its end, or until a live strategy has to be asked."""
+    betting.pay_antes(hand, setup.stakes)
+    ending.live, is_betting = 0, False
+    while True:
+        if hand.seat != NOBODY:
+            _take_turn(hand, table, setup, answers, steps, ending)
+            if ending.question:
+                return
+        elif is_betting:
+            is_plain = hand.funded == hand.live or not betting.several(hand.live)
+            if not hand.replay:
+                _note_first_deal(hand, table)
+            is_betting, was_first = False, not hand.replay
+            pots.settle(hand, setup.stakes)
+            table.tie = betting.several(hand.winners) if was_first else table.tie
+            if not pots.has_replay(hand):
+                ending.live, ending.winners = hand.live * (is_plain and was_first), hand.winners
+                return
+        else:
+            if hand.replay:
+                _deal_again(hand, table, setup, steps)
+            _look_at_cards(hand, table, setup)
+            betting.start_betting(hand, setup.stakes)
+            is_betting = True
 
 
 @helper
-def number_hand(block: Block, gap: int, seat: int) -> None:
-    cards, hand, gap = block.cards[HAND_SIZE * seat :], block.hand[seat], u8(gap)
-    for i in range(LANES):
-        hand[i] = _hand_number(_past(gap, cards[0, i]), _past(gap, cards[1, i]), _past(gap, cards[2, i]))
+def _deal_again(hand: Any, table: Any, setup: Setup, steps: Array) -> None:
+    """What `dealing.deal` does in a lane."""
+    cards = table.dealt
+    for card in range(HAND_SIZE * hand.players):
+        bits = draw(table.key, address(hand.replay, DEAL, card - card % 2))
+        cards[card] = below(bits >> u64(32 * (card % 2)), setup.deck - card)
+    for card in range(HAND_SIZE * hand.players - 1, 0, -1):
+        for later in range(card, HAND_SIZE * hand.players):
+            cards[later] += cards[later] >= cards[card - 1]
+    for seat in range(hand.players):
+        at = HAND_SIZE * seat
+        table.cards[seat] = hand_number(u8(setup.gap), cards[at], cards[at + 1], cards[at + 2])
+        if betting.has(hand.live, seat):
+            step = steps[table.steps]
+            step.replay, step.seat, step.move, step.paid = hand.replay, seat, DEALT, table.cards[seat]
+            step.draw = OFF_THE_GRAPH
+            table.steps += 1
 
 
 @helper
-def _past(gap: Any, place: Any) -> Any:
-    return u8(place + u8(place >= gap))
+def _look_at_cards(hand: Any, table: Any, setup: Setup) -> None:
+    for seat in range(hand.players):
+        seen = i64(setup.strategies.seen[table.strategy[seat], table.cards[seat]])
+        hand.strength[seat], table.group[seat] = seen & (1 << GROUP_SHIFT) - 1, seen >> GROUP_SHIFT
+        table.row[seat] = setup.strategies.players[table.strategy[seat]].roots[0 if hand.replay else hand.players, seat]
 
 
 @helper
-def _hand_number(a: Any, b: Any, c: Any) -> Any:
-    """The row of `Deck.hands` that holds three cards: C(high, 3) + C(middle, 2) + low."""
-    low, high = min(a, b, c), max(a, b, c)
-    middle = u8(a ^ b ^ c ^ low ^ high)
-    triples = u16(u16(_pairs(high) * u16(high - 2)) * _ONE_THIRD)
-    return u16(triples + _pairs(middle) + low)
+def _take_turn(hand: Any, table: Any, setup: Setup, answers: Answers, steps: Array, ending: Any) -> None:
+    stakes, strategies, seat, step = setup.stakes, setup.strategies, hand.seat, steps[table.steps]
+    player, moves, was_live = strategies.players[table.strategy[seat]], betting.legal(hand, stakes), hand.live
+    turn, is_unseen = (hand.round - 1) * hand.players + seat, hand.invited != 0 or hand.blind != 0
+    step.groups, step.group, step.draw = player.groups, table.group[seat], CHOOSING << 16 | turn
+    if player.is_live:
+        answer = look_up_answer(answers, hand, table, moves, is_unseen, steps, ending)
+        if ending.question:
+            return
+    elif hand.invited:
+        answer = player.join[betting.count(hand.winners), betting.count(hand.live ^ hand.winners)]
+    elif hand.blind:
+        answer = player.blind[seat]
+    else:
+        row = player.rows if skips_turns(hand) else table.row[seat]
+        if row == player.rows and player.knows_situations:
+            row += situation(hand, stakes, player.players)
+        entry = u64(player.first_entry + (row * player.groups + step.group << player.is_wide))
+        mix = i64(strategies.entries[entry]) | (i64(strategies.entries[entry + u64(1)]) << 16 if player.is_wide else 0)
+        answer = player.first_mix + mix * player.mix_size
+
+    if is_unseen:
+        move, amount = _choose_unseen(hand, table.key, moves, answer, step), 0
+    else:
+        bits = draw(table.key, address(hand.replay, CHOOSING, turn))
+        choice = _choose(answers.mixes if player.is_live else strategies.mixes, answer, bits, step)
+        move = legal_move(moves, choice)
+        amount = legal_amount(hand, stakes, move, choice)
+        if choice == code(move, ANY):
+            least, bits = betting.least(hand, stakes, move), draw(table.key, address(hand.replay, SIZING, turn))
+            amount, step.draw = least + below(bits, amount - least + 1), OFF_THE_GRAPH
+        table.capped |= betting.is_late(hand, stakes) and not hand.replay
+
+    is_betting = not hand.invited
+    step.paid = betting.play(hand, stakes, move, amount)
+    step.replay, step.seat, step.move, step.bet, step.loser = hand.replay, seat, move, hand.bet, NOBODY
+    if move == SHOW and hand.live != was_live:
+        step.loser, step.draw = betting.first(hand.live ^ was_live), OFF_THE_GRAPH
+    table.steps += 1
+    table.moves += move != LOOK
+    if is_betting and len(strategies.limit):
+        _follow_trees(hand, table, setup, move)
 
 
 @helper
-def _pairs(count: Any) -> Any:
-    return u16(u16(u16(count) * u16(count - 1)) >> 1)
+def _choose_unseen(hand: Any, key: Any, moves: int, chance: int, step: Any) -> int:
+    purpose, yes, no = (JOINING, JOIN, DECLINE) if hand.invited else (BLINDING, BLIND, LOOK)
+    step.side = i64(draw(key, address(hand.replay, purpose, hand.seat)) >> u64(32)) >= chance
+    step.width, step.column, step.cut = 1, 0, chance
+    step.draw = OFF_THE_GRAPH if hand.invited else BLINDING << 16 | hand.seat if 0 < chance < _CERTAIN else FORCED
+    return yes if betting.has(moves, yes) and not step.side else no
 
 
 @helper
-def _report_first_deal(block: Block, players: int, outcome: Outcome, first: int) -> None:
-    for seat in range(players):
-        fate, strength = outcome.fate[seat][first : first + LANES], block.strength[seat]
-        for i in range(len(fate)):
-            fate[i] = pick(strength[i] == 0, u8(FOLDED), pick(block.left[i] > u8(1), u8(SHOWN), u8(UNCONTESTED)))
-    for seat in range(len(outcome.hands)):
-        copy(block.hand[seat], outcome.hands[seat][first:])
-    if len(outcome.figures):
-        for i in range(LANES):
-            block.figures[SHOWDOWN, i], block.figures[TIE, i] = block.left[i] > 1, block.winners[i] > 1
+def _choose(mixes: Array, mix: int, bits: Any, step: Any) -> int:
+    step.width = mixes[u64(mix)]
+    step.column = below(bits, step.width)
+    cell = u64(mix + 1 + 3 * step.column)
+    step.cut = 2 * i64(mixes[cell])
+    step.side = i64(bits >> u64(32)) >= step.cut
+    return int(mixes[cell + u64(1 + step.side)])
 
 
 @helper
-def _buy_in(block: Block, setup: Setup, lineup: Array, replay: int, log: Log) -> bool:
-    """Seat the players of each tied hand's replay. Returns whether any lane has one."""
-    anywhere = False
-    for i in range(LANES):
-        tied = (block.winners[i] > 1) & (block.pot[i] <= LARGEST_REPLAYED_POT)
-        block.replaying[i], block.tied_pot[i] = tied, block.pot[i]
-        block.left[i] = pick(tied, block.winners[i], block.left[i])
-        anywhere |= tied
-    for seat in range(len(lineup) if anywhere else 0):
-        chances, where = setup.strategies.join[lineup[seat]], address(replay, JOINING, seat)
-        for i in range(LANES):
-            block.cost[i] = 0
-            if not block.replaying[i]:
-                block.dealt_in[seat, i] = 0
-            elif block.dealt_in[seat, i] and block.strength[seat, i] != block.best[i]:
-                block.figures[MOVES_MADE, i] += 1
-                joins = happens(draw(block.key[i], where), chances[block.winners[i], block.left[i] - block.winners[i]])
-                block.dealt_in[seat, i] = joins
-                block.left[i] += joins
-                block.cost[i] = joins * buy_in_price(setup.stakes.buy_in, i64(block.tied_pot[i]))
-                block.pot[i] += block.cost[i]
-                block.paid[seat, i] += block.cost[i]
-                if len(log.move):
-                    log.move[replay, seat, i], log.paid[replay, seat, i] = 1, block.cost[i]
-        note_payment(block, seat)
-    return anywhere
+def _follow_trees(hand: Any, table: Any, setup: Setup, move: int) -> None:
+    strategies, strategy, row, following = setup.strategies, -1, 0, 0
+    for seat in range(hand.players):
+        if table.strategy[seat] != strategy or table.row[seat] != row:  # neighbours often share a place
+            strategy, row = table.strategy[seat], table.row[seat]
+            player = strategies.players[strategy]
+            limit, next_row = strategies.limit[player.first_edge :], strategies.next_row[player.first_edge :]
+            following = follow(limit, next_row, player.rows, player.sizes, row, move, hand.bet)
+        table.row[seat] = following
 
 
 @helper
-def _pay_out(block: Block, setup: Setup, players: int, outcome: Outcome, first: int) -> None:
-    copy(block.pot, block.figures[POT])
-    fill(block.figures[RAKE], i32(0))
-    if setup.stakes.house.share.numerator:
-        for i in range(LANES):
-            payer = block.last_payer[i]
-            uncalled = block.left[i] == 1 and payer != NOBODY and block.strength[payer, i] != 0
-            block.figures[RAKE, i] = rake(setup.stakes.house, i64(block.pot[i]), block.last_payment[i] * uncalled)
-            block.pot[i] -= block.figures[RAKE, i]
-    for i in range(LANES):
-        block.share[i], block.odd_chips[i] = split(block.pot[i], i32(block.winners[i]))
-    for seat in range(players):
-        net, sharers = outcome.net[seat][first : first + LANES], outcome.sharers[seat][first:]
-        strength, paid = block.strength[seat], block.paid[seat]
-        for i in range(len(net)):
-            wins, odd = strength[i] == block.best[i], block.odd_chips[i]
-            won = pick(wins, i32(block.share[i] + min(odd, u8(1))), i32(0))
-            block.odd_chips[i] = pick(wins, u8(max(odd, u8(1)) - u8(1)), odd)
-            net[i], sharers[i] = won - paid[i], pick(wins, block.winners[i], u8(0))
-    for figure in range(len(outcome.figures)):
-        copy(block.figures[figure], outcome.figures[figure][first:])
+def _note_first_deal(hand: Any, table: Any) -> None:
+    table.showdown = betting.several(hand.live)
+    for seat in range(hand.players):
+        table.fate[seat] = (SHOWN if table.showdown else UNCONTESTED) if betting.has(hand.live, seat) else FOLDED
+
+
+@helper
+def _write_outcome(hand: Any, table: Any, seats: int, outcome: Array) -> None:
+    sharers, pot = betting.count(hand.winners), 0
+    for seat in range(hand.players):
+        outcome[seat] = hand.won[seat] - hand.paid[seat]
+        outcome[seats + seat] = sharers * betting.has(hand.winners, seat) << FATE_BITS | table.fate[seat]
+        pot += hand.paid[seat]
+    figures = outcome[2 * seats :]
+    figures[0], figures[1], figures[2] = pot, table.moves, hand.rake
+    figures[3], figures[4], figures[5] = table.showdown, table.tie, table.capped

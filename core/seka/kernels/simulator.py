@@ -1,131 +1,145 @@
 """A Seka table, ready to play any hand by its number."""
 
+from collections.abc import Iterator
+from contextlib import nullcontext
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from ...engine.arrays import Array, Scratch
-from ...engine.lanes import LANES
-from ...engine.policy import pack
+from ...game.functions import Live
 from ...game.logs import Record
 from ...game.registry import Seated
-from ..rules.lane_betting import MOVES, House, Part, blind_costs
+from ..rules.deck import Names
+from ..rules.hand import ENDLESS, stakes_of
+from ..rules.moves import Step
+from ..rules.records import record_of
 from ..rules.scoring import ranking_of
-from ..rules.settings import MOST_REPLAYS, Rules
-from ..strategy.tabulated import Play
-from . import hands as kernel
-from . import shortcut
-from .block import BLOCK, CAPPED, Log, Outcome, Setup, Stakes, Strategies
+from ..rules.settings import Rules
+from ..strategy.tabulated import Play, Tabulated
+from . import hands, lanes
+from .answers import Answers
+from .asking import Questioner
+from .compiled import HAND
+from .graph import Graph, remember
+from .layout import DEALT, ENDING, FIGURES, STEP, Batch, Setup, Trail
+from .memory import GraphMemory
+from .outcomes import Outcomes
+from .packing import pack
 
-_BLOCK_SPACE = Scratch(BLOCK)
-_NET_SPACE = Scratch(np.int32)
-_SHARERS_SPACE = Scratch(np.uint8)
-_FATE_SPACE = Scratch(np.uint8)
-_HANDS_SPACE = Scratch(np.uint16)
-_FIGURES_SPACE = Scratch(np.int32)
-
-
-def new_log(deals: int, players: int, steps: int) -> Log:
-    seats, turns = (deals, players, LANES), (deals, steps, LANES)
-    return Log(
-        np.zeros(seats, np.uint16), np.zeros(seats, np.uint8), np.zeros(turns, np.uint8), np.zeros(turns, np.int32)
-    )
-
-
-NO_LOG = new_log(0, 0, 0)
+_TRAIL_HANDS, _TRAIL_STEPS = 1024, 16_384
+_RAKE = FIGURES.index("rake") - len(FIGURES)  # its column in an outcome
+_NO_ANSWERS = Answers.empty(1)
+_HANDS_SPACE, _RESULTS_SPACE, _PLACES_SPACE = Scratch(np.uint16), Scratch(np.uint32), Scratch(np.uint32)
+_BLOCK_SPACE, _HAND_SPACE, _SEATS_SPACE = Scratch(lanes.BLOCK), Scratch(HAND), Scratch(hands.SEATS)
+_STEP_SPACE, _ENDING_SPACE, _ASKING_SPACE = Scratch(STEP), Scratch(ENDING), Scratch(HAND)
 
 
+@dataclass(frozen=True)
 class Simulator(Seated[Rules, Play]):
+    """A line-up and its stacks are by seat: one for all the hands, or a row for each. Stacks of None are endless."""
+
     @cached_property
-    def setup(self) -> Setup:
-        rules, deck = self.rules, ranking_of(self.rules).deck
-        stakes = Stakes(
-            rules.ante,
-            rules.largest_bet,
-            rules.rounds,
-            rules.call == "difference",
-            np.array(blind_costs(rules, self.players), np.int64),
-            MOST_REPLAYS if rules.ties == "replay" else 0,
-            Part.of(rules.buy_in),
-            House.of(rules),
-        )
-        gap = deck.gap.bit_length() - 1 if deck.gap else len(deck.names)
-        return Setup(np.uint64(self.seed), len(deck.cards), gap, stakes, self._packed())
+    def _distinct(self) -> list[Play]:
+        return list(dict.fromkeys(self.plays))
 
-    def _packed(self) -> Strategies:
-        plays = self.plays
-        strength = ranking_of(self.rules).level + 1
-        return Strategies(
-            pack([play.policy for play in plays], np.int32),
-            np.array([play.group << 8 | strength for play in plays], np.uint32),
-            np.array([play.groups for play in plays], np.int64),
-            np.array([play.picks_any_amount for play in plays]),
-            np.array([play.blind for play in plays]),
-            np.array([play.join for play in plays]),
-            np.array([play.map.sizes for play in plays], np.int64),
-            np.cumsum([0, *(len(play.map.limit) for play in plays)], dtype=np.int64),
-            np.concatenate([play.map.limit for play in plays]),
-            np.concatenate([play.map.next_row for play in plays]),
-        )
+    @cached_property
+    def _number_of_play(self) -> Array:
+        return np.array([self._distinct.index(play) for play in self.plays])
 
-    def play(self, numbers: Array, lineup: Array, by: str = "player") -> Outcome:
-        """The outcome is valid until this thread plays again."""
+    @cached_property
+    def _setup(self) -> Setup:
         ranking = ranking_of(self.rules)
-        if not (self._holdings_settle_hands(lineup) and shortcut.pays(ranking, len(numbers))):
-            return self.bet_out(numbers, lineup, by)
-        pairs, examples = shortcut.sort_hands(self.setup, ranking, numbers)
-        by_pair = Outcome(*(part.copy() for part in self.bet_out(examples, lineup, by)))
-        outcome = self._blank_outcome(len(numbers), by)
-        shortcut.spread(by_pair, pairs, outcome)
-        return outcome
+        gap = ranking.deck.gap.bit_length() - 1 if ranking.deck.gap else len(ranking.deck.names)
+        strategies = pack(self._distinct, ranking)
+        return Setup(np.uint64(self.seed), len(ranking.deck.cards), gap, stakes_of(self.rules), strategies)
 
-    def _holdings_settle_hands(self, lineup: Array) -> bool:
-        predictable = (self.plays[each].is_predictable for each in lineup)
-        return self.players == 2 and self.rules.ties == "split" and all(predictable)
+    @cached_property
+    def _questioner(self) -> Questioner | None:
+        return Questioner(self.rules, self._distinct) if any(isinstance(play, Live) for play in self.plays) else None
 
-    def bet_out(self, numbers: Array, lineup: Array, by: str = "player", log: Log = NO_LOG) -> Outcome:
-        """Play every one of the hands move by move."""
-        outcome = self._blank_outcome(len(numbers), by)
-        kernel.play(self.setup, lineup, numbers, _BLOCK_SPACE(1), outcome, log)
-        return outcome
+    def play(self, numbers: Array, lineup: Array, stacks: Array | None = None) -> Outcomes:
+        memory = GraphMemory.of(self._setup)
+        batch = self._batch(memory, numbers, lineup, stacks)
+        plays = [self.plays[each] for each in lineup] if lineup.ndim == 1 else []
+        fits_a_graph = bool(plays) and not any(isinstance(play, Tabulated) and play.picks_any_amount for play in plays)
+        has_chance = any(isinstance(play, Live) or play.has_chance for play in plays)
+        graph = memory.graph(batch.lineups.tobytes() + batch.stacks.tobytes() if fits_a_graph else None, has_chance)
+        if not fits_a_graph:
+            self._say_why_it_is_slow()
+        for trail, done in self._play_each(batch, self._walk(graph, batch), memory.can_grow(graph, batch.first_own)):
+            if memory.can_grow(graph, batch.first_own):
+                remember(graph, memory.most_words, batch, trail.steps, trail.endings[:done])
+        return Outcomes(batch.outcomes, batch.results, batch.hands)
 
-    def _blank_outcome(self, hands: int, by: str) -> Outcome:
-        return Outcome(
-            _NET_SPACE(self.players, hands),
-            _SHARERS_SPACE(self.players, hands),
-            _FATE_SPACE(self.players, hands),
-            _HANDS_SPACE(self.players if by == "hand" else 0, hands),
-            _FIGURES_SPACE(CAPPED + 1 if by == "table" else 0, hands),
-        )
+    def measure(self, stacks: Array | None, numbers: Array, lineup: Array) -> tuple[Array, int]:
+        return self.play(numbers, lineup, stacks).net(), 0
 
-    def measure(self, numbers: Array, lineup: Array) -> tuple[Array, int]:
-        return self.play(numbers, lineup).net, 0
+    def _say_why_it_is_slow(self) -> None:
+        for play in self._distinct:
+            if isinstance(play, Live):
+                play.say_why_it_is_slow("reads the table, where amounts or stacks seldom repeat")
 
-    def records(self, numbers: Array, lineup: Array) -> list[Record]:
+    def _batch(self, memory: GraphMemory, numbers: Array, lineup: Array, stacks: Array | None) -> Batch:
+        lineups, count = np.atleast_2d(self._number_of_play[lineup]), len(numbers)
+        chips = np.full(lineups.shape, ENDLESS) if stacks is None else np.atleast_2d(stacks)
+        outcomes = memory.outcomes(2 * self.players + len(FIGURES))
+        return Batch(numbers, lineups, chips, _HANDS_SPACE(self.players, count), _RESULTS_SPACE(count), *outcomes)
+
+    def _walk(self, graph: Graph, batch: Batch) -> Array:
+        """Deal the hands and settle those that the graph knows. Returns the places of the others."""
+        missed = _PLACES_SPACE(len(batch.numbers) + 1)
+        return missed[: lanes.walk(self._setup, graph, batch, _BLOCK_SPACE(1), missed)]
+
+    def _play_each(self, batch: Batch, places: Array, wants_trail: bool) -> Iterator[tuple[Trail, int]]:
+        """Play the hands at some places by the rules. Yields each trail that is kept, and how many hands it tells."""
+        questioner, space = self._questioner, (_HAND_SPACE(1), _SEATS_SPACE(1))
+        story = _STEP_SPACE(_TRAIL_STEPS), _ENDING_SPACE(_TRAIL_HANDS), _ASKING_SPACE(_TRAIL_HANDS)
+        trail = Trail(bool(wants_trail or questioner), *story)
+        while len(places):
+            with questioner.lock if questioner else nullcontext():
+                done = hands.play(
+                    self._setup, questioner.answers if questioner else _NO_ANSWERS, batch, places, trail, *space
+                )
+                endings = trail.endings[: done * trail.is_kept]
+                again = endings["place"][endings["question"] != 0]
+                if questioner and len(again):
+                    questioner.answer(trail, done)
+            if trail.is_kept:
+                yield trail, done
+            places = places[done - len(again) :]
+            places[: len(again)] = again
+
+    def records(self, numbers: Array, lineup: Array, stacks: Array | None = None) -> list[Record]:
         """Each hand as the log writes it."""
-        return [
-            record
-            for first in range(0, len(numbers), LANES)
-            for record in self._block_records(numbers[first : first + LANES], lineup)
-        ]
+        memory = GraphMemory.of(self._setup)
+        batch = self._batch(memory, numbers, lineup, stacks)
+        places = self._walk(memory.graph(None, has_chance=False), batch)
+        names, rules, records = ranking_of(self.rules).deck.hand_names, self.rules.for_logs(), {}
+        dealt, chips = batch.hands.T.tolist(), np.broadcast_to(batch.stacks, (len(numbers), self.players)).tolist()
+        for trail, done in self._play_each(batch, places, wants_trail=True):
+            endings = trail.endings[:done][["place", "end", "question"]].tolist()
+            steps, start = list(map(Step._make, trail.steps[: endings[-1][1]][list(Step._fields)].tolist())), 0
+            for place, end, question in endings:
+                if not question:
+                    players, outcome = (
+                        self.players - chips[place].count(0),
+                        batch.outcomes[batch.first_own + place].tolist(),
+                    )
+                    deals = _deals([names[hand] for hand in dealt[place][:players]], steps[start:end], names)
+                    moves, rake = [step for step in steps[start:end] if step.move != DEALT], outcome[_RAKE]
+                    shown = None if stacks is None else chips[place][:players]
+                    records[place] = record_of(deals, moves, outcome[:players], rake, shown) | rules
+                start = end
+        return [records[place] for place in range(len(numbers))]
 
-    def _block_records(self, numbers: Array, lineup: Array) -> list[Record]:
-        players, count, deck = self.players, len(numbers), ranking_of(self.rules).deck
-        log = new_log(self.setup.stakes.replays + 1, players, players * (self.rules.rounds + 3))
-        nets = self.bet_out(numbers, lineup, log=log).net.T.tolist()
-        deals: list[list[Record]] = [[] for _ in nets]
-        for hand, dealt_in, move, paid in zip(*(part[..., :count] for part in log)):
-            lanes = np.flatnonzero(dealt_in.any(axis=0))
-            cards = deck.hands[hand.T[lanes], ::-1].tolist()
-            for lane, hands, seats in zip(lanes.tolist(), cards, dealt_in.T[lanes].tolist()):
-                dealt = [[deck.names[card] for card in held] if is_in else None for held, is_in in zip(hands, seats)]
-                deals[lane].append({"dealt": dealt, "moves": []})
-            made = np.nonzero(move.T)
-            for lane, step, code, chips in zip(*(part.tolist() for part in (*made, move.T[made], paid.T[made]))):
-                deal = deals[lane][-1]
-                name = MOVES[code] if step >= players else "join" if deal["dealt"][step] else "decline"
-                deal["moves"].append({"seat": step % players + 1, "move": name, "paid": chips})
-        return [
-            first | ({"replays": replays} if replays else {}) | {"net": net}
-            for (first, *replays), net in zip(deals, nets)
-        ]
+
+def _deals(first: list[Names], steps: list[Step], names: list[Names]) -> list[list[Names | None]]:
+    deals: list[list[Names | None]] = [[*first]]
+    for step in steps if steps and steps[-1].replay else ():
+        if step.replay == len(deals):
+            deals.append([None] * len(first))
+        if step.move == DEALT:
+            deals[-1][step.seat] = names[step.paid]
+    return deals

@@ -44,7 +44,7 @@ def pay_antes(hand: Hand, stakes: Stakes) -> None:
         hand.paid[seat] = hand.wagered[seat] = ante
         hand.won[seat] = 0
         hand.pot += ante
-    hand.last_payer = NOBODY
+    hand.seat = hand.last_payer = NOBODY
 
 
 def start_betting(hand: Hand, stakes: Stakes) -> None:

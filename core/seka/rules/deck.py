@@ -5,6 +5,7 @@ joker leaves a gap in its own place, so that the suits stay alike. A set of card
 """
 
 from collections.abc import Iterable
+from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from ...engine.arrays import Array
 from ...errors import InputError, show
 from ...inputs.cards import JOKER, SUITS, UNKNOWN, Cards, as_text, parse_cards, refuse_repeats
 from .settings import HAND_SIZE, Rules
+
+Names = tuple[str, ...]
 
 
 def mask_of(cards: Iterable[int]) -> int:
@@ -56,6 +59,18 @@ class Deck:
             raise InputError(f"a Seka hand is {HAND_SIZE} cards, and {show(as_text(cards))} is {len(found)}")
         return found
 
+    def read_deal(self, hands: Iterable[Cards | None]) -> tuple[tuple[int, ...], ...]:
+        """Several hands that share no card. None is a seat with no cards."""
+        deal = tuple(() if cards is None else tuple(self._read_hand_quickly(cards)) for cards in hands)
+        self.check_distinct([card for cards in deal for card in cards])
+        return deal
+
+    def _read_hand_quickly(self, cards: Cards) -> list[int]:
+        """A log's hands are lists of our own names, which need no parsing."""
+        if type(cards) is list and len(cards) == HAND_SIZE and all(name in self.names for name in cards):
+            return [self.numbers[name] for name in cards]
+        return self.read_hand(cards)
+
     def check_distinct(self, cards: list[int]) -> None:
         if len(set(cards)) < len(cards):
             refuse_repeats("the joker " * (card == self.joker) + self.names[card] for card in cards)
@@ -72,7 +87,15 @@ class Deck:
 
     def number_of(self, cards: Iterable[int]) -> int:
         """The row of `hands` that holds these three cards."""
-        return int(self.masks.searchsorted(mask_of(cards)))
+        low, middle, high = sorted(cards)
+        return high * (high - 1) * (high - 2) // 6 + middle * (middle - 1) // 2 + low
+
+    def named(self, cards: Iterable[int]) -> Names:
+        return tuple([self.names[card] for card in cards])
+
+    @cached_property
+    def hand_names(self) -> list[Names]:
+        return [self.named(cards) for cards in self.hands[:, ::-1].tolist()]
 
     def write(self, cards: Iterable[int | None]) -> str:
         return " ".join(UNKNOWN if card is None else self.names[card] for card in cards)

@@ -7,7 +7,7 @@ import numpy as np
 from ...engine.arrays import Array
 from ...report import Row
 from ..rules.isomorphism import hand_classes
-from ..rules.lane_betting import BLIND, LOOK
+from ..rules.moves import BLIND, LOOK
 from ..rules.scoring import Ranking, ranking_of
 from .cfr import evaluate
 from .strategy_file import Solved
@@ -65,7 +65,7 @@ class Description:
         """For each likely situation, the moves by holding. Neighbours that play alike share a line."""
         level, charts = self._ranking.level[self._classes.example], {}
         for index, node in self._first_moves:
-            if node.state.may_blind or (node.state.turn and self._reached(index) < LIKELY):
+            if node.state.may_blind or (node.told and self._reached(index) < LIKELY):
                 continue
             lines: list[tuple[str, list[int]]] = []
             for each in np.unique(level)[::-1]:

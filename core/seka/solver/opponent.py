@@ -3,16 +3,17 @@
 import numpy as np
 
 from ...engine.arrays import Array
+from ...game.functions import Live
 from ...report import Report
 from ..rules.isomorphism import hand_classes
-from ..rules.lane_betting import ANY, BLIND, LOOK, MOVE_BITS
+from ..rules.moves import Move, Step
+from ..rules.position import Position
 from ..rules.scoring import ranking_of
 from ..rules.settings import Rules
-from ..strategy.situations import situation_number
-from ..strategy.tabulated import Play, follow, made_legal
-from .headsup import HeadsUp, Move, State
-from .sizes import Sizes, amounts
-from .tree import Node, Tree, grow
+from ..strategy.odds import move_odds
+from ..strategy.tabulated import Play
+from .sizes import Sizes, amounts, offered
+from .tree import Tree, grow
 
 
 def note_split_ties(report: Report, rules: Rules) -> None:
@@ -22,48 +23,44 @@ def note_split_ties(report: Report, rules: Rules) -> None:
 
 class Opponent:
     def __init__(self, play: Play, rules: Rules, sizes: Sizes) -> None:
-        self._play, self._rules, self._sizes, self._headsup = play, rules, sizes, HeadsUp(rules)
-        self._groups = play.group[hand_classes(ranking_of(rules)).example]
-        self._entries = play.policy.entries.reshape(-1, play.groups)
+        self._play, self._sizes, ranking = play, sizes, ranking_of(rules)
+        self._classes = hand_classes(ranking)
+        self._hands = np.flatnonzero(ranking.deck.dealt)
+        self._reach: dict[tuple[Step, ...], Array] = {}  # of a live strategy, by hand, after each of its moves
+        self.tells_like_hands_apart = False
 
-    def odds(self, node: Node, also: int = 0) -> dict[Move, Array]:
+    def odds(self, position: Position, also: int = 0) -> dict[Move, Array]:
         """The chance of each move that it makes, by class. "Any amount" is spread over the sizes and `also`."""
-        state = node.state
-        if state.may_blind:
-            blind = np.full(len(self._groups), self._play.blind[state.seat])
-            return {Move(BLIND): blind, Move(LOOK): 1 - blind}
-        mixes = self._entries[self._row(node), self._groups]
-        wishes, chances = self._play.policy.moves[mixes], self._play.policy.odds[mixes]
-        legal, odds = self._headsup.legal(state), dict[Move, Array]()
-        must_open = self._headsup.is_late(state) and state.opener is None
-        for wish in np.unique(wishes[chances > 0]).tolist():
-            wanted, move = divmod(int(made_legal(wish, self._headsup.can_double(state), must_open)), 1 << MOVE_BITS)
-            played = amounts((*self._sizes, str(also)) if wanted == ANY else (str(wanted),), *legal[move])
-            chance = (chances * (wishes == wish)).sum(axis=1) / len(played)
-            for amount in played:
-                odds[Move(move, amount)] = odds.get(Move(move, amount), 0) + chance
+
+        def spread(least: int, most: int) -> list[int]:
+            return amounts((*self._sizes, str(also)), least, most)
+
+        if not isinstance(self._play, Live):
+            return move_odds(self._play, position, self._classes.example, spread)
+        # A function that reads its cards may play the hands of a class apart: it gets the mean of those that come here.
+        own = [at for at, step in enumerate(position.steps, 1) if step.seat == position.seat]
+        reach = self._reach.get(position.steps[: own[-1]] if own else (), np.ones(len(self._hands)))
+        here, odds = np.flatnonzero(reach), {}
+        classes, size = self._classes.of_hand[self._hands[here]], len(self._classes.size)
+        arriving = np.bincount(classes, reach[here], size)
+        for move, chance in move_odds(self._play, position, self._hands[here], spread).items() if len(here) else ():
+            going = self._reach[position.after(move).steps] = np.zeros(len(reach))
+            going[here] = reach[here] * chance
+            odds[move] = np.bincount(classes, going[here], size) / np.maximum(arriving, 1e-300)
+            self.tells_like_hands_apart |= not np.allclose(odds[move][classes], chance)
+        for move in offered(position, self._sizes):
+            self._reach.setdefault(position.after(move).steps, np.zeros(0))
         return odds
 
-    def _row(self, node: Node) -> int:
-        state, rules = node.state, self._rules
-        if self._play.map.sizes:
-            row = 0
-            for move, amount in node.history:
-                row = row if move == LOOK else int(follow(self._play.map, row, move, amount))
-            return row
-        round_index, price = min(state.turn // 2, rules.rounds), state.bet - state.stakes[state.seat]
-        stands, pot = state.opener is not None, sum(state.paid)
-        return int(situation_number(round_index, 2, 2, stands, state.bet, price, pot, rules.ante, rules.largest_bet))
+    def lay_out(self, seat: int, root: Position) -> tuple[Tree, Array]:
+        """The tree from `root` with this strategy in `seat`: the sizes, plus any amounts of its own."""
+        played: dict[tuple[tuple[Step, ...], Move], Array] = {}
 
-    def lay_out(self, seat: int, state: State, history: tuple[Move, ...] = ()) -> tuple[Tree, Array]:
-        """The tree from `state` with this strategy in `seat`: the sizes, plus any amounts of its own."""
-        played: dict[tuple[Move, ...], Array] = {}
+        def moves_at(position: Position) -> list[Move]:
+            odds = self.odds(position) if position.seat == seat else {}
+            played.update({(position.steps, move): chance for move, chance in odds.items()})
+            return sorted({*offered(position, self._sizes), *odds})
 
-        def moves_at(node: Node) -> list[Move]:
-            odds = self.odds(node) if node.state.seat == seat else {}
-            played.update({(*node.history, move): chance for move, chance in odds.items()})
-            return sorted({*self._headsup.moves(node.state, self._sizes), *odds})
-
-        tree = grow(self._rules, Node(state, history, range(0)), moves_at)
-        never = np.zeros(len(self._groups))
-        return tree, np.array([played.get(node.history, never) for node in tree.nodes])
+        tree, never = grow(root, moves_at), np.zeros(len(self._classes.size))
+        reached = [played.get((node.state.steps[:-1], node.state.steps[-1].played), never) for node in tree.nodes[1:]]
+        return tree, np.array([never, *reached])

@@ -4,6 +4,8 @@ import re
 
 from ...errors import InputError
 from ...inputs.values import Kind, real, whole
+from ..rules.moves import Move
+from ..rules.position import Position
 from ..rules.settings import LARGEST_BET, Rules
 
 USUAL_SIZES = "min,max"
@@ -38,3 +40,7 @@ def amounts(sizes: Sizes, least: int, most: int) -> list[int]:
     """The sizes that are legal now. If none is, the move stays in the game at the nearest legal amount."""
     wanted = [least if size == "min" else most if size == "max" else int(size) for size in sizes]
     return sorted({each for each in wanted if least <= each <= most} or {min(max(wanted[-1], least), most)})
+
+
+def offered(position: Position, sizes: Sizes) -> list[Move]:
+    return [Move(move, amount) for move, span in position.legal.items() for amount in amounts(sizes, *span)]

@@ -18,10 +18,11 @@ from ...errors import InputError, blaming
 from ...files import FilePath
 from ...report import Progress
 from ..rules.isomorphism import hand_classes
-from ..rules.lane_betting import CALL, LOOK, MOVE_BITS, SIZED_MOVES, code
+from ..rules.moves import CALL, LOOK, SIZED
 from ..rules.scoring import ranking_of
 from ..rules.settings import Rules
-from ..strategy.tabulated import Map, Play
+from ..strategy.choices import MOVE_BITS, code
+from ..strategy.tabulated import Tabulated, Translation
 from .cfr import normalised
 from .convergence import PARTS, Solution, solve_game
 from .sizes import Sizes, read_sizes
@@ -85,7 +86,7 @@ def _check_heads_up(players: int) -> None:
         raise InputError(f"a solved strategy plays heads-up only, and this table has {players} players")
 
 
-def load_play(path: str, rules: Rules, players: int) -> Play:
+def load_play(path: str, rules: Rules, players: int) -> Tabulated:
     with blaming(path):
         _check_heads_up(players)
     theirs, play = _load_once(path, _stamp(path))
@@ -106,7 +107,7 @@ def _stamp(path: str) -> object:
 
 
 @lru_cache(maxsize=8)
-def _load_once(path: str, stamp: object) -> tuple[Rules, Play]:
+def _load_once(path: str, stamp: object) -> tuple[Rules, Tabulated]:
     solved = load(path)
     return solved.rules, as_play(solved)
 
@@ -116,7 +117,7 @@ def check_equilibrium(rules: Rules, players: int, sizes: Sizes) -> None:
     check_size(rules, read_sizes(sizes, rules))
 
 
-def equilibrium(rules: Rules, players: int, sizes: Sizes, tolerance: float, progress: Progress) -> Play:
+def equilibrium(rules: Rules, players: int, sizes: Sizes, tolerance: float, progress: Progress) -> Tabulated:
     def with_progress(step: Callable[[], Solution | None], share: float) -> Solution | None:
         progress(share)
         return step()
@@ -140,11 +141,11 @@ def equilibrium(rules: Rules, players: int, sizes: Sizes, tolerance: float, prog
     return as_play(Solved(rules, sizes, tree, solution.parts))
 
 
-def as_play(solved: Solved) -> Play:
+def as_play(solved: Solved) -> Tabulated:
     """Row 0 is the first decision with cards seen. A last row, for when the tree is lost, calls down."""
     tree, strategy = solved.tree, solved.strategy
     deciding = [index for index, node in enumerate(tree.nodes) if node.children and not node.state.may_blind]
-    deciding.sort(key=lambda index: tree.nodes[index].state.turn > 0)
+    deciding.sort(key=lambda index: bool(tree.nodes[index].told))
     width, classes = max(len(tree.nodes[index].children) for index in deciding), strategy.shape[1]
     moves = np.full((len(deciding) + 1, classes, width), code(CALL), np.int32)
     odds = np.zeros(moves.shape)
@@ -152,7 +153,7 @@ def as_play(solved: Solved) -> Play:
     for row, index in enumerate(deciding):
         node = tree.nodes[index]
         moves[row, :, : len(node.children)] = [
-            code(move, amount * (move in SIZED_MOVES)) for move, amount in tree.moves(node)
+            code(move, amount * (move in SIZED)) for move, amount in tree.moves(node)
         ]
         odds[row, :, : len(node.children)] = strategy[node.children].T
     policy = Policy(np.arange(len(moves) * classes), moves.reshape(-1, width), odds.reshape(-1, width))
@@ -161,10 +162,10 @@ def as_play(solved: Solved) -> Play:
         if node.state.may_blind:
             blind[node.state.seat] = strategy[node.children[0], 0]
     group = hand_classes(ranking_of(solved.rules)).of_hand
-    return Play(policy, group, blind, np.zeros((2, 2)), _map(solved, deciding))
+    return Tabulated(policy, group, blind, np.zeros((2, 2)), _translation(solved, deciding))
 
 
-def _map(solved: Solved, deciding: list[int]) -> Map:
+def _translation(solved: Solved, deciding: list[int]) -> Translation:
     nodes, lost, sizes = solved.tree.nodes, len(deciding), len(solved.sizes)
     row_of = {index: row for row, index in enumerate(deciding)}
     for index, node in enumerate(nodes):
@@ -178,7 +179,7 @@ def _map(solved: Solved, deciding: list[int]) -> Map:
             amounts, children = zip(*((each.amount, child) for each, child in offered if each.move == move))
             next_row[row, move, : len(children)] = [row_of.get(child, lost) for child in children]
             limit[row, move, : len(children) - 1] = [_boundary(*pair, solved.rules) for pair in pairwise(amounts)]
-    return Map(sizes, limit.ravel(), next_row.ravel())
+    return Translation(lost, sizes, limit.ravel(), next_row.ravel(), np.zeros((3, 2), np.int64))
 
 
 def _boundary(smaller: int, larger: int, rules: Rules) -> int:

@@ -1,6 +1,6 @@
 """The public tree of heads-up Seka, as a game that cfr.py can work on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -9,25 +9,28 @@ import numpy as np
 from ...engine.arrays import Array
 from ...errors import InputError
 from ..rules.isomorphism import hand_classes
-from ..rules.lane_betting import LOOK
+from ..rules.moves import Move
+from ..rules.position import Position
 from ..rules.scoring import Ranking, ranking_of
 from ..rules.settings import Rules
 from .cfr import LEAF, Game
-from .headsup import HeadsUp, Move, State
-from .sizes import Sizes
+from .sizes import Sizes, offered
 
 MOST_CELLS = 7_500_000  # nodes times classes: 52,000 nodes of the usual deck, in about 600 MB
 _BEYOND_COUNTING = 10**9
 
 
 class Node(NamedTuple):
-    state: State
-    history: tuple[Move, ...]
+    state: Position
     children: range
 
     @property
+    def history(self) -> tuple[Move, ...]:
+        return tuple(step.played for step in self.state.steps)
+
+    @property
     def told(self) -> str:
-        return " ".join(str(move) for move in self.history if move.move != LOOK)
+        return self.state.told
 
 
 class Tree(NamedTuple):
@@ -35,7 +38,12 @@ class Tree(NamedTuple):
     game: Game
 
     def moves(self, node: Node) -> list[Move]:
-        return [self.nodes[child].history[-1] for child in node.children]
+        return [self.nodes[child].state.steps[-1].played for child in node.children]
+
+
+def start(rules: Rules, stacks: Sequence[int] | None = None) -> Position:
+    """Of the game that is solved, where ties are split."""
+    return Position.start(Rules.load(rules, ties="split"), 2, stacks)
 
 
 def most_nodes(rules: Rules) -> int:
@@ -44,17 +52,18 @@ def most_nodes(rules: Rules) -> int:
 
 def check_size(rules: Rules, sizes: Sizes) -> int:
     """The number of nodes, counted without building them. Refuses a tree that is too large to solve."""
-    headsup, counted = HeadsUp(rules), {}
+    counted: dict[object, int] = {}
 
-    def count(state: State) -> int:
-        if state[:5] not in counted:
+    def count(position: Position) -> int:
+        hand = position.hand
+        if (key := (hand.seat, hand.round, hand.bet, hand.closer, hand.blind)) not in counted:
             total = 1
-            for move in [] if state.is_over else headsup.moves(state, sizes):
-                total += count(headsup.after(state, move)) if total < _BEYOND_COUNTING else 0
-            counted[state[:5]] = total
-        return counted[state[:5]]
+            for move in offered(position, sizes):
+                total += count(position.after(move)) if total < _BEYOND_COUNTING else 0
+            counted[key] = total
+        return counted[key]
 
-    nodes = count(headsup.start)
+    nodes = count(start(rules))
     size = f"{nodes:,}" if nodes < _BEYOND_COUNTING else f"over {_BEYOND_COUNTING:,}"
     if nodes > most_nodes(rules):
         raise InputError(
@@ -69,12 +78,13 @@ def check_size(rules: Rules, sizes: Sizes) -> int:
     return nodes
 
 
-def grow(rules: Rules, root: Node, moves_at: Callable[[Node], list[Move]]) -> Tree:
-    headsup, nodes, limit = HeadsUp(rules), [root], most_nodes(rules)
-    for index, node in enumerate(nodes):  # the list grows as it is read
-        moves = [] if node.state.is_over else moves_at(node)
-        nodes[index] = node._replace(children=range(len(nodes), len(nodes) + len(moves)))
-        nodes += [Node(headsup.after(node.state, move), (*node.history, move), range(0)) for move in moves]
+def grow(root: Position, moves_at: Callable[[Position], list[Move]]) -> Tree:
+    rules = root.rules
+    nodes, limit = [Node(root, range(0))], most_nodes(rules)
+    for index, (position, _) in enumerate(nodes):  # the list grows as it is read
+        moves = [] if position.is_over else moves_at(position)
+        nodes[index] = Node(position, range(len(nodes), len(nodes) + len(moves)))
+        nodes += [Node(position.after(move), range(0)) for move in moves]
         if len(nodes) > limit:
             raise InputError(
                 f"this game's tree has more than the limit of {limit:,} nodes; use fewer --sizes or --rounds"
@@ -84,7 +94,7 @@ def grow(rules: Rules, root: Node, moves_at: Callable[[Node], list[Move]]) -> Tr
         np.array([LEAF if node.state.is_over else node.state.seat for node in nodes], np.int64),
         np.array([(node.children.start, node.children.stop) for node in nodes], np.int64),
         np.array([node.state.may_blind for node in nodes]),
-        np.array([headsup.payoffs(node.state) if node.state.is_over else no_payoff for node in nodes], float),
+        np.array([_payoffs(node.state) if node.state.is_over else no_payoff for node in nodes], float),
         deal_counts(ranking),
         ranking.level[hand_classes(ranking).example],
     )
@@ -93,8 +103,13 @@ def grow(rules: Rules, root: Node, moves_at: Callable[[Node], list[Move]]) -> Tr
 
 def whole_tree(rules: Rules, sizes: Sizes) -> Tree:
     check_size(rules, sizes)
-    headsup = HeadsUp(rules)
-    return grow(rules, Node(headsup.start, (), range(0)), lambda node: headsup.moves(node.state, sizes))
+    return grow(start(rules), lambda position: offered(position, sizes))
+
+
+def _payoffs(position: Position) -> list[list[int]]:
+    """Each seat's net chips with the worse hand, an equal one, and the better."""
+    first, second = zip(*(position.settled([strength, 1]).net for strength in range(3)))
+    return [list(first), list(second[::-1])]
 
 
 @lru_cache(maxsize=8)

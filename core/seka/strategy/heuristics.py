@@ -7,11 +7,14 @@ import numpy as np
 
 from ...engine.arrays import Array
 from ...engine.policy import Mix, MixBook
-from ..rules.lane_betting import ANY, FOLD, OPEN, RAISE, SIZED_MOVES, House, Part, code
+from ..rules.hand import stakes_of
+from ..rules.moves import FOLD, OPEN, RAISE, SHOW, SIZED
 from ..rules.scoring import ranking_of
 from ..rules.settings import Rules
-from .situations import PRICE_BANDS, Stage, shape, stages
-from .tabulated import Play
+from ..rules.situations import PRICE_BANDS, shape
+from .choices import ANY, code
+from .stages import Stage, stages
+from .tabulated import Tabulated
 
 # For a stage: some mixes, and which of them is played at each [players left - 2, band, holding].
 Rule = Callable[[Stage], tuple[Sequence[Mix], Array | int]]
@@ -19,26 +22,26 @@ Rule = Callable[[Stage], tuple[Sequence[Mix], Array | int]]
 _FOLDS = {code(FOLD): 1.0}
 
 
-def _tabulate(rules: Rules, players: int, rule: Rule, blind: float = 0, join: float | None = None) -> Play:
+def _tabulate(rules: Rules, players: int, rule: Rule, blind: float = 0, join: float | None = None) -> Tabulated:
     ranking, book = ranking_of(rules), MixBook()
-    entries = np.full((*shape(rules, players), len(ranking.holdings)), book.number(_FOLDS), np.uint8)
+    entries = np.full((*shape(rules.rounds, players), len(ranking.holdings)), book.number(_FOLDS), np.uint8)
     for stage in stages(rules):
         mixes, chosen = rule(stage)
         entries[stage.cells] = np.array([book.number(mix) for mix in mixes])[chosen]
-    joins = _fair_joins(rules, players) if join is None else np.full((players, players), float(join))
-    return Play(book.policy(entries), ranking.holding, np.full(players, float(blind)), joins)
+    joins = fair_joins(rules, players) if join is None else np.full((players, players), float(join))
+    return Tabulated(book.policy(entries), ranking.holding, np.full(players, float(blind)), joins)
 
 
-def _fair_joins(rules: Rules, players: int) -> Array:
+def fair_joins(rules: Rules, players: int) -> Array:
     """Join a replay when an equal share of the raked pot is worth the buy-in."""
-    price, house = Part.of(rules.buy_in), House.of(rules).share
-    tied, joined = np.indices((players, players), dtype=object)
-    pot = (price.denominator + price.numerator * (joined + 1)) * (house.denominator - house.numerator)
-    return np.asarray(pot >= price.numerator * (tied + joined + 1) * house.denominator, float)
+    stakes, (tied, joined) = stakes_of(rules), np.indices((players, players), dtype=object)
+    price, whole = stakes.buy_in.numerator, stakes.buy_in.denominator * (tied if stakes.buy_in_is_shared else 1)
+    pot = (whole + price * (joined + 1)) * (stakes.rake.denominator - stakes.rake.numerator)
+    return np.asarray(pot >= price * (tied + joined + 1) * stakes.rake.denominator, float)
 
 
 def _press_for_showdown(stage: Stage) -> int:
-    return code(OPEN if OPEN in stage.legal else stage.stay)
+    return code(next((move for move in (OPEN, SHOW) if move in stage.legal), stage.stay))
 
 
 def _raise_if_allowed(stage: Stage) -> int:
@@ -51,27 +54,27 @@ def _grade(rules: Rules, stay: int, raises: int) -> Array:
     return np.asarray(np.array(ranking.at_least(stay)) * (1 + np.array(ranking.at_least(raises))))
 
 
-def caller(rules: Rules, players: int) -> Play:
-    return _tabulate(rules, players, lambda stage: ([{code(stage.stay): 1.0}], 0), join=1)
+def caller(rules: Rules, players: int, join: float) -> Tabulated:
+    return _tabulate(rules, players, lambda stage: ([{code(stage.stay): 1.0}], 0), join=join)
 
 
-def random(rules: Rules, players: int, blind: float, join: float) -> Play:
+def random(rules: Rules, players: int, blind: float, join: float) -> Tabulated:
     def rule(stage: Stage) -> tuple[list[Mix], int]:
-        return [{code(move, ANY * (move in SIZED_MOVES)): 1 / len(stage.legal) for move in stage.legal}], 0
+        return [{code(move, ANY * (move in SIZED)): 1 / len(stage.legal) for move in stage.legal}], 0
 
     return _tabulate(rules, players, rule, blind, join)
 
 
-def threshold(rules: Rules, players: int, **points: int) -> Play:
+def threshold(rules: Rules, players: int, join: float | None, **points: int) -> Tabulated:
     grade = _grade(rules, points["stay"], points["raise"])
 
     def rule(stage: Stage) -> tuple[list[Mix], Array]:
         return [_FOLDS, {_press_for_showdown(stage): 1.0}, {_raise_if_allowed(stage): 1.0}], grade
 
-    return _tabulate(rules, players, rule)
+    return _tabulate(rules, players, rule, join=join)
 
 
-def aggressive(rules: Rules, players: int, bluff: float, blind: float, **points: int) -> Play:
+def aggressive(rules: Rules, players: int, bluff: float, blind: float, join: float | None, **points: int) -> Tabulated:
     grade = _grade(rules, points["stay"], points["raise"])
 
     def rule(stage: Stage) -> tuple[list[Mix], Array]:
@@ -80,10 +83,10 @@ def aggressive(rules: Rules, players: int, bluff: float, blind: float, **points:
         mixes: list[Mix] = [{_press_for_showdown(stage): 1.0}, {_raise_if_allowed(stage): 1.0}]
         return [bluffs if can_bluff else _FOLDS, *mixes], grade
 
-    return _tabulate(rules, players, rule, blind)
+    return _tabulate(rules, players, rule, blind, join)
 
 
-def odds(rules: Rules, players: int, respect: float, margin: float, **chances: float) -> Play:
+def odds(rules: Rules, players: int, respect: float, margin: float, join: float | None, **chances: float) -> Tabulated:
     """Opponents are taken to hold the stronger hands only: more so each time that the bet has doubled."""
     share_beaten = np.array([each.beats + each.ties / 2 for each in ranking_of(rules).holdings])
     kept = 1 - float(rules.rake_percent) / 100 * (rules.rake_cap is None)
@@ -98,4 +101,4 @@ def odds(rules: Rules, players: int, respect: float, margin: float, **chances: f
         mixes: list[Mix] = [{_press_for_showdown(stage): 1.0}, {_raise_if_allowed(stage): 1.0}]
         return [_FOLDS, *mixes], stays * (1 + (chance >= chances["raise"]))
 
-    return _tabulate(rules, players, rule)
+    return _tabulate(rules, players, rule, join=join)

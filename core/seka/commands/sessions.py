@@ -1,0 +1,134 @@
+"""`simulate --sessions`: how whole evenings end."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...engine import reducers
+from ...engine.arrays import Array
+from ...engine.percentiles import Bins
+from ...engine.tally import Tally, mean, merge_all, rate
+from ...game.registry import Table
+from ...game.seating import player_rows
+from ...inputs.specs import StrategySpec
+from ...layout import PLAYER, Bands, Layout, amount, share
+from ...report import PROVENANCE, Row, with_errors
+from ...runs.run import Log, Run
+from ..kernels.sessions import Sessions
+from ..kernels.simulator import Simulator
+from ..rules.settings import Rules
+from ..strategy.tabulated import Play
+from .registry import REGISTRY
+
+USUAL_SESSIONS, USUAL_LENGTH = 100_000, 100
+PERCENTS, CHART_PERCENTS = (5, 50, 95), (5, 25, 50, 75, 95)
+CHART_POINTS = 12
+BITS, CHART_BITS = 12, 7  # nets are told apart to the chip up to 4,096, and above that to one part in 2,048
+SESSIONS_IN_A_BATCH = 4096
+
+SPREAD = Bands(
+    "Stack over the evening",
+    "hand",
+    tuple(f"p{p:02}" for p in CHART_PERCENTS),
+    "player {player}: {strategy}",
+    "stack",
+    "chips",
+)
+LAYOUT = Layout(
+    PLAYER,
+    "sessions",
+    with_errors(amount("mean_net", "chips a session"), share("bust_rate", "chance of going bust"), share("ahead_rate")),
+    tuple(f"net_p{percent:02}" for percent in PERCENTS),
+    with_errors("mean_hands"),
+    PROVENANCE,
+    chart="bust_rate",
+    bands=SPREAD,
+)
+
+
+def sessions_at(
+    table: Table[Rules, Play], specs: list[StrategySpec], stacks: tuple[int, ...], length: int, run: Run
+) -> Sessions:
+    """A function is told the size of its table, so it is tabulated again for each size that a session can shrink to."""
+    strategies, strategy_at = list(table.strategies), np.tile(np.arange(table.players), (table.players + 1, 1))
+    functions = [player for player, strategy in enumerate(strategies) if strategy.is_function]
+    for size in range(2, table.players if functions else 0):
+        strategy_at[size, functions] = len(strategies) + np.arange(len(functions))
+        strategies += REGISTRY.table([specs[player] for player in functions], table.rules, size).strategies
+    simulator = Simulator.of(replace(table, strategies=tuple(strategies)), run.seed, run.progress)
+    return Sessions(simulator, strategy_at, stacks, length)
+
+
+@dataclass(frozen=True)
+class Evenings:
+    sessions: Sessions
+    unit = "sessions"
+    grain = 256  # they are played side by side, and fewer at a time would be slow
+
+    @property
+    def _marks(self) -> list[int]:
+        """The hands after which the chart looks at the stacks: closer together at first, where they spread fastest."""
+        return sorted(
+            {max(1, round(self.sessions.length * (k / CHART_POINTS) ** 1.5)) for k in range(1, CHART_POINTS + 1)}
+        )
+
+    def _bins(self, bits: int) -> Bins:
+        stacks = self.sessions.stacks
+        return Bins(-max(stacks), sum(stacks) - min(stacks), bits)
+
+    def run(self, first: int, count: int) -> Tally:
+        starts = range(first, first + count, SESSIONS_IN_A_BATCH)
+        return merge_all(self._tally(start, min(SESSIONS_IN_A_BATCH, first + count - start)) for start in starts)
+
+    def _tally(self, first: int, count: int) -> Tally:
+        standing, marks, bins = self.sessions.start(count), self._marks, self._bins(CHART_BITS)
+        brought = standing.chips[:, :1].copy()
+        spread = [
+            bins.counts(standing.chips - brought)
+            for hand, _ in enumerate(self.sessions.play(first, standing))
+            if hand in marks
+        ]
+        net = standing.chips - brought
+        return {
+            "net": reducers.moments(net),
+            "hands": reducers.moments(standing.hands),
+            "bust": (standing.chips == 0).sum(axis=1),
+            "ahead": (net > 0).sum(axis=1),
+            "nets": self._bins(BITS).counts(net),
+            "spread": np.stack(spread + [bins.counts(net)] * (len(marks) - len(spread)), axis=1),
+        }
+
+    def rows(self, tally: Tally, count: int) -> list[Row]:
+        labels = self.sessions.simulator.labels[: len(self.sessions.stacks)]
+        return [
+            who
+            | {"sessions": count, **mean("mean_net", tally["net"][player], count)}
+            | rate("bust_rate", tally["bust"][player], count)
+            | rate("ahead_rate", tally["ahead"][player], count)
+            | {
+                f"net_p{percent:02}": net
+                for percent, net in zip(PERCENTS, self._nets(player, BITS, tally["nets"][player], PERCENTS))
+            }
+            | mean("mean_hands", tally["hands"][player], count)
+            | {"spread": tally["spread"][player]}
+            for player, who in enumerate(player_rows(labels))
+        ]
+
+    def _nets(self, player: int, bits: int, counts: Array, percents: tuple[int, ...]) -> list[int]:
+        stack, total = self.sessions.stacks[player], sum(self.sessions.stacks)
+        return [min(max(net, -stack), total - stack) for net in self._bins(bits).percentiles(counts, percents)]
+
+    def produce(self, run: Run, count: int, log: Log | None) -> Iterator[Row]:
+        for row in run.sample(self, count, log):
+            player = row["player"] - 1
+            stack, who = self.sessions.stacks[player], {"player": row["player"], "strategy": row["strategy"]}
+            nets = [
+                [0] * len(CHART_PERCENTS),
+                *(self._nets(player, CHART_BITS, counts, CHART_PERCENTS) for counts in row["spread"]),
+            ]
+            run.report.details.setdefault(SPREAD.table, []).extend(
+                who | {"hand": hand} | {name: stack + net for name, net in zip(SPREAD.percentiles, each)}
+                for hand, each in zip([0, *self._marks], nets)
+            )
+            yield row

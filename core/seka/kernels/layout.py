@@ -1,0 +1,60 @@
+"""What the kernels take and give."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...engine.arrays import Array
+from ..rules.hand import Stakes
+from ..rules.moves import NAMES, Step
+from ..rules.settings import MOST_PLAYERS, MOST_REPLAYS, MOST_ROUNDS
+from .packing import Packed
+
+BLINDING, CHOOSING, SIZING, JOINING = 1, 2, 3, 4  # purposes of random draws
+
+# An outcome is a row: each seat's net, each seat's `sharers << FATE_BITS | fate`, and then the figures.
+UNCONTESTED, FOLDED, SHOWN = range(3)  # how a seat's first deal ended
+FATE_BITS = 2
+FIGURES = ("pot", "moves", "rake", "showdown", "tie", "capped")
+
+DEALT = len(NAMES)  # in a trail, a step that gives a seat the hand `paid` in a replay
+FORCED, OFF_THE_GRAPH = -1, -2  # in place of a step's `draw`: it had no other way to go, or the graph cannot tell how
+LONGEST_HAND = (MOST_REPLAYS + 1) * MOST_PLAYERS * (MOST_ROUNDS + 6)
+
+# A step and, for the graph, how it was chosen: the draw fell in this column of a mix, and on this side of its cut.
+STEP = np.dtype(
+    [(name, np.int64) for name in (*Step._fields, "draw", "groups", "group", "width", "column", "cut", "side")]
+)
+# Where a hand's steps end. `live` is 0 if the seats still in and the winners do not settle its outcome.
+ENDING = np.dtype(
+    [(name, np.int64) for name in ("place", "end", "live", "winners", "question", "strategy", "cards", "reads_cards")]
+)
+
+
+class Setup(NamedTuple):
+    seed: Any  # a uint64
+    deck: int
+    gap: int  # the number that no card has
+    stakes: Stakes
+    strategies: Packed
+
+
+class Batch(NamedTuple):
+    """Hands to play, and what came of them. A hand's place is its index here."""
+
+    numbers: Array
+    lineups: Array  # [place, seat], or one row for all
+    stacks: Array  # likewise; a table that is not full ends in zeros
+    hands: Array  # [seat, place]: the first deal
+    results: Array  # [place]: its row in `outcomes`
+    outcomes: Array  # the graph's, and from `first_own` on one for each place
+    first_own: int
+
+
+class Trail(NamedTuple):
+    """The story of the hands that one call has played. A hand that ends in a question leaves its HAND in `asking`."""
+
+    is_kept: bool
+    steps: Array
+    endings: Array
+    asking: Array

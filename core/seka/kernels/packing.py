@@ -1,0 +1,92 @@
+"""A table's strategies as arrays, of the same types for any line-up, so that nothing compiles again.
+
+A mix is laid out as its width, and then Walker's alias cell for each column: (cut, choice below it, choice otherwise).
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...engine.arrays import Array
+from ...engine.policy import Policy
+from ..rules.scoring import Ranking
+from ..rules.settings import MOST_PLAYERS
+from ..strategy.tabulated import NO_TREE, Play, Tabulated
+
+GROUP_SHIFT = 8  # what a player sees of a hand is `group << GROUP_SHIFT | strength`
+
+_NUMBERS = ("is_live", "players", "groups", "knows_situations", "rows", "sizes", "is_wide", "mix_size")
+_STARTS = ("first_entry", "first_mix", "first_edge")
+PLAYER = np.dtype(
+    [
+        *((name, np.int64) for name in (*_NUMBERS, *_STARTS)),
+        ("roots", np.int64, (MOST_PLAYERS + 1, MOST_PLAYERS)),
+        ("blind", np.int64, (MOST_PLAYERS,)),  # this and the next are chances in 2^32
+        ("join", np.int64, (MOST_PLAYERS, MOST_PLAYERS)),
+    ]
+)
+
+
+class Packed(NamedTuple):
+    players: Array  # a PLAYER for each strategy
+    seen: Array  # [strategy, hand]
+    entries: Array  # [row, group] of each strategy in turn: the number of a mix, in two halves if `is_wide`
+    mixes: Array
+    limit: Array  # the translations, end to end
+    next_row: Array
+
+
+def pack(plays: Sequence[Play], ranking: Ranking) -> Packed:
+    players, seen = np.zeros(len(plays), PLAYER), []
+    entries, mixes, trees = [np.zeros(0, np.uint16)], [np.zeros(0, np.uint32)], [NO_TREE]
+    for player, play in zip(players, plays):
+        group = ranking.holding
+        if isinstance(play, Tabulated):
+            (table, group), blocks, tree = _merged_groups(play), laid_out(play.policy), play.tree
+            player["first_entry"], player["first_edge"] = sum(map(len, entries)), sum(len(each.limit) for each in trees)
+            player["players"], player["knows_situations"] = play.players, play.knows_situations
+            player["rows"], player["sizes"], player["roots"][tuple(map(slice, tree.roots.shape))] = (
+                tree.rows,
+                tree.sizes,
+                tree.roots,
+            )
+            player["blind"][: play.players] = in_parts(play.blind)
+            player["join"][: play.players, : play.players] = in_parts(play.join)
+            player["first_mix"], player["mix_size"], player["is_wide"] = (
+                sum(map(len, mixes)),
+                blocks.shape[1],
+                len(blocks) > 2**16,
+            )
+            entries.append(table.ravel().astype("<u4" if player["is_wide"] else "<u2", copy=False).view("<u2"))
+            mixes.append(blocks.ravel())
+            trees.append(tree)
+        player["is_live"], player["groups"] = not isinstance(play, Tabulated), group.max() + 1
+        seen.append(group << GROUP_SHIFT | ranking.level + 1)
+    limit, next_row = np.concatenate([tree.limit for tree in trees]), np.concatenate([tree.next_row for tree in trees])
+    return Packed(players, np.array(seen, np.uint32), np.concatenate(entries), np.concatenate(mixes), limit, next_row)
+
+
+def in_parts(chances: Array | float) -> Array:
+    return np.asarray(np.multiply(chances, 2.0**32), np.int64)
+
+
+def laid_out(policy: Policy) -> Array:
+    """A row for each mix. One that is certain has a width of 1."""
+    cells, is_certain = policy.alias_cells.copy(), np.count_nonzero(policy.odds, axis=1) == 1
+    certain = np.take_along_axis(policy.moves, policy.odds.argmax(axis=1)[:, None], axis=1)[is_certain]
+    cells[is_certain, 0] = certain * [0, 1, 1]
+    width = np.where(is_certain, 1, cells.shape[1]).astype(np.uint32)
+    return np.column_stack([width, cells.reshape(len(cells), -1)])
+
+
+def _merged_groups(play: Tabulated) -> tuple[Array, Array]:
+    """Its entries, and each hand's group. Groups that always play alike become one, which keeps the graph small."""
+    table = play.policy.entries.reshape(-1, play.groups)
+    if play.tree.rows:
+        return table, play.group
+    firsts: dict[bytes, int] = {}
+    kept, merged = np.unique(
+        [firsts.setdefault(column.tobytes(), at) for at, column in enumerate(table.T)], return_inverse=True
+    )
+    return table[:, kept], merged[play.group]

@@ -1,0 +1,36 @@
+"""The summary of the betting that a tabulated strategy goes by: exact amounts are too many to list.
+
+Kernels compile these functions too.
+"""
+
+import numpy as np
+
+from .betting import count, open_stands
+from .hand import Hand, Stakes
+
+ROOMS = 4  # no more doublings of the bet, one, two, or three and more
+PRICE_BANDS = 20
+BANDS = PRICE_BANDS + 1  # band 0 is "no bet yet"
+
+
+def room(bet: int, stakes: Stakes) -> int:
+    least = max(bet, stakes.ante)
+    return (2 * least <= stakes.max_bet) + (4 * least <= stakes.max_bet) + (8 * least <= stakes.max_bet)
+
+
+def band(hand: Hand, seat: int) -> int:
+    """Released strategies' moves depend on this division being in 32 bits."""
+    price = hand.bet - hand.stake[seat]
+    share = np.float32(PRICE_BANDS) * np.float32(price) / np.float32(hand.pot + price)
+    return min(int(share) + 1, PRICE_BANDS) if hand.bet else 0
+
+
+def situation(hand: Hand, stakes: Stakes, players: int) -> int:
+    """The place of the mover's situation in a table of `shape`."""
+    table = min(hand.round - 1, stakes.rounds) * (players - 1) + count(hand.live) - 2
+    return ((2 * table + open_stands(hand, stakes)) * ROOMS + room(hand.bet, stakes)) * BANDS + band(hand, hand.seat)
+
+
+def shape(rounds: int, players: int) -> tuple[int, ...]:
+    """[round, players left - 2, whether an open stands, room, band]. All the late rounds share the last index."""
+    return (rounds + 1, players - 1, 2, ROOMS, BANDS)

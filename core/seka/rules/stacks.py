@@ -1,0 +1,35 @@
+"""The chips that players bring."""
+
+import re
+from collections.abc import Sequence
+
+from ...errors import InputError, show
+from ...inputs.values import whole
+
+STACK = whole(1, 10**9)
+
+Stacks = int | str | Sequence[int | str] | None
+
+
+def read_stacks(stacks: Stacks, players: int) -> tuple[int, ...] | None:
+    """A stack for each player, from `500` or `500,120,60`. The last fills the rest."""
+    if stacks is None:
+        return None
+    given = list(stacks) if isinstance(stacks, list | tuple) else re.split(r"\s*,\s*|\s+", str(stacks).strip())
+    if any(re.fullmatch(r"0\d\d", str(each)) for each in given[1:]):
+        raise InputError(f"stack: the commas in {show(stacks)} part players; write a thousand as 1000 or 1k")
+    if not 1 <= len(given) <= players:
+        raise InputError(f"{len(given)} stacks are given for {players} players; give from 1 to {players}")
+    read = [STACK.read("a stack", each) for each in given]
+    return (*read, *read[-1:] * (players - len(read)))
+
+
+def stack_option(stacks: tuple[int, ...] | None) -> dict[str, str]:
+    """For a report's options and a checkpoint's identity, which say nothing of stacks where there are none."""
+    return {"stack": ",".join(map(str, stacks))} if stacks else {}
+
+
+def stacks_in_words(stacks: tuple[int, ...], by: str) -> str:
+    if len(set(stacks)) == 1:
+        return f"Everyone starts with {stacks[0]} chips."
+    return f"The stacks, by {by}, are {', '.join(map(str, stacks))}."

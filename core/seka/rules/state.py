@@ -1,0 +1,193 @@
+"""A hand of Seka, a move at a time."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ...engine.chance import Dice
+from ...errors import InputError, show
+from ...inputs.cards import Cards
+from ...inputs.values import COUNT, SEED, whole
+from . import betting, pots
+from .hand import NOBODY
+from .moves import BLIND, LOOK, NAMES, NUMBERS, SIZED, Move
+from .position import Position
+from .records import record_of
+from .scoring import Ranking, ranking_of
+from .settings import HAND_SIZE, Rules, RulesSource
+from .stacks import Stacks, read_stacks
+from .view import View, view_of
+
+Played = str | tuple[str, int]  # a move's name, or its name and amount
+
+_Deal = tuple[tuple[int, ...], ...]  # the cards of each seat; none for a seat that is out
+
+
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class State:
+    """A hand in progress. It never changes: `after` gives the next state. Seats count from 1."""
+
+    _position: Position
+    _ranking: Ranking
+    _stacks: tuple[int, ...] | None
+    _source: Dice | tuple[_Deal, ...]  # where each deal comes from
+    _deals: tuple[_Deal, ...] = ()
+    _strength: list[int] | None = None
+
+    @classmethod
+    def deal(
+        cls, seed: int, hand: int = 1, *, players: int = 2, stacks: Stacks = None, rules: RulesSource = None
+    ) -> "State":
+        """The start of hand number `hand` of the `simulate` with this seed."""
+        rules = Rules.load(rules)
+        dice = Dice(SEED.read("seed", seed), COUNT.read("hand", hand) - 1)
+        return cls._start(rules, ranking_of(rules), rules.table_sizes.read("players", players), stacks, dice)
+
+    @classmethod
+    def of(
+        cls,
+        cards: Sequence[Cards],
+        *,
+        replays: Sequence[Sequence[Cards | None]] = (),
+        stacks: Stacks = None,
+        rules: RulesSource = None,
+    ) -> "State":
+        """The start of a hand with these cards, by seat. A replay's cards are None for a seat that will be out."""
+        rules = Rules.load(rules)
+        ranking = ranking_of(rules)
+        if isinstance(cards, str) or not 2 <= len(cards) <= rules.most_players:
+            raise InputError(f"give a list of 2 to {rules.most_players} hands, not {show(cards)}")
+        deals = tuple(ranking.deck.read_deal(deal) for deal in (cards, *replays))
+        return cls._start(rules, ranking, len(cards), stacks, deals)
+
+    @classmethod
+    def _start(
+        cls, rules: Rules, ranking: Ranking, players: int, stacks: Stacks, source: Dice | tuple[_Deal, ...]
+    ) -> "State":
+        chips = read_stacks(stacks, players)
+        position = Position.start(rules, players, chips)
+        return cls(position, ranking, chips, source)._dealt(position)
+
+    @property
+    def rules(self) -> Rules:
+        return self._position.rules
+
+    @property
+    def seat(self) -> int | None:
+        """Whose turn it is."""
+        return None if self.is_over else self._position.seat + 1
+
+    @property
+    def is_over(self) -> bool:
+        return self._position.is_over
+
+    @property
+    def legal(self) -> tuple[str, ...]:
+        return tuple(NAMES[move] for move in self._position.legal)
+
+    def amounts(self, move: str) -> range:
+        """The bets that a bet, raise or open may leave now; none if it is not legal."""
+        spans = self._position.looked.legal
+        least, most = spans[NUMBERS[move]] if NUMBERS.get(move) in spans.keys() & SIZED else (0, -1)
+        return range(least, most + 1)
+
+    def after(self, move: Played | Mapping[str, Any]) -> "State":
+        """A bet, raise or open with no amount is the smallest, and a betting move in place of a blind implies a look.
+
+        The move may also be an entry of `history`, all of which is then checked.
+        """
+        if isinstance(move, Mapping):
+            return self._after_logged(move)
+        name, amount = move if isinstance(move, tuple) and len(move) == 2 else (move, None)
+        number, position = NUMBERS.get(name, NOBODY) if isinstance(name, str) else NOBODY, self._position
+        if self.is_over:
+            raise InputError(f"{show(move)} is not legal: the hand is over")
+        if number not in (BLIND, LOOK):
+            position = position.looked
+        least, most = position.span(number)
+        is_allowed = number != NOBODY and betting.has(betting.legal(position.hand, position.stakes), number)
+        if not is_allowed or not (amount is None or (number in SIZED and amount in range(least, most + 1))):
+            raise InputError(f"{show(move)} is not legal; seat {self.seat} may play {self._position.legal_in_words}")
+        following = position.after(Move(number, int(amount or least)), self._strength)
+        return (
+            self._dealt(following.dealt_again()) if position.hand.invited and following.is_over else self._at(following)
+        )
+
+    def _after_logged(self, logged: Mapping[str, Any]) -> "State":
+        name, paid, hand = logged.get("move", ""), logged.get("paid"), self._position.hand
+        if not self.is_over and logged.get("seat", self.seat) != self.seat:
+            raise InputError(f"seat {show(logged['seat'])} plays out of turn: it is seat {self.seat}'s move")
+        is_sized = isinstance(name, str) and NUMBERS.get(name) in SIZED and isinstance(paid, int)
+        following = self.after((name, paid + hand.stake[hand.seat]) if is_sized and paid is not None else str(name))
+        made = following._position.steps[-1].logged()
+        for key in ("paid", "loser"):
+            if key in logged and logged[key] != made.get(key):
+                right = made.get(key, "absent")
+                raise InputError(f"seat {self.seat}'s {name} has {key} {show(logged[key])}, and it should be {right}")
+        return following
+
+    def _at(self, position: Position) -> "State":
+        """Go on to the next point at which somebody has a move, or to the end."""
+        if position.is_over:
+            position = position.settled(self._strength or [])
+            if position.is_over and pots.has_replay(position.hand):
+                return self._dealt(position.dealt_again())
+        return State(position, self._ranking, self._stacks, self._source, self._deals, self._strength)
+
+    def _dealt(self, position: Position) -> "State":
+        hand, ranking = position.hand, self._ranking
+        seats = [betting.has(hand.live, seat) for seat in range(hand.players)]
+        if isinstance(self._source, Dice):
+            places = self._source.deal(len(ranking.deck.cards), HAND_SIZE * hand.players, hand.replay)
+            cards = [ranking.deck.cards[place] for place in places]
+            deal = tuple(
+                tuple(sorted(cards[HAND_SIZE * seat :][:HAND_SIZE], reverse=True)) for seat in range(hand.players)
+            )
+        else:
+            deal = self._source[hand.replay] if hand.replay < len(self._source) else ()
+        if len(deal) != hand.players or not all(cards for cards, is_in in zip(deal, seats) if is_in):
+            named = ", ".join(str(seat) for seat, is_in in enumerate(seats, 1) if is_in)
+            raise InputError(f"{f'replay {hand.replay}' if hand.replay else 'the deal'} needs cards for seats {named}")
+        deal = tuple(cards if is_in else () for cards, is_in in zip(deal, seats))
+        strength = [ranking.holding_of(cards).level if cards else 0 for cards in deal]
+        return State(position, ranking, self._stacks, self._source, (*self._deals, deal), strength)._at(position)
+
+    def view(self, seat: int | None = None) -> View:
+        """What a seat can see; by default, the one whose turn it is."""
+        hand = self._position.hand
+        at = whole(1, hand.players).read("seat", self.seat if seat is None else seat) - 1
+        cards = () if hand.invited or (hand.blind and at >= hand.seat) else self._deals[-1][at]
+        holding = self._ranking.holding_of(cards) if cards else None
+        return view_of(self._position, at, holding, self._ranking.deck.named(sorted(cards, reverse=True)))
+
+    @property
+    def history(self) -> tuple[dict[str, Any], ...]:
+        """The moves so far, as the log writes them."""
+        return self._position.history
+
+    @property
+    def result(self) -> tuple[int, ...]:
+        """Each seat's net chips."""
+        if not self.is_over:
+            raise InputError(f"the hand has no result yet: seat {self.seat} is to play")
+        return tuple(self._position.net)
+
+    @property
+    def record(self) -> dict[str, Any]:
+        """The hand so far, with everyone's cards, as the log writes it."""
+        position, named = self._position, self._ranking.deck.named
+        deals = [[named(cards) or None for cards in deal] for deal in self._deals] + [[]] * bool(position.hand.invited)
+        net = position.net if self.is_over else None
+        return record_of(deals, position.steps, net, position.hand.rake, self._stacks) | self.rules.for_logs()
+
+    def _identity(self) -> object:
+        return self.rules, self._stacks, self._deals, self._position.steps
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, State) and self._identity() == other._identity()
+
+    def __hash__(self) -> int:
+        return hash(self._identity())
+
+    def __repr__(self) -> str:
+        return f"<seka.State after '{self._position.told}': {'over' if self.is_over else f'seat {self.seat} to play'}>"
