@@ -19,8 +19,8 @@ def scoring_rules(draw, lowest="7777652"):
 
 
 @st.composite
-def house_rules(draw):
-    ante = draw(st.sampled_from([1, 5, 10, 333_333]))
+def house_rules(draw, antes=(1, 5, 10, 333_333)):
+    ante = draw(st.sampled_from(antes))
     return seka.Rules.load(
         draw(st.sampled_from(["classic", "svara", "seka36"])),
         ante=ante,
@@ -29,7 +29,18 @@ def house_rules(draw):
         rounds=draw(st.sampled_from([1, 2, 3, 10])),
         call=draw(st.sampled_from(["full", "difference"])),
         ties=draw(st.sampled_from(["split", "replay"])),
-        buy_in=draw(st.sampled_from([0, 0.29, 0.5, 1])),
+        buy_in=draw(st.sampled_from([0, 0.29, 0.5, 1, "share"])),
         rake_percent=draw(st.sampled_from([0, 2.5, 29, 100])),
         rake_cap=draw(st.sampled_from([None, 0, 7])),
+        first_blind=draw(st.sampled_from([0.5, 1, 1.3])),
+        blind_growth=draw(st.sampled_from([1.5, 1, 2])),
+        showdown=draw(st.sampled_from(["open", "called", "pairwise"])),
+    )
+
+
+def stacks(rules, players):
+    """None, or stacks that run out at the ante, in the betting, or not at all."""
+    stack = st.sampled_from([1, 2, 4, 12, 40]).flatmap(lambda antes: st.integers(1, antes * rules.ante))
+    return (
+        st.none() | st.lists(stack, min_size=1, max_size=players) | st.lists(stack, min_size=players, max_size=players)
     )

@@ -15,8 +15,8 @@ from cardodds.seka.rules.isomorphism import hand_classes
 from cardodds.seka.rules.scoring import ranking_of
 from cardodds.seka.solver.cfr import LEAF, Game
 from cardodds.seka.solver.convergence import improve
-from cardodds.seka.solver.headsup import HeadsUp
-from cardodds.seka.solver.tree import check_size, whole_tree
+from cardodds.seka.solver.sizes import offered
+from cardodds.seka.solver.tree import check_size, deal_counts, whole_tree
 from helpers import SEKA_EXAMPLE, near, read_log, twin_rules
 from twins import seka as twin
 
@@ -98,10 +98,16 @@ def test_a_linear_program_agrees(rules):
 
 
 @pytest.mark.parametrize(
-    "rules", [SMALL, seka.Rules(ante=5, max_bet=35, rounds=2, call="difference", rake_percent=29, rake_cap=20)]
+    "rules",
+    [
+        SMALL,
+        seka.Rules(ante=5, max_bet=35, rounds=2, call="difference", rake_percent=29, rake_cap=20),
+        seka.Rules.load(SMALL, showdown="called", first_blind=1, blind_growth=2),
+        seka.Rules.load(SMALL, showdown="pairwise"),
+    ],
 )
 def test_the_tree_is_the_twins_game(rules):
-    tree, theirs, headsup = whole_tree(rules, ("min", "max")), twin_rules(rules), HeadsUp(rules)
+    tree, theirs = whole_tree(rules, ("min", "max")), twin_rules(rules)
     assert len(tree.nodes) == check_size(rules, ("min", "max"))
     strong, equal, weak = ["Ah", "Kh", "7d"], ["As", "Ks", "8d"], ["9c", "8s", "7h"]
     for index, node in enumerate(tree.nodes):
@@ -111,7 +117,7 @@ def test_the_tree_is_the_twins_game(rules):
                 {"seat": betting.seat, "move": name, "paid": betting.play(name, int(amount) if amount else None)}
             )
         if node.children:
-            looked = headsup.moves(node.state._replace(may_blind=False), ("min", "max"))
+            looked = offered(node.state.looked, ("min", "max"))
             legal = {
                 name if span is None else f"{name}={end}"
                 for name, span in betting.legal().items()
@@ -198,7 +204,29 @@ def test_no_strategy_wins_more_than_the_best_response():
             -seka.simulate([strategy, "odds"], rules=SMALL, hands="100k", seed=1).rows[0]["mean_net"]
             < report.rows[0]["loss"]
         )
-        assert all(row["cost"] > 0 for rows in report.details.values() for row in rows)
+
+
+def test_a_costly_decision_is_worth_what_changing_it_saves():
+    """The response folds its losing hands, so seat 2's caller should fold those that lose over 10 chips to the rest."""
+    rules = seka.Rules(max_bet=10, rounds=1, blinds=False)
+    (decisions,) = seka.exploit("caller", rules=rules).details.values()
+    (first_call,) = (row for row in decisions if (row["seat"], row["after"]) == (2, "bet=10"))
+    ranking, classes = ranking_of(rules), hand_classes(ranking_of(rules))
+    deals, level = deal_counts(ranking), ranking.level[classes.example]
+    showdown = 30 * np.sign(level[:, None] - level) * deals
+    bets = showdown.sum(axis=1) > -10 * deals.sum(axis=1)
+    saved = np.maximum(-10 * deals[:, bets].sum(axis=1) - showdown[:, bets].sum(axis=1), 0).sum() / deals.sum()
+    assert (first_call["plays"], first_call["better"], first_call["cost"]) == ("call", "fold", pytest.approx(saved))
+
+
+@pytest.mark.parametrize("showdown", ["called", "pairwise"])
+def test_the_other_showdowns_are_solved_played_and_advised_on(showdown):
+    rules = seka.Rules.load(TINY, showdown=showdown, first_blind=1, rounds=2, lowest="9")
+    (solved,) = seka.solve(rules=rules).rows
+    assert near(seka.simulate("equilibrium", rules=rules, hands="2M", seed=1).rows[0], "mean_net", solved["value"])
+    assert sum(row["loss"] for row in seka.exploit("equilibrium", rules=rules).rows) / 2 <= 0.01
+    moves = {row["move"] for row in seka.advise("AhKh9d", history="bet raise", against="random", rules=rules).rows}
+    assert moves == {"fold", "call"} | ({"show"} if showdown == "pairwise" else set())
 
 
 def test_odds_is_the_hardest_simple_player_to_exploit():

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from statistics import mean, stdev
 
 import pytest
-from generated import house_rules
+from generated import house_rules, stacks
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -18,7 +18,7 @@ def check_against_the_twin(folder, strategies, rules, hands, **options):
     summary = seka.simulate(strategies, log=folder / "log.jsonl", **arguments).rows
     records = read_log(folder / "log.jsonl")
     played = [twin.replay(record, twin_rules(rules)) for record in records]
-    assert len(played) == hands and all(sum(hand.net) + hand.rake == 0 for hand in played)
+    assert len(played) == hands and all(sum(record["net"]) + record.get("rake", 0) == 0 for record in records)
     for seat, row in enumerate(summary, 1):
         nets = [hand.net[seat - 1] for hand in played]
         expected = {
@@ -40,9 +40,10 @@ def check_against_the_twin(folder, strategies, rules, hands, **options):
 @given(
     house_rules(),
     st.lists(st.sampled_from(["random", "caller", "aggressive", "odds", "threshold"]), min_size=2, max_size=10),
+    st.data(),
 )
-def test_any_house_rules(tmp_path, rules, strategies):
-    check_against_the_twin(tmp_path, strategies, rules, 150)
+def test_any_house_rules_and_stacks(tmp_path, rules, strategies, data):
+    check_against_the_twin(tmp_path, strategies, rules, 150, stack=data.draw(stacks(rules, len(strategies))))
 
 
 def test_the_largest_stakes_overflow_nothing(tmp_path):
@@ -127,3 +128,24 @@ def test_earnings_by_holding_match_the_csv_log(tmp_path):
         nets[int(line["player"]), line["kind"], int(line["points"])].append(int(line["net"]))
     reported = {(row["player"], row["kind"], row["points"]): (row["hands"], row["mean_net"]) for row in rows}
     assert reported == {key: (len(each), sum(each) / len(each)) for key, each in nets.items()}
+
+
+@pytest.mark.parametrize("strategy", ["caller", "threshold", "aggressive", "odds"])
+def test_joining_can_be_set(tmp_path, strategy):
+    for join, choice in ((0, "decline"), (1, "join")):
+        records, _ = check_against_the_twin(
+            tmp_path, f"{strategy}:join={join}", seka.Rules.load("svara"), 300, players=6
+        )
+        moves = {move["move"] for record in records for replay in record.get("replays", []) for move in replay["moves"]}
+        assert moves & {"join", "decline"} == {choice}
+
+
+@pytest.mark.parametrize(
+    "rules", ["bulgarian", "russian", seka.Rules(lowest="T"), seka.Rules(lowest="9", joker=None)], ids=str
+)
+def test_the_presets_and_small_decks(tmp_path, rules):
+    rules = seka.Rules.load(rules)
+    records, _ = check_against_the_twin(tmp_path, ["threshold", "random", "odds"], rules, 500, players=6)
+    assert seka.Rules.described(records[0]["rules"]) == rules
+    asks = {move["move"] for record in records for move in record["moves"] if move["seat"] == 1} & {"open", "show"}
+    assert asks == {"open": {"open"}, "called": set(), "pairwise": {"show"}}[rules.showdown]

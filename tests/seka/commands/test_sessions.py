@@ -1,0 +1,162 @@
+"""Stacks and whole evenings."""
+
+from itertools import groupby
+from pathlib import Path
+from statistics import mean
+
+import numpy as np
+import pytest
+from generated import house_rules
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from cardodds import batch, seka
+from cardodds.engine.percentiles import Bins
+from helpers import ROOT, SEKA_EXAMPLE, SEKA_READER, csv_rows, read_log, twin_rules
+from twins import seka as twin
+
+TINY = seka.Rules(max_bet=20, rounds=1)
+
+
+def percentile(values, percent):
+    return sorted(values)[-(-percent * len(values) // 100) - 1]
+
+
+@settings(max_examples=25)
+@given(
+    house_rules(antes=[1, 5, 10]),
+    st.lists(
+        st.tuples(st.sampled_from(["random", "caller", "odds", SEKA_READER]), st.integers(1, 300)),
+        min_size=2,
+        max_size=6,
+    ),
+)
+def test_the_twin_replays_each_session_and_reaches_the_summary(tmp_path, rules, players):
+    (strategies, chips), log = map(list, zip(*players)), tmp_path / "log.jsonl"
+    report = seka.simulate(strategies, stack=chips, sessions=21, length=9, rules=rules, seed=1, log=log)
+    sessions = [list(hands) for _, hands in groupby(read_log(log), lambda record: record["session"])]
+    played = [twin.session(hands, twin_rules(rules), chips, 9) for hands in sessions]
+    (spread,) = report.details.values()
+    for player, row in enumerate(report.rows):
+        nets = [each.net[player] for each in played]
+        expected = {
+            "sessions": len(played),
+            "mean_net": mean(nets),
+            "bust_rate": mean(net == -chips[player] for net in nets),
+            "ahead_rate": mean(net > 0 for net in nets),
+            "mean_hands": mean(each.hands[player] for each in played),
+            **{f"net_p{percent:02}": percentile(nets, percent) for percent in (5, 50, 95)},
+        }
+        assert {name: row[name] for name in expected} == pytest.approx(expected)
+        for point in (point for point in spread if point["player"] == player + 1):
+            hands = [[each for each in hands[: point["hand"]] if player + 1 in each["players"]] for hands in sessions]
+            so_far = [sum(each["net"][each["players"].index(player + 1)] for each in told) for told in hands]
+            assert point["p50"] - chips[player] == pytest.approx(percentile(so_far, 50), rel=1 / 64)
+
+
+@given(st.lists(st.integers(-(10**9), 10**10) | st.integers(-5000, 5000), min_size=1), st.integers(1, 100))
+def test_a_percentile_is_exact_when_small_and_close_when_large(values, percent):
+    bins, true = Bins(-(10**9), 10**10, 12), percentile(values, percent)
+    (found,) = bins.percentiles(bins.counts(np.array([values]))[0], [percent])
+    assert found == (true if abs(true) < 4096 else pytest.approx(true, rel=1 / 2048))
+
+
+def test_a_function_is_told_the_size_of_a_shrinking_table(tmp_path):
+    def bets_the_size(view):
+        return ("bet", 10 + view.players) if "bet" in view.legal else "stay"
+
+    seka.simulate(bets_the_size, players=4, stack=150, sessions=20, length=20, seed=1, log=tmp_path / "log.jsonl")
+    bets = {
+        (len(each["players"]), each["moves"][0]["paid"])
+        for each in read_log(tmp_path / "log.jsonl")
+        if min(each["stacks"]) > 30
+    }
+    assert bets == {(2, 12), (3, 13), (4, 14)}
+
+
+@pytest.mark.parametrize("rules", ["classic", "bulgarian", "russian"])
+def test_stacks_too_deep_to_matter_change_no_hand(tmp_path, rules):
+    for name, stack in (("none", None), ("deep", "1e9")):
+        seka.simulate(
+            ["random", "aggressive", SEKA_READER, "odds"],
+            hands=700,
+            stack=stack,
+            rules=rules,
+            seed=1,
+            log=tmp_path / f"{name}.jsonl",
+        )
+    assert [each | {"stacks": [10**9] * 4} for each in read_log(tmp_path / "none.jsonl")] == read_log(
+        tmp_path / "deep.jsonl"
+    )
+
+
+@pytest.mark.parametrize(
+    "strategy",
+    [SEKA_EXAMPLE, ROOT / "tests" / "released" / "solved-1.json", "equilibrium"],
+    ids=lambda each: Path(each).name,
+)
+def test_released_strategies_play_legally_when_short(tmp_path, strategy):
+    seka.simulate([strategy, "random"], stack="57,44", sessions=150, rules=TINY, seed=1, log=tmp_path / "log.jsonl")
+    records = read_log(tmp_path / "log.jsonl")
+    assert all(twin.replay(record, twin_rules(TINY)) for record in records)
+    assert any(
+        move["move"] == "all-in" and each["players"][move["seat"] - 1] == 1
+        for each in records
+        for move in each["moves"]
+    )
+
+
+def test_stacks_go_by_player_in_simulate_and_by_seat_in_compare(tmp_path):
+    seka.simulate(stack="15,90", hands=2, rotate=True, log=tmp_path / "log.jsonl")
+    assert [record["stacks"] for record in read_log(tmp_path / "log.jsonl")] == [[15, 90], [90, 15]]
+    options = {"stack": "15,90", "seed": 1}
+    first, second = (
+        seka.simulate(each, hands=5000, **options).rows for each in (["odds", "caller"], ["caller", "odds"])
+    )
+    (row,) = seka.compare(["odds", "caller"], deals=5000, **options).rows
+    assert row["edge"] == pytest.approx((first[0]["mean_net"] + second[1]["mean_net"]) / 2)
+
+
+def test_sessions_resume_stop_at_a_precision_and_sweep(tmp_path):
+    options = {"players": 3, "stack": 100, "length": 20, "seed": 1}
+    seka.simulate(sessions=700, checkpoint=tmp_path / "run.json", **options)
+    whole = seka.simulate(sessions=10_000, threads=3, **options)
+    resumed = seka.simulate(precision=50, checkpoint=tmp_path / "run.json", threads=1, **options)
+    assert (resumed.rows, resumed.details) == (whole.rows, whole.details)
+    text = (
+        'command = "seka simulate"\nplayers = 3\nlength = 20\nsessions = 10000\nseed = 1\n[sweep]\nstack = [100, 400]'
+    )
+    (tmp_path / "plan.toml").write_text(text)
+    rows = batch(tmp_path / "plan.toml").rows
+    assert rows[:3] == [{"stack": 100} | row for row in whole.rows] and rows[3]["bust_rate"] < rows[0]["bust_rate"]
+
+
+def test_the_columns_the_csv_log_and_the_chart(cli):
+    rows = cli("seka simulate --stack 90 --length 5 --sessions 40 --format csv --log log.csv --plot chart.svg").rows
+    assert ",".join(rows[0]).startswith(
+        "player,strategy,sessions,mean_net,mean_net_se,bust_rate,bust_rate_se,ahead_rate,ahead_rate_se,"
+        "net_p05,net_p50,net_p95,mean_hands,mean_hands_se,seed"
+    )
+    logged = csv_rows(Path("log.csv").read_text())
+    assert sum(int(line["net"]) for line in logged if line["player"] == "1") / 40 == float(rows[0]["mean_net"])
+    assert (logged[0]["stack"], logged[-1]["session"]) == ("90", "40") and "player 2" in Path("chart.svg").read_text(
+        encoding="utf-8"
+    )
+
+
+@pytest.mark.parametrize(
+    ("flags", "named"),
+    [
+        ("--stack 0", "from 1 to"),
+        ("--stack 500,", "a stack must"),
+        ("--stack 10,000", "1000 or 1k"),
+        ("--stack 5,6,7", "3 stacks are given for 2 players"),
+        ("--sessions 10", "--stack 500"),
+        ("--length 100001 --stack 50", "100,000"),
+        ("--length 0 --stack 50", "length"),
+        ("--sessions 10 --hands 10 --stack 50", "--hands"),
+        ("--sessions 10 --by hand --stack 50", "--by hand"),
+    ],
+)
+def test_bad_stacks_and_sessions(cli, flags, named):
+    assert named in cli(f"seka simulate {flags}").error
