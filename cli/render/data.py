@@ -6,6 +6,7 @@ import re
 import shutil
 from collections.abc import Callable, Iterable
 from decimal import Decimal
+from itertools import islice, repeat
 from tempfile import SpooledTemporaryFile
 from typing import Any, TextIO
 
@@ -13,6 +14,8 @@ from cardodds import Report
 from cardodds.report import Row
 
 _FORMULA = r"""[\s"]*[=+\-@＝＋－＠]"""
+_MAY_NEED_GUARD = re.compile(r"[=+\-@＝＋－＠\t\r]")
+_BATCH = 500  # rows are spelt a column at a time
 
 
 def _text_guard(delimiter: str) -> Callable[[str], str]:
@@ -41,11 +44,21 @@ def write_csv(report: Report, rows: Iterable[Row], out: TextIO, decimal_comma: b
     delimiter = ";" if decimal_comma else ","
     as_text = _text_guard(delimiter)
     spellings: dict[type, Any] = {str: as_text, float: number, bool: lambda value: str(value).lower()}
+
+    def spelt(cells: list[Any]) -> Iterable[Any]:
+        """Part of a column. Most need nothing done to them, and most others repeat a few values."""
+        kinds = set(map(type, cells))
+        if kinds.isdisjoint(spellings) or (kinds == {str} and not _MAY_NEED_GUARD.search("".join(cells))):
+            return cells
+        distinct = dict(zip(ids := list(map(id, cells)), cells))  # by identity, as 0.0 == -0.0 == False
+        texts = {key: spell(cell) if (spell := spellings.get(type(cell))) else cell for key, cell in distinct.items()}
+        return map(texts.__getitem__, ids)
+
     writer = csv.writer(out, delimiter=delimiter, lineterminator="\n")
     writer.writerow(map(as_text, report.columns))
-    for row in rows:
-        cells = map(row.get, report.columns)
-        writer.writerow([spell(cell) if (spell := spellings.get(type(cell))) else cell for cell in cells])
+    rows = iter(rows)
+    while batch := list(islice(rows, _BATCH)):
+        writer.writerows(zip(*(spelt(list(map(dict.get, batch, repeat(name)))) for name in report.columns)))
 
 
 def write_json(report: Report, rows: Iterable[Row], out: TextIO) -> None:

@@ -1,12 +1,11 @@
 """`score` for any game: one hand, or a file of them."""
 
 from collections.abc import Callable, Iterator
-from functools import lru_cache
 
 from ..errors import InputError
 from ..files import FilePath
 from ..inputs.cards import Cards, ace_notes, as_text
-from ..inputs.columns import Reader
+from ..inputs.reader import Reader
 from ..report import Report, Row
 from ..runs.work import Direct, Work
 
@@ -15,7 +14,7 @@ HANDS_REMEMBERED = 2**16
 
 def scoring_work(
     report: Report,
-    score: Callable[[Cards], Row],
+    score: Callable[[str], Row],
     reader: Reader,
     cards: Cards | None,
     file: FilePath | None,
@@ -34,20 +33,22 @@ def scoring_work(
     hand_list = HandList(file, reader, columns, encoding)
     carried = hand_list.carry_into(report)
 
-    @lru_cache(HANDS_REMEMBERED)
-    def score_once(text: str) -> Row:
-        for note in ace_notes(text, suited=reader.suited):
-            report.note(note)
-        return score(text)
-
     @Direct
     def produce() -> Iterator[Row]:
+        known: dict[str, Row] = {}
         for line, cells, others in hand_list:
-            try:
-                row = score_once(" ".join(cells))
-            except InputError:
-                with hand_list.blaming(line):
-                    raise
-            yield row | dict(zip(carried, others))
+            if (row := known.get(text := " ".join(cells))) is None:
+                try:
+                    row = score(text)
+                except InputError:
+                    with hand_list.blaming(line):
+                        raise
+                if len(known) < HANDS_REMEMBERED:
+                    known[text] = row
+                for note in () if text.isascii() else ace_notes(text, suited=reader.suited):
+                    report.note(note)
+            row = row.copy()
+            row.update(zip(carried, others))
+            yield row
 
     return Work(report, produce, inputs=[file], streams=True)

@@ -30,9 +30,9 @@ _PATTERNS = dict.fromkeys([JOKER, "джокер", "шаха"], JOKER) | {
 _CARDS = {written: card for written, card in _PATTERNS.items() if card == UNKNOWN or ANY not in card}
 
 _JOKERS, _RANK, _SUIT = "joker|джокер|шаха", "(?:10|[2-9tjqkaвдкт])", "[cdhsтбчп♣♦♥♠♧♢♡♤]"
+_BRACKET = re.compile(r"[\[\](){}]")
 _CARD = re.compile(rf"{_JOKERS}|[xх?]{{2}}|{_RANK}{_SUIT}?|\S")
 _PATTERN = re.compile(rf"{_JOKERS}|(?:{_RANK}|[xх?])(?:{_SUIT}|[xх?])?|\S")
-_BRACKETS = str.maketrans("[](){}", " " * 6, "\ufe0e\ufe0f")  # the last two select a symbol's style
 
 
 def as_text(cards: Cards) -> str:
@@ -40,7 +40,7 @@ def as_text(cards: Cards) -> str:
 
 
 def without_brackets(text: str) -> str:
-    return text.translate(_BRACKETS)
+    return _BRACKET.sub(" ", text).replace("\ufe0e", "").replace("\ufe0f", "")  # those two style a symbol
 
 
 def _pieces(text: str, suited: bool, patterns: bool) -> list[str]:

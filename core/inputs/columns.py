@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Callable
-from typing import NamedTuple
 
 from ..errors import InputError, show, unknown
-from .cards import attempted_cards
+from .reader import Reader
 
 _CARDS = r"((cards?|hands?|dealt|match-?ups?|c|slot|карт[аыи]?|рука)([ _#]*\d+|[ _][a-d])?|\d(st|nd|rd|th)?)"
 _PLAYER = r"(range|hero|villain)[ _#]*\d*"
@@ -13,28 +12,6 @@ _NAMED = rf"{_CARDS}|{_PLAYER}|(player|opponent)[ _#]*\d*"
 _OUT_OF_PLAY = r"(dead|seen|discard|muck|burn|сброс|скид).*"
 
 Table = list[list[str]]  # rows of cells, or columns of them
-
-
-class Reader(NamedTuple):
-    """`count(text)` is how many cards a text stands for, and raises InputError if it is something else."""
-
-    count: Callable[[str], int]
-    hand_size: int
-    several: bool = False  # whether a row may hold more than one hand
-    suited: bool = True  # whether every card needs a suit
-
-    def cards_in(self, cell: str) -> int:
-        try:
-            return self.count(cell[:200])
-        except InputError:
-            return 0
-
-    def cards_meant(self, cell: str) -> int:
-        return self.cards_in(cell) or len(attempted_cards(cell[:200]))
-
-    def is_player(self, cell: str) -> bool:
-        """Cards or a range, even with a slip in them."""
-        return bool(self.cards_in(cell)) or sum(len(card.strip("10")) > 1 for card in attempted_cards(cell[:200])) > 1
 
 
 def _is(pattern: str, text: str) -> bool:

@@ -1,17 +1,21 @@
 """A user's list of hands: plain lines or a spreadsheet's export, read once, a row at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from itertools import chain, dropwhile, islice, pairwise
+from operator import itemgetter
 
 from ..errors import InputError, blaming, show
 from ..files import FilePath
 from ..report import Report
-from .columns import Reader, ambiguous, card_columns, chosen_columns, find_header, listed, naming
+from .columns import ambiguous, card_columns, chosen_columns, find_header, listed, naming
+from .reader import Reader
 from .sheets import MOST_COLUMNS, ROWS_STUDIED, read_sheet
 from .text import TextFile
 
-Entry = tuple[int, list[str], list[str]]  # a row's line, its cells of cards, and its other cells
+WIDE = 100  # columns; fewer rows of a wider table are studied, to keep a refusal quick
+
+Entry = tuple[int, Sequence[str], Sequence[str]]  # a row's line, its cells of cards, and its other cells
 
 
 class HandList:
@@ -19,7 +23,9 @@ class HandList:
         self._file, self._reader = TextFile(path, encoding), reader
         self._options = {"file": str(path), "columns": columns} | ({"encoding": encoding} if encoding else {})
         self._delimiter, rows = read_sheet(self._file)
-        start = list(islice(rows, ROWS_STUDIED))
+        start = list(islice(rows, 10))
+        is_wide = any(len(cells) > WIDE for _, cells, _ in start)
+        start += islice(rows, 0 if is_wide else ROWS_STUDIED - len(start))
         studied = [cells for _, cells, _ in start]
         wanted = [name.strip().lower() for name in str(columns).split(",")] if columns else []
         skipped, has_header = find_header(studied, reader, wanted)
@@ -34,7 +40,7 @@ class HandList:
         self._rows = chain(start[skipped:], rows)
         filled = {column for row in hands for column, cell in enumerate(row) if cell.strip()}
         unread = [column for column in range(len(self._names)) if self._cards and column not in self._cards]
-        self._others = [c for c in unread if self._names[c] or c in filled or len(start) == ROWS_STUDIED]
+        self._others = [c for c in unread if self._names[c] or c in filled or is_wide or len(start) == ROWS_STUDIED]
         self._watched = {} if wanted else {column: column not in filled for column in self._others}
 
     @property
@@ -57,26 +63,31 @@ class HandList:
             yield line, cells, []
 
     def _by_columns(self) -> Iterator[Entry]:
-        width = len(self._names)
+        width, has_players = len(self._names), self._reader.several
+        pick_cards, pick_others = _picker(self._cards), _picker(self._others)
         for line, cells, _ in self._rows:
             try:
-                if len(cells) > width:
-                    raise InputError(
-                        f"{len(cells)} cells, where the table has {width}; give each column a heading, "
-                        f"and put quotes round a cell that holds {self._delimiter!r}"
-                    )
-                cells += [""] * (width - len(cells))
-                cards = [cells[column] for column in self._cards]
-                if not "".join(cards).strip():
+                if len(cells) != width:
+                    self._fill(cells)
+                cards = pick_cards(cells)
+                if not (cards[0].strip() or "".join(cards).strip()):
                     raise InputError("this row has no cards; remove it, or fill it in")
-                if self._reader.several:
+                if has_players:
                     self._check_players(cards, cells)
             except InputError:
                 with self.blaming(line):
                     raise
-            yield line, cards, [cells[column] for column in self._others]
+            yield line, cards, pick_others(cells)
 
-    def _check_players(self, cards: list[str], cells: list[str]) -> None:
+    def _fill(self, cells: list[str]) -> None:
+        if len(cells) > len(self._names):
+            raise InputError(
+                f"{len(cells)} cells, where the table has {len(self._names)}; give each column a heading, "
+                f"and put quotes round a cell that holds {self._delimiter!r}"
+            )
+        cells += [""] * (len(self._names) - len(cells))
+
+    def _check_players(self, cards: Sequence[str], cells: list[str]) -> None:
         """No player may be shifted along by a gap or a short hand, or turn up late in a column that is not read."""
         _refuse_gaps(cards)
         size = self._reader.hand_size
@@ -117,7 +128,15 @@ class HandList:
         return report.carried
 
 
-def _refuse_gaps(cells: list[str]) -> None:
+def _refuse_gaps(cells: Sequence[str]) -> None:
     for cell, following in pairwise(cells):
         if following.strip() and not cell.strip():
             raise InputError(f"the cell before {show(following)} is empty; write xx or random for unknown cards")
+
+
+def _picker(columns: list[int]) -> Callable[[list[str]], Sequence[str]]:
+    return (
+        itemgetter(*columns)
+        if len(columns) > 1
+        else itemgetter(slice(columns[0], columns[0] + 1) if columns else slice(0))
+    )

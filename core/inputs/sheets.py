@@ -33,14 +33,13 @@ def _delimiter(start: list[str]) -> str:
 
 
 def _rows(file: TextFile, lines: Iterator[str], delimiter: str) -> Iterator[SheetRow]:
-    trimmed = (line.rstrip(" \n") + "\n" if line.endswith((" \n", " ")) else line for line in lines)
-    records, line = csv.reader(trimmed, delimiter=delimiter, skipinitialspace=True, strict=True), 1
+    records, line = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True), 1
     try:
         for cells in records:
             width = len(cells)
             while cells and not cells[-1].strip():
                 cells.pop()
-            if len(cells) > MOST_COLUMNS:
+            if width > MOST_COLUMNS and len(cells) > MOST_COLUMNS:
                 raise InputError(f"{file.name}, line {line}: more than the limit of {MOST_COLUMNS:,} columns")
             if cells:
                 yield line, cells, width

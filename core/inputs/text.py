@@ -25,17 +25,21 @@ _WHOLE_CHARACTERS = re.compile(rb"(?:....)*..[\0-\x7f]{2}|", re.DOTALL)
 def _encoding_of(start: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    # Cards look like noise to it, so no reading is dropped as noisy, and valid UTF-8 is taken at its word.
+    # Cards look like noise to it, so no reading is dropped as noisy, and UTF-8 text is taken at its word.
     readings = from_bytes(start, cp_isolation=_UNICODE + _LEGACY, threshold=100, preemptive_behaviour=False)
-    names = [reading.encoding for reading in readings if "\0" not in str(reading)]
-    return "utf_8" if "utf_8" in names or not names else names[0]
+    best = max(readings, key=lambda it: ("\n" in str(it), "\0" not in str(it), it.encoding == "utf_8"), default=None)
+    return best.encoding if best else "utf_8"
 
 
 class TextFile:
-    """A file, a pipe or standard input, read once from start to end. Every line end becomes a plain newline."""
+    """A file, a pipe or standard input, read once from start to end. Every line end becomes a plain newline.
 
-    def __init__(self, path: FilePath, encoding: str | None = None) -> None:
-        self._path, self._encoding = path, encoding
+    Unless it `is_strict`, bytes that are no text and lines that are too long are left for its reader to judge.
+    """
+
+    def __init__(self, path: FilePath, encoding: str | None = None, is_strict: bool = True) -> None:
+        self._path, self._encoding, self._is_strict = path, encoding, is_strict
+        self.share_read = 0.0  # stays 0 for a pipe
         self.name = "standard input" if path == STANDARD_INPUT else os.fspath(path)
         self.notes: list[str] = []  # known once reading has begun
         try:
@@ -48,7 +52,10 @@ class TextFile:
             raise InputError("cannot read standard input: it is closed")
         try:
             with nullcontext(sys.stdin.buffer) if self._path == STANDARD_INPUT else open(self._path, "rb") as raw:
-                yield from iter(partial(raw.read, _BLOCK), b"")
+                size = os.path.isfile(self._path) and os.path.getsize(self._path)
+                for block in iter(partial(raw.read, _BLOCK), b""):
+                    yield block
+                    self.share_read += len(block) / size if size else 0
         except (OSError, ValueError) as error:  # ValueError: a name that no file can have
             raise InputError(f"cannot read {self.name}: {getattr(error, 'strerror', None) or error}") from None
 
@@ -66,7 +73,7 @@ class TextFile:
                 text = decoder.decode(block, final=not block).replace("\ufeff", "")
             except UnicodeError:  # UTF-16 that lacks its mark
                 text = "\ufffd"
-            if "\0" in text or "\ufffd" in text:
+            if self._is_strict and ("\0" in text or "\ufffd" in text):
                 line += re.split("[\0\ufffd]", text, maxsplit=1)[0].count("\n")
                 raise InputError(
                     f"{self.name}, line {line}: not {encoding.replace('_', '-').upper()} text; "
@@ -76,19 +83,22 @@ class TextFile:
             yield text
 
     def lines(self, longest: int = LONGEST_LINE) -> Iterator[str]:
+        """Each without any spaces at its end."""
         return chain.from_iterable(self._runs_of_lines(longest))
 
     def _runs_of_lines(self, longest: int) -> Iterator[list[str]]:
         unfinished, done = "", 0
         for block in self.blocks():
-            lines = io.StringIO(unfinished + block).readlines()
-            if max(map(len, lines), default=0) > longest + 1:
+            if " \n" in (text := unfinished + block):
+                text = re.sub("(?<! ) ++\n", "\n", text)
+            lines = io.StringIO(text).readlines()
+            if self._is_strict and max(map(len, lines), default=0) > longest + 1:
                 done += next(number for number, line in enumerate(lines, 1) if len(line) > longest + 1)
                 raise InputError(f"{self.name}, line {done}: longer than the limit of {longest:,} characters")
-            unfinished = lines.pop() if lines and not lines[-1].endswith("\n") else ""
+            unfinished = lines.pop()[: longest + 2] if lines and not lines[-1].endswith("\n") else ""
             done += len(lines)
             yield lines
-        yield [unfinished] if unfinished else []
+        yield [unfinished.rstrip(" ")] if unfinished else []
 
 
 def read_text(path: FilePath, largest: int) -> str:

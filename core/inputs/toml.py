@@ -9,6 +9,7 @@ from ..files import FilePath
 from .text import read_text
 
 LARGEST_TOML = 1_000_000
+MOST_MARKS = 250_000  # enough to sweep the most cells that a plan may have over one list of decimals
 DEEPEST = 20
 LARGEST_NUMBER = 10**300
 
@@ -22,6 +23,8 @@ def read_toml(path: FilePath, format_version: int) -> dict[str, Any]:
     text = read_text(path, LARGEST_TOML).replace("\xa0", " ")
     if not text.strip():
         raise InputError(f"{path} is empty")
+    if sum(map(text.count, ",.=[{")) > MOST_MARKS:
+        raise InputError(f"{path} has more than the limit of {MOST_MARKS:,} commas, dots, brackets and equals signs")
     table = tidy_keys(_parse(text, path), path)
     with blaming(str(path)):
         _check_limits(list(table.values()))

@@ -46,6 +46,8 @@ def _number(value: object, low: float, high: float) -> Decimal:
 
 def whole(low: int, high: int) -> Kind:
     def convert(value: object) -> int:
+        if type(value) is int and low <= value <= high:
+            return value
         number = _number(value, low, high)
         if number != int(number):
             raise ValueError

@@ -18,6 +18,7 @@ from cardodds import InputError, batch, seka, stored
         ("ante = " + "9" * 9000, "limit of 1e300"),
         ("[sweep]\nx = [1, 1e999]", "limit of 1e300"),
         ("[sweep]\nx = [-1e9999999999999999999999]", "limit of 1e300"),
+        ("ante = [" + "1," * 400_000 + "]", "limit of 250,000 commas"),
         ("#" * 1_000_001, "limit of 1,000,000 characters"),
     ],
     ids=lambda value: value[:16],

@@ -9,8 +9,8 @@ from typing import Any
 from ...errors import InputError, show
 from ...files import FilePath
 from ...game.scoring import scoring_work
-from ...inputs.cards import Cards, as_text
-from ...inputs.columns import Reader
+from ...inputs.cards import SUITS, Cards
+from ...inputs.reader import Reader
 from ...inputs.values import choice
 from ...layout import FREQUENCIES, Column, Layout
 from ...report import Row, frequency_rows
@@ -37,20 +37,25 @@ def score(
 
 
 @lru_cache(maxsize=8)
-def _scorer(rules: Rules) -> Callable[[Cards], Row]:
+def _scorer(rules: Rules) -> Callable[[str], Row]:
+    """A hand is looked up by the sum of its cards' codes, which counts its ranks as the digits of a number."""
+    codes = {rank + suit: (SLOTS + 1) ** place for place, rank in enumerate(RANKS) for suit in ("", *SUITS)}
     hands = {
-        "".join(sorted(RANKS[rank] for rank in hand)): (points, kind(hand))
+        sum(codes[RANKS[rank]] for rank in hand): (points, kind(hand))
         for hand, points in zip(multisets(SLOTS).tolist(), score_table(rules).tolist())
     }
 
-    def score_hand(cards: Cards) -> Row:
-        found = read_cards(cards)
+    def score_hand(text: str) -> Row:
+        found = text.split()
+        if not codes.keys() >= (distinct := set(found)):
+            distinct = set(found := read_cards(text))
         if len(found) != SLOTS:
-            raise InputError(f"a Golf hand is {SLOTS} cards, and {show(as_text(cards))} is {len(found)}")
-        if len(set(found)) < SLOTS:
+            raise InputError(f"a Golf hand is {SLOTS} cards, and {show(text)} is {len(found)}")
+        if len(distinct) < SLOTS and max(map(len, found)) > 1:  # any deck has four of each bare rank
             check_deck_holds(found, rules.copies(2))
-        points, name = hands["".join(sorted([card[0] for card in found]))]
-        return {"cards": " ".join(found), "score": points, "kind": name}
+        a, b, c, d = found
+        points, name = hands[codes[a] + codes[b] + codes[c] + codes[d]]
+        return {"cards": f"{a} {b} {c} {d}", "score": points, "kind": name}
 
     return score_hand
 

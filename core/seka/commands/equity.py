@@ -17,8 +17,8 @@ import numpy as np
 from ...errors import InputError, blaming
 from ...files import FilePath
 from ...inputs.cards import Cards, ace_notes
-from ...inputs.columns import Reader
 from ...inputs.handlists import HandList
+from ...inputs.reader import Reader
 from ...inputs.values import BOOLEAN, Count, choice, whole
 from ...layout import TABLE_SIZE, Grid, Layout, hidden, keys, share, who
 from ...report import PROVENANCE, Row, with_errors

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from ...files import FilePath
 from ...game.scoring import scoring_work
 from ...inputs.cards import Cards
-from ...inputs.columns import Reader
+from ...inputs.reader import Reader
 from ...layout import share
 from ...report import Row
 from ...runs.work import Command, Work, new_report
