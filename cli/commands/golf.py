@@ -94,6 +94,16 @@ def solve(**arguments: Any) -> Work:
     return api.solve.prepare(**arguments)
 
 
+@golf.does("check hands.jsonl", "check - --rules club.toml -o faults.csv")
+@options.LOG_TO_READ
+def check(**arguments: Any) -> Work:
+    """Referee a log of hands, ours or another program's.
+
+    FILE has a line of JSON for each hand; - is standard input. Exits with 1 if a hand breaks the rules.
+    """
+    return api.check.prepare(**arguments)
+
+
 golf.prints_rules("rules --peek 3 -o club.toml")
 
 

@@ -83,11 +83,13 @@ RUN = together(
     option("--scheduler", metavar="ADDRESS", help="Run on the workers of this Dask scheduler."),
 )
 PLOT = option("--plot", metavar="FILE", help="Draw a chart, as .png or .svg.")
+ENCODING = option("--encoding", metavar="NAME", help="The file's encoding, such as cp1251.  [default: recognised]")
 HAND_FILE = together(
     option("--file", metavar="FILE", help="Read a list or a spreadsheet's export; - is standard input."),
     listing("--columns", metavar="NAMES", help="The file's columns that hold cards, by name or number."),
-    option("--encoding", metavar="NAME", help="The file's encoding, such as cp1251.  [default: recognised]"),
+    ENCODING,
 )
+LOG_TO_READ = together(click.argument("file", type=FILE, metavar="FILE"), ENCODING)
 LOG = option("--log", metavar="FILE", help="Write every hand to a .jsonl or .csv file.")
 HANDS = option("--hands", metavar="COUNT", help="Hands to play, such as 250k or 10M.  [default: 1M]")
 HAND_NUMBER = option("--hand", metavar="K", help="Which hand of the simulation, from 1.  [default: 1]")

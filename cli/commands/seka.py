@@ -142,6 +142,16 @@ def exploit(**arguments: Any) -> Work:
     return api.exploit.prepare(**arguments)
 
 
+@seka.does("check hands.jsonl", "check - --rules club.toml -o faults.csv")
+@options.LOG_TO_READ
+def check(**arguments: Any) -> Work:
+    """Referee a log of hands, ours or another program's.
+
+    FILE has a line of JSON for each hand; - is standard input. Exits with 1 if a hand breaks the rules.
+    """
+    return api.check.prepare(**arguments)
+
+
 seka.prints_rules("rules --rules svara --max-bet 50 -o club.toml")
 
 

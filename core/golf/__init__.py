@@ -10,6 +10,7 @@ __all__ = [
     "State",
     "View",
     "advise",
+    "check",
     "compare",
     "deal",
     "odds",
@@ -22,6 +23,7 @@ __all__ = [
 
 if TYPE_CHECKING:
     from .commands.advise import advise
+    from .commands.check import check
     from .commands.compare import compare
     from .commands.deal import deal
     from .commands.policy import policy
@@ -38,6 +40,7 @@ else:
             "State": "rules.state",
             "View": "rules.view",
             "advise": "commands.advise",
+            "check": "commands.check",
             "compare": "commands.compare",
             "deal": "commands.deal",
             "odds": "commands.score",

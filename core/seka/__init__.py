@@ -10,6 +10,7 @@ __all__ = [
     "State",
     "View",
     "advise",
+    "check",
     "compare",
     "deal",
     "equity",
@@ -24,6 +25,7 @@ __all__ = [
 
 if TYPE_CHECKING:
     from .commands.advise import advise
+    from .commands.check import check
     from .commands.compare import compare
     from .commands.deal import deal
     from .commands.equity import equity
@@ -44,6 +46,7 @@ else:
             "View": "rules.view",
             "policy": "commands.policy",
             "advise": "commands.advise",
+            "check": "commands.check",
             "compare": "commands.compare",
             "deal": "commands.deal",
             "equity": "commands.equity",

@@ -7,9 +7,10 @@ import numpy as np
 
 from ...errors import InputError
 from ...inputs.specs import StrategySpec, label
+from ..rules.legality import Played
 from ..rules.moves import NAMES, SIZED
 from ..rules.settings import Rules
-from ..rules.state import Played, State
+from ..rules.state import State
 from ..strategy.odds import move_odds
 from ..strategy.tabulated import Play
 from .registry import REGISTRY

@@ -67,8 +67,11 @@ class Deck:
 
     def _read_hand_quickly(self, cards: Cards) -> list[int]:
         """A log's hands are lists of our own names, which need no parsing."""
-        if type(cards) is list and len(cards) == HAND_SIZE and all(name in self.names for name in cards):
-            return [self.numbers[name] for name in cards]
+        if type(cards) is list and len(cards) == HAND_SIZE:
+            try:
+                return [self.numbers[cards[0]], self.numbers[cards[1]], self.numbers[cards[2]]]
+            except (KeyError, TypeError):
+                pass
         return self.read_hand(cards)
 
     def check_distinct(self, cards: list[int]) -> None:

@@ -11,6 +11,14 @@ from .settings import Rules
 Spans = dict[int, tuple[int, int]]
 
 
+def step(hand: Hand, stakes: Stakes, move: int, amount: int) -> Step:
+    """Make a legal move in place."""
+    seat, live = hand.seat, hand.live
+    paid = betting.play(hand, stakes, move, amount)
+    loser = betting.first(live & ~hand.live) if move == SHOW else NOBODY
+    return tuple.__new__(Step, (hand.replay, seat, move, paid, hand.bet, loser))  # twice as quick as Step()
+
+
 class Position(NamedTuple):
     rules: Rules
     stakes: Stakes
@@ -58,12 +66,9 @@ class Position(NamedTuple):
 
     def after(self, played: Move, strength: list[int] | None = None) -> "Position":
         """The move must be legal. Only a show reads each seat's `strength`."""
-        before, hand = self.hand, self.hand.copy()
+        hand = self.hand.copy()
         hand.strength = strength or hand.strength
-        paid = betting.play(hand, self.stakes, *played)
-        loser = betting.first(before.live & ~hand.live) if played.move == SHOW else NOBODY
-        step = Step(hand.replay, before.seat, played.move, paid, hand.bet, loser)
-        return Position(self.rules, self.stakes, hand, (*self.steps, step))
+        return Position(self.rules, self.stakes, hand, (*self.steps, step(hand, self.stakes, *played)))
 
     def settled(self, strength: list[int]) -> "Position":
         hand = self.hand.copy()

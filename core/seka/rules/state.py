@@ -1,7 +1,9 @@
 """A hand of Seka, a move at a time."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 from ...engine.chance import Dice
@@ -9,8 +11,8 @@ from ...errors import InputError, show
 from ...inputs.cards import Cards
 from ...inputs.values import COUNT, SEED, whole
 from . import betting, pots
-from .hand import NOBODY
-from .moves import BLIND, LOOK, NAMES, NUMBERS, SIZED, Move
+from .legality import Logged, Played, after_checked
+from .moves import NAMES, NUMBERS, SIZED
 from .position import Position
 from .records import record_of
 from .scoring import Ranking, ranking_of
@@ -18,9 +20,9 @@ from .settings import HAND_SIZE, Rules, RulesSource
 from .stacks import Stacks, read_stacks
 from .view import View, view_of
 
-Played = str | tuple[str, int]  # a move's name, or its name and amount
-
 _Deal = tuple[tuple[int, ...], ...]  # the cards of each seat; none for a seat that is out
+
+_first_position = lru_cache(maxsize=16)(Position.start)
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -65,7 +67,7 @@ class State:
         cls, rules: Rules, ranking: Ranking, players: int, stacks: Stacks, source: Dice | tuple[_Deal, ...]
     ) -> "State":
         chips = read_stacks(stacks, players)
-        position = Position.start(rules, players, chips)
+        position = _first_position(rules, players, chips)
         return cls(position, ranking, chips, source)._dealt(position)
 
     @property
@@ -91,40 +93,24 @@ class State:
         least, most = spans[NUMBERS[move]] if NUMBERS.get(move) in spans.keys() & SIZED else (0, -1)
         return range(least, most + 1)
 
-    def after(self, move: Played | Mapping[str, Any]) -> "State":
+    def after(self, move: Played | Logged) -> "State":
         """A bet, raise or open with no amount is the smallest, and a betting move in place of a blind implies a look.
 
         The move may also be an entry of `history`, all of which is then checked.
         """
-        if isinstance(move, Mapping):
-            return self._after_logged(move)
-        name, amount = move if isinstance(move, tuple) and len(move) == 2 else (move, None)
-        number, position = NUMBERS.get(name, NOBODY) if isinstance(name, str) else NOBODY, self._position
-        if self.is_over:
-            raise InputError(f"{show(move)} is not legal: the hand is over")
-        if number not in (BLIND, LOOK):
-            position = position.looked
-        least, most = position.span(number)
-        is_allowed = number != NOBODY and betting.has(betting.legal(position.hand, position.stakes), number)
-        if not is_allowed or not (amount is None or (number in SIZED and amount in range(least, most + 1))):
-            raise InputError(f"{show(move)} is not legal; seat {self.seat} may play {self._position.legal_in_words}")
-        following = position.after(Move(number, int(amount or least)), self._strength)
-        return (
-            self._dealt(following.dealt_again()) if position.hand.invited and following.is_over else self._at(following)
-        )
+        return self._after_all([move])
 
-    def _after_logged(self, logged: Mapping[str, Any]) -> "State":
-        name, paid, hand = logged.get("move", ""), logged.get("paid"), self._position.hand
-        if not self.is_over and logged.get("seat", self.seat) != self.seat:
-            raise InputError(f"seat {show(logged['seat'])} plays out of turn: it is seat {self.seat}'s move")
-        is_sized = isinstance(name, str) and NUMBERS.get(name) in SIZED and isinstance(paid, int)
-        following = self.after((name, paid + hand.stake[hand.seat]) if is_sized and paid is not None else str(name))
-        made = following._position.steps[-1].logged()
-        for key in ("paid", "loser"):
-            if key in logged and logged[key] != made.get(key):
-                right = made.get(key, "absent")
-                raise InputError(f"seat {self.seat}'s {name} has {key} {show(logged[key])}, and it should be {right}")
-        return following
+    def _after_all(self, moves: Iterable[Played | Logged]) -> "State":
+        """Much quicker than one at a time, as it makes no states on the way."""
+        state, rest = self, iter(moves)
+        for move in rest:
+            if (position := state._position).is_over:
+                name = move.get("move") if isinstance(move, Mapping) else move
+                raise InputError(f"{show(name)} is not legal: the hand is over")
+            following = after_checked(position, chain([move], rest), state._strength or [])
+            is_replay_ready = position.hand.invited and following.is_over
+            state = state._dealt(following.dealt_again()) if is_replay_ready else state._at(following)
+        return state
 
     def _at(self, position: Position) -> "State":
         """Go on to the next point at which somebody has a move, or to the end."""

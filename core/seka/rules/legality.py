@@ -1,0 +1,70 @@
+"""Making moves that come from outside, where each must be checked first."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ...errors import InputError, show
+from . import betting
+from .hand import NOBODY, Hand, Stakes
+from .moves import BLIND, LOOK, NAMES, NUMBERS, SIZED, Step
+from .position import Position, step
+
+Played = str | tuple[str, int]  # a move's name, or its name and amount
+Logged = Mapping[str, Any]  # its entry in a log
+
+_SIZED_NAMES = [NAMES[move] for move in SIZED]
+
+
+def after_checked(position: Position, moves: Iterator[Played | Logged], strength: list[int]) -> Position:
+    """Take moves until they run out, or the betting or the joining of a replay is over."""
+    rules, stakes, hand, steps = position.rules, position.stakes, position.hand.copy(), list(position.steps)
+    hand.strength = strength
+    for move in moves:
+        logged = move if type(move) is dict or isinstance(move, Mapping) else None
+        name, amount = _read_logged(logged, hand) if logged else _read(move)
+        number = NUMBERS.get(name, NOBODY) if isinstance(name, str) else NOBODY
+        blind = hand.blind
+        if blind and number != BLIND and number != LOOK:
+            steps.append(step(hand, stakes, LOOK, 0))
+        if (bet := _bet_left(hand, stakes, number, amount)) is None:
+            hand.blind = blind  # as before the look
+            legal = Position(rules, stakes, hand).legal_in_words
+            told = name if amount is None else (name, amount)
+            raise InputError(f"{show(told)} is not legal; seat {hand.seat + 1} may play {legal}")
+        steps.append(made := step(hand, stakes, number, bet))
+        if logged and (logged.get("paid") != made.paid or "loser" in logged):
+            _compare(logged, made)
+        if hand.seat == NOBODY:
+            break
+    return Position(rules, stakes, hand, tuple(steps))
+
+
+def _read(move: Any) -> tuple[Any, Any]:
+    return move if isinstance(move, tuple) and len(move) == 2 else (move, None)
+
+
+def _read_logged(logged: Logged, hand: Hand) -> tuple[Any, int | None]:
+    name, paid, seat = logged.get("move", ""), logged.get("paid"), hand.seat
+    if logged.get("seat", seat + 1) != seat + 1:
+        raise InputError(f"seat {show(logged['seat'])} plays out of turn: it is seat {seat + 1}'s move")
+    return name, paid + hand.stake[seat] if name in _SIZED_NAMES and isinstance(paid, int) else None
+
+
+def _bet_left(hand: Hand, stakes: Stakes, move: int, amount: Any) -> int | None:
+    """None if the move or its amount is not legal, and 0 for a move that takes no amount."""
+    if move == NOBODY or not betting.legal(hand, stakes) >> move & 1:
+        return None
+    if move not in SIZED:
+        return 0 if amount is None else None
+    allowed = range(betting.least(hand, stakes, move), betting.most(hand, stakes, move) + 1)
+    return allowed[0] if amount is None else int(amount) if amount in allowed else None
+
+
+def _compare(logged: Logged, made: Step) -> None:
+    right = made.logged()
+    for key in ("paid", "loser"):
+        if logged.get(key) not in (None, right.get(key)):
+            raise InputError(
+                f"seat {right['seat']}'s {right['move']} has {key} {show(logged[key])}, "
+                f"and it should be {right.get(key, 'absent')}"
+            )
