@@ -19,6 +19,15 @@ golf = Game(
 )
 TOTALS = listing("--totals", metavar="N,N,...", help="Start each match from these totals, by seat.")
 MATCHES = options.together(option("--matches", metavar="COUNT", help="Play whole matches instead."), TOTALS)
+GOAL = options.together(
+    one_of("--goal", "score", "hand", "match", help="A low score, or winning the hand or the match.  [default: score]"),
+    option(
+        "--against",
+        metavar="STRATEGY",
+        multiple=True,
+        help="How the others play on, from the next player; the last fills the rest.  [default: lookahead]",
+    ),
+)
 LINE_UP = options.line_up("lookahead")
 
 
@@ -72,7 +81,11 @@ def deal(**arguments: Any) -> Work:
     return api.deal.prepare(**arguments)
 
 
-@golf.does("advise --up 7 --known 9 --top 4", 'advise --up "7 7 K" --top 9 --drawn 3 --seen "3 3 A"')
+@golf.does(
+    "advise --up 7 --known 9 --top 4",
+    'advise --up "7 7 K" --top 9 --drawn 3 --seen "3 3 A"',
+    'advise --up "7 7" --known 9 --top 4 --opponent "A 2" --goal match --totals 44,31',
+)
 @listing("--up", metavar="CARDS", help="Your face-up cards.")
 @listing("--known", metavar="CARDS", help="Your face-down cards that you remember.")
 @option("--top", metavar="CARD", help="The card on the pile.")
@@ -80,8 +93,12 @@ def deal(**arguments: Any) -> Work:
 @listing("--seen", metavar="CARDS", help="Other cards known to be out.")
 @option("--opponent", "opponents", metavar="CARDS", multiple=True, help="One opponent's face-up cards; repeat it.")
 @option("--players", metavar="N", help="Table size.  [default: you and the opponents given, or 2]")
+@GOAL
+@listing("--totals", metavar="N,N,...", help="The match totals: your own, then each opponent's.")
+@option("--samples", metavar="COUNT", help="Times to play on after each move.  [default: 200k]")
+@options.RUN
 def advise(**arguments: Any) -> Work:
-    """Rank every legal move in a position by expected final score."""
+    """Rank every legal move in a position, by expected score or by the chance to win."""
     return api.advise.prepare(**arguments)
 
 
@@ -102,6 +119,14 @@ def check(**arguments: Any) -> Work:
     FILE has a line of JSON for each hand; - is standard input. Exits with 1 if a hand breaks the rules.
     """
     return api.check.prepare(**arguments)
+
+
+@golf.does("export lookahead -o lookahead.json", "export chart --players 8 --peek 1 -o chart.json", document=True)
+@click.argument("strategy", metavar="STRATEGY", shell_complete=options.complete_strategy)
+@option("--players", metavar="N", help="Table size.  [default: 2]")
+def export(**arguments: Any) -> Work:
+    """Write a strategy as a JSON table that another program can play."""
+    return api.export.prepare(**arguments)
 
 
 golf.prints_rules("rules --peek 3 -o club.toml")

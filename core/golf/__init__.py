@@ -13,6 +13,7 @@ __all__ = [
     "check",
     "compare",
     "deal",
+    "export",
     "odds",
     "policy",
     "score",
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from .commands.check import check
     from .commands.compare import compare
     from .commands.deal import deal
+    from .commands.export import export
     from .commands.policy import policy
     from .commands.score import odds, score
     from .commands.simulate import simulate
@@ -43,6 +45,7 @@ else:
             "check": "commands.check",
             "compare": "commands.compare",
             "deal": "commands.deal",
+            "export": "commands.export",
             "odds": "commands.score",
             "policy": "commands.policy",
             "score": "commands.score",

@@ -1,35 +1,33 @@
-"""`advise`: the expected final score of every legal move in one position."""
+"""`advise`: what every legal move in one position is worth."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Unpack
 
-import numpy as np
-
-from ...engine.arrays import Array
 from ...errors import InputError, blaming
 from ...inputs.cards import Cards, ace_notes
-from ...report import Row
-from ...runs.work import Command, Direct, Work, new_report
-from ..rules.positions import UNSEEN, number
-from ..rules.scoring import check_deck_holds, ranks_of, read_cards, score_table
-from ..rules.settings import PLAYERS, RANKS, SLOTS, Rules, RulesSource
-from ..rules.view import UNKNOWN_CARD
-from ..strategy.induction import TIE, induct, lookahead
+from ...inputs.specs import StrategySpecs
+from ...inputs.values import COUNT, LARGEST_COUNT, Count, choice
+from ...layout import Layout, hidden, share
+from ...report import PROVENANCE, Row, with_errors
+from ...runs.work import Command, Direct, RunOptions, Work, checked, new_report
+from ..rules.positions import UNSEEN
+from ..rules.scoring import check_deck_holds, ranks_of, read_cards
+from ..rules.settings import PLAYERS, RANKS, SLOTS, Rules, RulesSource, Totals, read_totals
+from ..strategy.valuing import Position, move_values
 
+if TYPE_CHECKING:
+    from ...runs.run import Run
+
+GOAL = choice("score", "hand", "match")
+USUAL_SAMPLES = 200_000
 COLUMNS = ("move", "target", "value", "value_se", "method")
+WINS = Layout("move", "target", with_errors(share("value")), "method", hidden("samples"), PROVENANCE)
 LOOKAHEAD_NOTE = (
     "lookahead: this turn counts the cards known to be out; later turns are solved by backward induction "
     "against typical discards. Opponents' hidden cards are taken to be random."
 )
-
-
-@dataclass(frozen=True)
-class Position:
-    up: list[int]
-    down: list[int]  # remembered ranks, then UNSEEN
-    top: int | None
-    drawn: int | None
-    unseen: Array  # how many of each rank could be anywhere
+GOAL_NOTE = "The lowest expected score is not always the best chance to win; --goal hand ranks the moves by that."
 
 
 @Command
@@ -42,30 +40,79 @@ def advise(
     seen: Cards = "",
     opponents: Sequence[Cards] = (),
     players: int | str | None = None,
+    goal: str = "score",
+    totals: Totals | None = None,
+    against: StrategySpecs = (),
+    samples: Count | None = None,
     rules: RulesSource = None,
+    **running: Unpack[RunOptions],
 ) -> Work:
     """Every legal move, best first. Each of `opponents` is one player's face-up cards."""
-    rules = Rules.load(rules)
+    rules, goal, options = Rules.load(rules), GOAL.read("goal", goal), checked(running)
     given = {"up": up, "known": known, "top": top, "drawn": drawn, "seen": seen}
     cards = {name: _read(name, text) for name, text in given.items()}
     others = [_read("opponent", text) for text in ([opponents] if isinstance(opponents, str) else opponents)]
     size = PLAYERS.read("players", max(2, len(others) + 1) if players is None else players)
     position = _position(cards, others, rules, size)
-    exact = len(position.up) == SLOTS - 1 and not others
-    options = {name: " ".join(each) for name, each in cards.items()}
-    report = new_report("advise", COLUMNS, rules, **options, opponents=list(map(" ".join, others)), players=size)
-    report.notes += ace_notes(*given.values(), *opponents)
-    if not exact:
-        report.note(LOOKAHEAD_NOTE)
+    asked = {name: " ".join(each) for name, each in cards.items()}
+    shown = {**asked, "opponents": list(map(" ".join, others)), "players": size}
+    if totals is not None and goal != "match":
+        raise InputError("--totals matter only to --goal match")
+    if goal == "score":
+        refuse_sampling(against, samples)
+        work = _by_score(position, shown)
+    else:
+        start = read_totals([0] * size if totals is None else totals, size, rules) if goal == "match" else None
+        usual = LARGEST_COUNT if "precision" in options else USUAL_SAMPLES
+        count = usual if samples is None else COUNT.read("samples", samples)
+        work = _by_wins(_seated(position), start, against, count, shown | {"goal": goal}, options)
+    work.report.notes[:0] = ace_notes(*given.values(), *opponents)
+    return work
+
+
+def refuse_sampling(against: StrategySpecs, samples: Count | None) -> None:
+    if against or samples is not None:
+        raise InputError(f"--{'against' if against else 'samples'} matters only to --goal hand or --goal match")
+
+
+def _by_score(position: Position, shown: dict[str, Any]) -> Work:
+    exact = len(position.up) == SLOTS - 1 and not position.opponents
+    report = new_report("advise", COLUMNS, position.rules, **shown)
+    report.notes += [LOOKAHEAD_NOTE] * (not exact) + [GOAL_NOTE] * bool(position.opponents)
 
     @Direct
     def produce() -> Iterator[Row]:
-        values = _move_values(position, rules, size)
-        for (move, target), value in sorted(values.items(), key=lambda pair: round(pair[1] / TIE)):
+        for (move, target), value in move_values(position).items():
             method = "exact" if exact else "lookahead"
             yield {"move": move, "target": target, "value": value, "value_se": 0.0, "method": method}
 
     return Work(report, produce)
+
+
+def _by_wins(
+    position: Position,
+    totals: tuple[int, ...] | None,
+    against: StrategySpecs,
+    samples: int,
+    shown: dict[str, Any],
+    options: dict[str, Any],
+) -> Work:
+    from .goals import rollout_table, win_values  # these load the compiler
+
+    table = rollout_table(against, position.rules, position.players)
+    shown |= {"totals": totals and list(totals), "against": table.labels[2:]}
+    report = new_report("advise", WINS, position.rules, **shown, samples=samples)
+
+    def produce(run: "Run") -> Iterator[Row]:
+        for row in win_values(position, totals, table, run, samples):
+            report.note(f"value is the share of {'matches' if totals else 'hands'} that the move wins; ties are split.")
+            if row["method"] != "exact":
+                others = ", ".join(dict.fromkeys(shown["against"]))
+                later = ", then as lookahead in later hands" * bool(totals)
+                report.note(f"You play on as winner{later}. The others play as {others}.")
+            yield row
+
+    return Work(report, produce, options, {**table.identity, **shown}, inputs=table.files)
 
 
 def _read(name: str, cards: Cards) -> list[str]:
@@ -94,47 +141,33 @@ def _position(cards: dict[str, list[str]], others: list[list[str]], rules: Rules
             )
     out = [card for group in (*cards.values(), *others) for card in group]
     check_deck_holds(out, rules.copies(players))
-    unseen = rules.copies(players) - np.bincount(ranks_of(out), minlength=UNSEEN)
     unknown = SLOTS - len(up) - len(known)
+    offered = (top[0] if top else None, drawn[0] if drawn else None)
+    rest = (ranks_of(cards["seen"]), list(map(ranks_of, others)))
+    position = Position(rules, players, up, known + [UNSEEN] * unknown, *offered, *rest)
+    unseen = position.unseen
     if unseen.sum() < (needed := unknown + (not drawn) + SLOTS - 1 - len(up)):  # with one for each later turn
         raise InputError(f"too many cards are out: this position needs {needed} unseen, and leaves {unseen.sum()}")
-    return Position(up, known + [UNSEEN] * unknown, top[0] if top else None, drawn[0] if drawn else None, unseen)
+    return position
 
 
-def _move_values(position: Position, rules: Rules, players: int) -> dict[tuple[str, str | None], float]:
-    swapping = _swapping(position, rules, players)
-    names = {rank: UNKNOWN_CARD if rank == UNSEEN else RANKS[rank] for rank in swapping}
-
-    def turning(rank: int, unseen: Array) -> float:
-        return float(swapping[rank] @ unseen / unseen.sum() if rank == UNSEEN else swapping[rank][rank])
-
-    def moves(swap: str, turn: str, card: int, unseen: Array) -> dict[tuple[str, str | None], float]:
-        return {(swap, name): float(swapping[rank][card]) for rank, name in names.items()} | {
-            (turn, name): turning(rank, unseen) for rank, name in names.items()
-        }
-
-    if position.top is None or position.drawn is not None:
-        return moves("keep", "reject", position.drawn or 0, position.unseen)
-    unseen = position.unseen
-    best = [
-        unseen[card] * min(moves("keep", "reject", card, unseen - (np.arange(UNSEEN) == card)).values())
-        for card in np.flatnonzero(unseen).tolist()
-    ]
-    return {("draw", None): float(sum(best) / unseen.sum())} | moves("take", "flip", position.top, unseen)
-
-
-def _swapping(position: Position, rules: Rules, players: int) -> dict[int, Array]:
-    """For each face-down rank, the value of each rank's going face up in its place."""
-    turn = len(position.up)
-    after = score_table(rules)[:, None]
-    if turn < SLOTS - 1:
-        offered = [card for card in (position.top, position.drawn) if card is not None]
-        in_sight = np.bincount(position.up + position.down + offered, minlength=UNSEEN + 1)[:UNSEEN]
-        piles = (lookahead(rules, players).piles + TIE) * position.unseen  # TIE: for when only keepers are left
-        piles /= piles.sum(axis=1, keepdims=True)
-        after = induct(score_table(rules), position.unseen + in_sight, piles, in_sight)[turn + 1].before
-    raised = number(np.array([[*position.up, rank] for rank in range(UNSEEN)]))
-    return {
-        rank: after[raised, number(np.delete(np.array(position.down), place))]
-        for place, rank in enumerate(position.down)
-    }
+def _seated(position: Position) -> Position:
+    """The position, with every opponent in playing order. Before anybody has moved, they need not be given."""
+    shown = [len(cards) for cards in position.opponents]
+    if not position.up and not shown:
+        position = replace(position, opponents=[[]] * (position.players - 1))
+    elif len(shown) != position.players - 1:
+        raise InputError(
+            f"--goal needs an --opponent for each of the {position.players - 1} others, not {len(shown)}; "
+            'write --opponent "" for one who has not moved yet'
+        )
+    elif shown != sorted(shown):
+        raise InputError("give each --opponent in playing order from the next player: those who show fewer come first")
+    hidden = position.down.count(UNSEEN) + (to_come := sum(SLOTS - len(cards) for cards in position.opponents))
+    buried = len(position.seen) + (position.top is not None and position.drawn is not None)
+    stock = len(RANKS) * position.rules.copies(position.players) - SLOTS * position.players - 1
+    needed = hidden + (0 if stock < SLOTS * position.players else to_come + len(position.down))
+    if position.unseen.sum() < needed:
+        turns = SLOTS * position.players - to_come - len(position.down)
+        raise InputError(f"too many cards are out: {turns} turns cannot have buried {buried}; check --seen")
+    return position

@@ -11,7 +11,7 @@ from ...game.scripts import load_function
 from ...inputs.specs import StrategySpec, label, parse_spec
 from ..rules.positions import DOWN_COUNTS, FIRST_POSITION, UNSEEN, number
 from ..rules.scoring import ranks_of
-from ..rules.settings import DRAW, MOVES, RANKS, SLOTS
+from ..rules.settings import MOVES, RANKS, SLOTS, decode
 from ..rules.state import Move, State
 from ..rules.view import View
 from ..strategy.expert import Expert
@@ -34,11 +34,8 @@ def policy(strategy: StrategySpec, state: State) -> dict[Move, float]:
     else:
         play = REGISTRY.resolve(strategy, state.rules, state.players).build(lambda share: None)
         odds = _look_up(play, view) if isinstance(play, Policy) else {_read(play, state): 1.0}  # type: ignore[arg-type]
-    return {
-        MOVES[DRAW] if code == DRAW else (MOVES[code - code % SLOTS], places[code % SLOTS]): chance
-        for code, chance in odds.items()
-        if chance
-    }
+    moves = {decode(code): chance for code, chance in odds.items()}
+    return {word if word == "draw" else (word, places[place]): chance for (word, place), chance in moves.items()}
 
 
 def _ask(function: Function, view: View) -> dict[int, float]:

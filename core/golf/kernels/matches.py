@@ -78,7 +78,7 @@ def play_matches(
         if not count:
             break
         seated = rotated(players, hand)
-        match = standing(rules, totals[seated[:, None], going[: count * table.reads_totals]], hand)
+        match = standing(rules, totals[seated[:, None], going[: count * table.reads_totals(lineup)]], hand)
         if watch:
             watch(numbers[:count], seated, match)
         scores = table.play(numbers[:count], lineup[seated], match).scores

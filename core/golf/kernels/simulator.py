@@ -34,7 +34,6 @@ _SCORES_SPACE, _GROUP_SCORES_SPACE = Scratch(np.int32), Scratch(np.int32)
 _SHARERS_SPACE, _GROUP_SHARERS_SPACE = Scratch(np.uint8), Scratch(np.uint8)
 _BLOCK_SPACE, _WIDE_BLOCK_SPACE = Scratch(BLOCK), Scratch(WIDE_BLOCK)
 _NOTES_SPACE = Scratch(NOTES)
-_WORK_SPACE = Scratch(np.float32)
 
 
 class Outcome(NamedTuple):
@@ -60,9 +59,8 @@ class Simulator(Seated[Rules, Play]):
     def has_short_stock(self) -> bool:
         return self.setup.cards <= 2 * SLOTS * self.players
 
-    @property
-    def reads_totals(self) -> bool:
-        return any(isinstance(play, Winner | Live) for play in self.plays)
+    def reads_totals(self, lineup: Array) -> bool:
+        return any(isinstance(self.plays[each], Winner | Live) for each in lineup)
 
     @property
     def grain(self) -> int:
@@ -117,7 +115,7 @@ class Simulator(Seated[Rules, Play]):
         if isinstance(play, Expert):
             expert.decide(play, blocks, hands, step, table, _NOTES_SPACE(1))
         else:
-            winner.decide(play, blocks, hands, step, table, _NOTES_SPACE(1), match, _WORK_SPACE(*winner.WORK_SHAPE))
+            winner.decide(*play, match, blocks, hands, step, table, _NOTES_SPACE(1))
 
     def measure(self, numbers: Array, lineup: Array) -> tuple[Array, int]:
         return self.play(numbers, lineup).scores, 0
@@ -128,7 +126,7 @@ class Simulator(Seated[Rules, Play]):
         scores = self.play(numbers, lineup, match).scores.T.tolist()
         turns = zip(*(read_turns(blocks, hands, step, players) for step in range(SLOTS * players)))
         ranks = np.array(list(RANKS)).take(blocks["ranks"][0, : SLOTS * players, :hands].T).reshape(hands, -1, SLOTS)
-        records = []
+        records, rules = [], self.rules.for_logs()
         for number, dealt, told, points in zip(numbers.tolist(), ranks.tolist(), turns, scores):
             record = {"dealt": dealt, "top": told[0].top, "moves": [turn.logged for turn in told], "scores": points}
             if self.rules.forget:
@@ -137,5 +135,5 @@ class Simulator(Seated[Rules, Play]):
                 record["final"] = cards = [list(hand) for hand in dealt]
                 for turn in told:
                     cards[turn.seat - 1][turn.slot - 1] = turn.shown
-            records.append(record)
+            records.append(record | rules)
         return records

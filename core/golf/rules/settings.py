@@ -17,7 +17,7 @@ LONGEST_MATCH = 1000
 PLAYERS = whole(2, MOST_PLAYERS)
 
 NUMBERS_IN_A_MATCH = 1024  # hand h of match m, both from 0, is dealt as hand number 1024 m + h
-FORGETTING, CHOOSING, RESHUFFLING = 1, 2, 3  # purposes of random draws
+FORGETTING, CHOOSING, RESHUFFLING, GUESSING = 1, 2, 3, 4  # purposes of random draws
 
 # DRAW is half a move: it ends as KEEP or REJECT. A move's code is one of these plus a place, which counts
 # along the player's face-down cards in the order of positions.py.
@@ -63,6 +63,11 @@ RulesSource = Rules | FilePath | None
 Totals = str | Sequence[int]
 
 _TOTAL = whole(-100_000, 100_000)  # more than the longest match can add up to
+
+
+def decode(code: int) -> tuple[str, int]:
+    """A move's word and place."""
+    return MOVES[code - code % SLOTS], code % SLOTS
 
 
 def read_totals(totals: Totals | None, players: int, rules: Rules) -> tuple[int, ...] | None:

@@ -263,7 +263,7 @@ class State(NamedTuple):
             "scores": list(self.result) if self.is_over else None,
             "forgot": [list(slots) for slots in start.forgot] if start.rules.forget else None,
         }
-        return {key: value for key, value in record.items() if value is not None}
+        return {key: value for key, value in record.items() if value is not None} | start.rules.for_logs()
 
     def __repr__(self) -> str:
         now = f"scores {self.result}" if self.is_over else f"seat {self.seat} to move"

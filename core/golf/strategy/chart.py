@@ -13,7 +13,7 @@ from ...engine.policy import Policy
 from ..rules.positions import UNSEEN, join_turns, turn_layout
 from ..rules.scoring import counted, rank_values
 from ..rules.settings import DRAW, KEEP, REJECT, SLOTS, TAKE, Rules
-from .induction import RARE, TIE, Values, expect, follow, lookahead, remembered_cards
+from .induction import RARE, TIE, Values, expect, lookahead, reach_of
 
 
 class Column(NamedTuple):
@@ -34,7 +34,7 @@ class Chart(NamedTuple):
 @lru_cache(maxsize=4)
 def fit(rules: Rules, players: int) -> Chart:
     solved = lookahead(rules, players)
-    reach = follow(solved.policy, solved.values, solved.piles, remembered_cards(rules)).reach
+    reach = reach_of(None, rules, players)
     costs = sorted({0, *(abs(value) for value in rules.values.values())})
     return Chart(
         costs,

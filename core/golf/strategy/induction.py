@@ -148,6 +148,13 @@ def lookahead(rules: Rules, players: int) -> Lookahead:
     )
 
 
+@lru_cache(maxsize=32)
+def reach_of(policy: Policy | None, rules: Rules, players: int) -> list[Array]:
+    """[turn][up, down]: how often a policy, or else `lookahead`, comes to each position."""
+    solved = lookahead(rules, players)
+    return follow(policy or solved.policy, solved.values, solved.piles, remembered_cards(rules)).reach
+
+
 @lru_cache(maxsize=4)
 def _lookahead(rules: Rules, copies: int) -> Lookahead:
     pool, uniform = np.full(UNSEEN, copies, float), np.full((SLOTS, UNSEEN), 1 / UNSEEN)

@@ -3,21 +3,23 @@
 Scores are rounded to the nearest of the LEVELS likeliest, so that the tables have one size under any rules.
 """
 
+from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ...engine.arrays import Array
-from ..rules.positions import DOWN_COUNTS, DRAWN, FIRST_POSITION, TOP, UNSEEN, UP_COUNTS, turn_layout
+from ..rules.positions import DOWN_COUNTS, DRAWN, TOP, UNSEEN, UP_COUNTS, turn_layout
 from ..rules.scoring import score_table
 from ..rules.settings import DRAW, KEEP, REJECT, SLOTS, TAKE, Rules
 from . import expert
 from .expert import FIRST_UP, Model, rounded
-from .induction import RARE, Lookahead, expect, follow, lookahead, move_odds, remembered_cards
+from .induction import RARE, Lookahead, expect, lookahead, move_odds, reach_of
 
 LEVELS = 32
-PADDED_RANKS = 16  # two whole vectors
+PADDED_RANKS = 16  # whole vectors
+FIRST_RAISING = (0, DOWN_COUNTS[1])  # for the first two turns; the last two are worked out in play
 
 
 class Odds(NamedTuple):
@@ -28,12 +30,9 @@ class Odds(NamedTuple):
     mean: float  # of a hand's score
     deviation: float
     own: Array  # [position, level]
-    raising: Array  # [FIRST_RAISING[turn] + up * DOWN_COUNTS[turn + 1] + the rest, level, rank that goes face up]
+    raising: Array  # [FIRST_RAISING[turn] + up * DOWN_COUNTS[turn + 1] + the rest, level and rank that goes face up]
     others: Array  # [FIRST_UP[turn] + up, cards remembered, level]: seen from outside
-    offered: Array  # [the same two, level, rank on the pile]
-
-
-FIRST_RAISING = (0, DOWN_COUNTS[1])  # the last two turns are worked out in play
+    offered: Array  # [the same two, level and rank on the pile]
 
 
 class Winner(NamedTuple):
@@ -42,34 +41,13 @@ class Winner(NamedTuple):
 
 
 def build(rules: Rules, players: int) -> Winner:
-    solved = lookahead(rules, players)
-    reach = follow(solved.policy, solved.values, solved.piles, remembered_cards(rules)).reach
-    scores, level = _levels(score_table(rules), reach[SLOTS][:, 0])
-    after = np.eye(LEVELS, dtype=np.float32)[level][:, None]
-    own = np.zeros((FIRST_POSITION[SLOTS], LEVELS), np.float32)
-    raising: list[Array] = []
-    others = np.zeros((FIRST_UP[SLOTS], rules.peek + 1, LEVELS))
-    offered = np.zeros((*others.shape, PADDED_RANKS), np.float32)
-    for turn in reversed(range(SLOTS)):
-        layout, ups = turn_layout(turn), slice(FIRST_UP[turn], FIRST_UP[turn + 1])
-        if turn < len(FIRST_RAISING):
-            raising.insert(0, after[layout.raised].transpose(0, 2, 3, 1).reshape(-1, LEVELS, UNSEEN))
-        known = (layout.down < UNSEEN).sum(axis=1)
-        before = own[FIRST_POSITION[turn] : FIRST_POSITION[turn + 1]].reshape(UP_COUNTS[turn], -1, LEVELS)
-        for remembered in range(min(rules.peek, SLOTS - turn) + 1):
-            downs = np.flatnonzero(known == remembered)
-            facing = _facing(solved, turn, downs, after)
-            before[:, downs] = rounded(np.einsum("r,udrl->udl", solved.piles[turn], facing))
-            weight = reach[turn][:, downs] + RARE
-            seen = np.einsum("ud,udrl->ulr", weight / weight.sum(axis=1, keepdims=True), facing)
-            offered[ups, remembered, :, :UNSEEN] = rounded(seen)
-            others[ups, remembered] = rounded(expect(solved.piles[turn], seen))
-        after = before
-    final, points = reach[SLOTS][:, 0], score_table(rules)
+    solved, reach, points = lookahead(rules, players), reach_of(None, rules, players), score_table(rules)
+    final = reach[SLOTS][:, 0]
+    scores, level = _levels(points, final)
     mean = float(rounded(final @ points))
     deviation = float(rounded(np.sqrt(final @ (points - mean) ** 2)))
-    padded = np.pad(np.concatenate(raising), ((0, 0), (0, 0), (0, PADDED_RANKS - UNSEEN)))
-    tables = (np.ascontiguousarray(table, np.float32) for table in (own, padded, others, offered))
+    forecasts = list(_forecast(solved, level, rules.peek))
+    tables = (*_own(forecasts), *_from_outside(forecasts, solved, reach, rules.peek))
     return Winner(expert.build(rules, players, 0.0).model, Odds(scores, level, mean, deviation, *tables))
 
 
@@ -81,19 +59,67 @@ def _levels(points: Array, chance: Array) -> tuple[Array, Array]:
     return levels.astype(np.float32), np.abs(points[:, None] - levels).argmin(axis=1).astype(np.uint8)
 
 
-def _facing(solved: Lookahead, turn: int, downs: Array, after: Array) -> Array:
-    """[up, down, rank on the pile, level], from the next turn's `after[up, down, level]`."""
-    layout, chance = turn_layout(turn), solved.values[turn].chance[:, downs]
-    odds = partial(move_odds(solved.policy, turn), np.arange(UP_COUNTS[turn])[:, None], downs)
-    facing, drawing = np.zeros((*chance.shape, LEVELS)), np.zeros((*chance.shape[:2], 1, LEVELS))
-    for place in range(SLOTS - turn):
-        raised = after[layout.raised[:, None], layout.without[downs, place, None]]
-        rank = layout.down[downs, place, None]
-        old_card = np.where(rank == UNSEEN, chance, rank == np.arange(UNSEEN))
-        going_up = (
-            chance * odds(DRAWN, KEEP + place) + expect(chance, odds(DRAWN, REJECT + place))[..., None] * old_card
-        )
-        drawing += going_up[:, :, None] @ raised
-        taking = odds(TOP, TAKE + place) > 0
-        facing[taking] = raised[taking]
-    return np.where(odds(TOP, DRAW)[..., None] > 0, drawing, facing)
+class _Forecast(NamedTuple):
+    turn: int
+    downs: Array  # those that the rules can reach
+    facing: Array  # [up, one of `downs`, rank on the pile, level]
+    before: Array  # [up, down, level]
+
+
+def _forecast(solved: Lookahead, level: Array, peek: int) -> Iterator[_Forecast]:
+    """Backwards from the last turn. `lookahead` neither mixes nor flips."""
+    after = np.eye(LEVELS)[level][:, None]
+    for turn in reversed(range(SLOTS)):
+        layout = turn_layout(turn)
+        downs = np.flatnonzero((layout.down < UNSEEN).sum(axis=1) <= peek)
+        ups, chance = np.arange(UP_COUNTS[turn])[:, None], solved.values[turn].chance[:, downs]
+        odds = partial(move_odds(solved.policy, turn), ups, downs)
+        drawing, taken = np.zeros((*chance.shape[:2], LEVELS)), np.zeros(chance.shape, np.intp)
+        after = after.reshape(-1, LEVELS)
+        for place in range(SLOTS - turn):
+            arrival = layout.raised[:, None] * DOWN_COUNTS[turn + 1] + layout.without[downs, place, None]
+            rank = layout.down[downs, place, None]
+            old_card = np.where(rank == UNSEEN, chance, rank == np.arange(UNSEEN))
+            turned = expect(chance, odds(DRAWN, REJECT + place))[..., None] * old_card
+            drawing += ((chance * odds(DRAWN, KEEP + place) + turned)[:, :, None] @ after[arrival])[:, :, 0]
+            taken += arrival * (odds(TOP, TAKE + place) > 0)
+        drawn = len(after) + np.arange(drawing.size // LEVELS).reshape(*drawing.shape[:2], 1)
+        facing = np.vstack([after, drawing.reshape(-1, LEVELS)])[np.where(odds(TOP, DRAW) > 0, drawn, taken)]
+        after = np.zeros((UP_COUNTS[turn], DOWN_COUNTS[turn], LEVELS))
+        after[:, downs] = solved.piles[turn] @ facing
+        yield _Forecast(turn, downs, facing, after)
+
+
+def _own(forecasts: list[_Forecast]) -> list[Array]:
+    before = [_packed(each.before) for each in reversed(forecasts)]
+    raising = [
+        _side_by_side(before[turn + 1][turn_layout(turn).raised].transpose(0, 2, 3, 1))
+        for turn in range(len(FIRST_RAISING))
+    ]
+    return [np.vstack([each.reshape(-1, each.shape[-1]) for each in tables]) for tables in (before, raising)]
+
+
+def _from_outside(forecasts: list[_Forecast], solved: Lookahead, reach: list[Array], peek: int) -> tuple[Array, Array]:
+    """Averaged over the cards that `lookahead` would still be holding back."""
+    before = np.zeros((FIRST_UP[SLOTS], peek + 1, LEVELS))
+    offered = np.zeros((*before.shape, UNSEEN))
+    for turn, downs, facing, _ in forecasts:
+        known = (turn_layout(turn).down[downs] < UNSEEN).sum(axis=1)
+        weight = (reach[turn][:, None, downs] + RARE) * (known == np.arange(peek + 1)[:, None])
+        weight /= np.maximum(weight.sum(axis=-1, keepdims=True), RARE)
+        seen = (weight @ facing.reshape(*facing.shape[:2], -1)).reshape(-1, peek + 1, UNSEEN, LEVELS)
+        ups = slice(FIRST_UP[turn], FIRST_UP[turn + 1])
+        before[ups], offered[ups] = solved.piles[turn] @ seen, seen.swapaxes(2, 3)
+    return _packed(before), _side_by_side(_packed(offered))
+
+
+def _packed(chances: Array) -> Array:
+    """Rounded as `rounded` explains, to whole parts that a small float holds exactly."""
+    return np.asarray(np.rint(chances * 2**20 + 1e-3) / 2**20, np.float32)
+
+
+def _side_by_side(table: Array) -> Array:
+    """From [..., level, rank] to [..., level * PADDED_RANKS + rank]."""
+    padded = np.zeros((*table.shape[:-1], PADDED_RANKS), np.float32)
+    padded[..., :UNSEEN] = table
+    return padded.reshape(*table.shape[:-2], -1)

@@ -7,6 +7,7 @@ from ....engine.lanes import Block
 from ...rules.positions import DOWN_COUNTS, UNSEEN
 from ...rules.settings import DRAW, FLIP, KEEP, REJECT, SLOTS, TAKE
 from ...strategy.expert import FIRST_DOWN, Model
+from ...strategy.winner import LEVELS, PADDED_RANKS
 from .prospects import CANDIDATES, FACE_DOWN, ON_PILE, Aim, find_prospects, raise_candidates
 
 # A reader's working for one lane, by rank.
@@ -21,6 +22,11 @@ NOTES = np.dtype(
         ("prospect", np.float64, (CANDIDATES,)),
         ("final", np.float64, (UNSEEN, CANDIDATES)),  # the loss if that rank is the last card
         ("counts", np.float64, (UNSEEN, CANDIDATES)),  # how many of that rank would be unseen
+        # And `winner`'s, by its own level or the other's.
+        *((name, np.float32, (LEVELS,)) for name in ("wins", "loss", "ahead", "stake", "threat")),
+        ("by_rank", np.float32, (PADDED_RANKS,)),
+        ("sharpness", np.float32, (2, LEVELS)),
+        ("race", np.float32, (2, LEVELS * LEVELS)),
     ],
     align=True,
 )

@@ -11,7 +11,8 @@ from ....engine.lanes import Block, pick
 from ...rules.positions import DOWN_COUNTS, FIRST_POSITION, UNSEEN
 from ...rules.settings import SLOTS
 from ...strategy.expert import FIRST_UP, Model
-from ...strategy.winner import FIRST_RAISING
+from ...strategy.winner import FIRST_RAISING, PADDED_RANKS
+from .blending import blend
 
 # Counting pays only where all the turns left are valued with the same counts. Before that, it would make a
 # card drawn now look different from one drawn later.
@@ -22,12 +23,10 @@ CANDIDATES = FACE_DOWN + SLOTS
 
 
 class Aim(NamedTuple):
-    """What `winner` makes least. `expert` has none, and its loss is its score."""
+    """With this, the loss is `notes.loss[level]`. `expert` has none, and its loss is its score."""
 
-    loss: Array  # [level]
     level: Array  # [final hand]
     raising: Array  # as in Odds
-    by_rank: Array  # for working
 
 
 @helper
@@ -45,16 +44,19 @@ def raise_candidates(model: Model, aim: Aim | None, turn: int, up: int, top: int
         for each in range(notes.candidates):
             hands = model.raised[FIRST_UP[SLOTS - 1] + i64(notes.raised[each])]
             for rank in range(UNSEEN):
-                notes.final[rank, each], notes.counts[rank, each] = _loss(model, aim, hands[rank]), notes.unseen[rank]
+                notes.final[rank, each], notes.counts[rank, each] = (
+                    _loss(model, aim, hands[rank], notes),
+                    notes.unseen[rank],
+                )
         for rank in range(UNSEEN):
             notes.counts[rank, rank] = max(notes.unseen[rank] - 1, 0.0)
 
 
 @helper
-def _loss(model: Model, aim: Aim | None, hand: int) -> Any:
+def _loss(model: Model, aim: Aim | None, hand: int, notes: Block) -> Any:
     if aim is None:
         return model.future[u64(FIRST_POSITION[SLOTS] + hand)]
-    return aim.loss[aim.level[u64(hand)]]
+    return notes.loss[aim.level[u64(hand)]]
 
 
 @helper
@@ -62,7 +64,7 @@ def find_prospects(model: Model, aim: Aim | None, turn: int, up: int, rest: int,
     """Each candidate's expected loss, with `rest` left face down."""
     if turn == SLOTS - 1:
         for each in range(notes.candidates):
-            notes.prospect[each] = _loss(model, aim, notes.raised[each])
+            notes.prospect[each] = _loss(model, aim, notes.raised[each], notes)
     elif turn == COUNTING_FROM:
         _last_turn(model.last_pile, rest, notes)
     elif aim is None:
@@ -70,21 +72,14 @@ def find_prospects(model: Model, aim: Aim | None, turn: int, up: int, rest: int,
             position = FIRST_POSITION[turn + 1] + notes.raised[each] * DOWN_COUNTS[turn + 1] + rest
             notes.prospect[each] = model.future[u64(position)]
     else:
-        blend(aim.loss, aim.raising[FIRST_RAISING[turn] + up * DOWN_COUNTS[turn + 1] + rest], aim.by_rank)
+        blend(
+            notes.loss,
+            aim.raising[FIRST_RAISING[turn] + up * DOWN_COUNTS[turn + 1] + rest],
+            notes.by_rank,
+            PADDED_RANKS,
+        )
         for each in range(notes.candidates):
-            notes.prospect[each] = aim.by_rank[u64(notes.rank[each])]
-
-
-@helper
-def blend(weights: Array, rows: Array, out: Array) -> None:
-    """The weighted sum of the rows, four at a time. The order of adding is fixed, so every processor agrees."""
-    for i in range(rows.shape[1]):
-        out[i] = 0
-    for k in range(0, len(rows), 4):
-        a, b, c, d = weights[k], weights[k + 1], weights[k + 2], weights[k + 3]
-        one, two, three, four = rows[k], rows[k + 1], rows[k + 2], rows[k + 3]
-        for i in range(rows.shape[1]):
-            out[i] += (a * one[i] + b * two[i]) + (c * three[i] + d * four[i])
+            notes.prospect[each] = notes.by_rank[u64(notes.rank[each])]
 
 
 @helper

@@ -12,15 +12,14 @@ from ....engine.jit import helper, i64, kernel
 from ....engine.lanes import LANES, Block
 from ...rules.positions import FIRST_POSITION, UNSEEN
 from ...rules.settings import SLOTS
-from ...strategy.expert import FIRST_UP
-from ...strategy.winner import LEVELS, Odds, Winner
+from ...strategy.expert import FIRST_UP, Model
+from ...strategy.winner import LEVELS, PADDED_RANKS, Odds
+from .blending import blend
 from .planning import best_move
-from .prospects import COUNTING_FROM, Aim, blend
+from .prospects import COUNTING_FROM, Aim
 from .reading import Sight, count_unseen, read_seat, sight_of
 
 f32: Any = np.float32
-
-WORK_SHAPE = (2 * LEVELS + 8, LEVELS)
 
 _PER_POINT = f32(1e-5)  # where winning is settled either way, it still plays for a low score
 
@@ -35,74 +34,67 @@ class Match(NamedTuple):
 
 @kernel
 def decide(
-    winner: Winner,
+    model: Model,
+    odds: Odds,
+    match: Match,
     blocks: Array,
     hands: int,
     step: int,
     table: tuple[int, int, int],
     space: Array,
-    match: Match,
-    work: Array,
 ) -> None:
     """Fill `on_top` and `on_drawn`. `table` is the players, the copies of each rank, and `peek`."""
-    odds, notes, players = winner.odds, space[0], table[0]
-    turn, aim = step // players, Aim(work[-1], odds.level, odds.raising, work[-2])
+    notes, turn, aim = space[0], step // table[0], Aim(odds.level, odds.raising)
     for first in range(0, hands, LANES):
         block = blocks[first // LANES]
-        sight = sight_of(block, step, players, table[1], table[2])
+        sight = sight_of(block, step, table[0], table[1], table[2])
         for lane in range(min(LANES, hands - first)):
-            count_unseen(sight, lane, turn >= COUNTING_FROM, notes.unseen)
-            _take_aim(sight, winner, match, first + lane, aim, work, notes)
             position, top = i64(sight.position[lane]), sight.top[step, lane]
-            block.on_top[lane] = best_move(winner.model, aim, turn, position, top, notes)
+            count_unseen(sight, lane, turn >= COUNTING_FROM, notes.unseen)
+            _take_aim(sight, model, odds, odds.own[FIRST_POSITION[turn] + position], match, first + lane, notes)
+            block.on_top[lane] = best_move(model, aim, turn, position, top, notes)
             block.on_drawn[lane] = notes.reply[block.drawn[lane]]
 
 
 @helper
-def _take_aim(sight: Sight, winner: Winner, match: Match, hand: int, aim: Aim, work: Array, notes: Block) -> None:
-    """Fill `aim.loss` and `notes.price`."""
-    odds, lane, wins = winner.odds, hand % LANES, aim.loss
-    turn, seat = divmod(sight.step, sight.players)
-    ahead, behind, beats, stake = work[:LEVELS], work[LEVELS : 2 * LEVELS], work[-3], work[-4]
-    mine = odds.own[FIRST_POSITION[turn] + sight.position[lane]]
-    is_fresh = len(match.totals) > 0 or hand == 0  # with no totals, one pair of tables serves every hand
-    for level in range(len(wins)):
-        wins[level] = 1
+def _take_aim(sight: Sight, model: Model, odds: Odds, mine: Array, match: Match, hand: int, notes: Block) -> None:
+    """Fill `notes.loss` and `notes.price`. `mine` is the chance of each level before this move."""
+    seat = sight.step % sight.players
+    for level in range(LEVELS):
+        notes.wins[level] = 1
     for distance in range(sight.players - 1, 0, -1):  # the next player comes last, when the rest is known
         other = (seat + distance) % sight.players
-        row, remembered = read_seat(sight, winner.model, other, lane)
-        is_done, is_next = row >= FIRST_UP[SLOTS], distance == 1
-        if is_fresh:
-            _race(odds, match, hand, seat, other, ahead, work[-5], work[-6])
-            if is_next and not is_done:
-                _race(odds, match, hand, other, seat, behind, work[-5], work[-6])
+        row, remembered = read_seat(sight, model, other, hand % LANES)
+        is_done = row >= FIRST_UP[SLOTS]
+        if len(match.totals) or hand == 0:  # with no totals, one pair of tables serves every hand
+            for way in range(1 + (distance == 1 and not is_done)):
+                _race(odds, match, hand, other if way else seat, seat if way else other, notes.race[way], notes)
         if is_done:
-            beats = ahead[odds.level[row - FIRST_UP[SLOTS]]]
+            first = LEVELS * odds.level[row - FIRST_UP[SLOTS]]
+            for level in range(LEVELS):
+                notes.ahead[level] = notes.race[0, first + level]
         else:
-            beats = work[-3]
-            blend(odds.others[row, remembered], ahead, beats)
-        if is_next:
-            for level in range(len(wins)):
-                stake[level] = mine[level] * wins[level]
-            if not is_done:
-                blend(stake, behind, work[-5])
-                blend(work[-5], odds.offered[row, remembered], aim.by_rank)
-            for rank in range(UNSEEN):
-                notes.price[rank] = 0.0 if is_done else aim.by_rank[rank]
-        for level in range(len(wins)):
-            wins[level] *= beats[level]
-    for level in range(len(wins)):
-        aim.loss[level] = _PER_POINT * odds.scores[level] - wins[level]
+            blend(odds.others[row, remembered], notes.race[0], notes.ahead, LEVELS)
+        if distance == 1:
+            for level in range(LEVELS):
+                notes.stake[level] = f32(not is_done) * mine[level] * notes.wins[level]
+            blend(notes.stake, notes.race[1], notes.threat, LEVELS)
+            blend(notes.threat, odds.offered[0 if is_done else row, remembered], notes.by_rank, PADDED_RANKS)
+        for level in range(LEVELS):
+            notes.wins[level] *= notes.ahead[level]
+    for rank in range(UNSEEN):
+        notes.price[rank] = notes.by_rank[rank]
+    for level in range(LEVELS):
+        notes.loss[level] = _PER_POINT * odds.scores[level] - notes.wins[level]
 
 
 @helper
-def _race(odds: Odds, match: Match, hand: int, one: int, other: int, out: Array, own: Array, theirs: Array) -> None:
-    """`out[other's level, one's level]`: the chance that `one` ends the match below `other`; half for a tie.
+def _race(odds: Odds, match: Match, hand: int, one: int, other: int, out: Array, notes: Block) -> None:
+    """`out[other's level and one's level]`: the chance that `one` ends the match below `other`; half for a tie.
 
     The hands to come move the gap between them by a roughly normal amount. The highest total says how many come.
     """
-    first = second = f32(0)
-    highest = f32(-np.inf)
+    scores, first, second, highest = odds.scores, f32(0), f32(0), f32(-np.inf)
     for seat in range(len(match.totals)):
         total = f32(match.totals[seat, hand])
         if seat == one:
@@ -111,27 +103,32 @@ def _race(odds: Odds, match: Match, hand: int, one: int, other: int, out: Array,
             second = total
         else:
             highest = max(highest, min(total + f32(odds.mean), f32(match.target - 1)))
-    for level in range(len(own)):
-        own[level] = _sharpness(odds, match, max(first + odds.scores[level], highest))
-        theirs[level] = _sharpness(odds, match, second + odds.scores[level])
-    for row in range(len(out)):
-        lead, least, chances = second + odds.scores[row] - first, theirs[row], out[row]
-        for level in range(len(chances)):
-            sharpness = own[level] if own[level] > least else least
-            chances[level] = _bell_below((lead - odds.scores[level]) * sharpness)
+    for level in range(LEVELS):
+        notes.sharpness[0, level] = _sharpness(odds, match, _more(first + scores[level], highest))
+        notes.sharpness[1, level] = _sharpness(odds, match, second + scores[level])
+    for row in range(LEVELS):
+        lead, least = second + scores[row] - first, notes.sharpness[1, row]
+        for level in range(len(scores)):
+            out[LEVELS * row + level] = _bell_below((lead - scores[level]) * _more(notes.sharpness[0, level], least))
 
 
 @helper
 def _sharpness(odds: Odds, match: Match, highest: Any) -> Any:
     """One over the lead that is as good as safe, once the highest total is that."""
-    hands = min((f32(match.target) - highest) / f32(max(odds.mean, 0.01)) + f32(0.5), f32(match.hands_left))
-    safe = f32(odds.deviation) * np.sqrt(f32(2 * 7) * max(hands, f32(0)))  # two players; the bell's variance is 1/7
-    return f32(1) / max(safe, f32(1)) if highest < match.target else f32(1)
+    short = f32(match.target) - highest
+    hands = -_more(-short / f32(max(odds.mean, 0.01)) - f32(0.5), -f32(match.hands_left)) * f32(short > 0)
+    safe = f32(odds.deviation) * np.sqrt(f32(2 * 7) * hands)  # two players; the bell's variance is 1/7
+    return f32(1) / _more(safe, f32(1))
 
 
 @helper
 def _bell_below(z: Any) -> Any:
     """The area to the left of z under the bell (1 - z²)², which is near a normal curve and needs no exponential."""
-    z = z if z > f32(-1) else f32(-1)
-    z = z if z < f32(1) else f32(1)
+    z = _more(z if z < f32(1) else f32(1), f32(-1))
     return f32(0.5) + z * (f32(15 / 16) + z * z * (f32(-10 / 16) + z * z * f32(3 / 16)))
+
+
+@helper
+def _more(one: Any, other: Any) -> Any:
+    """`max` spends time on NaNs."""
+    return one if one > other else other

@@ -1,0 +1,74 @@
+"""Valuing moves by the share of hands or matches that they win."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...errors import InputError
+from ...game.functions import Live
+from ...game.seating import line_up
+from ...inputs.specs import StrategySpecs, as_specs
+from ...report import Row
+from ...runs.run import Run
+from ..kernels.rollouts import Rollouts
+from ..kernels.simulator import Simulator
+from ..rules.scoring import score_table, scores
+from ..rules.settings import PLAYERS, SLOTS, Rules
+from ..strategy.registry import REGISTRY, Table, checked_table
+from ..strategy.valuing import Choice, Position, move_values
+
+
+def rollout_table(against: StrategySpecs, rules: Rules, players: int) -> Table:
+    """The strategies in the order that `Rollouts` takes them."""
+    if len(named := as_specs(against)) >= players:
+        raise InputError(f"--against names {len(named)} strategies, and the opponents are only {players - 1}")
+    others = line_up(named, players, PLAYERS, REGISTRY.usual)[:-1]
+    return checked_table(["winner", "lookahead", *others], rules, players)
+
+
+def win_values(
+    position: Position,
+    totals: tuple[int, ...] | None,
+    table: Table,
+    run: Run,
+    samples: int,
+    played: Choice | None = None,
+) -> Iterator[Row]:
+    """Each move's row, the best first. With `played`, a value is what the move wins more than that one."""
+    moves = list(move_values(position))  # moves that win as often are ranked by their scores
+    if (exact := _exact(position, totals)) is not None:
+        less = exact[played] if played else 0.0
+        for word, target in sorted(moves, key=lambda move: -round(exact[move], 12)):
+            yield {
+                "move": word,
+                "target": target,
+                "value": exact[word, target] - less,
+                "value_se": 0.0,
+                "method": "exact",
+            }
+        return
+    seated = Simulator(position.rules, table.players, table.labels, Simulator.of(table, run.seed).plays, run.seed)
+    for label, play in zip(seated.labels, seated.plays):
+        if isinstance(play, Live):
+            raise InputError(
+                f"{label} reads the moves so far, which a position does not give; name another in --against"
+            )
+    rows: list[Row] = []
+    try:
+        rows.extend(run.sample(Rollouts(seated, position, moves, totals, played), samples))
+    finally:  # Ctrl-C leaves the rows so far
+        yield from (row | {"method": "sampled"} for row in sorted(rows, key=lambda row: -row["value"]))
+
+
+def _exact(position: Position, totals: tuple[int, ...] | None) -> dict[Choice, float] | None:
+    """The values, if this is the hand's last turn and no other hand can follow it."""
+    rules = position.rules
+    if any(len(cards) < SLOTS for cards in position.opponents):
+        return None
+    own, *theirs = totals or [0] * position.players
+    mine, others = own + score_table(rules), scores(np.array(position.opponents), rules) + theirs
+    least = own + scores(np.array([[*position.up, rank] for rank in range(len(position.unseen))]), rules).min()
+    if totals and not (rules.holes == 1 if rules.holes else max(least, others.max()) >= rules.target):
+        return None
+    shares = (mine <= others.min()) / (1 + (mine[:, None] == others).sum(axis=1))
+    return {move: 0.0 - loss for move, loss in move_values(position, -shares).items()}

@@ -1,0 +1,88 @@
+"""A position as one player knows it, and what each move is worth by backward induction."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from ...engine.arrays import Array
+from ..rules.positions import UNSEEN, number, stages_from
+from ..rules.scoring import ranks_of, score_table
+from ..rules.settings import RANKS, SLOTS, Rules
+from ..rules.view import UNKNOWN_CARD, View
+from .induction import TIE, induct, lookahead
+
+Choice = tuple[str, str | None]  # a move, and the face-down card that it names
+
+
+@dataclass(frozen=True)
+class Position:
+    rules: Rules
+    players: int
+    up: list[int]
+    down: list[int]  # remembered ranks, then UNSEEN
+    top: int | None
+    drawn: int | None
+    seen: list[int]  # other cards that are out
+    opponents: list[list[int]]  # their face-up cards, the next to play first
+
+    @classmethod
+    def of(cls, view: View) -> Self:
+        *buried, top = ranks_of(view.pile)
+        down, drawn = ranks_of(view.known) + [UNSEEN] * view.unknown, RANKS.index(view.card) if view.drawn else None
+        others = [ranks_of(cards) for cards in view.opponents]
+        return cls(view.rules, view.players, ranks_of(view.up), down, top, drawn, buried, others)
+
+    @cached_property
+    def in_sight(self) -> Array:
+        """How many of each rank the player holds or is offered."""
+        offered = [card for card in (self.top, self.drawn) if card is not None]
+        return np.bincount(self.up + self.down + offered, minlength=UNSEEN + 1)[:UNSEEN]
+
+    @cached_property
+    def unseen(self) -> Array:
+        """How many of each rank could be anywhere."""
+        out = np.array([*self.seen, *(card for cards in self.opponents for card in cards)], int)
+        return np.asarray(self.rules.copies(self.players) - self.in_sight - np.bincount(out, minlength=UNSEEN))
+
+
+def name_of(rank: int) -> str:
+    return UNKNOWN_CARD if rank == UNSEEN else RANKS[rank]
+
+
+def move_values(position: Position, loss: Array | None = None) -> dict[Choice, float]:
+    """Each move's expected `loss[final hand]`, the least first. The usual loss is the score."""
+    swapping = _swapping(position, score_table(position.rules) if loss is None else loss)
+
+    def turning(rank: int, unseen: Array) -> float:
+        return float(swapping[rank] @ unseen / unseen.sum() if rank == UNSEEN else swapping[rank][rank])
+
+    def moves(swap: str, turn: str, card: int, unseen: Array) -> dict[Choice, float]:
+        return {(swap, name_of(rank)): float(values[card]) for rank, values in swapping.items()} | {
+            (turn, name_of(rank)): turning(rank, unseen) for rank in swapping
+        }
+
+    unseen = position.unseen
+    if position.top is None or position.drawn is not None:
+        values = moves("keep", "reject", position.drawn or 0, unseen)
+    else:
+        best = [
+            unseen[card] * min(moves("keep", "reject", card, unseen - (np.arange(UNSEEN) == card)).values())
+            for card in np.flatnonzero(unseen).tolist()
+        ]
+        values = {("draw", None): float(sum(best) / unseen.sum())} | moves("take", "flip", position.top, unseen)
+    return dict(sorted(values.items(), key=lambda pair: round(pair[1] / TIE)))
+
+
+def _swapping(position: Position, loss: Array) -> dict[int, Array]:
+    """For each face-down rank, the value of each rank's going face up in its place."""
+    raised = number(np.array([[*position.up, rank] for rank in range(UNSEEN)]))
+    rests = {rank: number(np.delete(np.array(position.down), place)) for place, rank in enumerate(position.down)}
+    if len(position.up) == SLOTS - 1:
+        return dict.fromkeys(rests, loss[raised])
+    stages, hands = stages_from(len(position.up) + 1, raised, np.array(list(rests.values())))
+    piles = (lookahead(position.rules, position.players).piles + TIE) * position.unseen  # TIE: if only keepers are left
+    piles /= piles.sum(axis=1, keepdims=True)
+    after = induct(loss[hands], position.unseen + position.in_sight, piles, position.in_sight, stages)[0].before
+    return dict(zip(rests, np.ascontiguousarray(after.T)))
