@@ -115,33 +115,48 @@ def _ordered(one: Any, other: Any) -> tuple[Any, Any]:
 
 @helper
 def _locate(block: Block, seat: int, turn: int) -> None:
-    """Each lane's position within its turn, numbered as in positions.py."""
-    fill(block.position, u16(0))
-    for card in range(SLOTS):
-        cards = block.hand[seat, card]
-        order, stride = (card, u16(DOWN_COUNTS[turn])) if card < turn else (card - turn, u16(1))
+    """Each lane's position within its turn, numbered as in positions.py. Each turn gets a loop of its own."""
+    hand = block.hand[seat]
+    if turn == 1:
         for i in range(LANES):
-            block.position[i] += u16(_multisets_below(u16(cards[i] // _SLOTS), order) * stride)
+            down = _one(hand[1, i]) + _two(hand[2, i]) + _three(hand[3, i])
+            block.position[i] = _one(hand[0, i]) * u16(DOWN_COUNTS[1]) + down
+    elif turn == 2:
+        for i in range(LANES):
+            down = _one(hand[2, i]) + _two(hand[3, i])
+            block.position[i] = (_one(hand[0, i]) + _two(hand[1, i])) * u16(DOWN_COUNTS[2]) + down
+    elif turn == 3:
+        for i in range(LANES):
+            up = _one(hand[0, i]) + _two(hand[1, i]) + _three(hand[2, i])
+            block.position[i] = up * u16(DOWN_COUNTS[3]) + _one(hand[3, i])
+    else:
+        for i in range(LANES):
+            block.position[i] = _one(hand[0, i]) + _two(hand[1, i]) + _three(hand[2, i]) + _four(hand[3, i])
 
 
 @helper
-def _multisets_below(rank: Any, order: int) -> Any:
-    """C(rank + order, order + 1), without leaving 16 bits."""
-    pairs = u16(u16(rank * (rank + u16(1))) >> 1)
-    triples = u16(u16(pairs * (rank + u16(2))) // u16(3))
-    fours = u16(u16(triples * (rank + u16(3))) >> 2)
-    return pick(order == 0, rank, pick(order == 1, pairs, pick(order == 2, triples, fours)))
+def _one(card: Any) -> Any:
+    """How many multisets of one rank lie wholly below this card's; and so on. None leaves 16 bits."""
+    return u16(u16(card) // u16(SLOTS))
+
+
+@helper
+def _two(card: Any) -> Any:
+    return u16(u16(_one(card) * (_one(card) + u16(1))) // u16(2))
+
+
+@helper
+def _three(card: Any) -> Any:
+    return u16(u16(_two(card) * (_one(card) + u16(2))) // u16(3))
+
+
+@helper
+def _four(card: Any) -> Any:
+    return u16(u16(_three(card) * (_one(card) + u16(3))) // u16(4))
 
 
 @helper
 def _decide(block: Block, policies: Policies, strategy: int, turn: int, step: int) -> None:
-    if policies.width[strategy] == 1:  # one pass, as a position's two moves lie side by side
-        sure = policies.sure[policies.start[strategy] + _FIRST_ENTRY[turn, TOP] :]
-        for i in range(LANES):
-            entry = u32(block.position[i] * u32(2 * UNSEEN))
-            block.on_top[i] = sure[entry + block.top[step, i]]
-            block.on_drawn[i] = sure[entry + u32(UNSEEN) + block.drawn[i]]
-        return
     for offer in (TOP, DRAWN):
         start = _FIRST_ENTRY[turn, offer]
         card, moves = (block.top[step], block.on_top[:]) if offer == TOP else (block.drawn[:], block.on_drawn[:])
