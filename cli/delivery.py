@@ -2,37 +2,33 @@
 
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 
-import click
-
-from cardodds import InputError, Interrupted
+from cardodds import InputError
 from cardodds.files import check_distinct
 from cardodds.report import Progress
 from cardodds.runs.work import Work
 
 from .output import Destination
 from .progress import Status, watching
+from .stderr import say
 
 
 def deliver(prepare: Callable[[Progress], Work], destination: Destination) -> None:
     with watching() as status:
-        work, failure = _prepared(prepare, destination, status), None
-        try:
-            _do(work, destination, status)
-        except InputError as error:
-            if not work.report.meta.get("complete"):
-                raise
-            failure = error
+        work = _prepared(prepare, destination, status)
+        if work.streams:
+            destination.write_stream(work.report, work.marked_stream(), status.clear)
+        else:
+            work.collect()
     speed = _speed(work, status.has_compiled)
     if not work.report.meta["complete"]:
         _deliver_partial(work, speed, destination)
-        raise KeyboardInterrupt
+        raise work.failure or KeyboardInterrupt
     if not work.streams:
         destination.write_report(work.report, speed)
-    if failure:
-        raise failure
+    if work.failure:
+        raise work.failure
     if work.exit_code:
         sys.exit(work.exit_code)
 
@@ -44,15 +40,9 @@ def _prepared(prepare: Callable[[Progress], Work], destination: Destination, sta
     if destination.plot is not None and not (work.report.layout.chart or work.report.layout.bands):
         raise InputError("--plot has no chart for these results; leave it out")
     work.options["progress"] = status.progress
+    if destination.bom:
+        work.options["bom"] = True
     return work
-
-
-def _do(work: Work, destination: Destination, status: Status) -> None:
-    if work.streams:
-        destination.write_stream(work.report, work.marked_stream(), status.clear)
-    else:
-        with suppress(Interrupted):
-            work.run()
 
 
 def _deliver_partial(work: Work, speed: str, destination: Destination) -> None:
@@ -61,9 +51,9 @@ def _deliver_partial(work: Work, speed: str, destination: Destination) -> None:
         (destination if work.can_say_partial else replace(destination, path=None)).write_report(work.report, speed)
     if destination.path:
         is_written = work.can_say_partial and (work.report.rows or work.streams)
-        click.echo(f"{destination.path} {'holds partial results' if is_written else 'was not written'}.", err=True)
+        say(f"{destination.path} {'holds partial results' if is_written else 'was not written'}.")
     if destination.written.get("checkpoint"):
-        click.echo("The same command resumes from the checkpoint.", err=True)
+        say("The same command resumes from the checkpoint.")
 
 
 def _speed(work: Work, has_compiled: bool) -> str:

@@ -13,8 +13,10 @@ import click
 
 from cardodds import InputError, __version__
 from cardodds.games import GAMES
+from cardodds.runs.signals import STOPPING
 
 from .commands.options import examples
+from .stderr import say
 
 BAD_INPUT, BROKEN_PIPE = 2, 141
 _HOMES = {**GAMES, "batch": "batch", "completion": "completion"}
@@ -44,8 +46,8 @@ class _Commands(click.Group):
         except BrokenPipeError:  # caught here, before click turns it into exit code 1
             _exit_now(BROKEN_PIPE)
         except KeyboardInterrupt:
-            _say("Interrupted.")
-            _exit_now(128 + _last_signal)
+            say("Interrupted.")
+            _end_by_signal()
 
 
 @click.group(
@@ -63,13 +65,25 @@ _last_signal: int = signal.SIGINT
 
 def _stop_like_ctrl_c(number: int, _: object) -> None:
     global _last_signal
+    is_echo = number == _last_signal == getattr(signal, "SIGHUP", None)  # a closing terminal may send it twice
     _last_signal = number
-    raise KeyboardInterrupt
+    if not is_echo:
+        raise KeyboardInterrupt
 
 
-def _say(message: str) -> None:
-    with suppress(OSError):
-        click.echo(message, err=True)
+def _end_by_signal() -> NoReturn:
+    """A shell's loop stops only if Ctrl-C kills the program. Programs that read our output get the exit code."""
+    if _last_signal == signal.SIGINT and os.name == "posix" and (sys.stdout.isatty() or sys.stderr.isatty()):
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGINT)
+    _exit_now(128 + _last_signal)
+
+
+def _fill_closed_streams() -> None:
+    """After `2>&-`, the next file to be opened would otherwise become stderr."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
 
 
 def _exit_now(code: int) -> NoReturn:
@@ -86,17 +100,20 @@ def main() -> None:
     # on the way out, takes a fifth off a short run.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
-    signal.signal(signal.SIGTERM, _stop_like_ctrl_c)
+    _fill_closed_streams()
+    for number in STOPPING:
+        if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, _stop_like_ctrl_c)
     try:
         cardodds.main(prog_name="cardodds", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message())
     except click.Abort:
-        _exit_now(128 + _last_signal)
+        _end_by_signal()
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "cardodds"
-        _say(f"Error: {' '.join(error.format_message().split())} See '{command} --help'.")
+        say(f"Error: {' '.join(error.format_message().split())} See '{command} --help'.")
         sys.exit(BAD_INPUT)
     except InputError as error:
-        _say(f"Error: {' '.join(str(error).splitlines())}")
+        say(f"Error: {' '.join(str(error).splitlines())}")
         sys.exit(BAD_INPUT)

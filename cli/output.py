@@ -1,22 +1,26 @@
 """Where results go, and in which format. Everything is checked before the work starts."""
 
+import codecs
 import io
 import locale
 import os
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
-from typing import Any, BinaryIO, TextIO
-
-import click
+from typing import TYPE_CHECKING, Any, BinaryIO, TextIO
 
 from cardodds import InputError, Report
-from cardodds.files import check_distinct, check_writable, explained, replacing, suffix
+from cardodds.files import check_distinct, check_writable, claimed, explained, is_stream, replacing, suffix
 from cardodds.inputs.settings import Settings
 from cardodds.report import Row
 from cardodds.runs.work import new_report
+
+from .stderr import say
+
+if TYPE_CHECKING:
+    from .render.plots import Plot
 
 _ENDINGS = {"csv": "csv", "json": "json", "md": "markdown", "markdown": "markdown", "txt": "table"}
 _WRITTEN = {"log": "log", "checkpoint": "checkpoint", "save": "saved strategy", "efg": "export"}
@@ -27,26 +31,39 @@ class Destination:
     format: str | None  # None where the command writes a document of its own, and only notes are left to tell
     path: str | None  # None is stdout
     decimal_comma: bool
-    plot: str | None = None
+    bom: bool = False
+    plot: "Plot | None" = None
     written: dict[str, str | None] = field(default_factory=dict)  # every file that the command writes, by role
+    screen: TextIO = field(default_factory=lambda: sys.stdout)  # which is diverted while a user's strategy runs
 
     @classmethod
     def of(
-        cls, arguments: dict[str, Any], format: str | None, output: str | None, decimal_comma: bool, plot: str | None
+        cls,
+        arguments: dict[str, Any],
+        format: str | None = None,
+        output: str | None = None,
+        decimal_comma: bool = False,
+        bom: bool = False,
+        **plotting: str | None,
     ) -> "Destination":
-        path = None if output == "-" else output
-        format = format or _format_of(path, decimal_comma)
-        if decimal_comma and format != "csv":
-            raise InputError(f"--decimal-comma is for CSV, and the format is {format}; add --format csv")
-        written = {role: arguments.get(name) for name, role in _WRITTEN.items()} | {"output": path, "plot": plot}
+        path, logs_csv = None if output == "-" else output, suffix(arguments.get("log") or "") == "csv"
+        for_csv = "--decimal-comma" if decimal_comma else "--bom" if bom and not logs_csv else None
+        format = format or _format_of(path, bool(for_csv))
+        if for_csv and format != "csv":
+            raise InputError(f"{for_csv} is for CSV, and the format is {format}; add --format csv")
+        written = {role: arguments.get(name) for name, role in _WRITTEN.items()}
+        written |= {"output": path, "plot": plotting.get("plot")}
         check_distinct(**written)
         if path is not None:
             check_writable(path)
-        if plot is not None:
-            from .render.plots import check_plot
+        elif sys.__stdout__ is None:
+            raise InputError("standard output is closed; name a file for the results with -o")
+        plot = None
+        if any(value is not None for value in plotting.values()):
+            from .render.plots import Plot
 
-            check_plot(plot)
-        return cls(format, path, decimal_comma, plot, written)
+            plot = Plot.of(**plotting)
+        return cls(format, path, decimal_comma, bom, plot, written)
 
     @classmethod
     def for_notes(cls, document: str) -> "Destination":
@@ -54,7 +71,7 @@ class Destination:
         return cls(None, None, False, written={"output": document})
 
     def write_stream(self, report: Report, rows: Iterable[Row], before_showing: Callable[[], None]) -> None:
-        with self._open(spooled=True) as out:
+        with claimed(self.path) if self.path else nullcontext(), self._open(spooled=True) as out:
             self._write(report, rows, out, "")
             before_showing()
         self._tell_notes(report)
@@ -70,9 +87,7 @@ class Destination:
             raise InputError(f"{error}. The results went to standard output instead") from None
         self._tell_notes(report)
         if self.plot is not None:
-            from .render.plots import draw
-
-            draw(report, self.plot)
+            self.plot.draw(report)
 
     def write_text(self, text: str) -> None:
         with self._open() as out:
@@ -86,7 +101,7 @@ class Destination:
         elif self.format:
             from .render.tables import Page
 
-            on_screen = self.path is None and (sys.stdout.isatty() or "COLUMNS" in os.environ)
+            on_screen = self.path is None and (self.screen.isatty() or "COLUMNS" in os.environ)
             width = shutil.get_terminal_size().columns if on_screen else None
             plain = self.path is None and _locale_is_ascii()
             Page(out, self.format == "markdown", width, plain).write(report, rows, speed)
@@ -94,13 +109,14 @@ class Destination:
     def _tell_notes(self, report: Report) -> None:
         if self.format in ("csv", None):
             for note in report.notes:
-                click.echo(note, err=True)
+                say(note)
 
     @contextmanager
     def _open(self, spooled: bool = False) -> Iterator[TextIO]:
         """Data is always UTF-8; a table on the screen is in the terminal's own encoding."""
-        encoding = sys.stdout.encoding if self.path is None and self.format == "table" else "utf-8"
-        with replacing(self.path) if self.path is not None else _stdout(spooled) as raw:
+        encoding = self.screen.encoding if self.path is None and self.format == "table" else "utf-8"
+        with replacing(self.path) if self.path is not None else _held_back(self.screen, spooled) as raw:
+            raw.write(codecs.BOM_UTF8 if self.bom and self.format == "csv" else b"")
             text = io.TextIOWrapper(raw, encoding, errors="replace", newline="")
             try:
                 yield text
@@ -109,7 +125,7 @@ class Destination:
 
 
 @contextmanager
-def _stdout(spooled: bool) -> Iterator[BinaryIO]:
+def _held_back(screen: TextIO, spooled: bool) -> Iterator[BinaryIO]:
     """Nothing reaches the screen until all of it is ready, so a bad row leaves no half of a table."""
     if spooled:
         from tempfile import SpooledTemporaryFile
@@ -118,10 +134,10 @@ def _stdout(spooled: bool) -> Iterator[BinaryIO]:
         yield spool  # type: ignore[misc]
         spool.seek(0)
         try:
-            shutil.copyfileobj(spool, sys.stdout.buffer)
-            sys.stdout.flush()
+            shutil.copyfileobj(spool, screen.buffer)
+            screen.flush()
         except OSError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python tries again as it exits
+            os.dup2(os.open(os.devnull, os.O_WRONLY), screen.fileno())  # or Python tries again as it exits
             raise
 
 
@@ -131,18 +147,18 @@ def _locale_is_ascii() -> bool:
     return not asked and locale.getencoding().lower() in ("ansi_x3.4-1968", "us-ascii", "ascii")
 
 
-def _format_of(path: str | None, decimal_comma: bool) -> str:
-    if path is None or (os.path.exists(path) and not os.path.isfile(path)):
-        return "csv" if decimal_comma else "table"
+def _format_of(path: str | None, wants_csv: bool) -> str:
+    if path is None or is_stream(path):
+        return "csv" if wants_csv else "table"
     if suffix(path) not in _ENDINGS:
         raise InputError(f"cannot tell the format of {path}: end it in .csv, .json, .md or .txt, or give --format")
     return _ENDINGS[suffix(path)]
 
 
-def deliver_rules(rules: Settings, format: str | None, output: str | None, decimal_comma: bool) -> None:
+def deliver_rules(rules: Settings, format: str | None, output: str | None, decimal_comma: bool, bom: bool) -> None:
     """TOML, unless another format is asked for."""
-    asked = format or (output and _ENDINGS.get(suffix(output))) or ("csv" if decimal_comma else "table")
-    destination = Destination.of({}, asked, output, decimal_comma, None)
+    asked = format or (output and _ENDINGS.get(suffix(output))) or ("csv" if decimal_comma or bom else "table")
+    destination = Destination.of({}, asked, output, decimal_comma, bom)
     if asked == "table":
         destination.write_text(rules.to_toml())
     else:

@@ -5,7 +5,9 @@ import shutil
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+
+from .stderr import say
 
 QUIET_SECONDS = 1.0
 REDRAW_SECONDS = 0.1
@@ -36,7 +38,7 @@ class Status(logging.Handler):
         if is_wanted and (message := record.getMessage()) not in self._said:
             self._said.add(message)
             self.clear()
-            self._write(message + "\n")
+            say(message)
 
     def progress(self, share: float) -> None:
         now = time.monotonic()
@@ -53,18 +55,13 @@ class Status(logging.Handler):
         columns = shutil.get_terminal_size().columns - 1
         width = max(0, min(40, columns - 26))
         line = f"[{'#' * int(share * width):{width}}] {share:4.0%}{left}"[:columns]
-        self._write("\r" + line.ljust(self._shown))
+        say("\r" + line.ljust(self._shown), end="")
         self._shown = len(line)
 
     def clear(self) -> None:
         if self._shown:
-            self._write("\r" + " " * self._shown + "\r")
+            say("\r" + " " * self._shown + "\r", end="")
             self._shown = 0
-
-    def _write(self, text: str) -> None:
-        with suppress(OSError):  # a closed terminal must not end an overnight run
-            sys.stderr.write(text)
-            sys.stderr.flush()
 
 
 @contextmanager

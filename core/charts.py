@@ -35,7 +35,10 @@ def chart_of(report: Report) -> Axes:
         panels = _grouped(rows, y.unit_in if by in x else lambda row: row[by])
         series = tuple(name for name in series if name != by)
     about = y.about or y.name.replace("_", " ")
-    title = " ".join(filter(None, [f"{game}: {about}", layout.subject, f"by {' and '.join(x)}"]))
+    fixed = [name for name in layout.having("who") if name not in x and isinstance(rows[0][name], str)]
+    fixed = [name for name in fixed if len({row[name] for row in rows}) == 1 and rows[0][name] not in layout.subject]
+    whose = f"for {label(layout, rows[0], fixed)}" if fixed else ""
+    title = " ".join(filter(None, [f"{game}: {about}", whose, layout.subject, f"by {' and '.join(x)}"]))
     remark = " Players who only fill a table are not drawn." * (len(drawn) < len(report.rows))
     return Axes(x, y.name, series, panels, about, title, remark)
 

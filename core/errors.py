@@ -8,6 +8,10 @@ class InputError(ValueError):
     """Something given to cardodds cannot be used. The message is one line and names the cause."""
 
 
+class CutShort(InputError):
+    """The workers were lost. What they had finished still stands."""
+
+
 def show(value: object) -> str:
     """A user's value, short enough for a one-line message."""
     text = repr(value) if isinstance(value, str) else " ".join(str(value).split())

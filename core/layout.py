@@ -30,6 +30,7 @@ class Column(NamedTuple):
     unit: str | UnitBy = ""
     about: str = ""  # for the axis of a chart, where the name says too little
     bar: bool = False  # a table draws its size beside it
+    decimals: int | None = None  # the most that an exact figure gets, where the usual are too few
     wraps: bool = False  # words that may take several lines
     lead: str | None = None  # goes before its value in a chart's labels, in place of a comma
 
@@ -66,7 +67,8 @@ class Layout:
     `details` declares any further columns of the report's details. `chart` is the column that `--plot` draws,
     and `subject` ends its title. `bands` is drawn instead, except in a sweep. `method` names how rows that used
     no chance were found. `arrange` changes the rows for people, and with `shows_rows` false they see only the
-    details. `footer` may use the sentences {rules} and {method}.
+    details. `footer` may use the sentences {rules} and {method}. A sweep gives `sum_up` the rows of cells that differ
+    only in their strategies, and makes notes of what it says.
     """
 
     def __init__(
@@ -81,6 +83,7 @@ class Layout:
         arrange: Callable[[list[dict[str, Any]]], Iterable[dict[str, Any]]] | None = None,
         shows_rows: bool = True,
         footer: str = "{rules} {method}",
+        sum_up: Callable[[list[dict[str, Any]]], Iterable[str]] | None = None,
     ) -> None:
         flat = [each for group in columns for each in ([group] if isinstance(group, str | Column) else group)]
         listed = list(map(_column, flat))
@@ -88,6 +91,7 @@ class Layout:
         self.declared = {each.name: each for each in (*details, *listed)}
         self.chart, self.subject, self.bands, self.method = chart, subject, bands, method
         self.grid, self.arrange, self.shows_rows, self.footer = grid, arrange, shows_rows, footer
+        self.sum_up = sum_up
 
     def __getitem__(self, name: str) -> Column:
         return self.declared.get(name) or _column(name)
@@ -138,7 +142,7 @@ def hidden(*names: str) -> tuple[Column, ...]:
 
 
 PLAYER = who("player", "strategy")
-TABLE_SIZE = Column("players", "setting")
+TABLE_SIZE = Column("players", "setting", about="players at the table")
 PROBABILITY = Column("probability", unit=SHARE, bar=True)
 WIN_SHARE = share("win_share", "share of wins")
-FREQUENCIES = ("hands", PROBABILITY, share("cumulative"))
+FREQUENCIES = ("hands", PROBABILITY._replace(decimals=4), share("cumulative"))

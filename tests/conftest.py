@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from cardodds.cli.main import main
+from cardodds.runs.signals import STOPPING
 from helpers import CHILDREN, csv_rows
 
 pytest.register_assert_rewrite("twins")
@@ -51,7 +52,7 @@ def cli(capsys, monkeypatch, tmp_path):
     """Runs the program in this process, in an empty folder. A first argument is split at spaces."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("COLUMNS", raising=False)
-    usual = signal.getsignal(signal.SIGTERM)
+    usual = {number: signal.getsignal(number) for number in STOPPING}
 
     def call(words, *more):
         monkeypatch.setattr(sys, "argv", ["cardodds", *words.split(), *map(str, more)])
@@ -63,4 +64,5 @@ def cli(capsys, monkeypatch, tmp_path):
         return Result(code, *capsys.readouterr())
 
     yield call
-    signal.signal(signal.SIGTERM, usual)
+    for number, handler in usual.items():
+        signal.signal(number, handler)

@@ -16,7 +16,7 @@ from .options import Decorator, examples
 if TYPE_CHECKING:
     from cardodds.runs.work import Work
 
-_OUTPUT_FLAGS = ("format", "output", "decimal_comma", "plot")
+_OUTPUT_FLAGS = ("format", "output", "decimal_comma", "bom", "plot", "plot_title", "plot_size")
 
 
 def given(arguments: dict[str, Any]) -> dict[str, Any]:
@@ -33,7 +33,8 @@ def delivering(prepare: Callable[..., "Work"], slow_checks: bool = False) -> Cal
         from ..output import Destination
 
         if "format" in arguments:
-            destination = Destination.of(arguments, *(arguments.pop(name, None) for name in _OUTPUT_FLAGS))
+            flags = {name: arguments.pop(name) for name in _OUTPUT_FLAGS if name in arguments}
+            destination = Destination.of(arguments, **flags)
         else:
             arguments["output"] = "/dev/stdout" if arguments["output"] == "-" else arguments["output"]
             destination = Destination.for_notes(arguments["output"])
@@ -90,13 +91,11 @@ class Game(click.Group):
         return add
 
     def prints_rules(self, *usage: str) -> None:
-        def rules(format: str | None, output: str | None, decimal_comma: bool, **arguments: Any) -> None:
+        def rules(format: str | None, output: str | None, **arguments: Any) -> None:
             """Print the rules in force, as a TOML file to edit."""
             from ..output import deliver_rules
 
-            self._with_rules(deliver_rules)(
-                format=format, output=output, decimal_comma=decimal_comma, **given(arguments)
-            )
+            self._with_rules(deliver_rules)(format=format, output=output, **given(arguments))
 
         self._add(rules, usage, True, options.OUTPUT)
 

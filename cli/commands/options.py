@@ -71,6 +71,7 @@ OUTPUT = together(
     one_of("--format", *FORMATS, help="How to write the results.  [default: table, or as -o ends]"),
     option("-o", "--output", metavar="FILE", help="Write the results here; - is the screen."),
     flag("--decimal-comma", "CSV with semicolons and decimal commas."),
+    flag("--bom", "Start a CSV with a byte-order mark, which Excel needs to show Cyrillic."),
 )
 DOCUMENT = option("-o", "--output", metavar="FILE", required=True, help="Write it here; - is the screen.")
 SEED = option("--seed", metavar="N", help="Repeat a run.  [default: a fresh one, which is reported]")
@@ -82,8 +83,12 @@ RUN = together(
     option("--checkpoint", metavar="FILE", help="Save progress here, and resume from it."),
     option("--scheduler", metavar="ADDRESS", help="Run on the workers of this Dask scheduler."),
 )
-PLOT = option("--plot", metavar="FILE", help="Draw a chart, as .png or .svg.")
 ENCODING = option("--encoding", metavar="NAME", help="The file's encoding, such as cp1251.  [default: recognised]")
+PLOT = together(
+    option("--plot", metavar="FILE", help="Draw a chart, as .png, .svg or .pdf."),
+    option("--plot-title", metavar="TEXT", help="The chart's title."),
+    option("--plot-size", metavar="WxH", help="The chart's size in inches.  [default: 9x5]"),
+)
 HAND_FILE = together(
     option("--file", metavar="FILE", help="Read a list or a spreadsheet's export; - is standard input."),
     listing("--columns", metavar="NAMES", help="The file's columns that hold cards, by name or number."),

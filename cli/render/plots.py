@@ -1,31 +1,65 @@
 """The natural chart of a report."""
 
+import os
 import textwrap
+import warnings
 from collections import defaultdict
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, NamedTuple
 
 from cardodds import InputError, Report
 from cardodds.charts import Axes, chart_of, label
-from cardodds.errors import missing_extra
+from cardodds.errors import missing_extra, show
 from cardodds.files import check_writable, replacing, suffix
+from cardodds.inputs.values import real
 from cardodds.layout import SHARE, Bands, Layout
 from cardodds.report import Z95, Row, method_of
 
 MOST_NAMED_SERIES = 32
 COLOURS, MARKERS = 10, "os^D"
 MOST_TICKS = 45
+MOST_BARS_ABREAST = 4
+INCHES = real(2, 40)
+
+_UNDATED: dict[str, Any] = {"png": None, "svg": {"Date": None}, "pdf": {"CreationDate": None}}  # for the same bytes
 
 
-def check_plot(path: str) -> None:
-    if suffix(path) not in ("png", "svg"):
-        raise InputError(f"the plot {path} must end in .png or .svg")
-    if find_spec("matplotlib") is None:
-        raise missing_extra("--plot", "plot")
-    check_writable(path)
+class Plot(NamedTuple):
+    path: str
+    title: str | None
+    inches: tuple[float, float]
+
+    @classmethod
+    def of(cls, plot: str | None = None, plot_title: str | None = None, plot_size: str | None = None) -> "Plot":
+        if plot is None:
+            raise InputError("--plot-title and --plot-size go with --plot FILE")
+        if suffix(plot) not in _UNDATED:
+            raise InputError(f"the plot {plot} must end in .png, .svg or .pdf")
+        if len(sides := (plot_size or "9x5").lower().split("x")) != 2:
+            raise InputError(f"--plot-size is a width and a height in inches, such as 9x5, not {show(plot_size)}")
+        width, height = (INCHES.read("each side of --plot-size", side) for side in sides)
+        if find_spec("matplotlib") is None:
+            raise missing_extra("--plot", "plot")
+        check_writable(plot)
+        return cls(plot, plot_title, (width, height))
+
+    def draw(self, report: Report) -> None:
+        """The user's own matplotlib settings are for other work, and some of them would spoil or stop this."""
+        os.environ.pop("MPLBACKEND", None)
+        import matplotlib
+        from matplotlib.figure import Figure
+
+        with matplotlib.rc_context(), warnings.catch_warnings(action="ignore"):  # such as of a letter the font lacks
+            matplotlib.rcdefaults()
+            matplotlib.rcParams.update({"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "cardodds"})
+            figure = Figure(figsize=self.inches, dpi=110, layout="constrained")
+            _fill(figure, report, self.title)
+            with replacing(self.path) as file:
+                figure.savefig(file, format=suffix(self.path), metadata=_UNDATED[suffix(self.path)])
 
 
-def _draw_panel(axes: Any, rows: list[Row], layout: Layout, chart: Axes) -> None:
+def _draw_panel(axes: Any, rows: list[Row], layout: Layout, chart: Axes) -> dict[str, Any]:
+    """Returns what it drew for each series, by name."""
     y = layout[chart.y]
     scale = 100 if y.unit_in(rows[0]) == SHARE else 1
     first = layout[chart.x[0]]
@@ -37,14 +71,20 @@ def _draw_panel(axes: Any, rows: list[Row], layout: Layout, chart: Axes) -> None
         series[label(layout, row, chart.series)].append(
             (x, scale * float(row[y.name]), scale * Z95 * (row.get(f"{y.name}_se") or 0))
         )
+    drawn, are_bars = {}, (y.bar and len(series) <= MOST_BARS_ABREAST) or (len(series) == 1 and not numeric)
     for number, (name, points) in enumerate(series.items()):
         x, height, error = zip(*sorted(points))
         errors, one_each = error if any(error) else None, len(set(x)) == len(x)  # a holding may have several hands
-        if len(series) == 1 and one_each and (y.bar or not numeric):
-            axes.bar(x, height, yerr=errors, capsize=3)
+        if are_bars and one_each:
+            width = 0.8 / len(series)
+            places = [each + width * (number - (len(series) - 1) / 2) for each in x]
+            drawn[name] = axes.bar(places, height, width, yerr=errors, error_kw={"elinewidth": 1})
         else:
             style = MARKERS[number // COLOURS % len(MARKERS)] + "-" * (one_each and bool(chart.series or numeric))
-            axes.errorbar(x, height, yerr=errors, fmt=style, markersize=4, capsize=3, label=name)
+            look = (
+                {"drawstyle": "steps-mid", "markersize": 0} if y.bar and one_each else {"markersize": 4, "capsize": 3}
+            )
+            drawn[name] = axes.errorbar(x, height, yerr=errors, fmt=style, **look)
     if numeric:
         axes.xaxis.get_major_locator().set_params(integer=all(isinstance(row[first.name], int) for row in rows))
     else:
@@ -53,18 +93,23 @@ def _draw_panel(axes: Any, rows: list[Row], layout: Layout, chart: Axes) -> None
             [ticks[name] for name in shown], shown, rotation=45 * tilted, ha="right" if tilted else "center"
         )
     named = rows[0][y.unit.column] if not isinstance(y.unit, str) and y.unit.column not in chart.x else chart.about
-    axes.set(xlabel=", ".join(chart.x), ylabel=named + (f" ({unit})" if (unit := y.unit_in(rows[0])) else ""))
+    along = ", ".join(layout[name].about or name for name in chart.x)
+    axes.set(xlabel=along, ylabel=named + (f" ({unit})" if (unit := y.unit_in(rows[0])) not in ("", named) else ""))
+    return drawn
 
 
-def _draw_bands(axes: Any, rows: list[Row], bands: Bands) -> None:
+def _draw_bands(axes: Any, rows: list[Row], bands: Bands) -> dict[str, Any]:
     x, *lines = ([row[name] for row in rows] for name in (bands.x, *bands.percentiles))
     names, middle = [name.replace("_", " ") for name in bands.percentiles], len(lines) // 2
-    for low in range(middle):
-        name = f"{names[low]} to {names[-1 - low]}"
-        axes.fill_between(x, lines[low], lines[-1 - low], color="C0", alpha=0.2 + 0.1 * low, linewidth=0, label=name)
-    axes.plot(x, lines[middle], color="C0", label=names[middle])
+    drawn = {
+        f"{names[low]} to {names[-1 - low]}": axes.fill_between(
+            x, lines[low], lines[-1 - low], color="C0", alpha=0.2 + 0.2 * low, linewidth=0
+        )
+        for low in range(middle)
+    }
     axes.set(xlabel=bands.x.replace("_", " "), ylabel=f"{bands.about} ({bands.unit})")
     axes.set_title(bands.panel.format_map(rows[0]), fontsize="medium")
+    return drawn | {names[middle]: axes.plot(x, lines[middle], color="C0")[0]}
 
 
 def _caption(report: Report) -> str:
@@ -77,26 +122,28 @@ def _caption(report: Report) -> str:
     return f"Rules: {'; '.join(rules[:3])}{'; and others' * (len(rules) > 3)}. {method}{partial}"
 
 
-def draw(report: Report, path: str) -> None:
-    from matplotlib import rc_context
-    from matplotlib.figure import Figure
-
+def _fill(figure: Any, report: Report, title: str | None) -> None:
     chart, bands = chart_of(report), report.layout.bands
-    with rc_context({"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "cardodds"}):
-        figure, across = Figure(figsize=(9, 5), dpi=110, layout="constrained"), min(len(chart.panels), 3)
-        for place, panel in enumerate(chart.panels, 1):
-            axes = figure.add_subplot(-(-len(chart.panels) // across), across, place)
-            _draw_bands(axes, panel, bands) if bands else _draw_panel(axes, panel, report.layout, chart)
-            axes.grid(axis="y", alpha=0.3)
-            axes.set_axisbelow(True)
-            axes.spines[["top", "right"]].set_visible(False)
-        remark = chart.remark
-        if 1 < len((series := axes.get_legend_handles_labels())[0]) <= MOST_NAMED_SERIES:
-            size = "small" if len(series[0]) < 25 else "x-small"
-            figure.legend(*series, loc="outside right center", fontsize=size, frameon=False)
-        elif len(series[0]) > MOST_NAMED_SERIES:
-            remark += f" Its {len(series[0])} lines are too many to name."
-        figure.suptitle(chart.title)
-        figure.supxlabel(textwrap.fill(_caption(report) + remark, 130), fontsize="small", color="dimgray")
-        with replacing(path) as file:
-            figure.savefig(file, format=suffix(path), metadata={"Date": None} if suffix(path) == "svg" else None)
+    across, remark, width = min(len(chart.panels), 3), chart.remark, figure.get_figwidth()
+    series: dict[str, Any] = {}
+    for place, panel in enumerate(chart.panels, 1):
+        axes = figure.add_subplot(-(-len(chart.panels) // across), across, place)
+        series |= _draw_bands(axes, panel, bands) if bands else _draw_panel(axes, panel, report.layout, chart)
+        axes.set_xlabel(textwrap.fill(axes.get_xlabel(), int(9 * width / across)))
+        axes.set_ylabel(textwrap.fill(axes.get_ylabel(), int(10 * axes.get_position().height * figure.get_figheight())))
+        axes.grid(axis="y", alpha=0.3)
+        axes.set_axisbelow(True)
+        axes.spines[["top", "right"]].set_visible(False)
+        if bands and place > 1:
+            axes.sharey(figure.axes[0])
+    if 1 < len(series) <= MOST_NAMED_SERIES:
+        size = "small" if len(series) < 25 else "x-small"
+        legend = figure.legend(
+            series.values(), "." * len(series), loc="outside right center", fontsize=size, frameon=False
+        )
+        for text, name in zip(legend.get_texts(), series):
+            text.set_text(name)  # only now, as matplotlib drops a name that starts with an underscore
+    elif len(series) > MOST_NAMED_SERIES:
+        remark += f" Its {len(series)} lines are too many to name."
+    figure.suptitle(textwrap.fill(chart.title if title is None else title, int(10 * width)))
+    figure.supxlabel(textwrap.fill(_caption(report) + remark, int(14 * width)), fontsize="small", color="dimgray")

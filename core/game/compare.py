@@ -1,9 +1,9 @@
 """Fair comparisons: every strategy plays the same deals from every seat, and errors are over whole deals."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -14,9 +14,10 @@ from ..errors import InputError
 from ..inputs.specs import StrategySpec, StrategySpecs, as_specs
 from ..inputs.values import Kind
 from ..layout import Column, Layout, amount, who
-from ..report import PROVENANCE, Z95, Report, Row, with_errors
+from ..report import PROVENANCE, Report, Row, with_errors
 from ..runs.run import Run
 from .seating import batches
+from .verdicts import best_of_sweep, verdict
 
 MOST_CANDIDATES = 30
 
@@ -31,6 +32,7 @@ def comparison_layout(unit: str, *later: str | Column) -> Layout:
         *(PROVENANCE, later),
         details=[amount("mean_edge", unit)],
         chart="edge",
+        sum_up=best_of_sweep,
     )
 
 
@@ -89,7 +91,7 @@ class Comparison:
         return max(1, self.measure.grain // (len(self.pairs) * (self.field_size or 1)))
 
     def run(self, first: int, count: int) -> Tally:
-        return merge_all(map(self._tally, batches(first, count, 2 * (self.field_size or 2))))
+        return merge_all(map(self._tally, batches(first, count, 2 * max(self.field_size or 2, len(self.labels) // 4))))
 
     def _tally(self, numbers: Array) -> Tally:
         unfinished = np.zeros(1, np.int64)
@@ -99,8 +101,14 @@ class Comparison:
             unfinished[0] += cut_off
             return results
 
-        gains = self._against_field(play) if self.field_size else self._heads_up(play, len(numbers))
-        return {"gain": np.concatenate([reducers.moments(gain[None]) for gain in gains]), "unfinished": unfinished}
+        if not self.field_size:
+            return {"gain": _moments(self._heads_up(play, len(numbers))), "unfinished": unfinished}
+        gains = list(self._against_field(play))
+        tally = {"gain": _moments(gains), "unfinished": unfinished}
+        if len(gains) > 1:  # counted apart, because a checkpoint of release 1.0.0 has none of them
+            gaps = _moments(one - other for one, other in combinations(gains, 2))
+            tally |= {"gaps": gaps, "gap_deals": np.array([len(numbers)])}
+        return tally
 
     def _heads_up(self, play: Callable[[Array], Array], deals: int) -> Iterator[Array]:
         gain = _GAIN_SPACE(deals)
@@ -122,22 +130,29 @@ class Comparison:
             yield gain
 
     def rows(self, tally: Tally, count: int) -> list[Row]:
+        """Against a field, each row's `gaps` are like rows, for its candidate against each later one."""
         scale = self.measure.scale * (self.field_size or 2 * self.measure.gap_scale)
-        return [
-            {"strategy": self.labels[one], "opponent": self.labels[other], "deals": count}
-            | {"unfinished": tally["unfinished"][0]}
-            | mean("edge", (self.measure.sign * total, squares), count, scale)
-            for (one, other), (total, squares) in zip(self.pairs, tally["gain"])
+
+        def row(one: int, other: int, sums: Sequence[int], deals: int) -> Row:
+            names = {"strategy": self.labels[one], "opponent": self.labels[other], "deals": deals}
+            return names | mean("edge", (self.measure.sign * sums[0], sums[1]), deals, scale)
+
+        rows: list[Row] = [
+            row(*pair, sums, count) | {"unfinished": tally["unfinished"][0], "gaps": []}
+            for pair, sums in zip(self.pairs, tally["gain"])
         ]
+        for (one, other), sums in zip(combinations(range(len(rows)), 2), tally.get("gaps", ())):
+            rows[one]["gaps"].append(row(one, other, sums, tally["gap_deals"][0]))
+        return rows
 
     def produce(self, run: Run, count: int) -> Iterator[Row]:
         rows = []
         try:
-            for row in run.sample(self, count):
+            for row in run.sample(self, count, watch_tails=True):
                 rows.append(row)
                 yield row
         finally:
-            if rows:
+            if rows and not run.in_sweep:
                 self._judge(rows, run.report)
 
     def _judge(self, rows: list[Row], report: Report) -> None:
@@ -145,15 +160,16 @@ class Comparison:
         for (one, other), row in zip(self.pairs, rows):
             edges[one].append(row["edge"])
             edges[other].append(0.0 if self.field_size else 0.0 - row["edge"])
-            report.note(_verdict(row))
+            report.note(verdict(row))
         ranking = sorted(zip(self.labels, (sum(each) / len(each) for each in edges)), key=lambda pair: -pair[1])
         report.details["Ranking"] = [
             {"rank": rank, "strategy": label, "mean_edge": edge} for rank, (label, edge) in enumerate(ranking, 1)
         ]
+        best = max(rows, key=lambda row: row["edge"])
+        for gap in (gap for row in rows for gap in row.get("gaps", ())):
+            if best["strategy"] in (gap["strategy"], gap["opponent"]):
+                report.note(f"At a table of {best['opponent']}: {verdict(gap | {'seed': best['seed']})}")
 
 
-def _verdict(row: dict[str, Any]) -> str:
-    one, other, error = row["strategy"], row["opponent"], row["edge_se"]
-    if error is None or abs(row["edge"]) <= Z95 * error:
-        return f"The difference between {one} and {other} is within the noise."
-    return f"{one} is better than {other}." if row["edge"] > 0 else f"{other} is better than {one}."
+def _moments(rows: Iterable[Array]) -> Array:
+    return np.concatenate([reducers.moments(row[None]) for row in rows])

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from ..engine.arrays import Array
 from ..engine.lanes import LANES
 from ..errors import InputError
-from ..files import FilePath, check_writable, suffix
+from ..files import FilePath, check_writable, is_stream, suffix
 from ..inputs.values import BOOLEAN
 from ..runs.jobs import refuse_both
 from ..runs.run import Log
@@ -27,7 +27,7 @@ def log_file(path: FilePath | None, decimal_comma: bool, options: dict[str, Any]
     if path is None:
         return None
     refuse_both(log=path, checkpoint=options.get("checkpoint"))
-    if suffix(path) not in ("jsonl", "csv"):
+    if suffix(path) not in ("jsonl", "csv") and not is_stream(path):
         raise InputError(f"the log {path} must end in .jsonl or .csv")
     check_writable(path)
     delimiter = ";" if BOOLEAN.read("decimal_comma", decimal_comma) else ","

@@ -4,7 +4,6 @@ import os
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from itertools import islice
 from typing import Unpack
 
 from .. import stored
@@ -30,56 +29,70 @@ def batch(plan: FilePath, *, dry_run: bool = False, **running: Unpack[RunOptions
     read = replace(read, options=read.options | overriding)
     cells = list(read.cells())
     inputs, progress = {plan}, options.get("progress", lambda share: None)
-    identities, layouts, rules = [], dict[object, Layout](), dict[str, None]()
+    identities, layouts, rules, sizes = [], dict[object, Layout](), dict[str, None](), set()
     for number, cell in enumerate(cells, 1):  # prepared again when its turn comes, so that memory stays flat
         progress((number - 1) / len(cells))
         work = read.prepare(number, cell)
         inputs.update(work.inputs)
+        sizes.add(work.identity.get("players"))
         rules[work.report.meta["rules"]] = None
         identities.append(stored.digest([work.full_identity, read.shown(cell)]))
         layouts.setdefault((work.report.columns, work.report.layout.grid), work.report.layout)
     swept = _swept_columns(list(read.shown(cells[0])), {name for each in layouts.values() for name in each.names})
     meta = {"command": "batch", "options": {"plan": os.fspath(plan)}, "version": VERSION, "cells": len(cells)}
     meta |= {"runs": work.report.meta["command"], "swept": swept, "plan": read.as_json(), "cell_rules": list(rules)}
+    settings = tuple(Column(name, "setting", about=read.about(key)) for name, key in zip(swept, read.sweep))
     if dry_run:
         rows = [{"cell": number, **dict(zip(swept, read.shown(cell).values()))} for number, cell in enumerate(cells, 1)]
-        return Work(
-            laid_out(Layout("cell", _settings(swept), footer="{rules}"), meta), Direct(lambda: rows), inputs=inputs
-        )
+        return Work(laid_out(Layout("cell", settings, footer="{rules}"), meta), Direct(lambda: rows), inputs=inputs)
     if "seed" in read.options:
         options["seed"] = work.options.get("seed")
 
+    sum_up = work.report.layout.sum_up
+
     def produce(run: Run) -> Iterator[Row]:
         noted: defaultdict[str, list[int]] = defaultdict(list)
+        alike: defaultdict[str, list[Row]] = defaultdict(list)  # the rows of cells that differ only in who plays
         try:
             for index, cell in enumerate(cells):
                 work, first = read.prepare(index + 1, cell), dict(zip(swept, read.shown(cell).values()))
                 for row in _cell_rows(work, run.part(index, len(cells))):
                     if row.get("seed") is not None and "seed" not in swept:
                         run.report.meta["seed"] = run.seed
+                    if sum_up:
+                        held = (
+                            f"{name} {first[name]}" for name, key in zip(swept, cell) if not read.picks_strategies(key)
+                        )
+                        alike[", ".join(held)].append(row)
                     yield row | {name: value for name, value in first.items() if row.get(name) is None}
                 for note in work.report.notes:
                     noted[note].append(index + 1)
         finally:
-            run.report.notes += _notes(noted, len(cells))
+            notes = [
+                f"With {place}: {note}" if place else note
+                for place, rows in alike.items()
+                for note in (sum_up(rows) if sum_up else ())
+            ]
+            notes += _notes(noted, len(cells))
+            run.report.notes += notes[:MOST_NOTES]
+            if more := len(notes[MOST_NOTES:]):
+                run.report.note(f"There are {more:,} more notes; run a cell's own command to see its notes.")
 
-    report = laid_out(_sweep_layout(swept, list(layouts.values())), meta)
+    report = laid_out(_sweep_layout(settings, list(layouts.values())), meta)
+    if len(sizes) == 1 and isinstance(size := sizes.pop(), int):
+        report.layout.subject = f"at a table of {size}"
     return Work(report, produce, options, {"plan": stored.digest(identities)[:12]}, inputs)
 
 
-def _settings(swept: list[str]) -> tuple[Column, ...]:
-    return tuple(Column(name, "setting") for name in swept)
-
-
-def _sweep_layout(swept: list[str], layouts: list[Layout]) -> Layout:
+def _sweep_layout(settings: tuple[Column, ...], layouts: list[Layout]) -> Layout:
     """The swept settings, then every cell's columns. A cell's details are not kept, so people see its rows."""
-    first, is_uniform = layouts[0], len(layouts) == 1
+    first, is_uniform, swept = layouts[0], len(layouts) == 1, [each.name for each in settings]
     columns = {name: each[name] for each in layouts for name in each.names if name not in swept}
     grid = first.grid if is_uniform else None
     if grid:
         grid = grid._replace(down=(*(name for name in swept if f"{{{name}}}" not in grid.across), *grid.down))
     return Layout(
-        _settings(swept),
+        settings,
         *(each._replace(role="plain") if each.role == "noted" else each for each in columns.values()),
         chart=first.chart if all(each.chart for each in layouts) else None,
         method=first.method,
@@ -104,7 +117,7 @@ def _cell_rows(work: Work, run: Run) -> Iterator[Row]:
         rows, work.report.notes = result
         yield from rows
         return
-    rows, made = [], work.rows(replace(run, report=work.report, seed=seed, precision=precision))
+    rows, made = [], work.rows(replace(run, report=work.report, seed=seed, precision=precision, in_sweep=True))
     for row in made if work.can_say_partial else list(made):  # an unfinished row could not say so
         rows.append(row)
         yield row
@@ -113,8 +126,6 @@ def _cell_rows(work: Work, run: Run) -> Iterator[Row]:
 
 
 def _notes(noted: dict[str, list[int]], cells: int) -> Iterator[str]:
-    for note, numbers in islice(noted.items(), MOST_NOTES):
+    for note, numbers in noted.items():
         listed = ", ".join(map(str, numbers[:10])) + (f" and {len(numbers) - 10:,} more" if numbers[10:] else "")
         yield note if len(numbers) == cells else f"Cell{'s' * (len(numbers) > 1)} {listed}: {note}"
-    if len(noted) > MOST_NOTES:
-        yield f"There are {len(noted) - MOST_NOTES:,} more notes; run a cell's own command to see its notes."

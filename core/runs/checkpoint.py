@@ -12,7 +12,7 @@ import numpy as np
 
 from .. import stored
 from ..errors import InputError, blaming, show
-from ..files import FilePath, check_writable
+from ..files import FilePath
 from ..inputs.values import SEED
 from ..report import Row
 from .runner import Standing
@@ -39,7 +39,6 @@ class Checkpoint:
         self._unsaved = self._failing = False
         self._due = time.monotonic() + SAVE_EVERY
         if path is not None:
-            check_writable(path)
             if os.path.exists(path):
                 self._resume(stored.load(path, KIND, FORMAT, stored.LARGEST_FILE), seed)
             else:
@@ -71,12 +70,15 @@ class Checkpoint:
             numbers = [saved["done"], *(number for counts in tally.values() for number in counts.flat)]
             if set(map(type, numbers)) != {int} or saved["done"] < 0 or bool(saved["done"]) != bool(tally):
                 raise ValueError(key)
-        return Standing(saved["done"], tally)
+            spreads = {int(mark): list(map(float, each)) for mark, each in saved.get("spreads", {}).items()}
+        return Standing(saved["done"], tally, spreads)
 
     def record(self, key: str, standing: Standing) -> None:
         if self.path is not None and standing.done > self._jobs.get(key, {"done": 0})["done"]:
             tally = {name: counts.tolist() for name, counts in standing.tally.items()}
             self._jobs[key] = {"done": standing.done, "tally": tally}
+            if standing.spreads:
+                self._jobs[key]["spreads"] = {str(mark): each for mark, each in standing.spreads.items()}
             self._unsaved = True
 
     def result(self, key: str) -> tuple[list[Row], list[str]] | None:

@@ -6,6 +6,7 @@ Once connected, every wait for the scheduler happens on the client's own thread,
 import asyncio
 import logging
 import pickle
+import time
 import zlib
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
@@ -14,14 +15,14 @@ from functools import lru_cache
 from typing import Any
 
 from ..cache import source_digest
-from ..errors import InputError, missing_extra, show
+from ..errors import CutShort, InputError, missing_extra, show
 from ..version import VERSION
 from .runner import Chunk
 
 CONNECT_SECONDS = 4
 WORKER_SECONDS = 10  # workers that were started with the scheduler may still be on their way
 RECOUNT_SECONDS = 2
-SILENT_SECONDS = 10  # before a scheduler that does not answer is mentioned
+SILENT_SECONDS = 10  # before a scheduler that does not answer is mentioned, or a worker is left out
 
 
 def build() -> str:
@@ -50,8 +51,10 @@ class Cluster:
         except ImportError:
             raise missing_extra("--scheduler", "cluster") from None
         self._address, self._threads = address, 1
-        self._watching: Future[None] = Future()
         self._tables: Any = None  # of the job in hand
+        self._packed = b""  # what they were made from
+        self._only: list[str] | None = None  # the workers to use, while some are silent
+        self._changed = asyncio.Event()  # set, and replaced, when that changes
         self._quiet = ExitStack()  # Dask logs a traceback for each failure that we put in one line
         self._quiet.enter_context(silence_logging_cmgr(logging.CRITICAL))
         try:
@@ -61,12 +64,12 @@ class Cluster:
             raise InputError(
                 f"cannot reach a Dask scheduler at {show(address)} ({show(error)}); start one with `dask scheduler`"
             ) from None
+        self._watching = self._in_background(self._watch())
         try:
             self._check_workers()
         except BaseException:
             self.close()
             raise
-        self._watching = self._in_background(self._watch())
 
     def _check_workers(self) -> None:
         def installed_build() -> str:  # a local function travels whole, so it runs where cardodds is missing
@@ -76,11 +79,21 @@ class Cluster:
                 return "(not installed)"
             return build()
 
+        async def builds() -> dict[str, str]:
+            async def ask(worker: str) -> None:
+                with suppress(TimeoutError, OSError):  # a silent worker is checked with its first chunk
+                    asking = self._client.run(installed_build, workers=[worker], on_error="ignore")
+                    found.update(await asyncio.wait_for(asking, SILENT_SECONDS))
+
+            found: dict[str, str] = {}
+            await asyncio.gather(*map(ask, await self._client.nthreads()))
+            return found
+
         try:
             self._client.wait_for_workers(1, timeout=WORKER_SECONDS)
         except TimeoutError:
             raise InputError(f"the scheduler has no workers; start one with `dask worker {self._address}`") from None
-        for worker, theirs in self._client.run(installed_build, on_error="ignore").items():
+        for worker, theirs in self._in_background(builds()).result().items():
             if theirs != build():
                 raise InputError(
                     f"worker {worker} runs cardodds {theirs}, and this is version {build()}; install one everywhere"
@@ -91,35 +104,64 @@ class Cluster:
 
     async def _watch(self) -> None:
         warn = logging.getLogger("cardodds").warning
+        heard: dict[tuple[str, float], float] = {}  # when, by our clock, each worker's last heartbeat was news
         while True:
             try:
-                self._threads = sum((await asyncio.wait_for(self._client.nthreads(), SILENT_SECONDS)).values())
-                if not self._threads:
-                    warn("The scheduler has no workers left; waiting for one to join.")
+                workers = (await asyncio.wait_for(self._client.scheduler.identity(), SILENT_SECONDS))["workers"]
             except TimeoutError:
                 warn("The scheduler is not answering; waiting for it.")
-            except OSError:
+                heard = {}
+            except (OSError, AttributeError):
                 pass  # `result` reports a lost connection
+            else:
+                now, beats = time.monotonic(), [(name, each["last_seen"]) for name, each in workers.items()]
+                had_any, heard = bool(heard), {beat: heard.get(beat, now) for beat in beats}
+                answering = sorted(name for (name, _), when in heard.items() if now - when < SILENT_SECONDS)
+                for name in workers.keys() - answering:
+                    warn(f"Worker {name} is not answering; its work goes to any others.")
+                if had_any and not answering:
+                    warn("The scheduler has no workers left; waiting for one to join.")
+                self._threads = sum(workers[name]["nthreads"] for name in answering)
+                self._use(answering if len(answering) < len(workers) else None)
             await asyncio.sleep(RECOUNT_SECONDS)
+
+    def _use(self, only: list[str] | None) -> None:
+        """Hand out again all that is in flight: a silent worker may hold chunks, or the only copy of the tables."""
+        if only != self._only:
+            self._only, self._packed = only, b""
+            self._changed.set()
+            self._changed = asyncio.Event()
 
     def capacity(self) -> int:
         return 3 * max(self._threads, 1)
 
     def starter(self, task: Callable[[int, int], Chunk]) -> Callable[[int, int], Future[Chunk]]:
-        if self._tables is not None:
-            self._tables.release()
-        # The tables are a task's result, not scattered data, so the scheduler can make them again for a new worker.
-        tables = self._tables = self._client.submit(zlib.decompress, zlib.compress(pickle.dumps(task), 1), pure=False)
-        return lambda first, count: self._in_background(self._chunk(tables, first, count))
+        packed = zlib.compress(pickle.dumps(task), 1)
+        return lambda first, count: self._in_background(self._chunk(packed, first, count))
 
-    async def _chunk(self, tables: Any, first: int, count: int) -> Any:
-        future = self._client.submit(_run_chunk, tables, build(), first, count, pure=False, priority=-first)
-        try:
-            return await future
-        except TimeoutError as error:  # from `result`, that would mean "not ready yet"
-            raise ConnectionError(error) from None
-        finally:
-            future.release()  # now, and not when Python collects it: until then the scheduler keeps the task
+    def _submit(self, packed: bytes, first: int, count: int) -> Any:
+        where = {"workers": self._only or None, "pure": False}
+        if packed is not self._packed:
+            if self._tables is not None:
+                self._tables.release()
+            # They are a task's result, not scattered data, so the scheduler can make them again for a new worker.
+            self._tables, self._packed = self._client.submit(zlib.decompress, packed, **where), packed
+        return self._client.submit(_run_chunk, self._tables, build(), first, count, priority=-first, **where)
+
+    async def _chunk(self, packed: bytes, first: int, count: int) -> Any:
+        while True:
+            future = self._submit(packed, first, count)
+            done, changed = asyncio.ensure_future(future), asyncio.ensure_future(self._changed.wait())
+            try:
+                await asyncio.wait([done, changed], return_when=asyncio.FIRST_COMPLETED)
+                if done.done():
+                    return done.result()
+            except TimeoutError as error:  # from `result`, that would mean "not ready yet"
+                raise ConnectionError(error) from None
+            finally:
+                done.cancel()
+                changed.cancel()
+                future.release()  # now, and not when Python collects it: until then the scheduler keeps the task
 
     def result(self, future: Future[Chunk], timeout: float) -> Chunk:
         try:
@@ -130,9 +172,7 @@ class Cluster:
             cause = "the connection was lost"
         except Exception as error:
             cause = f"{type(error).__name__}: {show(error)}"
-        raise InputError(
-            f"the cluster at {self._address} failed ({cause}); with --checkpoint, the same command resumes"
-        )
+        raise CutShort(f"the cluster at {self._address} failed ({cause}); with --checkpoint, the same command resumes")
 
     def close(self) -> None:
         with self._quiet, suppress(Exception):  # the scheduler may be gone

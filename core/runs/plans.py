@@ -25,6 +25,7 @@ COMMANDS = ("simulate", "compare", "equity", "odds", "solve")
 
 _ALIASES = {"strategy": "strategies", "hand": "hands"}
 _NOT_IN_PLANS = ("log", "decimal_comma", "save", "efg", "file", "columns", "encoding", "progress", "running")
+_STRATEGY_KEYS = ("strategy", "strategies")
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 Cell = dict[str, Any]  # a value for each swept name
@@ -49,6 +50,18 @@ class Plan:
 
     def is_option(self, key: str) -> bool:
         return _ALIASES.get(key, key) in (*self.arguments, *self.settings)
+
+    def picks_strategies(self, key: str) -> bool:
+        """Whether a swept name changes who plays, and nothing else."""
+        others = {name: value for name, value in (self.options | self.sweep).items() if name not in _STRATEGY_KEYS}
+        return key in _STRATEGY_KEYS or not (self.is_option(key) or f"{{{key}}}" in repr(others).lower())
+
+    def about(self, key: str) -> str:
+        """What a swept name sets, for the axis of a chart."""
+        if uses := re.findall(rf"[^'\"]*\{{{re.escape(key)}\}}[^'\"]*", repr(self.options), re.IGNORECASE):
+            return f"{key}, in {uses[0]}"
+        meanings = {each.name: each.metadata["about"].split(". ")[0].rstrip(".") for each in fields(self.rules_type)}
+        return f"{key}: {meanings[key][0].lower()}{meanings[key][1:]}" if key in meanings else ""
 
     def cells(self) -> Iterator[Cell]:
         return (dict(zip(self.sweep, values)) for values in product(*self.sweep.values()))

@@ -8,13 +8,14 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, BinaryIO, NamedTuple, Self, TypeVar
 
-from ..errors import InputError
-from ..files import FilePath, replacing
+from ..errors import CutShort, InputError
+from ..files import FilePath, check_writable, claimed, is_stream, replacing
 from ..inputs.values import LARGEST_COUNT
 from ..report import Progress, Report, Row
+from . import tails
 from .checkpoint import Checkpoint
 from .jobs import Job, Narrator
-from .runner import PATIENCE, Pool, Standing, Task, advance, half_width, next_look
+from .runner import FIRST_LOOK, PATIENCE, Pool, Standing, Task, advance, half_width, next_look
 from .signals import deferred_signals
 from .threads import Threads
 
@@ -37,9 +38,12 @@ class Run:
     pool: Pool
     checkpoint: Checkpoint
     on_progress: Progress
+    bom: bool = False  # a CSV log starts with a byte-order mark
+    in_sweep: bool = False
     key: str = "run"  # this part's name in the checkpoint
     span: tuple[float, float] = (0.0, 1.0)  # this part's start and length on the progress bar
     played: dict[str, tuple[int, float]] = field(default_factory=dict)  # by unit: how many, and in how many seconds
+    failures: list[InputError] = field(default_factory=list)  # those that spare the rows, to be raised after them
 
     def part(self, index: int, parts: int) -> Self:
         """The run for one of several jobs."""
@@ -52,8 +56,40 @@ class Run:
         self.on_progress(self.span[0] + self.span[1] * min(share, 1))
         self.checkpoint.save_if_due()
 
-    def sample(self, job: Job, count: int, log: Log | None = None) -> Iterator[Row]:
-        """Run a job and yield its rows. After Ctrl-C, yield the rows so far and then raise it again."""
+    def sample(self, job: Job, count: int, log: Log | None = None, watch_tails: bool = False) -> Iterator[Row]:
+        """Run a job and yield its rows. After Ctrl-C, yield the rows so far and then raise it again.
+
+        `watch_tails` adds a note if a few hands carry most of the variance. Every hand must count in every row.
+        """
+        standing = self._resumed(job, count)
+        resumed, started = standing.done, time.perf_counter()
+        marks = tails.marks(min(FIRST_LOOK, count) if self.precision else count, count) if watch_tails else []
+        with ExitStack() as stack:
+            file = None
+            if log:
+                stack.enter_context(claimed(log.path))
+                file = stack.enter_context(replacing(log.path))
+                file.write(log.header.encode("utf-8-sig" if self.bom and log.header else "utf-8"))
+            standing, stopped = self._run(Task(job, log.narrator if log else None), standing, count, marks, file)
+            if stopped and not standing.done:
+                raise stopped
+            try:
+                stack.close()
+            except InputError as error:
+                self.failures.append(error)
+        so_far, seconds = self.played.get(job.unit, (0, 0.0))
+        self.played[job.unit] = (so_far + standing.done - resumed, seconds + time.perf_counter() - started)
+        self.report.meta["seed"] = self.seed
+        if self.precision and not stopped and half_width(job, standing) > self.precision:
+            self.report.note(f"The ceiling of {count:,} {job.unit} came before a precision of {self.precision:g}.")
+        if watch_tails and tails.is_heavy(job, standing):
+            self.report.note(f"A few {job.unit} carry most of the variance, so the intervals may be too narrow.")
+        for row in job.rows(standing.tally, standing.done):
+            yield {**row, "seed": self.seed, "complete": not stopped}
+        if stopped:
+            raise stopped
+
+    def _resumed(self, job: Job, count: int) -> Standing:
         standing = self.checkpoint.standing(self.key)
         if standing.done > count:
             raise InputError(
@@ -61,46 +97,33 @@ class Run:
                 f"{count:,} asked for. Ask for at least that many, or name another checkpoint file"
             )
         if standing.done:
-            shapes = {name: counts.shape for name, counts in self.call(lambda: job.run(0, 1)).items()}
+            fresh = self.call(lambda: job.run(0, 1))  # it may have tallies that an earlier release did not keep
             with self.checkpoint.guard():
-                if shapes != {name: counts.shape for name, counts in standing.tally.items()}:
+                if any(counts.shape != fresh[name].shape for name, counts in standing.tally.items()):
                     raise ValueError(self.key)
                 job.rows(standing.tally, standing.done)
-        resumed, stopped, started = standing.done, None, time.perf_counter()
-        with ExitStack() as stack:
-            file = stack.enter_context(replacing(log.path)) if log else None
-            if log and file:
-                file.write(log.header.encode())
-            standing, stopped = self._run(Task(job, log.narrator if log else None), standing, count, file)
-            if stopped and not standing.done:
-                raise stopped
-        so_far, seconds = self.played.get(job.unit, (0, 0.0))
-        self.played[job.unit] = (so_far + standing.done - resumed, seconds + time.perf_counter() - started)
-        self.report.meta["seed"] = self.seed
-        if self.precision and not stopped and half_width(job, standing) > self.precision:
-            self.report.note(f"The ceiling of {count:,} {job.unit} came before a precision of {self.precision:g}.")
-        for row in job.rows(standing.tally, standing.done):
-            yield {**row, "seed": self.seed, "complete": not stopped}
-        if stopped:
-            raise stopped
+        return standing
 
     def _run(
-        self, task: Task, standing: Standing, count: int, log: BinaryIO | None
-    ) -> tuple[Standing, KeyboardInterrupt | None]:
-        steps = advance(task, standing, count, self.precision, self.pool)
+        self, task: Task, standing: Standing, count: int, marks: list[int], log: BinaryIO | None
+    ) -> tuple[Standing, BaseException | None]:
+        steps, spreads = advance(task, standing, count, self.precision, self.pool, marks), dict(standing.spreads)
         expected = LARGEST_COUNT if self.precision else count
         try:
             with deferred_signals() as deliver_signals:
-                for standing, text in steps:
+                for reached, text in steps:
                     if log:
                         log.write(text.encode())
+                    if reached.done in marks:
+                        spreads |= tails.spread(task.job, reached)
+                    standing = reached._replace(spreads=spreads)
                     self.checkpoint.record(self.key, standing)
                     if self.precision and standing.done == next_look(standing.done):
                         needed = standing.done * (half_width(task.job, standing) / self.precision) ** 2
                         expected = next_look(int(min(needed, LARGEST_COUNT)))
                     self.progress(standing.done / min(expected, count))
                     deliver_signals()
-        except KeyboardInterrupt as stopped:
+        except (KeyboardInterrupt, CutShort) as stopped:
             return standing, stopped
         finally:
             steps.close()
@@ -132,16 +155,23 @@ class Run:
 @contextmanager
 def open_run(report: Report, identity: dict[str, Any], options: dict[str, Any]) -> Iterator[Run]:
     with ExitStack() as stack:
+        if (path := options.get("checkpoint")) is not None:
+            check_writable(path)
+            if is_stream(path):
+                raise InputError(f"the checkpoint {path} must be an ordinary file, as it is read back")
+            stack.enter_context(claimed(path))
         threads = stack.enter_context(closing(Threads(options.get("threads"))))
         pool: Pool = threads
         if "scheduler" in options:
             from .cluster import Cluster
 
             pool = stack.enter_context(closing(Cluster(options["scheduler"])))
-        checkpoint = Checkpoint(options.get("checkpoint"), identity, options.get("seed"))
+        checkpoint = Checkpoint(path, identity, options.get("seed"))
         stack.callback(checkpoint.save)
         progress = options.get("progress", lambda share: None)
-        run = Run(report, checkpoint.seed, options.get("precision"), threads, pool, checkpoint, progress)
+        run = Run(
+            report, checkpoint.seed, options.get("precision"), threads, pool, checkpoint, progress, "bom" in options
+        )
         if run.precision:
             report.meta["options"]["precision"] = run.precision
         yield run

@@ -1,8 +1,9 @@
 """The one loop behind every sampled command: run chunks anywhere, fold them in order."""
 
 import time
+from bisect import bisect_right
 from collections import deque
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
@@ -19,6 +20,7 @@ class Standing(NamedTuple):
 
     done: int
     tally: Tally
+    spreads: Mapping[int, list[float]] = {}  # see tails.py
 
 
 class Chunk(NamedTuple):
@@ -53,12 +55,21 @@ class Task:
         return Chunk(count, tally, log, time.thread_time() - started)
 
 
-def next_look(count: int) -> int:
-    """The first count from `count` on at which precision is judged. These never depend on the results."""
+def looks(most: int) -> Iterator[int]:
+    """The counts at which precision is judged. These never depend on the results."""
     look = FIRST_LOOK
-    while look < count:
+    while look <= most:
+        yield look
         look += look // 4000 * 1000
-    return look
+
+
+def next_look(count: int) -> int:
+    return next(look for look in looks(2 * max(count, FIRST_LOOK)) if look >= count)
+
+
+def headline_errors(job: Job, standing: Standing) -> list[Any]:
+    rows = job.rows(standing.tally, standing.done)
+    return [next(value for name, value in row.items() if name.endswith("_se")) for row in rows]
 
 
 def half_width(job: Job, standing: Standing) -> float:
@@ -66,26 +77,24 @@ def half_width(job: Job, standing: Standing) -> float:
 
     It is never less than 3 / done: an event that rare may not have shown yet, and would leave an error of 0.
     """
-    errors = [
-        next(value for name, value in row.items() if name.endswith("_se"))
-        for row in job.rows(standing.tally, standing.done)
-    ]
+    errors = headline_errors(job, standing)
     return float("inf") if None in errors or not errors else max(Z95 * float(max(errors)), 3 / standing.done)
 
 
 def advance(
-    task: Task, standing: Standing, count: int, precision: float | None, pool: Pool
+    task: Task, standing: Standing, count: int, precision: float | None, pool: Pool, marks: Sequence[int] = ()
 ) -> Generator[tuple[Standing, str], None, None]:
     """Yield the standing and any new log text after each chunk, and every PATIENCE while waiting.
 
     Chunks grow until they take the pool's time. Their size cannot change the result, as tallies add exactly.
+    A chunk ends at each of `marks`.
     """
 
     def finished() -> bool:
         at_look = precision is not None and standing.done == next_look(standing.done)
         return standing.done >= count or (at_look and half_width(task.job, standing) <= (precision or 0))
 
-    start = pool.starter(task)
+    start, stops = pool.starter(task), sorted({count, *marks, *(looks(count) if precision else ())})
     flying: deque[Any] = deque()
     least = 1 if task.narrator else task.job.grain
     handed_out, size = standing.done, least
@@ -94,7 +103,7 @@ def advance(
         while not finished():
             while handed_out < count and len(flying) < capacity:
                 last_ones = max(size // 16, least, (count - handed_out) // capacity)  # so that all end together
-                end = min(handed_out + min(size, last_ones), count, next_look(handed_out + 1) if precision else count)
+                end = min(handed_out + min(size, last_ones), stops[bisect_right(stops, handed_out)])
                 flying.append(start(handed_out, end - handed_out))
                 handed_out = end
             try:

@@ -1,10 +1,12 @@
-"""Holding Ctrl-C and SIGTERM back until a run is between two chunks."""
+"""Holding Ctrl-C and its like back until a run is between two chunks."""
 
 import signal
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
+
+STOPPING = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
 @contextmanager
@@ -20,7 +22,7 @@ def deferred_signals() -> Iterator[Callable[[], None]]:
             handlers[number](number, None)
 
     if threading.current_thread() is threading.main_thread():
-        for number in (signal.SIGINT, signal.SIGTERM):
+        for number in STOPPING:
             if callable(signal.getsignal(number)):
                 handlers[number] = signal.signal(number, lambda caught, _: pending.append(caught))
     try:

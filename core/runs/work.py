@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import update_wrapper
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypedDict
 
-from ..errors import unknown
+from ..errors import CutShort, InputError, unknown
 from ..files import FilePath
 from ..inputs.settings import Settings
 from ..inputs.values import SEED, Kind, real, whole
@@ -77,6 +77,7 @@ class Work:
     finish: Callable[[], None] = lambda: None  # writes a file of its own last, so that a failure spares the rows
     streams: bool = False  # the rows may be too many to hold, so they are written as they come
     exit_code: int = 0  # the program ends with it, after writing the rows
+    failure: InputError | None = None  # what went wrong once there were rows worth having
 
     @property
     def can_say_partial(self) -> bool:
@@ -109,10 +110,15 @@ class Work:
                 with open_run(self.report, self.full_identity, self.options) as run:
                     self.played = run.played
                     yield from self.rows(run)
-            except KeyboardInterrupt:
+                    self.failure = next(iter(run.failures), None)
+            except (KeyboardInterrupt, CutShort) as stop:
+                self.failure = stop if isinstance(stop, CutShort) else None
                 return
         self.report.meta["complete"] = True
-        self.finish()
+        try:
+            self.finish()
+        except InputError as error:
+            self.failure = error
 
     def marked_stream(self) -> Iterator[Row]:
         """Rows that are written cannot be changed, so after Ctrl-C it is the last one that says so."""
@@ -125,16 +131,21 @@ class Work:
         else:
             yield from rows
             if not self.report.meta["complete"]:
-                raise KeyboardInterrupt  # there is nothing to replace an old file with
+                raise self.failure or KeyboardInterrupt  # there is nothing to replace an old file with
 
-    def run(self) -> Report:
+    def collect(self) -> None:
+        """Put the rows in the report, or as many as there are when it is stopped."""
         with suppress(KeyboardInterrupt):
             for row in self.stream():
                 self.report.rows.append(row)
         if not self.report.meta.setdefault("complete", False):
             for row in self.report.rows if self.can_say_partial else ():
                 row["complete"] = False
-            raise Interrupted(self.report)
+
+    def run(self) -> Report:
+        self.collect()
+        if self.failure or not self.report.meta["complete"]:
+            raise self.failure or Interrupted(self.report)
         return self.report
 
 

@@ -40,7 +40,7 @@ def test_progress_shows_on_a_terminal_and_ctrl_c_reports_the_hands_so_far():
     code, out, shown = on_a_terminal(
         *command, "1e15", cue=b" left", action=lambda child: child.send_signal(signal.SIGINT)
     )
-    assert code == 130 and "Interrupted" in shown
+    assert code == -signal.SIGINT and "Interrupted" in shown
     partial = csv_rows(out)
     whole = run(*command, partial[0]["hands"])
     assert partial == [row | {"complete": "false"} for row in csv_rows(whole.stdout)] and whole.stderr == ""

@@ -82,7 +82,7 @@ def test_the_same_bytes_with_a_users_strategy_and_a_killed_worker(cluster, tmp_p
         )
 
 
-def test_few_tasks_are_held_and_a_lost_scheduler_is_an_error(cluster, tmp_path):
+def test_few_tasks_are_held_and_a_lost_scheduler_gives_partial_results(cluster, tmp_path):
     cluster.add_worker()
     (tmp_path / "sitecustomize.py").write_text("import gc\ngc.disable()\n")  # or a collection could hide a leak
     child = start("golf", "simulate", "--hands=1e12", "--scheduler", cluster.address, env={"PYTHONPATH": str(tmp_path)})
@@ -90,7 +90,8 @@ def test_few_tasks_are_held_and_a_lost_scheduler_is_an_error(cluster, tmp_path):
     wait_until(lambda: cluster.tasks_held() < 10, seconds=30)  # a scheduler hears late of the tasks that were let go
     cluster.client.close()
     cluster.scheduler.kill()
-    _, err = child.communicate(timeout=60)
+    out, err = child.communicate(timeout=60)
+    assert "Partial results" in out and "lookahead" in out
     assert child.returncode == 2 and "Traceback" not in err and "--checkpoint" in err
 
 
@@ -104,6 +105,24 @@ def test_a_frozen_scheduler_is_mentioned_and_ctrl_c_still_works(cluster):
     child.send_signal(signal.SIGINT)
     out, err = child.communicate(timeout=30)
     assert (child.returncode, csv_rows(out)[0]["complete"], err) == (130, "false", "Interrupted.\n")
+
+
+@pytest.mark.slow
+def test_a_frozen_workers_chunks_go_to_the_others(cluster, cli, monkeypatch):
+    monkeypatch.setattr("cardodds.runs.cluster.SILENT_SECONDS", 3)
+    monkeypatch.setattr("cardodds.runs.cluster.RECOUNT_SECONDS", 0.5)
+    command = "seka equity AhKh7d --players 6 --method sample --samples 30M --seed 1 --format csv"
+    local, frozen = cli(command).out, cluster.add_worker()
+
+    def freeze_once(status, share):
+        if share > 0 and len(cluster.client.nthreads()) == 1:  # it alone holds the tables
+            frozen.send_signal(signal.SIGSTOP)
+            cluster.add_worker()
+
+    monkeypatch.setattr("cardodds.cli.progress.Status.progress", freeze_once)
+    for _ in ("during a run", "before it"):
+        result = cli(command, "--scheduler", cluster.address)
+        assert result.out == local and "is not answering" in result.err
 
 
 def test_a_worker_on_another_version_is_refused(cluster, tmp_path):
