@@ -29,8 +29,11 @@ def seconds(work: Callable[[], object], clock: Callable[[], float] = time.perf_c
 
 
 def in_turn(one: Callable[[], float], other: Callable[[], float], repeats: int) -> tuple[float, float, float]:
+    return medians([(one(), other()) for _ in range(1 if QUICK else repeats)])
+
+
+def medians(pairs: Sequence[tuple[float, float]]) -> tuple[float, float, float]:
     """The median of each measurement, and of the first over the second."""
-    pairs = [(one(), other()) for _ in range(1 if QUICK else repeats)]
     first, second = (statistics.median(column) for column in zip(*pairs))
     return first, second, statistics.median(a / b for a, b in pairs)
 

@@ -52,6 +52,12 @@ def test_a_note_when_a_few_hands_carry_most_of_the_variance(where, worth, is_hea
     assert any("A few hands" in note for note in notes_of(Outliers(where, worth), 100_000)) == is_heavy
 
 
+def test_replays_at_a_table_of_callers_get_that_note():
+    for rules, is_heavy in [("svara", True), ("classic", False)]:
+        notes = seka.simulate("caller", players=10, rotate=True, hands="20k", rules=rules, seed=1).notes
+        assert any("A few hands" in note for note in notes) == is_heavy
+
+
 def test_that_note_outlives_a_checkpoint(tmp_path):
     job, path = Outliers(range(30_000, 30_001), 1000), tmp_path / "run.json"
     notes_of(job, 90_000, checkpoint=path)

@@ -167,7 +167,7 @@ def simulate(
                 run, count, LogFormat(played.records, logged[0], (*logged[1], "session")).log(file)
             )
         job = Hands(Simulator.of(table, run.seed, run.progress), stacks, rotate, by)
-        return run.sample(job, count, LogFormat(job.records, *logged).log(file))
+        return run.sample(job, count, LogFormat(job.records, *logged).log(file), watch_tails=by != "hand")
 
     return Work(report, produce, options, table.identity | shape, inputs=table.files)
 

@@ -1,0 +1,155 @@
+"""This tree's speed against an earlier commit's, timed in turn on one thread.
+
+python benchmarks/against.py COMMIT                every row; a few minutes
+python benchmarks/against.py COMMIT golf "first run"    only rows whose names hold one of those texts
+"""
+
+import compileall
+import os
+import random
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import cache
+from pathlib import Path
+
+from measuring import QUICK, folder, medians, run, scaled, show, show_machine
+
+ROOT = Path(__file__).parent.parent
+SECONDS_A_ROW = 6  # a row is repeated while this lasts
+MOST_REPEATS = 15
+DECK = [rank + suit for rank in "789TJQKA" for suit in "cdhs"]
+TIMER = """
+import sys, time
+from cardodds import golf, seka
+for line in sys.stdin:
+    started = time.process_time()
+    eval(line)
+    print(time.process_time() - started, flush=True)
+"""
+
+
+class Build:
+    """A copy of the program with a cache of its own, and a process that has it loaded."""
+
+    def __init__(self, source: Path, home: Path, stack: ExitStack) -> None:
+        shutil.copytree(source / "core", home / "cardodds")
+        shutil.copytree(source / "cli", home / "cardodds" / "cli")
+        compileall.compile_dir(home, quiet=1)
+        self._home = home
+        self._env = {"PYTHONPATH": str(home), "CARDODDS_CACHE_DIR": str(home / "cache"), "OPENBLAS_NUM_THREADS": "1"}
+        command, pipe = [sys.executable, "-c", TIMER], subprocess.PIPE
+        self._timer = stack.enter_context(
+            subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, env=os.environ | self._env)
+        )
+
+    def call(self, expression: str) -> float:
+        """Processor seconds."""
+        assert self._timer.stdin and self._timer.stdout
+        print(expression, file=self._timer.stdin, flush=True)
+        return float(self._timer.stdout.readline() or sys.exit(f"failed: {expression}"))
+
+    def command(self, words: str, *more: object, **env: str) -> float:
+        """Seconds on the clock, with start-up."""
+        return run(sys.executable, "-m", "cardodds.cli", *words.split(), *more, **self._env | env)[0]
+
+    def first_run(self, words: str) -> float:
+        empty = tempfile.mkdtemp(dir=self._home)
+        taken = self.command(words, CARDODDS_CACHE_DIR=empty)
+        shutil.copytree(empty, self._home / "cache", dirs_exist_ok=True)  # which spares later rows the compiling
+        return taken
+
+
+Timing = Callable[[Build], float]
+Case = tuple[Timing, Timing | None]  # what is timed, and what warms it up
+
+
+def playing(call: str, count: int) -> Case:
+    def timing(build: Build) -> float:
+        return build.call(f"{call}={scaled(count)}, seed=1, threads=1)")
+
+    return timing, timing
+
+
+def command(words: str, warm_up: str | None = None) -> Case:
+    return (lambda build: build.command(words)), lambda build: build.command(warm_up or words)
+
+
+def first_run(game: str) -> Case:
+    return (lambda build: build.first_run(f"{game} simulate")), None
+
+
+def scoring(game: str, cards: int, scratch: Path) -> Case:
+    @cache
+    def hands() -> Path:
+        dealer, path = random.Random(1), scratch / f"{game}.csv"
+        rows = (f"{row},{' '.join(dealer.sample(DECK, cards))}\n" for row in range(scaled(10**6)))
+        path.write_text("id,cards\n" + "".join(rows))
+        return path
+
+    return (lambda build: build.command(f"{game} score --file", hands(), "-o", scratch / "out.csv")), None
+
+
+def cases(scratch: Path) -> dict[str, Case]:
+    def table(game: str, strategies: object, players: int, millions: int, rules: str = "classic") -> Case:
+        return playing(f"{game}.simulate({strategies!r}, players={players}, rules={rules!r}, hands", millions * 10**6)
+
+    mixed, exact = ["random", "aggressive", "caller", "odds"], "seka equity 9hTdJs --method exact --threads 1 --players"
+    return {
+        "first run, golf": first_run("golf"),
+        "first run, seka": first_run("seka"),
+        "golf, lookahead, 2 players": table("golf", "lookahead", 2, 10),
+        "golf, lookahead, 6 players": table("golf", "lookahead", 6, 4),
+        "seka, threshold, 2 players": table("seka", "threshold", 2, 20),
+        "seka, threshold, 6 players": table("seka", "threshold", 6, 6),
+        "seka, odds, 6 players": table("seka", "odds", 6, 6),
+        "seka, aggressive, 2 players": table("seka", "aggressive", 2, 10),
+        "seka, aggressive, 6 players": table("seka", "aggressive", 6, 5),
+        "seka, equilibrium": table("seka", "equilibrium", 2, 6),
+        "seka, random, 2 players": table("seka", "random", 2, 3),
+        "seka, random, 11 players": table("seka", "random", 11, 1),
+        "seka, odds, 11 players": table("seka", "odds", 11, 2),
+        "seka, mixed, svara, 6 players": table("seka", mixed, 6, 1, "svara"),
+        "sampled equity, 6 players": playing("seka.equity('AhKh7d', players=6, method='sample', samples", 2 * 10**7),
+        "exact equity, 2 to 11 players": command(f"{exact} 2-11"),
+        "exact equity, 3 players": command(f"{exact} 3"),
+        "heads-up solve": command("seka solve --threads 1", "seka solve --max-bet 10"),
+        "score --file, golf": scoring("golf", 4, scratch),
+        "score --file, seka": scoring("seka", 3, scratch),
+        "a million hands, golf": command("golf simulate --threads 1"),
+        "a million hands, seka": command("seka simulate --threads 1"),
+        "a million hands, seka, 6 players": command("seka simulate --players 6 --threads 1"),
+        "start-up": command("seka score AhKh7d"),
+    }
+
+
+def measure(case: Case, then: Build, now: Build) -> tuple[float, float, float]:
+    timing, warm_up = case
+    if warm_up:
+        warm_up(then), warm_up(now)
+    pairs, spent = [], 0.0
+    while not pairs or (spent < SECONDS_A_ROW and len(pairs) < MOST_REPEATS and not QUICK):
+        pairs.append((timing(then), timing(now)))
+        spent += sum(pairs[-1])
+    return medians(pairs)
+
+
+def main(commit: str, *wanted: str) -> None:
+    with folder() as scratch, ExitStack() as stack:
+        if not (chosen := {n: case for n, case in cases(scratch).items() if any(w in n for w in wanted or [""])}):
+            sys.exit(f"no row has such a name; they are: {'; '.join(cases(scratch))}")
+        if subprocess.call(["git", "-C", ROOT, "archive", "-o", scratch / "then.zip", commit, "core", "cli"]):
+            sys.exit(f"cannot get commit {commit}")
+        shutil.unpack_archive(scratch / "then.zip", scratch / "source")
+        then, now = Build(scratch / "source", scratch / "then", stack), Build(ROOT, scratch / "now", stack)
+        show_machine()
+        rows = [[name, *measure(case, then, now)] for name, case in chosen.items()]
+        show(["one thread", f"{commit}, s", "this tree, s", "times as fast"], rows)
+
+
+if __name__ == "__main__":
+    arguments = [each for each in sys.argv[1:] if each != "--quick"]
+    main(*arguments) if arguments else sys.exit(__doc__)
