@@ -121,6 +121,18 @@ def check(**arguments: Any) -> Work:
     return api.check.prepare(**arguments)
 
 
+@golf.does("review hands.jsonl --seat 1", "review hands.jsonl --player 2 --hands 20 --goal hand --against threshold")
+@options.LOG_TO_READ
+@options.REVIEWED
+@GOAL
+@option("--samples", metavar="COUNT", help="Times to play on after each move.  [default: 10k]")
+@options.SEED
+@options.THREADS
+def review(**arguments: Any) -> Work:
+    """What each of one player's decisions in a log cost, the worst first."""
+    return api.review.prepare(**arguments)
+
+
 @golf.does("export lookahead -o lookahead.json", "export chart --players 8 --peek 1 -o chart.json", document=True)
 @click.argument("strategy", metavar="STRATEGY", shell_complete=options.complete_strategy)
 @option("--players", metavar="N", help="Table size.  [default: 2]")

@@ -95,6 +95,11 @@ HAND_FILE = together(
     ENCODING,
 )
 LOG_TO_READ = together(click.argument("file", type=FILE, metavar="FILE"), ENCODING)
+REVIEWED = together(
+    option("--seat", metavar="K", help="Review whoever sits in this seat."),
+    option("--player", metavar="K", help="Review this player, wherever they sit."),
+    option("--hands", metavar="COUNT", help="Review only so many hands, from the start."),
+)
 LOG = option("--log", metavar="FILE", help="Write every hand to a .jsonl or .csv file.")
 HANDS = option("--hands", metavar="COUNT", help="Hands to play, such as 250k or 10M.  [default: 1M]")
 HAND_NUMBER = option("--hand", metavar="K", help="Which hand of the simulation, from 1.  [default: 1]")

@@ -16,6 +16,7 @@ __all__ = [
     "export",
     "odds",
     "policy",
+    "review",
     "score",
     "simulate",
     "solve",
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from .commands.deal import deal
     from .commands.export import export
     from .commands.policy import policy
+    from .commands.review import review
     from .commands.score import odds, score
     from .commands.simulate import simulate
     from .commands.solve import solve
@@ -48,6 +50,7 @@ else:
             "export": "commands.export",
             "odds": "commands.score",
             "policy": "commands.policy",
+            "review": "commands.review",
             "score": "commands.score",
             "simulate": "commands.simulate",
             "solve": "commands.solve",

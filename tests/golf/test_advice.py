@@ -95,7 +95,9 @@ def test_following_the_printed_chart_loses_what_it_says():
     """A twin of the chart, written from its printed instructions alone."""
     report = golf.solve(deals="300k", seed=1)
     rows = {row["give_up"].removesuffix(" or less"): row for row in report.rows}
-    (turns,) = report.details.values()
+    turns = [{name: rows["unknown"][f"{name}_{n}"] for name in ("give_up_from", "turn_up_to")} for n in (1, 2, 3, 4)]
+    assert [[{"turn": n, **turn} for n, turn in enumerate(turns, 1)]] == list(report.details.values())
+    assert "leave out the card that you would give up" in report.notes[0]
 
     def cost(view, rank, beside):
         return view.values[rank] * {0: 1, 1: -1}.get(beside.count(rank), 0)

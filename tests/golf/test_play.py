@@ -4,9 +4,13 @@ from collections import Counter
 from itertools import groupby
 from statistics import mean
 
+import numpy as np
 import pytest
 
 from cardodds import InputError, golf
+from cardodds.golf.kernels.matches import play_matches
+from cardodds.golf.kernels.simulator import Simulator
+from cardodds.golf.strategy.registry import checked_table
 from helpers import GOLF_EXAMPLE, csv_rows, near, read_log, twin_rules
 from twins import golf as twin
 
@@ -93,6 +97,14 @@ def test_matches_follow_the_twin(tmp_path, settings):
         assert row["mean_hands"] == pytest.approx(mean(map(len, matches)))
     told = golf.deal(["lookahead", "threshold", "flip"], match=9, hand=1, rules=rules, seed=4)
     assert told.meta["record"] == matches[8][0]
+
+
+def test_late_matches_do_not_overflow_32_bits():
+    table, late = Simulator.of(checked_table(["random"] * 2, golf.Rules(), 2), 1), 2**22 + 5
+    narrow, wide = (play_matches(table, np.array([late], kind), np.arange(2)).totals.tolist() for kind in ("i4", "i8"))
+    assert narrow == wide
+    record = golf.deal("random", match=late + 1, seed=1).meta["record"]
+    assert record["dealt"] == golf.State.deal(1, late * 1024 + 1).record["dealt"]
 
 
 def test_an_endless_match_is_cut_off_and_reported():

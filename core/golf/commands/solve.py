@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Unpack
 
 from ...inputs.values import Count
-from ...layout import Column, Layout
+from ...layout import Column, Layout, hidden
 from ...report import PROVENANCE, Z95, Row, with_errors
 from ...runs.run import Run
 from ...runs.work import Command, RunOptions, Work, new_report
@@ -14,16 +14,19 @@ from ..strategy import chart
 from .compare import compare
 
 _TURNS = range(1, SLOTS + 1)
+_LIMITS = ("give_up_from", "turn_up_to")  # people see them as a table of their own
 LAYOUT = Layout(
     "give_up",
     *(f"{move}_{turn}" for turn in _TURNS for move in ("take", "keep")),
     with_errors(Column("loss", "noted", "points a hand")),
     PROVENANCE,
+    hidden(*(f"{name}_{turn}" for turn in _TURNS for name in _LIMITS)),
     chart="loss",
 )
 INSTRUCTIONS = (
     "A card costs what it adds to the cards you know: its value, or minus its value if it makes a pair. "
-    "A third alike costs nothing, unless only pairs cancel.",
+    "A third alike costs nothing, unless only pairs cancel. When you cost the card on offer, leave out the "
+    "card that you would give up for it.",
     "1. Suppose you had the card on offer, and pick the face-down card to give up: your costliest remembered "
     "one if it costs at least 'give up from', or else an unknown one. That is your row.",
     "2. On turn N, take the pile's card if it costs at most 'take N'. If not, draw.",
@@ -70,6 +73,7 @@ def solve(
             cells: Row = {"give_up": name}
             for turn, column in zip(_TURNS, fitted.columns):
                 cells |= {f"take_{turn}": column.take[row], f"keep_{turn}": column.keep[row]}
+                cells |= {f"{name}_{turn}": getattr(column, name) for name in _LIMITS}
             yield cells | loss
 
     return Work(report, produce, trial.options, trial.identity)

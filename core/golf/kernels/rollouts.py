@@ -146,12 +146,15 @@ class Rollouts:
         return np.pad(downs[chosen], ((0, 1), (0, len(up))), constant_values=UNSEEN)
 
     def run(self, first: int, count: int) -> Tally:
-        groups = (np.arange(start, min(start + GROUP, first + count)) for start in range(first, first + count, GROUP))
+        groups = (
+            np.arange(start, min(start + GROUP, first + count), dtype=np.int64)
+            for start in range(first, first + count, GROUP)
+        )
         return merge_all(map(self._tally, groups))
 
     def _tally(self, samples: Array) -> Tally:
         table, players, scene = self.table, self.position.players, self._scene
-        numbers = samples.astype(np.int64) * NUMBERS_IN_A_MATCH
+        numbers = samples * NUMBERS_IN_A_MATCH
         now, later = (np.array(self._by_seat([own, *range(LATER + 1, LATER + players)])) for own in (NOW, LATER))
         totals = np.array(self._by_seat(self.totals or [0] * players))[:, None]
         match = standing(table.rules, np.tile(totals, len(samples)), 0) if self.totals else ONE_HAND

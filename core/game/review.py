@@ -1,0 +1,174 @@
+"""`review` for any game: what each of one player's decisions cost against the best move."""
+
+import os
+import statistics
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+from ..errors import InputError, blaming, show
+from ..files import FilePath
+from ..inputs.text import TextFile
+from ..inputs.values import COUNT, Count
+from ..layout import Layout, amount, prose
+from ..report import PROVENANCE, Z95, Report, Row, with_errors
+from ..runs.jobs import refuse_both
+from ..runs.run import Run
+from ..runs.work import Work
+from .checking import LONGEST_RECORD, LoggedHand, Referee, logged_hands
+
+VERDICTS = ("best", "unclear", "slight", "mistake", "blunder")
+ROWS_SHOWN = 20  # to people; CSV and JSON have them all
+
+_NOTHING = 1e-9  # a cost that only rounding made
+
+
+class Decision(NamedTuple):
+    step: int  # the move's number in its hand, from 1
+    move: str
+    best: str
+    cost: float  # the value of `best` less that of `move`; never negative
+    cost_se: float  # of that difference
+    position: str  # in a few words, what the player knew
+
+
+Grader = Callable[[LoggedHand, int, Run], Iterable[Decision]]  # given a good hand and the player's seat in it
+
+
+class Scale(NamedTuple):
+    """The unit of a cost, and where the verdicts change."""
+
+    unit: str
+    mistake: float
+    blunder: float
+
+    def verdict(self, cost: float, error: float) -> str:
+        if cost <= _NOTHING:
+            return "best"
+        if cost <= Z95 * error:
+            return "unclear"
+        return "blunder" if cost >= self.blunder else "mistake" if cost >= self.mistake else "slight"
+
+    def layout(self, method: str = "exact") -> Layout:
+        return Layout(
+            *("hand", "seat", "step", "move", "best", with_errors(amount("cost", self.unit)), "verdict"),
+            *("line", prose("position"), PROVENANCE),
+            details=[amount("cost_a_hand", self.unit)],
+            method=method,
+            arrange=lambda rows: [row for row in rows[:ROWS_SHOWN] if row["verdict"] != "best"] or rows[:ROWS_SHOWN],
+        )
+
+
+def review_rows(hands: Iterable[tuple[Row, Iterable[Decision]]], scale: Scale, report: Report) -> Iterator[Row]:
+    """The rows, worst first, from each hand's own cells and its decisions. It adds the summary to the report."""
+    rows: list[Row] = []
+    costs: list[float] = []
+    try:
+        for cells, decisions in hands:
+            graded: list[Row] = [
+                cells | each._asdict() | {"verdict": scale.verdict(each.cost, each.cost_se)} for each in decisions
+            ]
+            rows += graded
+            costs.append(sum(row["cost"] for row in graded))
+    except KeyboardInterrupt:
+        yield from _summed_up(rows, costs, report)
+        raise
+    yield from _summed_up(rows, costs, report)
+
+
+def _summed_up(rows: list[Row], costs: list[float], report: Report) -> list[Row]:
+    if costs:
+        verdicts = Counter(row["verdict"] for row in rows)
+        error = statistics.stdev(costs) / len(costs) ** 0.5 if len(costs) > 1 else None
+        report.details["Summary"] = [
+            {
+                "hands": len(costs),
+                "decisions": len(rows),
+                "cost_a_hand": statistics.fmean(costs),
+                "cost_a_hand_se": error,
+            }
+            | {verdict: verdicts[verdict] for verdict in VERDICTS}
+        ]
+    if len(rows) > ROWS_SHOWN:
+        report.note(f"A table shows up to {ROWS_SHOWN} of the costliest decisions; CSV and JSON have them all.")
+    return sorted(rows, key=lambda row: -round(row["cost"] / _NOTHING))
+
+
+class Subject(NamedTuple):
+    """Whose decisions to review, and in how many hands at most."""
+
+    seat: int | None
+    player: str | None  # as the log's `players` names them; without that key, a seat's number
+    hands: int | None
+
+    @classmethod
+    def of(cls, seat: int | str | None, player: int | str | None, hands: Count | None) -> "Subject":
+        refuse_both(seat=seat, player=player)
+        if seat is None and player is None:
+            raise InputError("say whose decisions to review, with --seat or --player")
+        return cls(
+            None if seat is None else COUNT.read("seat", seat),
+            None if player is None else str(player).strip(),
+            None if hands is None else COUNT.read("hands", hands),
+        )
+
+    def seat_in(self, hand: LoggedHand) -> int | None:
+        seats = range(1, len(hand.record["dealt"]) + 1)
+        if self.seat:
+            return self.seat if self.seat in seats else None
+        named = hand.record.get("players")
+        return dict(zip(map(str, named if type(named) is list else seats), seats)).get(self.player or "")
+
+
+def review_work(
+    report: Report,
+    log: TextFile,
+    referee: Referee[Any],
+    rules: Any,
+    subject: Subject,
+    grade: Grader,
+    scale: Scale,
+    options: dict[str, Any],
+    inputs: Iterable[FilePath] = (),
+) -> Work:
+    """Review a log. Hands that break the rules are left out, and counted in a note."""
+
+    def hands_played() -> Iterator[tuple[LoggedHand, int]]:
+        faults: list[LoggedHand] = []
+        found = 0
+        try:
+            for hand in logged_hands(log, referee, rules):
+                if hand.problem:
+                    faults = [*faults[:1], hand]
+                    report.meta["faults"] = report.meta.get("faults", 0) + 1
+                elif seat := subject.seat_in(hand):
+                    found += 1
+                    yield hand, seat
+        finally:
+            first = faults and f"line {faults[0].line}: {faults[0].problem}"
+            if first:
+                report.note(
+                    f"Hands left out for breaking the rules: {report.meta['faults']:,}. The first is on {first}."
+                )
+        if not found:
+            who = f"seat {subject.seat}" if subject.seat else f"player {show(subject.player)}"
+            raise InputError(f"{log.name} has no good hand with a {who}" + (f"; {first}" if first else ""))
+
+    def graded(run: Run) -> Iterator[tuple[Row, Iterable[Decision]]]:
+        expected = _lines_in(log.name, subject.hands)
+        for done, (hand, seat) in enumerate(islice(hands_played(), subject.hands)):
+            with blaming(f"{log.name}, line {hand.line}"):
+                decisions = list(grade(hand, seat, run.part(done, max(expected, done + 1))))
+            sampled = {"seed": run.seed} if "seed" in report.meta else {}
+            yield {"hand": hand.name, "seat": seat, "line": hand.line, **sampled}, decisions
+        report.notes += log.notes
+
+    return Work(report, lambda run: review_rows(graded(run), scale, report), options, inputs=[log.name, *inputs])
+
+
+def _lines_in(path: str, most: int | None) -> int:
+    """For the progress bar. A pipe cannot be read twice."""
+    if not os.path.isfile(path):
+        return most or 1
+    return sum(1 for _ in islice(TextFile(path, "latin-1", is_strict=False).lines(LONGEST_RECORD), most))

@@ -1,0 +1,129 @@
+"""`review`: grade one player's decisions in a log, as `advise` would have valued them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache, partial
+
+from ...errors import InputError
+from ...files import FilePath
+from ...game.checking import LoggedHand
+from ...game.review import Decision, Scale, Subject, review_work
+from ...inputs.specs import StrategySpecs, as_specs, label, parse_spec
+from ...inputs.text import TextFile
+from ...inputs.values import COUNT, Count
+from ...layout import SHARE
+from ...report import Progress
+from ...runs.run import Run
+from ...runs.work import Command, Work, checked, new_report
+from ..rules.settings import SLOTS, Rules, RulesSource
+from ..rules.state import State
+from ..rules.view import UNKNOWN_CARD, View
+from ..strategy.valuing import Choice, Position, move_values
+from .advise import GOAL, refuse_sampling
+from .check import referee
+from .goals import rollout_table, win_values
+
+USUAL_SAMPLES = 10_000
+POINTS, SHARES = Scale("points", 0.5, 2), Scale(SHARE, 0.02, 0.08)
+
+
+@Command
+def review(
+    file: FilePath,
+    *,
+    seat: int | str | None = None,
+    player: int | str | None = None,
+    hands: Count | None = None,
+    goal: str = "score",
+    against: StrategySpecs = (),
+    samples: Count | None = None,
+    encoding: str | None = None,
+    rules: RulesSource = None,
+    seed: int | str | None = None,
+    threads: int | str | None = None,
+    progress: Progress | None = None,
+) -> Work:
+    """A row for each decision of that seat or player, the costliest first. `details["Summary"]` adds them up."""
+    rules, goal, subject = Rules.load(rules), GOAL.read("goal", goal), Subject.of(seat, player, hands)
+    options, named = checked({"seed": seed, "threads": threads, "progress": progress}), as_specs(against)
+    scale, sampling = POINTS if goal == "score" else SHARES, {}
+    if goal == "score":
+        refuse_sampling(against, samples)
+    else:
+        count = COUNT.read("samples", USUAL_SAMPLES if samples is None else samples)
+        sampling = {"against": list(map(label, named)), "samples": count}
+    layout = scale.layout("lookahead" if goal == "score" else "exact")
+    report = new_report("review", layout, rules, file=str(file), **subject._asdict(), goal=goal, **sampling)
+    effect = "adds to the expected score" if goal == "score" else f"takes off the chance of winning the {goal}"
+    report.note(f"A cost is what the move {effect}. A position is face-up/face-down cards.")
+    standings, table = _Standings(), cache(partial(rollout_table, named))
+
+    def best_of(
+        position: Position, totals: tuple[int, ...] | None, move: Choice, run: Run
+    ) -> tuple[Choice, float, float]:
+        if goal == "score":
+            values = move_values(position)
+            best = next(iter(values))
+            return best, values[move] - values[best], 0.0
+        seated = table(position.rules.for_strategies(), position.players)
+        first, *_ = win_values(position, totals, seated, run, count, move)
+        return (first["move"], first["target"]), first["value"], first["value_se"] or 0.0
+
+    def grade(hand: LoggedHand, seat: int, run: Run) -> Iterator[Decision]:
+        totals, rules = standings.before(hand) if goal == "match" else (None, hand.states[0].rules)
+        own_first = totals and totals[seat - 1 :] + totals[: seat - 1]
+        for index, (step, view, move) in enumerate(_decisions(hand.states, seat)):
+            position = replace(Position.of(view), rules=rules)
+            best, cost, error = best_of(position, own_first, move, run.part(index, 2 * SLOTS))
+            best, cost = (best, cost) if cost > 1e-9 else (move, 0.0)
+            yield Decision(step, _words(move), _words(best), cost, error if cost else 0.0, _summary(view))
+
+    files = [spec.name for each in named if not callable(each) and (spec := parse_spec(label(each))).file_type]
+    log = TextFile(file, encoding, is_strict=False)
+    return review_work(report, log, referee, rules, subject, grade, scale, options, files)
+
+
+def _decisions(states: list[State], seat: int) -> Iterator[tuple[int, View, Choice]]:
+    """A draw and what follows it are two decisions of one step."""
+    for step, (state, turn) in enumerate(zip(states, states[-1].turns), 1):
+        if turn.seat == seat:
+            if turn.drawn:
+                yield step, state.view(), ("draw", None)
+                state = state.after(("draw", turn.drawn))
+            target = state.cards[seat - 1][turn.slot - 1] if turn.slot in state.remembered(seat) else UNKNOWN_CARD
+            yield step, state.view(), (turn.move, target)
+
+
+def _words(move: Choice) -> str:
+    return " ".join(filter(None, move))
+
+
+def _summary(view: View) -> str:
+    down = "".join(view.known) + "?" * view.unknown
+    return f"{''.join(view.up)}/{down}, {'drew' if view.drawn else 'top'} {view.card}"
+
+
+class _Standings:
+    """The totals of a log's matches, followed from hand to hand."""
+
+    def __init__(self) -> None:
+        self._totals: dict[str, int] = {}
+        self._next: tuple[object, object] | None = None
+
+    def before(self, hand: LoggedHand) -> tuple[tuple[int, ...], Rules]:
+        """The totals by seat, and the rules for what is left of the match."""
+        record, first, last = hand.record, hand.states[0], hand.states[-1]
+        number, named = record.get("hand"), record.get("players")
+        players = list(map(str, named if type(named) is list else range(1, first.players + 1)))
+        is_counted = "match" in record and type(number) is int and number >= 1
+        if first.start.totals or (is_counted and number == 1):
+            self._totals = dict(zip(players, first.start.totals or [0] * len(players)))
+        elif not is_counted or self._next != (record["match"], number) or set(players) != set(self._totals):
+            raise InputError("--goal match needs this hand's totals, or every hand of its match before it, in order")
+        totals, rules = tuple(self._totals[player] for player in players), first.rules
+        played = record["hand"] - 1 if is_counted else 0
+        if played >= rules.holes if rules.holes else max(totals) >= rules.target:
+            raise InputError("the match was over before this hand; give its --target or --holes")
+        self._totals = {player: total + score for player, total, score in zip(players, totals, last.result)}
+        self._next = (record.get("match"), played + 2)
+        return totals, replace(rules, holes=rules.holes and rules.holes - played)
