@@ -19,13 +19,19 @@ llvm.set_option("cardodds", "-hoist-runtime-checks=false")
 
 
 class _KernelLibrary(JITCodeLibrary):  # type: ignore[misc]
+    attribute = _FULL_WIDTH
+
     def add_ir_module(self, module: Any) -> None:
         for function in module.functions:
             if function.name.startswith("_ZN7cpython"):  # it only unpacks the arguments, once a call
                 function.attributes.update(["noinline", "optnone"])
             elif not function.is_declaration:
-                function.attributes.update([_FULL_WIDTH])  # `add` would refuse an attribute that it does not know
+                function.attributes.update([self.attribute])  # `add` would refuse an attribute that it does not know
         super().add_ir_module(module)
+
+
+class _ScalarLibrary(_KernelLibrary):
+    attribute = "optsize"
 
 
 class _HelperLibrary(_KernelLibrary):
@@ -37,10 +43,16 @@ class _HelperLibrary(_KernelLibrary):
 
 
 class KernelCompiler(Compiler):  # type: ignore[misc]
+    library = _KernelLibrary
+
     def define_pipelines(self) -> Any:
-        self.state.library = _KernelLibrary(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
+        self.state.library = self.library(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
         self.state.library.enable_object_caching()
         return super().define_pipelines()
+
+
+class ScalarCompiler(KernelCompiler):
+    library = _ScalarLibrary
 
 
 class HelperCompiler(Compiler):  # type: ignore[misc]

@@ -12,7 +12,7 @@ import numba
 import numpy as np
 from numba.extending import register_jitable
 
-from .compiling import HelperCompiler, KernelCompiler
+from .compiling import HelperCompiler, KernelCompiler, ScalarCompiler
 from .kernel_cache import KernelCache
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -42,8 +42,13 @@ def share(*modules: ModuleType) -> None:
                 register_jitable(**_INLINED)(function)
 
 
-def kernel(function: F) -> F:
+def kernel(function: F, compiler: type = KernelCompiler) -> F:
     """A function that Python calls, and that is compiled once for each set of types that it is given."""
-    dispatcher = numba.njit(pipeline_class=KernelCompiler, **_OPTIONS)(function)
+    dispatcher = numba.njit(pipeline_class=compiler, **_OPTIONS)(function)
     dispatcher._cache = KernelCache(function)
     return dispatcher  # type: ignore[no-any-return]
+
+
+def scalar_kernel(function: F) -> F:
+    """A kernel whose loops are all short. Vectors and unrolling would only slow it, and its compiling."""
+    return kernel(function, ScalarCompiler)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import groupby
 from typing import Unpack
 
 import numpy as np
@@ -13,7 +14,7 @@ from ...engine.tally import Tally, deviation, mean, merge_all, rate, win_share
 from ...errors import InputError
 from ...files import FilePath
 from ...game.logs import LogFormat, Record, log_file, numbered_records
-from ...game.seating import line_up, player_rows, seatings, tally_players
+from ...game.seating import line_up, player_rows, seatings
 from ...inputs.specs import StrategySpecs
 from ...inputs.values import BOOLEAN, Count, choice, whole
 from ...layout import PLAYER, SHARE, WIN_SHARE, Column, Grid, Layout, UnitBy, amount, share, who
@@ -22,7 +23,7 @@ from ...runs.jobs import refuse_both, run_length
 from ...runs.run import Run
 from ...runs.work import Command, RunOptions, Work, checked, new_report
 from ..kernels.layout import FOLDED, SHOWN
-from ..kernels.outcomes import Outcomes
+from ..kernels.outcomes import totals
 from ..kernels.sessions import LONGEST_SESSION, MOST_SESSIONS
 from ..kernels.simulator import Simulator
 from ..rules.scoring import Ranking, ranking_of
@@ -56,24 +57,23 @@ class Hands:
     grain = 4096
 
     def run(self, first: int, count: int) -> Tally:
-        seats = seatings(first, count, self.table.players, self.rotate)
-        if self.by == "table":
-            return merge_all({"figures": self._play(*each).totals().figures} for each in seats)
-        return tally_players(seats, self._tally)
+        seats = groupby(seatings(first, count, self.table.players, self.rotate), lambda each: tuple(each[1]))
+        return merge_all(self._tally(np.array(seated), (numbers for numbers, _ in group)) for seated, group in seats)
 
     def _stacks_of(self, seated: Array) -> Array | None:
         return np.array(self.stacks)[seated] if self.stacks else None
 
-    def _play(self, numbers: Array, seated: Array) -> Outcomes:
-        return self.table.play(numbers, seated, self._stacks_of(seated))
-
-    def _tally(self, numbers: Array, seated: Array) -> Tally:
-        outcomes = self._play(numbers, seated)
+    def _tally(self, seated: Array, batches: Iterator[Array]) -> Tally:
+        played = (self.table.play(numbers, seated, self._stacks_of(seated)) for numbers in batches)
+        if self.by == "table":
+            return {"figures": totals(played, len(seated), with_figures=True).figures}
         if self.by == "hand":
             holding = ranking_of(self.table.rules).holding.astype(np.uint8)
-            return {"net": reducers.grouped_moments(outcomes.net(), outcomes.hands, holding)}
-        totals = outcomes.totals()
-        return {"net": totals.net, "wins": totals.sharers, "fates": totals.fates}
+            by_seat = merge_all({"net": reducers.grouped_moments(each.net(), each.hands, holding)} for each in played)
+        else:
+            net, _, wins, fates = totals(played, len(seated))
+            by_seat = {"net": net, "wins": wins, "fates": fates}
+        return {name: rows[np.argsort(seated)] for name, rows in by_seat.items()}
 
     def rows(self, tally: Tally, count: int) -> list[Row]:
         players = player_rows(self.table.labels)

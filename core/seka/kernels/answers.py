@@ -33,7 +33,7 @@ class Answers(NamedTuple):
 def look_up_answer(
     answers: Answers, hand: Any, table: Any, moves: int, is_unseen: bool, steps: Array, ending: Any
 ) -> int:
-    """Or leave the question in `ending`."""
+    """Or leave the question in `table`, and what it is about in `ending`."""
     seat, question = hand.seat, 0
     for at in range(table.first_step, table.steps):
         step = steps[at]
@@ -46,10 +46,10 @@ def look_up_answer(
     slot = _slot(answers.questions, question)
     ending.reads_cards = answers.questions[slot] != 0 and answers.values[slot] == READS_CARDS
     if ending.reads_cards:
-        question, steps[table.steps].draw = _hashed(question, table.cards[seat]), OFF_THE_GRAPH
+        question, table.draw = _hashed(question, table.cards[seat]), OFF_THE_GRAPH
         slot = _slot(answers.questions, question)
     if not answers.questions[slot]:
-        ending.question = question
+        table.question = question
     return int(answers.values[slot])
 
 

@@ -19,6 +19,7 @@ from ..rules.view import view_of
 from ..strategy.functions import chance_without_cards, choices_in
 from ..strategy.tabulated import Play
 from .answers import NO_CARDS, READS_CARDS, Answers, store
+from .compiled import HAND
 from .layout import DEALT, Trail
 from .packing import in_parts, laid_out
 
@@ -47,7 +48,7 @@ class Questioner:
             if not (isinstance(play, Live) and len(asked)):
                 continue
             with play.asking() as caller:
-                for at, ending, hand in zip(asked.tolist(), endings[asked].tolist(), trail.asking[asked].tolist()):
+                for at, ending, hand in zip(asked.tolist(), endings[asked].tolist(), trail.asking.view(HAND)[asked, 0].tolist()):
                     *_, question, _, cards, reads_cards = ending
                     told = tuple(
                         Step._make(step) for step in steps[starts[at] : starts[at + 1]].tolist() if step[2] != DEALT

@@ -1,15 +1,48 @@
-"""The rules, for kernels: importing this lets them call the plain functions on a HAND record."""
+"""The rules, for kernels: importing this lets them call the plain functions.
 
+Those take a HAND record where hands are to be stored, or `new_hand()` where one is to be played quickly.
+"""
+
+from collections.abc import Callable
 from dataclasses import fields
+from typing import Any
 
 import numpy as np
+from numba import types
+from numba.core import cgutils
+from numba.extending import lower_builtin, type_callable
 
 from ...engine.jit import share
-from ..rules import betting, pots, situations
-from ..rules.hand import Hand
+from ...engine.registers import registers
+from ..rules import betting, pots, seats, situations
+from ..rules.hand import NOBODY, Hand
 from ..rules.settings import MOST_PLAYERS
 from ..strategy import choices
 
-HAND = np.dtype([(each.name, np.int64, () if each.type is int else (MOST_PLAYERS,)) for each in fields(Hand)])
+_LENGTHS = {each.name: 0 if each.type is int else MOST_PLAYERS for each in fields(Hand)}
+HAND = np.dtype([(name, np.int64, (length,) if length else ()) for name, length in _LENGTHS.items()])
+new_hand = registers("Hand", _LENGTHS)
 
 share(betting, pots, situations, choices)
+
+
+def _in_instructions(function: Callable[..., Any], result: Any, build: Callable[..., Any]) -> None:
+    """These few are called so often that compiling them as functions would be most of the wait."""
+
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        words = [context.cast(builder, *each, types.int64) for each in zip(arguments, signature.args)]
+        return build(builder, context.get_value_type(types.int64), *words)
+
+    is_binary = function is seats.has
+    type_callable(function)(lambda _: (lambda seats, seat: result) if is_binary else (lambda seats: result))
+    lower_builtin(function, *[types.Integer] * (1 + is_binary))(lower)
+
+
+_in_instructions(seats.has, types.boolean, lambda b, word, x, bit: b.icmp_unsigned("!=", b.and_(b.lshr(x, bit), word(1)), word(0)))
+_in_instructions(seats.several, types.boolean, lambda b, word, x: b.icmp_unsigned("!=", b.and_(x, b.sub(x, word(1))), word(0)))
+_in_instructions(seats.count, types.int64, lambda b, word, x: b.ctpop(x))
+_in_instructions(
+    seats.first,
+    types.int64,
+    lambda b, word, x: b.select(b.icmp_unsigned("!=", x, word(0)), b.cttz(x, cgutils.true_bit), word(NOBODY)),
+)

@@ -2,109 +2,115 @@
 
 It holds no rules. A hand that it cannot finish is played by hands.py, and then adds to it. All is in 32-bit words:
 
-    reference  `place << TAG_BITS | tag`; the tag is UNKNOWN, END, or FIRST_SEAT plus the seat to move
-    node       its first link, its draw, and for each group of hands a reference or, with chance, a mix's place
-    mix        its width, and for each column a cut and the references for below it and otherwise
-    link       a move, the reference that it leads to, and the next link
+    reference  `place << TAG_BITS | tag`; the tag is END, MIX, or SEAT plus the seat to move; 0 is not yet known
+    node       its first link, and a reference for each group of hands
+    mix        its first link, `draw << WIDTH_BITS | width`, and for each column a cut and a reference for each side
     end        the seats still in, and the row of the outcome for each set of winners among them
+
+Links, which only learning reads, list a node's children: a move, the reference that it leads to, and the next link.
 """
 
 from typing import Any, NamedTuple
 
 from ...engine.arrays import Array
-from ...engine.jit import helper, i64, kernel
-from ..rules.betting import count, has
+from ...engine.jit import helper, i64, scalar_kernel
+from ..rules.seats import count, has
 from ..rules.settings import MOST_PLAYERS
 from . import compiled  # noqa: F401 (it lets kernels call the rules)
-from .layout import FORCED, OFF_THE_GRAPH, Batch
+from .layout import BLINDING, CHOOSING, SIZING, FORCED, OFF_THE_GRAPH, Batch
 
-TAG_BITS = 5
-UNKNOWN, END, FIRST_SEAT = range(3)
-LINKS, DRAW, GROUPS = range(3)  # the words of a node
-NOWHERE = (1, 0, 0, 0)  # the first words: read as a mix or as an end, they lead to nothing known
-WORDS, OUTCOMES = range(2)
+TAG_BITS, WIDTH_BITS = 7, 8
+END, SEAT, MIX = 1, 32, 64
+NOWHERE = (1, 0, 0)  # the first words: read as an end, they lead to no outcome
+WORDS, LINKS, OUTCOMES = range(3)
+_MOVE, _CHILD, _NEXT = range(3)
 
 
 class Graph(NamedTuple):
     words: Array
-    used: Array  # how many WORDS and OUTCOMES
+    links: Array
+    used: Array  # how many WORDS, LINKS and OUTCOMES
     root: int  # the word that refers to the first node of the line-up in hand
-    has_chance: bool
 
 
-@kernel
+@scalar_kernel
 def remember(graph: Graph, most_words: int, batch: Batch, steps: Array, endings: Array) -> None:
-    """Add the hands of a trail. Each adds one node at most, so that rare lines take little room."""
-    start = 0
+    """Add the hands of a trail, as far as the graph can hold them."""
+    (words, links, used, root), end = graph, 0
     for ending in endings:
-        if graph.used[WORDS] < most_words and graph.used[OUTCOMES] < batch.first_own and not ending.question:
-            _remember_hand(graph, batch, steps[start : ending.end], ending)
-        start = ending.end
-
-
-@helper
-def _remember_hand(graph: Graph, batch: Batch, steps: Array, ending: Any) -> None:
-    words, link, slot = graph.words, graph.root, graph.root  # both are to refer to what comes next
-    for step in steps:
-        if step.draw == OFF_THE_GRAPH:
-            return
-        if step.draw == FORCED:
+        start, end = end, ending.end
+        if ending.question or max(used[WORDS], 3 * used[LINKS]) >= most_words or used[OUTCOMES] >= batch.first_own:
             continue
-        if not words[link]:
-            node = _allot(graph, GROUPS + step.groups)
-            words[node + DRAW] = step.draw
-            words[link] = words[slot] = node << TAG_BITS | FIRST_SEAT + step.seat
-            return
-        words[slot] = words[link]
-        node = i64(words[link]) >> TAG_BITS
-        link, slot = _link(graph, node, step.bet << 4 | step.move), _slot(graph, node, step)
-    if ending.live:
-        if not words[link]:
-            end = _allot(graph, 1 + (1 << count(ending.live)))
-            words[end], words[link] = ending.live, end << TAG_BITS | END
-        words[slot] = words[link]
-        at = (i64(words[link]) >> TAG_BITS) + 1 + _among(ending.winners, ending.live)
-        if not words[at]:
-            words[at] = graph.used[OUTCOMES]
-            graph.used[OUTCOMES] += 1
-            for column in range(batch.outcomes.shape[1]):
-                batch.outcomes[words[at], column] = batch.outcomes[batch.first_own + ending.place, column]
+        link, slot, is_whole = 0, root, ending.live != 0  # the link and the word that are to refer to what comes next
+        links[0, _CHILD] = words[root]
+        for step in steps[start:end]:
+            if step.draw == OFF_THE_GRAPH or max(step.width, step.amounts) >> WIDTH_BITS:
+                is_whole = False
+                break
+            if step.draw == FORCED:
+                continue
+            if step.draw >> 16 == BLINDING:  # the same for every group, so the mix stands in for a node
+                node = _arrive(graph, link, slot, MIX, 2 + 3)
+                slot = _through_mix(graph, slot, step.draw, step.width, step.column, step.cut, step.side)
+            else:
+                node = _arrive(graph, link, slot, SEAT + step.seat, 1 + step.groups)
+                slot = node + 1 + step.group
+                if step.width > 1:
+                    slot = _through_mix(graph, slot, step.draw, step.width, step.column, step.cut, step.side)
+                if step.amounts > 1:
+                    slot = _through_mix(graph, slot, step.draw + (SIZING - CHOOSING << 16), step.amounts, step.amount, i64(0), i64(0))
+            link = _link(graph, node, step.bet << 4 | step.move)
+        if is_whole:
+            at = _arrive(graph, link, slot, END, 1 + (1 << count(ending.live)))
+            words[at] = ending.live
+            at += 1 + _among(ending.winners, ending.live)
+            if not words[at]:
+                words[at] = used[OUTCOMES]
+                used[OUTCOMES] += 1
+                for column in range(batch.outcomes.shape[1]):
+                    batch.outcomes[words[at], column] = batch.outcomes[batch.first_own + ending.place, column]
 
 
 @helper
-def _allot(graph: Graph, size: int) -> int:
-    place = int(graph.used[WORDS])
-    graph.used[WORDS] += size
+def _arrive(graph: Graph, link: int, slot: int, tag: int, size: int) -> int:
+    """The place of the node or end that a link leads to, which is made if it is new."""
+    if not graph.links[link, _CHILD]:
+        graph.links[link, _CHILD] = _allot(graph.words, graph.used, size) << TAG_BITS | tag
+    graph.words[slot] = graph.links[link, _CHILD]
+    return int(i64(graph.words[slot]) >> TAG_BITS)
+
+
+@helper
+def _allot(words: Array, used: Array, size: int) -> int:
+    place = int(used[WORDS])
+    used[WORDS] += size
     for word in range(place, place + size):
-        graph.words[word] = 0
+        words[word] = 0
     return place
 
 
 @helper
 def _link(graph: Graph, node: int, move: int) -> int:
-    """The word that refers to where a move leads."""
-    words = graph.words
-    link = i64(words[node + LINKS])
-    while link and words[link] != move:
-        link = i64(words[link + 2])
+    links, link = graph.links, i64(graph.words[node])
+    while link and links[link, _MOVE] != move:
+        link = i64(links[link, _NEXT])
     if not link:
-        link = _allot(graph, 3)
-        words[link], words[link + 2], words[node + LINKS] = move, words[node + LINKS], link
-    return int(link + 1)
+        link = graph.used[LINKS]
+        graph.used[LINKS] += 1
+        links[link, _MOVE], links[link, _CHILD], links[link, _NEXT], graph.words[node] = move, 0, graph.words[node], link
+    return int(link)
 
 
 @helper
-def _slot(graph: Graph, node: int, step: Any) -> int:
-    """The word that a walk reads, given the step's group and draw."""
-    words, slot = graph.words, int(node + GROUPS + step.group)
-    if not graph.has_chance:
-        return slot
+def _through_mix(graph: Graph, slot: int, draw: int, width: int, column: int, cut: int, side: int) -> int:
+    """The word that a walk reads after the mix that `slot` refers to, which is made if it is new."""
+    words = graph.words
     if not words[slot]:
-        words[slot] = mix = _allot(graph, 1 + 3 * step.width)
-        words[mix] = step.width
-    cell = i64(words[slot]) + 1 + 3 * step.column
-    words[cell] = step.cut  # a cut of 2^32 wraps to 0, and then every draw is on the other side
-    return int(cell + 1 + (step.side or not words[cell]))
+        words[slot] = _allot(words, graph.used, 2 + 3 * width) << TAG_BITS | MIX
+    mix = i64(words[slot]) >> TAG_BITS
+    words[mix + 1], cell = draw << WIDTH_BITS | width, mix + 2 + 3 * column
+    words[cell] = cut  # a cut of 2^32 wraps to 0, and then every draw is on the other side
+    return int(cell + 1 + (side or not words[cell]))
 
 
 @helper

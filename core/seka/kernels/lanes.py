@@ -5,21 +5,21 @@ from typing import Any
 import numpy as np
 
 from ...engine.arrays import Array
+from ...engine.bits import MASK_LANES, lanes_with, lowest_bit
 from ...engine.dealing import address, below, deal, draw, make_keys
 from ...engine.jit import helper, i64, kernel, u8, u32, u64
 from ...engine.lanes import LANES, Block, block_type, copy, fill, look_up, pick
 from ..rules.settings import HAND_SIZE, MOST_PLAYERS
 from .cards import hand_number
-from .graph import DRAW, END, FIRST_SEAT, GROUPS, TAG_BITS, Graph
+from .graph import MIX, SEAT, TAG_BITS, WIDTH_BITS, Graph
 from .layout import Batch, Setup
 from .packing import GROUP_SHIFT
 
 BLOCK = block_type(
     cards=(np.uint8, HAND_SIZE * MOST_PLAYERS + 1),
     hand=np.uint16,
-    seen=(np.uint32, FIRST_SEAT + MOST_PLAYERS),  # by a reference's tag
+    seen=(np.uint32, MOST_PLAYERS),
     node=np.uint32,  # a reference
-    going=np.uint32,  # the lanes that have reached no end
     live=np.uint32,
     best=np.uint32,
     winners=np.uint32,  # a bit for each live seat, and no others
@@ -42,51 +42,66 @@ def walk(setup: Setup, graph: Graph, batch: Batch, blocks: Array, missed: Array)
                 block.hand[i] = hand_number(gap, cards[0, i], cards[1, i], cards[2, i])
             copy(block.hand, batch.hands[seat][first:])
             if root:
-                look_up(setup.strategies.seen[batch.lineups[0, seat]], block.hand, block.seen[FIRST_SEAT + seat])
+                look_up(setup.strategies.seen[batch.lineups[0, seat]], block.hand, block.seen[seat])
         fill(block.index, u32(1))
         if root:
-            _bet_out(block, graph, root)
+            _bet_out(block, graph.words, root, players)
             _show_down(block, graph.words, players)
         results = batch.results[first : first + LANES]
         for i in range(len(results)):
-            results[i] = result = graph.words[block.index[i]]
+            results[i] = graph.words[block.index[i]]
+        known = u32(1)
+        for i in range(len(results)):
+            known = min(known, results[i])
+        for i in range(0 if known else len(results)):
             missed[misses] = first + i
-            misses += u64(result == 0)
+            misses += u64(results[i] == 0)
     return int(misses)
 
 
 @helper
-def _bet_out(block: Block, graph: Graph, root: Any) -> None:
-    """Each pass makes a move in every lane that has one, whoever's turn it is there."""
-    words, going = graph.words, u64(LANES)
-    for i in range(LANES):
-        block.node[i], block.going[i] = root, i
-    while going:
-        kept = u64(0)
-        if graph.has_chance:
-            for j in range(going):
-                i = block.going[j]
-                bits = draw(block.key[i], address(0, 0, words[(block.node[i] >> u32(TAG_BITS)) + u32(DRAW)]))
-                mix = _word_for_group(block, words, i)
-                cell = mix + u32(1) + u32(3) * below(bits, words[mix])
-                kept += _arrive(block, i, words[cell + u32(1) + u32(bits >> u64(32) >= words[cell])], kept)
-        else:
-            for j in range(going):
-                i = block.going[j]
-                kept += _arrive(block, i, _word_for_group(block, words, i), kept)
-        going = kept
+def _bet_out(block: Block, words: Array, root: Any, players: int) -> None:
+    """In the first round nearly every lane has a move at each seat. After it, only the lanes that have one are visited."""
+    fill(block.node, root)
+    for seat in range(players):
+        _draw(block, words)
+        tag, seen = u32(SEAT + seat), block.seen[seat]
+        for i in range(LANES):
+            block.index[i] = pick(block.node[i] & u32(_TAG) == tag, _word_for(block.node[i], seen[i]), u32(0))
+        look_up(words, block.index, block.cell)
+        for i in range(LANES):
+            block.node[i] = pick(block.index[i] != 0, block.cell[i], block.node[i])
+    moved = u64(1)
+    while moved:
+        _draw(block, words)
+        moved = u64(0)
+        for first in range(0, LANES, MASK_LANES):
+            lanes = lanes_with(block.node, first, SEAT)
+            moved |= lanes
+            while lanes:
+                i, lanes = u64(first) + lowest_bit(lanes), lanes & lanes - u64(1)
+                block.node[i] = words[_word_for(block.node[i], block.seen[block.node[i] & u32(SEAT - 1), i])]
 
 
 @helper
-def _word_for_group(block: Block, words: Array, i: Any) -> Any:
-    node = block.node[i]
-    return words[(node >> u32(TAG_BITS)) + u32(GROUPS) + (block.seen[node & u32(_TAG), i] >> u32(GROUP_SHIFT))]
+def _word_for(node: Any, seen: Any) -> Any:
+    return u32(u32(node >> u32(TAG_BITS)) + u32(1) + u32(seen >> u32(GROUP_SHIFT)))
 
 
 @helper
-def _arrive(block: Block, i: Any, node: Any, kept: Any) -> Any:
-    block.node[i], block.going[kept] = node, i
-    return u64(node & u32(_TAG) > u32(END))
+def _draw(block: Block, words: Array) -> None:
+    """Take each lane that is at a mix through it. One that comes to another mix goes through that too."""
+    for first in range(0, LANES, MASK_LANES):
+        lanes = lanes_with(block.node, first, MIX)
+        while lanes:
+            while lanes:
+                i, lanes = u64(first) + lowest_bit(lanes), lanes & lanes - u64(1)
+                mix = u64(block.node[i] >> u32(TAG_BITS))
+                head = words[mix + u64(1)]
+                bits = draw(block.key[i], address(0, 0, i64(head >> u32(WIDTH_BITS))))
+                cell = mix + u64(2) + u64(3) * below(bits, head & u32((1 << WIDTH_BITS) - 1))
+                block.node[i] = words[cell + u64(1) + u64(bits >> u64(32) >= words[cell])]
+            lanes = lanes_with(block.node, first, MIX)
 
 
 @helper
@@ -97,7 +112,7 @@ def _show_down(block: Block, words: Array, players: int) -> None:
         block.best[i], block.winners[i], block.bit[i] = 0, 0, 1
     look_up(words, block.index, block.live)
     for seat in range(players):
-        _show(block, block.seen[FIRST_SEAT + seat], u32(1 << seat))
+        _show(block, block.seen[seat], u32(1 << seat))
     for i in range(LANES):
         block.index[i] = u32(block.index[i] + u32(1) + block.winners[i])
 

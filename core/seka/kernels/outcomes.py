@@ -1,16 +1,31 @@
 """What came of a batch of hands, and exact totals of it."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from ...engine.arrays import Array, Scratch
-from ...engine.jit import i64, kernel, u32, u64
+from ...engine.jit import i64, kernel, scalar_kernel, u32, u64
 from .layout import FATE_BITS, FIGURES
-from .memory import MOST_OUTCOME_CELLS
 
-_NET_SPACE, _MET_SPACE = Scratch(np.int32), Scratch(np.uint32)
-_COUNT_SPACE = Scratch(np.uint32)  # all zeros between calls
+_NET_SPACE = Scratch(np.int32)
+
+
+class Outcomes(NamedTuple):
+    """Hands that end alike share a row of `rows`. All is valid until this thread plays again."""
+
+    rows: Array
+    results: Array  # [place]: its row
+    hands: Array  # [seat, place]: the first deal
+    shared_rows: int  # the graph's; they come first, and keep their meaning from batch to batch
+    own_rows: Array  # those of the hands that it missed
+
+    def net(self) -> Array:
+        """[seat, place]"""
+        net = _NET_SPACE(*self.hands.shape)
+        _gather(self.rows, self.results, net)
+        return net
 
 
 class Totals(NamedTuple):
@@ -20,53 +35,44 @@ class Totals(NamedTuple):
     fates: Array  # [seat, fate]: hands
 
 
-class Outcomes(NamedTuple):
-    """Hands that end alike share a row of `rows`. All is valid until this thread plays again."""
-
-    rows: Array
-    results: Array  # [place]: its row
-    hands: Array  # [seat, place]: the first deal
-
-    def net(self) -> Array:
-        """[seat, place]"""
-        net = _NET_SPACE(*self.hands.shape)
-        _gather(self.rows, self.results, net)
-        return net
-
-    def totals(self) -> Totals:
-        players = len(self.hands)
-        parts, endings = (
-            np.zeros((players + len(FIGURES), 3), np.int64),
-            np.zeros((players, players + 1 << FATE_BITS), np.int64),
-        )
-        _add_up(
-            self.rows, self.results, _COUNT_SPACE(MOST_OUTCOME_CELLS), _MET_SPACE(len(self.results) + 1), parts, endings
-        )
-        sums = np.array([(total, (high << 32) + low) for total, high, low in parts.tolist()], object)
-        by_both = endings.reshape(players, players + 1, -1)
-        return Totals(sums[:players], sums[players:], by_both.sum(axis=2), by_both.sum(axis=1)[:, :-1])
+def totals(batches: Iterable[Outcomes], players: int, with_figures: bool = False) -> Totals:
+    """Of under 2^31 hands. Those that share a row are only counted, and the row is read once, at the end."""
+    parts = np.zeros((players + len(FIGURES) * with_figures, 3), np.int64)
+    endings, counts = np.zeros((players, players + 1 << FATE_BITS), np.int64), np.zeros(0, np.uint32)
+    for outcomes in batches:
+        if len(counts) <= outcomes.shared_rows:
+            counts = np.concatenate([counts, np.zeros(outcomes.shared_rows + 1, np.uint32)])
+        _count(outcomes.results, outcomes.shared_rows, counts)
+        _add_up(outcomes.rows, outcomes.own_rows, np.ones(len(outcomes.own_rows), np.uint32), parts, endings)
+    met = np.flatnonzero(counts).astype(np.uint32)
+    _add_up(outcomes.rows, met, counts[met], parts, endings)
+    sums = np.array([(total, (high << 32) + low) for total, high, low in parts.tolist()], object)
+    by_both = endings.reshape(players, players + 1, -1)
+    return Totals(sums[:players], sums[players:], by_both.sum(axis=2), by_both.sum(axis=1)[:, :-1])
 
 
-@kernel
+@scalar_kernel
 def _gather(rows: Array, results: Array, net: Array) -> None:
-    for seat in range(len(net)):
-        for place in range(len(results)):
+    for place in range(len(results)):
+        for seat in range(len(net)):
             net[seat, place] = rows[results[place], seat]
 
 
 @kernel
-def _add_up(rows: Array, results: Array, counts: Array, met: Array, parts: Array, endings: Array) -> None:
-    """Count the hands of each row first, as there are far fewer rows. Squares are summed in halves, not to overflow."""
-    players, distinct = len(endings), u64(0)
-    for result in results:
-        met[distinct] = result
-        distinct += u64(counts[result] == 0)
-        counts[result] += u32(1)
-    for result in met[:distinct]:
-        row, hands = rows[result], i64(counts[result])
-        counts[result] = 0
+def _count(results: Array, shared_rows: int, counts: Array) -> None:
+    for place in range(len(results)):
+        counts[min(results[place], u32(shared_rows))] += u32(1)
+    counts[shared_rows] = 0
+
+
+@scalar_kernel
+def _add_up(rows: Array, which: Array, counts: Array, parts: Array, endings: Array) -> None:
+    """Squares are summed in halves, so that they cannot overflow."""
+    players = len(endings)
+    for each in range(len(which)):
+        row, hands = rows[which[each]], i64(counts[each])
         for seat in range(players):
-            endings[seat, u32(row[players + seat])] += hands
+            endings[seat, u32(row[u64(players + seat)])] += hands
         for part in range(len(parts)):
             value = i64(row[u64(part + players * (part >= players))])
             parts[part, 0] += hands * value

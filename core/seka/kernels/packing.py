@@ -16,7 +16,7 @@ from ..strategy.tabulated import NO_TREE, Play, Tabulated
 
 GROUP_SHIFT = 8  # what a player sees of a hand is `group << GROUP_SHIFT | strength`
 
-_NUMBERS = ("is_live", "players", "groups", "knows_situations", "rows", "sizes", "is_wide", "mix_size")
+_NUMBERS = ("is_live", "picks_any_amount", "players", "groups", "knows_situations", "rows", "sizes", "is_wide", "mix_size")
 _STARTS = ("first_entry", "first_mix", "first_edge")
 PLAYER = np.dtype(
     [
@@ -62,6 +62,7 @@ def pack(plays: Sequence[Play], ranking: Ranking) -> Packed:
             mixes.append(blocks.ravel())
             trees.append(tree)
         player["is_live"], player["groups"] = not isinstance(play, Tabulated), group.max() + 1
+        player["picks_any_amount"] = not isinstance(play, Tabulated) or play.picks_any_amount
         seen.append(group << GROUP_SHIFT | ranking.level + 1)
     limit, next_row = np.concatenate([tree.limit for tree in trees]), np.concatenate([tree.next_row for tree in trees])
     return Packed(players, np.array(seen, np.uint32), np.concatenate(entries), np.concatenate(mixes), limit, next_row)

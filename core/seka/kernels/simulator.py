@@ -19,10 +19,9 @@ from ..rules.scoring import ranking_of
 from ..rules.settings import Rules
 from ..strategy.tabulated import Play, Tabulated
 from . import hands, lanes
-from .answers import Answers
 from .asking import Questioner
 from .compiled import HAND
-from .graph import Graph, remember
+from .graph import OUTCOMES, Graph, remember
 from .layout import DEALT, ENDING, FIGURES, STEP, Batch, Setup, Trail
 from .memory import GraphMemory
 from .outcomes import Outcomes
@@ -30,10 +29,9 @@ from .packing import pack
 
 _TRAIL_HANDS, _TRAIL_STEPS = 1024, 16_384
 _RAKE = FIGURES.index("rake") - len(FIGURES)  # its column in an outcome
-_NO_ANSWERS = Answers.empty(1)
 _HANDS_SPACE, _RESULTS_SPACE, _PLACES_SPACE = Scratch(np.uint16), Scratch(np.uint32), Scratch(np.uint32)
-_BLOCK_SPACE, _HAND_SPACE, _SEATS_SPACE = Scratch(lanes.BLOCK), Scratch(HAND), Scratch(hands.SEATS)
-_STEP_SPACE, _ENDING_SPACE, _ASKING_SPACE = Scratch(STEP), Scratch(ENDING), Scratch(HAND)
+_BLOCK_SPACE = Scratch(lanes.BLOCK)
+_STEP_SPACE, _ENDING_SPACE, _ASKING_SPACE = Scratch(STEP), Scratch(ENDING), Scratch(np.int64)
 
 
 @dataclass(frozen=True)
@@ -62,16 +60,18 @@ class Simulator(Seated[Rules, Play]):
     def play(self, numbers: Array, lineup: Array, stacks: Array | None = None) -> Outcomes:
         memory = GraphMemory.of(self._setup)
         batch = self._batch(memory, numbers, lineup, stacks)
-        plays = [self.plays[each] for each in lineup] if lineup.ndim == 1 else []
-        fits_a_graph = bool(plays) and not any(isinstance(play, Tabulated) and play.picks_any_amount for play in plays)
-        has_chance = any(isinstance(play, Live) or play.has_chance for play in plays)
-        graph = memory.graph(batch.lineups.tobytes() + batch.stacks.tobytes() if fits_a_graph else None, has_chance)
-        if not fits_a_graph:
+        is_one_table = lineup.ndim == 1
+        graph = memory.graph(batch.lineups.tobytes() + batch.stacks.tobytes() if is_one_table else None)
+        if self._questioner and (not is_one_table or any(isinstance(play, Tabulated) and play.picks_any_amount for play in self._distinct)):
             self._say_why_it_is_slow()
-        for trail, done in self._play_each(batch, self._walk(graph, batch), memory.can_grow(graph, batch.first_own)):
-            if memory.can_grow(graph, batch.first_own):
-                remember(graph, memory.most_words, batch, trail.steps, trail.endings[:done])
-        return Outcomes(batch.outcomes, batch.results, batch.hands)
+        missed = self._walk(graph, batch)
+        own_rows = missed + np.uint32(batch.first_own)
+        lessons = memory.lessons(graph, batch, len(missed))
+        for trail, done in self._play_each(batch, missed[:lessons], wants_trail=True):
+            remember(graph, memory.most_words, batch, trail.steps, trail.endings[:done])
+        for _ in self._play_each(batch, missed[lessons:], wants_trail=False):
+            pass
+        return Outcomes(batch.outcomes, batch.results, batch.hands, int(graph.used[OUTCOMES]), own_rows)
 
     def measure(self, stacks: Array | None, numbers: Array, lineup: Array) -> tuple[Array, int]:
         return self.play(numbers, lineup, stacks).net(), 0
@@ -94,13 +94,13 @@ class Simulator(Seated[Rules, Play]):
 
     def _play_each(self, batch: Batch, places: Array, wants_trail: bool) -> Iterator[tuple[Trail, int]]:
         """Play the hands at some places by the rules. Yields each trail that is kept, and how many hands it tells."""
-        questioner, space = self._questioner, (_HAND_SPACE(1), _SEATS_SPACE(1))
-        story = _STEP_SPACE(_TRAIL_STEPS), _ENDING_SPACE(_TRAIL_HANDS), _ASKING_SPACE(_TRAIL_HANDS)
+        questioner = self._questioner
+        story = _STEP_SPACE(_TRAIL_STEPS), _ENDING_SPACE(_TRAIL_HANDS), _ASKING_SPACE(_TRAIL_HANDS, HAND.itemsize // 8)
         trail = Trail(bool(wants_trail or questioner), *story)
         while len(places):
             with questioner.lock if questioner else nullcontext():
                 done = hands.play(
-                    self._setup, questioner.answers if questioner else _NO_ANSWERS, batch, places, trail, *space
+                    self._setup, questioner and questioner.answers, batch, places, trail
                 )
                 endings = trail.endings[: done * trail.is_kept]
                 again = endings["place"][endings["question"] != 0]
@@ -115,7 +115,7 @@ class Simulator(Seated[Rules, Play]):
         """Each hand as the log writes it."""
         memory = GraphMemory.of(self._setup)
         batch = self._batch(memory, numbers, lineup, stacks)
-        places = self._walk(memory.graph(None, has_chance=False), batch)
+        places = self._walk(memory.graph(None), batch)
         names, rules, records = ranking_of(self.rules).deck.hand_names, self.rules.for_logs(), {}
         dealt, chips = batch.hands.T.tolist(), np.broadcast_to(batch.stacks, (len(numbers), self.players)).tolist()
         for trail, done in self._play_each(batch, places, wants_trail=True):

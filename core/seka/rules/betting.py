@@ -3,31 +3,15 @@
     pay_antes, then for each deal: set `strength`, start_betting, play until `seat` is NOBODY, settle.
     A replay follows if `has_replay`, once the seats that `settle` invited have played too.
 
-Kernels compile these functions, so they use only whole numbers and loops.
+Kernels compile these functions, so they use only whole numbers and loops. A branch on the move would be
+guessed wrongly at most turns, so there they use `&`, `|` and products with truth values instead.
 """
 
 from .hand import BY_CALL, BY_OPEN, NOBODY, Hand, Part, Stakes
-from .moves import ALL_IN, BET, BLIND, CALL, DECLINE, FOLD, JOIN, LOOK, OPEN, RAISE, SHOW
+from .moves import ALL_IN, BET, BLIND, CALL, DECLINE, FOLD, JOIN, LOOK, OPEN, RAISE, SHOW, SIZED
+from .seats import count, first, has, several
 
-
-def has(seats: int, seat: int) -> bool:
-    return seats >> seat & 1 != 0
-
-
-def several(seats: int) -> bool:
-    return seats & seats - 1 != 0
-
-
-def count(seats: int) -> int:
-    found = 0
-    while seats:  # compiles to one instruction
-        seats &= seats - 1
-        found += 1
-    return found
-
-
-def first(seats: int) -> int:
-    return count((seats & -seats) - 1) if seats else NOBODY
+_SIZED, _LEADING = sum(1 << move for move in SIZED), 1 << BLIND | 1 << RAISE
 
 
 def rounded_up(part: Part, chips: int) -> int:
@@ -92,13 +76,12 @@ def legal(hand: Hand, stakes: Stakes) -> int:
 
 def least(hand: Hand, stakes: Stakes, move: int) -> int:
     """The smallest bet that a bet, call, raise, open or show can leave."""
-    return 2 * hand.bet if move == RAISE else max(hand.bet, stakes.ante)
+    return max(hand.bet << (move == RAISE), stakes.ante)
 
 
 def most(hand: Hand, stakes: Stakes, move: int) -> int:
-    if move == CALL or move == SHOW or is_late(hand, stakes):
-        return hand.bet
-    return min(stakes.max_bet, hand.chips[hand.seat] + hand.stake[hand.seat])
+    may_add = has(_SIZED, move) & (not is_late(hand, stakes))
+    return max(hand.bet, min(stakes.max_bet, hand.chips[hand.seat] + hand.stake[hand.seat]) * may_add)
 
 
 def cheapest_stay(moves: int) -> int:
@@ -113,27 +96,19 @@ def play(hand: Hand, stakes: Stakes, move: int, amount: int) -> int:
         return 0
     if hand.invited:
         return _answer_invitation(hand, move == JOIN)
-    seat, cost, were_funded = hand.seat, 0, hand.funded
-    leads = move == BLIND or move == RAISE or (move != FOLD and not hand.bet)
-    if move == FOLD:
-        put_out(hand, seat)
-    elif move == BLIND:
-        cost, hand.bet = hand.blind, 2 * hand.blind
-    elif move == ALL_IN:
-        cost, hand.bet = hand.chips[seat], max(hand.bet, stakes.ante)
-    else:
-        hand.bet = hand.bet if move == CALL or move == SHOW else amount
-        cost = hand.bet - hand.stake[seat]
+    seat, were_funded, stays, is_blind = hand.seat, hand.funded, move != FOLD, move == BLIND
+    leads = has(_LEADING, move) | stays & (hand.bet == 0)
+    hand.bet = max(hand.bet, stakes.ante * stays, amount * has(_SIZED, move), 2 * hand.blind)
+    cost = hand.blind if is_blind else min(hand.bet - hand.stake[seat], hand.chips[seat]) * stays
     _pay(hand, cost)
     hand.wagered[seat] += cost
-    hand.stake[seat] = hand.bet if stakes.pays_difference else 0
-    hand.funded &= ~((hand.chips[seat] == 0) << seat)
-    hand.blind = rounded_up(stakes.blind_growth, cost) if move == BLIND else 0
-    hand.unanswered = (hand.live if leads or move == OPEN else hand.unanswered) & ~(1 << seat)
-    if move == OPEN or (leads and stakes.showdown == BY_CALL):
-        hand.closer = seat
-    elif leads:
-        hand.closer = NOBODY
+    hand.stake[seat] = hand.bet * stakes.pays_difference
+    hand.live &= ~((not stays) << seat)
+    hand.funded &= hand.live & ~((hand.chips[seat] == 0) << seat)
+    hand.blind = rounded_up(stakes.blind_growth, cost) if is_blind else 0
+    hand.unanswered = (hand.unanswered | hand.live * (leads | (move == OPEN))) & ~(1 << seat)
+    will_close = (move == OPEN) | leads & (stakes.showdown == BY_CALL)
+    hand.closer = seat if will_close else NOBODY if leads else hand.closer
     if move == SHOW:
         if count(were_funded) == 2:
             hand.seat = NOBODY
@@ -143,36 +118,34 @@ def play(hand: Hand, stakes: Stakes, move: int, amount: int) -> int:
     return cost
 
 
-def put_out(hand: Hand, seat: int) -> None:
-    hand.live &= ~(1 << seat)
-    hand.funded &= hand.live
-
-
 def _pay(hand: Hand, cost: int) -> None:
     hand.chips[hand.seat] -= cost
     hand.paid[hand.seat] += cost
     hand.pot += cost
-    if cost:
-        hand.last_payer, hand.last_payment = hand.seat, cost
+    hand.last_payer = hand.seat if cost else hand.last_payer
+    hand.last_payment = cost or hand.last_payment
 
 
 def _compare_in_private(hand: Hand) -> None:
     other = hand.seat
     while other == hand.seat or not has(hand.funded, other):
         other = (other or hand.players) - 1
-    put_out(hand, other if hand.strength[other] < hand.strength[hand.seat] else hand.seat)
+    hand.live &= ~(1 << (other if hand.strength[other] < hand.strength[hand.seat] else hand.seat))
+    hand.funded &= hand.live
 
 
 def _pass_turn(hand: Hand, stakes: Stakes) -> None:
     """To the next seat that has cards and chips, or to NOBODY if the betting is over."""
     is_contested = several(hand.funded) or (several(hand.live) and hand.funded & hand.unanswered != 0)
-    stops = hand.funded | (0 if hand.closer == NOBODY else 1 << hand.closer)
+    stops = hand.funded | 1 << hand.closer + 1 >> 1  # NOBODY shifts out
     later = stops & -(1 << hand.seat + 1)
     hand.seat = first(later or stops)
     if not is_contested or hand.seat == hand.closer:
         hand.seat, hand.blind = NOBODY, 0
         return
     hand.round += later == 0
+    if not hand.blind:
+        return
     too_dear = 2 * hand.blind > stakes.max_bet or hand.blind > hand.chips[hand.seat]
     if too_dear or hand.round > 1 or not several(hand.funded):
         hand.blind = 0

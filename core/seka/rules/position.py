@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from . import betting, pots
 from .hand import ENDLESS, NOBODY, Hand, Stakes, stakes_of
 from .moves import LOOK, NAMES, PRICED, SHOW, Move, Step, listed
+from .seats import first
 from .settings import Rules
 
 Spans = dict[int, tuple[int, int]]
@@ -15,7 +16,7 @@ def step(hand: Hand, stakes: Stakes, move: int, amount: int) -> Step:
     """Make a legal move in place."""
     seat, live = hand.seat, hand.live
     paid = betting.play(hand, stakes, move, amount)
-    loser = betting.first(live & ~hand.live) if move == SHOW else NOBODY
+    loser = first(live & ~hand.live) if move == SHOW else NOBODY
     return tuple.__new__(Step, (hand.replay, seat, move, paid, hand.bet, loser))  # twice as quick as Step()
 
 

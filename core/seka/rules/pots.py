@@ -1,7 +1,8 @@
 """Who gets the chips: side pots, the rake, and ties. Kernels compile these functions, as they do betting.py's."""
 
-from .betting import count, first, has, rounded_up, several
+from .betting import rounded_up
 from .hand import ENDLESS, Hand, Stakes
+from .seats import count, first, has, several
 from .settings import LARGEST_REPLAYED_POT, MOST_REPLAYS
 
 

@@ -5,8 +5,9 @@ Kernels compile these functions too.
 
 import numpy as np
 
-from .betting import count, open_stands
+from .betting import open_stands
 from .hand import Hand, Stakes
+from .seats import count
 
 ROOMS = 4  # no more doublings of the bet, one, two, or three and more
 PRICE_BANDS = 20

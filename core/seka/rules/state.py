@@ -10,12 +10,13 @@ from ...engine.chance import Dice
 from ...errors import InputError, show
 from ...inputs.cards import Cards
 from ...inputs.values import COUNT, SEED, whole
-from . import betting, pots
+from . import pots
 from .legality import Logged, Played, after_checked
 from .moves import NAMES, NUMBERS, SIZED
 from .position import Position
 from .records import record_of
 from .scoring import Ranking, ranking_of
+from .seats import has
 from .settings import HAND_SIZE, Rules, RulesSource
 from .stacks import Stacks, read_stacks
 from .view import View, view_of
@@ -122,7 +123,7 @@ class State:
 
     def _dealt(self, position: Position) -> "State":
         hand, ranking = position.hand, self._ranking
-        seats = [betting.has(hand.live, seat) for seat in range(hand.players)]
+        seats = [has(hand.live, seat) for seat in range(hand.players)]
         if isinstance(self._source, Dice):
             places = self._source.deal(len(ranking.deck.cards), HAND_SIZE * hand.players, hand.replay)
             cards = [ranking.deck.cards[place] for place in places]

@@ -8,6 +8,7 @@ from .hand import ENDLESS
 from .moves import NAMES, listed
 from .position import Position
 from .scoring import Holding
+from .seats import count, has
 from .settings import Rules
 
 
@@ -80,7 +81,7 @@ class View(NamedTuple):
     @property
     def seats_in(self) -> tuple[int, ...]:
         hand = self._sight.position.hand
-        return tuple(seat + 1 for seat in range(self.players) if betting.has(hand.live, seat))
+        return tuple(seat + 1 for seat in range(self.players) if has(hand.live, seat))
 
     @property
     def bet(self) -> int:
@@ -132,11 +133,11 @@ def view_of(position: Position, seat: int, holding: Holding | None, cards: tuple
     legal = tuple(NAMES[move] for move in listed(betting.legal(hand, stakes))) if seat == hand.seat else ()
     if hand.invited or hand.blind:
         cost = hand.blind or hand.buy_in
-        facts = (1, betting.count(hand.live) + bool(hand.invited), False, 0, cost / (hand.pot + cost))
+        facts = (1, count(hand.live) + bool(hand.invited), False, 0, cost / (hand.pot + cost))
     else:
         price = (situations.band(hand, seat) - 0.5) / situations.PRICE_BANDS if hand.bet and hand.pot else 0.0
         round_, room = min(hand.round, stakes.rounds + 1), situations.room(hand.bet, stakes)
-        facts = (round_, betting.count(hand.live), betting.open_stands(hand, stakes), room, price)
+        facts = (round_, count(hand.live), betting.open_stands(hand, stakes), room, price)
     view = _ViewOfTheTable(legal, *facts, hand.players, rules, holding)
     view._sight = Sight(position, seat, cards)
     return view

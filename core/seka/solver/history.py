@@ -4,9 +4,9 @@ import re
 
 from ...errors import InputError, show
 from ...inputs.values import whole
-from ..rules import betting
 from ..rules.moves import BLIND, LOOK, NAMES, NUMBERS, SHOW, SIZED, Move
 from ..rules.position import Position
+from ..rules.seats import count
 from ..rules.settings import LARGEST_BET
 
 
@@ -50,7 +50,7 @@ def _after_show(position: Position, move: Move, loser: str, place: str) -> Posit
         for wins in (0, 1)
     ]
     by_loser = {str(way.steps[-1].loser + 1): way for way in ways}
-    if betting.count(position.hand.funded) == 2:
+    if count(position.hand.funded) == 2:
         return ways[0]
     if loser not in by_loser:
         raise InputError(

@@ -7,6 +7,7 @@ from ...engine.arrays import Array
 from ..rules import betting
 from ..rules.hand import Hand, Stakes
 from ..rules.moves import ALL_IN, LOOK
+from ..rules.seats import has
 from ..rules.settings import LARGEST_BET
 
 MOVE_BITS = 3
@@ -20,11 +21,11 @@ def code(move: int, amount: int = LEAST) -> int:
 def legal_move(moves: int, choice: int) -> int:
     """A move that does not fit, for lack of chips or after a bet from outside a tree, becomes staying in."""
     move = choice & (1 << MOVE_BITS) - 1
-    return move if betting.has(moves, move) else betting.cheapest_stay(moves)
+    return move if has(moves, move) else betting.cheapest_stay(moves)
 
 
 def legal_amount(hand: Hand, stakes: Stakes, move: int, choice: int) -> int:
-    wanted = choice >> MOVE_BITS if move == choice & (1 << MOVE_BITS) - 1 else LEAST
+    wanted = (choice >> MOVE_BITS) * (move == choice & (1 << MOVE_BITS) - 1)
     return min(max(wanted, betting.least(hand, stakes, move)), betting.most(hand, stakes, move))
 
 

@@ -11,6 +11,7 @@ from ..rules import betting
 from ..rules.moves import BLIND, DECLINE, JOIN, LOOK, PRICED, SIZED, Move
 from ..rules.position import Position
 from ..rules.scoring import ranking_of
+from ..rules.seats import count, has
 from ..rules.situations import situation
 from ..rules.view import view_of
 from .choices import ANY, MOVE_BITS, follow, legal_amount, legal_move, skips_turns
@@ -30,7 +31,7 @@ def move_odds(play: Play, position: Position, hands: Array, spread: Spread = eve
     moves = betting.legal(hand, stakes)
     if hand.invited or hand.blind:
         yes, no = (JOIN, DECLINE) if hand.invited else (BLIND, LOOK)
-        chance = np.full(len(hands), _chance_unseen(play, position) * betting.has(moves, yes))
+        chance = np.full(len(hands), _chance_unseen(play, position) * has(moves, yes))
         return {Move(yes): chance, Move(no): 1 - chance}
     odds: dict[Move, Array] = {}
     choices = _asked(play, position, hands) if isinstance(play, Live) else _looked_up(play, position, hands)
@@ -49,8 +50,8 @@ def _chance_unseen(play: Play, position: Position) -> float:
     if isinstance(play, Live):
         with play.asking() as caller:
             return chance_without_cards(caller, view_of(position, hand.seat, None, None))
-    tied = betting.count(hand.winners)
-    return float(play.join[tied, betting.count(hand.live) - tied] if hand.invited else play.blind[hand.seat])
+    tied = count(hand.winners)
+    return float(play.join[tied, count(hand.live) - tied] if hand.invited else play.blind[hand.seat])
 
 
 def row_of(play: Tabulated, position: Position) -> int:

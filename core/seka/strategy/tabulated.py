@@ -56,11 +56,6 @@ class Tabulated:
     def picks_any_amount(self) -> bool:
         return bool((self.policy.moves >> MOVE_BITS == ANY).any())
 
-    @cached_property
-    def has_chance(self) -> bool:
-        """Whether a draw can decide a move of the first deal."""
-        return self.policy.mixes or bool(((self.blind > 0) & (self.blind < 1)).any())
-
     @property
     def digest(self) -> str:
         chances = np.concatenate([self.blind, self.join.ravel()]).astype("<f8")

@@ -17,6 +17,7 @@ from helpers import SEKA_EXAMPLE, SEKA_READER
 SMALL = seka.Rules(max_bet=40, rounds=2)
 STRATEGIES = [
     "caller",
+    "random",
     "odds",
     "threshold",
     "aggressive",

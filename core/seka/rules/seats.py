@@ -1,0 +1,19 @@
+"""Sets of seats, or of moves, as masks of bits."""
+
+from .hand import NOBODY
+
+
+def has(seats: int, seat: int) -> bool:
+    return seats >> seat & 1 != 0
+
+
+def several(seats: int) -> bool:
+    return seats & seats - 1 != 0
+
+
+def count(seats: int) -> int:
+    return seats.bit_count()
+
+
+def first(seats: int) -> int:
+    return (seats & -seats).bit_length() - 1 if seats else NOBODY
