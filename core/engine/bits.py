@@ -27,4 +27,6 @@ def lanes_with(typing: Any, words: Any, first: Any, flag: Any) -> Any:
 @intrinsic  # type: ignore[untyped-decorator]
 def lowest_bit(typing: Any, mask: Any) -> Any:
     """The place of the lowest bit that is set in a mask that has one."""
-    return types.uint64(types.uint64), lambda context, builder, signature, arguments: builder.cttz(arguments[0], cgutils.true_bit)
+    return types.uint64(types.uint64), lambda context, builder, signature, arguments: builder.cttz(
+        arguments[0], cgutils.true_bit
+    )

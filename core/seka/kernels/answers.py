@@ -30,11 +30,9 @@ class Answers(NamedTuple):
 
 
 @helper
-def look_up_answer(
-    answers: Answers, hand: Any, table: Any, moves: int, is_unseen: bool, steps: Array, ending: Any
-) -> int:
+def look_up_answer(answers: Answers, hand: Any, table: Any, moves: int, steps: Array, ending: Any) -> int:
     """Or leave the question in `table`, and what it is about in `ending`."""
-    seat, question = hand.seat, 0
+    seat, question, is_unseen = hand.seat, 0, hand.invited | hand.blind != 0
     for at in range(table.first_step, table.steps):
         step = steps[at]
         public = 0 if step.move == DEALT else step.paid << 8 | step.loser + 1
@@ -46,7 +44,7 @@ def look_up_answer(
     slot = _slot(answers.questions, question)
     ending.reads_cards = answers.questions[slot] != 0 and answers.values[slot] == READS_CARDS
     if ending.reads_cards:
-        question, table.draw = _hashed(question, table.cards[seat]), OFF_THE_GRAPH
+        question, steps[table.steps].draw = _hashed(question, table.cards[seat]), OFF_THE_GRAPH
         slot = _slot(answers.questions, question)
     if not answers.questions[slot]:
         table.question = question

@@ -48,7 +48,9 @@ class Questioner:
             if not (isinstance(play, Live) and len(asked)):
                 continue
             with play.asking() as caller:
-                for at, ending, hand in zip(asked.tolist(), endings[asked].tolist(), trail.asking.view(HAND)[asked, 0].tolist()):
+                for at, ending, hand in zip(
+                    asked.tolist(), endings[asked].tolist(), trail.asking.view(HAND)[asked, 0].tolist()
+                ):
                     *_, question, _, cards, reads_cards = ending
                     told = tuple(
                         Step._make(step) for step in steps[starts[at] : starts[at + 1]].tolist() if step[2] != DEALT

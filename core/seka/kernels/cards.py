@@ -13,5 +13,11 @@ def hand_number(gap: Any, a: Any, b: Any, c: Any) -> Any:
     a, b, c = u8(a + u8(a >= gap)), u8(b + u8(b >= gap)), u8(c + u8(c >= gap))
     low, high = min(a, b, c), max(a, b, c)
     middle = u8(a ^ b ^ c ^ low ^ high)
-    triples = u16(u16(u16(u16(u16(high) * u16(high - 1)) >> 1) * u16(high - 2)) * _ONE_THIRD)
-    return u16(triples + u16(u16(u16(middle) * u16(middle - 1)) >> 1) + low)
+    triples = u16(_pairs(high) * u16(u16(u16(high) - u16(2)) * _ONE_THIRD))
+    return u16(triples + _pairs(middle) + low)
+
+
+@helper
+def _pairs(count: Any) -> Any:
+    """Halving the even factor first keeps the lanes 16 bits wide."""
+    return u16(u16(count >> u8(1)) * u16(u8(count - u8(1)) | u8(1)))

@@ -38,8 +38,12 @@ def _in_instructions(function: Callable[..., Any], result: Any, build: Callable[
     lower_builtin(function, *[types.Integer] * (1 + is_binary))(lower)
 
 
-_in_instructions(seats.has, types.boolean, lambda b, word, x, bit: b.icmp_unsigned("!=", b.and_(b.lshr(x, bit), word(1)), word(0)))
-_in_instructions(seats.several, types.boolean, lambda b, word, x: b.icmp_unsigned("!=", b.and_(x, b.sub(x, word(1))), word(0)))
+_in_instructions(
+    seats.has, types.boolean, lambda b, word, x, bit: b.icmp_unsigned("!=", b.and_(b.lshr(x, bit), word(1)), word(0))
+)
+_in_instructions(
+    seats.several, types.boolean, lambda b, word, x: b.icmp_unsigned("!=", b.and_(x, b.sub(x, word(1))), word(0))
+)
 _in_instructions(seats.count, types.int64, lambda b, word, x: b.ctpop(x))
 _in_instructions(
     seats.first,

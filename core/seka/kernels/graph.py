@@ -17,9 +17,9 @@ from ...engine.jit import helper, i64, scalar_kernel
 from ..rules.seats import count, has
 from ..rules.settings import MOST_PLAYERS
 from . import compiled  # noqa: F401 (it lets kernels call the rules)
-from .layout import BLINDING, CHOOSING, SIZING, FORCED, OFF_THE_GRAPH, Batch
+from .layout import BLINDING, FORCED, OFF_THE_GRAPH, Batch
 
-TAG_BITS, WIDTH_BITS = 7, 8
+TAG_BITS, WIDTH_BITS = 7, 12
 END, SEAT, MIX = 1, 32, 64
 NOWHERE = (1, 0, 0)  # the first words: read as an end, they lead to no outcome
 WORDS, LINKS, OUTCOMES = range(3)
@@ -44,21 +44,17 @@ def remember(graph: Graph, most_words: int, batch: Batch, steps: Array, endings:
         link, slot, is_whole = 0, root, ending.live != 0  # the link and the word that are to refer to what comes next
         links[0, _CHILD] = words[root]
         for step in steps[start:end]:
-            if step.draw == OFF_THE_GRAPH or max(step.width, step.amounts) >> WIDTH_BITS:
+            if step.draw == OFF_THE_GRAPH or step.width >> WIDTH_BITS:
                 is_whole = False
                 break
             if step.draw == FORCED:
                 continue
             if step.draw >> 16 == BLINDING:  # the same for every group, so the mix stands in for a node
                 node = _arrive(graph, link, slot, MIX, 2 + 3)
-                slot = _through_mix(graph, slot, step.draw, step.width, step.column, step.cut, step.side)
+                slot = _through_mix(graph, slot, step)
             else:
                 node = _arrive(graph, link, slot, SEAT + step.seat, 1 + step.groups)
-                slot = node + 1 + step.group
-                if step.width > 1:
-                    slot = _through_mix(graph, slot, step.draw, step.width, step.column, step.cut, step.side)
-                if step.amounts > 1:
-                    slot = _through_mix(graph, slot, step.draw + (SIZING - CHOOSING << 16), step.amounts, step.amount, i64(0), i64(0))
+                slot = node + 1 + step.group if step.width == 1 else _through_mix(graph, node + 1 + step.group, step)
             link = _link(graph, node, step.bet << 4 | step.move)
         if is_whole:
             at = _arrive(graph, link, slot, END, 1 + (1 << count(ending.live)))
@@ -97,20 +93,25 @@ def _link(graph: Graph, node: int, move: int) -> int:
     if not link:
         link = graph.used[LINKS]
         graph.used[LINKS] += 1
-        links[link, _MOVE], links[link, _CHILD], links[link, _NEXT], graph.words[node] = move, 0, graph.words[node], link
+        links[link, _MOVE], links[link, _CHILD], links[link, _NEXT], graph.words[node] = (
+            move,
+            0,
+            graph.words[node],
+            link,
+        )
     return int(link)
 
 
 @helper
-def _through_mix(graph: Graph, slot: int, draw: int, width: int, column: int, cut: int, side: int) -> int:
+def _through_mix(graph: Graph, slot: int, step: Any) -> int:
     """The word that a walk reads after the mix that `slot` refers to, which is made if it is new."""
     words = graph.words
     if not words[slot]:
-        words[slot] = _allot(words, graph.used, 2 + 3 * width) << TAG_BITS | MIX
+        words[slot] = _allot(words, graph.used, 2 + 3 * step.width) << TAG_BITS | MIX
     mix = i64(words[slot]) >> TAG_BITS
-    words[mix + 1], cell = draw << WIDTH_BITS | width, mix + 2 + 3 * column
-    words[cell] = cut  # a cut of 2^32 wraps to 0, and then every draw is on the other side
-    return int(cell + 1 + (side or not words[cell]))
+    words[mix + 1], cell = step.draw << WIDTH_BITS | step.width, mix + 2 + 3 * step.column
+    words[cell] = step.cut  # a cut of 2^32 wraps to 0, and then every draw is on the other side
+    return int(cell + 1 + (step.side or not words[cell]))
 
 
 @helper

@@ -61,7 +61,7 @@ def walk(setup: Setup, graph: Graph, batch: Batch, blocks: Array, missed: Array)
 
 @helper
 def _bet_out(block: Block, words: Array, root: Any, players: int) -> None:
-    """In the first round nearly every lane has a move at each seat. After it, only the lanes that have one are visited."""
+    """In the first round nearly every lane has a move at each seat. Later, only those that have one are visited."""
     fill(block.node, root)
     for seat in range(players):
         _draw(block, words)

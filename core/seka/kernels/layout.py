@@ -21,10 +21,10 @@ DEALT = len(NAMES)  # in a trail, a step that gives a seat the hand `paid` in a 
 FORCED, OFF_THE_GRAPH = -1, -2  # in place of a step's `draw`: it had no other way to go, or the graph cannot tell how
 LONGEST_HAND = (MOST_REPLAYS + 1) * MOST_PLAYERS * (MOST_ROUNDS + 6)
 
-# A step and, for the graph, how it was chosen: the draw fell in this column of a mix, and on this side of its cut;
-# and of so many amounts to pick from, it picked this one.
-CHOICE = ("draw", "width", "column", "cut", "side", "amounts", "amount")
-STEP = np.dtype([(name, np.int64) for name in (*Step._fields, "groups", "group", *CHOICE)])
+# A step and, for the graph, how it was chosen: the draw fell in this column of a mix, and on this side of its cut.
+STEP = np.dtype(
+    [(name, np.int64) for name in (*Step._fields, "groups", "group", "draw", "width", "column", "cut", "side")]
+)
 # Where a hand's steps end. `live` is 0 if the seats still in and the winners do not settle its outcome.
 ENDING = np.dtype(
     [(name, np.int64) for name in ("place", "end", "live", "winners", "question", "strategy", "cards", "reads_cards")]

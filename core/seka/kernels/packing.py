@@ -12,11 +12,23 @@ from ...engine.arrays import Array
 from ...engine.policy import Policy
 from ..rules.scoring import Ranking
 from ..rules.settings import MOST_PLAYERS
+from ..rules.situations import BANDS
 from ..strategy.tabulated import NO_TREE, Play, Tabulated
 
 GROUP_SHIFT = 8  # what a player sees of a hand is `group << GROUP_SHIFT | strength`
 
-_NUMBERS = ("is_live", "picks_any_amount", "players", "groups", "knows_situations", "rows", "sizes", "is_wide", "mix_size")
+_NUMBERS = (
+    "is_live",
+    "heeds_price",
+    "picks_any_amount",
+    "players",
+    "groups",
+    "knows_situations",
+    "rows",
+    "sizes",
+    "is_wide",
+    "mix_size",
+)
 _STARTS = ("first_entry", "first_mix", "first_edge")
 PLAYER = np.dtype(
     [
@@ -59,6 +71,8 @@ def pack(plays: Sequence[Play], ranking: Ranking) -> Packed:
                 len(blocks) > 2**16,
             )
             entries.append(table.ravel().astype("<u4" if player["is_wide"] else "<u2", copy=False).view("<u2"))
+            by_band = table[tree.rows :].reshape(-1, BANDS if play.knows_situations else 1, table.shape[1])
+            player["heeds_price"] = (by_band[:, 1:] != by_band[:, 1:2]).any()
             mixes.append(blocks.ravel())
             trees.append(tree)
         player["is_live"], player["groups"] = not isinstance(play, Tabulated), group.max() + 1

@@ -60,9 +60,10 @@ class Simulator(Seated[Rules, Play]):
     def play(self, numbers: Array, lineup: Array, stacks: Array | None = None) -> Outcomes:
         memory = GraphMemory.of(self._setup)
         batch = self._batch(memory, numbers, lineup, stacks)
-        is_one_table = lineup.ndim == 1
-        graph = memory.graph(batch.lineups.tobytes() + batch.stacks.tobytes() if is_one_table else None)
-        if self._questioner and (not is_one_table or any(isinstance(play, Tabulated) and play.picks_any_amount for play in self._distinct)):
+        plays = [self.plays[each] for each in lineup] if lineup.ndim == 1 else []
+        repeats = bool(plays) and not any(isinstance(play, Tabulated) and play.picks_any_amount for play in plays)
+        graph = memory.graph(batch.lineups.tobytes() + batch.stacks.tobytes() if repeats else None)
+        if not repeats:
             self._say_why_it_is_slow()
         missed = self._walk(graph, batch)
         own_rows = missed + np.uint32(batch.first_own)
@@ -99,9 +100,7 @@ class Simulator(Seated[Rules, Play]):
         trail = Trail(bool(wants_trail or questioner), *story)
         while len(places):
             with questioner.lock if questioner else nullcontext():
-                done = hands.play(
-                    self._setup, questioner and questioner.answers, batch, places, trail
-                )
+                done = hands.play(self._setup, questioner.answers if questioner else None, batch, places, trail)
                 endings = trail.endings[: done * trail.is_kept]
                 again = endings["place"][endings["question"] != 0]
                 if questioner and len(again):

@@ -26,10 +26,11 @@ def band(hand: Hand, seat: int) -> int:
     return min(int(share) + 1, PRICE_BANDS) if hand.bet else 0
 
 
-def situation(hand: Hand, stakes: Stakes, players: int) -> int:
-    """The place of the mover's situation in a table of `shape`."""
+def situation(hand: Hand, stakes: Stakes, players: int, by_price: bool = True) -> int:
+    """The place of the mover's situation in a table of `shape`. The first band serves one that ignores the price."""
     table = min(hand.round - 1, stakes.rounds) * (players - 1) + count(hand.live) - 2
-    return ((2 * table + open_stands(hand, stakes)) * ROOMS + room(hand.bet, stakes)) * BANDS + band(hand, hand.seat)
+    stage = (2 * table + open_stands(hand, stakes)) * ROOMS + room(hand.bet, stakes)
+    return stage * BANDS + (band(hand, hand.seat) if by_price else min(hand.bet, 1))
 
 
 def shape(rounds: int, players: int) -> tuple[int, ...]:

@@ -38,10 +38,10 @@ def walked_and_played(table, chips=None, hands=3000):
     for batch in range(1, 5):
         table.play(numbers + batch * hands, lineup, chips)
     walked = table.play(numbers, lineup, chips)
-    rows, results = walked.rows[walked.results], walked.results.copy()
+    rows, known = walked.rows[walked.results], 1 - len(walked.own_rows) / hands
     each_alone = table.play(numbers, np.tile(lineup, (hands, 1)), None if chips is None else np.tile(chips, (hands, 1)))
     assert len(set(each_alone.results.tolist())) == hands
-    return rows, each_alone.rows[each_alone.results], (results < each_alone.results[0]).mean()
+    return rows, each_alone.rows[each_alone.results], known
 
 
 @given(house_rules(), st.lists(st.sampled_from(STRATEGIES), min_size=2, max_size=6), st.data())
@@ -60,7 +60,7 @@ def test_the_graph_learns_most_hands(strategies, least):
 
 
 def test_a_full_graph_changes_no_hand(monkeypatch):
-    monkeypatch.setattr(memory, "MOST_WORDS", 3000)
+    monkeypatch.setattr(memory, "MOST_WORDS", 600)
     walked, played, known = walked_and_played(simulator(["aggressive"] * 3, SMALL))
     assert np.array_equal(walked, played) and 0 < known < 0.9
 
