@@ -10,7 +10,7 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 GOLF_EXAMPLE = str(ROOT / "docs" / "examples" / "golf_strategy.py")
 SEKA_EXAMPLE = str(ROOT / "docs" / "examples" / "seka_strategy.py")
-SEKA_READER = str(ROOT / "docs" / "examples" / "seka_reader.py")
+SEKA_READER = str(ROOT / "docs" / "examples" / "seka_table_strategy.py")
 PROGRAM = [sys.executable, "-m", "cardodds.cli"]
 CHILDREN = []  # those that the current test has started
 

@@ -1,6 +1,6 @@
 """A Seka strategy that reads the table: it plays looser in late seats, and tighter once somebody has raised.
 
-cardodds seka compare docs/examples/seka_reader.py --field odds --players 6
+cardodds seka compare docs/examples/seka_table_strategy.py --field odds --players 6
 """
 
 
