@@ -119,7 +119,7 @@ class Live:
 
     def __init__(self, function: Function) -> None:
         self.name, self.digest = label(function), _fingerprint(function)
-        self._caller = Caller(function)
+        self._caller, self._has_said_why = Caller(function), False
 
     @contextmanager
     def asking(self) -> Iterator[Caller]:
@@ -128,9 +128,11 @@ class Live:
             yield self._caller
 
     def say_why_it_is_slow(self, reason: str) -> None:
-        logging.getLogger("cardodds").warning(
-            "%s %s, so it is asked in Python, and plays more slowly.", self.name, reason
-        )
+        if not self._has_said_why:
+            self._has_said_why = True
+            logging.getLogger("cardodds").warning(
+                f"{self.name} {reason}, so it is asked in Python and plays more slowly."
+            )
 
     def __reduce__(self) -> NoReturn:
         raise InputError(

@@ -27,7 +27,10 @@ STEP = np.dtype(
 )
 # Where a hand's steps end. `live` is 0 if the seats still in and the winners do not settle its outcome.
 ENDING = np.dtype(
-    [(name, np.int64) for name in ("place", "end", "live", "winners", "question", "strategy", "cards", "reads_cards")]
+    [
+        (name, np.int64)
+        for name in ("place", "end", "live", "winners", "question", "position", "strategy", "cards", "reads_cards")
+    ]
 )
 
 

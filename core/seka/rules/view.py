@@ -138,6 +138,16 @@ def view_of(position: Position, seat: int, holding: Holding | None, cards: tuple
         price = (situations.band(hand, seat) - 0.5) / situations.PRICE_BANDS if hand.bet and hand.pot else 0.0
         round_, room = min(hand.round, stakes.rounds + 1), situations.room(hand.bet, stakes)
         facts = (round_, count(hand.live), betting.open_stands(hand, stakes), room, price)
-    view = _ViewOfTheTable(legal, *facts, hand.players, rules, holding)
-    view._sight = Sight(position, seat, cards)
+    return _view((legal, *facts, hand.players, rules, holding), Sight(position, seat, cards))
+
+
+def with_cards(view: View, holding: Holding | None, cards: tuple[str, ...] | None) -> View:
+    """The same seat's view, had it been dealt others."""
+    position, seat, _ = view._sight
+    return _view((*view[:-1], holding), Sight(position, seat, cards))
+
+
+def _view(fields: tuple[Any, ...], sight: Sight) -> View:
+    view = tuple.__new__(_ViewOfTheTable, fields)
+    view._sight = sight
     return view

@@ -13,7 +13,7 @@ from ..rules.position import Position
 from ..rules.scoring import ranking_of
 from ..rules.seats import count, has
 from ..rules.situations import situation
-from ..rules.view import view_of
+from ..rules.view import view_of, with_cards
 from .choices import ANY, MOVE_BITS, follow, legal_amount, legal_move, skips_turns
 from .functions import chance_without_cards, choices_in
 from .tabulated import Play, Tabulated
@@ -77,10 +77,11 @@ def _asked(play: Live, position: Position, hands: Array) -> Mapping[int, Array]:
     """It is asked once for each holding or, if it reads the cards themselves, for each hand."""
     ranking = ranking_of(position.rules)
     holdings, chances = ranking.holding[hands], defaultdict[int, Array](lambda: np.zeros(len(hands)))
+    view = view_of(position, position.seat, None, None)
     with play.asking() as caller:
 
         def ask(holding: int, cards: tuple[str, ...] | None, which: Array | int) -> None:
-            answer = caller.ask(view_of(position, position.seat, ranking.holdings[holding], cards))
+            answer = caller.ask(with_cards(view, ranking.holdings[holding], cards))
             for choice, chance in choices_in(position, answer).items():
                 chances[choice][which] = chance
 
