@@ -45,10 +45,10 @@ def compare(
         deals=count,
         **stack_option(stacks),
     )
-    if stacks:
-        report.note(stacks_in_words(stacks, "seat"))
 
     def produce(run: Run) -> Iterator[Row]:
+        if stacks and not run.in_sweep:
+            report.note(stacks_in_words(stacks, "seat"))
         simulator = Simulator.of(table, run.seed, run.progress)
         measure = Measure(partial(simulator.measure, np.array(stacks) if stacks else None), 1, gap_scale=2)
         return Comparison(measure, table.labels, contest.field_size).produce(run, count)

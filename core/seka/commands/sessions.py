@@ -9,6 +9,7 @@ from ...engine import reducers
 from ...engine.arrays import Array
 from ...engine.percentiles import Bins
 from ...engine.tally import Tally, mean, merge_all, rate
+from ...game.functions import Live
 from ...game.registry import Table
 from ...game.seating import player_rows
 from ...inputs.specs import StrategySpec
@@ -64,7 +65,12 @@ def sessions_at(
 class Evenings:
     sessions: Sessions
     unit = "sessions"
-    grain = 256  # they are played side by side, and fewer at a time would be slow
+
+    @property
+    def grain(self) -> int:
+        """Sessions are played side by side, and few at a time are slow; but a live strategy is slower still."""
+        is_live = any(isinstance(play, Live) for play in self.sessions.simulator.plays)
+        return 16 if is_live else min(max(300_000 // self.sessions.length, 64), SESSIONS_IN_A_BATCH)
 
     @property
     def _marks(self) -> list[int]:

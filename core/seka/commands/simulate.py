@@ -157,10 +157,10 @@ def simulate(
     table = REGISTRY.table(specs, rules, len(specs))
     layout = evenings.LAYOUT if is_evening else LAYOUTS[by]
     report = new_report("simulate", layout, rules, strategies=table.labels, **size, **shape)
-    if stacks:
-        report.note(stacks_in_words(stacks, "player"))
 
     def produce(run: Run) -> Iterator[Row]:
+        if stacks and not run.in_sweep:
+            report.note(stacks_in_words(stacks, "player"))
         if is_evening and stacks:
             played = evenings.sessions_at(table, specs, stacks, most_hands, run)
             return evenings.Evenings(played).produce(
