@@ -67,10 +67,10 @@ def load(path: FilePath, kind: str, format_version: int, most_values: int = MOST
         raise InputError(f"{path} is damaged, or is not a {kind}: it is not valid JSON") from None
     if not isinstance(document, dict) or document.get("kind") != f"cardodds {kind}":
         raise InputError(f"{path} is not a cardodds {kind}")
-    if document.get("format") != format_version:
+    if document.get("format") not in range(1, format_version + 1):
         raise InputError(
             f"{path} is a {kind} in format {show(document.get('format'))}, and this release reads format "
-            f"{format_version}; upgrade cardodds"
+            f"{format_version}{' and earlier' * (format_version > 1)}; upgrade cardodds"
         )
     with blaming(f"{path} is damaged"), well_formed():
         if document.pop("checksum", None) != digest(document):

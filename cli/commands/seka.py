@@ -23,6 +23,7 @@ METHOD = options.together(
     option("--samples", metavar="COUNT", help="Deals to sample, if it samples.  [default: 1M]"),
 )
 STACK = listing("--stack", metavar="CHIPS", help="What each brings, as in 500 or 500,120,60.  [default: endless]")
+FIXED_SEED = option("--seed", metavar="N", help="Of the sampling, with three players or more.  [default: 0]")
 SIZES = listing("--sizes", metavar="SIZES", help="Bet sizes in the game tree, as in min,40,max.  [default: min,max]")
 
 
@@ -122,23 +123,31 @@ def advise(**arguments: Any) -> Work:
     return api.advise.prepare(**arguments)
 
 
-@seka.does("solve --max-bet 40 --rounds 2", "solve --max-bet 20 --by hand --save small.json")
+@seka.does("solve --max-bet 40 --rounds 2", "solve --max-bet 20 --by hand", "solve --players 6 --save six.json")
+@option("--players", metavar="N", help="The size of the table, from 2 to 6.  [default: 2]")
 @SIZES
-@option("--exploitability", metavar="CHIPS", help="Stop when a best response gains this a hand.  [default: 0.01]")
+@option("--exploitability", metavar="CHIPS", help="Heads-up, stop when a best response gains this.  [default: 0.01]")
+@option("--iterations", metavar="N", help="The effort.  [default: about a minute's, with three players or more]")
 @one_of("--by", "game", "hand", help="The game's value, or the first moves of each holding as rows.")
 @option("--save", metavar="FILE.json", help="Save the strategy, to play it with -s.")
 @option("--efg", metavar="FILE", help="Export the game in Gambit's format.")
+@option("--checkpoint", metavar="FILE", help="With three players or more, save progress here, and resume from it.")
+@FIXED_SEED
 @options.THREADS
 def solve(**arguments: Any) -> Work:
-    """Find the heads-up equilibrium, and tell how to play it."""
+    """Find an equilibrium, and tell how to play it."""
     return api.solve.prepare(**arguments)
 
 
-@seka.does("exploit threshold", "exploit aggressive:bluff=0.1 --sizes min")
+@seka.does("exploit threshold", "exploit aggressive:bluff=0.1 --sizes min", "exploit odds --players 6")
 @click.argument("strategy", shell_complete=options.complete_strategy)
+@option("--players", metavar="N", help="The size of the table.  [default: 2]")
 @SIZES
+@option("--samples", metavar="COUNT", help="With three players or more, the effort of a sampled search.  [default: 1M]")
+@FIXED_SEED
+@options.THREADS
 def exploit(**arguments: Any) -> Work:
-    """What a perfect opponent wins from a strategy, heads-up."""
+    """What a perfect opponent wins from a strategy."""
     return api.exploit.prepare(**arguments)
 
 

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import numba
 import numpy as np
-from numba.extending import register_jitable
+from numba.extending import overload, register_jitable
 
 from .compiling import HelperCompiler, KernelCompiler, ScalarCompiler
 from .kernel_cache import KernelCache
@@ -40,6 +40,12 @@ def share(*modules: ModuleType) -> None:
         for function in vars(module).values():
             if isinstance(function, FunctionType) and function.__module__ == module.__name__:
                 register_jitable(**_INLINED)(function)
+
+
+def method(function: F) -> F:
+    """Kernels that call it get the method of that name from its first argument, a NamedTuple."""
+    overload(function, _INLINED, strict=False)(lambda owner, *_: getattr(owner.instance_class, function.__name__))
+    return function
 
 
 def kernel(function: F, compiler: type = KernelCompiler) -> F:

@@ -184,8 +184,8 @@ def test_checking_a_plan_solves_nothing_but_refuses_what_could_not_be(tmp_path, 
 def test_a_solved_file_is_read_once_for_all_the_cells_and_again_when_it_changes(tmp_path, monkeypatch):
     from cardodds.seka.solver import strategy_file as solved
 
-    loads, load = [], solved.load
-    monkeypatch.setattr(solved, "load", lambda path: loads.append(path) or load(path))
+    loads, load = [], solved.read
+    monkeypatch.setattr(solved, "read", lambda content: loads.append(1) or load(content))
     text = (
         'command = "seka simulate"\nstrategy = "a.json"\nhands = 999\nrounds = 1\nmax_bet = 20\n[sweep]\nseed = [1, 2]'
     )

@@ -26,8 +26,14 @@ def _check_equilibrium(rules: Rules, players: int, sizes: tuple[str, ...], explo
     check_equilibrium(rules, players, sizes)
 
 
+def _expert(rules: Rules, players: int, progress: Progress) -> Play:
+    from ..multiway.expert import expert
+
+    return expert(rules, players, progress)
+
+
 def _solved_file(path: str, rules: Rules, players: int) -> Play:
-    from ..solver.strategy_file import load_play
+    from .strategy_files import load_play
 
     return load_play(path, rules, players)
 
@@ -92,6 +98,11 @@ REGISTRY: Registry[Rules, Play] = Registry(
                 "exploitability": Parameter(USUAL_TOLERANCE, TOLERANCE, "How closely it is solved, in chips a hand."),
             },
             _check_equilibrium,
+        ),
+        "expert": Builtin(
+            "The strongest, for any table and rules. It is solved on first use and kept. Releases may improve it.",
+            _expert,
+            check=lambda rules, players: None,
         ),
     },
 )

@@ -8,11 +8,11 @@ import numpy as np
 
 from ...engine.arrays import Array
 from .cfr import Assessment, Game, Solver, assess, normalised
+from .sizes import MOST_ITERATIONS
 
 PARTS = 10**9  # a solution's chances are whole numbers of these, so that a saved one plays the same
 RARE = 1e-4  # moves played less often are dropped, where that costs no exploitability that matters
 MOST_WORK = 2 * 10**10  # iterations times nodes times classes
-MOST_ITERATIONS = 200_000
 
 
 class Solution(NamedTuple):
@@ -27,13 +27,13 @@ def _rounded(game: Game, strategy: Array, smallest: float) -> tuple[Array, Asses
     return parts, assess(game, normalised(game, parts.astype(float)))
 
 
-def improve(game: Game, tolerance: float) -> Iterator[Solution | None]:
+def improve(game: Game, tolerance: float, iterations: int | None = None) -> Iterator[Solution | None]:
     """Yield after every iteration: the solution so far at fixed counts, and None between them.
 
-    It ends at the tolerance, or at a limit on work: a game with a rake need not converge.
+    It ends at the tolerance, or else after `iterations` or at a limit on work: a game with a rake need not converge.
     """
     solver, next_look = Solver(game), 10
-    limit = min(MOST_ITERATIONS, MOST_WORK // (len(game.actor) * game.classes))
+    limit = iterations or min(MOST_ITERATIONS, MOST_WORK // (len(game.actor) * game.classes))
     is_last = False
     while not is_last:
         solver.iterate()
@@ -51,10 +51,13 @@ def improve(game: Game, tolerance: float) -> Iterator[Solution | None]:
 
 
 def solve_game(
-    game: Game, tolerance: float, call: Callable[[Callable[[], Solution | None], float], Solution | None]
+    game: Game,
+    tolerance: float,
+    call: Callable[[Callable[[], Solution | None], float], Solution | None],
+    iterations: int | None = None,
 ) -> Iterator[Solution]:
     """Each better solution in turn. `call(step, share_done)` runs a step, and may show progress meanwhile."""
-    steps, share, solution = improve(game, tolerance), 0.0, None
+    steps, share, solution = improve(game, tolerance, iterations), 0.0, None
     while not (solution and solution.is_last):
         if solution := call(steps.__next__, share):
             # Exploitability falls about as the iterations to the power -3/2.

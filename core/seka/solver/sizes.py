@@ -11,6 +11,7 @@ from ..rules.settings import LARGEST_BET, Rules
 USUAL_SIZES = "min,max"
 USUAL_TOLERANCE = 0.01
 MOST_SIZES = 100
+MOST_ITERATIONS = 200_000
 
 Sizes = tuple[str, ...]
 

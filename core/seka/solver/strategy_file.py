@@ -2,10 +2,8 @@
 
 import logging
 import math
-import os
 from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -14,7 +12,7 @@ import numpy as np
 from ... import cache, stored
 from ...engine.arrays import Array
 from ...engine.policy import Policy
-from ...errors import InputError, blaming
+from ...errors import InputError
 from ...files import FilePath
 from ...report import Progress
 from ..rules.isomorphism import hand_classes
@@ -65,55 +63,24 @@ def save(path: FilePath, rules: Rules, sizes: Sizes, tree: Tree, solution: Solut
     stored.save(path, KIND, FORMAT, content)
 
 
-def load(path: FilePath) -> Solved:
-    content: dict[str, Any] = stored.load(path, KIND, FORMAT)
-    with blaming(f"{path} is damaged"), stored.well_formed():
-        rules = Rules.load(**content["rules"])
-        sizes = read_sizes(content["sizes"], rules)
-        tree, names = whole_tree(rules, sizes), _hand_names(rules)
-        rows = [[PARTS] * len(names), *(content["strategy"][_key(node)] for node in tree.nodes[1:])]
-        parts = np.array(rows, np.int32)[:, [content["hands"].index(name) for name in names]]
-        return Solved(rules, sizes, tree, np.ascontiguousarray(parts))
+def read(content: dict[str, Any]) -> Solved:
+    """Of a loaded file, under `stored.well_formed`."""
+    rules = Rules.load(**content["rules"])
+    sizes = read_sizes(content["sizes"], rules)
+    tree, names = whole_tree(rules, sizes), _hand_names(rules)
+    rows = [[PARTS] * len(names), *(content["strategy"][_key(node)] for node in tree.nodes[1:])]
+    parts = np.array(rows, np.int32)[:, [content["hands"].index(name) for name in names]]
+    return Solved(rules, sizes, tree, np.ascontiguousarray(parts))
 
 
-def _same_game(rules: Rules) -> Rules:
+def same_game(rules: Rules) -> Rules:
     """The solver splits ties, so the settings of replays make no difference to it."""
     return Rules.load(rules, ties="split", buy_in=Rules.buy_in)
 
 
-def _check_heads_up(players: int) -> None:
-    if players != 2:
-        raise InputError(f"a solved strategy plays heads-up only, and this table has {players} players")
-
-
-def load_play(path: str, rules: Rules, players: int) -> Tabulated:
-    with blaming(path):
-        _check_heads_up(players)
-    theirs, play = _load_once(path, _stamp(path))
-    if _same_game(theirs) != _same_game(rules):
-        raise InputError(
-            f"{path} was solved for the rules '{theirs.describe()}', and these are '{rules.describe()}'; "
-            "give the same rules, or solve again"
-        )
-    return play
-
-
-def _stamp(path: str) -> object:
-    """Changes when the file does."""
-    with suppress(OSError, ValueError):  # loading it says why
-        status = os.stat(path)
-        return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
-    return None
-
-
-@lru_cache(maxsize=8)
-def _load_once(path: str, stamp: object) -> tuple[Rules, Tabulated]:
-    solved = load(path)
-    return solved.rules, as_play(solved)
-
-
 def check_equilibrium(rules: Rules, players: int, sizes: Sizes) -> None:
-    _check_heads_up(players)
+    if players != 2:
+        raise InputError(f"a solved strategy plays heads-up only, and this table has {players} players; try expert")
     check_size(rules, read_sizes(sizes, rules))
 
 
@@ -122,12 +89,11 @@ def equilibrium(rules: Rules, players: int, sizes: Sizes, tolerance: float, prog
         progress(share)
         return step()
 
-    _check_heads_up(players)
-    rules, sizes, folder = _same_game(rules), read_sizes(sizes, rules), cache.folder()
+    rules, sizes, folder = same_game(rules), read_sizes(sizes, rules), cache.folder()
     path = folder and folder / f"equilibrium-{stored.digest([rules.to_dict(), sizes, tolerance])[:16]}.json"
     if path:
-        with suppress(InputError):  # missing or damaged: solve it again
-            return as_play(load(path))
+        with suppress(InputError), stored.well_formed():  # missing or damaged: solve it again
+            return as_play(read(stored.load(path, KIND, FORMAT)))
     tree = whole_tree(rules, sizes)
     log = logging.getLogger("cardodds")
     log.info("Solving the equilibrium of these rules (%s nodes). It happens once.", f"{len(tree.nodes):,}")

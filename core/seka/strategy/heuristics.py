@@ -22,7 +22,7 @@ Rule = Callable[[Stage], tuple[Sequence[Mix], Array | int]]
 _FOLDS = {code(FOLD): 1.0}
 
 
-def _tabulate(rules: Rules, players: int, rule: Rule, blind: float = 0, join: float | None = None) -> Tabulated:
+def table_of(rules: Rules, players: int, rule: Rule, blind: float = 0, join: float | None = None) -> Tabulated:
     ranking, book = ranking_of(rules), MixBook()
     entries = np.full((*shape(rules.rounds, players), len(ranking.holdings)), book.number(_FOLDS), np.uint8)
     for stage in stages(rules):
@@ -40,12 +40,12 @@ def fair_joins(rules: Rules, players: int) -> Array:
     return np.asarray(pot >= price * (tied + joined + 1) * stakes.rake.denominator, float)
 
 
-def _press_for_showdown(stage: Stage) -> int:
+def press_for_showdown(stage: Stage) -> int:
     return code(next((move for move in (OPEN, SHOW) if move in stage.legal), stage.stay))
 
 
-def _raise_if_allowed(stage: Stage) -> int:
-    return code(RAISE) if RAISE in stage.legal else _press_for_showdown(stage)
+def raise_if_allowed(stage: Stage) -> int:
+    return code(RAISE) if RAISE in stage.legal else press_for_showdown(stage)
 
 
 def _grade(rules: Rules, stay: int, raises: int) -> Array:
@@ -55,35 +55,35 @@ def _grade(rules: Rules, stay: int, raises: int) -> Array:
 
 
 def caller(rules: Rules, players: int, join: float) -> Tabulated:
-    return _tabulate(rules, players, lambda stage: ([{code(stage.stay): 1.0}], 0), join=join)
+    return table_of(rules, players, lambda stage: ([{code(stage.stay): 1.0}], 0), join=join)
 
 
 def random(rules: Rules, players: int, blind: float, join: float) -> Tabulated:
     def rule(stage: Stage) -> tuple[list[Mix], int]:
         return [{code(move, ANY * (move in SIZED)): 1 / len(stage.legal) for move in stage.legal}], 0
 
-    return _tabulate(rules, players, rule, blind, join)
+    return table_of(rules, players, rule, blind, join)
 
 
 def threshold(rules: Rules, players: int, join: float | None, **points: int) -> Tabulated:
     grade = _grade(rules, points["stay"], points["raise"])
 
     def rule(stage: Stage) -> tuple[list[Mix], Array]:
-        return [_FOLDS, {_press_for_showdown(stage): 1.0}, {_raise_if_allowed(stage): 1.0}], grade
+        return [_FOLDS, {press_for_showdown(stage): 1.0}, {raise_if_allowed(stage): 1.0}], grade
 
-    return _tabulate(rules, players, rule, join=join)
+    return table_of(rules, players, rule, join=join)
 
 
 def aggressive(rules: Rules, players: int, bluff: float, blind: float, join: float | None, **points: int) -> Tabulated:
     grade = _grade(rules, points["stay"], points["raise"])
 
     def rule(stage: Stage) -> tuple[list[Mix], Array]:
-        bluffs = {code(FOLD): 1 - bluff, _raise_if_allowed(stage): bluff}
+        bluffs = {code(FOLD): 1 - bluff, raise_if_allowed(stage): bluff}
         can_bluff = RAISE in stage.legal or not stage.has_bet
-        mixes: list[Mix] = [{_press_for_showdown(stage): 1.0}, {_raise_if_allowed(stage): 1.0}]
+        mixes: list[Mix] = [{press_for_showdown(stage): 1.0}, {raise_if_allowed(stage): 1.0}]
         return [bluffs if can_bluff else _FOLDS, *mixes], grade
 
-    return _tabulate(rules, players, rule, blind, join)
+    return table_of(rules, players, rule, blind, join)
 
 
 def odds(rules: Rules, players: int, respect: float, margin: float, join: float | None, **chances: float) -> Tabulated:
@@ -98,7 +98,7 @@ def odds(rules: Rules, players: int, respect: float, margin: float, join: float 
         chance = np.cumprod(np.tile(beats_one, (players - 1, 1)), axis=0)[:, None] * kept
         price = (np.arange(PRICE_BANDS)[:, None] + 0.5) / PRICE_BANDS if stage.has_bet else 1 / (left + 1)
         stays = chance >= price * (margin if stage.round == 1 else 1)  # round 1 is never the last payment
-        mixes: list[Mix] = [{_press_for_showdown(stage): 1.0}, {_raise_if_allowed(stage): 1.0}]
+        mixes: list[Mix] = [{press_for_showdown(stage): 1.0}, {raise_if_allowed(stage): 1.0}]
         return [_FOLDS, *mixes], stays * (1 + (chance >= chances["raise"]))
 
-    return _tabulate(rules, players, rule, join=join)
+    return table_of(rules, players, rule, join=join)

@@ -157,7 +157,7 @@ def test_a_solved_file_is_refused_where_it_does_not_fit(saved, tmp_path):
     for damaged, message in [
         (text[:999], "damaged"),
         (text.replace("[0,", "[1,", 1), "checksum"),
-        (json.dumps(json.loads(text) | {"format": 2}), "upgrade"),
+        (json.dumps(json.loads(text) | {"format": 3}), "upgrade"),
     ]:
         (tmp_path / "bad.json").write_text(damaged)
         with pytest.raises(InputError, match=message):
