@@ -99,7 +99,7 @@ class Destination:
 
             write_csv(report, rows, out, self.decimal_comma) if self.format == "csv" else write_json(report, rows, out)
         elif self.format:
-            from .render.tables import Page
+            from .render.page import Page
 
             on_screen = self.path is None and (self.screen.isatty() or "COLUMNS" in os.environ)
             width = shutil.get_terminal_size().columns if on_screen else None
