@@ -125,6 +125,15 @@ def test_a_frozen_workers_chunks_go_to_the_others(cluster, cli, monkeypatch):
         assert result.out == local and "is not answering" in result.err
 
 
+@pytest.mark.slow
+def test_a_function_that_sees_the_table_is_refused_in_one_line(cluster, cli, tmp_path):
+    cluster.add_worker()
+    for game, move in [("seka", "'stay' if view.history or view.cards else 'fold'"), ("golf", "view.opponents")]:
+        (tmp_path / f"{game}.py").write_text(f"def strategy(view):\n    return {move}\n")
+        result = cli(f"{game} simulate -s {game}.py --hands 9 --scheduler {cluster.address}")
+        assert result.code == 2 and "--scheduler" in result.err.splitlines()[-1]
+
+
 def test_a_worker_on_another_version_is_refused(cluster, tmp_path):
     import cardodds
 
