@@ -10,7 +10,6 @@ from ...engine.arrays import Array
 from ...engine.policy import Policy
 from ...game.functions import Caller, Live, SeesTheTable
 from ..rules.hand import Hand, stakes_of
-from ..rules.moves import Step
 from ..rules.position import Position
 from ..rules.scoring import ranking_of
 from ..rules.settings import Rules
@@ -21,11 +20,10 @@ from .answers import NO_CARDS, READS_CARDS, Answers, store
 from .compiled import HAND
 from .layout import DEALT, Trail
 from .packing import in_parts, laid_out
+from .trails import as_steps
 
 SLOTS = 2**22  # it forgets everything when half of them are taken
 VIEWS_KEPT, MANY_QUESTIONS = 10_000, 200_000
-
-_step = tuple.__new__  # several times as quick as `Step._make`
 
 
 class Questioner:
@@ -63,16 +61,15 @@ class Questioner:
         """With no cards in them. Most positions are asked about again, for other cards."""
         if len(self._views) > VIEWS_KEPT:
             self._views.clear()
-        steps, hands, ends = trail.steps[list(Step._fields)], trail.asking.view(HAND)[:, 0], trail.endings["end"]
+        hands, ends = trail.asking.view(HAND)[:, 0], trail.endings["end"]
         keys = trail.endings["position"][asked].tolist()
         for at, key in zip(asked.tolist(), keys):
             if key not in self._views:
                 told = [
-                    _step(Step, step)
-                    for step in steps[ends[at - 1] if at else 0 : ends[at]].tolist()
-                    if step[2] != DEALT
+                    step for step in as_steps(trail.steps[ends[at - 1] if at else 0 : ends[at]]) if step.move != DEALT
                 ]
-                position = Position(self._rules, self._stakes, Hand(*hands[at].item()), tuple(told))
+                hand = Hand(*hands[at].copy().item())  # without the copy, its rows would change with the trail
+                position = Position(self._rules, self._stakes, hand, tuple(told))
                 self._views[key] = view_of(position, position.seat, None, None)
         return [self._views[key] for key in keys]
 

@@ -42,7 +42,7 @@ _new_table = registers(
 @scalar_kernel
 def play(setup: Setup, answers: Answers | None, batch: Batch, places: Array, trail: Trail) -> int:
     """Play the hands at some places until the trail is full, and return how many that was."""
-    hand, table, stakes, strategies, seats = new_hand(), _new_table(), setup.stakes, setup.strategies, len(batch.hands)
+    hand, table, seats = new_hand(), _new_table(), len(batch.hands)
     for done in range(len(places)):
         if trail.is_kept and (done == len(trail.endings) or table.steps + LONGEST_HAND > len(trail.steps)):
             return done
@@ -54,30 +54,7 @@ def play(setup: Setup, answers: Answers | None, batch: Batch, places: Array, tra
             hand.chips[seat], table.strategy[seat] = batch.stacks[own, seat], batch.lineups[own, seat]
             table.cards[seat] = batch.hands[seat, place]
             hand.players += hand.chips[seat] > 0
-        betting.pay_antes(hand, stakes)
-        is_plain = False
-        while True:  # a deal's betting, or the joining of a replay
-            is_betting = hand.seat == NOBODY
-            if is_betting:
-                if hand.replay:
-                    _deal_again(hand, table, setup.deck, setup.gap, trail)
-                _look_at_cards(hand, table, strategies.seen, strategies.players)
-                betting.start_betting(hand, stakes)
-            while hand.invited | hand.blind and not table.question:
-                move_unseen(hand, table, stakes, strategies, answers, trail, ending)
-            while hand.seat != NOBODY and not table.question:
-                hand.invited = hand.blind = 0  # as they are; but told so, the compiler drops their rules from this loop
-                move_seen(hand, table, stakes, strategies, answers, trail, ending)
-            if table.question:
-                break
-            if is_betting:
-                is_first, live = hand.replay == 0, hand.live
-                is_plain = is_first and (hand.funded == live or not several(live))
-                pots.settle(hand, stakes)
-                if is_first:
-                    table.shown, table.tie = live, several(hand.winners)
-                if not pots.has_replay(hand):
-                    break
+        is_plain = _play_hand(hand, table, setup, answers, trail, ending)
         ending.place, ending.end, ending.question = place, table.steps, table.question
         ending.live, ending.winners = hand.live * is_plain, hand.winners
         if answers is not None and table.question:
@@ -86,6 +63,34 @@ def play(setup: Setup, answers: Answers | None, batch: Batch, places: Array, tra
             batch.results[place] = batch.first_own + place
             _write_outcome(hand, table, seats, batch.outcomes[batch.results[place]])
     return len(places)
+
+
+@helper
+def _play_hand(hand: Any, table: Any, setup: Setup, answers: Answers | None, trail: Trail, ending: Any) -> bool:
+    """To its end, or to a question for a live strategy. Returns whether it was one deal with one pot."""
+    stakes, strategies = setup.stakes, setup.strategies
+    betting.pay_antes(hand, stakes)
+    while True:  # a deal's betting, or the joining of a replay
+        is_betting = hand.seat == NOBODY
+        if is_betting:
+            if hand.replay:
+                _deal_again(hand, table, setup.deck, setup.gap, trail)
+            _look_at_cards(hand, table, strategies.seen, strategies.players)
+            betting.start_betting(hand, stakes)
+        while hand.invited | hand.blind and not table.question:
+            move_unseen(hand, table, stakes, strategies, answers, trail, ending)
+        while hand.seat != NOBODY and not table.question:
+            hand.invited = hand.blind = 0  # as they are; but told so, the compiler drops their rules from this loop
+            move_seen(hand, table, stakes, strategies, answers, trail, ending)
+        if table.question:
+            return False
+        if is_betting:
+            is_first, live = hand.replay == 0, hand.live
+            pots.settle(hand, stakes)
+            if is_first:
+                table.shown, table.tie = live, several(hand.winners)
+            if not pots.has_replay(hand):
+                return bool(is_first and (hand.funded == live or not several(live)))
 
 
 @helper
@@ -122,9 +127,8 @@ def _write_outcome(hand: Any, table: Any, seats: int, outcome: Array) -> None:
     sharers, stayed, pot = count(hand.winners), SHOWN if several(table.shown) else UNCONTESTED, 0
     for seat in range(hand.players):
         outcome[seat] = hand.won[seat] - hand.paid[seat]
-        outcome[u64(seats + seat)] = sharers * has(hand.winners, seat) << FATE_BITS | pick(
-            has(table.shown, seat), stayed, FOLDED
-        )
+        fate = pick(has(table.shown, seat), stayed, FOLDED)
+        outcome[u64(seats + seat)] = sharers * has(hand.winners, seat) << FATE_BITS | fate
         pot += hand.paid[seat]
     figures = outcome[2 * seats :]
     figures[0], figures[1], figures[2] = pot, table.moves, hand.rake

@@ -24,17 +24,18 @@ _of_thread = threading.local()
 
 
 class GraphMemory:
-    """Pages that are never written cost nothing, so each thread reserves the whole allowance."""
+    """It reserves its share of the allowance; pages that are never written cost nothing."""
 
     def __init__(self) -> None:
-        self._words = np.empty(MOST_WORDS + _SLACK, np.uint32)
-        self._links = np.empty((MOST_WORDS // 3 + _SLACK, 3), np.uint32)  # a link leads to three words or more
-        self._cells = np.empty(MOST_OUTCOME_CELLS + _BATCH_CELLS, np.int32)
+        _in_use.add(self)
+        self._sharers = len(_in_use)
+        self._words = np.empty(MOST_WORDS // self._sharers + _SLACK, np.uint32)
+        self._links = np.empty((len(self._words) // 3, 3), np.uint32)
+        self._cells = np.empty(MOST_OUTCOME_CELLS // self._sharers + _BATCH_CELLS, np.int32)
         self._used, self._roots = np.zeros(3, np.int64), dict[bytes, int]()
         self._taught: Counter[int] = Counter()  # by root
         self._owner: object = None
         self._words[: len(NOWHERE)] = NOWHERE
-        _in_use.add(self)
 
     @classmethod
     def of(cls, owner: object) -> "GraphMemory":
@@ -48,12 +49,12 @@ class GraphMemory:
 
     @property
     def most_words(self) -> int:
-        return MOST_WORDS // len(_in_use)
+        return MOST_WORDS // max(len(_in_use), self._sharers)
 
     def outcomes(self, width: int) -> tuple[Array, int]:
         """Their rows, and how many of them the graph may fill."""
         rows = self._cells[: len(self._cells) // width * width].reshape(-1, width)
-        return rows, max(int(self._used[OUTCOMES]), MOST_OUTCOME_CELLS // width // len(_in_use))
+        return rows, max(int(self._used[OUTCOMES]), MOST_OUTCOME_CELLS // width // max(len(_in_use), self._sharers))
 
     def graph(self, name: bytes | None) -> Graph:
         """The graph of a line-up and its stacks, or with no name an empty one."""

@@ -11,10 +11,7 @@ from ...engine.arrays import Array, Scratch
 from ...game.functions import Live
 from ...game.logs import Record
 from ...game.registry import Seated
-from ..rules.deck import Names
 from ..rules.hand import ENDLESS, stakes_of
-from ..rules.moves import Step
-from ..rules.records import record_of
 from ..rules.scoring import ranking_of
 from ..rules.settings import Rules
 from ..strategy.tabulated import Play, Tabulated
@@ -22,13 +19,13 @@ from . import hands, lanes
 from .asking import Questioner
 from .compiled import HAND
 from .graph import OUTCOMES, Graph, remember
-from .layout import DEALT, ENDING, FIGURES, STEP, Batch, Setup, Trail
+from .layout import ENDING, FIGURES, STEP, Batch, Setup, Trail
 from .memory import GraphMemory
 from .outcomes import Outcomes
 from .packing import pack
+from .trails import read_trail
 
 _TRAIL_HANDS, _TRAIL_STEPS = 1024, 16_384
-_RAKE = FIGURES.index("rake") - len(FIGURES)  # its column in an outcome
 _HANDS_SPACE, _RESULTS_SPACE, _PLACES_SPACE = Scratch(np.uint16), Scratch(np.uint32), Scratch(np.uint32)
 _BLOCK_SPACE = Scratch(lanes.BLOCK)
 _STEP_SPACE, _ENDING_SPACE, _ASKING_SPACE = Scratch(STEP), Scratch(ENDING), Scratch(np.int64)
@@ -115,30 +112,7 @@ class Simulator(Seated[Rules, Play]):
         memory = GraphMemory.of(self._setup)
         batch = self._batch(memory, numbers, lineup, stacks)
         places = self._walk(memory.graph(None), batch)
-        names, rules, records = ranking_of(self.rules).deck.hand_names, self.rules.for_logs(), {}
-        dealt, chips = batch.hands.T.tolist(), np.broadcast_to(batch.stacks, (len(numbers), self.players)).tolist()
+        records: dict[int, Record] = {}
         for trail, done in self._play_each(batch, places, wants_trail=True):
-            endings = trail.endings[:done][["place", "end", "question"]].tolist()
-            steps, start = list(map(Step._make, trail.steps[: endings[-1][1]][list(Step._fields)].tolist())), 0
-            for place, end, question in endings:
-                if not question:
-                    players, outcome = (
-                        self.players - chips[place].count(0),
-                        batch.outcomes[batch.first_own + place].tolist(),
-                    )
-                    deals = _deals([names[hand] for hand in dealt[place][:players]], steps[start:end], names)
-                    moves, rake = [step for step in steps[start:end] if step.move != DEALT], outcome[_RAKE]
-                    shown = None if stacks is None else chips[place][:players]
-                    records[place] = record_of(deals, moves, outcome[:players], rake, shown) | rules
-                start = end
+            records |= read_trail(self.rules, batch, trail, done)
         return [records[place] for place in range(len(numbers))]
-
-
-def _deals(first: list[Names], steps: list[Step], names: list[Names]) -> list[list[Names | None]]:
-    deals: list[list[Names | None]] = [[*first]]
-    for step in steps if steps and steps[-1].replay else ():
-        if step.replay == len(deals):
-            deals.append([None] * len(first))
-        if step.move == DEALT:
-            deals[-1][step.seat] = names[step.paid]
-    return deals
