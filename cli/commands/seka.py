@@ -22,6 +22,7 @@ METHOD = options.together(
     one_of("--method", "auto", "exact", "sample", help="auto is exact when that is quick.  [default: auto]"),
     option("--samples", metavar="COUNT", help="Deals to sample, if it samples.  [default: 1M]"),
 )
+EXACT = one_of("--method", "sample", "exact", help="exact plays no hands, and is for two players.  [default: sample]")
 STACK = listing("--stack", metavar="CHIPS", help="What each brings, as in 500 or 500,120,60.  [default: endless]")
 FIXED_SEED = option("--seed", metavar="N", help="Of the sampling, with three players or more.  [default: 0]")
 SIZES = listing("--sizes", metavar="SIZES", help="Bet sizes in the game tree, as in min,40,max.  [default: min,max]")
@@ -80,6 +81,7 @@ def equity(**arguments: Any) -> Work:
 @option("--sessions", metavar="COUNT", help="Play whole evenings instead, with the stacks carried on.")
 @option("--length", metavar="HANDS", help="The most hands in a session.  [default: 100]")
 @one_of("--by", "player", "hand", "table", help="Results by player, by holding, or for the table.")
+@EXACT
 @options.LOG
 @options.RUN
 @options.PLOT
@@ -91,6 +93,7 @@ def simulate(**arguments: Any) -> Work:
 @seka.does("compare odds threshold aggressive", "compare odds threshold --field caller --players 6")
 @options.CONTEST
 @STACK
+@EXACT
 @options.RUN
 @options.PLOT
 def compare(**arguments: Any) -> Work:

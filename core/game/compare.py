@@ -83,8 +83,7 @@ class Comparison:
 
     @property
     def pairs(self) -> list[tuple[int, int]]:
-        last = len(self.labels) - 1
-        return [(each, last) for each in range(last)] if self.field_size else list(combinations(range(last + 1), 2))
+        return pairs_of(len(self.labels), bool(self.field_size))
 
     @property
     def grain(self) -> int:
@@ -153,22 +152,29 @@ class Comparison:
                 yield row
         finally:
             if rows and not run.in_sweep:
-                self._judge(rows, run.report)
+                judge(rows, self.labels, bool(self.field_size), run.report)
 
-    def _judge(self, rows: list[Row], report: Report) -> None:
-        edges: list[list[float]] = [[] for _ in self.labels]
-        for (one, other), row in zip(self.pairs, rows):
-            edges[one].append(row["edge"])
-            edges[other].append(0.0 if self.field_size else 0.0 - row["edge"])
-            report.note(verdict(row))
-        ranking = sorted(zip(self.labels, (sum(each) / len(each) for each in edges)), key=lambda pair: -pair[1])
-        report.details["Ranking"] = [
-            {"rank": rank, "strategy": label, "mean_edge": edge} for rank, (label, edge) in enumerate(ranking, 1)
-        ]
-        best = max(rows, key=lambda row: row["edge"])
-        for gap in (gap for row in rows for gap in row.get("gaps", ())):
-            if best["strategy"] in (gap["strategy"], gap["opponent"]):
-                report.note(f"At a table of {best['opponent']}: {verdict(gap | {'seed': best['seed']})}")
+
+def pairs_of(entrants: int, has_field: bool) -> list[tuple[int, int]]:
+    last = entrants - 1
+    return [(each, last) for each in range(last)] if has_field else list(combinations(range(entrants), 2))
+
+
+def judge(rows: list[Row], labels: Sequence[str], has_field: bool, report: Report) -> None:
+    """Add the verdicts and the ranking, given a row for each of `pairs_of`."""
+    edges: list[list[float]] = [[] for _ in labels]
+    for (one, other), row in zip(pairs_of(len(labels), has_field), rows):
+        edges[one].append(row["edge"])
+        edges[other].append(0.0 if has_field else 0.0 - row["edge"])
+        report.note(verdict(row))
+    ranking = sorted(zip(labels, (sum(each) / len(each) for each in edges)), key=lambda pair: -pair[1])
+    report.details["Ranking"] = [
+        {"rank": rank, "strategy": label, "mean_edge": edge} for rank, (label, edge) in enumerate(ranking, 1)
+    ]
+    best = max(rows, key=lambda row: row["edge"])
+    for gap in (gap for row in rows for gap in row.get("gaps", ())):
+        if best["strategy"] in (gap["strategy"], gap["opponent"]):
+            report.note(f"At a table of {best['opponent']}: {verdict(gap | {'seed': best['seed']})}")
 
 
 def _moments(rows: Iterable[Array]) -> Array:

@@ -20,6 +20,8 @@ def verdict(row: Row) -> str:
     one, other = row["strategy"], row["opponent"]
     if too_few(row):
         return f"It takes more deals to tell {one} from {other}."
+    if row.get("seed") is None and not row["edge"]:
+        return f"{one} and {other} do exactly as well."
     if abs(row["edge"]) <= Z95 * row["edge_se"]:
         return f"The difference between {one} and {other} is within the noise."
     return f"{one} is better than {other}." if row["edge"] > 0 else f"{other} is better than {one}."

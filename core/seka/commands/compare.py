@@ -13,9 +13,11 @@ from ...report import Row
 from ...runs.jobs import run_length
 from ...runs.run import Run
 from ...runs.work import Command, RunOptions, Work, checked, new_report
+from ..analysis.heads_up import check_exact
 from ..kernels.simulator import Simulator
 from ..rules.settings import Rules, RulesSource
 from ..rules.stacks import Stacks, read_stacks, stack_option, stacks_in_words
+from . import exact
 from .columns import CHIPS_A_HAND
 from .registry import REGISTRY
 
@@ -28,6 +30,7 @@ def compare(
     players: int | str | None = None,
     deals: Count | None = None,
     stack: Stacks = None,
+    method: str = "sample",
     rules: RulesSource = None,
     **running: Unpack[RunOptions],
 ) -> Work:
@@ -36,19 +39,23 @@ def compare(
     contest = Contest.of(strategies, field, players, rules.table_sizes)
     count = run_length("deals", deals, options)
     stacks = read_stacks(stack, contest.players)
+    if is_exact := exact.METHOD.read("method", method) == "exact":
+        check_exact(rules, contest.players)
     table = REGISTRY.table(contest.entrants, rules, contest.players)
     report = new_report(
         "compare",
         comparison_layout(CHIPS_A_HAND),
         rules,
         **contest.options(table.labels),
-        deals=count,
+        **(exact.EXACT if is_exact else {"deals": count}),
         **stack_option(stacks),
     )
 
     def produce(run: Run) -> Iterator[Row]:
         if stacks and not run.in_sweep:
             report.note(stacks_in_words(stacks, "seat"))
+        if is_exact:
+            return exact.compared(table, contest.has_field, stacks, run)
         simulator = Simulator.of(table, run.seed, run.progress)
         measure = Measure(partial(simulator.measure, np.array(stacks) if stacks else None), 1, gap_scale=2)
         return Comparison(measure, table.labels, contest.field_size).produce(run, count)

@@ -22,6 +22,7 @@ from ...report import PROVENANCE, Row, with_errors
 from ...runs.jobs import refuse_both, run_length
 from ...runs.run import Run
 from ...runs.work import Command, RunOptions, Work, checked, new_report
+from ..analysis.heads_up import check_exact
 from ..kernels.layout import FOLDED, SHOWN
 from ..kernels.outcomes import totals
 from ..kernels.sessions import LONGEST_SESSION, MOST_SESSIONS
@@ -29,6 +30,7 @@ from ..kernels.simulator import Simulator
 from ..rules.scoring import Ranking, ranking_of
 from ..rules.settings import Rules, RulesSource
 from ..rules.stacks import Stacks, read_stacks, stack_option, stacks_in_words
+from . import exact
 from . import sessions as evenings
 from .columns import CHIPS_A_HAND, HOLDING
 from .registry import REGISTRY
@@ -126,6 +128,7 @@ def simulate(
     stack: Stacks = None,
     sessions: Count | None = None,
     length: Count | None = None,
+    method: str = "sample",
     log: FilePath | None = None,
     decimal_comma: bool = False,
     rules: RulesSource = None,
@@ -139,6 +142,10 @@ def simulate(
     stacks = read_stacks(stack, len(specs))
     logged = partial(_log_cells, ranking_of(rules)), ("kind", "points", "net", *["stack"] * bool(stacks))
     shape: dict[str, object] = {"by": by, "rotate": rotate, **stack_option(stacks)}
+    if is_exact := exact.METHOD.read("method", method) == "exact":
+        check_exact(rules, len(specs))
+        for name, value in {"sessions": sessions, "length": length, "log": log}.items():
+            refuse_both(**{"method exact": True, name: value})
     if is_evening := sessions is not None or length is not None:
         if not stacks:
             raise InputError(
@@ -153,7 +160,7 @@ def simulate(
         shape, size = {"length": most_hands, **stack_option(stacks)}, {"sessions": count}
     else:
         count = run_length("hands", hands, options)
-        size = {"hands": count}
+        size = exact.EXACT if is_exact else {"hands": count}
     table = REGISTRY.table(specs, rules, len(specs))
     layout = evenings.LAYOUT if is_evening else LAYOUTS[by]
     report = new_report("simulate", layout, rules, strategies=table.labels, **size, **shape)
@@ -161,6 +168,8 @@ def simulate(
     def produce(run: Run) -> Iterator[Row]:
         if stacks and not run.in_sweep:
             report.note(stacks_in_words(stacks, "player"))
+        if is_exact:
+            return exact.simulated(table, stacks, rotate, by, run)
         if is_evening and stacks:
             played = evenings.sessions_at(table, specs, stacks, most_hands, run)
             return evenings.Evenings(played).produce(
