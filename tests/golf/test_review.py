@@ -53,6 +53,13 @@ def test_it_uses_only_what_the_player_knew(tmp_path):
     assert first_moves(["9KKK", "AA22"]) == first_moves(["9QJT", "5678"]) != first_moves(["8KKK", "AA22"])
 
 
+@pytest.mark.parametrize("options", [{}, {"goal": "hand", "samples": 50, "hands": 3}])
+def test_a_stock_that_runs_out_leaves_every_move_a_value(tmp_path, options):
+    golf.simulate(players=12, hands=25, rules=golf.Rules(decks=1), log=tmp_path / "log.jsonl", seed=1)
+    costs = [row["cost"] for row in golf.review(tmp_path / "log.jsonl", seat=12, seed=1, **options).rows]
+    assert len(costs) >= 12 and all(0 <= cost < 20 for cost in costs)
+
+
 def test_a_cost_within_its_error_is_no_mistake():
     scale = Scale("points", 0.5, 2)
     verdicts = [scale.verdict(*pair) for pair in [(0, 0), (3, 2), (0.4, 0.1), (1, 0.1), (3, 1)]]
@@ -61,8 +68,8 @@ def test_a_cost_within_its_error_is_no_mistake():
 
 def test_matches_are_followed_from_hand_to_hand(tmp_path):
     """A hand with its totals given is graded as it is after the hands that made them."""
-    rules, log = golf.Rules(target=30), tmp_path / "log.jsonl"
-    golf.simulate(["chart", "lookahead"], matches=1, totals="3,9", rules=rules, log=log, seed=2)
+    rules, log = golf.Rules(target=45), tmp_path / "log.jsonl"
+    golf.simulate(["random", "lookahead"], matches=1, totals="3,9", rules=rules, log=log, seed=2)
     first, second, *_ = read_log(log)
     totals = [9 + first["scores"][1], 3 + first["scores"][0]]
     (tmp_path / "one.jsonl").write_text("\n" + json.dumps(second | {"totals": totals}))

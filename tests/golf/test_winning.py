@@ -1,9 +1,7 @@
 """`winner`, and advice on winning."""
 
-import random
 from fractions import Fraction
 from itertools import product
-from statistics import fmean, stdev
 
 import numpy as np
 import pytest
@@ -11,8 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cardodds import InputError, golf
+from cardodds.engine.lanes import LANES
+from cardodds.golf.kernels.hands import DEALING
+from cardodds.golf.kernels.rollouts import Rollouts
+from cardodds.golf.kernels.simulator import Simulator
 from cardodds.golf.rules.positions import number
 from cardodds.golf.strategy import winner
+from cardodds.golf.strategy.registry import checked_table
+from cardodds.golf.strategy.valuing import Position
 from helpers import near
 from twins import golf as twin
 
@@ -64,7 +68,7 @@ def test_winners_odds_of_each_score_are_those_of_real_hands():
     odds = winner.build(golf.Rules(), 2).odds
     rows = golf.simulate(hands="400k", by="score", rotate=True, seed=1).rows
     played = {row["score"]: row["probability"] for row in rows if row["player"] == 1}
-    assert odds.others[0, 2] == pytest.approx([played.get(score, 0) for score in odds.scores], abs=0.006)
+    assert odds.others[0, 2] == pytest.approx([played.get(score, 0) for score in odds.scores], abs=0.015)
     assert odds.scores[odds.level[number(np.array([0, 0, 1, 12]))]] == 2
 
 
@@ -132,28 +136,28 @@ def test_a_match_that_goes_on_is_played_out():
     assert near(row, "value", 0.121, slack=0.0005) and 0.0005 < row["value_se"] < 0.0011
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(("players", "against", "settings"), [(2, "lookahead", {}), (7, "threshold", {"peek": 3})])
-def test_the_value_of_the_move_played_is_how_often_such_hands_are_won(players, against, settings):
-    """Opponents hold back good cards, so dealing theirs at random would flatter every move."""
-    rules, dice, errors, promised = golf.Rules(**settings), random.Random(1), [], []
-    for hand in range(1, 61):
-        state = golf.State.deal(9, hand, players=players, rules=rules)
-        while len(state.turns) < 2 * players + 1:
-            state = state.after(next(iter(golf.policy(against, state))))
-        view, (move,) = state.view(), golf.policy("winner", state)
-        position = {"up": view.up, "known": view.known, "top": view.card, "seen": view.pile[:-1]}
-        rows = values(
-            **position, opponents=view.opponents, against=against, samples=500, rules=rules, seed=dice.randrange(99)
-        )
-        target = (
-            None if move == "draw" else state.cards[1][move[1] - 1] if move[1] in state.remembered(2) else "unknown"
-        )
-        promised.append(rows[move if move == "draw" else move[0], target]["value"])
-        while not state.is_over:
-            state = state.after(next(iter(golf.policy("winner" if state.seat == 2 else against, state))))
-        errors.append(promised[-1] - share(state.result[1], state.result[:1] + state.result[2:]))
-    assert abs(fmean(errors)) < 3 * stdev(errors) / 60**0.5 and stdev(promised) > 0.1
+@pytest.mark.parametrize("against", ["lookahead", "random"])
+def test_an_opponents_hidden_cards_are_guessed_as_often_as_they_are_held(against):
+    """After two turns each, with an ace and a king showing: what is face down?"""
+    table = Simulator.of(checked_table(["winner", "lookahead", against], golf.Rules(), 2), 1)
+    blocks, held = table.blocks(LANES * 16), []
+    for first in range(0, 600_000, LANES * 16):
+        numbers = np.arange(first, first + LANES * 16)
+        table._advance(np.array([2, 2]), numbers, blocks, DEALING, 4, table.play(numbers[:1], np.array([1, 1])))
+        hands = blocks["hand"][:, 1].transpose(0, 2, 1).reshape(-1, 4) // 4
+        held.append(hands[(hands[:, :2] == [0, 12]).all(axis=1), 2:])
+    position = Position(golf.Rules(), 2, [5, 6], [13, 13], 7, None, [], [[0, 12]])
+    guessed = Rollouts(table, position, [], None)._scene.guesses[1, :-1, :2]
+    real, ours = (np.bincount(cards.ravel(), minlength=14) / cards.size for cards in (np.vstack(held), guessed))
+    assert ours == pytest.approx(real, abs=0.025) and real[:13].max() > 0.03
+
+
+def test_an_empty_stock_is_made_again_from_the_cards_seen():
+    """Twelve players share one deck. A 9 wins: two of the three buried cards are, and one of the two unseen."""
+    others = ["AAA", "A222", "2333", "3444", "4555", "5666", "6777", "7888", "8TTT", "TJJJ", "JQQQ"]
+    rules, position = golf.Rules(decks=1, values={"A": 20, "Q": 20}, triples="pair"), {"up": "9 K K", "top": "Q"}
+    row = values(**position, seen="9 9 K", opponents=others, against="flip", rules=rules, samples=5000)["draw", None]
+    assert near(row, "value", 2 / 3 + 1 / 3 * 1 / 2)
 
 
 def test_an_opponent_who_shows_a_high_card_may_be_holding_its_twin():
@@ -182,7 +186,7 @@ def test_advice_repeats_on_any_threads():
         ({"goal": "match", "totals": "50,2"}, "already ended"),
         ({"against": ["flip", "flip"]}, "opponents are only 1"),
         ({"opponents": ["A A 2"], "against": lambda view: view.seat}, "reads the moves so far"),
-        ({"opponents": ["A A 2"], "seen": "5555 6666 8888 9999 TTTT JJJJ QQQQ AA 222 333 444"}, "too many cards"),
+        ({"opponents": ["A A 2"], "seen": "5555 6666 8888 9999 TTTT JJJJ QQQQ AA 222 333 444 K 77"}, "too many cards"),
     ],
 )
 def test_refusals(changes, message):

@@ -13,7 +13,7 @@ from ...report import PROVENANCE, Row, with_errors
 from ...runs.work import Command, Direct, RunOptions, Work, checked, new_report
 from ..rules.positions import UNSEEN
 from ..rules.scoring import check_deck_holds, ranks_of, read_cards
-from ..rules.settings import PLAYERS, RANKS, SLOTS, Rules, RulesSource, Totals, read_totals
+from ..rules.settings import PLAYERS, SLOTS, Rules, RulesSource, Totals, read_totals
 from ..strategy.valuing import Position, move_values
 
 if TYPE_CHECKING:
@@ -165,7 +165,7 @@ def _seated(position: Position) -> Position:
         raise InputError("give each --opponent in playing order from the next player: those who show fewer come first")
     hidden = position.down.count(UNSEEN) + (to_come := sum(SLOTS - len(cards) for cards in position.opponents))
     buried = len(position.seen) + (position.top is not None and position.drawn is not None)
-    stock = len(RANKS) * position.rules.copies(position.players) - SLOTS * position.players - 1
+    stock = position.rules.stock(position.players)
     needed = hidden + (0 if stock < SLOTS * position.players else to_come + len(position.down))
     if position.unseen.sum() < needed:
         turns = SLOTS * position.players - to_come - len(position.down)

@@ -128,7 +128,7 @@ class Rollouts:
         own[:, : len(position.down)] = sorted(position.down)
         guesses = [own, *map(self._guesses, position.opponents, self.table.plays[LATER + 1 :])]
         step = len(position.up) * players + self._seat
-        stock = self.table.setup.cards - SLOTS * players - len(self._pile)
+        stock = position.rules.stock(players) + 1 - len(self._pile)
         stock = stock if self.table.has_short_stock else SLOTS * players
         return Scene(
             self._seat, step, stock, position.unseen, *(np.array(self._by_seat(x), np.uint8) for x in (ups, guesses))

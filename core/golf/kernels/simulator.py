@@ -57,7 +57,7 @@ class Simulator(Seated[Rules, Play]):
 
     @property
     def has_short_stock(self) -> bool:
-        return self.setup.cards <= 2 * SLOTS * self.players
+        return self.rules.stock(self.players) < SLOTS * self.players
 
     def reads_totals(self, lineup: Array) -> bool:
         return any(isinstance(self.plays[each], Winner | Live) for each in lineup)

@@ -47,6 +47,10 @@ class Rules(Settings):
         """How many cards of each rank are in play."""
         return 4 * (self.decks or -(-players // 7))
 
+    def stock(self, players: int) -> int:
+        """How many cards the deal leaves in the stock."""
+        return len(RANKS) * self.copies(players) - SLOTS * players - 1
+
     def for_strategies(self) -> Self:
         return replace(self, target=Rules.target, holes=None)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from ...game.functions import SeesTheTable
-from .settings import RANKS, SLOTS, Rules
+from .settings import RANKS, Rules
 
 UNKNOWN_CARD = "unknown"
 
@@ -82,7 +82,7 @@ class View(NamedTuple):
     def pile(self) -> tuple[str, ...]:
         """The discard pile, its top card last. Each draw buries a card, so a reshuffle follows each stockful."""
         buried = [turn.top for turn in self._table.turns if turn.drawn]
-        stock = len(RANKS) * self.rules.copies(self.players) - SLOTS * self.players - 1
+        stock = self.rules.stock(self.players)
         return (*buried[max(len(buried) + self._table.drawing - 1, 0) // stock * stock :], self._table.top)
 
     @property

@@ -30,6 +30,8 @@ class Position:
     @classmethod
     def of(cls, view: View) -> Self:
         *buried, top = ranks_of(view.pile)
+        if len(buried) == view.rules.stock(view.players):  # the next draw shuffles them back
+            buried = []
         down, drawn = ranks_of(view.known) + [UNSEEN] * view.unknown, RANKS.index(view.card) if view.drawn else None
         others = [ranks_of(cards) for cards in view.opponents]
         return cls(view.rules, view.players, ranks_of(view.up), down, top, drawn, buried, others)

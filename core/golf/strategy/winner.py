@@ -47,7 +47,7 @@ def build(rules: Rules, players: int) -> Winner:
     mean = float(rounded(final @ points))
     deviation = float(rounded(np.sqrt(final @ (points - mean) ** 2)))
     forecasts = list(_forecast(solved, level, rules.peek))
-    tables = (*_own(forecasts), *_from_outside(forecasts, solved, reach, rules.peek))
+    tables = (*_own(forecasts), *_from_outside(forecasts, reach, rules.peek))
     return Winner(expert.build(rules, players, 0.0).model, Odds(scores, level, mean, deviation, *tables))
 
 
@@ -86,7 +86,8 @@ def _forecast(solved: Lookahead, level: Array, peek: int) -> Iterator[_Forecast]
         drawn = len(after) + np.arange(drawing.size // LEVELS).reshape(*drawing.shape[:2], 1)
         facing = np.vstack([after, drawing.reshape(-1, LEVELS)])[np.where(odds(TOP, DRAW) > 0, drawn, taken)]
         after = np.zeros((UP_COUNTS[turn], DOWN_COUNTS[turn], LEVELS))
-        after[:, downs] = solved.piles[turn] @ facing
+        pile = solved.piles[turn] * chance + RARE  # a rank that the player holds is offered less often
+        after[:, downs] = ((pile / pile.sum(axis=-1, keepdims=True))[:, :, None] @ facing)[:, :, 0]
         yield _Forecast(turn, downs, facing, after)
 
 
@@ -99,17 +100,17 @@ def _own(forecasts: list[_Forecast]) -> list[Array]:
     return [np.vstack([each.reshape(-1, each.shape[-1]) for each in tables]) for tables in (before, raising)]
 
 
-def _from_outside(forecasts: list[_Forecast], solved: Lookahead, reach: list[Array], peek: int) -> tuple[Array, Array]:
+def _from_outside(forecasts: list[_Forecast], reach: list[Array], peek: int) -> tuple[Array, Array]:
     """Averaged over the cards that `lookahead` would still be holding back."""
     before = np.zeros((FIRST_UP[SLOTS], peek + 1, LEVELS))
     offered = np.zeros((*before.shape, UNSEEN))
-    for turn, downs, facing, _ in forecasts:
+    for turn, downs, facing, own in forecasts:
         known = (turn_layout(turn).down[downs] < UNSEEN).sum(axis=1)
         weight = (reach[turn][:, None, downs] + RARE) * (known == np.arange(peek + 1)[:, None])
         weight /= np.maximum(weight.sum(axis=-1, keepdims=True), RARE)
         seen = (weight @ facing.reshape(*facing.shape[:2], -1)).reshape(-1, peek + 1, UNSEEN, LEVELS)
         ups = slice(FIRST_UP[turn], FIRST_UP[turn + 1])
-        before[ups], offered[ups] = solved.piles[turn] @ seen, seen.swapaxes(2, 3)
+        before[ups], offered[ups] = weight @ own[:, downs], seen.swapaxes(2, 3)
     return _packed(before), _side_by_side(_packed(offered))
 
 
