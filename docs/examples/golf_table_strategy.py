@@ -1,24 +1,24 @@
-"""A Golf strategy that reads the table: it will not hand the next player a pair, and gambles when it is behind.
+"""A Golf strategy that reads the table: it tries not to hand the next player a pair, and gambles when it is behind.
 
 cardodds golf compare docs/examples/golf_table_strategy.py threshold --matches 2k
 """
 
 
 def strategy(view):
-    held, following = view.up + view.known, view.opponents[0]
-    behind = view.totals is not None and view.totals[0] > min(view.totals) + 15
-    costs = {"unknown": 4.5 if behind else 5.5} if view.unknown else {}
-    for rank in view.known:
-        costs[rank] = 0 if rank == view.card or held.count(rank) > 1 else view.values[rank]
+    held, card, values, totals = view.up + view.known, view.card, view.values, view.totals
+    following = view.opponents[0]
+    wanted = following if len(following) < 4 else ()  # the ranks that the next player could still pair
 
-    def gift(rank):
-        """The points that the next player could cancel with this card."""
-        return view.values[rank] if len(following) < 4 and following.count(rank) == 1 else 0
+    costs = {rank: 0 if rank == card or held.count(rank) > 1 else values[rank] for rank in view.known}
+    if view.unknown:
+        costs["unknown"] = 4.5 if totals and totals[0] > min(totals) + 15 else 5.5
+    worst = max(costs, key=costs.get)
+    gain = costs[worst] - (-1 if card in held else values[card])
+    if worst in wanted:
+        gain -= values[worst]
 
-    worst = max(costs, key=lambda rank: costs[rank] - gift(rank))
-    offered = -1 if view.card in held else view.values[view.card]
     if not view.drawn:
-        return ("take", worst) if offered <= 2 and offered < costs[worst] else "draw"
-    if offered + gift(worst) < costs[worst] + gift(view.card):
-        return ("keep", worst)
-    return ("reject", min(costs, key=costs.get))
+        return ("take", worst) if gain > 0 and (card in held or values[card] <= 2) else "draw"
+    if card in wanted:
+        gain += values[card]
+    return ("keep", worst) if gain > 0 else ("reject", min(costs, key=costs.get))

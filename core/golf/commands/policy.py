@@ -41,7 +41,7 @@ def policy(strategy: StrategySpec, state: State) -> dict[Move, float]:
 def _ask(function: Function, view: View) -> dict[int, float]:
     caller = Caller(function)
     with caller.explaining():
-        return odds_of(caller.ask(view), partial(encode, view))
+        return odds_of(caller.ask(view), partial(encode, view.targets, view.drawn))
 
 
 def _own_cards(view: View) -> tuple[list[int], int]:

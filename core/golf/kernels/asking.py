@@ -1,7 +1,9 @@
 """Asking a user's function that reads the table, in every lane."""
 
-from functools import cache, partial
-from itertools import accumulate
+from bisect import bisect
+from collections.abc import Iterator
+from functools import cache, lru_cache, partial
+from itertools import accumulate, repeat
 from typing import Any
 
 import numpy as np
@@ -9,9 +11,9 @@ import numpy as np
 from ...engine.arrays import Array
 from ...engine.chance import Dice
 from ...game.functions import Live, odds_of
-from ..rules.positions import DRAWN, TOP, UNSEEN, turn_layout
+from ..rules.positions import UNSEEN, turn_layout
 from ..rules.settings import CHOOSING, DRAW, FLIP, KEEP, MOVES, RANKS, REJECT, SLOTS, TAKE, Rules
-from ..rules.view import Table, TableView, Turn
+from ..rules.view import UNKNOWN_CARD, Table, TableView, Turn
 from ..strategy.tabulated import encode
 
 Own = tuple[tuple[str, ...], tuple[str, ...], int]
@@ -47,45 +49,55 @@ def _own_cards(turn: int) -> list[Own]:
     return [(up, known, SLOTS - turn - len(known)) for up in ups for known in downs]
 
 
+@cache
+def _with_card(up: tuple[str, ...], rank: str) -> tuple[str, ...]:
+    return tuple(sorted((*up, rank), key=RANKS.index))
+
+
+@lru_cache(maxsize=2**14)
+def _understood(answer: object, known: tuple[str, ...], unknown: int, drawn: bool) -> tuple[list[int], list[float]]:
+    """The codes of an answer's moves, and the share of the dice that lies below each but the first."""
+    odds = odds_of(answer, partial(encode, known + (UNKNOWN_CARD,) * (unknown > 0), drawn))
+    *cuts, total = accumulate(odds.values())
+    return list(odds), [cut / total for cut in cuts]
+
+
 class Questions:
     """Puts the questions of some hands as they are played. `totals[seat, hand]` is empty outside a match."""
 
     def __init__(self, rules: Rules, players: int, seed: int, numbers: Array, blocks: Array, totals: Array) -> None:
-        self._rules, self._players, self._seed, self._blocks = rules, players, seed, blocks
-        self._numbers: list[int] = numbers.tolist()
-        self._totals = list(map(tuple, totals.T.tolist())) if len(totals) else [None] * len(numbers)
+        self._shared, self._players, self._blocks = (dict(rules.values), players, rules), players, blocks
+        self._hands, self._totals = len(numbers), totals.tolist()
+        self._dice = cache(lambda lane: Dice(seed, int(numbers[lane])))
         self._turns: list[tuple[Turn, ...]] = [()] * len(numbers)
+        self._shown: list[list[tuple[str, ...]]] = [[()] * len(numbers)] * players  # [seat][hand]
+
+    def _tables(self, step: int) -> Iterator[tuple[Any, ...]]:
+        """Each hand's `Table`, less its last field."""
+        blocks, hands, players, seat = self._blocks, self._hands, self._players, step % self._players
+        for past in range(len(self._turns[0]), step):
+            turns = read_turns(blocks, hands, past, players)
+            self._turns = [(*before, turn) for before, turn in zip(self._turns, turns)]
+            self._shown[past % players] = list(map(_with_card, self._shown[past % players], [t.shown for t in turns]))
+        opponents = zip(*self._shown[seat + 1 :], *self._shown[:seat])
+        totals = zip(*self._totals[seat:], *self._totals[:seat]) if self._totals else repeat(None)
+        tops = map(RANKS.__getitem__, lanes(blocks, "top", hands, step).tolist())
+        return zip(tops, repeat(seat + 1), self._turns, opponents, totals)
 
     def ask(self, live: Live, step: int) -> None:
         """Fill `on_top` and `on_drawn`."""
-        blocks, hands, players = self._blocks, len(self._numbers), self._players
-        for past in range(len(self._turns[0]), step):
-            self._turns = [(*turns, turn) for turns, turn in zip(self._turns, read_turns(blocks, hands, past, players))]
-        turn, seat = divmod(step, players)
-        own, shared = _own_cards(turn), (dict(self._rules.values), players, self._rules)
-        rows = (lanes(blocks, "position", hands), lanes(blocks, "top", hands, step), lanes(blocks, "drawn", hands))
-        understood: dict[object, tuple[list[int], list[float]]] = {}
+        blocks, hands, own, shared = self._blocks, self._hands, _own_cards(step // self._players), self._shared
 
-        def choose(number: int, cards: Own, card: str, offer: int, table: Table) -> int:
-            view = TableView.of((*cards, card, offer == DRAWN, *shared), table)
-            if (key := (caller.ask(view), cards[1], offer)) not in understood:
-                odds = odds_of(key[0], partial(encode, view))
-                understood[key] = list(odds), list(accumulate(odds.values()))
-            codes, cuts = understood[key]
-            if len(codes) == 1:
-                return codes[0]
-            coin = (Dice(self._seed, number).bits(0, CHOOSING, 2 * step + offer) >> 11) / 2**53 * cuts[-1]
-            return codes[sum(coin >= cut for cut in cuts[:-1])]
+        def choose(lane: int, cards: Own, card: str, drawn: bool, table: tuple[Any, ...]) -> int:
+            view = TableView.of((*cards, card, drawn, *shared), tuple.__new__(Table, (*table, drawn)))
+            codes, cuts = _understood(caller.ask(view), cards[1], cards[2], drawn)
+            return codes[bisect(cuts, self._dice(lane).bits(0, CHOOSING, 2 * step + drawn) / 2**64) if cuts else 0]
 
+        positions, draws = (lanes(blocks, name, hands).tolist() for name in ("position", "drawn"))
         on_top, on_drawn = [], []
         with live.asking() as caller:
-            for number, turns, totals, position, top, drawn in zip(
-                self._numbers, self._turns, self._totals, *(row.tolist() for row in rows)
-            ):
-                cards, top = own[position], RANKS[top]
-                move = choose(number, cards, top, TOP, Table(seat + 1, turns, top, False, totals))
-                on_top.append(move)
-                if move == DRAW:
-                    move = choose(number, cards, RANKS[drawn], DRAWN, Table(seat + 1, turns, top, True, totals))
-                on_drawn.append(move)
+            for lane, table in enumerate(self._tables(step)):
+                cards = own[positions[lane]]
+                on_top.append(move := choose(lane, cards, table[0], False, table))
+                on_drawn.append(choose(lane, cards, RANKS[draws[lane]], True, table) if move == DRAW else move)
         blocks["on_top"].flat[:hands], blocks["on_drawn"].flat[:hands] = on_top, on_drawn

@@ -128,7 +128,9 @@ class Matches:
 
     @property
     def grain(self) -> int:
-        return max(1, self.table.grain // 64)
+        """A Python function is asked quickly only about many hands at once. A hand adds about 6 to a total."""
+        rules = self.table.rules
+        return max(1, self.table.grain // (rules.holes or rules.target // 6 + 1)) if self.table.is_live else 32
 
     def run(self, first: int, count: int) -> Tally:
         return merge_all(map(self._tally, batches(first, count, self.table.players)))

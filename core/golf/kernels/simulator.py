@@ -63,9 +63,13 @@ class Simulator(Seated[Rules, Play]):
         return any(isinstance(self.plays[each], Winner | Live) for each in lineup)
 
     @property
+    def is_live(self) -> bool:
+        return any(isinstance(play, Live) for play in self.plays)
+
+    @property
     def grain(self) -> int:
         """Hands that take well under a second."""
-        return LANES // self.players if any(isinstance(play, Live) for play in self.plays) else 2048
+        return 2 * GROUP // self.players if self.is_live else GROUP
 
     def blocks(self, hands: int) -> Array:
         return (_BLOCK_SPACE if self.setup.cards <= 256 else _WIDE_BLOCK_SPACE)(-(-hands // LANES))

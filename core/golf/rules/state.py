@@ -236,12 +236,16 @@ class State(NamedTuple):
             raise InputError("the hand is over, so name the seat whose view you want")
         seat = self.seat if seat is None else whole(1, self.players).read("seat", seat)
         assert seat is not None
-        hand, down, remembered = self.cards[seat - 1], self.face_down(seat), self.remembered(seat)
-        up = tuple(sorted((hand[slot - 1] for slot in _ALL_SLOTS if slot not in down), key=RANKS.index))
-        known = tuple(sorted((hand[slot - 1] for slot in remembered), key=RANKS.index))
+        seats = [*range(seat, self.players + 1), *range(1, seat)]
+        up, *opponents = (self._ranks(each, set(_ALL_SLOTS) - set(self.face_down(each))) for each in seats)
+        known, totals = self._ranks(seat, self.remembered(seat)), self.start.totals
         drawn, top, rules = self.drawn if seat == self.seat else None, self.pile[-1], self.rules
-        own = (up, known, len(down) - len(known), drawn or top, bool(drawn), rules.values, self.players, rules)
-        return TableView.of(own, Table(seat, self.turns, top, bool(self.drawn), self.start.totals))
+        own = (up, known, SLOTS - len(up) - len(known), drawn or top, bool(drawn), rules.values, self.players, rules)
+        totals = totals and tuple(totals[each - 1] for each in seats)
+        return TableView.of(own, Table(top, seat, self.turns, tuple(opponents), totals, bool(self.drawn)))
+
+    def _ranks(self, seat: int, slots: Collection[int]) -> tuple[str, ...]:
+        return tuple(sorted((self.cards[seat - 1][slot - 1] for slot in slots), key=RANKS.index))
 
     @property
     def result(self) -> tuple[int, ...]:

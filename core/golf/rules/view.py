@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from ...game.functions import SeesTheTable
-from .settings import RANKS, Rules
+from .settings import Rules
 
 UNKNOWN_CARD = "unknown"
 
@@ -29,11 +29,12 @@ class Turn(NamedTuple):
 class Table(NamedTuple):
     """What a seat sees besides its own cards."""
 
+    top: str
     seat: int
     turns: tuple[Turn, ...]
-    top: str
+    opponents: tuple[tuple[str, ...], ...]
+    totals: tuple[int, ...] | None
     drawing: bool  # whether somebody holds a drawn card
-    totals: tuple[int, ...] | None  # by seat
 
 
 class View(NamedTuple):
@@ -70,13 +71,7 @@ class View(NamedTuple):
     @property
     def opponents(self) -> tuple[tuple[str, ...], ...]:
         """Each other player's face-up ranks, the next to play first."""
-        seat, turns, players = self.seat, self._table.turns, self.players
-        return tuple(
-            [
-                tuple(sorted([turn.shown for turn in turns[other % players :: players]], key=RANKS.index))
-                for other in range(seat, seat + players - 1)
-            ]
-        )
+        return self._table.opponents
 
     @property
     def pile(self) -> tuple[str, ...]:
@@ -88,8 +83,7 @@ class View(NamedTuple):
     @property
     def totals(self) -> tuple[int, ...] | None:
         """In a match, the player's own total and then the opponents'."""
-        seat, totals = self.seat, self._table.totals
-        return totals and totals[seat - 1 :] + totals[: seat - 1]
+        return self._table.totals
 
     @property
     def _table(self) -> Table:

@@ -41,7 +41,7 @@ def _tabulate(function: Function, rules: Rules, players: int) -> Policy:
                         view = View(up, known, unknown, card, offer == DRAWN, values, players, rules)
                         answer = caller.ask(view)
                         if answer not in answers:
-                            answers[answer] = book.number(odds_of(answer, partial(encode, view)))
+                            answers[answer] = book.number(odds_of(answer, partial(encode, view.targets, view.drawn)))
                         row[rank] = answers[answer]
     return book.policy(entries)
 
@@ -60,10 +60,10 @@ def reachable(rules: Rules) -> Iterator[tuple[int, tuple[str, ...], tuple[str, .
                     yield FIRST_POSITION[turn] + u * len(remembered) + d, up, known, unknown
 
 
-def encode(view: View, move: Any) -> int:
-    legal: dict[object, int] = {} if view.drawn else {MOVES[DRAW]: DRAW}
-    for name in _LEGAL[view.drawn]:
-        legal |= {(MOVES[name], target): name + view.targets.index(target) for target in view.targets}
+def encode(targets: tuple[str, ...], drawn: bool, move: Any) -> int:
+    legal: dict[object, int] = {} if drawn else {MOVES[DRAW]: DRAW}
+    for name in _LEGAL[drawn]:
+        legal |= {(MOVES[name], target): name + targets.index(target) for target in targets}
     if move not in legal:
         raise IllegalMove(f"{show(move)} is not a legal move; the legal ones are {', '.join(map(repr, legal))}")
     return legal[move]

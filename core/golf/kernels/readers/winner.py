@@ -116,7 +116,7 @@ def _race(odds: Odds, match: Match, hand: int, one: int, other: int, out: Array,
 def _sharpness(odds: Odds, match: Match, highest: Any) -> Any:
     """One over the lead that is as good as safe, once the highest total is that."""
     short = f32(match.target) - highest
-    hands = -_more(-short / f32(max(odds.mean, 0.01)) - f32(0.5), -f32(match.hands_left)) * f32(short > 0)
+    hands = -_more(-short / f32(max(odds.mean, 0.01)) - f32(0.8), -f32(match.hands_left)) * f32(short > 0)
     safe = f32(odds.deviation) * np.sqrt(f32(2 * 7) * hands)  # two players; the bell's variance is 1/7
     return f32(1) / _more(safe, f32(1))
 
