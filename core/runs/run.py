@@ -27,6 +27,7 @@ class Log(NamedTuple):
     path: FilePath
     header: str
     narrator: Narrator
+    grain: int = 1  # the fewest to log at a time
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,9 @@ class Run:
                 stack.enter_context(claimed(log.path))
                 file = stack.enter_context(replacing(log.path))
                 file.write(log.header.encode("utf-8-sig" if self.bom and log.header else "utf-8"))
-            standing, stopped = self._run(Task(job, log.narrator if log else None), standing, count, marks, file)
+            standing, stopped = self._run(
+                Task(job, log.narrator, log.grain) if log else Task(job, None), standing, count, marks, file
+            )
             if stopped and not standing.done:
                 raise stopped
             try:

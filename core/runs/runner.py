@@ -47,6 +47,7 @@ class Pool(Protocol):
 class Task:
     job: Job
     narrator: Narrator | None
+    log_grain: int = 1
 
     def __call__(self, first: int, count: int) -> Chunk:
         started = time.thread_time()  # not the clock: waiting for the GIL would keep the chunks of Python code tiny
@@ -96,7 +97,7 @@ def advance(
 
     start, stops = pool.starter(task), sorted({count, *marks, *(looks(count) if precision else ())})
     flying: deque[Any] = deque()
-    least = 1 if task.narrator else task.job.grain
+    least = task.log_grain if task.narrator else task.job.grain
     handed_out, size = standing.done, least
     capacity = 1  # the first chunk goes alone: it may compile, and it shows how long a hand takes
     try:

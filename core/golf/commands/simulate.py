@@ -76,7 +76,8 @@ class Hands:
 
 def _log(job: Hands | match_play.Matches, file: LogFile | None, *more: str) -> Log | None:
     records = partial(job.records, final=bool(file and file.delimiter))
-    return LogFormat(records, _log_cells, ("final", "score", *more)).log(file)
+    log = LogFormat(records, _log_cells, ("final", "score", *more)).log(file)
+    return log._replace(grain=job.grain) if log and job.table.is_live else log
 
 
 def _log_cells(record: Record) -> list[tuple[object, ...]]:

@@ -31,7 +31,7 @@ class Odds(NamedTuple):
     deviation: float
     own: Array  # [position, level]
     raising: Array  # [FIRST_RAISING[turn] + up * DOWN_COUNTS[turn + 1] + the rest, level and rank that goes face up]
-    others: Array  # [FIRST_UP[turn] + up, cards remembered, level]: seen from outside
+    others: Array  # [FIRST_UP[turn] + up, cards remembered, level]: seen from outside; then the final hands
     offered: Array  # [the same two, level and rank on the pile]
 
 
@@ -47,7 +47,7 @@ def build(rules: Rules, players: int) -> Winner:
     mean = float(rounded(final @ points))
     deviation = float(rounded(np.sqrt(final @ (points - mean) ** 2)))
     forecasts = list(_forecast(solved, level, rules.peek))
-    tables = (*_own(forecasts), *_from_outside(forecasts, reach, rules.peek))
+    tables = (*_own(forecasts), *_from_outside(forecasts, reach, level, rules.peek))
     return Winner(expert.build(rules, players, 0.0).model, Odds(scores, level, mean, deviation, *tables))
 
 
@@ -100,7 +100,7 @@ def _own(forecasts: list[_Forecast]) -> list[Array]:
     return [np.vstack([each.reshape(-1, each.shape[-1]) for each in tables]) for tables in (before, raising)]
 
 
-def _from_outside(forecasts: list[_Forecast], reach: list[Array], peek: int) -> tuple[Array, Array]:
+def _from_outside(forecasts: list[_Forecast], reach: list[Array], level: Array, peek: int) -> tuple[Array, Array]:
     """Averaged over the cards that `lookahead` would still be holding back."""
     before = np.zeros((FIRST_UP[SLOTS], peek + 1, LEVELS))
     offered = np.zeros((*before.shape, UNSEEN))
@@ -111,7 +111,8 @@ def _from_outside(forecasts: list[_Forecast], reach: list[Array], peek: int) -> 
         seen = (weight @ facing.reshape(*facing.shape[:2], -1)).reshape(-1, peek + 1, UNSEEN, LEVELS)
         ups = slice(FIRST_UP[turn], FIRST_UP[turn + 1])
         before[ups], offered[ups] = weight @ own[:, downs], seen.swapaxes(2, 3)
-    return _packed(before), _side_by_side(_packed(offered))
+    finished = np.eye(LEVELS)[level][:, None].repeat(peek + 1, axis=1)
+    return _packed(np.vstack([before, finished])), _side_by_side(_packed(offered))
 
 
 def _packed(chances: Array) -> Array:

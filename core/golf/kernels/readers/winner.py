@@ -59,32 +59,28 @@ def decide(
 @helper
 def _take_aim(sight: Sight, model: Model, odds: Odds, mine: Array, match: Match, hand: int, notes: Block) -> None:
     """Fill `notes.loss` and `notes.price`. `mine` is the chance of each level before this move."""
-    seat = sight.step % sight.players
-    for level in range(LEVELS):
-        notes.wins[level] = 1
+    seat, levels = sight.step % sight.players, len(odds.scores)  # a loop of known length would be left scalar
+    for level in range(levels):
+        notes.wins[level], notes.stake[level] = 1, mine[level]
+    for rank in range(UNSEEN):
+        notes.by_rank[rank] = 0
     for distance in range(sight.players - 1, 0, -1):  # the next player comes last, when the rest is known
         other = (seat + distance) % sight.players
         row, remembered = read_seat(sight, model, other, hand % LANES)
-        is_done = row >= FIRST_UP[SLOTS]
+        is_offered = distance == 1 and row < FIRST_UP[SLOTS]
         if len(match.totals) or hand == 0:  # with no totals, one pair of tables serves every hand
-            for way in range(1 + (distance == 1 and not is_done)):
+            for way in range(1 + is_offered):
                 _race(odds, match, hand, other if way else seat, seat if way else other, notes.race[way], notes)
-        if is_done:
-            first = LEVELS * odds.level[row - FIRST_UP[SLOTS]]
-            for level in range(LEVELS):
-                notes.ahead[level] = notes.race[0, first + level]
-        else:
-            blend(odds.others[row, remembered], notes.race[0], notes.ahead, LEVELS)
-        if distance == 1:
-            for level in range(LEVELS):
-                notes.stake[level] = f32(not is_done) * mine[level] * notes.wins[level]
+        if is_offered:
             blend(notes.stake, notes.race[1], notes.threat, LEVELS)
-            blend(notes.threat, odds.offered[0 if is_done else row, remembered], notes.by_rank, PADDED_RANKS)
-        for level in range(LEVELS):
+            blend(notes.threat, odds.offered[row, remembered], notes.by_rank, PADDED_RANKS)
+        blend(odds.others[row, remembered], notes.race[0], notes.ahead, LEVELS)
+        for level in range(levels):
             notes.wins[level] *= notes.ahead[level]
+            notes.stake[level] *= notes.ahead[level]
     for rank in range(UNSEEN):
         notes.price[rank] = notes.by_rank[rank]
-    for level in range(LEVELS):
+    for level in range(levels):
         notes.loss[level] = _PER_POINT * odds.scores[level] - notes.wins[level]
 
 
@@ -103,7 +99,7 @@ def _race(odds: Odds, match: Match, hand: int, one: int, other: int, out: Array,
             second = total
         else:
             highest = max(highest, min(total + f32(odds.mean), f32(match.target - 1)))
-    for level in range(LEVELS):
+    for level in range(len(scores)):
         notes.sharpness[0, level] = _sharpness(odds, match, _more(first + scores[level], highest))
         notes.sharpness[1, level] = _sharpness(odds, match, second + scores[level])
     for row in range(LEVELS):
