@@ -25,7 +25,7 @@ def interval(row: dict[str, Any], name: str, scale: float = 1) -> str:
 
 
 def golf_scores() -> Iterator[list[object]]:
-    for name in ("flip", "random", "threshold", "chart", "lookahead", "expert"):
+    for name in ("flip", "random", "threshold", "chart", "lookahead", "expert", "winner"):
         means = [
             golf.simulate(name, players=size, hands=4 * MILLION, rotate=True, seed=SEED).rows[0] for size in (2, 6)
         ]
@@ -43,6 +43,15 @@ def expert_at_larger_tables() -> Iterator[list[object]]:
     for size in (3, 4, 6, 8, 14, 28):
         (row,) = golf.compare("expert", field="lookahead", players=size, deals=8 * MILLION // size, seed=SEED).rows
         yield [size, interval(row, "edge")]
+
+
+def golf_wins() -> Iterator[list[object]]:
+    for name in ("threshold", "expert", "winner"):
+        hands = (
+            golf.simulate([name, "lookahead"], players=size, hands=MILLION, rotate=True, seed=SEED) for size in (2, 4, 6)
+        )
+        matches = golf.compare(name, field="lookahead", players=4, matches=MILLION // 20, seed=SEED)
+        yield [name, *(interval(report.rows[0], "win_share", 100) for report in (*hands, matches))]
 
 
 def seka_losses() -> Iterator[list[object]]:
@@ -87,6 +96,8 @@ def speeds() -> Iterator[list[object]]:
         (seka, f"{EXAMPLES / 'seka_strategy.py'}:bluff=0.1", "aggressive", 20 * MILLION),
         (seka, "equilibrium", "aggressive", 10 * MILLION),
         (golf, "expert", "lookahead", MILLION // 2),
+        (golf, "winner", "lookahead", MILLION // 4),
+        (golf, EXAMPLES / "golf_table_strategy.py", "lookahead", MILLION // 100),
     ]:
         game.simulate(builtin, hands=MILLION)
         tabulating = seconds(partial(game.simulate.prepare, strategy))
@@ -98,6 +109,7 @@ if __name__ == "__main__":
     show_machine()
     show(["strategy", "s to tabulate", "M hands/s", "against", "M hands/s", "ratio"], speeds())
     show(["golf", "score, 2 alike", "score, 6 alike", "edge over lookahead", "matches won, %"], golf_scores())
+    show(["golf", "hands won of 2, %", "of 4", "of 6", "matches won of 4, %"], golf_wins())
     show(["players", "expert's edge at a table of lookahead"], expert_at_larger_tables())
     show(["Seka", "loss in seat 1", "in seat 2", "mean", "edge over odds"], seka_losses())
     show(["game", "pair", "times fewer hands with paired deals"], pairing())
