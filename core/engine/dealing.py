@@ -13,7 +13,16 @@ _GAMMA, _FIRST, _SECOND = map(u64, (GAMMA, *MULTIPLIERS))
 @helper
 def _mix(z: Any) -> Any:
     """The SplitMix64 finaliser."""
-    z = (z ^ (z >> u64(30))) * _FIRST
+    return _second_half(_first_half(z))
+
+
+@helper
+def _first_half(z: Any) -> Any:
+    return (z ^ (z >> u64(30))) * _FIRST
+
+
+@helper
+def _second_half(z: Any) -> Any:
     z = (z ^ (z >> u64(27))) * _SECOND
     return z ^ (z >> u64(31))
 
@@ -27,17 +36,38 @@ def count_from(first: int, step: int, numbers: Array) -> None:
 
 
 @helper
-def key_of(seed: Any, number: int) -> Any:
-    """A hand's key. The seed enters twice, so that no seed's keys are another's shifted along."""
+def _stream_and_mask(seed: Any) -> Any:
+    """The seed enters a hand's key twice, so that no seed's keys are another's shifted along."""
     stream = _mix(u64(seed) * _GAMMA + u64(1))
-    mask = _mix(stream - _GAMMA)  # as if for hand -1: a real hand's would make its key 0 under every seed
+    return stream, _mix(stream - _GAMMA)  # as if for hand -1: a real hand's would make its key 0 under every seed
+
+
+@helper
+def key_of(seed: Any, number: int) -> Any:
+    stream, mask = _stream_and_mask(seed)
     return _mix(stream + u64(number) * _GAMMA) ^ mask
 
 
 @helper
 def make_keys(seed: int, numbers: Array, keys: Array) -> None:
-    for i in range(min(LANES, len(numbers))):
-        keys[i] = key_of(seed, numbers[i])
+    """`key_of` in every lane."""
+    (stream, mask), lanes = _stream_and_mask(seed), min(LANES, len(numbers))
+    for i in range(lanes):
+        keys[i] = _first_half(stream + u64(numbers[i]) * _GAMMA)
+    for i in range(lanes):
+        keys[i] = _second_half(keys[i]) ^ mask
+
+
+@helper
+def count_keys(seed: int, first: int, keys: Array) -> None:
+    """The keys of the hands from `first` on. Counting saves a multiplication."""
+    stream, mask = _stream_and_mask(seed)
+    place = stream + u64(first) * _GAMMA
+    for i in range(LANES):
+        keys[i] = _first_half(place)
+        place += _GAMMA
+    for i in range(LANES):
+        keys[i] = _second_half(keys[i]) ^ mask
 
 
 @helper
@@ -53,9 +83,17 @@ def draw(key: Any, where: Any) -> Any:
 
 @helper
 def draw_all(block: Block, where: Any) -> None:
-    """Each lane's draw, into `bits`. In a loop of its own it is a third quicker than beside narrower work."""
+    """Each lane's draw, into `bits`."""
+    _draw_each(block.key, where, block.bits)
+
+
+@helper
+def _draw_each(keys: Array, where: Any, bits: Array) -> None:
+    """Two short loops let the processor overlap more lanes than one long one, or one beside narrower work."""
     for i in range(LANES):
-        block.bits[i] = draw(block.key[i], where)
+        bits[i] = _first_half(keys[i] + where)
+    for i in range(LANES):
+        bits[i] = _second_half(bits[i])
 
 
 @helper
@@ -71,15 +109,28 @@ def happens(bits: Any, chance: float) -> Any:
 
 @helper
 def draw_codes(block: Block, replay: int, deck: int, first: int, count: int, cards: Array) -> None:
-    """Row k gets a place among the `deck - k` cards left. Two rows share a draw, so keep one spare."""
+    """Row k gets a place among the `deck - k` cards left. Two rows share a draw, so keep one spare.
+
+    Narrowing 64-bit lanes is slow, so a row is filled a word at a time. For that the keys are first put in order
+    of their lane's place in its word.
+    """
+    width = 8 * cards.itemsize
+    places = 64 // width
+    words = LANES // places
+    for place in range(places):
+        for word in range(words):
+            block.key_by_place[words * place + word] = block.key[places * word + place]
     for k in range(first, count, 2):
-        one, other = cards[k], cards[k + 1]
+        one, other = cards[k].view(u64), cards[k + 1].view(u64)
         left, then_left = u16(deck - k), u16(deck - k - 1)
-        draw_all(block, address(replay, DEAL, k))
-        for i in range(LANES):
-            bits = block.bits[i]
-            one[i] = below(bits, left)
-            other[i] = below(bits >> u64(32), then_left)
+        _draw_each(block.key_by_place, address(replay, DEAL, k), block.bits)
+        for word in range(words):
+            ones = others = u64(0)
+            for place in range(places):
+                bits = block.bits[words * place + word]
+                ones |= u64(below(bits, left)) << u64(width * place)
+                others |= u64(below(bits >> u64(32), then_left)) << u64(width * place)
+            one[word], other[word] = ones, others
 
 
 @helper

@@ -22,8 +22,9 @@ def block_type(**variables: type | tuple[Any, ...]) -> np.dtype[np.void]:
 
     One record lets the compiler see that the variables do not overlap.
     """
-    shared = {"key": np.uint64, "bits": np.uint64, "index": np.uint32, "cell": np.uint32, "coin": np.uint32}
-    declared = {name: v if isinstance(v, tuple) else (v,) for name, v in {**shared, **variables}.items()}
+    wide = dict.fromkeys(("key", "key_by_place", "bits"), np.uint64)
+    narrow = dict.fromkeys(("index", "cell", "coin"), np.uint32)
+    declared = {name: v if isinstance(v, tuple) else (v,) for name, v in {**wide, **narrow, **variables}.items()}
     return np.dtype([(name, kind, (*rows, LANES)) for name, (kind, *rows) in declared.items()], align=True)
 
 

@@ -1,8 +1,27 @@
 """The showdown in every lane."""
 
+from typing import Any
+
 from ...engine.arrays import Array
-from ...engine.jit import helper, u8
+from ...engine.jit import helper, u8, u16
 from ...engine.lanes import LANES, fill, pick
+
+_ONE_THIRD = u16(pow(3, -1, 2**16))  # divides a multiple of 3 exactly, even one that has wrapped round
+
+
+@helper
+def number_of(a: Any, b: Any, c: Any) -> Any:
+    """`Deck.number_of` for three bytes: C(high, 3) + C(middle, 2) + low."""
+    low, high = min(a, b, c), max(a, b, c)
+    middle = u8(a ^ b ^ c ^ low ^ high)
+    triples = u16(_pairs(high) * u16(u16(u16(high) - u16(2)) * _ONE_THIRD))
+    return u16(triples + _pairs(middle) + low)
+
+
+@helper
+def _pairs(count: Any) -> Any:
+    """Halving the even factor first keeps the lanes 16 bits wide."""
+    return u16(u16(count >> u8(1)) * u16(u8(count - u8(1)) | u8(1)))
 
 
 @helper

@@ -5,47 +5,35 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
-from ...engine import reducers
 from ...engine.arrays import Array, Scratch
+from ...engine.lanes import LANES
 from ...engine.tally import Tally, merge_all, rate, share_unit, share_values
 from ...errors import InputError
-from ...game.seating import batches
 from ...report import Row
-from ..rules.deck import mask_of
 from ..rules.scoring import Ranking
 from ..rules.settings import HAND_SIZE
 from .matchup import Matchup
-from .sampling_kernel import BLOCK, RUN, Dealer, Ranges, show_down
+from .sampling_kernel import BLOCK, MOST_WEIGHED, RUN, Counts, Dealer, Ranges, show_down
 
 STEERING_ROUNDS = 30
 TRIAL_BATCH, TRIAL_FINDS, TRIAL_WORK = 2048, 100, 10**9  # the last is in hands looked at
-USUAL_WEIGHT, LARGEST_WEIGHT = 2**10, 2**22  # the heaviest sample of the trial, and what 64-bit sums allow
+USUAL_WEIGHT = 2**10  # of the heaviest sample of the trial
 
-_SHARERS_SPACE = Scratch(np.uint8)
-_BEST_SPACE = Scratch(np.uint8)
-_WEIGHTS_SPACE = Scratch(np.float64)
 _RUN_TOTALS_SPACE = Scratch(np.int64)
 _BLOCK_SPACE = Scratch(BLOCK)
 
 
-class Showdowns(NamedTuple):
-    sharers: Array
-    best: Array
-    weights: Array  # empty where there are no ranges
-
-
 @lru_cache(maxsize=32)
 def _strengths(ranking: Ranking, pool: tuple[int, ...], known: tuple[int, ...], by_holding: bool) -> Array:
-    """The strength of the known cards with each ordered choice of the rest from the pool."""
-    masks = np.array([mask_of(known)], np.int64)
-    for _ in range(HAND_SIZE - len(known)):
-        masks = (1 << np.array(pool, np.int64)[:, None] | masks).ravel()
-    hands = np.minimum(ranking.deck.masks.searchsorted(masks), len(ranking.deck.masks) - 1)  # repeats are never dealt
-    return ((ranking.holding if by_holding else ranking.level)[hands] + 1).astype(np.uint8)
+    """By hand number, where the pool's cards come first and then the known ones."""
+    cards = np.array([*pool, *known])
+    masks = (1 << cards[ranking.deck.hands[: math.comb(len(cards), HAND_SIZE)]]).sum(axis=1)
+    hands = ranking.deck.masks.searchsorted(masks)
+    return np.asarray((ranking.holding if by_holding else ranking.level)[hands] + 1, np.uint8)
 
 
 def _ranges(matchup: Matchup, pool: tuple[int, ...], order: list[int]) -> Ranges:
@@ -102,13 +90,15 @@ def _dealer(matchup: Matchup, by_holding: bool) -> Dealer:
         first_card[p], dealt = dealt, dealt + HAND_SIZE - len(players[p].known)
     tables = {player.known: _strengths(ranking, pool, player.known, by_holding) for player in players}
     start = dict(zip(tables, np.cumsum([0, *map(len, tables.values())])))
-    strides = [[len(pool) ** k * (k < HAND_SIZE - len(each.known)) for k in range(HAND_SIZE)] for each in players]
+    stand_ins = [
+        [0] * (HAND_SIZE - len(each.known)) + [len(pool) + k for k in range(len(each.known))] for each in players
+    ]
     return Dealer(
         np.uint64(0),
         len(pool),
         dealt,
         first_card,
-        np.array(strides, np.uint32),
+        np.array(stand_ins, np.uint8),
         np.array([start[player.known] for player in players], np.int64),
         np.concatenate(list(tables.values())),
         _ranges(matchup, pool, ranged),
@@ -116,12 +106,12 @@ def _dealer(matchup: Matchup, by_holding: bool) -> Dealer:
     )
 
 
-def _play(dealer: Dealer, numbers: Array) -> Showdowns:
-    sharers = _SHARERS_SPACE(len(dealer.first_card), len(numbers))
-    best, weights = _BEST_SPACE(len(numbers)), _WEIGHTS_SPACE(len(numbers))
-    run_totals = _RUN_TOTALS_SPACE(len(dealer.ranges.mask) // RUN)
-    show_down(dealer, numbers, _BLOCK_SPACE(1), run_totals, sharers, best, weights)
-    return Showdowns(sharers, best, np.floor(weights) if len(run_totals) else weights[:0])
+def _play(dealer: Dealer, first: int, count: int, strengths: int = 0) -> Counts:
+    """With `strengths`, it counts only how often each of so many is the best."""
+    players = len(dealer.first_card)
+    counts = Counts(*(np.zeros(shape, np.int64) for shape in [(players, players + 1)] * 2 + [(strengths,)]))
+    show_down(dealer, first, count, _BLOCK_SPACE(1), _RUN_TOTALS_SPACE(len(dealer.ranges.mask) // RUN), counts)
+    return counts
 
 
 def _scaled(dealer: Dealer, matchup: Matchup) -> Dealer:
@@ -130,9 +120,11 @@ def _scaled(dealer: Dealer, matchup: Matchup) -> Dealer:
         return dealer
     heaviest, finds, tried = 0.0, 0, 0
     while finds < TRIAL_FINDS and tried * (len(dealer.ranges.mask) + 2000) < TRIAL_WORK:
-        weights = _play(dealer, np.arange(tried, tried + TRIAL_BATCH, dtype=np.int64)).weights
-        heaviest = max(heaviest, weights.max())
-        finds += int(np.count_nonzero(weights))
+        for first in range(tried, tried + TRIAL_BATCH, LANES):
+            _play(dealer, first, LANES)
+            weights = np.floor(_BLOCK_SPACE(1)["weight"])
+            heaviest = max(heaviest, weights.max())
+            finds += int(np.count_nonzero(weights))
         tried += TRIAL_BATCH
     if not finds:
         raise matchup.impossible(f" (or too few deals do: none was found in {tried:,} tries)")
@@ -149,11 +141,11 @@ class Sampler(ABC):
         return replace(self, dealer=self.dealer._replace(seed=np.uint64(seed)))
 
     def run(self, first: int, count: int) -> Tally:
-        players = len(self.dealer.first_card)
-        return merge_all(self.tally(_play(self.dealer, numbers)) for numbers in batches(first, count, players))
+        end, step = first + count, MOST_WEIGHED if len(self.dealer.ranges.mask) else count
+        return merge_all(self.tally(start, min(step, end - start)) for start in range(first, end, step))
 
     @abstractmethod
-    def tally(self, showdowns: Showdowns) -> Tally: ...
+    def tally(self, first: int, count: int) -> Tally: ...
 
 
 @dataclass(frozen=True)
@@ -163,17 +155,10 @@ class EquitySampler(Sampler):
     def of(cls, matchup: Matchup) -> Self:
         return cls(_scaled(_dealer(matchup, by_holding=False), matchup))
 
-    def tally(self, showdowns: Showdowns) -> Tally:
+    def tally(self, first: int, count: int) -> Tally:
         """The samples' weights and squared weights, by player and by the number sharing the pot."""
-        sharers, _, weights = showdowns
-        if not len(weights):
-            counts = reducers.frequencies(sharers, len(sharers))
-            return {"weight": counts, "square": counts}
-        weights = np.minimum(weights, LARGEST_WEIGHT).astype(np.int32)
-        sums = reducers.grouped_moments(
-            np.tile(weights, (len(sharers), 1)), sharers.astype(np.uint16), np.arange(len(sharers) + 1, dtype=np.uint8)
-        )
-        return {"weight": sums[..., 1], "square": sums[..., 2]}
+        weight, square, _ = _play(self.dealer, first, count)
+        return {"weight": weight, "square": square if len(self.dealer.ranges.mask) else weight}
 
     def rows(self, tally: Tally, count: int) -> list[Row]:
         players = len(tally["weight"])
@@ -204,8 +189,8 @@ class BestHoldingSampler(Sampler):
     def of(cls, matchup: Matchup, groups: tuple[tuple[int, ...], ...]) -> Self:
         return cls(_dealer(matchup, by_holding=True), groups)
 
-    def tally(self, showdowns: Showdowns) -> Tally:
-        return {"best": reducers.frequencies(showdowns.best[None], sum(map(len, self.groups)))[0, 1:]}
+    def tally(self, first: int, count: int) -> Tally:
+        return {"best": _play(self.dealer, first, count, 1 + sum(map(len, self.groups))).best[1:]}
 
     def rows(self, tally: Tally, count: int) -> list[Row]:
         return [

@@ -5,20 +5,23 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...engine.arrays import Array
-from ...engine.dealing import address, decode, draw, draw_codes, make_keys
-from ...engine.jit import helper, i64, kernel, u8, u32, u64
-from ...engine.lanes import LANES, Block, block_type, copy, fill, look_up, pick
+from ...engine.dealing import address, count_keys, decode, draw, draw_codes
+from ...engine.jit import helper, i64, kernel, u8, u16, u64
+from ...engine.lanes import LANES, Block, block_type, fill, look_up, pick
 from ..rules.settings import HAND_SIZE, MOST_PLAYERS
-from .lanes import find_winners
+from .lanes import find_winners, number_of
 
 RUN = 64  # a range's hands are padded to a multiple of this, and summed a run at a time
+LARGEST_WEIGHT, MOST_WEIGHED = 2**22, 2**18  # what 64-bit sums of squares allow in one call
 PICKING, ROUNDING = 1, 2  # purposes of random draws
 
 BLOCK = block_type(
     cards=(np.uint8, HAND_SIZE * MOST_PLAYERS + HAND_SIZE),
     strength=(np.uint8, MOST_PLAYERS),
+    hand=np.uint16,
     best=np.uint8,
     winners=np.uint8,
+    winning=np.uint8,
     weight=np.float64,
 )
 
@@ -38,41 +41,85 @@ class Dealer(NamedTuple):
     pool: int
     cards: int  # to be dealt
     first_card: Array  # [player]: the ranges take the first rows, three each
-    strides: Array  # [player, 3]: of the player's cards in their table; 0 where a card is known
+    stand_ins: Array  # [player, 3]: numbers from `pool` up, which the player's known cards go by; else 0
     table_start: Array  # [player]
-    tables: Array  # strengths, from 1
+    tables: Array  # strengths, from 1, by `number_of`
     ranges: Ranges
     scale: float  # of the weights
 
 
+class Counts(NamedTuple):
+    """What the kernel adds to. A sample weighs 1 unless there are ranges."""
+
+    weight: Array  # [player, how many share the pot]; 0 stands for losing
+    square: Array  # the same, of squared weights
+    best: Array  # [strength]: how often it is the best at the table; may be empty
+
+
 @kernel
-def show_down(
-    dealer: Dealer, numbers: Array, blocks: Array, run_totals: Array, sharers: Array, best: Array, weights: Array
-) -> None:
-    """`sharers[player, sample]` is how many share the pot, or 0 for a loser. Only ranges fill `weights`."""
-    block, players, ranges = blocks[0], len(sharers), len(dealer.ranges.start) - 1
-    for first in range(0, len(numbers), LANES):
-        make_keys(dealer.seed, numbers[first:], block.key)
+def show_down(dealer: Dealer, first: int, count: int, blocks: Array, run_totals: Array, counts: Counts) -> None:
+    block, players, ranges = blocks[0], len(dealer.first_card), len(dealer.ranges.start) - 1
+    for start in range(first, first + count, LANES):
+        lanes = min(LANES, first + count - start)
+        count_keys(dealer.seed, start, block.key)
         if ranges:
             _deal_ranges(block, dealer.ranges, dealer.scale, run_totals)
-            copy(block.weight, weights[first:])
         draw_codes(block, 0, dealer.pool, HAND_SIZE * ranges, dealer.cards, block.cards)
         decode(dealer.cards, block.cards)
         for player in range(players):
-            cards, table = block.cards[dealer.first_card[player] :], dealer.tables[dealer.table_start[player] :]
-            a, b, c = dealer.strides[player, 0], dealer.strides[player, 1], dealer.strides[player, 2]
-            if not a:
-                fill(block.strength[player], table[0])
-                continue
-            for i in range(LANES):
-                block.index[i] = u32(cards[0, i] * a + cards[1, i] * b + cards[2, i] * c)
-            look_up(table, block.index, block.strength[player])
+            _score(block, dealer, player)
         find_winners(block.strength[:players], block.best, block.winners)
-        copy(block.best, best[first:])
-        for player in range(players):
-            shared, strength = sharers[player][first : first + LANES], block.strength[player]
-            for i in range(len(shared)):
-                shared[i] = pick(strength[i] == block.best[i], block.winners[i], u8(0))
+        if len(counts.best):
+            for i in range(lanes):
+                counts.best[block.best[i]] += 1
+        elif ranges:
+            _weigh_outcomes(block, lanes, counts)
+        else:
+            _count_outcomes(block, lanes, counts.weight)
+
+
+@helper
+def _count_outcomes(block: Block, lanes: int, counts: Array) -> None:
+    """A pass over the lanes for each player and each size of tie that occurs."""
+    most = u8(0)
+    for i in range(lanes, LANES):
+        block.winners[i] = 0
+    for i in range(LANES):
+        most = max(most, block.winners[i])
+    for player in range(len(counts)):
+        counts[player, 0] += lanes
+    for sharers in range(1, most + 1):
+        for i in range(LANES):
+            block.winning[i] = pick(block.winners[i] == u8(sharers), block.best[i], u8(0))
+        for player in range(len(counts)):
+            won = u16(0)
+            for i in range(LANES):
+                won = u16(won + u16(block.strength[player, i] == block.winning[i]))
+            counts[player, sharers] += won
+            counts[player, 0] -= won
+
+
+@helper
+def _weigh_outcomes(block: Block, lanes: int, counts: Counts) -> None:
+    for i in range(lanes):
+        weight = i64(min(block.weight[i], LARGEST_WEIGHT))
+        for player in range(len(counts.weight)):
+            sharers = pick(block.strength[player, i] == block.best[i], block.winners[i], u8(0))
+            counts.weight[player, sharers] += weight
+            counts.square[player, sharers] += weight * weight
+
+
+@helper
+def _score(block: Block, dealer: Dealer, player: int) -> None:
+    """Sorting the cards makes the table six times smaller, so that it stays in the nearest cache."""
+    cards, table = block.cards[dealer.first_card[player] :], dealer.tables[dealer.table_start[player] :]
+    a, b, c = dealer.stand_ins[player, 0], dealer.stand_ins[player, 1], dealer.stand_ins[player, 2]
+    if b > dealer.pool:  # all three are known
+        fill(block.strength[player], table[number_of(a, b, c)])
+        return
+    for i in range(LANES):
+        block.hand[i] = number_of(cards[0, i], max(cards[1, i], b), max(cards[2, i], c))
+    look_up(table, block.hand, block.strength[player])
 
 
 @helper
