@@ -1,6 +1,5 @@
 """CSV and JSON: results for programs."""
 
-import csv
 import json
 import re
 import shutil
@@ -14,8 +13,8 @@ from cardodds import Report
 from cardodds.report import Row
 
 _FORMULA = r"""[\s"]*[=+\-@＝＋－＠]"""
-_MAY_NEED_GUARD = re.compile(r"[=+\-@＝＋－＠\t\r]")
-_BATCH = 500  # rows are spelt a column at a time
+_NOTABLE = '=+-@＝＋－＠\t\r\n,;"'  # text with none of these needs neither a guard nor quotes
+_BATCH = 1000  # rows are spelt a column at a time
 
 
 def _text_guard(delimiter: str) -> Callable[[str], str]:
@@ -41,24 +40,32 @@ def write_csv(report: Report, rows: Iterable[Row], out: TextIO, decimal_comma: b
             text = f"{Decimal(text):f}"
         return text.replace(".", ",") if decimal_comma else text
 
-    delimiter = ";" if decimal_comma else ","
-    as_text = _text_guard(delimiter)
-    spellings: dict[type, Any] = {str: as_text, float: number, bool: lambda value: str(value).lower()}
+    def spell(cell: object) -> str:
+        if type(cell) is str:
+            text = as_text(cell)
+        elif type(cell) is float:
+            text = number(cell)
+        else:
+            text = "" if cell is None else str(cell).lower() if type(cell) is bool else str(cell)
+        return '"' + text.replace('"', '""') + '"' if needs_quotes(text) else text
 
-    def spelt(cells: list[Any]) -> Iterable[Any]:
-        """Part of a column. Most need nothing done to them, and most others repeat a few values."""
+    def spell_all(cells: list[Any]) -> Iterable[str]:
+        """Part of a column. Many need nothing done to them, and most others repeat a few values."""
         kinds = set(map(type, cells))
-        if kinds.isdisjoint(spellings) or (kinds == {str} and not _MAY_NEED_GUARD.search("".join(cells))):
+        if kinds == {int}:
+            return map(str, cells)
+        if kinds == {str} and not any(map("".join(cells).__contains__, _NOTABLE)):
             return cells
-        distinct = dict(zip(ids := list(map(id, cells)), cells))  # by identity, as 0.0 == -0.0 == False
-        texts = {key: spell(cell) if (spell := spellings.get(type(cell))) else cell for key, cell in distinct.items()}
-        return map(texts.__getitem__, ids)
+        keys = cells if kinds == {str} else list(map(id, cells))  # 0.0 equals -0.0 and False, and is spelt otherwise
+        return map({key: spell(cell) for key, cell in dict(zip(keys, cells)).items()}.__getitem__, keys)
 
-    writer = csv.writer(out, delimiter=delimiter, lineterminator="\n")
-    writer.writerow(map(as_text, report.columns))
+    delimiter = ";" if decimal_comma else ","
+    as_text, needs_quotes = _text_guard(delimiter), re.compile(f'[{delimiter}"\r\n]').search
+    out.write(delimiter.join(map(spell, report.columns)) + "\n")
     rows = iter(rows)
     while batch := list(islice(rows, _BATCH)):
-        writer.writerows(zip(*(spelt(list(map(dict.get, batch, repeat(name)))) for name in report.columns)))
+        columns = (spell_all(list(map(dict.get, batch, repeat(name)))) for name in report.columns)
+        out.write("\n".join(map(delimiter.join, zip(*columns))) + "\n")
 
 
 def write_json(report: Report, rows: Iterable[Row], out: TextIO) -> None:

@@ -1,10 +1,13 @@
 """`score` for any game: one hand, or a file of them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import chain, repeat, starmap
+from typing import NamedTuple
 
 from ..errors import InputError
 from ..files import FilePath
-from ..inputs.cards import Cards, ace_notes, as_text
+from ..inputs.cards import Cards, ace_notes, as_text, parse_hands
 from ..inputs.reader import Reader
 from ..report import Report, Row
 from ..runs.work import Direct, Work
@@ -12,9 +15,36 @@ from ..runs.work import Direct, Work
 HANDS_REMEMBERED = 2**16
 
 
+class Scorer(NamedTuple):
+    """Hands of different cards whose `codes` have the same sum must score the same. A card may have no code."""
+
+    score: Callable[[str], Row]
+    codes: Mapping[str, int]
+
+    def for_many(self, reader: Reader) -> Callable[[Sequence[str]], Iterator[Row]]:
+        """A function that gives a fresh row for each text. Sums are far fewer than texts, so it remembers by sum."""
+        size, by_text, by_sum = reader.hand_size, lru_cache(HANDS_REMEMBERED)(self.score), dict[int, Row]()
+        uncoded = -size * max(self.codes.values())
+
+        def score_all(texts: Sequence[str]) -> Iterator[Row]:
+            if (cards := parse_hands(texts, size, reader.suited)) is None:
+                yield from map(dict.copy, map(by_text, texts))
+                return
+            sums = map(sum, zip(*[map(self.codes.get, cards, repeat(uncoded))] * size))
+            for text, hand, total in zip(texts, zip(*[iter(cards)] * size), sums):
+                if total < 0 or len(set(hand)) < size:
+                    yield by_text(text).copy()
+                else:
+                    row = (by_sum.get(total) or by_sum.setdefault(total, self.score(text))).copy()
+                    row["cards"] = " ".join(hand)
+                    yield row
+
+        return score_all
+
+
 def scoring_work(
     report: Report,
-    score: Callable[[str], Row],
+    scorer: Scorer,
     reader: Reader,
     cards: Cards | None,
     file: FilePath | None,
@@ -22,7 +52,7 @@ def scoring_work(
     encoding: str | None,
 ) -> Work:
     if cards and file is None:
-        row = score(text := as_text(cards))
+        row = scorer.score(text := as_text(cards))
         report.notes += ace_notes(text, suited=reader.suited)
         report.meta["options"]["cards"] = row["cards"]
         return Work(report, Direct(lambda: [row]))
@@ -33,22 +63,23 @@ def scoring_work(
     hand_list = HandList(file, reader, columns, encoding)
     carried = hand_list.carry_into(report)
 
-    @Direct
-    def produce() -> Iterator[Row]:
-        known: dict[str, Row] = {}
-        for line, cells, others in hand_list:
-            if (row := known.get(text := " ".join(cells))) is None:
-                try:
-                    row = score(text)
-                except InputError:
-                    with hand_list.blaming(line):
-                        raise
-                if len(known) < HANDS_REMEMBERED:
-                    known[text] = row
-                for note in () if text.isascii() else ace_notes(text, suited=reader.suited):
-                    report.note(note)
-            row = row.copy()
-            row.update(zip(carried, others))
-            yield row
+    score_all = scorer.for_many(reader)
 
-    return Work(report, produce, inputs=[file], streams=True)
+    def scored(lines: Sequence[int], texts: Sequence[str], others: list[Sequence[str]]) -> list[Row]:
+        rows: list[Row] = []
+        try:
+            rows.extend(score_all(texts))
+        except InputError:
+            with hand_list.blaming(lines[len(rows)]):
+                raise
+        for name, cells in zip(carried, others):
+            for row, cell in zip(rows, cells):
+                row[name] = cell
+        for note in ace_notes(" ".join(texts), suited=reader.suited):
+            report.note(note)
+        return rows
+
+    def produce() -> Iterator[Row]:
+        return chain.from_iterable(starmap(scored, hand_list.in_columns()))
+
+    return Work(report, Direct(produce, in_order=True), inputs=[file], streams=True)

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from itertools import product
 
 from ..errors import InputError, show
@@ -62,6 +63,18 @@ def parse_cards(cards: Cards, suited: bool = False, patterns: bool = False) -> l
         raise _unreadable(next(w for w in words if not known.keys() >= set(_pieces(w, suited, patterns)))) from None
 
 
+def parse_hands(texts: Sequence[str], size: int, suited: bool) -> list[str] | None:
+    """The cards of many hands end to end, read in one go; None unless each text is `size` cards."""
+    text = " | ".join([*texts, ""])
+    for is_spaced in (True, False) if text.isascii() else (False,):
+        pieces = text.lower().split() if is_spaced else _pieces(text, suited, patterns=False)
+        if len(pieces) == (size + 1) * len(texts) and set(pieces[size :: size + 1]) == {"|"}:
+            del pieces[size :: size + 1]
+            with suppress(KeyError):
+                return list(map(_CARDS.__getitem__, pieces))
+    return None
+
+
 def _unreadable(word: str) -> InputError:
     if not (foreign := [letter for letter in word if letter.isalpha() and not letter.isascii()]):
         return InputError(
@@ -78,7 +91,7 @@ def _unreadable(word: str) -> InputError:
 def ace_notes(*texts: Cards, suited: bool = False) -> list[str]:
     """A note for a report, if these cards have a Cyrillic ace: it looks like the Latin T, which is a ten."""
     text = " ".join(map(as_text, texts))
-    if text.isascii() or not any(piece[0] == "т" for piece in _pieces(text, suited, patterns=True)):
+    if "т" not in text.lower() or not any(piece[0] == "т" for piece in _pieces(text, suited, patterns=True)):
         return []
     return ["The Cyrillic Т was read as an ace. Write a ten as 10."]
 

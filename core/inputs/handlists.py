@@ -1,46 +1,42 @@
-"""A user's list of hands: plain lines or a spreadsheet's export, read once, a row at a time."""
+"""A user's list of hands: plain lines or a spreadsheet's export, read once, in flat memory."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from itertools import chain, dropwhile, islice, pairwise
-from operator import itemgetter
+from itertools import dropwhile, islice, pairwise, tee
 
 from ..errors import InputError, blaming, show
 from ..files import FilePath
 from ..report import Report
 from .columns import ambiguous, card_columns, chosen_columns, find_header, listed, naming
 from .reader import Reader
-from .sheets import MOST_COLUMNS, ROWS_STUDIED, read_sheet
+from .sheets import MOST_COLUMNS, ROWS_STUDIED, Batch, SheetRow, filled_rows, read_sheet
 from .text import TextFile
 
-WIDE = 100  # columns; fewer rows of a wider table are studied, to keep a refusal quick
-
-Entry = tuple[int, Sequence[str], Sequence[str]]  # a row's line, its cells of cards, and its other cells
+Entry = tuple[int, list[str], list[str]]  # a row's line, its cells of cards, and its other cells
+Columns = tuple[Sequence[int], Sequence[str], list[Sequence[str]]]  # the same of many rows, with the cards joined
 
 
 class HandList:
     def __init__(self, path: FilePath, reader: Reader, columns: str | None, encoding: str | None) -> None:
         self._file, self._reader = TextFile(path, encoding), reader
         self._options = {"file": str(path), "columns": columns} | ({"encoding": encoding} if encoding else {})
-        self._delimiter, rows = read_sheet(self._file)
-        start = list(islice(rows, 10))
-        is_wide = any(len(cells) > WIDE for _, cells, _ in start)
-        start += islice(rows, 0 if is_wide else ROWS_STUDIED - len(start))
-        studied = [cells for _, cells, _ in start]
+        self._delimiter, batches = read_sheet(self._file)
+        self._batches, ahead = tee(batches)
+        start, is_all = _first_rows(filled_rows(self._file, ahead))
         wanted = [name.strip().lower() for name in str(columns).split(",")] if columns else []
-        skipped, has_header = find_header(studied, reader, wanted)
-        self._titles, self._header = start[: skipped - has_header], start[skipped - has_header : skipped]
-        header, hands = studied[skipped - 1] if has_header else [], studied[skipped:]
+        skipped, has_header = find_header([row.cells for row in start], reader, wanted)
+        self._titles, self._header = start[: skipped - has_header], start[skipped - 1] if has_header else None
+        header, hands = self._header or SheetRow(0, [], MOST_COLUMNS), [row.cells for row in start[skipped:]]
         with blaming(self._file.name):
             if not hands:
                 raise InputError("it holds no hands")
-            width = min(max(map(len, hands)), start[skipped - 1][2] if header else MOST_COLUMNS)
-            self._names = [cell.strip() for cell in header] + [""] * (width - len(header))
+            unnamed = min(max(map(len, hands)), header.width) - len(header.cells)
+            self._names = [cell.strip() for cell in header.cells] + [""] * unnamed
             self._cards = chosen_columns(wanted, self._names) if wanted else card_columns(hands, self._names, reader)
-        self._rows = chain(start[skipped:], rows)
+        self._first_line = start[skipped].line
         filled = {column for row in hands for column, cell in enumerate(row) if cell.strip()}
         unread = [column for column in range(len(self._names)) if self._cards and column not in self._cards]
-        self._others = [c for c in unread if self._names[c] or c in filled or is_wide or len(start) == ROWS_STUDIED]
+        self._others = [column for column in unread if self._names[column] or column in filled or not is_all]
         self._watched = {} if wanted else {column: column not in filled for column in self._others}
 
     @property
@@ -49,43 +45,60 @@ class HandList:
         return [self._names[column] for column in self._cards] or self._names[:1]
 
     def __iter__(self) -> Iterator[Entry]:
-        return self._by_columns() if self._cards else self._by_lines()
+        return self._entries(self._batches)
 
-    def _by_lines(self) -> Iterator[Entry]:
-        are_places = self._reader.several and self._delimiter != "\t"  # tabs may only line the hands up
-        for line, cells, _ in self._rows:
-            if len(cells) > 1:
-                if are_places:
-                    with self.blaming(line):
-                        _refuse_gaps(list(dropwhile(lambda cell: not cell.strip(), cells)))
-                # Bare commas may be part of a range; if a cell holds one, the others do divide the cells.
-                cells = [("," if self._delimiter == "," and "," not in "".join(cells) else " ").join(cells)]
-            yield line, cells, []
-
-    def _by_columns(self) -> Iterator[Entry]:
-        width, has_players = len(self._names), self._reader.several
-        pick_cards, pick_others = _picker(self._cards), _picker(self._others)
-        for line, cells, _ in self._rows:
+    def in_columns(self) -> Iterator[Columns]:
+        """For a hand to a row. Many rows at once are several times as quick, if they are all alike."""
+        for batch in self._batches:
+            if batch.lines[0] >= self._first_line and (found := self._regular(batch)):
+                yield found
+                continue
+            entries: list[Entry] = []
             try:
-                if len(cells) != width:
-                    self._fill(cells)
-                cards = pick_cards(cells)
-                if not (cards[0].strip() or "".join(cards).strip()):
-                    raise InputError("this row has no cards; remove it, or fill it in")
-                if has_players:
-                    self._check_players(cards, cells)
-            except InputError:
-                with self.blaming(line):
-                    raise
-            yield line, cards, pick_others(cells)
+                entries.extend(self._entries([batch]))
+            finally:  # a fault in an earlier row's cards comes first
+                if entries:
+                    lines, cards, others = zip(*entries)
+                    yield lines, list(map(" ".join, cards)), list(zip(*others))
 
-    def _fill(self, cells: list[str]) -> None:
+    def _regular(self, batch: Batch) -> Columns | None:
+        columns: list[Sequence[str]] = list(zip(*batch.records))
+        width = len(self._names) if self._cards else len(columns)
+        if max(map(len, batch.records)) != len(columns) or len(columns) < width or any(map(any, columns[width:])):
+            return None
+        cards = list(map(" ".join, zip(*([columns[column] for column in self._cards] or columns))))
+        is_full = cards and all(map(str.strip, cards))
+        return (batch.lines, cards, [columns[column] for column in self._others]) if is_full else None
+
+    def _entries(self, batches: Iterable[Batch]) -> Iterator[Entry]:
+        for line, cells, _ in filled_rows(self._file, batches):
+            if line >= self._first_line:
+                try:
+                    cards = self._card_cells(cells) if self._cards else [self._whole_line(cells)]
+                except InputError:
+                    with self.blaming(line):
+                        raise
+                yield line, cards, [cells[column] for column in self._others]
+
+    def _whole_line(self, cells: list[str]) -> str:
+        if self._reader.several and self._delimiter != "\t":  # tabs may only line the hands up
+            _refuse_gaps(dropwhile(lambda cell: not cell.strip(), cells))
+        # Bare commas may be part of a range; if a cell holds one, the others do divide the cells.
+        return ("," if self._delimiter == "," and "," not in "".join(cells) else " ").join(cells)
+
+    def _card_cells(self, cells: list[str]) -> list[str]:
         if len(cells) > len(self._names):
             raise InputError(
                 f"{len(cells)} cells, where the table has {len(self._names)}; give each column a heading, "
                 f"and put quotes round a cell that holds {self._delimiter!r}"
             )
         cells += [""] * (len(self._names) - len(cells))
+        cards = [cells[column] for column in self._cards]
+        if not "".join(cards).strip():
+            raise InputError("this row has no cards; remove it, or fill it in")
+        if self._reader.several:
+            self._check_players(cards, cells)
+        return cards
 
     def _check_players(self, cards: Sequence[str], cells: list[str]) -> None:
         """No player may be shifted along by a gap or a short hand, or turn up late in a column that is not read."""
@@ -113,9 +126,8 @@ class HandList:
         report.notes += self._file.notes
         for line, cells, _ in self._titles:
             report.note(f"Line {line} was skipped as a heading: {show(self._delimiter.join(cells))}.")
-        for line, cells, _ in self._header:
-            if not naming(cells):
-                report.note(f"Line {line} was read as the header: {show(self._delimiter.join(cells))}.")
+        if (header := self._header) and not naming(header.cells):
+            report.note(f"Line {header.line} was read as the header: {show(self._delimiter.join(header.cells))}.")
         if self._others or (self._reader.several and self._cards):
             what, where = "Players" if self._reader.several else "Cards", listed(self._cards, self._names)
             report.note(f"{what} were read from {'' if self._header else 'columns '}{where}; --columns changes that.")
@@ -128,15 +140,14 @@ class HandList:
         return report.carried
 
 
-def _refuse_gaps(cells: Sequence[str]) -> None:
+def _refuse_gaps(cells: Iterable[str]) -> None:
     for cell, following in pairwise(cells):
         if following.strip() and not cell.strip():
             raise InputError(f"the cell before {show(following)} is empty; write xx or random for unknown cards")
 
 
-def _picker(columns: list[int]) -> Callable[[list[str]], Sequence[str]]:
-    return (
-        itemgetter(*columns)
-        if len(columns) > 1
-        else itemgetter(slice(columns[0], columns[0] + 1) if columns else slice(0))
-    )
+def _first_rows(rows: Iterator[SheetRow]) -> tuple[list[SheetRow], bool]:
+    """Those to study, and whether that is all. A very wide table gives fewer, to keep a refusal quick."""
+    start = list(islice(rows, ROWS_STUDIED))
+    wanted = 10 if any(len(row.cells) > 100 for row in start) else ROWS_STUDIED
+    return start[:wanted], len(start) < wanted

@@ -2,8 +2,9 @@
 
 import csv
 import re
-from collections.abc import Iterator
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, chain, islice
+from typing import NamedTuple
 
 from ..errors import InputError
 from .text import TextFile
@@ -11,17 +12,30 @@ from .text import TextFile
 ROWS_STUDIED = 100
 MOST_COLUMNS = 1000
 
-SheetRow = tuple[int, list[str], int]  # its line, its cells up to the last that holds anything, and how many it had
+_BATCH = 500  # rows
 
 
-def read_sheet(file: TextFile) -> tuple[str, Iterator[SheetRow]]:
-    """The delimiter, and the rows that hold anything."""
+class Batch(NamedTuple):
+    """Rows as they are in the file, empty ones included."""
+
+    lines: Sequence[int]
+    records: list[list[str]]
+
+
+class SheetRow(NamedTuple):
+    line: int
+    cells: list[str]  # up to the last that holds anything
+    width: int  # with the empty cells at its end
+
+
+def read_sheet(file: TextFile) -> tuple[str, Iterator[Batch]]:
+    """The delimiter and the rows."""
     start = list(islice(lines := file.lines(), ROWS_STUDIED))
     if start and (hint := re.match('"?sep=([,;\t|])', start[0])):  # Excel's
         delimiter, start[0] = hint[1], "\n"
     else:
         delimiter = _delimiter(start)
-    return delimiter, _rows(file, chain(start, lines), delimiter)
+    return delimiter, _batches(file, chain(start, lines), delimiter)
 
 
 def _delimiter(start: list[str]) -> str:
@@ -32,17 +46,35 @@ def _delimiter(start: list[str]) -> str:
     return next((mark for mark in "\t;" if count[mark] >= max(1, min(count[","], len(lines) // 2 + 1))), ",")
 
 
-def _rows(file: TextFile, lines: Iterator[str], delimiter: str) -> Iterator[SheetRow]:
-    records, line = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True), 1
-    try:
-        for cells in records:
-            width = len(cells)
-            while cells and not cells[-1].strip():
-                cells.pop()
-            if width > MOST_COLUMNS and len(cells) > MOST_COLUMNS:
+def _batches(file: TextFile, lines: Iterator[str], delimiter: str) -> Iterator[Batch]:
+    reader, line = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True), 1
+    while True:
+        records: list[list[str]] = []
+        fault = None
+        try:
+            records.extend(islice(reader, _BATCH))
+        except csv.Error as error:
+            fault = error
+        starts: Sequence[int] = range(line, line + len(records) + 1)
+        if starts[-1] != reader.line_num + 1:  # a cell holds a line break
+            starts = list(accumulate((1 + "".join(cells).count("\n") for cells in records), initial=line))
+        if records:
+            yield Batch(starts[:-1], records)
+        line = starts[-1]
+        if fault:
+            raise InputError(f"{file.name}, line {line}: a quote is misplaced or never closed ({fault})")
+        if not records:
+            return
+
+
+def filled_rows(file: TextFile, batches: Iterable[Batch]) -> Iterator[SheetRow]:
+    """The rows that hold anything."""
+    for batch in batches:
+        for line, cells in zip(*batch):
+            end = len(cells)
+            while end and not cells[end - 1].strip():
+                end -= 1
+            if end > MOST_COLUMNS:
                 raise InputError(f"{file.name}, line {line}: more than the limit of {MOST_COLUMNS:,} columns")
-            if cells:
-                yield line, cells, width
-            line = records.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"{file.name}, line {line}: a quote is misplaced or never closed ({error})") from None
+            if end:
+                yield SheetRow(line, cells[:end], len(cells))

@@ -53,8 +53,9 @@ def new_report(command: str, layout: Layout | tuple[str | Column, ...], rules: S
 class Direct:
     """A `produce` that needs no run, which spares a quick command the time to load one."""
 
-    def __init__(self, rows: Callable[[], Iterable[Row]]) -> None:
+    def __init__(self, rows: Callable[[], Iterable[Row]], in_order: bool = False) -> None:
         self.rows = rows
+        self.in_order = in_order  # each row has the report's columns already, in their order
 
     def __call__(self, run: "Run") -> Iterable[Row]:
         return self.rows()
@@ -102,7 +103,8 @@ class Work:
         """Do the work a row at a time, for results too long to hold. Ctrl-C ends it with `complete` false."""
         self.report.meta["complete"] = False
         if isinstance(self.produce, Direct):
-            yield from self._in_column_order(self.produce.rows())
+            rows = self.produce.rows()
+            yield from rows if self.produce.in_order else self._in_column_order(rows)
         else:
             from .run import open_run
 

@@ -4,6 +4,7 @@ import io
 import os
 import re
 from pathlib import Path
+from random import Random
 
 import pytest
 
@@ -294,3 +295,41 @@ def test_a_long_table_looks_like_a_short_one(cli, monkeypatch, width):
     short = cli("seka score --file hands.csv")
     monkeypatch.setattr("cardodds.cli.render.tables.LONG_TABLE", 1)
     assert cli("seka score --file hands.csv") == short and "Оля" in short.out
+
+
+@pytest.mark.parametrize("odd_row", ["7,Qs Qd Qc,x", "", ",,", "7,Qs Qd Qc", "7,Qs Qd Qc,,,", '7,Qs Qd Qc,"a\nb"'])
+def test_rows_read_in_bulk_equal_those_read_one_by_one(tmp_path, odd_row):
+    rows = [f"{number},{HANDS[number % 3]},n{number}" for number in range(1200)]
+    text = "\n".join(["id,cards,note", *rows[:700], odd_row, *rows[700:]])
+    expected = [(row["id"], row["cards"], row["note"] or "") for row in csv_rows(text) if row["id"]]
+    found = seka.score(file=write(tmp_path, text)).rows
+    assert [(row["id"], row["cards"], row["note"]) for row in found] == expected
+    for bad, message in [
+        ("1,Ah Ah Kd,x\n1,2,3,4", "twice"),
+        ("1,,x", "no cards"),
+        ("1,AhKh7d,x,y", "4 cells"),
+        ('"', "quote"),
+    ]:
+        with pytest.raises(InputError, match=f"line {text.count(chr(10)) + 2}: .*{message}"):
+            seka.score(file=write(tmp_path, f"{text}\n{bad}"))
+
+
+@pytest.mark.parametrize("joint", [" ", "", ","])
+@pytest.mark.parametrize(
+    ("game", "rules", "size", "cards"),
+    [
+        (seka, None, 3, "Ah ad 10h 7h Kh K♠ joker Тт"),
+        (seka, "svara", 3, "Ah Ad Th 7h 7c 7s Kh"),
+        (golf, None, 4, "A A 6 6 k 10 Ah 6h 2d"),
+        (golf, golf.Rules(decks=2), 4, "Ah Ah As 6 6 Kd Kd"),
+    ],
+)
+def test_hands_scored_in_bulk_equal_those_scored_alone(tmp_path, game, rules, size, cards, joint):
+    random = Random(1)
+    hands = [joint.join(random.sample(cards.split(), size)) for _ in range(700)]
+    alone = {hand: game.score(hand, rules=rules).rows[0] for hand in set(hands[-150:])}
+    rows = game.score(file=write(tmp_path, "\n".join(hands)), rules=rules).rows
+    assert rows[-150:] == [alone[hand] for hand in hands[-150:]]
+    for bad in ["Ah Ah Ah 6"[: 3 * size], "Ah Kh\nAh Kh 7h Qs 9d 8d"[: 6 * size - 1], "Ah | 7h"]:
+        with pytest.raises(InputError, match="line 701: "):
+            game.score(file=write(tmp_path, "\n".join([*hands, bad])), rules=rules)

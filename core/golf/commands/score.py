@@ -8,8 +8,8 @@ from typing import Any
 
 from ...errors import InputError, show
 from ...files import FilePath
-from ...game.scoring import scoring_work
-from ...inputs.cards import SUITS, Cards
+from ...game.scoring import Scorer, scoring_work
+from ...inputs.cards import SUITS, Cards, as_text
 from ...inputs.reader import Reader
 from ...inputs.values import choice
 from ...layout import FREQUENCIES, Column, Layout
@@ -18,6 +18,9 @@ from ...runs.work import Command, Direct, Work, new_report
 from ..rules.positions import multisets
 from ..rules.scoring import KINDS, check_deck_holds, kind, read_cards, score_table
 from ..rules.settings import RANKS, SLOTS, Rules, RulesSource
+
+# The digits of a hand's sum count its ranks.
+_CODES = {rank + suit: (SLOTS + 1) ** place for place, rank in enumerate(RANKS) for suit in ("", *SUITS)}
 
 
 @Command
@@ -33,29 +36,24 @@ def score(
     rules = Rules.load(rules)
     report = new_report("score", ("cards", "score", "kind"), rules)
     reader = Reader(lambda text: len(read_cards(text)), SLOTS, suited=False)
-    return scoring_work(report, _scorer(rules), reader, cards, file, columns, encoding)
+    return scoring_work(report, Scorer(_scorer(rules), _CODES), reader, cards, file, columns, encoding)
 
 
 @lru_cache(maxsize=8)
-def _scorer(rules: Rules) -> Callable[[str], Row]:
-    """A hand is looked up by the sum of its cards' codes, which counts its ranks as the digits of a number."""
-    codes = {rank + suit: (SLOTS + 1) ** place for place, rank in enumerate(RANKS) for suit in ("", *SUITS)}
+def _scorer(rules: Rules) -> Callable[[Cards], Row]:
     hands = {
-        sum(codes[RANKS[rank]] for rank in hand): (points, kind(hand))
+        "".join(sorted(RANKS[rank] for rank in hand)): (points, kind(hand))
         for hand, points in zip(multisets(SLOTS).tolist(), score_table(rules).tolist())
     }
 
-    def score_hand(text: str) -> Row:
-        found = text.split()
-        if not codes.keys() >= (distinct := set(found)):
-            distinct = set(found := read_cards(text))
+    def score_hand(cards: Cards) -> Row:
+        found = read_cards(cards)
         if len(found) != SLOTS:
-            raise InputError(f"a Golf hand is {SLOTS} cards, and {show(text)} is {len(found)}")
-        if len(distinct) < SLOTS and max(map(len, found)) > 1:  # any deck has four of each bare rank
+            raise InputError(f"a Golf hand is {SLOTS} cards, and {show(as_text(cards))} is {len(found)}")
+        if len(set(found)) < SLOTS:
             check_deck_holds(found, rules.copies(2))
-        a, b, c, d = found
-        points, name = hands[codes[a] + codes[b] + codes[c] + codes[d]]
-        return {"cards": f"{a} {b} {c} {d}", "score": points, "kind": name}
+        points, name = hands["".join(sorted([card[0] for card in found]))]
+        return {"cards": " ".join(found), "score": points, "kind": name}
 
     return score_hand
 

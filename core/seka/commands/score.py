@@ -1,9 +1,7 @@
 """`score`: what a hand holds."""
 
-from collections.abc import Callable
-
 from ...files import FilePath
-from ...game.scoring import scoring_work
+from ...game.scoring import Scorer, scoring_work
 from ...inputs.cards import Cards
 from ...inputs.reader import Reader
 from ...layout import share
@@ -30,10 +28,10 @@ def score(
     return scoring_work(report, _scorer(ranking_of(rules)), reader, cards, file, columns, encoding)
 
 
-def _scorer(ranking: Ranking) -> Callable[[Cards], Row]:
+def _scorer(ranking: Ranking) -> Scorer:
     def score_hand(cards: Cards) -> Row:
         hand = ranking.deck.read_hand(cards)
         held = ranking.holding_of(hand)
         return {"cards": ranking.deck.write(hand), "points": held.points, "kind": held.kind, "beats": held.beats}
 
-    return score_hand
+    return Scorer(score_hand, {ranking.deck.names[card]: 1 << card for card in ranking.deck.cards})
