@@ -22,7 +22,9 @@ def values(start, play, moves_of=None):
     ranking = ranking_of(start.rules)
     hands, classes = np.flatnonzero(ranking.deck.dealt), hand_classes(ranking)
     level, mine = ranking.level, classes.example
-    _, first, group = np.unique(play.group[hands] * 100 + level[hands], return_index=True, return_inverse=True)
+    _, first, group = np.unique(
+        getattr(play, "group", ranking.holding)[hands] * 100 + level[hands], return_index=True, return_inverse=True
+    )
     theirs = hands[first]
     chance = ways_to_deal(ranking.deck.masks[hands], group, ranking.deck.masks[mine]) * classes.size[:, None, None]
     chance /= chance.sum()

@@ -18,9 +18,9 @@ from ..strategy.expert import rule
 from ..strategy.heuristics import fair_joins
 from ..strategy.tabulated import Tabulated
 from . import files
-from .solving import Solution, can_solve, new_solver, share_done
+from .solving import USUAL_VISITS, Solution, can_solve, new_solver, share_done
 
-VISITS = 30_000_000
+VISITS = USUAL_VISITS
 _LARGEST_SIZE = 20  # antes; larger bets are left to the rule
 _STEPS = 13  # from the smallest bet that a heads-up opponent is expected to make to the largest
 

@@ -26,7 +26,7 @@ from .table import Table
 from .vectors import WIDTH
 
 # Effort is counted in the decisions that the solver visits, so that it takes about as long under any rules.
-USUAL_VISITS = 50_000_000
+USUAL_VISITS = 45_000_000
 BRIEF_VISITS = 800_000
 USUAL_ITERATIONS = 2_000  # a small game stops here
 MOST_SIZES = 8

@@ -22,7 +22,7 @@ Rule = Callable[[Stage], tuple[Sequence[Mix], Array | int]]
 _FOLDS = {code(FOLD): 1.0}
 
 
-def table_of(rules: Rules, players: int, rule: Rule, blind: float = 0, join: float | None = None) -> Tabulated:
+def _tabulate(rules: Rules, players: int, rule: Rule, blind: float = 0, join: float | None = None) -> Tabulated:
     ranking, book = ranking_of(rules), MixBook()
     entries = np.full((*shape(rules.rounds, players), len(ranking.holdings)), book.number(_FOLDS), np.uint8)
     for stage in stages(rules):
@@ -40,12 +40,12 @@ def fair_joins(rules: Rules, players: int) -> Array:
     return np.asarray(pot >= price * (tied + joined + 1) * stakes.rake.denominator, float)
 
 
-def press_for_showdown(stage: Stage) -> int:
+def _press_for_showdown(stage: Stage) -> int:
     return code(next((move for move in (OPEN, SHOW) if move in stage.legal), stage.stay))
 
 
-def raise_if_allowed(stage: Stage) -> int:
-    return code(RAISE) if RAISE in stage.legal else press_for_showdown(stage)
+def _raise_if_allowed(stage: Stage) -> int:
+    return code(RAISE) if RAISE in stage.legal else _press_for_showdown(stage)
 
 
 def _grade(rules: Rules, stay: int, raises: int) -> Array:
@@ -55,50 +55,66 @@ def _grade(rules: Rules, stay: int, raises: int) -> Array:
 
 
 def caller(rules: Rules, players: int, join: float) -> Tabulated:
-    return table_of(rules, players, lambda stage: ([{code(stage.stay): 1.0}], 0), join=join)
+    return _tabulate(rules, players, lambda stage: ([{code(stage.stay): 1.0}], 0), join=join)
 
 
 def random(rules: Rules, players: int, blind: float, join: float) -> Tabulated:
     def rule(stage: Stage) -> tuple[list[Mix], int]:
         return [{code(move, ANY * (move in SIZED)): 1 / len(stage.legal) for move in stage.legal}], 0
 
-    return table_of(rules, players, rule, blind, join)
+    return _tabulate(rules, players, rule, blind, join)
 
 
 def threshold(rules: Rules, players: int, join: float | None, **points: int) -> Tabulated:
     grade = _grade(rules, points["stay"], points["raise"])
 
     def rule(stage: Stage) -> tuple[list[Mix], Array]:
-        return [_FOLDS, {press_for_showdown(stage): 1.0}, {raise_if_allowed(stage): 1.0}], grade
+        return [_FOLDS, {_press_for_showdown(stage): 1.0}, {_raise_if_allowed(stage): 1.0}], grade
 
-    return table_of(rules, players, rule, join=join)
+    return _tabulate(rules, players, rule, join=join)
 
 
 def aggressive(rules: Rules, players: int, bluff: float, blind: float, join: float | None, **points: int) -> Tabulated:
     grade = _grade(rules, points["stay"], points["raise"])
 
     def rule(stage: Stage) -> tuple[list[Mix], Array]:
-        bluffs = {code(FOLD): 1 - bluff, raise_if_allowed(stage): bluff}
+        bluffs = {code(FOLD): 1 - bluff, _raise_if_allowed(stage): bluff}
         can_bluff = RAISE in stage.legal or not stage.has_bet
-        mixes: list[Mix] = [{press_for_showdown(stage): 1.0}, {raise_if_allowed(stage): 1.0}]
+        mixes: list[Mix] = [{_press_for_showdown(stage): 1.0}, {_raise_if_allowed(stage): 1.0}]
         return [bluffs if can_bluff else _FOLDS, *mixes], grade
 
-    return table_of(rules, players, rule, blind, join)
+    return _tabulate(rules, players, rule, blind, join)
 
 
 def odds(rules: Rules, players: int, respect: float, margin: float, join: float | None, **chances: float) -> Tabulated:
     """Opponents are taken to hold the stronger hands only: more so each time that the bet has doubled."""
+
+    def possible(has_bet: bool, doublings: int, round_: int) -> float:
+        return math.prod([1 - respect] * (has_bet + doublings))
+
+    return by_pot_odds(rules, players, possible, margin, chances["raise"], join)
+
+
+def by_pot_odds(
+    rules: Rules,
+    players: int,
+    share_possible: Callable[[bool, int, int], float],
+    margin: float,
+    raises: float,
+    join: float | None,
+) -> Tabulated:
+    """`share_possible(has_bet, doublings, round)` is the strongest share of hands that an opponent may hold."""
     share_beaten = np.array([each.beats + each.ties / 2 for each in ranking_of(rules).holdings])
     kept = 1 - float(rules.rake_percent) / 100 * (rules.rake_cap is None)
     most_room, left = next(stages(rules)).room, np.arange(2, players + 1)[:, None, None]
 
     def rule(stage: Stage) -> tuple[list[Mix], Array]:
-        possible = math.prod([1 - respect] * (stage.has_bet + most_room - stage.room))
+        possible = share_possible(stage.has_bet, most_room - stage.room, stage.round)
         beats_one = np.maximum(share_beaten - (1 - possible), 0) / possible
         chance = np.cumprod(np.tile(beats_one, (players - 1, 1)), axis=0)[:, None] * kept
         price = (np.arange(PRICE_BANDS)[:, None] + 0.5) / PRICE_BANDS if stage.has_bet else 1 / (left + 1)
         stays = chance >= price * (margin if stage.round == 1 else 1)  # round 1 is never the last payment
-        mixes: list[Mix] = [{press_for_showdown(stage): 1.0}, {raise_if_allowed(stage): 1.0}]
-        return [_FOLDS, *mixes], stays * (1 + (chance >= chances["raise"]))
+        mixes: list[Mix] = [{_press_for_showdown(stage): 1.0}, {_raise_if_allowed(stage): 1.0}]
+        return [_FOLDS, *mixes], stays * (1 + (chance >= raises))
 
-    return table_of(rules, players, rule, join=join)
+    return _tabulate(rules, players, rule, join=join)

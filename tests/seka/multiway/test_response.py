@@ -27,12 +27,21 @@ def bets_its_own_amount(view):
     return ("bet", 12) if "bet" in view.legal else "raise" if "raise" in view.legal else "stay"
 
 
+def reads_the_table(view):
+    if "blind" in view.legal:
+        return {"blind": 0.5, "look": 0.5} if view.seat == 1 else "look"
+    if view.points < 21 + 9 * any(move["move"] == "raise" for move in view.history):
+        return "fold"
+    return ("raise", 23) if "raise" in view.legal and view.pot < 45 else "stay"
+
+
 @pytest.mark.parametrize(
     ("strategy", "settings"),
     [
         ("aggressive:stay=21,raise=30", {}),
         ("random", {"rake_percent": 10, "rake_cap": 7, "ante": 11, "call": "difference", "blinds": False}),
         (bets_its_own_amount, {"showdown": "called", "joker": "Tc"}),
+        (reads_the_table, {}),
     ],
 )
 def test_the_exact_response_equals_brute_force(strategy, settings):
@@ -98,6 +107,14 @@ def test_refusals(options, message):
         seka.exploit("odds", **options)
 
 
+def test_a_function_that_reads_its_cards_or_has_too_many_positions_is_refused(monkeypatch):
+    with pytest.raises(InputError, match="only heads-up"):
+        seka.exploit(lambda view: "stay" if "Ah" in view.cards else "fold", players=3)
+    monkeypatch.setattr("cardodds.seka.multiway.transcript.MOST_POSITIONS", 50)
+    with pytest.raises(InputError, match="more than 50"):
+        seka.exploit(reads_the_table, players=3)
+
+
 @pytest.mark.parametrize("rules", [seka.Rules(lowest="T"), seka.Rules(lowest="9", joker="Ah")])
 def test_pairs_of_hands_are_counted_as_by_brute_force(rules):
     ranking = ranking_of(rules)
@@ -108,7 +125,7 @@ def test_pairs_of_hands_are_counted_as_by_brute_force(rules):
     assert (pairs(deck, ranking.holding, removed) == members.T @ apart @ members).all()
 
 
-@pytest.mark.parametrize("rules", [seka.Rules(), seka.Rules.load("svara"), seka.Rules(lowest="2", trips="tiebreak")])
+@pytest.mark.parametrize("rules", [seka.Rules(), seka.Rules.load("svara"), seka.Rules(lowest="5", trips="tiebreak")])
 def test_a_group_holds_hands_that_tie(rules):
     ranking = ranking_of(rules)
     groups, dealt = groups_of(ranking), ranking.deck.dealt
