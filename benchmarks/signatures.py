@@ -12,7 +12,8 @@ _SMALL = seka.Rules(max_bet=40, rounds=2)
 
 
 def _digest(report: Report) -> str:
-    figures = [[cell for name, cell in row.items() if name != "version"] for row in report.rows]
+    left_out = ("exploitability_se", "method") if "exploitability" in report.columns else ("version",)
+    figures = [[cell for name, cell in row.items() if name not in left_out] for row in report.rows]
     return hashlib.sha256(repr(figures).encode()).hexdigest()[:16]
 
 

@@ -48,7 +48,8 @@ def expert_at_larger_tables() -> Iterator[list[object]]:
 def golf_wins() -> Iterator[list[object]]:
     for name in ("threshold", "expert", "winner"):
         hands = (
-            golf.simulate([name, "lookahead"], players=size, hands=MILLION, rotate=True, seed=SEED) for size in (2, 4, 6)
+            golf.simulate([name, "lookahead"], players=size, hands=MILLION, rotate=True, seed=SEED)
+            for size in (2, 4, 6)
         )
         matches = golf.compare(name, field="lookahead", players=4, matches=MILLION // 20, seed=SEED)
         yield [name, *(interval(report.rows[0], "win_share", 100) for report in (*hands, matches))]

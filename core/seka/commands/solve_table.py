@@ -68,6 +68,7 @@ def solve_table(
             report.details["Seats"] = [_seat_row(seat, each) for seat, each in enumerate(findings, 1)]
             report.details["First move with cards seen"] = list(chart.lines())
             if findings[0].method != EXACT:
+                report.meta["seed"] = run.seed
                 report.note(f"The exploitability is sampled. {LOWER_BOUND}")
         report.note("With three players or more, even an equilibrium is no guarantee against losing.")
         if save is not None:
