@@ -19,7 +19,7 @@ from pathlib import Path
 from measuring import QUICK, folder, medians, run, scaled, show, show_machine
 
 ROOT = Path(__file__).parent.parent
-SECONDS_A_ROW = 6  # a row is repeated while this lasts
+SECONDS_A_ROW = 4  # a row is repeated while this lasts
 MOST_REPEATS = 15
 DECK = [rank + suit for rank in "789TJQKA" for suit in "cdhs"]
 TIMER = """

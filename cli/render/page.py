@@ -144,13 +144,8 @@ def _grid(report: Report, grid: Grid, rows: list[Row], plus_minus: str, digits: 
     for row in rows:
         lines.setdefault(line := tuple(row.get(name) for name in grid.down), row)
         across[plain(grid.across.format_map(row))][line] = row
-    figures = cells_of(
-        report.layout[grid.value],
-        [each.get(line, {}) for each in across.values() for line in lines],
-        plus_minus,
-        digits,
-    )
+    figure = report.layout[grid.value]
     return [cells_of(report.layout[name], list(lines.values()), plus_minus) for name in grid.down] + [
-        figures._replace(title=title, texts=figures.texts[place * len(lines) : (place + 1) * len(lines)])
-        for place, title in enumerate(across)
+        cells_of(figure, [cells.get(line, {}) for line in lines], plus_minus, digits)._replace(title=title)
+        for title, cells in across.items()
     ]
