@@ -111,6 +111,7 @@ def cases(scratch: Path) -> dict[str, Case]:
         "seka, equilibrium": table("seka", "equilibrium", 2, 6),
         "seka, random, 2 players": table("seka", "random", 2, 3),
         "seka, random, 11 players": table("seka", "random", 11, 1),
+        "seka, aggressive, 11 players": table("seka", "aggressive", 11, 2),
         "seka, odds, 11 players": table("seka", "odds", 11, 2),
         "seka, mixed, svara, 6 players": table("seka", mixed, 6, 1, "svara"),
         "sampled equity, 6 players": playing("seka.equity('AhKh7d', players=6, method='sample', samples", 2 * 10**7),

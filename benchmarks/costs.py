@@ -58,6 +58,10 @@ def growth(scratch: Path) -> Iterator[list[object]]:
         (scratch / "plan.toml").write_text(text + sweep)
         return [scratch / "plan.toml"]
 
+    def log(game: str, players: int, hands: int) -> list[object]:
+        ours(f"{game} simulate --players {players} --hands {hands} --log", scratch / "played.jsonl")
+        return [scratch / "played.jsonl"]
+
     cases: list[tuple[str, str, int, Callable[[int], list[object]]]] = [
         ("golf simulate", "hands", scaled(10**8), lambda size: ["--hands", size]),
         ("seka simulate", "hands", scaled(10**8), lambda size: ["--hands", size]),
@@ -70,6 +74,10 @@ def growth(scratch: Path) -> Iterator[list[object]]:
         (f"golf simulate --hands {scaled(30_000_000)}", "players", 2, lambda size: ["--players", size]),
         ("seka score", "file rows", scaled(10**5), partial(hand_list, 3)),
         ("golf score", "file rows", scaled(10**5), partial(hand_list, 4)),
+        ("seka simulate --players 6 --stack 500", "sessions", scaled(10**4), lambda size: ["--sessions", size]),
+        ("seka simulate -s aggressive --players 8", "hands", scaled(10**7), lambda size: ["--hands", size]),
+        ("seka check", "six-handed hands", scaled(10**4), partial(log, "seka", 6)),
+        ("golf check", "heads-up hands", scaled(10**4), partial(log, "golf", 2)),
         ("batch", "plan cells", scaled(100), plan),
     ]
     for command, unit, size, arguments in cases:

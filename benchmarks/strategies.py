@@ -87,6 +87,27 @@ def _gap_variance(game: ModuleType, lineup: list[str], hands: int, figure: str) 
             return variance(float(one - other) for one, other in (json.loads(line)[figure] for line in log))
 
 
+def reads_its_cards(view: seka.View) -> str:
+    return "stay" if view.cards[0] > "8" and view.beats > view.price else "fold"
+
+
+def bluffs_by_the_history(view: seka.View) -> object:
+    stay = "open" if "open" in view.legal else "stay"
+    return stay if view.points >= 18 + len(view.history) // 4 else {"fold": 0.9, stay: 0.1}
+
+
+def live_seka() -> Iterator[list[object]]:
+    """The whole run counts, from an empty memory."""
+    for strategy, players, hands in [
+        (EXAMPLES / "seka_table_strategy.py", 6, 50 * MILLION),
+        (bluffs_by_the_history, 6, 20 * MILLION),
+        (reads_its_cards, 2, MILLION // 20),
+    ]:
+        seka.simulate(strategy, hands=1)
+        taken = seconds(partial(seka.simulate, strategy, players=players, hands=hands, threads=1))
+        yield [getattr(strategy, "name", None) or strategy.__name__, players, hands, round(hands / taken)]
+
+
 def speeds() -> Iterator[list[object]]:
     def speed(game: ModuleType, strategy: object, hands: int) -> float:
         return hands / 1e6 / seconds(partial(game.simulate, strategy, hands=hands, threads=1))
@@ -101,14 +122,15 @@ def speeds() -> Iterator[list[object]]:
         (golf, EXAMPLES / "golf_table_strategy.py", "lookahead", MILLION // 100),
     ]:
         game.simulate(builtin, hands=MILLION)
-        tabulating = seconds(partial(game.simulate.prepare, strategy))
+        tabulating = seconds(partial(game.simulate, strategy, hands=1))
         timings = in_turn(partial(speed, game, strategy, hands), partial(speed, game, builtin, hands), 9)
         yield [Path(strategy).name, tabulating, timings[0], builtin, *timings[1:]]
 
 
 if __name__ == "__main__":
     show_machine()
-    show(["strategy", "s to tabulate", "M hands/s", "against", "M hands/s", "ratio"], speeds())
+    show(["strategy", "s to prepare", "M hands/s", "against", "M hands/s", "ratio"], speeds())
+    show(["Seka function that reads the table", "players", "hands", "hands/s"], live_seka())
     show(["golf", "score, 2 alike", "score, 6 alike", "edge over lookahead", "matches won, %"], golf_scores())
     show(["golf", "hands won of 2, %", "of 4", "of 6", "matches won of 4, %"], golf_wins())
     show(["players", "expert's edge at a table of lookahead"], expert_at_larger_tables())

@@ -10,6 +10,8 @@ from ..solver.sizes import SIZES, TOLERANCE, USUAL_SIZES, USUAL_TOLERANCE
 from ..strategy import functions, heuristics
 from ..strategy.tabulated import Play
 
+WEAK_DEFAULT = "The default strategy, odds, plays a full table poorly; for figures from good play, add -s expert."
+
 _POINTS = whole(0, 100)
 _JOIN = Parameter("auto", or_none(CHANCE, "auto"), "How often it joins a replay; auto is when the price is fair.")
 

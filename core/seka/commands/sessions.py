@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -9,17 +10,23 @@ from ...engine import reducers
 from ...engine.arrays import Array
 from ...engine.percentiles import Bins
 from ...engine.tally import Tally, mean, merge_all, rate
+from ...errors import InputError
 from ...game.functions import Live
+from ...game.logs import LogFile
 from ...game.registry import Table
 from ...game.seating import player_rows
 from ...inputs.specs import StrategySpec
+from ...inputs.values import Count, whole
 from ...layout import PLAYER, Bands, Layout, amount, share
 from ...report import PROVENANCE, Row, with_errors
 from ...runs.run import Log, Run
-from ..kernels.sessions import Sessions
+from ...runs.work import Work, new_report
+from ..kernels.sessions import LONGEST_SESSION, MOST_SESSIONS, Sessions
 from ..kernels.simulator import Simulator
 from ..rules.settings import Rules
+from ..rules.stacks import stack_option, stacks_in_words
 from ..strategy.tabulated import Play
+from .logs import log_of
 from .registry import REGISTRY
 
 USUAL_SESSIONS, USUAL_LENGTH = 100_000, 100
@@ -27,6 +34,7 @@ PERCENTS, CHART_PERCENTS = (5, 50, 95), (5, 25, 50, 75, 95)
 CHART_POINTS = 12
 BITS, CHART_BITS = 12, 7  # nets are told apart to the chip up to 4,096, and above that to one part in 2,048
 SESSIONS_IN_A_BATCH = 4096
+_HANDS_LOGGED_AT_ONCE = 5000
 
 SPREAD = Bands(
     "Stack over the evening",
@@ -48,7 +56,34 @@ LAYOUT = Layout(
 )
 
 
-def sessions_at(
+def sessions_work(
+    specs: list[StrategySpec],
+    rules: Rules,
+    stacks: tuple[int, ...] | None,
+    sessions: Count | None,
+    length: Count | None,
+    file: LogFile | None,
+    options: dict[str, Any],
+) -> Work:
+    if not stacks:
+        raise InputError("a session carries stacks from hand to hand; say what each player brings, as in --stack 500")
+    usual = MOST_SESSIONS if "precision" in options else USUAL_SESSIONS
+    count = whole(1, MOST_SESSIONS).read("sessions", usual if sessions is None else sessions)
+    hands = whole(1, LONGEST_SESSION).read("length", USUAL_LENGTH if length is None else length)
+    table, shape = REGISTRY.table(specs, rules, len(specs)), {"length": hands, **stack_option(stacks)}
+    report = new_report("simulate", LAYOUT, rules, strategies=table.labels, sessions=count, **shape)
+
+    def produce(run: Run) -> Iterator[Row]:
+        if not run.in_sweep:
+            report.note(stacks_in_words(stacks, "player"))
+        played = _sessions_at(table, specs, stacks, hands, run)
+        log = log_of(file, played.records, rules, "stack", "session")
+        return Evenings(played).produce(run, count, log and log._replace(grain=1 + _HANDS_LOGGED_AT_ONCE // hands))
+
+    return Work(report, produce, options, table.identity | shape, inputs=table.files)
+
+
+def _sessions_at(
     table: Table[Rules, Play], specs: list[StrategySpec], stacks: tuple[int, ...], length: int, run: Run
 ) -> Sessions:
     """A function is told the size of its table, so it is tabulated again for each size that a session can shrink to."""

@@ -2,21 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from itertools import groupby
-from typing import Unpack
+from typing import Any, Unpack
 
 import numpy as np
 
 from ...engine import reducers
 from ...engine.arrays import Array
 from ...engine.tally import Tally, deviation, mean, merge_all, rate, win_share
-from ...errors import InputError
 from ...files import FilePath
-from ...game.logs import LogFormat, Record, log_file, numbered_records
+from ...game.logs import LogFile, Record, log_file, numbered_records
+from ...game.registry import Table
 from ...game.seating import line_up, player_rows, seatings
 from ...inputs.specs import StrategySpecs
-from ...inputs.values import BOOLEAN, Count, choice, whole
+from ...inputs.values import BOOLEAN, Count, choice
 from ...layout import PLAYER, SHARE, WIN_SHARE, Column, Grid, Layout, UnitBy, amount, share, who
 from ...report import PROVENANCE, Row, with_errors
 from ...runs.jobs import refuse_both, run_length
@@ -25,19 +24,19 @@ from ...runs.work import Command, RunOptions, Work, checked, new_report
 from ..analysis.heads_up import check_exact
 from ..kernels.layout import FOLDED, SHOWN
 from ..kernels.outcomes import totals
-from ..kernels.sessions import LONGEST_SESSION, MOST_SESSIONS
 from ..kernels.simulator import Simulator
-from ..rules.scoring import Ranking, ranking_of
+from ..rules.scoring import ranking_of
 from ..rules.settings import Rules, RulesSource
 from ..rules.stacks import Stacks, read_stacks, stack_option, stacks_in_words
+from ..strategy.tabulated import Play
 from . import exact
-from . import sessions as evenings
 from .columns import CHIPS_A_HAND, HOLDING
-from .registry import REGISTRY
+from .logs import log_of
+from .registry import REGISTRY, WEAK_DEFAULT
+from .sessions import sessions_work
 
 # Each figure's unit, in the order of kernels/layout.py.
 FIGURES = {"pot": "chips", "moves": "moves", "rake": "chips", "showdown": SHARE, "tie": SHARE, "capped": SHARE}
-_LENGTH = whole(1, LONGEST_SESSION)
 _NET = with_errors(amount("mean_net", CHIPS_A_HAND))
 _RATES = with_errors(WIN_SHARE, share("fold_rate"), share("showdown_rate"))
 _VALUE = with_errors(Column("value", unit=UnitBy("figure", FIGURES), about="mean a hand"))
@@ -109,14 +108,6 @@ class Hands:
         return numbered_records(first, count, self.table.players, self.rotate, play)
 
 
-def _log_cells(ranking: Ranking, record: Record) -> list[tuple[object, ...]]:
-    session = [record["session"]] if "session" in record else []
-    return [
-        (*ranking.holding_named(cards)[:2], net, *record.get("stacks", [])[seat : seat + 1], *session)
-        for seat, (cards, net) in enumerate(zip(record["dealt"], record["net"]))
-    ]
-
-
 @Command
 def simulate(
     strategies: StrategySpecs = (),
@@ -140,47 +131,43 @@ def simulate(
     file = log_file(log, decimal_comma, options)
     specs = line_up(strategies, players, rules.table_sizes, REGISTRY.usual)
     stacks = read_stacks(stack, len(specs))
-    logged = partial(_log_cells, ranking_of(rules)), ("kind", "points", "net", *["stack"] * bool(stacks))
-    shape: dict[str, object] = {"by": by, "rotate": rotate, **stack_option(stacks)}
+    is_session = sessions is not None or length is not None
     if is_exact := exact.METHOD.read("method", method) == "exact":
         check_exact(rules, len(specs))
-        for name, value in {"sessions": sessions, "length": length, "log": log}.items():
+        for name, value in {"sessions": is_session, "log": log}.items():
             refuse_both(**{"method exact": True, name: value})
-    if is_evening := sessions is not None or length is not None:
-        if not stacks:
-            raise InputError(
-                "a session carries stacks from hand to hand; say what each player brings, as in --stack 500"
-            )
+    if is_session:
         refuse_both(sessions=True, hands=hands)
         refuse_both(sessions=True, **{f"by {by}": by != "player"})
-        count, most_hands = (
-            _session_count(sessions, options),
-            _LENGTH.read("length", evenings.USUAL_LENGTH if length is None else length),
-        )
-        shape, size = {"length": most_hands, **stack_option(stacks)}, {"sessions": count}
+        work = sessions_work(specs, rules, stacks, sessions, length, file, options)
     else:
-        count = run_length("hands", hands, options)
-        size = exact.EXACT if is_exact else {"hands": count}
-    table = REGISTRY.table(specs, rules, len(specs))
-    layout = evenings.LAYOUT if is_evening else LAYOUTS[by]
-    report = new_report("simulate", layout, rules, strategies=table.labels, **size, **shape)
+        count = None if is_exact else run_length("hands", hands, options)
+        work = _hands_work(REGISTRY.table(specs, rules, len(specs)), stacks, count, by, rotate, file, options)
+    if not strategies and len(specs) > 2:
+        work.report.note(WEAK_DEFAULT)
+    return work
+
+
+def _hands_work(
+    table: Table[Rules, Play],
+    stacks: tuple[int, ...] | None,
+    count: int | None,
+    by: str,
+    rotate: bool,
+    file: LogFile | None,
+    options: dict[str, Any],
+) -> Work:
+    """With no `count`, the figures are exact."""
+    shape, size = {"by": by, "rotate": rotate, **stack_option(stacks)}, {"hands": count} if count else exact.EXACT
+    report = new_report("simulate", LAYOUTS[by], table.rules, strategies=table.labels, **size, **shape)
 
     def produce(run: Run) -> Iterator[Row]:
         if stacks and not run.in_sweep:
             report.note(stacks_in_words(stacks, "player"))
-        if is_exact:
+        if count is None:
             return exact.simulated(table, stacks, rotate, by, run)
-        if is_evening and stacks:
-            played = evenings.sessions_at(table, specs, stacks, most_hands, run)
-            return evenings.Evenings(played).produce(
-                run, count, LogFormat(played.records, logged[0], (*logged[1], "session")).log(file)
-            )
         job = Hands(Simulator.of(table, run.seed, run.progress), stacks, rotate, by)
-        return run.sample(job, count, LogFormat(job.records, *logged).log(file), watch_tails=by != "hand")
+        log = log_of(file, job.records, table.rules, *stack_option(stacks))
+        return run.sample(job, count, log, watch_tails=by != "hand")
 
     return Work(report, produce, options, table.identity | shape, inputs=table.files)
-
-
-def _session_count(sessions: Count | None, options: dict[str, object]) -> int:
-    usual = MOST_SESSIONS if "precision" in options else evenings.USUAL_SESSIONS
-    return int(whole(1, MOST_SESSIONS).read("sessions", usual if sessions is None else sessions))

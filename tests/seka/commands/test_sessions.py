@@ -160,3 +160,9 @@ def test_the_columns_the_csv_log_and_the_chart(cli):
 )
 def test_bad_stacks_and_sessions(cli, flags, named):
     assert named in cli(f"seka simulate {flags}").error
+
+
+def test_a_full_table_that_falls_back_on_the_default_mentions_expert():
+    for options in ({"hands": 9}, {"stack": 50, "sessions": 2}):
+        assert "-s expert" in seka.simulate(players=3, **options).notes[0]
+        assert "expert" not in str([seka.simulate("odds", players=3, **options).notes, seka.simulate(**options).notes])
