@@ -34,7 +34,7 @@ def share(mine, others):
 @pytest.mark.slow
 @pytest.mark.parametrize(("players", "least"), [(2, 0.53), (4, 0.28), (6, 0.205)])
 def test_winner_wins_hands(players, least):
-    row = golf.simulate(["winner", "lookahead"], players=players, hands="150k", rotate=True, seed=15).rows[0]
+    row = golf.simulate(["winner", "lookahead"], players=players, hands="100k", rotate=True, seed=15).rows[0]
     assert row["win_share"] - 2 * row["win_share_se"] > least
 
 
@@ -44,8 +44,8 @@ def test_winner_wins_more_matches_than_expert():
         rows = golf.compare(["winner", "expert"], field="lookahead", players=players, matches=matches, seed=16).rows
         return [row["win_share"] for row in rows]
 
-    (two, expert_two), (four, expert_four) = shares(2, 20_000), shares(4, 6_000)
-    assert two > max(0.565, expert_two) and four > expert_four + 0.005
+    (two, expert_two), (four, expert_four) = shares(2, 10_000), shares(4, 3_000)
+    assert two > max(0.57, expert_two) and four > expert_four + 0.005
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,7 @@ def test_winners_odds_of_each_score_are_those_of_real_hands():
     odds = winner.build(golf.Rules(), 2).odds
     rows = golf.simulate(hands="400k", by="score", rotate=True, seed=1).rows
     played = {row["score"]: row["probability"] for row in rows if row["player"] == 1}
-    assert odds.others[0, 2] == pytest.approx([played.get(score, 0) for score in odds.scores], abs=0.015)
+    assert odds.others[0, 0, 2] == pytest.approx([played.get(score, 0) for score in odds.scores], abs=0.015)
     assert odds.scores[odds.level[number(np.array([0, 0, 1, 12]))]] == 2
 
 
@@ -81,6 +81,16 @@ def test_winner_gambles_only_when_it_must(totals, move):
     for slot in (1, 4, 2, 3, 3, 2, 4):
         state = state.after(("flip", slot))
     assert golf.policy("winner", state) == {move: 1}
+
+
+def test_winner_notices_that_a_high_card_was_chosen():
+    """A player who keeps a 9 has another, so a third is no gift. One who merely turned up a 9 would welcome it."""
+
+    def nines_given(opening):
+        state = golf.State.of(["9K92", "9745"], "J", totals=[0, 0]).after(opening)
+        return sum(("keep", 1) in golf.policy("winner", state.after(("draw", card))) for card in "A234568K")
+
+    assert nines_given({"move": "keep", "drawn": "9", "slot": 4}) > nines_given(("flip", 3))
 
 
 def test_the_best_score_can_be_a_certain_loss():

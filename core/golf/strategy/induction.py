@@ -100,8 +100,13 @@ def move_odds(policy: Policy, turn: int) -> Callable[[Array, Array, int, int], A
     return lambda up, down, offer, code: by_code[code].take(entries[up * DOWN_COUNTS[turn] + down, offer])
 
 
-def follow(policy: Policy, values: list[Values], piles: Array, remembered: int) -> Course:
-    """Where a policy leads a player who starts out knowing `remembered` cards."""
+def follow(
+    policy: Policy, values: list[Values], piles: Array, remembered: int, barred: list[Array] | None = None
+) -> Course:
+    """Where a policy leads a player who starts out knowing `remembered` cards.
+
+    A hand is followed no further once it takes or keeps a card that is `barred[turn][up, rank]`.
+    """
     reach, discards = [_dealt(remembered)], []
     for turn, value in enumerate(values):
         layout = turn_layout(turn)
@@ -119,6 +124,7 @@ def follow(policy: Policy, values: list[Values], piles: Array, remembered: int) 
             turned = (expect(offered, flips) + expect(draws, rejects))[:, None] * old_card
             discarded += (swapped.sum(axis=1, keepdims=True) * old_card).sum(axis=0)
             arrival = layout.raised[up] * DOWN_COUNTS[turn + 1] + layout.without[down, place, None]
+            swapped *= ~barred[turn][up] if barred else 1
             following += np.bincount(arrival.ravel(), (swapped + turned).ravel(), following.size)
         reach.append(following.reshape(UP_COUNTS[turn + 1], -1))
         discards.append(discarded)

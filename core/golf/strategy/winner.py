@@ -11,11 +11,11 @@ import numpy as np
 
 from ...engine.arrays import Array
 from ..rules.positions import DOWN_COUNTS, DRAWN, TOP, UNSEEN, UP_COUNTS, turn_layout
-from ..rules.scoring import score_table
+from ..rules.scoring import rank_values, score_table
 from ..rules.settings import DRAW, KEEP, REJECT, SLOTS, TAKE, Rules
 from . import expert
 from .expert import FIRST_UP, Model, rounded
-from .induction import RARE, Lookahead, expect, lookahead, move_odds, reach_of
+from .induction import RARE, Lookahead, expect, follow, lookahead, move_odds, reach_of, remembered_cards
 
 LEVELS = 32
 PADDED_RANKS = 16  # whole vectors
@@ -31,8 +31,9 @@ class Odds(NamedTuple):
     deviation: float
     own: Array  # [position, level]
     raising: Array  # [FIRST_RAISING[turn] + up * DOWN_COUNTS[turn + 1] + the rest, level and rank that goes face up]
-    others: Array  # [FIRST_UP[turn] + up, cards remembered, level]: seen from outside; then the final hands
-    offered: Array  # [the same two, level and rank on the pile]
+    others: Array  # [FIRST_UP[turn] + up, has told, cards remembered, level]: seen from outside; then the final hands
+    offered: Array  # [the same three, level and rank on the pile]
+    tells: Array  # [FIRST_UP[turn] + up, rank]: to take or keep it suggests that its twin is face down
 
 
 class Winner(NamedTuple):
@@ -47,8 +48,18 @@ def build(rules: Rules, players: int) -> Winner:
     mean = float(rounded(final @ points))
     deviation = float(rounded(np.sqrt(final @ (points - mean) ** 2)))
     forecasts = list(_forecast(solved, level, rules.peek))
-    tables = (*_own(forecasts), *_from_outside(forecasts, reach, level, rules.peek))
+    tells = _tells(rules)
+    untold = follow(solved.policy, solved.values, solved.piles, remembered_cards(rules), tells).reach
+    reaches = [np.stack([quiet, np.maximum(every - quiet, 0)], axis=1) for quiet, every in zip(untold, reach)]
+    tables = (*_own(forecasts), *_from_outside(forecasts, reaches, level, rules.peek), np.vstack(tells))
     return Winner(expert.build(rules, players, 0.0).model, Odds(scores, level, mean, deviation, *tables))
+
+
+def _tells(rules: Rules) -> list[Array]:
+    """[turn][up, rank]: the cards that are costlier than most, and match none face up."""
+    values = rank_values(rules)
+    costly = values > values.mean()
+    return [costly & (turn_layout(turn).up[..., None] != np.arange(UNSEEN)).all(axis=1) for turn in range(SLOTS)]
 
 
 def _levels(points: Array, chance: Array) -> tuple[Array, Array]:
@@ -102,16 +113,16 @@ def _own(forecasts: list[_Forecast]) -> list[Array]:
 
 def _from_outside(forecasts: list[_Forecast], reach: list[Array], level: Array, peek: int) -> tuple[Array, Array]:
     """Averaged over the cards that `lookahead` would still be holding back."""
-    before = np.zeros((FIRST_UP[SLOTS], peek + 1, LEVELS))
+    before = np.zeros((FIRST_UP[SLOTS], 2, peek + 1, LEVELS))
     offered = np.zeros((*before.shape, UNSEEN))
     for turn, downs, facing, own in forecasts:
         known = (turn_layout(turn).down[downs] < UNSEEN).sum(axis=1)
-        weight = (reach[turn][:, None, downs] + RARE) * (known == np.arange(peek + 1)[:, None])
+        weight = (reach[turn][:, :, None, downs] + RARE) * (known == np.arange(peek + 1)[:, None])
         weight /= np.maximum(weight.sum(axis=-1, keepdims=True), RARE)
-        seen = (weight @ facing.reshape(*facing.shape[:2], -1)).reshape(-1, peek + 1, UNSEEN, LEVELS)
+        seen = (weight @ facing.reshape(len(facing), 1, len(downs), -1)).reshape(*weight.shape[:3], UNSEEN, LEVELS)
         ups = slice(FIRST_UP[turn], FIRST_UP[turn + 1])
-        before[ups], offered[ups] = weight @ own[:, downs], seen.swapaxes(2, 3)
-    finished = np.eye(LEVELS)[level][:, None].repeat(peek + 1, axis=1)
+        before[ups], offered[ups] = weight @ own[:, None, downs], seen.swapaxes(3, 4)
+    finished = np.tile(np.eye(LEVELS)[level][:, None, None], (1, 2, peek + 1, 1))
     return _packed(np.vstack([before, finished])), _side_by_side(_packed(offered))
 
 

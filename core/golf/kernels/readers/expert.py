@@ -21,7 +21,7 @@ def decide(expert: Expert, blocks: Array, hands: int, step: int, table: tuple[in
         sight = sight_of(block, step, players, table[1], table[2])
         for lane in range(min(LANES, hands - first)):
             count_unseen(sight, lane, turn >= COUNTING_FROM, notes.unseen)
-            row, remembered = read_seat(sight, model, (step + 1) % players, lane)
+            row, _, remembered = read_seat(sight, model, None, (step + 1) % players, lane)
             for rank in range(UNSEEN):
                 notes.price[rank] = 0.0 if is_last else -expert.spite * model.outlook[row, remembered, rank]
             block.on_top[lane] = best_move(model, None, turn, i64(sight.position[lane]), sight.top[step, lane], notes)

@@ -6,7 +6,7 @@ from ....engine.arrays import Array
 from ....engine.jit import helper, i64
 from ....engine.lanes import Block
 from ...rules.positions import UNSEEN
-from ...rules.settings import FLIP, SLOTS, TAKE
+from ...rules.settings import FLIP, KEEP, SLOTS, TAKE
 from ...strategy.expert import FIRST_UP, Model
 
 _NEVER_QUITE_NONE = 0.001  # a reshuffle brings back cards that were counted out
@@ -51,10 +51,13 @@ def count_unseen(sight: Sight, lane: int, whole_table: bool, unseen: Array) -> N
 
 
 @helper
-def read_seat(sight: Sight, model: Model, seat: int, lane: int) -> tuple[int, int]:
-    """The row of a player's face-up cards in the tables, and how many cards that they peeked at are still down."""
-    row, remembered = 0, sight.peek
+def read_seat(sight: Sight, model: Model, tells: Array | None, seat: int, lane: int) -> tuple[int, int, int]:
+    """The row of a player's face-up cards in the tables, whether they have chosen one of `tells`, and how many cards
+    that they peeked at are still face down."""
+    row, told, remembered = 0, False, sight.peek
     for turn, step in enumerate(range(seat, sight.step, sight.players)):
+        if tells is not None:
+            told |= tells[row, sight.shown[step, lane]] & (sight.move[step, lane] <= KEEP)
         row = FIRST_UP[turn + 1] + i64(model.raised[row, sight.shown[step, lane]])
         remembered -= sight.slot[step, lane] < sight.peek
-    return row, remembered
+    return row, i64(told), remembered

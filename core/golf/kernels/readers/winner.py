@@ -66,15 +66,15 @@ def _take_aim(sight: Sight, model: Model, odds: Odds, mine: Array, match: Match,
         notes.by_rank[rank] = 0
     for distance in range(sight.players - 1, 0, -1):  # the next player comes last, when the rest is known
         other = (seat + distance) % sight.players
-        row, remembered = read_seat(sight, model, other, hand % LANES)
+        row, told, remembered = read_seat(sight, model, odds.tells, other, hand % LANES)
         is_offered = distance == 1 and row < FIRST_UP[SLOTS]
         if len(match.totals) or hand == 0:  # with no totals, one pair of tables serves every hand
             for way in range(1 + is_offered):
                 _race(odds, match, hand, other if way else seat, seat if way else other, notes.race[way], notes)
         if is_offered:
             blend(notes.stake, notes.race[1], notes.threat, LEVELS)
-            blend(notes.threat, odds.offered[row, remembered], notes.by_rank, PADDED_RANKS)
-        blend(odds.others[row, remembered], notes.race[0], notes.ahead, LEVELS)
+            blend(notes.threat, odds.offered[row, told, remembered], notes.by_rank, PADDED_RANKS)
+        blend(odds.others[row, told, remembered], notes.race[0], notes.ahead, LEVELS)
         for level in range(levels):
             notes.wins[level] *= notes.ahead[level]
             notes.stake[level] *= notes.ahead[level]
