@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from .errors import InputError, blaming, show
@@ -40,7 +41,7 @@ def well_formed() -> Iterator[None]:
 def _text_within_limits(path: FilePath, kind: str, most_values: int) -> str:
     """Parsed JSON can take thirty times its size in memory, so a file is sized up as it is read."""
     blocks, size, values, nests, is_named = [], 0, 0, 0, False
-    for block in TextFile(path).blocks():
+    for block in TextFile(Path(path)).blocks():
         blocks.append(block)
         size, nests = size + len(block), nests + block.count("[") + block.count("{")
         values += block.count(",") + block.count('"')

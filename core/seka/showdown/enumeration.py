@@ -40,13 +40,16 @@ class Held(NamedTuple):
     hands: Array
     masks: Array
     cells: Array  # [hand, 7]: for each of its subsets of up to two cards, subset * holdings + holding
-    digits: Array  # [digit, hand]: its weight
+    digits: Array  # [digit, hand]: its weight, over its holding's factor
+    factors: Array  # [holding]: Python integers. Unless cards are listed, these are the whole weights
+    is_uneven: bool  # whether any hand weighs more than its holding's factor
 
     def by_subset(self, used: int, size: int) -> list[Array]:
         """For each digit, the weight in each cell of the hands that avoid the cards `used`."""
         fits = np.flatnonzero(self.masks & used == 0)
         cells = self.cells.take(fits, axis=0).ravel()
-        return [np.bincount(cells, digit[fits].repeat(7), size).astype(float, copy=False) for digit in self.digits]
+        weights = [digit[fits].repeat(7) for digit in self.digits] if self.is_uneven else [None]
+        return [np.bincount(cells, each, size).astype(float, copy=False) for each in weights]
 
 
 @lru_cache(maxsize=24)  # a full table; an Enumeration keeps none, as there may be thousands of them
@@ -55,10 +58,14 @@ def _held(ranking: Ranking, player: Player, taken: int) -> Held:
     a, b, c = deck.hands[hands].T
     pairs = [1 + len(deck.names) + high * (high - 1) // 2 + low for low, high in ((a, b), (a, c), (b, c))]
     subsets = np.stack([0 * a, 1 + a, 1 + b, 1 + c, *pairs], axis=1)
-    weights = player.weight_by_hand(ranking)[hands]
+    weights, holding = player.weight_by_hand(ranking)[hands], ranking.holding[hands]
+    factors = np.zeros(len(ranking.holdings), weights.dtype)
+    np.gcd.at(factors, holding, weights)
+    weights = weights // factors[holding]
     shifts = np.arange(0, int(weights.max(initial=1)).bit_length(), DIGIT_BITS)[:, None]
     digits = (weights >> shifts & (1 << DIGIT_BITS) - 1).astype(float)
-    return Held(hands, deck.masks[hands], subsets * len(ranking.holdings) + ranking.holding[hands, None], digits)
+    cells = subsets * len(factors) + holding[:, None]
+    return Held(hands, deck.masks[hands], cells, digits, factors.astype(object), bool((weights > 1).any()))
 
 
 class Enumeration:
@@ -101,7 +108,7 @@ class Enumeration:
         return _held(self._ranking, who, self._matchup.taken if who.known else 0)
 
     def _finishes(self) -> Iterator[tuple[int, Array]]:
-        """For each set of used cards, [holding, holding]: the weight of the last two players' deals."""
+        """For each set of used cards, [holding, holding]: the last two players' deals, weighted but for the factors."""
         holdings, cards = len(self._ranking.holdings), len(self._ranking.deck.names)
         first, second = map(self._held, self._order[-2:])
         shared, *places = np.intersect1d(first.hands, second.hands, assume_unique=True, return_indices=True)
@@ -131,7 +138,8 @@ class Enumeration:
                 progress(done / len(self._deals.used))
                 finished, ways = next(finishes)
             totals[best, leaders] += weight * ways
-        return ((best, leaders, ways) for (best, leaders), ways in totals.items())
+        factors = np.outer(*(self._held(player).factors for player in self._order[-2:]))
+        return ((best, leaders, ways * factors) for (best, leaders), ways in totals.items())
 
     def best_holdings(self, progress: Callable[[float], None]) -> list[Fraction]:
         """The chance that each holding is the best at the table."""
