@@ -53,7 +53,7 @@ def test_it_uses_only_what_the_player_knew(tmp_path):
     assert first_moves(["9KKK", "AA22"]) == first_moves(["9QJT", "5678"]) != first_moves(["8KKK", "AA22"])
 
 
-@pytest.mark.parametrize("options", [{}, {"goal": "hand", "samples": 50, "hands": 3}])
+@pytest.mark.parametrize("options", [{}, {"goal": "hand", "samples": 100, "hands": 3}])
 def test_a_stock_that_runs_out_leaves_every_move_a_value(tmp_path, options):
     golf.simulate(players=12, hands=25, rules=golf.Rules(decks=1), log=tmp_path / "log.jsonl", seed=1)
     costs = [row["cost"] for row in golf.review(tmp_path / "log.jsonl", seat=12, seed=1, **options).rows]

@@ -86,11 +86,12 @@ def test_winner_gambles_only_when_it_must(totals, move):
 def test_winner_notices_that_a_high_card_was_chosen():
     """A player who keeps a 9 has another, so a third is no gift. One who merely turned up a 9 would welcome it."""
 
-    def nines_given(opening):
-        state = golf.State.of(["9K92", "9745"], "J", totals=[0, 0]).after(opening)
-        return sum(("keep", 1) in golf.policy("winner", state.after(("draw", card))) for card in "A234568K")
+    def on_drawing_a_nine(opening):
+        state = golf.State.of(["TK92", "A245"], "J", totals=[0, 0]).after(opening)
+        return golf.policy("winner", state.after(("draw", "9")))
 
-    assert nines_given({"move": "keep", "drawn": "9", "slot": 4}) > nines_given(("flip", 3))
+    assert on_drawing_a_nine({"move": "keep", "drawn": "9", "slot": 4}) == {("reject", 3): 1}
+    assert on_drawing_a_nine(("flip", 3)) == {("keep", 3): 1}
 
 
 def test_the_best_score_can_be_a_certain_loss():

@@ -10,7 +10,7 @@ from ...game.checking import LoggedHand
 from ...game.review import Decision, Scale, Subject, review_work
 from ...inputs.specs import StrategySpecs, as_specs, label, parse_spec
 from ...inputs.text import TextFile
-from ...inputs.values import COUNT, Count
+from ...inputs.values import LARGEST_COUNT, Count, whole
 from ...layout import SHARE
 from ...report import Progress
 from ...runs.run import Run
@@ -24,6 +24,7 @@ from .check import referee
 from .goals import rollout_table, win_values
 
 USUAL_SAMPLES = 10_000
+SAMPLES = whole(100, LARGEST_COUNT)  # fewer give no error bar that a verdict could rest on
 POINTS, SHARES = Scale("points", 0.5, 2), Scale(SHARE, 0.02, 0.08)
 
 
@@ -50,7 +51,7 @@ def review(
     if goal == "score":
         refuse_sampling(against, samples)
     else:
-        count = COUNT.read("samples", USUAL_SAMPLES if samples is None else samples)
+        count = SAMPLES.read("samples", USUAL_SAMPLES if samples is None else samples)
         sampling = {"against": list(map(label, named)), "samples": count}
     layout = scale.layout("lookahead" if goal == "score" else "exact")
     report = new_report("review", layout, rules, file=str(file), **subject._asdict(), goal=goal, **sampling)

@@ -14,7 +14,7 @@ from ...game.logs import Record
 from ...game.registry import Seated
 from ..rules.scoring import score_table
 from ..rules.settings import DRAW, RANKS, SLOTS, Rules
-from ..rules.state import forgotten_slots
+from ..rules.start import forgotten_slots
 from ..strategy.expert import Expert
 from ..strategy.registry import Play
 from ..strategy.winner import Winner

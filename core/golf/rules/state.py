@@ -3,49 +3,18 @@
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
-from ...engine.chance import Dice
 from ...errors import InputError, show
-from ...inputs.cards import Cards, refuse_repeats
+from ...inputs.cards import Cards
 from ...inputs.values import COUNT, SEED, Count, whole
 from .scoring import read_ranks, scorer
-from .settings import (
-    FORGETTING,
-    LONGEST_MATCH,
-    MOST_PLAYERS,
-    NUMBERS_IN_A_MATCH,
-    PLAYERS,
-    RANKS,
-    RESHUFFLING,
-    SLOTS,
-    Rules,
-    RulesSource,
-    Totals,
-    read_totals,
-)
+from .settings import LONGEST_MATCH, PLAYERS, RANKS, RESHUFFLING, SLOTS, Rules, RulesSource, Totals
+from .start import Start, given, shuffled
 from .view import Table, TableView, Turn, View
 
 Move = str | tuple[str, int]  # "draw", or a word and a slot
 
 _ALL_SLOTS = tuple(range(1, SLOTS + 1))
 _make = tuple.__new__  # twice as quick as calling a named tuple's class
-
-
-class Start(NamedTuple):
-    """What is settled before the first turn."""
-
-    rules: Rules
-    dealt: tuple[str, ...]  # by seat, a letter for each slot
-    top: str
-    forgot: tuple[tuple[int, ...], ...]  # by seat, the slots seen and forgotten
-    totals: tuple[int, ...] | None  # by seat, in a match
-    seed: int = 0
-    hand: int | None = None  # None if the cards were given
-    match: int | None = None
-    aside: str = ""  # a stock card for each turn, where the stock cannot run out
-
-    @property
-    def dice(self) -> Dice:
-        return Dice(self.seed, ((self.match or 1) - 1) * NUMBERS_IN_A_MATCH + (self.hand or 1) - 1)
 
 
 class State(NamedTuple):
@@ -70,21 +39,10 @@ class State(NamedTuple):
         totals: Totals | None = None,
     ) -> "State":
         """That hand of the `simulate` with this seed, or of one of its matches. `totals` are by seat."""
-        rules, size = Rules.load(rules), PLAYERS.read("players", players)
-        rules.check_table(size)
         number = (COUNT if match is None else whole(1, LONGEST_MATCH)).read("hand", hand)
-        start = Start(rules, (), "", (), read_totals(totals, size, rules), SEED.read("seed", seed), number)
-        start = start._replace(match=None if match is None else COUNT.read("match", match))
-        dice, deck, held = start.dice, len(RANKS) * rules.copies(size), SLOTS * size
-        shuffled = "".join([RANKS[card % len(RANKS)] for card in dice.deal(deck, deck)])
-        stock = shuffled[held + 1 :]
-        start = start._replace(
-            dealt=tuple(shuffled[first : first + SLOTS] for first in range(0, held, SLOTS)),
-            top=shuffled[held],
-            forgot=forgotten_slots(dice, size, rules),
-            aside=stock[:held] if len(stock) >= held else "",
-        )
-        return cls(start, start.dealt, stock, start.top)
+        size, which = PLAYERS.read("players", players), None if match is None else COUNT.read("match", match)
+        start = shuffled(Rules.load(rules), size, totals, SEED.read("seed", seed), number, which)
+        return cls(start, start.dealt, start.stock, start.top)
 
     @classmethod
     def of(
@@ -98,25 +56,8 @@ class State(NamedTuple):
         rules: RulesSource = None,
     ) -> "State":
         """Each seat's four cards and the first discard. `seed` picks any drawn card that a move does not name."""
-        rules = Rules.load(rules)
-        if not isinstance(cards, list | tuple) or not 2 <= len(cards) <= MOST_PLAYERS:
-            raise InputError(f"give a list of 2 to {MOST_PLAYERS} hands, not {show(cards)}")
-        rules.check_table(len(cards))
-        copies = rules.copies(len(cards))
-        *dealt, first = read_ranks([*cards, top], copies)
-        for seat, hand in enumerate(dealt, 1):
-            if len(hand) != SLOTS:
-                raise InputError(f"seat {seat} is dealt {len(hand)} cards, not {SLOTS}")
-        if len(first) != 1:
-            raise InputError(f"one card starts the pile, not {len(first)}")
-        stock, out = RANKS * copies, "".join(dealt) + first
-        for card in out:
-            stock = stock.replace(card, "", 1)
-        if len(stock) + len(out) != len(RANKS) * copies:
-            refuse_repeats(out, copies)
-        forgotten, scores = _read_forgot(forgot, len(dealt), rules), read_totals(totals, len(dealt), rules)
-        start = Start(rules, tuple(dealt), first, forgotten, scores, seed and SEED.read("seed", seed))  # type: ignore[arg-type]
-        return cls(start, start.dealt, stock, first)
+        start = given(Rules.load(rules), cards, top, forgot, totals, SEED.read("seed", seed) if seed else 0)
+        return cls(start, start.dealt, start.stock, start.top)
 
     @property
     def rules(self) -> Rules:
@@ -195,8 +136,8 @@ class State(NamedTuple):
                 raise InputError(f"{show(named)} cannot be drawn: the stock holds no such card")
             if start.hand is None:
                 return named, stock.replace(named, "", 1), pile
-        if start.aside:
-            place = stock.index(start.aside[len(self.turns)])
+        if start.sets_cards_aside:
+            place = stock.index(start.stock[len(self.turns)])
         else:
             place = start.dice.below(len(stock), 0, RESHUFFLING, len(self.turns))
         if named not in (None, stock[place]):
@@ -266,6 +207,7 @@ class State(NamedTuple):
             "moves": list(self.history),
             "scores": list(self.result) if self.is_over else None,
             "forgot": [list(slots) for slots in start.forgot] if start.rules.forget else None,
+            "totals": start.totals and list(start.totals),
         }
         return {key: value for key, value in record.items() if value is not None} | start.rules.for_logs()
 
@@ -273,24 +215,3 @@ class State(NamedTuple):
         now = f"scores {self.result}" if self.is_over else f"seat {self.seat} to move"
         drawn = f", drawn {self.drawn}" if self.drawn else ""
         return f"<golf.State: {' '.join(self.cards)}, top {self.pile[-1]}{drawn}, {len(self.turns)} turns, {now}>"
-
-
-def forgotten_slots(dice: Dice, players: int, rules: Rules) -> tuple[tuple[int, ...], ...]:
-    seen = range(rules.peek if rules.forget else 0)
-    return tuple(
-        tuple(slot + 1 for slot in seen if dice.happens(rules.forget, 0, FORGETTING, SLOTS * seat + slot))
-        for seat in range(players)
-    )
-
-
-def _read_forgot(forgot: Any, players: int, rules: Rules) -> tuple[tuple[int, ...], ...]:
-    if forgot is None:
-        return ((),) * players
-    seen = range(1, rules.peek + 1 if rules.forget else 1)
-    try:
-        if len(forgot) == players and all(slot in seen for slots in forgot for slot in slots):
-            return tuple(tuple(slot for slot in seen if slot in slots) for slots in forgot)
-    except TypeError:
-        pass
-    slots = f"from 1 to {rules.peek}" if seen else "and these rules let nobody forget one"
-    raise InputError(f"forgot must list each seat's forgotten slots, {slots}, not {show(forgot)}")
