@@ -10,10 +10,14 @@ import release
 
 PINNED = json.loads((release.RELEASED / "results-1.0.0.json").read_text())
 
+# The release said not to trust these values. The default opponent now solves again; named, it still gives them.
+UNTRUSTED = "--history 'blind raise=20'"
+
 
 @pytest.mark.parametrize("command", PINNED["digests"])
 def test_a_released_command_gives_what_it_gave(command):
-    value, known = release.results(command), PINNED["keys"][release.family(command)].split()
+    value = release.results(command.replace(UNTRUSTED, f"{UNTRUSTED} --against equilibrium"))
+    known = PINNED["keys"][release.family(command)].split()
     assert release.digest(value, known) == PINNED["digests"][command]
     if "csv" in command and "jsonl" not in command:
         is_new = [column not in known and column != "version" for column in value[0]]

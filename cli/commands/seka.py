@@ -27,6 +27,22 @@ STACK = listing("--stack", metavar="CHIPS", help="What each brings, as in 500 or
 FIXED_SEED = option("--seed", metavar="N", help="Of the sampling, with three players or more.  [default: 0]")
 SIZES = listing("--sizes", metavar="SIZES", help="Bet sizes in the game tree, as in min,40,max.  [default: min,max]")
 
+DECISION = options.together(
+    listing("--history", metavar="MOVES", help='Everyone\'s moves in turn, as in "blind call raise=20".', joint=" "),
+    option("--players", metavar="N", help="Table size.  [default: 2]"),
+    option(
+        "--against",
+        metavar="STRATEGY",
+        multiple=True,
+        help="Once for each other seat; the last fills the rest.  [default: equilibrium, or expert for 3 or more]",
+    ),
+    STACK,
+    SIZES,
+    option("--samples", metavar="COUNT", help="Deals to sample, where it cannot be exact."),
+    options.SEED,
+    options.THREADS,
+)
+
 
 @seka.does("score Ah Kh 7d", "score --file hands.csv -o scores.csv")
 @click.argument("cards", nargs=-1)
@@ -114,15 +130,18 @@ def deal(**arguments: Any) -> Work:
 @seka.does(
     "advise unseen",
     'advise AhKh7d --history "blind blind raise=32"',
-    "advise 9h8h7d --against threshold",
-    slow_checks=True,
+    'advise 9h8h7d --players 6 --history "bet call fold" --against odds --stack 500',
+    "advise --replay --pot 200 --tied 2 --joined 1 --players 6",
 )
-@click.argument("cards", nargs=-1, required=True)
-@listing("--history", metavar="MOVES", help='The moves so far, as in "blind call raise=20".', joint=" ")
-@option("--against", metavar="STRATEGY", help="The opponent.  [default: equilibrium]")
-@SIZES
+@click.argument("cards", nargs=-1)
+@DECISION
+@flag("--replay", "A tie is being replayed: value joining it.")
+@option("--pot", metavar="CHIPS", help="With --replay: the pot that was tied, before any buy-ins.")
+@option("--tied", metavar="N", help="With --replay: how many players tied.  [default: 2]")
+@option("--joined", metavar="N", help="With --replay: how many have joined so far.  [default: 0]")
+@option("--seat", metavar="K", help="With --replay: your seat.  [default: the one after theirs]")
 def advise(**arguments: Any) -> Work:
-    """Value every legal move heads-up. CARDS is 'unseen' before looking."""
+    """Value every legal move of the seat whose turn it is. CARDS is 'unseen' before looking."""
     return api.advise.prepare(**arguments)
 
 
@@ -162,6 +181,30 @@ def check(**arguments: Any) -> Work:
     FILE has a line of JSON for each hand; - is standard input. Exits with 1 if a hand breaks the rules.
     """
     return api.check.prepare(**arguments)
+
+
+@seka.does(
+    "review hands.jsonl --player 1 --against odds",
+    'review AhKh7d --seat 2 --players 3 --history "bet call fold open call"',
+)
+@click.argument("source", nargs=-1, required=True, type=options.FILE, metavar="FILE|CARDS")
+@options.ENCODING
+@options.REVIEWED
+@DECISION
+def review(source: tuple[str, ...], **arguments: Any) -> Work:
+    """What each of one player's decisions cost, the worst first.
+
+    Give a log of hands, or your three cards with the --history of one hand.
+    """
+    return api.review.prepare(" ".join(source), **arguments)
+
+
+@seka.does("export odds --players 6 -o odds.json", "export equilibrium -o equilibrium.json", document=True)
+@click.argument("strategy", metavar="STRATEGY", shell_complete=options.complete_strategy)
+@option("--players", metavar="N", help="Table size.  [default: 2]")
+def export(**arguments: Any) -> Work:
+    """Write a strategy as a JSON table that another program can play."""
+    return api.export.prepare(**arguments)
 
 
 seka.prints_rules("rules --rules svara --max-bet 50 -o club.toml")

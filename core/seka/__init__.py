@@ -15,8 +15,10 @@ __all__ = [
     "deal",
     "equity",
     "exploit",
+    "export",
     "odds",
     "policy",
+    "review",
     "score",
     "simulate",
     "solve",
@@ -30,9 +32,11 @@ if TYPE_CHECKING:
     from .commands.deal import deal
     from .commands.equity import equity
     from .commands.exploit import exploit
+    from .commands.export import export
     from .commands.odds import odds
     from .commands.policy import policy
     from .commands.registry import strategies
+    from .commands.review import review
     from .commands.score import score
     from .commands.simulate import simulate
     from .commands.solve import solve
@@ -51,7 +55,9 @@ else:
             "deal": "commands.deal",
             "equity": "commands.equity",
             "exploit": "commands.exploit",
+            "export": "commands.export",
             "odds": "commands.odds",
+            "review": "commands.review",
             "score": "commands.score",
             "simulate": "commands.simulate",
             "solve": "commands.solve",

@@ -1,129 +1,166 @@
-"""`advise`: the exact value of each move after a heads-up history."""
+"""`advise`: the value of each move, at any table and after any history."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
 import numpy as np
 
 from ...engine.arrays import Array
 from ...errors import InputError
 from ...inputs.cards import Cards, ace_notes, as_text
-from ...inputs.specs import StrategySpec
+from ...inputs.specs import StrategySpecs
+from ...inputs.values import BOOLEAN, COUNT, Count
 from ...layout import PROBABILITY, Layout
-from ...report import Progress, Row
+from ...report import Progress, Report, Row
 from ...runs.run import Run
-from ...runs.work import Command, Work, new_report
-from ..rules.isomorphism import hand_classes
-from ..rules.moves import LOOK, NAMES, SIZED, Move
+from ...runs.work import Command, Work, checked, new_report
+from ..analysis.replays import Number, invitation
+from ..analysis.spots import SELDOM, Spot
+from ..analysis.values import values_of
+from ..rules.moves import NAMES, SIZED
 from ..rules.position import Position
-from ..rules.scoring import ranking_of
+from ..rules.scoring import Ranking, ranking_of
+from ..rules.seats import has
 from ..rules.settings import Rules, RulesSource
-from ..solver.cfr import evaluate
+from ..rules.stacks import Stacks, read_stacks, stack_option, stacks_in_words
 from ..solver.description import holdings_in_words
 from ..solver.history import read_history
-from ..solver.opponent import Opponent, note_split_ties
-from ..solver.sizes import USUAL_SIZES, read_sizes
-from ..solver.tree import deal_counts, start
-from .registry import REGISTRY
+from ..solver.opponent import note_split_ties
+from ..solver.sizes import USUAL_SIZES, offered, read_sizes
+from .opponents import Opposition, check_room
 
-LAYOUT = Layout("move", "target", "value", "value_se", "method", details=[PROBABILITY])
+COLUMNS = ("move", "target", "value", "value_se", "method")
 UNSEEN = "unseen"
-SELDOM = 0.001
-_BAND = 0.08  # of the opponent's hands, at the least, on each line of the table
+_BAND, _BAND_AMONG_MANY = 0.08, 0.15  # of an opponent's hands, at the least, on each line of its table
 
 
 @Command
 def advise(
-    cards: Cards,
+    cards: Cards = "",
     *,
     history: str | Sequence[str] = "",
-    against: StrategySpec | None = None,
+    against: StrategySpecs | None = None,
     sizes: str = USUAL_SIZES,
+    players: int | str = 2,
+    stack: Stacks = None,
+    replay: bool = False,
+    pot: Number = None,
+    tied: Number = None,
+    joined: Number = None,
+    seat: Number = None,
+    samples: Count | None = None,
     rules: RulesSource = None,
+    seed: int | str | None = None,
+    threads: int | str | None = None,
     progress: Progress | None = None,
 ) -> Work:
-    """Each move's expected chips from here on, if the later moves are the best against that opponent."""
-    rules = Rules.load(rules)
-    ranking, offered = ranking_of(rules), read_sizes(sizes, rules)
-    classes, points = hand_classes(ranking), read_history(as_text(history), start(rules))
-    if (here := points[-1]).is_over:
-        raise InputError("the history ends the hand, so there is no move to advise on")
-    if as_text(cards).strip().lower() == UNSEEN:
-        if not here.may_blind:
-            raise InputError("no blind is allowed after this history, so look, and give your three cards")
-        mine, named = np.ones(len(classes.size), bool), UNSEEN
+    """Each move's expected chips from here on, if the later moves are the best against those opponents."""
+    rules, running = Rules.load(rules), checked({"seed": seed, "threads": threads, "progress": progress})
+    size, bets = rules.table_sizes.read("players", players), read_sizes(sizes, rules)
+    stacks, count = read_stacks(stack, size), None if samples is None else COUNT.read("samples", samples)
+    facts = {name: x for name, x in {"pot": pot, "tied": tied, "joined": joined, "seat": seat}.items() if x is not None}
+    if BOOLEAN.read("replay", replay):
+        rules, facts = Rules.load(rules, ties="replay"), {"replay": True, **facts}
+        start = invitation(rules, size, stacks, pot, tied, joined, seat)
+    elif facts:
+        raise InputError(f"--{next(iter(facts))} is for --replay; otherwise the history tells it")
     else:
-        hand = ranking.deck.read_hand(cards)
-        mine = np.arange(len(classes.size)) == classes.of_hand[ranking.deck.number_of(hand)]
-        named = ranking.deck.write(hand)
-        if here.may_blind:
-            here = here.looked
-    usual = "equilibrium" + (f":sizes={'+'.join(offered)}" if offered != read_sizes(USUAL_SIZES, rules) else "")
-    strategy, seat = REGISTRY.resolve(against or usual, rules, 2), here.seat
-    opponent = Opponent(strategy.build(progress or (lambda share: None)), rules, offered)
-    meetings = deal_counts(ranking)[mine].sum(axis=0)
-    reach = _reach(opponent, strategy.label, points, 1 - seat, meetings)
-    options = {"cards": named, "history": here.told, "against": strategy.label, "sizes": ",".join(offered)}
-    report = new_report("advise", LAYOUT, rules, **options)
-    report.note(f"Values are chips from here on for seat {seat + 1}, against {strategy.label}.")
+        start = Position.start(rules, size, stacks)
+    line, hand, named = _with_cards(read_history(as_text(history), start), cards)
+    here = line[-1]
+    check_room(against, size)
+    opposition = Opposition.of(against, rules, size, bets)
+    others = [each for each in range(size) if each != here.seat]
+    spot = Spot(line, hand, dict(zip(others, opposition.built(progress or (lambda share: None)))), bets)
+    spot.check_played()
+    labels = opposition.labels[0] if size == 2 else opposition.labels
+    options = {"cards": named, "history": here.told, "against": labels, "sizes": ",".join(bets)}
+    if spot.is_outside and not opposition.is_named:
+        del options["against"]  # naming it would hold it to its solution
+    more = {"players": size} if size > 2 else {}
+    layout = Layout(COLUMNS, ("seed",) * (size > 2), details=[PROBABILITY])  # heads-up is all but always exact
+    report = new_report("advise", layout, rules, **options, **more, **stack_option(stacks), **facts)
+    _explain(report, spot, stacks)
     report.notes += ace_notes(cards, suited=True)
-    note_split_ties(report, rules)
-    holds = meetings * reach
-    if holds.sum() < SELDOM * meetings.sum():
-        report.note(
-            f"{strategy.label} almost never plays this history, so trust neither its holdings nor these values."
-        )
-
-    def values() -> list[tuple[Move, float]]:
-        tree, played = opponent.lay_out(1 - seat, here)
-        value = evaluate(tree.game, played, seat, reach, respond=True).value[tree.nodes[0].children][:, mine]
-        chance = holds.sum() / deal_counts(ranking).sum()
-        return list(zip(tree.moves(tree.nodes[0]), (value.sum(axis=1) / chance + here.hand.paid[seat]).tolist()))
 
     def produce(run: Run) -> Iterator[Row]:
-        report.details["What the opponent probably holds"] = list(_holdings(rules, holds / holds.sum()))
-        for (move, amount), value in sorted(run.call(values), key=lambda pair: -round(pair[1], 9)):
-            target = amount if move in SIZED else None
+        values = values_of(spot, sorted(offered(here, bets)), run, count)
+        if not values.is_exact:
+            report.meta["seed"], report.meta["options"]["samples"] = run.seed, values.deals
+        for other in others if not here.hand.invited else ():
+            if has(here.hand.live, other):
+                title = f"What {f'seat {other + 1}' if size > 2 else 'the opponent'} probably holds"
+                band = _BAND if size <= 3 else _BAND_AMONG_MANY
+                report.details[title] = list(_holdings(ranking_of(rules), values.holdings[other], band))
+        for move in values.ranked:
+            value, error = values.of(move)
             yield {
-                "move": NAMES[move],
-                "target": target,
-                "value": round(value, 12) + 0.0,
-                "value_se": 0.0,
-                "method": "exact",
-            }
+                "move": NAMES[move.move],
+                "target": move.amount if move.move in SIZED else None,
+                "value": value,
+                "value_se": error,
+            } | ({"method": "exact"} if values.is_exact else {"method": "sample", "seed": run.seed})
 
-    return Work(report, produce, inputs=strategy.files)
-
-
-def _reach(opponent: Opponent, name: str, points: list[Position], seat: int, meetings: Array) -> Array:
-    """The chance that the opponent plays its part of the history, by its class."""
-    reach = np.ones(len(meetings))
-    for before, after in pairwise(points):
-        if before.seat == seat:
-            move = after.steps[-1].played
-            odds = opponent.odds(before, also=move.amount)
-            plays = [str(each) for each, chance in odds.items() if (reach * chance * meetings).any()]
-            if str(move) not in plays:
-                where = f"after '{before.told}'" if before.told else "at the start"
-                size = f"add {move.amount} to --sizes, or " if move.move in SIZED and name.startswith("equi") else ""
-                instead = "looks at its cards" if plays == [NAMES[LOOK]] else f"plays {', '.join(plays)}"
-                raise InputError(
-                    f"{name} would never play {move} {where}; there it {instead}. "
-                    f"To value this history, {size}name another opponent with --against"
-                )
-            reach = reach * odds[move]
-    return reach
+    return Work(report, produce, running, inputs=opposition.files)
 
 
-def _holdings(rules: Rules, chances: Array) -> Iterator[Row]:
+def _with_cards(line: list[Position], cards: Cards) -> tuple[list[Position], int | None, str]:
+    """The line up to the player's decision, their hand if they have seen it, and its name."""
+    here, text = line[-1], as_text(cards).strip().lower()
+    if here.is_over:
+        raise InputError(
+            f"the {'history ends' if here.steps else 'antes end'} the hand, so there is no move to advise on"
+        )
+    if here.hand.invited or (text == UNSEEN and here.may_blind):
+        if text not in (UNSEEN, ""):
+            raise InputError("a replay is dealt afresh once everyone has answered, so give no cards before that")
+        return line, None, UNSEEN
+    if text == UNSEEN:
+        raise InputError("no blind is allowed after this history, so look, and give your three cards")
+    if not text:
+        raise InputError(
+            "give your three cards, as in AhKh7d" + ", or 'unseen' if you have not looked" * here.may_blind
+        )
+    deck = ranking_of(here.rules).deck
+    hand = deck.read_hand(cards)
+    return line + [here.looked] * here.may_blind, deck.number_of(hand), deck.write(hand)
+
+
+def _explain(report: Report, spot: Spot, stacks: tuple[int, ...] | None) -> None:
+    hand, labels = spot.position.hand, [each.label for each in spot.opponents.values()]
+    against = labels[0] if len(set(labels)) == 1 else ", ".join(labels)
+    report.note(f"Values are chips from here on for seat {hand.seat + 1}, against {against}.")
+    if hand.invited:
+        are_in, to_come = (
+            ", ".join(str(seat + 1) for seat in spot.opponents if has(seats, seat))
+            for seats in (hand.live, hand.invited)
+        )
+        report.note(
+            f"Joining costs {hand.buy_in}. Seats {are_in} are in"
+            + f"; still to answer: {to_come}" * bool(to_come)
+            + "."
+        )
+    if stacks:
+        report.note(stacks_in_words(stacks, "seat"))
+    note_split_ties(report, spot.position.rules)
+    if spot.is_solved_again:
+        report.note("This history is outside the solution, so the rest of the hand was solved again from here.")
+    elif spot.is_outside:
+        report.note("A move that an opponent would not make is read as the nearest that it would.")
+    for seat, reading in spot.readings.items():
+        if spot.often(reading) < SELDOM and not (spot.is_outside and spot.opponents[seat].adapts):
+            report.note(
+                f"{spot.opponents[seat].label} seldom plays this history. "
+                "Leave out --against for an opponent that plays on well from here."
+            )
+
+
+def _holdings(ranking: Ranking, chances: Array, band: float) -> Iterator[Row]:
     """Runs of holdings, best first, each likely enough to be worth a line."""
-    ranking = ranking_of(rules)
-    by_holding = np.bincount(ranking.holding[hand_classes(ranking).example], chances)
-    possible = np.flatnonzero(by_holding)[::-1].tolist()
+    possible = np.flatnonzero(chances)[::-1].tolist()
     run: list[int] = []
     for holding, following in zip(possible, [*possible[1:], None]):
         run.append(holding)
         ends_level = following is None or ranking.holdings[following].level != ranking.holdings[holding].level
-        if following is None or (ends_level and by_holding[run].sum() >= _BAND):
-            yield {"holding": holdings_in_words(ranking, run), "probability": float(by_holding[run].sum())}
+        if following is None or (ends_level and chances[run].sum() >= band):
+            yield {"holding": holdings_in_words(ranking, run), "probability": float(chances[run].sum())}
             run = []

@@ -4,10 +4,16 @@ import re
 
 from ...errors import InputError, show
 from ...inputs.values import whole
-from ..rules.moves import BLIND, LOOK, NAMES, NUMBERS, SHOW, SIZED, Move
+from ..rules.moves import BLIND, DECLINE, JOIN, LOOK, NAMES, NUMBERS, SHOW, SIZED, Move
 from ..rules.position import Position
 from ..rules.seats import count
 from ..rules.settings import LARGEST_BET
+
+
+def played_on(position: Position) -> Position:
+    """Once everyone has said whether they join a replay, its betting starts."""
+    is_ready = position.is_over and position.steps and position.steps[-1].move in (JOIN, DECLINE)
+    return position.dealt_again() if is_ready else position
 
 
 def read_history(text: str, start: Position) -> list[Position]:
@@ -25,7 +31,7 @@ def read_history(text: str, start: Position) -> list[Position]:
             raise InputError(
                 f"{place} is not legal; seat {before.seat + 1} may play {before.legal_in_words.replace('look, ', '')}"
             )
-        points.append(after)
+        points.append(played_on(after))
     return points
 
 

@@ -1,0 +1,37 @@
+"""The position of a player who is asked to join a replay, from the few facts that they would give."""
+
+from collections.abc import Sequence
+
+from ...errors import InputError
+from ...inputs.values import whole
+from ..rules.hand import ENDLESS, Hand, stakes_of
+from ..rules.moves import DECLINE, JOIN, Move
+from ..rules.position import Position
+from ..rules.settings import LARGEST_REPLAYED_POT, Rules
+
+Number = int | str | None
+
+
+def invitation(
+    rules: Rules, players: int, stacks: Sequence[int] | None, pot: Number, tied: Number, joined: Number, seat: Number
+) -> Position:
+    """The rules must replay ties. The first seats are those that have joined, and the tied players come next.
+
+    Any others before `seat` have declined, and those after it have still to answer.
+    """
+    if pot is None:
+        raise InputError("--replay needs the --pot that was tied")
+    if players == 2:
+        raise InputError("with two players both are in a replay, so nobody is asked to join; give --players")
+    ties = whole(2, players - 1).read("tied", 2 if tied is None else tied)
+    joins = whole(0, players - ties - 1).read("joined", joined or 0)
+    own = whole(joins + 1, players).read("seat", ties + joins + 1 if seat is None else seat) - 1
+    hand = Hand.with_chips(list(stacks or [ENDLESS] * players))
+    hand.pot, hand.dealt_in = whole(1, LARGEST_REPLAYED_POT).read("pot", pot), (1 << players) - 1
+    hand.live = hand.funded = sum([1 << each for each in range(joins, players) if each != own][:ties])
+    position = Position(rules, stakes_of(rules), hand).settled([0] * players)
+    while position.seat != own:
+        if (move := JOIN if position.seat < joins else DECLINE) not in position.legal:
+            raise InputError(f"seat {position.seat + 1} has joined, and its stack is less than the buy-in")
+        position = position.after(Move(move))
+    return position._replace(steps=())

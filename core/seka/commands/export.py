@@ -1,0 +1,24 @@
+"""`export`: a Seka strategy as a table that another program can play."""
+
+from ...files import FilePath
+from ...game.export import export_work, only_code
+from ...inputs.specs import StrategySpec
+from ...runs.work import Command, Work
+from ..rules.settings import Rules, RulesSource
+from ..strategy.exporting import readable
+from ..strategy.tabulated import Play, Tabulated
+from .registry import REGISTRY
+
+
+@Command
+def export(strategy: StrategySpec, *, output: FilePath, players: int | str = 2, rules: RulesSource = None) -> Work:
+    """Write a strategy to a JSON file, as a table that another program can play."""
+    rules = Rules.load(rules)
+    table = REGISTRY.table([strategy], rules, rules.table_sizes.read("players", players))
+
+    def contents(play: Play) -> dict[str, object]:
+        if not isinstance(play, Tabulated):
+            raise only_code(table.labels[0], "expert")
+        return readable(play, table.rules, table.players)
+
+    return export_work(table, output, contents)

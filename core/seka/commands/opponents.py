@@ -1,0 +1,60 @@
+"""Whom `advise` and `review` play against."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from ...errors import InputError
+from ...game.registry import Strategy
+from ...inputs.specs import StrategySpecs, as_specs
+from ...report import Progress
+from ..analysis.spots import Opponent
+from ..rules.settings import Rules
+from ..solver.sizes import USUAL_SIZES, Sizes, read_sizes
+from ..strategy.tabulated import Play
+from .registry import REGISTRY
+
+
+class Opposition(NamedTuple):
+    """A strategy for each of the other players, in order."""
+
+    strategies: tuple[Strategy[Play], ...]
+    is_named: bool
+
+    @classmethod
+    def of(cls, against: StrategySpecs | None, rules: Rules, players: int, sizes: Sizes) -> "Opposition":
+        """The last one named fills the table, and those that it has no room for are left out."""
+        named = as_specs(against or ())
+        if not named and players == 2:
+            usual = "equilibrium" + (f":sizes={'+'.join(sizes)}" if sizes != read_sizes(USUAL_SIZES, rules) else "")
+            with suppress(InputError):  # the game is too large for it
+                return cls((REGISTRY.resolve(usual, rules, 2),), False)
+        specs = named or ["expert"]
+        return cls(
+            REGISTRY.table((specs + specs[-1:] * players)[: players - 1], rules, players).strategies, bool(named)
+        )
+
+    @property
+    def labels(self) -> list[str]:
+        return [each.label for each in self.strategies]
+
+    @property
+    def files(self) -> list[str]:
+        return [file for each in self.strategies for file in each.files]
+
+    def built(self, progress: Progress) -> list[Opponent]:
+        """Named, `equilibrium` means that very table of moves, wherever it has one."""
+        names = ["" if each.is_function else each.label.lower().partition(":")[0] for each in self.strategies]
+        return [
+            Opponent(
+                each.label,
+                each.build(progress),
+                adapts=name in ("equilibrium", "expert"),
+                is_held=self.is_named and name == "equilibrium",
+            )
+            for each, name in zip(self.strategies, names)
+        ]
+
+
+def check_room(against: StrategySpecs | None, players: int) -> None:
+    if (named := len(as_specs(against or ()))) >= players:
+        raise InputError(f"{named} opponents are named for a table of {players}; raise --players")
