@@ -95,7 +95,7 @@ def deal(**arguments: Any) -> Work:
 @option("--players", metavar="N", help="Table size.  [default: you and the opponents given, or 2]")
 @GOAL
 @listing("--totals", metavar="N,N,...", help="The match totals: your own, then each opponent's.")
-@option("--samples", metavar="COUNT", help="Times to play on after each move.  [default: 200k]")
+@option("--samples", metavar="COUNT", help="Times to play on after each move.  [default: 150k]")
 @options.RUN
 def advise(**arguments: Any) -> Work:
     """Rank every legal move in a position, by expected score or by the chance to win."""

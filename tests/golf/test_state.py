@@ -93,6 +93,7 @@ def test_views_that_differ_only_at_the_table_are_not_equal():
         ([("draw", "Q"), ("keep", 1), ("draw", "Q")], "'Q' cannot be drawn"),
         ([("draw", "23")], "cannot be drawn"),
         ([{"seat": 2, "move": "flip", "slot": 1}], "out of turn"),
+        ([{"seat": "1", "move": "flip", "slot": 1}], "not a number"),
         ([{"move": "keep", "slot": 1}], "which card"),
         ([{"move": "take", "slot": 1, "drawn": "K"}], "cannot draw"),
         ([("flip", slot // 2) for slot in range(2, 10)] + ["draw"], "the hand is over"),

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from ...runs.run import Run
 
 GOAL = choice("score", "hand", "match")
-USUAL_SAMPLES = 200_000
+USUAL_SAMPLES = 150_000
 COLUMNS = ("move", "target", "value", "value_se", "method")
 WINS = Layout("move", "target", with_errors(share("value")), "method", hidden("samples"), PROVENANCE)
 LOOKAHEAD_NOTE = (

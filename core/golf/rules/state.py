@@ -114,7 +114,8 @@ class State(NamedTuple):
     def _after_logged(self, move: dict[str, Any]) -> "State":
         seat = len(self.turns) % len(self.cards) + 1
         if move.get("seat", seat) != seat:
-            raise InputError(f"seat {show(move['seat'])} moves out of turn; it is seat {seat}'s")
+            fault = "moves out of turn" if type(move["seat"]) is int else "is not a number"
+            raise InputError(f"seat {show(move['seat'])} {fault}; it is seat {seat}'s turn")
         word, slot, named = move.get("move"), move.get("slot"), move.get("drawn")
         if self.drawn or word not in ("keep", "reject"):
             if named is not None and named != self.drawn:
