@@ -26,9 +26,8 @@ def interval(row: dict[str, Any], name: str, scale: float = 1) -> str:
 
 def golf_scores() -> Iterator[list[object]]:
     for name in ("flip", "random", "threshold", "chart", "lookahead", "expert", "winner"):
-        means = [
-            golf.simulate(name, players=size, hands=4 * MILLION, rotate=True, seed=SEED).rows[0] for size in (2, 6)
-        ]
+        hands = MILLION // 4 if name == "winner" else 4 * MILLION
+        means = [golf.simulate(name, players=size, hands=hands, rotate=True, seed=SEED).rows[0] for size in (2, 6)]
         edge = golf.compare([name, "lookahead"], deals=2 * MILLION, seed=SEED).rows[0]
         matches = golf.compare([name, "lookahead"], matches=MILLION // 5, seed=SEED).rows[0]
         yield [
