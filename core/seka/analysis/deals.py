@@ -14,7 +14,7 @@ from ..rules.scoring import Ranking
 
 CHAINS = 250  # a sample is this many independent runs of deals, so its error is that of their means
 
-_MOST_KINDS = 1200
+_MOST_KINDS = 600
 _SETTLING, _BETWEEN = 60, 2  # sweeps of a chain before its first deal, and between deals
 _UNFIT = 1e-12  # the weight of a hand that does not fit, so that a chain can find its way from one
 _NO_GAP = 255
@@ -53,29 +53,27 @@ class Deals(NamedTuple):
     seed: int = 0
 
 
-def every_deal(known: Known, features: Iterable[Array]) -> Deals | None:
-    """None with more than two unknown hands. Hands are of one kind if they agree in all `features`."""
-    ranking, is_unseen = known.ranking, known.cards is None
-    if len(unknown := [*known.others, *[known.seat] * is_unseen]) > 2:
+def every_deal(known: Known, groups: Iterable[Array]) -> Deals | None:
+    """None with more than two unknown hands, or too many kinds. `groups` are what the others tell hands apart by."""
+    ranking, others, kind = known.ranking, list(known.others), known.ranking.holding
+    if known.cards is None or len(others) > 2:
         return None
-    example, kind = np.zeros(0, np.int64), ranking.holding
-    for feature in (*features, *known.reach[list(known.others)]):
-        both = kind * len(kind) + np.unique(feature, return_inverse=True)[1]
-        _, example, kind = np.unique(both, return_index=True, return_inverse=True)
-    if len(example) > _MOST_KINDS:
-        return None
-    if len(unknown) == 1:
+    for feature in (*groups, *known.reach[others]):
+        kind = np.unique(kind * len(kind) + np.unique(feature, return_inverse=True)[1], return_inverse=True)[1]
+    example = np.unique(kind, return_index=True)[1]
+    if len(others) == 1:
         ways = np.bincount(kind, known.possible)
+    elif len(example) <= _MOST_KINDS:
+        ways = pairs(ranking.deck, kind, int(ranking.deck.masks[known.cards]))
     else:
-        ways = pairs(ranking.deck, kind, 0 if is_unseen else int(ranking.deck.masks[known.cards]))
-    kinds = np.full((np.count_nonzero(ways), len(known.reach)), kind[known.cards or 0], np.int32)
-    kinds[:, unknown] = np.argwhere(ways)
+        return None
+    kinds = np.full((np.count_nonzero(ways), len(known.reach)), kind[known.cards], np.int32)
+    kinds[:, others] = np.argwhere(ways)
     weight = ways[ways > 0] * known.fits_the_shows(ranking.level[example[kinds]])
-    for seat in known.others:
+    for seat in others:
         weight = weight * known.reach[seat, example[kinds[:, seat]]]
     kinds, weight = kinds[weight > 0], weight[weight > 0]
-    sight = 2 * is_unseen * kinds[:, known.seat].astype(np.int64)
-    return Deals(True, kinds, weight, sight, np.where(known.possible, kind, -1), example)
+    return Deals(True, kinds, weight, np.zeros(len(kinds), np.int64), np.where(known.possible, kind, -1), example)
 
 
 class _Chain(NamedTuple):

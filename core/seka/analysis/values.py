@@ -13,6 +13,10 @@ from ...errors import InputError
 from ...runs.run import Run
 from ..rules.isomorphism import hand_classes
 from ..rules.moves import Move
+from ..rules.position import Position
+from ..rules.scoring import ranking_of
+from ..solver.cfr import evaluate
+from ..solver.opponent import Opponent
 from ..strategy.tabulated import Play, Tabulated
 from .deals import CHAINS, Deals, Known, every_deal, some_deals
 from .spots import Spot
@@ -53,9 +57,11 @@ class Values(NamedTuple):
 def values_of(spot: Spot, moves: Sequence[Move], run: Run, samples: int | None) -> Values:
     """With no number of `samples` it takes as many as are quick."""
     plays = run.call(spot.plays)
+    if len(plays) == 2 and spot.position.may_blind and (whole := run.call(partial(_before_looking, spot, plays))):
+        return whole
     for is_loose in (False, True):  # ranges that fit one by one may not fit together
         known = run.call(partial(spot.known, is_loose))
-        deals = every_deal(known, _features(known, plays))
+        deals = every_deal(known, _groups(known, plays))
         if deals is not None and len(deals.weight):
             trial = Trial(spot.position, plays, spot.sizes, deals, _EXACT_WORK if known.others[1:] else _HEADS_UP_WORK)
             if found := _tried(trial, moves, run):
@@ -66,10 +72,26 @@ def values_of(spot: Spot, moves: Sequence[Move], run: Run, samples: int | None) 
     raise InputError("no deal fits both these cards and the shows in this history")
 
 
-def _features(known: Known, plays: Sequence[Play]) -> list[Array]:
+def _before_looking(spot: Spot, plays: Sequence[Play]) -> Values | None:
+    """Heads-up, the solver's best response covers all the seat's hands at once, if the tree is within its limit."""
+    rules, stakes, hand, steps = spot.position
+    opponent, ranking = Opponent(plays[1 - hand.seat], rules, spot.sizes), ranking_of(rules)
+    root = Position(rules, stakes._replace(replays_ties=False), hand, steps)
+    try:
+        tree, played = opponent.lay_out(1 - hand.seat, root)
+    except InputError:
+        return None
+    if opponent.tells_like_hands_apart:
+        return None
+    net = evaluate(tree.game, played, hand.seat, respond=True).value[tree.nodes[0].children].sum(axis=1, keepdims=True)
+    hands = np.array([[each.hands for each in ranking.holdings]] * 2)
+    return Values(True, 0, tree.moves(tree.nodes[0]), net + hand.paid[hand.seat], np.ones(1), hands / hands[0].sum())
+
+
+def _groups(known: Known, plays: Sequence[Play]) -> list[Array]:
+    """A live strategy is taken to play a class alike, until it is found not to."""
     classes = hand_classes(known.ranking).of_hand
-    groups = [play.group if isinstance(play, Tabulated) else classes for play in (plays[seat] for seat in known.others)]
-    return [classes] if known.cards is None else groups
+    return [play.group if isinstance(play, Tabulated) else classes for play in (plays[seat] for seat in known.others)]
 
 
 def _tried(trial: Trial, moves: Sequence[Move], run: Run) -> list[tuple[Array, int]]:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 
 from ...errors import InputError
@@ -69,8 +70,8 @@ def review(
     grader = _Grader(against, bets, count, report)
     files = [spec.name for each in named if not callable(each) and (spec := parse_spec(label(each))).file_type]
     if history is None:
-        if players is not None or stack is not None:
-            raise InputError("a log gives its own players and stacks; to review cards, give their --history")
+        if players is not None or stack is not None or _are_cards(_text(source), rules):
+            raise InputError("to review cards, give their --history; a log gives its own players and stacks")
         log = TextFile(_text(source), encoding, is_strict=False)
         return review_work(report, log, referee, rules, subject, grader.grader_of(subject), scale, running, files)
 
@@ -96,6 +97,12 @@ def review(
 
 def _text(source: FilePath | Cards) -> str:
     return os.fspath(source) if isinstance(source, os.PathLike) else as_text(source)
+
+
+def _are_cards(text: str, rules: Rules) -> bool:
+    with suppress(InputError):
+        return not os.path.exists(text) and bool(ranking_of(rules).deck.read_hand(text))
+    return False
 
 
 class _Grader:

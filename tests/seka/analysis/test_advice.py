@@ -107,6 +107,15 @@ def test_the_known_value_of_a_call_against_two():
     assert list(report.details) == ["What seat 1 probably holds", "What seat 2 probably holds"]
 
 
+def test_a_sample_before_looking_comes_near_the_best_response(monkeypatch):
+    options = {"against": "aggressive", "stack": "75,200", "rules": seka.Rules(**SMALL, ties="replay"), "seed": 1}
+    exact = by_move(seka.advise("unseen", **options))
+    monkeypatch.setattr(values, "_before_looking", lambda *_: None)
+    for move, row in by_move(seka.advise("unseen", **options)).items():
+        assert (exact[move]["method"], row["method"]) == ("exact", "sample")
+        assert near(row, "value", exact[move]["value"], slack=0.2)
+
+
 def test_a_sample_at_a_crowded_table_gives_the_showdown_equity():
     """`threshold` folds under 19 and raises from 27. The last call ends the hand, with 140 in the pot."""
     history, options = "bet fold call fold call call open call call", {"players": 6, "against": "threshold", "seed": 1}
@@ -123,13 +132,14 @@ def test_a_sample_at_a_crowded_table_gives_the_showdown_equity():
     assert near(by_move(report)["call"], "value", wins.mean(), slack=3 * wins.std() / len(wins) ** 0.5 + 0.1)
 
 
+@pytest.mark.slow
 def test_a_function_that_reads_its_cards():
     """It is sampled, once it turns out to play hands of one class apart."""
     rules, own = seka.Rules(**TWENTY_CARDS), ["Ah", "Kh", "Td"]
     rest = [name for name in ranking_of(rules).deck.names if name not in own]
     weighted = [(seka.State.of([own, cards], rules=rules).after("look"), 1) for cards in combinations(rest, 3)]
     expected = twin.values(weighted, [None, plainly(likes_hearts)])
-    for move, row in by_move(seka.advise(own, against=likes_hearts, rules=rules, seed=1)).items():
+    for move, row in by_move(seka.advise(own, against=likes_hearts, rules=rules, samples=1500, seed=1)).items():
         assert row["method"] == "sample" and near(row, "value", expected[move]), row
 
 
@@ -183,6 +193,7 @@ def test_the_usual_opponents_answer_any_history(players, settings):
         assert all(-200 < row["value"] < 1500 for row in report.rows) and "seldom" not in str(report.notes)
 
 
+@pytest.mark.slow
 def test_an_odd_raise_is_read_as_strong_and_solved_again():
     def advice(cards, history):
         return seka.advise(cards, history=history, rules=seka.Rules(**SMALL))

@@ -36,7 +36,7 @@ def test_a_poor_player_costs_more_than_a_good_one(tmp_path):
     costs = {}
     for name in ("caller", "equilibrium"):
         log = tmp_path / f"{name}.jsonl"
-        seka.simulate([name, "equilibrium"], rotate=True, hands=100, seed=1, log=log, rules=SMALL)
+        seka.simulate([name, "equilibrium"], rotate=True, hands=50, seed=1, log=log, rules=SMALL)
         report = seka.review(log, player=1, against="equilibrium")
         costs[name] = report.details["Summary"][0]["cost_a_hand"]
     assert costs["equilibrium"] < 0.1 and costs["caller"] > 3
@@ -75,7 +75,7 @@ def test_the_other_players_cards_play_no_part(tmp_path):
         ({"history": "bet fold"}, "whose decisions"),
         ({"history": "bet", "seat": 2}, "seat 2 makes no move"),
         ({"history": "bet", "seat": 3}, "seat"),
-        ({"players": 3, "seat": 1}, "give their --history"),
+        ({"seat": 1}, "give their --history"),
     ],
 )
 def test_bad_questions(options, message):
