@@ -114,7 +114,7 @@ class Spot:
         for seat, each in self.readings.items():
             if each.surprise and not (opponent := self.opponents[seat]).adapts:
                 who = opponent.label + f" in seat {seat + 1}" * (len(self.opponents) > 1)
-                raise InputError(f"{who} {each.surprise}. To value this history, name another opponent with --against")
+                raise InputError(f"{who} {each.surprise}. Leave out --against for opponents that answer any history")
 
     def plays(self) -> tuple[Play, ...]:
         """By seat, from here on."""

@@ -26,7 +26,7 @@ from ..solver.description import holdings_in_words
 from ..solver.history import read_history
 from ..solver.opponent import note_split_ties
 from ..solver.sizes import USUAL_SIZES, offered, read_sizes
-from .opponents import Opposition, check_room
+from .opponents import REINTERPRETED, Opposition, check_room
 
 COLUMNS = ("move", "target", "value", "value_se", "method")
 UNSEEN = "unseen"
@@ -145,7 +145,7 @@ def _explain(report: Report, spot: Spot, stacks: tuple[int, ...] | None) -> None
     if spot.is_solved_again:
         report.note("This history is outside the solution, so the rest of the hand was solved again from here.")
     elif spot.is_outside:
-        report.note("A move that an opponent would not make is read as the nearest that it would.")
+        report.note(REINTERPRETED)
     for seat, reading in spot.readings.items():
         if spot.often(reading) < SELDOM and not (spot.is_outside and spot.opponents[seat].adapts):
             report.note(

@@ -18,7 +18,7 @@ def export(strategy: StrategySpec, *, output: FilePath, players: int | str = 2, 
 
     def contents(play: Play) -> dict[str, object]:
         if not isinstance(play, Tabulated):
-            raise only_code(table.labels[0], "expert")
+            raise only_code(f"{table.labels[0]}, which reads the table,", "expert")
         return readable(play, table.rules, table.players)
 
     return export_work(table, output, contents)

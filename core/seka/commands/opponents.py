@@ -13,6 +13,8 @@ from ..solver.sizes import USUAL_SIZES, Sizes, read_sizes
 from ..strategy.tabulated import Play
 from .registry import REGISTRY
 
+REINTERPRETED = "A move that an opponent would not make is read as the nearest that it would."
+
 
 class Opposition(NamedTuple):
     """A strategy for each of the other players, in order."""

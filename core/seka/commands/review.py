@@ -29,7 +29,7 @@ from ..solver.history import read_history
 from ..solver.sizes import USUAL_SIZES, Sizes, offered, read_sizes
 from ..strategy.tabulated import Tabulated
 from .check import referee
-from .opponents import Opposition, check_room
+from .opponents import REINTERPRETED, Opposition, check_room
 
 LOG_SAMPLES = 5_000
 MISTAKE, BLUNDER = 0.2, 1  # antes
@@ -150,6 +150,8 @@ class _Grader:
         if key not in self._values:
             if len(self._values) == _REMEMBERED:
                 self._values.clear()
+            if spot.is_outside or any(each.surprise for each in spot.readings.values()):
+                self._report.note(REINTERPRETED)
             self._values[key] = values_of(spot, moves, run, self._samples)
         if not self._values[key].is_exact:
             self._report.meta["seed"] = run.seed

@@ -94,7 +94,7 @@ def test_a_released_export_still_plays():
 
 
 def test_code_is_refused(tmp_path):
-    with pytest.raises(InputError, match=r"no table to export; the nearest .* is expert"):
+    with pytest.raises(InputError, match=r"reads the table.* no table to export; the nearest .* is expert"):
         seka.export(SEKA_READER, output=tmp_path / "out.json")
     assert not list(tmp_path.iterdir())
 

@@ -29,7 +29,8 @@ def test_looking_and_an_amount_of_ones_own_are_graded_too():
 
 
 def test_a_move_that_the_opponent_would_never_make_is_no_fault():
-    assert seka.review("AhKh7d", seat=1, history="bet raise=40 call", against="caller", rules=SMALL).rows
+    report = seka.review("AhKh7d", seat=1, history="bet raise=40 call", against="caller", rules=SMALL)
+    assert len(report.rows) == 3 and "read as the nearest" in report.notes[-1]
 
 
 def test_a_poor_player_costs_more_than_a_good_one(tmp_path):
