@@ -1,6 +1,6 @@
 """Solving Seka at a full table: the time and memory it takes, how close it comes, and how strong `expert` is.
 
-python benchmarks/solving.py        about 40 minutes on two cores
+python benchmarks/solving.py        (a long run: it solves a dozen games)
 """
 
 import csv
@@ -21,17 +21,12 @@ SEED = 2026
 EFFORTS = [(3, None), (4, None), (5, None), (6, None), (4, 1200), (6, 900)]
 TABLES = (3, 4, 6, 9)
 RIVALS = [
-    "caller",
-    "random",
+    *(f"threshold:stay={stay},raise={raises}" for stay, raises in product((20, 21, 22), (22, 29, 99))),
     *(
-        f"threshold:stay={stay},raise={raises}"
-        for stay, raises in product((17, 19, 20, 21, 22, 27), (21, 22, 28, 31, 99))
+        f"aggressive:stay=21,{style},raise={raises}"
+        for style, raises in product(("bluff=0,blind=1", "bluff=0.1,blind=0", "bluff=1,blind=0"), (27, 99))
     ),
-    *(
-        f"aggressive:bluff={bluff},blind={blind},stay={stay},raise={raises}"
-        for bluff, blind, stay, raises in product((0, 0.1, 1), (0, 1), (20, 21, 22), (22, 29, 99))
-    ),
-    *(f"odds:respect={r},margin={m},raise={c}" for r, m, c in product((0, 0.2, 0.4), (0.5, 1, 1.5), (0.6, 0.9))),
+    *(f"odds:respect={respect},margin={margin}" for respect, margin in product((0.1, 0.3), (0.6, 1, 1.3))),
 ]
 
 
@@ -63,7 +58,12 @@ def solutions(place: Path) -> Iterator[list[object]]:
 def edge(strategies: list[str], field: str, players: int, deals: int) -> tuple[str, str]:
     """The best of them, measured again on fresh deals."""
     compare = partial(seka.compare, field=field, players=players)
-    best = max(compare(strategies, deals=max(deals // 10, 10), seed=SEED).rows, key=lambda row: row["edge"])["strategy"]
+    rows = [
+        row
+        for at in range(0, len(strategies), 4)
+        for row in compare(strategies[at : at + 4], deals=max(deals // 10, 10), seed=SEED).rows
+    ]
+    best = max(rows, key=lambda row: row["edge"])["strategy"]
     (row,) = compare(best, deals=deals, seed=SEED + 1).rows
     return best, f"{row['edge']:.2f} ± {Z95 * row['edge_se']:.2f}"
 
@@ -78,7 +78,13 @@ def expert_at_tables() -> Iterator[list[object]]:
 
 def losses() -> Iterator[list[object]]:
     for name in ("caller", "random", "aggressive", "threshold", "odds", "expert")[4 * QUICK :]:
-        yield [name, *(mean_loss(name, players, 1000 if QUICK else None) for players in TABLES[: 1 if QUICK else 3])]
+        yield [
+            name,
+            *(
+                mean_loss(name, players, 1000 if QUICK else None if name == "expert" or players == 3 else 100_000)
+                for players in TABLES[: 1 if QUICK else 3]
+            ),
+        ]
 
 
 def heads_up() -> Iterator[list[object]]:

@@ -22,7 +22,6 @@ from .trial import Cards, try_out
 USUAL_SAMPLES = 1_000_000
 EXACT, SAMPLE = "exact", "sample"
 _MOST_CLASSES = 400  # the chances of three hands would take too long to count
-_LINES_A_DEAL = 8  # searching costs less than judging, since particles travel together
 _DEALS_AT_ONCE = 2**16
 
 
@@ -61,9 +60,7 @@ def assess(start: Position, sizes: Sizes, play: Tabulated, samples: int | None, 
 
     def sampled(seat: int) -> Finding:
         dice, sums = Dice(run.seed, seat), np.zeros((2, 3))
-        response = Response.to(
-            table, groups.deals, play.group[groups.example], seat, _LINES_A_DEAL * deals, dice.bits(1, 0, 0)
-        )
+        response = Response.to(table, groups.deals, play.group[groups.example], seat, deals, dice.bits(1, 0, 0))
         for done in range(0, deals, _DEALS_AT_ONCE):
             nets = try_out(table, cards, response, seat, dice.bits(2, 0, done), min(deals - done, _DEALS_AT_ONCE))
             figures = np.array([*nets.T, nets[:, 1] - nets[:, 0]], float)

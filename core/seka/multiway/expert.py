@@ -48,9 +48,10 @@ def _solve(start: Position, progress: Progress) -> Solution:
     own = (many[0], many[-1])
     trees = [[own, many], [many, own]] if start.hand.players == 2 else [[own] * start.hand.players]
     solvers, threads = [new_solver(start, sizes) for sizes in trees], usable_cores()
+    visits = VISITS * 9 // max(start.hand.players, 9)  # a visit takes longer at a very large table
     with ThreadPoolExecutor(threads) as pool:
         for number, solver in enumerate(solvers):
-            while (done := share_done(solver, None, VISITS // len(solvers))) < 1:
+            while (done := share_done(solver, None, visits // len(solvers))) < 1:
                 progress((number + done) / len(solvers))
                 solver.iterate(pool.map, threads)
     return Solution.of(start, *solvers)

@@ -71,7 +71,7 @@ def _boundary(smaller: Array, larger: Array, max_bet: int) -> Array:
 def _policy(plan: Plan, deciding: Array, group: Array, fallback: Tabulated) -> Policy:
     groups, old = plan.parts.shape[1], fallback.policy
     situations = old.entries.reshape(-1, fallback.groups)[:, fallback.group[np.unique(group, return_index=True)[1]]]
-    entries, slots = np.empty((len(deciding) + len(situations), groups), np.uint32), 2**18
+    entries, slots = np.empty((len(deciding) + len(situations), groups), np.uint32), 2**19
     while (mixes := _number_mixes(plan, deciding, entries, *(space := np.zeros((3, slots), np.int64)))) < 0:
         slots *= 4
     entries[len(deciding) :] = situations + np.uint32(mixes)

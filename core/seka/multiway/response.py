@@ -23,10 +23,15 @@ class Response(NamedTuple):
     nodes: Array  # how many there are
 
     @classmethod
-    def to(cls, game: Game, deals: Deals, groups: Array, seat: int, particles: int, key: int) -> "Response":
-        response = cls(np.zeros(MOST_NODES, np.int32), np.zeros(MOST_NODES, np.int64), np.ones(1, np.int64))
-        _respond(game, deals, response, Walk.at_root(game, deals, groups, seat), 0, 0, np.uint64(key), particles)
-        return response
+    def to(cls, game: Game, deals: Deals, groups: Array, seat: int, effort: int, key: int) -> "Response":
+        """It searches again with more particles until its tree has about `effort` nodes, or has little more to find."""
+        walk, particles = Walk.at_root(game, deals, groups, seat), max(effort // 256, 1)
+        while True:
+            response = cls(np.zeros(MOST_NODES, np.int32), np.zeros(MOST_NODES, np.int64), np.ones(1, np.int64))
+            _respond(game, deals, response, walk, 0, 0, np.uint64(key), particles)
+            if response.nodes[0] > min(effort * 3 // 4, MOST_NODES // 4) or particles > 8 * effort:
+                return response
+            particles *= 4
 
 
 @scalar_kernel
