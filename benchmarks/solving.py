@@ -92,10 +92,7 @@ def heads_up() -> Iterator[list[object]]:
     for sizes in ("min,max", "min,50,max", "min,12,13,20,21,25,26,36,37,50,51,67,68,85,86,max")[: 1 if QUICK else 3]:
         yield [
             sizes,
-            *(
-                fmean(row["loss"] for row in seka.exploit(name, sizes=sizes).rows)
-                for name in ("equilibrium", "expert")[QUICK:]
-            ),
+            *(fmean(row["loss"] for row in seka.exploit(name, sizes=sizes).rows) for name in ("equilibrium", "expert")),
         ]
 
 

@@ -29,7 +29,10 @@ def expert(rules: Rules, players: int, progress: Progress) -> Tabulated:
     start, folder = Position.start(same_game(rules), players), cache.folder()
     if not can_solve(start):
         return rule(rules, players)
-    path, solution = folder and folder / f"expert-{stored.digest([start.rules.to_dict(), players])[:16]}.json", None
+    path, solution = (
+        folder and folder / f"expert-{stored.digest([start.rules.to_dict(), players, VISITS])[:16]}.json",
+        None,
+    )
     if path:
         with suppress(InputError), stored.well_formed():  # missing or damaged: solve it again
             solution = files.read(stored.load(path, KIND, files.FORMAT))

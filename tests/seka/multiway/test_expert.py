@@ -14,7 +14,7 @@ pytestmark = pytest.mark.slow
 
 @pytest.fixture(autouse=True)
 def brief_and_forgotten(monkeypatch):
-    """What it solves here must not be found later in the cache."""
+    """A later run must find the cache as this one did."""
     monkeypatch.setattr(solved, "VISITS", 150_000)
     before = set(cache.folder().glob("expert-*"))
     yield
@@ -40,7 +40,8 @@ def test_heads_up_it_loses_little_to_bets_of_any_size():
     ("players", "rules"),
     [(3, SMALL), (7, SMALL), (4, seka.Rules.load("bulgarian", rounds=1)), (4, seka.Rules.load("russian"))],
 )
-def test_it_beats_the_other_strategies_and_they_do_not_beat_it(players, rules):
+def test_it_beats_the_other_strategies_and_they_do_not_beat_it(players, rules, monkeypatch):
+    monkeypatch.setattr(solved, "VISITS", 3000 * players**3)
     for field in ("odds", "threshold", "caller", "random"):
         assert edges("expert", field, players, rules)[0] > 0, field
     assert max(edges(["odds", "threshold", "threshold:stay=21,raise=22"], "expert", players, rules)) < 0.6
