@@ -1,5 +1,7 @@
 """Any strategy, laid out on a heads-up tree so that a best response to it can be found."""
 
+from functools import partial
+
 import numpy as np
 
 from ...engine.arrays import Array
@@ -29,12 +31,9 @@ class Opponent:
         self._reach: dict[tuple[Step, ...], Array] = {}  # of a live strategy, by hand, after each of its moves
         self.tells_like_hands_apart = False
 
-    def odds(self, position: Position, also: int = 0) -> dict[Move, Array]:
-        """The chance of each move that it makes, by class. "Any amount" is spread over the sizes and `also`."""
-
-        def spread(least: int, most: int) -> list[int]:
-            return amounts((*self._sizes, str(also)), least, most)
-
+    def odds(self, position: Position) -> dict[Move, Array]:
+        """The chance of each move that it makes, by class. "Any amount" is spread over the sizes."""
+        spread = partial(amounts, self._sizes)
         if not isinstance(self._play, Live):
             return move_odds(self._play, position, self._classes.example, spread)
         # A function that reads its cards may play the hands of a class apart: it gets the mean of those that come here.

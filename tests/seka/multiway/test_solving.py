@@ -110,7 +110,7 @@ def test_the_table_plays_every_node_of_the_plan_as_the_plan_says():
             assert plan.move[child] == move.amount << MOVE_BITS | move.move
             assert np.allclose(odds.get(move, 0), plan.parts[child, solution.group[hands]] / PARTS)
             waiting.append((position.after(move), child))
-    assert len(waiting) == len(plan.move) > 400
+    assert len(waiting) == len(plan.move) > 300
 
 
 def test_other_amounts_are_read_as_a_near_size_and_far_larger_ones_leave_the_tree():
