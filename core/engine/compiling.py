@@ -19,19 +19,19 @@ llvm.set_option("cardodds", "-hoist-runtime-checks=false")
 
 
 class _KernelLibrary(JITCodeLibrary):  # type: ignore[misc]
-    attribute = _FULL_WIDTH
+    attributes: tuple[str, ...] = (_FULL_WIDTH,)
 
     def add_ir_module(self, module: Any) -> None:
         for function in module.functions:
             if function.name.startswith("_ZN7cpython"):  # it only unpacks the arguments, once a call
                 function.attributes.update(["noinline", "optnone"])
             elif not function.is_declaration:
-                function.attributes.update([self.attribute])  # `add` would refuse an attribute that it does not know
+                function.attributes.update(self.attributes)  # `add` would refuse those that it does not know
         super().add_ir_module(module)
 
 
 class _ScalarLibrary(_KernelLibrary):
-    attribute = "optsize"
+    attributes = ("optsize", "noimplicitfloat", '"no-builtins"')  # no unrolling, vectors, or calls to copy a short row
 
 
 class _HelperLibrary(_KernelLibrary):

@@ -31,7 +31,11 @@ _INLINED = {**_OPTIONS, "no_cpython_wrapper": True, "forceinline": True, "pipeli
 
 def helper(function: F) -> F:
     """A function that only kernels call."""
-    return numba.njit(**_INLINED)(function)  # type: ignore[no-any-return]
+    dispatcher = numba.njit(**_INLINED)(function)
+    compile_for = dispatcher.get_call_template
+    # numba would compile it again for each constant that it is given. Once it is inlined, LLVM sees those anyway.
+    dispatcher.get_call_template = lambda given, named: compile_for(tuple(map(numba.types.unliteral, given)), named)
+    return dispatcher  # type: ignore[no-any-return]
 
 
 def share(*modules: ModuleType) -> None:

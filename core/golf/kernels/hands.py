@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from ...engine.arrays import Array
 from ...engine.choosing import choose
 from ...engine.dealing import address, below, deal, draw, draw_all, happens, make_keys
-from ...engine.jit import helper, i64, kernel, u8, u16, u32
+from ...engine.jit import helper, kernel, u8, u16, u32
 from ...engine.lanes import LANES, Block, copy, fill, look_up, pick
 from ...engine.policy import Policies
 from ..rules.positions import DOWN_COUNTS, DRAWN, FIRST_POSITION, TOP, UNSEEN
@@ -226,7 +226,7 @@ def _one_of(which: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
 @helper
 def _score(block: Block, score_table: Array, players: int) -> None:
     for seat in range(players):
-        _locate(block, seat, i64(SLOTS))
+        _locate(block, seat, SLOTS)
         look_up(score_table, block.position, block.score[seat])
     copy(block.score[0], block.best)
     fill(block.winners, u8(1))

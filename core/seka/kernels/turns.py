@@ -52,7 +52,7 @@ def move_unseen(
     step.width, step.column, step.cut = 1, 0, chance
     step.draw = OFF_THE_GRAPH if hand.invited else BLINDING << 16 | hand.seat if 0 < chance < _CERTAIN else FORCED
     move = yes if has(moves, yes) and not step.side else no
-    _make_move(hand, table, stakes, trail.is_kept, step, move, i64(0))
+    _make_move(hand, table, stakes, trail.is_kept, step, move, 0)
     if len(strategies.limit) and move == BLIND:
         _follow_trees(hand, table, strategies.players, strategies.limit, strategies.next_row, move)
 
