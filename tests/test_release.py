@@ -42,6 +42,7 @@ def test_a_released_function_takes_what_it_took(name):
             "seka-function",
             "seka simulate -s seka-strategy-1.py:bluff=0.1 -s solved-1.json --max-bet 20 --rounds 1 --hands 500",
         ),
+        ("seka-sessions", "seka simulate -s odds -s aggressive --players 3 --stack 60,200 --length 5 --sessions 50"),
     ],
 )
 def test_a_released_checkpoint_holds_its_run_whole(cli, name, command):

@@ -115,7 +115,8 @@ def _draw_bands(axes: Any, rows: list[Row], bands: Bands) -> dict[str, Any]:
 def _caption(report: Report) -> str:
     rules = report.meta.get("cell_rules") or [report.meta["rules"]]
     if "sample" in map(method_of, report.rows):
-        method = f"Sampled with seed {report.meta.get('seed', 'as swept')}; error bars are 95% intervals."
+        bars = "" if report.layout.bands and "cell_rules" not in report.meta else "; error bars are 95% intervals"
+        method = f"Sampled with seed {report.meta.get('seed', 'as swept')}{bars}."
     else:
         method = f"Method: {report.layout.method}."
     partial = " Partial results." if report.meta.get("complete") is False else ""

@@ -20,6 +20,7 @@ S = TypeVar("S")  # a game's State
 
 LONGEST_RECORD = 2_000_000  # characters
 LAYOUT = Layout(keys("line", "hand"), prose("problem"), footer="{rules}")
+OWN_RULES = "Hands that name their own rules were judged by those, and not by the rules below."
 
 Record = dict[str, Any]
 Referee = Callable[[Record, R], list[Any]]  # a hand's states, or an InputError for its first fault
@@ -133,21 +134,28 @@ def check_figure(record: Record, key: str, right: int | Sequence[int]) -> None:
         raise InputError(f"{key} should be {right}, not {show(given)}")
 
 
-def checking_work(file: FilePath, referee: Referee[R], rules: R, encoding: str | None) -> Work:
+def checking_work(file: FilePath, referee: Referee[R], rules: R, encoding: str | None, result: str) -> Work:
+    """`result` is the key of what a hand came to."""
     log = TextFile(file, encoding, is_strict=False)
     report = new_report("check", LAYOUT, rules, file=str(file), encoding=encoding)
 
     def produce(run: "Run") -> Iterator[Row]:
-        hands = faults = 0
+        hands = faults = with_rules = with_result = 0
         for hands, hand in enumerate(logged_hands(log, referee, rules), 1):
             if not hands % 1000:
                 run.progress(log.share_read)
+            with_rules += hand.record.get("rules") is not None
+            with_result += hand.record.get(result) is not None or not hand.record
             if hand.problem:
                 faults, work.exit_code = faults + 1, 1
                 yield {"line": hand.line, "hand": hand.name, "problem": hand.problem}
         report.meta |= {"hands": hands, "faults": faults}
         report.notes += [*log.notes, f"Hands checked: {hands:,}. With a fault: {faults:,}."]
-        if 2 * faults > hands:
+        if with_result < hands:
+            report.note(f'Hands with no "{result}", whose result could not be checked: {hands - with_result:,}.')
+        if with_rules:
+            report.note(OWN_RULES)
+        elif 2 * faults > hands:
             report.note("If the log was played under other rules and does not name them, give them with --rules.")
 
     work = Work(report, produce, inputs=[file], streams=True)

@@ -4,6 +4,7 @@ import hashlib
 import inspect
 import logging
 import math
+import os
 import random
 import sys
 import threading
@@ -80,7 +81,7 @@ class Caller:
 
     @contextmanager
     def explaining(self) -> Iterator[None]:
-        code = getattr(inspect.unwrap(getattr(self._function, "func", self._function)), "__code__", None)
+        code = _code_of(self._function)
         place, dice = code.co_filename if code else "the strategy", _shared_dice()
         with redirect_stdout(sys.stderr):  # a print in the function must not end up in the results
             try:
@@ -112,6 +113,10 @@ class Caller:
         return lines[-1]
 
 
+def _code_of(function: Function) -> types.CodeType | None:
+    return getattr(inspect.unwrap(getattr(function, "func", function)), "__code__", None)
+
+
 class Live:
     """A function that reads the table, so that it is asked while the hands are played."""
 
@@ -120,6 +125,7 @@ class Live:
     def __init__(self, function: Function) -> None:
         self.name, self.digest = label(function), _fingerprint(function)
         self._caller, self._has_said_why = Caller(function), False
+        self._place = f" in {os.path.basename(code.co_filename)}" if (code := _code_of(function)) else ""
 
     @contextmanager
     def asking(self) -> Iterator[Caller]:
@@ -131,7 +137,7 @@ class Live:
         if not self._has_said_why:
             self._has_said_why = True
             logging.getLogger("cardodds").warning(
-                f"{self.name} {reason}, so it is asked in Python and plays more slowly."
+                f"{self.name}{self._place} {reason}, so it is asked in Python and plays more slowly."
             )
 
     def __reduce__(self) -> NoReturn:

@@ -16,7 +16,7 @@ from ..report import PROVENANCE, Z95, Report, Row, with_errors
 from ..runs.jobs import refuse_both
 from ..runs.run import Run
 from ..runs.work import Work
-from .checking import LONGEST_RECORD, LoggedHand, Referee, logged_hands
+from .checking import LONGEST_RECORD, OWN_RULES, LoggedHand, Referee, logged_hands
 
 VERDICTS = ("best", "unclear", "slight", "mistake", "blunder")
 ROWS_SHOWN = 20  # to people; CSV and JSON have them all
@@ -114,11 +114,15 @@ class Subject(NamedTuple):
         )
 
     def seat_in(self, hand: LoggedHand) -> int | None:
-        seats = range(1, len(hand.record["dealt"]) + 1)
+        players = _players_of(hand)
         if self.seat:
-            return self.seat if self.seat in seats else None
-        named = hand.record.get("players")
-        return dict(zip(map(str, named if type(named) is list else seats), seats)).get(self.player or "")
+            return self.seat if self.seat <= len(players) else None
+        return players.index(self.player) + 1 if self.player in players else None
+
+
+def _players_of(hand: LoggedHand) -> list[str]:
+    named = hand.record.get("players")
+    return list(map(str, named if type(named) is list else range(1, len(hand.record["dealt"]) + 1)))
 
 
 def review_work(
@@ -136,7 +140,7 @@ def review_work(
 
     def hands_played() -> Iterator[tuple[LoggedHand, int]]:
         faults: list[LoggedHand] = []
-        found = 0
+        found, others = 0, list[str]()
         try:
             for hand in logged_hands(log, referee, rules):
                 if hand.problem:
@@ -144,7 +148,11 @@ def review_work(
                     report.meta["faults"] = report.meta.get("faults", 0) + 1
                 elif seat := subject.seat_in(hand):
                     found += 1
+                    if hand.record.get("rules") is not None:
+                        report.note(OWN_RULES)
                     yield hand, seat
+                else:
+                    others = _players_of(hand)
         finally:
             first = faults and f"line {faults[0].line}: {faults[0].problem}"
             if first:
@@ -153,7 +161,8 @@ def review_work(
                 )
         if not found:
             who = f"seat {subject.seat}" if subject.seat else f"player {show(subject.player)}"
-            raise InputError(f"{log.name} has no good hand with a {who}" + (f"; {first}" if first else ""))
+            cause = f"the last one has players {', '.join(map(show, others))}" if others else first
+            raise InputError(f"{log.name} has no good hand with a {who}; {cause}")
 
     def graded(run: Run) -> Iterator[tuple[Row, Iterable[Decision]]]:
         expected = _lines_in(log.name, subject.hands)

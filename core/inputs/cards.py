@@ -76,13 +76,17 @@ def parse_hands(texts: Sequence[str], size: int, suited: bool) -> list[str] | No
 
 
 def _unreadable(word: str) -> InputError:
-    if not (foreign := [letter for letter in word if letter.isalpha() and not letter.isascii()]):
+    letters = [letter for letter in word if letter.isalpha()]
+    if not (foreign := [letter for letter in letters if not letter.isascii()]):
         return InputError(
             f"cannot read {show(word)} as cards: the ranks are A, 2-10, T, J, Q and K, the suits c, d, h and s, "
             "as in Ah or 10c; xx is an unknown card"
         )
+    ranks, _, suits = _ALPHABETS[1]
+    suspects = letters if 2 * len(foreign) > len(letters) else foreign  # blame the alphabet that is in the minority
+    odd = next((letter for letter in suspects if letter.lower() not in ranks + suits), foreign[0])
     return InputError(
-        f"cannot read {show(word)} as cards: {foreign[0]!r} is {unicodedata.name(foreign[0], 'a letter').title()}. "
+        f"cannot read {show(word)} as cards: {odd!r} is {unicodedata.name(odd, 'a letter').title()}. "
         "Write each card in one alphabet, as in Ah or Тч; the Cyrillic ranks are Т (ace), К, Д and В, "
         "and the suits п, ч, б and т"
     )

@@ -152,8 +152,10 @@ class Settings:
     @classmethod
     @lru_cache(maxsize=256)
     def described(cls, text: str) -> Self:
-        """The rules that `describe` tells so."""
+        """The rules that `describe` tells so. The preset may be left out."""
         preset, *changes = text.split() or [""]
+        if "=" in preset:
+            preset, changes = next(iter(cls.presets)), [preset, *changes]
         if preset not in cls.presets:
             raise unknown("preset", preset, cls.presets)
         return cls.load(preset, **{name: value for name, _, value in (each.partition("=") for each in changes)})

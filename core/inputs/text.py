@@ -38,6 +38,8 @@ class TextFile:
     """
 
     def __init__(self, path: FilePath, encoding: str | None = None, is_strict: bool = True) -> None:
+        if not isinstance(path, str | os.PathLike):
+            raise InputError(f"file must be a path, not {show(path)}")
         self._path, self._encoding, self._is_strict = path, encoding, is_strict
         self.share_read = 0.0  # stays 0 for a pipe
         self.name = "standard input" if path == STANDARD_INPUT else os.fspath(path)

@@ -12,6 +12,7 @@ from ..report import Z95
 from .jobs import Job, Narrator
 
 FIRST_LOOK = 10_000
+LONGEST_CHUNK = 0.5  # seconds, unless the pool wants more
 PATIENCE = 0.1  # seconds between chances to notice Ctrl-C
 
 
@@ -98,7 +99,7 @@ def advance(
     start, stops = pool.starter(task), sorted({count, *marks, *(looks(count) if precision else ())})
     flying: deque[Any] = deque()
     least = task.log_grain if task.narrator else task.job.grain
-    handed_out, size = standing.done, least
+    handed_out, size, quickest = standing.done, least, LONGEST_CHUNK
     capacity = 1  # the first chunk goes alone: it may compile, and it shows how long a hand takes
     try:
         while not finished():
@@ -114,7 +115,9 @@ def advance(
                 continue
             flying.popleft()
             standing = Standing(standing.done + chunk.size, merge(standing.tally, chunk.tally))
-            fitting = int(chunk.size * pool.chunk_seconds / max(chunk.seconds, 1e-6))
+            quickest = min(quickest, chunk.seconds)  # it may be all overhead, as with hundreds of line-ups
+            aim = max(pool.chunk_seconds, min(8 * quickest, LONGEST_CHUNK))
+            fitting = int(chunk.size * aim / max(chunk.seconds, 1e-6))
             size = max(least, min(fitting, 8 * chunk.size))
             capacity = pool.capacity()
             yield standing, chunk.log

@@ -37,9 +37,10 @@ HEADERS = {
     "golf compare flip chart --matches 99": f"strategy,opponent,deals,edge,edge_se,{RUN},win_share,win_share_se",
     "golf advise --top 5": "move,target,value,value_se,method",
     "seka advise AhKh7d --against odds": "move,target,value,value_se,method",
-    "seka solve --max-bet 10": "value,exploitability,iterations,nodes,value_seat2,gain_seat1,gain_seat2",
+    "seka solve --max-bet 10": "value,exploitability,iterations,nodes,value_seat2,gain_seat1,gain_seat2,"
+    "exploitability_se,method",
     "seka solve --max-bet 10 --by hand": "seat,history,kind,points,move,probability,reached",
-    "seka exploit caller": "seat,strategy,loss",
+    "seka exploit caller": "seat,strategy,loss,loss_se,method",
     "golf deal": f"turn,seat,top,move,drawn,slot,discard,showing,{RUN}",
     "seka deal": f"deal,round,seat,move,paid,pot,{RUN}",
     "golf strategies": "strategy,parameter,default,description",

@@ -116,7 +116,7 @@ def test_a_number_that_json_cannot_hold_is_not_swept_as_one(cli):
     assert "limit" in cli("batch plan.toml --format json").error
 
 
-@pytest.mark.parametrize(("more", "lines"), [("", 15), ("--by hand", 40)])
+@pytest.mark.parametrize(("more", "lines"), [("", 16), ("--by hand", 40)])
 def test_six_players_fit_one_table_of_80_columns(cli, monkeypatch, more, lines):
     monkeypatch.setenv("COLUMNS", "80")
     page = cli(f"seka simulate --players 6 --seed 1 {more}").out.splitlines()

@@ -82,6 +82,7 @@ def test_the_released_logs_pass_under_their_rules(cli):
     result = cli("golf check --format csv", RELEASED / "golf-log-1.jsonl")
     assert result == (0, "line,hand,problem\n", "Hands checked: 2. With a fault: 0.\n")
     assert cli("seka check --rules svara --format csv", RELEASED / "seka-log-1.jsonl").rows == []
+    assert cli("seka check --format csv", RELEASED / "seka-sessions-log-1.jsonl").rows == []
     result = cli("seka check --format csv", RELEASED / "seka-log-1.jsonl")
     assert (result.code, len(csv_rows(result.out))) == (1, 5) and "--rules" in result.err
 
@@ -253,3 +254,18 @@ def test_junk_in_any_field_is_a_one_line_problem_at_worst(tmp_path, game, junk):
     assert records and all(
         0 < len(each) < 999 and "\n" not in each for each in problems(tmp_path, game, records) if each
     )
+
+
+def test_notes_say_what_a_hand_was_judged_by_and_what_was_left_unchecked(tmp_path):
+    unpaid = {key: value for key, value in SEKA.items() if key != "net"}
+    assert problems(tmp_path, seka, [SEKA | {"rules": "max_bet=25"}, unpaid]) == [None, None]
+    _, unchecked, own_rules = seka.check(tmp_path / "log.jsonl").notes
+    assert '"net"' in unchecked and unchecked.endswith(": 1.") and "their own rules" in own_rules
+    assert problems(tmp_path, seka, [SEKA]) == [None] and len(seka.check(tmp_path / "log.jsonl").notes) == 1
+    assert "raise=20..24" in problems(tmp_path, seka, [SEKA | {"rules": "max_bet=24"}])[0]
+
+
+def test_a_servers_own_habits_get_a_message_that_says_what_to_write(tmp_path):
+    exactly = SEKA | {"stacks": [500, 20], "moves": [SEKA["moves"][0], {"move": "all-in"}]}
+    assert "cannot pay in full" in problems(tmp_path, seka, [exactly])[0]
+    assert 'write "keep" or "reject"' in problems(tmp_path, golf, [GOLF | {"moves": [{"move": "draw"}]}])[0]

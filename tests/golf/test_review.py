@@ -87,7 +87,7 @@ def test_faulty_hands_are_left_out_and_named(cli, tmp_path):
     result = cli("golf review log.jsonl --player Bob --format csv")
     assert ",".join(result.rows[0]).startswith("hand,seat,step,move,best,cost,cost_se,verdict,")
     assert {row["seat"] for row in result.rows} == {"2"} and "line 1: the line is not JSON" in result.err
-    assert "no good hand with a player 'Cy'" in cli("golf review log.jsonl --player Cy").error
+    assert "no good hand with a player 'Cy'; the last one has players" in cli("golf review log.jsonl --player Cy").error
     assert "--seat or --player" in cli("golf review log.jsonl").error
     assert "cannot be used together" in cli("golf review log.jsonl --seat 1 --player 1").error
 

@@ -117,6 +117,10 @@ class State(NamedTuple):
             fault = "moves out of turn" if type(move["seat"]) is int else "is not a number"
             raise InputError(f"seat {show(move['seat'])} {fault}; it is seat {seat}'s turn")
         word, slot, named = move.get("move"), move.get("slot"), move.get("drawn")
+        if word == "draw":
+            raise InputError(
+                f'seat {seat}\'s draw is no move of its own: log "keep" or "reject", with the card "drawn"'
+            )
         if self.drawn or word not in ("keep", "reject"):
             if named is not None and named != self.drawn:
                 raise InputError(f"seat {seat} cannot draw {show(named)} and then {show(word)}")

@@ -21,7 +21,7 @@ from ..rules.position import Position
 from ..rules.scoring import Ranking, ranking_of
 from ..rules.seats import has
 from ..rules.settings import Rules, RulesSource
-from ..rules.stacks import Stacks, read_stacks, stack_option, stacks_in_words
+from ..rules.stacks import Stacks, read_stacks, stack_notes, stack_option
 from ..solver.description import holdings_in_words
 from ..solver.history import read_history
 from ..solver.opponent import note_split_ties
@@ -139,8 +139,7 @@ def _explain(report: Report, spot: Spot, stacks: tuple[int, ...] | None) -> None
             + f"; still to answer: {to_come}" * bool(to_come)
             + "."
         )
-    if stacks:
-        report.note(stacks_in_words(stacks, "seat"))
+    report.notes += stack_notes(stacks, "seat")
     note_split_ties(report, spot.position.rules)
     if spot.is_solved_again:
         report.note("This history is outside the solution, so the rest of the hand was solved again from here.")

@@ -13,7 +13,7 @@ from ..rules.state import State
 @Command
 def check(file: FilePath, *, encoding: str | None = None, rules: RulesSource = None) -> Work:
     """A row for each hand of a log that breaks the rules, with its first fault."""
-    return checking_work(file, _quick_referee, Rules.load(rules), encoding)
+    return checking_work(file, _quick_referee, Rules.load(rules), encoding, "net")
 
 
 def referee(record: Record, rules: Rules) -> list[State]:

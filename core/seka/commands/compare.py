@@ -16,7 +16,7 @@ from ...runs.work import Command, RunOptions, Work, checked, new_report
 from ..analysis.heads_up import check_exact
 from ..kernels.simulator import Simulator
 from ..rules.settings import Rules, RulesSource
-from ..rules.stacks import Stacks, read_stacks, stack_option, stacks_in_words
+from ..rules.stacks import Stacks, read_stacks, stack_notes, stack_option
 from . import exact
 from .columns import CHIPS_A_HAND
 from .registry import REGISTRY
@@ -52,8 +52,7 @@ def compare(
     )
 
     def produce(run: Run) -> Iterator[Row]:
-        if stacks and not run.in_sweep:
-            report.note(stacks_in_words(stacks, "seat"))
+        report.notes += stack_notes(stacks, "seat", only_doubts=run.in_sweep)
         if is_exact:
             return exact.compared(table, contest.has_field, stacks, run)
         simulator = Simulator.of(table, run.seed, run.progress)

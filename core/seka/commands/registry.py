@@ -1,7 +1,7 @@
 """Seka's strategies by name."""
 
 from ...game.registry import Registry
-from ...inputs.specs import Builtin, Parameter
+from ...inputs.specs import Builtin, Parameter, StrategySpec, label, parse_spec
 from ...inputs.values import CHANCE, or_none, real, whole
 from ...report import Progress
 from ...runs.work import Command, Work
@@ -9,8 +9,6 @@ from ..rules.settings import Rules
 from ..solver.sizes import SIZES, TOLERANCE, USUAL_SIZES, USUAL_TOLERANCE
 from ..strategy import functions, heuristics
 from ..strategy.tabulated import Play
-
-WEAK_DEFAULT = "The default strategy, odds, plays a full table poorly; for figures from good play, add -s expert."
 
 _POINTS = whole(0, 100)
 _JOIN = Parameter("auto", or_none(CHANCE, "auto"), "How often it joins a replay; auto is when the price is fair.")
@@ -108,6 +106,13 @@ REGISTRY: Registry[Rules, Play] = Registry(
         ),
     },
 )
+
+
+def joins_by_the_price(strategy: StrategySpec) -> bool:
+    spec = parse_spec(label(strategy))
+    builtin = None if callable(strategy) else REGISTRY.builtins.get(spec.name)
+    usual = builtin and builtin.parameters.get("join", _JOIN).default
+    return spec.options.get("join", usual) == _JOIN.default
 
 
 @Command

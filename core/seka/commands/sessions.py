@@ -24,7 +24,7 @@ from ...runs.work import Work, new_report
 from ..kernels.sessions import LONGEST_SESSION, MOST_SESSIONS, Sessions
 from ..kernels.simulator import Simulator
 from ..rules.settings import Rules
-from ..rules.stacks import stack_option, stacks_in_words
+from ..rules.stacks import stack_notes, stack_option
 from ..strategy.tabulated import Play
 from .logs import log_of
 from .registry import REGISTRY
@@ -74,8 +74,7 @@ def sessions_work(
     report = new_report("simulate", LAYOUT, rules, strategies=table.labels, sessions=count, **shape)
 
     def produce(run: Run) -> Iterator[Row]:
-        if not run.in_sweep:
-            report.note(stacks_in_words(stacks, "player"))
+        report.notes += stack_notes(stacks, "player", only_doubts=run.in_sweep)
         played = _sessions_at(table, specs, stacks, hands, run)
         log = log_of(file, played.records, rules, "stack", "session")
         return Evenings(played).produce(run, count, log and log._replace(grain=1 + _HANDS_LOGGED_AT_ONCE // hands))

@@ -14,7 +14,7 @@ from ...files import FilePath
 from ...game.logs import LogFile, Record, log_file, numbered_records
 from ...game.registry import Table
 from ...game.seating import line_up, player_rows, seatings
-from ...inputs.specs import StrategySpecs
+from ...inputs.specs import StrategySpec, StrategySpecs
 from ...inputs.values import BOOLEAN, Count, choice
 from ...layout import PLAYER, SHARE, WIN_SHARE, Column, Grid, Layout, UnitBy, amount, share, who
 from ...report import PROVENANCE, Row, with_errors
@@ -27,12 +27,13 @@ from ..kernels.outcomes import totals
 from ..kernels.simulator import Simulator
 from ..rules.scoring import ranking_of
 from ..rules.settings import Rules, RulesSource
-from ..rules.stacks import Stacks, read_stacks, stack_option, stacks_in_words
+from ..rules.stacks import Stacks, read_stacks, stack_notes, stack_option
+from ..strategy.heuristics import rake_deters_joining
 from ..strategy.tabulated import Play
 from . import exact
 from .columns import CHIPS_A_HAND, HOLDING
 from .logs import log_of
-from .registry import REGISTRY, WEAK_DEFAULT
+from .registry import REGISTRY, joins_by_the_price
 from .sessions import sessions_work
 
 # Each figure's unit, in the order of kernels/layout.py.
@@ -143,9 +144,19 @@ def simulate(
     else:
         count = None if is_exact else run_length("hands", hands, options)
         work = _hands_work(REGISTRY.table(specs, rules, len(specs)), stacks, count, by, rotate, file, options)
-    if not strategies and len(specs) > 2:
-        work.report.note(WEAK_DEFAULT)
+    if len(specs) > 2:
+        work.report.notes += _full_table_notes(specs, rules, is_default=not strategies)
     return work
+
+
+def _full_table_notes(specs: list[StrategySpec], rules: Rules, is_default: bool) -> Iterator[str]:
+    if is_default:
+        yield "The default strategy, odds, plays a full table poorly. -s expert plays well, after a minute's solving."
+    if rules.ties == "replay" and any(map(joins_by_the_price, specs)) and rake_deters_joining(rules):
+        yield (
+            "This rake makes a replay too dear for players who join by the price, so it changes the play too. "
+            "To compare rakes on the same play, fix the joining, as in -s odds:join=1."
+        )
 
 
 def _hands_work(
@@ -162,8 +173,7 @@ def _hands_work(
     report = new_report("simulate", LAYOUTS[by], table.rules, strategies=table.labels, **size, **shape)
 
     def produce(run: Run) -> Iterator[Row]:
-        if stacks and not run.in_sweep:
-            report.note(stacks_in_words(stacks, "player"))
+        report.notes += stack_notes(stacks, "player", only_doubts=run.in_sweep)
         if count is None:
             return exact.simulated(table, stacks, rotate, by, run)
         job = Hands(Simulator.of(table, run.seed, run.progress), stacks, rotate, by)

@@ -6,7 +6,7 @@ from typing import Any
 from ...errors import InputError, show
 from . import betting
 from .hand import NOBODY, Hand, Stakes
-from .moves import BLIND, LOOK, NAMES, NUMBERS, SIZED, Step
+from .moves import ALL_IN, BLIND, LOOK, NAMES, NUMBERS, SIZED, Step
 from .position import Position, step
 
 Played = str | tuple[str, int]  # a move's name, or its name and amount
@@ -30,7 +30,8 @@ def after_checked(position: Position, moves: Iterator[Played | Logged], strength
             hand.blind = blind  # as before the look
             legal = Position(rules, stakes, hand).legal_in_words
             told = name if amount is None else (name, amount)
-            raise InputError(f"{show(told)} is not legal; seat {hand.seat + 1} may play {legal}")
+            hint = ". All-in is only for a player who cannot pay in full" if number == ALL_IN else ""
+            raise InputError(f"{show(told)} is not legal; seat {hand.seat + 1} may play {legal}{hint}")
         steps.append(made := step(hand, stakes, number, bet))
         if logged and (logged.get("paid") != made.paid or "loser" in logged):
             _compare(logged, made)
@@ -40,7 +41,7 @@ def after_checked(position: Position, moves: Iterator[Played | Logged], strength
 
 
 def _read(move: Any) -> tuple[Any, Any]:
-    return move if isinstance(move, tuple) and len(move) == 2 else (move, None)
+    return (move[0], move[1]) if isinstance(move, tuple | list) and len(move) == 2 else (move, None)
 
 
 def _read_logged(logged: Logged, hand: Hand) -> tuple[Any, int | None]:
@@ -66,5 +67,5 @@ def _compare(logged: Logged, made: Step) -> None:
         if logged.get(key) not in (None, right.get(key)):
             raise InputError(
                 f"seat {right['seat']}'s {right['move']} has {key} {show(logged[key])}, "
-                f"and it should be {right.get(key, 'absent')}"
+                f"and it should be {right.get(key, 'absent: only a show that the betting goes on after has one')}"
             )

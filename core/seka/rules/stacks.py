@@ -29,7 +29,11 @@ def stack_option(stacks: tuple[int, ...] | None) -> dict[str, str]:
     return {"stack": ",".join(map(str, stacks))} if stacks else {}
 
 
-def stacks_in_words(stacks: tuple[int, ...], by: str) -> str:
-    if len(set(stacks)) == 1:
-        return f"Everyone starts with {stacks[0]} chips."
-    return f"The stacks, by {by}, are {', '.join(map(str, stacks))}."
+def stack_notes(stacks: tuple[int, ...] | None, by: str, only_doubts: bool = False) -> list[str]:
+    """They say how the stacks were read."""
+    if not stacks:
+        return []
+    told = f"The stacks, by {by}, are {', '.join(map(str, stacks))}."
+    if stacks[0] < 10 and 100 <= stacks[1] < 1000:
+        return [f"{told} If you meant {stacks[0]}{stacks[1]} each, leave out the comma."]
+    return [] if only_doubts else [told if len(set(stacks)) > 1 else f"Everyone starts with {stacks[0]} chips."]

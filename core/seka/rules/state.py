@@ -134,7 +134,8 @@ class State:
             deal = self._source[hand.replay] if hand.replay < len(self._source) else ()
         if len(deal) != hand.players or not all(cards for cards, is_in in zip(deal, seats) if is_in):
             named = ", ".join(str(seat) for seat, is_in in enumerate(seats, 1) if is_in)
-            raise InputError(f"{f'replay {hand.replay}' if hand.replay else 'the deal'} needs cards for seats {named}")
+            whose = f"the pot is tied, so replay {hand.replay}" if hand.replay else "the deal"
+            raise InputError(f"{whose} needs cards for seats {named}")
         deal = tuple(cards if is_in else () for cards, is_in in zip(deal, seats))
         strength = [ranking.holding_of(cards).level if cards else 0 for cards in deal]
         return State(position, ranking, self._stacks, self._source, (*self._deals, deal), strength)._at(position)

@@ -40,6 +40,11 @@ def fair_joins(rules: Rules, players: int) -> Array:
     return np.asarray(pot >= price * (tied + joined + 1) * stakes.rake.denominator, float)
 
 
+def rake_deters_joining(rules: Rules) -> bool:
+    """Whether, after a tie of two, it alone keeps the first of the others out of the replay."""
+    return bool(fair_joins(rules, 3)[2, 0] < fair_joins(Rules.load(rules, rake_percent=0), 3)[2, 0])
+
+
 def _press_for_showdown(stage: Stage) -> int:
     return code(next((move for move in (OPEN, SHOW) if move in stage.legal), stage.stay))
 

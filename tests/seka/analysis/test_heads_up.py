@@ -26,7 +26,8 @@ def assert_agree(exact, sampled):
         for name, value in one.items():
             if f"{name}_se" in one:
                 assert one[f"{name}_se"] == 0
-                assert value == pytest.approx(other[name], abs=4.5 * other[f"{name}_se"] + 1e-5), (name, one)
+                unseen = 3 * max(1, abs(value)) / other.get("hands", 10**5)  # an event too rare to have come up
+                assert value == pytest.approx(other[name], abs=4.5 * other[f"{name}_se"] or unseen), (name, one)
             elif name == "net_sd":
                 assert value == pytest.approx(other[name], rel=0.03)
             elif name not in ("seed", "hands", "deals") and not name.endswith("_se"):
@@ -72,7 +73,7 @@ def test_the_equilibrium_has_its_solved_value():
     ("options", "message"),
     [
         ({"players": 3}, "two players"),
-        ({"stack": 100, "length": 5}, "--method exact and --length"),
+        ({"stack": 100, "length": 5}, "--method exact and --sessions"),
         ({"log": "hands.jsonl"}, "--method exact and --log"),
         ({"rules": "svara"}, "--ties split"),
         ({"strategies": "random"}, "more than 2,000 positions"),

@@ -166,3 +166,26 @@ def test_a_full_table_that_falls_back_on_the_default_mentions_expert():
     for options in ({"hands": 9}, {"stack": 50, "sessions": 2}):
         assert "-s expert" in seka.simulate(players=3, **options).notes[0]
         assert "expert" not in str([seka.simulate("odds", players=3, **options).notes, seka.simulate(**options).notes])
+
+
+@pytest.mark.parametrize(("stack", "is_doubted"), [("1,500", True), ("7,500,500", True), ("50,500", False)])
+def test_a_comma_that_may_be_for_thousands_is_pointed_out(stack, is_doubted):
+    notes = " ".join(seka.simulate("odds", players=3, stack=stack, hands=9).notes)
+    assert "by player" in notes and ("leave out the comma" in notes) == is_doubted
+
+
+@pytest.mark.parametrize(
+    ("strategy", "settings", "is_noted"),
+    [
+        ("odds", {"rake_percent": 1}, True),
+        ("odds", {"rake_percent": 1, "buy_in": "share"}, True),
+        ("odds", {}, False),
+        ("odds", {"rake_percent": 1, "buy_in": 0.25}, False),
+        ("odds:join=1", {"rake_percent": 1}, False),
+        ("caller", {"rake_percent": 1}, False),
+        (SEKA_READER, {"rake_percent": 1}, False),
+    ],
+)
+def test_a_rake_that_keeps_players_out_of_replays_is_pointed_out(strategy, settings, is_noted):
+    notes = seka.simulate(strategy, players=3, hands=9, rules=seka.Rules(ties="replay", **settings)).notes
+    assert any("too dear" in note for note in notes) == is_noted

@@ -71,7 +71,9 @@ def test_cards_are_read_however_they_are_written(cards):
         ("Ah Kh 7", "needs a suit"),
         ("Ah Kh 1c", "'1c'"),
         ("Ah Kh xx", "must be known"),
-        ("Тh Kh 7d", "Cyrillic Capital Letter Te.*means ace"),
+        ("Тh Kh 7d", r"Cyrillic Capital Letter Te.*Т \(ace\)"),
+        ("ТчKч7б", "'K' is Latin Capital Letter K"),
+        ("ТчАч7б", "'А' is Cyrillic Capital Letter A"),
         ("Ah Kh 7с", "Cyrillic Small Letter Es"),
     ],
 )
