@@ -268,4 +268,4 @@ def test_notes_say_what_a_hand_was_judged_by_and_what_was_left_unchecked(tmp_pat
 def test_a_servers_own_habits_get_a_message_that_says_what_to_write(tmp_path):
     exactly = SEKA | {"stacks": [500, 20], "moves": [SEKA["moves"][0], {"move": "all-in"}]}
     assert "cannot pay in full" in problems(tmp_path, seka, [exactly])[0]
-    assert 'write "keep" or "reject"' in problems(tmp_path, golf, [GOLF | {"moves": [{"move": "draw"}]}])[0]
+    assert 'log "keep" or "reject"' in problems(tmp_path, golf, [GOLF | {"moves": [{"move": "draw"}]}])[0]
