@@ -17,7 +17,9 @@ from ...engine.jit import helper, i64, scalar_kernel
 from ..rules.seats import count, has
 from ..rules.settings import MOST_PLAYERS
 from . import compiled  # noqa: F401 (it lets kernels call the rules)
-from .layout import BLINDING, FORCED, OFF_THE_GRAPH, Batch
+from .layout import BLINDING, FORCED, NO_ROW, OFF_THE_GRAPH, Batch
+from .packing import Packed
+from .turns import mix_of
 
 TAG_BITS, WIDTH_BITS = 7, 12
 END, SEAT, MIX = 1, 32, 64
@@ -34,37 +36,65 @@ class Graph(NamedTuple):
 
 
 @scalar_kernel
-def remember(graph: Graph, most_words: int, batch: Batch, steps: Array, endings: Array) -> None:
+def remember(graph: Graph, most_words: int, strategies: Packed, batch: Batch, steps: Array, endings: Array) -> None:
     """Add the hands of a trail, as far as the graph can hold them."""
     (words, links, used, root), end = graph, 0
     for ending in endings:
         start, end = end, ending.end
         if ending.question or max(used[WORDS], 3 * used[LINKS]) >= most_words or used[OUTCOMES] >= batch.first_own:
             continue
-        link, slot, is_whole = 0, root, ending.live != 0  # the link and the word that are to refer to what comes next
+        link, slot, stop = 0, root, start  # the link and the word that are to refer to what comes next
         links[0, _CHILD] = words[root]
-        for step in steps[start:end]:
-            if step.draw == OFF_THE_GRAPH or step.width >> WIDTH_BITS:
-                is_whole = False
-                break
-            if step.draw == FORCED:
-                continue
-            if step.draw >> 16 == BLINDING:  # the same for every group, so the mix stands in for a node
-                node = _arrive(graph, link, slot, MIX, 2 + 3)
-                slot = _through_mix(graph, slot, step)
-            else:
-                node = _arrive(graph, link, slot, SEAT + step.seat, 1 + step.groups)
-                slot = node + 1 + step.group if step.width == 1 else _through_mix(graph, node + 1 + step.group, step)
-            link = _link(graph, node, step.bet << 4 | step.move)
-        if is_whole:
-            at = _arrive(graph, link, slot, END, 1 + (1 << count(ending.live)))
-            words[at] = ending.live
-            at += 1 + _among(ending.winners, ending.live)
-            if not words[at]:
-                words[at] = used[OUTCOMES]
-                used[OUTCOMES] += 1
-                for column in range(batch.outcomes.shape[1]):
-                    batch.outcomes[words[at], column] = batch.outcomes[batch.first_own + ending.place, column]
+        while stop < end and steps[stop].draw != OFF_THE_GRAPH and not steps[stop].width >> WIDTH_BITS:
+            if steps[stop].draw != FORCED:
+                link, slot = _add_step(graph, link, slot, steps[stop])
+            stop += 1
+        if stop == end and ending.live:
+            _add_end(graph, link, slot, ending, batch.outcomes, batch.first_own)
+        for step in steps[start:stop]:
+            if step.row != NO_ROW and step.filled and words[step.filled]:
+                _generalise(words, strategies, step)
+
+
+@helper
+def _add_step(graph: Graph, link: int, slot: int, step: Any) -> tuple[int, int]:
+    if step.draw >> 16 == BLINDING:  # the same for every group, so the mix stands in for a node
+        step.node = _arrive(graph, link, slot, MIX, 2 + 3)
+        slot = _through_mix(graph, slot, step)
+    else:
+        step.node = _arrive(graph, link, slot, SEAT + step.seat, 1 + step.groups)
+        slot = step.node + 1 + step.group
+        slot = slot if step.width == 1 else _through_mix(graph, slot, step)
+    step.filled = 0 if graph.words[slot] else slot
+    return _link(graph, step.node, step.bet << 4 | step.move), slot
+
+
+@helper
+def _add_end(graph: Graph, link: int, slot: int, ending: Any, outcomes: Array, first_own: int) -> None:
+    words, at = graph.words, _arrive(graph, link, slot, END, 1 + (1 << count(ending.live)))
+    words[at] = ending.live
+    at += 1 + _among(ending.winners, ending.live)
+    if not words[at]:
+        words[at] = graph.used[OUTCOMES]
+        graph.used[OUTCOMES] += 1
+        for column in range(outcomes.shape[1]):
+            outcomes[words[at], column] = outcomes[first_own + ending.place, column]
+
+
+@helper
+def _generalise(words: Array, strategies: Packed, step: Any) -> None:
+    """Other draws that make the same choice lead to the same place, and so do other groups that have the same mix."""
+    mixes, mine = strategies.mixes, words[step.node + 1 + step.group]
+    choice = mixes[step.mix + 2 + 3 * step.column + step.side]
+    for column in range(step.width * (step.width > 1)):
+        theirs, ours = step.mix + 1 + 3 * column, (i64(mine) >> TAG_BITS) + 2 + 3 * column
+        words[ours] = cut = 2 * i64(mixes[theirs])
+        for side in range(2):
+            if mixes[theirs + 1 + side * (cut < 2**32)] == choice:
+                words[ours + 1 + side] = words[step.filled]
+    for group in range(step.groups):
+        if mix_of(strategies.players[step.strategy], strategies.entries, step.row, group) == step.mix:
+            words[step.node + 1 + group] = mine
 
 
 @helper

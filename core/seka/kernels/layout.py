@@ -22,9 +22,10 @@ FORCED, OFF_THE_GRAPH = -1, -2  # in place of a step's `draw`: it had no other w
 LONGEST_HAND = (MOST_REPLAYS + 1) * MOST_PLAYERS * (MOST_ROUNDS + 6)
 
 # A step and, for the graph, how it was chosen: the draw fell in this column of a mix, and on this side of its cut.
-STEP = np.dtype(
-    [(name, np.int64) for name in (*Step._fields, "groups", "group", "draw", "width", "column", "cut", "side")]
-)
+# A table gave the `mix` from a `row` of its entries. The graph notes the `node`, and the word that it `filled`.
+_CHOSEN = ("groups", "group", "draw", "width", "column", "cut", "side", "strategy", "row", "mix", "node", "filled")
+STEP = np.dtype([(name, np.int64) for name in (*Step._fields, *_CHOSEN)])
+NO_ROW = -1
 # Where a hand's steps end. `live` is 0 if the seats still in and the winners do not settle its outcome.
 ENDING = np.dtype(
     [

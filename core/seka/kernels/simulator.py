@@ -66,7 +66,7 @@ class Simulator(Seated[Rules, Play]):
         own_rows = missed + np.uint32(batch.first_own)
         lessons = memory.lessons(graph, batch, len(missed))
         for trail, done in self._play_each(batch, missed[:lessons], wants_trail=True):
-            remember(graph, memory.most_words, batch, trail.steps, trail.endings[:done])
+            remember(graph, memory.most_words, self._setup.strategies, batch, trail.steps, trail.endings[:done])
         for _ in self._play_each(batch, missed[lessons:], wants_trail=False):
             pass
         return Outcomes(batch.outcomes, batch.results, batch.hands, int(graph.used[OUTCOMES]), own_rows)

@@ -18,6 +18,7 @@ from .layout import (
     CHOOSING,
     FORCED,
     JOINING,
+    NO_ROW,
     OFF_THE_GRAPH,
     SIZING,
     Trail,
@@ -49,7 +50,7 @@ def move_unseen(
         )
     purpose, yes, no = (JOINING, JOIN, DECLINE) if hand.invited else (BLINDING, BLIND, LOOK)
     step.side = i64(draw(u64(table.key), address(hand.replay, purpose, hand.seat)) >> u64(32)) >= chance
-    step.width, step.column, step.cut = 1, 0, chance
+    step.width, step.column, step.cut, step.row = 1, 0, chance, NO_ROW
     step.draw = OFF_THE_GRAPH if hand.invited else BLINDING << 16 | hand.seat if 0 < chance < _CERTAIN else FORCED
     move = yes if has(moves, yes) and not step.side else no
     _make_move(hand, table, stakes, trail.is_kept, step, move, 0)
@@ -69,12 +70,14 @@ def move_seen(
     turn = (hand.round - 1) * hand.players + hand.seat
     step.draw, step.groups, step.group = CHOOSING << 16 | turn, player.groups, table.group[hand.seat]
     if answers is not None and player.is_live:
-        mix, mixes = look_up_answer(answers, hand, table, moves, trail.steps, ending), answers.mixes
+        step.row, step.mix = NO_ROW, look_up_answer(answers, hand, table, moves, trail.steps, ending)
+        mixes = answers.mixes
         if table.question:
             return
     else:
-        mix, mixes = _mix_of(hand, table, stakes, player, strategies.entries), strategies.mixes
-    choice = _choose(mixes, mix, draw(u64(table.key), address(hand.replay, CHOOSING, turn)), step)
+        step.strategy, step.row = table.strategy[hand.seat], _row_of(hand, table, stakes, player)
+        step.mix, mixes = mix_of(player, strategies.entries, step.row, step.group), strategies.mixes
+    choice = _choose(mixes, step.mix, draw(u64(table.key), address(hand.replay, CHOOSING, turn)), step)
     move = legal_move(moves, choice)
     amount = legal_amount(hand, stakes, move, choice)
     if player.picks_any_amount:
@@ -103,13 +106,19 @@ def _make_move(hand: Any, table: Any, stakes: Stakes, is_told: bool, step: Any, 
 
 
 @helper
-def _mix_of(hand: Any, table: Any, stakes: Stakes, player: Any, entries: Array) -> int:
-    row = player.rows if skips_turns(hand) else table.row[hand.seat]
+def _row_of(hand: Any, table: Any, stakes: Stakes, player: Any) -> int:
+    row: int = player.rows if skips_turns(hand) else table.row[hand.seat]
     if row == player.rows and player.knows_situations:
         row += situation(hand, stakes, player.players, player.heeds_price != 0)
-    entry = u64(player.first_entry + (row * player.groups + table.group[hand.seat] << player.is_wide))
+    return row
+
+
+@helper
+def mix_of(player: Any, entries: Array, row: int, group: int) -> Any:
+    """Its place in the strategies' `mixes`."""
+    entry = u64(player.first_entry + (row * player.groups + group << player.is_wide))
     mix = i64(entries[entry]) | (i64(entries[entry + u64(1)]) << 16 if player.is_wide else 0)
-    return int(player.first_mix + mix * player.mix_size)
+    return player.first_mix + mix * player.mix_size
 
 
 @helper
