@@ -53,7 +53,7 @@ def write_csv(report: Report, rows: Iterable[Row], out: TextIO, decimal_comma: b
         """Part of a column. Many need nothing done to them, and most others repeat a few values."""
         kinds = set(map(type, cells))
         if kinds == {int}:
-            return map(str, cells)
+            return map({cell: str(cell) for cell in set(cells)}.__getitem__, cells)
         if kinds == {str} and not any(map("".join(cells).__contains__, _NOTABLE)):
             return cells
         keys = cells if kinds == {str} else list(map(id, cells))  # 0.0 equals -0.0 and False, and is spelt otherwise

@@ -24,7 +24,12 @@ class Scorer(NamedTuple):
     def for_many(self, reader: Reader) -> Callable[[Sequence[str]], Iterator[Row]]:
         """A function that gives a fresh row for each text. Sums are far fewer than texts, so it remembers by sum."""
         size, by_text, by_sum = reader.hand_size, lru_cache(HANDS_REMEMBERED)(self.score), dict[int, Row]()
-        uncoded = -size * max(self.codes.values())
+        uncoded, distinct = -size * max(self.codes.values()), dict[object, Row]()
+
+        def shared_row(text: str) -> Row:
+            """Sums that score alike share a row, so that the rows stay in the processor's cache."""
+            row = self.score(text) | {"cards": ""}
+            return distinct.setdefault(tuple(row.values()), row)
 
         def score_all(texts: Sequence[str]) -> Iterator[Row]:
             if (cards := parse_hands(texts, size, reader.suited)) is None:
@@ -35,7 +40,7 @@ class Scorer(NamedTuple):
                 if total < 0 or len(set(hand)) < size:
                     yield by_text(text).copy()
                 else:
-                    row = (by_sum.get(total) or by_sum.setdefault(total, self.score(text))).copy()
+                    row = (by_sum.get(total) or by_sum.setdefault(total, shared_row(text))).copy()
                     row["cards"] = " ".join(hand)
                     yield row
 
