@@ -10,6 +10,7 @@ from ...engine.lanes import pick
 from ...engine.registers import registers, write_out
 from ..rules import betting, pots
 from ..rules.hand import NOBODY
+from ..rules.moves import BLIND
 from ..rules.seats import count, has, several
 from ..rules.settings import HAND_SIZE, MOST_PLAYERS
 from .answers import Answers
@@ -27,8 +28,8 @@ from .layout import (
     Setup,
     Trail,
 )
-from .packing import GROUP_SHIFT
-from .turns import move_seen, move_unseen
+from .packing import GROUP_SHIFT, Trees
+from .turns import follow_trees, move_seen, move_unseen
 
 # What the kernel knows of a hand beyond its rules.
 _new_table = registers(
@@ -40,8 +41,19 @@ _new_table = registers(
 
 
 @scalar_kernel
-def play(setup: Setup, answers: Answers | None, batch: Batch, places: Array, trail: Trail) -> int:
-    """Play the hands at some places until the trail is full, and return how many that was."""
+def play(
+    setup: Setup,
+    answers: Answers | None,
+    trees: Trees | None,
+    replays: bool | None,
+    batch: Batch,
+    places: Array,
+    trail: Trail,
+) -> int:
+    """Play the hands at some places until the trail is full, and return how many that was.
+
+    What the table has no use for is None, and is then not compiled.
+    """
     hand, table, seats = new_hand(), _new_table(), len(batch.hands)
     for done in range(len(places)):
         if trail.is_kept and (done == len(trail.endings) or table.steps + LONGEST_HAND > len(trail.steps)):
@@ -54,7 +66,7 @@ def play(setup: Setup, answers: Answers | None, batch: Batch, places: Array, tra
             hand.chips[seat], table.strategy[seat] = batch.stacks[own, seat], batch.lineups[own, seat]
             table.cards[seat] = batch.hands[seat, place]
             hand.players += hand.chips[seat] > 0
-        is_plain = _play_hand(hand, table, setup, answers, trail, ending)
+        is_plain = _play_hand(hand, table, setup, answers, trees, replays, trail, ending)
         ending.place, ending.end, ending.question = place, table.steps, table.question
         ending.live, ending.winners = hand.live * is_plain, hand.winners
         if answers is not None and table.question:
@@ -66,22 +78,35 @@ def play(setup: Setup, answers: Answers | None, batch: Batch, places: Array, tra
 
 
 @helper
-def _play_hand(hand: Any, table: Any, setup: Setup, answers: Answers | None, trail: Trail, ending: Any) -> bool:
+def _play_hand(
+    hand: Any,
+    table: Any,
+    setup: Setup,
+    answers: Answers | None,
+    trees: Trees | None,
+    replays: bool | None,
+    trail: Trail,
+    ending: Any,
+) -> bool:
     """To its end, or to a question for a live strategy. Returns whether it was one deal with one pot."""
     stakes, strategies = setup.stakes, setup.strategies
     betting.pay_antes(hand, stakes)
     while True:  # a deal's betting, or the joining of a replay
         is_betting = hand.seat == NOBODY
         if is_betting:
-            if hand.replay:
+            if replays is not None and hand.replay:
                 _deal_again(hand, table, setup.deck, setup.gap, trail)
             _look_at_cards(hand, table, strategies.seen, strategies.players)
             betting.start_betting(hand, stakes)
         while hand.invited | hand.blind and not table.question:
-            move_unseen(hand, table, stakes, strategies, answers, trail, ending)
+            move = move_unseen(hand, table, stakes, strategies, answers, trail, ending)
+            if trees is not None and move == BLIND:
+                follow_trees(hand, table, strategies.players, trees, move)
         while hand.seat != NOBODY and not table.question:
             hand.invited = hand.blind = 0  # as they are; but told so, the compiler drops their rules from this loop
-            move_seen(hand, table, stakes, strategies, answers, trail, ending)
+            move = move_seen(hand, table, stakes, strategies, answers, trail, ending)
+            if trees is not None and move != NOBODY:
+                follow_trees(hand, table, strategies.players, trees, move)
         if table.question:
             return False
         if is_betting:

@@ -13,7 +13,7 @@ from ...engine.policy import Policy
 from ..rules.scoring import Ranking
 from ..rules.settings import MOST_PLAYERS
 from ..rules.situations import BANDS
-from ..strategy.tabulated import NO_TREE, Play, Tabulated
+from ..strategy.tabulated import Play, Tabulated
 
 GROUP_SHIFT = 8  # what a player sees of a hand is `group << GROUP_SHIFT | strength`
 
@@ -45,18 +45,29 @@ class Packed(NamedTuple):
     seen: Array  # [strategy, hand]
     entries: Array  # [row, group] of each strategy in turn: the number of a mix, in two halves if `is_wide`
     mixes: Array
-    limit: Array  # the translations, end to end
+
+
+class Trees(NamedTuple):
+    """The strategies' translations, end to end."""
+
+    limit: Array
     next_row: Array
+
+
+def trees_of(plays: Sequence[Play]) -> Trees | None:
+    trees = [play.tree for play in plays if isinstance(play, Tabulated) and play.tree.rows]
+    parts = (np.concatenate([getattr(tree, name) for tree in trees]) for name in Trees._fields)
+    return Trees(*parts) if trees else None
 
 
 def pack(plays: Sequence[Play], ranking: Ranking) -> Packed:
     players, seen = np.zeros(len(plays), PLAYER), []
-    entries, mixes, trees = [np.zeros(0, np.uint16)], [np.zeros(0, np.uint32)], [NO_TREE]
+    entries, mixes, edges = [np.zeros(0, np.uint16)], [np.zeros(0, np.uint32)], 0
     for player, play in zip(players, plays):
         group = ranking.holding
         if isinstance(play, Tabulated):
             (table, group), blocks, tree = _merged_groups(play), laid_out(play.policy), play.tree
-            player["first_entry"], player["first_edge"] = sum(map(len, entries)), sum(len(each.limit) for each in trees)
+            player["first_entry"], player["first_edge"] = sum(map(len, entries)), edges
             player["players"], player["knows_situations"] = play.players, play.knows_situations
             player["rows"], player["sizes"], player["roots"][tuple(map(slice, tree.roots.shape))] = (
                 tree.rows,
@@ -74,12 +85,11 @@ def pack(plays: Sequence[Play], ranking: Ranking) -> Packed:
             by_band = table[tree.rows :].reshape(-1, BANDS if play.knows_situations else 1, table.shape[1])
             player["heeds_price"] = (by_band[:, 1:] != by_band[:, 1:2]).any()
             mixes.append(blocks.ravel())
-            trees.append(tree)
+            edges += len(tree.limit)
         player["is_live"], player["groups"] = not isinstance(play, Tabulated), group.max() + 1
         player["picks_any_amount"] = not isinstance(play, Tabulated) or play.picks_any_amount
         seen.append(group << GROUP_SHIFT | ranking.level + 1)
-    limit, next_row = np.concatenate([tree.limit for tree in trees]), np.concatenate([tree.next_row for tree in trees])
-    return Packed(players, np.array(seen, np.uint32), np.concatenate(entries), np.concatenate(mixes), limit, next_row)
+    return Packed(players, np.array(seen, np.uint32), np.concatenate(entries), np.concatenate(mixes))
 
 
 def in_parts(chances: Array | float) -> Array:

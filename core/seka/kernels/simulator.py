@@ -22,7 +22,7 @@ from .graph import OUTCOMES, Graph, remember
 from .layout import ENDING, FIGURES, STEP, Batch, Setup, Trail
 from .memory import GraphMemory
 from .outcomes import Outcomes
-from .packing import pack
+from .packing import Trees, pack, trees_of
 from .trails import read_trail
 
 _TRAIL_HANDS, _TRAIL_STEPS = 1024, 16_384
@@ -49,6 +49,10 @@ class Simulator(Seated[Rules, Play]):
         gap = ranking.deck.gap.bit_length() - 1 if ranking.deck.gap else len(ranking.deck.names)
         strategies = pack(self._distinct, ranking)
         return Setup(np.uint64(self.seed), len(ranking.deck.cards), gap, stakes_of(self.rules), strategies)
+
+    @cached_property
+    def _trees(self) -> Trees | None:
+        return trees_of(self._distinct)
 
     @cached_property
     def _questioner(self) -> Questioner | None:
@@ -92,12 +96,13 @@ class Simulator(Seated[Rules, Play]):
 
     def _play_each(self, batch: Batch, places: Array, wants_trail: bool) -> Iterator[tuple[Trail, int]]:
         """Play the hands at some places by the rules. Yields each trail that is kept, and how many hands it tells."""
-        questioner = self._questioner
+        questioner, replays = self._questioner, self._setup.stakes.replays_ties or None
         story = _STEP_SPACE(_TRAIL_STEPS), _ENDING_SPACE(_TRAIL_HANDS), _ASKING_SPACE(_TRAIL_HANDS, HAND.itemsize // 8)
         trail = Trail(bool(wants_trail or questioner), *story)
         while len(places):
             with questioner.lock if questioner else nullcontext():
-                done = hands.play(self._setup, questioner.answers if questioner else None, batch, places, trail)
+                answers = questioner.answers if questioner else None
+                done = hands.play(self._setup, answers, self._trees, replays, batch, places, trail)
                 endings = trail.endings[: done * trail.is_kept]
                 again = endings["place"][endings["question"] != 0]
                 if questioner and len(again):

@@ -1,4 +1,7 @@
-"""One turn of a hand: what the strategy chooses, and the move. `table` is that of hands.py."""
+"""One turn of a hand: what the strategy chooses, and the move. `table` is that of hands.py.
+
+Each kind of turn returns its move, or NOBODY if it has left a question for a live strategy.
+"""
 
 from typing import Any
 
@@ -23,7 +26,7 @@ from .layout import (
     SIZING,
     Trail,
 )
-from .packing import Packed
+from .packing import Packed, Trees
 
 _CERTAIN = 2**32
 
@@ -31,7 +34,7 @@ _CERTAIN = 2**32
 @helper
 def move_unseen(
     hand: Any, table: Any, stakes: Stakes, strategies: Packed, answers: Answers | None, trail: Trail, ending: Any
-) -> None:
+) -> int:
     """Bet blind or look; join or decline."""
     player, moves, step = (
         strategies.players[u64(table.strategy[hand.seat])],
@@ -41,7 +44,7 @@ def move_unseen(
     if answers is not None and player.is_live:
         chance = look_up_answer(answers, hand, table, moves, trail.steps, ending)
         if table.question:
-            return
+            return NOBODY
     else:
         chance = (
             player.join[count(hand.winners), count(hand.live ^ hand.winners)]
@@ -54,14 +57,13 @@ def move_unseen(
     step.draw = OFF_THE_GRAPH if hand.invited else BLINDING << 16 | hand.seat if 0 < chance < _CERTAIN else FORCED
     move = yes if has(moves, yes) and not step.side else no
     _make_move(hand, table, stakes, trail.is_kept, step, move, 0)
-    if len(strategies.limit) and move == BLIND:
-        _follow_trees(hand, table, strategies.players, strategies.limit, strategies.next_row, move)
+    return move
 
 
 @helper
 def move_seen(
     hand: Any, table: Any, stakes: Stakes, strategies: Packed, answers: Answers | None, trail: Trail, ending: Any
-) -> None:
+) -> int:
     player, moves, step = (
         strategies.players[u64(table.strategy[hand.seat])],
         betting.legal(hand, stakes),
@@ -73,7 +75,7 @@ def move_seen(
         step.row, step.mix = NO_ROW, look_up_answer(answers, hand, table, moves, trail.steps, ending)
         mixes = answers.mixes
         if table.question:
-            return
+            return NOBODY
     else:
         step.strategy, step.row = table.strategy[hand.seat], _row_of(hand, table, stakes, player)
         step.mix, mixes = mix_of(player, strategies.entries, step.row, step.group), strategies.mixes
@@ -89,8 +91,7 @@ def move_seen(
         )
     table.capped |= betting.is_late(hand, stakes) & (hand.replay == 0)
     _make_move(hand, table, stakes, trail.is_kept, step, move, amount)
-    if len(strategies.limit):
-        _follow_trees(hand, table, strategies.players, strategies.limit, strategies.next_row, move)
+    return move
 
 
 @helper
@@ -134,8 +135,8 @@ def _choose(mixes: Array, mix: int, bits: Any, step: Any) -> int:
 
 
 @helper
-def _follow_trees(hand: Any, table: Any, players: Array, limit: Array, next_row: Array, move: int) -> None:
-    strategy, row, following = -1, 0, 0
+def follow_trees(hand: Any, table: Any, players: Array, trees: Trees, move: int) -> None:
+    (limit, next_row), strategy, row, following = trees, -1, 0, 0
     for seat in range(hand.players):
         if table.strategy[seat] != strategy or table.row[seat] != row:  # neighbours often share a place
             strategy, row = table.strategy[seat], table.row[seat]
