@@ -19,7 +19,7 @@ from pathlib import Path
 from measuring import QUICK, folder, medians, run, scaled, show, show_machine
 
 ROOT = Path(__file__).parent.parent
-SECONDS_A_ROW = 4  # a row is repeated while this lasts
+SECONDS_A_ROW = 8  # a row is repeated while this lasts
 MOST_REPEATS = 15
 DECK = [rank + suit for rank in "789TJQKA" for suit in "cdhs"]
 TIMER = """
@@ -101,20 +101,20 @@ def cases(scratch: Path) -> dict[str, Case]:
     return {
         "first run, golf": first_run("golf"),
         "first run, seka": first_run("seka"),
-        "golf, lookahead, 2 players": table("golf", "lookahead", 2, 10),
-        "golf, lookahead, 6 players": table("golf", "lookahead", 6, 4),
-        "seka, threshold, 2 players": table("seka", "threshold", 2, 20),
-        "seka, threshold, 6 players": table("seka", "threshold", 6, 6),
-        "seka, odds, 6 players": table("seka", "odds", 6, 6),
-        "seka, aggressive, 2 players": table("seka", "aggressive", 2, 10),
-        "seka, aggressive, 6 players": table("seka", "aggressive", 6, 5),
-        "seka, equilibrium": table("seka", "equilibrium", 2, 6),
+        "golf, lookahead, 2 players": table("golf", "lookahead", 2, 30),
+        "golf, lookahead, 6 players": table("golf", "lookahead", 6, 10),
+        "seka, threshold, 2 players": table("seka", "threshold", 2, 100),
+        "seka, threshold, 6 players": table("seka", "threshold", 6, 30),
+        "seka, odds, 6 players": table("seka", "odds", 6, 30),
+        "seka, aggressive, 2 players": table("seka", "aggressive", 2, 50),
+        "seka, aggressive, 6 players": table("seka", "aggressive", 6, 20),
+        "seka, equilibrium": table("seka", "equilibrium", 2, 30),
         "seka, random, 2 players": table("seka", "random", 2, 3),
         "seka, random, 11 players": table("seka", "random", 11, 1),
         "seka, aggressive, 11 players": table("seka", "aggressive", 11, 2),
-        "seka, odds, 11 players": table("seka", "odds", 11, 2),
+        "seka, odds, 11 players": table("seka", "odds", 11, 10),
         "seka, mixed, svara, 6 players": table("seka", mixed, 6, 1, "svara"),
-        "sampled equity, 6 players": playing("seka.equity('AhKh7d', players=6, method='sample', samples", 2 * 10**7),
+        "sampled equity, 6 players": playing("seka.equity('AhKh7d', players=6, method='sample', samples", 10**8),
         "exact equity, 2 to 11 players": command(f"{exact} 2-11"),
         "exact equity, 3 players": command(f"{exact} 3"),
         "heads-up solve": command("seka solve --threads 1", "seka solve --max-bet 10"),
@@ -123,6 +123,7 @@ def cases(scratch: Path) -> dict[str, Case]:
         "a million hands, golf": command("golf simulate --threads 1"),
         "a million hands, seka": command("seka simulate --threads 1"),
         "a million hands, seka, 6 players": command("seka simulate --players 6 --threads 1"),
+        "a million hands, seka, random": command("seka simulate -s random --threads 1"),
         "start-up": command("seka score AhKh7d"),
     }
 

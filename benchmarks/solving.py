@@ -58,11 +58,7 @@ def solutions(place: Path) -> Iterator[list[object]]:
 def edge(strategies: list[str], field: str, players: int, deals: int) -> tuple[str, str]:
     """The best of them, measured again on fresh deals."""
     compare = partial(seka.compare, field=field, players=players)
-    rows = [
-        row
-        for at in range(0, len(strategies), 4)
-        for row in compare(strategies[at : at + 4], deals=max(deals // 10, 10), seed=SEED).rows
-    ]
+    rows = compare(strategies, deals=max(deals // 10, 10), seed=SEED).rows
     best = max(rows, key=lambda row: row["edge"])["strategy"]
     (row,) = compare(best, deals=deals, seed=SEED + 1).rows
     return best, f"{row['edge']:.2f} ± {Z95 * row['edge_se']:.2f}"
