@@ -2,7 +2,7 @@
 
 It holds no rules. A hand that it cannot finish is played by hands.py, and then adds to it. All is in 32-bit words:
 
-    reference  `place << TAG_BITS | tag`; the tag is END, MIX, or SEAT plus the seat to move; 0 is not yet known
+    reference  `place << TAG_BITS | tag`; the tag is END, MIX, or that of a turn; 0 is not yet known
     node       its first link, and a reference for each group of hands
     mix        its first link, `draw << WIDTH_BITS | width`, and for each column a cut and a reference for each side
     end        the seats still in, and the row of the outcome for each set of winners among them
@@ -21,8 +21,8 @@ from .layout import BLINDING, FORCED, NO_ROW, OFF_THE_GRAPH, Batch
 from .packing import Packed
 from .turns import mix_of
 
-TAG_BITS, WIDTH_BITS = 7, 12
-END, SEAT, MIX = 1, 32, 64
+TAG_BITS, WIDTH_BITS = 8, 12
+END, TURN, MIX = 1, 64, 128
 NOWHERE = (1, 0, 0)  # the first words: read as an end, they lead to no outcome
 WORDS, LINKS, OUTCOMES = range(3)
 _MOVE, _CHILD, _NEXT = range(3)
@@ -62,7 +62,7 @@ def _add_step(graph: Graph, link: int, slot: int, step: Any) -> tuple[int, int]:
         step.node = _arrive(graph, link, slot, MIX, 2 + 3)
         slot = _through_mix(graph, slot, step)
     else:
-        step.node = _arrive(graph, link, slot, SEAT + step.seat, 1 + step.groups)
+        step.node = _arrive(graph, link, slot, tag_of(step.draw & 0xFFFF), 1 + step.groups)
         slot = step.node + 1 + step.group
         slot = slot if step.width == 1 else _through_mix(graph, slot, step)
     step.filled = 0 if graph.words[slot] else slot
@@ -95,6 +95,12 @@ def _generalise(words: Array, strategies: Packed, step: Any) -> None:
     for group in range(step.groups):
         if mix_of(strategies.players[step.strategy], strategies.entries, step.row, group) == step.mix:
             words[step.node + 1 + group] = mine
+
+
+@helper
+def tag_of(turn: int) -> int:
+    """Turns count every seat in every round. The next is never so far off that the tags could be confused."""
+    return TURN + turn % TURN
 
 
 @helper

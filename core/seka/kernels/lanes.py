@@ -5,23 +5,27 @@ from typing import Any
 import numpy as np
 
 from ...engine.arrays import Array
-from ...engine.dealing import address, below, deal, draw, make_keys
+from ...engine.dealing import address, below, deal, draw, draw_all, make_keys
 from ...engine.jit import helper, i64, kernel, u8, u32, u64
 from ...engine.lanes import LANES, Block, block_type, copy, fill, look_up, pick
 from ..rules.settings import HAND_SIZE, MOST_PLAYERS
 from .cards import hand_number
-from .graph import MIX, SEAT, TAG_BITS, WIDTH_BITS, Graph
-from .layout import Batch, Setup
+from .graph import MIX, TAG_BITS, TURN, WIDTH_BITS, Graph, tag_of
+from .layout import CHOOSING, Batch, Setup
 from .packing import GROUP_SHIFT
+from .turns import is_heads
 
 BLOCK = block_type(
     cards=(np.uint8, HAND_SIZE * MOST_PLAYERS + 1),
     hand=np.uint16,
     seen=(np.uint32, MOST_PLAYERS),
+    # The hands that go on are packed to the front of these three, and of `key`.
     node=np.uint32,  # a reference
-    at_seat=np.uint16,  # lists of lanes
-    moving=np.uint16,
+    lane=np.uint16,  # where it was dealt
+    held=np.uint32,  # what the seat to move has seen
+    at_mix=np.uint16,
     head=np.uint32,
+    end=np.uint32,  # the last reference, by lane
     live=np.uint32,
     best=np.uint32,
     winners=np.uint32,  # a bit for each live seat, and no others
@@ -29,7 +33,6 @@ BLOCK = block_type(
 )
 
 _TAG = (1 << TAG_BITS) - 1
-_FEW = LANES // 3  # a listed lane's move costs as much as three in step
 
 
 @kernel
@@ -48,7 +51,7 @@ def walk(setup: Setup, graph: Graph, batch: Batch, blocks: Array, missed: Array)
                 look_up(setup.strategies.seen[batch.lineups[0, seat]], block.hand, block.seen[seat])
         fill(block.index, u32(1))
         if root:
-            _bet_out(block, graph.words, root, players)
+            _bet_out(block, graph.words, root, setup.strategies.players, batch.lineups[0])
             _show_down(block, graph.words, players)
         look_up(graph.words, block.index, block.cell)
         copy(block.cell, batch.results[first:])
@@ -62,81 +65,102 @@ def walk(setup: Setup, graph: Graph, batch: Batch, blocks: Array, missed: Array)
 
 
 @helper
-def _bet_out(block: Block, words: Array, root: Any, players: int) -> None:
-    """Lanes keep in step, a seat at a time, until chance comes in or few are left. Then they are listed."""
-    fill(block.node, root)
-    seat, moving, is_mixed = 0, LANES, root & MIX != 0
-    while moving > _FEW and not is_mixed:
-        moving, is_mixed = _move_every_lane(block, words, block.seen[seat], u32(SEAT + seat))
-        seat = (seat + 1) % players
-    at_seat = at_mix = u64(0)
-    for i in range(LANES if moving else 0):
-        at_seat, at_mix = _list(block, u64(i), block.node[i], at_seat, at_mix)
-    while at_seat or at_mix:
-        at_seat, at_mix = _move_listed_lanes(block, words, at_seat, at_mix)
-
-
-@helper
-def _move_listed_lanes(block: Block, words: Array, at_seat: Any, at_mix: Any) -> tuple[Any, Any]:
-    """A step each. Short loops let the processor overlap more lanes than one long one."""
-    _draw(block, words, at_mix)
-    for each in range(at_seat):
-        block.moving[at_mix + each] = i = block.at_seat[each]
-        block.index[at_mix + each] = _word_for(block.node[i], block.seen[block.node[i] & u32(SEAT - 1), i])
-    lengths = u64(0), u64(0)
-    for each in range(at_mix + at_seat):
-        i, node = block.moving[each], words[block.index[each]]
-        block.node[i], lengths = node, _list(block, i, node, *lengths)
-    return lengths
-
-
-@helper
-def _move_every_lane(block: Block, words: Array, seen: Array, tag: Any) -> tuple[int, bool]:
-    """Of those at a node with this tag. Returns how many lanes go on, and whether any is at a mix."""
+def _bet_out(block: Block, words: Array, root: Any, players: Array, lineup: Array) -> None:
+    """All the hands keep to the same turn. One whose node is for a later turn waits."""
     for i in range(LANES):
-        block.index[i] = pick(block.node[i] & u32(_TAG) == tag, _word_for(block.node[i], seen[i]), u32(0))
-    look_up(words, block.index, block.cell)
-    tags = moving = u32(0)
-    for i in range(LANES):
-        block.node[i] = node = pick(block.index[i] != 0, block.cell[i], block.node[i])
-        tags, moving = u32(tags | node), u32(moving + u32(node & u32(SEAT | MIX) != 0))
-    return i64(moving), tags & MIX != 0
+        block.node[i], block.lane[i] = root, i
+    _draw_blinds(block, words, root)
+    hands, turn = u64(LANES), 0
+    while hands:
+        seat = turn % len(lineup)
+        _find_words(block, hands, players[lineup[seat]], seat, turn)
+        going, has_mixes = _move(block, words, hands)
+        if has_mixes:
+            _draw_mixes(block, words, hands)
+        if u64(3) * going < hands:
+            hands = _pack(block, hands)
+        turn += 1
 
 
 @helper
-def _list(block: Block, lane: Any, node: Any, at_seat: Any, at_mix: Any) -> tuple[Any, Any]:
-    """Add a lane to the list that it belongs in, with no branch to guess. Returns their new lengths."""
-    block.at_seat[at_seat] = block.moving[at_mix] = lane
-    return at_seat + u64(node & u32(SEAT) != 0), at_mix + u64(node & u32(MIX) != 0)
+def _draw_blinds(block: Block, words: Array, node: Any) -> None:
+    """Their mixes come first, and each blind leads to the next."""
+    while node & MIX:
+        mix, comes_further = i64(node >> TAG_BITS), u32(0)
+        draw_all(block, address(0, 0, i64(words[mix + 1] >> WIDTH_BITS)))
+        cut, blind, look = words[mix + 2], words[mix + 3], words[mix + 4]
+        for i in range(LANES):
+            goes_blind, is_here = u32(block.bits[i] >> u64(32)) < cut, block.node[i] == node
+            block.node[i] = pick(is_here, pick(goes_blind, blind, look), block.node[i])
+            comes_further = u32(comes_further | u32(is_here & goes_blind))
+        node = pick(comes_further != 0, blind, u32(0))
 
 
 @helper
-def _word_for(node: Any, seen: Any) -> Any:
-    return u32(u32(node >> u32(TAG_BITS)) + u32(1) + u32(seen >> u32(GROUP_SHIFT)))
+def _find_words(block: Block, hands: int, player: Any, seat: int, turn: int) -> None:
+    """Leave in `index` the word that each hand's move is in, or 0 if it has none."""
+    seen, tag = block.seen[seat], u32(tag_of(turn))
+    if hands < LANES:
+        for each in range(hands):
+            block.held[each] = seen[block.lane[each]]
+        seen = block.held[:]
+    for each in range(hands):
+        block.index[each] = u32(block.node[each] >> u32(TAG_BITS)) + u32(1) + u32(seen[each] >> u32(GROUP_SHIFT))
+    where, column, cut = address(0, CHOOSING, turn), player.coin_column, player.coin_cut
+    for each in range(hands if cut else u64(0)):
+        block.index[each] += u32(is_heads(draw(block.key[each], where), column, cut))
+    for each in range(hands):
+        block.index[each] = pick(block.node[each] & u32(_TAG) == tag, block.index[each], u32(0))
 
 
 @helper
-def _draw(block: Block, words: Array, at_mix: Any) -> None:
-    """Leave in `index` the word that chance leads each of the first `moving` lanes to."""
-    for each in range(at_mix):
-        i = block.moving[each]
-        block.index[each] = mix = u32(block.node[i] >> u32(TAG_BITS))
-        block.head[each], block.bits[each] = words[u64(mix) + u64(1)], block.key[i]
-    for each in range(at_mix):
+def _move(block: Block, words: Array, hands: int) -> tuple[int, bool]:
+    """Returns how many hands go on, and whether any has come to a mix."""
+    for each in range(hands):
+        block.cell[each] = words[block.index[each]]
+    tags = going = u32(0)
+    for each in range(hands):
+        block.node[each] = node = pick(block.index[each] != 0, block.cell[each], block.node[each])
+        tags, going = u32(tags | node), u32(going + u32(node & u32(TURN | MIX) != 0))
+    return u64(going), tags & MIX != 0
+
+
+@helper
+def _draw_mixes(block: Block, words: Array, hands: int) -> None:
+    """Short loops let the processor overlap more hands than one long one, and one of them is in vectors."""
+    mixes = u64(0)
+    for each in range(hands):
+        block.at_mix[mixes] = each
+        mixes += u64(block.node[each] & u32(MIX) != 0)
+    for each in range(mixes):
+        block.index[each] = mix = u32(block.node[block.at_mix[each]] >> u32(TAG_BITS))
+        block.head[each], block.bits[each] = words[u64(mix) + u64(1)], block.key[block.at_mix[each]]
+    for each in range(mixes):
         head = block.head[each]
         bits = draw(block.bits[each], address(0, 0, i64(head >> u32(WIDTH_BITS))))
         block.index[each] += u32(2) + u32(3) * below(bits, head & u32((1 << WIDTH_BITS) - 1))
         block.coin[each] = bits >> u64(32)
-    for each in range(at_mix):
-        cell = block.index[each]
-        block.index[each] = cell + u32(1) + u32(block.coin[each] >= words[cell])
+    for each in range(mixes):
+        cell = u64(block.index[each])
+        block.node[block.at_mix[each]] = words[cell + u64(1) + u64(block.coin[each] >= words[cell])]
+
+
+@helper
+def _pack(block: Block, hands: int) -> Any:
+    """Set aside the hands that have ended, and return how many are left."""
+    left = u64(0)
+    for each in range(hands):
+        node, lane = block.node[each], block.lane[each]
+        block.end[lane], block.node[left], block.lane[left], block.key[left] = node, node, lane, block.key[each]
+        left += u64(node & u32(TURN) != 0)
+    return left
 
 
 @helper
 def _show_down(block: Block, words: Array, players: int) -> None:
     """Leave in `index` the word that holds each lane's outcome."""
     for i in range(LANES):
-        block.index[i] = block.node[i] >> u32(TAG_BITS)
+        block.index[i] = block.end[i] >> u32(TAG_BITS)
         block.best[i], block.winners[i], block.bit[i] = 0, 0, 1
     look_up(words, block.index, block.live)
     for seat in range(players):

@@ -12,7 +12,7 @@ from ..rules.settings import MOST_PLAYERS
 from .graph import NOWHERE, OUTCOMES, WORDS, Graph
 from .layout import FIGURES, Batch
 
-MOST_WORDS = 16_000_000
+MOST_WORDS = 15_000_000  # with _SLACK, a place must fit beside its tag
 MOST_OUTCOME_CELLS = 12_000_000
 
 _NO_ROOT = 1  # a word of NOWHERE

@@ -28,6 +28,8 @@ _NUMBERS = (
     "sizes",
     "is_wide",
     "mix_size",
+    "coin_column",
+    "coin_cut",
 )
 _STARTS = ("first_entry", "first_mix", "first_edge")
 PLAYER = np.dtype(
@@ -66,7 +68,11 @@ def pack(plays: Sequence[Play], ranking: Ranking) -> Packed:
     for player, play in zip(players, plays):
         group = ranking.holding
         if isinstance(play, Tabulated):
-            (table, group), blocks, tree = _merged_groups(play), laid_out(play.policy), play.tree
+            (table, group), policy, tree = _merged_groups(play), play.policy, play.tree
+            if coin := _only_coin(policy):
+                player["coin_column"], player["coin_cut"] = coin
+                table, group, policy = *_with_both_sides(table, group), _tails_and_heads(policy, coin[0])
+            blocks = laid_out(policy)
             player["first_entry"], player["first_edge"] = sum(map(len, entries)), edges
             player["players"], player["knows_situations"] = play.players, play.knows_situations
             player["rows"], player["sizes"], player["roots"][tuple(map(slice, tree.roots.shape))] = (
@@ -86,7 +92,10 @@ def pack(plays: Sequence[Play], ranking: Ranking) -> Packed:
             player["heeds_price"] = (by_band[:, 1:] != by_band[:, 1:2]).any()
             mixes.append(blocks.ravel())
             edges += len(tree.limit)
-        player["is_live"], player["groups"] = not isinstance(play, Tabulated), group.max() + 1
+        player["is_live"], player["groups"] = (
+            not isinstance(play, Tabulated),
+            group.max() + 1 + bool(player["coin_cut"]),
+        )
         player["picks_any_amount"] = not isinstance(play, Tabulated) or play.picks_any_amount
         seen.append(group << GROUP_SHIFT | ranking.level + 1)
     return Packed(players, np.array(seen, np.uint32), np.concatenate(entries), np.concatenate(mixes))
@@ -103,6 +112,29 @@ def laid_out(policy: Policy) -> Array:
     cells[is_certain, 0] = certain * [0, 1, 1]
     width = np.where(is_certain, 1, cells.shape[1]).astype(np.uint32)
     return np.column_stack([width, cells.reshape(len(cells), -1)])
+
+
+def _only_coin(policy: Policy) -> tuple[int, int] | None:
+    """The column and cut of a policy whose mixes are all one toss of the same coin, as with a fixed rate of bluffs.
+
+    Lanes can toss that before they know the mix, so each side of the coin becomes a group with a sure move.
+    """
+    if policy.odds.shape[1] != 2:
+        return None
+    cuts = np.unique(policy.alias_cells[policy.odds.all(axis=1), :, 0], axis=0)
+    return (int(cuts[0].argmin()), 2 * int(cuts[0].min())) if len(cuts) == 1 and cuts.all() else None
+
+
+def _with_both_sides(table: Array, group: Array) -> tuple[Array, Array]:
+    return (2 * table[..., None].astype(np.uint32) + np.arange(2, dtype=np.uint32)).reshape(len(table), -1), 2 * group
+
+
+def _tails_and_heads(policy: Policy, column: int) -> Policy:
+    likeliest = np.take_along_axis(policy.moves, policy.odds.argmax(axis=1)[:, None], axis=1)
+    moves = np.where(policy.odds.all(axis=1, keepdims=True), policy.moves[:, [1 - column, column]], likeliest).reshape(
+        -1, 1
+    )
+    return Policy(policy.entries, moves, np.ones(moves.shape))
 
 
 def _merged_groups(play: Tabulated) -> tuple[Array, Array]:

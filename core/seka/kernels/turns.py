@@ -70,7 +70,9 @@ def move_seen(
         trail.steps[u64(table.steps)],
     )
     turn = (hand.round - 1) * hand.players + hand.seat
-    step.draw, step.groups, step.group = CHOOSING << 16 | turn, player.groups, table.group[hand.seat]
+    bits = draw(u64(table.key), address(hand.replay, CHOOSING, turn))
+    step.draw, step.groups = CHOOSING << 16 | turn, player.groups
+    step.group = table.group[hand.seat] + is_heads(bits, player.coin_column, player.coin_cut)
     if answers is not None and player.is_live:
         step.row, step.mix = NO_ROW, look_up_answer(answers, hand, table, moves, trail.steps, ending)
         mixes = answers.mixes
@@ -79,7 +81,7 @@ def move_seen(
     else:
         step.strategy, step.row = table.strategy[hand.seat], _row_of(hand, table, stakes, player)
         step.mix, mixes = mix_of(player, strategies.entries, step.row, step.group), strategies.mixes
-    choice = _choose(mixes, step.mix, draw(u64(table.key), address(hand.replay, CHOOSING, turn)), step)
+    choice = _choose(mixes, step.mix, bits, step)
     move = legal_move(moves, choice)
     amount = legal_amount(hand, stakes, move, choice)
     if player.picks_any_amount:
@@ -132,6 +134,12 @@ def _choose(mixes: Array, mix: int, bits: Any, step: Any) -> int:
     choice = pick(side, mixes[cell + u64(2)], mixes[cell + u64(1)])
     step.width, step.column, step.cut, step.side = width, column, cut, side
     return int(i64(choice))
+
+
+@helper
+def is_heads(bits: Any, column: int, cut: int) -> Any:
+    """Whether a draw would fall below the cut of that column, in a mix of two."""
+    return (u64(below(bits, 2)) == u64(column)) & (bits >> u64(32) < u64(cut))
 
 
 @helper

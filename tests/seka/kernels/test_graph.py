@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from cardodds import seka
 from cardodds.seka.commands.registry import REGISTRY
-from cardodds.seka.kernels import memory
+from cardodds.seka.kernels import memory, packing
 from cardodds.seka.kernels.simulator import Simulator
 from cardodds.seka.rules.scoring import ranking_of
 from cardodds.seka.rules.stacks import read_stacks
@@ -52,7 +52,14 @@ def test_the_graph_changes_no_hand(rules, strategies, data):
 
 @pytest.mark.parametrize(
     ("strategies", "least"),
-    [(["threshold"] * 6, 0.8), (["caller"] * 11, 0.9), (["equilibrium", "aggressive"], 0.6), ([SEKA_READER] * 3, 0.8)],
+    [
+        (["threshold"] * 6, 0.8),
+        (["caller"] * 11, 0.9),
+        (["equilibrium", "aggressive"], 0.6),
+        ([SEKA_READER] * 3, 0.8),
+        (["aggressive"] * 2, 0.9),
+        (["aggressive:blind=1,bluff=0.5", "aggressive:blind=1,bluff=0.7"], 0.9),  # the first choice is in round 2
+    ],
 )
 def test_the_graph_learns_most_hands(strategies, least):
     walked, played, known = walked_and_played(simulator(strategies, SMALL))
@@ -105,3 +112,13 @@ def test_hidden_cards_do_not_change_a_move(monkeypatch, strategy, players):
     assert stories([each for each in range(players) if each != seat]) == before
     own_changed = stories([seat])
     assert blinds(own_changed) == blinds(before) and (own_changed != before) == (strategy not in ("caller", "random"))
+
+
+@pytest.mark.parametrize("bluff", [0.2, 0.5, 0.9, 1e-12])
+def test_a_single_coin_chooses_as_its_mixes_do(monkeypatch, bluff):
+    strategies = [f"aggressive:bluff={bluff}", f"{SEKA_EXAMPLE}:bluff={bluff}", "aggressive:bluff=0.3"]
+    table = simulator(strategies, SMALL)
+    assert table._setup.strategies.players["coin_cut"].astype(bool).tolist() == [bluff > 1e-9, bluff > 1e-9, True]
+    by_coin, _, _ = walked_and_played(table)
+    monkeypatch.setattr(packing, "_only_coin", lambda policy: None)
+    assert np.array_equal(by_coin, walked_and_played(simulator(strategies, SMALL))[0])
