@@ -15,14 +15,14 @@ from measuring import folder, in_turn, scaled, seconds, show, show_machine
 
 from cardodds import golf, seka
 
-REPEATS = 9
+REPEATS = 5
 
 
 class Case(NamedTuple):
     name: str
     yardstick: str
     players: int
-    hands: int  # for the yardstick; ours plays five times as many
+    hands: int  # for the yardstick; ours plays ten times as many
     play: Callable[..., Any]
 
 
@@ -58,14 +58,14 @@ def _yardsticks(program: Path, case: Case, copies: int) -> list[float]:
 
 def _row(program: Path, case: Case) -> list[object]:
     def ours(threads: int) -> float:
-        return seconds(partial(case.play, case.players, 5 * case.hands, threads))
+        return seconds(partial(case.play, case.players, 10 * case.hands, threads))
 
     def theirs(copies: int) -> float:
         return seconds(partial(_yardsticks, program, case, copies))
 
     case.play(case.players, 100_000, 1)
     speed, baseline, ratio = in_turn(
-        lambda: 5 * case.hands / seconds(partial(case.play, case.players, 5 * case.hands, 1), time.process_time),
+        lambda: 10 * case.hands / seconds(partial(case.play, case.players, 10 * case.hands, 1), time.process_time),
         lambda: _yardsticks(program, case, 1)[0],
         REPEATS,
     )

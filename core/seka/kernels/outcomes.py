@@ -38,14 +38,16 @@ class Totals(NamedTuple):
 def totals(batches: Iterable[Outcomes], players: int, with_figures: bool = False) -> Totals:
     """Of under 2^31 hands. Those that share a row are only counted, and the row is read once, at the end."""
     parts = np.zeros((players + len(FIGURES) * with_figures, 3), np.int64)
-    endings, counts = np.zeros((players, players + 1 << FATE_BITS), np.int64), np.zeros(0, np.uint32)
+    endings = np.zeros((players, players + 1 << FATE_BITS), np.int64)
+    ways = 4 if players == 2 else 1  # where rows are few, hands take turns at counters, so as not to wait for one
+    counts = np.zeros((0, ways), np.uint32)
     for outcomes in batches:
         if len(counts) <= outcomes.shared_rows:
-            counts = np.concatenate([counts, np.zeros(outcomes.shared_rows + 1, np.uint32)])
+            counts = np.concatenate([counts, np.zeros((outcomes.shared_rows + 1, ways), np.uint32)])
         _count(outcomes.results, outcomes.shared_rows, counts)
         _add_up(outcomes.rows, outcomes.own_rows, np.ones(len(outcomes.own_rows), np.uint32), parts, endings)
-    met = np.flatnonzero(counts).astype(np.uint32)
-    _add_up(outcomes.rows, met, counts[met], parts, endings)
+    met = np.flatnonzero(counts)
+    _add_up(outcomes.rows, (met // ways).astype(np.uint32), counts.ravel()[met], parts, endings)
     sums = np.array([(total, (high << 32) + low) for total, high, low in parts.tolist()], object)
     by_both = endings.reshape(players, players + 1, -1)
     return Totals(sums[:players], sums[players:], by_both.sum(axis=2), by_both.sum(axis=1)[:, :-1])
@@ -61,8 +63,9 @@ def _gather(rows: Array, results: Array, net: Array) -> None:
 @kernel
 def _count(results: Array, shared_rows: int, counts: Array) -> None:
     for place in range(len(results)):
-        counts[min(results[place], u32(shared_rows))] += u32(1)
-    counts[shared_rows] = 0
+        counts[min(results[place], u32(shared_rows)), u64(place & counts.shape[1] - 1)] += u32(1)
+    for way in range(counts.shape[1]):
+        counts[shared_rows, way] = 0
 
 
 @scalar_kernel

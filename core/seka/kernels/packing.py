@@ -131,9 +131,8 @@ def _with_both_sides(table: Array, group: Array) -> tuple[Array, Array]:
 
 def _tails_and_heads(policy: Policy, column: int) -> Policy:
     likeliest = np.take_along_axis(policy.moves, policy.odds.argmax(axis=1)[:, None], axis=1)
-    moves = np.where(policy.odds.all(axis=1, keepdims=True), policy.moves[:, [1 - column, column]], likeliest).reshape(
-        -1, 1
-    )
+    is_mixed = policy.odds.all(axis=1, keepdims=True)
+    moves = np.where(is_mixed, policy.moves[:, [1 - column, column]], likeliest).reshape(-1, 1)
     return Policy(policy.entries, moves, np.ones(moves.shape))
 
 
