@@ -29,6 +29,12 @@ def no_child_outlives_its_test():
             child.kill()
 
 
+@pytest.fixture
+def hasty_expert(monkeypatch):
+    """Seka's expert, solved in a moment, for tests that do not judge its strength."""
+    monkeypatch.setattr("cardodds.seka.multiway.expert.VISITS", 30_000)
+
+
 class Result(NamedTuple):
     code: int
     out: str

@@ -14,6 +14,7 @@ from helpers import ROOT, csv_rows
 pages = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
+@pytest.mark.slow
 @pages
 @pytest.mark.skipif(not shutil.which("bash"), reason="the examples are shell commands")
 def test_every_command_prints_what_is_shown(page):
@@ -43,6 +44,7 @@ def test_the_architecture_page_names_every_folder():
     assert named == folders
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["speed", "costs", "strategies", "cluster"])
 def test_each_benchmark_prints_the_tables_that_the_manual_shows(name):
     def headings(text):
@@ -56,6 +58,7 @@ def test_each_benchmark_prints_the_tables_that_the_manual_shows(name):
     assert f"python benchmarks/{name}.py" in page and set() < headings(printed) <= headings(page)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 def test_a_wheel_built_from_a_git_url_runs_outside_the_checkout(tmp_path):
     for name in ("cli", "core"):

@@ -46,6 +46,7 @@ def test_progress_shows_on_a_terminal_and_ctrl_c_reports_the_hands_so_far():
     assert partial == [row | {"complete": "false"} for row in csv_rows(whole.stdout)] and whole.stderr == ""
 
 
+@pytest.mark.slow
 def test_two_first_runs_at_once_compile_for_the_third(tmp_path):
     env, rivals = {"CARDODDS_CACHE_DIR": str(tmp_path)}, []
     code, out, shown = on_a_terminal(
@@ -80,6 +81,7 @@ def test_no_rules_or_strategies_compile_a_kernel_again():
     assert (len(golf_kernel.play.signatures), len(seka_kernel.play.signatures)) == (compiled, 1)
 
 
+@pytest.mark.slow
 def test_it_runs_where_nothing_can_be_written(tmp_path):
     (tmp_path / "file").touch()  # even root cannot make a folder inside a file
     env = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR", "CARDODDS_CACHE_DIR"], str(tmp_path / "file"))
@@ -87,6 +89,7 @@ def test_it_runs_where_nothing_can_be_written(tmp_path):
     assert (code, out) == (0, run(*SMALL_KERNEL).stdout) and "CARDODDS_CACHE_DIR" in shown
 
 
+@pytest.mark.slow
 def test_results_are_the_same_on_a_generic_processor_and_stay_in_bounds():
     env = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_BOUNDSCHECK": "1"}
     printed = subprocess.check_output([sys.executable, ROOT / "benchmarks" / "signatures.py"], env=env, text=True)

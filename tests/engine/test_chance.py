@@ -95,6 +95,7 @@ def ranges(**options):
     return seka.equity(["21+", "21+", "22,30+"], **options).rows[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "truth", "sample"),
     [

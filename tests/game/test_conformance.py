@@ -16,7 +16,7 @@ EVERY_STRATEGY = [
     for name in [*dict.fromkeys(row["strategy"] for row in game.strategies().rows), *EXAMPLES[game]]
 ]
 
-pytestmark = pytest.mark.parametrize(("game", "strategy"), EVERY_STRATEGY)
+pytestmark = [pytest.mark.parametrize(("game", "strategy"), EVERY_STRATEGY), pytest.mark.usefixtures("hasty_expert")]
 
 
 def simulate(game, strategy, **options):

@@ -16,6 +16,7 @@ def test_expert_beats_lookahead_heads_up():
     assert matches["win_share"] - 3 * matches["win_share_se"] > 0.53
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("players", [3, 4, 7, 8, 28])
 def test_expert_is_no_worse_at_larger_tables(players):
     (row,) = golf.compare("expert", field="lookahead", players=players, deals=600_000 // players, seed=13).rows
@@ -91,6 +92,7 @@ def test_impossible_positions(position, message):
         golf.advise(**position)
 
 
+@pytest.mark.slow
 def test_following_the_printed_chart_loses_what_it_says():
     """A twin of the chart, written from its printed instructions alone."""
     report = golf.solve(deals="300k", seed=1)

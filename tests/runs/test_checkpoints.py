@@ -24,6 +24,7 @@ def no_room():
     resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
 
 
+@pytest.mark.slow
 def test_kills_of_every_kind_cost_only_time(tmp_path):
     path, reached = tmp_path / "run.json", 0
     for number, code in [(signal.SIGKILL, -9), (signal.SIGTERM, 143), (signal.SIGINT, 130)]:
@@ -50,6 +51,7 @@ def test_ctrl_c_reports_what_any_sampled_command_has(tmp_path, command):
     assert {row["complete"] for row in csv_rows(child.communicate()[0])} == {"false"} and child.returncode == 130
 
 
+@pytest.mark.slow
 def test_a_killed_batch_resumes_to_the_same_bytes(tmp_path):
     (tmp_path / "plan.toml").write_text(
         'command = "golf simulate"\nstrategy = "expert"\nhands = "300k"\nseed = 1\n'
@@ -103,6 +105,7 @@ def test_the_wrong_checkpoint_is_refused_and_untouched(cli):
         assert "run.json" in cli(command).error and Path("run.json").read_text() == damaged
 
 
+@pytest.mark.slow
 def test_a_full_disk_keeps_the_last_checkpoint_and_the_results(tmp_path):
     command, path = ["seka", "simulate", "--seed", "1", "--format", "csv"], tmp_path / "run.json"
     run(*command, "--hands", "1k", "--checkpoint", path)

@@ -13,6 +13,8 @@ import pytest
 
 from helpers import SEKA_EXAMPLE, csv_rows, run, start, wait_until
 
+pytestmark = pytest.mark.slow
+
 distributed = pytest.importorskip("distributed")
 
 
@@ -107,7 +109,6 @@ def test_a_frozen_scheduler_is_mentioned_and_ctrl_c_still_works(cluster):
     assert (child.returncode, csv_rows(out)[0]["complete"], err) == (130, "false", "Interrupted.\n")
 
 
-@pytest.mark.slow
 def test_a_frozen_workers_chunks_go_to_the_others(cluster, cli, monkeypatch):
     monkeypatch.setattr("cardodds.runs.cluster.SILENT_SECONDS", 3)
     monkeypatch.setattr("cardodds.runs.cluster.RECOUNT_SECONDS", 0.5)
@@ -125,7 +126,6 @@ def test_a_frozen_workers_chunks_go_to_the_others(cluster, cli, monkeypatch):
         assert result.out == local and "is not answering" in result.err
 
 
-@pytest.mark.slow
 def test_a_function_that_sees_the_table_is_refused_in_one_line(cluster, cli, tmp_path):
     cluster.add_worker()
     for game, move in [("seka", "'stay' if view.history or view.cards else 'fold'"), ("golf", "view.opponents")]:

@@ -34,6 +34,7 @@ def assert_agree(exact, sampled):
                 assert value == other[name]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("by", ["player", "hand", "table"])
 @pytest.mark.parametrize(
     ("strategies", "options", "settings"),

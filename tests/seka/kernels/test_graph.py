@@ -84,6 +84,7 @@ EVERY_STRATEGY = [
 ]
 
 
+@pytest.mark.usefixtures("hasty_expert")
 @pytest.mark.parametrize("players", [2, 7])
 @pytest.mark.parametrize("strategy", EVERY_STRATEGY, ids=lambda each: str(each).rpartition("/")[2][:25])
 def test_hidden_cards_do_not_change_a_move(monkeypatch, strategy, players):

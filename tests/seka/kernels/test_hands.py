@@ -37,6 +37,7 @@ def check_against_the_twin(folder, strategies, rules, hands, **options):
     return records, played
 
 
+@pytest.mark.slow
 @given(
     house_rules(),
     st.lists(st.sampled_from(["random", "caller", "aggressive", "odds", "threshold"]), min_size=2, max_size=10),

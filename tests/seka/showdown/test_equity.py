@@ -42,6 +42,7 @@ def test_the_known_equities_at_every_table_size():
     assert exact(["AhKh7d", "21+"])[0][2] == Fraction(419, 1752)
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(
     scoring_rules(lowest="776"),
@@ -70,6 +71,7 @@ def test_exact_and_sampled_agree_with_brute_force(rules, wanted, random):
         assert all(near(row, name, chance, 4.5, 5e-4) for name, chance in zip(("win", "tie", "equity"), chances))
 
 
+@pytest.mark.slow
 @settings(max_examples=15)
 @given(scoring_rules(lowest="7776"), st.integers(0, 14), st.randoms(use_true_random=True))
 def test_the_sieve_agrees_with_enumeration(rules, dead, random):

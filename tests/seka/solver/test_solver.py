@@ -49,6 +49,7 @@ def test_the_known_values(rules, value):
     assert row["value"] == pytest.approx(value, abs=6e-4) and row["exploitability"] <= 1e-4
 
 
+@pytest.mark.slow
 def test_the_default_game():
     report = seka.solve()
     assert -2.139 < report.rows[0]["value"] < -2.119 and report.rows[0]["exploitability"] <= 0.01
