@@ -84,15 +84,15 @@ def draw(key: Any, where: Any) -> Any:
 @helper
 def draw_all(block: Block, where: Any) -> None:
     """Each lane's draw, into `bits`."""
-    _draw_each(block.key, where, block.bits)
+    draw_each(block.key, LANES, where, block.bits)
 
 
 @helper
-def _draw_each(keys: Array, where: Any, bits: Array) -> None:
+def draw_each(keys: Array, lanes: int, where: Any, bits: Array) -> None:
     """Two short loops let the processor overlap more lanes than one long one, or one beside narrower work."""
-    for i in range(LANES):
+    for i in range(lanes):
         bits[i] = _first_half(keys[i] + where)
-    for i in range(LANES):
+    for i in range(lanes):
         bits[i] = _second_half(bits[i])
 
 
@@ -117,13 +117,13 @@ def draw_codes(block: Block, replay: int, deck: int, first: int, count: int, car
     width = 8 * cards.itemsize
     places = 64 // width
     words = LANES // places
-    for place in range(places):
-        for word in range(words):
+    for word in range(words):
+        for place in range(places):
             block.key_by_place[words * place + word] = block.key[places * word + place]
     for k in range(first, count, 2):
         one, other = cards[k].view(u64), cards[k + 1].view(u64)
         left, then_left = u16(deck - k), u16(deck - k - 1)
-        _draw_each(block.key_by_place, address(replay, DEAL, k), block.bits)
+        draw_each(block.key_by_place, LANES, address(replay, DEAL, k), block.bits)
         for word in range(words):
             ones = others = u64(0)
             for place in range(places):

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ...engine.arrays import Array
-from ...engine.dealing import address, below, deal, draw, draw_all, make_keys
+from ...engine.dealing import address, below, deal, draw, draw_all, draw_each, make_keys
 from ...engine.jit import helper, i64, kernel, u8, u32, u64
 from ...engine.lanes import LANES, Block, block_type, copy, fill, look_up, pick
 from ..rules.settings import HAND_SIZE, MOST_PLAYERS
@@ -23,7 +23,7 @@ BLOCK = block_type(
     node=np.uint32,  # a reference
     lane=np.uint16,  # where it was dealt
     held=np.uint32,  # what the seat to move has seen
-    at_mix=np.uint16,
+    listed=np.uint16,
     head=np.uint32,
     end=np.uint32,  # the last reference, by lane
     live=np.uint32,
@@ -104,13 +104,15 @@ def _find_words(block: Block, hands: int, player: Any, seat: int, turn: int) -> 
         for each in range(hands):
             block.held[each] = seen[block.lane[each]]
         seen = block.held[:]
+    column, cut = player.coin_column, player.coin_cut
+    if cut:
+        draw_each(block.key, hands, address(0, CHOOSING, turn), block.bits)
     for each in range(hands):
-        block.index[each] = u32(block.node[each] >> u32(TAG_BITS)) + u32(1) + u32(seen[each] >> u32(GROUP_SHIFT))
-    where, column, cut = address(0, CHOOSING, turn), player.coin_column, player.coin_cut
-    for each in range(hands if cut else u64(0)):
-        block.index[each] += u32(is_heads(draw(block.key[each], where), column, cut))
-    for each in range(hands):
-        block.index[each] = pick(block.node[each] & u32(_TAG) == tag, block.index[each], u32(0))
+        node, group = block.node[each], u32(seen[each] >> u32(GROUP_SHIFT))
+        if cut:
+            group = u32(group + u32(is_heads(block.bits[each], column, cut)))
+        word = u32(u32(node >> u32(TAG_BITS)) + u32(1) + group)
+        block.index[each] = pick(u32(node & u32(_TAG)) == tag, word, u32(0))
 
 
 @helper
@@ -128,13 +130,10 @@ def _move(block: Block, words: Array, hands: int) -> tuple[int, bool]:
 @helper
 def _draw_mixes(block: Block, words: Array, hands: int) -> None:
     """Short loops let the processor overlap more hands than one long one, and one of them is in vectors."""
-    mixes = u64(0)
-    for each in range(hands):
-        block.at_mix[mixes] = each
-        mixes += u64(block.node[each] & u32(MIX) != 0)
+    mixes = _list(block, hands, MIX)
     for each in range(mixes):
-        block.index[each] = mix = u32(block.node[block.at_mix[each]] >> u32(TAG_BITS))
-        block.head[each], block.bits[each] = words[u64(mix) + u64(1)], block.key[block.at_mix[each]]
+        block.index[each] = mix = u32(block.node[block.listed[each]] >> u32(TAG_BITS))
+        block.head[each], block.bits[each] = words[u64(mix) + u64(1)], block.key[block.listed[each]]
     for each in range(mixes):
         head = block.head[each]
         bits = draw(block.bits[each], address(0, 0, i64(head >> u32(WIDTH_BITS))))
@@ -142,18 +141,32 @@ def _draw_mixes(block: Block, words: Array, hands: int) -> None:
         block.coin[each] = bits >> u64(32)
     for each in range(mixes):
         cell = u64(block.index[each])
-        block.node[block.at_mix[each]] = words[cell + u64(1) + u64(block.coin[each] >= words[cell])]
+        block.node[block.listed[each]] = words[cell + u64(1) + u64(block.coin[each] >= words[cell])]
 
 
 @helper
 def _pack(block: Block, hands: int) -> Any:
     """Set aside the hands that have ended, and return how many are left."""
-    left = u64(0)
-    for each in range(hands):
-        node, lane = block.node[each], block.lane[each]
-        block.end[lane], block.node[left], block.lane[left], block.key[left] = node, node, lane, block.key[each]
-        left += u64(node & u32(TURN) != 0)
+    if hands == LANES:
+        copy(block.node, block.end)
+    else:
+        for each in range(hands):
+            block.end[block.lane[each]] = block.node[each]
+    left = _list(block, hands, TURN)
+    for each in range(left):
+        old = block.listed[each]
+        block.node[each], block.lane[each], block.key[each] = block.node[old], block.lane[old], block.key[old]
     return left
+
+
+@helper
+def _list(block: Block, hands: int, tag: int) -> Any:
+    """Put in `listed` the hands that are at a turn, or at a mix, and return how many they are."""
+    found = u64(0)
+    for each in range(hands):
+        block.listed[found] = each
+        found += u64(block.node[each] & u32(tag) != 0)
+    return found
 
 
 @helper
