@@ -111,6 +111,7 @@ def speeds() -> Iterator[list[object]]:
     def speed(game: ModuleType, strategy: object, hands: int) -> float:
         return hands / 1e6 / seconds(partial(game.simulate, strategy, hands=hands, threads=1))
 
+    seka.simulate("equilibrium", hands=1)  # the solve is timed in costs.py
     for game, strategy, builtin, hands in [
         (golf, EXAMPLES / "golf_strategy.py", "lookahead", 20 * MILLION),
         (seka, EXAMPLES / "seka_strategy.py", "threshold", 30 * MILLION),
@@ -121,14 +122,14 @@ def speeds() -> Iterator[list[object]]:
         (golf, EXAMPLES / "golf_table_strategy.py", "lookahead", MILLION // 100),
     ]:
         game.simulate(builtin, hands=MILLION)
-        tabulating = seconds(partial(game.simulate, strategy, hands=1))
-        timings = in_turn(partial(speed, game, strategy, hands), partial(speed, game, builtin, hands), 9)
-        yield [Path(strategy).name, tabulating, timings[0], builtin, *timings[1:]]
+        preparing = seconds(partial(game.simulate, strategy, hands=1))
+        own, _, ratio = in_turn(partial(speed, game, strategy, hands), partial(speed, game, builtin, hands), 9)
+        yield [Path(strategy).name, preparing, own, builtin, ratio]
 
 
 if __name__ == "__main__":
     show_machine()
-    show(["strategy", "s to prepare", "M hands/s", "against", "M hands/s", "ratio"], speeds())
+    show(["strategy", "s to prepare", "M hands/s", "against", "ratio"], speeds())
     show(["Seka function that reads the table", "players", "hands", "hands/s"], live_seka())
     show(["golf", "score, 2 alike", "score, 6 alike", "edge over lookahead", "matches won, %"], golf_scores())
     show(["golf", "hands won of 2, %", "of 4", "of 6", "matches won of 4, %"], golf_wins())
