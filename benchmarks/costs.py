@@ -80,9 +80,13 @@ def growth(scratch: Path) -> Iterator[list[object]]:
         ("golf check", "heads-up hands", scaled(10**4), partial(log, "golf", 2)),
         ("batch", "plan cells", scaled(100), plan),
     ]
+
+    def timed(command: str, more: list[object]) -> tuple[float, float]:
+        """The quicker of two runs, since the first may compile."""
+        return min(ours(command, "-o", scratch / "out.csv", *more) for _ in range(1 if QUICK else 2))
+
     for command, unit, size, arguments in cases:
-        timed = partial(ours, command, "-o", scratch / "out.csv")
-        yield [command, f"{size:,} {unit}", *timed(*arguments(size)), *timed(*arguments(10 * size))]
+        yield [command, f"{size:,} {unit}", *timed(command, arguments(size)), *timed(command, arguments(10 * size))]
 
 
 if __name__ == "__main__":
