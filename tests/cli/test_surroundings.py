@@ -66,19 +66,22 @@ def test_two_first_runs_at_once_compile_for_the_third(tmp_path):
     assert run(*SMALL_KERNEL, env=env).stdout == out
 
 
-def test_no_rules_or_strategies_compile_a_kernel_again():
+def test_other_settings_and_table_sizes_do_not_compile_a_kernel_again():
     from cardodds import golf, seka
     from cardodds.golf.kernels import hands as golf_kernel
     from cardodds.seka.kernels import hands as seka_kernel
 
-    golf.deal()
-    compiled = len(golf_kernel.play.signatures)  # more than one only for a short stock or over four decks
+    # Seka's kernel is compiled with and without a solved tree, so both come first.
+    golf.simulate(hands=5)
+    for strategy in ("odds", "equilibrium"):
+        seka.simulate(strategy, hands=5, rules=seka.Rules(max_bet=10))
+    compiled = [len(kernel.play.signatures) for kernel in (golf_kernel, seka_kernel)]
     golf.simulate(["expert", "random"], players=9, matches=5, rules=golf.Rules(decks=4, forget=1))
     seka.simulate(
         ["equilibrium", "random"], hands=5, by="table", rules=seka.Rules.load("seka36", max_bet=10, rake_percent=1)
     )
-    seka.deal(players=9)
-    assert (len(golf_kernel.play.signatures), len(seka_kernel.play.signatures)) == (compiled, 1)
+    seka.simulate("aggressive", players=9, hands=5, stack=50)
+    assert [len(kernel.play.signatures) for kernel in (golf_kernel, seka_kernel)] == compiled and all(compiled)
 
 
 @pytest.mark.slow
