@@ -148,6 +148,7 @@ def test_every_field_of_a_golf_hand_is_checked(tmp_path):
         (seka, ("dealt", 1, 0), "Ah", "Ah appears twice"),
         (seka, ("dealt", 1, 0), "2h", "2h is not in the deck"),
         (seka, ("moves", 1, "seat"), 1, "move 2: seat 1 plays out of turn"),
+        (seka, ("moves", 1, "seat"), "2", "move 2: seat '2' is not a number"),
         (
             seka,
             ("moves", 1, "paid"),

@@ -47,7 +47,8 @@ def _read(move: Any) -> tuple[Any, Any]:
 def _read_logged(logged: Logged, hand: Hand) -> tuple[Any, int | None]:
     name, paid, seat = logged.get("move", ""), logged.get("paid"), hand.seat
     if logged.get("seat", seat + 1) != seat + 1:
-        raise InputError(f"seat {show(logged['seat'])} plays out of turn: it is seat {seat + 1}'s move")
+        fault = "plays out of turn" if type(logged["seat"]) is int else "is not a number"
+        raise InputError(f"seat {show(logged['seat'])} {fault}: it is seat {seat + 1}'s move")
     return name, paid + hand.stake[seat] if name in _SIZED_NAMES and isinstance(paid, int) else None
 
 
