@@ -6,7 +6,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from cardodds.cli.main import main
+from cardodds.game import registry
 from cardodds.runs.signals import STOPPING
+from cardodds.seka.commands.policy import _built
 from helpers import CHILDREN, csv_rows
 
 pytest.register_assert_rewrite("twins")
@@ -31,8 +33,16 @@ def no_child_outlives_its_test():
 
 @pytest.fixture
 def hasty_expert(monkeypatch):
-    """Seka's expert, solved in a moment, for tests that do not judge its strength."""
+    """Seka's expert, solved in a moment. A process keeps what it has built, so none is let in or out of the test."""
+
+    def forget():
+        registry._builder.cache_clear()
+        _built.cache_clear()
+
     monkeypatch.setattr("cardodds.seka.multiway.expert.VISITS", 30_000)
+    forget()
+    yield
+    forget()
 
 
 class Result(NamedTuple):

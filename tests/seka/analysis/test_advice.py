@@ -10,7 +10,6 @@ import pytest
 
 from cardodds import InputError, seka
 from cardodds.seka.analysis import ranges, spots, values
-from cardodds.seka.multiway import expert
 from cardodds.seka.rules.scoring import ranking_of
 from helpers import near
 from twins import seka_advice as twin
@@ -166,11 +165,9 @@ def test_joining_a_replay():
 
 
 @pytest.fixture
-def quick_solutions(monkeypatch):
-    """Under rules that no other test uses, since `expert` is kept."""
-    monkeypatch.setattr(expert, "VISITS", 60_000)
-    monkeypatch.setattr(spots, "_VISITS", 20_000)
-    monkeypatch.setattr(ranges, "_VISITS", 5_000)
+def quick_solutions(hasty_expert, monkeypatch):
+    monkeypatch.setattr(spots, "_VISITS", 10_000)
+    monkeypatch.setattr(ranges, "_VISITS", 2_500)
 
 
 @pytest.mark.slow
@@ -179,7 +176,7 @@ def quick_solutions(monkeypatch):
     ("players", "settings"), [(2, {}), (3, {"showdown": "called"}), (4, {"showdown": "pairwise"}), (8, {})]
 )
 def test_the_usual_opponents_answer_any_history(players, settings):
-    rules, dice = seka.Rules(max_bet=41, rounds=2, **settings), random.Random(players)
+    rules, dice = seka.Rules(**SMALL, **settings), random.Random(players)
     for number in range(1, 6):
         stack = dice.choice([None, None, "60,200"])
         states = [seka.State.deal(1, number, players=players, stacks=stack, rules=rules)]

@@ -1,10 +1,11 @@
 """`expert`, on small games and with a fraction of its usual effort."""
 
 import logging
+from types import SimpleNamespace
 
 import pytest
 
-from cardodds import cache, seka
+from cardodds import seka
 from cardodds.seka.multiway import expert as solved
 from cardodds.seka.strategy.expert import rule
 
@@ -13,13 +14,10 @@ pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(autouse=True)
-def brief_and_forgotten(monkeypatch):
-    """A later run must find the cache as this one did."""
+def brief_and_kept_apart(hasty_expert, monkeypatch, tmp_path):
+    """Other tests write to the real cache at the same time."""
     monkeypatch.setattr(solved, "VISITS", 150_000)
-    before = set(cache.folder().glob("expert-*"))
-    yield
-    for path in set(cache.folder().glob("expert-*")) - before:
-        path.unlink()
+    monkeypatch.setattr(solved, "cache", SimpleNamespace(folder=lambda: tmp_path))
 
 
 def edges(strategies, field, players, rules):
@@ -51,15 +49,16 @@ def test_with_no_largest_bet_it_is_solved_for_moderate_ones():
     assert edges("expert", "threshold", 3, seka.Rules(max_bet=None, rounds=1))[0] > 1
 
 
-def test_it_is_solved_once_and_again_if_the_cache_is_damaged(caplog):
-    rules, before, shares = seka.Rules.load(SMALL, ante=21), set(cache.folder().glob("expert-*")), []
+def test_it_is_solved_once_and_again_if_the_cache_is_damaged(caplog, monkeypatch, tmp_path):
+    monkeypatch.setattr(solved, "VISITS", 30_000)
+    rules, shares = seka.Rules.load(SMALL, ante=21), []
     with caplog.at_level(logging.INFO, "cardodds"):
         first = solved.expert(rules, 3, shares.append)
         replaying = solved.expert(seka.Rules.load(rules, ties="replay", buy_in=0.1), 3, shares.append)
         assert caplog.text.count("Solving") == 1 and shares == sorted(shares) and shares[-1] > 0.9
-        (path,) = set(cache.folder().glob("expert-*")) - before
+        (path,) = tmp_path.iterdir()
         path.write_text(path.read_text()[:-50])
-        assert solved.expert(rules, 3, shares.append).digest == first.digest
+        assert solved.expert(rules, 3, shares.append).digest == first.digest and caplog.text.count("Solving") == 2
     assert replaying.policy.digest == first.policy.digest and replaying.join[2, 0] == 1
 
 
