@@ -32,7 +32,8 @@ def start_up(scratch: Path) -> Iterator[list[object]]:
         ("seka simulate", "one cached numba call", cached),
     ]:
         timings = (partial(seconds_of, *CARDODDS, *command.split()), partial(seconds_of, sys.executable, *baseline))
-        in_turn(*timings, 1)
+        if not QUICK:
+            in_turn(*timings, 1)  # fills the caches
         yield [command, name, *in_turn(*timings, 15)]
 
 
@@ -86,7 +87,8 @@ def growth(scratch: Path) -> Iterator[list[object]]:
         return min(ours(command, "-o", scratch / "out.csv", *more) for _ in range(1 if QUICK else 2))
 
     for command, unit, size, arguments in cases:
-        yield [command, f"{size:,} {unit}", *timed(command, arguments(size)), *timed(command, arguments(10 * size))]
+        small = timed(command, arguments(size))
+        yield [command, f"{size:,} {unit}", *small, *(small if QUICK else timed(command, arguments(10 * size)))]
 
 
 if __name__ == "__main__":

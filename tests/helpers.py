@@ -11,13 +11,21 @@ ROOT = Path(__file__).parent.parent
 GOLF_EXAMPLE = str(ROOT / "docs" / "examples" / "golf_strategy.py")
 SEKA_EXAMPLE = str(ROOT / "docs" / "examples" / "seka_strategy.py")
 SEKA_READER = str(ROOT / "docs" / "examples" / "seka_table_strategy.py")
-PROGRAM = [sys.executable, "-m", "cardodds.cli"]
 CHILDREN = []  # those that the current test has started
 
 
-def start(*arguments, env=None, **options):
+def program(constants=None):
+    """The command that runs it, with other values for some constants, as in {"runs.cluster.SILENT_SECONDS": 2}."""
+    if not constants:
+        return [sys.executable, "-m", "cardodds.cli"]
+    changes = [f"import cardodds.{name.rpartition('.')[0]}; cardodds.{name} = {to}" for name, to in constants.items()]
+    return [sys.executable, "-c", "; ".join([*changes, "from cardodds.cli.main import main; main()"])]
+
+
+def start(*arguments, env=None, constants=None, **options):
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8", **options}
-    CHILDREN.append(subprocess.Popen([*PROGRAM, *map(str, arguments)], env=os.environ | (env or {}), **options))
+    command = [*program(constants), *map(str, arguments)]
+    CHILDREN.append(subprocess.Popen(command, env=os.environ | (env or {}), **options))
     return CHILDREN[-1]
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import signal
 import socket
@@ -11,11 +12,33 @@ import tempfile
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from helpers import ROOT
+from helpers import ROOT, program
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"(?<=```console\n).*?(?=```)", re.DOTALL)
 SPEED = re.compile(r"\s+Speed:\s.*?(?:second|compiling)\)\.", re.DOTALL)
+
+# The examples that take minutes, and how the tests shorten them.
+_HASTY_EXPERT = shlex.join(program({"seka.multiway.expert.VISITS": 30_000}))
+_SHORTER = {
+    r"cardodds(?= seka .*-s expert --players 6| batch \S*bankroll)": _HASTY_EXPERT,
+    r"--all --by holding --players 2-6": r"\g<0> --samples 1k",
+}
+
+
+def _shortened(command):
+    for long, short in _SHORTER.items():
+        command = re.sub(long, short, command)
+    return command
+
+
+def without_long_figures(text):
+    """Of a block that the tests shorten, only the words can be compared."""
+
+    def block(match):
+        return match[0] if _shortened(match[0]) == match[0] else " ".join(re.findall("[A-Za-z]+", match[0]))
+
+    return BLOCK.sub(block, text)
 
 
 def _free_port():
@@ -30,7 +53,7 @@ def _stop(child):
     child.wait()
 
 
-def with_fresh_output(page):
+def with_fresh_output(page, in_haste=False):
     """The page's text as it would be now. Its commands run in order, in a folder of their own."""
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}", "PYTHONUTF8": "1"}
     env.pop("COLUMNS", None)
@@ -40,6 +63,7 @@ def with_fresh_output(page):
         options = {"cwd": folder, "env": env, "encoding": "utf-8"}
 
         def output(command):
+            command = _shortened(command) if in_haste else command
             words = ["bash", "-c", command.removesuffix("&").replace("8786", port)]
             if not command.endswith("&"):
                 return SPEED.sub("", subprocess.run(words, stdout=subprocess.PIPE, check=True, **options).stdout)

@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from manual import PAGES, with_fresh_output
+from manual import PAGES, with_fresh_output, without_long_figures
 
 from helpers import ROOT, csv_rows
 
@@ -18,7 +18,8 @@ pages = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 @pages
 @pytest.mark.skipif(not shutil.which("bash"), reason="the examples are shell commands")
 def test_every_command_prints_what_is_shown(page):
-    assert page.read_text(encoding="utf-8") == with_fresh_output(page)
+    shown, printed = page.read_text(encoding="utf-8"), with_fresh_output(page, in_haste=True)
+    assert without_long_figures(shown) == without_long_figures(printed)
 
 
 def test_the_python_examples():

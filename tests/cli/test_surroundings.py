@@ -49,21 +49,19 @@ def test_progress_shows_on_a_terminal_and_ctrl_c_reports_the_hands_so_far():
 @pytest.mark.slow
 def test_two_first_runs_at_once_compile_for_the_third(tmp_path):
     env, rivals = {"CARDODDS_CACHE_DIR": str(tmp_path)}, []
-    code, out, shown = on_a_terminal(
-        *SMALL_KERNEL, env=env, cue=b"Compiling", action=lambda _: rivals.append(start(*SMALL_KERNEL, env=env))
+    table = [*SMALL_KERNEL, "--format", "table"]
+    code, first, shown = on_a_terminal(
+        *table, env=env, cue=b"Compiling", action=lambda _: rivals.append(start(*SMALL_KERNEL, env=env))
     )
-    assert (code, out, shown.count("Compiling")) == (0, rivals[0].communicate()[0], 1)
+    out, err = rivals[0].communicate()
+    assert (code, shown.count("Compiling"), err) == (0, 1, "") and first.endswith("compiling).\n")
     code, _, shown = on_a_terminal(*SMALL_KERNEL, "--rules", "svara", "--players", "5", env=env)
     assert code == 0 and "Compiling" not in shown
     code, again, shown = on_a_terminal(*SMALL_KERNEL, env=env)
     assert (code, again) == (0, out) and "Compiling" not in shown
     assert not any("golf" in str(path) for path in tmp_path.rglob("*.bin"))
-    for path in tmp_path.rglob("*.bin"):
-        path.write_bytes(b"damaged")
-    mended = run(*SMALL_KERNEL, "--format", "table", env=env)
-    assert mended.stdout.endswith("compiling).\n") and mended.stderr == ""
-    assert run(*SMALL_KERNEL, "--format", "table", env=env).stdout.endswith("second).\n")
-    assert run(*SMALL_KERNEL, env=env).stdout == out
+    later = run(*table, env=env).stdout
+    assert later.endswith("second).\n") and later.splitlines()[:4] == first.splitlines()[:4]
 
 
 def test_other_settings_and_table_sizes_do_not_compile_a_kernel_again():

@@ -99,20 +99,20 @@ def ranges(**options):
 @pytest.mark.parametrize(
     ("name", "truth", "sample"),
     [
-        ("mean_score", 207_552 / 10_829, lambda seed: golf.simulate("flip", hands=2000, seed=seed).rows[0]),
-        ("win_share", 1 / 3, lambda seed: seka.simulate("caller", players=3, hands=2000, seed=seed).rows[0]),
+        ("mean_score", 207_552 / 10_829, lambda **run: golf.simulate("flip", hands=2000, **run).rows[0]),
+        ("win_share", 1 / 3, lambda **run: seka.simulate("caller", players=3, hands=2000, **run).rows[0]),
         (
             "equity",
             Fraction(6787, 8120),
-            lambda seed: seka.equity("AhKh7d", method="sample", samples=2000, seed=seed).rows[0],
+            lambda **run: seka.equity("AhKh7d", method="sample", samples=2000, **run).rows[0],
         ),
-        ("equity", ranges()["equity"], lambda seed: ranges(method="sample", samples=2000, seed=seed)),
-        ("edge", 0, lambda seed: golf.compare(["flip", "random"], deals=500, seed=seed).rows[0]),
+        ("equity", ranges()["equity"], lambda **run: ranges(method="sample", samples=2000, **run)),
+        ("edge", 0, lambda **run: golf.compare(["flip", "random"], deals=500, **run).rows[0]),
     ],
     ids=["golf", "seka", "equity", "ranges", "compare"],
 )
 def test_intervals_cover_the_truth_95_times_in_100(name, truth, sample):
-    rows = [sample(seed) for seed in range(400)]
+    rows = [sample(seed=seed, threads=1) for seed in range(400)]
     assert 0.92 <= np.mean([abs(row[name] - truth) <= Z95 * row[f"{name}_se"] for row in rows]) <= 0.98
 
 

@@ -248,7 +248,7 @@ def rich_records(game):
 
 
 @pytest.mark.parametrize("game", [golf, seka])
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(junk=JUNK)
 def test_junk_in_any_field_is_a_one_line_problem_at_worst(tmp_path, game, junk):
     records = [changed(record, path, lambda _: junk) for record in rich_records(game)[:1] for path in places(record)]

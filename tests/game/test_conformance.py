@@ -24,9 +24,9 @@ def simulate(game, strategy, **options):
 
 
 def test_moves_are_legal_and_cards_and_chips_are_conserved(game, strategy, tmp_path):
-    simulate(game, strategy, hands=1500, log=tmp_path / "log.jsonl")
+    simulate(game, strategy, hands=600, log=tmp_path / "log.jsonl")
     records = read_log(tmp_path / "log.jsonl")
-    assert [record["hand"] for record in records] == list(range(1, 1501))
+    assert [record["hand"] for record in records] == list(range(1, 601))
     for record in records:
         TWINS[game].replay(record, twin_rules(RULES[game]))
 

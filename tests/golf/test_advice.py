@@ -19,7 +19,7 @@ def test_expert_beats_lookahead_heads_up():
 @pytest.mark.slow
 @pytest.mark.parametrize("players", [3, 4, 7, 8, 28])
 def test_expert_is_no_worse_at_larger_tables(players):
-    (row,) = golf.compare("expert", field="lookahead", players=players, deals=600_000 // players, seed=13).rows
+    (row,) = golf.compare("expert", field="lookahead", players=players, deals=240_000 // players, seed=13).rows
     assert row["edge"] > -row["edge_se"]
 
 

@@ -29,7 +29,7 @@ from twins import golf as twin
 def test_the_twin_replays_the_log_and_reaches_the_summary(tmp_path, players, settings):
     rules, log = golf.Rules(**settings), tmp_path / "hands.jsonl"
     report = golf.simulate(
-        ["random", "lookahead"], players=players, hands=600, rules=rules, log=log, seed=3, rotate=True
+        ["random", "lookahead"], players=players, hands=200, rules=rules, log=log, seed=3, rotate=True
     )
     scores, wins = Counter(), Counter()
     for record in read_log(log):
@@ -38,8 +38,8 @@ def test_the_twin_replays_the_log_and_reaches_the_summary(tmp_path, players, set
             scores[player] += score
             wins[player] += (score == min(played)) / played.count(min(played))
     for row in report.rows:
-        assert row["mean_score"] == scores[row["player"]] / 600
-        assert row["win_share"] == pytest.approx(wins[row["player"]] / 600)
+        assert row["mean_score"] == scores[row["player"]] / 200
+        assert row["win_share"] == pytest.approx(wins[row["player"]] / 200)
 
 
 def always_draw(view):

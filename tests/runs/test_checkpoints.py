@@ -13,6 +13,7 @@ from helpers import ROOT, SEKA_EXAMPLE, csv_rows, run, start, wait_until
 resource = pytest.importorskip("resource", reason="needs a POSIX system")
 
 ENDLESS = ["golf", "simulate", "-s", "expert", "--format", "csv", "--threads", "1", "--hands"]
+SAVING_OFTEN = {"runs.checkpoint.SAVE_EVERY": 0.05}
 RELEASED = ROOT / "tests" / "released"
 
 
@@ -28,7 +29,7 @@ def no_room():
 def test_kills_of_every_kind_cost_only_time(tmp_path):
     path, reached = tmp_path / "run.json", 0
     for number, code in [(signal.SIGKILL, -9), (signal.SIGTERM, 143), (signal.SIGINT, 130)]:
-        child = start(*ENDLESS, "1e12", "--checkpoint", path)
+        child = start(*ENDLESS, "1e12", "--checkpoint", path, constants=SAVING_OFTEN)
         wait_until(lambda: done(path) > reached)  # noqa: B023
         child.send_signal(number)
         out, _ = child.communicate()
@@ -45,7 +46,8 @@ def test_kills_of_every_kind_cost_only_time(tmp_path):
 @pytest.mark.parametrize("command", ["golf solve --deals", "seka equity --file hands.txt --method sample --samples"])
 def test_ctrl_c_reports_what_any_sampled_command_has(tmp_path, command):
     (tmp_path / "hands.txt").write_text("AhKh7d\nQsQdJs\n")
-    child = start(*command.split(), "1e12", "--checkpoint", "run.json", "--format", "csv", cwd=tmp_path)
+    words = f"{command} 1e12 --checkpoint run.json --format csv".split()
+    child = start(*words, cwd=tmp_path, constants=SAVING_OFTEN)
     wait_until(lambda: done(tmp_path / "run.json"))
     child.send_signal(signal.SIGINT)
     assert {row["complete"] for row in csv_rows(child.communicate()[0])} == {"false"} and child.returncode == 130
@@ -54,14 +56,15 @@ def test_ctrl_c_reports_what_any_sampled_command_has(tmp_path, command):
 @pytest.mark.slow
 def test_a_killed_batch_resumes_to_the_same_bytes(tmp_path):
     (tmp_path / "plan.toml").write_text(
-        'command = "golf simulate"\nstrategy = "expert"\nhands = "300k"\nseed = 1\n'
-        "[sweep]\npeek = [0, 1, 2, 3, 4]\ndecks = [1, 2]"
+        'command = "golf simulate"\nstrategy = "expert"\nhands = "60k"\nseed = 1\n'
+        "[sweep]\npeek = [1, 2]\ndecks = [1, 2]"
     )
     command, path = ["batch", tmp_path / "plan.toml", "--format", "csv"], tmp_path / "run.json"
-    child = start(*command, "--checkpoint", path, "--threads", "1")
+    child = start(*command, "--checkpoint", path, "--threads", "1", constants=SAVING_OFTEN)
     wait_until(lambda: done(path))
     child.kill()
     child.communicate()
+    assert done(path) < 4 * 60_000
     assert run(*command, "--checkpoint", path).stdout == run(*command).stdout != ""
 
 

@@ -79,9 +79,8 @@ def test_the_same_bytes_with_a_users_strategy_and_a_killed_worker(cluster, tmp_p
         ["seka", "equity", "21+", "--method", "sample", "--precision", "0.001", "--seed", "1"],
     ):
         other += ["--format", "csv"]
-        assert (
-            run(*other, "--scheduler", cluster.address, cwd=tmp_path).stdout == run(*other, cwd=tmp_path).stdout != ""
-        )
+        local = run(*other, cwd=tmp_path).stdout  # first, or each worker would compile
+        assert run(*other, "--scheduler", cluster.address, cwd=tmp_path).stdout == local != ""
 
 
 def test_few_tasks_are_held_and_a_lost_scheduler_gives_partial_results(cluster, tmp_path):
@@ -99,7 +98,8 @@ def test_few_tasks_are_held_and_a_lost_scheduler_gives_partial_results(cluster, 
 
 def test_a_frozen_scheduler_is_mentioned_and_ctrl_c_still_works(cluster):
     cluster.add_worker()
-    child = start("seka", "simulate", "--hands=1e12", "--format=csv", "--scheduler", cluster.address)
+    command = ["seka", "simulate", "--hands=1e12", "--format=csv", "--scheduler", cluster.address]
+    child = start(*command, constants={"runs.cluster.SILENT_SECONDS": 3, "runs.cluster.RECOUNT_SECONDS": 0.5})
     wait_until(lambda: cluster.tasks_seen() > 8)
     cluster.client.close()
     cluster.scheduler.send_signal(signal.SIGSTOP)
@@ -147,5 +147,6 @@ def test_a_worker_on_another_version_is_refused(cluster, tmp_path):
 def test_an_unreachable_scheduler():
     with socket.socket() as ours:  # bound but not listening, so that nothing else can be on the port
         ours.bind(("127.0.0.1", 0))
-        result = run("golf", "simulate", "--scheduler", f"127.0.0.1:{ours.getsockname()[1]}")
+        address = f"127.0.0.1:{ours.getsockname()[1]}"
+        result = run("golf", "simulate", "--scheduler", address, constants={"runs.cluster.CONNECT_SECONDS": 1})
     assert result.returncode == 2 and result.stderr.startswith("Error: cannot reach") and result.stderr.count("\n") == 1

@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 from fractions import Fraction
+from functools import cache
 from itertools import combinations
 
 import numpy as np
@@ -16,6 +17,7 @@ from twins import seka_advice as twin
 
 SMALL = {"max_bet": 40, "rounds": 2}
 TWENTY_CARDS = {"lowest": "T", "joker": None, **SMALL}
+OWN = ["Ah", "Kh", "Td"]
 
 
 def by_move(report):
@@ -49,10 +51,11 @@ def plainly(function):
     return strategy
 
 
-def kinds_of_deal(rules, own):
+@cache
+def kinds_of_deal():
     """A deal for each pair of holdings that the other two can have, and in how many ways."""
-    ranking, ways, examples = ranking_of(rules), Counter(), {}
-    rest = [name for name in ranking.deck.names if name not in own]
+    ranking, ways, examples = ranking_of(seka.Rules(**TWENTY_CARDS)), Counter(), {}
+    rest = [name for name in ranking.deck.names if name not in OWN]
     hands = [(set(cards), ranking.holding_named(cards)) for cards in combinations(rest, 3)]
     for one, first in hands:
         for other, second in hands:
@@ -75,19 +78,19 @@ def kinds_of_deal(rules, own):
     ],
 )
 def test_three_players_against_brute_force(history, seat, stack, settings, monkeypatch):
-    rules, own = seka.Rules(**TWENTY_CARDS, **settings), ["Ah", "Kh", "Td"]
+    rules = seka.Rules(**TWENTY_CARDS, **settings)
     strategies = [None if each == seat else plainly(bluffer) for each in (1, 2, 3)]
     moves = [(move, int(loser or 0)) for move, _, loser in (word.partition("=") for word in history.split())]
     weighted = []
-    for others, ways in kinds_of_deal(rules, own):
-        cards = [*others[: seat - 1], own, *others[seat - 1 :]]
+    for others, ways in kinds_of_deal():
+        cards = [*others[: seat - 1], OWN, *others[seat - 1 :]]
         found = twin.after_history([cards], moves, strategies, stacks=stack, rules=rules)
         weighted += [(state.after("look") if "look" in state.legal else state, ways * x) for state, x in found]
     expected = twin.values(weighted, strategies)
 
     def advice(against):
         told = history.replace("look", "")
-        return by_move(seka.advise(own, history=told, players=3, stack=stack, against=against, rules=rules, seed=1))
+        return by_move(seka.advise(OWN, history=told, players=3, stack=stack, against=against, rules=rules, seed=1))
 
     for against in (bluffer, [watcher, bluffer]):
         found = advice(against)

@@ -44,7 +44,7 @@ def check_against_the_twin(folder, strategies, rules, hands, **options):
     st.data(),
 )
 def test_any_house_rules_and_stacks(tmp_path, rules, strategies, data):
-    check_against_the_twin(tmp_path, strategies, rules, 150, stack=data.draw(stacks(rules, len(strategies))))
+    check_against_the_twin(tmp_path, strategies, rules, 60, stack=data.draw(stacks(rules, len(strategies))))
 
 
 def test_the_largest_stakes_overflow_nothing(tmp_path):

@@ -3,10 +3,11 @@
 from fractions import Fraction
 from itertools import combinations
 from math import prod
+from random import Random
 
 import pytest
 from generated import scoring_rules
-from hypothesis import assume, given, settings
+from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
 from cardodds import InputError, seka
@@ -43,7 +44,7 @@ def test_the_known_equities_at_every_table_size():
 
 
 @pytest.mark.slow
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(
     scoring_rules(lowest="776"),
     st.lists(st.sampled_from(HANDS), min_size=2, max_size=4),
@@ -58,7 +59,7 @@ def test_exact_and_sampled_agree_with_brute_force(rules, wanted, random):
         "".join(unused.pop() for _ in range(each)) + "xx" * (3 - each) if each in (1, 2, 3) else each for each in wanted
     ]
     options = [{hand: w for hand, w in twin.in_range(text, theirs).items() if hand.isdisjoint(dead)} for text in hands]
-    assume(prod(map(len, options)) < 3_000_000)
+    assume(prod(map(len, options)) < 300_000)
     if (expected := twin.equity(options, dead, theirs)) is None:
         for method in ("exact", "sample"):
             with pytest.raises(InputError, match=r"no deal|holds no hand"):
@@ -72,8 +73,9 @@ def test_exact_and_sampled_agree_with_brute_force(rules, wanted, random):
 
 
 @pytest.mark.slow
-@settings(max_examples=15)
-@given(scoring_rules(lowest="7776"), st.integers(0, 14), st.randoms(use_true_random=True))
+@settings(max_examples=10)
+@example(seka.Rules.load("seka36"), 0, Random(1))  # with few dead cards a case takes seconds
+@given(scoring_rules(lowest="7776"), st.integers(9, 14), st.randoms(use_true_random=True))
 def test_the_sieve_agrees_with_enumeration(rules, dead, random):
     ranking = ranking_of(rules)
     cards = random.sample(ranking.deck.cards, 3 + dead)

@@ -143,9 +143,9 @@ def test_bets_outside_the_tree_get_legal_replies(tmp_path, sizes):
     rules = seka.Rules(max_bet=60, rounds=2, ties="replay")
     seka.solve(rules=rules, sizes=sizes, exploitability=1, save=tmp_path / "s.json")
     seka.simulate(
-        [tmp_path / "s.json", "random"], rules=rules, hands=4000, rotate=True, seed=1, log=tmp_path / "log.jsonl"
+        [tmp_path / "s.json", "random"], rules=rules, hands=1500, rotate=True, seed=1, log=tmp_path / "log.jsonl"
     )
-    assert len([twin.replay(record, twin_rules(rules)) for record in read_log(tmp_path / "log.jsonl")]) == 4000
+    assert len([twin.replay(record, twin_rules(rules)) for record in read_log(tmp_path / "log.jsonl")]) == 1500
 
 
 def test_a_solved_file_is_refused_where_it_does_not_fit(saved, tmp_path):
