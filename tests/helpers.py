@@ -15,7 +15,7 @@ CHILDREN = []  # those that the current test has started
 
 
 def program(constants=None):
-    """The command that runs it, with other values for some constants, as in {"runs.cluster.SILENT_SECONDS": 2}."""
+    """The command that runs it, with other values for some constants, as in {"runs.checkpoint.SAVE_EVERY": 0.1}."""
     if not constants:
         return [sys.executable, "-m", "cardodds.cli"]
     changes = [f"import cardodds.{name.rpartition('.')[0]}; cardodds.{name} = {to}" for name, to in constants.items()]

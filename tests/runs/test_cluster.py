@@ -98,8 +98,7 @@ def test_few_tasks_are_held_and_a_lost_scheduler_gives_partial_results(cluster, 
 
 def test_a_frozen_scheduler_is_mentioned_and_ctrl_c_still_works(cluster):
     cluster.add_worker()
-    command = ["seka", "simulate", "--hands=1e12", "--format=csv", "--scheduler", cluster.address]
-    child = start(*command, constants={"runs.cluster.SILENT_SECONDS": 3, "runs.cluster.RECOUNT_SECONDS": 0.5})
+    child = start("seka", "simulate", "--hands=1e12", "--format=csv", "--scheduler", cluster.address)
     wait_until(lambda: cluster.tasks_seen() > 8)
     cluster.client.close()
     cluster.scheduler.send_signal(signal.SIGSTOP)
