@@ -16,6 +16,7 @@ from helpers import ROOT, program
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"(?<=```console\n).*?(?=```)", re.DOTALL)
+EXAMPLE = re.compile(r"^\$ .*?(?=\n\$ |\n```)", re.DOTALL | re.MULTILINE)  # a command and its output
 SPEED = re.compile(r"\s+Speed:\s.*?(?:second|compiling)\)\.", re.DOTALL)
 
 # The examples that take minutes, and how the tests shorten them.
@@ -33,12 +34,12 @@ def _shortened(command):
 
 
 def without_long_figures(text):
-    """Of a block that the tests shorten, only the words can be compared."""
+    """Of a command that the tests shorten, only the words can be compared."""
 
-    def block(match):
+    def example(match):
         return match[0] if _shortened(match[0]) == match[0] else " ".join(re.findall("[A-Za-z]+", match[0]))
 
-    return BLOCK.sub(block, text)
+    return EXAMPLE.sub(example, text)
 
 
 def _free_port():
