@@ -9,7 +9,7 @@ from cardodds.cli.main import main
 from cardodds.game import registry
 from cardodds.runs.signals import STOPPING
 from cardodds.seka.commands.policy import _built
-from helpers import CHILDREN, csv_rows
+from helpers import CHILDREN, HASTY_VISITS, csv_rows
 
 pytest.register_assert_rewrite("twins")
 
@@ -39,7 +39,7 @@ def hasty_expert(monkeypatch):
         registry._builder.cache_clear()
         _built.cache_clear()
 
-    monkeypatch.setattr("cardodds.seka.multiway.expert.VISITS", 30_000)
+    monkeypatch.setattr("cardodds.seka.multiway.expert.VISITS", HASTY_VISITS)
     forget()
     yield
     forget()

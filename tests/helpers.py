@@ -11,6 +11,7 @@ ROOT = Path(__file__).parent.parent
 GOLF_EXAMPLE = str(ROOT / "docs" / "examples" / "golf_strategy.py")
 SEKA_EXAMPLE = str(ROOT / "docs" / "examples" / "seka_strategy.py")
 SEKA_READER = str(ROOT / "docs" / "examples" / "seka_table_strategy.py")
+HASTY_VISITS = 30_000  # with which Seka's expert is solved in a moment
 CHILDREN = []  # those that the current test has started
 
 

@@ -12,7 +12,7 @@ import tempfile
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from helpers import ROOT, program
+from helpers import HASTY_VISITS, ROOT, program
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"(?<=```console\n).*?(?=```)", re.DOTALL)
@@ -20,7 +20,7 @@ EXAMPLE = re.compile(r"^\$ .*?(?=\n\$ |\n```)", re.DOTALL | re.MULTILINE)  # a c
 SPEED = re.compile(r"\s+Speed:\s.*?(?:second|compiling)\)\.", re.DOTALL)
 
 # The examples that take minutes, and how the tests shorten them.
-_HASTY_EXPERT = shlex.join(program({"seka.multiway.expert.VISITS": 30_000}))
+_HASTY_EXPERT = shlex.join(program({"seka.multiway.expert.VISITS": HASTY_VISITS}))
 _SHORTER = {
     r"cardodds(?= seka .*-s expert --players 6| batch \S*bankroll)": _HASTY_EXPERT,
     r"--all --by holding --players 2-6": r"\g<0> --samples 1k",

@@ -9,7 +9,7 @@ import sys
 import pytest
 from manual import PAGES, with_fresh_output, without_long_figures
 
-from helpers import ROOT, csv_rows
+from helpers import ROOT, csv_rows, program
 
 pages = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
@@ -75,8 +75,6 @@ def test_a_wheel_built_from_a_git_url_runs_outside_the_checkout(tmp_path):
     assert {path.name for path in (tmp_path / "site").iterdir() if "dist-info" not in path.name} == {"bin", "cardodds"}
     assert (tmp_path / "site" / "cardodds" / "py.typed").exists()
     for command, first in [("golf advise --top K", "take"), ("seka equity AhKh7d", "2")]:
-        program = [sys.executable, "-m", "cardodds.cli", *command.split(), "--format", "csv"]
-        assert (
-            next(iter(csv_rows(subprocess.check_output(program, cwd=tmp_path / "site", text=True))[0].values()))
-            == first
-        )
+        words = [*program(), *command.split(), "--format", "csv"]
+        printed = subprocess.check_output(words, cwd=tmp_path / "site", text=True)
+        assert next(iter(csv_rows(printed)[0].values())) == first

@@ -137,11 +137,11 @@ def test_a_sample_at_a_crowded_table_gives_the_showdown_equity():
 @pytest.mark.slow
 def test_a_function_that_reads_its_cards():
     """It is sampled, once it turns out to play hands of one class apart."""
-    rules, own = seka.Rules(**TWENTY_CARDS), ["Ah", "Kh", "Td"]
-    rest = [name for name in ranking_of(rules).deck.names if name not in own]
-    weighted = [(seka.State.of([own, cards], rules=rules).after("look"), 1) for cards in combinations(rest, 3)]
+    rules = seka.Rules(**TWENTY_CARDS)
+    rest = [name for name in ranking_of(rules).deck.names if name not in OWN]
+    weighted = [(seka.State.of([OWN, cards], rules=rules).after("look"), 1) for cards in combinations(rest, 3)]
     expected = twin.values(weighted, [None, plainly(likes_hearts)])
-    for move, row in by_move(seka.advise(own, against=likes_hearts, rules=rules, samples=1500, seed=1)).items():
+    for move, row in by_move(seka.advise(OWN, against=likes_hearts, rules=rules, samples=1500, seed=1)).items():
         assert row["method"] == "sample" and near(row, "value", expected[move]), row
 
 

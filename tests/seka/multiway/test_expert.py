@@ -8,6 +8,7 @@ import pytest
 from cardodds import seka
 from cardodds.seka.multiway import expert as solved
 from cardodds.seka.strategy.expert import rule
+from helpers import HASTY_VISITS
 
 SMALL = seka.Rules(max_bet=40, rounds=1)
 pytestmark = pytest.mark.slow
@@ -50,7 +51,7 @@ def test_with_no_largest_bet_it_is_solved_for_moderate_ones():
 
 
 def test_it_is_solved_once_and_again_if_the_cache_is_damaged(caplog, monkeypatch, tmp_path):
-    monkeypatch.setattr(solved, "VISITS", 30_000)
+    monkeypatch.setattr(solved, "VISITS", HASTY_VISITS)
     rules, shares = seka.Rules.load(SMALL, ante=21), []
     with caplog.at_level(logging.INFO, "cardodds"):
         first = solved.expert(rules, 3, shares.append)
