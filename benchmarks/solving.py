@@ -14,8 +14,8 @@ from measuring import CARDODDS, QUICK, folder, in_turn, run, scaled, seconds, sh
 
 from cardodds import seka
 from cardodds.report import Z95
-from cardodds.seka.multiway import expert
-from cardodds.seka.multiway.assessment import USUAL_SAMPLES
+from cardodds.seka.solver import expert
+from cardodds.seka.solver.assessment import USUAL_SAMPLES
 
 SEED = 2026
 EFFORTS = [(3, None), (4, None), (5, None), (6, None), (4, 1200), (6, 900)]

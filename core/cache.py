@@ -1,4 +1,4 @@
-"""Where compiled kernels and solved equilibria are kept between runs."""
+"""Where compiled kernels and solved strategies are kept between runs."""
 
 import hashlib
 import os
@@ -21,11 +21,20 @@ def source_digest() -> str:
     return hashlib.sha256("".join(texts).encode()).hexdigest()[:DIGEST_LENGTH]
 
 
-@cache
 def folder() -> Path | None:
-    """This build's cache folder, or None if it cannot be written."""
+    """This build's folder of kernels, or None if it cannot be written."""
+    return _made(source_digest())
+
+
+def solution(name: str) -> Path | None:
+    """The place of a solved strategy. Its name must tell all that decides it, so that any build can use it."""
+    return (solutions := _made("solutions")) and solutions / name
+
+
+@cache
+def _made(name: str) -> Path | None:
     try:
-        path = _root() / source_digest()
+        path = _root() / name
         if not path.exists():
             path.mkdir(parents=True, exist_ok=True)
             _prune(path.parent)

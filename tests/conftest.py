@@ -39,7 +39,7 @@ def hasty_expert(monkeypatch):
         registry._builder.cache_clear()
         _built.cache_clear()
 
-    monkeypatch.setattr("cardodds.seka.multiway.expert.VISITS", HASTY_VISITS)
+    monkeypatch.setattr("cardodds.seka.solver.expert.VISITS", HASTY_VISITS)
     forget()
     yield
     forget()

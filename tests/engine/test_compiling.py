@@ -38,9 +38,9 @@ for each in (kernel(outer), numba.njit(plain)):
 @pytest.fixture
 def own_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("CARDODDS_CACHE_DIR", str(tmp_path))
-    cache.folder.cache_clear()
+    cache._made.cache_clear()
     yield tmp_path
-    cache.folder.cache_clear()
+    cache._made.cache_clear()
 
 
 @helper
@@ -97,6 +97,6 @@ def test_the_variables_that_name_the_cache(own_cache, monkeypatch):
     for name in names:
         monkeypatch.setenv(name, str(own_cache / name))
     for name, below in names.items():
-        cache.folder.cache_clear()
+        cache._made.cache_clear()
         assert cache.folder().parent == own_cache / name / below
         monkeypatch.delenv(name)

@@ -13,9 +13,10 @@ from ...layout import PROBABILITY, Layout
 from ...report import Progress, Report, Row
 from ...runs.run import Run
 from ...runs.work import Command, Work, checked, new_report
-from ..analysis.replays import Number, invitation
-from ..analysis.spots import SELDOM, Spot
-from ..analysis.values import values_of
+from ..advice.replays import Number, invitation
+from ..advice.spots import SELDOM, Spot
+from ..advice.values import values_of
+from ..rules.history import read_history
 from ..rules.moves import NAMES, SIZED
 from ..rules.position import Position
 from ..rules.scoring import Ranking, ranking_of
@@ -23,8 +24,7 @@ from ..rules.seats import has
 from ..rules.settings import Rules, RulesSource
 from ..rules.stacks import Stacks, read_stacks, stack_notes, stack_option
 from ..solver.description import holdings_in_words
-from ..solver.history import read_history
-from ..solver.opponent import note_split_ties
+from ..solver.exact.opponent import note_split_ties
 from ..solver.sizes import USUAL_SIZES, offered, read_sizes
 from .opponents import REINTERPRETED, Opposition, check_room
 

@@ -13,10 +13,10 @@ from ...report import Row
 from ...runs.jobs import run_length
 from ...runs.run import Run
 from ...runs.work import Command, RunOptions, Work, checked, new_report
-from ..analysis.heads_up import check_exact
 from ..kernels.simulator import Simulator
 from ..rules.settings import Rules, RulesSource
 from ..rules.stacks import Stacks, read_stacks, stack_notes, stack_option
+from ..solver.exact.results import check_exact
 from . import exact
 from .columns import CHIPS_A_HAND
 from .registry import REGISTRY

@@ -14,10 +14,10 @@ from ...game.seating import player_rows
 from ...inputs.values import choice
 from ...report import Row
 from ...runs.run import Run
-from ..analysis.heads_up import NET, Results, exact_results
 from ..kernels.layout import FIGURES
 from ..rules.scoring import ranking_of
 from ..rules.settings import Rules
+from ..solver.exact.results import NET, Results, exact_results
 from ..strategy.tabulated import Play
 
 METHOD = choice("sample", "exact")

@@ -7,7 +7,7 @@ from ...errors import InputError
 from ...game.registry import Strategy
 from ...inputs.specs import StrategySpecs, as_specs
 from ...report import Progress
-from ..analysis.spots import Opponent
+from ..advice.spots import Opponent
 from ..rules.settings import Rules
 from ..solver.sizes import USUAL_SIZES, Sizes, read_sizes
 from ..strategy.tabulated import Play

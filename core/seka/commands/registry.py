@@ -27,7 +27,7 @@ def _check_equilibrium(rules: Rules, players: int, sizes: tuple[str, ...], explo
 
 
 def _expert(rules: Rules, players: int, progress: Progress) -> Play:
-    from ..multiway.expert import expert
+    from ..solver.expert import expert
 
     return expert(rules, players, progress)
 

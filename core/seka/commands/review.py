@@ -16,8 +16,9 @@ from ...inputs.values import COUNT, Count, whole
 from ...report import Progress, Report, Row
 from ...runs.run import Run
 from ...runs.work import Command, Work, checked, new_report
-from ..analysis.spots import Spot
-from ..analysis.values import Values, values_of
+from ..advice.spots import Spot
+from ..advice.values import Values, values_of
+from ..rules.history import read_history
 from ..rules.isomorphism import hand_classes
 from ..rules.moves import Move
 from ..rules.position import Position
@@ -25,7 +26,6 @@ from ..rules.scoring import ranking_of
 from ..rules.settings import Rules, RulesSource
 from ..rules.stacks import Stacks, read_stacks, stack_option
 from ..rules.state import State
-from ..solver.history import read_history
 from ..solver.sizes import USUAL_SIZES, Sizes, offered, read_sizes
 from ..strategy.tabulated import Tabulated
 from .check import referee

@@ -21,13 +21,13 @@ from ...report import PROVENANCE, Row, with_errors
 from ...runs.jobs import refuse_both, run_length
 from ...runs.run import Run
 from ...runs.work import Command, RunOptions, Work, checked, new_report
-from ..analysis.heads_up import check_exact
 from ..kernels.layout import FOLDED, SHOWN
 from ..kernels.outcomes import totals
 from ..kernels.simulator import Simulator
 from ..rules.scoring import ranking_of
 from ..rules.settings import Rules, RulesSource
 from ..rules.stacks import Stacks, read_stacks, stack_notes, stack_option
+from ..solver.exact.results import check_exact
 from ..strategy.heuristics import rake_deters_joining
 from ..strategy.tabulated import Play
 from . import exact

@@ -11,17 +11,17 @@ from ...layout import PROBABILITY, Layout, amount, keys, prose, share
 from ...report import Report, Row
 from ...runs.run import Run
 from ...runs.work import Command, RunOptions, Work, checked, new_report
-from ..multiway.assessment import EXACT
-from ..multiway.solving import check_table
 from ..rules.position import Position
 from ..rules.settings import Rules, RulesSource
-from ..solver import efg as gambit
 from ..solver import strategy_file as solved
-from ..solver.convergence import Solution, solve_game
+from ..solver.assessment import EXACT
 from ..solver.description import Description
-from ..solver.opponent import note_split_ties
+from ..solver.exact import efg as gambit
+from ..solver.exact.convergence import Solution, solve_game
+from ..solver.exact.opponent import note_split_ties
+from ..solver.exact.tree import Tree, check_size, whole_tree
 from ..solver.sizes import MOST_ITERATIONS, TOLERANCE, USUAL_SIZES, USUAL_TOLERANCE, Sizes, read_sizes
-from ..solver.tree import Tree, check_size, whole_tree
+from ..solver.solving import check_table
 from .columns import CHIPS_A_HAND, HOLDING
 from .solve_table import solve_table
 

@@ -13,14 +13,14 @@ from ...files import FilePath, claimed
 from ...report import Report, Row
 from ...runs.run import Run
 from ...runs.work import Work
-from ..multiway import files
-from ..multiway.assessment import EXACT, Finding, assess
-from ..multiway.cfr import Solver
-from ..multiway.chart import Chart
-from ..multiway.checkpoint import SolverCheckpoint
-from ..multiway.solving import Solution, improve, new_solver
 from ..rules.position import Position
+from ..solver import files
+from ..solver.assessment import EXACT, Finding, assess
+from ..solver.chart import Chart
+from ..solver.checkpoint import SolverCheckpoint
+from ..solver.sampled.cfr import Solver
 from ..solver.sizes import Sizes
+from ..solver.solving import Solution, improve, new_solver
 from ..solver.strategy_file import same_game
 
 LOWER_BOUND = "It is a lower bound: the best responses that a search found, judged on fresh deals."

@@ -7,8 +7,8 @@ from functools import lru_cache
 
 from ... import stored
 from ...errors import InputError, blaming
-from ..multiway import files as multiway
 from ..rules.settings import Rules
+from ..solver import files as multiway
 from ..solver import strategy_file as heads_up
 from ..strategy.heuristics import fair_joins
 from ..strategy.tabulated import Tabulated

@@ -1,1 +1,1 @@
-"""Heads-up Seka: its equilibrium, best responses and advice."""
+"""Solving Seka, and finding what a strategy loses to a best response."""

@@ -9,9 +9,9 @@ from ...report import Row
 from ..rules.isomorphism import hand_classes
 from ..rules.moves import BLIND, LOOK
 from ..rules.scoring import Ranking, ranking_of
-from .cfr import evaluate
+from .exact.cfr import evaluate
+from .exact.tree import Node, deal_counts
 from .strategy_file import Solved
-from .tree import Node, deal_counts
 
 WORTH_TELLING = 0.05  # the table leaves out moves that are rarer than this
 LIKELY = 0.01  # and situations that are

@@ -21,10 +21,10 @@ from ..rules.scoring import ranking_of
 from ..rules.settings import Rules
 from ..strategy.choices import MOVE_BITS, code
 from ..strategy.tabulated import Tabulated, Translation
-from .cfr import normalised
-from .convergence import PARTS, Solution, solve_game
+from .exact.cfr import normalised
+from .exact.convergence import PARTS, Solution, solve_game
+from .exact.tree import Node, Tree, check_size, whole_tree
 from .sizes import Sizes, read_sizes
-from .tree import Node, Tree, check_size, whole_tree
 
 KIND = "solved strategy"
 FORMAT = 1
@@ -89,8 +89,8 @@ def equilibrium(rules: Rules, players: int, sizes: Sizes, tolerance: float, prog
         progress(share)
         return step()
 
-    rules, sizes, folder = same_game(rules), read_sizes(sizes, rules), cache.folder()
-    path = folder and folder / f"equilibrium-{stored.digest([rules.to_dict(), sizes, tolerance])[:16]}.json"
+    rules, sizes = same_game(rules), read_sizes(sizes, rules)
+    path = cache.solution(f"equilibrium-{stored.digest([rules.to_dict(), sizes, tolerance])[:16]}.json")
     if path:
         with suppress(InputError), stored.well_formed():  # missing or damaged: solve it again
             return as_play(read(stored.load(path, KIND, FORMAT)))

@@ -13,10 +13,10 @@ from scipy.optimize import linprog
 from cardodds import InputError, seka
 from cardodds.seka.rules.isomorphism import hand_classes
 from cardodds.seka.rules.scoring import ranking_of
-from cardodds.seka.solver.cfr import LEAF, Game
-from cardodds.seka.solver.convergence import improve
+from cardodds.seka.solver.exact.cfr import LEAF, Game
+from cardodds.seka.solver.exact.convergence import improve
+from cardodds.seka.solver.exact.tree import check_size, deal_counts, whole_tree
 from cardodds.seka.solver.sizes import offered
-from cardodds.seka.solver.tree import check_size, deal_counts, whole_tree
 from helpers import SEKA_EXAMPLE, near, read_log, twin_rules
 from twins import seka as twin
 

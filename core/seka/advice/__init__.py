@@ -1,0 +1,1 @@
+"""What each move of a decision is worth, for `advise` and `review`."""

@@ -1,1 +1,0 @@
-"""Working out what moves and strategies are worth, for the commands that ask."""

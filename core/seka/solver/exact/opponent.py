@@ -1,0 +1,65 @@
+"""Any strategy, laid out on a heads-up tree so that a best response to it can be found."""
+
+from functools import partial
+
+import numpy as np
+
+from ....engine.arrays import Array
+from ....game.functions import Live
+from ....report import Report
+from ...rules.isomorphism import hand_classes
+from ...rules.moves import Move, Step
+from ...rules.position import Position
+from ...rules.scoring import ranking_of
+from ...rules.settings import Rules
+from ...strategy.odds import move_odds
+from ...strategy.tabulated import Play
+from ..sizes import Sizes, amounts, offered
+from .tree import Tree, grow
+
+
+def note_split_ties(report: Report, rules: Rules) -> None:
+    if rules.ties == "replay":
+        report.note("These rules replay ties; the values here count a tie as a split pot.")
+
+
+class Opponent:
+    def __init__(self, play: Play, rules: Rules, sizes: Sizes) -> None:
+        self._play, self._sizes, ranking = play, sizes, ranking_of(rules)
+        self._classes = hand_classes(ranking)
+        self._hands = np.flatnonzero(ranking.deck.dealt)
+        self._reach: dict[tuple[Step, ...], Array] = {}  # of a live strategy, by hand, after each of its moves
+        self.tells_like_hands_apart = False
+
+    def odds(self, position: Position) -> dict[Move, Array]:
+        """The chance of each move that it makes, by class. "Any amount" is spread over the sizes."""
+        spread = partial(amounts, self._sizes)
+        if not isinstance(self._play, Live):
+            return move_odds(self._play, position, self._classes.example, spread)
+        # A function that reads its cards may play the hands of a class apart: it gets the mean of those that come here.
+        own = [at for at, step in enumerate(position.steps, 1) if step.seat == position.seat]
+        reach = self._reach.get(position.steps[: own[-1]] if own else (), np.ones(len(self._hands)))
+        here, odds = np.flatnonzero(reach), {}
+        classes, size = self._classes.of_hand[self._hands[here]], len(self._classes.size)
+        arriving = np.bincount(classes, reach[here], size)
+        for move, chance in move_odds(self._play, position, self._hands[here], spread).items() if len(here) else ():
+            going = self._reach[position.after(move).steps] = np.zeros(len(reach))
+            going[here] = reach[here] * chance
+            odds[move] = np.bincount(classes, going[here], size) / np.maximum(arriving, 1e-300)
+            self.tells_like_hands_apart |= not np.allclose(odds[move][classes], chance)
+        for move in offered(position, self._sizes):
+            self._reach.setdefault(position.after(move).steps, np.zeros(0))
+        return odds
+
+    def lay_out(self, seat: int, root: Position) -> tuple[Tree, Array]:
+        """The tree from `root` with this strategy in `seat`: the sizes, plus any amounts of its own."""
+        played: dict[tuple[tuple[Step, ...], Move], Array] = {}
+
+        def moves_at(position: Position) -> list[Move]:
+            odds = self.odds(position) if position.seat == seat else {}
+            played.update({(position.steps, move): chance for move, chance in odds.items()})
+            return sorted({*offered(position, self._sizes), *odds})
+
+        tree, never = grow(root, moves_at), np.zeros(len(self._classes.size))
+        reached = [played.get((node.state.steps[:-1], node.state.steps[-1].played), never) for node in tree.nodes[1:]]
+        return tree, np.array([never, *reached])

@@ -1,0 +1,121 @@
+"""The public tree of heads-up Seka, as a game that cfr.py can work on."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ....engine.arrays import Array
+from ....errors import InputError
+from ...rules.isomorphism import hand_classes
+from ...rules.moves import Move
+from ...rules.position import Position
+from ...rules.scoring import Ranking, ranking_of
+from ...rules.settings import Rules
+from ..sizes import Sizes, offered
+from .cfr import LEAF, Game
+
+MOST_CELLS = 7_500_000  # nodes times classes: 52,000 nodes of the usual deck, in about 600 MB
+_BEYOND_COUNTING = 10**9
+
+
+class Node(NamedTuple):
+    state: Position
+    children: range
+
+    @property
+    def history(self) -> tuple[Move, ...]:
+        return tuple(step.played for step in self.state.steps)
+
+    @property
+    def told(self) -> str:
+        return self.state.told
+
+
+class Tree(NamedTuple):
+    nodes: list[Node]
+    game: Game
+
+    def moves(self, node: Node) -> list[Move]:
+        return [self.nodes[child].state.steps[-1].played for child in node.children]
+
+
+def start(rules: Rules, stacks: Sequence[int] | None = None) -> Position:
+    """Of the game that is solved, where ties are split."""
+    return Position.start(Rules.load(rules, ties="split"), 2, stacks)
+
+
+def most_nodes(rules: Rules) -> int:
+    return MOST_CELLS // len(hand_classes(ranking_of(rules)).size)
+
+
+def check_size(rules: Rules, sizes: Sizes) -> int:
+    """The number of nodes, counted without building them. Refuses a tree that is too large to solve."""
+    counted: dict[object, int] = {}
+
+    def count(position: Position) -> int:
+        hand = position.hand
+        if (key := (hand.seat, hand.round, hand.bet, hand.closer, hand.blind)) not in counted:
+            total = 1
+            for move in offered(position, sizes):
+                total += count(position.after(move)) if total < _BEYOND_COUNTING else 0
+            counted[key] = total
+        return counted[key]
+
+    nodes = count(start(rules))
+    size = f"{nodes:,}" if nodes < _BEYOND_COUNTING else f"over {_BEYOND_COUNTING:,}"
+    if nodes > most_nodes(rules):
+        raise InputError(
+            f"this game's tree has {size} nodes, and the limit is {most_nodes(rules):,}; "
+            "use fewer --sizes, a lower --max-bet or fewer --rounds"
+        )
+    if rules.max_bet is None and "max" in sizes:
+        raise InputError(
+            f"with no max_bet, this game's tree of {size} nodes has bets of {rules.largest_bet:,} chips and is "
+            "too large to solve; set --max-bet, or give --sizes without max"
+        )
+    return nodes
+
+
+def grow(root: Position, moves_at: Callable[[Position], list[Move]]) -> Tree:
+    rules = root.rules
+    nodes, limit = [Node(root, range(0))], most_nodes(rules)
+    for index, (position, _) in enumerate(nodes):  # the list grows as it is read
+        moves = [] if position.is_over else moves_at(position)
+        nodes[index] = Node(position, range(len(nodes), len(nodes) + len(moves)))
+        nodes += [Node(position.after(move), range(0)) for move in moves]
+        if len(nodes) > limit:
+            raise InputError(
+                f"this game's tree has more than the limit of {limit:,} nodes; use fewer --sizes or --rounds"
+            )
+    ranking, no_payoff = ranking_of(rules), [[0] * 3] * 2
+    game = Game.of(
+        np.array([LEAF if node.state.is_over else node.state.seat for node in nodes], np.int64),
+        np.array([(node.children.start, node.children.stop) for node in nodes], np.int64),
+        np.array([node.state.may_blind for node in nodes]),
+        np.array([_payoffs(node.state) if node.state.is_over else no_payoff for node in nodes], float),
+        deal_counts(ranking),
+        ranking.level[hand_classes(ranking).example],
+    )
+    return Tree(nodes, game)
+
+
+def whole_tree(rules: Rules, sizes: Sizes) -> Tree:
+    check_size(rules, sizes)
+    return grow(start(rules), lambda position: offered(position, sizes))
+
+
+def _payoffs(position: Position) -> list[list[int]]:
+    """Each seat's net chips with the worse hand, an equal one, and the better."""
+    first, second = zip(*(position.settled([strength, 1]).net for strength in range(3)))
+    return [list(first), list(second[::-1])]
+
+
+@lru_cache(maxsize=8)
+def deal_counts(ranking: Ranking) -> Array:
+    """[class, class]: the deals that give two players those classes. This is all of card removal."""
+    deck, classes = ranking.deck, hand_classes(ranking)
+    others = [deck.dealt & (deck.masks & deck.masks[hand] == 0) for hand in classes.example]
+    met = [np.bincount(classes.of_hand[each], minlength=len(others)) for each in others]
+    return np.asarray(classes.size[:, None] * met)

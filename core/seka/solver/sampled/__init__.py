@@ -1,0 +1,1 @@
+"""The sampled algorithm, for any table."""

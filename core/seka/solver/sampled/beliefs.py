@@ -1,0 +1,164 @@
+"""What one seat should believe of the others' hands, as it walks down the betting. Both learning and responding use it.
+
+Card removal between any two players is exact. Among more it is approximate: a move changes the mover's range, and
+each other player's range is then weighed by how likely the move is when that player holds those cards.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ....engine.arrays import Array
+from ....engine.dealing import address, draw
+from ....engine.jit import helper, u64
+from ...kernels import compiled  # noqa: F401  (it lets kernels call `has`)
+from ...rules.hand import NOBODY
+from ...rules.seats import has
+from .game import Game, advance, prize
+from .vectors import WIDTH, Vector, load, spread, store, total
+
+RANGE, WEAKER, TIED = range(3)
+TINY = 1e-15  # keeps divisors above zero
+_NEGLIGIBLE = 1e-9  # dropped from a range, before it turns subnormal and slow
+_NODES = (0.21132486540518713, 0.7886751345948129)  # of two-point Gauss quadrature
+
+
+class Deals(NamedTuple):
+    chance: Array  # [group]
+    together: Array  # [group, group]: how many times as likely two players are to hold them as if independent
+    levels: Array  # the first group of each level, weakest first, and then the number of groups
+
+    @classmethod
+    def of(cls, ways: Array, level: Array) -> "Deals":
+        """`ways[group, group]` counts the deals to two players. Groups are sorted by `level`; the higher wins."""
+        spare, chance = WIDTH - len(level), ways.sum(axis=1) / ways.sum()
+        together = np.pad(ways / ways.sum() / np.outer(chance, chance), (0, spare)).astype(np.float32)
+        levels = np.append(np.unique(level, return_index=True)[1], len(level))
+        return cls(np.pad(chance, (0, spare)).astype(np.float32), together, levels)
+
+
+class Walk(NamedTuple):
+    """One thread's place in the game, as `seat` sees it. All but the last two arrays have a row for each depth."""
+
+    seat: int
+    line: Array
+    beliefs: Array  # [seat, 3, group]: its RANGE, and the chance that it is WEAKER than, or TIED with, each group
+    moves: Array
+    chances: Array  # [move, group]
+    values: Array  # [move, group]
+    groups: Array  # what the game's standing strategy calls each group
+    running: Array  # working space
+
+    @classmethod
+    def at_root(cls, game: Game, deals: Deals, groups: Array, seat: int, reach: Array | None = None) -> "Walk":
+        """`reach[seat, group]` is the chance that a seat comes to the root with that group."""
+        depths = game.longest_line + 2
+        beliefs = np.zeros((depths, game.players, 3, WIDTH), np.float32)
+        ranges = deals.chance.astype(float) * (np.ones((game.players, 1)) if reach is None else reach)
+        ranges[seat] = deals.chance
+        ranges /= ranges.sum(axis=1, keepdims=True)
+        leaves = (ranges[:, :, None] * deals.together).sum(axis=1)
+        level = np.searchsorted(deals.levels, np.arange(WIDTH), "right")
+        for other in range(game.players):
+            held = ranges[other] * np.delete(leaves, [other, seat], axis=0).prod(axis=0)
+            met = held[:, None] * deals.together
+            shares = [(met * which).sum(axis=0) for which in (level[:, None] < level, level[:, None] == level)]
+            beliefs[0, other] = held, *(shares / (met.sum(axis=0) + TINY))
+        chances, values = np.zeros((2, depths, game.most_moves, WIDTH), np.float32)
+        moves, running = np.zeros((depths, game.most_moves), np.int64), np.zeros((WIDTH + 1, WIDTH), np.float32)
+        groups = np.pad(groups.astype(np.int64), (0, WIDTH - len(groups)), "edge")
+        return cls(seat, np.repeat(game.root, depths), beliefs, moves, chances, values, groups, running)
+
+
+@helper
+def has_ended(walk: Walk, depth: int) -> bool:
+    return walk.line[depth].seat == NOBODY or not has(walk.line[depth].live, walk.seat)
+
+
+@helper
+def winnings(game: Game, walk: Walk, depth: int) -> Vector:
+    """At the end. A share of the pot is the integral, for x from 0 to 1, of the product of WEAKER + x TIED."""
+    live = walk.line[depth].live
+    if not has(live, walk.seat):
+        return spread(0)
+    low = high = spread(prize(game, walk.line, depth, walk.seat, 1 << walk.seat) / 2)
+    for other in range(game.players):
+        if other != walk.seat and has(live, other):
+            weaker, tied = load(walk.beliefs[depth, other, WEAKER]), load(walk.beliefs[depth, other, TIED])
+            low, high = low * (weaker + tied * _NODES[0]), high * (weaker + tied * _NODES[1])
+    return low + high
+
+
+@helper
+def make_own_move(game: Game, walk: Walk, depth: int, move: int) -> int:
+    """Returns its cost."""
+    advance(game, walk.line, depth, walk.moves[depth, move])
+    for seat in range(game.players):
+        if has(walk.line[depth + 1].live, seat):
+            for part in range(3):
+                store(walk.beliefs[depth + 1, seat, part], load(walk.beliefs[depth, seat, part]))
+    return int(walk.line[depth + 1].paid[walk.seat] - walk.line[depth].paid[walk.seat])
+
+
+@helper
+def as_seen(deals: Deals, walk: Walk, depth: int, value: Vector) -> Vector:
+    """Before a player looks, all hands are worth their mean."""
+    return spread(total(value * load(deals.chance))) if walk.line[depth].blind else value
+
+
+@helper
+def movers_range(deals: Deals, walk: Walk, depth: int) -> tuple[Vector, Vector]:
+    """The range of the seat to move, and how well each group in another's hand fits with it."""
+    row = walk.beliefs[depth, walk.line[depth].seat, RANGE]
+    held = load(row) / (total(load(row)) + TINY)
+    store(row, held)
+    fit = spread(TINY)
+    for group in range(WIDTH):
+        if row[group]:
+            fit += load(deals.together[group]) * row[group]
+    return held, fit
+
+
+@helper
+def observe(game: Game, deals: Deals, walk: Walk, depth: int, move: int, held: Vector, fit: Vector) -> Vector:
+    """See another seat's move, made with the range `held`. Returns how many times as likely each group makes it."""
+    advance(game, walk.line, depth, walk.moves[depth, move])
+    mover, before, after = walk.line[depth].seat, walk.beliefs[depth], walk.beliefs[depth + 1]
+    held = held / total(held)
+    store(after[mover, RANGE], held * (held > _NEGLIGIBLE))
+    likelihood = _meet(deals, after[mover], walk.running) / fit
+    for seat in range(game.players):
+        if seat != mover and has(walk.line[depth].live, seat):
+            store(after[seat, RANGE], load(before[seat, RANGE]) * likelihood)
+            store(after[seat, WEAKER], load(before[seat, WEAKER]))
+            store(after[seat, TIED], load(before[seat, TIED]))
+    return likelihood
+
+
+@helper
+def _meet(deals: Deals, belief: Array, running: Array) -> Vector:
+    """Work out WEAKER and TIED from RANGE, and return how well each group fits with it."""
+    fit = spread(0)
+    for level in range(len(deals.levels) - 1):
+        for group in range(u64(deals.levels[level]), u64(deals.levels[level + 1])):
+            if belief[RANGE, group]:
+                fit += load(deals.together[group]) * belief[RANGE, group]
+        store(running[level + 1], fit)
+    for level in range(len(deals.levels) - 1):
+        for group in range(u64(deals.levels[level]), u64(deals.levels[level + 1])):
+            belief[WEAKER, group], belief[TIED, group] = running[level, group], running[level + 1, group]
+    scale = spread(1) / (fit + TINY)
+    store(belief[TIED], (load(belief[TIED]) - load(belief[WEAKER])) * scale)
+    store(belief[WEAKER], load(belief[WEAKER]) * scale)
+    return fit
+
+
+@helper
+def uniform(key: Any) -> float:
+    return float(key >> u64(11)) / 2.0**53
+
+
+@helper
+def key_after(key: Any, move: int) -> Any:
+    """Only the other seats' moves change the key, so that a seat's own moves are compared on the same luck."""
+    return draw(key, address(0, 0, move))

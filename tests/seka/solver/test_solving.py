@@ -1,0 +1,248 @@
+"""`solve` at a full table: its threads, checkpoint, file and chart, and solving again from a position."""
+
+import base64
+import json
+import zipfile
+import zlib
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from cardodds import InputError, Interrupted, seka, stored
+from cardodds.seka.commands.registry import REGISTRY
+from cardodds.seka.rules.moves import BET, BLIND, FOLD, LOOK, RAISE, Move
+from cardodds.seka.rules.position import Position
+from cardodds.seka.rules.scoring import ranking_of
+from cardodds.seka.solver import files
+from cardodds.seka.solver.chart import Chart
+from cardodds.seka.solver.plan import PARTS
+from cardodds.seka.solver.sampled import cfr
+from cardodds.seka.solver.sizes import offered
+from cardodds.seka.solver.solving import Solution, new_solver, solve_from
+from cardodds.seka.strategy.choices import MOVE_BITS
+from cardodds.seka.strategy.odds import move_odds, row_of
+
+RULES = seka.Rules(max_bet=25, rounds=1)
+FLAGS = "--max-bet 25 --rounds 1"
+RELEASED = Path(__file__).parents[2] / "released"
+RELEASED_LOSSES = [-1.3208828, 0.1023583, 1.3053756]
+pytestmark = pytest.mark.slow
+
+
+def solve(**options):
+    return seka.solve(**{"players": 4, "rules": RULES, "iterations": 8, "by": "hand", "threads": 1} | options)
+
+
+def solution_of(rules, sizes, iterations, players=3):
+    solver = new_solver(start := Position.start(rules, players), [sizes] * players)
+    for _ in range(iterations):
+        solver.iterate()
+    return Solution.of(start, solver)
+
+
+def played(position, *moves):
+    for move in moves:
+        position = position.after(Move(*move))
+    return position
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    path = tmp_path_factory.mktemp("solved") / "three.json"
+    return path, solve(players=3, iterations=150, by="game", save=path)
+
+
+@pytest.mark.parametrize("branches", [2**14, 5])
+def test_any_threads_give_the_same_bytes(tmp_path, monkeypatch, branches):
+    monkeypatch.setattr(cfr, "_MOST_BRANCHES", branches)
+    for threads in (1, 2, 5):
+        solve(rules=None, threads=threads, save=tmp_path / f"{threads}.json", checkpoint=tmp_path / f"{threads}.zip")
+    assert len({path.read_bytes() for path in tmp_path.iterdir()}) == 2
+    assert solve(seed=1).rows != solve().rows
+
+
+def test_a_full_tree_stops_growing(monkeypatch):
+    monkeypatch.setattr(cfr, "MOST_NODES", 300)
+    assert 290 < len(solution_of(seka.Rules(), ("min", "max"), 10).plan.move) <= 300
+
+
+def test_an_interrupted_run_resumes_to_the_same_bytes(tmp_path):
+    def stop(share):
+        if share > 0.3:
+            raise KeyboardInterrupt
+
+    with pytest.raises(Interrupted):
+        solve(checkpoint=tmp_path / "run", save=tmp_path / "resumed.json", progress=stop)
+    assert 1 < json.loads(zipfile.ZipFile(tmp_path / "run").read("about.json"))["iterations"] < 8
+    assert not (tmp_path / "resumed.json").exists()
+    shares = []
+    solve(checkpoint=tmp_path / "run", save=tmp_path / "resumed.json", progress=shares.append)
+    solve(save=tmp_path / "straight.json")
+    assert (tmp_path / "resumed.json").read_bytes() == (tmp_path / "straight.json").read_bytes()
+    assert shares == sorted(shares) and shares[0] > 0.3
+
+
+def test_a_checkpoint_of_another_run_or_a_damaged_one_is_refused_and_kept(tmp_path):
+    path = tmp_path / "run"
+    solve(checkpoint=path)
+    good = path.read_bytes()
+    for options, message in [({"players": 3}, "players"), ({"seed": 5}, "seed"), ({"iterations": 2}, "already holds")]:
+        with pytest.raises(InputError, match=message):
+            solve(checkpoint=path, **options)
+    middle = len(good) // 2
+    for damaged in (b"", b"{}", good[:middle], good[:middle] + bytes([good[middle] ^ 1]) + good[middle + 1 :]):
+        path.write_bytes(damaged)
+        with pytest.raises(InputError, match="damaged"):
+            solve(checkpoint=path)
+        assert path.read_bytes() == damaged
+
+
+def test_the_table_plays_every_node_of_the_plan_as_the_plan_says():
+    solution = solution_of(seka.Rules(max_bet=45, rounds=1), ("min", "22", "max"), 10)
+    plan, hands = solution.plan, np.flatnonzero(ranking_of(RULES).deck.dealt)[::97]
+    waiting = [(solution.start, 0)]
+    for position, node in waiting:
+        if not plan.arity[node]:
+            assert position.is_over or position.may_blind or row_of(solution.play, position) >= solution.play.tree.rows
+            continue
+        odds, moves = move_odds(solution.play, position, hands), offered(position, ("min", "22", "max"))
+        for move, child in zip(moves, plan.children(node), strict=True):
+            assert plan.move[child] == move.amount << MOVE_BITS | move.move
+            assert np.allclose(odds.get(move, 0), plan.parts[child, solution.group[hands]] / PARTS)
+            waiting.append((position.after(move), child))
+    assert len(waiting) == len(plan.move) > 300
+
+
+def test_other_amounts_are_read_as_a_near_size_and_far_larger_ones_leave_the_tree():
+    solution = solution_of(seka.Rules(blinds=False), ("min", "20", "30"), 3)
+    rows = {bet: row_of(solution.play, played(solution.start, (BET, bet))) for bet in range(10, 101)}
+    for size, amounts in [(10, range(10, 13)), (20, range(13, 26)), (30, range(26, 61))]:
+        assert [bet for bet in rows if rows[bet] == rows[size]] == list(amounts)
+    assert min(rows[bet] for bet in range(61, 101)) >= solution.play.tree.rows
+
+
+def test_a_saved_file_wins_in_the_simulator_what_was_worked_out(saved):
+    path, report = saved
+    rows = seka.simulate(str(path), players=3, rules=RULES, hands=300_000, rotate=False, seed=1, threads=1).rows
+    for row, worked_out in zip(rows, report.details["Seats"], strict=True):
+        assert row["mean_net"] == pytest.approx(worked_out["value"], abs=4 * row["mean_net_se"])
+    assert report.rows[0]["exploitability"] < 0.3
+
+
+def test_a_saved_file_plays_with_replays_stacks_and_fewer_players_but_no_more(saved):
+    path, replays = str(saved[0]), seka.Rules.load(RULES, ties="replay", buy_in=0.1)
+    for options in ({"players": 2}, {"players": 3, "stack": 45}, {"players": 3, "sessions": 100, "stack": 90}):
+        rows = seka.simulate(
+            [path, "random"], rules=replays, seed=1, threads=1, **{"hands": 9999} if len(options) < 3 else {}, **options
+        ).rows
+        assert rows[0]["mean_net"] > 0
+    with pytest.raises(InputError, match="up to 3"):
+        seka.simulate(path, players=4, rules=RULES)
+    with pytest.raises(InputError, match="solved for the rules"):
+        seka.simulate(path, players=3)
+
+
+def rewritten(content, name, kind, change):
+    array = np.frombuffer(zlib.decompress(base64.b64decode(content[name])), kind).copy()
+    return {name: base64.b64encode(zlib.compress(change(array).astype(kind).tobytes())).decode()}
+
+
+def test_a_file_that_was_edited_is_refused_or_plays_safely(saved, tmp_path):
+    content = json.loads(saved[0].read_text())
+    del content["checksum"]
+    edits = [
+        {name: junk}
+        for name in ("players", "nodes", "roots", "group", "first", "parts", "fallback")
+        for junk in (None, -1, 10**12, "AAAA", [[]], {})
+    ]
+    edits += [
+        rewritten(content, name, kind, change)
+        for name, kind in [("first", "<i4"), ("arity", "<i4"), ("parts", "u1"), ("group", "u1")]
+        for change in (lambda a: a + 100, lambda a: -a, lambda a: a[:-1], lambda a: np.tile(a, 2))
+    ]
+    edits += [rewritten(content, "move", "<i4", change) for change in (lambda a: -a, lambda a: a * 0 + BLIND)]
+    edits += [
+        {"fallback": content["fallback"] | {name: junk}}
+        for name in ("moves", "odds")
+        for junk in ([], [[1]], [1], [[-1.0]] * 9)
+    ]
+    for number, edit in enumerate(edits):
+        stored.save(path := tmp_path / f"{number}.json", "solved strategy", files.FORMAT, content | edit)
+        with pytest.raises(InputError, match="damaged"):
+            REGISTRY.resolve(str(path), RULES, 3)
+
+
+def test_the_released_file_and_checkpoint_still_open(tmp_path):
+    rules = seka.Rules(lowest="T", max_bet=10, rounds=1, blinds=False)
+    rows = seka.exploit(str(RELEASED / "solved-2.json"), players=3, rules=rules).rows
+    assert [row["loss"] for row in rows] == pytest.approx(RELEASED_LOSSES, abs=1e-6)
+    (tmp_path / "run").write_bytes((RELEASED / "solver-checkpoint-1.zip").read_bytes())
+    solve(players=3, rules=rules, iterations=100, checkpoint=tmp_path / "run", save=tmp_path / "again.json")
+    assert seka.exploit(str(tmp_path / "again.json"), players=3, rules=rules).rows[0]["loss"] == pytest.approx(
+        RELEASED_LOSSES[0], abs=0.01
+    )
+
+
+def test_the_chart_tells_what_the_strategy_does():
+    solution = solution_of(seka.Rules.load(RULES, blinds=False), ("min", "max"), 60)
+    chart, ranking = Chart(solution), ranking_of(RULES)
+    hands = np.flatnonzero(ranking.deck.dealt)
+    bets = move_odds(solution.play, solution.start.looked, hands)[Move(BET, 10)]
+    odds = move_odds(solution.play, played(solution.start, (BET, 10)), hands)
+    rows = [row for row in chart.rows() if (row["seat"], row["history"]) == (2, "bet=10")]
+    assert len(rows) == len(ranking.holdings) * 4
+    for row in rows:
+        holds = np.array([(each.kind, each.points) == (row["kind"], row["points"]) for each in ranking.holdings])
+        chance = sum(
+            each[holds[ranking.holding[hands]]].mean() for move, each in odds.items() if str(move) == row["move"]
+        )
+        assert row["probability"] == pytest.approx(chance)
+        assert row["reached"] == pytest.approx(bets.mean())
+    solution = solution_of(RULES, ("min", "max"), 60)
+    lines = list(Chart(solution).lines())
+    assert [line["blind"] for line in lines if line["blind"] is not None] == solution.play.blind.tolist()
+    assert all(line["fold"].startswith("8") and "+" in line["call"] + line["bet or raise"] for line in lines)
+    assert 0.9 < sum(line["often"] for line in lines if line["seat"] == 2) <= 1 + 1e-9
+
+
+def test_solving_again_answers_an_amount_from_outside_the_tree_by_the_ranges_given():
+    rules, ranking = seka.Rules(), ranking_of(seka.Rules())
+    position = played(Position.start(rules, 4), (BLIND,), (LOOK,), (FOLD,), (RAISE, 37), (FOLD,))
+    medium, level = (
+        np.flatnonzero(ranking.holding == ranking.holdings.index(ranking.holding_named(["Ah", "Kh", "7d"]))),
+        ranking.level,
+    )
+    folds = []
+    for raisers in (level > level[medium[0]], level < level[medium[0]]):
+        reach = np.ones((4, len(level)))
+        reach[2] = raisers
+        play = solve_from(position, reach, ("min", "max"), 30_000)
+        folds.append(move_odds(play, position, medium).get(Move(FOLD), np.zeros(1)).mean())
+        assert row_of(play, played(position, (RAISE, 74))) < play.tree.rows
+    assert folds[0] > 0.6 and folds[1] < 0.1
+    assert play.digest == solve_from(position, reach, ("min", "max"), 30_000).digest
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("--players 7", "from 2 to 6"),
+        ("--players 3 --rules russian", "pairwise"),
+        ("--players 3 --efg a.efg", "heads-up"),
+        ("--players 3 --exploitability 1", "--iterations"),
+        ("--players 3 --iterations 0", "iterations"),
+        ("--players 3 --max-bet none", "--max-bet"),
+        ("--players 3 --sizes 10,11,12,13,14,15,16,17,18", "limit is 8"),
+        ("--players 3 --save a.json --checkpoint a.json", "two names"),
+        ("--players 3 --checkpoint nowhere/a", "does not exist"),
+    ],
+)
+def test_refusals(cli, words, message):
+    assert message in cli(f"seka solve {words}").error
+
+
+def test_the_new_columns_follow_the_released_ones(cli):
+    for players in (2, 3):
+        (row,) = cli(f"seka solve {FLAGS} --no-blinds --players {players} --iterations 5 --format csv").rows
+        assert list(row)[7:] == ["exploitability_se", "method"] and (row["iterations"], row["method"]) == ("5", "exact")
