@@ -1,6 +1,7 @@
 """Commands whose results a release has promised, and a digest of each that ignores later columns and keys.
 
 With a release installed, `python tests/release.py > tests/released/results-VERSION.json` records it, once.
+`CASES` holds what the latest release added. The records of earlier ones hold their own commands.
 """
 
 import csv
@@ -9,11 +10,12 @@ import inspect
 import io
 import json
 import os
+import random
 import shlex
 import shutil
 import sys
 import tempfile
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
 from unittest.mock import patch
 
@@ -38,98 +40,126 @@ SIGNATURES = {
 }
 
 SMALL = "--max-bet 40 --rounds 2"
-GOLF_STRATEGIES = ["flip", "random", "threshold", "threshold:take=5,unknown=4,pairs=false", "chart", "lookahead"]
-GOLF_STRATEGIES += ["expert", "expert:spite=0.5", "golf-strategy-1.py:take=2"]
-GOLF_RULES = ["--decks 8", "--values K=-2,J=20", "--triples pair", "--peek 0", "--peek 4 --forget 0.3"]
-GOLF_RULES += ["--players 12 --decks 1", "--players 28", "--rules golf-rules-1.toml"]
-SEKA_STRATEGIES = ["caller", "random", "random:blind=0.9,join=0.1", "threshold", "threshold:stay=21,raise=22"]
-SEKA_STRATEGIES += ["aggressive", "aggressive:bluff=0.6,blind=1,stay=20,raise=30", "odds"]
-SEKA_STRATEGIES += ["odds:respect=0.4,margin=0.7,raise=0.5", "seka-strategy-1.py:bluff=0.1"]
-SEKA_RULES = ["--rules svara", "--rules seka36", "--lowest 2 --joker none", "--joker Qh --joker-in-trips eleven"]
-SEKA_RULES += ["--trips tiebreak --trips-points 7=34 --pair-points A=22,K=21", "--ante 7 --max-bet 333"]
-SEKA_RULES += ["--max-bet none --rounds 10", "--no-blinds --rounds 1", "--call difference --rake-percent 10"]
-SEKA_RULES += ["--ties replay --buy-in 0.29 --rake-percent 2.5 --rake-cap 7", "--rules seka-rules-1.toml"]
-SEKA_RULES += ["--ties replay --buy-in 0 --call difference --rake-percent 29"]
+MIXED = "-s random -s aggressive -s caller -s odds"
+TABLES = ["--stack 25,500,60", "--rules bulgarian", "--rules russian", "--rules russian --stack 45,300,90"]
+TABLES += ["--rules bulgarian --stack 35,200,80 --rake-percent 5", "--first-blind 1 --blind-growth 2"]
+SOLVED = [
+    ("solved-1.json", "--max-bet 20 --rounds 1"),
+    ("solved-2.json", "--players 3 --lowest T --max-bet 10 --rounds 1 --no-blinds"),
+    ("solved-2-blinds.json", "--players 3 --lowest T --max-bet 40 --rounds 1"),
+]
+CONDITIONS = ["", "--stack 25,60", "--ties replay", "--stack 45,35 --ties replay"]
 
 SEEDED = [
-    *(f"golf simulate -s {name} -s random --players 3 --rotate --hands 3k" for name in GOLF_STRATEGIES),
-    *(f"golf simulate -s expert -s random -s lookahead --hands 1k {rules}" for rules in GOLF_RULES),
-    *(f"golf simulate --players 3 --matches 300 {rules}" for rules in ("", "--target 20", "--holes 4")),
-    "golf simulate --hands 5k --by score",
-    "golf simulate --precision 0.05",
-    "golf compare expert chart flip --deals 2k",
-    "golf compare expert chart --field lookahead --players 4 --deals 1k",
-    "golf compare chart threshold --matches 300",
-    "golf deal -s expert -s random --players 3 --hand 7 --rotate",
-    "golf deal --match 3 --hand 2",
-    "golf solve --deals 2k",
-    *(f"seka simulate -s {name} --players {n} --hands 30k" for name in SEKA_STRATEGIES for n in (2, 6)),
-    *(f"seka simulate -s random -s aggressive -s caller -s odds --rotate --hands 9k {rules}" for rules in SEKA_RULES),
-    *(f"seka simulate -s aggressive -s odds --players 3 --by table --hands 9k {rules}" for rules in SEKA_RULES),
-    *(f"seka simulate -s equilibrium -s {name} --rotate --hands 30k {SMALL}" for name in ("equilibrium", "random")),
-    f"seka simulate -s equilibrium:sizes=max -s random --rotate --hands 9k {SMALL} --ties replay --call difference",
-    "seka simulate -s solved-1.json -s aggressive --rotate --hands 9k --max-bet 20 --rounds 1",
-    "seka simulate -s aggressive --players 11 --hands 9k --by hand",
-    "seka simulate -s random -s caller --players 17 --lowest 2 --ties replay --hands 2k",
-    "seka simulate --precision 0.2",
-    "seka compare odds threshold aggressive --deals 9k",
-    "seka compare aggressive random --field odds --players 5 --deals 3k --rules svara",
-    "seka deal -s aggressive --players 4 --hand 7 --rotate",
-    "seka deal -s caller --players 9 --rules svara --rake-percent 5 --hand 4",
-    "seka equity AhKhxx --players 2-6 --method sample --samples 9k",
-    "seka equity 21+,15-20:0.5 22 trips --method sample --samples 9k --pot 60 --to-call 20",
-    "seka odds --players 7 --method sample --samples 9k",
+    *(f"seka simulate {MIXED} --rotate --hands 3k {table}" for table in TABLES),
+    *(f"seka simulate -s threshold -s odds --players 6 --hands 3k {table}" for table in TABLES),
+    *(f"seka simulate {MIXED} --stack 100,300 --sessions 99 --length 20 {rules}" for rules in ("", "--rules russian")),
+    *(
+        f"seka simulate -s {file} -s random --rotate --hands 3k {rules} {more}"
+        for file, rules in SOLVED
+        for more in CONDITIONS
+    ),
+    *(f"seka simulate -s {file} --stack 60 --sessions 99 --length 9 {rules}" for file, rules in SOLVED),
+    f"seka simulate -s equilibrium -s random --rotate --hands 3k {SMALL} --stack 45,200",
+    "seka simulate -s seka-strategy-1.py -s odds --players 3 --hands 3k --stack 45,200",
+    "seka simulate -s aggressive --players 4 --by table --hands 3k --stack 45,200",
+    "seka compare aggressive random --field odds --players 3 --deals 1k --stack 70 --rules bulgarian",
+    "seka deal -s aggressive --players 3 --stack 25,500 --hand 4",
+    "seka deal -s aggressive --players 5 --rules russian --hand 9",
+    "seka equity AhKh7d range=As9s9d,QsJs8s:0.5,Axxxxx,27+ --method sample --samples 3k",
+    "golf simulate -s winner -s expert -s random --rotate --hands 1k",
+    "golf simulate -s winner -s lookahead --matches 99 --totals 44,31",
+    "golf compare winner lookahead --deals 1k --forget 0.3",
+    "golf deal -s winner --players 3 --hand 7",
+    "golf advise --up 7,7 --known 9 --top 4 --opponent A,2 --goal match --totals 44,31 --samples 1k",
+    "golf advise --up 7 --known 9 --top 4 --opponent 2 --goal hand --against threshold --samples 1k",
 ]
 LOGGED = [
-    "golf simulate -s expert -s random --players 3 --rotate --hands 200 --forget 0.2",
-    "golf simulate -s random --players 12 --decks 1 --hands 20",
-    "golf simulate --matches 9",
-    "seka simulate -s random -s aggressive --players 4 --hands 600",
-    "seka simulate -s random -s caller --players 6 --rotate --hands 600 --rules svara --rake-percent 5",
+    *(f"seka simulate {MIXED} --hands 200 {table}" for table in TABLES[:5]),
+    f"seka simulate {MIXED} --stack 60,200 --sessions 5 --length 20",
 ]
 EXACT = [
-    "golf score 6 6 K A",
-    "golf score JJJ6 --triples pair",
-    "golf odds --decks 2",
-    "golf odds --by kind",
-    "golf advise --up 7 --known 9 --top 4 --opponent 3 --seen A,A",
-    "golf advise --up 7,7,K --top 9 --drawn 3",
-    "seka score 10c 9c joker",
-    "seka odds --rules svara",
-    "seka odds --players 2-3 --by kind",
-    "seka equity AhKh7d --players 2-4 --fractions",
-    "seka equity AhKhxx 21+,15-20:0.5 random --dead 6c --pot 60 --to-call 20 --rake-percent 5",
-    "seka equity --all --by holding",
-    "seka equity AhKh7d As9s9d,QsJs8s",
-    *(f"seka solve {SMALL} {more}" for more in ("", "--by hand --sizes min,25", "--call difference --rake-percent 5")),
-    *(f"seka exploit {name} {SMALL}" for name in ("random", "aggressive", "equilibrium", "seka-strategy-1.py")),
-    f"seka advise unseen {SMALL}",
-    f"seka advise AhKh7d --history 'blind raise=20' {SMALL}",
-    "seka advise 9h8h7d --history 'bet=33 raise=70' --against random --rake-percent 5",
-    "batch plan-1.toml",
+    *(
+        f"seka simulate -s odds -s aggressive --method exact {more}"
+        for more in ("--rotate", "--by table --rake-percent 5", "--by hand --stack 45,200")
+    ),
+    "seka compare solved-1.json odds seka-strategy-1.py --method exact --max-bet 20 --rounds 1",
+    *(f"seka exploit {name} {SOLVED[1][1]}" for name in ("odds", "solved-2.json")),
+    f"seka exploit aggressive {SOLVED[2][1]}",
+    f"seka advise AhKh7d --history 'bet raise=20' --against aggressive --stack 70,200 {SMALL}",
+    f"seka advise unseen --against odds --rake-percent 5 {SMALL}",
+    f"seka advise AhKhQd --history 'bet call' --against odds {SOLVED[2][1]}",
+    f"seka review AhKh7d --seat 2 --history 'bet call open fold' --against threshold {SMALL}",
+    "seka equity AhKh7d range=As9s9d,QsJs8s:0.5,Axxxxx,27+",
+    "seka check seka-sessions-log-1.jsonl",
+    "seka check seka-faulty-log-1.jsonl",
+    "golf check golf-log-1.jsonl",
+    "golf advise --up 7,7,K --known 4 --top 3 --opponent A,A,2,K --goal hand",
+    "golf review golf-log-1.jsonl --seat 1",
+]
+EXPORTS = [
+    *(f"golf export {name}" for name in ("lookahead", "random --peek 0", "threshold")),
+    *(
+        f"seka export {name} --players 3 {SMALL}"
+        for name in ("aggressive", "odds --rules russian", "seka-strategy-1.py")
+    ),
+    *(f"seka export {file} {rules}" for file, rules in SOLVED),
 ]
 CASES = [
     *(f"{command} --seed 1 --format json" for command in SEEDED),
     *(f"{command} --seed 1 --log log.{ending} -o out.csv" for command in LOGGED for ending in ("jsonl", "csv")),
     *(f"{command} --format json" for command in EXACT),
-    *(f"{command} --format csv" for command in [*EXACT[:13], *(f"{each} --seed 1" for each in SEEDED[::9])]),
+    *(f"{command} -o export.json" for command in EXPORTS),
+    *(
+        f"{command} --format csv"
+        for command in [*EXACT[::4], *EXACT[-3::2], *(f"{each} --seed 1" for each in SEEDED[::6])]
+    ),
+    *(f"seka State {rules} 4 python" for rules in ("classic", "bulgarian", "russian")),
+    "golf State classic 3 python",
 ]
+
+# A lost show counted as a fold.
+UNTRUSTED_WITH_SHOWS = ("fold_rate", "fold_rate_se", "showdown_rate", "showdown_rate_se")
+
+
+def walk(game, rules, players):
+    """What the Python API tells at each step of some hands."""
+    package, chooser, steps = getattr(cardodds, game), random.Random(1), []
+    strategies = ("random", "aggressive", "odds") if game == "seka" else ("random", "lookahead")
+    for hand in range(1, 21):
+        stacks = {"stacks": [45, 300, 90]} if game == "seka" and hand % 2 else {}
+        state = package.State.deal(1, hand, players=players, rules=rules, **stacks)
+        while not state.is_over:
+            odds = package.policy(chooser.choice(strategies), state)
+            moves = sorted(odds, key=str)
+            mix = [[str(move), odds[move]] for move in moves]
+            steps.append({"seat": state.seat, "legal": str(state.legal), "view": str(state.view()), "odds": mix})
+            state = state.after(*chooser.choices(moves, map(odds.get, moves)))
+        steps.append({"history": state.history, "record": state.record, "result": state.result})
+    return json.loads(json.dumps(steps))
 
 
 def results(command):
-    """What a program could read from a command: its CSV's rows, its JSON less the words for people, or its log."""
+    """What a program could read from a command: its CSV's rows, its JSON less the words for people, or its file."""
+    if command.endswith("python"):
+        game, _, rules, players, _ = command.split()
+        return walk(game, rules, int(players))
     out, here = io.TextIOWrapper(io.BytesIO(), "utf-8"), os.getcwd()
+    exits = [SystemExit] if "faulty" in command else []
     with tempfile.TemporaryDirectory() as folder, redirect_stdout(out), redirect_stderr(io.StringIO()):
         os.chdir(shutil.copytree(RELEASED, Path(folder, "files")))
         try:
-            with patch("sys.argv", ["cardodds", *shlex.split(command)]):
+            with patch("sys.argv", ["cardodds", *shlex.split(command)]), suppress(*exits):
                 main()
             out.seek(0)
-            text = next(Path().glob("log.*")).read_text() if "--log" in command else out.read()
+            written = [*Path().glob("log.*"), *Path().glob("export.json")]
+            text = written[0].read_text() if written else out.read()
         finally:
             os.chdir(here)
     if "log.jsonl" in command:
         return [json.loads(line) for line in text.splitlines()]
+    if "export.json" in command:  # the keys inside its tables are positions, which may not come and go
+        return {key: each if key == "rules" else json.dumps(each) for key, each in json.loads(text).items()}
     if "--format json" in command:
         document = json.loads(text)
         return document | {"meta": {key: x for key, x in document["meta"].items() if key not in ("notes", "details")}}
@@ -164,26 +194,41 @@ def family(command):
     return " ".join([*command.split()[:2], "log" if "--log" in command else command.split()[-1]])
 
 
+def trusted(command, value):
+    if "russian" in command and "simulate" in command and "--log" not in command:
+        for row in value["rows"] if isinstance(value, dict) else value:
+            row.update(dict.fromkeys(row.keys() & set(UNTRUSTED_WITH_SHOWS)))
+    return value
+
+
 def api():
     """Each public name's parameters, with their defaults."""
 
     def parameters(thing):
-        found = inspect.signature(thing).parameters.values()
+        found = inspect.signature(thing).parameters.values() if callable(thing) else ()
         return [
             f"{each.kind.name[0]} {each.name}" + f"={each.default!r}" * (each.default is not each.empty)
             for each in found
         ]
 
-    return {
-        f"{package.__name__}.{name}": parameters(thing)
+    found = {
+        f"{package.__name__}.{name}": thing
         for package in (cardodds, cardodds.golf, cardodds.seka)
         for name in package.__all__
-        if callable(thing := getattr(package, name)) and name not in ("InputError", "Rules")
+        if callable(thing := getattr(package, name)) and name != "InputError"
     }
+    members = {
+        f"{name}.{member}": getattr(thing, member, None)
+        for name, thing in found.items()
+        for member in dir(thing)
+        if name.endswith((".State", ".View")) and not member.startswith("_") and not hasattr(tuple, member)
+    }
+    made_by_users = {name: thing for name, thing in found.items() if not name.endswith((".State", ".Rules"))}
+    return {name: parameters(thing) for name, thing in (made_by_users | members).items()}
 
 
 if __name__ == "__main__":
-    found, keys = {command: results(command) for command in CASES}, {}
+    found, keys = {command: trusted(command, results(command)) for command in CASES}, {}
     for command, value in found.items():
         keys.setdefault(family(command), {}).update(dict.fromkeys(paths(value)))
     digests = {command: digest(value, keys[family(command)]) for command, value in found.items()}

@@ -8,25 +8,30 @@ import pytest
 
 import release
 
-PINNED = json.loads((release.RELEASED / "results-1.0.0.json").read_text())
+PINNED = {path.stem[8:]: json.loads(path.read_text()) for path in sorted(release.RELEASED.glob("results-*.json"))}
+
+
+def each_release(part):
+    return [(version, name) for version, pinned in PINNED.items() for name in pinned[part]]
+
 
 # The release said not to trust these values. The default opponent now solves again; named, it still gives them.
 UNTRUSTED = "--history 'blind raise=20'"
 
 
-@pytest.mark.parametrize("command", PINNED["digests"])
-def test_a_released_command_gives_what_it_gave(command):
+@pytest.mark.parametrize(("version", "command"), each_release("digests"))
+def test_a_released_command_gives_what_it_gave(version, command):
     value = release.results(command.replace(UNTRUSTED, f"{UNTRUSTED} --against equilibrium"))
-    known = PINNED["keys"][release.family(command)].split()
-    assert release.digest(value, known) == PINNED["digests"][command]
+    known = PINNED[version]["keys"][release.family(command)].split()
+    assert release.digest(release.trusted(command, value), known) == PINNED[version]["digests"][command]
     if "csv" in command and "jsonl" not in command:
         is_new = [column not in known and column != "version" for column in value[0]]
         assert is_new == sorted(is_new)
 
 
-@pytest.mark.parametrize("name", PINNED["api"])
-def test_a_released_function_takes_what_it_took(name):
-    then, now = list(filter(None, PINNED["api"][name].split("; "))), release.api()[name]
+@pytest.mark.parametrize(("version", "name"), each_release("api"))
+def test_a_released_function_takes_what_it_took(version, name):
+    then, now = list(filter(None, PINNED[version]["api"][name].split("; "))), release.api()[name]
     positional = [each.partition("=")[0] for each in then if each.startswith("P")]
     assert [each.partition("=")[0] for each in now[: len(positional)]] == positional
     assert {each for each in then if "=" in each} <= set(now)
@@ -50,3 +55,11 @@ def test_a_released_checkpoint_holds_its_run_whole(cli, name, command):
     path = f"{name}-checkpoint-1.json"
     assert cli(f"{command} --checkpoint {path} --format csv").rows == cli(f"{command} --seed 1 --format csv").rows
     assert Path(path).read_bytes() == (release.RELEASED / path).read_bytes()  # it had nothing to play again
+
+
+def test_the_released_checkpoint_of_the_solver_holds_its_solution(cli):
+    shutil.copy(release.RELEASED / "solver-checkpoint-1.1.0.zip", "run")
+    rules = "--players 3 --lowest T --max-bet 10 --rounds 1 --no-blinds"
+    (row,) = cli(f"seka solve {rules} --iterations 50 --checkpoint run --format csv").rows
+    assert float(row["value"]) == pytest.approx(-1.3366587498786)
+    assert float(row["exploitability"]) == pytest.approx(0.04571301877188046)
