@@ -2,11 +2,14 @@
 
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import release
+from cardodds.seka.commands.registry import REGISTRY
+from helpers import csv_rows
 
 PINNED = {path.stem[8:]: json.loads(path.read_text()) for path in sorted(release.RELEASED.glob("results-*.json"))}
 
@@ -63,3 +66,46 @@ def test_the_released_checkpoint_of_the_solver_holds_its_solution(cli):
     (row,) = cli(f"seka solve {rules} --iterations 50 --checkpoint run --format csv").rows
     assert float(row["value"]) == pytest.approx(-1.3366587498786)
     assert float(row["exploitability"]) == pytest.approx(0.04571301877188046)
+
+
+@pytest.mark.parametrize(
+    ("name", "command", "changed", "first"),
+    [
+        (
+            "seka-expert",
+            "seka simulate -s expert -s odds --players 3 --max-bet 20 --rounds 1 --hands",
+            "expert",
+            "1.58",
+        ),
+        ("seka-expert-compare", "seka compare expert odds --max-bet 20 --rounds 1 --deals", "expert", "0.645"),
+        ("seka-shows", "seka simulate -s caller --players 3 --rules russian --hands", "the fold and showdown", "0.57"),
+    ],
+)
+def test_a_checkpoint_of_an_earlier_edition_is_read_and_not_added_to(cli, hasty_expert, name, command, changed, first):
+    path = Path(shutil.copy(release.RELEASED / f"{name}-checkpoint-1.json", "."))
+    held = cli(f"{command} 500 --checkpoint {path} --format csv")
+    assert first in held.rows[0].values() and f"earlier edition of {changed}" in held.err
+    more = cli(f"{command} 900 --checkpoint {path} --format csv")
+    assert (more.code, more.out) == (2, held.out.replace(",true\n", ",false\n"))
+    assert "cannot go on from its 500" in more.err
+    assert path.read_bytes() == (release.RELEASED / path).read_bytes()
+
+
+@pytest.mark.parametrize(("name", "stale"), [("expert", 1), ("shows", 2)])
+def test_the_other_cells_of_such_a_plan_go_on(cli, hasty_expert, name, stale):
+    shutil.copytree(release.RELEASED, ".", dirs_exist_ok=True)
+    plan, command = Path(f"{name}-plan-1.toml"), f"batch {name}-plan-1.toml --checkpoint {name}-plan-checkpoint-1.json"
+    assert f"Cell {stale}: These figures are the checkpoint's" in cli(command).out
+    plan.write_text(plan.read_text().replace("500", "900"))
+    more = cli(f"{command} --format csv")
+    rows = csv_rows(more.out)
+    assert more.code == 2 and {(row["hands"], row["complete"]) for row in rows} == {("500", "false"), ("900", "true")}
+    assert rows[1 - stale]["hands"] == "500"
+
+
+def test_a_new_checkpoint_of_expert_goes_on_until_its_edition_changes(cli, hasty_expert, monkeypatch):
+    command = "seka simulate -s expert --max-bet 20 --rounds 1 --seed 1 --format csv --hands"
+    cli(f"{command} 500 --checkpoint run.json")
+    assert cli(f"{command} 900 --checkpoint run.json") == cli(f"{command} 900")
+    monkeypatch.setitem(REGISTRY.builtins, "expert", replace(REGISTRY.builtins["expert"], edition=lambda *_: "next"))
+    assert "cannot go on from its 900 hands" in cli(f"{command} 1k --checkpoint run.json").err

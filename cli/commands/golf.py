@@ -136,6 +136,7 @@ def review(**arguments: Any) -> Work:
 @golf.does("export lookahead -o lookahead.json", "export chart --players 8 --peek 1 -o chart.json", document=True)
 @click.argument("strategy", metavar="STRATEGY", shell_complete=options.complete_strategy)
 @option("--players", metavar="N", help="Table size.  [default: 2]")
+@options.THREADS
 def export(**arguments: Any) -> Work:
     """Write a strategy as a JSON table that another program can play."""
     return api.export.prepare(**arguments)

@@ -202,6 +202,7 @@ def review(source: tuple[str, ...], **arguments: Any) -> Work:
 @seka.does("export odds --players 6 -o odds.json", "export equilibrium -o equilibrium.json", document=True)
 @click.argument("strategy", metavar="STRATEGY", shell_complete=options.complete_strategy)
 @option("--players", metavar="N", help="Table size.  [default: 2]")
+@options.THREADS
 def export(**arguments: Any) -> Work:
     """Write a strategy as a JSON table that another program can play."""
     return api.export.prepare(**arguments)

@@ -33,7 +33,9 @@ def readable_mix(odds: Iterable[tuple[str, float]]) -> str | dict[str, float]:
     return merged if len(merged) > 1 else next(iter(merged))
 
 
-def export_work(table: Table[Any, P], output: FilePath, contents: Callable[[P], Mapping[str, object]]) -> Work:
+def export_work(
+    table: Table[Any, P], output: FilePath, contents: Callable[[P], Mapping[str, object]], options: dict[str, Any]
+) -> Work:
     """Export the table's only strategy. `contents` gives the game's own keys, or raises `only_code`."""
     (strategy,), rules = table.strategies, table.rules
     for file in table.files:
@@ -46,13 +48,13 @@ def export_work(table: Table[Any, P], output: FilePath, contents: Callable[[P], 
     def produce(run: Run) -> Iterable[Row]:
         about = {"strategy": strategy.label, "players": table.players}
         header = {"format": EXPORT_FORMAT, "game": rules.game, "version": VERSION, **about, "rules": rules.to_dict()}
-        text = _lines({**header, **contents(strategy.build(run.progress))}, depth=2).encode() + b"\n"
+        text = _lines({**header, **contents(strategy.build(run.progress, run.threads.count))}, depth=2).encode() + b"\n"
         with replacing(output) as file:
             file.write(text)
         report.note(f"Wrote {strategy.label} for {table.players} players to {output}: {len(text):,} bytes.")
         return [{**about, "bytes": len(text)}]
 
-    return Work(report, produce, inputs=table.files)
+    return Work(report, produce, options, inputs=table.files)
 
 
 def _lines(value: object, depth: int) -> str:

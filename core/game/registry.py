@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Generic, Protocol, Self, TypeVar
 
 from ..errors import InputError, blaming, show, unknown
 from ..inputs.settings import Settings
@@ -16,6 +16,11 @@ from .scripts import load_function
 
 R = TypeVar("R", bound=Settings)
 P = TypeVar("P")  # a game's tabulated strategy; one that comes from a user has a `digest`
+Built = TypeVar("Built", covariant=True)
+
+
+class Builder(Protocol[Built]):
+    def __call__(self, progress: Progress, threads: int | None = None, /) -> Built: ...
 
 
 @dataclass(frozen=True)
@@ -23,10 +28,11 @@ class Strategy(Generic[P]):
     """A strategy that has been checked. Building it may take time, and cannot fail."""
 
     label: str
-    build: Callable[[Progress], P]
+    build: Builder[P]
     identity: str  # changes whenever the play could
     files: tuple[str, ...] = ()
     is_function: bool = False
+    edition: str = ""  # the part of the identity that a release may change
 
 
 @dataclass(frozen=True)
@@ -46,8 +52,12 @@ class Table(Generic[R, P]):
         return [file for strategy in self.strategies for file in strategy.files]
 
     @property
-    def identity(self) -> dict[str, object]:
-        return {"players": self.players, "strategies": [strategy.identity for strategy in self.strategies]}
+    def identity(self) -> dict[str, Any]:
+        return {
+            "players": self.players,
+            "strategies": [each.label if each.edition else each.identity for each in self.strategies],
+            "editions": {each.label: each.edition for each in self.strategies if each.edition},
+        }
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,9 +78,9 @@ class Registry(Generic[R, P]):
         play: Any
         if callable(spec):
             play = self.tabulate(spec, rules, players)
-            return Strategy(name, lambda _: play, f"{name} {play.digest[:12]}", is_function=True)
+            return Strategy(name, lambda *_: play, f"{name} {play.digest[:12]}", is_function=True)
         if (parsed := parse_spec(name, getattr(spec, "folder", ""))).file_type is None:
-            return Strategy(name, self._builtin(parsed, rules, players), name)
+            return self._builtin(name, parsed, rules, players)
         if parsed.file_type == "py":
             play = _tabulate_once(self.tabulate, load_function(parsed), rules, players)
         elif self.load is None:
@@ -79,9 +89,9 @@ class Registry(Generic[R, P]):
             raise InputError(f"{parsed.name}: a solved strategy takes no parameters")
         else:
             play = self.load(parsed.name, rules, players)
-        return Strategy(name, lambda _: play, f"{name} {play.digest[:12]}", (parsed.name,), parsed.file_type == "py")
+        return Strategy(name, lambda *_: play, f"{name} {play.digest[:12]}", (parsed.name,), parsed.file_type == "py")
 
-    def _builtin(self, spec: Spec, rules: R, players: int) -> Callable[[Progress], P]:
+    def _builtin(self, name: str, spec: Spec, rules: R, players: int) -> Strategy[P]:
         if (builtin := self.builtins.get(spec.name.lower())) is None:
             if set(spec.name.lower().replace(" ", "").split(",")) <= set(self.builtins):
                 raise InputError(f"{show(spec.name)} is several strategies; name each on its own, as in -s A -s B")
@@ -96,7 +106,9 @@ class Registry(Generic[R, P]):
             }
             if builtin.check:
                 builtin.check(rules.for_strategies(), players, **parameters)
-        return _builder(builtin.build, bool(builtin.check), rules.for_strategies(), players, **parameters)
+        build = _builder(builtin.build, bool(builtin.check), rules.for_strategies(), players, **parameters)
+        edition = builtin.edition(rules.for_strategies(), players, **parameters) if builtin.edition else ""
+        return Strategy(name, build, f"{name} {edition}".strip(), edition=edition)
 
     def catalogue(self, rules: R) -> Work:
         rows = []
@@ -117,15 +129,15 @@ def _tabulate_once(tabulate: Callable[..., Any], /, *arguments: object) -> Any:
 
 
 @lru_cache(maxsize=96)
-def _builder(
-    build: Callable[..., Any], is_slow: bool, /, *arguments: object, **parameters: object
-) -> Callable[[Progress], Any]:
+def _builder(build: Callable[..., Any], is_slow: bool, /, *arguments: object, **parameters: object) -> Builder[Any]:
     """The same arguments give the same function, which builds only once."""
     built: list[Any] = []
 
-    def build_once(progress: Progress) -> Any:
+    def build_once(progress: Progress, threads: int | None = None) -> Any:
         if not built:
-            built.append(build(*arguments, **parameters, **({"progress": progress} if is_slow else {})))
+            built.append(
+                build(*arguments, **parameters, **({"progress": progress, "threads": threads} if is_slow else {}))
+            )
         return built[0]
 
     return build_once
@@ -142,6 +154,8 @@ class Seated(Generic[R, P]):
     seed: int
 
     @classmethod
-    def of(cls, table: Table[R, P], seed: int, progress: Progress = lambda share: None) -> Self:
-        plays = tuple(strategy.build(progress) for strategy in table.strategies)
+    def of(
+        cls, table: Table[R, P], seed: int, progress: Progress = lambda share: None, threads: int | None = None
+    ) -> Self:
+        plays = tuple(strategy.build(progress, threads) for strategy in table.strategies)
         return cls(table.rules, table.players, table.labels, plays, seed)

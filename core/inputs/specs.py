@@ -78,10 +78,13 @@ class Builtin:
     """`build(rules, players, **parameters)` tabulates the strategy.
 
     One that takes seconds has a `check`, which takes the same arguments and refuses quickly whatever could
-    not be built. Its `build` is also given `progress`.
+    not be built. Its `build` is also given `progress`, and `threads`, which is None for all the cores.
+
+    One that releases may improve has an `edition`, which takes the same arguments and changes whenever its play does.
     """
 
     about: str
     build: Callable[..., Any]
     parameters: Mapping[str, Parameter] = field(default_factory=dict)
     check: Callable[..., object] | None = None
+    edition: Callable[..., str] | None = None

@@ -13,7 +13,7 @@ from ..layout import Column, Layout
 from ..report import Row, laid_out
 from ..version import VERSION
 from .plans import read_plan
-from .run import Run
+from .run import OUTDATED, Run
 from .work import Command, Direct, RunOptions, Work, checked
 
 MOST_NOTES = 40
@@ -113,8 +113,11 @@ def _cell_rows(work: Work, run: Run) -> Iterator[Row]:
     """Sampled work goes into the checkpoint as tallies, and the rest as finished rows."""
     seed, precision = work.options.get("seed", run.seed), work.options.get("precision")
     key = f"{run.key} {stored.digest([work.report.meta['options'], precision])[:12]}"
+    editions = work.identity.get("editions", {})
     if result := run.checkpoint.result(key):
         rows, work.report.notes = result
+        if changed := run.checkpoint.outdated(key, editions):
+            work.report.note(OUTDATED.format(changed))
         yield from rows
         return
     rows, made = [], work.rows(replace(run, report=work.report, seed=seed, precision=precision, in_sweep=True))
@@ -122,7 +125,7 @@ def _cell_rows(work: Work, run: Run) -> Iterator[Row]:
         rows.append(row)
         yield row
     if all(row.get("seed") is None for row in rows):
-        run.checkpoint.record_result(key, rows, work.report.notes)
+        run.checkpoint.record_result(key, rows, work.report.notes, editions)
 
 
 def _notes(noted: dict[str, list[int]], cells: int) -> Iterator[str]:

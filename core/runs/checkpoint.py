@@ -73,10 +73,17 @@ class Checkpoint:
             spreads = {int(mark): list(map(float, each)) for mark, each in saved.get("spreads", {}).items()}
         return Standing(saved["done"], tally, spreads)
 
-    def record(self, key: str, standing: Standing) -> None:
+    def outdated(self, key: str, editions: dict[str, str]) -> str:
+        """The names of whatever has changed its edition since this work was saved."""
+        with self.guard():
+            saved = self._jobs.get(key) or self._results.get(key)
+            then = saved.get("editions", {}) if saved else editions
+            return " and ".join(name for name in editions if then.get(name) != editions[name])
+
+    def record(self, key: str, standing: Standing, editions: dict[str, str]) -> None:
         if self.path is not None and standing.done > self._jobs.get(key, {"done": 0})["done"]:
             tally = {name: counts.tolist() for name, counts in standing.tally.items()}
-            self._jobs[key] = {"done": standing.done, "tally": tally}
+            self._jobs[key] = {"done": standing.done, "tally": tally} | ({"editions": editions} if editions else {})
             if standing.spreads:
                 self._jobs[key]["spreads"] = {str(mark): each for mark, each in standing.spreads.items()}
             self._unsaved = True
@@ -91,13 +98,13 @@ class Checkpoint:
             ]
             return rows, list(map(str, saved["notes"]))
 
-    def record_result(self, key: str, rows: list[Row], notes: list[str]) -> None:
+    def record_result(self, key: str, rows: list[Row], notes: list[str], editions: dict[str, str]) -> None:
         if self.path is not None:
             kept = [
                 {name: x.as_integer_ratio() if isinstance(x, Fraction) else x for name, x in row.items()}
                 for row in rows
             ]
-            self._results[key] = {"rows": kept, "notes": notes}
+            self._results[key] = {"rows": kept, "notes": notes, "editions": editions}
             self._unsaved = True
 
     def save_if_due(self) -> None:

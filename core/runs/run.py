@@ -22,6 +22,8 @@ from .threads import Threads
 T = TypeVar("T")
 R = TypeVar("R")
 
+OUTDATED = "These figures are the checkpoint's, and come from an earlier edition of {}."
+
 
 class Log(NamedTuple):
     path: FilePath
@@ -41,6 +43,7 @@ class Run:
     on_progress: Progress
     bom: bool = False  # a CSV log starts with a byte-order mark
     in_sweep: bool = False
+    editions: dict[str, str] = field(default_factory=dict)  # see Work
     key: str = "run"  # this part's name in the checkpoint
     span: tuple[float, float] = (0.0, 1.0)  # this part's start and length on the progress bar
     played: dict[str, tuple[int, float]] = field(default_factory=dict)  # by unit: how many, and in how many seconds
@@ -63,6 +66,9 @@ class Run:
         `watch_tails` adds a note if a few hands carry most of the variance. Every hand must count in every row.
         """
         standing = self._resumed(job, count)
+        if changed := self.checkpoint.outdated(self.key, self.editions):
+            yield from self._held(job, standing, count, changed)
+            return
         resumed, started = standing.done, time.perf_counter()
         marks = tails.marks(min(FIRST_LOOK, count) if self.precision else count, count) if watch_tails else []
         with ExitStack() as stack:
@@ -92,6 +98,20 @@ class Run:
         if stopped:
             raise stopped
 
+    def _held(self, job: Job, standing: Standing, count: int, changed: str) -> list[Row]:
+        """The rows of a tally that new hands may not join."""
+        self.report.meta["seed"] = self.seed
+        self.report.note(OUTDATED.format(changed))
+        is_complete = standing.done == count or half_width(job, standing) <= (self.precision or 0)
+        if not is_complete:
+            self.failures.append(
+                InputError(
+                    f"checkpoint {self.checkpoint.path} cannot go on from its {standing.done:,} {job.unit}, "
+                    f"as they come from an earlier edition of {changed}. Ask for that many, or name another file"
+                )
+            )
+        return [{**row, "seed": self.seed, "complete": is_complete} for row in job.rows(standing.tally, standing.done)]
+
     def _resumed(self, job: Job, count: int) -> Standing:
         standing = self.checkpoint.standing(self.key)
         if standing.done > count:
@@ -120,7 +140,7 @@ class Run:
                     if reached.done in marks:
                         spreads |= tails.spread(task.job, reached)
                     standing = reached._replace(spreads=spreads)
-                    self.checkpoint.record(self.key, standing)
+                    self.checkpoint.record(self.key, standing, self.editions)
                     if self.precision and standing.done == next_look(standing.done):
                         needed = standing.done * (half_width(task.job, standing) / self.precision) ** 2
                         expected = next_look(int(min(needed, LARGEST_COUNT)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import update_wrapper
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypedDict
 
@@ -66,7 +66,7 @@ class Work:
     """`produce` makes the rows of `report`, and may add notes and details to it.
 
     `identity` is what decides the hands, apart from the command, the rules and the seed. A checkpoint
-    must match it.
+    must match it, but for its `editions`: they name what a release may change, and old tallies are only kept apart.
     """
 
     report: Report
@@ -86,10 +86,11 @@ class Work:
 
     @property
     def full_identity(self) -> dict[str, Any]:
-        return {"command": self.report.meta["command"], "rules": self.report.meta.get("rules"), **self.identity}
+        lasting = {name: value for name, value in self.identity.items() if name != "editions"}
+        return {"command": self.report.meta["command"], "rules": self.report.meta.get("rules"), **lasting}
 
     def rows(self, run: "Run") -> Iterator[Row]:
-        return self._in_column_order(self.produce(run))
+        return self._in_column_order(self.produce(replace(run, editions=self.identity.get("editions", {}))))
 
     def _in_column_order(self, rows: Iterable[Row]) -> Iterator[Row]:
         """Rows that used chance carry the seed already. Keys that are not columns are dropped."""

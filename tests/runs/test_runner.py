@@ -7,7 +7,10 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from cardodds.inputs.specs import Builtin
 from cardodds.runs.runner import Chunk, Standing, Task, advance
+from cardodds.seka.commands.registry import REGISTRY
+from cardodds.seka.strategy import heuristics
 
 
 class CountingPool:
@@ -52,3 +55,26 @@ def test_every_hand_is_handed_out_once(count):
     pool = CountingPool(6)
     *_, (standing, _) = steps(pool, count)
     assert (standing.done, standing.tally["hands"].tolist(), pool.handed_out) == (count, [count], count)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "export slow -o slow.json",
+        "simulate -s slow --hands 9",
+        "simulate -s slow --stack 50 --sessions 2",
+        "simulate -s slow --method exact",
+        "compare slow caller --deals 9",
+        "exploit slow",
+    ],
+)
+def test_a_slow_strategy_is_built_on_the_threads_asked_for(cli, monkeypatch, command):
+    asked = []
+
+    def build(rules, players, progress, threads):
+        asked.append(threads)
+        return heuristics.caller(rules, players, 1)
+
+    monkeypatch.setitem(REGISTRY.builtins, "slow", Builtin("", build, check=lambda *_: None))
+    assert cli(f"seka {command} --max-bet 20 --rounds 1 --threads 3").code == 0
+    assert asked == [3]

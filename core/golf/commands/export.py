@@ -6,7 +6,8 @@ from ...engine.policy import Policy
 from ...files import FilePath
 from ...game.export import export_work, only_code, readable_mix
 from ...inputs.specs import StrategySpec
-from ...runs.work import Command, Work
+from ...report import Progress
+from ...runs.work import Command, Work, checked
 from ..rules.positions import UNSEEN
 from ..rules.settings import DRAW, PLAYERS, RANKS, Rules, RulesSource, decode
 from ..rules.view import UNKNOWN_CARD
@@ -15,7 +16,15 @@ from ..strategy.tabulated import reachable
 
 
 @Command
-def export(strategy: StrategySpec, *, output: FilePath, players: int | str = 2, rules: RulesSource = None) -> Work:
+def export(
+    strategy: StrategySpec,
+    *,
+    output: FilePath,
+    players: int | str = 2,
+    rules: RulesSource = None,
+    threads: int | str | None = None,
+    progress: Progress | None = None,
+) -> Work:
     """Write a strategy to a JSON file, as a table that another program can play."""
     table = checked_table([strategy], Rules.load(rules), PLAYERS.read("players", players))
 
@@ -24,7 +33,7 @@ def export(strategy: StrategySpec, *, output: FilePath, players: int | str = 2, 
             raise only_code(table.labels[0], "lookahead")
         return {"positions": _positions(play, table.rules)}
 
-    return export_work(table, output, contents)
+    return export_work(table, output, contents, checked({"threads": threads, "progress": progress}))
 
 
 def _positions(policy: Policy, rules: Rules) -> dict[str, object]:

@@ -55,7 +55,7 @@ def compare(
         report.notes += stack_notes(stacks, "seat", only_doubts=run.in_sweep)
         if is_exact:
             return exact.compared(table, contest.has_field, stacks, run)
-        simulator = Simulator.of(table, run.seed, run.progress)
+        simulator = Simulator.of(table, run.seed, run.progress, run.threads.count)
         measure = Measure(partial(simulator.measure, np.array(stacks) if stacks else None), 1, gap_scale=2)
         return Comparison(measure, table.labels, contest.field_size).produce(run, count)
 

@@ -44,7 +44,7 @@ def deal(
     )
 
     def produce(run: Run) -> Iterator[Row]:
-        simulator = Simulator.of(table, run.seed, run.progress)
+        simulator = Simulator.of(table, run.seed, run.progress, run.threads.count)
         record = run.call(lambda: next(Hands(simulator, stacks, rotate).records(number - 1, 1)))
         report.meta.update(seed=run.seed, record=record)
         deals = [record, *record.get("replays", [])]

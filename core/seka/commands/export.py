@@ -3,7 +3,8 @@
 from ...files import FilePath
 from ...game.export import export_work, only_code
 from ...inputs.specs import StrategySpec
-from ...runs.work import Command, Work
+from ...report import Progress
+from ...runs.work import Command, Work, checked
 from ..rules.settings import Rules, RulesSource
 from ..strategy.exporting import readable
 from ..strategy.tabulated import Play, Tabulated
@@ -11,7 +12,15 @@ from .registry import REGISTRY
 
 
 @Command
-def export(strategy: StrategySpec, *, output: FilePath, players: int | str = 2, rules: RulesSource = None) -> Work:
+def export(
+    strategy: StrategySpec,
+    *,
+    output: FilePath,
+    players: int | str = 2,
+    rules: RulesSource = None,
+    threads: int | str | None = None,
+    progress: Progress | None = None,
+) -> Work:
     """Write a strategy to a JSON file, as a table that another program can play."""
     rules = Rules.load(rules)
     table = REGISTRY.table([strategy], rules, rules.table_sizes.read("players", players))
@@ -21,4 +30,4 @@ def export(strategy: StrategySpec, *, output: FilePath, players: int | str = 2, 
             raise only_code(f"{table.labels[0]}, which reads the table,", "expert")
         return readable(play, table.rules, table.players)
 
-    return export_work(table, output, contents)
+    return export_work(table, output, contents, checked({"threads": threads, "progress": progress}))

@@ -14,7 +14,9 @@ _POINTS = whole(0, 100)
 _JOIN = Parameter("auto", or_none(CHANCE, "auto"), "How often it joins a replay; auto is when the price is fair.")
 
 
-def _equilibrium(rules: Rules, players: int, sizes: tuple[str, ...], exploitability: float, progress: Progress) -> Play:
+def _equilibrium(
+    rules: Rules, players: int, sizes: tuple[str, ...], exploitability: float, progress: Progress, threads: int | None
+) -> Play:
     from ..solver.strategy_file import equilibrium
 
     return equilibrium(rules, players, sizes, exploitability, progress)
@@ -26,10 +28,10 @@ def _check_equilibrium(rules: Rules, players: int, sizes: tuple[str, ...], explo
     check_equilibrium(rules, players, sizes)
 
 
-def _expert(rules: Rules, players: int, progress: Progress) -> Play:
+def _expert(rules: Rules, players: int, progress: Progress, threads: int | None) -> Play:
     from ..solver.expert import expert
 
-    return expert(rules, players, progress)
+    return expert(rules, players, progress, threads)
 
 
 def _solved_file(path: str, rules: Rules, players: int) -> Play:
@@ -103,6 +105,7 @@ REGISTRY: Registry[Rules, Play] = Registry(
             "The strongest, for any table and rules. It is solved on first use and kept. Releases may improve it.",
             _expert,
             check=lambda rules, players: None,
+            edition=lambda rules, players: "2",
         ),
     },
 )

@@ -91,7 +91,7 @@ def _sessions_at(
     for size in range(2, table.players if functions else 0):
         strategy_at[size, functions] = len(strategies) + np.arange(len(functions))
         strategies += REGISTRY.table([specs[player] for player in functions], table.rules, size).strategies
-    simulator = Simulator.of(replace(table, strategies=tuple(strategies)), run.seed, run.progress)
+    simulator = Simulator.of(replace(table, strategies=tuple(strategies)), run.seed, run.progress, run.threads.count)
     return Sessions(simulator, strategy_at, stacks, length)
 
 

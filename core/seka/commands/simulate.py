@@ -176,8 +176,11 @@ def _hands_work(
         report.notes += stack_notes(stacks, "player", only_doubts=run.in_sweep)
         if count is None:
             return exact.simulated(table, stacks, rotate, by, run)
-        job = Hands(Simulator.of(table, run.seed, run.progress), stacks, rotate, by)
+        job = Hands(Simulator.of(table, run.seed, run.progress, run.threads.count), stacks, rotate, by)
         log = log_of(file, job.records, table.rules, *stack_option(stacks))
         return run.sample(job, count, log, watch_tails=by != "hand")
 
-    return Work(report, produce, options, table.identity | shape, inputs=table.files)
+    identity: dict[str, Any] = table.identity | shape
+    if table.rules.showdown == "pairwise" and table.players > 2 and "fold_rate" in report.columns:
+        identity["editions"]["the fold and showdown rates"] = "2"  # a lost show once counted as a fold
+    return Work(report, produce, options, identity, inputs=table.files)

@@ -25,7 +25,7 @@ _LARGEST_SIZE = 20  # antes; larger bets are left to the rule
 _STEPS = 13  # from the smallest bet that a heads-up opponent is expected to make to the largest
 
 
-def expert(rules: Rules, players: int, progress: Progress) -> Tabulated:
+def expert(rules: Rules, players: int, progress: Progress, threads: int | None = None) -> Tabulated:
     start = Position.start(same_game(rules), players)
     if not can_solve(start):
         return rule(rules, players)
@@ -36,19 +36,19 @@ def expert(rules: Rules, players: int, progress: Progress) -> Tabulated:
             solution = files.read(stored.load(path, KIND, files.FORMAT))
     if solution is None:
         logging.getLogger("cardodds").info("Solving these rules for expert. It takes about a minute and happens once.")
-        solution = _solve(start, progress)
+        solution = _solve(start, progress, threads or usable_cores())
         if path:
             with suppress(InputError):
                 files.save(path, solution)
     return replace(solution.play, join=fair_joins(rules, players))
 
 
-def _solve(start: Position, progress: Progress) -> Solution:
+def _solve(start: Position, progress: Progress, threads: int) -> Solution:
     """Heads-up each seat has its own tree, in which it has two sizes and its opponent many."""
     many = _many_sizes(start.rules)
     own = (many[0], many[-1])
     trees = [[own, many], [many, own]] if start.hand.players == 2 else [[own] * start.hand.players]
-    solvers, threads = [new_solver(start, sizes) for sizes in trees], usable_cores()
+    solvers = [new_solver(start, sizes) for sizes in trees]
     visits = VISITS * 9 // max(start.hand.players, 9)  # a visit takes longer at a very large table
     with ThreadPoolExecutor(threads) as pool:
         for number, solver in enumerate(solvers):
