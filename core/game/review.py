@@ -1,11 +1,12 @@
 """`review` for any game: what each of one player's decisions cost against the best move."""
 
 import os
-import statistics
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from ..errors import InputError, blaming, show
 from ..files import FilePath
@@ -16,12 +17,17 @@ from ..report import PROVENANCE, Z95, Report, Row, with_errors
 from ..runs.jobs import refuse_both
 from ..runs.run import Run
 from ..runs.work import Work
-from .checking import LONGEST_RECORD, OWN_RULES, LoggedHand, Referee, logged_hands
+from .checking import LONGEST_RECORD, LoggedHand, Referee, logged_hands
 
 VERDICTS = ("best", "unclear", "slight", "mistake", "blunder")
 ROWS_SHOWN = 20  # to people; CSV and JSON have them all
 
 _NOTHING = 1e-9  # a cost that only rounding made
+_FEWEST_HANDS, _HANDS_A_SKEW = 100, 25  # for an error bar on their mean; the second is Cochran's rule
+
+
+class LeftOut(InputError):
+    """A good hand that cannot be graded."""
 
 
 class Decision(NamedTuple):
@@ -30,6 +36,7 @@ class Decision(NamedTuple):
     best: str
     cost: float  # the value of `best` less that of `move`; never negative
     cost_se: float  # of that difference
+    verdict: str
     position: str  # in a few words, what the player knew
 
 
@@ -44,11 +51,11 @@ class Scale(NamedTuple):
     blunder: float
 
     def verdict(self, cost: float, error: float) -> str:
-        if cost <= _NOTHING:
-            return "best"
-        if cost <= Z95 * error:
-            return "unclear"
-        return "blunder" if cost >= self.blunder else "mistake" if cost >= self.mistake else "slight"
+        """A move is blamed only for the least that it may have cost, and is the best only if it is no mistake."""
+        least = cost - Z95 * error
+        if least <= _NOTHING:
+            return "best" if cost <= _NOTHING and Z95 * error < self.mistake else "unclear"
+        return "blunder" if least >= self.blunder else "mistake" if least >= self.mistake else "slight"
 
     def layout(self, method: str = "exact") -> Layout:
         return Layout(
@@ -60,15 +67,13 @@ class Scale(NamedTuple):
         )
 
 
-def review_rows(hands: Iterable[tuple[Row, Iterable[Decision]]], scale: Scale, report: Report) -> Iterator[Row]:
+def review_rows(hands: Iterable[tuple[Row, Iterable[Decision]]], report: Report) -> Iterator[Row]:
     """The rows, worst first, from each hand's own cells and its decisions. It adds the summary to the report."""
     rows: list[Row] = []
     costs: list[float] = []
     try:
         for cells, decisions in hands:
-            graded: list[Row] = [
-                cells | each._asdict() | {"verdict": scale.verdict(each.cost, each.cost_se)} for each in decisions
-            ]
+            graded = [cells | each._asdict() for each in decisions]
             rows += graded
             costs.append(sum(row["cost"] for row in graded))
     except KeyboardInterrupt:
@@ -80,12 +85,15 @@ def review_rows(hands: Iterable[tuple[Row, Iterable[Decision]]], scale: Scale, r
 def _summed_up(rows: list[Row], costs: list[float], report: Report) -> list[Row]:
     if costs:
         verdicts = Counter(row["verdict"] for row in rows)
-        error = statistics.stdev(costs) / len(costs) ** 0.5 if len(costs) > 1 else None
+        if (error := error_of_mean(costs)) is not None:
+            error += sum(row["cost_se"] for row in rows) / len(costs)  # sampled costs may all err one way
+        elif len(costs) > 1:
+            report.note("The cost a hand has no ±, as these hands are too few to tell what it is in the long run.")
         report.details["Summary"] = [
             {
                 "hands": len(costs),
                 "decisions": len(rows),
-                "cost_a_hand": statistics.fmean(costs),
+                "cost_a_hand": sum(costs) / len(costs),
                 "cost_a_hand_se": error,
             }
             | {verdict: verdicts[verdict] for verdict in VERDICTS}
@@ -93,6 +101,15 @@ def _summed_up(rows: list[Row], costs: list[float], report: Report) -> list[Row]
     if len(rows) > ROWS_SHOWN:
         report.note(f"A table shows up to {ROWS_SHOWN} of the costliest decisions; CSV and JSON have them all.")
     return sorted(rows, key=lambda row: -round(row["cost"] / _NOTHING))
+
+
+def error_of_mean(costs: list[float]) -> float | None:
+    """None where a 95% interval would not hold: a few rare blunders make up much of the mean."""
+    deviations = np.array(costs) - np.mean(costs)
+    variance, lean = np.mean(deviations**2), np.mean(deviations**3)
+    if len(costs) < _FEWEST_HANDS or len(costs) * variance**3 <= _HANDS_A_SKEW * lean**2:
+        return None
+    return float(np.sqrt(variance / (len(costs) - 1)))
 
 
 class Subject(NamedTuple):
@@ -109,18 +126,20 @@ class Subject(NamedTuple):
             raise InputError("say whose decisions to review, with --seat or --player")
         return cls(
             None if seat is None else COUNT.read("seat", seat),
-            None if player is None else str(player).strip(),
+            None if player is None else str(player),
             None if hands is None else COUNT.read("hands", hands),
         )
 
     def seat_in(self, hand: LoggedHand) -> int | None:
-        players = _players_of(hand)
-        if self.seat:
-            return self.seat if self.seat <= len(players) else None
-        return players.index(self.player) + 1 if self.player in players else None
+        """Spaces round a name count only where they tell two players apart."""
+        players = players_of(hand)
+        if self.player is None:
+            return self.seat if self.seat and self.seat <= len(players) else None
+        alike = (seat for seat, name in enumerate(players, 1) if name.strip() == self.player.strip())
+        return players.index(self.player) + 1 if self.player in players else next(alike, None)
 
 
-def _players_of(hand: LoggedHand) -> list[str]:
+def players_of(hand: LoggedHand) -> list[str]:
     named = hand.record.get("players")
     return list(map(str, named if type(named) is list else range(1, len(hand.record["dealt"]) + 1)))
 
@@ -132,7 +151,6 @@ def review_work(
     rules: Any,
     subject: Subject,
     grade: Grader,
-    scale: Scale,
     options: dict[str, Any],
     inputs: Iterable[FilePath] = (),
 ) -> Work:
@@ -148,11 +166,9 @@ def review_work(
                     report.meta["faults"] = report.meta.get("faults", 0) + 1
                 elif seat := subject.seat_in(hand):
                     found += 1
-                    if hand.record.get("rules") is not None:
-                        report.note(OWN_RULES)
                     yield hand, seat
                 else:
-                    others = _players_of(hand)
+                    others = players_of(hand)
         finally:
             first = faults and f"line {faults[0].line}: {faults[0].problem}"
             if first:
@@ -165,15 +181,27 @@ def review_work(
             raise InputError(f"{log.name} has no good hand with a {who}; {cause}")
 
     def graded(run: Run) -> Iterator[tuple[Row, Iterable[Decision]]]:
-        expected = _lines_in(log.name, subject.hands)
+        expected, played_by, left_out = _lines_in(log.name, subject.hands), set(), []
         for done, (hand, seat) in enumerate(islice(hands_played(), subject.hands)):
             with blaming(f"{log.name}, line {hand.line}"):
-                decisions = list(grade(hand, seat, run.part(done, max(expected, done + 1))))
+                try:
+                    decisions = list(grade(hand, seat, run.part(done, max(expected, done + 1))))
+                except LeftOut as cause:
+                    left_out.append(f"line {hand.line}: {cause}")
+                    continue
+            own = hand.states[0].rules
+            played_by.add(described := own.describe())
+            report.meta["rules"] = described if len(played_by) == 1 else "each hand's own"
+            report.meta["settings"] = (own if len(played_by) == 1 else rules).to_dict()
             sampled = {"seed": run.seed} if "seed" in report.meta else {}
-            yield {"hand": hand.name, "seat": seat, "line": hand.line, **sampled}, decisions
+            yield {"hand": hand.name, "seat": seat, "line": hand.line, "rules": described, **sampled}, decisions
+        if left_out and not played_by:
+            raise InputError(f"{log.name}, {left_out[0]}")
+        if left_out:
+            report.note(f"Hands left out that could not be graded: {len(left_out):,}. The first is on {left_out[0]}.")
         report.notes += log.notes
 
-    return Work(report, lambda run: review_rows(graded(run), scale, report), options, inputs=[log.name, *inputs])
+    return Work(report, lambda run: review_rows(graded(run), report), options, inputs=[log.name, *inputs])
 
 
 def _lines_in(path: str, most: int | None) -> int:

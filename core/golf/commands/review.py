@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
 
-from ...errors import InputError
 from ...files import FilePath
 from ...game.checking import LoggedHand
-from ...game.review import Decision, Scale, Subject, review_work
+from ...game.review import Decision, LeftOut, Scale, Subject, players_of, review_work
 from ...inputs.specs import StrategySpecs, as_specs, label, parse_spec
 from ...inputs.text import TextFile
 from ...inputs.values import LARGEST_COUNT, Count, whole
@@ -77,11 +76,12 @@ def review(
             position = replace(Position.of(view), rules=rules)
             best, cost, error = best_of(position, own_first, move, run.part(index, 2 * SLOTS))
             best, cost = (best, cost) if cost > 1e-9 else (move, 0.0)
-            yield Decision(step, _words(move), _words(best), cost, error if cost else 0.0, _summary(view))
+            error *= bool(cost)
+            yield Decision(step, _words(move), _words(best), cost, error, scale.verdict(cost, error), _summary(view))
 
     files = [spec.name for each in named if not callable(each) and (spec := parse_spec(label(each))).file_type]
     log = TextFile(file, encoding, is_strict=False)
-    return review_work(report, log, referee, rules, subject, grade, scale, options, files)
+    return review_work(report, log, referee, rules, subject, grade, options, files)
 
 
 def _decisions(states: list[State], seat: int) -> Iterator[tuple[int, View, Choice]]:
@@ -114,17 +114,16 @@ class _Standings:
     def before(self, hand: LoggedHand) -> tuple[tuple[int, ...], Rules]:
         """The totals by seat, and the rules for what is left of the match."""
         record, first, last = hand.record, hand.states[0], hand.states[-1]
-        number, named = record.get("hand"), record.get("players")
-        players = list(map(str, named if type(named) is list else range(1, first.players + 1)))
+        number, players = record.get("hand"), players_of(hand)
         is_counted = "match" in record and type(number) is int and number >= 1
         if first.start.totals or (is_counted and number == 1):
             self._totals = dict(zip(players, first.start.totals or [0] * len(players)))
         elif not is_counted or self._next != (record["match"], number) or set(players) != set(self._totals):
-            raise InputError("--goal match needs this hand's totals, or every hand of its match before it, in order")
+            raise LeftOut("--goal match needs this hand's totals, or every hand of its match before it, in order")
         totals, rules = tuple(self._totals[player] for player in players), first.rules
         played = record["hand"] - 1 if is_counted else 0
         if played >= rules.holes if rules.holes else max(totals) >= rules.target:
-            raise InputError("the match was over before this hand; give its --target or --holes")
+            raise LeftOut("the match was over before this hand; give its --target or --holes")
         self._totals = {player: total + score for player, total, score in zip(players, totals, last.result)}
         self._next = (record.get("match"), played + 2)
         return totals, replace(rules, holes=rules.holes and rules.holes - played)

@@ -36,7 +36,7 @@ def is_solvable(position: Position) -> bool:
     return hand.funded == hand.live and count(hand.live) <= _MOST_SOLVED and can_solve(position)
 
 
-def _moves(line: Sequence[Position]) -> Iterator[tuple[Position, Step]]:
+def moves_of(line: Sequence[Position]) -> Iterator[tuple[Position, Step]]:
     """Those of the last deal's betting."""
     for before, after in pairwise(line):
         if before.hand.replay == line[-1].hand.replay and not before.hand.invited:
@@ -51,7 +51,7 @@ def _odds(play: Play, before: Position, played: Move, sizes: Sizes, hands: Array
 def read_strictly(line: Sequence[Position], seat: int, play: Play, sizes: Sizes, possible: Array) -> Reading:
     dealt = ranking_of(line[0].rules).deck.dealt
     hands, reach, surprise = np.flatnonzero(dealt), dealt.astype(float), None
-    for before, step in _moves(line):
+    for before, step in moves_of(line):
         if step.seat == seat and not surprise:
             odds = _odds(play, before, step.played, sizes, hands)
             made = [move for move, chance in odds.items() if (chance * (reach * possible)[hands]).any()]
@@ -76,7 +76,7 @@ def read_loosely(line: Sequence[Position], plays: Mapping[int, Play], adapting: 
     ranking, plays, solves = ranking_of(line[0].rules), dict(plays), 0
     hands, reach = np.flatnonzero(ranking.deck.dealt), np.ones((line[0].hand.players, 1)) * ranking.deck.dealt
     beats = np.array([each.beats for each in ranking.holdings])[ranking.holding[hands]]
-    for before, step in _moves(line):
+    for before, step in moves_of(line):
         if before.may_blind:
             continue
         played, held = step.played, reach[step.seat, hands]
@@ -118,7 +118,7 @@ def _slip(before: Position, played: Move, beats: Array) -> Array:
 def shows_in(line: Sequence[Position]) -> Array:
     """As in `deals.Known`. Between equal hands, the seat that asked goes out."""
     shows = []
-    for before, step in _moves(line):
+    for before, step in moves_of(line):
         if step.loser != NOBODY:
             asker_wins = [int(seat == step.seat) for seat in range(before.hand.players)]
             rival = before.after(step.played, asker_wins).steps[-1].loser

@@ -3,8 +3,9 @@
 The deals go down the betting together, and part where the others play them differently. At the seat's own turns
 all of them try every move. If the deals are all that there are, with their chances, the result is exact.
 
-If they are a sample, the move that did best on them would look better than it is. So each half of the sample plays
-the move that the other half found, and only if it clearly beat the seat's usual strategy there.
+If they are a sample, the move that did best on them looks better than it is, so that such a walk errs high. A
+cautious walk errs low: each half of the sample plays the move that the other half found, and only if it clearly beat
+the seat's usual strategy there. The value lies between the two.
 """
 
 import math
@@ -32,11 +33,12 @@ GIVEN_UP = 2**62  # as the work done
 
 # `move` leads to the position, and the seat may choose `foresight` more of its own moves.
 PLACE = np.dtype([*HAND.descr, ("row", np.int64, (MOST_PLAYERS,)), ("move", np.int64), ("foresight", np.int64)])
-# A deal on its way down. Its `value` is the seat's net chips times its `weight`.
+# A deal on its way down. Its `value` is the seat's net chips times its `weight`. Likewise `turns` counts the
+# others' decisions from here on, and `ruled` those of them that a solved strategy leaves to its rule.
 BRANCH = np.dtype(
     [
         *((name, np.int32) for name in ("deal", "parent", "move")),
-        *((name, np.float64) for name in ("weight", "value", "first_value")),
+        *((name, np.float64) for name in ("weight", "value", "first_value", "turns", "ruled")),
     ],
     align=True,
 )
@@ -56,10 +58,12 @@ class Walk(NamedTuple):
     stakes: Stakes
     sizes: Array  # rising, with LEAST and MOST
     is_exact: bool
+    is_cautious: bool
+    solved: int  # the seats whose strategies fall back on a rule
     seed: Any  # a uint64
     most_work: int
     kinds: Array  # [deal, seat]
-    sight: Array  # [deal]: twice what the seat can tell it by, plus its half of the sample
+    sight: Array  # [deal]: twice what the seat can tell it by, plus its half of a cautious walk's sample
     level: Array  # [kind]
     group: Array  # [seat, kind]
     unseen: Array  # [seat, players in the replay, or 0]: the chance that it joins, or bets blind
@@ -81,9 +85,10 @@ def search(walk: Walk, lineup: Lineup, ask: Ask, depth: int, start: int, end: in
     if at.seat == NOBODY or not has(at.live | at.invited, walk.seat):
         _settle(walk, depth, start, end)
         return
-    chooses = at.seat == walk.seat and (walk.is_exact or (at.foresight > 0 and end - start >= _FEWEST_DEALS))
+    is_enough = not walk.is_cautious or end - start >= _FEWEST_DEALS
+    chooses = at.seat == walk.seat and (walk.is_exact or (at.foresight > 0 and is_enough))
     options = 1 if depth == 0 else _list_options(walk, at, walk.options[depth]) if chooses else 0
-    first_option = 0 if depth == 0 or (chooses and walk.is_exact) else -1  # -1 is to follow the seat's strategy
+    first_option = 0 if depth == 0 or (chooses and not walk.is_cautious) else -1  # -1 is to follow the seat's strategy
     for option in range(first_option, options):
         if option < 0 and lineup.seats[at.seat].is_live:
             ask(depth, start, end)
@@ -99,6 +104,17 @@ def search(walk: Walk, lineup: Lineup, ask: Ask, depth: int, start: int, end: in
             _add_up(stack, start, end, top, last)
         else:
             _keep_better(walk, walk.best[depth], option == first_option + 1, top, last)
+    if at.seat != walk.seat:
+        _count_turn(walk, lineup, at, start, end)
+
+
+@helper
+def _count_turn(walk: Walk, lineup: Lineup, at: Any, start: int, end: int) -> None:
+    is_ruled = has(walk.solved, at.seat) and (at.row[at.seat] == lineup.seats[at.seat].rows or skips_turns(at))
+    for place in range(start, end):
+        branch = walk.stack[place]
+        branch.turns += branch.weight
+        branch.ruled += branch.weight * is_ruled
 
 
 @helper
@@ -242,15 +258,18 @@ def _settle(walk: Walk, depth: int, start: int, end: int) -> None:
             pots.settle(after, walk.stakes)
             known, prize = rivals, after.won[own] - at.won[own]
         branch.value = branch.weight * (prize * (not wins_nothing) - cost)
+        branch.turns = branch.ruled = 0
 
 
 @helper
 def _add_up(stack: Array, start: int, end: int, first: int, last: int) -> None:
     for parent in range(start, end):
-        stack[parent].value = stack[parent].first_value = 0
+        stack[parent].value = stack[parent].first_value = stack[parent].turns = stack[parent].ruled = 0
     for place in range(first, last):
         parent = stack[stack[place].parent]
         parent.value = parent.first_value = parent.value + stack[place].value
+        parent.turns += stack[place].turns
+        parent.ruled += stack[place].ruled
 
 
 @helper
@@ -262,12 +281,13 @@ def _keep_better(walk: Walk, best: Array, is_first_rival: bool, first: int, last
     for place in range(first, last):
         sight, change = walk.sight[stack[place].deal], stack[place].value - stack[stack[place].parent].first_value
         gain[sight] += change
-        squares[sight] += change * change * (not walk.is_exact)
+        squares[sight] += change * change * walk.is_cautious
     for sight in range(len(best)):
         gain[sight] -= _CLEARLY * math.sqrt(squares[sight])
     for place in range(first, last):
-        judge = walk.sight[stack[place].deal] ^ (not walk.is_exact)
+        branch, parent = stack[place], stack[stack[place].parent]
+        judge = walk.sight[branch.deal] ^ walk.is_cautious
         if gain[judge] > best[judge]:
-            stack[stack[place].parent].value = stack[place].value
+            parent.value, parent.turns, parent.ruled = branch.value, branch.turns, branch.ruled
     for sight in range(len(best)):
         best[sight] = max(best[sight], gain[sight])

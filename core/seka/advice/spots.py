@@ -19,7 +19,7 @@ from ..strategy.expert import rule
 from ..strategy.odds import row_of
 from ..strategy.tabulated import Play, Tabulated
 from .deals import Known
-from .ranges import Reading, is_solvable, read_loosely, read_strictly, shows_in
+from .ranges import Reading, is_solvable, moves_of, read_loosely, read_strictly, shows_in
 
 SELDOM = 0.001  # a solution says little of a line that one of its players takes less often,
 RARE_LINE = 1e-5  # or, at a full table, of one that they all take together less often
@@ -109,6 +109,24 @@ class Spot:
             reach[seat] = self._loose_reach[seat] if is_loose or each.surprise or is_outside else each.reach
         return self._at_first._replace(reach=reach)
 
+    @cached_property
+    def solved_seats(self) -> int:
+        """As a mask: the opponents that play by `expert`'s rule wherever their solution ends."""
+        return sum(
+            1 << seat
+            for seat, (_, play, adapts, _) in self.opponents.items()
+            if isinstance(play, Tabulated) and play.knows_situations and (adapts or play.tree.rows)
+        )
+
+    def share_by_rule(self, turns: float, ruled: float) -> float:
+        """Of the opponents' decisions in this deal, given the counts of those to come."""
+        for before, step in moves_of(self.line):
+            if step.seat in self.opponents:
+                play, turns = self.opponents[step.seat].play, turns + 1
+                if has(self.solved_seats, step.seat) and isinstance(play, Tabulated):
+                    ruled += row_of(play, before) >= play.tree.rows
+        return ruled / turns if turns else 0.0
+
     def check_played(self) -> None:
         """Refuse a history that a named opponent would never play."""
         for seat, each in self.readings.items():
@@ -116,6 +134,7 @@ class Spot:
                 who = opponent.label + f" in seat {seat + 1}" * (len(self.opponents) > 1)
                 raise InputError(f"{who} {each.surprise}. Leave out --against for opponents that answer any history")
 
+    @cached_property
     def plays(self) -> tuple[Play, ...]:
         """By seat, from here on."""
         usual = self._solved_again() if self.is_solved_again else self._usual

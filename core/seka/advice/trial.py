@@ -3,6 +3,7 @@
 import ctypes
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,7 +27,7 @@ from .search import AMOUNT_SHIFT, BRANCH, GIVEN_UP, PLACE, Walk, search
 _ASK = ctypes.CFUNCTYPE(None, ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
 _QUESTION = 20_000  # the work of asking a live strategy, towards the limit of an exact search
 _MOST_ANSWERS = 2**20
-_SPARE_BRANCHES = 2**22  # a mix makes several of one; memory that is never touched costs nothing
+_WIDEST_MIX, _SPARE_BRANCHES = 64, 2**22  # in an exact search, a mix makes several branches of one
 _CHOICES = {JOIN: BLIND, DECLINE: LOOK, ALL_IN: CALL}  # as the search reads them
 
 _lineup_of = lru_cache(maxsize=2)(Lineup.of)
@@ -34,6 +35,15 @@ _lineup_of = lru_cache(maxsize=2)(Lineup.of)
 
 def longest_line(position: Position) -> int:
     return position.hand.players * (position.stakes.rounds + 4) + 2
+
+
+class Outcome(NamedTuple):
+    """What a move came to. The counts are weighted, as in `search.BRANCH`."""
+
+    values: Array  # [deal]: its chips times its weight
+    work: int
+    turns: float
+    ruled: float
 
 
 @dataclass(frozen=True)
@@ -46,12 +56,16 @@ class Trial:
     deals: Deals
     most_work: int = GIVEN_UP - 1  # for each move
     foresight: int = 0  # with a sample: how many of its later moves the seat chooses
+    is_cautious: bool = False  # this and `solved` are as in `Walk`
+    solved: int = 0
 
-    def value(self, move: Move) -> tuple[Array, int] | None:
-        """Each deal's chips times its weight, and the work that it took. None if it has to give up."""
+    def value(self, move: Move) -> Outcome | None:
+        """None if it has to give up."""
         walk, errors, deals = self._new_walk(), list[BaseException](), len(self.deals.weight)
+        walks = [walk]  # emptied below, as only the cycle collector frees a callback and what it holds
 
         def ask(depth: int, start: int, end: int) -> None:
+            [walk] = walks
             try:
                 walk.work[0] += _QUESTION * self.deals.is_exact if self._answer(walk, depth, start, end) else GIVEN_UP
             except BaseException as error:  # it cannot pass through the kernel
@@ -61,9 +75,13 @@ class Trial:
         walk.options[0, 0] = move.amount << AMOUNT_SHIFT | move.move
         walk.stack["deal"][:deals], walk.stack["weight"][:deals] = np.arange(deals), self.deals.weight
         search(walk, _lineup_of(self.plays), _ASK(ask), 0, 0, deals, deals)
+        walks.clear()
         if errors:
             raise errors[0]
-        return None if walk.work[0] > self.most_work else (walk.stack["value"][:deals].copy(), int(walk.work[0]))
+        roots, work = walk.stack[:deals], int(walk.work[0])
+        if work > self.most_work:
+            return None
+        return Outcome(roots["value"].copy(), work, roots["turns"].sum(), roots["ruled"].sum())
 
     @cached_property
     def _facts(self) -> tuple[Array, Array, Array, Array]:
@@ -82,19 +100,34 @@ class Trial:
         return root, ranking_of(self.position.rules).level[example], group, unseen
 
     def _new_walk(self) -> Walk:
-        (root, *facts), deals, depths = self._facts, self.deals, longest_line(self.position)
+        (root, level, group, unseen), deals, depths = self._facts, self.deals, longest_line(self.position)
         sizes = np.array([{"min": LEAST, "max": MOST}.get(size, size) for size in self.sizes], np.int64)
         sights, branches = int(deals.sight.max()) // 2 * 2 + 2, len(deals.weight) * depths
         answers = _MOST_ANSWERS if any(isinstance(play, Live) for play in self.plays) else 2
+        spare = min(_WIDEST_MIX * branches, _SPARE_BRANCHES) * deals.is_exact
         return Walk(
-            self.position.seat, self.position.stakes._replace(replays_ties=False), sizes, deals.is_exact,
-            np.uint64(deals.seed), self.most_work, deals.kinds, deals.sight, facts[0], facts[1], facts[2],
-            np.repeat(root, depths), np.empty(branches + _SPARE_BRANCHES * deals.is_exact, BRANCH),
-            np.zeros((depths, 2 * len(sizes) + 3), np.int64), np.zeros((depths, sights)), np.zeros((2, sights)),
-            np.zeros(len(sizes), np.int64),
-            Mixes(np.zeros(len(deals.example) + 1, np.int64), np.empty(answers, np.int64), np.empty(answers)),
-            np.zeros(1, np.int64),
-        )  # fmt: skip
+            seat=self.position.seat,
+            stakes=self.position.stakes._replace(replays_ties=False),
+            sizes=sizes,
+            is_exact=deals.is_exact,
+            is_cautious=self.is_cautious,
+            solved=self.solved,
+            seed=np.uint64(deals.seed),
+            most_work=self.most_work,
+            kinds=deals.kinds,
+            sight=deals.sight if self.is_cautious else deals.sight & ~1,
+            level=level,
+            group=group,
+            unseen=unseen,
+            line=np.repeat(root, depths),
+            stack=np.empty(branches + spare, BRANCH),
+            options=np.zeros((depths, 2 * len(sizes) + 3), np.int64),
+            best=np.zeros((depths, sights)),
+            gains=np.zeros((2, sights)),
+            amounts=np.zeros(len(sizes), np.int64),
+            asked=Mixes(np.zeros(len(deals.example) + 1, np.int64), np.empty(answers, np.int64), np.empty(answers)),
+            work=np.zeros(1, np.int64),
+        )
 
     def _answer(self, walk: Walk, depth: int, start: int, end: int) -> bool:
         """False if the strategy tells hands of one kind apart."""

@@ -10,6 +10,7 @@ import numpy as np
 from ...engine.arrays import Array
 from ...engine.chance import Dice
 from ...errors import InputError
+from ...report import Z95
 from ...runs.run import Run
 from ..rules.isomorphism import hand_classes
 from ..rules.moves import Move
@@ -20,55 +21,83 @@ from ..solver.exact.opponent import Opponent
 from ..strategy.tabulated import Play, Tabulated
 from .deals import CHAINS, Deals, Known, every_deal, some_deals
 from .spots import Spot
-from .trial import Trial, longest_line
+from .trial import Outcome, Trial, longest_line
 
 # Work is counted in steps of the search and not in seconds, so that a seed gives the same answer everywhere.
 _EXACT_WORK, _HEADS_UP_WORK = 10_000_000, 2_000_000_000  # for each move
-_SAMPLED_WORK = 12_000_000  # for all the moves
+_SAMPLED_WORK = 20_000_000  # for all the moves, in each of the two walks
 _PILOT, _MOST_PILOT_WORK = 2_000, 3_000_000
-_FORESIGHTS = (99, 3, 1)
+_FORESIGHTS, _LIVE_FORESIGHT = (99, 3, 1), 3
 _MOST_DEALS, _LIVE_DEALS = 100_000, 4_000
 _MOST_BRANCHES = 8_000_000  # in a batch
 
 
+class _Batch(NamedTuple):
+    deals: Deals
+    low: list[Outcome]  # by move
+    high: list[Outcome]
+
+
 class Values(NamedTuple):
-    """Chips from here on."""
+    """Chips from here on. A sample gives each move a value that errs low and one that errs high."""
 
     is_exact: bool
     deals: int
     moves: Sequence[Move]
-    sums: Array  # [move, run of deals]
+    sums: Array  # [low or high, move, run of deals]
     weights: Array  # [run of deals]
     holdings: Array  # [seat, holding]: its chance
+    turns: float = 0  # how many decisions the others have to come, on average over the moves
+    ruled: float = 0  # how many of those a solved strategy leaves to its rule
+    foresight: int | None = None  # how many of its later moves the seat chooses, if not all
 
     def of(self, move: Move, less: Move | None = None) -> tuple[float, float]:
-        """A move's value, or by how much it beats another, with the standard error."""
-        sums = self.sums[self.moves.index(move)] - (0 if less is None else self.sums[self.moves.index(less)])
+        """A move's value, or by how much it beats another, and an error whose 95% interval holds both estimates."""
+        sums = self.sums[:, self.moves.index(move)]
+        if less is not None:
+            sums = (sums - self.sums[::-1, self.moves.index(less)]) * (less != move)
         total, runs = self.weights.sum(), len(self.weights)
-        mean = sums.sum() / total
-        variance = 0.0 if self.is_exact else ((sums - mean * self.weights) ** 2).sum() * runs / (runs - 1)
-        return round(float(mean), 12) + 0.0, round(float(np.sqrt(variance) / total), 12)
+        means = sums.sum(axis=1) / total
+        squares = ((sums - np.outer(means, self.weights)) ** 2).sum(axis=1)
+        margins = 0 if self.is_exact else Z95 * np.sqrt(squares * runs / (runs - 1)) / total
+        low, high = (means - margins).min(), (means + margins).max()
+        return round(float(low + high) / 2, 12) + 0.0, round(float(high - low) / 2 / Z95, 12)
 
     @property
     def ranked(self) -> list[Move]:
         return sorted(self.moves, key=lambda move: -round(self.of(move)[0], 9))
 
+    def cost(self, played: Move) -> tuple[Move, float, float]:
+        """The best move, how much better it is than the one played, and an error that allows for any being best."""
+        leads = {move: self.of(move, played) for move in self.ranked}
+        best = next((move for move, (lead, _) in leads.items() if lead > 1e-9), played)
+        cost = leads[best][0]
+        return best, cost, round(max(error + (lead - cost) / Z95 for lead, error in leads.values()), 9)
+
+    @property
+    def is_thin(self) -> bool:
+        """Whether the gap between the two estimates makes up most of the best move's interval."""
+        best = self.ranked[0]
+        low, high = self.sums[:, self.moves.index(best)].sum(axis=1) / self.weights.sum()
+        return bool(high - low > Z95 * self.of(best)[1])
+
 
 def values_of(spot: Spot, moves: Sequence[Move], run: Run, samples: int | None) -> Values:
     """With no number of `samples` it takes as many as are quick."""
-    plays = run.call(spot.plays)
+    plays = run.call(lambda: spot.plays)
     if len(plays) == 2 and spot.position.may_blind and (whole := run.call(partial(_before_looking, spot, plays))):
         return whole
+    trial_of = partial(Trial, spot.position, plays, spot.sizes, solved=spot.solved_seats)
     for is_loose in (False, True):  # ranges that fit one by one may not fit together
         known = run.call(partial(spot.known, is_loose))
         deals = every_deal(known, _groups(known, plays))
         if deals is not None and len(deals.weight):
-            trial = Trial(spot.position, plays, spot.sizes, deals, _EXACT_WORK if known.others[1:] else _HEADS_UP_WORK)
+            trial = trial_of(deals, most_work=_EXACT_WORK if known.others[1:] else _HEADS_UP_WORK)
             if found := _tried(trial, moves, run):
-                return _summed(known, moves, [(deals, found)], 1)
+                return _summed(known, moves, [_Batch(deals, found, found)], 1)
         pilot = run.call(partial(some_deals, known, _PILOT, Dice(run.seed, 0).bits(0, 0, 0)))
         if pilot.weight.mean() > 0.5:
-            return _sampled(known, Trial(spot.position, plays, spot.sizes, pilot), moves, run, samples)
+            return _sampled(known, trial_of(pilot), moves, run, samples)
     raise InputError("no deal fits both these cards and the shows in this history")
 
 
@@ -85,7 +114,8 @@ def _before_looking(spot: Spot, plays: Sequence[Play]) -> Values | None:
         return None
     net = evaluate(tree.game, played, hand.seat, respond=True).value[tree.nodes[0].children].sum(axis=1, keepdims=True)
     hands = np.array([[each.hands for each in ranking.holdings]] * 2)
-    return Values(True, 0, tree.moves(tree.nodes[0]), net + hand.paid[hand.seat], np.ones(1), hands / hands[0].sum())
+    sums = np.array([net + hand.paid[hand.seat]] * 2)
+    return Values(True, 0, tree.moves(tree.nodes[0]), sums, np.ones(1), hands / hands[0].sum())
 
 
 def _groups(known: Known, plays: Sequence[Play]) -> list[Array]:
@@ -94,7 +124,7 @@ def _groups(known: Known, plays: Sequence[Play]) -> list[Array]:
     return [play.group if isinstance(play, Tabulated) else classes for play in (plays[seat] for seat in known.others)]
 
 
-def _tried(trial: Trial, moves: Sequence[Move], run: Run) -> list[tuple[Array, int]]:
+def _tried(trial: Trial, moves: Sequence[Move], run: Run) -> list[Outcome]:
     """Nothing, if a move was too much work."""
     found = []
     for each in run.map(trial.value, moves):
@@ -106,34 +136,35 @@ def _tried(trial: Trial, moves: Sequence[Move], run: Run) -> list[tuple[Array, i
 
 def _sampled(known: Known, pilot: Trial, moves: Sequence[Move], run: Run, samples: int | None) -> Values:
     """A small trial shows how far ahead the seat can afford to choose its moves, and on how many deals."""
-    is_live, foresight, affordable = not all(isinstance(play, Tabulated) for play in pilot.plays), 0, _PILOT
+    is_live = not all(isinstance(play, Tabulated) for play in pilot.plays)
+    foresight, affordable = (_LIVE_FORESIGHT, _LIVE_DEALS) if is_live else (0, _PILOT)
     for each in () if is_live else _FORESIGHTS:
         if found := _tried(replace(pilot, most_work=_MOST_PILOT_WORK, foresight=each), moves, run.part(0, 20)):
-            foresight, affordable = each, _SAMPLED_WORK * _PILOT // sum(work for _, work in found)
+            foresight, affordable = each, _SAMPLED_WORK * _PILOT // sum(outcome.work for outcome in found)
             break
-    largest = min(_MOST_DEALS, _MOST_BRANCHES // longest_line(pilot.position))
-    count = samples or (_LIVE_DEALS if is_live else min(max(affordable, _PILOT), largest))
+    largest = _MOST_BRANCHES // longest_line(pilot.position)
+    count = samples or min(max(affordable, _PILOT), _MOST_DEALS, largest)
     batches = -(-count // largest)
 
-    def batch(number: int) -> tuple[Deals, list[tuple[Array, int]]]:
+    def batch(number: int) -> _Batch:
         deals = run.call(lambda: some_deals(known, -(-count // batches), Dice(run.seed, number + 1).bits(0, 0, 0)))
-        trial = replace(pilot, deals=deals, foresight=3 if is_live else foresight)
-        return deals, _tried(trial, moves, run.part(number, batches))
+        trial, part = replace(pilot, deals=deals, foresight=foresight), run.part(number, batches)
+        low = _tried(replace(trial, is_cautious=True), moves, part.part(0, 2))
+        return _Batch(deals, low, _tried(trial, moves, part.part(1, 2)))
 
-    return _summed(known, moves, map(batch, range(batches)), CHAINS)
+    values = _summed(known, moves, map(batch, range(batches)), CHAINS)
+    return values if foresight == _FORESIGHTS[0] else values._replace(foresight=foresight)
 
 
-def _summed(
-    known: Known, moves: Sequence[Move], batches: Iterable[tuple[Deals, list[tuple[Array, int]]]], runs: int
-) -> Values:
+def _summed(known: Known, moves: Sequence[Move], batches: Iterable[_Batch], runs: int) -> Values:
     sums, weights, holdings = [], [], np.zeros((len(known.reach), len(known.ranking.holdings)))
-    count = 0
-    for deals, found in batches:
+    count, decisions = 0, np.zeros(2)
+    for deals, low, high in batches:
         count += len(deals.weight)
-        sums.append([values.reshape(runs, -1).sum(axis=1) for values, _ in found])
+        sums.append([[each.values.reshape(runs, -1).sum(axis=1) for each in side] for side in (low, high)])
         weights.append(deals.weight.reshape(runs, -1).sum(axis=1))
+        decisions += np.mean([(each.turns, each.ruled) for each in high], axis=0)
         held = known.ranking.holding[deals.example]
         holdings += [np.bincount(held[kinds], deals.weight, holdings.shape[1]) for kinds in deals.kinds.T]
-    return Values(
-        runs == 1, count, moves, np.hstack(sums), np.hstack(weights), holdings / holdings.sum(axis=1, keepdims=True)
-    )
+    chances, (turns, ruled) = holdings / holdings.sum(axis=1, keepdims=True), decisions / np.sum(weights)
+    return Values(runs == 1, count, moves, np.concatenate(sums, axis=2), np.hstack(weights), chances, turns, ruled)

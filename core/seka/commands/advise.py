@@ -10,13 +10,13 @@ from ...inputs.cards import Cards, ace_notes, as_text
 from ...inputs.specs import StrategySpecs
 from ...inputs.values import BOOLEAN, COUNT, Count
 from ...layout import PROBABILITY, Layout
-from ...report import Progress, Report, Row
+from ...report import Z95, Progress, Report, Row
 from ...runs.run import Run
 from ...runs.work import Command, Work, checked, new_report
 from ..advice.replays import Number, invitation
 from ..advice.spots import SELDOM, Spot
 from ..advice.values import values_of
-from ..rules.history import read_history
+from ..rules.history import first_position, read_history
 from ..rules.moves import NAMES, SIZED
 from ..rules.position import Position
 from ..rules.scoring import Ranking, ranking_of
@@ -26,7 +26,7 @@ from ..rules.stacks import Stacks, read_stacks, stack_notes, stack_option
 from ..solver.description import holdings_in_words
 from ..solver.exact.opponent import note_split_ties
 from ..solver.sizes import USUAL_SIZES, offered, read_sizes
-from .opponents import REINTERPRETED, Opposition, check_room
+from .opponents import REINTERPRETED, Opposition, caveats, check_room
 
 COLUMNS = ("move", "target", "value", "value_se", "method")
 UNSEEN = "unseen"
@@ -56,15 +56,16 @@ def advise(
     """Each move's expected chips from here on, if the later moves are the best against those opponents."""
     rules, running = Rules.load(rules), checked({"seed": seed, "threads": threads, "progress": progress})
     size, bets = rules.table_sizes.read("players", players), read_sizes(sizes, rules)
-    stacks, count = read_stacks(stack, size), None if samples is None else COUNT.read("samples", samples)
+    is_replay, count = BOOLEAN.read("replay", replay), None if samples is None else COUNT.read("samples", samples)
+    stacks = read_stacks(stack, size, may_be_empty=is_replay)
     facts = {name: x for name, x in {"pot": pot, "tied": tied, "joined": joined, "seat": seat}.items() if x is not None}
-    if BOOLEAN.read("replay", replay):
+    if is_replay:
         rules, facts = Rules.load(rules, ties="replay"), {"replay": True, **facts}
         start = invitation(rules, size, stacks, pot, tied, joined, seat)
     elif facts:
         raise InputError(f"--{next(iter(facts))} is for --replay; otherwise the history tells it")
     else:
-        start = Position.start(rules, size, stacks)
+        start = first_position(rules, size, stacks)
     line, hand, named = _with_cards(read_history(as_text(history), start), cards)
     here = line[-1]
     check_room(against, size)
@@ -86,6 +87,13 @@ def advise(
         values = values_of(spot, sorted(offered(here, bets)), run, count)
         if not values.is_exact:
             report.meta["seed"], report.meta["options"]["samples"] = run.seed, values.deals
+        if values.is_thin:
+            value, error = values.of(best := values.ranked[0])
+            report.note(
+                f"The sample is too thin to settle your later moves, so each ± is a range: {best} is worth from "
+                f"{value - Z95 * error:z.1f} to {value + Z95 * error:z.1f}."
+            )
+        report.notes += caveats(spot.share_by_rule(values.turns, values.ruled), values.foresight)
         for other in others if not here.hand.invited else ():
             if has(here.hand.live, other):
                 title = f"What {f'seat {other + 1}' if size > 2 else 'the opponent'} probably holds"
@@ -107,9 +115,7 @@ def _with_cards(line: list[Position], cards: Cards) -> tuple[list[Position], int
     """The line up to the player's decision, their hand if they have seen it, and its name."""
     here, text = line[-1], as_text(cards).strip().lower()
     if here.is_over:
-        raise InputError(
-            f"the {'history ends' if here.steps else 'antes end'} the hand, so there is no move to advise on"
-        )
+        raise InputError("the history ends the hand, so there is no move to advise on")
     if here.hand.invited or (text == UNSEEN and here.may_blind):
         if text not in (UNSEEN, ""):
             raise InputError("a replay is dealt afresh once everyone has answered, so give no cards before that")

@@ -15,6 +15,8 @@ from .registry import REGISTRY
 
 REINTERPRETED = "A move that an opponent would not make is read as the nearest that it would."
 
+_NOTABLE = 0.005  # a smaller share would read as 0%
+
 
 class Opposition(NamedTuple):
     """A strategy for each of the other players, in order."""
@@ -55,6 +57,22 @@ class Opposition(NamedTuple):
             )
             for each, name in zip(self.strategies, names)
         ]
+
+
+def caveats(by_rule: float, foresight: int | None) -> list[str]:
+    """What some values rest on, given the share of the opponents' decisions that a rule made."""
+    notes = []
+    if by_rule >= _NOTABLE:
+        notes.append(
+            f"{by_rule:.0%} of the opponents' decisions lie outside what expert has solved. There it plays by a "
+            "simple rule, which is easier to beat than a good player."
+        )
+    if foresight is not None:
+        notes.append(
+            f"The betting ahead is too long to search: after {foresight} more moves you are taken to play as expert "
+            "does, so a move may be worth more than its ± allows."
+        )
+    return notes
 
 
 def check_room(against: StrategySpecs | None, players: int) -> None:

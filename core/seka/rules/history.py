@@ -6,8 +6,17 @@ from ...errors import InputError, show
 from ...inputs.values import whole
 from .moves import BLIND, DECLINE, JOIN, LOOK, NAMES, NUMBERS, SHOW, SIZED, Move
 from .position import Position
-from .seats import count
-from .settings import LARGEST_BET
+from .seats import count, has
+from .settings import LARGEST_BET, Rules
+from .stacks import stack_notes
+
+
+def first_position(rules: Rules, players: int, stacks: tuple[int, ...] | None) -> Position:
+    """Where a history starts. Somebody must have a move."""
+    if (start := Position.start(rules, players, stacks)).is_over:
+        doubts = stack_notes(stacks, "seat", only_doubts=True)
+        raise InputError(". ".join(["the antes end the hand, so there is no move to advise on", *doubts]))
+    return start
 
 
 def played_on(position: Position) -> Position:
@@ -57,7 +66,8 @@ def _after_show(position: Position, move: Move, loser: str, place: str) -> Posit
     ]
     by_loser = {str(way.steps[-1].loser + 1): way for way in ways}
     if count(position.hand.funded) == 2:
-        return ways[0]
+        by_loser = {str(seat + 1): ways[0] for seat in range(position.hand.players) if has(position.hand.funded, seat)}
+        loser = loser or str(position.seat + 1)  # the betting ends, whoever it is
     if loser not in by_loser:
         raise InputError(
             f"{place} must name the seat that went out: {' or '.join(f'show={each}' for each in by_loser)}"

@@ -11,7 +11,7 @@ STACK = whole(1, 10**9)
 Stacks = int | str | Sequence[int | str] | None
 
 
-def read_stacks(stacks: Stacks, players: int) -> tuple[int, ...] | None:
+def read_stacks(stacks: Stacks, players: int, may_be_empty: bool = False) -> tuple[int, ...] | None:
     """A stack for each player, from `500` or `500,120,60`. The last fills the rest."""
     if stacks is None:
         return None
@@ -20,7 +20,7 @@ def read_stacks(stacks: Stacks, players: int) -> tuple[int, ...] | None:
         raise InputError(f"stack: the commas in {show(stacks)} part players; write a thousand as 1000 or 1k")
     if not 1 <= len(given) <= players:
         raise InputError(f"{len(given)} stacks are given for {players} players; give from 1 to {players}")
-    read = [STACK.read("a stack", each) for each in given]
+    read = [0 if may_be_empty and str(each) == "0" else STACK.read("a stack", each) for each in given]
     return (*read, *read[-1:] * (players - len(read)))
 
 
