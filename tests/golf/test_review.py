@@ -62,8 +62,8 @@ def test_a_stock_that_runs_out_leaves_every_move_a_value(tmp_path, options):
 
 def test_a_cost_within_its_error_is_no_mistake():
     scale = Scale("points", 0.5, 2)
-    verdicts = [scale.verdict(*pair) for pair in [(0, 0), (3, 2), (0.4, 0.1), (1, 0.1), (3, 1)]]
-    assert verdicts == ["best", "unclear", "slight", "mistake", "blunder"]
+    verdicts = [scale.verdict(*pair) for pair in [(0, 0), (3, 2), (0.4, 0.1), (1, 0.1), (3, 1), (3, 0.1), (0, 1)]]
+    assert verdicts == ["best", "unclear", "slight", "mistake", "mistake", "blunder", "unclear"]
 
 
 def test_matches_are_followed_from_hand_to_hand(tmp_path):
@@ -79,6 +79,15 @@ def test_matches_are_followed_from_hand_to_hand(tmp_path):
     (tmp_path / "one.jsonl").write_text(json.dumps(second))
     with pytest.raises(InputError, match="line 1: --goal match needs"):
         golf.review(tmp_path / "one.jsonl", **options)
+
+
+def test_a_match_with_a_wrong_score_spoils_no_other(tmp_path):
+    golf.simulate(["random", "lookahead"], matches=2, rules=golf.Rules(holes=2), log=tmp_path / "log.jsonl", seed=2)
+    first, *rest = read_log(tmp_path / "log.jsonl")
+    (tmp_path / "log.jsonl").write_text("\n".join(map(json.dumps, [first | {"scores": [99, 99]}, *rest])))
+    report = golf.review(tmp_path / "log.jsonl", player=1, goal="match", samples=100, seed=1)
+    assert {row["line"] for row in report.rows} == {3, 4}
+    assert "The first is on line 1: scores" in str(report.notes) and "could not be graded: 1." in str(report.notes)
 
 
 def test_faulty_hands_are_left_out_and_named(cli, tmp_path):

@@ -44,7 +44,6 @@ BRANCH = np.dtype(
 )
 
 _MOVE = (1 << AMOUNT_SHIFT) - 1
-_FEWEST_DEALS = 32  # of a sample, to choose a move on
 _CLEARLY = 1.25  # standard errors
 _VISIT = 20  # the work of a position, where that of a deal in it is 1
 
@@ -59,6 +58,7 @@ class Walk(NamedTuple):
     sizes: Array  # rising, with LEAST and MOST
     is_exact: bool
     is_cautious: bool
+    fewest_deals: int  # of a sample, to choose a move on
     solved: int  # the seats whose strategies fall back on a rule
     seed: Any  # a uint64
     most_work: int
@@ -85,8 +85,7 @@ def search(walk: Walk, lineup: Lineup, ask: Ask, depth: int, start: int, end: in
     if at.seat == NOBODY or not has(at.live | at.invited, walk.seat):
         _settle(walk, depth, start, end)
         return
-    is_enough = not walk.is_cautious or end - start >= _FEWEST_DEALS
-    chooses = at.seat == walk.seat and (walk.is_exact or (at.foresight > 0 and is_enough))
+    chooses = at.seat == walk.seat and (walk.is_exact or (at.foresight > 0 and end - start >= walk.fewest_deals))
     options = 1 if depth == 0 else _list_options(walk, at, walk.options[depth]) if chooses else 0
     first_option = 0 if depth == 0 or (chooses and not walk.is_cautious) else -1  # -1 is to follow the seat's strategy
     for option in range(first_option, options):

@@ -118,6 +118,12 @@ class Spot:
             if isinstance(play, Tabulated) and play.knows_situations and (adapts or play.tree.rows)
         )
 
+    @property
+    def is_all_solved(self) -> bool:
+        """Whether everyone, the player included, plays on from here by one solution."""
+        play = self.plays[self.position.seat]
+        return {*self.plays} == {play} and isinstance(play, Tabulated) and row_of(play, self.position) < play.tree.rows
+
     def share_by_rule(self, turns: float, ruled: float) -> float:
         """Of the opponents' decisions in this deal, given the counts of those to come."""
         for before, step in moves_of(self.line):

@@ -56,7 +56,8 @@ class Trial:
     deals: Deals
     most_work: int = GIVEN_UP - 1  # for each move
     foresight: int = 0  # with a sample: how many of its later moves the seat chooses
-    is_cautious: bool = False  # this and `solved` are as in `Walk`
+    is_cautious: bool = False  # these are as in `Walk`
+    fewest_deals: int = 1
     solved: int = 0
 
     def value(self, move: Move) -> Outcome | None:
@@ -111,6 +112,7 @@ class Trial:
             sizes=sizes,
             is_exact=deals.is_exact,
             is_cautious=self.is_cautious,
+            fewest_deals=self.fewest_deals,
             solved=self.solved,
             seed=np.uint64(deals.seed),
             most_work=self.most_work,

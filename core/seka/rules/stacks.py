@@ -34,6 +34,6 @@ def stack_notes(stacks: tuple[int, ...] | None, by: str, only_doubts: bool = Fal
     if not stacks:
         return []
     told = f"The stacks, by {by}, are {', '.join(map(str, stacks))}."
-    if stacks[0] < 10 and 100 <= stacks[1] < 1000:
+    if 0 < stacks[0] < 10 and 100 <= stacks[1] < 1000:
         return [f"{told} If you meant {stacks[0]}{stacks[1]} each, leave out the comma."]
     return [] if only_doubts else [told if len(set(stacks)) > 1 else f"Everyone starts with {stacks[0]} chips."]

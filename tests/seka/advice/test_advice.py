@@ -1,6 +1,8 @@
 """`advise` against brute force, its samples against its exact answers, and histories outside the solutions."""
 
+import gc
 import random
+import tracemalloc
 from collections import Counter
 from fractions import Fraction
 from functools import cache
@@ -145,6 +147,36 @@ def test_a_function_that_reads_its_cards():
         assert row["method"] == "sample" and near(row, "value", expected[move]), row
 
 
+def test_a_thin_sample_gives_a_range_that_holds_the_value():
+    """With 300,000 deals, even the estimate that errs low makes this call worth 29."""
+    report = seka.advise("AhKh7d", history="bet call", players=11, against="aggressive", samples=5000, seed=1)
+    assert near(by_move(report)["call"], "value", 29, errors=1.96) and "too thin" in str(report.notes)
+    ample = seka.advise("AhKh7d", history="bet call", players=4, against="threshold", samples=5000, seed=1)
+    assert "too thin" not in str(ample.notes)
+
+
+def test_the_share_of_decisions_left_to_the_rule_is_told(hasty_expert):
+    options = {"history": "bet", "players": 3, "rules": seka.Rules(**SMALL), "seed": 1}
+    assert "simple rule" not in str(seka.advise("AhKh7d", against="odds", **options).notes)
+    replay = seka.advise(
+        replay=True, pot=200, players=3, samples=500, against=["expert", "caller"], rules=options["rules"]
+    )
+    share = next(int(note.partition("%")[0]) for note in replay.notes if "simple rule" in note)
+    assert 30 < share < 70  # one of the two opponents' decisions, and none of the other's
+
+
+def test_a_search_keeps_no_memory():
+    gc.disable()
+    tracemalloc.start()
+    try:
+        seka.advise("AhKh7d", history="bet", against=watcher, rules=seka.Rules(**SMALL))
+        largest = max(trace.size for trace in tracemalloc.take_snapshot().traces)
+    finally:
+        tracemalloc.stop()
+        gc.enable()
+    assert largest < 4e6
+
+
 def test_a_fault_in_a_function_is_reported():
     def fails_late(view):
         return "stay" if len(view.history) < 3 else 1 / 0
@@ -163,6 +195,7 @@ def test_joining_a_replay():
         assert rows["decline"]["value"] == 0
         assert near(rows["join"], "value", (2000 + 1000 * (players_in - 2)) / players_in - 1000, slack=2)
     assert list(by_move(seka.advise(against="caller", stack=999, **options | {"joined": 0}))) == ["decline"]
+    assert "join" in by_move(seka.advise(against="caller", stack="9000,0,9000", **options))
     later = seka.advise("AhKhQh", against="caller", history="join decline decline bet call call", **options)
     assert "seat 4" in later.notes[0] and later.rows[0]["value"] > 3000
 
@@ -190,7 +223,21 @@ def test_the_usual_opponents_answer_any_history(players, settings):
         cards, history = state.view().cards if state.view().holding else "unseen", state._position.told
         report = seka.advise(cards, history=history, players=players, stack=stack, rules=rules, samples=2000, seed=1)
         assert {row["move"] for row in report.rows} == set(state.legal)
-        assert all(-200 < row["value"] < 1500 for row in report.rows) and "seldom" not in str(report.notes)
+        assert "seldom" not in str(report.notes)
+        rows, view = by_move(report), state.view()
+        if "fold" in rows:
+            assert rows["fold"]["value"] == 0
+            # Folding at the next turn loses just the move's price, and better cards are worth more.
+            assert all(row["value"] >= -(row["target"] or view.bet) - 4 * row["value_se"] for row in report.rows)
+            strongest, weakest = (
+                seka.advise(each, history=history, players=players, stack=stack, rules=rules, samples=2000, seed=1)
+                for each in ("AhAcAd", "9h8c7d")
+            )
+            assert (
+                strongest.rows[0]["value"]
+                >= max(report.rows[0]["value"], weakest.rows[0]["value"]) - 4 * report.rows[0]["value_se"]
+            )
+            assert strongest.rows[0]["value"] > weakest.rows[0]["value"] + view.pot / 4
 
 
 @pytest.mark.slow
@@ -217,6 +264,8 @@ def test_an_odd_raise_is_read_as_strong_and_solved_again():
         ("AhKh7d", {"against": ["odds", "caller"]}, "2 opponents are named for a table of 2"),
         ("", {}, "give your three cards"),
         ("AhKh7d", {"stack": 5}, "no move to advise on"),
+        ("AhKh7d", {"stack": "1,500"}, "leave out the comma"),
+        ("AhKh7d", {"players": 3, "rules": "russian", "history": "bet call fold show=3"}, "show=1 or show=2"),
         ("AhKh7d", {"pot": 100}, "--pot is for --replay"),
         ("", {"replay": True, "players": 4}, "needs the --pot"),
         ("", {"replay": True, "pot": 100}, "nobody is asked to join"),

@@ -2,10 +2,12 @@
 
 import json
 
+import numpy as np
 import pytest
 
 from cardodds import InputError, seka
-from helpers import read_log
+from cardodds.game.review import error_of_mean
+from helpers import near, read_log
 
 SMALL = seka.Rules(max_bet=40, rounds=2)
 
@@ -68,6 +70,53 @@ def test_the_other_players_cards_play_no_part(tmp_path):
         (tmp_path / "hand.jsonl").write_text(json.dumps(hand))
         reports.append(seka.review(tmp_path / "hand.jsonl", seat=2, against="odds").rows)
     assert reports[0] == reports[1] and reports[0][0]["verdict"] == "blunder"
+
+
+def logged(tmp_path, *hands):
+    (tmp_path / "hands.jsonl").write_text("\n".join(map(json.dumps, hands)))
+    return tmp_path / "hands.jsonl"
+
+
+BET, FOLD = {"move": "bet", "paid": 10}, {"move": "fold"}
+FOLDED = {"dealt": ["As Ks Qs", "Jh 8h 7d"], "moves": [BET, FOLD]}
+
+
+@pytest.mark.parametrize("names", [(1, 2, 3), (101, 102, 103), ("Ann ", "Bob", "Cyd")])
+def test_opponents_keep_their_strategies_when_the_table_shrinks(names, tmp_path):
+    full = {"players": names, "dealt": ["7s 8c 9d", "7c 8d 9s", "Ah Kh Qh"], "moves": [FOLD, FOLD]}
+    log = logged(tmp_path, full, FOLDED | {"players": [names[2], names[0]], "stacks": [220, 190]})
+    report = seka.review(log, player=str(names[0]).strip(), against=["threshold", "caller"], samples=500, seed=1)
+    [row] = [row for row in report.rows if row["line"] == 2]
+    assert (row["verdict"], row["cost"]) == ("blunder", pytest.approx(13.9655, abs=1e-4))
+
+
+def test_a_hand_is_graded_and_labelled_by_its_own_rules(tmp_path):
+    rules = "classic ante=1000 max_bet=10000"
+    dear = {"dealt": ["As Ks Qs", "Jh 8h 7d"], "moves": [BET | {"paid": 1000}, FOLD], "rules": rules}
+    report = seka.review(logged(tmp_path, dear), seat=2, against="caller")
+    [row] = report.rows
+    assert row["cost"] > 1000 and row["verdict"] == "blunder"
+    close = seka.review(logged(tmp_path, dear | {"dealt": ["As Ks Qs", "9h 8h 7d"]}), seat=2, against="caller").rows[0]
+    assert 200 < close["cost"] < 1000 and close["verdict"] == "mistake"
+    assert row["rules"] == report.meta["rules"] == rules
+    mixed = seka.review(logged(tmp_path, dear, FOLDED), seat=2, against="caller")
+    assert [row["rules"] for row in mixed.rows] == [rules, "classic"] and mixed.meta["rules"] == "each hand's own"
+
+
+def test_no_verdict_outruns_a_thin_sample():
+    """The bet costs about 5, which 5,000 deals once made a blunder of 28."""
+    report = seka.review("AdKdJh", seat=1, players=6, history="bet", against="aggressive", samples=5000, seed=1)
+    row = next(row for row in report.rows if row["move"] == "bet=10")
+    assert near(row, "cost", 5, errors=1.96) and row["verdict"] != "blunder"
+
+
+def test_the_summary_has_an_error_bar_only_where_it_holds():
+    dice = np.random.default_rng(1)
+    for hands, least_given in ((6, 0), (50, 0), (150, 0), (400, 0), (4000, 0.9)):
+        nights = dice.exponential(1, (500, hands)) * (dice.random((500, hands)) < 0.25)
+        errors = [(abs(costs.mean() - 0.25), error_of_mean(list(costs))) for costs in nights]
+        assert sum(bool(error) for _, error in errors) >= least_given * 500
+        assert sum(miss > 1.96 * error for miss, error in errors if error) <= 0.07 * 500
 
 
 @pytest.mark.parametrize(
