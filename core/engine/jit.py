@@ -43,7 +43,12 @@ def share(*modules: ModuleType) -> None:
     for module in modules:
         for function in vars(module).values():
             if isinstance(function, FunctionType) and function.__module__ == module.__name__:
-                register_jitable(**_INLINED)(function)
+                shared(function)
+
+
+def shared(function: F) -> F:
+    """A function that both Python and kernels call."""
+    return register_jitable(**_INLINED)(function)  # type: ignore[no-any-return]
 
 
 def method(function: F) -> F:

@@ -16,7 +16,7 @@ class Betting:
         first_deal = seats is None
         stacks = stacks or [inf] * players
         self.live = list(range(1, players + 1)) if first_deal else sorted(seats)
-        self.folded = []  # With those who lost a show.
+        self.folded, self.outshown, self.compared = [], [], set()
         self.paid = [min(self.rules["ante"], stack) if first_deal else 0 for stack in stacks]
         self.chips = [stack - paid for stack, paid in zip(stacks, self.paid, strict=True)]
         self.stake = [0] * players  # What each seat's next amount is reduced by; only "difference" sets it.
@@ -97,7 +97,9 @@ class Betting:
         self.to_answer.discard(seat)
         if out := seat if move == "fold" else loser:
             self.live.remove(out)
-            self.folded.append(out)
+            (self.outshown if loser else self.folded).append(out)
+        if rival:
+            self.compared |= {seat, rival}
         if move == "open":
             self.opener = seat
         elif move == "raise":

@@ -101,7 +101,7 @@ def replay(record, rules):
         assert done < len(replays), "a tie was not replayed"
         pay_out(side_pots)
         deal = replays[done]
-        invited = sorted(set(betting.live + betting.folded) - set(lowest.winners))
+        invited = sorted(set(betting.live + betting.folded + betting.outshown) - set(lowest.winners))
         answers, bets = deal["moves"][: len(invited)], deal["moves"][len(invited) :]
         joined = check_answers(answers, invited, lowest, chips(), rules)
         collect(joined.items())
@@ -126,6 +126,7 @@ def replay(record, rules):
         moves=len(moves),
         folded=sorted(first.folded),
         shown=first.live if len(first.live) > 1 else [],
+        compared=first.compared - set(first.folded),
         tie=tie,
         capped=first.capped,
     )

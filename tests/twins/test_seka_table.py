@@ -133,13 +133,13 @@ def test_the_betting_ends(rules, stacks, moves):
 def test_a_show_is_against_the_nearest_earlier_seat_with_chips():
     moves = "1 bet 10, 2 call 10, 3 call 10, 1 show 10 3, 2 show 10"
     played = hand(FOUR, moves, [60, -30, -20, -10], PAIRWISE, [99, 99, 99, 10])
-    assert (played.folded, played.shown) == ([3], [1, 2, 4])
+    assert (played.compared, played.shown) == ({1, 3}, [1, 2, 4])
 
 
 def test_an_equal_show_puts_out_the_one_who_asked():
     moves = "1 bet 10, 2 call 10, 3 call 10, 1 call 10, 2 show 10 2, 3 fold 0"
     played = hand(f"{GOOD} {GOOD_TOO} {FAIR}", moves, [42, -30, -20], PAIRWISE | RAKE, rake=8)
-    assert (played.folded, played.shown, played.tie) == ([2, 3], [], False)
+    assert (played.folded, played.compared, played.shown, played.tie) == ([3], {1, 2}, [], False)
 
 
 def test_the_last_player_left_takes_everything():
@@ -197,7 +197,7 @@ def test_the_russian_preset_doubles_shows_and_replays():
     moves = "1 blind 10, 2 blind 20, 3 call 40, 1 show 40 3, 2 show 40"
     again = deal(f"{BEST} 6s6h6d -", "3 decline 0, 1 bet 10, 2 call 10, 1 show 10")
     played = hand(TIED, moves, [-80, 130, -50], seka.PRESETS["russian"], replays=[again])
-    assert (played.folded, played.shown, played.winners) == ([3], [1, 2], [2])
+    assert (played.folded, played.shown, played.winners) == ([], [1, 2], [2])
 
 
 def test_side_pots_are_paid_before_a_replay_and_share_the_cap():

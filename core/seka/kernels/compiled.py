@@ -12,9 +12,9 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, type_callable
 
-from ...engine.jit import share
+from ...engine.jit import share, shared
 from ...engine.registers import registers
-from ..rules import betting, pots, seats, situations
+from ..rules import betting, course, moves, pots, seats, situations
 from ..rules.hand import NOBODY, Hand
 from ..rules.settings import MOST_PLAYERS
 from ..strategy import choices
@@ -23,7 +23,9 @@ _LENGTHS = {each.name: 0 if each.type is int else MOST_PLAYERS for each in field
 HAND = np.dtype([(name, np.int64, (length,) if length else ()) for name, length in _LENGTHS.items()])
 new_hand = registers("Hand", _LENGTHS)
 
-share(betting, pots, situations, choices)
+share(betting, course, moves, pots, situations, choices)
+for _function in (seats.just, seats.later_than):
+    shared(_function)
 
 
 def _in_instructions(function: Callable[..., Any], result: Any, build: Callable[..., Any]) -> None:

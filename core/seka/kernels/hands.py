@@ -8,7 +8,7 @@ from ...engine.dealing import address, below, draw, key_of
 from ...engine.jit import helper, i64, scalar_kernel, u8, u64
 from ...engine.lanes import pick
 from ...engine.registers import registers, write_out
-from ..rules import betting, pots
+from ..rules import betting, course
 from ..rules.hand import NOBODY
 from ..rules.moves import BLIND
 from ..rules.seats import count, has, several
@@ -35,7 +35,7 @@ from .turns import follow_trees, move_seen, move_unseen
 _new_table = registers(
     "Table",
     dict.fromkeys(("strategy", "cards", "group", "row"), MOST_PLAYERS)
-    | dict.fromkeys(("key", "first_step", "steps", "moves", "shown", "tie", "capped", "question"), 0)
+    | dict.fromkeys(("key", "first_step", "steps", "moves", "shown", "compared", "folded", "capped", "question"), 0)
     | {"dealt": HAND_SIZE * MOST_PLAYERS},
 )
 
@@ -60,7 +60,7 @@ def play(
             return done
         place, ending = u64(places[done]), trail.endings[done * trail.is_kept]
         own = place * u64(len(batch.lineups) > 1)
-        hand.players = table.moves = table.capped = table.question = 0
+        hand.players = table.moves = table.capped = table.compared = table.folded = table.question = 0
         table.first_step, table.key = table.steps, key_of(setup.seed, batch.numbers[place])
         for seat in range(seats):
             hand.chips[seat], table.strategy[seat] = batch.stacks[own, seat], batch.lineups[own, seat]
@@ -91,9 +91,9 @@ def _play_hand(
     """To its end, or to a question for a live strategy. Returns whether it was one deal with one pot."""
     stakes, strategies = setup.stakes, setup.strategies
     betting.pay_antes(hand, stakes)
-    while True:  # a deal's betting, or the joining of a replay
-        is_betting = hand.seat == NOBODY
-        if is_betting:
+    is_plain = True
+    while course.go_on(hand, stakes) != course.END:  # a deal's betting, or the joining of a replay
+        if course.next_up(hand) == course.DEAL:
             if replays is not None and hand.replay:
                 _deal_again(hand, table, setup.deck, setup.gap, trail)
             _look_at_cards(hand, table, strategies.seen, strategies.players)
@@ -109,13 +109,10 @@ def _play_hand(
                 follow_trees(hand, table, strategies.players, trees, move)
         if table.question:
             return False
-        if is_betting:
-            is_first, live = hand.replay == 0, hand.live
-            pots.settle(hand, stakes)
-            if is_first:
-                table.shown, table.tie = live, several(hand.winners)
-            if not pots.has_replay(hand):
-                return bool(is_first and (hand.funded == live or not several(live)))
+        if hand.replay == 0:
+            table.shown = hand.live
+        is_plain = hand.replay == 0 and (hand.funded == hand.live or not several(hand.live))
+    return is_plain
 
 
 @helper
@@ -149,12 +146,13 @@ def _look_at_cards(hand: Any, table: Any, seen: Array, players: Array) -> None:
 
 @helper
 def _write_outcome(hand: Any, table: Any, seats: int, outcome: Array) -> None:
-    sharers, stayed, pot = count(hand.winners), SHOWN if several(table.shown) else UNCONTESTED, 0
+    sharers, shown, pot = count(hand.winners), table.compared | table.shown * several(table.shown), 0
     for seat in range(hand.players):
         outcome[seat] = hand.won[seat] - hand.paid[seat]
-        fate = pick(has(table.shown, seat), stayed, FOLDED)
+        fate = pick(has(table.folded, seat), FOLDED, pick(has(shown, seat), SHOWN, UNCONTESTED))
         outcome[u64(seats + seat)] = sharers * has(hand.winners, seat) << FATE_BITS | fate
         pot += hand.paid[seat]
+    is_tied = hand.replay > 0 or several(hand.winners)
     figures = outcome[2 * seats :]
     figures[0], figures[1], figures[2] = pot, table.moves, hand.rake
-    figures[3], figures[4], figures[5] = several(table.shown), table.tie, table.capped
+    figures[3], figures[4], figures[5] = several(table.shown), is_tied, table.capped

@@ -11,8 +11,8 @@ from ...engine.jit import helper, i64, u64
 from ...engine.lanes import pick
 from ..rules import betting
 from ..rules.hand import NOBODY, Stakes
-from ..rules.moves import BLIND, DECLINE, JOIN, LOOK, SHOW
-from ..rules.seats import count, first, has
+from ..rules.moves import BLIND, DECLINE, FOLD, JOIN, LOOK, SHOW
+from ..rules.seats import count, first, has, just
 from ..rules.situations import situation
 from ..strategy.choices import ANY, code, follow, legal_amount, legal_move, skips_turns
 from .answers import Answers, look_up_answer
@@ -99,8 +99,11 @@ def move_seen(
 @helper
 def _make_move(hand: Any, table: Any, stakes: Stakes, is_told: bool, step: Any, move: int, amount: int) -> None:
     step.seat, was_live = hand.seat, hand.live
+    if move == SHOW and hand.replay == 0 and betting.rival(hand) != NOBODY:
+        table.compared |= 1 << hand.seat | 1 << betting.rival(hand)
     step.paid = betting.play(hand, stakes, move, amount)
     table.moves += move != LOOK
+    table.folded |= just(step.seat, (move == FOLD) & (hand.replay == 0))
     if is_told:
         step.replay, step.move, step.bet, step.loser = hand.replay, move, hand.bet, NOBODY
         if move == SHOW and hand.live != was_live:

@@ -1,17 +1,12 @@
-"""The rules of betting. A hand is played so, with `settle` from pots.py:
+"""The rules of betting, in the order of docs/seka.md. course.py tells how they make up a hand.
 
-    pay_antes, then for each deal: set `strength`, start_betting, play until `seat` is NOBODY, settle.
-    A replay follows if `has_replay`, once the seats that `settle` invited have played too.
-
-Kernels compile these functions, so they use only whole numbers and loops. A branch on the move would be
-guessed wrongly at most turns, so there they use `&`, `|` and products with truth values instead.
+Kernels compile these functions, so they use only whole numbers and loops. The processor would guess wrongly at
+most branches on the move, so truth values are joined with `&` and `|`, and `chips * condition` is 0 unless it holds.
 """
 
 from .hand import BY_CALL, BY_OPEN, NOBODY, Hand, Part, Stakes
-from .moves import ALL_IN, BET, BLIND, CALL, DECLINE, FOLD, JOIN, LOOK, OPEN, RAISE, SHOW, SIZED
-from .seats import count, first, has, several
-
-_SIZED, _LEADING = sum(1 << move for move in SIZED), 1 << BLIND | 1 << RAISE
+from .moves import ALL_IN, BET, BLIND, CALL, DECLINE, FOLD, JOIN, LOOK, OPEN, RAISE, SHOW, is_sized
+from .seats import count, first, has, just, later_than, several
 
 
 def rounded_up(part: Part, chips: int) -> int:
@@ -20,7 +15,7 @@ def rounded_up(part: Part, chips: int) -> int:
 
 def pay_antes(hand: Hand, stakes: Stakes) -> None:
     """Begin a hand, given its `players` and their `chips`."""
-    hand.replay = hand.pot = hand.rake = hand.invited = hand.winners = 0
+    hand.replay = hand.pot = hand.rake = hand.invited = hand.winners = hand.is_dealt = 0
     hand.dealt_in = hand.live = (1 << hand.players) - 1
     for seat in range(hand.players):
         ante = min(stakes.ante, hand.chips[seat])
@@ -32,11 +27,12 @@ def pay_antes(hand: Hand, stakes: Stakes) -> None:
 
 
 def start_betting(hand: Hand, stakes: Stakes) -> None:
-    hand.dealt_in = hand.live
+    """Call it once the cards of a deal are out."""
+    hand.dealt_in, hand.is_dealt = hand.live, 1
     hand.bet = hand.unanswered = hand.winners = hand.funded = 0
     for seat in range(hand.players):
         hand.stake[seat] = 0
-        hand.funded |= hand.live & (hand.chips[seat] > 0) << seat
+        hand.funded |= hand.live & just(seat, hand.chips[seat] > 0)
     hand.blind = 0 if hand.replay else rounded_up(stakes.first_blind, stakes.ante)
     hand.round, hand.seat, hand.closer = 1, NOBODY, NOBODY
     _pass_turn(hand, stakes)
@@ -80,13 +76,23 @@ def least(hand: Hand, stakes: Stakes, move: int) -> int:
 
 
 def most(hand: Hand, stakes: Stakes, move: int) -> int:
-    may_add = has(_SIZED, move) & (not is_late(hand, stakes))
+    may_add = is_sized(move) & (not is_late(hand, stakes))
     return max(hand.bet, min(stakes.max_bet, hand.chips[hand.seat] + hand.stake[hand.seat]) * may_add)
 
 
 def cheapest_stay(moves: int) -> int:
     """Of some legal moves. Where a call is not among them, just one other move stays in at its price."""
     return CALL if has(moves, CALL) else first(moves & ~(1 << FOLD))
+
+
+def rival(hand: Hand) -> int:
+    """With whom a show would compare cards in private, or NOBODY if it would end the betting."""
+    if count(hand.funded) == 2:
+        return NOBODY
+    other = hand.seat
+    while other == hand.seat or not has(hand.funded, other):
+        other = (other or hand.players) - 1
+    return other
 
 
 def play(hand: Hand, stakes: Stakes, move: int, amount: int) -> int:
@@ -96,25 +102,39 @@ def play(hand: Hand, stakes: Stakes, move: int, amount: int) -> int:
         return 0
     if hand.invited:
         return _answer_invitation(hand, move == JOIN)
-    seat, were_funded, stays, is_blind = hand.seat, hand.funded, move != FOLD, move == BLIND
-    leads = has(_LEADING, move) | stays & (hand.bet == 0)
-    hand.bet = max(hand.bet, stakes.ante * stays, amount * has(_SIZED, move), 2 * hand.blind)
+    other = rival(hand) if move == SHOW else NOBODY
+    _note_who_must_answer(hand, stakes, move)
+    cost = _meet_the_bet(hand, stakes, move, amount)
+    _put_out(hand, just(hand.seat, move == FOLD))
+    if move == SHOW:
+        if other == NOBODY:
+            _end_betting(hand)
+            return cost
+        is_stronger = hand.strength[hand.seat] > hand.strength[other]  # of equal hands, the asker's is out
+        _put_out(hand, 1 << (other if is_stronger else hand.seat))
+    _pass_turn(hand, stakes)
+    return cost
+
+
+def _note_who_must_answer(hand: Hand, stakes: Stakes, move: int) -> None:
+    """A blind, a first bet or a raise takes the lead, and cancels an open."""
+    leads = (move == BLIND) | (move == RAISE) | (move != FOLD) & (hand.bet == 0)
+    asked = hand.live * (leads | (move == OPEN))
+    hand.unanswered = (hand.unanswered | asked) & ~(1 << hand.seat)
+    closes = (move == OPEN) | leads & (stakes.showdown == BY_CALL)
+    hand.closer = hand.seat if closes else NOBODY if leads else hand.closer
+
+
+def _meet_the_bet(hand: Hand, stakes: Stakes, move: int, amount: int) -> int:
+    """Set the bet that a move leaves, and pay for it. A player who is all in pays what they have."""
+    seat, stays, is_blind = hand.seat, move != FOLD, move == BLIND
+    hand.bet = max(hand.bet, stakes.ante * stays, amount * is_sized(move), 2 * hand.blind)
     cost = hand.blind if is_blind else min(hand.bet - hand.stake[seat], hand.chips[seat]) * stays
     _pay(hand, cost)
     hand.wagered[seat] += cost
     hand.stake[seat] = hand.bet * stakes.pays_difference
-    hand.live &= ~((not stays) << seat)
-    hand.funded &= hand.live & ~((hand.chips[seat] == 0) << seat)
+    hand.funded &= ~just(seat, hand.chips[seat] == 0)
     hand.blind = rounded_up(stakes.blind_growth, cost) if is_blind else 0
-    hand.unanswered = (hand.unanswered | hand.live * (leads | (move == OPEN))) & ~(1 << seat)
-    will_close = (move == OPEN) | leads & (stakes.showdown == BY_CALL)
-    hand.closer = seat if will_close else NOBODY if leads else hand.closer
-    if move == SHOW:
-        if count(were_funded) == 2:
-            hand.seat = NOBODY
-            return cost
-        _compare_in_private(hand)
-    _pass_turn(hand, stakes)
     return cost
 
 
@@ -126,35 +146,38 @@ def _pay(hand: Hand, cost: int) -> None:
     hand.last_payment = cost or hand.last_payment
 
 
-def _compare_in_private(hand: Hand) -> None:
-    other = hand.seat
-    while other == hand.seat or not has(hand.funded, other):
-        other = (other or hand.players) - 1
-    hand.live &= ~(1 << (other if hand.strength[other] < hand.strength[hand.seat] else hand.seat))
-    hand.funded &= hand.live
+def _put_out(hand: Hand, seats: int) -> None:
+    hand.live &= ~seats
+    hand.funded &= ~seats
+
+
+def _end_betting(hand: Hand) -> None:
+    hand.seat, hand.blind = NOBODY, 0
 
 
 def _pass_turn(hand: Hand, stakes: Stakes) -> None:
-    """To the next seat that has cards and chips, or to NOBODY if the betting is over."""
+    """The turn goes to the next seat that has cards and chips, unless it first comes back to the closer."""
     is_contested = several(hand.funded) or (several(hand.live) and hand.funded & hand.unanswered != 0)
-    stops = hand.funded | 1 << hand.closer + 1 >> 1  # NOBODY shifts out
-    later = stops & -(1 << hand.seat + 1)
+    stops = hand.funded | just(max(hand.closer, 0), hand.closer != NOBODY)
+    later = later_than(stops, hand.seat)
     hand.seat = first(later or stops)
     if not is_contested or hand.seat == hand.closer:
-        hand.seat, hand.blind = NOBODY, 0
+        _end_betting(hand)
         return
-    hand.round += later == 0
-    if not hand.blind:
-        return
-    too_dear = 2 * hand.blind > stakes.max_bet or hand.blind > hand.chips[hand.seat]
-    if too_dear or hand.round > 1 or not several(hand.funded):
+    hand.round += later == 0  # the turn has passed the last seat
+    if hand.blind and not _may_bet_blind(hand, stakes):
         hand.blind = 0
+
+
+def _may_bet_blind(hand: Hand, stakes: Stakes) -> bool:
+    is_affordable = 2 * hand.blind <= stakes.max_bet and hand.blind <= hand.chips[hand.seat]
+    return is_affordable and hand.round == 1 and several(hand.funded)
 
 
 def _answer_invitation(hand: Hand, joins: bool) -> int:
     cost = hand.buy_in * joins
     _pay(hand, cost)
-    hand.live |= joins << hand.seat
+    hand.live |= just(hand.seat, joins)
     hand.invited &= ~(1 << hand.seat)
     hand.seat = first(hand.invited)
     return cost

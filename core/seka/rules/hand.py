@@ -4,9 +4,10 @@ betting.py and pots.py change a `Hand` in place. They run as they are in Python,
 with the same fields. Seats count from 0, and a set of seats is a mask of their bits.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from fractions import Fraction
 from functools import lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from .settings import SHARE, SHOWDOWNS, Rules
@@ -42,6 +43,7 @@ class Hand:
     last_payer: int = NOBODY
     last_payment: int = 0
     rake: int = 0
+    is_dealt: int = 0  # 1 from a deal until it is paid out
 
     @classmethod
     def with_chips(cls, chips: list[int]) -> "Hand":
@@ -49,12 +51,11 @@ class Hand:
         return cls(chips, [0] * players, [0] * players, [0] * players, [0] * players, [0] * players, players)
 
     def copy(self) -> "Hand":
-        return Hand(
-            self.chips[:], self.paid[:], self.won[:], self.wagered[:], self.stake[:], self.strength, self.players,
-            self.seat, self.round, self.replay, self.pot, self.bet, self.blind, self.closer, self.dealt_in, self.live,
-            self.funded, self.unanswered, self.winners, self.invited, self.buy_in, self.last_payer,
-            self.last_payment, self.rake,
-        )  # fmt: skip
+        return Hand(*[row.copy() for row in _rows(self)], *_numbers(self))
+
+
+_rows = attrgetter(*(each.name for each in fields(Hand) if each.type is not int))
+_numbers = attrgetter(*(each.name for each in fields(Hand) if each.type is int))
 
 
 class Part(NamedTuple):

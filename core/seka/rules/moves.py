@@ -1,15 +1,53 @@
-"""Seka's moves."""
+"""Seka's moves, and the one whole number that stands for a move in every table and tree.
+
+    code = amount << 4 | move
+
+The amount of a bet, raise or open is the bet that it leaves. A strategy may also give LEAST, MOST or ANY, and is
+held to what is legal when it moves. The amount of a show is 0 or, once it is known, who went out. Others have none.
+"""
 
 from typing import Any, NamedTuple
 
-# A strategy's table holds those below 8, in three bits. Released checkpoints depend on their numbers.
+from .settings import LARGEST_BET
+
+# Released files and checkpoints depend on these numbers.
 SHOW, FOLD, BLIND, BET, CALL, RAISE, OPEN, LOOK, ALL_IN, JOIN, DECLINE = range(11)
 NAMES = ("show", "fold", "blind", "bet", "call", "raise", "open", "look", "all-in", "join", "decline")
 NUMBERS = {name: move for move, name in enumerate(NAMES)}
 SIZED = (BET, RAISE, OPEN)
 PRICED = (*SIZED, CALL, SHOW)
+LEAST, MOST, ANY = 0, LARGEST_BET, LARGEST_BET + 1  # ANY is a uniform choice
+ASKER_OUT, RIVAL_OUT = 1, 2
 
+_MOVE_BITS, _RELEASED_BITS = 4, 3
+_SIZED = sum(1 << move for move in SIZED)
 _LISTED = (FOLD, BLIND, BET, CALL, RAISE, OPEN, SHOW, LOOK, ALL_IN, JOIN, DECLINE)
+
+
+def code(move: Any, amount: Any) -> Any:
+    """This and the other functions of codes take arrays too."""
+    return amount << _MOVE_BITS | move
+
+
+def move_of(coded: Any) -> Any:
+    return coded & (1 << _MOVE_BITS) - 1
+
+
+def amount_of(coded: Any) -> Any:
+    return coded >> _MOVE_BITS
+
+
+def from_released(coded: Any) -> Any:
+    """Files of releases 1.0 and 1.1, and the digests in checkpoints, have three bits for the move."""
+    return code(coded & (1 << _RELEASED_BITS) - 1, coded >> _RELEASED_BITS)
+
+
+def as_released(coded: Any) -> Any:
+    return amount_of(coded) << _RELEASED_BITS | move_of(coded)
+
+
+def is_sized(move: Any) -> Any:
+    return _SIZED >> move & 1 != 0
 
 
 def listed(moves: int) -> list[int]:
@@ -20,6 +58,10 @@ def listed(moves: int) -> list[int]:
 class Move(NamedTuple):
     move: int
     amount: int = 0  # the bet that it leaves; 0 for a move that does not meet the bet
+
+    @property
+    def code(self) -> int:
+        return int(code(self.move, self.amount * is_sized(self.move)))
 
     def __str__(self) -> str:
         return f"{NAMES[self.move]}={self.amount}" if self.move in SIZED else NAMES[self.move]

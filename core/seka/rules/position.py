@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from . import betting, pots
+from . import betting, course, pots
 from .hand import ENDLESS, NOBODY, Hand, Stakes, stakes_of
 from .moves import LOOK, NAMES, PRICED, SHOW, Move, Step, listed
 from .seats import first
@@ -41,6 +41,10 @@ class Position(NamedTuple):
     def is_over(self) -> bool:
         """Whether the betting is over or, once it is settled, the joining of a replay."""
         return self.hand.seat == NOBODY
+
+    @property
+    def next_up(self) -> int:
+        return course.next_up(self.hand)
 
     @property
     def may_blind(self) -> bool:

@@ -6,11 +6,6 @@ from .seats import count, first, has, several
 from .settings import LARGEST_REPLAYED_POT, MOST_REPLAYS
 
 
-def has_replay(hand: Hand) -> bool:
-    """Of a deal that is settled."""
-    return hand.pot > 0
-
-
 def rake(stakes: Stakes, chips: int, taken: int) -> int:
     """The house's part of some chips, when it has `taken` so much from the hand already."""
     if not stakes.rake.numerator:
@@ -20,6 +15,7 @@ def rake(stakes: Stakes, chips: int, taken: int) -> int:
 
 def settle(hand: Hand, stakes: Stakes) -> None:
     """Pay out a deal whose betting is over. A tie to be replayed stays as the `pot`, and the others are `invited`."""
+    hand.is_dealt = 0
     if not several(hand.live):
         hand.winners = hand.live
         uncalled = hand.last_payment if hand.last_payer == first(hand.live) else 0
@@ -37,7 +33,7 @@ def settle(hand: Hand, stakes: Stakes) -> None:
         if not (is_lowest and _is_replayed(hand, stakes, chips)):
             _pay_out(hand, stakes, winners, chips, chips if several(payers) or (is_lowest and carried) else 0)
         bottom, contenders = top, contenders & ~capped
-    if has_replay(hand):
+    if hand.pot:
         _invite(hand, stakes)
 
 

@@ -7,6 +7,16 @@ def has(seats: int, seat: int) -> bool:
     return seats >> seat & 1 != 0
 
 
+def just(seat: int, condition: bool) -> int:
+    """That seat alone if the condition holds, and otherwise none."""
+    return condition << seat
+
+
+def later_than(seats: int, seat: int) -> int:
+    """All of them are later than NOBODY."""
+    return seats & -(1 << seat + 1)
+
+
 def several(seats: int) -> bool:
     return seats & seats - 1 != 0
 

@@ -10,7 +10,7 @@ from ...engine.chance import Dice
 from ...errors import InputError, show
 from ...inputs.cards import Cards
 from ...inputs.values import COUNT, SEED, whole
-from . import pots
+from .course import DEAL, SHOWDOWN
 from .legality import Logged, Played, after_checked
 from .moves import NAMES, NUMBERS, SIZED
 from .position import Position
@@ -108,17 +108,15 @@ class State:
             if (position := state._position).is_over:
                 name = move.get("move") if isinstance(move, Mapping) else move
                 raise InputError(f"{show(name)} is not legal: the hand is over")
-            following = after_checked(position, chain([move], rest), state._strength or [])
-            is_replay_ready = position.hand.invited and following.is_over
-            state = state._dealt(following.dealt_again()) if is_replay_ready else state._at(following)
+            state = state._at(after_checked(position, chain([move], rest), state._strength or []))
         return state
 
     def _at(self, position: Position) -> "State":
         """Go on to the next point at which somebody has a move, or to the end."""
-        if position.is_over:
+        if position.next_up == SHOWDOWN:
             position = position.settled(self._strength or [])
-            if position.is_over and pots.has_replay(position.hand):
-                return self._dealt(position.dealt_again())
+        if position.next_up == DEAL:
+            return self._dealt(position.dealt_again())
         return State(position, self._ranking, self._stacks, self._source, self._deals, self._strength)
 
     def _dealt(self, position: Position) -> "State":

@@ -26,7 +26,7 @@ def check_against_the_twin(folder, strategies, rules, hands, **options):
             "net_sd": stdev(nets),
             "win_share": mean((seat in hand.winners) / len(hand.winners) for hand in played),
             "fold_rate": mean(seat in hand.folded for hand in played),
-            "showdown_rate": mean(seat in hand.shown for hand in played),
+            "showdown_rate": mean(seat in {*hand.shown, *hand.compared} for hand in played),
         }
         assert {name: row[name] for name in expected} == pytest.approx(expected)
     figures = {row["figure"]: row["value"] for row in seka.simulate(strategies, by="table", **arguments).rows}
@@ -45,6 +45,11 @@ def check_against_the_twin(folder, strategies, rules, hands, **options):
 )
 def test_any_house_rules_and_stacks(tmp_path, rules, strategies, data):
     check_against_the_twin(tmp_path, strategies, rules, 60, stack=data.draw(stacks(rules, len(strategies))))
+
+
+def test_a_lost_show_is_a_showdown_and_not_a_fold():
+    rows = seka.simulate("caller", rules="russian", players=6, hands=500, seed=1).rows
+    assert {(row["fold_rate"], row["showdown_rate"]) for row in rows} == {(0, 1)}
 
 
 def test_the_largest_stakes_overflow_nothing(tmp_path):

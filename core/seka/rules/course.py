@@ -1,0 +1,28 @@
+"""The course of a hand: what comes after any position. Whatever plays a hand goes by this.
+
+After `betting.pay_antes`, repeat until the END:
+
+    TURN      `hand.seat` is to move: `betting.play`
+    SHOWDOWN  the betting is over: `go_on` pays out by `hand.strength`, and invites the others to any replay
+    DEAL      the `live` seats need cards: set `hand.strength`, and `betting.start_betting`
+"""
+
+from . import pots
+from .hand import NOBODY, Hand, Stakes
+
+TURN, SHOWDOWN, DEAL, END = range(4)
+
+
+def next_up(hand: Hand) -> int:
+    if hand.seat != NOBODY:
+        return TURN
+    if hand.is_dealt:
+        return SHOWDOWN
+    return DEAL if hand.pot else END
+
+
+def go_on(hand: Hand, stakes: Stakes) -> int:
+    """Get past any showdown, and return what comes next. It is for those who know the cards."""
+    if next_up(hand) == SHOWDOWN:
+        pots.settle(hand, stakes)
+    return next_up(hand)
