@@ -23,7 +23,7 @@ VERDICTS = ("best", "unclear", "slight", "mistake", "blunder")
 ROWS_SHOWN = 20  # to people; CSV and JSON have them all
 
 _NOTHING = 1e-9  # a cost that only rounding made
-_FEWEST_HANDS, _HANDS_A_SKEW = 100, 25  # for an error bar on their mean; the second is Cochran's rule
+_FEWEST_HANDS = 200  # for an error bar on their mean cost, much of which comes from a few rare blunders
 
 
 class LeftOut(InputError):
@@ -88,7 +88,7 @@ def _summed_up(rows: list[Row], costs: list[float], report: Report) -> list[Row]
         if (error := error_of_mean(costs)) is not None:
             error += sum(row["cost_se"] for row in rows) / len(costs)  # sampled costs may all err one way
         elif len(costs) > 1:
-            report.note("The cost a hand has no ±, as these hands are too few to tell what it is in the long run.")
+            report.note(f"It takes {_FEWEST_HANDS} hands to put a ± on the cost a hand in the long run.")
         report.details["Summary"] = [
             {
                 "hands": len(costs),
@@ -104,12 +104,13 @@ def _summed_up(rows: list[Row], costs: list[float], report: Report) -> list[Row]
 
 
 def error_of_mean(costs: list[float]) -> float | None:
-    """None where a 95% interval would not hold: a few rare blunders make up much of the mean."""
-    deviations = np.array(costs) - np.mean(costs)
-    variance, lean = np.mean(deviations**2), np.mean(deviations**3)
-    if len(costs) < _FEWEST_HANDS or len(costs) * variance**3 <= _HANDS_A_SKEW * lean**2:
+    """None where a 95% interval would not hold. It is widened for the costs' skew, by Cornish and Fisher's term."""
+    if len(costs) < _FEWEST_HANDS:
         return None
-    return float(np.sqrt(variance / (len(costs) - 1)))
+    deviations = np.array(costs) - np.mean(costs)
+    variance = np.mean(deviations**2)
+    shift = abs(np.mean(deviations**3)) / (variance or 1) / len(costs) * (2 * Z95**2 + 1) / 6
+    return float(np.sqrt(variance / (len(costs) - 1)) + shift / Z95)
 
 
 class Subject(NamedTuple):

@@ -71,7 +71,9 @@ def advise(
     check_room(against, size)
     opposition = Opposition.of(against, rules, size, bets)
     others = [each for each in range(size) if each != here.seat]
-    spot = Spot(line, hand, dict(zip(others, opposition.built(progress or (lambda share: None)))), bets)
+    spot = Spot(
+        line, hand, dict(zip(others, opposition.built(progress or (lambda share: None), running.get("threads")))), bets
+    )
     spot.check_played()
     labels = opposition.labels[0] if size == 2 else opposition.labels
     options = {"cards": named, "history": here.told, "against": labels, "sizes": ",".join(bets)}

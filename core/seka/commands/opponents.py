@@ -45,13 +45,13 @@ class Opposition(NamedTuple):
     def files(self) -> list[str]:
         return [file for each in self.strategies for file in each.files]
 
-    def built(self, progress: Progress) -> list[Opponent]:
+    def built(self, progress: Progress, threads: int | None) -> list[Opponent]:
         """Named, `equilibrium` means that very table of moves, wherever it has one."""
         names = ["" if each.is_function else each.label.lower().partition(":")[0] for each in self.strategies]
         return [
             Opponent(
                 each.label,
-                each.build(progress),
+                each.build(progress, threads),
                 adapts=name in ("equilibrium", "expert"),
                 is_held=self.is_named and name == "equilibrium",
             )

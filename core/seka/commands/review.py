@@ -147,7 +147,7 @@ class _Grader:
         if (table := (rules, places)) not in self._oppositions:
             specs = named and [named[place] for place in places]
             self._oppositions[table] = Opposition.of(specs, rules, len(others) + 1, self._sizes)
-        opponents = dict(zip(others, self._oppositions[table].built(run.part(0, 100).progress)))
+        opponents = dict(zip(others, self._oppositions[table].built(run.part(0, 100).progress, run.threads.count)))
         turns = [place for place, at in enumerate(line[:-1]) if at.seat == seat and len(at.legal) > 1]
         for done, place in enumerate(turns):
             at, played = line[place], line[place + 1].steps[-1].played

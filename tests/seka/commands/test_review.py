@@ -112,11 +112,9 @@ def test_no_verdict_outruns_a_thin_sample():
 
 def test_the_summary_has_an_error_bar_only_where_it_holds():
     dice = np.random.default_rng(1)
-    for hands, least_given in ((6, 0), (50, 0), (150, 0), (400, 0), (4000, 0.9)):
-        nights = dice.exponential(1, (500, hands)) * (dice.random((500, hands)) < 0.25)
-        errors = [(abs(costs.mean() - 0.25), error_of_mean(list(costs))) for costs in nights]
-        assert sum(bool(error) for _, error in errors) >= least_given * 500
-        assert sum(miss > 1.96 * error for miss, error in errors if error) <= 0.07 * 500
+    nights = dice.exponential(1, (2000, 200)) * (dice.random((2000, 200)) < 0.15)
+    held = [abs(costs.mean() - 0.15) <= 1.96 * error_of_mean(list(costs)) for costs in nights]
+    assert 0.93 < np.mean(held) < 0.98 and error_of_mean(list(nights[0, :50])) is None
 
 
 @pytest.mark.parametrize(
