@@ -105,7 +105,9 @@ def main() -> None:
         if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
             signal.signal(number, _stop_like_ctrl_c)
     try:
-        cardodds.main(prog_name="cardodds", standalone_mode=False)
+        cardodds.main(
+            prog_name="cardodds", standalone_mode=False, windows_expand_args=False
+        )  # ?? is a card, not a file
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message())
     except click.Abort:
@@ -116,4 +118,9 @@ def main() -> None:
         sys.exit(BAD_INPUT)
     except InputError as error:
         say(f"Error: {' '.join(str(error).splitlines())}")
+        sys.exit(BAD_INPUT)
+    except (MemoryError, RuntimeError) as error:
+        if isinstance(error, RuntimeError) and "start new thread" not in str(error):
+            raise
+        say("Error: out of memory. Fewer --threads, a smaller table or fewer samples need less.")
         sys.exit(BAD_INPUT)

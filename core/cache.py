@@ -11,6 +11,8 @@ from pathlib import Path
 DIGEST_LENGTH = 16
 DAYS_KEPT = 30
 
+_DIGEST = "[0-9a-f]" * DIGEST_LENGTH
+
 
 @cache
 def source_digest() -> str:
@@ -28,7 +30,15 @@ def folder() -> Path | None:
 
 def solution(name: str) -> Path | None:
     """The place of a solved strategy. Its name must tell all that decides it, so that any build can use it."""
-    return (solutions := _made("solutions")) and solutions / name
+    if (solutions := _made("solutions")) is None:
+        return None
+    with suppress(OSError):
+        os.utime(solutions / name)  # marks it as in use
+    for other in solutions.glob(f"*-{_DIGEST}.*"):
+        with suppress(OSError):
+            if _is_long_unused(other):
+                other.unlink()
+    return solutions / name
 
 
 @cache
@@ -57,8 +67,12 @@ def _root() -> Path:
 
 def _prune(root: Path) -> None:
     """Another release may be installed beside this one, so its folder goes only once it has lain unused."""
-    for other in root.glob("[0-9a-f]" * DIGEST_LENGTH):
+    for other in root.glob(_DIGEST):
         with suppress(OSError):
             is_ours = any(each.name.startswith(("kernels-", "equilibrium-")) for each in other.iterdir())
-            if is_ours and time.time() - other.stat().st_mtime > DAYS_KEPT * 86400:
+            if is_ours and _is_long_unused(other):
                 shutil.rmtree(other)
+
+
+def _is_long_unused(path: Path) -> bool:
+    return time.time() - path.stat().st_mtime > DAYS_KEPT * 86400

@@ -15,10 +15,13 @@ FilePath = str | os.PathLike[str]
 
 _OPEN_FILE = re.compile(rf"/(?:dev|proc/{os.getpid()})/fd/(\d+)")
 _MOST_LINKS = 40
+STANDARD_OUTPUT = "<stdout>"  # Windows has no path for it
 
 
 def _descriptor(path: FilePath) -> int | None:
     """The number behind a name such as /dev/stdout. Opened by name, it would start its file afresh."""
+    if path == STANDARD_OUTPUT:
+        return 1
     for _ in range(_MOST_LINKS):
         folder, name = os.path.split(path)
         path = os.path.join(folder := os.path.realpath(folder), name)
@@ -32,7 +35,7 @@ def _descriptor(path: FilePath) -> int | None:
 
 def is_stream(path: FilePath) -> bool:
     """Devices, pipes and files that the shell opened are written in place: they cannot be replaced."""
-    return os.path.exists(path) and (not os.path.isfile(path) or _descriptor(path) is not None)
+    return _descriptor(path) is not None or (os.path.exists(path) and not os.path.isfile(path))
 
 
 def check_writable(path: FilePath) -> None:
@@ -80,7 +83,9 @@ def claimed(path: FilePath) -> Iterator[None]:
                 for draft in _drafts(str(target)):
                     _remove(draft)
         except Timeout:
-            raise InputError(f"another run is writing {path}; wait for it to end, or name another file") from None
+            raise InputError(
+                f"another run is writing {path}; wait, name another file or, if no run is, delete {lock}"
+            ) from None
         except (OSError, NotImplementedError):
             pass  # some network shares have no locks
         yield

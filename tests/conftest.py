@@ -1,5 +1,8 @@
+import os
 import signal
+import subprocess
 import sys
+from contextlib import suppress
 from typing import NamedTuple
 
 import pytest
@@ -9,11 +12,14 @@ from cardodds.cli.main import main
 from cardodds.game import registry
 from cardodds.runs.signals import STOPPING
 from cardodds.seka.commands.policy import _built
-from helpers import CHILDREN, HASTY_VISITS, csv_rows
+from helpers import HASTY_VISITS, csv_rows
 
 pytest.register_assert_rewrite("twins")
 
-# A shell starts a background job with Ctrl-C ignored, and the programs that the tests start would inherit that.
+DEADLINE = 900  # seconds for a test, and of processor time for each program that it starts
+LARGEST_FILE = 2**31
+
+# A shell starts a background job with Ctrl-C ignored, and the tests of Ctrl-C need it.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 _COMMON = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
@@ -22,13 +28,37 @@ settings.register_profile("long", max_examples=5000, **_COMMON)
 settings.load_profile("quick")
 
 
-@pytest.fixture(autouse=True)
-def no_child_outlives_its_test():
-    """An endless run left by a failed test would starve all the tests after it."""
+@pytest.fixture(autouse=os.name == "posix")
+def no_child_outlives_its_test(monkeypatch):
+    """Each program that a test starts has default signals and a deadline, and is killed with all that it started."""
+    children = []
+
+    class Child(subprocess.Popen):
+        def __init__(self, *arguments, **options):
+            # An ignored signal is inherited, as SIGHUP would be under nohup. One that has a handler is not.
+            ignored = [number for number in STOPPING if signal.getsignal(number) == signal.SIG_IGN]
+            for number in ignored:
+                signal.signal(number, lambda *_: None)
+            try:
+                super().__init__(*arguments, **options | {"start_new_session": True})
+            finally:
+                for number in ignored:
+                    signal.signal(number, signal.SIG_IGN)
+            children.append(self)
+            with suppress(ImportError, ProcessLookupError):  # Linux holds it to these even if pytest is killed
+                from resource import RLIMIT_CPU, RLIMIT_FSIZE, prlimit
+
+                prlimit(self.pid, RLIMIT_CPU, (DEADLINE, DEADLINE))
+                prlimit(self.pid, RLIMIT_FSIZE, (LARGEST_FILE, LARGEST_FILE))
+
+    monkeypatch.setattr(subprocess, "Popen", Child)
+    signal.signal(signal.SIGALRM, lambda *_: pytest.fail(f"no end after {DEADLINE} seconds"))
+    signal.alarm(DEADLINE)
     yield
-    while CHILDREN:
-        with CHILDREN.pop() as child:
-            child.kill()
+    signal.alarm(0)
+    for child in children:
+        with child, suppress(ProcessLookupError, PermissionError):
+            os.killpg(child.pid, signal.SIGKILL)
 
 
 @pytest.fixture

@@ -12,7 +12,6 @@ GOLF_EXAMPLE = str(ROOT / "docs" / "examples" / "golf_strategy.py")
 SEKA_EXAMPLE = str(ROOT / "docs" / "examples" / "seka_strategy.py")
 SEKA_READER = str(ROOT / "docs" / "examples" / "seka_table_strategy.py")
 HASTY_VISITS = 30_000  # with which Seka's expert is solved in a moment
-CHILDREN = []  # those that the current test has started
 
 
 def program(constants=None):
@@ -26,8 +25,7 @@ def program(constants=None):
 def start(*arguments, env=None, constants=None, **options):
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8", **options}
     command = [*program(constants), *map(str, arguments)]
-    CHILDREN.append(subprocess.Popen(command, env=os.environ | (env or {}), **options))
-    return CHILDREN[-1]
+    return subprocess.Popen(command, env=os.environ | (env or {}), **options)
 
 
 def run(*arguments, **options):

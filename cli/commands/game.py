@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from cardodds.files import STANDARD_OUTPUT
 from cardodds.inputs.settings import Settings
 from cardodds.report import Progress
 
@@ -36,7 +37,7 @@ def delivering(prepare: Callable[..., "Work"], slow_checks: bool = False) -> Cal
             flags = {name: arguments.pop(name) for name in _OUTPUT_FLAGS if name in arguments}
             destination = Destination.of(arguments, **flags)
         else:
-            arguments["output"] = "/dev/stdout" if arguments["output"] == "-" else arguments["output"]
+            arguments["output"] = STANDARD_OUTPUT if arguments["output"] == "-" else arguments["output"]
             destination = Destination.for_notes(arguments["output"])
         if arguments.get("log"):
             arguments["decimal_comma"] = destination.decimal_comma

@@ -4,7 +4,9 @@ Kernels allocate nothing: callers hand them their memory. That lets numba drop r
 costs time both in hot loops and when compiling.
 """
 
+import logging
 from collections.abc import Callable
+from pkgutil import resolve_name
 from types import FunctionType, ModuleType
 from typing import Any, TypeVar
 
@@ -12,8 +14,7 @@ import numba
 import numpy as np
 from numba.extending import overload, register_jitable
 
-from .compiling import HelperCompiler, KernelCompiler, ScalarCompiler
-from .kernel_cache import KernelCache
+from ..errors import InputError
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -25,16 +26,51 @@ u64: Any = np.uint64
 i32: Any = np.int32
 i64: Any = np.int64
 
-_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-_INLINED = {**_OPTIONS, "no_cpython_wrapper": True, "forceinline": True, "pipeline_class": HelperCompiler}
+# What compiling.py, kernel_cache.py and `helper` rely on. They only save time, so we can do without them.
+_PRIVATE_NAMES = [
+    "numba.core.caching:NullCache.load_overload",
+    "numba.core.codegen:JITCodeLibrary._finalize_final_module",
+    "numba.core.codegen:JITCodeLibrary._optimize_final_module",
+    "numba.core.codegen:JITCodeLibrary.add_ir_module",
+    "numba.core.codegen:JITCodeLibrary.enable_object_caching",
+    "numba.core.codegen:JITCPUCodegen.magic_tuple",
+    "numba.core.compiler:CompileResult._rebuild",
+    "numba.core.compiler:CompileResult._reduce",
+    "numba.core.compiler:Compiler.define_pipelines",
+    "numba.core.cpu:CPUContext.get_executable",
+    "numba.core.cpu:CPUTargetOptions._nrt",
+    "numba.core.dispatcher:Dispatcher.get_call_template",
+    "numba.core.serialize:dumps",
+]
+
+if numba.config.DISABLE_JIT:
+    raise InputError("NUMBA_DISABLE_JIT is set, and this command needs compiled code; unset it")
+
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_INLINED = {**_OPTIONS, "no_cpython_wrapper": True, "forceinline": True}
+_SCALAR: dict[str, Any] = {}
+try:
+    _IS_TUNED = all(map(resolve_name, _PRIVATE_NAMES))
+except (ImportError, AttributeError):
+    _IS_TUNED = False
+    logging.getLogger("cardodds").warning(
+        "This cardodds does not know numba %s, so each run compiles and is slower. Upgrade cardodds.", numba.__version__
+    )
+else:
+    from .compiling import HelperCompiler, KernelCompiler, ScalarCompiler
+    from .kernel_cache import KernelCache
+
+    _OPTIONS |= {"_nrt": False, "pipeline_class": KernelCompiler}
+    _INLINED |= {"_nrt": False, "pipeline_class": HelperCompiler}
+    _SCALAR |= {"pipeline_class": ScalarCompiler}
 
 
 def helper(function: F) -> F:
     """A function that only kernels call."""
     dispatcher = numba.njit(**_INLINED)(function)
-    compile_for = dispatcher.get_call_template
-    # numba would compile it again for each constant that it is given. Once it is inlined, LLVM sees those anyway.
-    dispatcher.get_call_template = lambda given, named: compile_for(tuple(map(numba.types.unliteral, given)), named)
+    if _IS_TUNED:  # numba would compile it again for each constant that it is given, which LLVM sees anyway
+        compile_for, unliteral = dispatcher.get_call_template, numba.types.unliteral
+        dispatcher.get_call_template = lambda given, named: compile_for(tuple(map(unliteral, given)), named)
     return dispatcher  # type: ignore[no-any-return]
 
 
@@ -57,13 +93,14 @@ def method(function: F) -> F:
     return function
 
 
-def kernel(function: F, compiler: type = KernelCompiler) -> F:
+def kernel(function: F, **options: Any) -> F:
     """A function that Python calls, and that is compiled once for each set of types that it is given."""
-    dispatcher = numba.njit(pipeline_class=compiler, **_OPTIONS)(function)
-    dispatcher._cache = KernelCache(function)
+    dispatcher = numba.njit(**_OPTIONS | options)(function)
+    if _IS_TUNED:
+        dispatcher._cache = KernelCache(function)
     return dispatcher  # type: ignore[no-any-return]
 
 
 def scalar_kernel(function: F) -> F:
     """A kernel whose loops are all short. Vectors and unrolling would only slow it, and its compiling."""
-    return kernel(function, ScalarCompiler)
+    return kernel(function, **_SCALAR)

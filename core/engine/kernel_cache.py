@@ -1,17 +1,19 @@
 """Compiled kernels on the disk.
 
-numba's own cache runs a damaged file, leaves bounds checking out of its key, and loads the whole compiler to read.
+numba's own cache runs a damaged file, leaves its own settings out of its key, and loads the whole compiler to read.
 """
 
 import hashlib
 import logging
 import pickle
+import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import llvmlite
 import numba
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
@@ -23,6 +25,7 @@ from ..files import replacing
 
 COMPILING = logging.getLogger("cardodds.compiling")
 _CHECKSUM_BYTES = 32
+_MAY_CHANGE_CODE = re.compile(r"(?!.*(CACHE|THREAD|CUDA))[A-Z_0-9]+").fullmatch  # of numba's settings
 
 
 def _digest(*parts: object) -> str:
@@ -39,7 +42,8 @@ class KernelCache(NullCache):  # type: ignore[misc]
         if (folder := cache.folder()) is None:
             return None
         _, processor, _ = target = context.codegen().magic_tuple()
-        settings = _digest(target, sys.version, numba.__version__, numba.config.BOUNDSCHECK, numba.config.OPT)
+        config = [each for each in sorted(vars(numba.config).items()) if _MAY_CHANGE_CODE(each[0])]
+        settings = _digest(target, sys.version, numba.__version__, llvmlite.__version__, config)
         function, code = self._function, self._function.__code__
         captured = dumps([cell.cell_contents for cell in function.__closure__ or ()])
         key = _digest(Path(code.co_filename).read_bytes(), code.co_firstlineno, captured, str(signature))

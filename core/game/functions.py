@@ -91,7 +91,7 @@ class Caller:
                     place += f", line {line_of(error, code.co_filename) or self._returning_line(code)}"
                 cause = str(error) if isinstance(error, IllegalMove) else summary(error)
                 raise InputError(f"{place}: {cause}. The position was {self._view}") from None
-        if dice and dice != _shared_dice():
+        if dice and _shared_dice() not in (dice, None):
             raise InputError(f"{place}: it draws random numbers, which --seed does not govern; {HOW_TO_MIX}")
 
     def _returning_line(self, code: types.CodeType) -> int:

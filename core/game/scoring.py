@@ -52,16 +52,18 @@ def scoring_work(
     scorer: Scorer,
     reader: Reader,
     cards: Cards | None,
+    *,
     file: FilePath | None,
     columns: str | None,
     encoding: str | None,
 ) -> Work:
-    if cards and file is None:
-        row = scorer.score(text := as_text(cards))
+    text = "" if cards is None else as_text(cards)
+    if text and file is None:
+        row = scorer.score(text)
         report.notes += ace_notes(text, suited=reader.suited)
         report.meta["options"]["cards"] = row["cards"]
         return Work(report, Direct(lambda: [row]))
-    if cards or file is None:
+    if text or file is None:
         raise InputError(f"give either {reader.hand_size} cards or --file")
     from ..inputs.handlists import HandList
 

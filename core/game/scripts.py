@@ -14,7 +14,7 @@ from ..inputs.specs import Spec
 from ..inputs.text import read_text
 from ..inputs.values import BOOLEAN
 from .functions import Function, line_of, summary
-from .siblings import siblings_in
+from .siblings import module_name, own_numba_cache, siblings_in
 
 LARGEST_SCRIPT = 10_000_000
 
@@ -29,11 +29,11 @@ def load_function(spec: Spec) -> Function:
 
 @lru_cache(maxsize=64)  # the same text gives the same object, so that its tables are made once
 def _load(folder: str, path: str, source: str, name: str | None, options: tuple[tuple[str, str], ...]) -> Function:
-    module, siblings = types.ModuleType(f"cardodds_strategy_{abs(hash((folder, path)))}"), siblings_in(folder)
+    module, siblings = types.ModuleType(module_name(os.path.abspath(path))), siblings_in(folder)
     vars(module).update(__file__=path, __builtins__=siblings.builtins)
     sys.modules[module.__name__] = module  # dataclasses look their module up
     try:
-        with redirect_stdout(sys.stderr), siblings.on_the_path():
+        with redirect_stdout(sys.stderr), siblings.on_the_path(), own_numba_cache(folder):
             exec(compile(source, path, "exec"), vars(module))
     except (Exception, SystemExit) as error:
         raise InputError(f"line {line_of(error, path)}: {summary(error)}") from None

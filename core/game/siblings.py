@@ -1,22 +1,43 @@
 """The modules beside a strategy file. Two folders may each have a `params.py`, so each is a private package."""
 
 import builtins
+import functools
+import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import find_spec, module_from_spec
 from types import ModuleType
 from typing import Any
+
+from .. import cache, stored
+
+
+def module_name(path: str) -> str:
+    """It is the same in every process, as numba's cache finds a function's module by name."""
+    return f"cardodds_strategy_{stored.digest(path)[:12]}"
+
+
+@contextmanager
+def own_numba_cache(folder: str) -> Iterator[None]:
+    """The user's own `import` gives a module another name than ours, so the two cannot share compiled code."""
+    from numba import config
+
+    usual = config.CACHE_DIR
+    config.CACHE_DIR = os.path.join(cache.folder() or os.path.join(folder, "__pycache__"), "strategies")
+    try:
+        yield
+    finally:
+        config.CACHE_DIR = usual
 
 
 class Siblings:
     """Code that runs with `builtins` finds these modules by their plain names, whenever it imports them."""
 
     def __init__(self, folder: str) -> None:
-        self._folder, self._package = folder, f"cardodds_siblings_{abs(hash(folder))}"
-        self._is_sibling = cache(self._look_for)
+        self._folder, self._package = folder, module_name(folder)
+        self._is_sibling = functools.cache(self._look_for)
         self.builtins = vars(builtins) | {"__import__": self._import}
         sys.modules[self._package] = module_from_spec(ModuleSpec(self._package, None, is_package=True))
         sys.modules[self._package].__path__.append(folder)
@@ -74,7 +95,8 @@ class _Loader(SourceFileLoader):
 
     def exec_module(self, module: ModuleType) -> None:
         vars(module)["__builtins__"] = self._builtins
-        super().exec_module(module)
+        with own_numba_cache(os.path.dirname(self.path)):
+            super().exec_module(module)
 
 
-siblings_in = cache(Siblings)
+siblings_in = functools.cache(Siblings)

@@ -9,7 +9,7 @@ from .reader import Reader
 _CARDS = r"((cards?|hands?|dealt|match-?ups?|c|slot|карт[аыи]?|рука)([ _#]*\d+|[ _][a-d])?|\d(st|nd|rd|th)?)"
 _PLAYER = r"(range|hero|villain)[ _#]*\d*"
 _NAMED = rf"{_CARDS}|{_PLAYER}|(player|opponent)[ _#]*\d*"
-_OUT_OF_PLAY = r"(dead|seen|discard|muck|burn|сброс|скид).*"
+_NO_PLAYER = r"(dead|seen|discard|muck|burn|сброс|скид|result|outcome|score|winn|результат|сч[её]т|рахунок).*"
 
 Table = list[list[str]]  # rows of cells, or columns of them
 
@@ -111,7 +111,7 @@ def _players(columns: Table, names: list[str], reader: Reader) -> list[int]:
     spans = [c for c in spans if c not in found]
     numbers = [c for c in points if c not in found and (c in named or not any(names)) and found and c > found[0]]
     is_partly_named = 0 < len(named.intersection(found)) < len(found)
-    if spans or numbers or is_partly_named or any(_is(_OUT_OF_PLAY, names[c]) for c in found):
+    if spans or numbers or is_partly_named or any(_is(_NO_PLAYER, names[c]) for c in found):
         raise ambiguous(sorted({*found, *spans, *numbers}), names)
     return found
 

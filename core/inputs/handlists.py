@@ -124,6 +124,7 @@ class HandList:
         """Tell a report how the file was read and add the file's other columns. Returns their names there."""
         report.meta["options"].update(self._options)
         report.notes += self._file.notes
+        self._file.notes = report.notes  # its encoding may show only later
         for line, cells, _ in self._titles:
             report.note(f"Line {line} was skipped as a heading: {show(self._delimiter.join(cells))}.")
         if (header := self._header) and not naming(header.cells):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 from ..errors import InputError, show
-from .values import Kind
+from .values import Kind, from_numpy
 
 StrategySpec = str | os.PathLike[str] | Callable[..., Any]
 StrategySpecs = StrategySpec | Sequence[StrategySpec]
@@ -55,7 +55,8 @@ def parse_spec(text: str, folder: str = "") -> Spec:
 
 
 def as_specs(strategies: StrategySpecs) -> list[StrategySpec]:
-    return list(strategies) if isinstance(strategies, list | tuple) else [strategies]  # type: ignore[list-item]
+    given = from_numpy(strategies)
+    return list(given) if isinstance(given, list | tuple) else [given]
 
 
 def label(spec: StrategySpec) -> str:

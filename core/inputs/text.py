@@ -22,11 +22,11 @@ _LEGACY = ["cp1251", "cp1252"]  # what Excel's plain CSV is in, east and west
 _WHOLE_CHARACTERS = re.compile(rb"(?:....)*..[\0-\x7f]{2}|", re.DOTALL)
 
 
-def _encoding_of(start: bytes) -> str:
+def _encoding_of(sample: bytes, candidates: list[str]) -> str:
     from charset_normalizer import from_bytes
 
     # Cards look like noise to it, so no reading is dropped as noisy, and UTF-8 text is taken at its word.
-    readings = from_bytes(start, cp_isolation=_UNICODE + _LEGACY, threshold=100, preemptive_behaviour=False)
+    readings = from_bytes(sample, cp_isolation=candidates, threshold=100, preemptive_behaviour=False)
     best = max(readings, key=lambda it: ("\n" in str(it), "\0" not in str(it), it.encoding == "utf_8"), default=None)
     return best.encoding if best else "utf_8"
 
@@ -43,7 +43,7 @@ class TextFile:
         self._path, self._encoding, self._is_strict = path, encoding, is_strict
         self.share_read = 0.0  # stays 0 for a pipe
         self.name = "standard input" if path == STANDARD_INPUT else os.fspath(path)
-        self.notes: list[str] = []  # known once reading has begun
+        self.notes: list[str] = []  # complete once all of it is read
         try:
             "\n".encode(encoding or "utf-8").decode(encoding or "utf-8", "replace")
         except (LookupError, ValueError, TypeError):
@@ -61,18 +61,28 @@ class TextFile:
         except (OSError, ValueError) as error:  # ValueError: a name that no file can have
             raise InputError(f"cannot read {self.name}: {getattr(error, 'strerror', None) or error}") from None
 
-    def blocks(self) -> Iterator[str]:
-        start = next(raw := self._bytes(), b"")
-        if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-            raise InputError(f"{self.name} is a workbook or an archive; save it as CSV or plain text")
-        sample = start if len(start) < _BLOCK else _WHOLE_CHARACTERS.findall(start)[0]
-        encoding = self._encoding or _encoding_of(sample)
-        if not self._encoding and encoding in _LEGACY:
+    def _guess(self, block: bytes, is_start: bool) -> str:
+        sample = block if len(block) < 2 * _BLOCK else _WHOLE_CHARACTERS.findall(block)[0]
+        if is_start and (b"\0" in sample or sample.startswith((codecs.BOM_LE, codecs.BOM_BE))):
+            return _encoding_of(sample, _UNICODE + _LEGACY)
+        telling = b"".join(line for line in sample.splitlines(keepends=True) if not line.isascii())
+        if (encoding := _encoding_of(telling, ["utf_8", *_LEGACY])) in _LEGACY:
             self.notes.append(f"{self.name} was read as Windows-{encoding[2:]}, a guess; --encoding names another.")
-        decoder, line = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)("replace"), True), 1
-        for block in chain([start], raw, [b""]):
+        return encoding
+
+    def blocks(self) -> Iterator[str]:
+        """ASCII reads alike in every encoding that we guess, so the guess waits for something else."""
+        raw, encoding, is_known, line = self._bytes(), self._encoding or "ascii", bool(self._encoding), 1
+        decoder, newlines = codecs.getincrementaldecoder(encoding)("replace"), io.IncrementalNewlineDecoder(None, True)
+        for number, block in enumerate(chain(raw, [b""])):
+            if not number and block.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+                raise InputError(f"{self.name} is a workbook or an archive; save it as CSV or plain text")
+            if not is_known and (not block.isascii() or b"\0" in block):
+                block += next(raw, b"")  # the first telling byte may be the block's last
+                encoding, is_known = self._guess(block, is_start=not number), True
+                decoder = codecs.getincrementaldecoder(encoding)("replace")
             try:
-                text = decoder.decode(block, final=not block).replace("\ufeff", "")
+                text = newlines.decode(decoder.decode(block, final=not block), final=not block).replace("\ufeff", "")
             except UnicodeError:  # UTF-16 that lacks its mark
                 text = "\ufffd"
             if self._is_strict and ("\0" in text or "\ufffd" in text):

@@ -33,6 +33,11 @@ class Kind(NamedTuple):
             raise InputError(f"{name} must be {self.accepts}, not {show(value)}") from None
 
 
+def from_numpy(value: Any) -> Any:
+    """A NumPy array as a list, and a NumPy number as Python's own. Anything else stays as it is."""
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
 def _number(value: object, low: float, high: float) -> Decimal:
     text = str(value).strip().lower()
     match = _NUMBER.fullmatch(text) if len(text) <= 28 else None

@@ -4,7 +4,10 @@ import os
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from typing import Unpack
+from numbers import Real
+from typing import Any, Unpack
+
+import numpy as np
 
 from .. import stored
 from ..errors import InputError
@@ -53,10 +56,13 @@ def batch(plan: FilePath, *, dry_run: bool = False, **running: Unpack[RunOptions
     def produce(run: Run) -> Iterator[Row]:
         noted: defaultdict[str, list[int]] = defaultdict(list)
         alike: defaultdict[str, list[Row]] = defaultdict(list)  # the rows of cells that differ only in who plays
+        outcomes: list[str] = []  # a digest of each cell's figures
         try:
             for index, cell in enumerate(cells):
                 work, first = read.prepare(index + 1, cell), dict(zip(swept, read.shown(cell).values()))
+                figures = []
                 for row in _cell_rows(work, run.part(index, len(cells))):
+                    figures += [str(value) for value in row.values() if isinstance(value, Real)]
                     if row.get("seed") is not None and "seed" not in swept:
                         run.report.meta["seed"] = run.seed
                     if sum_up:
@@ -67,6 +73,8 @@ def batch(plan: FilePath, *, dry_run: bool = False, **running: Unpack[RunOptions
                     yield row | {name: value for name, value in first.items() if row.get(name) is None}
                 for note in work.report.notes:
                     noted[note].append(index + 1)
+                outcomes.append(stored.digest(figures))
+            noted.update(_idle_settings(outcomes, read.sweep))
         finally:
             notes = [
                 f"With {place}: {note}" if place else note
@@ -126,6 +134,16 @@ def _cell_rows(work: Work, run: Run) -> Iterator[Row]:
         yield row
     if all(row.get("seed") is None for row in rows):
         run.checkpoint.record_result(key, rows, work.report.notes, editions)
+
+
+def _idle_settings(outcomes: list[str], sweep: dict[str, list[Any]]) -> Iterator[tuple[str, list[int]]]:
+    """A note for each swept name, with the cells whose figures are the same for all of its values."""
+    grid = np.reshape(outcomes, [len(values) for values in sweep.values()])
+    for axis, (name, values) in enumerate(sweep.items()):
+        is_idle = (grid == grid.take([0], axis)).all(axis, keepdims=True)
+        if len(values) > 1 and is_idle.any():
+            note = f"Sweeping {name} changed no figure here. It may still matter with other strategies or rules."
+            yield note, (np.flatnonzero(np.broadcast_to(is_idle, grid.shape)) + 1).tolist()
 
 
 def _notes(noted: dict[str, list[int]], cells: int) -> Iterator[str]:

@@ -5,6 +5,7 @@ import json
 import math
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from decimal import Decimal
@@ -21,6 +22,7 @@ from .work import Command, Work, checked
 
 PLAN_FORMAT = 1
 MOST_CELLS = 100_000
+MOST_FILLED = 1_000_000  # characters that placeholders may add to a cell
 COMMANDS = ("simulate", "compare", "equity", "odds", "solve")
 
 _ALIASES = {"strategy": "strategies", "hand": "hands"}
@@ -176,9 +178,11 @@ def _check_sweep(plan: Plan) -> None:
 
 def _check_keys(plan: Plan) -> None:
     accepted = [*(name.replace("strategies", "strategy") for name in plan.arguments), *plan.settings]
-    used = {name.lower() for name in _PLACEHOLDER.findall(repr([plan.options, plan.sweep]))}
-    if missing := sorted(used - set(plan.sweep)):
+    used = Counter(name.lower() for name in _PLACEHOLDER.findall(repr([plan.options, plan.sweep])))
+    if missing := sorted(set(used) - set(plan.sweep)):
         raise unknown("swept name", f"{{{missing[0]}}}", [f"{{{key}}}" for key in plan.sweep])
+    if sum(uses * max(len(_text(_plain(x))) for x in plan.sweep[name]) for name, uses in used.items()) > MOST_FILLED:
+        raise InputError(f"its placeholders stand for more than the limit of {MOST_FILLED:,} characters")
     seen: set[str] = set()
     for key in [*plan.options, *plan.sweep]:
         if key in ("threads", "checkpoint", "scheduler", "output", "plot"):

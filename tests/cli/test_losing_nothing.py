@@ -3,6 +3,7 @@
 import errno
 import os
 import signal
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -84,7 +85,7 @@ def test_a_checkpoint_serves_one_run_at_a_time(tmp_path):
     refusals = []
 
     def rival(share):
-        with pytest.raises(InputError, match="another run is writing") as refusal:
+        with pytest.raises(InputError, match=r"another run is writing.*delete .*cardodds-lock") as refusal:
             seka.simulate(hands=9, checkpoint=tmp_path / "run.json")
         refusals.append(refusal)
 
@@ -109,3 +110,11 @@ def test_a_log_that_cannot_be_moved_into_place_spares_the_results(cli, monkeypat
     whole = cli(command).out
     monkeypatch.setattr("os.replace", refusing(errno.EACCES))
     assert cli(f"{command} --log h.csv") == (2, whole, "Error: cannot write h.csv: Permission denied\n")
+
+
+def test_a_tests_child_has_default_signals_even_under_nohup():
+    usual = signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    try:
+        assert subprocess.run(["sh", "-c", "kill -HUP $$"]).returncode == -signal.SIGHUP
+    finally:
+        assert signal.signal(signal.SIGHUP, usual) == signal.SIG_IGN

@@ -6,7 +6,9 @@ import re
 import signal
 import subprocess
 import sys
+from unittest.mock import Mock
 
+import click
 import pytest
 
 from helpers import ROOT, csv_rows, run, start
@@ -172,3 +174,23 @@ def test_a_missing_extra_is_named(cli, monkeypatch, module, flag, extra):
 def test_a_strategy_that_prints_does_not_spoil_the_results(cli, tmp_path):
     (tmp_path / "noisy.py").write_text("print('loading')\ndef strategy(view):\n    print(1)\n    return 'stay'\n")
     assert len(json.loads(cli("seka simulate -s noisy.py --hands 9 --format json").out)["rows"]) == 2
+
+
+@pytest.mark.parametrize("error", [MemoryError(), RuntimeError("can't start new thread")])
+def test_running_out_of_memory_takes_one_line(cli, monkeypatch, error):
+    monkeypatch.setattr("cardodds.runs.threads.Threads.starter", Mock(side_effect=error))
+    assert "out of memory" in cli("golf simulate --hands 9").error
+
+
+def test_windows_does_not_take_unknown_cards_for_a_file_pattern(cli, monkeypatch, tmp_path):
+    (tmp_path / "README").touch()
+    monkeypatch.setattr("click.core.os", Mock(wraps=os, environ=os.environ))
+    click.core.os.name = "nt"
+    assert len(cli("seka equity AhKh7d ?????? --format csv").rows) == 2
+
+
+def test_an_export_reaches_standard_output_without_a_path(tmp_path):
+    result = run("seka", "export", "caller", "--max-bet", "10", "-o", "-", cwd=tmp_path)
+    assert (
+        json.loads(result.stdout)["strategy"] == "caller" and "/dev" not in result.stderr and not os.listdir(tmp_path)
+    )

@@ -12,6 +12,7 @@ import pytest
 from cardodds import cache
 from cardodds.engine.jit import helper, kernel
 from cardodds.engine.kernel_cache import KernelCache
+from helpers import run
 
 ASSEMBLY = """
 import numba
@@ -100,3 +101,33 @@ def test_the_variables_that_name_the_cache(own_cache, monkeypatch):
         cache._made.cache_clear()
         assert cache.folder().parent == own_cache / name / below
         monkeypatch.delenv(name)
+
+
+def test_each_setting_that_changes_the_code_has_a_folder(own_cache, monkeypatch):
+    context, folders = kernel(_total).targetctx, []
+    for name in ["NUMBA_NUM_THREADS", "CACHE_DIR", "LOOP_VECTORIZE", "SLP_VECTORIZE", "DEBUGINFO_DEFAULT", "version"]:
+        monkeypatch.setattr("llvmlite.__version__" if name == "version" else f"numba.config.{name}", 7)
+        folders.append(KernelCache(_total)._path((), context).parent)
+    assert folders[0] == folders[1] and len(set(folders)) == 5
+
+
+def test_only_long_unused_solutions_are_pruned(own_cache):
+    (own_cache / "solutions").mkdir()
+    wanted, recent, stale = (f"expert-{digit * 16}.json" for digit in "abc")
+    for name, days in [(wanted, 40), (recent, 2), (stale, 40), ("homework.json", 40)]:
+        (path := own_cache / "solutions" / name).touch()
+        os.utime(path, (time.time() - days * 86400,) * 2)
+    assert set(os.listdir(cache.solution(wanted).parent)) == {wanted, recent, "homework.json"}
+
+
+@pytest.mark.slow
+def test_a_numba_that_lacks_a_private_name_gives_the_same_results():
+    words = ["seka", "equity", "AhKh7d", "--method", "sample", "--samples", "999", "--seed", "1", "--format", "csv"]
+    code = "import numba; del numba.core.compiler.CompileResult._rebuild; from cardodds.cli.main import main; main()"
+    plain = subprocess.run([sys.executable, "-c", code, *words], capture_output=True, encoding="utf-8")
+    assert plain.stdout == run(*words).stdout != "" and "does not know numba" in plain.stderr
+
+
+def test_numba_without_its_compiler_is_refused_in_a_line():
+    result = run("golf", "simulate", env={"NUMBA_DISABLE_JIT": "1"})
+    assert (result.returncode, result.stderr.count("\n")) == (2, 1) and "NUMBA_DISABLE_JIT" in result.stderr

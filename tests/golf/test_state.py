@@ -1,13 +1,22 @@
 """`State` against the twin, and the kernel against `State`."""
 
+import json
 import pickle
 import random
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
-from cardodds import InputError, golf
+from cardodds import InputError, golf, seka
+from cardodds.engine.jit import kernel, share
+from cardodds.engine.lanes import LANES
+from cardodds.golf.kernels.simulator import Simulator
+from cardodds.golf.rules import turns
+from cardodds.golf.rules.scoring import rank_values
+from cardodds.golf.rules.settings import KEEP, REJECT, SLOTS
+from cardodds.golf.strategy.registry import checked_table
 from helpers import read_log, twin_rules
 from twins import golf as twin
 
@@ -127,3 +136,55 @@ def test_impossible_deals(cards, more, message):
 def test_a_state_needs_no_compiler():
     code = "import sys, cardodds; cardodds.golf.State.deal(1).after('draw').view(); print('numba' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
+@kernel
+def _replay(block, players, values, triples_cancel, cards, face_up, agrees):
+    """Each lane's moves again, by the scalar rules alone."""
+    for lane in range(len(agrees)):
+        same, top, step = True, block.ranks[SLOTS * players, lane], 0
+        for row in range(SLOTS * players):
+            cards[row // SLOTS, row % SLOTS], face_up[row // SLOTS] = block.ranks[row, lane], 0
+        while not turns.is_over(step, players):
+            seat, move, slot = step % players, block.move[step, lane], np.int64(block.slot[step, lane])
+            draws = move == KEEP or move == REJECT
+            same &= turns.is_legal(move, slot, face_up[seat], draws)
+            offered = block.ranks[SLOTS * players + 1 + step, lane] if draws else top
+            cards[seat, slot], top = turns.exchange(move, cards[seat, slot], offered)
+            face_up[seat] |= 1 << slot
+            same &= not turns.is_legal(move, slot, face_up[seat], draws)
+            same &= cards[seat, slot] == block.shown[step, lane] and top == block.top[step + 1, lane]
+            step += 1
+        for seat in range(players):
+            same &= turns.score(cards[seat], values, triples_cancel) == block.score[seat, lane]
+        agrees[lane] = same
+
+
+@pytest.mark.parametrize("triples", ["zero", "pair"])
+def test_the_scalar_rules_compile_and_agree_with_the_lanes(triples):
+    share(turns)
+    rules = golf.Rules(triples=triples, values="K=-2")
+    table = Simulator.of(checked_table(["random", "lookahead", "random"], rules, 3), 1)
+    table.play(np.arange(LANES), np.arange(3))
+    agrees, space = np.zeros(LANES, bool), (np.zeros((3, SLOTS), np.uint8), np.zeros(3, np.int64))
+    for cancel, expected in [(triples == "zero", True), (triples != "zero", False)]:
+        _replay(table.blocks(1)[0], 3, rank_values(rules), cancel, *space, agrees)
+        assert agrees.all() == expected
+
+
+def test_numpys_numbers_and_arrays_serve_as_pythons_do():
+    cards, totals = ["A234", "5678"], [4, 9]
+    ours = golf.State.of(cards, "9", totals=totals, seed=3).after(("flip", 1)).after({"move": "take", "slot": 2})
+    theirs = golf.State.of(np.array([*map(list, cards)]), np.str_("9"), totals=np.array(totals), seed=np.int64(3))
+    theirs = theirs.after(("flip", np.int64(1))).after({"seat": np.uint8(2), "move": "take", "slot": np.uint8(2)})
+    assert theirs == ours and json.dumps(theirs.record) == json.dumps(ours.record)
+    assert theirs.view(np.int8(2)) == ours.view(2)
+    for slot in (np.float64(3), np.True_, np.array([3, 4])):
+        with pytest.raises(InputError, match="not a legal move"):
+            ours.after(("flip", slot))
+    rules, names = golf.Rules(peek=np.int8(3), forget=np.float32(0.5)), ["flip", "random"]
+    assert rules == golf.Rules(peek=3, forget=0.5)
+    given = golf.simulate(np.array(names), matches=np.int64(9), totals=np.array(totals), seed=np.uint64(1))
+    assert given == golf.simulate(names, matches=9, totals=totals, seed=1)
+    assert golf.score(np.array(list("66KA"))).rows == golf.score("66KA").rows
+    assert seka.equity(np.array(["AhKh7d", "21+"])).rows == seka.equity(["AhKh7d", "21+"]).rows

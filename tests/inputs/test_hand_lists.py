@@ -237,7 +237,10 @@ def test_standard_input_and_pipes(cli, tmp_path, monkeypatch, command):
     assert "standard input, line 2" in cli(f"seka {command} --file -").error
 
 
-@pytest.mark.parametrize("text", ["time,Ann,Bob\n21:30,Ah Kh 7d,9c 9d 8s", "Ah Kh 7d;9c 9d 8s;21:30"])
+@pytest.mark.parametrize(
+    "text",
+    ["time,Ann,Bob\n21:30,Ah Kh 7d,9c 9d 8s", "Ah Kh 7d;9c 9d 8s;21:30", "Ann,Bob,result\nAs Ks 7d,9c 9d 8s,21:9"],
+)
 def test_a_time_is_no_player(tmp_path, text):
     report = seka.equity(file=write(tmp_path, text))
     assert [row["equity"] for row in report.rows] == [1, 0]
@@ -249,6 +252,7 @@ def test_a_time_is_no_player(tmp_path, text):
     [
         ("21:30 AhKh7d 9c9d8s", "21:30 is a time"),
         ("Ann,Bob,score\nAhKh7d,9c9d8s,17-21", "ambiguous.*'score'"),
+        ("Ann,Bob,winner\nAhKh7d,9c9d8s,two-suited", "ambiguous.*'winner'"),
         ("Ann,Bob,discards\nAhKh7d,9c9d8s,QsQdQc", "ambiguous.*'discards'"),
         ("Ann,Bob,Cy\n" + "AhKh7d,9c9d8s,fold\n" * 2 + "AhKh7d,9c9d8s,Qs Qd Qc", "line 2: column 'Cy' holds 'fold'"),
         ("Ann,Bob,Cy\n" + "AhKh7d,9c9d8s,fold\n" * 200 + "AhKh7d,9c9d8s,Qs Qd Qc", "line 202: .*'Qs Qd Qc'"),
@@ -333,3 +337,13 @@ def test_hands_scored_in_bulk_equal_those_scored_alone(tmp_path, game, rules, si
     for bad in ["Ah Ah Ah 6"[: 3 * size], "Ah Kh\nAh Kh 7h Qs 9d 8d"[: 6 * size - 1], "Ah | 7h"]:
         with pytest.raises(InputError, match="line 701: "):
             game.score(file=write(tmp_path, "\n".join([*hands, bad])), rules=rules)
+
+
+@pytest.mark.parametrize("encoding", ["cp1251", "utf-8"])
+@pytest.mark.parametrize("start", [2**17, 2**18 - 1, 2**18, 2**19 + 5])
+def test_the_first_letter_that_tells_the_encoding_may_come_late(tmp_path, encoding, start):
+    rows = "cards,name\n" + f"AhKh7d,{'a' * 992}\n" * (start // 1000 - 1)
+    last = "AhKh7d," + "a" * (start - len(rows) - 15) + "\nQsQdQc,Олександр Петренко\n"
+    report = seka.score(file=write(tmp_path, rows + last, encoding))
+    assert report.rows[-1]["name"] == "Олександр Петренко"
+    assert any("Windows-1251" in note for note in report.notes) == (encoding == "cp1251")

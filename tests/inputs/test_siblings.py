@@ -1,10 +1,12 @@
 """A strategy file imports the modules beside it, and nobody else's."""
 
+import subprocess
 import sys
 
 import pytest
 
 from cardodds import seka
+from helpers import run
 
 BET = "    return ('bet', size) if 'bet' in view.legal else 'fold'\n"
 SCRIPTS = {
@@ -37,3 +39,22 @@ def test_each_strategy_gets_its_own_siblings(tmp_path, script):
             file.write_text(text)
         assert seka.deal(tmp_path / str(size) / "s.py").rows[0]["paid"] == size
     assert "params" not in sys.modules and sys.path == path_before
+
+
+def test_a_strategy_may_start_a_thread(tmp_path):
+    script = "import threading\nend, started = threading.Event(), []\ndef strategy(view):\n    if not started:\n"
+    script += "        started.append(threading.Thread(target=end.wait, daemon=True).start())\n    return 'stay'\n"
+    (tmp_path / "s.py").write_text(script)
+    assert run("seka", "exploit", "s.py", "--max-bet", "10", "--rounds", "1", cwd=tmp_path).returncode == 0
+
+
+@pytest.mark.slow
+def test_a_strategy_may_keep_its_own_compiled_code(tmp_path):
+    compiled = "from numba import njit\n@njit(cache=True)\ndef _{}(x):\n    return [x][0]\n".format
+    (tmp_path / "fast.py").write_text(compiled("theirs"))
+    uses = "def strategy(view):\n    import fast\n    return ['stay'][_own(fast._theirs(0))]\n"
+    (tmp_path / "s.py").write_text(compiled("own") + uses)
+    for _ in range(2):
+        result = run("seka", "deal", "-s", "s.py", "--max-bet", "10", "--rounds", "1", cwd=tmp_path)
+        assert result.returncode == 0, result.stderr
+        subprocess.run([sys.executable, "-c", "import s; s.strategy(0)"], cwd=tmp_path, check=True)

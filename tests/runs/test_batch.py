@@ -210,3 +210,16 @@ def test_a_sweeps_plot_joins_its_points_and_names_its_rules(cli, tmp_path):
     assert drawn.count("threshold v odds") == 1 and "Rules: classic ante=5." in drawn
     plan(tmp_path, 'command = "seka solve"\nby = "hand"')
     assert "no chart" in cli("batch plan.toml --plot moves.svg").error
+
+
+def test_a_swept_setting_that_changed_nothing_gets_a_note(tmp_path):
+    start = 'command = "seka simulate"\nhands = 500\nseed = 1\n[sweep]\nblinds = [true, false]\n'
+    (note,) = batch(plan(tmp_path, start + 'strategy = ["odds", "aggressive"]\nante = [10]')).notes
+    assert note.startswith("Cells 1, 3: Sweeping blinds changed no figure")
+    assert batch(plan(tmp_path, start + 'strategy = ["aggressive"]')).notes == []
+
+
+def test_placeholders_cannot_fill_the_memory(tmp_path):
+    text = f'command = "golf simulate"\nstrategy = "{"{a}" * 9999}"\n[sweep]\na = ["{"x" * 9999}"]'
+    with pytest.raises(InputError, match="limit of 1,000,000 characters"):
+        batch(plan(tmp_path, text))

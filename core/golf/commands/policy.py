@@ -11,15 +11,13 @@ from ...game.scripts import load_function
 from ...inputs.specs import StrategySpec, label, parse_spec
 from ..rules.positions import DOWN_COUNTS, FIRST_POSITION, UNSEEN, number
 from ..rules.scoring import ranks_of
-from ..rules.settings import MOVES, RANKS, SLOTS, decode
+from ..rules.settings import CODES, RANKS, SLOTS, decode
 from ..rules.state import Move, State
 from ..rules.view import View
 from ..strategy.expert import Expert
 from ..strategy.registry import REGISTRY
 from ..strategy.tabulated import encode
 from ..strategy.winner import Winner
-
-_CODES = {word: code for code, word in MOVES.items()}
 
 
 def policy(strategy: StrategySpec, state: State) -> dict[Move, float]:
@@ -67,7 +65,7 @@ def _read(play: Expert | Winner, state: State) -> int:
     block["hand"][view.seat - 1, :, 0], block["position"][0] = SLOTS * np.array(ranks), position
     block["top"][: step + 1, 0] = ranks_of([*(turn.top for turn in state.turns), state.pile[-1]])
     block["shown"][:step, 0] = ranks_of([turn.shown for turn in state.turns])
-    block["move"][:step, 0] = [_CODES[turn.move] for turn in state.turns]
+    block["move"][:step, 0] = [CODES[turn.move] for turn in state.turns]
     block["slot"][:step, 0] = [turn.slot - 1 for turn in state.turns]
     block["drawn"][0] = RANKS.index(view.card)
     match, start = ONE_HAND, state.start

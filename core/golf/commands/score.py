@@ -36,7 +36,9 @@ def score(
     rules = Rules.load(rules)
     report = new_report("score", ("cards", "score", "kind"), rules)
     reader = Reader(lambda text: len(read_cards(text)), SLOTS, suited=False)
-    return scoring_work(report, Scorer(_scorer(rules), _CODES), reader, cards, file, columns, encoding)
+    return scoring_work(
+        report, Scorer(_scorer(rules), _CODES), reader, cards, file=file, columns=columns, encoding=encoding
+    )
 
 
 @lru_cache(maxsize=8)

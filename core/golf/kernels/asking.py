@@ -13,7 +13,7 @@ from ...engine.chance import Dice
 from ...game.functions import Live, odds_of
 from ..rules.positions import UNSEEN, turn_layout
 from ..rules.settings import CHOOSING, DRAW, FLIP, KEEP, MOVES, RANKS, REJECT, SLOTS, TAKE, Rules
-from ..rules.view import UNKNOWN_CARD, Table, TableView, Turn
+from ..rules.view import UNKNOWN_CARD, Surroundings, TableView, Turn
 from ..strategy.tabulated import encode
 
 Own = tuple[tuple[str, ...], tuple[str, ...], int]
@@ -73,7 +73,7 @@ class Questions:
         self._shown: list[list[tuple[str, ...]]] = [[()] * len(numbers)] * players  # [seat][hand]
 
     def _tables(self, step: int) -> Iterator[tuple[Any, ...]]:
-        """Each hand's `Table`, less its last field."""
+        """Each hand's `Surroundings`, less its last field."""
         blocks, hands, players, seat = self._blocks, self._hands, self._players, step % self._players
         for past in range(len(self._turns[0]), step):
             turns = read_turns(blocks, hands, past, players)
@@ -89,7 +89,7 @@ class Questions:
         blocks, hands, own, shared = self._blocks, self._hands, _own_cards(step // self._players), self._shared
 
         def choose(lane: int, cards: Own, card: str, drawn: bool, table: tuple[Any, ...]) -> int:
-            view = TableView.of((*cards, card, drawn, *shared), tuple.__new__(Table, (*table, drawn)))
+            view = TableView.of((*cards, card, drawn, *shared), tuple.__new__(Surroundings, (*table, drawn)))
             codes, cuts = _understood(caller.ask(view), cards[1], cards[2], drawn)
             return codes[bisect(cuts, self._dice(lane).bits(0, CHOOSING, 2 * step + drawn) / 2**64) if cuts else 0]
 

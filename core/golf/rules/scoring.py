@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from ...engine.arrays import Array
 from ...errors import InputError, show
 from ...inputs.cards import JOKER, UNKNOWN, Cards, as_text, parse_cards, refuse_repeats
+from . import turns
 from .positions import multisets
 from .settings import RANKS, SLOTS, Rules
 
@@ -24,7 +25,7 @@ def rank_values(rules: Rules) -> Array:
 
 def counted(held: Array, rules: Rules) -> Array:
     """How many cards score, of `held` cards of one rank."""
-    return np.asarray(held == 1 if rules.triples == "zero" else held % 2, np.int8)
+    return np.asarray(turns.counts(held, rules.triples == "zero"), np.int8)
 
 
 def scores(hands: Array, rules: Rules) -> Array:
@@ -42,9 +43,9 @@ def score_table(rules: Rules) -> Array:
 @lru_cache(maxsize=64)
 def scorer(rules: Rules) -> Callable[[str], int]:
     """A function that scores four ranks, written as in `66KA`."""
-    hands = ("".join(sorted(RANKS[rank] for rank in hand)) for hand in multisets(SLOTS).tolist())
-    table: dict[str, int] = dict(zip(hands, score_table(rules).tolist()))
-    return lambda hand: table["".join(sorted(hand))]
+    values = rank_values(rules).tolist()
+    by_ranks = cache(lambda hand: turns.score(ranks_of(hand), values, rules.triples == "zero"))
+    return lambda hand: by_ranks("".join(sorted(hand)))
 
 
 def kind(hand: Sequence[int]) -> str:

@@ -7,7 +7,7 @@ from typing import ClassVar, Self
 from ...errors import InputError, show
 from ...files import FilePath
 from ...inputs.settings import Settings, rank_table, setting
-from ...inputs.values import CHANCE, choice, or_none, whole
+from ...inputs.values import CHANCE, choice, from_numpy, or_none, whole
 
 RANKS = "A23456789TJQK"
 SLOTS = 4
@@ -23,6 +23,7 @@ FORGETTING, CHOOSING, RESHUFFLING, GUESSING = 1, 2, 3, 4  # purposes of random d
 # along the player's face-down cards in the order of positions.py.
 TAKE, KEEP, FLIP, REJECT, DRAW = range(0, 5 * SLOTS, SLOTS)
 MOVES = {TAKE: "take", KEEP: "keep", FLIP: "flip", REJECT: "reject", DRAW: "draw"}
+CODES = {word: code for code, word in MOVES.items()}
 
 _VALUES = dict(zip(RANKS, [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 10, 10, 0]))
 
@@ -78,7 +79,7 @@ def read_totals(totals: Totals | None, players: int, rules: Rules) -> tuple[int,
     """The totals of a match that is still going on."""
     if totals is None:
         return None
-    given = totals.replace(",", " ").split() if isinstance(totals, str) else totals
+    given = totals.replace(",", " ").split() if isinstance(totals, str) else from_numpy(totals)
     if not isinstance(given, list | tuple) or len(given) != players:
         raise InputError(f"totals must be one number for each of the {players} players, not {show(totals)}")
     numbers = tuple(_TOTAL.read("a total", each) for each in given)

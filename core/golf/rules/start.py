@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from ...engine.chance import Dice
 from ...errors import InputError, show
 from ...inputs.cards import Cards, refuse_repeats
+from ...inputs.values import from_numpy
 from .scoring import read_ranks
 from .settings import FORGETTING, MOST_PLAYERS, NUMBERS_IN_A_MATCH, RANKS, SLOTS, Rules, Totals, read_totals
 
@@ -64,7 +65,7 @@ def given(
     totals: Totals | None,
     seed: int,
 ) -> Start:
-    if not isinstance(cards, list | tuple) or not 2 <= len(cards) <= MOST_PLAYERS:
+    if not isinstance(cards := from_numpy(cards), list | tuple) or not 2 <= len(cards) <= MOST_PLAYERS:
         raise InputError(f"give a list of 2 to {MOST_PLAYERS} hands, not {show(cards)}")
     rules.check_table(players := len(cards))
     copies = rules.copies(players)

@@ -1,19 +1,22 @@
-"""A hand of Golf, from the deal to the scores. These are the rules; the kernels are tested against them."""
+"""A hand of Golf, from the deal to the scores. The kernels are tested against it."""
 
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from ...errors import InputError, show
 from ...inputs.cards import Cards
-from ...inputs.values import COUNT, SEED, Count, whole
+from ...inputs.values import COUNT, SEED, Count, from_numpy, whole
 from .scoring import read_ranks, scorer
-from .settings import LONGEST_MATCH, PLAYERS, RANKS, RESHUFFLING, SLOTS, Rules, RulesSource, Totals
+from .settings import CODES, LONGEST_MATCH, PLAYERS, RANKS, RESHUFFLING, SLOTS, Rules, RulesSource, Totals
 from .start import Start, given, shuffled
-from .view import Table, TableView, Turn, View
+from .turns import exchange, is_face_down, is_legal, is_over
+from .view import Surroundings, TableView, Turn, View
 
 Move = str | tuple[str, int]  # "draw", or a word and a slot
 
 _ALL_SLOTS = tuple(range(1, SLOTS + 1))
+_ENDINGS = ("take", "flip", "keep", "reject")  # of a turn
+_FACE_DOWN = [[slot for slot in _ALL_SLOTS if is_face_down(bits, slot - 1)] for bits in range(2**SLOTS)]
 _make = tuple.__new__  # twice as quick as calling a named tuple's class
 
 
@@ -26,6 +29,7 @@ class State(NamedTuple):
     pile: str  # its top card is the last
     turns: tuple[Turn, ...] = ()
     drawn: str | None = None  # the card that the player has drawn, and must keep or reject
+    face_up: int = 0  # a bit for each slot, seat after seat
 
     @classmethod
     def deal(
@@ -69,7 +73,7 @@ class State(NamedTuple):
 
     @property
     def is_over(self) -> bool:
-        return len(self.turns) == SLOTS * len(self.cards)
+        return is_over(len(self.turns), len(self.cards))
 
     @property
     def seat(self) -> int | None:
@@ -77,10 +81,7 @@ class State(NamedTuple):
         return None if self.is_over else len(self.turns) % len(self.cards) + 1
 
     def face_down(self, seat: int) -> list[int]:
-        slots = list(_ALL_SLOTS)
-        for turn in self.turns[seat - 1 :: len(self.cards)]:
-            slots.remove(turn.slot)
-        return slots
+        return _FACE_DOWN[(self.face_up >> SLOTS * (int(seat) - 1)) % 2**SLOTS].copy()
 
     def remembered(self, seat: int) -> list[int]:
         """The face-down slots whose cards that seat knows."""
@@ -101,14 +102,14 @@ class State(NamedTuple):
 
     def after(self, move: Move | tuple[str, str] | dict[str, Any]) -> "State":
         """The state after one of `legal`, after `("draw", card)`, or after a whole turn as the log writes it."""
-        if len(self.turns) == SLOTS * len(self.cards):
+        if is_over(len(self.turns), len(self.cards)):
             raise InputError(f"{show(move)} is not a legal move; the hand is over")
         if isinstance(move, dict):
             return self._after_logged(move)
         word, detail = move if isinstance(move, tuple | list) and len(move) == 2 else (move, None)
         if word == "draw" and not self.drawn:
             card, stock, pile = self._draw(detail)
-            return State(self.start, self.cards, stock, pile, self.turns, card)
+            return State(self.start, self.cards, stock, pile, self.turns, card, self.face_up)
         return self._finish(word, detail, self.drawn, self.stock, self.pile)
 
     def _after_logged(self, move: dict[str, Any]) -> "State":
@@ -151,21 +152,20 @@ class State(NamedTuple):
 
     def _finish(self, word: Any, slot: Any, drawn: str | None, stock: str, pile: str) -> "State":
         """End the turn: one more of the player's slots is face up."""
-        start, cards, _, _, turns, _ = self
-        before, top = len(turns) % len(cards), pile[-1]  # the seats before this one
-        fits = word in (("keep", "reject") if drawn else ("take", "flip"))
-        if not fits or type(slot) is not int or slot not in self.face_down(before + 1):
+        start, cards, _, _, turns, _, face_up = self
+        seat, top = len(turns) % len(cards), pile[-1]  # from 0
+        slot = slot if type(slot) is int else from_numpy(slot)
+        is_move = word in _ENDINGS and type(slot) is int
+        if not is_move or not is_legal(CODES[word], slot - 1, face_up >> SLOTS * seat, drawn is not None):
             raise self._illegal(word if slot is None else (word, slot), drawn)
-        hand = cards[before]
-        shown = old = hand[slot - 1]
-        if word == "take":
-            shown, pile = top, pile[:-1] + old
-        elif drawn:
-            shown, pile = (drawn, pile + old) if word == "keep" else (old, pile + drawn)
-        if shown != old:
-            cards = (*cards[:before], hand[: slot - 1] + shown + hand[slot:], *cards[before + 1 :])
-        turn = _make(Turn, (before + 1, word, slot, drawn, top, shown))
-        return _make(State, (start, cards, stock, pile, (*turns, turn), None))
+        hand = cards[seat]
+        shown, discard = exchange(CODES[word], hand[slot - 1], drawn or top)
+        if shown != hand[slot - 1]:
+            cards = (*cards[:seat], hand[: slot - 1] + shown + hand[slot:], *cards[seat + 1 :])
+        pile = (pile if drawn else pile[:-1]) + discard
+        face_up |= 1 << (SLOTS * seat + slot - 1)
+        turn = _make(Turn, (seat + 1, word, slot, drawn, top, shown))
+        return _make(State, (start, cards, stock, pile, (*turns, turn), None, face_up))
 
     def _illegal(self, move: object, drawn: str | None) -> InputError:
         legal = ", ".join(map(repr, self._replace(drawn=drawn).legal))
@@ -188,7 +188,7 @@ class State(NamedTuple):
         drawn, top, rules = self.drawn if seat == self.seat else None, self.pile[-1], self.rules
         own = (up, known, SLOTS - len(up) - len(known), drawn or top, bool(drawn), rules.values, self.players, rules)
         totals = totals and tuple(totals[each - 1] for each in seats)
-        return TableView.of(own, Table(top, seat, self.turns, tuple(opponents), totals, bool(self.drawn)))
+        return TableView.of(own, Surroundings(top, seat, self.turns, tuple(opponents), totals, bool(self.drawn)))
 
     def _ranks(self, seat: int, slots: Collection[int]) -> tuple[str, ...]:
         return tuple(sorted((self.cards[seat - 1][slot - 1] for slot in slots), key=RANKS.index))

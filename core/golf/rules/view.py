@@ -26,7 +26,7 @@ class Turn(NamedTuple):
         return {"seat": self.seat, "move": self.move, "drawn": self.drawn, "slot": self.slot}
 
 
-class Table(NamedTuple):
+class Surroundings(NamedTuple):
     """What a seat sees besides its own cards."""
 
     top: str
@@ -86,7 +86,7 @@ class View(NamedTuple):
         return self._table.totals
 
     @property
-    def _table(self) -> Table:
+    def _table(self) -> Surroundings:
         raise SeesTheTable
 
     def __str__(self) -> str:
@@ -96,10 +96,10 @@ class View(NamedTuple):
 class TableView(View):
     """A view during play. As a tuple it is still the player's own cards and the card on offer."""
 
-    _table: Table = None  # type: ignore[assignment]
+    _table: Surroundings = None  # type: ignore[assignment]
 
     @classmethod
-    def of(cls, own: Iterable[Any], table: Table) -> "TableView":
+    def of(cls, own: Iterable[Any], table: Surroundings) -> "TableView":
         view = tuple.__new__(cls, own)
         view._table = table
         return view

@@ -19,7 +19,7 @@ from ...files import FilePath
 from ...inputs.cards import Cards, ace_notes
 from ...inputs.handlists import HandList
 from ...inputs.reader import Reader
-from ...inputs.values import BOOLEAN, Count, choice, whole
+from ...inputs.values import BOOLEAN, Count, choice, from_numpy, whole
 from ...layout import TABLE_SIZE, Grid, Layout, hidden, keys, share, who
 from ...report import PROVENANCE, Row, with_errors
 from ...runs.jobs import refuse_both, run_length
@@ -113,7 +113,7 @@ def equity(
     """
     rules, options = Rules.load(rules), checked(running)
     ranking, charts, by = ranking_of(rules), BOOLEAN.read("all", all), choice("hand", "holding").read("by", by)
-    texts = [str(each) for each in hands] if isinstance(hands, list | tuple) else [str(hands)]
+    texts = [str(each) for each in hands] if isinstance(hands := from_numpy(hands), list | tuple) else [str(hands)]
     named = read_players(texts, ranking)
     refuse_both(file=file, all=charts)
     if bool(named) == (file is not None) and not charts:

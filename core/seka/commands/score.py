@@ -25,7 +25,9 @@ def score(
     rules = Rules.load(rules)
     report = new_report("score", ("cards", "points", "kind", share("beats")), rules)
     reader = Reader(count_suited_cards, HAND_SIZE)
-    return scoring_work(report, _scorer(ranking_of(rules)), reader, cards, file, columns, encoding)
+    return scoring_work(
+        report, _scorer(ranking_of(rules)), reader, cards, file=file, columns=columns, encoding=encoding
+    )
 
 
 def _scorer(ranking: Ranking) -> Scorer:

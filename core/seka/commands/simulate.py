@@ -14,7 +14,7 @@ from ...files import FilePath
 from ...game.logs import LogFile, Record, log_file, numbered_records
 from ...game.registry import Table
 from ...game.seating import line_up, player_rows, seatings
-from ...inputs.specs import StrategySpec, StrategySpecs
+from ...inputs.specs import StrategySpec, StrategySpecs, as_specs
 from ...inputs.values import BOOLEAN, Count, choice
 from ...layout import PLAYER, SHARE, WIN_SHARE, Column, Grid, Layout, UnitBy, amount, share, who
 from ...report import PROVENANCE, Row, with_errors
@@ -145,7 +145,7 @@ def simulate(
         count = None if is_exact else run_length("hands", hands, options)
         work = _hands_work(REGISTRY.table(specs, rules, len(specs)), stacks, count, by, rotate, file, options)
     if len(specs) > 2:
-        work.report.notes += _full_table_notes(specs, rules, is_default=not strategies)
+        work.report.notes += _full_table_notes(specs, rules, is_default=not as_specs(strategies))
     return work
 
 

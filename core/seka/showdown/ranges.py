@@ -26,7 +26,7 @@ from ..rules.settings import HAND_SIZE
 
 RANDOM = "random"
 LISTED = "range="
-CLOCK = re.compile(r"\d\d?:[0-5]\d")  # also points with a weight, but alone a weight would be pointless
+CLOCK = re.compile(r"\d+:\d+")  # or a score; also points with a weight, but alone a weight would be pointless
 WEIGHT = exact_decimal(0, 1000)
 
 _WHOLE = 10**DECIMAL_PLACES  # a weight of 1
