@@ -8,6 +8,8 @@ from typing import NamedTuple
 from .layout import Layout
 from .report import Report, Row
 
+MOST_MAPS = 6
+
 
 class Axes(NamedTuple):
     x: tuple[str, ...]
@@ -17,13 +19,14 @@ class Axes(NamedTuple):
     about: str
     title: str
     remark: str = ""
+    up: str = ""  # in a heat map, the setting that goes up the side; each panel then has one series
 
 
 def chart_of(report: Report) -> Axes:
     layout, game = report.layout, report.meta.get("runs", report.meta["command"]).split()[0].capitalize()
     if bands := layout.bands:
         panels = _grouped(report.details[bands.table], bands.panel.format_map)
-        return Axes((bands.x,), "", (), panels, bands.about, f"{game}: {bands.about} by {bands.x.replace('_', ' ')}")
+        return Axes((bands.x,), "", (), panels, bands.about, f"{game}: {bands.about} by {in_words(bands.x)}")
     y = layout[layout.chart or ""]
     drawn = _without_fillers(report.rows)
     rows = [row for row in _unswept(report, drawn) if row[y.name] is not None]  # a sweep may have several shapes
@@ -34,13 +37,37 @@ def chart_of(report: Report) -> Axes:
         by = y.unit.column
         panels = _grouped(rows, y.unit_in if by in x else lambda row: row[by])
         series = tuple(name for name in series if name != by)
-    about = y.about or y.name.replace("_", " ")
+    remark = " Players who only fill a table are not drawn." * (len(drawn) < len(report.rows))
+    moved = [panel for panel in panels if len({row[y.name] for row in panel}) > 1]
+    if report.meta.get("swept") and 0 < len(moved) < len(panels) and not isinstance(y.unit, str):
+        remark += f" Unchanged: {', '.join(panel[0][y.unit.column] for panel in panels if panel not in moved)}."
+        panels = moved
+    up, maps = _heat_maps(layout, panels, x, series)
+    about = y.about or in_words(y.name)
+    figures = in_words(y.name) if isinstance(y.unit, str) else about if len(panels) > 1 or by in x else panels[0][0][by]
     fixed = [name for name in layout.having("who") if name not in x and isinstance(rows[0][name], str)]
     fixed = [name for name in fixed if len({row[name] for row in rows}) == 1 and rows[0][name] not in layout.subject]
-    whose = f"for {label(layout, rows[0], fixed)}" if fixed else ""
-    title = " ".join(filter(None, [f"{game}: {about}", whose, layout.subject, f"by {' and '.join(x)}"]))
-    remark = " Players who only fill a table are not drawn." * (len(drawn) < len(report.rows))
-    return Axes(x, y.name, series, panels, about, title, remark)
+    title = f"{game}: {figures} by {in_words(' and '.join(filter(None, [*x, up])))}"
+    title += f"\n{label(layout, rows[0], fixed)} {layout.subject}".replace("\n ", "\n").rstrip()
+    return Axes(x, y.name, tuple(name for name in series if name != up), maps or panels, about, title, remark, up)
+
+
+def in_words(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def _heat_maps(
+    layout: Layout, panels: list[list[Row]], x: tuple[str, ...], series: tuple[str, ...]
+) -> tuple[str, list[list[Row]]]:
+    """Where two settings vary: the second, and the rows of each map, if those are few and each has every cell."""
+    settings = [name for name in (*x, *series) if layout[name].role == "setting"]
+    if len(settings) != 2 or settings[0] != x[0]:
+        return "", []
+    others = [name for name in series if name not in settings]
+    maps = [each for panel in panels for each in _grouped(panel, lambda row: label(layout, row, others))]
+    across, up = (len({row[name] for panel in panels for row in panel}) for name in settings)
+    is_whole = all(len(each) == len({label(layout, row, settings) for row in each}) == across * up for each in maps)
+    return (settings[1], maps) if is_whole and len(maps) <= MOST_MAPS else ("", [])
 
 
 def label(layout: Layout, row: Row, names: Iterable[str]) -> str:
@@ -48,7 +75,7 @@ def label(layout: Layout, row: Row, names: Iterable[str]) -> str:
 
     def lead(name: str) -> str:
         speaks_for_itself = isinstance(row[name], str) and layout[name].role != "setting"
-        return layout[name].lead or (", " if speaks_for_itself else f", {name} ")
+        return layout[name].lead or (", " if speaks_for_itself else f", {in_words(name)} ")
 
     return "".join(f"{lead(name)}{row[name]}" for name in names if row[name] is not None).lstrip(", ")
 

@@ -1,6 +1,8 @@
 """The natural chart of a report."""
 
+import math
 import os
+import re
 import textwrap
 import warnings
 from collections import defaultdict
@@ -8,7 +10,7 @@ from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 from cardodds import InputError, Report
-from cardodds.charts import Axes, chart_of, label
+from cardodds.charts import Axes, chart_of, in_words, label
 from cardodds.errors import missing_extra, show
 from cardodds.files import check_writable, replacing, suffix
 from cardodds.inputs.values import real
@@ -19,6 +21,7 @@ MOST_NAMED_SERIES = 32
 COLOURS, MARKERS = 10, "os^D"
 MOST_TICKS = 45
 MOST_BARS_ABREAST = 4
+MOST_FIGURES_IN_A_MAP = 120
 INCHES = real(2, 40)
 
 _UNDATED: dict[str, Any] = {"png": None, "svg": {"Date": None}, "pdf": {"CreationDate": None}}  # for the same bytes
@@ -92,10 +95,50 @@ def _draw_panel(axes: Any, rows: list[Row], layout: Layout, chart: Axes) -> dict
         axes.set_xticks(
             [ticks[name] for name in shown], shown, rotation=45 * tilted, ha="right" if tilted else "center"
         )
-    named = rows[0][y.unit.column] if not isinstance(y.unit, str) and y.unit.column not in chart.x else chart.about
-    along = ", ".join(layout[name].about or name for name in chart.x)
-    axes.set(xlabel=along, ylabel=named + (f" ({unit})" if (unit := y.unit_in(rows[0])) not in ("", named) else ""))
+    axes.set(xlabel=_axis_name(layout, *chart.x), ylabel=_figure_name(rows[0], layout, chart))
+    axes.grid(axis="y", alpha=0.3)
     return drawn
+
+
+def _axis_name(layout: Layout, *names: str) -> str:
+    return ", ".join(layout[name].about or in_words(name) for name in names)
+
+
+def _figure_name(row: Row, layout: Layout, chart: Axes) -> str:
+    y = layout[chart.y]
+    named: str = row[y.unit.column] if not isinstance(y.unit, str) and y.unit.column not in chart.x else chart.about
+    return named + (f" ({unit})" if (unit := y.unit_in(row)) not in ("", named) else "")
+
+
+def _in_order(values: list[Any]) -> list[Any]:
+    return sorted(set(values)) if {*map(type, values)} <= {int, float} else list(dict.fromkeys(values))
+
+
+def _draw_map(axes: Any, rows: list[Row], layout: Layout, chart: Axes) -> dict[str, Any]:
+    """Maps of one figure share their colours, and gains and losses get two that meet at 0."""
+    scale = 100 if layout[chart.y].unit_in(rows[0]) == SHARE else 1
+    across, up = (_in_order([row[name] for row in rows]) for name in (chart.x[0], chart.up))
+    cells = {(across.index(row[chart.x[0]]), up.index(row[chart.up])): scale * float(row[chart.y]) for row in rows}
+    name = _figure_name(rows[0], layout, chart)
+    alike = [row for panel in chart.panels if _figure_name(panel[0], layout, chart) == name for row in panel]
+    low, high = (scale * float(end(row[chart.y] for row in alike)) for end in (min, max))
+    cmap, low, high = ("RdBu", min(low, -high), max(high, -low)) if low < 0 < high else ("Blues", low, high)
+    grid = [[cells[x, y] for x in range(len(across))] for y in range(len(up))]
+    image = axes.imshow(grid, origin="lower", aspect="auto", cmap=cmap, vmin=low, vmax=high)
+    name = textwrap.fill(name, 45 if len(chart.panels) <= 3 else 22)
+    axes.figure.colorbar(image, ax=axes, label=name).outline.set_visible(False)
+    decimals = max(0, 2 - math.floor(math.log10(max(high, -low) or 1)))
+    for place, value in cells.items() if len(cells) * len(chart.panels) <= MOST_FIGURES_IN_A_MAP else ():
+        ink = "white" if sum(image.to_rgba(value)[:3]) < 1.6 else "black"
+        axes.text(*place, f"{value:z,.{decimals}f}", ha="center", va="center", color=ink, fontsize="small")
+    for axis, values in ((axes.xaxis, across), (axes.yaxis, up)):
+        places = range(0, len(values), -(-len(values) // 12))
+        axis.set_ticks(places, [str(values[place]) for place in places])
+    error = max(scale * Z95 * (row.get(f"{chart.y}_se") or 0) for row in rows)
+    told = [label(layout, rows[0], chart.series), f"each within ± {error:.2g}" * bool(error)]
+    axes.set_title(", ".join(filter(None, told)), fontsize="medium")
+    axes.set(xlabel=_axis_name(layout, chart.x[0]), ylabel=_axis_name(layout, chart.up))
+    return {}
 
 
 def _draw_bands(axes: Any, rows: list[Row], bands: Bands) -> dict[str, Any]:
@@ -108,14 +151,16 @@ def _draw_bands(axes: Any, rows: list[Row], bands: Bands) -> dict[str, Any]:
         for low in range(middle)
     }
     axes.set(xlabel=bands.x.replace("_", " "), ylabel=f"{bands.about} ({bands.unit})")
+    axes.grid(axis="y", alpha=0.3)
     axes.set_title(bands.panel.format_map(rows[0]), fontsize="medium")
     return drawn | {names[middle]: axes.plot(x, lines[middle], color="C0")[0]}
 
 
-def _caption(report: Report) -> str:
-    rules = report.meta.get("cell_rules") or [report.meta["rules"]]
+def _caption(report: Report, chart: Axes) -> str:
+    swept = rf" ({'|'.join(map(re.escape, report.meta.get('swept', ())))})=\S+"  # the chart itself shows those
+    rules = list({re.sub(swept, "", each): 0 for each in report.meta.get("cell_rules") or [report.meta["rules"]]})
     if "sample" in map(method_of, report.rows):
-        bars = "" if report.layout.bands and "cell_rules" not in report.meta else "; error bars are 95% intervals"
+        bars = "; ± is a 95% interval" if chart.up else "; error bars are 95% intervals" * (not report.layout.bands)
         method = f"Sampled with seed {report.meta.get('seed', 'as swept')}{bars}."
     else:
         method = f"Method: {report.layout.method}."
@@ -125,14 +170,18 @@ def _caption(report: Report) -> str:
 
 def _fill(figure: Any, report: Report, title: str | None) -> None:
     chart, bands = chart_of(report), report.layout.bands
-    across, remark, width = min(len(chart.panels), 3), chart.remark, figure.get_figwidth()
+    draw = _draw_map if chart.up else _draw_panel
+    across, remark, width = (
+        min(len(chart.panels), 2 if len(chart.panels) == 4 else 3),
+        chart.remark,
+        figure.get_figwidth(),
+    )
     series: dict[str, Any] = {}
     for place, panel in enumerate(chart.panels, 1):
         axes = figure.add_subplot(-(-len(chart.panels) // across), across, place)
-        series |= _draw_bands(axes, panel, bands) if bands else _draw_panel(axes, panel, report.layout, chart)
+        series |= _draw_bands(axes, panel, bands) if bands else draw(axes, panel, report.layout, chart)
         axes.set_xlabel(textwrap.fill(axes.get_xlabel(), int(9 * width / across)))
         axes.set_ylabel(textwrap.fill(axes.get_ylabel(), int(10 * axes.get_position().height * figure.get_figheight())))
-        axes.grid(axis="y", alpha=0.3)
         axes.set_axisbelow(True)
         axes.spines[["top", "right"]].set_visible(False)
         if bands and place > 1:
@@ -146,5 +195,8 @@ def _fill(figure: Any, report: Report, title: str | None) -> None:
             text.set_text(name)  # only now, as matplotlib drops a name that starts with an underscore
     elif len(series) > MOST_NAMED_SERIES:
         remark += f" Its {len(series)} lines are too many to name."
-    figure.suptitle(textwrap.fill(chart.title if title is None else title, int(10 * width)))
-    figure.supxlabel(textwrap.fill(_caption(report) + remark, int(14 * width)), fontsize="small", color="dimgray")
+    lines = (chart.title if title is None else title).split("\n")
+    figure.suptitle("\n".join(textwrap.fill(line, int(10 * width)) for line in lines))
+    figure.supxlabel(
+        textwrap.fill(_caption(report, chart) + remark, int(14 * width)), fontsize="small", color="dimgray"
+    )

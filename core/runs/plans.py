@@ -60,10 +60,13 @@ class Plan:
 
     def about(self, key: str) -> str:
         """What a swept name sets, for the axis of a chart."""
-        if uses := re.findall(rf"[^'\"]*\{{{re.escape(key)}\}}[^'\"]*", repr(self.options), re.IGNORECASE):
-            return f"{key}, in {uses[0]}"
+        placeholder = re.escape(f"{{{key}}}")
+        if use := re.search(rf"([^'\"/:]+):[^'\"]*?(\w+)={placeholder}", repr(self.options), re.IGNORECASE):
+            return f"{use[1]}'s {use[2]}"
+        if users := [name for name, value in self.options.items() if re.search(f"(?i){placeholder}", repr(value))]:
+            return f"{users[0]} ({key})".replace("_", " ")
         meanings = {each.name: each.metadata["about"].split(". ")[0].rstrip(".") for each in fields(self.rules_type)}
-        return f"{key}: {meanings[key][0].lower()}{meanings[key][1:]}" if key in meanings else ""
+        return f"{key.replace('_', ' ')}: {meanings[key][0].lower()}{meanings[key][1:]}" if key in meanings else ""
 
     def cells(self) -> Iterator[Cell]:
         return (dict(zip(self.sweep, values)) for values in product(*self.sweep.values()))

@@ -146,8 +146,18 @@ def test_a_sweeps_chart_says_what_was_swept_for_whom_and_in_what(cli):
     )
     Path("plan.toml").write_text(plan + "\n[sweep]\nb = [0.1, 0.2]")
     cli("batch plan.toml --plot a.svg")
-    for text in ("b, in _mine.py:bluff={b}", "(chips a hand)", "v odds at a table of 4", " _mine.py caller"):
+    for text in ("_mine.py's bluff", "(chips a hand)", "v odds at a table of 4", " _mine.py caller"):
         assert text in words_in("a.svg")
+
+
+def test_two_swept_settings_make_a_heat_map_of_the_figures_that_moved(cli):
+    plan = 'command = "seka simulate"\nhands = 999\nseed = 1\nby = "table"\nante = 20\n'
+    Path("plan.toml").write_text(plan + "[sweep]\nrake_percent = [10, 2, 5]\nrake_cap = [3, 9]")
+    rows = [row for row in cli("batch plan.toml --format csv --plot a.svg").rows if row["figure"] == "rake"]
+    words = words_in("a.svg")
+    assert "<image" in Path("a.svg").read_text() and all(f"{float(row['value']):.2f}" in words for row in rows)
+    for text in ("Seka: rake by rake percent and rake cap", "2 5 10", "Rules: classic ante=20.", "Unchanged: pot"):
+        assert text in words
 
 
 @pytest.mark.slow
