@@ -198,6 +198,8 @@ def trusted(command, value):
     if "russian" in command and "simulate" in command and "--log" not in command:
         for row in value["rows"] if isinstance(value, dict) else value:
             row.update(dict.fromkeys(row.keys() & set(UNTRUSTED_WITH_SHOWS)))
+    if "check seka-sessions" in command and "json" in command.split():  # it named the default rules, not the log's
+        value["meta"] |= {"rules": "classic", "settings": cardodds.seka.Rules().to_dict()}
     return value
 
 

@@ -1,16 +1,20 @@
 """Reading a hand log back, ours or another program's, and refereeing each hand with its game's `State`."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from ..errors import InputError, blaming, show
+from ..errors import InputError, show
 from ..files import FilePath, suffix
 from ..inputs.settings import Settings
 from ..inputs.text import TextFile
 from ..layout import Layout, keys, prose
-from ..report import Row
+from ..report import Report, Row
 from ..runs.work import Work, new_report
+from .faults import Fault
+from .following import Figures, Ledger
 
 if TYPE_CHECKING:
     from ..runs.run import Run
@@ -19,8 +23,9 @@ R = TypeVar("R", bound=Settings)
 S = TypeVar("S")  # a game's State
 
 LONGEST_RECORD = 2_000_000  # characters
-LAYOUT = Layout(keys("line", "hand"), prose("problem"), footer="{rules}")
-OWN_RULES = "Hands that name their own rules were judged by those, and not by the rules below."
+LAYOUT = Layout(keys("line", "hand"), prose("problem"), "kind", footer="{rules}")
+
+_ONE_DOCUMENT = re.compile(r"\s*(\[\s*(\{.*)?|\{)\s*")  # how an array starts, or an object that is spread over lines
 
 Record = dict[str, Any]
 Referee = Callable[[Record, R], list[Any]]  # a hand's states, or an InputError for its first fault
@@ -29,14 +34,19 @@ Referee = Callable[[Record, R], list[Any]]  # a hand's states, or an InputError 
 class LoggedHand(NamedTuple):
     line: int
     record: Record  # empty if the line is no JSON object
-    states: list[Any]  # what the referee gave; none if there is a problem
-    problem: str | None
+    states: list[Any]  # what the referee gave; none if there is a fault
+    fault: Fault | None = None
+    rules: Any = None  # those that it was judged by, if it came to that
+
+    @property
+    def problem(self) -> str | None:
+        return str(self.fault) if self.fault else None
 
     @property
     def name(self) -> int | str | None:
         """What the log calls the hand."""
         name: int | str | None = self.record.get("hand")
-        return name if name is None or type(name) is int else show(name).strip("'")
+        return name if name is None or type(name) in (int, str) else show(name)
 
 
 def _number(text: str) -> float:
@@ -57,20 +67,30 @@ def logged_hands(log: TextFile, referee: Referee[R], rules: R) -> Iterator[Logge
     is_empty = True
     for line, text in enumerate(log.lines(LONGEST_RECORD), 1):
         if text.strip():
-            record, is_empty = {}, False
-            try:
-                record = _record(text)
-                hand = LoggedHand(line, record, referee(record, _rules_of(record, rules)), None)
-            except InputError as fault:
-                hand = LoggedHand(line, record, [], str(fault))
-            except RecursionError:
-                hand = LoggedHand(line, {}, [], "the line is nested too deeply")
-            yield hand
+            if is_empty and _ONE_DOCUMENT.fullmatch(text[:1000]):
+                raise InputError(
+                    f"{log.name} is a JSON array or is spread over lines, and a log has one hand on each line; "
+                    "jq -c 'arrays[], objects' rewrites it so"
+                )
+            is_empty = False
+            yield _refereed(line, text, referee, rules)
     if is_empty:
         raise InputError(f"{log.name} holds no hands")
 
 
-def _record(text: str) -> Record:
+def _refereed(line: int, text: str, referee: Referee[R], usual: R) -> LoggedHand:
+    record, rules = {}, None
+    try:
+        record = read_record(text)
+        rules = rules_of(record, usual)
+        return LoggedHand(line, record, referee(record, rules), None, rules)
+    except InputError as error:
+        return LoggedHand(line, record, [], Fault.of(error), rules)
+    except RecursionError:
+        return LoggedHand(line, {}, [], Fault("the line is nested too deeply"))
+
+
+def read_record(text: str) -> Record:
     if len(text) > LONGEST_RECORD + 1:
         raise InputError(f"the line is longer than the limit of {LONGEST_RECORD:,} characters")
     try:
@@ -83,80 +103,118 @@ def _record(text: str) -> Record:
     return record
 
 
-def _rules_of(record: Record, usual: R) -> R:
+def rules_of(record: Record, usual: R) -> R:
     if (named := record.get("rules")) is None:
         return usual
     if type(named) is not str:
-        raise InputError(f'rules must be text such as "{usual.describe()}", not {show(named)}')
+        raise Fault(f'rules must be text such as "{usual.describe()}", not {show(named)}', "rules")
     try:
         return usual.described(named)
-    except InputError:
-        with blaming("rules"):
-            raise
+    except InputError as error:
+        raise Fault.of(error, "rules", "rules: ") from None
+
+
+def naming_their_rules(hands: Iterator[LoggedHand], report: Report) -> Iterator[LoggedHand]:
+    """Pass the hands on, and keep the report's `rules` to those that they were judged by."""
+    first = None
+    for hand in hands:
+        if hand.rules and not first:
+            first = hand.rules
+            report.meta |= {"rules": first.describe(), "settings": first.to_dict()}
+        elif hand.rules and hand.rules is not first and hand.rules != first:
+            report.meta["rules"] = "each hand's own"
+        yield hand
 
 
 def list_at(record: Any, key: str) -> list[Any]:
     if type(record) is not dict or key not in record:
-        raise InputError(f"{key} is missing")
+        raise Fault(f"{key} is missing")
     if type(found := record[key]) is not list:
-        raise InputError(f"{key} must be a list, not {show(found)}")
+        raise Fault(f"{key} must be a list, not {show(found)}")
     return found
 
 
-def states_after(state: S, moves: list[Any], place: str = "") -> list[S]:
-    """The state after each logged move. A fault is told with the move's number."""
+def states_after(
+    state: S, moves: list[Any], place: str = "", cause: Callable[[S, InputError], InputError] = lambda _, error: error
+) -> list[S]:
+    """The state after each logged move. A fault is told with the move's number, and with any deeper `cause`."""
     states: list[S] = []
     try:
         for move in moves:
             if type(move) is not dict:
-                raise InputError(f'it must be an object with a "move", not {show(move)}')
+                raise Fault(f'it must be an object with a "move", not {show(move)}')
             states.append(state := state.after(move))  # type: ignore[attr-defined]
     except InputError as error:
-        raise InputError(f"{place}move {len(states) + 1}: {error}") from None
+        raise Fault.of(cause(state, error), "move", f"{place}move {len(states) + 1}: ") from None
     return states
 
 
-def check_ending(record: Record, last: Any, key: str) -> None:
-    """The hand must be over, with the result that the record gives under `key`, if it gives one."""
-    if not last.is_over:
-        raise InputError(f"the moves stop before the hand is over: seat {last.seat} is to play")
-    result, players = list(last.result), record.get("players")
-    check_figure(record, key, result)
-    if type(players) is list and not len(players) == len(set(map(str, players))) == len(result):
-        raise InputError(f"players must name a different player for each of {len(result)} seats, not {show(players)}")
+def unfinished(seat: int) -> Fault:
+    return Fault(f"the moves stop before the hand is over: seat {seat} is to play", "unfinished")
 
 
-def check_figure(record: Record, key: str, right: int | Sequence[int]) -> None:
-    if (given := record.get(key)) is not None and given != right:
-        if isinstance(right, list) and type(given) is list and len(given) == len(right):
-            seat = next(seat for seat in range(len(right)) if given[seat] != right[seat])
-            key, given, right = f"{key}: seat {seat + 1}'s", given[seat], right[seat]
-        raise InputError(f"{key} should be {right}, not {show(given)}")
+def check_players(record: Record, seats: int) -> None:
+    if type(players := record.get("players")) is list and not len(players) == len(set(map(str, players))) == seats:
+        raise Fault(f"players must name a different player for each of {seats} seats, not {show(players)}", "players")
 
 
-def checking_work(file: FilePath, referee: Referee[R], rules: R, encoding: str | None, result: str) -> Work:
-    """`result` is the key of what a hand came to."""
+def wrong_seats(record: Record, key: str, right: Figures) -> list[int]:
+    """The seats, from 0, whose figure under `key` is not the right one. The record need not give any."""
+    if (given := record.get(key)) is None:
+        return []
+    if type(given) is not list or len(given) != len(right):
+        raise Fault(f"{key} must be a list with a number for each of {len(right)} seats, not {show(given)}")
+    return [seat for seat in range(len(right)) if right[seat] is not None and given[seat] != right[seat]]
+
+
+class Checks(NamedTuple):
+    """How a game's log is checked."""
+
+    referee: Referee[Any]
+    result: str  # the key of what a hand came to
+    series: str  # the key that joins hands, whose `carried` figures must follow on
+    carried: str
+    follow: Callable[[LoggedHand, Ledger], None]
+
+
+def checking_work(file: FilePath, checks: Checks, rules: Settings, encoding: str | None) -> Work:
     log = TextFile(file, encoding, is_strict=False)
     report = new_report("check", LAYOUT, rules, file=str(file), encoding=encoding)
 
     def produce(run: "Run") -> Iterator[Row]:
-        hands = faults = with_rules = with_result = 0
-        for hands, hand in enumerate(logged_hands(log, referee, rules), 1):
+        ledger, kinds = Ledger(checks.series, checks.carried), Counter[str]()
+        hands = with_rules = with_result = with_unseen = 0
+        for hands, hand in enumerate(naming_their_rules(logged_hands(log, checks.referee, rules), report), 1):
             if not hands % 1000:
                 run.progress(log.share_read)
             with_rules += hand.record.get("rules") is not None
-            with_result += hand.record.get(result) is not None or not hand.record
-            if hand.problem:
-                faults, work.exit_code = faults + 1, 1
-                yield {"line": hand.line, "hand": hand.name, "problem": hand.problem}
-        report.meta |= {"hands": hands, "faults": faults}
-        report.notes += [*log.notes, f"Hands checked: {hands:,}. With a fault: {faults:,}."]
+            with_result += hand.record.get(checks.result) is not None or not hand.record
+            with_unseen += not hand.fault and hand.states[-1]._has_unseen
+            if fault := hand.fault or _broken_series(hand, checks, ledger):
+                kinds[fault.kind] += 1
+                work.exit_code = 1
+                yield {"line": hand.line, "hand": hand.name, "problem": str(fault), "kind": fault.kind}
+        report.meta |= {"hands": hands, "faults": kinds.total(), "kinds": dict(kinds.most_common())}
+        report.notes += [*log.notes, f"Hands checked: {hands:,}. With a fault: {kinds.total():,}."]
+        report.notes += [*_count_by_kind(kinds.most_common()), *ledger.notes]
         if with_result < hands:
-            report.note(f'Hands with no "{result}", whose result could not be checked: {hands - with_result:,}.')
-        if with_rules:
-            report.note(OWN_RULES)
-        elif 2 * faults > hands:
+            report.note(f'Hands with no "{checks.result}", whose result could not be checked: {hands - with_result:,}.')
+        if with_unseen:
+            report.note(f"Hands with cards that are xx, which were checked as far as the rest allow: {with_unseen:,}.")
+        if not with_rules and 2 * kinds.total() > hands:
             report.note("If the log was played under other rules and does not name them, give them with --rules.")
 
     work = Work(report, produce, inputs=[file], streams=True)
     return work
+
+
+def _broken_series(hand: LoggedHand, checks: Checks, ledger: Ledger) -> Fault | None:
+    try:
+        checks.follow(hand, ledger)
+    except Fault as fault:
+        return fault
+    return None
+
+
+def _count_by_kind(counts: Collection[tuple[str, int]]) -> list[str]:
+    return [f"By kind: {', '.join(f'{kind} {count:,}' for kind, count in counts)}."] if counts else []

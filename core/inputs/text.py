@@ -77,6 +77,8 @@ class TextFile:
         for number, block in enumerate(chain(raw, [b""])):
             if not number and block.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
                 raise InputError(f"{self.name} is a workbook or an archive; save it as CSV or plain text")
+            if not number and block.startswith((b"\x1f\x8b", b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")):
+                raise InputError(f"{self.name} is compressed; unpack it, or pipe it in as - from zcat or the like")
             if not is_known and (not block.isascii() or b"\0" in block):
                 block += next(raw, b"")  # the first telling byte may be the block's last
                 encoding, is_known = self._guess(block, is_start=not number), True

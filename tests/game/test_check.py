@@ -1,5 +1,6 @@
 """`check` passes good logs, and finds what is damaged in any field."""
 
+import gzip
 import io
 import json
 from copy import deepcopy
@@ -13,6 +14,7 @@ from hypothesis import strategies as st
 
 from cardodds import golf, seka
 from cardodds.game.checking import logged_hands
+from cardodds.golf.commands.check import referee as golf_referee
 from cardodds.inputs.text import TextFile
 from cardodds.seka.commands.check import referee
 from helpers import ROOT, csv_rows, read_log, twin_rules
@@ -80,7 +82,7 @@ def changed(record, path, change):
 
 def test_the_released_logs_pass_under_their_rules(cli):
     result = cli("golf check --format csv", RELEASED / "golf-log-1.jsonl")
-    assert result == (0, "line,hand,problem\n", "Hands checked: 2. With a fault: 0.\n")
+    assert result[:2] == (0, "line,hand,problem,kind\n") and "Hands checked: 2. With a fault: 0.\n" in result.err
     assert cli("seka check --rules svara --format csv", RELEASED / "seka-log-1.jsonl").rows == []
     assert cli("seka check --format csv", RELEASED / "seka-sessions-log-1.jsonl").rows == []
     result = cli("seka check --format csv", RELEASED / "seka-log-1.jsonl")
@@ -212,7 +214,13 @@ def test_a_line_that_is_no_hand_is_one_row(cli, monkeypatch, line):
 
 def test_what_is_no_log_is_bad_input(cli, tmp_path):
     (tmp_path / "empty.jsonl").write_text("\n")
+    (tmp_path / "log.jsonl.gz").write_bytes(gzip.compress(json.dumps(GOLF).encode()))
+    (tmp_path / "pretty.json").write_text(json.dumps([GOLF, GOLF], indent=2))
+    (tmp_path / "array.json").write_text(json.dumps([GOLF, GOLF]))
+    (tmp_path / "object.json").write_text(json.dumps(GOLF, indent=2))
     for name, message in [
+        ("log.jsonl.gz", "is compressed"),
+        *[(f"{each}.json", "one hand on each line") for each in ("pretty", "array", "object")],
         ("empty.jsonl", "holds no hands"),
         ("log.csv", "holds no moves"),
         ("no.jsonl", "cannot read"),
@@ -260,13 +268,147 @@ def test_junk_in_any_field_is_a_one_line_problem_at_worst(tmp_path, game, junk):
 def test_notes_say_what_a_hand_was_judged_by_and_what_was_left_unchecked(tmp_path):
     unpaid = {key: value for key, value in SEKA.items() if key != "net"}
     assert problems(tmp_path, seka, [SEKA | {"rules": "max_bet=25"}, unpaid]) == [None, None]
-    _, unchecked, own_rules = seka.check(tmp_path / "log.jsonl").notes
-    assert '"net"' in unchecked and unchecked.endswith(": 1.") and "their own rules" in own_rules
+    report = seka.check(tmp_path / "log.jsonl")
+    assert '"net"' in report.notes[1] and report.notes[1].endswith(": 1.") and report.meta["rules"] == "each hand's own"
     assert problems(tmp_path, seka, [SEKA]) == [None] and len(seka.check(tmp_path / "log.jsonl").notes) == 1
     assert "raise=20..24" in problems(tmp_path, seka, [SEKA | {"rules": "max_bet=24"}])[0]
+    meta = seka.check(tmp_path / "log.jsonl", rules="svara").meta
+    assert (meta["rules"], meta["settings"]["max_bet"]) == ("classic max_bet=24", 24)
 
 
 def test_a_servers_own_habits_get_a_message_that_says_what_to_write(tmp_path):
     exactly = SEKA | {"stacks": [500, 20], "moves": [SEKA["moves"][0], {"move": "all-in"}]}
     assert "cannot pay in full" in problems(tmp_path, seka, [exactly])[0]
     assert 'log "keep" or "reject"' in problems(tmp_path, golf, [GOLF | {"moves": [{"move": "draw"}]}])[0]
+
+
+@pytest.mark.parametrize("name", ["O'Neil стол\\1", "x" * 300, 'a "b", c', " 007"])
+def test_a_hands_name_comes_back_as_it_came(cli, tmp_path, name):
+    problems(tmp_path, seka, [SEKA | {"hand": name, "rake": 1}])
+    assert csv_rows(cli("seka check log.jsonl --format csv").out)[0]["hand"] == name
+
+
+def test_a_session_of_the_largest_stacks_passes_and_is_followed(tmp_path):
+    seka.simulate("random", players=3, stack="1e9", sessions=2, length=9, seed=1, log=tmp_path / "log.jsonl")
+    report = seka.check(tmp_path / "log.jsonl")
+    assert max(max(record["stacks"]) for record in read_log(tmp_path / "log.jsonl")) > 10**9
+    assert not report.rows and "Hands whose stacks were followed from the hand before: 16." in report.notes
+
+
+def faults(folder, game, records):
+    problems(folder, game, records)
+    return [(row["line"], row["kind"], row["problem"]) for row in game.check(folder / "log.jsonl").rows]
+
+
+def test_a_wrong_rake_is_named_as_the_rake_and_counted(tmp_path):
+    good = seka_records((seka.Rules(rake_percent=7), 4, [60, 500]), 80)
+    found = faults(tmp_path, seka, [{**each, "rules": "rake_percent=5", "rake": None} for each in good])
+    assert len(found) > 50 and all(kind == "rake" and "5% of" in problem for _, kind, problem in found)
+    assert seka.check(tmp_path / "log.jsonl").meta["kinds"] == {"rake": len(found)}
+    folded = SEKA | {"moves": [SEKA["moves"][0], {"move": "fold"}], "net": [7, -10], "rules": "rake_percent=10"}
+    assert faults(tmp_path, seka, [folded])[0][2] == (
+        "the rake should be 2, and the nets leave 3: 10% of the pot of 30 less the uncalled 10, rounded down"
+    )
+
+
+def test_a_cancelled_open_a_missing_decline_and_the_final_cards_are_named(tmp_path):
+    cancelled = SEKA | {"moves": [*SEKA["moves"][:3], {"move": "raise", "paid": 50}]}
+    calls = [{"move": move} for move in ("bet", "call", "fold", "open", "call")]
+    replay = {"dealt": ["As Ks Qs", "7h 8d 9c", None], "moves": [{"seat": 1, "move": "bet"}, {"move": "fold"}]}
+    tied = {"dealt": ["Ah Kh 7d", "As Ks 7c", "9c 8c 7h"], "moves": calls, "replays": [replay], "rules": "ties=replay"}
+    (_, kind, open_), (_, other, decline) = faults(tmp_path, seka, [cancelled, tied])
+    assert (kind, other) == ("unfinished", "replay") and open_.startswith("seat 2's raise cancelled seat 1's open")
+    assert "seats 1 and 2 tied, and seat 3's join or decline is missing" in decline
+    flips = [{"move": "flip", "slot": slot} for slot in (1, 1, 2, 2, 3, 3, 4)]
+    hand = {"dealt": ["2345", "77K9"], "top": "A", "moves": [*flips, {"move": "take", "slot": 4}], "scores": [14, 9]}
+    assert faults(tmp_path, golf, [hand]) == [
+        (1, "score", "scores: seat 2's should be 1, not 9, for its final cards are 7 7 K A")
+    ]
+
+
+def test_stacks_are_followed_through_sessions_that_are_logged_together(tmp_path):
+    seka.simulate("odds", players=3, stack=900, sessions=2, length=5, seed=1, log=tmp_path / "ours.jsonl")
+    log = sorted(read_log(tmp_path / "ours.jsonl"), key=lambda record: record["hand"])
+    for record in log[5::2]:
+        record["stacks"][record["players"].index(2)] += 100
+    ((line, kind, problem),) = faults(tmp_path, seka, log)
+    assert (line, kind) == (6, "stacks") and problem.startswith("stacks: player 2 ended hand 2 with ")
+    assert not faults(tmp_path, seka, log[:3] + log[4:])  # a hand is missing, so there is nothing to follow
+
+
+def test_totals_are_followed_to_the_end_of_a_match(tmp_path):
+    golf.simulate("flip", matches=1, seed=1, log=tmp_path / "ours.jsonl")
+    first, second, *rest = log = read_log(tmp_path / "ours.jsonl")
+    totals = [first["scores"][first["players"].index(player)] for player in second["players"]]
+    assert not faults(tmp_path, golf, [first, second | {"totals": totals}, *rest])
+    assert faults(tmp_path, golf, [first, second | {"totals": [totals[0] + 1, totals[1]]}])[0][:2] == (2, "totals")
+    assert "already ended" in faults(tmp_path, golf, [*log, first | {"hand": len(log) + 1}])[0][2]
+
+
+def hidden(record, random, share):
+    """A Seka record with about that share of its hands written as xx, wholly or in part."""
+
+    def deal(each):
+        ways = (lambda cards: "xx xx xx", lambda cards: [*cards[:2], "??"])
+        dealt = [random.choice(ways)(cards) if cards and random.random() < share else cards for cards in each["dealt"]]
+        return each | {"dealt": dealt}
+
+    return deal(record) | {"replays": list(map(deal, record.get("replays", [])))}
+
+
+SHORT_STACKS = (seka.Rules.load("russian", lowest="9", trips_points={}, rake_percent=2), 8, [15, 25, 40, 60, 90, 400])
+
+
+@pytest.mark.parametrize("table", [*TABLES, SHORT_STACKS], ids=lambda table: table[0].describe())
+def test_a_good_seka_hand_passes_whichever_cards_are_unseen(tmp_path, table):
+    good = seka_records(table, 150)
+    records = [hidden(record, Random(number), share) for share in (0.5, 1) for number, record in enumerate(good)]
+    assert not any(problems(tmp_path, seka, records))
+    assert all(problems(tmp_path, seka, [changed(each, ("net", 0), lambda n: n + 1) for each in records[::5]]))
+    for record, whole in zip(records[::5], good[::5]):
+        states = referee(record, table[0])
+        assert [each.history for each in states] == [each.history for each in referee(whole, table[0])]
+        assert list(states[-1].result) == whole["net"]
+
+
+def test_unseen_seka_cards_must_still_fit_the_shows_and_the_nets(tmp_path):
+    def hand(cards, *losers):
+        moves = [{"move": move} for move in ("bet", "call", "call", "call")]
+        moves += [{"move": "show", "loser": loser} for loser in losers]
+        return {"dealt": cards, "moves": [*moves, {"move": "fold"}], "rules": "showdown=pairwise"}
+
+    strong, weak, unseen = "Ah Kh Qh", "7d 8c 9s", "xx xx xx"
+    records = [
+        hand([unseen, weak, unseen, strong], 4, 2),
+        hand([unseen, weak, unseen, strong], 4, 1),  # seat 1 has beaten 31, and cannot lose to 9
+        hand([unseen, weak, unseen, strong], None),
+        hand([unseen, weak, unseen, strong], 3),
+        SEKA | {"dealt": ["Ah Ad Ac", unseen], "net": [-45, 45]},
+        SEKA | {"dealt": [strong, unseen], "net": [-45, 45]},
+        SEKA | {"dealt": [strong, unseen], "net": [8, -8]},
+        SEKA | {"dealt": [strong, unseen], "net": None},
+        SEKA | {"dealt": [strong, "Ah xx xx"]},
+    ]
+    found = [fault[:2] for fault in faults(tmp_path, seka, records)]
+    assert found == [(2, "show"), (3, "show"), (4, "show"), (5, "net"), (9, "cards")]
+
+
+@pytest.mark.parametrize("players", [2, 7])
+def test_a_good_golf_hand_passes_whichever_cards_are_unseen(tmp_path, players):
+    random = Random(1)
+    good = [played(golf.State.deal(1, hand, players=players), random).record for hand in range(1, 40)]
+    drawing = golf.State.deal(1, players=players)
+    while not drawing.is_over:  # at a table of seven, it gets through the stock
+        drawing = drawing.after("draw")
+        drawing = drawing.after(random.choice(drawing.legal))
+    records = []
+    for record in [*good, *[drawing.record] * 30]:
+        for path in list(places(record)):
+            if (path[0] == "dealt" and len(path) == 3) or path[-1] in ("top", "drawn"):
+                record = changed(record, path, lambda _: "xx") if random.random() < 0.2 else record
+        records.append(record)
+    assert not any(problems(tmp_path, golf, records))
+    wrong = problems(tmp_path, golf, [changed(each, ("scores", 0), lambda n: n + 1) for each in records])
+    assert [bool(each) for each in wrong] == [
+        "?" not in golf_referee(each, golf.Rules())[-1].cards[0] for each in records
+    ]

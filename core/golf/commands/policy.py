@@ -1,6 +1,7 @@
 """`policy`: what any strategy would do in a state."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -9,9 +10,10 @@ from ...errors import InputError
 from ...game.functions import Caller, Function, odds_of
 from ...game.scripts import load_function
 from ...inputs.specs import StrategySpec, label, parse_spec
+from ...report import Progress
 from ..rules.positions import DOWN_COUNTS, FIRST_POSITION, UNSEEN, number
-from ..rules.scoring import ranks_of
-from ..rules.settings import CODES, RANKS, SLOTS, decode
+from ..rules.scoring import NOT_SEEN, ranks_of
+from ..rules.settings import CODES, RANKS, SLOTS, Rules, decode
 from ..rules.state import Move, State
 from ..rules.view import View
 from ..strategy.expert import Expert
@@ -22,16 +24,33 @@ from ..strategy.winner import Winner
 
 def policy(strategy: StrategySpec, state: State) -> dict[Move, float]:
     """The chance that a strategy makes each move of `state.legal`. Moves that it never makes are left out."""
-    if (seat := state.seat) is None:
+    if state.is_over:
         raise InputError("the hand is over, so there is no move to choose")
-    view, places = state.view(), state.places(seat)
+    return move_odds(built(strategy, state.rules, state.players), state)
+
+
+def built(
+    strategy: StrategySpec,
+    rules: Rules,
+    players: int,
+    progress: Progress = lambda share: None,
+    threads: int | None = None,
+) -> Any:
+    """A user's function is left as it is, since asking it is quicker than making its table."""
     if not callable(strategy) and (spec := parse_spec(label(strategy))).file_type == "py":
-        strategy = load_function(spec)
-    if callable(strategy):
-        odds = _ask(strategy, view)
+        return load_function(spec)
+    return strategy if callable(strategy) else REGISTRY.resolve(strategy, rules, players).build(progress, threads)
+
+
+def move_odds(play: Function | Policy | Expert | Winner, state: State) -> dict[Move, float]:
+    view = state.view()
+    if callable(play):
+        odds = _ask(play, view)
+    elif isinstance(play, Policy):
+        odds = _look_up(play, view)
     else:
-        play = REGISTRY.resolve(strategy, state.rules, state.players).build(lambda share: None)
-        odds = _look_up(play, view) if isinstance(play, Policy) else {_read(play, state): 1.0}  # type: ignore[arg-type]
+        odds = {_read(play, state): 1.0}
+    places = state.places(view.seat)
     moves = {decode(code): chance for code, chance in odds.items()}
     return {word if word == "draw" else (word, places[place]): chance for (word, place), chance in moves.items()}
 
@@ -59,6 +78,8 @@ def _read(play: Expert | Winner, state: State) -> int:
     from ..kernels.matches import standing
     from ..kernels.simulator import ONE_HAND, Simulator
 
+    if any(NOT_SEEN in (turn.top, turn.shown) for turn in state.turns):
+        raise InputError("this strategy reads the table, so no card that has been face up can be xx")
     table, step, view = Simulator(state.rules, state.players, [], (play,), 0), len(state.turns), state.view()
     blocks = table.blocks(1)
     block, (ranks, position) = blocks[0], _own_cards(view)

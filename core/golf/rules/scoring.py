@@ -16,6 +16,8 @@ from .settings import RANKS, SLOTS, Rules
 
 KINDS = {(1, 1, 1, 1): "no-pair", (1, 1, 2): "pair", (2, 2): "two-pair", (1, 3): "triple", (4,): "four"}
 
+NOT_SEEN = "?"  # stands for a rank, where a card is written xx
+
 _RANK_SET = frozenset(RANKS)
 
 
@@ -66,15 +68,19 @@ def check_deck_holds(cards: Sequence[str], copies: int) -> None:
 
 
 def read_ranks(groups: Sequence[Any], copies: int) -> list[str]:
-    """Each group as a letter for each card. No card with a suit may appear more often than the decks hold it."""
+    """Each group as a letter for each card, or NOT_SEEN. No card may appear more often than the decks hold it."""
     try:
         if all(map(_RANK_SET.issuperset, groups)):  # the quick way, for ranks as the log writes them
             return list(map("".join, groups))
     except TypeError:
         pass
-    cards = [read_cards(group) for group in groups]
-    check_deck_holds([card for group in cards for card in group], copies)
-    return ["".join(card[0] for card in group) for group in cards]
+    cards = [parse_cards(group) for group in groups]
+    check_deck_holds(read_cards([card for group in cards for card in group if card != UNKNOWN]), copies)
+    return ["".join(NOT_SEEN if card == UNKNOWN else card[0] for card in group) for group in cards]
+
+
+def as_logged(ranks: str) -> list[str]:
+    return [UNKNOWN if rank == NOT_SEEN else rank for rank in ranks]
 
 
 def ranks_of(cards: Sequence[str]) -> list[int]:

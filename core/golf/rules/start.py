@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 
 from ...engine.chance import Dice
 from ...errors import InputError, show
+from ...game.faults import Fault, faults_of
 from ...inputs.cards import Cards, refuse_repeats
 from ...inputs.values import from_numpy
-from .scoring import read_ranks
+from .scoring import NOT_SEEN, read_ranks
 from .settings import FORGETTING, MOST_PLAYERS, NUMBERS_IN_A_MATCH, RANKS, SLOTS, Rules, Totals, read_totals
 
 Forgot = tuple[tuple[int, ...], ...]  # by seat, the slots seen and forgotten
@@ -19,7 +20,7 @@ class Start(NamedTuple):
     rules: Rules
     dealt: tuple[str, ...]  # by seat
     top: str
-    stock: str
+    stock: str  # it also holds the cards that were given as xx, since any of them may be drawn
     forgot: Forgot
     totals: tuple[int, ...] | None  # by seat, in a match
     seed: int
@@ -75,13 +76,14 @@ def given(
             raise InputError(f"seat {seat} is dealt {len(hand)} cards, not {SLOTS}")
     if len(first) != 1:
         raise InputError(f"one card starts the pile, not {len(first)}")
-    stock, out = RANKS * copies, "".join(dealt) + first
+    stock, out = RANKS * copies, ("".join(dealt) + first).replace(NOT_SEEN, "")
     for card in out:
         stock = stock.replace(card, "", 1)
-    if len(stock) != rules.stock(players):
+    if len(stock) + len(out) != len(RANKS) * copies:
         refuse_repeats(out, copies)
     forgotten = _read_forgot(forgot, players, rules)
-    return Start(rules, tuple(dealt), first, stock, forgotten, read_totals(totals, players, rules), seed)
+    with faults_of("totals"):
+        return Start(rules, tuple(dealt), first, stock, forgotten, read_totals(totals, players, rules), seed)
 
 
 def _read_forgot(forgot: Any, players: int, rules: Rules) -> Forgot:
@@ -94,4 +96,4 @@ def _read_forgot(forgot: Any, players: int, rules: Rules) -> Forgot:
     except TypeError:
         pass
     slots = f"from 1 to {rules.peek}" if seen else "and these rules let nobody forget one"
-    raise InputError(f"forgot must list each seat's forgotten slots, {slots}, not {show(forgot)}")
+    raise Fault(f"forgot must list each seat's forgotten slots, {slots}, not {show(forgot)}")

@@ -4,9 +4,10 @@ from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from ...errors import InputError, show
+from ...game.faults import Fault, faults_of
 from ...inputs.cards import Cards
 from ...inputs.values import COUNT, SEED, Count, from_numpy, whole
-from .scoring import read_ranks, scorer
+from .scoring import NOT_SEEN, as_logged, read_ranks, scorer
 from .settings import CODES, LONGEST_MATCH, PLAYERS, RANKS, RESHUFFLING, SLOTS, Rules, RulesSource, Totals
 from .start import Start, given, shuffled
 from .turns import exchange, is_face_down, is_legal, is_over
@@ -59,7 +60,7 @@ class State(NamedTuple):
         seed: int | str = 0,
         rules: RulesSource = None,
     ) -> "State":
-        """Each seat's four cards and the first discard. `seed` picks any drawn card that a move does not name."""
+        """Each seat's four cards and the first discard. Any may be xx. `seed` picks a drawn card that no move names."""
         start = given(Rules.load(rules), cards, top, forgot, totals, SEED.read("seed", seed) if seed else 0)
         return cls(start, start.dealt, start.stock, start.top)
 
@@ -89,7 +90,7 @@ class State(NamedTuple):
 
     def places(self, seat: int) -> list[int]:
         """The face-down slots in the order that strategies count them: the remembered by rank, then the rest."""
-        known = sorted(self.remembered(seat), key=lambda slot: RANKS.index(self.cards[seat - 1][slot - 1]))
+        known = sorted(self.remembered(seat), key=lambda slot: RANKS.find(self.cards[seat - 1][slot - 1]))
         return known + [slot for slot in self.face_down(seat) if slot not in known]
 
     @property
@@ -116,7 +117,7 @@ class State(NamedTuple):
         seat = len(self.turns) % len(self.cards) + 1
         if move.get("seat", seat) != seat:
             fault = "moves out of turn" if type(move["seat"]) is int else "is not a number"
-            raise InputError(f"seat {show(move['seat'])} {fault}; it is seat {seat}'s turn")
+            raise Fault(f"seat {show(move['seat'])} {fault}; it is seat {seat}'s turn", "turn")
         word, slot, named = move.get("move"), move.get("slot"), move.get("drawn")
         if word == "draw":
             raise InputError(
@@ -134,14 +135,17 @@ class State(NamedTuple):
     def _draw(self, named: Any) -> tuple[str, str, str]:
         """The card, and the stock and pile that are left."""
         stock, pile, start = self.stock, self.pile, self.start
-        if not stock:  # the pile, all but its top card, is shuffled into a new stock
+        if len(pile) > start.rules.stock(len(self.cards)):  # it holds the whole stock, so all but its top is shuffled
             stock, pile = pile[-2::-1], pile[-1]
         if named is not None:
-            named = named if type(named) is str and named in RANKS else read_ranks([named], 4)[0]
-            if len(named) != 1 or named not in stock:
-                raise InputError(f"{show(named)} cannot be drawn: the stock holds no such card")
+            if type(named) is not str or named not in RANKS:
+                with faults_of("cards"):
+                    named = read_ranks([named], 4)[0]
+            taken = named if named in stock else NOT_SEEN  # a card that was not seen may be any
+            if len(named) != 1 or not (taken in stock or named == NOT_SEEN):
+                raise Fault(f"{show(named)} cannot be drawn: the stock holds no such card", "cards")
             if start.hand is None:
-                return named, stock.replace(named, "", 1), pile
+                return named, stock if named == NOT_SEEN else stock.replace(taken, "", 1), pile
         if start.sets_cards_aside:
             place = stock.index(start.stock[len(self.turns)])
         else:
@@ -186,19 +190,33 @@ class State(NamedTuple):
         up, *opponents = (self._ranks(each, set(_ALL_SLOTS) - set(self.face_down(each))) for each in seats)
         known, totals = self._ranks(seat, self.remembered(seat)), self.start.totals
         drawn, top, rules = self.drawn if seat == self.seat else None, self.pile[-1], self.rules
+        if NOT_SEEN in (*up, *known, drawn or top):
+            raise InputError(f"seat {seat} has seen its own cards and the one on offer, so they cannot be xx")
         own = (up, known, SLOTS - len(up) - len(known), drawn or top, bool(drawn), rules.values, self.players, rules)
         totals = totals and tuple(totals[each - 1] for each in seats)
         return TableView.of(own, Surroundings(top, seat, self.turns, tuple(opponents), totals, bool(self.drawn)))
 
     def _ranks(self, seat: int, slots: Collection[int]) -> tuple[str, ...]:
-        return tuple(sorted((self.cards[seat - 1][slot - 1] for slot in slots), key=RANKS.index))
+        return tuple(sorted((self.cards[seat - 1][slot - 1] for slot in slots), key=RANKS.find))
 
     @property
     def result(self) -> tuple[int, ...]:
         """Each seat's score."""
         if not self.is_over:
             raise InputError(f"the hand is not over: seat {self.seat} is to move")
+        if None in self._known_scores:
+            raise InputError("the scores rest on cards that are xx")
         return tuple(map(scorer(self.rules), self.cards))
+
+    @property
+    def _known_scores(self) -> list[int | None]:
+        score = scorer(self.rules)
+        return [None if NOT_SEEN in hand else score(hand) for hand in self.cards]
+
+    @property
+    def _has_unseen(self) -> bool:
+        """Whether any card has been given as xx."""
+        return NOT_SEEN in "".join([*self.start.dealt, self.start.top, *(turn.drawn or "" for turn in self.turns)])
 
     @property
     def record(self) -> dict[str, Any]:
@@ -207,16 +225,16 @@ class State(NamedTuple):
         record = {
             "hand": start.hand,
             "match": start.match,
-            "dealt": [list(hand) for hand in start.dealt],
-            "top": start.top,
+            "dealt": [as_logged(hand) for hand in start.dealt],
+            "top": as_logged(start.top)[0],
             "moves": list(self.history),
-            "scores": list(self.result) if self.is_over else None,
+            "scores": list(self.result) if self.is_over and None not in self._known_scores else None,
             "forgot": [list(slots) for slots in start.forgot] if start.rules.forget else None,
             "totals": start.totals and list(start.totals),
         }
         return {key: value for key, value in record.items() if value is not None} | start.rules.for_logs()
 
     def __repr__(self) -> str:
-        now = f"scores {self.result}" if self.is_over else f"seat {self.seat} to move"
+        now = f"scores {tuple(self._known_scores)}" if self.is_over else f"seat {self.seat} to move"
         drawn = f", drawn {self.drawn}" if self.drawn else ""
         return f"<golf.State: {' '.join(self.cards)}, top {self.pile[-1]}{drawn}, {len(self.turns)} turns, {now}>"

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from ...game.functions import SeesTheTable
+from .scoring import as_logged
 from .settings import Rules
 
 UNKNOWN_CARD = "unknown"
@@ -23,7 +24,7 @@ class Turn(NamedTuple):
     def logged(self) -> dict[str, Any]:
         if self.drawn is None:
             return {"seat": self.seat, "move": self.move, "slot": self.slot}
-        return {"seat": self.seat, "move": self.move, "drawn": self.drawn, "slot": self.slot}
+        return {"seat": self.seat, "move": self.move, "drawn": as_logged(self.drawn)[0], "slot": self.slot}
 
 
 class Surroundings(NamedTuple):

@@ -1,5 +1,6 @@
 """A position as one player knows it, and what each move is worth by backward induction."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -8,7 +9,7 @@ import numpy as np
 
 from ...engine.arrays import Array
 from ..rules.positions import UNSEEN, number, stages_from
-from ..rules.scoring import ranks_of, score_table
+from ..rules.scoring import NOT_SEEN, ranks_of, score_table
 from ..rules.settings import RANKS, SLOTS, Rules
 from ..rules.view import UNKNOWN_CARD, View
 from .induction import TIE, induct, lookahead
@@ -29,12 +30,15 @@ class Position:
 
     @classmethod
     def of(cls, view: View) -> Self:
-        *buried, top = ranks_of(view.pile)
+        def seen(cards: Sequence[str]) -> list[int]:
+            return ranks_of([card for card in cards if card != NOT_SEEN])
+
+        *buried, on_pile = view.pile
         if len(buried) == view.rules.stock(view.players):  # the next draw shuffles them back
             buried = []
         down, drawn = ranks_of(view.known) + [UNSEEN] * view.unknown, RANKS.index(view.card) if view.drawn else None
-        others = [ranks_of(cards) for cards in view.opponents]
-        return cls(view.rules, view.players, ranks_of(view.up), down, top, drawn, buried, others)
+        top, others = next(iter(seen([on_pile])), None), list(map(seen, view.opponents))
+        return cls(view.rules, view.players, ranks_of(view.up), down, top, drawn, seen(buried), others)
 
     @cached_property
     def in_sight(self) -> Array:

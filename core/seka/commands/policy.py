@@ -23,7 +23,8 @@ def policy(strategy: StrategySpec, state: State) -> dict[Played, float]:
     spec: Any = strategy if callable(strategy) else label(strategy)
     position, play = state._position, _built(spec, state.rules, state._position.hand.players)
     cards = state._deals[-1][position.seat]
-    odds = move_odds(play, position, np.array([state._ranking.deck.number_of(cards)]))
+    is_seen = state.view().holding is not None  # until then, any cards will do
+    odds = move_odds(play, position, np.array([state._ranking.deck.number_of(cards) if is_seen else 0]))
     return {
         (NAMES[move], amount) if move in SIZED else NAMES[move]: float(chance)
         for (move, amount), (chance,) in odds.items()

@@ -14,6 +14,8 @@ from ...errors import InputError, show
 from ...inputs.cards import JOKER, SUITS, UNKNOWN, Cards, as_text, parse_cards, refuse_repeats
 from .settings import HAND_SIZE, Rules
 
+NOT_SEEN = -1  # the number of a card that is written xx
+
 Names = tuple[str, ...]
 
 
@@ -53,14 +55,15 @@ class Deck:
         self.check_distinct(found)
         return found
 
-    def read_hand(self, cards: Cards) -> list[int]:
-        found = self.read_known(cards)
+    def read_hand(self, cards: Cards, unknown_allowed: bool = False) -> list[int]:
+        found = [NOT_SEEN if card is None else card for card in self.read(cards, unknown_allowed)]
+        self.check_distinct(found)
         if len(found) != HAND_SIZE:
             raise InputError(f"a Seka hand is {HAND_SIZE} cards, and {show(as_text(cards))} is {len(found)}")
         return found
 
     def read_deal(self, hands: Iterable[Cards | None]) -> tuple[tuple[int, ...], ...]:
-        """Several hands that share no card. None is a seat with no cards."""
+        """Several hands that share no card. None is a seat with no cards, and xx is NOT_SEEN."""
         deal = tuple(() if cards is None else tuple(self._read_hand_quickly(cards)) for cards in hands)
         self.check_distinct([card for cards in deal for card in cards])
         return deal
@@ -72,11 +75,11 @@ class Deck:
                 return [self.numbers[cards[0]], self.numbers[cards[1]], self.numbers[cards[2]]]
             except (KeyError, TypeError):
                 pass
-        return self.read_hand(cards)
+        return self.read_hand(cards, unknown_allowed=True)
 
     def check_distinct(self, cards: list[int]) -> None:
         if len(set(cards)) < len(cards):
-            refuse_repeats("the joker " * (card == self.joker) + self.names[card] for card in cards)
+            refuse_repeats("the joker " * (card == self.joker) + self.names[card] for card in cards if card != NOT_SEEN)
 
     def _why_not(self, name: str) -> str:
         if name == UNKNOWN:
@@ -94,7 +97,7 @@ class Deck:
         return high * (high - 1) * (high - 2) // 6 + middle * (middle - 1) // 2 + low
 
     def named(self, cards: Iterable[int]) -> Names:
-        return tuple([self.names[card] for card in cards])
+        return tuple([UNKNOWN if card == NOT_SEEN else self.names[card] for card in cards])
 
     @cached_property
     def hand_names(self) -> list[Names]:

@@ -1,13 +1,17 @@
 """Making moves that come from outside, where each must be checked first."""
 
 from collections.abc import Iterator, Mapping
+from numbers import Integral
 from typing import Any
 
-from ...errors import InputError, show
+from ...errors import show
+from ...game.faults import Fault
 from . import betting
 from .hand import NOBODY, Hand, Stakes
-from .moves import ALL_IN, BLIND, LOOK, NAMES, NUMBERS, SIZED, Step
+from .moves import ALL_IN, BLIND, LOOK, NAMES, NUMBERS, SHOW, SIZED, Step
 from .position import Position, step
+from .seats import has
+from .strengths import Strengths
 
 Played = str | tuple[str, int]  # a move's name, or its name and amount
 Logged = Mapping[str, Any]  # its entry in a log
@@ -15,10 +19,12 @@ Logged = Mapping[str, Any]  # its entry in a log
 _SIZED_NAMES = [NAMES[move] for move in SIZED]
 
 
-def after_checked(position: Position, moves: Iterator[Played | Logged], strength: list[int]) -> Position:
+def after_checked(
+    position: Position, moves: Iterator[Played | Logged], strengths: Strengths
+) -> tuple[Position, Strengths]:
     """Take moves until they run out, or the betting or the joining of a replay is over."""
     rules, stakes, hand, steps = position.rules, position.stakes, position.hand.copy(), list(position.steps)
-    hand.strength = strength
+    hand.strength = strengths.levels
     for move in moves:
         logged = move if type(move) is dict or isinstance(move, Mapping) else None
         name, amount = _read_logged(logged, hand) if logged else _read(move)
@@ -27,29 +33,34 @@ def after_checked(position: Position, moves: Iterator[Played | Logged], strength
         if blind and number != BLIND and number != LOOK:
             steps.append(step(hand, stakes, LOOK, 0))
         if (bet := _bet_left(hand, stakes, number, amount)) is None:
+            kind = "amount" if number != NOBODY and has(betting.legal(hand, stakes), number) else "move"
             hand.blind = blind  # as before the look
             legal = Position(rules, stakes, hand).legal_in_words
             told = name if amount is None else (name, amount)
             hint = ". All-in is only for a player who cannot pay in full" if number == ALL_IN else ""
-            raise InputError(f"{show(told)} is not legal; seat {hand.seat + 1} may play {legal}{hint}")
+            raise Fault(f"{show(told)} is not legal; seat {hand.seat + 1} may play {legal}{hint}", kind)
+        if number == SHOW and strengths.unseen and (rival := betting.rival(hand)) != NOBODY:
+            strengths = strengths.after_show(hand.seat, rival, logged.get("loser") if logged else None)
+            hand.strength = strengths.levels
         steps.append(made := step(hand, stakes, number, bet))
         if logged and (logged.get("paid") != made.paid or "loser" in logged):
             _compare(logged, made)
         if hand.seat == NOBODY:
             break
-    return Position(rules, stakes, hand, tuple(steps))
+    return Position(rules, stakes, hand, tuple(steps)), strengths
 
 
 def _read(move: Any) -> tuple[Any, Any]:
-    return (move[0], move[1]) if isinstance(move, tuple | list) and len(move) == 2 else (move, None)
+    name, amount = move if isinstance(move, tuple | list) and len(move) == 2 else (move, None)
+    return name, int(amount) if isinstance(amount, Integral) else amount
 
 
 def _read_logged(logged: Logged, hand: Hand) -> tuple[Any, int | None]:
     name, paid, seat = logged.get("move", ""), logged.get("paid"), hand.seat
     if logged.get("seat", seat + 1) != seat + 1:
         fault = "plays out of turn" if type(logged["seat"]) is int else "is not a number"
-        raise InputError(f"seat {show(logged['seat'])} {fault}: it is seat {seat + 1}'s move")
-    return name, paid + hand.stake[seat] if name in _SIZED_NAMES and isinstance(paid, int) else None
+        raise Fault(f"seat {show(logged['seat'])} {fault}: it is seat {seat + 1}'s move", "turn")
+    return name, int(paid) + hand.stake[seat] if name in _SIZED_NAMES and isinstance(paid, int | Integral) else None
 
 
 def _bet_left(hand: Hand, stakes: Stakes, move: int, amount: Any) -> int | None:
@@ -64,9 +75,10 @@ def _bet_left(hand: Hand, stakes: Stakes, move: int, amount: Any) -> int | None:
 
 def _compare(logged: Logged, made: Step) -> None:
     right = made.logged()
-    for key in ("paid", "loser"):
+    for key, kind in (("paid", "amount"), ("loser", "show")):
         if logged.get(key) not in (None, right.get(key)):
-            raise InputError(
+            raise Fault(
                 f"seat {right['seat']}'s {right['move']} has {key} {show(logged[key])}, "
-                f"and it should be {right.get(key, 'absent: only a show that the betting goes on after has one')}"
+                f"and it should be {right.get(key, 'absent: only a show that the betting goes on after has one')}",
+                kind,
             )

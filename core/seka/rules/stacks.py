@@ -4,23 +4,28 @@ import re
 from collections.abc import Sequence
 
 from ...errors import InputError, show
-from ...inputs.values import whole
+from ...inputs.values import Kind, from_numpy, whole
+from .settings import MOST_PLAYERS
 
 STACK = whole(1, 10**9)
+HELD = whole(1, MOST_PLAYERS * 10**9)  # later in a session, one player may hold everybody's chips
 
 Stacks = int | str | Sequence[int | str] | None
 
 
-def read_stacks(stacks: Stacks, players: int, may_be_empty: bool = False) -> tuple[int, ...] | None:
+def read_stacks(
+    stacks: Stacks, players: int, may_be_empty: bool = False, stack: Kind = STACK
+) -> tuple[int, ...] | None:
     """A stack for each player, from `500` or `500,120,60`. The last fills the rest."""
     if stacks is None:
         return None
+    stacks = from_numpy(stacks)
     given = list(stacks) if isinstance(stacks, list | tuple) else re.split(r"\s*,\s*|\s+", str(stacks).strip())
     if any(re.fullmatch(r"0\d\d", str(each)) for each in given[1:]):
         raise InputError(f"stack: the commas in {show(stacks)} part players; write a thousand as 1000 or 1k")
     if not 1 <= len(given) <= players:
         raise InputError(f"{len(given)} stacks are given for {players} players; give from 1 to {players}")
-    read = [0 if may_be_empty and str(each) == "0" else STACK.read("a stack", each) for each in given]
+    read = [0 if may_be_empty and str(each) == "0" else stack.read("a stack", each) for each in given]
     return (*read, *read[-1:] * (players - len(read)))
 
 

@@ -8,17 +8,20 @@ from typing import Any
 
 from ...engine.chance import Dice
 from ...errors import InputError, show
+from ...game.faults import Fault
 from ...inputs.cards import Cards
 from ...inputs.values import COUNT, SEED, whole
 from .course import DEAL, SHOWDOWN
+from .deck import NOT_SEEN
 from .legality import Logged, Played, after_checked
 from .moves import NAMES, NUMBERS, SIZED
 from .position import Position
 from .records import record_of
 from .scoring import Ranking, ranking_of
-from .seats import has
+from .seats import has, several
 from .settings import HAND_SIZE, Rules, RulesSource
-from .stacks import Stacks, read_stacks
+from .stacks import HELD, Stacks, read_stacks
+from .strengths import Strengths
 from .view import View, view_of
 
 _Deal = tuple[tuple[int, ...], ...]  # the cards of each seat; none for a seat that is out
@@ -35,7 +38,7 @@ class State:
     _stacks: tuple[int, ...] | None
     _source: Dice | tuple[_Deal, ...]  # where each deal comes from
     _deals: tuple[_Deal, ...] = ()
-    _strength: list[int] | None = None
+    _strengths: Strengths = Strengths([], 0, 0)
 
     @classmethod
     def deal(
@@ -55,7 +58,7 @@ class State:
         stacks: Stacks = None,
         rules: RulesSource = None,
     ) -> "State":
-        """The start of a hand with these cards, by seat. A replay's cards are None for a seat that will be out."""
+        """The start of a hand with these cards, by seat; any may be xx. In a replay, None is a seat that is out."""
         rules = Rules.load(rules)
         ranking = ranking_of(rules)
         if isinstance(cards, str) or not 2 <= len(cards) <= rules.most_players:
@@ -67,7 +70,7 @@ class State:
     def _start(
         cls, rules: Rules, ranking: Ranking, players: int, stacks: Stacks, source: Dice | tuple[_Deal, ...]
     ) -> "State":
-        chips = read_stacks(stacks, players)
+        chips = read_stacks(stacks, players, stack=HELD)
         position = _first_position(rules, players, chips)
         return cls(position, ranking, chips, source)._dealt(position)
 
@@ -108,16 +111,29 @@ class State:
             if (position := state._position).is_over:
                 name = move.get("move") if isinstance(move, Mapping) else move
                 raise InputError(f"{show(name)} is not legal: the hand is over")
-            state = state._at(after_checked(position, chain([move], rest), state._strength or []))
+            state = state._at(*after_checked(position, chain([move], rest), state._strengths))
         return state
 
-    def _at(self, position: Position) -> "State":
-        """Go on to the next point at which somebody has a move, or to the end."""
-        if position.next_up == SHOWDOWN:
-            position = position.settled(self._strength or [])
+    def _at(self, position: Position, strengths: Strengths) -> "State":
+        """Go on to the next point at which somebody has a move, to the end, or to a showdown of cards that are xx."""
+        live = position.hand.live
+        if position.next_up == SHOWDOWN and not (live & strengths.unseen and several(live)):
+            position = position.settled(strengths.levels)
         if position.next_up == DEAL:
             return self._dealt(position.dealt_again())
-        return State(position, self._ranking, self._stacks, self._source, self._deals, self._strength)
+        return State(position, self._ranking, self._stacks, self._source, self._deals, strengths)
+
+    @property
+    def _is_undecided(self) -> bool:
+        return self._position.next_up == SHOWDOWN
+
+    def _decided(self, levels: list[int]) -> "State":
+        """Go on from such a showdown, as if the hands had these levels."""
+        return self._at(self._position, self._strengths._replace(levels=levels, unseen=0))
+
+    @property
+    def _has_unseen(self) -> bool:
+        return any(NOT_SEEN in cards for deal in self._deals for cards in deal)
 
     def _dealt(self, position: Position) -> "State":
         hand, ranking = position.hand, self._ranking
@@ -133,16 +149,18 @@ class State:
         if len(deal) != hand.players or not all(cards for cards, is_in in zip(deal, seats) if is_in):
             named = ", ".join(str(seat) for seat, is_in in enumerate(seats, 1) if is_in)
             whose = f"the pot is tied, so replay {hand.replay}" if hand.replay else "the deal"
-            raise InputError(f"{whose} needs cards for seats {named}")
+            raise Fault(f"{whose} needs cards for seats {named}", "replay" if hand.replay else "cards")
         deal = tuple(cards if is_in else () for cards, is_in in zip(deal, seats))
-        strength = [ranking.holding_of(cards).level if cards else 0 for cards in deal]
-        return State(position, ranking, self._stacks, self._source, (*self._deals, deal), strength)._at(position)
+        dealt = State(position, ranking, self._stacks, self._source, (*self._deals, deal))
+        return dealt._at(position, Strengths.of(deal, ranking))
 
     def view(self, seat: int | None = None) -> View:
         """What a seat can see; by default, the one whose turn it is."""
         hand = self._position.hand
         at = whole(1, hand.players).read("seat", self.seat if seat is None else seat) - 1
         cards = () if hand.invited or (hand.blind and at >= hand.seat) else self._deals[-1][at]
+        if NOT_SEEN in cards:
+            raise InputError(f"seat {at + 1} has looked at its cards, so they cannot be xx")
         holding = self._ranking.holding_of(cards) if cards else None
         return view_of(self._position, at, holding, self._ranking.deck.named(sorted(cards, reverse=True)))
 
@@ -156,6 +174,8 @@ class State:
         """Each seat's net chips."""
         if not self.is_over:
             raise InputError(f"the hand has no result yet: seat {self.seat} is to play")
+        if self._is_undecided:
+            raise InputError("the result rests on cards that are xx")
         return tuple(self._position.net)
 
     @property
@@ -163,7 +183,7 @@ class State:
         """The hand so far, with everyone's cards, as the log writes it."""
         position, named = self._position, self._ranking.deck.named
         deals = [[named(cards) or None for cards in deal] for deal in self._deals] + [[]] * bool(position.hand.invited)
-        net = position.net if self.is_over else None
+        net = position.net if self.is_over and not self._is_undecided else None
         return record_of(deals, position.steps, net, position.hand.rake, self._stacks) | self.rules.for_logs()
 
     def _identity(self) -> object:

@@ -1,5 +1,8 @@
 """`State` against worked hands, the twin and the kernel."""
 
+import json
+
+import numpy as np
 import pytest
 from generated import house_rules, stacks
 from hypothesis import given
@@ -168,3 +171,26 @@ def test_a_seat_sees_the_table_and_its_own_cards_once_it_has_looked():
     ).view().chips is None
     assert view == after(seka.State.of([CARDS[0], *CARDS[:0:-1]], stacks=[100, 50]), "blind raise=25 fold").view()
     assert view != after(state, "raise=26 fold").view() and tuple(view) == tuple(after(state, "raise=25 fold").view())
+
+
+def test_numpys_numbers_and_arrays_do_as_pythons_do():
+    cards = [["Ah", "Kh", "7d"], ["9s", "8s", "7s"]]
+    plain = seka.State.of(cards, stacks=[50, 60]).after(("bet", 15)).after({"seat": 2, "move": "raise", "paid": 35})
+    state = seka.State.of(np.array(cards), stacks=np.array([50, 60]), replays=np.array([cards])).after(
+        ("bet", np.int8(15))
+    )
+    state = state.after({"seat": np.int64(2), "move": "raise", "paid": np.int32(35)})
+    assert json.dumps(state.record) == json.dumps(plain.record) and state.view(np.int64(1)) == plain.view(1)
+    assert seka.State.deal(np.uint64(1), np.int32(2), players=np.int8(3), stacks=np.int64(40)) == seka.State.deal(
+        1, 2, players=3, stacks=40
+    )
+
+
+def test_nothing_is_told_that_rests_on_cards_that_are_xx():
+    state = seka.State.of(["Ah Kh 7d", "xx xx xx"]).after("bet")
+    assert state.view(1).points == 21 and state.after("fold").result == (10, -10)
+    shown = state.after("call").after("open").after("call")
+    assert shown.is_over and shown.record["dealt"][1] == ["xx"] * 3 and "net" not in shown.record
+    for attempt in (state.view, lambda: shown.result, lambda: seka.policy("odds", state)):
+        with pytest.raises(InputError, match="xx"):
+            attempt()
