@@ -3,17 +3,7 @@
 The public API is the names in `__all__` here and in those two packages.
 """
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from .errors import InputError
-from .lazy import exports
-from .report import Interrupted, Report
-from .version import VERSION as __version__
-
-__all__ = ["InputError", "Interrupted", "Report", "__version__", "batch", "golf", "seka"]
-
-if TYPE_CHECKING:
-    from . import golf, seka
-    from .runs.batch import batch
-else:
-    __getattr__ = exports(__name__, {"golf": "golf", "seka": "seka", "batch": "runs.batch"})
+# The public names are listed in __init__.pyi. Each loads on first use, so that a quick command never pays for numba.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -13,19 +13,10 @@ from cardodds.report import Row, method_of
 
 from .cells import Cells, cells_of, plain
 from .markdown import escaped
-from .tables import (
-    LONG_TABLE,
-    TEXT_WIDTH,
-    fitted,
-    in_markdown,
-    in_text,
-    is_shared_count,
-    render,
-    two_line_title,
-    width_of,
-)
+from .tables import TEXT_WIDTH, fitted, in_markdown, in_text, is_shared_count, two_line_title, width_of
 
 ROWS_TO_A_TABLE = 5000  # longer lists come in several, so that memory stays flat
+LONG_TABLE = 1000  # rows; too many to try again with fewer digits
 BAR_WIDTH = 30
 
 _EIGHTHS = " ▏▎▍▌▋▊▉█"
@@ -100,7 +91,7 @@ class Page:
             shared = [each for each in columns if is_shared_count(each)]
             columns = [two_line_title(each) for each in columns if each not in shared]
             if width_of(columns, padding=0) <= (self._width or 0):
-                self._out.write(render(columns, "simple", padding=0) + "\n")
+                self._out.write(in_text(columns, padding=0) + "\n")
                 for each in shared:
                     self._text(f"{each.title.capitalize()}: {each.texts[0]} in every row.")
                 self._out.write("\n")

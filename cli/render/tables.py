@@ -1,30 +1,47 @@
 """Columns of text as a table that fits its width."""
 
 import textwrap
-from collections.abc import Iterator
-from itertools import repeat, takewhile
-
-import tabulate
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, repeat, takewhile, zip_longest
 
 from .cells import Cells
 from .markdown import escaped
 
-LONG_TABLE = 1000
 TEXT_WIDTH = 100
 
-_PADDING = "\ue000"
+Lines = Iterable[Sequence[str]]  # each is its cells, padded to their columns' widths
 
 
-def in_text(columns: list[Cells]) -> str:
-    is_long = len(columns[0].texts) >= LONG_TABLE and not any("\n" in "".join(each.texts) for each in columns)
-    return _render_long(columns) if is_long else render(columns, "simple")
+def in_text(columns: list[Cells], padding: int = 2) -> str:
+    """`padding` is the least room beside a title."""
+    titles, widths, rows = _laid_out(columns, padding)
+    return "\n".join("  ".join(line).rstrip() for line in chain(titles, [["-" * width for width in widths]], rows))
 
 
 def in_markdown(columns: list[Cells]) -> str:
-    titled = (each._replace(title=escaped(each.title)) for each in columns)
-    return render(
-        [each if each.is_number else each._replace(texts=[*map(escaped, each.texts)]) for each in titled], "pipe"
-    )
+    safe = [
+        each._replace(title=escaped(each.title), texts=each.texts if each.is_number else [*map(escaped, each.texts)])
+        for each in columns
+    ]
+    titles, widths, rows = _laid_out(safe, padding=2)
+    heading, *lines = (f"| {' | '.join(line)} |" for line in chain(titles, rows))
+    rule = ("-" * (width + 1) + ":" if each.is_number else ":" + "-" * (width + 1) for each, width in zip(safe, widths))
+    return "\n".join([heading, f"|{'|'.join(rule)}|", *lines])
+
+
+def _laid_out(columns: list[Cells], padding: int) -> tuple[Lines, list[int], Lines]:
+    """The lines of the titles, each column's width, and the lines of the rows."""
+    columns = [each if each.is_number else each._replace(texts=[*map(str.strip, each.texts)]) for each in columns]
+    widths = [width_of([each], padding) for each in columns]
+
+    def lines(cells: Sequence[Sequence[str]]) -> Lines:
+        if any("\n" in "".join(texts) for texts in cells):
+            split = (zip_longest(*(cell.split("\n") for cell in row), fillvalue="") for row in zip(*cells))
+            cells = list(zip(*chain.from_iterable(split)))
+        sides = (str.rjust if each.is_number else str.ljust for each in columns)
+        return zip(*(map(side, texts, repeat(width)) for side, texts, width in zip(sides, cells, widths)))
+
+    return lines([[each.title] for each in columns]), widths, lines([each.texts for each in columns])
 
 
 def is_shared_count(each: Cells) -> bool:
@@ -34,27 +51,6 @@ def is_shared_count(each: Cells) -> bool:
 
 def two_line_title(each: Cells) -> Cells:
     return each._replace(title=each.title.replace(" ", "\n", 1))
-
-
-def render(columns: list[Cells], style: str, padding: int = 2) -> str:
-    tabulate.MIN_PADDING = padding  # beside a title
-    titles, sides = [each.title for each in columns], ["right" if each.is_number else "left" for each in columns]
-    # tabulate would strip the padding that lines the figures up, so it is handed a stand-in.
-    cells = [[cell.replace(" ", _PADDING) if each.is_number else cell for cell in each.texts] for each in columns]
-    text = tabulate.tabulate(zip(*cells), titles, style, disable_numparse=True, colalign=sides)
-    return "\n".join(line.rstrip() for line in text.replace(_PADDING, " ").split("\n"))
-
-
-def _render_long(columns: list[Cells]) -> str:
-    """tabulate takes 40 seconds for a million rows, so it lays out only the heading."""
-    cells = [each.texts if each.is_number else list(map(str.strip, each.texts)) for each in columns]
-    widest = [each._replace(texts=[max(texts, key=len)]) for each, texts in zip(columns, cells)]
-    *heading, _ = render(widest, "simple").split("\n")
-    padded = [
-        map(str.rjust if each.is_number else str.ljust, texts, repeat(len(rule)))
-        for each, texts, rule in zip(columns, cells, heading[-1].split())
-    ]
-    return "\n".join([*heading, *("  ".join(row).rstrip() for row in zip(*padded))])
 
 
 def width_of(columns: list[Cells], padding: int = 2) -> int:

@@ -12,13 +12,16 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from tabulate import tabulate
 
 import cardodds
 from cardodds import Report, golf, seka
 from cardodds.cli.delivery import deliver
 from cardodds.cli.output import Destination
+from cardodds.cli.render.cells import Cells
 from cardodds.cli.render.data import write_csv
-from cardodds.layout import Bands, Layout, amount, share
+from cardodds.cli.render.tables import in_markdown, in_text
+from cardodds.layout import Bands, Column, Layout, amount, share
 from cardodds.runs.work import Direct, Work, new_report
 from helpers import SEKA_EXAMPLE, run
 
@@ -171,3 +174,17 @@ def test_matplotlibs_own_settings_cannot_spoil_a_chart(cli, tmp_path):
 
 def test_dir_lists_the_names_that_load_on_first_use():
     assert all(set(package.__all__) <= set(dir(package)) for package in (cardodds, golf, seka))
+
+
+@given(
+    st.lists(st.lists(st.from_regex(r"[a-z]{1,9}(\n[a-z]{1,9})?", fullmatch=True), min_size=4, max_size=4), min_size=1)
+)
+def test_tables_are_laid_out_as_tabulate_does(texts):
+    columns = [Cells(Column(""), title, cells, len(title) % 2 == 0) for title, *cells in texts]
+    sides = ["right" if each.is_number else "left" for each in columns]
+    titles, *rows = zip(*texts)
+    theirs = tabulate(rows, titles, "simple", disable_numparse=True, colalign=sides)
+    assert in_text(columns) == "\n".join(map(str.rstrip, theirs.splitlines()))
+    titles, *rows = ([cell.replace("\n", " ") for cell in row] for row in zip(*texts))
+    columns = [each._replace(texts=list(cells)) for each, cells in zip(columns, zip(*rows))]
+    assert in_markdown(columns) == tabulate(rows, titles, "pipe", disable_numparse=True, colalign=sides)

@@ -47,7 +47,7 @@ def scorer(rules: Rules) -> Callable[[str], int]:
     """A function that scores four ranks, written as in `66KA`."""
     values = rank_values(rules).tolist()
     by_ranks = cache(lambda hand: turns.score(ranks_of(hand), values, rules.triples == "zero"))
-    return lambda hand: by_ranks("".join(sorted(hand)))
+    return cache(lambda hand: by_ranks("".join(sorted(hand))))
 
 
 def kind(hand: Sequence[int]) -> str:

@@ -8,16 +8,15 @@ from ...game.faults import Fault, faults_of
 from ...inputs.cards import Cards
 from ...inputs.values import COUNT, SEED, Count, from_numpy, whole
 from .scoring import NOT_SEEN, as_logged, read_ranks, scorer
-from .settings import CODES, LONGEST_MATCH, PLAYERS, RANKS, RESHUFFLING, SLOTS, Rules, RulesSource, Totals
+from .settings import CODES, DRAW, LONGEST_MATCH, PLAYERS, RANKS, RESHUFFLING, SLOTS, Rules, RulesSource, Totals
 from .start import Start, given, shuffled
-from .turns import exchange, is_face_down, is_legal, is_over
+from .turns import exchange, is_legal, is_over
 from .view import Surroundings, TableView, Turn, View
 
 Move = str | tuple[str, int]  # "draw", or a word and a slot
 
 _ALL_SLOTS = tuple(range(1, SLOTS + 1))
-_ENDINGS = ("take", "flip", "keep", "reject")  # of a turn
-_FACE_DOWN = [[slot for slot in _ALL_SLOTS if is_face_down(bits, slot - 1)] for bits in range(2**SLOTS)]
+_FACE_DOWN = [[slot for slot in _ALL_SLOTS if not bits >> (slot - 1) & 1] for bits in range(2**SLOTS)]
 _make = tuple.__new__  # twice as quick as calling a named tuple's class
 
 
@@ -158,16 +157,16 @@ class State(NamedTuple):
         """End the turn: one more of the player's slots is face up."""
         start, cards, _, _, turns, _, face_up = self
         seat, top = len(turns) % len(cards), pile[-1]  # from 0
-        slot = slot if type(slot) is int else from_numpy(slot)
-        is_move = word in _ENDINGS and type(slot) is int
-        if not is_move or not is_legal(CODES[word], slot - 1, face_up >> SLOTS * seat, drawn is not None):
+        move, first = CODES[word] if isinstance(word, str) and word in CODES else DRAW, SLOTS * seat
+        is_whole = type(slot) is int or type(slot := from_numpy(slot)) is int
+        if not is_whole or not is_legal(move, slot - 1, face_up >> first, drawn is not None):
             raise self._illegal(word if slot is None else (word, slot), drawn)
         hand = cards[seat]
-        shown, discard = exchange(CODES[word], hand[slot - 1], drawn or top)
-        if shown != hand[slot - 1]:
+        shown, discard = exchange(move, held := hand[slot - 1], drawn or top)
+        if shown != held:
             cards = (*cards[:seat], hand[: slot - 1] + shown + hand[slot:], *cards[seat + 1 :])
         pile = (pile if drawn else pile[:-1]) + discard
-        face_up |= 1 << (SLOTS * seat + slot - 1)
+        face_up |= 1 << (first + slot - 1)
         turn = _make(Turn, (seat + 1, word, slot, drawn, top, shown))
         return _make(State, (start, cards, stock, pile, (*turns, turn), None, face_up))
 

@@ -6,7 +6,7 @@ Seats, slots and steps count from 0 here. A step is one player's turn, and `face
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
-from .settings import KEEP, REJECT, SLOTS, TAKE
+from .settings import FLIP, KEEP, REJECT, SLOTS, TAKE
 
 Card = TypeVar("Card")  # a letter in `State`, and a number in a kernel
 
@@ -15,13 +15,10 @@ def is_over(step: int, players: int) -> bool:
     return step == SLOTS * players
 
 
-def is_face_down(face_up: int, slot: int) -> bool:
-    return 0 <= slot < SLOTS and not face_up >> slot & 1
-
-
 def is_legal(move: int, slot: int, face_up: int, has_drawn: bool) -> bool:
-    """A drawn card is kept or rejected. Without one, the player takes from the pile or flips."""
-    return (move == KEEP or move == REJECT) == has_drawn and is_face_down(face_up, slot)
+    """A drawn card is kept or rejected. Without one, the player takes or flips. The slot must be face down."""
+    fits = (move == KEEP or move == REJECT) if has_drawn else (move == TAKE or move == FLIP)
+    return fits and 0 <= slot < SLOTS and not face_up >> slot & 1
 
 
 def exchange(move: int, held: Card, offered: Card) -> tuple[Card, Card]:

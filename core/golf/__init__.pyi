@@ -1,0 +1,15 @@
+from .commands.advise import advise as advise
+from .commands.check import check as check
+from .commands.compare import compare as compare
+from .commands.deal import deal as deal
+from .commands.export import export as export
+from .commands.policy import policy as policy
+from .commands.review import review as review
+from .commands.score import odds as odds
+from .commands.score import score as score
+from .commands.simulate import simulate as simulate
+from .commands.solve import solve as solve
+from .rules.settings import Rules as Rules
+from .rules.state import State as State
+from .rules.view import View as View
+from .strategy.registry import strategies as strategies

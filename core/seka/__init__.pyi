@@ -1,0 +1,17 @@
+from .commands.advise import advise as advise
+from .commands.check import check as check
+from .commands.compare import compare as compare
+from .commands.deal import deal as deal
+from .commands.equity import equity as equity
+from .commands.exploit import exploit as exploit
+from .commands.export import export as export
+from .commands.odds import odds as odds
+from .commands.policy import policy as policy
+from .commands.registry import strategies as strategies
+from .commands.review import review as review
+from .commands.score import score as score
+from .commands.simulate import simulate as simulate
+from .commands.solve import solve as solve
+from .rules.settings import Rules as Rules
+from .rules.state import State as State
+from .rules.view import View as View
