@@ -9,7 +9,7 @@ from ..files import FilePath
 from ..report import Report
 from .columns import ambiguous, card_columns, chosen_columns, find_header, listed, naming
 from .reader import Reader
-from .sheets import MOST_COLUMNS, ROWS_STUDIED, Batch, SheetRow, filled_rows, read_sheet
+from .sheets import MOST_COLUMNS, ROWS_STUDIED, SheetRow, SheetRows, filled_rows, read_sheet
 from .text import TextFile
 
 Entry = tuple[int, list[str], list[str]]  # a row's line, its cells of cards, and its other cells
@@ -61,7 +61,7 @@ class HandList:
                     lines, cards, others = zip(*entries)
                     yield lines, list(map(" ".join, cards)), list(zip(*others))
 
-    def _regular(self, batch: Batch) -> Columns | None:
+    def _regular(self, batch: SheetRows) -> Columns | None:
         columns: list[Sequence[str]] = list(zip(*batch.records))
         width = len(self._names) if self._cards else len(columns)
         if max(map(len, batch.records)) != len(columns) or len(columns) < width or any(map(any, columns[width:])):
@@ -70,7 +70,7 @@ class HandList:
         is_full = cards and all(map(str.strip, cards))
         return (batch.lines, cards, [columns[column] for column in self._others]) if is_full else None
 
-    def _entries(self, batches: Iterable[Batch]) -> Iterator[Entry]:
+    def _entries(self, batches: Iterable[SheetRows]) -> Iterator[Entry]:
         for line, cells, _ in filled_rows(self._file, batches):
             if line >= self._first_line:
                 try:

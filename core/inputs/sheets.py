@@ -15,7 +15,7 @@ MOST_COLUMNS = 1000
 _BATCH = 500  # rows
 
 
-class Batch(NamedTuple):
+class SheetRows(NamedTuple):
     """Rows as they are in the file, empty ones included."""
 
     lines: Sequence[int]
@@ -28,7 +28,7 @@ class SheetRow(NamedTuple):
     width: int  # with the empty cells at its end
 
 
-def read_sheet(file: TextFile) -> tuple[str, Iterator[Batch]]:
+def read_sheet(file: TextFile) -> tuple[str, Iterator[SheetRows]]:
     """The delimiter and the rows."""
     start = list(islice(lines := file.lines(), ROWS_STUDIED))
     if start and (hint := re.match('"?sep=([,;\t|])', start[0])):  # Excel's
@@ -46,7 +46,7 @@ def _delimiter(start: list[str]) -> str:
     return next((mark for mark in "\t;" if count[mark] >= max(1, min(count[","], len(lines) // 2 + 1))), ",")
 
 
-def _batches(file: TextFile, lines: Iterator[str], delimiter: str) -> Iterator[Batch]:
+def _batches(file: TextFile, lines: Iterator[str], delimiter: str) -> Iterator[SheetRows]:
     reader, line = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True), 1
     while True:
         records: list[list[str]] = []
@@ -59,7 +59,7 @@ def _batches(file: TextFile, lines: Iterator[str], delimiter: str) -> Iterator[B
         if starts[-1] != reader.line_num + 1:  # a cell holds a line break
             starts = list(accumulate((1 + "".join(cells).count("\n") for cells in records), initial=line))
         if records:
-            yield Batch(starts[:-1], records)
+            yield SheetRows(starts[:-1], records)
         line = starts[-1]
         if fault:
             raise InputError(f"{file.name}, line {line}: a quote is misplaced or never closed ({fault})")
@@ -67,7 +67,7 @@ def _batches(file: TextFile, lines: Iterator[str], delimiter: str) -> Iterator[B
             return
 
 
-def filled_rows(file: TextFile, batches: Iterable[Batch]) -> Iterator[SheetRow]:
+def filled_rows(file: TextFile, batches: Iterable[SheetRows]) -> Iterator[SheetRow]:
     """The rows that hold anything."""
     for batch in batches:
         for line, cells in zip(*batch):

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 
 from cardodds import InputError, golf
 from cardodds.engine.lanes import LANES
-from cardodds.golf.kernels.hands import DEALING
+from cardodds.golf.kernels.hands import DEALING, Stretch
 from cardodds.golf.kernels.rollouts import Rollouts
 from cardodds.golf.kernels.simulator import Simulator
 from cardodds.golf.rules.positions import number
-from cardodds.golf.strategy import winner
+from cardodds.golf.strategy import winner_tables
 from cardodds.golf.strategy.registry import checked_table
 from cardodds.golf.strategy.valuing import Position
 from helpers import near
@@ -65,7 +65,7 @@ def test_winner_follows_house_rules(settings):
 
 
 def test_winners_odds_of_each_score_are_those_of_real_hands():
-    odds = winner.build(golf.Rules(), 2).odds
+    odds = winner_tables.build(golf.Rules(), 2).odds
     rows = golf.simulate(hands="400k", by="score", rotate=True, seed=1).rows
     played = {row["score"]: row["probability"] for row in rows if row["player"] == 1}
     assert odds.others[0, 0, 2] == pytest.approx([played.get(score, 0) for score in odds.scores], abs=0.015)
@@ -154,7 +154,9 @@ def test_an_opponents_hidden_cards_are_guessed_as_often_as_they_are_held(against
     blocks, held = table.blocks(LANES * 16), []
     for first in range(0, 600_000, LANES * 16):
         numbers = np.arange(first, first + LANES * 16)
-        table._advance(np.array([2, 2]), numbers, blocks, DEALING, 4, table.play(numbers[:1], np.array([1, 1])))
+        table._advance(
+            np.array([2, 2]), Stretch(numbers, blocks, DEALING, 4), table.play(numbers[:1], np.array([1, 1]))
+        )
         hands = blocks["hand"][:, 1].transpose(0, 2, 1).reshape(-1, 4) // 4
         held.append(hands[(hands[:, :2] == [0, 12]).all(axis=1), 2:])
     position = Position(golf.Rules(), 2, [5, 6], [13, 13], 7, None, [], [[0, 12]])

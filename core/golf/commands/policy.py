@@ -16,10 +16,10 @@ from ..rules.scoring import NOT_SEEN, ranks_of
 from ..rules.settings import CODES, RANKS, SLOTS, Rules, decode
 from ..rules.state import Move, State
 from ..rules.view import View
-from ..strategy.expert import Expert
+from ..strategy.expert_tables import Expert
 from ..strategy.registry import REGISTRY
 from ..strategy.tabulated import encode
-from ..strategy.winner import Winner
+from ..strategy.winner_tables import Winner
 
 
 def policy(strategy: StrategySpec, state: State) -> dict[Move, float]:

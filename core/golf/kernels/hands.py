@@ -28,24 +28,27 @@ class Setup(NamedTuple):
     policies: Policies
 
 
-@kernel
-def play(
-    setup: Setup,
-    short_stock: bool | None,
-    lineup: Array,
-    numbers: Array,
-    blocks: Array,
-    start: int,
-    stop: int,
-    scores: Array,
-    sharers: Array,
-) -> None:
-    """Play from the step `start` until the step `stop` is ready to be decided.
+class Stretch(NamedTuple):
+    """Hands to play from the step `start` until the step `stop` is ready to be decided."""
 
-    After the last step, fill `scores[seat, hand]`, and `sharers` with how many shared the win, or 0 for a loser.
-    One block serves for whole hands; hands that stop need a lane each. `short_stock` is None unless the stock
-    could run out, which spares compiling that code.
-    """
+    numbers: Array
+    blocks: Array  # one serves for whole hands; hands that stop need a lane each
+    start: int
+    stop: int
+
+
+class Outcome(NamedTuple):
+    """Indexed [seat, hand]. Valid until this thread plays again."""
+
+    scores: Array
+    sharers: Array  # how many shared the win, or 0 for a loser
+
+
+@kernel
+def play(setup: Setup, short_stock: bool | None, lineup: Array, stretch: Stretch, outcome: Outcome) -> None:
+    """Fill `outcome` if the hands end. `short_stock` is None unless the stock could run out, to compile less."""
+    numbers, blocks, start, stop = stretch
+    scores, sharers = outcome
     players = len(lineup)
     stock = SLOTS * players + 1  # its first row in `ranks`
     for first in range(0, len(numbers), LANES):

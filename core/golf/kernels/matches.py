@@ -34,11 +34,18 @@ _MATCH_NUMBERS_SPACE = Scratch(np.int64)
 _GOING_SPACE = Scratch(np.uint32)
 
 
-class Results(NamedTuple):
+class MatchResults(NamedTuple):
     totals: Array  # [player, match]
     sharers: Array  # [player, match]: how many shared the win, or 0 for a loser
     hands: Array  # [1, match]
     unfinished: int  # matches cut off at LONGEST_MATCH
+
+
+class _Running(NamedTuple):
+    totals: Array  # [player, match]
+    hands: Array  # [match]: how many it has had
+    going: Array  # the matches that go on, at its front
+    numbers: Array  # the next hand of each of those
 
 
 def match_totals(totals: Totals | None, matches: object, players: int, rules: Rules) -> dict[str, Any]:
@@ -61,7 +68,7 @@ def play_matches(
     start: Array | int = 0,
     played: int = 0,
     watch: Watcher | None = None,
-) -> Results:
+) -> MatchResults:
     """`lineup` gives each player's strategy, and `start[player, match]` their totals after `played` hands.
 
     Player 1 sits in seat 1 for a match's first hand.
@@ -82,16 +89,15 @@ def play_matches(
         if watch:
             watch(numbers[:count], seated, match)
         scores = table.play(numbers[:count], lineup[seated], match).scores
-        count = _add_hand(scores, seated, hand + 1, match.target, totals, hands[0], going, numbers)
+        count = _add_hand(scores, seated, hand + 1, match.target, _Running(totals, hands[0], going, numbers))
     won = totals == totals.min(axis=0)
-    return Results(totals, won * won.sum(axis=0, dtype=np.uint8), hands, 0 if rules.holes else count)
+    return MatchResults(totals, won * won.sum(axis=0, dtype=np.uint8), hands, 0 if rules.holes else count)
 
 
 @kernel
-def _add_hand(
-    scores: Array, seated: Array, played: int, target: int, totals: Array, hands: Array, going: Array, numbers: Array
-) -> int:
+def _add_hand(scores: Array, seated: Array, played: int, target: int, running: _Running) -> int:
     """Add the scores, move the matches that go on to the front, and return how many they are."""
+    totals, hands, going, numbers = running
     kept = np.uint64(0)
     for i in range(scores.shape[1]):
         match, ended = going[i], False

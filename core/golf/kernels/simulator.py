@@ -1,7 +1,6 @@
 """A Golf table, ready to play any hand by its number."""
 
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
@@ -15,14 +14,16 @@ from ...game.registry import Seated
 from ..rules.scoring import score_table
 from ..rules.settings import DRAW, RANKS, SLOTS, Rules
 from ..rules.start import forgotten_slots
-from ..strategy.expert import Expert
+from ..strategy.expert_tables import Expert
 from ..strategy.registry import Play
-from ..strategy.winner import Winner
+from ..strategy.winner_tables import Winner
 from . import hands as kernel
 from .asking import Questions, read_turns
 from .block import BLOCK, WIDE_BLOCK
+from .hands import Outcome, Stretch
 from .readers import expert, winner
 from .readers.planning import NOTES
+from .readers.reading import Moment
 from .readers.winner import Match
 
 GROUP = 4 * LANES  # hands played together where Python has a part in each turn
@@ -34,13 +35,6 @@ _SCORES_SPACE, _GROUP_SCORES_SPACE = Scratch(np.int32), Scratch(np.int32)
 _SHARERS_SPACE, _GROUP_SHARERS_SPACE = Scratch(np.uint8), Scratch(np.uint8)
 _BLOCK_SPACE, _WIDE_BLOCK_SPACE = Scratch(BLOCK), Scratch(WIDE_BLOCK)
 _NOTES_SPACE = Scratch(NOTES)
-
-
-class Outcome(NamedTuple):
-    """Indexed [seat, hand]. Valid until this thread plays again."""
-
-    scores: Array
-    sharers: Array  # how many shared the win, or 0 for a loser
 
 
 class Simulator(Seated[Rules, Play]):
@@ -78,7 +72,7 @@ class Simulator(Seated[Rules, Play]):
         shape = (self.players, len(numbers))
         outcome = Outcome(_SCORES_SPACE(*shape), _SHARERS_SPACE(*shape))
         if all(isinstance(self.plays[each], Policy) for each in lineup):
-            self._advance(lineup, numbers, self.blocks(1), kernel.DEALING, SLOTS * self.players, outcome)
+            self._advance(lineup, Stretch(numbers, self.blocks(1), kernel.DEALING, SLOTS * self.players), outcome)
             return outcome
         for first in range(0, len(numbers), GROUP):
             part = slice(first, first + GROUP)
@@ -98,7 +92,7 @@ class Simulator(Seated[Rules, Play]):
         for step in range(max(start, 0), end):
             if isinstance(play := plays[step % self.players], Policy):
                 continue
-            self._advance(tables, numbers, blocks, start, step, outcome)
+            self._advance(tables, Stretch(numbers, blocks, start, step), outcome)
             start = step
             if isinstance(play, Live):
                 questions = questions or Questions(self.rules, self.players, self.seed, numbers, blocks, match.totals)
@@ -107,19 +101,19 @@ class Simulator(Seated[Rules, Play]):
                 self.read(play, blocks, len(numbers), step, match)
             if step == opens and opening is not None:
                 blocks["on_top"] = opening
-        self._advance(tables, numbers, blocks, start, end, outcome)
+        self._advance(tables, Stretch(numbers, blocks, start, end), outcome)
         return outcome
 
-    def _advance(self, lineup: Array, numbers: Array, blocks: Array, start: int, stop: int, outcome: Outcome) -> None:
-        kernel.play(self.setup, self.has_short_stock or None, lineup, numbers, blocks, start, stop, *outcome)
+    def _advance(self, lineup: Array, stretch: Stretch, outcome: Outcome) -> None:
+        kernel.play(self.setup, self.has_short_stock or None, lineup, stretch, outcome)
 
     def read(self, play: Expert | Winner, blocks: Array, hands: int, step: int, match: Match) -> None:
         """Put a reader's moves in the blocks."""
-        table = (self.players, self.rules.copies(self.players), self.rules.peek)
+        moment = Moment(self.players, step, self.rules.copies(self.players), self.rules.peek)
         if isinstance(play, Expert):
-            expert.decide(play, blocks, hands, step, table, _NOTES_SPACE(1))
+            expert.decide(play, blocks, hands, moment, _NOTES_SPACE(1))
         else:
-            winner.decide(*play, match, blocks, hands, step, table, _NOTES_SPACE(1))
+            winner.decide(play, match, blocks, hands, moment, _NOTES_SPACE(1))
 
     def measure(self, numbers: Array, lineup: Array) -> tuple[Array, int]:
         return self.play(numbers, lineup).scores, 0

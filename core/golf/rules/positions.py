@@ -45,7 +45,7 @@ def with_each(groups: Array, kinds: int) -> Array:
     return number(grown)
 
 
-class Stage(NamedTuple):
+class TurnLayout(NamedTuple):
     """The positions of one turn. Arrays over them are indexed [up, down]."""
 
     up: Array  # [up, card]
@@ -56,23 +56,23 @@ class Stage(NamedTuple):
 
 
 @cache
-def turn_layout(turn: int) -> Stage:
+def turn_layout(turn: int) -> TurnLayout:
     up, down = multisets(turn), multisets(SLOTS - turn, UNSEEN + 1)
     without = np.stack([number(np.delete(down, place, axis=1)) for place in range(SLOTS - turn)], axis=1)
     up_held, down_held = ((group[..., None] == np.arange(UNSEEN)).sum(axis=1, dtype=np.int8) for group in (up, down))
-    return Stage(up, down, with_each(up, UNSEEN), without, up_held[:, None] + down_held)
+    return TurnLayout(up, down, with_each(up, UNSEEN), without, up_held[:, None] + down_held)
 
 
-def stages_from(turn: int, ups: Array, downs: Array) -> tuple[list[Stage], Array]:
+def layouts_from(turn: int, ups: Array, downs: Array) -> tuple[list[TurnLayout], Array]:
     """The later turns, cut down to what follows from those numbered positions; and the final hands that do."""
-    stages = []
+    layouts = []
     for later in range(turn, SLOTS):
         whole = turn_layout(later)
         up, down, held = whole.up[ups], whole.down[downs], whole.held[ups][:, downs]
         ups, raised = np.unique(whole.raised[ups].ravel(), return_inverse=True)
         downs, without = np.unique(whole.without[downs].ravel(), return_inverse=True)
-        stages.append(Stage(up, down, raised.reshape(len(up), -1), without.reshape(len(down), -1), held))
-    return stages, ups
+        layouts.append(TurnLayout(up, down, raised.reshape(len(up), -1), without.reshape(len(down), -1), held))
+    return layouts, ups
 
 
 def join_turns(tables: list[Array]) -> Array:

@@ -113,7 +113,8 @@ class State(NamedTuple):
         return self._finish(word, detail, self.drawn, self.stock, self.pile)
 
     def _after_logged(self, move: dict[str, Any]) -> "State":
-        seat = len(self.turns) % len(self.cards) + 1
+        start, cards, stock, pile, turns, drawn, _ = self
+        seat = len(turns) % len(cards) + 1
         if move.get("seat", seat) != seat:
             fault = "moves out of turn" if type(move["seat"]) is int else "is not a number"
             raise Fault(f"seat {show(move['seat'])} {fault}; it is seat {seat}'s turn", "turn")
@@ -122,11 +123,11 @@ class State(NamedTuple):
             raise InputError(
                 f'seat {seat}\'s draw is no move of its own: log "keep" or "reject", with the card "drawn"'
             )
-        if self.drawn or word not in ("keep", "reject"):
-            if named is not None and named != self.drawn:
+        if drawn or word not in ("keep", "reject"):
+            if named is not None and named != drawn:
                 raise InputError(f"seat {seat} cannot draw {show(named)} and then {show(word)}")
-            return self._finish(word, slot, self.drawn, self.stock, self.pile)
-        if named is None and self.start.hand is None:
+            return self._finish(word, slot, drawn, stock, pile)
+        if named is None and start.hand is None:
             raise InputError(f"seat {seat}'s {word} does not say which card was drawn")
         card, stock, pile = self._draw(named)
         return self._finish(word, slot, card, stock, pile)
@@ -157,7 +158,7 @@ class State(NamedTuple):
         """End the turn: one more of the player's slots is face up."""
         start, cards, _, _, turns, _, face_up = self
         seat, top = len(turns) % len(cards), pile[-1]  # from 0
-        move, first = CODES[word] if isinstance(word, str) and word in CODES else DRAW, SLOTS * seat
+        move, first = CODES.get(word, DRAW) if isinstance(word, str) else DRAW, SLOTS * seat
         is_whole = type(slot) is int or type(slot := from_numpy(slot)) is int
         if not is_whole or not is_legal(move, slot - 1, face_up >> first, drawn is not None):
             raise self._illegal(word if slot is None else (word, slot), drawn)

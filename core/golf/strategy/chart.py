@@ -13,10 +13,10 @@ from ...engine.policy import Policy
 from ..rules.positions import UNSEEN, join_turns, turn_layout
 from ..rules.scoring import counted, rank_values
 from ..rules.settings import DRAW, KEEP, REJECT, SLOTS, TAKE, Rules
-from .induction import RARE, TIE, Values, expect, lookahead, reach_of
+from .induction import RARE, TIE, TurnValues, expect, lookahead, reach_of
 
 
-class Column(NamedTuple):
+class TurnChart(NamedTuple):
     """One turn of the chart. `take` and `keep` have an entry for each of `Chart.costs`, then for an unknown."""
 
     give_up_from: int  # give up a remembered card that costs this or more, before an unknown one
@@ -28,7 +28,7 @@ class Column(NamedTuple):
 
 class Chart(NamedTuple):
     costs: list[int]  # of the card given up; the first row also stands for anything lower
-    columns: list[Column]
+    columns: list[TurnChart]
 
 
 @lru_cache(maxsize=4)
@@ -60,7 +60,7 @@ def _first_least(losses: list[float] | Array) -> int:
 class _Turn:
     """Arrays are indexed [place, up, down, card on offer], or by the last three."""
 
-    def __init__(self, rules: Rules, turn: int, rows: list[int], values: Values, reach: Array, pile: Array) -> None:
+    def __init__(self, rules: Rules, turn: int, rows: list[int], values: TurnValues, reach: Array, pile: Array) -> None:
         layout, worth = turn_layout(turn), rank_values(rules)
         self.rows, self.values = rows, values
         self.offers = reach[..., None] * pile
@@ -77,7 +77,7 @@ class _Turn:
         self.cost_beside_offer = cost(worth[rank][:, None, :, None], others + is_offer)
         self.cost_of_offer = cost(worth, layout.held - is_offer)
 
-    def best_column(self) -> Column:
+    def best_column(self) -> TurnChart:
         limits = [-1, *self.rows]
         turnings = self.values.turning[..., None]
         turned = [np.where(self.unknown, limit + 0.5, self.cost_alone).argmin(axis=0) for limit in limits]
@@ -86,7 +86,7 @@ class _Turn:
         tried = [self._column(limit, limits[which], turned[which]) for limit in [*self.rows, self.rows[-1] + 1]]
         return tried[_first_least([loss for loss, _ in tried])][1]
 
-    def _column(self, give_up_from: int, turn_up_to: int, turned: Array) -> tuple[float, Column]:
+    def _column(self, give_up_from: int, turn_up_to: int, turned: Array) -> tuple[float, TurnChart]:
         costs = np.where(self.unknown, give_up_from - 0.5, self.cost_beside_offer)
         worst = costs.argmax(axis=0)
         is_unknown = _at(np.broadcast_to(self.unknown, costs.shape), worst)
@@ -97,7 +97,7 @@ class _Turn:
         on_top = np.where(offer <= take[row], TAKE + worst, DRAW)
         drawn = np.where(offer <= keep[row], KEEP + worst, REJECT + turned)
         moves = np.stack([on_top, drawn], axis=2).astype(np.uint8)
-        return take_loss + keep_loss, Column(give_up_from, turn_up_to, take.tolist(), keep.tolist(), moves)
+        return take_loss + keep_loss, TurnChart(give_up_from, turn_up_to, take.tolist(), keep.tolist(), moves)
 
     def _limits(self, row: Array, offer: Array, loss_if_swapped: Array) -> tuple[float, Array]:
         """For each row, the highest cost at which to swap; and what swapping so loses in all."""

@@ -13,7 +13,17 @@ import numpy as np
 
 from ...engine.arrays import Array
 from ...engine.policy import Policy
-from ..rules.positions import DOWN_COUNTS, DRAWN, FIRST_POSITION, TOP, UNSEEN, UP_COUNTS, Stage, join_turns, turn_layout
+from ..rules.positions import (
+    DOWN_COUNTS,
+    DRAWN,
+    FIRST_POSITION,
+    TOP,
+    UNSEEN,
+    UP_COUNTS,
+    TurnLayout,
+    join_turns,
+    turn_layout,
+)
 from ..rules.scoring import score_table
 from ..rules.settings import DRAW, FLIP, KEEP, REJECT, SLOTS, TAKE, Rules
 
@@ -21,7 +31,7 @@ TIE = 1e-9  # values this close are equal, so that rounding never picks the move
 RARE = 1e-9  # the weight of positions that `lookahead` never reaches, which other players may
 
 
-class Values(NamedTuple):
+class TurnValues(NamedTuple):
     """Expected final scores on one turn, when the later turns are played best."""
 
     chance: Array  # [up, down, rank] of an unknown or drawn card
@@ -37,16 +47,16 @@ def expect(chance: Array, values: Array) -> Array:
 
 
 def induct(
-    final: Array, pool: Array, piles: Array, gone: Array | int = 0, stages: Sequence[Stage] | None = None
-) -> list[Values]:
+    final: Array, pool: Array, piles: Array, gone: Array | int = 0, layouts: Sequence[TurnLayout] | None = None
+) -> list[TurnValues]:
     """`final[hand]` is what to make least, such as the score. `pool[rank]` counts the cards in play, and
-    `piles[turn, rank]` is the chance of each rank on the pile. `stages` are the last turns, if not all are wanted.
+    `piles[turn, rank]` is the chance of each rank on the pile. `layouts` are the last turns, if not all are wanted.
 
     `gone[rank]` of the pool are never drawn, whether the player still holds them or has given them up.
     """
     after = final.astype(float)[:, None]
-    turns: list[Values] = []
-    for layout in reversed([turn_layout(turn) for turn in range(SLOTS)] if stages is None else stages):
+    turns: list[TurnValues] = []
+    for layout in reversed([turn_layout(turn) for turn in range(SLOTS)] if layouts is None else layouts):
         left = np.maximum(pool - np.maximum(layout.held, gone), 0)
         chance = left / np.maximum(left.sum(axis=-1, keepdims=True), 1)
         raised = np.ascontiguousarray(after[layout.raised].swapaxes(1, 2))
@@ -56,7 +66,7 @@ def induct(
         drawing = expect(chance, np.minimum(best_swap, turning.min(axis=0)[..., None]))
         facing = np.minimum(best_swap, drawing[..., None])
         after = expect(piles[layout.up.shape[1]], facing)
-        turns.insert(0, Values(chance, swapping, turning, drawing, facing, after))
+        turns.insert(0, TurnValues(chance, swapping, turning, drawing, facing, after))
     return turns
 
 
@@ -75,11 +85,11 @@ def _best_place(values: Array) -> tuple[Array, Array]:
     return best, place
 
 
-def best_policy(values: list[Values]) -> Policy:
+def best_policy(values: list[TurnValues]) -> Policy:
     return Policy.sure(join_turns([_best_moves(turn) for turn in values]))
 
 
-def _best_moves(values: Values) -> Array:
+def _best_moves(values: TurnValues) -> Array:
     """[up, down, TOP or DRAWN, rank]: the code of the best move. Drawing is never worse than a flip."""
     swap, swap_place = _best_place(values.swapping)
     turn_up, turn_place = _best_place(values.turning[..., None])
@@ -101,7 +111,7 @@ def move_odds(policy: Policy, turn: int) -> Callable[[Array, Array, int, int], A
 
 
 def follow(
-    policy: Policy, values: list[Values], piles: Array, remembered: int, barred: list[Array] | None = None
+    policy: Policy, values: list[TurnValues], piles: Array, remembered: int, barred: list[Array] | None = None
 ) -> Course:
     """Where a policy leads a player who starts out knowing `remembered` cards.
 
@@ -139,7 +149,7 @@ def _dealt(remembered: int) -> Array:
 
 class Lookahead(NamedTuple):
     piles: Array
-    values: list[Values]
+    values: list[TurnValues]
     policy: Policy
 
 

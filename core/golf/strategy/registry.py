@@ -10,9 +10,9 @@ from ...inputs.specs import Builtin, Parameter, StrategySpec
 from ...inputs.values import BOOLEAN, CHANCE, or_none, real, whole
 from ...runs.work import Command, Work
 from ..rules.settings import Rules
-from . import chart, expert, heuristics, induction, tabulated, winner
+from . import chart, expert_tables, heuristics, induction, tabulated, winner_tables
 
-Play = Policy | expert.Expert | winner.Winner | Live
+Play = Policy | expert_tables.Expert | winner_tables.Winner | Live
 Table = registry.Table[Rules, Play]
 
 
@@ -36,7 +36,7 @@ _BUILTINS = {
     "lookahead": Builtin("The best play for its own cards, by backward induction.", _lookahead),
     "expert": Builtin(
         "Reads the whole table: counts cards, and weighs what a discard gives the next player.",
-        expert.build,
+        expert_tables.build,
         {
             "spite": Parameter(
                 "auto",
@@ -45,7 +45,7 @@ _BUILTINS = {
             )
         },
     ),
-    "winner": Builtin("Reads the table as expert does, and plays to win the hand or the match.", winner.build),
+    "winner": Builtin("Reads the table as expert does, and plays to win the hand or the match.", winner_tables.build),
 }
 
 REGISTRY: Registry[Rules, Play] = Registry("lookahead", _BUILTINS, tabulated.tabulate)

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from ...engine.arrays import Array
-from ..rules.positions import UNSEEN, number, stages_from
+from ..rules.positions import UNSEEN, layouts_from, number
 from ..rules.scoring import NOT_SEEN, ranks_of, score_table
 from ..rules.settings import RANKS, SLOTS, Rules
 from ..rules.view import UNKNOWN_CARD, View
@@ -87,8 +87,8 @@ def _swapping(position: Position, loss: Array) -> dict[int, Array]:
     rests = {rank: number(np.delete(np.array(position.down), place)) for place, rank in enumerate(position.down)}
     if len(position.up) == SLOTS - 1:
         return dict.fromkeys(rests, loss[raised])
-    stages, hands = stages_from(len(position.up) + 1, raised, np.array(list(rests.values())))
+    layouts, hands = layouts_from(len(position.up) + 1, raised, np.array(list(rests.values())))
     piles = (lookahead(position.rules, position.players).piles + TIE) * position.unseen  # TIE: if only keepers are left
     piles /= piles.sum(axis=1, keepdims=True)
-    after = induct(loss[hands], position.unseen + position.in_sight, piles, position.in_sight, stages)[0].before
+    after = induct(loss[hands], position.unseen + position.in_sight, piles, position.in_sight, layouts)[0].before
     return dict(zip(rests, np.ascontiguousarray(after.T)))

@@ -6,7 +6,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from ...strategy.winner import LEVELS
+from ...strategy.winner_tables import LEVELS
 
 
 @intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]

@@ -5,20 +5,20 @@ from ....engine.jit import i64, kernel
 from ....engine.lanes import LANES
 from ...rules.positions import UNSEEN
 from ...rules.settings import SLOTS
-from ...strategy.expert import Expert
+from ...strategy.expert_tables import Expert
 from .planning import best_move
 from .prospects import COUNTING_FROM
-from .reading import count_unseen, read_seat, sight_of
+from .reading import Moment, count_unseen, read_seat, sight_of
 
 
 @kernel
-def decide(expert: Expert, blocks: Array, hands: int, step: int, table: tuple[int, int, int], space: Array) -> None:
-    """Fill `on_top` and `on_drawn`. `table` is the players, the copies of each rank, and `peek`."""
-    model, notes, players = expert.model, space[0], table[0]
+def decide(expert: Expert, blocks: Array, hands: int, moment: Moment, space: Array) -> None:
+    """Fill `on_top` and `on_drawn`."""
+    model, notes, players, step = expert.model, space[0], moment.players, moment.step
     turn, is_last = step // players, step + 1 == SLOTS * players
     for first in range(0, hands, LANES):
         block = blocks[first // LANES]
-        sight = sight_of(block, step, players, table[1], table[2])
+        sight = sight_of(block, moment)
         for lane in range(min(LANES, hands - first)):
             count_unseen(sight, lane, turn >= COUNTING_FROM, notes.unseen)
             row, _, remembered = read_seat(sight, model, None, (step + 1) % players, lane)

@@ -6,8 +6,8 @@ from ....engine.jit import helper, i64
 from ....engine.lanes import Block
 from ...rules.positions import DOWN_COUNTS, UNSEEN
 from ...rules.settings import DRAW, FLIP, KEEP, REJECT, SLOTS, TAKE
-from ...strategy.expert import FIRST_DOWN, Model
-from ...strategy.winner import LEVELS, PADDED_RANKS
+from ...strategy.expert_tables import FIRST_DOWN, Model
+from ...strategy.winner_tables import LEVELS, PADDED_RANKS
 from .prospects import CANDIDATES, FACE_DOWN, ON_PILE, Aim, find_prospects, raise_candidates
 
 # A reader's working for one lane, by rank.
@@ -22,11 +22,11 @@ NOTES = np.dtype(
         ("prospect", np.float64, (CANDIDATES,)),
         ("final", np.float64, (UNSEEN, CANDIDATES)),  # the loss if that rank is the last card
         ("counts", np.float64, (UNSEEN, CANDIDATES)),  # how many of that rank would be unseen
-        # And `winner`'s, by its own level or the other's.
+        # And `winner`'s, as winner.py explains them.
         *((name, np.float32, (LEVELS,)) for name in ("wins", "loss", "ahead", "stake", "threat")),
+        *((name, np.float32, (LEVELS,)) for name in ("sharpness", "rival_sharpness")),
+        *((name, np.float32, (LEVELS * LEVELS,)) for name in ("we_beat_them", "they_beat_us")),
         ("by_rank", np.float32, (PADDED_RANKS,)),
-        ("sharpness", np.float32, (2, LEVELS)),
-        ("race", np.float32, (2, LEVELS * LEVELS)),
     ],
     align=True,
 )
@@ -42,7 +42,7 @@ def best_move(model: Model, aim: Aim | None, turn: int, position: int, top: int,
         left += unseen[rank]
         usual_price += unseen[rank] * price[rank]
         notes.swap[rank] = np.inf
-    raise_candidates(model, aim, turn, up, top, model.down[FIRST_DOWN[turn] + down], notes)
+    raise_candidates(model, aim, turn, position, top, notes)
     taking = turning = np.inf
     take_place = turn_place = 0
     for place in range(SLOTS - turn):

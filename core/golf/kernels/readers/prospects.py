@@ -10,8 +10,8 @@ from ....engine.jit import helper, i64, u64
 from ....engine.lanes import Block, pick
 from ...rules.positions import DOWN_COUNTS, FIRST_POSITION, UNSEEN
 from ...rules.settings import SLOTS
-from ...strategy.expert import FIRST_UP, Model
-from ...strategy.winner import FIRST_RAISING, PADDED_RANKS
+from ...strategy.expert_tables import FIRST_DOWN, FIRST_UP, Model
+from ...strategy.winner_tables import FIRST_RAISING, PADDED_RANKS
 from .blending import blend
 
 # Counting pays only where all the turns left are valued with the same counts. Before that, it would make a
@@ -30,13 +30,14 @@ class Aim(NamedTuple):
 
 
 @helper
-def raise_candidates(model: Model, aim: Aim | None, turn: int, up: int, top: int, down: Array, notes: Block) -> None:
+def raise_candidates(model: Model, aim: Aim | None, turn: int, position: int, top: int, notes: Block) -> None:
     """The face-up cards that each candidate would make and, for counting, what the last turn would then bring."""
+    up, down = divmod(position, DOWN_COUNTS[turn])
     for rank in range(UNSEEN):
         notes.rank[rank] = rank
     notes.rank[ON_PILE] = top
-    for place in range(SLOTS - turn):
-        notes.rank[FACE_DOWN + place] = min(down[place], UNSEEN - 1)  # an unknown card's is never read
+    for place in range(SLOTS - turn):  # an unknown card's rank is never read
+        notes.rank[FACE_DOWN + place] = min(model.down[FIRST_DOWN[turn] + down, place], UNSEEN - 1)
     notes.candidates = FACE_DOWN + SLOTS - turn
     for each in range(notes.candidates):
         notes.raised[each] = model.raised[FIRST_UP[turn] + up, u64(notes.rank[each])]
@@ -91,16 +92,21 @@ def _last_turn(last_pile: Array, last_card: int, notes: Block) -> None:
             turning += notes.counts[rank, each] * notes.final[rank, each]
         turning = pick(last_card == UNSEEN, turning / left, notes.final[u64(min(last_card, UNSEEN - 1)), each])
         for rank in range(UNSEEN):
-            drawing += notes.counts[rank, each] * _less(notes.final[rank, each], turning)
+            drawing += notes.counts[rank, each] * less(notes.final[rank, each], turning)
         drawing /= left
         for rank in range(UNSEEN):
             often = last_pile[rank] * notes.counts[rank, each]
             offers += often
-            facing += often * _less(notes.final[rank, each], drawing)
+            facing += often * less(notes.final[rank, each], drawing)
         notes.prospect[each] = facing / offers
 
 
 @helper
-def _less(one: float, other: float) -> float:
-    """`min` spends time on NaNs."""
+def less(one: Any, other: Any) -> Any:
+    """This and `more` stand in for `min` and `max`, which spend time on NaNs."""
     return one if one < other else other
+
+
+@helper
+def more(one: Any, other: Any) -> Any:
+    return one if one > other else other

@@ -7,9 +7,18 @@ from ....engine.jit import helper, i64
 from ....engine.lanes import Block
 from ...rules.positions import UNSEEN
 from ...rules.settings import FLIP, KEEP, SLOTS, TAKE
-from ...strategy.expert import FIRST_UP, Model
+from ...strategy.expert_tables import FIRST_UP, Model
 
 _NEVER_QUITE_NONE = 0.001  # a reshuffle brings back cards that were counted out
+
+
+class Moment(NamedTuple):
+    """The step to be decided, and what is the same in every lane."""
+
+    players: int
+    step: int
+    copies: int  # of each rank
+    peek: int
 
 
 class Sight(NamedTuple):
@@ -28,7 +37,8 @@ class Sight(NamedTuple):
 
 
 @helper
-def sight_of(block: Block, step: int, players: int, copies: int, peek: int) -> Sight:
+def sight_of(block: Block, moment: Moment) -> Sight:
+    players, step, copies, peek = moment
     hand = block.hand[step % players]
     return Sight(players, step, copies, peek, hand, block.position, block.top, block.move, block.slot, block.shown)
 
@@ -52,7 +62,7 @@ def count_unseen(sight: Sight, lane: int, whole_table: bool, unseen: Array) -> N
 
 @helper
 def read_seat(sight: Sight, model: Model, tells: Array | None, seat: int, lane: int) -> tuple[int, int, int]:
-    """The row of a player's face-up cards in the tables, whether they have chosen one of `tells`, and how many cards
+    """What a player shows: the row of their face-up cards, whether they chose one of `tells`, and how many cards
     that they peeked at are still face down."""
     row, told, remembered = 0, False, sight.peek
     for turn, step in enumerate(range(seat, sight.step, sight.players)):

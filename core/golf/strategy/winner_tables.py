@@ -13,8 +13,8 @@ from ...engine.arrays import Array
 from ..rules.positions import DOWN_COUNTS, DRAWN, TOP, UNSEEN, UP_COUNTS, turn_layout
 from ..rules.scoring import rank_values, score_table
 from ..rules.settings import DRAW, KEEP, REJECT, SLOTS, TAKE, Rules
-from . import expert
-from .expert import FIRST_UP, Model, rounded
+from . import expert_tables
+from .expert_tables import FIRST_UP, Model, rounded
 from .induction import RARE, Lookahead, expect, follow, lookahead, move_odds, reach_of, remembered_cards
 
 LEVELS = 32
@@ -52,7 +52,7 @@ def build(rules: Rules, players: int) -> Winner:
     untold = follow(solved.policy, solved.values, solved.piles, remembered_cards(rules), tells).reach
     reaches = [np.stack([quiet, np.maximum(every - quiet, 0)], axis=1) for quiet, every in zip(untold, reach)]
     tables = (*_own(forecasts), *_from_outside(forecasts, reaches, level, rules.peek), np.vstack(tells))
-    return Winner(expert.build(rules, players, 0.0).model, Odds(scores, level, mean, deviation, *tables))
+    return Winner(expert_tables.build(rules, players, 0.0).model, Odds(scores, level, mean, deviation, *tables))
 
 
 def _tells(rules: Rules) -> list[Array]:
