@@ -91,6 +91,15 @@ class Game(click.Group):
 
         return add
 
+    def talks(self, *usage: str) -> Callable[[Callable[..., None]], None]:
+        """Add a command that makes no report, and reads and writes for itself."""
+
+        def add(function: Callable[..., None]) -> None:
+            with_rules = self._with_rules(function)
+            self._add(wraps(function)(lambda **flags: with_rules(**given(flags))), usage, True, options.together())
+
+        return add
+
     def prints_rules(self, *usage: str) -> None:
         def rules(format: str | None, output: str | None, **arguments: Any) -> None:
             """Print the rules in force, as a TOML file to edit."""

@@ -121,6 +121,30 @@ def check(**arguments: Any) -> Work:
     return api.check.prepare(**arguments)
 
 
+@golf.does("audit hands.jsonl")
+@options.LOG_TO_READ
+def audit(**arguments: Any) -> Work:
+    """Test a log for an unfair shuffle, and for players who see hidden cards.
+
+    FILE is a log as check reads it. Exits with 1 if any row is suspicious.
+    """
+    return api.audit.prepare(**arguments)
+
+
+@golf.talks("bot winner --players 4 < requests.jsonl")
+@options.BOT
+def bot(**arguments: Any) -> None:
+    """Serve a strategy's moves to a program in any language.
+
+    Each line of standard input is a hand so far, as a log writes it. Each reply is a line of JSON with the next move.
+    """
+    from cardodds.golf.commands.bot import bot
+
+    from ..serving import serve
+
+    serve(bot, **arguments)
+
+
 @golf.does("review hands.jsonl --seat 1", "review hands.jsonl --player 2 --hands 20 --goal hand --against threshold")
 @options.LOG_TO_READ
 @options.REVIEWED

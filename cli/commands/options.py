@@ -95,6 +95,11 @@ HAND_FILE = together(
     ENCODING,
 )
 LOG_TO_READ = together(click.argument("file", type=FILE, metavar="FILE"), ENCODING)
+BOT = together(
+    click.argument("strategy", metavar="STRATEGY", shell_complete=complete_strategy),
+    option("--players", metavar="N", help="Build the strategy for this table at the start.  [default: 2]"),
+    THREADS,
+)
 REVIEWED = together(
     option("--seat", metavar="K", help="Review whoever sits in this seat."),
     option("--player", metavar="K", help="Review this player, wherever they sit."),

@@ -183,6 +183,30 @@ def check(**arguments: Any) -> Work:
     return api.check.prepare(**arguments)
 
 
+@seka.does("audit hands.jsonl")
+@options.LOG_TO_READ
+def audit(**arguments: Any) -> Work:
+    """Test a log for an unfair shuffle, and for players who see hidden cards.
+
+    FILE is a log as check reads it. Exits with 1 if any row is suspicious.
+    """
+    return api.audit.prepare(**arguments)
+
+
+@seka.talks("bot expert --players 4 < requests.jsonl")
+@options.BOT
+def bot(**arguments: Any) -> None:
+    """Serve a strategy's moves to a program in any language.
+
+    Each line of standard input is a hand so far, as a log writes it. Each reply is a line of JSON with the next move.
+    """
+    from cardodds.seka.commands.bot import bot
+
+    from ..serving import serve
+
+    serve(bot, **arguments)
+
+
 @seka.does(
     "review hands.jsonl --player 1 --against odds",
     'review AhKh7d --seat 2 --players 3 --history "bet call fold open call"',

@@ -1,4 +1,5 @@
 from .commands.advise import advise as advise
+from .commands.audit import audit as audit
 from .commands.check import check as check
 from .commands.compare import compare as compare
 from .commands.deal import deal as deal

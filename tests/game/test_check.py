@@ -295,6 +295,13 @@ def test_a_session_of_the_largest_stacks_passes_and_is_followed(tmp_path):
     assert not report.rows and "Hands whose stacks were followed from the hand before: 16." in report.notes
 
 
+def test_the_worked_examples_of_the_rules_page_pass_with_the_nets_that_it_gives():
+    log, page = ROOT / "docs" / "examples" / "worked.jsonl", (ROOT / "docs" / "seka.md").read_text(encoding="utf-8")
+    assert not seka.check(log).rows
+    for *nets, last in (record["net"] for record in read_log(log)):
+        assert f"nets are {', '.join(map(str, nets))} and {last}." in page
+
+
 def faults(folder, game, records):
     problems(folder, game, records)
     return [(row["line"], row["kind"], row["problem"]) for row in game.check(folder / "log.jsonl").rows]

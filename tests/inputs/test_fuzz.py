@@ -2,7 +2,10 @@
 
 import hashlib
 import json
+import re
 from contextlib import contextmanager
+from copy import deepcopy
+from importlib import import_module
 
 import pytest
 from hypothesis import given
@@ -242,3 +245,44 @@ def test_deep_and_long_json(tmp_path, name, nest, size, data):
     (tmp_path / "file.json").write_text(json.dumps(document).replace('"@"', value))
     with answered_or_refused():
         open_stored(name, tmp_path / "file.json")
+
+
+LOGGED = {
+    golf: {
+        "dealt": ["xx 5h K 2", ["6", "7", "xx", "xx"]],
+        "top": "9",
+        "moves": [{"move": "keep", "slot": 2, "drawn": "4"}],
+        **{"drawn": "A", "totals": [3, 4], "forgot": [[], [1]], "rules": "forget=0.5 holes=2", "match": 1, "hand": 2},
+    },
+    seka: {
+        "dealt": ["xx xx xx", "Ah Kh xx", ["7d", "8d", "9c"]],
+        "moves": [
+            *({"move": move} for move in ("bet", "call", "call")),
+            {"move": "show", "loser": 3},
+            {"move": "show"},
+        ],
+        "replays": [{"dealt": ["Ah Kh 7d", "xx xx xx", "xx xx xx"], "moves": [{"seat": 3, "move": "join"}]}],
+        **{"stacks": [90, 90, 90], "net": [0, 0, 0], "rules": "russian", "session": 1, "players": ["a", "b", "c"]},
+    },
+}
+
+
+@pytest.mark.parametrize("game", [golf, seka])
+@given(data=st.data())
+def test_requests_and_logs_with_a_part_changed(tmp_path, game, data):
+    bot = import_module(f"{game.__name__}.commands.bot").bot("random")
+    record = deepcopy(LOGGED[game]) | {"id": 1, "seed": 1}
+    assert "move" in json.loads(bot.reply(json.dumps(record)))
+    for count in range(10):
+        parent, key = {"": deepcopy(record)}, ""
+        changed = parent[key]
+        while isinstance(part := parent[key], dict | list) and part and (key == "" or data.draw(st.integers(0, 3))):
+            parent, key = part, data.draw(st.sampled_from(list(part) if isinstance(part, dict) else range(len(part))))
+        parent[key] = data.draw(VALUES | CARDS | st.none())
+        error = json.loads(bot.reply(json.dumps(changed))).get("error", "")
+        assert not re.match(r"\w+Error: ", error) and len(error) < 2000
+        with (tmp_path / f"log{game.__name__}.jsonl").open("a" if count else "w") as log:
+            print(json.dumps(changed), file=log)
+    for command in (game.check, game.audit):
+        with answered_or_refused():
+            command(log.name)

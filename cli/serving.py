@@ -1,0 +1,18 @@
+"""Serving a bot on standard input and output."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from cardodds.game.bot import Bot
+
+from .progress import watching
+
+
+def serve(build: Callable[..., Bot[Any]], **arguments: Any) -> None:
+    screen = sys.stdout  # it is diverted while a user's strategy runs
+    with watching() as status:
+        bot = build(progress=status.progress, **arguments)
+        status.clear()
+        for reply in bot.replies(sys.stdin.buffer):
+            print(reply, file=screen, flush=True)
