@@ -33,6 +33,8 @@ class Column(NamedTuple):
     decimals: int | None = None  # the most that an exact figure gets, where the usual are too few
     wraps: bool = False  # words that may take several lines
     lead: str | None = None  # goes before its value in a chart's labels, in place of a comma
+    title: str = ""  # for people, where the name is jargon
+    means: str = ""  # a sentence that explains it, under a table
 
     @property
     def is_key(self) -> bool:

@@ -30,6 +30,8 @@ class Report:
 
     def __post_init__(self) -> None:
         self.layout = Layout(self.columns)  # for showing it; not a field, as it is no part of the results
+        self.answer = ""  # people read it first
+        self.brief: dict[str, list[Row]] | None = None  # people see these tables in place of the details
 
     def note(self, text: str) -> None:
         if text not in self.notes:

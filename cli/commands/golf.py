@@ -157,6 +157,20 @@ def review(**arguments: Any) -> Work:
     return api.review.prepare(**arguments)
 
 
+@golf.does("play", "play --players 4 --against threshold --coach tell")
+@options.PLAY
+def play(**arguments: Any) -> Work:
+    """Play a match, with a coach.
+
+    At the prompt, type a move or its first letters, or hint, help or quit.
+    """
+    from cardodds.golf.commands.play import play
+
+    from ..console import console
+
+    return play(console(), **arguments)
+
+
 @golf.does("export lookahead -o lookahead.json", "export chart --players 8 --peek 1 -o chart.json", document=True)
 @click.argument("strategy", metavar="STRATEGY", shell_complete=options.complete_strategy)
 @option("--players", metavar="N", help="Table size.  [default: 2]")

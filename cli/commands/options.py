@@ -108,6 +108,17 @@ REVIEWED = together(
 LOG = option("--log", metavar="FILE", help="Write every hand to a .jsonl or .csv file.")
 HANDS = option("--hands", metavar="COUNT", help="Hands to play, such as 250k or 10M.  [default: 1M]")
 HAND_NUMBER = option("--hand", metavar="K", help="Which hand of the simulation, from 1.  [default: 1]")
+PLAY = together(
+    option("--against", metavar="STRATEGY", multiple=True, help="Once for each opponent.  [default: the strongest]"),
+    option("--players", metavar="N", help="Table size; the last opponent fills it.  [default: 2]"),
+    one_of(
+        "--coach", "warn", "tell", "off", help="warn asks before a mistake; tell grades each move.  [default: warn]"
+    ),
+    option("--hands", metavar="COUNT", help="Stop after so many hands."),
+    option("--log", metavar="FILE", help="Write every finished hand to this .jsonl file."),
+    SEED,
+    THREADS,
+)
 CONTEST = together(
     click.argument("strategies", nargs=-1, metavar="STRATEGY...", shell_complete=complete_strategy),
     option("--field", metavar="STRATEGY", help="Seat each strategy at a table of this one."),

@@ -96,7 +96,7 @@ def equity(**arguments: Any) -> Work:
 @STACK
 @option("--sessions", metavar="COUNT", help="Play whole evenings instead, with the stacks carried on.")
 @option("--length", metavar="HANDS", help="The most hands in a session.  [default: 100]")
-@one_of("--by", "player", "hand", "table", help="Results by player, by holding, or for the table.")
+@one_of("--by", "player", "hand", "table", "net", help="Results by player, holding, the table, or an evening's net.")
 @EXACT
 @options.LOG
 @options.RUN
@@ -141,7 +141,7 @@ def deal(**arguments: Any) -> Work:
 @option("--joined", metavar="N", help="With --replay: how many have joined so far.  [default: 0]")
 @option("--seat", metavar="K", help="With --replay: your seat.  [default: the one after theirs]")
 def advise(**arguments: Any) -> Work:
-    """Value every legal move of the seat whose turn it is. CARDS is 'unseen' before looking."""
+    """Value every legal move of the seat whose turn it is. CARDS may be points, or 'unseen' before looking."""
     return api.advise.prepare(**arguments)
 
 
@@ -218,9 +218,25 @@ def bot(**arguments: Any) -> None:
 def review(source: tuple[str, ...], **arguments: Any) -> Work:
     """What each of one player's decisions cost, the worst first.
 
-    Give a log of hands, or your three cards with the --history of one hand.
+    Give a log of hands; a notebook, which is a .csv with the headings seat, cards and history; or your cards with
+    the --history of one hand.
     """
     return api.review.prepare(" ".join(source), **arguments)
+
+
+@seka.does("play --players 6 --stack 500", "play --against odds --coach tell --log night.jsonl")
+@options.PLAY
+@STACK
+def play(**arguments: Any) -> Work:
+    """Play hands against strategies, with a coach.
+
+    At the prompt, type a move or its first letters, or hint, help or quit.
+    """
+    from cardodds.seka.commands.play import play
+
+    from ..console import console
+
+    return play(console(), **arguments)
 
 
 @seka.does("export odds --players 6 -o odds.json", "export equilibrium -o equilibrium.json", document=True)

@@ -62,4 +62,4 @@ def cells_of(column: Column, rows: Sequence[Row], plus_minus: str, digits: int =
             text = f"<{step:.{decimals}f}" if value < 1 else f">{100 - step:.{decimals}f}"
         cells[index] = f"{text}{unit}{interval:{(room and room + len(sign)) or 0}}"
     is_number = any(isinstance(row.get(name), int | float) for row in rows)
-    return Cells(column, name.replace("_", " "), cells, is_number)
+    return Cells(column, column.title or name.replace("_", " "), cells, is_number)

@@ -35,24 +35,29 @@ class Page:
 
     def write(self, report: Report, rows: Iterable[Row], speed: str) -> None:
         layout, remaining, methods = report.layout, iter(rows), set()
-        while some := list(islice(remaining, None if layout.grid else ROWS_TO_A_TABLE)):
+        if report.answer:
+            self._text(report.answer)
+            self._out.write("\n")
+        while some := list(islice(remaining, None if layout.grid or layout.arrange else ROWS_TO_A_TABLE)):
             methods |= set(map(method_of, some))
+            some = list(layout.arrange(some)) if layout.arrange else some
             if grid := layout.grid:
                 self._table(partial(_grid, report, grid, some, self._plus_minus), [])
                 if (figure := layout[grid.value]).unit != SHARE:
                     self._text(f"Each figure is the {figure.about or figure.name.replace('_', ' ')}, in {figure.unit}.")
                     self._out.write("\n")
             elif layout.shows_rows or not report.details:
-                some = list(layout.arrange(some)) if layout.arrange else some
                 self._table(partial(self._columns, report, report.columns, some), some)
-        for title, detail in report.details.items():
+        for title, detail in (report.details if report.brief is None else report.brief).items():
             if detail and not (layout.bands and layout.bands.table == title):
-                self._out.write(f"**{escaped(title)}**\n\n") if self._markdown else self._text(title)
+                if title:
+                    self._out.write(f"**{escaped(title)}**\n\n") if self._markdown else self._text(title)
                 self._table(partial(self._columns, report, {name: 0 for row in detail for name in row}, detail), detail)
-        for note in report.notes:
+        notes = [layout[name].means for name in report.columns if layout[name].means and methods] + report.notes
+        for note in notes:
             self._text(note)
             self._out.write("\n" * self._markdown)
-        if report.notes and not self._markdown:
+        if notes and not self._markdown:
             self._out.write("\n")
         self._text(" ".join(self._footer(report, methods, speed)))
 

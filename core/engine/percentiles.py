@@ -24,11 +24,13 @@ class Bins(NamedTuple):
         first, last = self._signed_bin(np.array([self.least, self.most])).tolist()
         return np.array([np.bincount(row - first, minlength=last - first + 1) for row in self._signed_bin(values)])
 
+    def value(self, number: int) -> int:
+        """What a bin stands for: its edge that is further from 0."""
+        place = int(number + self._signed_bin(np.array(self.least)))
+        dropped = max((abs(place) >> self.bits - 1) - 1, 0)
+        return (-1 if place < 0 else 1) * ((abs(place) - (dropped << self.bits - 1) + 1 << dropped) - 1)
+
     def percentiles(self, counts: Array, percents: Sequence[int]) -> list[int]:
         """For each, the least value that so many in a hundred do not exceed, rounded away from 0 to its bin's edge."""
-        running, found = np.cumsum(counts), []
-        for percent in percents:
-            place = int(np.argmax(100 * running >= percent * running[-1]) + self._signed_bin(np.array(self.least)))
-            dropped = max((abs(place) >> self.bits - 1) - 1, 0)
-            found.append((-1 if place < 0 else 1) * ((abs(place) - (dropped << self.bits - 1) + 1 << dropped) - 1))
-        return found
+        running = np.cumsum(counts)
+        return [self.value(int(np.argmax(100 * running >= percent * running[-1]))) for percent in percents]

@@ -40,7 +40,15 @@ class Decision(NamedTuple):
     position: str  # in a few words, what the player knew
 
 
-Grader = Callable[[LoggedHand, int, Run], Iterable[Decision]]  # given a good hand and the player's seat in it
+class Graded(NamedTuple):
+    """One hand. `luck` is what its cards were worth, above the average."""
+
+    decisions: list[Decision]
+    net: int | None = None
+    luck: float | None = None
+
+
+Grader = Callable[[LoggedHand, int, Run], Graded]  # given a good hand and the player's seat in it
 
 
 class Scale(NamedTuple):
@@ -57,50 +65,70 @@ class Scale(NamedTuple):
             return "best" if cost <= _NOTHING and Z95 * error < self.mistake else "unclear"
         return "blunder" if least >= self.blunder else "mistake" if least >= self.mistake else "slight"
 
-    def layout(self, method: str = "exact") -> Layout:
+    def layout(self, method: str = "exact", in_words: Callable[[Row], Row] = dict) -> Layout:
+        """People see the costliest faults or, where there are none, the other decisions."""
+
+        def arrange(rows: list[Row]) -> Iterable[Row]:
+            faults = [row for row in rows if row["verdict"] not in ("best", "unclear")]
+            return map(in_words, (faults or rows)[:ROWS_SHOWN])
+
         return Layout(
             *("hand", "seat", "step", "move", "best", with_errors(amount("cost", self.unit)), "verdict"),
             *("line", prose("position"), PROVENANCE),
             details=[amount("cost_a_hand", self.unit)],
             method=method,
-            arrange=lambda rows: [row for row in rows[:ROWS_SHOWN] if row["verdict"] != "best"] or rows[:ROWS_SHOWN],
+            arrange=arrange,
         )
 
 
-def review_rows(hands: Iterable[tuple[Row, Iterable[Decision]]], report: Report) -> Iterator[Row]:
+def review_rows(hands: Iterable[tuple[Row, Graded]], report: Report) -> Iterator[Row]:
     """The rows, worst first, from each hand's own cells and its decisions. It adds the summary to the report."""
-    rows: list[Row] = []
-    costs: list[float] = []
+    done: list[tuple[Row, Graded]] = []
     try:
-        for cells, decisions in hands:
-            graded = [cells | each._asdict() for each in decisions]
-            rows += graded
-            costs.append(sum(row["cost"] for row in graded))
+        done.extend(hands)
     except KeyboardInterrupt:
-        yield from _summed_up(rows, costs, report)
+        yield from _summed_up(done, report)
         raise
-    yield from _summed_up(rows, costs, report)
+    yield from _summed_up(done, report)
 
 
-def _summed_up(rows: list[Row], costs: list[float], report: Report) -> list[Row]:
-    if costs:
+def _summed_up(hands: list[tuple[Row, Graded]], report: Report) -> list[Row]:
+    rows = [cells | each._asdict() for cells, hand in hands for each in hand.decisions]
+    if costs := [sum(each.cost for each in hand.decisions) for _, hand in hands]:
         verdicts = Counter(row["verdict"] for row in rows)
         if (error := error_of_mean(costs)) is not None:
             error += sum(row["cost_se"] for row in rows) / len(costs)  # sampled costs may all err one way
         elif len(costs) > 1:
             report.note(f"It takes {_FEWEST_HANDS} hands to put a ± on the cost a hand in the long run.")
+        counts = {"hands": len(costs), "decisions": len(rows)}
         report.details["Summary"] = [
-            {
-                "hands": len(costs),
-                "decisions": len(rows),
-                "cost_a_hand": sum(costs) / len(costs),
-                "cost_a_hand_se": error,
-            }
+            counts
+            | {"cost_a_hand": sum(costs) / len(costs), "cost_a_hand_se": error}
             | {verdict: verdicts[verdict] for verdict in VERDICTS}
+            | _luck_or_skill([hand for _, hand in hands], report)
         ]
     if len(rows) > ROWS_SHOWN:
         report.note(f"A table shows up to {ROWS_SHOWN} of the costliest decisions; CSV and JSON have them all.")
     return sorted(rows, key=lambda row: -round(row["cost"] / _NOTHING))
+
+
+def _luck_or_skill(hands: list[Graded], report: Report) -> Row:
+    """The summary's `net` and `luck`, for a game that has them. The report's answer parts the one into its causes."""
+    if all(hand.luck is None for hand in hands):
+        return {}
+    known = [hand for hand in hands if hand.net is not None]
+    told = known or hands
+    net, luck = sum(hand.net or 0 for hand in told), round(sum(hand.luck or 0 for hand in told))
+    mistakes = -round(sum(each.cost for hand in told for each in hand.decisions if each.verdict != "unclear"))
+    if known:
+        where = f" in the {len(known):,} hands whose result is known" * (len(known) < len(hands))
+        report.answer = (
+            f"You {'lost' if net < 0 else 'won'} {abs(net):,} chips{where}. The cards that you were dealt account for "
+            f"{luck:+,}, clear mistakes for {mistakes:+,}, and the run of play for {net - luck - mistakes:+,}."
+        )
+    else:
+        report.answer = f"The cards that you were dealt were worth {luck:+,} chips, and clear mistakes {mistakes:+,}."
+    return {"net": net if known else None, "luck": round(sum(hand.luck or 0 for hand in hands))}
 
 
 def error_of_mean(costs: list[float]) -> float | None:
@@ -121,9 +149,11 @@ class Subject(NamedTuple):
     hands: int | None
 
     @classmethod
-    def of(cls, seat: int | str | None, player: int | str | None, hands: Count | None) -> "Subject":
+    def of(
+        cls, seat: int | str | None, player: int | str | None, hands: Count | None, is_needed: bool = True
+    ) -> "Subject":
         refuse_both(seat=seat, player=player)
-        if seat is None and player is None:
+        if is_needed and seat is None and player is None:
             raise InputError("say whose decisions to review, with --seat or --player")
         return cls(
             None if seat is None else COUNT.read("seat", seat),
@@ -181,12 +211,12 @@ def review_work(
             cause = f"the last one has players {', '.join(map(show, others))}" if others else first
             raise InputError(f"{log.name} has no good hand with a {who}; {cause}")
 
-    def graded(run: Run) -> Iterator[tuple[Row, Iterable[Decision]]]:
-        expected, played_by, left_out = _lines_in(log.name, subject.hands), set(), []
+    def graded(run: Run) -> Iterator[tuple[Row, Graded]]:
+        expected, played_by, left_out = lines_in(log.name, subject.hands), set(), []
         for done, (hand, seat) in enumerate(islice(hands_played(), subject.hands)):
             with blaming(f"{log.name}, line {hand.line}"):
                 try:
-                    decisions = list(grade(hand, seat, run.part(done, max(expected, done + 1))))
+                    result = grade(hand, seat, run.part(done, max(expected, done + 1)))
                 except LeftOut as cause:
                     left_out.append(f"line {hand.line}: {cause}")
                     continue
@@ -195,7 +225,7 @@ def review_work(
             report.meta["rules"] = described if len(played_by) == 1 else "each hand's own"
             report.meta["settings"] = (own if len(played_by) == 1 else rules).to_dict()
             sampled = {"seed": run.seed} if "seed" in report.meta else {}
-            yield {"hand": hand.name, "seat": seat, "line": hand.line, "rules": described, **sampled}, decisions
+            yield {"hand": hand.name, "seat": seat, "line": hand.line, "rules": described, **sampled}, result
         if left_out and not played_by:
             raise InputError(f"{log.name}, {left_out[0]}")
         if left_out:
@@ -205,7 +235,7 @@ def review_work(
     return Work(report, lambda run: review_rows(graded(run), report), options, inputs=[log.name, *inputs])
 
 
-def _lines_in(path: str, most: int | None) -> int:
+def lines_in(path: str, most: int | None) -> int:
     """For the progress bar. A pipe cannot be read twice."""
     if not os.path.isfile(path):
         return most or 1

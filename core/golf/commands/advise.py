@@ -2,29 +2,38 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, Unpack
 
 from ...errors import InputError, blaming
 from ...inputs.cards import Cards, ace_notes
 from ...inputs.specs import StrategySpecs
 from ...inputs.values import COUNT, LARGEST_COUNT, Count, choice
-from ...layout import Layout, hidden, share
+from ...layout import SHARE, Column, Layout, hidden
 from ...report import PROVENANCE, Row, with_errors
 from ...runs.work import Command, Direct, RunOptions, Work, checked, new_report
 from ..rules.positions import UNSEEN
 from ..rules.scoring import check_deck_holds, ranks_of, read_cards
-from ..rules.settings import PLAYERS, SLOTS, Rules, RulesSource, Totals, read_totals
-from ..strategy.valuing import Position, move_values
+from ..rules.settings import PLAYERS, RANKS, SLOTS, Rules, RulesSource, Totals, read_totals
+from ..strategy.valuing import Choice, Position, move_values
+from .wording import for_people, said
 
 if TYPE_CHECKING:
     from ...runs.run import Run
 
 GOAL = choice("score", "hand", "match")
 USUAL_SAMPLES = 150_000
-COLUMNS = ("move", "target", "value", "value_se", "method")
-WINS = Layout("move", "target", with_errors(share("value")), "method", hidden("samples"), PROVENANCE)
+COLUMNS = ("move", "target", with_errors(Column("value", title="expected score")), "method")
+WINS = (
+    "move",
+    "target",
+    with_errors(Column("value", unit=SHARE, title="wins")),
+    "method",
+    hidden("samples"),
+    PROVENANCE,
+)
 LOOKAHEAD_NOTE = (
-    "lookahead: this turn counts the cards known to be out; later turns are solved by backward induction "
+    "lookahead: this turn counts the cards known to be out, and you play your later turns as well as can be "
     "against typical discards. Opponents' hidden cards are taken to be random."
 )
 GOAL_NOTE = "The lowest expected score is not always the best chance to win; --goal hand ranks the moves by that."
@@ -77,12 +86,16 @@ def refuse_sampling(against: StrategySpecs, samples: Count | None) -> None:
 
 def _by_score(position: Position, shown: dict[str, Any]) -> Work:
     exact = len(position.up) == SLOTS - 1 and not position.opponents
-    report = new_report("advise", COLUMNS, position.rules, **shown)
+    report = new_report(
+        "advise", Layout(*COLUMNS, arrange=partial(for_people, card=_offered(position))), position.rules, **shown
+    )
     report.notes += [LOOKAHEAD_NOTE] * (not exact) + [GOAL_NOTE] * bool(position.opponents)
 
     @Direct
     def produce() -> Iterator[Row]:
-        for (move, target), value in move_values(position).items():
+        values = move_values(position)
+        report.answer = _answer(next(iter(values)), position)
+        for (move, target), value in values.items():
             method = "exact" if exact else "lookahead"
             yield {"move": move, "target": target, "value": value, "value_se": 0.0, "method": method}
 
@@ -101,11 +114,18 @@ def _by_wins(
 
     table = rollout_table(against, position.rules, position.players)
     shown |= {"totals": totals and list(totals), "against": table.labels[2:]}
-    report = new_report("advise", WINS, position.rules, **shown, samples=samples)
+    report = new_report(
+        "advise",
+        Layout(*WINS, arrange=partial(for_people, card=_offered(position))),
+        position.rules,
+        **shown,
+        samples=samples,
+    )
 
     def produce(run: "Run") -> Iterator[Row]:
         for row in win_values(position, totals, table, run, samples):
-            report.note(f"value is the share of {'matches' if totals else 'hands'} that the move wins; ties are split.")
+            report.answer = report.answer or _answer((row["move"], row["target"]), position)
+            report.note(f"wins is the share of {'matches' if totals else 'hands'} that the move wins; ties are split.")
             if row["method"] != "exact":
                 others = ", ".join(dict.fromkeys(shown["against"]))
                 later = ", then as lookahead in later hands" * bool(totals)
@@ -113,6 +133,15 @@ def _by_wins(
             yield row
 
     return Work(report, produce, options, {**table.identity, **shown}, inputs=table.files)
+
+
+def _offered(position: Position) -> str:
+    return RANKS[(position.top if position.drawn is None else position.drawn) or 0]
+
+
+def _answer(best: Choice, position: Position) -> str:
+    words = said(*best, _offered(position))
+    return f"{words[0].upper()}{words[1:]}."
 
 
 def _read(name: str, cards: Cards) -> list[str]:

@@ -1,19 +1,23 @@
 """`review`: grade one player's decisions in a log, as `advise` would have valued them."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
+from itertools import chain
 
+from ...errors import InputError
 from ...files import FilePath
 from ...game.checking import LoggedHand
-from ...game.review import Decision, LeftOut, Scale, Subject, players_of, review_work
+from ...game.review import Decision, Graded, LeftOut, Scale, Subject, players_of, review_work
 from ...inputs.specs import StrategySpecs, as_specs, label, parse_spec
 from ...inputs.text import TextFile
 from ...inputs.values import LARGEST_COUNT, Count, whole
 from ...layout import SHARE
-from ...report import Progress
+from ...report import Progress, Row
 from ...runs.run import Run
 from ...runs.work import Command, Work, checked, new_report
+from ..rules.scoring import NOT_SEEN
 from ..rules.settings import SLOTS, Rules, RulesSource
 from ..rules.state import State
 from ..rules.view import UNKNOWN_CARD, View
@@ -21,6 +25,7 @@ from ..strategy.valuing import Choice, Position, move_values
 from .advise import GOAL, refuse_sampling
 from .check import referee
 from .goals import rollout_table, win_values
+from .wording import said
 
 USUAL_SAMPLES = 10_000
 SAMPLES = whole(100, LARGEST_COUNT)  # fewer give no error bar that a verdict could rest on
@@ -52,56 +57,83 @@ def review(
     else:
         count = SAMPLES.read("samples", USUAL_SAMPLES if samples is None else samples)
         sampling = {"against": list(map(label, named)), "samples": count}
-    layout = scale.layout("lookahead" if goal == "score" else "exact")
+    layout = scale.layout("lookahead" if goal == "score" else "exact", in_words)
     report = new_report("review", layout, rules, file=str(file), **subject._asdict(), goal=goal, **sampling)
     effect = "adds to the expected score" if goal == "score" else f"takes off the chance of winning the {goal}"
-    report.note(f"A cost is what the move {effect}. A position is face-up/face-down cards.")
+    report.note(f"A cost is what the move {effect}.")
     standings, table = _Standings(), cache(partial(rollout_table, named))
 
-    def best_of(
-        position: Position, totals: tuple[int, ...] | None, move: Choice, run: Run
-    ) -> tuple[Choice, float, float]:
+    def grade(hand: LoggedHand, seat: int, run: Run) -> Graded:
         if goal == "score":
-            values = move_values(position)
-            best = next(iter(values))
-            return best, values[move] - values[best], 0.0
-        seated = table(position.rules.for_strategies(), position.players)
-        first, *_ = win_values(position, totals, seated, run, count, move)
-        return (first["move"], first["target"]), first["value"], first["value_se"] or 0.0
-
-    def grade(hand: LoggedHand, seat: int, run: Run) -> Iterator[Decision]:
+            return graded_by_score(hand, seat, run)
         totals, rules = standings.before(hand) if goal == "match" else (None, hand.states[0].rules)
-        own_first = totals and totals[seat - 1 :] + totals[: seat - 1]
+        own_first, decisions = totals and totals[seat - 1 :] + totals[: seat - 1], []
         for index, (step, view, move) in enumerate(_decisions(hand.states, seat)):
-            position = replace(Position.of(view), rules=rules)
-            best, cost, error = best_of(position, own_first, move, run.part(index, 2 * SLOTS))
-            best, cost = (best, cost) if cost > 1e-9 else (move, 0.0)
-            error *= bool(cost)
-            yield Decision(step, _words(move), _words(best), cost, error, scale.verdict(cost, error), _summary(view))
+            if NOT_SEEN in chain(view.pile, *view.opponents):
+                raise LeftOut(f"--goal {goal} needs every card that was face up, and one is xx")
+            position, seated = replace(Position.of(view), rules=rules), table(rules.for_strategies(), view.players)
+            first, *_ = win_values(position, own_first, seated, run.part(index, 2 * SLOTS), count, move)
+            best = (first["move"], first["target"]), first["value"], first["value_se"] or 0.0
+            decisions.append(_decision(step, view, move, best, scale))
+        return Graded(decisions)
 
     files = [spec.name for each in named if not callable(each) and (spec := parse_spec(label(each))).file_type]
     log = TextFile(file, encoding, is_strict=False)
     return review_work(report, log, referee, rules, subject, grade, options, files)
 
 
+def graded_by_score(hand: LoggedHand, seat: int, run: Run) -> Graded:
+    return Graded([by_score(*each) for each in _decisions(hand.states, seat)])
+
+
+def by_score(step: int, view: View, move: Choice) -> Decision:
+    values = move_values(Position.of(view))
+    best = next(iter(values))
+    return _decision(step, view, move, (best, values[move] - values[best], 0.0), POINTS)
+
+
+def _decision(step: int, view: View, move: Choice, lead: tuple[Choice, float, float], scale: Scale) -> Decision:
+    """`lead` is the best move, by how much it beats this one, and the error of that."""
+    best, cost, error = lead if lead[1] > 1e-9 else (move, 0.0, 0.0)
+    down = "".join(view.known) + "?" * view.unknown
+    where = f"{''.join(view.up)}/{down}, {'drew' if view.drawn else 'top'} {view.card}"
+    return Decision(step, _words(move), _words(best), cost, error, scale.verdict(cost, error), where)
+
+
 def _decisions(states: list[State], seat: int) -> Iterator[tuple[int, View, Choice]]:
     """A draw and what follows it are two decisions of one step."""
-    for step, (state, turn) in enumerate(zip(states, states[-1].turns), 1):
+    between_turns = [state for state in states if not state.drawn]
+    for step, (state, turn) in enumerate(zip(between_turns, states[-1].turns), 1):
         if turn.seat == seat:
             if turn.drawn:
-                yield step, state.view(), ("draw", None)
-                state = state.after(("draw", turn.drawn))
-            target = state.cards[seat - 1][turn.slot - 1] if turn.slot in state.remembered(seat) else UNKNOWN_CARD
-            yield step, state.view(), (turn.move, target)
+                yield step, _view(state), ("draw", None)
+            holding = state.after(("draw", turn.drawn)) if turn.drawn else state
+            yield step, _view(holding), (turn.move, target_in(state, turn.slot))
+
+
+def _view(state: State) -> View:
+    try:
+        return state.view()
+    except InputError as error:  # a card that the player saw is logged as xx
+        raise LeftOut(str(error)) from None
+
+
+def target_in(state: State, slot: int) -> str:
+    """What the seat to move knows of one of its face-down cards."""
+    seat = state.seat or 0
+    return state.cards[seat - 1][slot - 1] if slot in state.remembered(seat) else UNKNOWN_CARD
 
 
 def _words(move: Choice) -> str:
     return " ".join(filter(None, move))
 
 
-def _summary(view: View) -> str:
-    down = "".join(view.known) + "?" * view.unknown
-    return f"{''.join(view.up)}/{down}, {'drew' if view.drawn else 'top'} {view.card}"
+def in_words(row: Row) -> Row:
+    """A row as people see it."""
+    up, down, source, card = re.split("/|, | ", row["position"])
+    moves = {name: said(*row[name].split()) for name in ("move", "best")}
+    held = f"up {' '.join(up)}, " * bool(up) + f"down {' '.join(down)}"
+    return row | moves | {"position": f"{held}; {'drew' if source == 'drew' else 'pile'} {card}", "seat": None}
 
 
 class _Standings:
@@ -124,6 +156,7 @@ class _Standings:
         played = record["hand"] - 1 if is_counted else 0
         if played >= rules.holes if rules.holes else max(totals) >= rules.target:
             raise LeftOut("the match was over before this hand; give its --target or --holes")
-        self._totals = {player: total + score for player, total, score in zip(players, totals, last.result)}
+        scores = zip(players, totals, last._known_scores)
+        self._totals = {player: total + score for player, total, score in scores if score is not None}
         self._next = (record.get("match"), played + 2)
         return totals, replace(rules, holes=rules.holes and rules.holes - played)

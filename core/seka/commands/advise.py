@@ -10,13 +10,14 @@ from ...inputs.cards import Cards, ace_notes, as_text
 from ...inputs.specs import StrategySpecs
 from ...inputs.values import BOOLEAN, COUNT, Count
 from ...layout import PROBABILITY, Layout
-from ...report import Z95, Progress, Report, Row
+from ...report import Progress, Report, Row
 from ...runs.run import Run
 from ...runs.work import Command, Work, checked, new_report
+from ..advice.holdings import HOLDING, read_own_hand
 from ..advice.replays import Number, invitation
 from ..advice.spots import SELDOM, Spot
 from ..advice.values import values_of
-from ..rules.history import first_position, read_history
+from ..rules.history import History, first_position, read_history
 from ..rules.moves import NAMES, SIZED
 from ..rules.position import Position
 from ..rules.scoring import Ranking, ranking_of
@@ -26,7 +27,9 @@ from ..rules.stacks import Stacks, read_stacks, stack_notes, stack_option
 from ..solver.description import holdings_in_words
 from ..solver.exact.opponent import note_split_ties
 from ..solver.sizes import USUAL_SIZES, offered, read_sizes
-from .opponents import REINTERPRETED, Opposition, caveats, check_room
+from .grading import scale_of
+from .opponents import REINTERPRETED, Opposition, check_room
+from .wording import answer, doubts, for_people, opponents_in_brief
 
 COLUMNS = ("move", "target", "value", "value_se", "method")
 UNSEEN = "unseen"
@@ -66,8 +69,12 @@ def advise(
         raise InputError(f"--{next(iter(facts))} is for --replay; otherwise the history tells it")
     else:
         start = first_position(rules, size, stacks)
-    line, hand, named = _with_cards(read_history(as_text(history), start), cards)
-    here = line[-1]
+    moves = read_history(as_text(history), start)
+    line, hand = _with_cards(moves, cards)
+    here, deck = line[-1], ranking_of(rules).deck
+    own = moves.deals.get(here.hand.replay) or as_text(cards)
+    is_holding = bool(HOLDING.fullmatch(own))
+    named = UNSEEN if hand is None else deck.write_hand(hand) if is_holding else deck.write(deck.read_hand(own))
     check_room(against, size)
     opposition = Opposition.of(against, rules, size, bets)
     others = [each for each in range(size) if each != here.seat]
@@ -76,26 +83,25 @@ def advise(
     )
     spot.check_played()
     labels = opposition.labels[0] if size == 2 else opposition.labels
-    options = {"cards": named, "history": here.told, "against": labels, "sizes": ",".join(bets)}
+    options = {"cards": named, "history": moves.told, "against": labels, "sizes": ",".join(bets)}
     if spot.is_outside and not opposition.is_named:
         del options["against"]  # naming it would hold it to its solution
     more = {"players": size} if size > 2 else {}
-    layout = Layout(COLUMNS, ("seed",) * (size > 2), details=[PROBABILITY])  # heads-up is all but always exact
+    layout = Layout(
+        COLUMNS, ("seed",) * (size > 2), details=[PROBABILITY], arrange=for_people
+    )  # heads-up is all but always exact
     report = new_report("advise", layout, rules, **options, **more, **stack_option(stacks), **facts)
     _explain(report, spot, stacks)
     report.notes += ace_notes(cards, suited=True)
+    if hand is not None and is_holding:
+        report.note(f"Your cards are taken to be {named}, the commonest such hand.")
 
     def produce(run: Run) -> Iterator[Row]:
         values = values_of(spot, sorted(offered(here, bets)), run, count)
         if not values.is_exact:
             report.meta["seed"], report.meta["options"]["samples"] = run.seed, values.deals
-        if values.is_thin:
-            value, error = values.of(best := values.ranked[0])
-            report.note(
-                f"The sample is too thin to settle your later moves, so each ± is a range: {best} is worth from "
-                f"{value - Z95 * error:z.1f} to {value + Z95 * error:z.1f}."
-            )
-        report.notes += caveats(spot.share_by_rule(values.turns, values.ruled), values.foresight)
+        report.answer, report.brief = answer(values, scale_of(rules)), {"": list(opponents_in_brief(spot, values))}
+        report.notes += doubts(spot, values)
         for other in others if not here.hand.invited else ():
             if has(here.hand.live, other):
                 title = f"What {f'seat {other + 1}' if size > 2 else 'the opponent'} probably holds"
@@ -113,30 +119,33 @@ def advise(
     return Work(report, produce, running, inputs=opposition.files)
 
 
-def _with_cards(line: list[Position], cards: Cards) -> tuple[list[Position], int | None, str]:
-    """The line up to the player's decision, their hand if they have seen it, and its name."""
-    here, text = line[-1], as_text(cards).strip().lower()
+def _with_cards(history: History, cards: Cards) -> tuple[list[Position], int | None]:
+    """The line up to the player's decision, and their hand if they have seen it."""
+    line, text = history.line, as_text(cards).strip().lower()
+    here, has_tied = line[-1], line[-1].hand.replay > line[0].hand.replay
     if here.is_over:
         raise InputError("the history ends the hand, so there is no move to advise on")
     if here.hand.invited or (text == UNSEEN and here.may_blind):
-        if text not in (UNSEEN, ""):
+        if text not in (UNSEEN, "") and not has_tied:
             raise InputError("a replay is dealt afresh once everyone has answered, so give no cards before that")
-        return line, None, UNSEEN
+        return line, None
+    if here.hand.replay in history.deals:
+        return line, read_own_hand(ranking_of(here.rules), history.deals[here.hand.replay])
+    if has_tied:
+        raise InputError("a replay is dealt afresh, so give your new cards in the history, as in deal=AhKh7d")
     if text == UNSEEN:
         raise InputError("no blind is allowed after this history, so look, and give your three cards")
     if not text:
         raise InputError(
             "give your three cards, as in AhKh7d" + ", or 'unseen' if you have not looked" * here.may_blind
         )
-    deck = ranking_of(here.rules).deck
-    hand = deck.read_hand(cards)
-    return line + [here.looked] * here.may_blind, deck.number_of(hand), deck.write(hand)
+    return line + [here.looked] * here.may_blind, read_own_hand(ranking_of(here.rules), cards)
 
 
 def _explain(report: Report, spot: Spot, stacks: tuple[int, ...] | None) -> None:
     hand, labels = spot.position.hand, [each.label for each in spot.opponents.values()]
     against = labels[0] if len(set(labels)) == 1 else ", ".join(labels)
-    report.note(f"Values are chips from here on for seat {hand.seat + 1}, against {against}.")
+    report.note(f"A value is the chips that seat {hand.seat + 1} can expect from here on, against {against}.")
     if hand.invited:
         are_in, to_come = (
             ", ".join(str(seat + 1) for seat in spot.opponents if has(seats, seat))

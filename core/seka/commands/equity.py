@@ -39,6 +39,8 @@ from .columns import HOLDING
 CHIPS = whole(0, 10**12)
 
 _Tables = list[tuple[Matchup, Answer]]
+_EQUITY = share("equity")._replace(means="Equity is a hand's average share of the pot, if nobody folds.")
+_BREAK_EVEN = share("break_even")._replace(means="A call pays if the equity is above the break even.")
 
 
 class Call(NamedTuple):
@@ -153,9 +155,9 @@ def _layout(hands: list[str], has_call: bool, all_by: str | None, has_chart: boo
         TABLE_SIZE,
         (keys if all_by else who)("player", "hand"),
         (share("win"), share("tie"), share("lose")),
-        with_errors(share("equity")),
+        with_errors(_EQUITY),
         ("method", *PROVENANCE),
-        (share("break_even"), *with_errors("call_value")) if has_call else (),
+        (_BREAK_EVEN, *with_errors("call_value")) if has_call else (),
         (*HOLDING, "hands") if all_by else (),
         hidden("win_se", "tie_se", "lose_se", "samples"),
         chart="equity" if has_chart else None,

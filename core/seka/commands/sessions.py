@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from ...game.registry import Table
 from ...game.seating import player_rows
 from ...inputs.specs import StrategySpec
 from ...inputs.values import Count, whole
-from ...layout import PLAYER, Bands, Layout, amount, share
+from ...layout import PLAYER, Bands, Column, Grid, Layout, amount, share, who
 from ...report import PROVENANCE, Row, with_errors
 from ...runs.run import Log, Run
 from ...runs.work import Work, new_report
@@ -48,7 +49,11 @@ LAYOUT = Layout(
     PLAYER,
     "sessions",
     with_errors(amount("mean_net", "chips a session"), share("bust_rate", "chance of going bust"), share("ahead_rate")),
-    tuple(f"net_p{percent:02}" for percent in PERCENTS),
+    Column(
+        "net_p05", title="bad night", means="One evening in 20 is as bad as a bad night, and one as good as a good."
+    ),
+    Column("net_p50", title="middling"),
+    Column("net_p95", title="good night"),
     with_errors("mean_hands"),
     PROVENANCE,
     chart="bust_rate",
@@ -56,12 +61,40 @@ LAYOUT = Layout(
 )
 
 
+def _at_round_figures(rows: list[Row]) -> Iterator[Row]:
+    """About a dozen results for each player, with the chance of doing no better."""
+    usual = [row["net"] for row in rows if row["cumulative"] - row["probability"] < 0.99 and row["cumulative"] > 0.01]
+    low, high = min(usual), max(usual)
+    step = next(size * 10**power for power in range(20) for size in (1, 2, 5) if 15 * size * 10**power >= high - low)
+    for _, (first, *rest) in groupby(rows, lambda row: {name: row[name] for name in row.keys() - _BY_RESULT}):
+        for net in range(-(-low // step) * step, high + 1, step):
+            never = first | {"cumulative": 0.0, "cumulative_se": None}
+            yield next((row for row in [*rest[::-1], first] if row["net"] <= net), never) | {"net": net}
+
+
+_BY_RESULT = {"net", "probability", "probability_se", "cumulative", "cumulative_se"}
+BY_NET = Layout(
+    who("player"),
+    Column("net", "outcome", unit="chips"),
+    with_errors(share("probability"), share("cumulative", "chance of ending an evening at or below the net")),
+    who("strategy"),
+    "sessions",
+    PROVENANCE,
+    chart="cumulative",
+    grid=Grid(("net",), "{player} {strategy}", "cumulative"),
+    arrange=_at_round_figures,
+    footer="Each figure is the chance of ending an evening at that net or below. {rules} {method}",
+)
+
+
 def sessions_work(
     specs: list[StrategySpec],
     rules: Rules,
     stacks: tuple[int, ...] | None,
+    *,
     sessions: Count | None,
     length: Count | None,
+    by: str,
     file: LogFile | None,
     options: dict[str, Any],
 ) -> Work:
@@ -71,13 +104,15 @@ def sessions_work(
     count = whole(1, MOST_SESSIONS).read("sessions", usual if sessions is None else sessions)
     hands = whole(1, LONGEST_SESSION).read("length", USUAL_LENGTH if length is None else length)
     table, shape = REGISTRY.table(specs, rules, len(specs)), {"length": hands, **stack_option(stacks)}
-    report = new_report("simulate", LAYOUT, rules, strategies=table.labels, sessions=count, **shape)
+    layout, asked = (BY_NET, {"by": by}) if by == "net" else (LAYOUT, {})
+    report = new_report("simulate", layout, rules, strategies=table.labels, sessions=count, **shape, **asked)
 
     def produce(run: Run) -> Iterator[Row]:
         report.notes += stack_notes(stacks, "player", only_doubts=run.in_sweep)
         played = _sessions_at(table, specs, stacks, hands, run)
         log = log_of(file, played.records, rules, "stack", "session")
-        return Evenings(played).produce(run, count, log and log._replace(grain=1 + _HANDS_LOGGED_AT_ONCE // hands))
+        log = log and log._replace(grain=1 + _HANDS_LOGGED_AT_ONCE // hands)
+        return run.sample(Nets(played), count, log) if by == "net" else Evenings(played).produce(run, count, log)
 
     return Work(report, produce, options, table.identity | shape, inputs=table.files)
 
@@ -142,7 +177,7 @@ class Evenings:
     def rows(self, tally: Tally, count: int) -> list[Row]:
         labels = self.sessions.simulator.labels[: len(self.sessions.stacks)]
         return [
-            who
+            player_cells
             | {"sessions": count, **mean("mean_net", tally["net"][player], count)}
             | rate("bust_rate", tally["bust"][player], count)
             | rate("ahead_rate", tally["ahead"][player], count)
@@ -152,7 +187,7 @@ class Evenings:
             }
             | mean("mean_hands", tally["hands"][player], count)
             | {"spread": tally["spread"][player]}
-            for player, who in enumerate(player_rows(labels))
+            for player, player_cells in enumerate(player_rows(labels))
         ]
 
     def _nets(self, player: int, bits: int, counts: Array, percents: tuple[int, ...]) -> list[int]:
@@ -162,13 +197,30 @@ class Evenings:
     def produce(self, run: Run, count: int, log: Log | None) -> Iterator[Row]:
         for row in run.sample(self, count, log):
             player = row["player"] - 1
-            stack, who = self.sessions.stacks[player], {"player": row["player"], "strategy": row["strategy"]}
+            stack, cells = self.sessions.stacks[player], {"player": row["player"], "strategy": row["strategy"]}
             nets = [
                 [0] * len(CHART_PERCENTS),
                 *(self._nets(player, CHART_BITS, counts, CHART_PERCENTS) for counts in row["spread"]),
             ]
             run.report.details.setdefault(SPREAD.table, []).extend(
-                who | {"hand": hand} | {name: stack + net for name, net in zip(SPREAD.percentiles, each)}
+                cells | {"hand": hand} | {name: stack + net for name, net in zip(SPREAD.percentiles, each)}
                 for hand, each in zip([0, *self._marks], nets)
             )
             yield row
+
+
+class Nets(Evenings):
+    """The same evenings, with a row for each player and result."""
+
+    def rows(self, tally: Tally, count: int) -> list[Row]:
+        rows, stacks, bins = [], self.sessions.stacks, self._bins(BITS)
+        for cells, stack, counts in zip(player_rows(self.sessions.simulator.labels), stacks, tally["nets"]):
+            running = np.cumsum(counts)
+            rows += [
+                cells
+                | {"net": min(max(bins.value(each), -stack), sum(stacks) - stack), "sessions": count}
+                | rate("probability", counts[each], count)
+                | rate("cumulative", running[each], count)
+                for each in np.flatnonzero(counts).tolist()
+            ]
+        return rows

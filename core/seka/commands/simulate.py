@@ -10,6 +10,7 @@ import numpy as np
 from ...engine import reducers
 from ...engine.arrays import Array
 from ...engine.tally import Tally, deviation, mean, merge_all, rate, win_share
+from ...errors import InputError
 from ...files import FilePath
 from ...game.logs import LogFile, Record, log_file, numbered_records
 from ...game.registry import Table
@@ -39,11 +40,12 @@ from .sessions import sessions_work
 # Each figure's unit, in the order of kernels/layout.py.
 FIGURES = {"pot": "chips", "moves": "moves", "rake": "chips", "showdown": SHARE, "tie": SHARE, "capped": SHARE}
 _NET = with_errors(amount("mean_net", CHIPS_A_HAND))
+_SWING = Column("net_sd", title="swing", means="A swing is how far one hand's result typically is from the mean.")
 _RATES = with_errors(WIN_SHARE, share("fold_rate"), share("showdown_rate"))
 _VALUE = with_errors(Column("value", unit=UnitBy("figure", FIGURES), about="mean a hand"))
 _BY_SEAT = Grid(("kind", "points"), "{player} {strategy}", "mean_net")
 LAYOUTS = {
-    "player": Layout(PLAYER, "hands", _NET, "net_sd", _RATES, PROVENANCE, chart="mean_net"),
+    "player": Layout(PLAYER, "hands", _NET, _SWING, _RATES, PROVENANCE, chart="mean_net"),
     "hand": Layout(PLAYER, HOLDING, "hands", _NET, PROVENANCE, chart="mean_net", grid=_BY_SEAT),
     "table": Layout(who("figure"), "hands", _VALUE, PROVENANCE, chart="value"),
 }
@@ -128,7 +130,7 @@ def simulate(
 ) -> Work:
     """Play hands or sessions, and report the chips won. `decimal_comma` gives a CSV log semicolons."""
     rules, options = Rules.load(rules), checked(running)
-    by, rotate = choice(*LAYOUTS).read("by", by), BOOLEAN.read("rotate", rotate)
+    by, rotate = choice(*LAYOUTS, "net").read("by", by), BOOLEAN.read("rotate", rotate)
     file = log_file(log, decimal_comma, options)
     specs = line_up(strategies, players, rules.table_sizes, REGISTRY.usual)
     stacks = read_stacks(stack, len(specs))
@@ -137,10 +139,12 @@ def simulate(
         check_exact(rules, len(specs))
         for name, value in {"sessions": is_session, "log": log}.items():
             refuse_both(**{"method exact": True, name: value})
+    if by == "net" and not is_session:
+        raise InputError("--by net tells how evenings end, so it needs --sessions and a --stack")
     if is_session:
         refuse_both(sessions=True, hands=hands)
-        refuse_both(sessions=True, **{f"by {by}": by != "player"})
-        work = sessions_work(specs, rules, stacks, sessions, length, file, options)
+        refuse_both(sessions=True, **{f"by {by}": by not in ("player", "net")})
+        work = sessions_work(specs, rules, stacks, sessions=sessions, length=length, by=by, file=file, options=options)
     else:
         count = None if is_exact else run_length("hands", hands, options)
         work = _hands_work(REGISTRY.table(specs, rules, len(specs)), stacks, count, by, rotate, file, options)

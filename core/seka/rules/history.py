@@ -1,14 +1,24 @@
-"""A history as users write it: `blind call raise=20` or `bet 10, raise 20`. Looking is implied."""
+"""A history as users write it: `blind call raise=20` or `bet 10, raise 20`. Looking is implied.
+
+It may go on through a replay: `... call tie=2,5 join decline deal=AhKh7d bet ...`.
+"""
 
 import re
+from typing import NamedTuple
 
 from ...errors import InputError, show
 from ...inputs.values import whole
+from . import betting
+from .course import DEAL, END, SHOWDOWN
+from .hand import NOBODY
 from .moves import BLIND, DECLINE, JOIN, LOOK, NAMES, NUMBERS, SHOW, SIZED, Move
 from .position import Position
 from .seats import count, has
 from .settings import LARGEST_BET, Rules
 from .stacks import stack_notes
+
+# The seats of a tie and the cards of a deal run on up to the next move.
+_LISTS = re.compile(rf"\b(tie|deal)\b ?=?(.*?)(?=\b(?:{'|'.join(NAMES)}|tie|deal)\b|$)")
 
 
 def first_position(rules: Rules, players: int, stacks: tuple[int, ...] | None) -> Position:
@@ -25,51 +35,87 @@ def played_on(position: Position) -> Position:
     return position.dealt_again() if is_ready else position
 
 
-def read_history(text: str, start: Position) -> list[Position]:
-    """Every position along the history, from the start to its end."""
-    points = [start]
+class History(NamedTuple):
+    line: list[Position]  # every position, from the start to the end
+    deals: dict[int, str]  # by replay, the new cards of the player who tells it
+    told: str  # in a tidy form that reads back the same
+
+    def net(self, seat: int) -> int | None:
+        """None unless the history says how the hand ended for that seat."""
+        end = self.line[-1]
+        return end.net[seat] if end.next_up == END or not has(end.hand.live | end.hand.invited, seat) else None
+
+
+def read_history(text: str, start: Position) -> History:
+    line, deals, told = [start], dict[int, str](), list[str]()
+    for number, word in enumerate(_words(text), 1):
+        before, place = line[-1], f"move {number} of the history, {show(word)},"
+        name, _, written = word.partition("=")
+        if name == "deal":
+            if not before.hand.replay or before.hand.invited or before.hand.replay in deals or not written:
+                raise InputError(f"{place} must give your new cards, after tie= and everyone's join or decline")
+            deals[before.hand.replay] = written
+        elif name == "tie":
+            line[-1] = _after_tie(before, written, place)
+        elif before.is_over:
+            hint = "; after a tie, name the seats, as in tie=2,5" * (before.next_up == SHOWDOWN)
+            raise InputError(f"{place} comes after the hand has ended{hint}")
+        else:
+            line += [before.looked] * (before.may_blind and word != NAMES[BLIND])
+            if (move := read_move(word, line[-1])) is None:
+                legal = before.legal_in_words.replace("look, ", "")
+                raise InputError(f"{place} is not legal; seat {before.seat + 1} may play {legal}")
+            after = _after_show(line[-1], move, written, place) if move.move == SHOW else line[-1].after(move)
+            is_won = after.next_up == SHOWDOWN and count(after.hand.live) == 1
+            line.append(after.settled(after.hand.strength) if is_won else played_on(after))
+            word = word if move.move == SHOW else str(move)
+        told.append(word)
+    return History(line, deals, " ".join(told))
+
+
+def _words(text: str) -> list[str]:
+    """Each is a name, with any amount, seats or cards after an `=`."""
     text = " ".join(re.sub(r"(?<!\d),|,(?!\d)", " ", text.lower()).split())  # a comma may be inside an amount
     text = re.sub(r"\ball ?in\b", "all-in", text)
-    for number, word in enumerate(re.sub(r"\s*=\s*|(?<=[a-z]) (?:to )?(?=\d|min|max)", "=", text).split(), 1):
-        before, place = points[-1], f"move {number} of the history, {show(word)},"
-        if before.is_over:
-            raise InputError(f"{place} comes after the hand has ended")
-        if before.may_blind and word != NAMES[BLIND]:
-            points.append(before.looked)
-        if (after := _after(word, points[-1], place)) is None:
-            raise InputError(
-                f"{place} is not legal; seat {before.seat + 1} may play {before.legal_in_words.replace('look, ', '')}"
-            )
-        points.append(played_on(after))
-    return points
+    text = _LISTS.sub(lambda found: f"{found[1]}={','.join(found[2].split())} ", text)
+    return re.sub(r" ?= ?|(?<=[a-z]) (?:to )?(?=\d|min|max)", "=", text).split()
 
 
-def _after(word: str, position: Position, place: str) -> Position | None:
-    """A bet, raise or open with no amount is the smallest."""
+def read_move(word: str, position: Position) -> Move | None:
+    """None if it is not legal. A bet, raise or open with no amount is the smallest."""
     name, equals, written = word.partition("=")
     if (move := NUMBERS.get(name, LOOK)) == LOOK or move not in position.legal:
         return None
     least, most = position.span(move)
-    if move == SHOW:
-        return _after_show(position, Move(move, least), written, place)
+    if move == SHOW or not equals:
+        return Move(move, least)
     try:
-        amount = {"min": least, "max": most}.get(written) or whole(1, LARGEST_BET).convert(written) if equals else least
+        amount = {"min": least, "max": most}.get(written) or whole(1, LARGEST_BET).convert(written)
     except ValueError:
         return None
-    return position.after(Move(move, amount)) if least <= amount <= most and (move in SIZED or not equals) else None
+    return Move(move, amount) if least <= amount <= most and move in SIZED else None
 
 
 def _after_show(position: Position, move: Move, loser: str, place: str) -> Position:
-    ways = [
-        position.after(move, [wins * (seat == position.seat) for seat in range(position.hand.players)])
-        for wins in (0, 1)
-    ]
-    by_loser = {str(way.steps[-1].loser + 1): way for way in ways}
-    if count(position.hand.funded) == 2:
-        by_loser = {str(seat + 1): ways[0] for seat in range(position.hand.players) if has(position.hand.funded, seat)}
-        loser = loser or str(position.seat + 1)  # the betting ends, whoever it is
-    if loser not in by_loser:
-        raise InputError(
-            f"{place} must name the seat that went out: {' or '.join(f'show={each}' for each in by_loser)}"
-        )
-    return by_loser[loser]
+    """The last show ends the betting whoever loses it, so there the loser may be left out."""
+    hand, rival = position.hand, betting.rival(position.hand)
+    shown = hand.funded if rival == NOBODY else 1 << hand.seat | 1 << rival
+    both = {str(seat + 1): seat for seat in range(hand.players) if has(shown, seat)}
+    if not loser and rival == NOBODY:
+        return position.after(move)
+    if loser not in both:
+        raise InputError(f"{place} must name the seat that went out: {' or '.join(f'show={each}' for each in both)}")
+    strength = [int(seat != both[loser]) for seat in range(hand.players)]
+    after = position.after(move, strength)
+    return after.settled(strength) if count(hand.live) == 2 else after
+
+
+def _after_tie(position: Position, written: str, place: str) -> Position:
+    if position.next_up != SHOWDOWN:
+        raise InputError(f"{place} must come straight after the betting has ended in a showdown")
+    hand, tied = position.hand, set(written.split(","))
+    are_in = [str(seat + 1) for seat in range(hand.players) if has(hand.live, seat)]
+    if len(tied) < 2 or not tied <= set(are_in):
+        raise InputError(f"{place} must name two or more of the seats that were still in: {', '.join(are_in)}")
+    after = position.settled([int(str(seat + 1) in tied) for seat in range(hand.players)])
+    return after.dealt_again() if after.next_up == DEAL else after

@@ -1,0 +1,23 @@
+"""The dialogue of `play`, on standard input and output."""
+
+import sys
+
+from cardodds.game.play import Console
+
+
+def console() -> Console:
+    screen = sys.stdout  # which is diverted while a user's strategy runs
+
+    def say(text: str, end: str = "\n") -> None:
+        print(text.encode(screen.encoding, "replace").decode(screen.encoding), end=end, file=screen, flush=True)
+
+    def ask(prompt: str) -> str:
+        say(prompt, end=" ")
+        line = sys.stdin.buffer.readline().decode(sys.stdin.encoding, "replace")
+        if not (sys.stdin.isatty() and line):  # a terminal has shown what was typed
+            say(line.strip())
+        if not line:
+            raise EOFError
+        return line
+
+    return Console(say, ask)

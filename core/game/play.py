@@ -1,0 +1,197 @@
+"""`play` for any game: a person against strategies, with a coach that grades as `review` does."""
+
+import json
+import random
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import count, islice
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+from ..errors import InputError, show
+from ..files import FilePath, check_writable, explained, suffix
+from ..inputs.specs import StrategySpec, StrategySpecs, as_specs
+from ..inputs.values import COUNT, Count, Kind, choice
+from ..report import Report, Row
+from ..runs.run import Run
+from ..runs.work import Work
+from .checking import LoggedHand, Record
+from .review import Decision, Graded, review_rows
+from .seating import line_up
+
+S = TypeVar("S")  # a game's State
+
+YOU = 1  # the person's number among the players
+COACH = choice("warn", "tell", "off")
+_FAULTS = ("mistake", "blunder")
+_HELP = "The first letters of a move will do. hint shows what each move is worth, and quit stops."
+
+
+class Console(NamedTuple):
+    say: Callable[[str], None]
+    ask: Callable[[str], str]  # given a prompt; raises EOFError at the end of the input
+
+
+class Host(Protocol[S]):
+    """What a game adds. `states` are those of a hand so far, and `players` gives the player in each seat."""
+
+    about: str  # how to read the table, and to write a move
+
+    def deal(self, seed: int, number: int, players: list[int]) -> tuple[S, Record] | None:
+        """The start of a hand and its record's first keys, or None if the evening is over."""
+
+    def odds(self, player: int, state: S) -> Mapping[Any, float]: ...
+    def events(self, before: S | None, after: S, players: list[int]) -> Iterator[str]: ...
+    def picture(self, state: S, players: list[int]) -> Iterator[str]: ...
+    def choices(self, state: S) -> str: ...
+    def read(self, text: str, state: S) -> Any: ...
+    def hint(self, states: list[S], players: list[int], run: Run) -> Iterator[str]: ...
+    def judge(self, states: list[S], players: list[int], run: Run) -> Decision:
+        """The last move, with the best one in words."""
+
+    def grade(self, hand: LoggedHand, seat: int, run: Run) -> Graded: ...
+    def settle(self, state: S, players: list[int]) -> Iterator[str]:
+        """Carry a finished hand's result on, and tell the standings."""
+
+
+def opponents_of(against: StrategySpecs, players: int | str | None, sizes: Kind, usual: str) -> list[StrategySpec]:
+    """From player 2 on. The last fills the table."""
+    return line_up([usual, *(as_specs(against) or [usual])], players, sizes, usual)[1:]
+
+
+def name_of(player: int) -> str:
+    return "You" if player == YOU else f"Player {player}"
+
+
+def doing(player: int, verb: str, rest: str = "") -> str:
+    """A sentence, as in `You raise to 20.` or `Player 2 raises to 20.`"""
+    ending = "" if player == YOU else "es" if verb.endswith("o") else "s"
+    return f"{name_of(player)} {verb}{ending} {rest}".rstrip() + "."
+
+
+def completed(typed: str, words: Iterable[str]) -> str:
+    """The one word that starts so."""
+    fitting = [word for word in words if typed and word.startswith(typed)]
+    if len(fitting) > 1:
+        raise InputError(f"{show(typed)} could be {' or '.join(fitting)}")
+    if not fitting:
+        raise InputError(f"{show(typed)} is not a move that you can make now")
+    return fitting[0]
+
+
+@dataclass(frozen=True)
+class _Evening:
+    host: Host[Any]
+    console: Console
+    coach: str
+    run: Run
+
+    def hands(self, size: int) -> Iterator[LoggedHand]:
+        players, dice = list(range(1, size + 1)), random.Random(self.run.seed)
+        self._say([self.host.about, _HELP])
+        for number in count(1):
+            if (dealt := self.host.deal(self.run.seed, number, players)) is None:
+                return
+            states, players = [dealt[0]], dealt[1]["players"]
+            self._say(["", f"--- Hand {number}: you are in seat {players.index(YOU) + 1} of {len(players)} ---"])
+            self._say(self.host.events(None, states[0], players))
+            while not (state := states[-1]).is_over:
+                if (player := players[state.seat - 1]) == YOU:
+                    states.append(self._own_turn(states, players))
+                else:
+                    odds = self.host.odds(player, state)
+                    states.append(state.after(dice.choices(list(odds), list(odds.values()))[0]))
+                    self._say(self.host.events(state, states[-1], players))
+            self._say(self.host.settle(state, players))
+            yield LoggedHand(number, dealt[1] | state.record, states, None)
+            players = players[1:] + players[:1]
+
+    def _own_turn(self, states: list[Any], players: list[int]) -> Any:
+        """The coach speaks before anything that the move would reveal."""
+        state = states[-1]
+        self._say(self.host.picture(state, players))
+        while True:
+            after = state.after(self._asked(states, players))
+            graded = None if self.coach == "off" else self.host.judge([*states, after], players, self.run)
+            if graded and self.coach == "tell":
+                self._say([_verdict_in_words(graded)])
+            if not (graded and self.coach == "warn" and graded.verdict in _FAULTS) or self._is_sure(graded):
+                self._say(self.host.events(state, after, players))
+                return after
+
+    def _asked(self, states: list[Any], players: list[int]) -> Any:
+        while True:
+            typed = self._answer(f"{self.host.choices(states[-1])}?")
+            if typed in ("?", "h", "he", "hel", "help"):
+                self._say([self.host.about, _HELP, *self.host.picture(states[-1], players)])
+            elif typed in ("hi", "hin", "hint"):
+                self._say(self.host.hint(states, players, self.run))
+            elif typed:
+                try:
+                    return self.host.read(typed, states[-1])
+                except InputError as error:
+                    self._say([f"{error}; try again."])
+
+    def _is_sure(self, graded: Decision) -> bool:
+        while True:
+            typed = self._answer(f"Coach: that looks like a {graded.verdict}. Are you sure? (yes or no)")
+            if "yes".startswith(typed or "?") or "no".startswith(typed or "?"):
+                return typed[0] == "y"
+
+    def _answer(self, prompt: str) -> str:
+        typed = " ".join(self.console.ask(prompt).lower().split())
+        if typed and ("quit".startswith(typed) or typed == "exit"):
+            raise EOFError
+        return typed
+
+    def _say(self, lines: Iterable[str]) -> None:
+        for line in lines:
+            self.console.say(line)
+
+
+def _verdict_in_words(graded: Decision) -> str:
+    if graded.verdict == "best":
+        return "Coach: the best move."
+    if graded.verdict == "unclear":
+        return "Coach: no other move is clearly better."
+    fault = "slight slip" if graded.verdict == "slight" else graded.verdict
+    return f"Coach: a {fault}, which costs {graded.cost:.2f}. Better was to {graded.best}."
+
+
+def play_work(
+    report: Report,
+    host: Host[Any],
+    console: Console,
+    builders: Sequence[Callable[..., object]],
+    *,
+    coach: str,
+    hands: Count | None,
+    log: FilePath | None,
+    options: dict[str, Any],
+    inputs: Sequence[FilePath],
+) -> Work:
+    """The rows are those that `review` gives for the finished hands. `builders` prepare the opponents."""
+    coach, most = COACH.read("coach", coach), None if hands is None else COUNT.read("hands", hands)
+    if log is not None:
+        if suffix(log) != "jsonl":
+            raise InputError(f"the log {log} must end in .jsonl")
+        check_writable(log)
+
+    def graded(run: Run) -> Iterator[tuple[Row, Graded]]:
+        report.meta["seed"] = run.seed
+        for build in builders:
+            build(run.progress, run.threads.count)
+        run.progress(1)
+        evening = _Evening(host, console, coach, replace(run, on_progress=lambda share: None))
+        try:
+            for hand in islice(evening.hands(len(builders) + 1), most):
+                if log is not None:  # an earlier log is replaced only once there is a hand to put in it
+                    with explained(log), open(log, "a" if hand.line > 1 else "w", encoding="utf-8") as file:
+                        file.write(json.dumps(hand.record, separators=(",", ":")) + "\n")
+                seat = hand.record["players"].index(YOU) + 1
+                cells = {"hand": hand.line, "seat": seat, "seed": run.seed}
+                yield cells, host.grade(hand, seat, evening.run)
+        except EOFError:
+            pass
+        console.say("")
+
+    return Work(report, lambda run: review_rows(graded(run), report), options, inputs=inputs)

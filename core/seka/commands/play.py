@@ -1,0 +1,172 @@
+"""`play`: an evening of Seka at the keyboard."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ...errors import InputError
+from ...files import FilePath
+from ...game.checking import LoggedHand, Record
+from ...game.play import YOU, Console, completed, doing, name_of, opponents_of, play_work
+from ...game.review import Decision, Graded
+from ...inputs.specs import StrategySpec, StrategySpecs
+from ...inputs.values import Count
+from ...report import Z95, Progress
+from ...runs.run import Run
+from ...runs.work import Work, checked, new_report
+from ..advice.values import values_of
+from ..rules.history import read_move
+from ..rules.legality import Played
+from ..rules.moves import LOOK, NAMES, NUMBERS, SHOW, SIZED, Step
+from ..rules.scoring import ranking_of
+from ..rules.settings import Rules, RulesSource
+from ..rules.stacks import Stacks, read_stacks, stack_notes, stack_option
+from ..rules.state import State
+from ..solver.sizes import USUAL_SIZES, offered, read_sizes
+from .grading import EFFORTS, Judge, Told, held_in, line_of, scale_of
+from .policy import policy
+from .registry import REGISTRY
+from .wording import answer, doubts, said, spoken
+
+
+def play(
+    console: Console,
+    *,
+    against: StrategySpecs = (),
+    players: int | str | None = None,
+    stack: Stacks = None,
+    hands: Count | None = None,
+    coach: str = "warn",
+    log: FilePath | None = None,
+    rules: RulesSource = None,
+    seed: int | str | None = None,
+    threads: int | str | None = None,
+    progress: Progress | None = None,
+) -> Work:
+    """You are player 1, and the deal moves on. Whoever has no chips leaves the table."""
+    rules, options = Rules.load(rules), checked({"seed": seed, "threads": threads, "progress": progress})
+    specs = opponents_of(against, players, rules.table_sizes, "expert")
+    table, stacks = REGISTRY.table(specs, rules, len(specs) + 1), read_stacks(stack, len(specs) + 1)
+    shape = {"against": table.labels, "players": table.players, **stack_option(stacks)}
+    report = new_report("play", scale_of(rules).layout(), rules, **shape)
+    judge = Judge(against, read_sizes(USUAL_SIZES, rules), EFFORTS, report)
+    host = _Host(rules, specs, judge, dict(enumerate(stacks or [0] * table.players, 1)), stacks is not None)
+    host.about = " ".join([host.about, *stack_notes(stacks, "player", only_doubts=True)])
+    builders = [each.build for each in table.strategies]
+    return play_work(
+        report, host, console, builders, coach=coach, hands=hands, log=log, options=options, inputs=table.files
+    )
+
+
+@dataclass
+class _Host:
+    rules: Rules
+    specs: Sequence[StrategySpec]  # from player 2 on
+    grader: Judge
+    chips: dict[int, int]  # by player; without stacks, their winnings
+    has_stacks: bool
+    about: str = "Write a move as in: fold, call, raise 40. With no amount, a bet, raise or open is the smallest."
+
+    def deal(self, seed: int, number: int, players: list[int]) -> tuple[State, Record] | None:
+        left = [player for player in players if self.chips[player] or not self.has_stacks]
+        if YOU not in left or len(left) < 2:
+            return None
+        stacks = [self.chips[player] for player in left] if self.has_stacks else None
+        state = State.deal(seed, number, players=len(left), stacks=stacks, rules=self.rules)
+        return state, {"hand": number, **({"session": 1} if stacks else {}), "players": left}
+
+    def odds(self, player: int, state: State) -> Mapping[Played, float]:
+        return policy(self.specs[player - 2], state)
+
+    def events(self, before: State | None, after: State, players: list[int]) -> Iterator[str]:
+        steps = after._position.steps[len(before._position.steps) if before else 0 :]
+        yield from (_step_in_words(step, players) for step in steps if step.move != LOOK)
+        deals, begun = _deals_of(after), len(_deals_of(before)) if before else 1
+        for number, deal in enumerate(deals[begun - 1 : len(deals) - (not after.is_over)], begun):
+            out = {move.get("loser") or move["seat"] * (move["move"] == "fold") for move in deal["moves"]}
+            shown = {seat: cards for seat, cards in enumerate(deal["dealt"], 1) if cards and seat not in out}
+            for seat, cards in shown.items() if len(shown) > 1 else ():
+                yield doing(players[seat - 1], "show", self._cards_in_words(cards))
+            if number < len(deals):
+                yield "A tie: the pot is played for again."
+
+    def _cards_in_words(self, cards: Sequence[str]) -> str:
+        held = ranking_of(self.rules).holding_named(cards)
+        return f"{' '.join(cards)} ({held if held.kind == 'trips' else held.points})"
+
+    def picture(self, state: State, players: list[int]) -> Iterator[str]:
+        view = state.view()
+        others = ", ".join(str(players[seat - 1]) for seat in view.seats_in if seat != view.seat)
+        cards = f"You hold {self._cards_in_words(view.cards)}." if view.holding else "You have not seen your cards."
+        chips = "" if view.chips is None else f" You have {view.chips:,} chips."
+        yield f"  {cards} The pot is {view.pot:,}. Still in: player{'s' * (',' in others)} {others}.{chips}"
+
+    def choices(self, state: State) -> str:
+        at, offers = state._position, []
+        for move, (least, most) in at.legal.items():
+            price = {"blind": at.hand.blind, "look": 0, "fold": 0, "decline": 0, "all-in": at.hand.chips[at.seat]}
+            cost = price.get(NAMES[move], state.view().to_call)
+            amounts = f" {least}" + f"-{most}" * (most > least) if move in SIZED else f" ({cost})" * bool(cost)
+            offers.append(NAMES[move] + amounts)
+        return ", ".join(offers)
+
+    def read(self, text: str, state: State) -> Played:
+        """A number alone bets or raises it. A betting move in place of a blind implies a look."""
+        typed, _, amount = re.sub(r"(?: ?= ?| to | at | |)(?=\d|min$|max$)", "=", text, count=1).partition("=")
+        typed, looked = re.sub("^all ?in$", "all-in", typed), state._position.looked
+        later = [NAMES[move] for move in looked.legal]
+        is_now = not amount and any(word.startswith(typed) for word in state.legal)
+        name = completed(typed or ("bet" if "bet" in later else "raise"), state.legal if is_now else later)
+        if NUMBERS[name] not in SIZED:
+            return name
+        if (move := read_move(name + f"={amount}" * bool(amount), looked)) is None:
+            least, most = looked.span(NUMBERS[name])
+            raise InputError(f"You can {said(name, least)}" + f", or any amount up to {most}" * (most > least))
+        return name, move.amount
+
+    def _told(self, states: list[State], players: list[int]) -> Told:
+        seat = players.index(YOU)
+        return Told(line_of(states), seat, held_in(states[-1], seat), self.grader.places(players, seat))
+
+    def hint(self, states: list[State], players: list[int], run: Run) -> Iterator[str]:
+        told = self._told(states, players)
+        spot = self.grader.spot(told, len(told.line) - 1, run)
+        values = values_of(spot, sorted(offered(spot.position, spot.sizes)), run, EFFORTS[-1])
+        yield answer(values, scale_of(self.rules))
+        for move in values.ranked:
+            value, error = values.of(move)
+            yield f"  {spoken(move):14}{value:+z8.1f} chips" + f" ± {Z95 * error:.1f}" * bool(error)
+        yield from doubts(spot, values)
+
+    def judge(self, states: list[State], players: list[int], run: Run) -> Decision:
+        told = self._told(states, players)
+        graded = self.grader.decision(told, len(told.line) - 2, run)
+        return graded._replace(best=said(*graded.best.split("=")))
+
+    def grade(self, hand: LoggedHand, seat: int, run: Run) -> Graded:
+        return self.grader.logged(hand, seat, run)
+
+    def settle(self, state: State, players: list[int]) -> Iterator[str]:
+        for player, net in zip(players, state.result):
+            self.chips[player] += net
+            if net > 0 or player == YOU:
+                yield doing(player, "win" if net > 0 else "lose", f"{abs(net):,}")
+        if not self.has_stacks:
+            yield f"So far you are {'down' if self.chips[YOU] < 0 else 'up'} {abs(self.chips[YOU]):,}."
+            return
+        yield from (doing(player, "go", "bust") for player in players if not self.chips[player])
+        yield f"Chips: {', '.join(f'{name_of(who).lower()} {chips:,}' for who, chips in self.chips.items() if chips)}."
+
+
+def _deals_of(state: State) -> list[dict[str, Any]]:
+    record = state.record
+    return [record, *record.get("replays", [])]
+
+
+def _step_in_words(step: Step, players: list[int]) -> str:
+    player, (verb, _, rest) = players[step.seat], spoken(step.played).partition(" ")
+    if step.move == SHOW:
+        loser = f" {doing(players[step.loser], 'lose', 'it')}" if step.loser >= 0 else ""
+        return doing(player, "ask", f"for a show, for {step.paid}") + loser
+    return doing(player, verb, f"{rest} for {step.paid}".strip() if step.paid and step.move not in SIZED else rest)

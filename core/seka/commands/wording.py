@@ -1,0 +1,67 @@
+"""The values of a decision, as one player would tell them to another."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...game.review import Scale
+from ...report import Z95, Row
+from ..advice.spots import Spot
+from ..advice.values import Values
+from ..rules.moves import NAMES, SIZED, Move
+from ..rules.scoring import ranking_of
+from ..rules.seats import has
+from .opponents import caveats
+
+_WORDS = {"raise": "raise to", "open": "open at", "blind": "bet blind", "all-in": "go all-in"}
+_USUAL = (0.1, 0.9)  # the middle of an opponent's hands
+
+
+def said(name: str, amount: object = None) -> str:
+    return _WORDS.get(name, name) + f" {amount}" * bool(amount)
+
+
+def spoken(move: Move) -> str:
+    return said(NAMES[move.move], move.move in SIZED and move.amount)
+
+
+def for_people(rows: list[Row]) -> list[Row]:
+    return [row | {"move": said(row["move"], row["target"]), "target": None} for row in rows]
+
+
+def answer(values: Values, scale: Scale) -> str:
+    """The best move, and how it compares with the best of another kind."""
+    best, *others = values.ranked
+    verdict = f"{spoken(best).capitalize()}."
+    if (rival := next((each for each in others if each.move != best.move), None)) is None:
+        return f"{verdict} It is your only move."
+    lead, error = values.of(best, rival)
+    if lead <= Z95 * error:
+        return f"{spoken(best).capitalize()} or {spoken(rival)}: neither is clearly better."
+    if lead < scale.mistake / 4:
+        return f"{verdict} To {spoken(rival)} is almost as good."
+    return f"{verdict} If you {spoken(rival)} instead, you lose {lead:,.{0 if lead >= 10 else 1}f} chips on average."
+
+
+def doubts(spot: Spot, values: Values) -> Iterator[str]:
+    if values.is_thin:
+        value, error = values.of(best := values.ranked[0])
+        yield (
+            f"The sample is too thin to settle your later moves, so ± is a range: "
+            f"{value - Z95 * error:z.1f} to {value + Z95 * error:z.1f} if you {spoken(best)}."
+        )
+    yield from caveats(spot.share_by_rule(values.turns, values.ruled), values.foresight)
+
+
+def opponents_in_brief(spot: Spot, values: Values) -> Iterator[Row]:
+    """A column for each seat that is still in, once the player has cards to compare."""
+    hand, ranking = spot.position.hand, ranking_of(spot.position.rules)
+    if spot.cards is None:
+        return
+    usual, stronger = {"opponent": "most likely has"}, {"opponent": "beats you"}
+    for seat in (each for each in spot.opponents if has(hand.live, each)):
+        chances, title = values.holdings[seat], f"seat {seat + 1}"
+        ends = [ranking.holdings[end] for end in np.searchsorted(chances.cumsum(), _USUAL)]
+        usual[title] = " to ".join(dict.fromkeys("trips" if end.kind == "trips" else str(end.points) for end in ends))
+        stronger[title] = f"{chances[ranking.level_of_holding > ranking.level[spot.cards]].sum():.0%}"
+    yield from (usual, stronger)
