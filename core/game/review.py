@@ -122,8 +122,9 @@ def _luck_or_skill(hands: list[Graded], report: Report) -> Row:
     mistakes = -round(sum(each.cost for hand in told for each in hand.decisions if each.verdict != "unclear"))
     if known:
         where = f" in the {len(known):,} hands whose result is known" * (len(known) < len(hands))
+        result = f"{'lost' if net < 0 else 'won'} {abs(net):,} chips" if net else "broke even"
         report.answer = (
-            f"You {'lost' if net < 0 else 'won'} {abs(net):,} chips{where}. The cards that you were dealt account for "
+            f"You {result}{where}. The cards that you were dealt account for "
             f"{luck:+,}, clear mistakes for {mistakes:+,}, and the run of play for {net - luck - mistakes:+,}."
         )
     else:

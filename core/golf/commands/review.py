@@ -131,9 +131,10 @@ def _words(move: Choice) -> str:
 def in_words(row: Row) -> Row:
     """A row as people see it."""
     up, down, source, card = re.split("/|, | ", row["position"])
-    moves = {name: said(*row[name].split()) for name in ("move", "best")}
-    held = f"up {' '.join(up)}, " * bool(up) + f"down {' '.join(down)}"
-    return row | moves | {"position": f"{held}; {'drew' if source == 'drew' else 'pile'} {card}", "seat": None}
+    move, best = (said(*row[name].split()) for name in ("move", "best"))
+    held = f"{' '.join(up)} up and " * bool(up) + f"{' '.join(down)} down"
+    story = f"With {held}, you {'drew' if source == 'drew' else 'were offered'} {card} and chose to {move}."
+    return row | {"position": story + f" Better: {best}." * (best != move), "move": None, "best": None}
 
 
 class _Standings:

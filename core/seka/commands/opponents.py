@@ -63,7 +63,7 @@ def caveats(by_rule: float, foresight: int | None) -> list[str]:
     """What some values rest on, given the share of the opponents' decisions that a rule made."""
     notes = []
     if by_rule >= _NOTABLE:
-        notes.append(f"{by_rule:.0%} of the opponents' decisions are not solved, and follow expert's weak simple rule.")
+        notes.append(f"{by_rule:.0%} of the opponents' decisions are not solved: there expert follows a simple rule.")
     if foresight is not None:
         notes.append(
             f"The betting ahead is too long to search: after {foresight} more moves you are taken to play as expert "

@@ -50,7 +50,9 @@ LAYOUT = Layout(
     "sessions",
     with_errors(amount("mean_net", "chips a session"), share("bust_rate", "chance of going bust"), share("ahead_rate")),
     Column(
-        "net_p05", title="bad night", means="One evening in 20 is as bad as a bad night, and one as good as a good."
+        "net_p05",
+        title="bad night",
+        means="One evening in 20 ends at the bad night's net or below, and one at the good night's or above.",
     ),
     Column("net_p50", title="middling"),
     Column("net_p95", title="good night"),
