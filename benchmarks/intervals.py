@@ -6,12 +6,12 @@ solved first, in place of `aggressive` and `odds`.
 
 import json
 import random
-import statistics
 import sys
 from collections.abc import Iterator
 from itertools import count, islice
 from pathlib import Path
 
+import numpy as np
 from measuring import QUICK, folder, show
 
 from cardodds import seka
@@ -20,9 +20,9 @@ from cardodds.seka.advice import values
 from cardodds.seka.rules.state import State
 
 OPPONENTS = ["expert"] if "--expert" in sys.argv else ["aggressive", "odds"]
-TABLES, DECISIONS, SEEDS, REFERENCE = ((3,), 1, 1, 2_000) if QUICK else ((3, 6, 11), 10, 3, 400_000)
+TABLES, DECISIONS, SEEDS, REFERENCE = ((6,), 3, 1, 2_000) if QUICK else ((3, 6, 11), 12, 3, 300_000)
 
-Measured = tuple[bool, float]  # whether an interval holds the reference, and its half-width
+Measured = tuple[float, float, float]  # how far a figure is from the reference, its ±, and the reference's
 
 
 def decisions(players: int, log: Path) -> Iterator[tuple[str, State, str]]:
@@ -42,30 +42,35 @@ def decisions(players: int, log: Path) -> Iterator[tuple[str, State, str]]:
             if before.seat == seat:
                 own.append((before, str(state._position.steps[-1].played)))
         if any(move not in ("look", "fold") for _, move in own):
-            yield against, *random.Random(seed).choice(own)
+            yield against, *random.Random(seed).choice(own[:2])  # later ones are mostly exact
 
 
 def advice(against: str, state: State, **effort: int) -> dict[str, tuple[float, float]]:
     view = state.view()
     question = {"history": state._position.told, "players": view.players, "against": against, "threads": 1}
     rows = seka.advise(view.cards if view.holding else "unseen", **question, **effort).rows
-    return {row["move"] + f"={row['target']}" * bool(row["target"]): (row["value"], row["value_se"]) for row in rows}
+    return {
+        row["move"] + f"={row['target']}" * bool(row["target"]): (row["value"], Z95 * row["value_se"]) for row in rows
+    }
 
 
-def measure(players: int, log: Path) -> Iterator[tuple[list[Measured], list[Measured], float]]:
-    """For each decision that is sampled: the intervals of `advise`, those of `review`, and the reference's widest."""
+def measure(players: int, log: Path) -> Iterator[tuple[list[Measured], list[Measured]]]:
+    """For each decision that is sampled: the intervals of `advise`, and those of `review`."""
     for against, state, played in decisions(players, log):
         if not any(error for _, error in advice(against, state, samples=500, seed=0).values()):
             continue
         reference, advised, reviewed = advice(against, state, samples=REFERENCE, seed=0), [], []
-        cost = max(value for value, _ in reference.values()) - reference[played][0]
+        best, doubt = max(reference.values())
+        cost, doubt = best - reference[played][0], (doubt + reference[played][1]) * (best > reference[played][0])
         for seed in range(1, SEEDS + 1):
             found = advice(against, state, seed=seed).items()
-            advised += [(abs(x - reference[move][0]) <= Z95 * se, Z95 * se) for move, (x, se) in found if se]
+            advised += [
+                (abs(x - reference[move][0]), margin, reference[move][1]) for move, (x, margin) in found if margin
+            ]
             rows = seka.review(log, seat=state.seat, against=against, seed=seed, threads=1).rows
             row = next(row for row in rows if (row["step"], row["move"]) == (len(state.history) + 1, played))
-            reviewed.append((abs(row["cost"] - cost) <= Z95 * row["cost_se"] + 1e-9, Z95 * row["cost_se"]))
-        yield advised, reviewed, Z95 * max(error for _, error in reference.values())
+            reviewed += [(abs(row["cost"] - cost), Z95 * row["cost_se"], doubt)] * bool(cost or row["cost_se"])
+        yield advised, reviewed
 
 
 def main() -> None:
@@ -73,12 +78,12 @@ def main() -> None:
     rows = []
     with folder() as place:
         for players in TABLES:
-            *commands, references = zip(*islice(measure(players, place / "hand.jsonl"), DECISIONS))
+            commands = zip(*islice(measure(players, place / "hand.jsonl"), DECISIONS))
             for name, parts in zip(("advise", "review"), commands):
-                held, widths = zip(*(each for part in parts for each in part))
-                medians = statistics.median(widths), statistics.median(references)
-                rows.append((name, players, len(held), f"{statistics.fmean(held):.0%}", *medians))
-    show(["command", "players", "intervals", "covered", "median ±", "reference's ±"], sorted(rows), 1)
+                misses, margins, doubts = np.reshape([each for part in parts for each in part], (-1, 3)).T
+                held = (f"{np.mean(misses <= room):.0%}" for room in (margins, np.hypot(margins, doubts)))
+                rows.append((name, players, len(misses), *held, np.median(margins), np.median(doubts)))
+    show(["command", "players", "intervals", "hold it", "given its own ±", "median ±", "its own ±"], sorted(rows), 1)
 
 
 if __name__ == "__main__":

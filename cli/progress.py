@@ -44,7 +44,9 @@ class Status(logging.Handler):
         now = time.monotonic()
         if share == 0:  # a new phase, such as the work after a long check
             self._origin = None
-        if not self._on_terminal or now < self._due:
+        if share >= 1:
+            self.clear()
+        if share >= 1 or not self._on_terminal or now < self._due:
             return
         self._due = now + REDRAW_SECONDS
         if share > 0 and self._origin is None:

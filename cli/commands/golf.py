@@ -159,7 +159,7 @@ def review(**arguments: Any) -> Work:
 
 @golf.does("play", "play --players 4 --against threshold --coach tell")
 @options.PLAY
-def play(**arguments: Any) -> Work:
+def play(decimal_comma: bool = False, **arguments: Any) -> Work:
     """Play a match, with a coach.
 
     At the prompt, type a move or its first letters, or hint, help or quit.

@@ -227,7 +227,7 @@ def review(source: tuple[str, ...], **arguments: Any) -> Work:
 @seka.does("play --players 6 --stack 500", "play --against odds --coach tell --log night.jsonl")
 @options.PLAY
 @STACK
-def play(**arguments: Any) -> Work:
+def play(decimal_comma: bool = False, **arguments: Any) -> Work:
     """Play hands against strategies, with a coach.
 
     At the prompt, type a move or its first letters, or hint, help or quit.

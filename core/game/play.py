@@ -23,7 +23,7 @@ S = TypeVar("S")  # a game's State
 YOU = 1  # the person's number among the players
 COACH = choice("warn", "tell", "off")
 _FAULTS = ("mistake", "blunder")
-_HELP = "The first letters of a move will do. hint shows what each move is worth, and quit stops."
+_HELP = "The first letters of a move will do. 'hint' shows what each move is worth, and 'quit' stops."
 
 
 class Console(NamedTuple):
@@ -106,42 +106,42 @@ class _Evening:
             players = players[1:] + players[:1]
 
     def _own_turn(self, states: list[Any], players: list[int]) -> Any:
-        """The coach speaks before anything that the move would reveal."""
-        state = states[-1]
+        """The coach speaks before the move reveals anything. To make a doubted move again is to be sure of it."""
+        state, doubted = states[-1], None
         self._say(self.host.picture(state, players))
         while True:
-            after = state.after(self._asked(states, players))
+            if (move := self._asked(states, players, doubted)) is None:
+                doubted = None
+                continue
+            after = state.after(move)
             graded = None if self.coach == "off" else self.host.judge([*states, after], players, self.run)
-            if graded and self.coach == "tell":
-                self._say([_verdict_in_words(graded)])
-            if not (graded and self.coach == "warn" and graded.verdict in _FAULTS) or self._is_sure(graded):
-                self._say(self.host.events(state, after, players))
-                return after
+            if graded and self.coach == "warn" and graded.verdict in _FAULTS and move != doubted:
+                self._say([f"Coach: that looks like a {graded.verdict}."])
+                doubted = move
+                continue
+            self._say([_verdict_in_words(graded)] if graded and self.coach == "tell" else [])
+            self._say(self.host.events(state, after, players))
+            return after
 
-    def _asked(self, states: list[Any], players: list[int]) -> Any:
+    def _asked(self, states: list[Any], players: list[int], doubted: Any) -> Any:
+        """A move, or None if the player thinks better of the doubted one."""
+        prompt = "Are you sure? (yes or no)" if doubted else f"{self.host.choices(states[-1])}?"
         while True:
-            typed = self._answer(f"{self.host.choices(states[-1])}?")
-            if typed in ("?", "h", "he", "hel", "help"):
+            if not (typed := " ".join(self.console.ask(prompt).lower().split())):
+                continue
+            if "quit".startswith(typed) or typed == "exit":
+                raise EOFError
+            if doubted and ("yes".startswith(typed) or "no".startswith(typed)):
+                return doubted if typed[0] == "y" else None
+            if typed == "?" or "help".startswith(typed):
                 self._say([self.host.about, _HELP, *self.host.picture(states[-1], players)])
-            elif typed in ("hi", "hin", "hint"):
+            elif "hint".startswith(typed):
                 self._say(self.host.hint(states, players, self.run))
-            elif typed:
+            else:
                 try:
                     return self.host.read(typed, states[-1])
                 except InputError as error:
                     self._say([f"{error}; try again."])
-
-    def _is_sure(self, graded: Decision) -> bool:
-        while True:
-            typed = self._answer(f"Coach: that looks like a {graded.verdict}. Are you sure? (yes or no)")
-            if "yes".startswith(typed or "?") or "no".startswith(typed or "?"):
-                return typed[0] == "y"
-
-    def _answer(self, prompt: str) -> str:
-        typed = " ".join(self.console.ask(prompt).lower().split())
-        if typed and ("quit".startswith(typed) or typed == "exit"):
-            raise EOFError
-        return typed
 
     def _say(self, lines: Iterable[str]) -> None:
         for line in lines:
@@ -188,8 +188,9 @@ def play_work(
                     with explained(log), open(log, "a" if hand.line > 1 else "w", encoding="utf-8") as file:
                         file.write(json.dumps(hand.record, separators=(",", ":")) + "\n")
                 seat = hand.record["players"].index(YOU) + 1
-                cells = {"hand": hand.line, "seat": seat, "seed": run.seed}
-                yield cells, host.grade(hand, seat, evening.run)
+                result = host.grade(hand, seat, evening.run)
+                is_sampled = any(each.cost_se for each in result.decisions)
+                yield {"hand": hand.line, "seat": seat, "seed": run.seed if is_sampled else None}, result
         except EOFError:
             pass
         console.say("")

@@ -109,3 +109,12 @@ def test_it_shows_progress_and_keeps_its_rows_when_interrupted():
     with pytest.raises(Interrupted) as stopped:
         golf.review(ROOT / "tests" / "released" / "golf-log-1.jsonl", seat=1, progress=stop_half_way)
     assert {(row["hand"], row["complete"]) for row in stopped.value.report.rows} == {(1, False)}
+
+
+def test_cards_that_the_player_never_saw_play_no_part(tmp_path):
+    golf.simulate(["lookahead", "flip"], hands=1, log=tmp_path / "log.jsonl", seed=1)
+    [hand] = read_log(tmp_path / "log.jsonl")
+    whole = golf.review(tmp_path / "log.jsonl", seat=1).rows
+    hand["dealt"][1][hand["moves"][-1]["slot"] - 1] = "xx"
+    (tmp_path / "log.jsonl").write_text(json.dumps(hand))
+    assert golf.review(tmp_path / "log.jsonl", seat=1).rows == whole

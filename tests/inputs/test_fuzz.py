@@ -12,6 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cardodds import InputError, batch, golf, seka, stored
+from cardodds.game.play import Console
+from cardodds.golf.commands.play import play as play_golf
+from cardodds.seka.commands.play import play as play_seka
 from helpers import ROOT
 
 RELEASED = ROOT / "tests" / "released"
@@ -286,3 +289,20 @@ def test_requests_and_logs_with_a_part_changed(tmp_path, game, data):
     for command in (game.check, game.audit):
         with answered_or_refused():
             command(log.name)
+MOVES = texts("bet ", "call ", "fold ", "show", "raise", "tie=", "1,2 ", "deal=", "join ", "AhKh7d ", "max", "trips")
+HISTORIES = st.builds(str.__add__, st.sampled_from(["", "bet call show ", "bet call show tie=1,2 "]), MOVES)
+
+
+@given(st.lists(st.sampled_from(["1", "2", "21", "AhKh7d"]) | CARDS | HISTORIES, min_size=3, max_size=7), HISTORIES)
+def test_notebooks(tmp_path, cells, history):
+    text = f"seat;cards;history;players;stacks;net\n{';'.join(cells)}\n1;{cells[1]};{history}"
+    (tmp_path / "night.csv").write_text(text, "utf-8", "replace")
+    with answered_or_refused():
+        seka.review(tmp_path / "night.csv", against="caller", samples=1, rules=seka.Rules.load("russian", max_bet=20))
+
+
+@given(st.lists(MOVES | texts("take", "d", "k", "f ", "r", "2", "3", "y", "hint"), max_size=6))
+def test_whatever_is_typed_in_play_is_a_move_or_is_asked_again(lines):
+    for play, options in ((play_golf, {"against": "flip"}), (play_seka, {"against": "caller", "rules": TINY})):
+        typed = iter([*lines, "quit"])
+        play(Console(lambda text: None, lambda prompt, typed=typed: next(typed)), seed=1, threads=1, **options).run()

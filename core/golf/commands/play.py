@@ -57,9 +57,9 @@ class _Host:
     totals: list[int]  # by player
     played: int = 0
     about: str = (
-        "Your cards lie in places 1 to 4. [9] is face down, and [?] is one that you do not know.\n"
-        "take 3 puts the pile's card in place 3, and flip 3 turns that card up. Or draw, and then\n"
-        "keep 3 puts the new card there, while reject 3 throws it away and turns that card up."
+        "Your cards lie in places 1 to 4. [9] is face down, and [?] is one that you do not know. "
+        "'take 3' puts the pile's card in place 3, and 'flip 3' turns that card up. Or 'draw', and then "
+        "'keep 3' puts the new card there, while 'reject 3' throws it away and turns that card up."
     )
 
     @property
@@ -115,7 +115,7 @@ class _Host:
         if word == "draw":
             return word
         if (place := place or slots[0] * (len(slots) == 1)) not in slots:
-            raise InputError(f"Name the place of a face-down card: {' or '.join(f'{word} {each}' for each in slots)}")
+            raise InputError(f"Name the place of a face-down card, as in '{word} {slots[0]}'")
         return word, int(place)
 
     def hint(self, states: list[State], players: list[int], run: Run) -> Iterator[str]:

@@ -8,7 +8,7 @@ from typing import Any
 from ...errors import InputError
 from ...files import FilePath
 from ...game.checking import LoggedHand, Record
-from ...game.play import YOU, Console, completed, doing, name_of, opponents_of, play_work
+from ...game.play import YOU, Console, completed, doing, opponents_of, play_work
 from ...game.review import Decision, Graded
 from ...inputs.specs import StrategySpec, StrategySpecs
 from ...inputs.values import Count
@@ -99,8 +99,8 @@ class _Host:
         view = state.view()
         others = ", ".join(str(players[seat - 1]) for seat in view.seats_in if seat != view.seat)
         cards = f"You hold {self._cards_in_words(view.cards)}." if view.holding else "You have not seen your cards."
-        chips = "" if view.chips is None else f" You have {view.chips:,} chips."
-        yield f"  {cards} The pot is {view.pot:,}. Still in: player{'s' * (',' in others)} {others}.{chips}"
+        yield f"  The pot is {view.pot:,}. Still in: player{'s' * (',' in others)} {others}."
+        yield f"  {cards}" + ("" if view.chips is None else f" You have {view.chips:,} chips.")
 
     def choices(self, state: State) -> str:
         at, offers = state._position, []
@@ -156,7 +156,8 @@ class _Host:
             yield f"So far you are {'down' if self.chips[YOU] < 0 else 'up'} {abs(self.chips[YOU]):,}."
             return
         yield from (doing(player, "go", "bust") for player in players if not self.chips[player])
-        yield f"Chips: {', '.join(f'{name_of(who).lower()} {chips:,}' for who, chips in self.chips.items() if chips)}."
+        others = ", ".join(f"{chips:,}" for player, chips in self.chips.items() if player != YOU)
+        yield f"You have {self.chips[YOU]:,} chips, against {others}."
 
 
 def _deals_of(state: State) -> list[dict[str, Any]]:

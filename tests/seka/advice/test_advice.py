@@ -185,6 +185,32 @@ def test_a_fault_in_a_function_is_reported():
         seka.advise("AhKh7d", history="bet", against=fails_late)
 
 
+def test_a_holding_stands_for_its_commonest_hand():
+    options = {"history": "bet", "against": "threshold"}
+    report = seka.advise("21", **options)
+    assert report.rows == seka.advise("AhKhQd", **options).rows and "taken to be" in str(report.notes)
+    assert seka.score(seka.advise("Trips 21", **options).meta["options"]["cards"]).rows[0]["kind"] == "trips"
+
+
+def test_a_history_goes_on_through_a_replay():
+    options = {"players": 3, "against": "caller", "rules": seka.Rules(**SMALL, ties="replay"), "seed": 1}
+    tied = "bet call call call call call open call call tie 1, 2"
+    asked = seka.advise("9h8c7d", history=tied, samples=500, **options)
+    assert asked.rows == seka.advise(replay=True, pot=120, samples=500, **options).rows
+    later = seka.advise("9h8c7d", history=f"{tied} join deal=Ah Kh 7d bet call", **options)
+    assert later.rows == seka.advise("AhKh7d", replay=True, pot=120, history="join bet call", **options).rows
+    assert later.rows == seka.advise("9h8c7d", history=later.meta["options"]["history"], **options).rows
+
+
+def test_the_answer_comes_first_and_fits_a_screen(cli, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    lines = cli(
+        "seka advise 19 --players 6 --against threshold --seed 1 --history", "bet" + " call" * 5
+    ).out.splitlines()
+    assert lines[0].startswith("Fold. If you ") and len(lines) <= 24 and max(map(len, lines)) <= 80
+    assert "raise to 20" in str(lines) and next(line for line in lines if "beats you" in line).count("%") == 5
+
+
 def test_joining_a_replay():
     """Against callers, where no bet can be raised and the one round is all paid for, it is worth at least a share."""
     rules = seka.Rules(ante=1, max_bet=1, rounds=1)
@@ -266,6 +292,11 @@ def test_an_odd_raise_is_read_as_strong_and_solved_again():
         ("AhKh7d", {"stack": 5}, "no move to advise on"),
         ("AhKh7d", {"stack": "1,500"}, "leave out the comma"),
         ("AhKh7d", {"players": 3, "rules": "russian", "history": "bet call fold show=3"}, "show=1 or show=2"),
+        ("12", {}, "no hand holds 12"),
+        ("21", {"history": "bet tie=1,2"}, "after the betting has ended"),
+        ("21", {"history": "bet call open call tie=1,3"}, "two or more of the seats"),
+        ("21", {"history": "bet deal=AhKh7d"}, "after tie="),
+        ("21", {"history": "bet call show tie=1,2 bet", "rules": "russian"}, "give your new cards"),
         ("AhKh7d", {"pot": 100}, "--pot is for --replay"),
         ("", {"replay": True, "players": 4}, "needs the --pot"),
         ("", {"replay": True, "pot": 100}, "nobody is asked to join"),

@@ -7,6 +7,8 @@ import pytest
 
 from cardodds import InputError, seka
 from cardodds.game.review import error_of_mean
+from cardodds.seka.commands.grading import luck_of
+from cardodds.seka.rules.scoring import ranking_of
 from helpers import near, read_log
 
 SMALL = seka.Rules(max_bet=40, rounds=2)
@@ -108,6 +110,63 @@ def test_no_verdict_outruns_a_thin_sample():
     report = seka.review("AdKdJh", seat=1, players=6, history="bet", against="aggressive", samples=5000, seed=1)
     row = next(row for row in report.rows if row["move"] == "bet=10")
     assert near(row, "cost", 5, errors=1.96) and row["verdict"] != "blunder"
+
+
+NIGHT = """Friday
+Seat;Cards;History;Players;Net;Note
+2;Тч Кч 7б;bet, fold;;;tired
+3;21;bet call call show=1 show;3;+60
+1;AhKh7d;bet call show=2
+1;20;bet call fold show tie=1,2 decline deal=AhKhQh bet fold;3
+1;9h8c7d;bet call show
+3;21;bet call
+1;21;bet raise=5
+"""
+
+
+def test_a_notebook_is_graded_as_its_hands_are_one_by_one(tmp_path):
+    (tmp_path / "night.csv").write_text(NIGHT, encoding="cp1251")
+    options = {"against": "caller", "samples": 500, "seed": 1, "rules": seka.Rules.load("russian", max_bet=40)}
+    report = seka.review(tmp_path / "night.csv", **options)
+    [folded] = [row for row in report.rows if row["line"] == 3]
+    [alone] = seka.review("AhKh7d", seat=2, history="bet fold", **options).rows
+    assert folded["cost"] == alone["cost"] > 10 and {row["line"] for row in report.rows} == {3, 4, 5, 6, 7}
+    assert any("Ah Kh Qh" in row["position"] for row in report.rows)
+    assert [note[:15] for note in report.notes if note.startswith("Left")] == ["Left out line 8", "Left out line 9"]
+    assert report.details["Summary"][0]["net"] == -10 + 60 + 20 + 30 and "4 hands whose result" in report.answer
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("hand,player,seat,dealt\n1,1,1,Ah Kh 7d", "needs the headings"),
+        ("seat,cards,history\n", "no good hand"),
+        ("seat,cards,history\n1,21,bet,call", "line 2: it has more cells"),
+        ("seat,cards,history,seat\n1,21,bet,2", "two columns"),
+        ("cards,history\n21,bet", "its seat must be given"),
+    ],
+)
+def test_a_bad_notebook(text, message, tmp_path):
+    (tmp_path / "night.csv").write_text(text)
+    with pytest.raises(InputError, match=message):
+        seka.review(tmp_path / "night.csv", against="caller")
+
+
+def test_a_log_needs_only_the_players_own_cards(tmp_path):
+    seen = seka.review(logged(tmp_path, FOLDED), seat=2, against="odds")
+    log = logged(tmp_path, FOLDED | {"dealt": ["xx xx xx", "Jh 8h 7d"]}, FOLDED | {"dealt": ["As Ks Qs", "xx xx xx"]})
+    report = seka.review(log, seat=2, against="odds")
+    assert (report.rows, report.details) == (seen.rows, seen.details) and "own cards are not known" in str(report.notes)
+
+
+def test_luck_averages_nothing_and_explains_part_of_the_net(tmp_path):
+    seka.simulate("odds", hands=3000, seed=1, log=tmp_path / "hands.jsonl", rules=SMALL)
+    hands, deck = read_log(tmp_path / "hands.jsonl"), ranking_of(SMALL).deck
+    luck = luck_of("odds", SMALL, 2, 1)[1, [deck.number_of(deck.read_hand(hand["dealt"][1])) for hand in hands]]
+    net = np.array([hand["net"][1] for hand in hands])
+    assert abs(luck.mean()) < 1 and np.polyfit(luck, net, 1)[0] == pytest.approx(1, abs=0.1)
+    [summary] = seka.review(tmp_path / "hands.jsonl", seat=2, hands=9, against="odds").details["Summary"]
+    assert (summary["net"], summary["luck"]) == (net[:9].sum(), round(luck[:9].sum()))
 
 
 def test_the_summary_has_an_error_bar_only_where_it_holds():

@@ -189,3 +189,19 @@ def test_a_comma_that_may_be_for_thousands_is_pointed_out(stack, is_doubted):
 def test_a_rake_that_keeps_players_out_of_replays_is_pointed_out(strategy, settings, is_noted):
     notes = seka.simulate(strategy, players=3, hands=9, rules=seka.Rules(ties="replay", **settings)).notes
     assert any("too dear" in note for note in notes) == is_noted
+
+
+def test_the_chance_of_each_net_is_that_of_the_logged_evenings(cli, tmp_path):
+    words = "seka simulate -s threshold -s odds --stack 100 --length 10 --sessions 200 --seed 1 --by net"
+    rows = cli(f"{words} --log log.jsonl --format csv").rows
+    nets = [0] * 200
+    for hand in read_log(tmp_path / "log.jsonl"):
+        nets[hand["session"] - 1] += hand["net"][hand["players"].index(1)]
+    found = {
+        int(row["net"]): (float(row["probability"]), float(row["cumulative"])) for row in rows if row["player"] == "1"
+    }
+    assert list(rows[0])[:5] == ["player", "net", "probability", "probability_se", "cumulative"]
+    assert found == {net: (nets.count(net) / 200, sum(each <= net for each in nets) / 200) for net in nets}
+    even = next(line for line in cli(words).out.splitlines() if line.split()[:1] == ["0"])
+    assert even.split()[1] == f"{sum(net <= 0 for net in nets) / 200:.1%}"
+    assert "needs --sessions" in cli("seka simulate --by net").error

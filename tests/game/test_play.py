@@ -1,0 +1,109 @@
+"""`play`, driven through its console and through standard input."""
+
+import random
+import re
+import signal
+import subprocess
+
+import pytest
+
+from cardodds import golf, seka
+from cardodds.game.play import Console
+from cardodds.golf.commands.play import play as play_golf
+from cardodds.seka.commands.play import play as play_seka
+from helpers import read_log, start
+
+SMALL = seka.Rules(max_bet=40, rounds=2)
+
+
+def played(play, answer, **options):
+    """The report, and all that the screen showed. `answer` is given each prompt, or is a list of lines."""
+    screen, lines = [], None if callable(answer) else iter(answer)
+
+    def ask(prompt):
+        screen.append(prompt)
+        if (typed := answer(prompt) if lines is None else next(lines, None)) is None:
+            raise EOFError
+        return typed
+
+    return play(Console(screen.append, ask), threads=1, **options).run(), screen
+
+
+def at_random(seed):
+    """It picks one of the moves in the prompt, seldom a fold, and is always sure."""
+    dice = random.Random(seed)
+
+    def answer(prompt):
+        offers = [each.split() for each in prompt.rstrip("?").split(", ")]
+        word, *rest = dice.choice([each for each in offers if each != ["fold"] or dice.random() < 0.2])
+        return (
+            "y"
+            if "sure" in prompt
+            else " ".join([word, *(dice.choice(re.split("[/-]", x)) for x in rest if "(" not in x)])
+        )
+
+    return answer
+
+
+@pytest.mark.parametrize("coach", ["warn", "off"])
+def test_seka_ends_with_the_review_of_its_log(coach, tmp_path):
+    log, rules = tmp_path / "log.jsonl", seka.Rules.load("russian", lowest="T", joker=None, trips_points={}, max_bet=20)
+    table = {"against": ["caller", "threshold"], "seed": 5}
+    report, screen = played(
+        play_seka, at_random(1), players=3, stack="900,60", hands=8, coach=coach, log=log, rules=rules, **table
+    )
+    hands = read_log(log)
+    assert not seka.check(log).rows and [hand["players"][0] for hand in hands[:2]] == [1, 2]
+    assert len(hands[-1]["players"]) == 2 and any("goes bust" in line for line in screen)
+    assert report.details == seka.review(log, player=1, **table).details
+
+
+def test_golf_plays_a_match_and_ends_with_its_review(tmp_path):
+    log = tmp_path / "log.jsonl"
+    report, screen = played(play_golf, at_random(1), players=3, against="threshold", coach="tell", log=log, seed=1)
+    totals = [sum(hand["scores"][hand["players"].index(player)] for hand in read_log(log)) for player in (1, 2, 3)]
+    assert max(totals) >= 50 and f"Player {totals.index(min(totals)) + 1} wins the match." in screen
+    assert not golf.check(log).rows and report.details == golf.review(log, player=1).details
+    assert sum(line.startswith("Coach:") for line in screen) == len(report.rows)
+
+
+def test_no_card_is_shown_before_its_time(tmp_path):
+    _, screen = played(
+        play_seka, at_random(2), against="threshold", hands=12, log=tmp_path / "log.jsonl", rules=SMALL, seed=1
+    )
+    for hand, text in zip(read_log(tmp_path / "log.jsonl"), "\n".join(screen).split("--- Hand")[1:], strict=True):
+        own, (during, _, after) = hand["players"].index(1), text.rpartition("?")
+        theirs, has_folded = " ".join(hand["dealt"][1 - own]), hand["moves"][-1]["move"] == "fold"
+        assert not during or theirs not in during
+        assert (theirs in after) != has_folded and " ".join(hand["dealt"][own]) not in text.partition("look?")[0] * (
+            "look?" in text
+        )
+    state = golf.State.deal(1, match=1)
+    _, screen = played(play_golf, [], against="flip", seed=1)
+    assert re.findall(r"\[(.)\]", "".join(screen[4:])) == [*"????", *state.cards[0][:2], *"??"]
+
+
+def test_the_coach_warns_without_naming_the_better_move():
+    typed = ["look", "", "fly", "call", "bet 5", "fold", "no", "hint", "f", "f"]
+    report, screen = played(play_seka, typed, against="caller", rules=SMALL, hands=1, seed=3)
+    assert sum("try again" in line for line in screen) == 3 and screen.count("Coach: that looks like a blunder.") == 2
+    assert next(line for line in screen if line.startswith("Bet 40.")) and report.rows[0]["move"] == "fold"
+
+
+@pytest.mark.parametrize("typed", ["bet=20", "b20", "BET  20", "bet to 20", "20", "be = 20"])
+def test_the_prompt_forgives(typed):
+    assert "You bet 20." in played(play_seka, [typed], against="caller", rules=SMALL, coach="off", seed=1)[1]
+
+
+def test_ctrl_c_loses_no_finished_hand(tmp_path):
+    words = ["golf", "play", "--against", "flip", "--coach", "off", "--seed", 1, "--log", tmp_path / "log.jsonl"]
+    child = start(*words, stdin=subprocess.PIPE)
+    print("flip 1\nf2\nf 3\nf", file=child.stdin, flush=True)
+    assert any("Hand 2" in line for line in child.stdout)
+    child.send_signal(signal.SIGINT)
+    assert "Summary" in child.stdout.read() and child.wait() == 130 and len(read_log(tmp_path / "log.jsonl")) == 1
+
+
+def test_bad_options_are_refused_before_any_play(cli):
+    assert "must end in .jsonl" in cli("seka play --against odds --log hands.csv").error
+    assert "--players" in cli("golf play --players 2 --against flip --against flip").error
