@@ -181,6 +181,7 @@ def review_work(
     log: TextFile,
     referee: Referee[Any],
     rules: Any,
+    *,
     subject: Subject,
     grade: Grader,
     options: dict[str, Any],

@@ -53,7 +53,7 @@ def test_seka_ends_with_the_review_of_its_log(coach, tmp_path):
         play_seka, at_random(1), players=3, stack="900,60", hands=8, coach=coach, log=log, rules=rules, **table
     )
     hands = read_log(log)
-    assert not seka.check(log).rows and [hand["players"][0] for hand in hands[:2]] == [1, 2]
+    assert not seka.check(log).rows and hands[0]["players"][0] == hands[1]["players"][-1] == 1
     assert len(hands[-1]["players"]) == 2 and any("goes bust" in line for line in screen)
     assert report.details == seka.review(log, player=1, **table).details
 

@@ -79,7 +79,7 @@ def review(
 
     files = [spec.name for each in named if not callable(each) and (spec := parse_spec(label(each))).file_type]
     log = TextFile(file, encoding, is_strict=False)
-    return review_work(report, log, referee, rules, subject, grade, options, files)
+    return review_work(report, log, referee, rules, subject=subject, grade=grade, options=options, inputs=files)
 
 
 def graded_by_score(hand: LoggedHand, seat: int, run: Run) -> Graded:

@@ -65,7 +65,7 @@ def review(
         if players is not None or stack is not None or _are_cards(text, rules):
             raise InputError("to review cards, give their --history; a log gives its own players and stacks")
         log, grade = TextFile(text, encoding, is_strict=False), partial(judge.logged, by_player=not subject.seat)
-        return review_work(report, log, referee, rules, subject, grade, running, files)
+        return review_work(report, log, referee, rules, subject=subject, grade=grade, options=running, inputs=files)
 
     size = rules.table_sizes.read("players", 2 if players is None else players)
     stacks = stack_option(read_stacks(stack, size))
