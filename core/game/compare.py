@@ -28,9 +28,9 @@ def comparison_layout(unit: str, *later: str | Column) -> Layout:
     """`unit` is the edge's."""
     return Layout(
         *(who("strategy"), Column("opponent", "who", lead=" v "), "deals"),
-        with_errors(amount("edge", unit, "edge of the first named over the second")._replace(title="better by")),
+        with_errors(amount("edge", unit, "edge of the first named over the second")),
         *(PROVENANCE, later),
-        details=[amount("mean_edge", unit)._replace(title="better on average by")],
+        details=[amount("mean_edge", unit)],
         chart="edge",
         sum_up=best_of_sweep,
     )

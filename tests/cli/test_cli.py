@@ -53,7 +53,7 @@ def test_columns_in_every_format(cli, command):
     assert result.out.splitlines()[0] == HEADERS[command]
     assert all(None not in row and None not in row.values() for row in result.rows)
     assert ",".join(json.loads(cli(f"{command} --format json").out)["rows"][0]) == HEADERS[command]
-    assert cli(command).out.splitlines()[1].startswith("--")
+    assert cli(command).out.splitlines()[3 if "advise" in command else 1].startswith("--")
     assert cli(f"{command} --format markdown").out.startswith("| ")
 
 

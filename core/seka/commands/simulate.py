@@ -40,7 +40,7 @@ from .sessions import sessions_work
 # Each figure's unit, in the order of kernels/layout.py.
 FIGURES = {"pot": "chips", "moves": "moves", "rake": "chips", "showdown": SHARE, "tie": SHARE, "capped": SHARE}
 _NET = with_errors(amount("mean_net", CHIPS_A_HAND))
-_SWING = Column("net_sd", title="swing", means="A swing is how far one hand's result typically is from the mean.")
+_SWING = Column("net_sd", title="usual swing")
 _RATES = with_errors(WIN_SHARE, share("fold_rate"), share("showdown_rate"))
 _VALUE = with_errors(Column("value", unit=UnitBy("figure", FIGURES), about="mean a hand"))
 _BY_SEAT = Grid(("kind", "points"), "{player} {strategy}", "mean_net")
