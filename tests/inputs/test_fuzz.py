@@ -289,6 +289,8 @@ def test_requests_and_logs_with_a_part_changed(tmp_path, game, data):
     for command in (game.check, game.audit):
         with answered_or_refused():
             command(log.name)
+
+
 MOVES = texts("bet ", "call ", "fold ", "show", "raise", "tie=", "1,2 ", "deal=", "join ", "AhKh7d ", "max", "trips")
 HISTORIES = st.builds(str.__add__, st.sampled_from(["", "bet call show ", "bet call show tie=1,2 "]), MOVES)
 
