@@ -35,7 +35,7 @@ class Page:
 
     def write(self, report: Report, rows: Iterable[Row], speed: str) -> None:
         layout, remaining, methods = report.layout, iter(rows), set()
-        if report.answer:
+        if report.answer and not self._markdown:  # a Markdown page starts with its table
             self._text(report.answer)
             self._out.write("\n")
         while some := list(islice(remaining, None if layout.grid or layout.arrange else ROWS_TO_A_TABLE)):
@@ -54,7 +54,7 @@ class Page:
                     self._out.write(f"**{escaped(title)}**\n\n") if self._markdown else self._text(title)
                 self._table(partial(self._columns, report, {name: 0 for row in detail for name in row}, detail), detail)
         notes = [layout[name].means for name in report.columns if layout[name].means and methods] + report.notes
-        for note in notes:
+        for note in [report.answer] * bool(report.answer and self._markdown) + notes:
             self._text(note)
             self._out.write("\n" * self._markdown)
         if notes and not self._markdown:
