@@ -295,6 +295,25 @@ def test_a_session_of_the_largest_stacks_passes_and_is_followed(tmp_path):
     assert not report.rows and "Hands whose stacks were followed from the hand before: 16." in report.notes
 
 
+@pytest.mark.parametrize(
+    ("change", "kind"),
+    [
+        ({"moves": 3}, "format"),
+        ({"rules": "none"}, "rules"),
+        ({"players": [1, 1]}, "players"),
+        ({"dealt": ["Ah Ad Jd", "Ah Js"]}, "cards"),
+        ({"moves": [{"seat": 2, "move": "bet"}]}, "turn"),
+        ({"moves": [{"move": "open"}]}, "move"),
+        ({"moves": [{"move": "bet", "paid": 9}]}, "amount"),
+        ({"stacks": [500, 0]}, "stacks"),
+        ({"net": [-45, 45]}, "net"),
+    ],
+)
+def test_each_fault_has_a_kind_that_the_manual_lists(tmp_path, change, kind):
+    assert faults(tmp_path, seka, [SEKA | change])[0][1] == kind
+    assert f"`{kind}`" in (ROOT / "docs" / "check.md").read_text(encoding="utf-8")
+
+
 def test_the_worked_examples_of_the_rules_page_pass_with_the_nets_that_it_gives():
     log, page = ROOT / "docs" / "examples" / "worked.jsonl", (ROOT / "docs" / "seka.md").read_text(encoding="utf-8")
     assert not seka.check(log).rows

@@ -11,7 +11,6 @@ from ...game.faults import Fault, faults_of
 from ...game.following import Ledger
 from ...runs.work import Command, Work
 from ..rules.settings import Rules, RulesSource
-from ..rules.stacks import HELD, read_stacks
 from ..rules.state import State
 from .causes import check_payout, with_cause
 
@@ -45,15 +44,11 @@ def deals_of(record: Record) -> list[Record]:
 
 def first_state(record: Record, rules: Rules) -> State:
     dealt, *replays = [list_at(deal, "dealt") for deal in deals_of(record)]
-    if (stacks := record.get("stacks")) is not None:
-        if len(list_at(record, "stacks")) != len(dealt):
-            raise Fault(f"stacks must give the chips of each of {len(dealt)} seats, and gives {len(stacks)}", "stacks")
-        with faults_of("stacks"):
-            stacks = read_stacks(stacks, len(dealt), stack=HELD)
-    try:
+    stacks = None if record.get("stacks") is None else list_at(record, "stacks")
+    if stacks is not None and len(stacks) != len(dealt):
+        raise Fault(f"stacks must give the chips of each of {len(dealt)} seats, and gives {len(stacks)}", "stacks")
+    with faults_of("cards"):
         return State.of(dealt, replays=replays, stacks=stacks, rules=rules)
-    except InputError as error:
-        raise Fault.of(error, "cards") from None
 
 
 def played(record: Record, rules: Rules, check_last: Callable[[State], None] = lambda last: None) -> list[State]:

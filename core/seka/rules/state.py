@@ -8,7 +8,7 @@ from typing import Any
 
 from ...engine.chance import Dice
 from ...errors import InputError, show
-from ...game.faults import Fault
+from ...game.faults import Fault, faults_of
 from ...inputs.cards import Cards
 from ...inputs.values import COUNT, SEED, whole
 from .course import DEAL, SHOWDOWN
@@ -70,7 +70,8 @@ class State:
     def _start(
         cls, rules: Rules, ranking: Ranking, players: int, stacks: Stacks, source: Dice | tuple[_Deal, ...]
     ) -> "State":
-        chips = read_stacks(stacks, players, stack=HELD)
+        with faults_of("stacks"):
+            chips = read_stacks(stacks, players, stack=HELD)
         position = _first_position(rules, players, chips)
         return cls(position, ranking, chips, source)._dealt(position)
 
