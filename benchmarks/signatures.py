@@ -12,7 +12,8 @@ _SMALL = seka.Rules(max_bet=40, rounds=2)
 
 
 def _digest(report: Report) -> str:
-    left_out = ("exploitability_se", "method") if "exploitability" in report.columns else ("version",)
+    is_solve = "exploitability" in report.columns
+    left_out = report.columns[7:] if is_solve else ("version",)  # those that release 1.0.0 lacked, or that change
     figures = [[cell for name, cell in row.items() if name not in left_out] for row in report.rows]
     return hashlib.sha256(repr(figures).encode()).hexdigest()[:16]
 

@@ -37,7 +37,8 @@ def _prepared(prepare: Callable[[Progress], Work], destination: Destination, sta
     work = prepare(status.progress)
     for path in work.inputs:
         check_distinct(input=path, **destination.written)
-    if destination.plot is not None and not (work.report.layout.chart or work.report.layout.bands):
+    layout = work.report.layout
+    if destination.plot is not None and not (layout.chart or layout.bands or layout.sheet):
         raise InputError("--plot has no chart for these results; leave it out")
     work.options["progress"] = status.progress
     if destination.bom:

@@ -28,7 +28,7 @@ def test_a_released_command_gives_what_it_gave(version, command):
     known = PINNED[version]["keys"][release.family(command)].split()
     assert release.digest(release.trusted(command, value), known) == PINNED[version]["digests"][command]
     if "csv" in command and "jsonl" not in command:
-        is_new = [column not in known and column != "version" for column in value[0]]
+        is_new = [column not in known for column in value[0] if column != "version"]
         assert is_new == sorted(is_new)
 
 

@@ -25,7 +25,9 @@ METHOD = options.together(
 EXACT = one_of("--method", "sample", "exact", help="exact plays no hands, and is for two players.  [default: sample]")
 STACK = listing("--stack", metavar="CHIPS", help="What each brings, as in 500 or 500,120,60.  [default: endless]")
 FIXED_SEED = option("--seed", metavar="N", help="Of the sampling, with three players or more.  [default: 0]")
-SIZES = listing("--sizes", metavar="SIZES", help="Bet sizes in the game tree, as in min,40,max.  [default: min,max]")
+SIZES = listing(
+    "--sizes", metavar="SIZES", help="Bet sizes in the game tree, as in min,40,max, or any.  [default: min,max]"
+)
 
 DECISION = options.together(
     listing("--history", metavar="MOVES", help='Everyone\'s moves in turn, as in "blind call raise=20".', joint=" "),
@@ -145,19 +147,27 @@ def advise(**arguments: Any) -> Work:
     return api.advise.prepare(**arguments)
 
 
-@seka.does("solve --max-bet 40 --rounds 2", "solve --max-bet 20 --by hand", "solve --players 6 --save six.json")
+@seka.does(
+    "solve --max-bet 40 --rounds 2",
+    "solve --players 6 --save six.json",
+    "solve --against caller --against odds --stack 500 --plot chart.pdf",
+)
 @option("--players", metavar="N", help="The size of the table, from 2 to 6.  [default: 2]")
 @SIZES
 @option("--exploitability", metavar="CHIPS", help="Heads-up, stop when a best response gains this.  [default: 0.01]")
 @option("--iterations", metavar="N", help="The effort.  [default: about a minute's, with three players or more]")
-@one_of("--by", "game", "hand", help="The game's value, or the first moves of each holding as rows.")
+@STACK
+@option("--against", metavar="STRATEGY", multiple=True, help="Each opponent from your left; the last fills the table.")
+@option("--trust", metavar="P", help="How often they play as named, and not as the solver would.  [default: 0.8]")
+@one_of("--by", "game", "seat", "hand", help="The game's value, each seat's, or the first moves of each holding.")
 @option("--save", metavar="FILE.json", help="Save the strategy, to play it with -s.")
 @option("--efg", metavar="FILE", help="Export the game in Gambit's format.")
 @option("--checkpoint", metavar="FILE", help="With three players or more, save progress here, and resume from it.")
 @FIXED_SEED
 @options.THREADS
+@options.PLOT
 def solve(**arguments: Any) -> Work:
-    """Find an equilibrium, and tell how to play it."""
+    """Find an equilibrium, or the best play against your opponents, and tell how to play it."""
     return api.solve.prepare(**arguments)
 
 
@@ -165,6 +175,7 @@ def solve(**arguments: Any) -> Work:
 @click.argument("strategy", shell_complete=options.complete_strategy)
 @option("--players", metavar="N", help="The size of the table.  [default: 2]")
 @SIZES
+@STACK
 @option("--samples", metavar="COUNT", help="With three players or more, the effort of a sampled search.  [default: 1M]")
 @FIXED_SEED
 @options.THREADS
@@ -243,6 +254,7 @@ def play(decimal_comma: bool = False, **arguments: Any) -> Work:
 @click.argument("strategy", metavar="STRATEGY", shell_complete=options.complete_strategy)
 @option("--players", metavar="N", help="Table size.  [default: 2]")
 @options.THREADS
+@option("--trim", metavar="P", help="Leave out the lines of a solved strategy that are rarer than P, such as 1e-5.")
 def export(**arguments: Any) -> Work:
     """Write a strategy as a JSON table that another program can play."""
     return api.export.prepare(**arguments)

@@ -8,13 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ...engine.arrays import Array
+from ..rules import betting
 from ..rules.hand import NOBODY
 from ..rules.moves import BET, FOLD, LOOK, NAMES, RAISE, SIZED, Move, Step
 from ..rules.position import Position
 from ..rules.scoring import ranking_of
 from ..rules.seats import count
 from ..solver.sizes import Sizes, amounts
-from ..solver.solving import can_solve, solve_from
+from ..solver.solving import solve_from
 from ..strategy.odds import move_odds
 from ..strategy.tabulated import Play
 
@@ -31,9 +32,7 @@ class Reading(NamedTuple):
 
 
 def is_solvable(position: Position) -> bool:
-    """The solver knows no all-ins and no private shows."""
-    hand = position.hand
-    return hand.funded == hand.live and count(hand.live) <= _MOST_SOLVED and can_solve(position)
+    return not position.hand.invited and count(position.hand.live) <= _MOST_SOLVED
 
 
 def moves_of(line: Sequence[Position]) -> Iterator[tuple[Position, Step]]:
@@ -120,7 +119,6 @@ def shows_in(line: Sequence[Position]) -> Array:
     shows = []
     for before, step in moves_of(line):
         if step.loser != NOBODY:
-            asker_wins = [int(seat == step.seat) for seat in range(before.hand.players)]
-            rival = before.after(step.played, asker_wins).steps[-1].loser
+            rival = betting.rival(before.hand)
             shows.append((step.seat, rival, 1) if step.loser == rival else (rival, step.seat, 0))
     return np.array(shows, np.int64).reshape(-1, 3)

@@ -13,11 +13,13 @@ from ...errors import InputError
 from ..rules.position import Position
 from ..rules.scoring import ranking_of
 from ..rules.seats import has
+from ..solver.replays import knowing_replays
 from ..solver.sizes import Sizes
 from ..solver.solving import solve_from
 from ..strategy.expert import rule
-from ..strategy.odds import row_of
+from ..strategy.odds import node_of
 from ..strategy.tabulated import Play, Tabulated
+from ..strategy.tree import OFF
 from .deals import Known
 from .ranges import Reading, is_solvable, moves_of, read_loosely, read_strictly, shows_in
 
@@ -85,10 +87,10 @@ class Spot:
         adapting = [(self.opponents[seat], each) for seat, each in self.readings.items() if self.opponents[seat].adapts]
         if any(each.surprise or (self.often(each) < SELDOM and not who.is_held) for who, each in adapting):
             return True
-        if not adapting or hand.players == 2 or hand.replay or not play.tree.rows:
+        if not adapting or hand.players == 2 or hand.invited or not play.tree.size:
             return False
         chance = prod(map(self.often, [self._own_reading, *self.readings.values()]))
-        return chance < RARE_LINE or row_of(play, self.position) >= play.tree.rows
+        return chance < RARE_LINE or node_of(play, self.position, hand.seat) == OFF
 
     @property
     def is_solved_again(self) -> bool:
@@ -115,14 +117,22 @@ class Spot:
         return sum(
             1 << seat
             for seat, (_, play, adapts, _) in self.opponents.items()
-            if isinstance(play, Tabulated) and play.knows_situations and (adapts or play.tree.rows)
+            if isinstance(play, Tabulated) and play.knows_situations and (adapts or play.tree.size)
         )
+
+    @property
+    def splits_ties(self) -> bool:
+        """Whether replayed ties have to be valued as split pots, for want of solved replays."""
+        play = self._usual
+        return self.position.rules.ties == "replay" and not play.tree.roots["worth"].any()
 
     @property
     def is_all_solved(self) -> bool:
         """Whether everyone, the player included, plays on from here by one solution."""
-        play = self.plays[self.position.seat]
-        return {*self.plays} == {play} and isinstance(play, Tabulated) and row_of(play, self.position) < play.tree.rows
+        at, play = self.position, self.plays[self.position.seat]
+        if {*self.plays} != {play} or not isinstance(play, Tabulated):
+            return False
+        return bool(play.tree.roots["worth"].any()) if at.hand.invited else node_of(play, at, at.seat) != OFF
 
     def share_by_rule(self, turns: float, ruled: float) -> float:
         """Of the opponents' decisions in this deal, given the counts of those to come."""
@@ -130,7 +140,7 @@ class Spot:
             if step.seat in self.opponents:
                 play, turns = self.opponents[step.seat].play, turns + 1
                 if has(self.solved_seats, step.seat) and isinstance(play, Tabulated):
-                    ruled += row_of(play, before) >= play.tree.rows
+                    ruled += node_of(play, before, step.seat) == OFF
         return ruled / turns if turns else 0.0
 
     def check_played(self) -> None:
@@ -150,4 +160,5 @@ class Spot:
     def _solved_again(self) -> Tabulated:
         rules = self.position.rules
         largest = "max" if rules.max_bet else str(_LARGEST_SIZE * rules.ante)
-        return solve_from(self.position, self._loose_reach, ("min", largest), _VISITS)
+        play = solve_from(self.position, self._loose_reach, ("min", largest), _VISITS)
+        return knowing_replays(play, self._usual.tree.roots)

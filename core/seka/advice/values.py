@@ -14,7 +14,6 @@ from ...report import Z95
 from ...runs.run import Run
 from ..rules.isomorphism import hand_classes
 from ..rules.moves import Move
-from ..rules.position import Position
 from ..rules.scoring import ranking_of
 from ..solver.exact.cfr import evaluate
 from ..solver.exact.opponent import Opponent
@@ -106,11 +105,10 @@ def values_of(spot: Spot, moves: Sequence[Move], run: Run, samples: int | None) 
 
 def _before_looking(spot: Spot, plays: Sequence[Play]) -> Values | None:
     """Heads-up, the solver's best response covers all the seat's hands at once, if the tree is within its limit."""
-    rules, stakes, hand, steps = spot.position
+    rules, _, hand, _ = spot.position
     opponent, ranking = Opponent(plays[1 - hand.seat], rules, spot.sizes), ranking_of(rules)
-    root = Position(rules, stakes._replace(replays_ties=False), hand, steps)
     try:
-        tree, played = opponent.lay_out(1 - hand.seat, root)
+        tree, played = opponent.lay_out(1 - hand.seat, spot.position)
     except InputError:
         return None
     if opponent.tells_like_hands_apart:

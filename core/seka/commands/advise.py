@@ -20,12 +20,10 @@ from ..advice.values import values_of
 from ..rules.history import History, first_position, read_history
 from ..rules.moves import NAMES, SIZED
 from ..rules.position import Position
-from ..rules.scoring import Ranking, ranking_of
+from ..rules.scoring import Ranking, holdings_in_words, ranking_of
 from ..rules.seats import has
 from ..rules.settings import Rules, RulesSource
 from ..rules.stacks import Stacks, read_stacks, stack_notes, stack_option
-from ..solver.description import holdings_in_words
-from ..solver.exact.opponent import note_split_ties
 from ..solver.sizes import USUAL_SIZES, offered, read_sizes
 from .grading import scale_of
 from .opponents import REINTERPRETED, Opposition, check_room
@@ -157,7 +155,8 @@ def _explain(report: Report, spot: Spot, stacks: tuple[int, ...] | None) -> None
             + "."
         )
     report.notes += stack_notes(stacks, "seat")
-    note_split_ties(report, spot.position.rules)
+    if spot.splits_ties:
+        report.note("These rules replay ties; the values here count a tie as a split pot.")
     if spot.is_solved_again:
         report.note("This history is outside the solution, so the rest of the hand was solved again from here.")
     elif spot.is_outside:

@@ -1,43 +1,60 @@
 """Seka's strategies by name."""
 
+from functools import partial
+
+from ...errors import InputError
 from ...game.registry import Registry
 from ...inputs.specs import Builtin, Parameter, StrategySpec, label, parse_spec
 from ...inputs.values import CHANCE, or_none, real, whole
 from ...report import Progress
 from ...runs.work import Command, Work
+from ...stored import digest
 from ..rules.settings import Rules
-from ..solver.sizes import SIZES, TOLERANCE, USUAL_SIZES, USUAL_TOLERANCE
+from ..solver.sizes import SIZE, SIZES, TOLERANCE, USUAL_SIZES, USUAL_TOLERANCE, read_sizes
 from ..strategy import functions, heuristics
 from ..strategy.tabulated import Play
 
 _POINTS = whole(0, 100)
+_SIZE = Parameter("min", SIZE, "The amount that it bets and raises: min, max or a number.")
 _JOIN = Parameter("auto", or_none(CHANCE, "auto"), "How often it joins a replay; auto is when the price is fair.")
 
 
 def _equilibrium(
     rules: Rules, players: int, sizes: tuple[str, ...], exploitability: float, progress: Progress, threads: int | None
 ) -> Play:
-    from ..solver.strategy_file import equilibrium
+    from ..solver.exact.equilibrium import equilibrium
+    from ..solver.files import cached, same_game
 
-    return equilibrium(rules, players, sizes, exploitability, progress)
+    rules, sizes = same_game(rules), read_sizes(sizes, rules)
+    name = f"equilibrium-{digest([rules.to_dict(), sizes, exploitability])[:16]}"
+    return cached(name, rules, partial(equilibrium, rules, sizes, exploitability, progress))
 
 
 def _check_equilibrium(rules: Rules, players: int, sizes: tuple[str, ...], exploitability: float) -> None:
-    from ..solver.strategy_file import check_equilibrium
+    from ..solver.exact.tree import check_size, start
 
-    check_equilibrium(rules, players, sizes)
+    if players != 2:
+        raise InputError(f"a solved strategy plays heads-up only, and this table has {players} players; try expert")
+    check_size(start(rules), read_sizes(sizes, rules))
 
 
-def _expert(rules: Rules, players: int, progress: Progress, threads: int | None) -> Play:
+def _expert_edition(rules: Rules, players: int, join: float | None) -> str:
+    from ..solver.expert import edition
+
+    return edition(rules, players)
+
+
+def _expert(rules: Rules, players: int, join: float | None, progress: Progress, threads: int | None) -> Play:
     from ..solver.expert import expert
 
-    return expert(rules, players, progress, threads)
+    play = expert(rules, players, progress, threads)
+    return play if join is None else play.joining(join)
 
 
 def _solved_file(path: str, rules: Rules, players: int) -> Play:
-    from .strategy_files import load_play
+    from ..solver.files import load
 
-    return load_play(path, rules, players)
+    return load(path, rules, players)
 
 
 REGISTRY: Registry[Rules, Play] = Registry(
@@ -65,6 +82,7 @@ REGISTRY: Registry[Rules, Play] = Registry(
                 "stay": Parameter(19, _POINTS, "It stays in from this many points."),
                 "raise": Parameter(27, _POINTS, "It raises from this many points."),
                 "join": _JOIN,
+                "size": _SIZE,
             },
         ),
         "aggressive": Builtin(
@@ -76,6 +94,7 @@ REGISTRY: Registry[Rules, Play] = Registry(
                 "stay": Parameter(17, _POINTS, "It stays in from this many points."),
                 "raise": Parameter(22, _POINTS, "It raises from this many points."),
                 "join": _JOIN,
+                "size": _SIZE,
             },
         ),
         "odds": Builtin(
@@ -90,6 +109,7 @@ REGISTRY: Registry[Rules, Play] = Registry(
                 ),
                 "raise": Parameter(0.9, CHANCE, "It raises from this chance of winning."),
                 "join": _JOIN,
+                "size": _SIZE,
             },
         ),
         "equilibrium": Builtin(
@@ -104,8 +124,9 @@ REGISTRY: Registry[Rules, Play] = Registry(
         "expert": Builtin(
             "The strongest, for any table and rules. It is solved on first use and kept. Releases may improve it.",
             _expert,
-            check=lambda rules, players: None,
-            edition=lambda rules, players: "2",
+            {"join": Parameter("auto", _JOIN.kind, "How often it joins a replay; auto is when its place is worth it.")},
+            check=lambda rules, players, join: None,
+            edition=_expert_edition,
         ),
     },
 )

@@ -1,44 +1,30 @@
-"""`solve`: an equilibrium, and how to play it."""
+"""`solve`: an equilibrium, or the best play against named opponents, and how to play it."""
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any, Unpack
+from typing import Unpack
 
 from ...errors import InputError
 from ...files import FilePath, check_distinct, check_writable, suffix
-from ...inputs.values import Count, choice, whole
-from ...layout import PROBABILITY, Layout, amount, keys, prose, share
-from ...report import Report, Row
+from ...inputs.specs import StrategySpecs, as_specs
+from ...inputs.values import CHANCE, Count, choice, whole
+from ...report import Row
 from ...runs.run import Run
 from ...runs.work import Command, RunOptions, Work, checked, new_report
 from ..rules.position import Position
 from ..rules.settings import Rules, RulesSource
-from ..solver import strategy_file as solved
-from ..solver.assessment import EXACT
-from ..solver.description import Description
-from ..solver.exact import efg as gambit
-from ..solver.exact.convergence import Solution, solve_game
-from ..solver.exact.opponent import note_split_ties
-from ..solver.exact.tree import Tree, check_size, whole_tree
-from ..solver.sizes import MOST_ITERATIONS, TOLERANCE, USUAL_SIZES, USUAL_TOLERANCE, Sizes, read_sizes
+from ..rules.stacks import Stacks, read_stacks, stack_notes, stack_option
+from ..solver import files
+from ..solver.exact.efg import check_export
+from ..solver.exact.tree import check_size
+from ..solver.sizes import MOST_ITERATIONS, TOLERANCE, USUAL_SIZES, USUAL_TOLERANCE, read_sizes
 from ..solver.solving import check_table
-from .columns import CHIPS_A_HAND, HOLDING
-from .solve_table import solve_table
+from .registry import REGISTRY
+from .solutions import Request, Solution, against_named, at_a_table, heads_up
+from .solved import layout, note_replays, rows
 
 MOST_PLAYERS = 6
-
-
-def _layout(by: str, method: str) -> Layout:
-    if by == "hand":
-        return Layout(keys("seat", "history"), HOLDING, "move", PROBABILITY, share("reached"), method=method)
-    return Layout(
-        amount("value", CHIPS_A_HAND, "value for seat 1"),
-        *("exploitability", "iterations", "nodes", "value_seat2", "gain_seat1", "gain_seat2"),
-        *("exploitability_se", "method"),
-        details=[prose("play"), *map(share, ("blind", "often", "bluff"))],
-        chart="value",
-        method=method,
-    )
+USUAL_TRUST = 0.8
 
 
 @Command
@@ -51,88 +37,85 @@ def solve(
     by: str = "game",
     save: FilePath | None = None,
     efg: FilePath | None = None,
+    stack: Stacks = None,
+    against: StrategySpecs = (),
+    trust: float | str | None = None,
     rules: RulesSource = None,
     **running: Unpack[RunOptions],
 ) -> Work:
     """Solve heads-up play until a best response gains at most `exploitability` chips a hand, or play at a table
-    of up to six `players` for some `iterations`.
+    of up to six `players` for some `iterations`. With `against`, find the best play against those opponents.
     """
-    rules, by, options = Rules.load(rules), choice("game", "hand").read("by", by), checked(running)
-    seats = whole(2, min(MOST_PLAYERS, rules.most_players)).read("players", 2 if players is None else players)
-    offered, tolerance = read_sizes(sizes, rules), TOLERANCE.read("exploitability", exploitability)
-    effort = None if iterations is None else whole(1, MOST_ITERATIONS).read("iterations", iterations)
-    if save is not None and suffix(save) != "json":
-        raise InputError(f"the solved strategy {save} must end in .json, which is how -s knows it")
-    check_distinct(strategy=save, export=efg, checkpoint=options.get("checkpoint"))
-    for path in filter(None, (save, efg, options.get("checkpoint"))):
-        check_writable(path)
-    asked = {"sizes": ",".join(offered), "exploitability": tolerance, "by": by} | (
-        {"iterations": effort} if effort else {}
+    rules, by, options = Rules.load(rules), choice("game", "hand", "seat").read("by", by), checked(running)
+    named, table_sizes = as_specs(against or ()), whole(2, min(MOST_PLAYERS, rules.most_players))
+    seats = table_sizes.read("players", max(2, len(named) + 1) if players is None else players)
+    if len(named) >= seats:
+        raise InputError(f"{len(named)} opponents are named for a table of {seats}; raise --players")
+    if trust is not None and not named:
+        raise InputError("--trust is how far to trust the opponents named with --against; name them")
+    opponents = REGISTRY.table((named + named[-1:] * seats)[: seats - 1], rules, seats)
+    request = Request(
+        rules=rules,
+        players=seats,
+        stacks=read_stacks(stack, seats),
+        sizes=read_sizes(sizes, rules),
+        tolerance=TOLERANCE.read("exploitability", exploitability),
+        iterations=None if iterations is None else whole(1, MOST_ITERATIONS).read("iterations", iterations),
+        opponents=opponents,
+        trust=CHANCE.read("trust", USUAL_TRUST if trust is None else trust),
+        efg=efg,
+        checkpoint=options.get("checkpoint"),
+        is_measured=by != "hand",
     )
-    if seats == 2:
-        report = _new_report(_layout(by, "discounted CFR"), rules, asked)
-        return _solve_heads_up(report, rules, offered, tolerance, effort, save, efg, options)
-    if efg is not None:
-        raise InputError("--efg exports heads-up games only")
-    if asked.pop("exploitability") != USUAL_TOLERANCE:
-        raise InputError("--exploitability is for heads-up play; with more players, set the effort with --iterations")
-    check_table(start := Position.start(rules, seats), offered)
-    report = _new_report(_layout(by, "Monte Carlo CFR"), rules, asked | {"players": seats})
-    return solve_table(report, start, offered, effort, save, options)
-
-
-def _new_report(layout: Layout, rules: Rules, asked: dict[str, Any]) -> Report:
-    report = new_report("solve", layout, rules, **asked)
-    note_split_ties(report, rules)
+    _check(request, save)
+    asked = {"sizes": ",".join(request.sizes), "exploitability": request.tolerance, "by": by}
+    asked |= {"iterations": request.iterations} if request.iterations else {}
+    if not request.is_exact:
+        del asked["exploitability"]
+        asked["players"], options = seats, {"seed": 0} | options
+        options.pop("checkpoint", None)  # it is the solver's own
+    asked |= stack_option(request.stacks) | ({"against": opponents.labels, "trust": request.trust} if named else {})
+    report = new_report("solve", layout(by, request), rules, **asked)
+    note_replays(report, rules)
     if rules.rake_percent:
         report.note("With a rake the game is not zero-sum: each gain is what that seat could add by deviating.")
-    return report
-
-
-def _solve_heads_up(
-    report: Report,
-    rules: Rules,
-    offered: Sizes,
-    tolerance: float,
-    iterations: int | None,
-    save: FilePath | None,
-    efg: FilePath | None,
-    options: dict[str, Any],
-) -> Work:
-    nodes = check_size(rules, offered)
-    if efg is not None:
-        gambit.check_export(rules, nodes)
-
-    def tell(tree: Tree, solution: Solution) -> Iterator[Row]:
-        description = Description(solved.Solved(rules, offered, tree, solution.parts))
-        report.notes[:0] = description.blinds()
-        (values, gains), reached = solution.assessment, solution.assessment.exploitability
-        if reached > tolerance:
-            report.note(f"It stopped after {solution.iterations:,} iterations, at an exploitability of {reached:.3g}.")
-        if "reached" in report.columns:
-            yield from description.rows()
-        else:
-            report.details.update(description.charts())
-            yield dict(
-                zip(report.columns, (values[0], reached, solution.iterations, nodes, values[1], *gains, 0.0, EXACT))
-            )
 
     def produce(run: Run) -> Iterator[Row]:
-        tree, latest = whole_tree(rules, offered), None
-        if efg is not None:
-            gambit.export(efg, rules, tree, run.progress)
+        report.notes += stack_notes(request.stacks, "player" if named else "seat", only_doubts=run.in_sweep)
+        latest: Solution | None = None
         try:
-            for solution in solve_game(tree.game, tolerance, run.call, iterations):
+            for solution in (against_named if named else heads_up if seats == 2 else at_a_table)(request, run):
                 latest = solution
         except KeyboardInterrupt:
             if save is not None:
                 report.note(f"The strategy is unfinished, so {save} was not written.")
             if latest:
-                yield from tell(tree, latest)
+                yield from rows(report, request, latest)
             raise
         if save is not None:
-            work.finish = partial(solved.save, save, rules, offered, tree, solution)
-        yield from tell(tree, solution)
+            work.finish = partial(files.save, save, solution.play(), rules, solution.about(request))
+        yield from rows(report, request, solution)
 
-    work = Work(report, produce, options)
+    work = Work(report, produce, options, inputs=opponents.files)
     return work
+
+
+def _check(request: Request, save: FilePath | None) -> None:
+    if save is not None and suffix(save) != "json":
+        raise InputError(f"the solved strategy {save} must end in .json, which is how -s knows it")
+    check_distinct(strategy=save, export=request.efg, checkpoint=request.checkpoint)
+    for path in filter(None, (save, request.efg, request.checkpoint)):
+        check_writable(path)
+    start = Position.start(request.rules, request.players, request.stacks)
+    if start.is_over:
+        raise InputError("with these stacks the antes end the hand, so there is nothing to solve")
+    if request.is_exact:
+        nodes = check_size(start, request.sizes)
+        if request.efg is not None:
+            check_export(request.rules, nodes)
+    elif request.efg is not None:
+        raise InputError("--efg exports heads-up games only, with no --against")
+    elif request.tolerance != USUAL_TOLERANCE:
+        raise InputError("--exploitability is for heads-up play; with more players, set the effort with --iterations")
+    else:
+        check_table(start, request.sizes)

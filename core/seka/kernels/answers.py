@@ -11,7 +11,7 @@ import numpy as np
 from ...engine.arrays import Array
 from ...engine.dealing import draw
 from ...engine.jit import helper, i64, kernel, u64
-from .layout import DEALT, OFF_THE_GRAPH
+from .layout import DEALT, OFF_THE_GRAPH, Trail
 
 READS_CARDS = -1  # the answer about a holding, from a function that needs the very cards
 NO_CARDS = -1
@@ -30,8 +30,9 @@ class Answers(NamedTuple):
 
 
 @helper
-def look_up_answer(answers: Answers, hand: Any, table: Any, moves: int, steps: Array, ending: Any) -> int:
-    """Or leave the question in `table`, and what it is about in `ending`."""
+def look_up_answer(answers: Answers, hand: Any, table: Any, moves: int, trail: Trail) -> int:
+    """Or leave the question in `table`, and what it is about in the trail."""
+    steps, ending = trail.steps, trail.endings[table.ending]
     seat, question, is_unseen = hand.seat, 0, hand.invited | hand.blind != 0
     for at in range(table.first_step, table.steps):
         step = steps[at]

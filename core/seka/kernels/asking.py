@@ -18,8 +18,8 @@ from ..strategy.functions import chance_without_cards, choices_in
 from ..strategy.tabulated import Play
 from .answers import NO_CARDS, READS_CARDS, Answers, store
 from .compiled import HAND
-from .layout import DEALT, Trail
-from .packing import in_parts, laid_out
+from .layout import CERTAIN, DEALT, Trail
+from .lineup import as_cells
 from .trails import as_steps
 
 SLOTS = 2**22  # it forgets everything when half of them are taken
@@ -75,7 +75,7 @@ class Questioner:
 
     def _ask(self, play: Live, caller: Caller, view: View, cards: int, reads_cards: bool) -> int:
         if cards == NO_CARDS:
-            return int(in_parts(chance_without_cards(caller, view)))
+            return int(chance_without_cards(caller, view) * CERTAIN)
         holding = self._ranking.holdings[self._ranking.holding[cards]]
         try:
             answer = caller.ask(
@@ -106,4 +106,4 @@ class Questioner:
 
 @lru_cache(maxsize=4096)
 def _laid_out(chances: tuple[tuple[int, float], ...]) -> list[int]:
-    return list(laid_out(Policy.of(np.zeros(1, int), [dict(chances)]))[0])
+    return list(as_cells(Policy.of(np.zeros(1, int), [dict(chances)]))[0])

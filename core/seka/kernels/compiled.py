@@ -17,13 +17,13 @@ from ...engine.registers import registers
 from ..rules import betting, course, moves, pots, seats, situations
 from ..rules.hand import NOBODY, Hand
 from ..rules.settings import MOST_PLAYERS
-from ..strategy import choices
+from ..strategy import choices, tree
 
 _LENGTHS = {each.name: 0 if each.type is int else MOST_PLAYERS for each in fields(Hand)}
 HAND = np.dtype([(name, np.int64, (length,) if length else ()) for name, length in _LENGTHS.items()])
 new_hand = registers("Hand", _LENGTHS)
 
-share(betting, course, moves, pots, situations, choices)
+share(betting, course, moves, pots, situations, choices, tree)
 for _function in (seats.just, seats.later_than):
     shared(_function)
 

@@ -3,7 +3,7 @@
 It holds no rules. A hand that it cannot finish is played by hands.py, and then adds to it. All is in 32-bit words:
 
     reference  `place << TAG_BITS | tag`; the tag is END, MIX, or that of a turn; 0 is not yet known
-    node       its first link, and a reference for each group of hands
+    node       its first link, and a reference for each group of hands or, if the player has one coin, for each side
     mix        its first link, `draw << WIDTH_BITS | width`, and for each column a cut and a reference for each side
     end        the seats still in, and the row of the outcome for each set of winners among them
 
@@ -16,10 +16,8 @@ from ...engine.arrays import Array
 from ...engine.jit import helper, i64, scalar_kernel
 from ..rules.seats import count, has
 from ..rules.settings import MOST_PLAYERS
-from . import compiled  # noqa: F401 (it lets kernels call the rules)
-from .layout import BLINDING, FORCED, NO_ROW, OFF_THE_GRAPH, Batch
-from .packing import Packed
-from .turns import mix_of
+from .layout import BLINDING, CERTAIN, FORCED, NO_ROW, OFF_THE_GRAPH, Batch
+from .lineup import Lineup, cells_of, mix_of
 
 TAG_BITS, WIDTH_BITS = 8, 12
 END, TURN, MIX = 1, 64, 128
@@ -36,7 +34,7 @@ class Graph(NamedTuple):
 
 
 @scalar_kernel
-def remember(graph: Graph, most_words: int, strategies: Packed, batch: Batch, steps: Array, endings: Array) -> None:
+def remember(graph: Graph, most_words: int, lineup: Lineup, batch: Batch, steps: Array, endings: Array) -> None:
     """Add the hands of a trail, as far as the graph can hold them."""
     (words, links, used, root), end = graph, 0
     for ending in endings:
@@ -47,24 +45,26 @@ def remember(graph: Graph, most_words: int, strategies: Packed, batch: Batch, st
         links[0, _CHILD] = words[root]
         while stop < end and steps[stop].draw != OFF_THE_GRAPH and not steps[stop].width >> WIDTH_BITS:
             if steps[stop].draw != FORCED:
-                link, slot = _add_step(graph, link, slot, steps[stop])
+                link, slot = _add_step(graph, lineup, link, slot, steps[stop])
             stop += 1
         if stop == end and ending.live:
             _add_end(graph, link, slot, ending, batch.outcomes, batch.first_own)
         for step in steps[start:stop]:
             if step.row != NO_ROW and step.filled and words[step.filled]:
-                _generalise(words, strategies, step)
+                _generalise(words, lineup, step)
 
 
 @helper
-def _add_step(graph: Graph, link: int, slot: int, step: Any) -> tuple[int, int]:
+def _add_step(graph: Graph, lineup: Lineup, link: int, slot: int, step: Any) -> tuple[int, int]:
     if step.draw >> 16 == BLINDING:  # the same for every group, so the mix stands in for a node
         step.node = _arrive(graph, link, slot, MIX, 2 + 3)
         slot = _through_mix(graph, slot, step)
     else:
-        step.node = _arrive(graph, link, slot, tag_of(step.draw & 0xFFFF), 1 + step.groups)
-        slot = step.node + 1 + step.group
-        slot = slot if step.width == 1 else _through_mix(graph, slot, step)
+        player = lineup.players[step.strategy]
+        sides = 1 + (player.coin_cut != 0)
+        step.node = _arrive(graph, link, slot, tag_of(step.draw & 0xFFFF), 1 + sides * player.groups)
+        slot = step.node + 1 + sides * step.group + step.is_heads
+        slot = slot if step.width == 1 or player.coin_cut else _through_mix(graph, slot, step)
     step.filled = 0 if graph.words[slot] else slot
     return _link(graph, step.node, step.bet << 4 | step.move), slot
 
@@ -82,19 +82,31 @@ def _add_end(graph: Graph, link: int, slot: int, ending: Any, outcomes: Array, f
 
 
 @helper
-def _generalise(words: Array, strategies: Packed, step: Any) -> None:
-    """Other draws that make the same choice lead to the same place, and so do other groups that have the same mix."""
-    mixes, mine = strategies.mixes, words[step.node + 1 + step.group]
-    choice = mixes[step.mix + 2 + 3 * step.column + step.side]
-    for column in range(step.width * (step.width > 1)):
-        theirs, ours = step.mix + 1 + 3 * column, (i64(mine) >> TAG_BITS) + 2 + 3 * column
-        words[ours] = cut = 2 * i64(mixes[theirs])
+def _generalise(words: Array, lineup: Lineup, step: Any) -> None:
+    """Lead the other draws and groups that would have chosen alike to the same place."""
+    player = lineup.players[step.strategy]
+    sides = 1 + (player.coin_cut != 0)
+    reference = words[step.node + 1 + sides * step.group + step.is_heads]
+    if step.width > 1 and sides == 1:
+        _fill_mix(words, i64(reference) >> TAG_BITS, lineup.cells, step)
+    for group in range(player.groups):
+        if cells_of(player, mix_of(lineup, player, step.row, group)) == step.mix:
+            for side in range(sides):
+                if step.width == 1 or side == step.is_heads:
+                    words[step.node + 1 + sides * group + side] = reference
+
+
+@helper
+def _fill_mix(words: Array, mix: int, cells: Array, step: Any) -> None:
+    """Copy a strategy's cuts into the graph's mix, and lead each side that makes the step's choice where it led."""
+    choice = cells[step.mix + 2 + 3 * step.column + step.side]
+    for column in range(step.width):
+        theirs, ours = step.mix + 1 + 3 * column, mix + 2 + 3 * column
+        words[ours] = cut = 2 * i64(cells[theirs])
         for side in range(2):
-            if mixes[theirs + 1 + side * (cut < 2**32)] == choice:
+            has_wrapped = cut == CERTAIN  # to 0, so that both sides are the first
+            if cells[theirs + 1 + side * (not has_wrapped)] == choice:
                 words[ours + 1 + side] = words[step.filled]
-    for group in range(step.groups):
-        if mix_of(strategies.players[step.strategy], strategies.entries, step.row, group) == step.mix:
-            words[step.node + 1 + group] = mine
 
 
 @helper

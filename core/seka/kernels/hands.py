@@ -10,9 +10,9 @@ from ...engine.lanes import pick
 from ...engine.registers import registers, write_out
 from ..rules import betting, course
 from ..rules.hand import NOBODY
-from ..rules.moves import BLIND
 from ..rules.seats import count, has, several
 from ..rules.settings import HAND_SIZE, MOST_PLAYERS
+from ..strategy.tree import OFF, Tree
 from .answers import Answers
 from .cards import hand_number
 from .compiled import new_hand
@@ -28,28 +28,22 @@ from .layout import (
     Setup,
     Trail,
 )
-from .packing import GROUP_SHIFT, Trees
-from .turns import follow_trees, move_seen, move_unseen
+from .lineup import GROUP_SHIFT, first_node
+from .turns import move_seen, move_unseen
 
 # What the kernel knows of a hand beyond its rules.
 _new_table = registers(
     "Table",
-    dict.fromkeys(("strategy", "cards", "group", "row"), MOST_PLAYERS)
-    | dict.fromkeys(("key", "first_step", "steps", "moves", "shown", "compared", "folded", "capped", "question"), 0)
+    dict.fromkeys(("strategy", "cards", "group", "node"), MOST_PLAYERS)
+    | dict.fromkeys(
+        ("key", "ending", "first_step", "steps", "moves", "shown", "compared", "folded", "capped", "question"), 0
+    )
     | {"dealt": HAND_SIZE * MOST_PLAYERS},
 )
 
 
 @scalar_kernel
-def play(
-    setup: Setup,
-    answers: Answers | None,
-    trees: Trees | None,
-    replays: bool | None,
-    batch: Batch,
-    places: Array,
-    trail: Trail,
-) -> int:
+def play(setup: Setup, answers: Answers | None, tree: Tree | None, batch: Batch, places: Array, trail: Trail) -> int:
     """Play the hands at some places until the trail is full, and return how many that was.
 
     What the table has no use for is None, and is then not compiled.
@@ -58,15 +52,16 @@ def play(
     for done in range(len(places)):
         if trail.is_kept and (done == len(trail.endings) or table.steps + LONGEST_HAND > len(trail.steps)):
             return done
-        place, ending = u64(places[done]), trail.endings[done * trail.is_kept]
-        own = place * u64(len(batch.lineups) > 1)
+        table.ending = done * trail.is_kept
+        place, ending = u64(places[done]), trail.endings[table.ending]
+        own = place * u64(len(batch.seated) > 1)
         hand.players = table.moves = table.capped = table.compared = table.folded = table.question = 0
         table.first_step, table.key = table.steps, key_of(setup.seed, batch.numbers[place])
         for seat in range(seats):
-            hand.chips[seat], table.strategy[seat] = batch.stacks[own, seat], batch.lineups[own, seat]
+            hand.chips[seat], table.strategy[seat] = batch.stacks[own, seat], batch.seated[own, seat]
             table.cards[seat] = batch.hands[seat, place]
             hand.players += hand.chips[seat] > 0
-        is_plain = _play_hand(hand, table, setup, answers, trees, replays, trail, ending)
+        is_plain = _play_hand(hand, table, setup, answers, tree, trail)
         ending.place, ending.end, ending.question = place, table.steps, table.question
         ending.live, ending.winners = hand.live * is_plain, hand.winners
         if answers is not None and table.question:
@@ -78,35 +73,24 @@ def play(
 
 
 @helper
-def _play_hand(
-    hand: Any,
-    table: Any,
-    setup: Setup,
-    answers: Answers | None,
-    trees: Trees | None,
-    replays: bool | None,
-    trail: Trail,
-    ending: Any,
-) -> bool:
+def _play_hand(hand: Any, table: Any, setup: Setup, answers: Answers | None, tree: Tree | None, trail: Trail) -> bool:
     """To its end, or to a question for a live strategy. Returns whether it was one deal with one pot."""
-    stakes, strategies = setup.stakes, setup.strategies
+    stakes = setup.stakes
     betting.pay_antes(hand, stakes)
     is_plain = True
     while course.go_on(hand, stakes) != course.END:  # a deal's betting, or the joining of a replay
         if course.next_up(hand) == course.DEAL:
-            if replays is not None and hand.replay:
-                _deal_again(hand, table, setup.deck, setup.gap, trail)
-            _look_at_cards(hand, table, strategies.seen, strategies.players)
+            _deal_again(hand, table, setup, setup.replays, trail)
+            _look_at_cards(hand, table, setup.lineup.seen)
             betting.start_betting(hand, stakes)
+            if tree is not None:
+                for seat in range(hand.players):
+                    table.node[seat] = first_node(tree, setup.lineup.players[table.strategy[seat]], hand, seat)
         while hand.invited | hand.blind and not table.question:
-            move = move_unseen(hand, table, stakes, strategies, answers, trail, ending)
-            if trees is not None and move == BLIND:
-                follow_trees(hand, table, strategies.players, trees, move)
+            move_unseen(hand, table, setup, answers, tree, trail)
         while hand.seat != NOBODY and not table.question:
             hand.invited = hand.blind = 0  # as they are; but told so, the compiler drops their rules from this loop
-            move = move_seen(hand, table, stakes, strategies, answers, trail, ending)
-            if trees is not None and move != NOBODY:
-                follow_trees(hand, table, strategies.players, trees, move)
+            move_seen(hand, table, setup, answers, tree, trail)
         if table.question:
             return False
         if hand.replay == 0:
@@ -116,9 +100,11 @@ def _play_hand(
 
 
 @helper
-def _deal_again(hand: Any, table: Any, deck: int, gap: int, trail: Trail) -> None:
-    """What `dealing.deal` does in a lane."""
-    cards = table.dealt
+def _deal_again(hand: Any, table: Any, setup: Setup, replays: bool | None, trail: Trail) -> None:
+    """For a replay, do what `dealing.deal` does in a lane."""
+    if replays is None or hand.replay == 0:
+        return
+    cards, deck, gap = table.dealt, setup.deck, setup.gap
     for card in range(HAND_SIZE * hand.players):
         bits = draw(u64(table.key), address(hand.replay, DEAL, card - card % 2))
         cards[card] = below(bits >> u64(32 * (card % 2)), deck - card)
@@ -136,12 +122,11 @@ def _deal_again(hand: Any, table: Any, deck: int, gap: int, trail: Trail) -> Non
 
 
 @helper
-def _look_at_cards(hand: Any, table: Any, seen: Array, players: Array) -> None:
+def _look_at_cards(hand: Any, table: Any, seen: Array) -> None:
     for seat in range(hand.players):
-        strategy = u64(table.strategy[seat])
-        sight = i64(seen[strategy, u64(table.cards[seat])])
+        sight = i64(seen[u64(table.strategy[seat]), u64(table.cards[seat])])
         hand.strength[seat], table.group[seat] = sight & (1 << GROUP_SHIFT) - 1, sight >> GROUP_SHIFT
-        table.row[seat] = players[strategy].roots[u64(0 if hand.replay else hand.players), seat]
+        table.node[seat] = OFF
 
 
 @helper

@@ -12,7 +12,7 @@ from ..rules.settings import HAND_SIZE, MOST_PLAYERS
 from .cards import hand_number
 from .graph import MIX, TAG_BITS, TURN, WIDTH_BITS, Graph, tag_of
 from .layout import CHOOSING, Batch, Setup
-from .packing import GROUP_SHIFT
+from .lineup import GROUP_SHIFT
 from .turns import is_heads
 
 BLOCK = block_type(
@@ -48,10 +48,10 @@ def walk(setup: Setup, graph: Graph, batch: Batch, blocks: Array, missed: Array)
                 block.hand[i] = hand_number(gap, cards[0, i], cards[1, i], cards[2, i])
             copy(block.hand, batch.hands[seat][first:])
             if root:
-                look_up(setup.strategies.seen[batch.lineups[0, seat]], block.hand, block.seen[seat])
+                look_up(setup.lineup.seen[batch.seated[0, seat]], block.hand, block.seen[seat])
         fill(block.index, u32(1))
         if root:
-            _bet_out(block, graph.words, root, setup.strategies.players, batch.lineups[0])
+            _bet_out(block, graph.words, root, setup.lineup.players, batch.seated[0])
             _show_down(block, graph.words, players)
         look_up(graph.words, block.index, block.cell)
         copy(block.cell, batch.results[first:])
@@ -65,15 +65,15 @@ def walk(setup: Setup, graph: Graph, batch: Batch, blocks: Array, missed: Array)
 
 
 @helper
-def _bet_out(block: Block, words: Array, root: Any, players: Array, lineup: Array) -> None:
+def _bet_out(block: Block, words: Array, root: Any, players: Array, seated: Array) -> None:
     """All the hands keep to the same turn. One whose node is for a later turn waits."""
     for i in range(LANES):
         block.node[i], block.lane[i] = root, i
     _draw_blinds(block, words, root)
     hands, turn = u64(LANES), 0
     while hands:
-        seat = turn % len(lineup)
-        _find_words(block, hands, players[lineup[seat]], seat, turn)
+        seat = turn % len(seated)
+        _find_words(block, hands, players[seated[seat]], seat, turn)
         going, has_mixes = _move(block, words, hands)
         if has_mixes:
             _draw_mixes(block, words, hands)
@@ -110,7 +110,7 @@ def _find_words(block: Block, hands: int, player: Any, seat: int, turn: int) -> 
     for each in range(hands):
         node, group = block.node[each], u32(seen[each] >> u32(GROUP_SHIFT))
         if cut:
-            group = u32(group + u32(is_heads(block.bits[each], column, cut)))
+            group = u32(group + group + u32(is_heads(block.bits[each], column, cut)))
         word = u32(u32(node >> u32(TAG_BITS)) + u32(1) + group)
         block.index[each] = pick(u32(node & u32(_TAG)) == tag, word, u32(0))
 

@@ -36,7 +36,7 @@ class Round(NamedTuple):
     """The next hand of each session that is still going, as `Simulator.play` takes them."""
 
     numbers: Array
-    lineups: Array
+    seated: Array
     stacks: Array
 
 

@@ -13,6 +13,14 @@ from .hand import NOBODY, Hand, Stakes
 TURN, SHOWDOWN, DEAL, END = range(4)
 
 
+def most_turns(players: int, rounds: int) -> int:
+    """The most steps in a deal, with the answers to a replay before it. It sizes buffers that nothing checks.
+
+    A seat answers once, looks once, and has a turn in each round and in two late ones. A show may take a second step.
+    """
+    return players * (1 + 1 + rounds + 2 + 1)
+
+
 def next_up(hand: Hand) -> int:
     if hand.seat != NOBODY:
         return TURN

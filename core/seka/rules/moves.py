@@ -21,10 +21,10 @@ ASKER_OUT, RIVAL_OUT = 1, 2
 
 _MOVE_BITS, _RELEASED_BITS = 4, 3
 _SIZED = sum(1 << move for move in SIZED)
-_LISTED = (FOLD, BLIND, BET, CALL, RAISE, OPEN, SHOW, LOOK, ALL_IN, JOIN, DECLINE)
+LISTED = (FOLD, BLIND, BET, CALL, RAISE, OPEN, SHOW, LOOK, ALL_IN, JOIN, DECLINE)
 
 
-def code(move: Any, amount: Any) -> Any:
+def code(move: Any, amount: Any = LEAST) -> Any:
     """This and the other functions of codes take arrays too."""
     return amount << _MOVE_BITS | move
 
@@ -50,9 +50,14 @@ def is_sized(move: Any) -> Any:
     return _SIZED >> move & 1 != 0
 
 
+def is_outcome(coded: Any) -> Any:
+    """Whether it tells who went out of a show."""
+    return (coded == code(SHOW, ASKER_OUT)) | (coded == code(SHOW, RIVAL_OUT))
+
+
 def listed(moves: int) -> list[int]:
     """The moves of a mask, in the order in which people are shown them."""
-    return [move for move in _LISTED if moves >> move & 1]
+    return [move for move in LISTED if moves >> move & 1]
 
 
 class Move(NamedTuple):

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from . import betting, course, pots
 from .hand import ENDLESS, NOBODY, Hand, Stakes, stakes_of
-from .moves import LOOK, NAMES, PRICED, SHOW, Move, Step, listed
+from .moves import DECLINE, JOIN, LOOK, NAMES, PRICED, SHOW, Move, Step, listed
 from .seats import first
 from .settings import Rules
 
@@ -75,6 +75,13 @@ class Position(NamedTuple):
         hand.strength = strength or hand.strength
         return Position(self.rules, self.stakes, hand, (*self.steps, step(hand, self.stakes, *played)))
 
+    def ways_after(self, played: Move) -> list["Position"]:
+        """The one position after a move or, after a private show, that with the asker out and then the other."""
+        if played.move != SHOW or betting.rival(self.hand) == NOBODY:
+            return [self.after(played)]
+        seats = range(self.hand.players)
+        return [self.after(played, [wins * (seat == self.seat) for seat in seats]) for wins in (0, 1)]
+
     def settled(self, strength: list[int]) -> "Position":
         hand = self.hand.copy()
         hand.strength = strength
@@ -89,6 +96,13 @@ class Position(NamedTuple):
     @property
     def net(self) -> list[int]:
         return [won - paid for won, paid in zip(self.hand.won, self.hand.paid)]
+
+    @property
+    def betting_steps(self) -> list[Step]:
+        """The moves of this deal's betting."""
+        return [
+            each for each in self.steps if each.replay == self.hand.replay and each.move not in (LOOK, JOIN, DECLINE)
+        ]
 
     @property
     def history(self) -> tuple[dict[str, Any], ...]:

@@ -25,7 +25,7 @@ def settle(hand: Hand, stakes: Stakes) -> None:
     for seat in range(hand.players):
         carried -= hand.wagered[seat]
     while contenders:  # a pot at a time, lowest first
-        top, capped = _next_cut(hand, contenders)
+        top, capped = next_cut(hand, contenders)
         chips, payers = _between(hand, bottom, ENDLESS if capped == contenders else top)
         winners, is_lowest = _best(hand, contenders), contenders == hand.live
         if is_lowest:
@@ -37,7 +37,7 @@ def settle(hand: Hand, stakes: Stakes) -> None:
         _invite(hand, stakes)
 
 
-def _next_cut(hand: Hand, contenders: int) -> tuple[int, int]:
+def next_cut(hand: Hand, contenders: int) -> tuple[int, int]:
     """The least that a contender with no chips has wagered, and the seats that can win no pot above that."""
     top, capped = ENDLESS, contenders
     for seat in range(hand.players if contenders & ~hand.funded else 0):

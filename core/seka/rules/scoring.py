@@ -98,6 +98,13 @@ class Ranking:
         return [each.level >= lowest for each in self.holdings]
 
 
+def holdings_in_words(ranking: Ranking, holdings: Iterable[int]) -> str:
+    """The span of some holdings, as in `17 to 21` or `30 to trips 24`."""
+    ends = [ranking.holdings[end] for end in (min(holdings), max(holdings))]
+    names = [str(end) if end.kind == "trips" else str(end.points) for end in ends]
+    return " to ".join(dict.fromkeys(names))
+
+
 @lru_cache(maxsize=256)
 def ranking_of(rules: Rules) -> Ranking:
     scoring = rules.for_scoring()

@@ -1,7 +1,8 @@
-"""A full table's solution as a person can follow it: each seat's blind, and its first move with cards seen."""
+"""A solved strategy as a person can follow it: what each seat does with each holding."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
@@ -9,88 +10,153 @@ import numpy as np
 
 from ...engine.arrays import Array
 from ...report import Row
-from ..rules.moves import BET, BLIND, FOLD, RAISE, Move
+from ..rules.moves import BET, BLIND, FOLD, NAMES, RAISE, Move
 from ..rules.position import Position
-from ..rules.scoring import ranking_of
-from ..strategy.choices import MOVE_BITS
-from .description import holdings_in_words
-from .sampled.removal import groups_of
-from .solving import Solution
+from ..rules.scoring import holdings_in_words, ranking_of
+from ..rules.seats import has
+from ..strategy.odds import move_odds
+from ..strategy.tabulated import Tabulated
+from .sampled.removal import pairs
+from .sizes import Sizes, amounts, offered
 
 FACING = ("no bet", "unraised", "a raise", "the limit")
 CHARTED = 0.02  # a seat's rarer situations are left out of the chart,
-LISTED = 0.001  # and rarer histories out of the rows
-_FOLLOWED = 2e-5
+LISTED = 0.001  # and, at a full table, rarer histories out of the rows
+LIKELY, WORTH_TELLING = 0.01, 0.05  # heads-up, a rarer history has no table, and a rarer move is left out of one
+_FOLLOWED, _FOLLOWED_LATER = 2e-5, 2e-4
 _FOLDS, _CALLS, _RAISES = range(3)
+
+_Made = dict[tuple[str, int], Array]  # by a move's name, and whether it folds, calls or raises: how often, by group
+
+
+class Seating(NamedTuple):
+    start: Position
+    plays: Sequence[Tabulated]  # by seat
+    charted: int  # a mask of the seats whose play is told
 
 
 class Decision(NamedTuple):
     position: Position
+    is_first: bool  # its seat has made no move yet but a blind
     reached: float
     held: Array  # [group]: the mover's range
-    moves: list[Move]
-    chances: Array  # [move, group]
+    odds: dict[Move, Array]  # by group
 
 
 class Chart:
-    def __init__(self, solution: Solution) -> None:
-        self._solution, self._ranking = solution, ranking_of(solution.start.rules)
-        dealt, groups = self._ranking.deck.dealt, solution.plan.parts.shape[1]
-        self._hands = np.zeros((len(self._ranking.holdings), groups))  # by holding and group
-        np.add.at(self._hands, (self._ranking.holding[dealt], solution.group[dealt]), 1)
-        self._together = groups_of(self._ranking).deals.together[:groups, :groups].astype(float)
-        ranges = np.tile(self._hands.sum(axis=0), (solution.start.hand.players, 1))
-        self._decisions = list(self._first_decisions(solution.start, 0, 1.0, ranges, 0))
+    def __init__(self, play: Tabulated, sizes: Sizes, seatings: Sequence[Seating]) -> None:
+        self._sizes, self._players = sizes, seatings[0].start.hand.players
+        self._ranking = ranking = ranking_of(seatings[0].start.rules)
+        dealt = np.flatnonzero(ranking.deck.dealt)
+        self._example = dealt[np.unique(play.group[dealt], return_index=True)[1]]
+        self._hands = np.zeros((len(ranking.holdings), play.groups))  # by holding and group
+        np.add.at(self._hands, (ranking.holding[dealt], play.group[dealt]), 1)
+        ways = pairs(ranking.deck, play.group)
+        self._leaves = ways / np.outer(ways.sum(axis=1), ways.sum(axis=0)) * ways.sum()
+        self._decisions = [each for seating in seatings for each in self._walk(seating)]
+        self._firsts = [each for each in self._decisions if each.is_first]
 
-    def _first_decisions(
-        self, at: Position, node: int, reached: float, ranges: Array, moved: int
-    ) -> Iterator[Decision]:
-        """`moved` is the seats that have moved with their cards seen. Ranges change as in beliefs.py."""
-        plan = self._solution.plan
-        if reached < _FOLLOWED or not plan.arity[node] or not at.hand.live & ~moved:
-            return
-        children, held = plan.children(node), ranges[at.seat] / ranges[at.seat].sum()
-        moves = [Move(*divmod(int(code), 1 << MOVE_BITS)[::-1]) for code in plan.move[children]]
-        chances = plan.parts[children] / plan.parts[children].sum(axis=0)
-        if not moved >> at.seat & 1:
-            yield Decision(at, reached, held, moves, chances)
-        fits = ((chances * held)[:, :, None] * self._together).sum(axis=1)
-        for move, child, chance, fit in zip(moves, children, chances, fits):
-            after = ranges * fit / np.maximum(fits.sum(axis=0), 1e-9)
-            after[at.seat] = held * chance
-            seen = moved | (not at.may_blind) << at.seat
-            yield from self._first_decisions(at.after(move), child, reached * after[at.seat].sum(), after, seen)
+    def _walk(self, seating: Seating) -> Iterator[Decision]:
+        """Shortest histories first. Ranges change as in beliefs.py, but a show is taken to go either way alike."""
+        waiting = [(seating.start, 1.0, np.tile(self._hands.sum(axis=0), (self._players, 1)), 0)]
+        for at, reached, ranges, moved in waiting:  # the list grows as it is read
+            is_early = seating.charted & at.hand.live & ~moved
+            least = _FOLLOWED * (self._players > 2) if is_early else _FOLLOWED_LATER
+            if at.is_over or reached < least or not seating.charted & at.hand.live:
+                continue
+            held, played = ranges[at.seat] / max(ranges[at.seat].sum(), 1e-300), self._odds(seating, at)
+            if has(seating.charted, at.seat):
+                yield Decision(at, not has(moved, at.seat), reached, held, played)
+            fits = np.einsum("mg,gh->mh", np.array(list(played.values())) * held, self._leaves)
+            for (move, chance), fit in zip(played.items(), fits):
+                after = ranges * fit / np.maximum(fits.sum(axis=0), 1e-300)
+                after[at.seat], seen = held * chance, moved | (not at.may_blind) << at.seat
+                if (going := reached * after[at.seat].sum()) >= least:
+                    ways = at.ways_after(move)
+                    waiting += [(way, going / len(ways), after, seen) for way in ways]
+
+    def _odds(self, seating: Seating, at: Position) -> dict[Move, Array]:
+        never = dict.fromkeys(offered(at, self._sizes), np.zeros(len(self._example)))
+        return never | move_odds(seating.plays[at.seat], at, self._example, partial(amounts, self._sizes))
 
     def rows(self) -> Iterator[Row]:
+        """Each first move's chance by holding."""
         holdings = [(each.kind, each.points, hands) for each, hands in zip(self._ranking.holdings, self._hands)][::-1]
-        for at, reached, held, moves, chances in sorted(self._decisions, key=lambda each: each.position.seat):
-            if reached >= LISTED:
-                where = {"seat": at.seat + 1, "history": at.told, "reached": float(reached)}
-                for kind, points, hands in [("unseen", None, held)] if at.may_blind else holdings:
-                    for move, chance in zip(moves, ((chances * hands).sum(axis=1) / hands.sum()).tolist()):
-                        yield {**where, "kind": kind, "points": points, "move": str(move), "probability": chance}
+        likely = sorted((each for each in self._firsts if each.reached >= LISTED), key=lambda each: each.position.seat)
+        for at, _, reached, _, odds in likely if self._players > 2 else self._firsts:
+            where = {"seat": at.seat + 1, "history": at.told, "reached": float(reached)}
+            for kind, points, hands in [("unseen", None, self._hands.sum(axis=0))] if at.may_blind else holdings:
+                for move, chance in _mean_odds(odds, hands).items():
+                    yield {**where, "kind": kind, "points": points, "move": str(move), "probability": chance}
 
-    def lines(self) -> Iterator[Row]:
-        """One for each seat and what it faces, summed over the histories that lead there."""
-        plays = defaultdict[tuple[int, int], Array](lambda: np.zeros((3, self._hands.shape[1])))
-        for at, reached, held, moves, chances in self._decisions:
-            for (move, amount), chance in zip(moves, chances) if not at.may_blind else ():
-                raises = move in (BET, RAISE) or amount > at.hand.bet
-                plays[at.seat, _facing(at)][_FOLDS if move == FOLD else _CALLS + raises] += reached * held * chance
-        for seat, blind in enumerate(self._solution.play.blind.tolist()):
-            likely = [facing for facing in range(len(FACING)) if plays[seat, facing].sum() >= CHARTED]
-            for facing in likely:
-                told = {"seat": seat + 1, "blind": blind if facing == likely[0] else None, "facing": FACING[facing]}
-                yield told | {"often": float(plays[seat, facing].sum())} | self._by_holding(plays[seat, facing])
+    @property
+    def blinds(self) -> dict[int, float]:
+        """By seat, where it may bet one."""
+        return {at.seat: float(odds[Move(BLIND)][0]) for at, *_, odds in self._firsts if at.may_blind}
 
-    def _by_holding(self, plays: Array) -> Row:
+    def by_history(self) -> dict[str, list[Row]]:
+        """Heads-up, a table for each likely first move. Neighbouring holdings that play alike share a line."""
+        level, tables = self._ranking.level_of_holding, {}
+        for at, _, reached, _, odds in self._firsts:
+            if not at.may_blind and (reached >= LIKELY or not at.told):
+                told = [_in_words(_mean_odds(odds, self._hands[level == each].sum(axis=0))) for each in level]
+                title = f"Seat {at.seat + 1}, " + (f"after {at.told}" if at.told else "first move after looking")
+                tables[title] = [
+                    {"holding": holdings_in_words(self._ranking, list(held)), "play": text}
+                    for text, held in groupby(range(len(level))[::-1], told.__getitem__)
+                ]
+        return tables
+
+    def by_seat(self) -> Iterator[Row]:
+        """A line for each seat and what it faces at its first move, summed over the histories that lead there."""
+        blinds = self.blinds
+        for (seat, facing), moves in self._summed(self._firsts, lambda at: at.seat):
+            told = {"seat": seat + 1, "blind": blinds.pop(seat, None), "facing": FACING[facing]}
+            yield told | {"often": float(np.sum(list(moves.values())))} | self._spans(self._by_level(moves))
+
+    def sheet(self) -> Iterator[Row]:
+        """Each holding's usual move, for each seat's first move and for the later rounds."""
+        ranking, later = self._ranking, [each for each in self._decisions if not each.is_first]
+        blinds = {seat: f" (blind {chance:.0%})" * (chance >= 0.005) for seat, chance in self.blinds.items()}
+        first = self._summed(self._firsts, lambda at: at.seat)
+        lines = [(f"Seat {seat + 1}{blinds.get(seat, '')}", facing, moves) for (seat, facing), moves in first]
+        rounds = self._summed(later, lambda at: at.hand.round)
+        lines += [(f"Round {round_}", facing, moves) for (round_, facing), moves in rounds]
+        for title, facing, moves in lines:
+            usual, shares = _usual(self._by_level(moves)), {move: self._of_levels(each) for move, each in moves.items()}
+            row: Row = {"when": f"{title}, facing {FACING[facing]}".replace("unraised", "the first bet")}
+            for holding, level in enumerate(ranking.level_of_holding):
+                made = {
+                    move: each[level] for (move, kind), each in shares.items() if kind == usual[level] and each[level]
+                }
+                row[holdings_in_words(ranking, [holding])] = max(made, key=made.__getitem__) if made else None
+            yield row
+
+    def _summed(
+        self, decisions: Iterable[Decision], by: Callable[[Position], int]
+    ) -> list[tuple[tuple[int, int], _Made]]:
+        """For each likely situation: how often each group comes to it and makes each move."""
+        made = defaultdict[tuple[int, int], _Made](lambda: defaultdict(lambda: np.zeros(len(self._example))))
+        for at, _, reached, held, odds in decisions:
+            for move, chance in odds.items() if not at.may_blind else ():
+                raises = move.move in (BET, RAISE) or move.amount > at.hand.bet
+                kind = _FOLDS if move.move == FOLD else _CALLS + raises
+                made[by(at), _facing(at)][str(move) if raises else NAMES[move.move], kind] += reached * held * chance
+        return [(key, moves) for key, moves in sorted(made.items()) if np.sum(list(moves.values())) >= CHARTED]
+
+    def _of_levels(self, by_group: Array) -> Array:
+        return np.bincount(self._ranking.level[self._example], by_group)
+
+    def _by_level(self, moves: _Made) -> Array:
+        """[fold, call or raise, level]"""
+        plays = np.zeros((3, len(self._example)))
+        for (_, kind), often in moves.items():
+            plays[kind] += often
+        return np.array([self._of_levels(each) for each in plays])
+
+    def _spans(self, by_level: Array) -> Row:
         """Each holding goes under its usual move. `bluff` is how often those under `fold` bet or raise."""
-        ranking, level = self._ranking, self._ranking.level_of_holding
-        of_group = level[self._hands.argmax(axis=0)]
-        by_level = np.array([np.bincount(of_group, each) for each in plays])
-        usual = np.where(
-            by_level[_FOLDS] > by_level[_CALLS:].sum(axis=0), _FOLDS, _CALLS + by_level[_CALLS:].argmax(axis=0)
-        )
+        ranking, level, usual = self._ranking, self._ranking.level_of_holding, _usual(by_level)
         spans: list[list[str]] = [[], [], []]
         for play, holdings in groupby(range(len(level)), lambda holding: usual[level[holding]]):
             held = list(holdings)
@@ -102,6 +168,22 @@ class Chart:
         weak = by_level[:, usual == _FOLDS].sum(axis=1)
         cells: Row = dict(zip(("fold", "call", "bet or raise"), map(", ".join, spans)))
         return cells | {"bluff": float(weak[_RAISES] / weak.sum()) if weak.any() else None}
+
+
+def _mean_odds(odds: dict[Move, Array], hands: Array) -> dict[Move, float]:
+    return {move: float((chance * hands).sum() / hands.sum()) for move, chance in odds.items()}
+
+
+def _in_words(odds: dict[Move, float]) -> str:
+    told = [
+        (move, chance) for move, chance in sorted(odds.items(), key=lambda pair: -pair[1]) if chance >= WORTH_TELLING
+    ]
+    return str(told[0][0]) if len(told) == 1 else ", ".join(f"{move} {chance:.0%}" for move, chance in told)
+
+
+def _usual(by_level: Array) -> Array:
+    staying = by_level[_CALLS:]
+    return np.where(by_level[_FOLDS] > staying.sum(axis=0), _FOLDS, _CALLS + staying.argmax(axis=0))
 
 
 def _facing(at: Position) -> int:

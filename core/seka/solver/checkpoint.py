@@ -1,89 +1,99 @@
-"""A solver's whole memory in a file. It can be a gigabyte, so it is a zip of raw arrays and not JSON."""
+"""How far a solve has got: the plans of its finished parts, and the solver's whole memory of the part in hand."""
 
-import json
 import logging
 import os
 import time
-import zipfile
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from ... import stored
-from ...errors import InputError, blaming, show
+from ...errors import InputError, show
 from ...files import FilePath, replacing
 from ...version import VERSION
-from .sampled.cfr import MOST_NODES, Solver, Tree
+from ..rules.hand import NOBODY
+from ..rules.moves import from_released
+from . import archive
+from .archive import require
+from .plan import Plan
+from .sampled.cfr import MOST_NODES, Memory, Solver
 from .sizes import MOST_ITERATIONS
 
 KIND = "cardodds solver checkpoint"
-FORMAT = 1
-SAVE_EVERY = 20.0  # seconds
+FORMAT = 2
+SAVE_EVERY = 45.0  # seconds
+
+_COUNTS = ("nodes", "iterations", "visits")
 
 
 class SolverCheckpoint:
     """With no path it remembers nothing. `identity` is what decides the solution, apart from the effort."""
 
-    def __init__(self, path: FilePath | None, identity: dict[str, Any], solver: Solver) -> None:
-        self._path, self._identity, self._solver = path, identity, solver
+    def __init__(self, path: FilePath | None, identity: Mapping[str, Any], parts: int, is_kept: bool = True) -> None:
+        self.is_kept = is_kept  # once the solve is finished, so that it can be taken further
+        self.plans: dict[int, Plan] = {}  # by part
+        self._path, self._identity, self._due = path, identity, time.monotonic() + SAVE_EVERY
+        self._waiting: int | None = None  # the part whose solver the file holds, until that is restored
+        self._saved: object = None
         if path is not None and os.path.exists(path):
-            self._resume(path)
-        self._saved, self._due = solver.iterations, time.monotonic() + SAVE_EVERY
-
-    def _resume(self, path: FilePath) -> None:
-        try:
-            with zipfile.ZipFile(path) as archive, archive.open("about.json") as file:
-                about = json.loads(file.read(2**20))
+            with self._opened(path) as (about, arrays):
                 self._check_kin(about)
-                with blaming(f"checkpoint {path} is damaged"), stored.well_formed():
-                    self._read(archive, about)
-        except InputError:
-            raise
-        except (OSError, zipfile.BadZipFile, LookupError, ValueError, TypeError, EOFError, NotImplementedError):
-            raise InputError(f"{path} is damaged, or is not a checkpoint of `solve`; name another file") from None
+                for part in about.get("finished", ()):
+                    self.plans[part] = Plan(*(arrays[f"{part} {name}"] for name in Plan._fields))
+                    require(self.plans[part].is_well_formed)
+                self._waiting = about.get("part", parts - 1)  # format 1 knew only the last
+
+    @staticmethod
+    def _opened(path: FilePath) -> Any:
+        return archive.opened(path, f"{path} is damaged, or is not a checkpoint of `solve`; name another file")
 
     def _check_kin(self, about: dict[str, Any]) -> None:
-        if (about["kind"], about["format"]) != (KIND, FORMAT):
+        if about["kind"] != KIND or about["format"] not in range(1, FORMAT + 1):
             raise InputError(f"{self._path} is a checkpoint in format {show(about['format'])}; upgrade cardodds")
-        for name, ours in self._identity.items():
-            if about["run"][name] != ours:
+        ours = dict(self._identity)
+        if about["format"] == 1:
+            ours.pop("replays", None)  # its solver valued a tie as a split, and now learns better
+        for name in {**ours, **about["run"]}:
+            if about["run"].get(name) != ours.get(name):
                 raise InputError(
-                    f"checkpoint {self._path} belongs to another run: it has {name} {show(about['run'][name])}, "
-                    f"not {show(ours)}. Repeat its command, or name another checkpoint file"
+                    f"checkpoint {self._path} belongs to another run: it has {name} {show(about['run'].get(name))}, "
+                    f"not {show(ours.get(name))}. Repeat its command, or name another checkpoint file"
                 )
 
-    def _read(self, archive: zipfile.ZipFile, about: dict[str, Any]) -> None:
-        solver = self._solver
-        solver.nodes, solver.iterations, solver.visits = (
-            int(about[name]) for name in ("nodes", "iterations", "visits")
-        )
-        if not 0 < solver.nodes <= MOST_NODES or not 0 <= solver.iterations <= MOST_ITERATIONS:
-            raise ValueError("nodes or iterations")
-        for name, array in zip(Tree._fields, solver.tree):
-            with archive.open(name) as file:
-                space = array[: solver.nodes].reshape(-1).view(np.uint8)
-                for start in range(0, len(space), 2**24):
-                    space[start : start + 2**24] = np.frombuffer(file.read(2**24), np.uint8)
-        if not solver.fits_its_game():
-            raise ValueError("tree")
+    def restore(self, part: int, solver: Solver) -> None:
+        if self._path is None or part != self._waiting:
+            return
+        with self._opened(self._path) as (about, arrays):
+            solver.nodes, solver.iterations, solver.visits = (int(about[name]) for name in _COUNTS)
+            require(0 < solver.nodes <= MOST_NODES and 0 <= solver.iterations <= MOST_ITERATIONS)
+            memory = Memory(*(array[: solver.nodes] for array in solver.memory))
+            for name, array in zip(Memory._fields, memory):
+                is_missing = name == "mover" and about["format"] == 1
+                array[:] = NOBODY if is_missing else np.frombuffer(arrays[name], array.dtype).reshape(array.shape)
+            if about["format"] == 1:
+                memory.move[:] = from_released(memory.move)
+            require(solver.fits_its_game())
+        self._waiting, self._saved = None, (len(self.plans), solver.iterations)
 
-    def save_if_due(self) -> None:
+    def save_if_due(self, part: int | None = None, solver: Solver | None = None) -> None:
         if time.monotonic() >= self._due:
-            self.save()
+            self.save(part, solver)
 
-    def save(self) -> None:
+    def save(self, part: int | None = None, solver: Solver | None = None) -> None:
         """A failure leaves the last good checkpoint in place and the run going."""
-        solver, started = self._solver, time.monotonic()
-        if self._path is None or solver.iterations == self._saved:
+        started, state = time.monotonic(), (len(self.plans), solver and solver.iterations)
+        if self._path is None or self._waiting is not None or state == self._saved:
             return
         about = {"kind": KIND, "format": FORMAT, "version": VERSION, "run": self._identity}
-        about |= {name: getattr(solver, name) for name in ("nodes", "iterations", "visits")}
+        about |= {"finished": sorted(self.plans), "part": part}
+        arrays = {f"{each} {name}": x for each in sorted(self.plans) for name, x in self.plans[each]._asdict().items()}
+        if solver:
+            about |= {name: getattr(solver, name) for name in _COUNTS}
+            arrays |= {name: array[: solver.nodes] for name, array in solver.memory._asdict().items()}
         try:
-            with replacing(self._path) as file, zipfile.ZipFile(file, "w") as archive:
-                archive.writestr(zipfile.ZipInfo("about.json"), json.dumps(about))
-                for name, array in zip(Tree._fields, solver.tree):
-                    archive.writestr(zipfile.ZipInfo(name), array[: solver.nodes].reshape(-1).view(np.uint8).data)
-            self._saved = solver.iterations
+            with replacing(self._path) as file:
+                archive.write(file, about, arrays)
+            self._saved = state
         except InputError as error:
             logging.getLogger("cardodds").warning("%s. The last checkpoint stands; the run goes on.", error)
-        self._due = time.monotonic() + max(SAVE_EVERY, 10 * (time.monotonic() - started))
+        self._due = time.monotonic() + max(SAVE_EVERY, 20 * (time.monotonic() - started))

@@ -1,66 +1,68 @@
-"""`expert`: solved on first use, for the table and rules at hand, and then kept."""
+"""`expert`: solved on first use, for the table and rules at hand, and then kept.
+
+It is many solutions in one: for the full table and each smaller one, at several depths of stack, and for replays.
+"""
 
 import logging
-import math
-from concurrent.futures import ThreadPoolExecutor
+import os
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 
 from ... import cache, stored
 from ...errors import InputError
 from ...report import Progress
-from ...runs.threads import usable_cores
 from ..rules.position import Position
 from ..rules.settings import Rules
-from ..strategy.expert import rule
-from ..strategy.heuristics import fair_joins
 from ..strategy.tabulated import Tabulated
-from . import files
-from .sizes import Sizes
-from .solving import USUAL_VISITS, Solution, can_solve, new_solver, share_done
-from .strategy_file import KIND, same_game
+from ..strategy.tree import ANY_SIZE
+from .checkpoint import SolverCheckpoint
+from .files import cached, same_game
+from .plan import root_at
+from .sizes import ladder
+from .solving import Part, Solve, replay_parts
 
-VISITS = USUAL_VISITS
-_LARGEST_SIZE = 20  # antes; larger bets are left to the rule
-_STEPS = 13  # from the smallest bet that a heads-up opponent is expected to make to the largest
+REVISION = 2  # of the solver and of this recipe; a test fails if they change and this does not
+VISITS = 90_000_000
+
+_DEPTHS = (4.5, 6, 8, 11, 15, 21)  # antes. A stack plays as the next larger of these, or as endless
+_MAIN, _DEPTHS_SHARE, _SMALLER_SHARE, _REPLAYS_SHARE = 0.58, 0.2, 0.12, 0.1
+
+
+def edition(rules: Rules, players: int) -> str:
+    """A digest of all that decides its moves."""
+    return stored.digest([REVISION, VISITS, _as_solved(rules).to_dict(), players])[:16]
+
+
+def _as_solved(rules: Rules) -> Rules:
+    return rules if rules.ties == "replay" else same_game(rules)
 
 
 def expert(rules: Rules, players: int, progress: Progress, threads: int | None = None) -> Tabulated:
-    start = Position.start(same_game(rules), players)
-    if not can_solve(start):
-        return rule(rules, players)
-    key = stored.digest([start.rules.to_dict(), players, VISITS])
-    path, solution = cache.solution(f"expert-{key[:16]}.json"), None
-    if path:
-        with suppress(InputError), stored.well_formed():  # missing or damaged: solve it again
-            solution = files.read(stored.load(path, KIND, files.FORMAT))
-    if solution is None:
-        logging.getLogger("cardodds").info("Solving these rules for expert. It takes about a minute and happens once.")
-        solution = _solve(start, progress, threads or usable_cores())
-        if path:
-            with suppress(InputError):
-                files.save(path, solution)
-    return replace(solution.play, join=fair_joins(rules, players))
+    name = f"expert-{edition(rules, players)}"
+
+    def solve() -> Tabulated:
+        logging.getLogger("cardodds").info("Solving these rules for expert. It takes a few minutes and happens once.")
+        parts, path = list(_parts(rules, players)), cache.solution(f"{name}-unfinished.npz")
+        visits = VISITS * 7 // max(players, 7)  # a visit takes longer at a very large table
+        job = Solve(rules, players, ladder(rules, with_edges=False), parts, visits)
+        try:
+            return job.run(threads, progress, SolverCheckpoint(path, {}, len(parts), is_kept=False))
+        except InputError:  # what an interrupted solve left is damaged
+            return job.run(threads, progress, SolverCheckpoint(None, {}, len(parts)))
+
+    play = cached(name, rules, solve)
+    with suppress(OSError):
+        os.remove(cache.solution(f"{name}-unfinished.npz") or "")
+    return play
 
 
-def _solve(start: Position, progress: Progress, threads: int) -> Solution:
-    """Heads-up each seat has its own tree, in which it has two sizes and its opponent many."""
-    many = _many_sizes(start.rules)
-    own = (many[0], many[-1])
-    trees = [[own, many], [many, own]] if start.hand.players == 2 else [[own] * start.hand.players]
-    solvers = [new_solver(start, sizes) for sizes in trees]
-    visits = VISITS * 9 // max(start.hand.players, 9)  # a visit takes longer at a very large table
-    with ThreadPoolExecutor(threads) as pool:
-        for number, solver in enumerate(solvers):
-            while (done := share_done(solver, None, visits // len(solvers))) < 1:
-                progress((number + done) / len(solvers))
-                solver.iterate(pool.map, threads)
-    return Solution.of(start, *solvers)
-
-
-def _many_sizes(rules: Rules) -> Sizes:
-    """Evenly spaced in their square roots: a misread amount costs by the chips as well as by the ratio."""
-    largest = min(rules.largest_bet, _LARGEST_SIZE * rules.ante)
-    low, high = math.sqrt(rules.ante), math.sqrt(largest)
-    between = sorted({round((low + (high - low) * step / _STEPS) ** 2) for step in range(1, _STEPS)})
-    return ("min", *map(str, between), "max" if largest == rules.largest_bet else str(largest))
+def _parts(rules: Rules, players: int) -> Iterator[Part]:
+    full, depths = Position.start(rules, players), [round(antes * rules.ante) for antes in _DEPTHS]
+    yield from replay_parts(full, _REPLAYS_SHARE)
+    smaller = {(size, depth): size * (1 if depth else 12) for size in range(2, players) for depth in [*depths[1::2], 0]}
+    shares = {key: _SMALLER_SHARE * weight / sum(smaller.values()) for key, weight in smaller.items()}
+    shares |= {(players, depth): _DEPTHS_SHARE * depth / sum(depths) for depth in depths}
+    for (size, depth), share in shares.items():
+        start = Position.start(rules, size, [depth] * size if depth else None)
+        yield Part(start, root_at(start, stack=depth or ANY_SIZE), share)
+    yield Part(full, root_at(full), _MAIN + _REPLAYS_SHARE * (rules.ties != "replay"), is_main=True)

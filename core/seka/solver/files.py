@@ -1,114 +1,128 @@
-"""The file of a strategy that was solved for a full table."""
+"""Solved strategies on the disk: in the file that `solve` saves, and in the cache. Both hold the same arrays."""
 
 import base64
+import io
 import math
-import zlib
+import os
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from ... import stored
+from ... import cache, stored
 from ...engine.arrays import Array
 from ...engine.policy import Policy
-from ...files import FilePath
-from ..rules.moves import BLIND, LOOK
-from ..rules.position import Position
+from ...errors import InputError, blaming
+from ...files import FilePath, replacing
+from ..rules.moves import ALL_IN, ANY, amount_of, move_of
 from ..rules.scoring import ranking_of
-from ..rules.settings import Rules
+from ..rules.settings import MOST_PLAYERS, Rules
 from ..rules.situations import shape
-from ..strategy.choices import ANY, MOVE_BITS
 from ..strategy.heuristics import fair_joins
 from ..strategy.tabulated import Tabulated
-from .plan import PARTS, Plan
-from .sampled.cfr import MOST_NODES
-from .sampled.vectors import WIDTH
-from .solving import Solution
-from .strategy_file import KIND
+from ..strategy.tree import EDGE, NODE, OFF, ROOT, Tree
+from . import archive, released
+from .archive import require
 
-FORMAT = 2  # of a solved strategy; the first is for heads-up ones
+KIND = "solved strategy"
+FORMAT = 3
 
-_MOST_EDGES = 2**23  # decisions, times the most moves at one
+_TYPES: dict[str, Any] = {
+    "entries": np.uint32,
+    "moves": np.int32,
+    "odds": float,
+    "group": np.int64,
+    "blind": float,
+    "join": float,
+}
+_TYPES |= {"nodes": NODE, "edges": EDGE, "roots": ROOT}
 
 
-def save(path: FilePath, solution: Solution, **about: object) -> None:
+def same_game(rules: Rules) -> Rules:
+    """A solution plays on where only the settings of replays differ."""
+    return Rules.load(rules, ties="split", buy_in=Rules.buy_in)
+
+
+def _arrays(play: Tabulated) -> dict[str, Array]:
+    policy = play.policy
+    parts = (policy.entries, policy.moves, policy.odds, play.group, play.blind, play.join, *play.tree)
+    return {name: part.astype(kind, copy=False) for (name, kind), part in zip(_TYPES.items(), parts)}
+
+
+def _strategy(arrays: Mapping[str, Array], rules: Rules) -> Tabulated:
+    """Kernels trust what they are given, so all that they look up by is checked."""
+    entries, moves, odds, group, blind, join, nodes, edges, roots = parts = [arrays[name] for name in _TYPES]
+    require(all(part.dtype == kind for part, kind in zip(parts, _TYPES.values())))
+    require([part.ndim for part in parts] == [1, 2, 2, 1, 1, 2, 1, 1, 1] and moves.shape == odds.shape)
+    play = Tabulated(Policy(entries, moves, odds), group, blind, join, tree := Tree(nodes, edges, roots))
+    require(len(group) == len(ranking_of(rules).holding) and group.max() < len(group) and np.bincount(group).all())
+    require(2 <= play.players <= rules.most_players and join.shape == (play.players,) * 2)
+    situations = math.prod(shape(rules.rounds, play.players))
+    require(
+        len(entries) in [(tree.size + more) * play.groups for more in (1, situations)] and entries.max() < len(odds)
+    )
+    require(moves.min() >= 0 and amount_of(moves).max() < ANY and move_of(moves).max() <= ALL_IN)
+    require(odds.min() >= 0 and np.allclose(odds.sum(axis=1), 1))
+    require(all(((chances >= 0) & (chances <= 1)).all() for chances in (blind, join, nodes["blind"])))
+    require(nodes["first_edge"][0] == 0 and nodes["first_edge"][-1] == len(edges))
+    source = np.repeat(np.arange(tree.size), np.diff(nodes["first_edge"]))
+    require(((edges["next"] == OFF) | (edges["next"] > source) & (edges["next"] < tree.size)).all())
+    require(((roots["node"] >= OFF) & (roots["node"] < tree.size) & (roots["moves_before"] == 0)).all())
+    require(((nodes["mover"] >= -1) & (nodes["mover"] < MOST_PLAYERS)).all())
+    return play
+
+
+def save(path: FilePath, play: Tabulated, rules: Rules, about: Mapping[str, object]) -> None:
     """`about` is for people who open the file."""
-    plan, fallback = solution.plan, solution.fallback.policy
-    content = {
-        "rules": solution.start.rules.to_dict(),
-        "players": solution.start.hand.players,
-        **about,
-        "nodes": len(plan.first),
-        "roots": list(solution.roots),
-        "group": _packed(solution.group, "u1"),
-        **{name: _packed(getattr(plan, name), "<i4") for name in ("first", "arity", "move")},
-        "parts": _packed(plan.parts, "u1"),
-        "fallback": {
-            "moves": fallback.moves.tolist(),
-            "odds": fallback.odds.tolist(),
-            "entries": _packed(fallback.entries, "u1"),
-        },
-    }
-    stored.save(path, KIND, FORMAT, content)
+    archive.write(packed := io.BytesIO(), None, _arrays(play), compressed=True)
+    content = {"rules": rules.to_dict(), "players": play.players, **about}
+    stored.save(path, KIND, FORMAT, content | {"arrays": base64.b64encode(packed.getbuffer()).decode()})
 
 
-def _packed(array: Array, kind: str) -> str:
-    return base64.b64encode(zlib.compress(array.astype(kind, copy=False).tobytes(), 2)).decode()
-
-
-def _unpacked(text: str, kind: str, *dimensions: int) -> Array:
-    try:
-        data = zlib.decompressobj().decompress(
-            base64.b64decode(text), math.prod(dimensions) * np.dtype(kind).itemsize + 1
+def load(path: str, rules: Rules, players: int) -> Tabulated:
+    """A file of any format, to play at a table."""
+    theirs, play = _load_once(path, _stamp(path))
+    if players > play.players:
+        seats = "heads-up only" if play.players == 2 else f"at tables of up to {play.players}"
+        raise InputError(f"{path}: a solved strategy plays {seats}, and this table has {players} players")
+    if same_game(theirs) != same_game(rules):
+        raise InputError(
+            f"{path} was solved for the rules '{theirs.describe()}', and these are '{rules.describe()}'; "
+            "give the same rules, or solve again"
         )
-    except zlib.error as error:
-        raise ValueError(error) from None
-    return np.frombuffer(bytearray(data), kind).reshape(dimensions)
+    return play if play.players == 2 else replace(play, join=fair_joins(rules, play.players))
 
 
-def read(content: dict[str, Any]) -> Solution:
-    """Of a loaded file, under `stored.well_formed`."""
-    rules = Rules.load(**content["rules"])
-    players, nodes = rules.table_sizes.read("players", content["players"]), content["nodes"]
-    ranking, fallback = ranking_of(rules), content["fallback"]
-    group = _unpacked(content["group"], "u1", len(ranking.holding)).astype(np.intp)
-    _require(0 < nodes <= 2 * MOST_NODES and group.max() < WIDTH and np.bincount(group).all(), "nodes or group")
-    first, count, move = (_unpacked(content[name], "<i4", nodes) for name in ("first", "arity", "move"))
-    plan, roots = (
-        Plan(first, count, move, _unpacked(content["parts"], "u1", nodes, int(group.max()) + 1)),
-        content["roots"],
-    )
-    _require(len(roots) == players and all(0 <= root < nodes and count[root] for root in roots), "roots")
-    _check(plan)
-    entries = _unpacked(fallback["entries"], "u1", math.prod(shape(rules.rounds, players)) * len(ranking.holdings))
-    policy = Policy(entries, np.array(fallback["moves"], np.int32), np.array(fallback["odds"], float))
-    is_table = policy.moves.shape == policy.odds.shape and entries.max() < len(policy.odds) and policy.odds.shape[1] < 8
-    adds_up = (policy.odds >= 0).all() and np.allclose(policy.odds.sum(axis=1), 1)
-    _require(is_table and adds_up and _are_moves(policy.moves), "fallback")
-    play = Tabulated(policy, ranking.holding, np.zeros(players), fair_joins(rules, players))
-    return Solution(Position.start(rules, players), plan, roots, group, play)
+def _stamp(path: str) -> object:
+    """Changes when the file does."""
+    with suppress(OSError, ValueError):  # loading it says why
+        status = os.stat(path)
+        return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
+    return None
 
 
-def _check(plan: Plan) -> None:
-    """Kernels trust what they are given."""
-    parents = np.flatnonzero(plan.arity)
-    first, count = plan.first[parents], plan.arity[parents]
-    _require(
-        count.min() > 0 and len(parents) * int(count.max()) <= _MOST_EDGES and _are_moves(plan.move), "arity or move"
-    )
-    _require(((parents < first) & (first <= len(plan.first) - count)).all() and plan.first.min() >= 0, "first")
-    _require(plan.first.max() < len(plan.first) and count.sum() < len(plan.first), "first")
-    is_unseen = plan.move[first] == BLIND
-    _require((count[is_unseen] == 2).all() and (plan.move[first[is_unseen] + 1] == LOOK).all(), "move")
-    sums = np.zeros((len(first), plan.parts.shape[1]), np.uint16)
-    for child in range(count.max()):
-        sums[count > child] += plan.parts[first[count > child] + child]
-    _require((sums == PARTS).all() and not is_unseen.all(), "parts")
+@lru_cache(maxsize=8)
+def _load_once(path: str, stamp: object) -> tuple[Rules, Tabulated]:
+    content: dict[str, Any] = stored.load(path, KIND, FORMAT)
+    with blaming(f"{path} is damaged"), stored.well_formed():
+        rules = Rules.load(**content["rules"])
+        if content["format"] < FORMAT:
+            return rules, released.READERS[content["format"]](content, rules)
+        packed = io.BytesIO(base64.b64decode(content.pop("arrays")))
+        with archive.opened(packed, "its arrays are malformed") as (_, arrays):
+            return rules, _strategy(arrays, rules)
 
 
-def _are_moves(codes: Array) -> bool:
-    return bool(codes.min() >= 0 and codes.max() >> MOVE_BITS < ANY)
-
-
-def _require(holds: object, part: str) -> None:
-    if not holds:
-        raise ValueError(part)
+def cached(name: str, rules: Rules, solve: Callable[[], Tabulated]) -> Tabulated:
+    """`name` must tell all that decides the solution. One that is missing or damaged is solved again."""
+    if path := cache.solution(f"{name}.npz"):
+        with suppress(InputError), archive.opened(path, "damaged") as (_, arrays):
+            return _strategy(arrays, rules)
+    play = solve()
+    if path:
+        with suppress(InputError), replacing(path) as file:
+            archive.write(file, None, _arrays(play))
+    return play

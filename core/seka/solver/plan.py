@@ -1,62 +1,102 @@
-"""What the solver has found, as a tree of moves with whole percentages."""
+"""What any of the algorithms has found: a tree of moves, and the chance of each."""
 
 from collections.abc import Sequence
-from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
 from ...engine.arrays import Array
+from ..rules.position import Position
+from ..rules.seats import count
+from ..strategy.tree import ANY_SIZE, OFF, ROOT
 from .sampled.cfr import Solver
+from .sampled.response import Response
 
 PARTS = 100
-_COARSE_STEP = 5  # in rare lines, where finer chances would be noise, and make the file larger and its play slower
-_RARE_LINE = 1e-3
+_STEPS = {1e-3: 1, 3e-5: 5, 0: 20}  # by how often a line comes up: finer chances would be noise, and slow to load
+_MOST_MIXED = 4  # moves
 _CHUNK = 8192
 
 
+def root_at(start: Position, *, orders: int = -1, stack: int = ANY_SIZE, pot: int = ANY_SIZE) -> Array:
+    """An array of one root, for node 0. `pot` is for a replay."""
+    root, hand = np.zeros(1, ROOT), start.hand
+    root["players"], root["orders"], root["stack"] = count(hand.dealt_in), orders, stack
+    root["pot"], root["moves_before"] = pot * bool(hand.replay), len(start.betting_steps)
+    return root
+
+
 class Plan(NamedTuple):
-    """Arrays by node. Node 0 is the root, parents come before their children, and siblings are consecutive."""
+    """All but `roots` are arrays by node. Parents come before their children, and siblings are consecutive."""
 
     first: Array  # its first child
-    arity: Array  # how many children it has; 0 where the hand or the tree ends
-    move: Array  # that leads to it
-    parts: Array  # [group]: the chance of that move, in PARTS
+    arity: Array  # how many children it has; 0 where the hand or the plan ends
+    move: Array  # the code that leads to it
+    mover: Array  # as in a strategy's tree
+    beneath: Array  # where the plan ends, the node at which its fallback takes over
+    parts: Array  # [group]: the chance of the move that leads to it, in PARTS if they are whole numbers
+    roots: Array
 
     @classmethod
-    def of(cls, solver: Solver) -> "Plan":
+    def of(cls, solver: Solver, root: Array) -> "Plan":
         """The solver's average strategy. A group that never came to a node plays there as it would now."""
-        tree, nodes = solver.tree, solver.nodes
-        first, is_kept = tree.first[:nodes], tree.move[:nodes] > 0
-        count = tree.arity[:nodes] * is_kept[first]
-        is_kept[0] = True
-        number = np.cumsum(is_kept, dtype=np.int32) - 1
-        parts = np.zeros((number[-1] + 1, solver.deals.levels[-1]), np.uint8)
-        rare = _RARE_LINE * tree.average[1 : 1 + count[0]].sum(dtype=float)
-        for moves in np.unique(count[count > 0]):
-            families = first[count == moves, None] + np.arange(moves)
-            for children in np.array_split(families, len(families) // _CHUNK + 1):
-                average = tree.average[children, : parts.shape[1]]
-                step = np.where(average.sum(axis=(1, 2), keepdims=True, dtype=float) < rare, _COARSE_STEP, 1)
-                current = np.maximum(tree.regret[children, : parts.shape[1]], 1e-30)
-                weights = np.where(average.any(axis=1, keepdims=True), average, current)
-                parts[number[children]] = _rounded(weights, step)
-        return cls((number[first] * (count > 0))[is_kept], count[is_kept], tree.move[:nodes][is_kept], parts)
+        memory, nodes = solver.memory, solver.nodes
+        first, parts = memory.first[:nodes].copy(), np.zeros((nodes, solver.deals.levels[-1]), np.uint8)
+        arity = memory.arity[:nodes] * (first > 0) * (memory.move[first] > 0)
+        weight = np.einsum("ng->n", memory.average[:nodes], dtype=float)
+        whole = solver.weight
+        for moves in np.unique(arity[arity > 0]):
+            families = first[arity == moves, None] + np.arange(moves)
+            for children in np.array_split(families, len(families) * moves // (4 * _CHUNK) + 1):
+                average, often = memory.average[children, : parts.shape[1]], weight[children].sum(axis=1)
+                step = np.select([often >= share * whole for share in _STEPS], list(_STEPS.values()))[:, None, None]
+                current = np.maximum(memory.regret[children, : parts.shape[1]], 1e-30)
+                parts[children] = _rounded(np.where(average.any(axis=1, keepdims=True), average, current), step)
+        moves, movers = memory.move[:nodes].copy(), memory.mover[:nodes].copy()
+        return cls(first, arity, moves, movers, np.full(nodes, OFF, np.int32), parts, root)
 
     @classmethod
-    def joined(cls, plans: Sequence["Plan"]) -> tuple["Plan", list[int]]:
-        """Several trees in one set of arrays, and the root of each."""
-        roots = [0, *accumulate(len(plan.first) for plan in plans[:-1])]
-        moved = [plan._replace(first=plan.first + root * (plan.arity > 0)) for plan, root in zip(plans, roots)]
-        first, count, move, parts = (np.concatenate(arrays) for arrays in zip(*moved))
-        return cls(first.astype(np.int32), count, move, parts), roots
+    def of_response(cls, response: Response, groups: int, root: Array) -> "Plan":
+        first, arity = response.first[: response.nodes[0]], response.arity[: response.nodes[0]]
+        kept = np.append(0, np.sort(children_of(first, arity)[1]))
+        chosen = np.unpackbits(response.chosen[kept, None].astype("<i8").view(np.uint8), axis=1, bitorder="little")
+        first = np.searchsorted(kept, first[kept] * (arity[kept] > 0)).astype(np.int32)
+        others = (each[kept] for each in (arity, response.move, response.mover, response.beneath))
+        return cls(first, *others, chosen[:, :groups] * np.uint8(PARTS), root)  # type: ignore[call-arg]
 
-    def children(self, node: int) -> range:
-        return range(self.first[node], self.first[node] + self.arity[node])
+    @property
+    def is_well_formed(self) -> bool:
+        """Of one that was read from a file: kernels trust what they are given."""
+        nodes = len(self.first)
+        is_in_order = (self.arity == 0) | (self.first > np.arange(nodes)) & (self.first <= nodes - self.arity)
+        is_whole = (
+            {len(each) for each in self[:-1]} == {nodes} and self.roots.dtype == ROOT and not self.roots["node"].any()
+        )
+        return bool(is_whole and (is_in_order & (self.arity >= 0) & (self.beneath == OFF)).all())
+
+    @classmethod
+    def joined(cls, plans: Sequence["Plan"]) -> "Plan":
+        moved, nodes = [], 0
+        for plan in plans:
+            roots = plan.roots.copy()
+            roots["node"] += nodes
+            moved.append(plan._replace(first=plan.first + nodes * (plan.arity > 0), roots=roots))
+            nodes += len(plan.first)
+        whole = cls(*map(np.concatenate, zip(*moved)))
+        return whole._replace(first=whole.first.astype(np.int32))
+
+
+def children_of(first: Array, arity: Array) -> tuple[Array, Array]:
+    """Every parent and child, family by family."""
+    parents = np.repeat(np.arange(len(arity)), arity)
+    return parents, first[parents] + np.arange(len(parents)) - (np.cumsum(arity) - arity)[parents]
 
 
 def _rounded(weights: Array, step: Array) -> Array:
     """[node, move, group] to multiples of `step` that add up to PARTS. A move under half a step is dropped."""
     least = np.minimum(weights.sum(axis=1, keepdims=True) * (step / 2 / PARTS), weights.max(axis=1, keepdims=True))
-    running = np.cumsum(weights * (weights >= least), axis=1)
+    is_kept = weights >= least
+    if weights.shape[1] > _MOST_MIXED:
+        np.put_along_axis(is_kept, np.argsort(weights, axis=1, kind="stable")[:, :-_MOST_MIXED], False, axis=1)
+    running = np.cumsum(weights * is_kept, axis=1)
     return np.asarray(np.diff(np.rint(running / running[:, -1:] * (PARTS // step)), axis=1, prepend=0) * step)

@@ -1,6 +1,6 @@
-"""A plan in the form that the simulator plays."""
+"""From a plan to a strategy that plays."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 
 import numpy as np
 
@@ -8,77 +8,120 @@ from ...engine.arrays import Array
 from ...engine.dealing import draw
 from ...engine.jit import i64, scalar_kernel, u64
 from ...engine.policy import Policy
-from ..rules.moves import BLIND, DECLINE, FOLD, JOIN, LOOK, SIZED
-from ..rules.position import Position
-from ..strategy.choices import MOVE_BITS
-from ..strategy.tabulated import Tabulated, Translation
-from .plan import PARTS, Plan
+from ..rules.hand import NOBODY
+from ..rules.moves import BLIND, CALL, FOLD, LISTED, LOOK, MOST, amount_of, code, is_outcome, is_sized, move_of
+from ..strategy.tabulated import Tabulated
+from ..strategy.tree import ANY_SIZE, EDGE, NODE, OFF, Tree, find_root, follow
+from .plan import PARTS, Plan, children_of
 
-_MOVE = (1 << MOVE_BITS) - 1
-
-
-def as_play(plan: Plan, roots: Sequence[int], group: Array, fallback: Tabulated, start: Position) -> Tabulated:
-    """`roots` are each seat's node at `start`. Other deals, and smaller tables, are left to `fallback`."""
-    is_unseen = (plan.arity > 0) & (plan.move[plan.first] == BLIND)
-    deciding = np.flatnonzero((plan.arity > 0) & ~is_unseen)
-    hand = start.hand
-    earlier = sum(step.replay == hand.replay and step.move not in (LOOK, JOIN, DECLINE) for step in start.steps)
-    deciding, rows = np.append(deciding[:1].repeat(earlier), deciding), earlier + len(deciding)
-    row = np.full(len(plan.arity), rows, np.uint32)
-    row[deciding[earlier:]] = np.arange(earlier, rows)
-    row[is_unseen] = row[plan.first[is_unseen] + 1]  # looking is no move, so it stays on the row that follows
-    blind = np.zeros(fallback.players)
-    for seat, node in enumerate(roots):
-        for _ in range(hand.seat, seat):
-            node = plan.first[node] if is_unseen[node] else node
-        blind[seat] = is_unseen[node] * plan.parts[plan.first[node], 0] / PARTS
-    starts = np.full((fallback.players + 1, fallback.players), rows)
-    starts[0 if hand.replay else hand.players] = 0 if earlier else row[list(roots)]
-    limit, next_row = _edges(plan, row, rows, start.stakes.max_bet)
-    for step in range(earlier):  # each move before `start` leads on, whatever it is
-        next_row[step] = step + 1 if step + 1 < earlier else row[roots[0]]
-    tree = Translation(rows, limit.shape[2], limit.ravel(), next_row.ravel(), starts)
-    return Tabulated(_policy(plan, deciding, group, fallback), group, blind, fallback.join, tree)
+Boundary = Callable[[Array, Array], Array]  # from two neighbouring sizes, the largest amount read as the smaller
 
 
-def _edges(plan: Plan, row: Array, rows: int, max_bet: int) -> tuple[Array, Array]:
-    """A Translation's `limit` and `next_row`. Over twice the largest size, a bet leads off the tree."""
-    parents = np.flatnonzero((plan.arity > 0) & (row < rows))
-    count = plan.arity[parents]
-    child = np.repeat(plan.first[parents] - np.cumsum(count) + count, count) + np.arange(count.sum())
-    source, move, amount = np.repeat(row[parents], count), plan.move[child] & _MOVE, plan.move[child] >> MOVE_BITS
-    has_larger = np.append((source[1:] == source[:-1]) & (move[1:] == move[:-1]), False)
-    is_outgrown, order = ~has_larger & np.isin(move, SIZED) & (2 * amount < max_bet), np.arange(len(child))
-    size = order - np.maximum.accumulate(order * ~np.roll(has_larger, 1))
-    limit = np.full((rows, 1 << MOVE_BITS, (size + is_outgrown).max() + 1), max_bet, np.int32)
-    next_row = np.full(limit.shape, rows, np.uint32)
-    next_row[source, move, size] = row[child]
-    largest = np.where(is_outgrown, 2 * amount, max_bet)
-    largest[has_larger] = _boundary(amount[has_larger], amount[np.roll(has_larger, 1)], max_bet)
-    limit[source, move, size] = largest
-    return limit, next_row
+def boundary(max_bet: int, smaller: Array, larger: Array) -> Array:
+    """An amount is read as the nearer size by ratio, but never as one that leaves fewer raises than it does."""
+    doublings_left = np.frexp(max_bet // larger)[1] - 1
+    return np.asarray(np.maximum(np.sqrt(smaller.astype(float) * larger).astype(int), max_bet >> doublings_left + 1))
 
 
-def _boundary(smaller: Array, larger: Array, max_bet: int) -> Array:
-    """The largest amount read as `smaller`. An amount goes to the close size that leaves as many raises, or else
-    to the nearer by ratio.
-    """
-    doublings = [np.frexp(max_bet // each)[1] for each in (smaller, larger)]
-    nearer = np.sqrt(smaller.astype(float) * larger).astype(int)
-    return np.asarray(np.where(doublings[0] == doublings[1] + 1, max_bet >> doublings[1], nearer))
+def tree_of_edges(nodes: Array, source: Array, edges: Array, roots: Array, limits: Boundary, outgrown: int = 0) -> Tree:
+    """`edges` hold their very moves, in any order. With a largest bet `outgrown`, twice the largest size leads off."""
+    rank = np.argsort(LISTED)[move_of(edges["limit"])]
+    order = np.lexsort((edges["limit"], rank, source))
+    source, edges = source[order], edges[order]
+    move, amount = move_of(edges["limit"]), amount_of(edges["limit"])
+    has_larger = np.append((source[1:] == source[:-1]) & (move[1:] == move[:-1]), False)[: len(edges)]
+    is_outgrown, between = ~has_larger & is_sized(move) & (2 * amount < outgrown), has_larger & is_sized(move)
+    largest = np.where(has_larger, amount, np.where(is_outgrown, 2 * amount, MOST))
+    largest[between] = limits(amount[between], amount[np.roll(between, 1)])
+    edges["limit"] = code(move, largest)
+    exits = np.full(np.count_nonzero(is_outgrown), OFF, EDGE)
+    exits["limit"], places = code(move[is_outgrown], MOST), np.flatnonzero(is_outgrown) + 1
+    nodes = np.append(nodes, np.zeros(1, NODE))
+    nodes["first_edge"] = np.searchsorted(np.insert(source, places, source[is_outgrown]), np.arange(len(nodes)))
+    return Tree(nodes, np.insert(edges, places, exits), roots)
 
 
-def _policy(plan: Plan, deciding: Array, group: Array, fallback: Tabulated) -> Policy:
+def turns_of(plan: Plan) -> Array:
+    """The plan's nodes at which a seat moves with its cards seen."""
+    is_blind, look = plan.move[plan.first] == BLIND, np.minimum(plan.first + 1, len(plan.first) - 1)
+    never_looks = is_blind & (plan.arity[look] == 0) & (plan.mover != NOBODY)  # its blind still needs a node
+    return np.flatnonzero((plan.arity > 0) & (~is_blind | never_looks) & ~is_outcome(plan.move[plan.first]))
+
+
+def tree_of_plan(plan: Plan, turns: Array, limits: Boundary, outgrown: int = 0) -> Tree:
+    """Its nodes are the `turns`. A blind shares the node of the look, and a show's outcomes that of the show."""
+    number = np.where(plan.beneath == OFF, OFF, plan.beneath + len(turns))
+    number[turns], nodes = np.arange(len(turns)), np.zeros(len(turns), NODE)
+    nodes["mover"], owner = plan.mover[turns], np.full(len(number), OFF)
+    owner[turns] = number[turns]
+    blinds = np.flatnonzero((plan.arity > 0) & (plan.move[plan.first] == BLIND))
+    looking = blinds[owner[blinds] == OFF]
+    owner[looking], number[looking] = owner[plan.first[looking] + 1], number[plan.first[looking] + 1]
+    blinds = blinds[owner[blinds] != OFF]
+    nodes["blind"][owner[blinds]] = plan.parts[plan.first[blinds], 0] / (PARTS if plan.parts.dtype == np.uint8 else 1)
+    parent, child = children_of(plan.first, plan.arity)
+    is_show = (plan.arity[child] > 0) & is_outcome(plan.move[plan.first[child]])
+    owner[child[is_show]] = owner[parent[is_show]]
+    is_edge = (owner[parent] != OFF) & ~is_show & (plan.move[child] != LOOK)
+    edges, roots = np.zeros(np.count_nonzero(is_edge), EDGE), plan.roots.copy()
+    edges["limit"], edges["next"], roots["node"] = (
+        plan.move[child[is_edge]],
+        number[child[is_edge]],
+        number[roots["node"]],
+    )
+    return tree_of_edges(nodes, owner[parent[is_edge]], edges, roots, limits, outgrown)
+
+
+def over(plan: Plan, group: Array, fallback: Tabulated, limits: Boundary, outgrown: int = 0) -> Tabulated:
+    """The strategy of a plan in whole PARTS. Wherever that ends, the fallback plays on."""
+    turns = turns_of(plan)
+    tree = Tree.joined([tree_of_plan(plan, turns, limits, outgrown), fallback.tree])
+    return Tabulated(_policy(plan, turns, group, fallback), group, _blinds(tree, fallback.blind), fallback.join, tree)
+
+
+def calling_down(plan: Plan, turns: Array, group: Array, limits: Boundary) -> Tabulated:
+    """The heads-up strategy of a plan with exact chances. Wherever that ends, it calls to the showdown."""
+    column, groups = np.arange(plan.arity[turns].max(initial=1)), plan.parts.shape[1]
+    child, is_child = _children(plan, turns, column)
+    moves = np.append(np.where(is_child, plan.move[child], CALL), [column * 0 + CALL], axis=0).astype(np.int32)
+    odds = np.zeros((len(moves), groups, len(column)))
+    odds[:-1], odds[-1, :, 0] = plan.parts[child].transpose(0, 2, 1) * is_child[:, None], 1
+    policy = Policy(np.arange(len(moves) * groups), moves.repeat(groups, axis=0), odds.reshape(-1, len(column)))
+    tree = tree_of_plan(plan, turns, limits)
+    return Tabulated(policy, group, _blinds(tree, np.zeros(2)), np.zeros((2, 2)), tree)
+
+
+def _children(plan: Plan, nodes: Array, column: Array) -> tuple[Array, Array]:
+    """[node, column]: each child, the last repeated, and whether it is no repeat."""
+    arity = plan.arity[nodes, None]
+    return plan.first[nodes, None] + np.minimum(column, arity - 1), column < arity
+
+
+def _blinds(tree: Tree, otherwise: Array) -> Array:
+    """Each seat's chance of a blind at a full table with deep stacks, which it also uses off the tree."""
+    blind, players = otherwise.copy(), len(otherwise)
+    for seat in range(players):
+        root = find_root(tree.roots, (1 << players) - 1, seat, ANY_SIZE, 0)
+        node = OFF if root == OFF else int(tree.roots[root]["node"])
+        for _ in range(seat):
+            node = follow(tree, node, BLIND)
+        if node != OFF:
+            blind[seat] = tree.nodes[node]["blind"]
+    return blind
+
+
+def _policy(plan: Plan, turns: Array, group: Array, fallback: Tabulated) -> Policy:
+    """A row for each turn, and then the fallback's rows. Entries that play alike share a mix."""
     groups, old = plan.parts.shape[1], fallback.policy
-    situations = old.entries.reshape(-1, fallback.groups)[:, fallback.group[np.unique(group, return_index=True)[1]]]
-    entries, slots = np.empty((len(deciding) + len(situations), groups), np.uint32), 2**19
-    while (mixes := _number_mixes(plan, deciding, entries, *(space := np.zeros((3, slots), np.int64)))) < 0:
+    rows, its_groups = old.entries.reshape(-1, fallback.groups), fallback.group[np.unique(group, return_index=True)[1]]
+    entries, slots = np.empty((len(turns) + len(rows), groups), np.uint32), 2**19
+    while (mixes := _number_mixes(plan[:3], plan.parts, turns, entries, space := np.zeros((3, slots), np.int64))) < 0:
         slots *= 4
-    entries[len(deciding) :] = situations + np.uint32(mixes)
+    np.take(rows.astype(np.uint32, copy=False), its_groups, axis=1, out=entries[len(turns) :], mode="clip")
+    entries[len(turns) :] += np.uint32(mixes)
     node, held = np.divmod(space[2, :mixes], groups)
-    column = np.arange(max(plan.arity.max(), old.moves.shape[1]))
-    child = plan.first[node, None] + np.minimum(column, plan.arity[node, None] - 1)
-    parts = plan.parts[child, held[:, None]] * (column < plan.arity[node, None])
+    child, is_child = _children(plan, node, np.arange(max(plan.arity.max(), old.moves.shape[1]), dtype=np.int32))
+    parts = plan.parts[child, held[:, None]] * is_child
     width = max(np.count_nonzero(parts, axis=1).max(initial=0), old.moves.shape[1])
     played = np.arange(mixes)[:, None], np.argsort(parts == 0, axis=1, kind="stable")[:, :width]
     wider = ((0, 0), (0, width - old.moves.shape[1]))
@@ -87,15 +130,19 @@ def _policy(plan: Plan, deciding: Array, group: Array, fallback: Tabulated) -> P
 
 
 @scalar_kernel
-def _number_mixes(plan: Plan, deciding: Array, entries: Array, hashes: Array, numbers: Array, examples: Array) -> int:
-    """Give entries that play alike one number. Returns how many there are, or -1 if the hash table is too small."""
-    mixes, groups = 0, plan.parts.shape[1]
-    for row, node in enumerate(deciding):
+def _number_mixes(shape: tuple[Array, ...], parts: Array, turns: Array, entries: Array, table: Array) -> int:
+    """Fill in the entries, and return how many mixes there are, or -1 if the hash table is too small.
+
+    The table's rows are each slot's hash and its mix, and for each mix an entry of the plan that plays it.
+    """
+    (first, arity, move), mixes, groups = shape, 0, parts.shape[1]
+    hashes, numbers, examples = table[0], table[1], table[2]
+    for row, node in enumerate(turns):
         for group in range(groups):
             mix = 0
-            for child in range(plan.first[node], plan.first[node] + plan.arity[node]):
-                if plan.parts[child, group]:
-                    mix = i64(draw(u64(mix), u64(plan.move[child] << 8 | plan.parts[child, group]))) | 1
+            for child in range(first[node], first[node] + arity[node]):
+                if parts[child, group]:
+                    mix = i64(draw(u64(mix), u64(i64(move[child]) << 8 | parts[child, group]))) | 1
             slot = mix >> 1 & len(hashes) - 1
             while hashes[slot] and hashes[slot] != mix:
                 slot = slot + 1 & len(hashes) - 1

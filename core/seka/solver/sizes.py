@@ -1,13 +1,17 @@
 """The bet sizes that a game tree offers, and how closely it is solved."""
 
 import re
+from functools import lru_cache
 
 from ...errors import InputError
 from ...inputs.values import Kind, real, whole
-from ..rules.moves import Move
+from ..rules.moves import LEAST, MOST, Move
 from ..rules.position import Position
 from ..rules.settings import LARGEST_BET, Rules
+from ..strategy.choices import list_amounts
 
+EVERY_SIZE = "any"
+LARGEST_SIZE = 20  # antes, in a ladder
 USUAL_SIZES = "min,max"
 USUAL_TOLERANCE = 0.01
 MOST_SIZES = 100
@@ -25,11 +29,19 @@ def _read_sizes(value: object) -> Sizes:
     return (*({"min"} & words), *map(str, amounts), *({"max"} & words))
 
 
+def _read_size(sizes: Sizes) -> int:
+    (size,) = as_numbers(sizes)
+    return size
+
+
 SIZES = Kind(f"up to {MOST_SIZES} of min, max and amounts, as in min,40,max", _read_sizes)
+SIZE = Kind("min, max or an amount", lambda value: _read_size(_read_sizes(value)))
 TOLERANCE = Kind("a number of chips from 1e-06 up, such as 0.01", real(1e-6, LARGEST_BET).convert)
 
 
 def read_sizes(sizes: object, rules: Rules) -> Sizes:
+    if str(sizes).strip().lower() == EVERY_SIZE:
+        return ladder(rules)
     read: Sizes = SIZES.read("sizes", sizes)
     for size in read:
         if size.isdigit() and not rules.ante <= int(size) <= rules.largest_bet:
@@ -37,10 +49,25 @@ def read_sizes(sizes: object, rules: Rules) -> Sizes:
     return read
 
 
+def ladder(rules: Rules, with_edges: bool = True) -> Sizes:
+    """Sizes that stand for every amount. What matters most is how many doublings a bet leaves, so they halve from
+    the largest, with one between each two. `with_edges` adds the least amounts that leave one doubling fewer.
+    """
+    top = min(rules.largest_bet, LARGEST_SIZE * rules.ante)
+    rungs = {int(top / 2 ** (step / 2)) for step in range(1, 2 * LARGEST_SIZE.bit_length())}
+    rungs |= {rules.largest_bet // times + 1 for times in (2, 4, 8) if with_edges}
+    between = sorted(each for each in rungs if rules.ante < each < top)
+    return ("min", *map(str, between), "max" if top == rules.largest_bet else str(top))
+
+
 def amounts(sizes: Sizes, least: int, most: int) -> list[int]:
-    """The sizes that are legal now. If none is, the move stays in the game at the nearest legal amount."""
-    wanted = [least if size == "min" else most if size == "max" else int(size) for size in sizes]
-    return sorted({each for each in wanted if least <= each <= most} or {min(max(wanted[-1], least), most)})
+    listed = [0] * len(sizes)
+    return listed[: list_amounts(as_numbers(sizes), least, most, listed)]
+
+
+@lru_cache(maxsize=256)
+def as_numbers(sizes: Sizes) -> list[int]:
+    return sorted(LEAST if size == "min" else MOST if size == "max" else int(size) for size in sizes)
 
 
 def offered(position: Position, sizes: Sizes) -> list[Move]:

@@ -1,120 +1,192 @@
-"""Solving Seka from the deal, or from any position."""
+"""Solving a table with the sampled algorithm, a part at a time: its replays, and then its first deals."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from concurrent.futures import Future, wait
+from contextlib import closing
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from ...engine.arrays import Array
 from ...errors import InputError
-from ...runs.run import Run
+from ...report import Progress
+from ...runs.runner import PATIENCE
 from ...runs.signals import deferred_signals
-from ..rules.hand import ENDLESS, PAIRWISE
+from ...runs.threads import Threads
+from ..rules.hand import ENDLESS
 from ..rules.position import Position
 from ..rules.scoring import ranking_of
-from ..rules.seats import count
+from ..rules.settings import Rules
 from ..strategy.expert import rule
 from ..strategy.tabulated import Tabulated
 from .checkpoint import SolverCheckpoint
-from .plan import Plan
-from .playing import as_play
+from .plan import Plan, root_at
+from .playing import boundary, over
+from .replays import SPLIT, knowing_replays, replay_starts, ties_among
 from .sampled.cfr import Solver
 from .sampled.removal import groups_of
 from .sampled.table import Table
 from .sampled.vectors import WIDTH
 from .sizes import Sizes
 
+T = TypeVar("T")
+
 # Effort is counted in the decisions that the solver visits, so that it takes about as long under any rules.
 USUAL_VISITS = 45_000_000
-BRIEF_VISITS = 800_000
 USUAL_ITERATIONS = 2_000  # a small game stops here
-MOST_SIZES = 8
+MOST_SIZES = 16
+REPLAYS_SHARE = 0.15  # of the effort
 
 
-@dataclass(frozen=True, eq=False)
-class Solution:
+class Part(NamedTuple):
+    """A deal to solve."""
+
     start: Position
-    plan: Plan
-    roots: Sequence[int]  # each seat's node at `start`
-    group: Array  # [hand]
-    fallback: Tabulated  # plays wherever the plan ends
-
-    @classmethod
-    def of(cls, start: Position, *solvers: Solver) -> "Solution":
-        """From one solver, or from one for each seat."""
-        plan, roots = Plan.joined([Plan.of(solver) for solver in solvers])
-        players, group = start.hand.players, groups_of(ranking_of(start.rules)).of_hand
-        return cls(start, plan, np.resize(roots, players).tolist(), group, rule(start.rules, players))
-
-    @cached_property
-    def play(self) -> Tabulated:
-        return as_play(self.plan, self.roots, self.group, self.fallback, self.start)
+    root: Array  # says which deals it stands for
+    share: float  # of the effort
+    is_main: bool = False  # it has all the threads, values its ties by the replays, and is checkpointed as it goes
+    models: tuple[Tabulated | None, ...] = ()  # by seat, with None for the one that is solved for
+    sizes: Sizes | None = None  # if not the solve's own
 
 
-def can_solve(position: Position) -> bool:
-    """A private show tells two players something of each other's cards, which a public tree cannot hold."""
-    return position.stakes.showdown != PAIRWISE or count(position.hand.live) == 2
+def replay_parts(start: Position, share: float = REPLAYS_SHARE) -> list[Part]:
+    starts = list(replay_starts(start))
+    return [Part(at, root_at(at, pot=limit), share / len(starts)) for at, limit in starts]
 
 
 def check_table(start: Position, sizes: Sizes) -> None:
-    if not can_solve(start):
-        raise InputError(
-            "with showdown = pairwise only two players can be solved or exploited, since shows are private"
-        )
     if len(sizes) > MOST_SIZES:
         raise InputError(f"sizes: with three players or more the limit is {MOST_SIZES}, and there are {len(sizes)}")
-    if start.rules.max_bet is None and "max" in sizes:
+    if start.rules.max_bet is None and "max" in sizes and max(start.hand.chips) > ENDLESS // 2:
         raise InputError(
             "with no max_bet, the largest bets swamp all others; set --max-bet, or give --sizes without max"
         )
 
 
-def new_solver(start: Position, sizes: Sequence[Sizes], seed: int = 0, reach: Array | None = None) -> Solver:
-    """`sizes` are by seat."""
-    groups, fallback = groups_of(ranking_of(start.rules)), rule(start.rules, start.hand.players)
-    return Solver(Table.of(start, sizes, fallback), groups.deals, fallback.group[groups.example], seed, reach)
+def as_play(plans: Sequence[Plan], rules: Rules, sizes: Sizes, fallback: Tabulated) -> Tabulated:
+    """Where the sizes stop short of the largest bet, one far above them leaves the tree."""
+    group, limits = groups_of(ranking_of(rules)).of_hand, partial(boundary, rules.largest_bet)
+    return over(Plan.joined(plans), group, fallback, limits, rules.largest_bet * ("max" not in sizes))
 
 
-def share_done(solver: Solver, iterations: int | None = None, visits: int = USUAL_VISITS) -> float:
-    """1 or more once the solver has run so many `iterations` or, if that is None, has made so many `visits`."""
-    if iterations is None:
-        return max(solver.visits / visits, solver.iterations / USUAL_ITERATIONS)
-    return float((solver.iterations / iterations) ** 1.5)  # later ones have more particles
+@dataclass
+class Solve:
+    """With `iterations`, each main part has just so many, and the others no more."""
+
+    rules: Rules
+    players: int
+    sizes: Sizes
+    parts: Sequence[Part]  # the main ones come last
+    visits: int
+    seed: int = 0
+    iterations: int | None = None
+    trust: float = 0
+    effort: dict[str, int] = field(default_factory=dict)  # the iterations and nodes that the last part came to
+
+    @cached_property
+    def _rule(self) -> Tabulated:
+        return rule(self.rules, self.players)
+
+    def run(self, threads: int | None, progress: Progress, checkpoint: SolverCheckpoint) -> Tabulated:
+        """Ctrl-C waits for the end of an iteration, so that the checkpoint can hold all that was done."""
+        plans, whole = checkpoint.plans, sum(part.share for part in self.parts)
+
+        def tell(share_in_hand: float = 0) -> None:
+            progress((sum(self.parts[each].share for each in plans) + share_in_hand) / whole)
+
+        with closing(Threads(threads)) as pool:
+            waiting = [each for each in range(len(self.parts)) if each not in plans]
+            lesser = {
+                each: pool.starter(self._solve_alone)(self.parts[each])
+                for each in waiting
+                if not self.parts[each].is_main
+            }
+            try:
+                for each, future in lesser.items():
+                    plans[each] = _awaited(future, tell)
+                    checkpoint.save_if_due()
+            except KeyboardInterrupt:
+                checkpoint.save()
+                raise
+            for each in waiting[len(lesser) :]:
+                plans[each] = self._solve_together(each, pool, tell, checkpoint)
+            ordered = [plans.pop(each) for each in range(len(self.parts))]
+            building: Future[Tabulated] = pool.starter(as_play)(ordered, self.rules, self.sizes, self._rule)
+            return _awaited(building, lambda: progress(1))
+
+    def _solver(self, part: Part, replays: Sequence[Plan] = ()) -> Solver:
+        groups, models = groups_of(ranking_of(self.rules)), part.models or (None,) * part.start.hand.players
+        own = knowing_replays(self._rule, *(plan.roots for plan in replays))
+        ties = ties_among(self.rules, tuple(model or own for model in models)) if replays else SPLIT
+        plays = [model or self._rule for model in models]
+        table = Table.of(part.start, part.sizes or self.sizes, plays, groups.example, ties)
+        modelled = sum(1 << seat for seat, model in enumerate(models) if model)
+        return Solver(table, groups.deals, self.seed, modelled=modelled, trust=self.trust)
+
+    def _share_done(self, solver: Solver, part: Part) -> float:
+        by_visits = max(solver.visits / (part.share * self.visits), solver.iterations / USUAL_ITERATIONS)
+        if self.iterations is None:
+            return by_visits
+        return float(max((solver.iterations / self.iterations) ** 1.5, by_visits * (not part.is_main)))
+
+    def _solve_alone(self, part: Part) -> Plan:
+        solver, root = self._solver(part), part.root.copy()
+        while self._share_done(solver, part) < 1:
+            solver.iterate()
+        if part.start.hand.replay:
+            root["worth"][0, : len(solver.worth)] = solver.worth / part.start.hand.pot
+        return Plan.of(solver, root)
+
+    def _solve_together(self, number: int, pool: Threads, tell: Progress, checkpoint: SolverCheckpoint) -> Plan:
+        def on_threads(function: Callable[[int], int], items: Sequence[int]) -> list[int]:
+            return [future.result() for future in list(map(pool.starter(function), items))]
+
+        part, plans = self.parts[number], checkpoint.plans
+        solver = self._solver(part, [plans[each] for each in sorted(plans) if plans[each].roots["pot"].any()])
+        checkpoint.restore(number, solver)
+        if self.iterations and solver.iterations > self.iterations:
+            raise InputError(
+                f"the checkpoint already holds {solver.iterations:,} iterations, more than the "
+                f"{self.iterations:,} asked for. Ask for at least that many, or name another checkpoint file"
+            )
+        if (done := self._share_done(solver, part)) < 1:
+            _awaited(pool.starter(solver.iterate)(), lambda: tell(done * part.share))  # it may compile
+        try:
+            with deferred_signals() as deliver_signals:
+                while (done := self._share_done(solver, part)) < 1:
+                    tell(done * part.share)
+                    checkpoint.save_if_due(number, solver)
+                    deliver_signals()
+                    solver.iterate(on_threads, pool.count)
+        except KeyboardInterrupt:
+            checkpoint.save(number, solver)
+            raise
+        if checkpoint.is_kept and number == len(self.parts) - 1:
+            checkpoint.save(number, solver)
+        self.effort = {"iterations": solver.iterations, "nodes": solver.nodes}
+        return Plan.of(solver, part.root)
 
 
-def improve(solver: Solver, iterations: int | None, run: Run, checkpoint: SolverCheckpoint) -> None:
-    """Ctrl-C waits for the end of an iteration, so that the checkpoint can hold all that was done."""
-
-    def on_threads(function: Callable[[int], int], items: Sequence[int]) -> list[int]:
-        return [future.result() for future in list(map(run.threads.starter(function), items))]
-
-    if share_done(solver, iterations) < 1:
-        run.call(solver.iterate, share_done(solver, iterations))  # it may compile
-    try:
-        with deferred_signals() as deliver_signals:
-            while (done := share_done(solver, iterations)) < 1:
-                run.progress(done)
-                checkpoint.save_if_due()
-                deliver_signals()
-                solver.iterate(on_threads, run.threads.count)
-    except KeyboardInterrupt:
-        checkpoint.save()
-        raise
-    checkpoint.save()
+def _awaited(future: Future[T], tell: Callable[[], None]) -> T:
+    while not wait([future], PATIENCE).done:
+        tell()
+    return future.result()
 
 
-def solve_from(position: Position, reach: Array, sizes: Sizes, visits: int = BRIEF_VISITS) -> Tabulated:
-    """A quick solution of the rest of a deal, as if there were no stacks. It plays from `position` on, in any seat.
+def solve_from(position: Position, reach: Array, sizes: Sizes, visits: int) -> Tabulated:
+    """A quick solution of the rest of a deal. It plays from `position` on, in any seat.
 
     `reach[seat, hand]` is in proportion to the chance that the seat would have played so far with that hand.
     """
-    hand, ranking = position.hand.copy(), ranking_of(position.rules)
-    hand.chips, hand.funded = [ENDLESS] * hand.players, hand.live
-    start, dealt = position._replace(hand=hand), ranking.deck.dealt
-    group = groups_of(ranking).of_hand[dealt]
-    sums = np.array([np.bincount(group, each[dealt], WIDTH) for each in reach])
-    solver = new_solver(start, [sizes] * hand.players, 0, sums / np.maximum(np.bincount(group, minlength=WIDTH), 1))
-    while share_done(solver, None, visits) < 1:
+    ranking, fallback = ranking_of(position.rules), rule(position.rules, position.hand.players)
+    groups, dealt = groups_of(ranking), ranking.deck.dealt
+    sums = np.array([np.bincount(groups.of_hand[dealt], each[dealt], WIDTH) for each in reach])
+    table = Table.of(position, sizes, [fallback] * position.hand.players, groups.example)
+    solver = Solver(
+        table, groups.deals, reach=sums / np.maximum(np.bincount(groups.of_hand[dealt], minlength=WIDTH), 1)
+    )
+    while solver.visits < visits and solver.iterations < USUAL_ITERATIONS:
         solver.iterate()
-    return Solution.of(start, solver).play
+    return as_play([Plan.of(solver, root_at(position))], position.rules, sizes, fallback)

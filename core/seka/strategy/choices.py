@@ -1,46 +1,56 @@
-"""From a strategy's table to a legal move. Kernels compile these functions too.
+"""From a strategy's choice, or from some sizes, to legal moves. Kernels compile these functions too."""
 
-A choice is coded as `amount << MOVE_BITS | move`, and is held to what is legal when it is made.
-"""
+from typing import Any
 
-from ...engine.arrays import Array
 from ..rules import betting
 from ..rules.hand import Hand, Stakes
-from ..rules.moves import ALL_IN, LOOK
+from ..rules.moves import ANY, LEAST, LISTED, MOST, amount_of, code, is_sized, move_of
 from ..rules.seats import has
-from ..rules.settings import LARGEST_BET
 
-MOVE_BITS = 3
-LEAST, MOST, ANY = 0, LARGEST_BET, LARGEST_BET + 1  # ANY is a uniform choice
-
-
-def code(move: int, amount: int = LEAST) -> int:
-    return amount << MOVE_BITS | move
+Numbers = Any  # a list in Python, and an array in a kernel
 
 
 def legal_move(moves: int, choice: int) -> int:
     """A move that does not fit, for lack of chips or after a bet from outside a tree, becomes staying in."""
-    move = choice & (1 << MOVE_BITS) - 1
-    return move if has(moves, move) else betting.cheapest_stay(moves)
+    return int(move_of(choice)) if has(moves, move_of(choice)) else betting.cheapest_stay(moves)
 
 
 def legal_amount(hand: Hand, stakes: Stakes, move: int, choice: int) -> int:
-    wanted = (choice >> MOVE_BITS) * (move == choice & (1 << MOVE_BITS) - 1)
+    wanted: int = amount_of(choice) * (move == move_of(choice))
     return min(max(wanted, betting.least(hand, stakes, move)), betting.most(hand, stakes, move))
 
 
-def follow(limit: Array, next_row: Array, rows: int, sizes: int, row: int, move: int, bet: int) -> int:
-    """The row of a `Translation` after anyone's move."""
-    if move == LOOK:
-        return row
-    if row == rows or move == ALL_IN:
-        return rows
-    edge = ((row << MOVE_BITS) + move) * sizes
-    for _ in range(sizes - 1):
-        edge += bet > limit[edge]
-    return int(next_row[edge])
+def list_amounts(sizes: Numbers, least: int, most: int, amounts: Numbers) -> int:
+    """Write those of some rising sizes that are legal, and return how many they are.
+
+    If none is, the move stays in the game at the nearest legal amount.
+    """
+    listed = amount = 0
+    for size in sizes:
+        amount = least if size == LEAST else most if size == MOST else size
+        if least <= amount <= most and (listed == 0 or amount > amounts[listed - 1]):
+            amounts[listed] = amount
+            listed += 1
+    if listed == 0:
+        amounts[0] = min(max(amount, least), most)
+    return max(listed, 1)
 
 
-def skips_turns(hand: Hand) -> bool:
-    """A player with no chips takes no more turns, so that a tree for three or more loses its place."""
-    return hand.players > 2 and hand.funded != hand.live
+def list_choice(hand: Hand, stakes: Stakes, choice: int, sizes: Numbers, codes: Numbers) -> int:
+    """Write the legal moves that a choice stands for, with equal chances, and return how many they are."""
+    move, listed = legal_move(betting.legal(hand, stakes), choice), 1
+    codes[0] = legal_amount(hand, stakes, move, choice) * is_sized(move)
+    if choice == code(move, ANY) and is_sized(move):
+        listed = list_amounts(sizes, betting.least(hand, stakes, move), betting.most(hand, stakes, move), codes)
+    for each in range(listed):
+        codes[each] = code(move, codes[each])
+    return listed
+
+
+def list_moves(hand: Hand, stakes: Stakes, sizes: Numbers, codes: Numbers) -> int:
+    """Write every legal move, at each of the sizes, and return how many they are."""
+    legal, listed = betting.legal(hand, stakes), 0
+    for move in LISTED:
+        if has(legal, move):
+            listed += list_choice(hand, stakes, code(move, ANY), sizes, codes[listed:])
+    return listed

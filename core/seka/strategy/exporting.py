@@ -3,18 +3,22 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
+from itertools import groupby
+from typing import Any
 
 import numpy as np
 
 from ...engine.arrays import Array
 from ...game.export import readable_mix
-from ..rules.moves import NAMES, SIZED
+from ..rules.hand import NOBODY
+from ..rules.moves import BLIND, ANY, LEAST, MOST, NAMES, SIZED, amount_of, move_of
 from ..rules.scoring import ranking_of
+from ..rules.seats import has
 from ..rules.settings import Rules
 from ..rules.situations import shape
-from .choices import ANY, LEAST, MOST, MOVE_BITS
 from .stages import stages
 from .tabulated import Tabulated
+from .tree import ANY_SIZE, OFF, Tree, find_root
 
 _AMOUNTS = {LEAST: "min", MOST: "max", ANY: "any"}
 
@@ -38,17 +42,16 @@ def readable(play: Tabulated, rules: Rules, players: int) -> dict[str, object]:
         played = list(map(named, entries[row].tolist()))
         return {name: each for name, each, before in zip(names, played, [None, *played]) if each != before}
 
-    def node(row: int) -> int | None:
-        return row if row < tree.rows else None
+    def told(node: int) -> dict[str, object]:
+        """A released reader knows only `play` and `next`."""
+        start, mover, blind = tree.nodes[node].item()
+        edges = tree.edges[start : tree.nodes[node + 1]["first_edge"]].tolist()
+        more = {} if mover == NOBODY else {"mover": mover + 1} | ({"blind": blind} if blind else {})
+        following = dict(_next_nodes(edges, mover == NOBODY, rules.largest_bet))
+        if play.players > 2 and any(move_of(limit) == BLIND for limit, _ in edges):
+            following["look"] = node  # as released
+        return {"play": by_group(node), "next": following, **more}
 
-    def next_nodes(limits: list[list[int]], rows: list[list[int]]) -> Iterator[tuple[str, object]]:
-        for move, (its_limits, its_rows) in enumerate(zip(limits, rows)):
-            if min(its_rows) < tree.rows:
-                tops = [*(limit for limit in its_limits[:-1] if limit < rules.largest_bet), rules.largest_bet]
-                yield NAMES[move], list(zip(tops, map(node, its_rows))) if move in SIZED else its_rows[0]
-
-    edges = (each.reshape(-1, 1 << MOVE_BITS, max(tree.sizes, 1))[: tree.rows] for each in (tree.limit, tree.next_row))
-    starts = {f"{size} players" if size else "replay": roots for size, roots in enumerate(tree.roots.tolist())}
     situations = _situations(rules, play.players) if play.knows_situations else [("any", 0)]
     return {
         "groups": [{"name": name, "hands": hands} for name, hands in groups.items()],
@@ -58,18 +61,55 @@ def readable(play: Tabulated, rules: Rules, players: int) -> dict[str, object]:
             for tied in range(2, players if rules.ties == "replay" else 0)
             for joined in range(players - tied)
         },
-        "situations": {key: by_group(tree.rows + row) for key, row in situations},
-        "starts": {key: list(map(node, roots)) for key, roots in starts.items() if key != "1 players"},
-        "tree": [
-            {"play": by_group(row), "next": dict(next_nodes(limits.tolist(), rows.tolist()))}
-            for row, (limits, rows) in enumerate(zip(*edges))
-        ],
+        "situations": {key: by_group(tree.size + row) for key, row in situations},
+        "starts": dict(_starts(tree, play.players)) if tree.size else {},
+        "tree": list(map(told, range(tree.size))),
         "mixes": mixes,
+        "roots": [_root(each) for each in tree.roots],
+    }
+
+
+def _node(node: int) -> int | None:
+    return None if node == OFF else int(node)
+
+
+def _next_nodes(edges: list[tuple[int, int]], is_strict: bool, largest_bet: int) -> Iterator[tuple[str, object]]:
+    for move, same in groupby(edges, lambda edge: move_of(edge[0])):
+        ways = [(min(amount_of(limit), largest_bet), _node(node)) for limit, node in same]
+        if is_strict and all(node is None for _, node in ways):
+            continue
+        if move in SIZED:
+            yield NAMES[move], ways
+        elif len(ways) > 1:
+            yield from zip(("show lost", "show won"), (node for _, node in ways))
+        else:
+            yield NAMES[move], ways[0][1]
+
+
+def _starts(tree: Tree, players: int) -> Iterator[tuple[str, list[int | None]]]:
+    """With deep stacks. Only heads-up is every replay between the same seats."""
+    for size in (0, *range(2, players + 1)):
+        seats = (1 << (size or 2)) - 1 if size or players == 2 else 0
+        roots = [find_root(tree.roots, seats, seat, ANY_SIZE, 0 if size else 1) for seat in range(players)]
+        yield (
+            f"{size} players" if size else "replay",
+            [None if each == OFF else _node(tree.roots[each]["node"]) for each in roots],
+        )
+
+
+def _root(root: Any) -> dict[str, object]:
+    orders = range(root["players"])
+    return {
+        "players": len(orders),
+        "orders": [order + 1 for order in orders if has(int(root["orders"]), order)],
+        **{name: None if root[name] == ANY_SIZE else int(root[name]) for name in ("stack", "pot")},
+        "node": _node(root["node"]),
+        "worth": root["worth"][orders].tolist(),
     }
 
 
 def _choice(choice: int) -> str:
-    amount, move = divmod(choice, 1 << MOVE_BITS)
+    amount, move = amount_of(choice), move_of(choice)
     return f"{NAMES[move]}={_AMOUNTS.get(amount, amount)}" if move in SIZED else NAMES[move]
 
 

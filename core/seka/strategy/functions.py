@@ -13,13 +13,28 @@ from ...errors import show
 from ...game.functions import Caller, Function, IllegalMove, Live, SeesTheTable, odds_of
 from ..rules import betting
 from ..rules.hand import ENDLESS
-from ..rules.moves import ALL_IN, BLIND, CALL, DECLINE, FOLD, JOIN, NAMES, NUMBERS, SIZED, Move, listed
+from ..rules.moves import (
+    ALL_IN,
+    ANY,
+    BLIND,
+    CALL,
+    DECLINE,
+    FOLD,
+    JOIN,
+    LEAST,
+    MOST,
+    NAMES,
+    NUMBERS,
+    SIZED,
+    Move,
+    code,
+    listed,
+)
 from ..rules.position import Position
 from ..rules.scoring import ranking_of
 from ..rules.settings import SHARE, Rules
 from ..rules.situations import PRICE_BANDS, shape
 from ..rules.view import NotLookedYet, View
-from .choices import ANY, LEAST, MOST, code
 from .stages import stages
 from .tabulated import Play, Tabulated
 
@@ -100,7 +115,7 @@ def _encode(legal: Collection[int], stay: int, answer: Any) -> int:
     if amount != "min" and (name == STAY or move not in SIZED):
         raise IllegalMove(f"{show(answer)} is not a legal move; only bet, raise and open take an amount")
     if isinstance(amount, Integral) and int(amount) > 0:
-        return code(move, min(int(amount), MOST))
+        return int(code(move, min(int(amount), MOST)))
     if amount not in _AMOUNTS:
         raise IllegalMove(f"an amount is a whole number above 0, min, max or any, not {show(amount)}")
-    return code(CALL if move == ALL_IN else move, _AMOUNTS[amount])
+    return int(code(CALL if move == ALL_IN else move, _AMOUNTS[amount]))

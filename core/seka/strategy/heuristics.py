@@ -8,11 +8,10 @@ import numpy as np
 from ...engine.arrays import Array
 from ...engine.policy import Mix, MixBook
 from ..rules.hand import stakes_of
-from ..rules.moves import FOLD, OPEN, RAISE, SHOW, SIZED
+from ..rules.moves import ANY, BET, FOLD, LEAST, OPEN, RAISE, SHOW, SIZED, code
 from ..rules.scoring import ranking_of
 from ..rules.settings import Rules
 from ..rules.situations import PRICE_BANDS, shape
-from .choices import ANY, code
 from .stages import Stage, stages
 from .tabulated import Tabulated
 
@@ -45,12 +44,13 @@ def rake_deters_joining(rules: Rules) -> bool:
     return bool(fair_joins(rules, 3)[2, 0] < fair_joins(Rules.load(rules, rake_percent=0), 3)[2, 0])
 
 
-def _press_for_showdown(stage: Stage) -> int:
-    return code(next((move for move in (OPEN, SHOW) if move in stage.legal), stage.stay))
+def _press_for_showdown(stage: Stage, size: int) -> int:
+    move = next((move for move in (OPEN, SHOW) if move in stage.legal), stage.stay)
+    return int(code(move, size * (move == BET)))
 
 
-def _raise_if_allowed(stage: Stage) -> int:
-    return code(RAISE) if RAISE in stage.legal else _press_for_showdown(stage)
+def _raise_if_allowed(stage: Stage, size: int) -> int:
+    return int(code(RAISE, size)) if RAISE in stage.legal else _press_for_showdown(stage, size)
 
 
 def _grade(rules: Rules, stay: int, raises: int) -> Array:
@@ -70,43 +70,49 @@ def random(rules: Rules, players: int, blind: float, join: float) -> Tabulated:
     return _tabulate(rules, players, rule, blind, join)
 
 
-def threshold(rules: Rules, players: int, join: float | None, **points: int) -> Tabulated:
+def threshold(rules: Rules, players: int, join: float | None, size: int, **points: int) -> Tabulated:
     grade = _grade(rules, points["stay"], points["raise"])
 
     def rule(stage: Stage) -> tuple[list[Mix], Array]:
-        return [_FOLDS, {_press_for_showdown(stage): 1.0}, {_raise_if_allowed(stage): 1.0}], grade
+        return [_FOLDS, {_press_for_showdown(stage, size): 1.0}, {_raise_if_allowed(stage, size): 1.0}], grade
 
     return _tabulate(rules, players, rule, join=join)
 
 
-def aggressive(rules: Rules, players: int, bluff: float, blind: float, join: float | None, **points: int) -> Tabulated:
+def aggressive(
+    rules: Rules, players: int, *, bluff: float, blind: float, join: float | None, size: int, **points: int
+) -> Tabulated:
     grade = _grade(rules, points["stay"], points["raise"])
 
     def rule(stage: Stage) -> tuple[list[Mix], Array]:
-        bluffs = {code(FOLD): 1 - bluff, _raise_if_allowed(stage): bluff}
+        bluffs = {code(FOLD): 1 - bluff, _raise_if_allowed(stage, size): bluff}
         can_bluff = RAISE in stage.legal or not stage.has_bet
-        mixes: list[Mix] = [{_press_for_showdown(stage): 1.0}, {_raise_if_allowed(stage): 1.0}]
+        mixes: list[Mix] = [{_press_for_showdown(stage, size): 1.0}, {_raise_if_allowed(stage, size): 1.0}]
         return [bluffs if can_bluff else _FOLDS, *mixes], grade
 
     return _tabulate(rules, players, rule, blind, join)
 
 
-def odds(rules: Rules, players: int, respect: float, margin: float, join: float | None, **chances: float) -> Tabulated:
+def odds(
+    rules: Rules, players: int, *, respect: float, margin: float, join: float | None, size: int, **chances: float
+) -> Tabulated:
     """Opponents are taken to hold the stronger hands only: more so each time that the bet has doubled."""
 
     def possible(has_bet: bool, doublings: int, round_: int) -> float:
         return math.prod([1 - respect] * (has_bet + doublings))
 
-    return by_pot_odds(rules, players, possible, margin, chances["raise"], join)
+    return by_pot_odds(rules, players, possible, margin=margin, raises=chances["raise"], join=join, size=size)
 
 
 def by_pot_odds(
     rules: Rules,
     players: int,
     share_possible: Callable[[bool, int, int], float],
+    *,
     margin: float,
     raises: float,
     join: float | None,
+    size: int = LEAST,
 ) -> Tabulated:
     """`share_possible(has_bet, doublings, round)` is the strongest share of hands that an opponent may hold."""
     share_beaten = np.array([each.beats + each.ties / 2 for each in ranking_of(rules).holdings])
@@ -119,7 +125,7 @@ def by_pot_odds(
         chance = np.cumprod(np.tile(beats_one, (players - 1, 1)), axis=0)[:, None] * kept
         price = (np.arange(PRICE_BANDS)[:, None] + 0.5) / PRICE_BANDS if stage.has_bet else 1 / (left + 1)
         stays = chance >= price * (margin if stage.round == 1 else 1)  # round 1 is never the last payment
-        mixes: list[Mix] = [{_press_for_showdown(stage): 1.0}, {_raise_if_allowed(stage): 1.0}]
+        mixes: list[Mix] = [{_press_for_showdown(stage, size): 1.0}, {_raise_if_allowed(stage, size): 1.0}]
         return [_FOLDS, *mixes], stays * (1 + (chance >= raises))
 
     return _tabulate(rules, players, rule, join=join)

@@ -8,15 +8,16 @@ import numpy as np
 from ...engine.arrays import Array
 from ...game.functions import Live, SeesTheTable
 from ..rules import betting
-from ..rules.moves import BLIND, DECLINE, JOIN, LOOK, PRICED, SIZED, Move
+from ..rules.moves import ANY, BLIND, DECLINE, JOIN, LOOK, PRICED, SIZED, Move, code
 from ..rules.position import Position
 from ..rules.scoring import ranking_of
 from ..rules.seats import count, has
 from ..rules.situations import situation
 from ..rules.view import view_of, with_cards
-from .choices import ANY, MOVE_BITS, follow, legal_amount, legal_move, skips_turns
+from .choices import legal_amount, legal_move
 from .functions import chance_without_cards, choices_in
 from .tabulated import Play, Tabulated
+from .tree import OFF, as_read, caught_up, chance_unseen, follow, root_of
 
 Spread = Callable[[int, int], Iterable[int]]  # the amounts from a least to a most that stand for "any amount"
 
@@ -38,7 +39,7 @@ def move_odds(play: Play, position: Position, hands: Array, spread: Spread = eve
     for choice, chance in choices.items():
         move = legal_move(moves, choice)
         amounts = [legal_amount(hand, stakes, move, choice) * (move in PRICED)]
-        if choice == ANY << MOVE_BITS | move and move in SIZED:
+        if choice == code(move, ANY) and move in SIZED:
             amounts = list(spread(*position.span(move)))
         for amount in amounts:
             odds[Move(move, amount)] = odds.get(Move(move, amount), 0) + chance / len(amounts)
@@ -51,24 +52,27 @@ def _chance_unseen(play: Play, position: Position) -> float:
         with play.asking() as caller:
             return chance_without_cards(caller, view_of(position, hand.seat, None, None))
     tied = count(hand.winners)
-    return float(play.join[tied, count(hand.live) - tied] if hand.invited else play.blind[hand.seat])
+    usual = play.join[tied, count(hand.live) - tied] if hand.invited else play.blind[hand.seat]
+    return chance_unseen(play.tree, play.tree.roots, node_of(play, position, hand.seat), hand, float(usual))
 
 
-def row_of(play: Tabulated, position: Position) -> int:
+def node_of(play: Tabulated, position: Position, seat: int) -> int:
+    """A seat's place in its strategy's tree, or OFF."""
     hand, tree = position.hand, play.tree
-    row = (
-        int(tree.roots[0 if hand.replay else hand.players, hand.seat])
-        if tree.rows and not skips_turns(hand)
-        else tree.rows
-    )
-    for step in position.steps if row < tree.rows else ():
-        if step.replay == hand.replay and step.move not in (JOIN, DECLINE):
-            row = follow(tree.limit, tree.next_row, tree.rows, tree.sizes, row, step.move, step.bet)
-    return row + (situation(hand, position.stakes, play.players) if row == tree.rows and play.knows_situations else 0)
+    if not hand.is_dealt or (root := root_of(tree.roots, hand, seat)) == OFF:
+        return OFF
+    node, steps = int(tree.roots[root]["node"]), position.betting_steps[tree.roots[root]["moves_before"] :]
+    for at, step in enumerate(steps):
+        has_paid_since = sum({1 << later.seat for later in steps[at:] if later.paid})
+        node = caught_up(tree, node, step.seat, hand.dealt_in, hand.live & ~hand.funded & ~has_paid_since)
+        node = follow(tree, node, as_read(step.move, step.bet, step.loser != step.seat))
+    return caught_up(tree, node, hand.seat, hand.dealt_in, hand.live & ~hand.funded)
 
 
 def _looked_up(play: Tabulated, position: Position, hands: Array) -> dict[int, Array]:
-    mixes = play.policy.entries[row_of(play, position) * play.groups + play.group[hands]]
+    if (row := node_of(play, position, position.seat)) == OFF:
+        row = play.tree.size + play.knows_situations * situation(position.hand, position.stakes, play.players)
+    mixes = play.policy.entries[row * play.groups + play.group[hands]]
     choices, chances = play.policy.moves[mixes], play.policy.odds[mixes]
     return {each: (chances * (choices == each)).sum(axis=1) for each in np.unique(choices[chances > 0]).tolist()}
 

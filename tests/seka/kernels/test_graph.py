@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from cardodds import seka
 from cardodds.seka.commands.registry import REGISTRY
-from cardodds.seka.kernels import memory, packing
+from cardodds.seka.kernels import lineup as lineups
+from cardodds.seka.kernels import memory
 from cardodds.seka.kernels.simulator import Simulator
 from cardodds.seka.rules.scoring import ranking_of
 from cardodds.seka.rules.stacks import read_stacks
@@ -119,7 +120,9 @@ def test_hidden_cards_do_not_change_a_move(monkeypatch, strategy, players):
 def test_a_single_coin_chooses_as_its_mixes_do(monkeypatch, bluff):
     strategies = [f"aggressive:bluff={bluff}", f"{SEKA_EXAMPLE}:bluff={bluff}", "aggressive:bluff=0.3"]
     table = simulator(strategies, SMALL)
-    assert table._setup.strategies.players["coin_cut"].astype(bool).tolist() == [bluff > 1e-9, bluff > 1e-9, True]
+    assert table._setup.lineup.players["coin_cut"].astype(bool).tolist() == [bluff > 1e-9, bluff > 1e-9, True]
     by_coin, _, _ = walked_and_played(table)
-    monkeypatch.setattr(packing, "_only_coin", lambda policy: None)
+    monkeypatch.setattr(lineups, "_only_coin", lambda policy: (0, 0))
+    lineups.Lineup._of_distinct.cache_clear()
     assert np.array_equal(by_coin, walked_and_played(simulator(strategies, SMALL))[0])
+    lineups.Lineup._of_distinct.cache_clear()

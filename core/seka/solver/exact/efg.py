@@ -9,7 +9,7 @@ from ....files import FilePath, replacing
 from ...rules.isomorphism import hand_classes
 from ...rules.scoring import ranking_of
 from ...rules.settings import Rules
-from .tree import Tree, deal_counts
+from .tree import GameTree, deal_counts
 
 MOST_NODES = 60_000_000  # the usual game has a copy of its tree for each of 20,000 pairs of classes
 
@@ -22,7 +22,7 @@ def check_export(rules: Rules, nodes: int) -> None:
         )
 
 
-def export(path: FilePath, rules: Rules, tree: Tree, progress: Callable[[float], None]) -> None:
+def export(path: FilePath, rules: Rules, tree: GameTree, progress: Callable[[float], None]) -> None:
     """An information set is named `HAND: HISTORY`, with `unseen` for the hand before a blind."""
     ranking = ranking_of(rules)
     counts, level = deal_counts(ranking), ranking.level[hand_classes(ranking).example]
@@ -38,7 +38,7 @@ def export(path: FilePath, rules: Rules, tree: Tree, progress: Callable[[float],
         """`case` is the mover's class or, at a leaf, how the showdown goes for seat 1."""
         node, seat = tree.nodes[index], tree.nodes[index].state.seat
         if not node.children:
-            payoffs = f"{tree.game.payoff[index, 0, case]:.0f} {tree.game.payoff[index, 1, 2 - case]:.0f}"
+            payoffs = f"{tree.game.payoff[index, 0, case]:z.12g} {tree.game.payoff[index, 1, 2 - case]:z.12g}"
             return f't "" {outcomes.setdefault(payoffs, len(outcomes) + 1)} "" {{ {payoffs} }}\n'
         name = f"{'unseen' if node.state.may_blind else names[case]}: {' '.join(map(str, node.history))}".strip()
         moves = " ".join(f'"{move}"' for move in tree.moves(node))
@@ -55,7 +55,7 @@ def export(path: FilePath, rules: Rules, tree: Tree, progress: Callable[[float],
             file.write("".join(lines.get(key) or lines.setdefault(key, line(*key)) for key in keys).encode())
 
 
-def _depth_first(tree: Tree, index: int) -> Iterator[int]:
+def _depth_first(tree: GameTree, index: int) -> Iterator[int]:
     yield index
     for child in tree.nodes[index].children:
         yield from _depth_first(tree, child)

@@ -6,7 +6,6 @@ import numpy as np
 
 from ....engine.arrays import Array
 from ....game.functions import Live
-from ....report import Report
 from ...rules.isomorphism import hand_classes
 from ...rules.moves import Move, Step
 from ...rules.position import Position
@@ -14,13 +13,10 @@ from ...rules.scoring import ranking_of
 from ...rules.settings import Rules
 from ...strategy.odds import move_odds
 from ...strategy.tabulated import Play
+from ..replays import replay_starts
 from ..sizes import Sizes, amounts, offered
-from .tree import Tree, grow
-
-
-def note_split_ties(report: Report, rules: Rules) -> None:
-    if rules.ties == "replay":
-        report.note("These rules replay ties; the values here count a tie as a split pot.")
+from .cfr import evaluate
+from .tree import GameTree, ReplayWorth, grow
 
 
 class Opponent:
@@ -51,15 +47,26 @@ class Opponent:
             self._reach.setdefault(position.after(move).steps, np.zeros(0))
         return odds
 
-    def lay_out(self, seat: int, root: Position) -> tuple[Tree, Array]:
+    def replays_against(self, seat: int, first: Position) -> ReplayWorth:
+        """What replays are worth with this strategy in `seat`, and a best response in the other."""
+        worth = {}
+        for at, _ in replay_starts(first):
+            tree, played = self.lay_out(seat, at)
+            evaluate(tree.game, played, 1 - seat, respond=True)
+            worth[at.hand.pot] = [evaluate(tree.game, played, each).total for each in (0, 1)]
+        return worth
+
+    def lay_out(self, seat: int, root: Position, replays: ReplayWorth | None = None) -> tuple[GameTree, Array]:
         """The tree from `root` with this strategy in `seat`: the sizes, plus any amounts of its own."""
         played: dict[tuple[tuple[Step, ...], Move], Array] = {}
+
+        self._reach.clear()
 
         def moves_at(position: Position) -> list[Move]:
             odds = self.odds(position) if position.seat == seat else {}
             played.update({(position.steps, move): chance for move, chance in odds.items()})
             return sorted({*offered(position, self._sizes), *odds})
 
-        tree, never = grow(root, moves_at), np.zeros(len(self._classes.size))
+        tree, never = grow(root, moves_at, replays), np.zeros(len(self._classes.size))
         reached = [played.get((node.state.steps[:-1], node.state.steps[-1].played), never) for node in tree.nodes[1:]]
         return tree, np.array([never, *reached])

@@ -1,6 +1,6 @@
 """The public tree of heads-up Seka, as a game that cfr.py can work on."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from ....engine.arrays import Array
 from ....errors import InputError
+from ...rules.hand import ENDLESS
 from ...rules.isomorphism import hand_classes
 from ...rules.moves import Move
 from ...rules.position import Position
@@ -18,6 +19,8 @@ from .cfr import LEAF, Game
 
 MOST_CELLS = 7_500_000  # nodes times classes: 52,000 nodes of the usual deck, in about 600 MB
 _BEYOND_COUNTING = 10**9
+
+ReplayWorth = Mapping[int, Sequence[float]]  # each seat's chips from a replay, at some rising pots
 
 
 class Node(NamedTuple):
@@ -33,7 +36,7 @@ class Node(NamedTuple):
         return self.state.told
 
 
-class Tree(NamedTuple):
+class GameTree(NamedTuple):
     nodes: list[Node]
     game: Game
 
@@ -42,35 +45,37 @@ class Tree(NamedTuple):
 
 
 def start(rules: Rules, stacks: Sequence[int] | None = None) -> Position:
-    """Of the game that is solved, where ties are split."""
-    return Position.start(Rules.load(rules, ties="split"), 2, stacks)
+    return Position.start(rules, 2, stacks)
 
 
 def most_nodes(rules: Rules) -> int:
     return MOST_CELLS // len(hand_classes(ranking_of(rules)).size)
 
 
-def check_size(rules: Rules, sizes: Sizes) -> int:
+def check_size(root: Position, sizes: Sizes) -> int:
     """The number of nodes, counted without building them. Refuses a tree that is too large to solve."""
-    counted: dict[object, int] = {}
+    rules, counted = root.rules, dict[object, int]()
+    has_stacks = min(root.hand.chips) < ENDLESS // 2
+
+    most = most_nodes(rules) + 1 if has_stacks else _BEYOND_COUNTING  # with stacks, few positions are alike
 
     def count(position: Position) -> int:
         hand = position.hand
-        if (key := (hand.seat, hand.round, hand.bet, hand.closer, hand.blind)) not in counted:
+        if (key := (hand.seat, hand.round, hand.bet, hand.closer, hand.blind, *hand.chips * has_stacks)) not in counted:
             total = 1
             for move in offered(position, sizes):
-                total += count(position.after(move)) if total < _BEYOND_COUNTING else 0
+                total += count(position.after(move)) if total < most else 0
             counted[key] = total
         return counted[key]
 
-    nodes = count(start(rules))
-    size = f"{nodes:,}" if nodes < _BEYOND_COUNTING else f"over {_BEYOND_COUNTING:,}"
+    nodes = count(root)
+    size = f"{nodes:,}" if nodes < most else f"over {most:,}"
     if nodes > most_nodes(rules):
         raise InputError(
             f"this game's tree has {size} nodes, and the limit is {most_nodes(rules):,}; "
             "use fewer --sizes, a lower --max-bet or fewer --rounds"
         )
-    if rules.max_bet is None and "max" in sizes:
+    if rules.max_bet is None and "max" in sizes and not has_stacks:
         raise InputError(
             f"with no max_bet, this game's tree of {size} nodes has bets of {rules.largest_bet:,} chips and is "
             "too large to solve; set --max-bet, or give --sizes without max"
@@ -78,8 +83,9 @@ def check_size(rules: Rules, sizes: Sizes) -> int:
     return nodes
 
 
-def grow(root: Position, moves_at: Callable[[Position], list[Move]]) -> Tree:
-    rules = root.rules
+def grow(root: Position, moves_at: Callable[[Position], list[Move]], replays: ReplayWorth | None = None) -> GameTree:
+    """It ends with the deal. A tie is split, unless `replays` say what it is worth."""
+    rules, root = root.rules, root._replace(stakes=root.stakes._replace(replays_ties=bool(replays)))
     nodes, limit = [Node(root, range(0))], most_nodes(rules)
     for index, (position, _) in enumerate(nodes):  # the list grows as it is read
         moves = [] if position.is_over else moves_at(position)
@@ -94,22 +100,26 @@ def grow(root: Position, moves_at: Callable[[Position], list[Move]]) -> Tree:
         np.array([LEAF if node.state.is_over else node.state.seat for node in nodes], np.int64),
         np.array([(node.children.start, node.children.stop) for node in nodes], np.int64),
         np.array([node.state.may_blind for node in nodes]),
-        np.array([_payoffs(node.state) if node.state.is_over else no_payoff for node in nodes], float),
+        np.array([_payoffs(node.state, replays or {}) if node.state.is_over else no_payoff for node in nodes], float),
         deal_counts(ranking),
         ranking.level[hand_classes(ranking).example],
     )
-    return Tree(nodes, game)
+    return GameTree(nodes, game)
 
 
-def whole_tree(rules: Rules, sizes: Sizes) -> Tree:
-    check_size(rules, sizes)
-    return grow(start(rules), lambda position: offered(position, sizes))
+def whole_tree(root: Position, sizes: Sizes, replays: ReplayWorth | None = None) -> GameTree:
+    check_size(root, sizes)
+    return grow(root, lambda position: offered(position, sizes), replays)
 
 
-def _payoffs(position: Position) -> list[list[int]]:
+def _payoffs(position: Position, replays: ReplayWorth) -> list[list[float]]:
     """Each seat's net chips with the worse hand, an equal one, and the better."""
-    first, second = zip(*(position.settled([strength, 1]).net for strength in range(3)))
-    return [list(first), list(second[::-1])]
+    ends = [position.settled([strength, 1]) for strength in range(3)]
+    first, second = (list[float](each) for each in zip(*(end.net for end in ends)))
+    if pot := ends[1].hand.pot:
+        for seat, net in enumerate((first, second)):
+            net[1] += pot * float(np.interp(pot, list(replays), [each[seat] / at for at, each in replays.items()]))
+    return [first, second[::-1]]
 
 
 @lru_cache(maxsize=8)

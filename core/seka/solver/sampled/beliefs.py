@@ -2,19 +2,24 @@
 
 Card removal between any two players is exact. Among more it is approximate: a move changes the mover's range, and
 each other player's range is then weighed by how likely the move is when that player holds those cards.
+
+A private show fits too. Its loser is out, so what the two saw no longer matters, and the winner's range is weighed
+by its chance of having won.
 """
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ....engine.arrays import Array
 from ....engine.dealing import address, draw
-from ....engine.jit import helper, u64
+from ....engine.jit import helper, i64, u64
 from ...kernels import compiled  # noqa: F401  (it lets kernels call `has`)
 from ...rules.hand import NOBODY
+from ...rules.moves import ASKER_OUT, RIVAL_OUT, SHOW, code
 from ...rules.seats import has
-from .game import Game, advance, prize
+from .game import Game, advance, capped, offer, prize, tie_factor
 from .vectors import WIDTH, Vector, load, spread, store, total
 
 RANGE, WEAKER, TIED = range(3)
@@ -38,19 +43,20 @@ class Deals(NamedTuple):
 
 
 class Walk(NamedTuple):
-    """One thread's place in the game, as `seat` sees it. All but the last two arrays have a row for each depth."""
+    """One thread's place in the game, as `seat` sees it. The arrays from `line` to `values` are by depth."""
 
     seat: int
+    deals: Deals
     line: Array
     beliefs: Array  # [seat, 3, group]: its RANGE, and the chance that it is WEAKER than, or TIED with, each group
     moves: Array
     chances: Array  # [move, group]
     values: Array  # [move, group]
-    groups: Array  # what the game's standing strategy calls each group
+    result: Array  # [group]: the value at the root
     running: Array  # working space
 
     @classmethod
-    def at_root(cls, game: Game, deals: Deals, groups: Array, seat: int, reach: Array | None = None) -> "Walk":
+    def at_root(cls, game: Game, deals: Deals, seat: int, reach: Array | None = None) -> "Walk":
         """`reach[seat, group]` is the chance that a seat comes to the root with that group."""
         depths = game.longest_line + 2
         beliefs = np.zeros((depths, game.players, 3, WIDTH), np.float32)
@@ -66,8 +72,13 @@ class Walk(NamedTuple):
             beliefs[0, other] = held, *(shares / (met.sum(axis=0) + TINY))
         chances, values = np.zeros((2, depths, game.most_moves, WIDTH), np.float32)
         moves, running = np.zeros((depths, game.most_moves), np.int64), np.zeros((WIDTH + 1, WIDTH), np.float32)
-        groups = np.pad(groups.astype(np.int64), (0, WIDTH - len(groups)), "edge")
-        return cls(seat, np.repeat(game.root, depths), beliefs, moves, chances, values, groups, running)
+        line, result = np.repeat(game.root, depths), np.zeros(WIDTH, np.float32)
+        return cls(seat, deals, line, beliefs, moves, chances, values, result, running)
+
+    @property
+    def worth(self) -> float:
+        """The seat's chips from the root on, as the last walk found them."""
+        return math.fsum(self.result * self.deals.chance)
 
 
 @helper
@@ -76,15 +87,42 @@ def has_ended(walk: Walk, depth: int) -> bool:
 
 
 @helper
+def is_own_turn(walk: Walk, depth: int) -> bool:
+    return bool(walk.line[depth].seat == walk.seat and walk.line[depth].rival == NOBODY)
+
+
+@helper
+def list_options(game: Game, walk: Walk, depth: int, is_held: bool) -> int:
+    """Fill in the walk's moves and chances as `offer` does, or else the two outcomes of a show."""
+    if walk.line[depth].rival == NOBODY:
+        return offer(game, walk.line[depth], is_held, walk.moves[depth], walk.chances[depth])
+    walk.moves[depth, 0], walk.moves[depth, 1] = code(SHOW, ASKER_OUT), code(SHOW, RIVAL_OUT)
+    store(walk.chances[depth, 0], spread(0.5))
+    store(walk.chances[depth, 1], spread(0.5))
+    return 2
+
+
+@helper
 def winnings(game: Game, walk: Walk, depth: int) -> Vector:
-    """At the end. A share of the pot is the integral, for x from 0 to 1, of the product of WEAKER + x TIED."""
-    live = walk.line[depth].live
-    if not has(live, walk.seat):
-        return spread(0)
-    low = high = spread(prize(game, walk.line, depth, walk.seat, 1 << walk.seat) / 2)
+    """At the end, a pot at a time. Each is what the seat would win no more, were those capped at it stronger."""
+    at, value, contenders = walk.line[depth], spread(0), walk.line[depth].live
+    chips = prize(game, walk.line, depth, walk.seat, i64(0), i64(0)) if has(contenders, walk.seat) else 0
+    while chips:
+        left = contenders & ~capped(game, at, contenders)
+        above = prize(game, walk.line, depth, walk.seat, at.live & ~left, i64(0)) if has(left, walk.seat) else 0
+        value += _share_of_pot(game, walk, depth, contenders) * (chips - above)
+        chips, contenders = above, left
+    return value
+
+
+@helper
+def _share_of_pot(game: Game, walk: Walk, depth: int, contenders: int) -> Vector:
+    """It is the integral, for x from 0 to 1, of the product of each other's WEAKER + x TIED."""
+    low = high = spread(0.5)
     for other in range(game.players):
-        if other != walk.seat and has(live, other):
+        if other != walk.seat and has(contenders, other):
             weaker, tied = load(walk.beliefs[depth, other, WEAKER]), load(walk.beliefs[depth, other, TIED])
+            tied *= tie_factor(game, walk.line[depth], walk.seat, other)
             low, high = low * (weaker + tied * _NODES[0]), high * (weaker + tied * _NODES[1])
     return low + high
 
@@ -101,13 +139,13 @@ def make_own_move(game: Game, walk: Walk, depth: int, move: int) -> int:
 
 
 @helper
-def as_seen(deals: Deals, walk: Walk, depth: int, value: Vector) -> Vector:
+def as_seen(walk: Walk, depth: int, value: Vector) -> Vector:
     """Before a player looks, all hands are worth their mean."""
-    return spread(total(value * load(deals.chance))) if walk.line[depth].blind else value
+    return spread(total(value * load(walk.deals.chance))) if walk.line[depth].blind else value
 
 
 @helper
-def movers_range(deals: Deals, walk: Walk, depth: int) -> tuple[Vector, Vector]:
+def movers_range(walk: Walk, depth: int) -> tuple[Vector, Vector]:
     """The range of the seat to move, and how well each group in another's hand fits with it."""
     row = walk.beliefs[depth, walk.line[depth].seat, RANGE]
     held = load(row) / (total(load(row)) + TINY)
@@ -115,18 +153,54 @@ def movers_range(deals: Deals, walk: Walk, depth: int) -> tuple[Vector, Vector]:
     fit = spread(TINY)
     for group in range(WIDTH):
         if row[group]:
-            fit += load(deals.together[group]) * row[group]
+            fit += load(walk.deals.together[group]) * row[group]
     return held, fit
 
 
 @helper
-def observe(game: Game, deals: Deals, walk: Walk, depth: int, move: int, held: Vector, fit: Vector) -> Vector:
+def chance_of(walk: Walk, depth: int, move: int, moved: Vector) -> float:
+    """Of another seat's move, made with the range `moved`, or of a show's outcome.
+
+    The seat's own show is followed only where it wins, and `observe` then says how likely that is.
+    """
+    at = walk.line[depth]
+    if at.rival == NOBODY:
+        return float(total(moved))
+    if walk.seat == at.seat or walk.seat == at.rival:
+        return 1.0 if (walk.seat == at.seat) == (move == 1) else 0.0
+    asker = walk.beliefs[depth, at.seat, RANGE]
+    wins = float(total(load(asker) * load(walk.beliefs[depth, at.rival, WEAKER])) / (total(load(asker)) + TINY))
+    return min(wins, 1.0) if move == 1 else max(1 - wins, 0.0)
+
+
+@helper
+def _observe_show(game: Game, walk: Walk, depth: int, move: int) -> Vector:
+    at, after = walk.line[depth], walk.beliefs[depth + 1]
+    winner, loser = (at.seat, at.rival) if move == 1 else (at.rival, at.seat)
+    wins = load(walk.beliefs[depth, loser, WEAKER]) + load(walk.beliefs[depth, loser, TIED]) * (
+        1.0 * (winner == at.rival)
+    )
+    make_own_move(game, walk, depth, move)
+    held = load(after[winner, RANGE]) * wins
+    if winner == walk.seat:
+        store(after[winner, RANGE], held)
+        return wins
+    held = held / (total(held) + TINY)
+    store(after[winner, RANGE], held * (held > _NEGLIGIBLE))
+    _meet(walk.deals, after[winner], walk.running)
+    return spread(1)
+
+
+@helper
+def observe(game: Game, walk: Walk, depth: int, move: int, held: Vector, fit: Vector) -> Vector:
     """See another seat's move, made with the range `held`. Returns how many times as likely each group makes it."""
+    if walk.line[depth].rival != NOBODY:
+        return _observe_show(game, walk, depth, move)
     advance(game, walk.line, depth, walk.moves[depth, move])
     mover, before, after = walk.line[depth].seat, walk.beliefs[depth], walk.beliefs[depth + 1]
     held = held / total(held)
     store(after[mover, RANGE], held * (held > _NEGLIGIBLE))
-    likelihood = _meet(deals, after[mover], walk.running) / fit
+    likelihood = _meet(walk.deals, after[mover], walk.running) / fit
     for seat in range(game.players):
         if seat != mover and has(walk.line[depth].live, seat):
             store(after[seat, RANGE], load(before[seat, RANGE]) * likelihood)

@@ -1,7 +1,9 @@
 """Counterfactual regret minimisation for any number of players, on a tree that grows where play goes.
 
 One seat learns at a time, for all its groups at once. It tries all of its own moves, and shares out a number of
-particles among the moves of the others. Outside the tree, everybody plays the game's standing strategy.
+particles among the moves of the others. Outside the tree, everybody plays their standing strategy.
+
+A *modelled* seat keeps to its standing strategy in the tree too, at each decision with some chance: the `trust`.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -15,22 +17,27 @@ from numba.extending import intrinsic
 from ....engine.arrays import Array
 from ....engine.chance import Dice
 from ....engine.jit import helper, i64, scalar_kernel
+from ...rules.hand import NOBODY
 from ...rules.seats import has
+from ...strategy.tree import order_of
 from .beliefs import (
     RANGE,
     TINY,
     Deals,
     Walk,
     as_seen,
+    chance_of,
     has_ended,
+    is_own_turn,
     key_after,
+    list_options,
     make_own_move,
     movers_range,
     observe,
     uniform,
     winnings,
 )
-from .game import Game, offer
+from .game import Game
 from .vectors import WIDTH, Vector, load, positive, spread, store, total
 
 MOST_NODES = 2_400_000  # 1.3 GB
@@ -38,29 +45,36 @@ OUTSIDE = -1  # in place of a node
 
 _FIRST_PARTICLES, _MORE_PARTICLES = 100, 25  # quick rough iterations find the strategy, and slow ones refine it
 _PARTICLES_TO_GROW = 30
+_LARGE_TREE = 100_000  # nodes; it grows once an iteration, and a smaller one after each seat's sweep
+_EAGERNESS = 5  # a move's share of the particles grows this many times as fast as its use
 _RECENCY = 6  # the average weighs an iteration by its number to this power
 _RARE = 1e-6  # a smaller chance is none
+import os
+
+_FEWEST_SHARE = float(os.environ.get("FS", 0.2))  # of the particles, for a move of its own that the seat seldom makes
+_EXPLORING = float(os.environ.get("EX", 0.05))  # the share of the particles that goes evenly to another seat's moves
 _TRUNK_SHARE, _MOST_BRANCHES = 8, 2**14
 
 Mapper = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]  # like `map`, but it may use threads
 
 
-class Tree(NamedTuple):
+class Memory(NamedTuple):
     """Arrays by node. Node 0 is the root, parents come before their children, and siblings are consecutive."""
 
     first: Array  # its first child, or 0 if it has none yet
     arity: Array  # how many moves it has, once it has been visited
     particles: Array  # that have come here while it had no children
     move: Array  # that leads to it; 0 until its parent's next visit
-    regret: Array  # [group]: of that move
-    average: Array  # [group]
+    mover: Array  # the order of the seat whose turn it is
+    regret: Array  # [group]: of the move that leads to it
+    average: Array  # [group]: or, if a modelled seat makes that move, its chance by the model
 
     @classmethod
-    def empty(cls, nodes: int) -> "Tree":
-        first, count, particles, move = np.zeros((4, nodes), np.int32)
+    def empty(cls, nodes: int) -> "Memory":
+        numbers = np.zeros((5, nodes), np.int32)
         memory = np.zeros((2 * nodes + 1) * WIDTH, np.float32)
         regret, average = memory[-memory.ctypes.data // 4 % WIDTH :][: 2 * nodes * WIDTH].reshape(2, nodes, WIDTH)
-        return cls(first, count, particles, move, regret, average)
+        return cls(*numbers, regret, average)  # type: ignore[call-arg]
 
 
 class Sweep(NamedTuple):
@@ -70,7 +84,11 @@ class Sweep(NamedTuple):
     works on the branches that it is first to claim. A last walk then updates the trunk from their values.
     """
 
-    weight: float  # of one particle
+    particles: int
+    modelled: int  # a mask
+    trust: float
+    fewest: float
+    exploring: float
     recency: float  # the weight of this pass in the average
     tremble: float  # how often the others move at random, so that the seat learns answers to moves that are not made
     is_last: bool
@@ -78,6 +96,15 @@ class Sweep(NamedTuple):
     passed: Array  # the number of branches that this walk has come to
     claimed: Array  # [branch]
     values: Array  # [branch, group]
+
+
+class Visit(NamedTuple):
+    depth: int
+    node: int
+    key: Any  # decides the luck
+    particles: int
+    reach: float  # the chance that the others play to here, as sampled
+    trunk: int  # under so many particles a branch begins; 0 within one
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -93,112 +120,140 @@ def _claim(_: Any, flags: Any, index: Any) -> Any:
 
 
 @scalar_kernel
-def learn(
-    game: Game,
-    deals: Deals,
-    tree: Tree,
-    walk: Walk,
-    sweep: Sweep,
-    depth: int,
-    node: int,
-    key: Any,
-    particles: int,
-    trunk: int,
-) -> Vector:
-    """The learning seat's chips from here on, by group. Under `trunk` particles a branch begins; within one it is 0."""
+def learn(game: Game, memory: Memory, walk: Walk, sweep: Sweep, visit: Visit) -> Vector:
+    """The learning seat's chips from here on, by group."""
+    depth, node, key, particles, reach, trunk = visit
     if has_ended(walk, depth):
         return winnings(game, walk, depth)
     branch = sweep.passed[0]
     if particles < trunk and branch < len(sweep.claimed):
         sweep.passed[0] += 1
         if _claim(sweep.claimed, branch):
-            store(sweep.values[branch], learn(game, deals, tree, walk, sweep, depth, node, key, particles, i64(0)))
+            whole = Visit(depth, node, key, particles, reach, i64(0))
+            store(sweep.values[branch], learn(game, memory, walk, sweep, whole))
         return load(sweep.values[branch])
     sweep.visits[0] += sweep.is_last or not trunk
-    writes = node != OUTSIDE and (sweep.is_last or not trunk)
-    first, count = _current_play(game, tree, walk, depth, node, particles, writes)
-    chances, value = walk.chances[depth], spread(0)
-    if walk.line[depth].seat == walk.seat:
+    first, writes = 0 if node == OUTSIDE else memory.first[node], node != OUTSIDE and (sweep.is_last or not trunk)
+    at, chances, value = walk.line[depth], walk.chances[depth], spread(0)
+    is_modelled = has(sweep.modelled, at.seat) and at.rival == NOBODY
+    has_regrets = first != 0 and memory.move[first] != 0
+    count = _recall(memory, walk, visit) if has_regrets else _meet_first(game, memory, walk, visit, is_modelled, writes)
+    if is_own_turn(walk, depth):
         for move in range(count):
             if first or positive(load(chances[move])):
+                usage = float(total(load(chances[move]) * load(walk.deals.chance)))
+                share = int(particles * min(sweep.fewest + _EAGERNESS * usage, 1) + 0.999) if first else particles
                 cost, child = make_own_move(game, walk, depth, move), first + move if first else OUTSIDE
-                worth = learn(game, deals, tree, walk, sweep, depth + 1, child, key, particles, trunk) - cost
-                store(walk.values[depth, move], as_seen(deals, walk, depth, worth))
+                worth = learn(game, memory, walk, sweep, Visit(depth + 1, child, key, share, reach, trunk)) - cost
+                store(walk.values[depth, move], as_seen(walk, depth, worth))
                 value += load(walk.values[depth, move]) * load(chances[move])
         if first and writes:
-            _add_regrets(tree, walk, depth, first, count, value, particles * sweep.weight)
-        return value
-    held, fit = movers_range(deals, walk, depth)
-    due, given = uniform(key), 0
-    for move in range(count):
-        moved, child = held * load(chances[move]), first + move if first else OUTSIDE
-        if first and writes:
-            store(tree.average[child], load(tree.average[child]) + moved * (particles * sweep.weight * sweep.recency))
-        if first:
-            moved = moved * (1 - sweep.tremble) + held * (sweep.tremble / count)
-        due += particles * float(total(moved))
-        share = min(int(due), particles) - given
-        if share:
-            likelihood, given = observe(game, deals, walk, depth, move, moved, fit), given + share
-            worth = learn(game, deals, tree, walk, sweep, depth + 1, child, key_after(key, move), share, trunk)
-            value += worth * likelihood * (share / particles)
+            _add_regrets(memory, walk, visit, count, value)
+        for move in range(count if is_modelled and has_regrets else 0):
+            modelled = load(memory.average[first + move]) - load(chances[move])
+            value += load(walk.values[depth, move]) * modelled * sweep.trust
+    else:
+        is_free = first != 0 and at.rival == NOBODY and not (is_modelled and sweep.trust == 1)
+        tremble, (held, fit) = sweep.tremble * is_free, movers_range(walk, depth)
+        exploring = sweep.exploring * (is_free and 2 * reach * sweep.particles > particles)
+        due, given = uniform(key), 0
+        for move in range(count):
+            moved, child = held * load(chances[move]), first + move if first else OUTSIDE
+            if is_modelled and has_regrets:
+                moved += (held * load(memory.average[child]) - moved) * sweep.trust
+            if first and writes and not is_modelled:
+                store(memory.average[child], load(memory.average[child]) + moved * (reach * sweep.recency))
+            moved = moved * (1 - tremble) + held * (tremble / count)
+            chance = chance_of(walk, depth, move, moved)
+            expected = particles * (chance * (1 - exploring) + exploring / count)
+            due += expected
+            share = min(int(due), particles) - given
+            if share:
+                likelihood, weight = observe(game, walk, depth, move, moved, fit), chance * share / expected
+                following = Visit(depth + 1, child, key_after(key, move), share, reach * weight, trunk)
+                value += learn(game, memory, walk, sweep, following) * likelihood * weight
+                given += share
+    store(walk.result, value)
     return value
 
 
 @helper
-def _current_play(
-    game: Game, tree: Tree, walk: Walk, depth: int, node: int, particles: int, writes: bool
-) -> tuple[int, int]:
-    """Fill in the walk's moves and chances. Returns the first child, or 0, and the number of moves."""
-    first, moves, chances = 0 if node == OUTSIDE else tree.first[node], walk.moves[depth], walk.chances[depth]
-    if first and tree.move[first]:
-        count, regrets = tree.arity[node], spread(0)
-        for move in range(count):
-            regrets += max(load(tree.regret[first + move]), 0)
-        is_even = regrets == 0
-        for move in range(count):
-            moves[move] = tree.move[first + move]
-            chance = (max(load(tree.regret[first + move]), 0) + is_even) / (regrets + is_even * count)
-            store(chances[move], chance * (chance > _RARE))
-        return first, count
-    count = offer(game, walk.line[depth], True, walk.groups, moves, chances)
-    if writes:
-        tree.arity[node] = count
-        tree.particles[node] = min(tree.particles[node] + particles, 2**30)
-        for move in range(count if first else 0):  # new children start from the standing strategy
-            tree.move[first + move] = moves[move]
-            store(tree.regret[first + move], load(chances[move]) * TINY)
-    return first, count
+def _recall(memory: Memory, walk: Walk, visit: Visit) -> int:
+    """Fill in the walk's moves, with chances in proportion to their regrets, and return how many they are."""
+    first, count, regrets = memory.first[visit.node], memory.arity[visit.node], spread(0)
+    for move in range(count):
+        regrets += max(load(memory.regret[first + move]), 0)
+    is_even = regrets == 0
+    for move in range(count):
+        walk.moves[visit.depth, move] = memory.move[first + move]
+        chance = (max(load(memory.regret[first + move]), 0) + is_even) / (regrets + is_even * count)
+        store(walk.chances[visit.depth, move], chance * (chance > _RARE))
+    return int(count)
 
 
 @helper
-def _add_regrets(tree: Tree, walk: Walk, depth: int, first: int, count: int, value: Vector, reach: float) -> None:
+def _meet_first(game: Game, memory: Memory, walk: Walk, visit: Visit, is_modelled: bool, writes: bool) -> int:
+    """Likewise at a node with no regrets yet, where the standing strategy plays. New children start from it."""
+    at, node = walk.line[visit.depth], visit.node
+    count = list_options(game, walk, visit.depth, not is_modelled)
+    if writes:
+        memory.arity[node], memory.mover[node] = count, order_of(at.seat, at.dealt_in)
+        memory.particles[node] = min(memory.particles[node] + visit.particles, 2**30)
+        for move in range(count if memory.first[node] else 0):
+            child, chance = memory.first[node] + move, load(walk.chances[visit.depth, move])
+            memory.move[child] = walk.moves[visit.depth, move]
+            store(memory.regret[child], chance * TINY)
+            store(memory.average[child], chance * (1.0 * is_modelled))
+    return count
+
+
+@helper
+def _add_regrets(memory: Memory, walk: Walk, visit: Visit, count: int, value: Vector) -> None:
     """A negative regret is halved at each visit, so that a move that has become good soon comes back."""
-    weight = (spread(1) if walk.line[depth].blind else load(walk.beliefs[depth, walk.seat, RANGE])) * reach
+    depth, first = visit.depth, memory.first[visit.node]
+    weight = (spread(1) if walk.line[depth].blind else load(walk.beliefs[depth, walk.seat, RANGE])) * visit.reach
     for move in range(count):
-        regret = load(tree.regret[first + move])
+        regret = load(memory.regret[first + move])
         kept = max(regret, regret * (spread(-TINY) > regret) * 0.5)
-        store(tree.regret[first + move], kept + (load(walk.values[depth, move]) - value) * weight)
+        store(memory.regret[first + move], kept + (load(walk.values[depth, move]) - value) * weight)
 
 
 class Solver:
-    """`groups` and `reach` are as in Walk. What it finds depends on `seed`, and not on the threads."""
+    """`reach` is as in Walk. What it finds depends on `seed`, and not on the threads."""
 
-    def __init__(self, game: Game, deals: Deals, groups: Array, seed: int = 0, reach: Array | None = None) -> None:
-        self.game, self.deals, self.seed = game, deals, seed
-        self.tree, self.nodes, self.iterations, self.visits = Tree.empty(MOST_NODES), 1, 0, 0
-        self._walk = cache(lambda seat, thread: Walk.at_root(game, deals, groups, seat, reach))
+    def __init__(
+        self,
+        game: Game,
+        deals: Deals,
+        seed: int = 0,
+        *,
+        reach: Array | None = None,
+        modelled: int = 0,
+        trust: float = 0,
+    ) -> None:
+        self.game, self.deals, self.seed, self._modelled, self._trust = game, deals, seed, modelled, float(trust)
+        self.memory, self.nodes, self.iterations, self.visits = Memory.empty(MOST_NODES), 1, 0, 0
+        self.worth = np.zeros(game.players)  # each seat's chips from the root on
+        self._walk = cache(lambda seat, thread: Walk.at_root(game, deals, seat, reach))
 
     def iterate(self, mapper: Mapper = map, threads: int = 1) -> None:
         self.iterations += 1
         for seat in range(self.game.players):
-            if has(self.game.root[0]["live"], seat):
+            if has(self.game.root[0]["live"] & ~(self._modelled * (self._trust == 1)), seat):
                 self._sweep(seat, mapper, threads)
-                self._grow()
+                self.worth[seat] += (self._walk(seat, 0).worth - self.worth[seat]) * 4 / (self.iterations + 3)
+                if self.nodes < _LARGE_TREE:
+                    self._grow()
+        self._grow()
+
+    @property
+    def weight(self) -> float:
+        """About what the averages add up to at a node that every hand comes to."""
+        return float(self.iterations ** (_RECENCY + 1) / (_RECENCY + 1) / 1e16 * (self.game.players - 1))
 
     def fits_its_game(self) -> bool:
         """Of a tree that was read from a file: kernels trust what they are given."""
-        first, count = self.tree.first[: self.nodes], self.tree.arity[: self.nodes]
+        first, count = self.memory.first[: self.nodes], self.memory.arity[: self.nodes]
         is_in_order = (first == 0) | (first > np.arange(self.nodes)) & (first <= self.nodes - count)
         return bool((is_in_order & (count >= 0) & (count <= self.game.most_moves)).all())
 
@@ -206,24 +261,35 @@ class Solver:
         particles = _FIRST_PARTICLES + _MORE_PARTICLES * self.iterations
         key = np.uint64(Dice(self.seed, self.iterations).bits(0, 0, seat))
         claimed, values = np.zeros(_MOST_BRANCHES, np.int32), np.empty((_MOST_BRANCHES, WIDTH), np.float32)
-        trunk = particles // _TRUNK_SHARE if threads > 1 else 0
-
-        recency = self.iterations**_RECENCY / 1e16  # in range for 32 bits
+        root = Visit(0, 0, key, particles, 1.0, particles // _TRUNK_SHARE if threads > 1 else 0)
 
         def walk_through(is_last: bool, thread: int) -> int:
             visits, passed = np.zeros((2, 1), np.int64)
-            sweep = Sweep(1 / particles, recency, 1 / (self.iterations + 10), is_last, visits, passed, claimed, values)
-            learn(self.game, self.deals, self.tree, self._walk(seat, thread), sweep, 0, 0, key, particles, trunk)
+            sweep = Sweep(
+                particles=particles,
+                modelled=self._modelled,
+                trust=self._trust,
+                fewest=_FEWEST_SHARE,
+                exploring=_EXPLORING,
+                recency=self.iterations**_RECENCY / 1e16,  # in range for 32 bits
+                tremble=1 / (self.iterations + 10),
+                is_last=is_last,
+                visits=visits,
+                passed=passed,
+                claimed=claimed,
+                values=values,
+            )
+            learn(self.game, self.memory, self._walk(seat, thread), sweep, root)
             return int(visits[0])
 
-        if trunk:
+        if root.trunk:
             self.visits += sum(mapper(partial(walk_through, False), range(threads)))
         self.visits += sum(mapper(partial(walk_through, True), range(1)))
 
     def _grow(self) -> None:
-        tree = Tree(*(each[: self.nodes] for each in self.tree))
-        ripe = np.flatnonzero((tree.particles >= _PARTICLES_TO_GROW) & (tree.first == 0))
-        ends = self.nodes + np.cumsum(tree.arity[ripe])
+        memory = Memory(*(each[: self.nodes] for each in self.memory))
+        ripe = np.flatnonzero((memory.particles >= _PARTICLES_TO_GROW) & (memory.first == 0))
+        ends = self.nodes + np.cumsum(memory.arity[ripe])
         ripe, ends = ripe[ends <= MOST_NODES], ends[ends <= MOST_NODES]
-        tree.first[ripe] = ends - tree.arity[ripe]
+        memory.first[ripe] = ends - memory.arity[ripe]
         self.nodes = int(ends.max(initial=self.nodes))

@@ -91,4 +91,4 @@ def triples_of(ranking: Ranking, standing: Array) -> Triples:
     group, example, deck = of_class[classes.of_hand], classes.example[first], ranking.deck
     ways = np.stack([pairs(deck, group, int(deck.masks[hand])) for hand in classes.example], axis=2) * classes.size
     chance, level = np.ascontiguousarray(ways / ways.sum()), ranking.level
-    return Triples(chance, level[example], level[classes.example], of_class, standing[example].astype(np.int64))
+    return Triples(chance, level[example], level[classes.example], of_class, example)

@@ -1,152 +1,133 @@
-"""Seka as a `Game`: its betting with some sizes, and a tabulated strategy as the standing one."""
+"""Seka as a `Game`: its betting with some sizes, and a standing strategy in each seat."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ....engine.arrays import Array
 from ....engine.jit import helper, i64
-from ...kernels.compiled import HAND
-from ...rules import betting, pots
+from ...kernels import places
+from ...kernels.lineup import GROUP_SHIFT, Lineup, mix_of, row_of, tree_of, unseen_chance
+from ...rules import pots
+from ...rules.course import most_turns
 from ...rules.hand import Stakes
-from ...rules.moves import BET, BLIND, CALL, FOLD, LOOK, OPEN, RAISE, SHOW
+from ...rules.moves import move_of
 from ...rules.position import Position
+from ...rules.scoring import ranking_of
 from ...rules.seats import has
-from ...rules.situations import situation
-from ...strategy.choices import ANY, LEAST, MOST, MOVE_BITS, code, follow, legal_amount, legal_move
-from ...strategy.odds import row_of
+from ...strategy.choices import list_choice, list_moves
 from ...strategy.tabulated import Tabulated
-from ..sizes import Sizes
-
-_POSITION = np.dtype([*HAND.descr, ("row", np.int64)])  # `row` is the standing strategy's place in its tree
-_MOVE = (1 << MOVE_BITS) - 1
+from ...strategy.tree import Tree
+from .. import replays
+from ..replays import SPLIT, Ties
+from ..sizes import Sizes, as_numbers
 
 
 class Table(NamedTuple):
-    """A move is a `code` with its real amount. There are no stacks, and ties are split."""
+    """It ends with the deal: a tie is worth what `ties` say."""
 
     root: Array
     players: int
     most_moves: int
     longest_line: int
     stakes: Stakes
-    sizes: Array  # [seat, size], rising; a short list repeats its last
-    entries: Array  # this and the rest are the standing strategy's
-    choices: Array
-    odds: Array
-    blind: Array
-    limit: Array
-    next_row: Array
-    rows: int
-    tree_sizes: int
-    knows_situations: bool
+    sizes: Array
+    lineup: Lineup
+    tree: Tree
+    groups: Array  # [seat, the solver's group]: what the standing strategy calls it
+    ties: Ties
 
     @classmethod
-    def of(cls, position: Position, sizes: Sequence[Sizes], standing: Tabulated) -> "Table":
-        """`sizes` are by seat."""
-        root, players, most = np.zeros(1, _POSITION), position.hand.players, max(map(len, sizes))
-        for name, value in asdict(position.hand).items():
-            root[name] = np.resize(value, root[name].shape)
-        root["row"] = min(row_of(standing, position), standing.tree.rows)
-        amounts = [[{"min": LEAST, "max": MOST}.get(size, size) for size in each] for each in sizes]
-        policy, tree = standing.policy, standing.tree
-        entries = policy.entries.astype(np.uint32, copy=False).reshape(-1, standing.groups)
-        own_moves = min(len(np.unique(policy.moves)), standing.groups * policy.moves.shape[1])
+    def of(cls, start: Position, sizes: Sizes, plays: Sequence[Tabulated], hands: Array, ties: Ties = SPLIT) -> "Table":
+        """`plays` are by seat, and `hands` has one of each of the solver's groups."""
+        lineup, players = Lineup.of(plays, ranking_of(start.rules)), start.hand.players
+        own_moves = max(min(play.policy.moves.size, play.groups * play.policy.moves.shape[1]) for play in plays)
         return cls(
-            root, players, 2 + 2 * most + own_moves, players * (position.stakes.rounds + 3),
-            position.stakes._replace(replays_ties=False),
-            np.array([each + each[-1:] * (most - len(each)) for each in amounts], np.int64),
-            entries, policy.moves, np.ascontiguousarray(policy.odds), standing.blind, tree.limit, tree.next_row,
-            tree.rows, tree.sizes, standing.knows_situations,
-        )  # fmt: skip
+            root=places.place_of(start, plays, lineup),
+            players=players,
+            most_moves=2 + 3 * len(sizes) + own_moves,  # with room to spell one choice out
+            longest_line=most_turns(players, start.stakes.rounds),
+            stakes=start.stakes._replace(replays_ties=False),
+            sizes=np.array(as_numbers(sizes)),
+            lineup=lineup,
+            tree=tree_of(plays),
+            groups=np.ascontiguousarray(lineup.seen[:, hands] >> GROUP_SHIFT),
+            ties=ties,
+        )
 
-    def offer(self, at: Any, is_held: bool, groups: Array, moves: Array, chances: Array) -> int:
-        if at.blind:
-            moves[0], moves[1] = BLIND, LOOK
-            for place in range(len(groups)):
-                chances[0, place], chances[1, place] = self.blind[at.seat], 1 - self.blind[at.seat]
-            return 2
-        legal = betting.legal(at, self.stakes)
-        count = offered = _list_moves(self, at, legal, moves)
+    def offer(self, at: Any, is_held: bool, moves: Array, chances: Array) -> int:
+        player, groups, node = self.lineup.players[at.seat], self.groups[at.seat], at.node[at.seat]
+        count = offered = list_moves(at, self.stakes, self.sizes, moves)
         for each in range(count):
-            _clear(chances[each], len(groups))
-        row, end = at.row, i64(0)
-        if row == self.rows and self.knows_situations:
-            row += situation(at, self.stakes, len(self.blind))
+            _clear(chances[each])
+        if at.blind:
+            chance = unseen_chance(self.tree, player, node, at)
+            _add(chances[0], 0, len(groups), chance)
+            _add(chances[1], 0, len(groups), 1 - chance)
+            return count
+        row, end = row_of(player, node, at, self.stakes), i64(0)
         while end < len(groups):  # a run of groups that play alike at a time
-            start, mix = end, self.entries[row, groups[end]]
-            while end < len(groups) and self.entries[row, groups[end]] == mix:
+            start, mix = end, mix_of(self.lineup, player, row, groups[end])
+            while end < len(groups) and mix_of(self.lineup, player, row, groups[end]) == mix:
                 end += 1
-            for column in range(self.odds.shape[1]):
-                chance = self.odds[mix, column]
-                if chance:
-                    first, last = _places(self, at, legal, self.choices[mix, column], is_held, moves, offered, count)
-                    if last > count:
-                        _clear(chances[first], len(groups))
-                        count = last
-                    for each in range(first, last):
-                        for place in range(start, end):
-                            chances[each, place] += chance / (last - first)
+            first = player.first_choice + mix * player.width
+            for column in range(first, first + player.width):
+                if self.lineup.odds[column]:
+                    meant = moves[len(moves) - len(self.sizes) :]
+                    ways = list_choice(at, self.stakes, self.lineup.choices[column], self.sizes, meant)
+                    for way in range(ways):
+                        place = _nearest(moves, offered, meant[way]) if is_held else _place(moves, count, meant[way])
+                        if place == count:
+                            moves[count], count = meant[way], count + 1
+                            _clear(chances[place])
+                        _add(chances[place], start, end, self.lineup.odds[column] / ways)
         return count
 
     def advance(self, line: Array, depth: int, move: int) -> None:
-        line[depth + 1] = line[depth]
-        after = line[depth + 1]
-        betting.play(after, self.stakes, move & _MOVE, move >> MOVE_BITS)
-        after.row = follow(self.limit, self.next_row, self.rows, self.tree_sizes, after.row, move & _MOVE, after.bet)
+        places.advance(self.lineup, self.tree, self.stakes, line, depth, move)
 
-    def prize(self, line: Array, depth: int, seat: int, winners: int) -> int:
+    def prize(self, line: Array, depth: int, seat: int, stronger: int, tied: int) -> int:
         line[depth + 1] = line[depth]
         after = line[depth + 1]
         for each in range(self.players):
-            after.strength[each] = has(winners, each)
+            after.strength[each] = 2 if has(stronger, each) else has(tied | 1 << seat, each)
         pots.settle(after, self.stakes)
         return int(after.won[seat] - line[depth].won[seat])
 
+    def capped(self, at: Any, contenders: int) -> int:
+        return pots.next_cut(at, contenders)[1]
+
+    def tie_factor(self, at: Any, seat: int, other: int) -> float:
+        return replays.tie_factor(self.ties, at, seat, other)
+
 
 @helper
-def _clear(row: Array, length: int) -> None:
-    for place in range(length):
+def _clear(row: Array) -> None:
+    for place in range(len(row)):
         row[place] = 0
 
 
 @helper
-def _list_moves(table: Table, at: Any, legal: int, moves: Array) -> int:
-    """With the sizes that are legal. If none is, a move stays in the game at the nearest legal amount."""
-    moves[0], count = FOLD, 1
-    for move in (BET, CALL, RAISE, OPEN, SHOW):
-        if has(legal, move):
-            least, most = betting.least(at, table.stakes, move), betting.most(at, table.stakes, move)
-            listed = amount = 0
-            for size in table.sizes[at.seat]:
-                amount = least if size == LEAST else most if size == MOST else size
-                if listed < amount and least <= amount <= most:
-                    moves[count], count, listed = code(move, amount), count + 1, amount
-            if not listed:
-                moves[count], count = code(move, min(max(amount, least), most)), count + 1
-    return count
+def _add(row: Array, start: int, end: int, chance: float) -> None:
+    for place in range(start, end):
+        row[place] += chance
 
 
 @helper
-def _places(
-    table: Table, at: Any, legal: int, choice: int, is_held: bool, moves: Array, offered: int, count: int
-) -> tuple[int, int]:
-    """The run of `moves` that a choice stands for. An amount of the strategy's own goes after the first `count`."""
-    move, first = legal_move(legal, choice), 0
-    while moves[first] & _MOVE != move:
-        first += 1
-    last = first + 1
-    while last < offered and moves[last] & _MOVE == move:
-        last += 1
-    if move == FOLD or choice == code(move, ANY):
-        return first, last
-    wanted = code(move, legal_amount(at, table.stakes, move, choice))
-    while first + 1 < last and moves[first + 1] - wanted < wanted - moves[first]:
-        first += 1
-    if not is_held and moves[first] != wanted:
-        moves[count], first = wanted, offered
-        while moves[first] != wanted:
-            first += 1
-    return first, first + 1
+def _place(moves: Array, count: int, wanted: int) -> int:
+    """Where a move is among the first `count`, or `count` if it is not."""
+    place = 0
+    while place < count and moves[place] != wanted:
+        place += 1
+    return place
+
+
+@helper
+def _nearest(moves: Array, count: int, wanted: int) -> int:
+    """The place of the same move at the nearest amount."""
+    best = -1
+    for place in range(count):
+        if move_of(moves[place]) == move_of(wanted) and (best < 0 or moves[place] - wanted < wanted - moves[best]):
+            best = place
+    return best

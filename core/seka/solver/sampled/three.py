@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ....engine.arrays import Array
-from ....engine.jit import helper, kernel
+from ....engine.jit import helper, i64, kernel
 from ...rules.hand import NOBODY
 from ...rules.seats import has
 from .game import Game, advance, offer, prize
@@ -22,10 +22,10 @@ class Triples(NamedTuple):
     group_level: Array
     class_level: Array
     class_group: Array
-    groups: Array  # what the standing strategy calls each group
+    example: Array  # a hand of each group
 
 
-class _Walk(NamedTuple):
+class _Descent(NamedTuple):
     """The arrays from `line` to `values` have a row for each depth."""
 
     seat: int
@@ -42,52 +42,84 @@ class _Walk(NamedTuple):
 def exact_value(game: Game, triples: Triples, seat: int, responds: bool) -> float | None:
     """The seat's chips a hand with the best response or else the standing strategy. None if that takes too long."""
     depths, (groups, _, classes) = game.longest_line + 2, triples.chance.shape
-    walk = _Walk(
-        seat, responds, np.repeat(game.root, depths), np.ones((depths, 2, groups)),
-        np.zeros((depths, game.most_moves), np.int64), np.zeros((depths, game.most_moves, groups)),
-        np.zeros((depths, 2, classes)), np.zeros((triples.class_level.max() + 2, 4, classes)), np.zeros(1, np.int64),
-    )  # fmt: skip
-    _evaluate(game, triples, walk, 0)
-    return None if walk.work[0] > MOST_WORK else float(walk.values[0, _VALUE].sum() - game.root[0]["paid"][seat])
+    descent = _Descent(
+        seat=seat,
+        responds=responds,
+        line=np.repeat(game.root, depths),
+        reach=np.ones((depths, 2, groups)),
+        moves=np.zeros((depths, game.most_moves), np.int64),
+        chances=np.zeros((depths, game.most_moves, groups)),
+        values=np.zeros((depths, 2, classes)),
+        met=np.zeros((triples.class_level.max() + 2, 4, classes)),
+        work=np.zeros(1, np.int64),
+    )
+    _evaluate(game, triples, descent, 0)
+    return None if descent.work[0] > MOST_WORK else float(descent.values[0, _VALUE].sum() - game.root[0]["paid"][seat])
 
 
 @kernel
-def _evaluate(game: Game, triples: Triples, walk: _Walk, depth: int) -> None:
-    at, values, chances = walk.line[depth], walk.values[depth], walk.chances[depth]
+def _evaluate(game: Game, triples: Triples, descent: _Descent, depth: int) -> None:
+    at, values, chances = descent.line[depth], descent.values[depth], descent.chances[depth]
     _fill(values, 0)
-    walk.work[0] += _VISIT
-    if not has(at.live, walk.seat) or walk.work[0] > MOST_WORK:
+    descent.work[0] += _VISIT
+    if not has(at.live, descent.seat) or descent.work[0] > MOST_WORK:
         return
     if at.seat == NOBODY:
-        _meet(triples, walk, depth)
-        _settle(game, triples, walk, depth)
+        _meet(triples, descent, depth)
+        _settle(game, triples, descent, depth)
         return
-    is_own, other = at.seat == walk.seat, (at.seat + 2 - walk.seat) % 3
-    for move in range(offer(game, at, is_own and walk.responds, triples.groups, walk.moves[depth], chances)):
-        reach, is_played = walk.reach[depth + 1], is_own and walk.responds
-        for group in range(reach.shape[1]):
-            reach[0, group], reach[1, group] = walk.reach[depth, 0, group], walk.reach[depth, 1, group]
+    is_own, other = at.seat == descent.seat, (at.seat + 2 - descent.seat) % 3
+    for move in range(offer(game, at, is_own and descent.responds, descent.moves[depth], chances)):
+        if _narrow(descent.reach, depth, other, chances[move]) or is_own:
+            advance(game, descent.line, depth, descent.moves[depth, move])
+            _evaluate(game, triples, descent, depth + 1)
+            below, cost = descent.values[depth + 1], descent.line[depth + 1].paid[descent.seat] - at.paid[descent.seat]
+            for held in range(values.shape[1]):
+                below[_VALUE, held] -= cost * below[_CHANCE, held]
             if not is_own:
-                reach[other, group] *= chances[move, group]
-            is_played |= is_own or reach[other, group] > 0
-        if not is_played:
-            continue
-        advance(game, walk.line, depth, walk.moves[depth, move])
-        cost = walk.line[depth + 1].paid[walk.seat] - at.paid[walk.seat]
-        _evaluate(game, triples, walk, depth + 1)
-        below, gain = walk.values[depth + 1], 0.0
-        for held in range(values.shape[1]):
-            below[_VALUE, held] -= cost * below[_CHANCE, held]
-            gain += below[_VALUE, held] - values[_VALUE, held]
-        for held in range(values.shape[1]):
-            value, chance = below[_VALUE, held], below[_CHANCE, held]
-            if not is_own:
-                value, chance = value + values[_VALUE, held], chance + values[_CHANCE, held]
-            elif not walk.responds:
-                value = values[_VALUE, held] + value * chances[move, triples.class_group[held]]
-            elif move and (gain if at.blind else value - values[_VALUE, held]) < 0:
-                value = values[_VALUE, held]
-            values[_VALUE, held], values[_CHANCE, held] = value, max(chance, values[_CHANCE, held])
+                _add(values, below)
+            elif descent.responds:
+                _keep_better(values, below, move == 0, at.blind != 0)
+            else:
+                _mix_in(values, below, chances[move], triples.class_group)
+
+
+@helper
+def _narrow(reach: Array, depth: int, mover: int, chances: Array) -> bool:
+    """Carry both others' reach past a move. Returns whether one of them makes it with any hand."""
+    is_played = False
+    for other in range(2):
+        for group in range(len(chances)):
+            reach[depth + 1, other, group] = reach[depth, other, group] * (chances[group] if other == mover else 1)
+            is_played |= other == mover and reach[depth + 1, other, group] > 0
+    return is_played
+
+
+@helper
+def _add(values: Array, below: Array) -> None:
+    for held in range(values.shape[1]):
+        values[_VALUE, held] += below[_VALUE, held]
+        values[_CHANCE, held] += below[_CHANCE, held]
+
+
+@helper
+def _mix_in(values: Array, below: Array, chances: Array, group: Array) -> None:
+    """A move of the seat's own does not change the chance that the others come here, but a fold does not find it."""
+    for held in range(values.shape[1]):
+        values[_VALUE, held] += below[_VALUE, held] * chances[group[held]]
+        values[_CHANCE, held] = max(values[_CHANCE, held], below[_CHANCE, held])
+
+
+@helper
+def _keep_better(values: Array, below: Array, is_first: bool, is_unseen: bool) -> None:
+    """Before looking, all hands must make the same move."""
+    gain = 0.0
+    for held in range(values.shape[1]):
+        gain += below[_VALUE, held] - values[_VALUE, held]
+    for held in range(values.shape[1]):
+        if is_first or (gain if is_unseen else below[_VALUE, held] - values[_VALUE, held]) >= 0:
+            values[_VALUE, held] = below[_VALUE, held]
+        values[_CHANCE, held] = max(values[_CHANCE, held], below[_CHANCE, held])
 
 
 @helper
@@ -98,34 +130,34 @@ def _fill(rows: Array, value: float) -> None:
 
 
 @helper
-def _meet(triples: Triples, walk: _Walk, depth: int) -> None:
-    live, reach = walk.line[depth].live, walk.reach[depth]
-    for level in walk.met:
+def _meet(triples: Triples, descent: _Descent, depth: int) -> None:
+    live, reach = descent.line[depth].live, descent.reach[depth]
+    for level in descent.met:
         _fill(level, 0)
     for one in range(reach.shape[1]):
         for other in range(reach.shape[1] if reach[0, one] else 0):
             both = reach[0, one] * reach[1, other]
             if both:
-                first = (triples.group_level[one] + 1) * has(live, (walk.seat + 1) % 3)
-                second = (triples.group_level[other] + 1) * has(live, (walk.seat + 2) % 3)
+                first = (triples.group_level[one] + 1) * has(live, (descent.seat + 1) % 3)
+                second = (triples.group_level[other] + 1) * has(live, (descent.seat + 2) % 3)
                 met, chance = (
-                    walk.met[max(first, second), (first >= second) + 2 * (second >= first)],
+                    descent.met[max(first, second), (first >= second) + 2 * (second >= first)],
                     triples.chance[one, other],
                 )
                 for held in range(len(met)):
                     met[held] += both * chance[held]
-                walk.work[0] += len(met)
+                descent.work[0] += len(met)
 
 
 @helper
-def _settle(game: Game, triples: Triples, walk: _Walk, depth: int) -> None:
-    seat, values = walk.seat, walk.values[depth]
-    alone = prize(game, walk.line, depth, seat, 1 << seat)
+def _settle(game: Game, triples: Triples, descent: _Descent, depth: int) -> None:
+    seat, values = descent.seat, descent.values[depth]
+    alone = prize(game, descent.line, depth, seat, i64(0), i64(0))
     for rivals in range(1, 4):
-        winners = 1 << seat | (rivals & 1) << (seat + 1) % 3 | (rivals >> 1) << (seat + 2) % 3
-        shared = prize(game, walk.line, depth, seat, winners)
-        for level in range(len(walk.met)):
-            met = walk.met[level, rivals]
+        tied = (rivals & 1) << (seat + 1) % 3 | (rivals >> 1) << (seat + 2) % 3
+        shared = prize(game, descent.line, depth, seat, i64(0), tied)
+        for level in range(len(descent.met)):
+            met = descent.met[level, rivals]
             for held in range(len(met)):
                 own = triples.class_level[held] + 1
                 values[_VALUE, held] += met[held] * (alone * (own > level) + shared * (own == level))

@@ -1,0 +1,119 @@
+"""What `solve` reports of a solution."""
+
+from collections.abc import Iterator
+
+from ...layout import PROBABILITY, Layout, amount, hidden, keys, prose, share, who
+from ...report import PROVENANCE, Z95, Report, Row, with_errors
+from ..rules.settings import Rules
+from ..solver.assessment import EXACT
+from ..solver.chart import Chart, Seating
+from .columns import CHIPS_A_HAND, HOLDING
+from .solutions import Request, Solution, mean_of
+
+LOWER_BOUND = "It is a lower bound: the best responses that a search found, judged on fresh deals."
+SHEET = "The usual move with each holding"
+
+
+def layout(by: str, request: Request) -> Layout:
+    method = "discounted CFR" if request.is_exact else "Monte Carlo CFR"
+    details = [prose("play"), *map(share, ("blind", "often", "bluff"))]
+    if by == "hand":
+        return Layout(
+            keys("seat", "history"),
+            HOLDING,
+            "move",
+            PROBABILITY,
+            share("reached"),
+            PROVENANCE,
+            method=method,
+            sheet=SHEET,
+        )
+    if by == "seat":
+        figures = with_errors(amount("value", CHIPS_A_HAND), amount("gain", CHIPS_A_HAND))
+        return Layout(
+            who("seat"), figures, "method", PROVENANCE, details=details, chart="value", method=method, sheet=SHEET
+        )
+    by_seat = [f"{figure}_seat{seat + 1}" for figure in ("value", "gain") for seat in range(request.players)]
+    released = ("value_seat2", "gain_seat1", "gain_seat2")
+    return Layout(
+        amount("value", CHIPS_A_HAND, "your value" if request.opponents.strategies else "value for seat 1"),
+        *("exploitability", "iterations", "nodes", released if request.is_exact else hidden(*released)),
+        *("exploitability_se", "method", "value_se"),
+        hidden(*(name + end for name in by_seat for end in ("", "_se") if name + end not in released)),
+        PROVENANCE,
+        details=details,
+        chart="value",
+        method=method,
+        sheet=SHEET,
+    )
+
+
+def note_replays(report: Report, rules: Rules) -> None:
+    if rules.ties == "replay":
+        report.note("Replays are solved at five sizes of pot, which stand for all the others.")
+
+
+def rows(report: Report, request: Request, solution: Solution) -> Iterator[Row]:
+    play, everyone = solution.play(), (1 << request.players) - 1
+    chart = Chart(
+        play, request.sizes, solution.seatings or [Seating(request.start, [play] * request.players, everyone)]
+    )
+    seats, by = list(_seats(solution)), report.meta["options"]["by"]
+    if by == "game" and not request.is_exact:
+        report.details["Seats"] = seats
+    if by != "hand":
+        report.details |= (
+            chart.by_history() if request.is_exact else {"First move with cards seen": list(chart.by_seat())}
+        )
+    report.details[SHEET] = list(chart.sheet())
+    (_note_heads_up if request.is_exact else _note_sampled)(report, request, solution, chart)
+    common: Row = {"seed": solution.seed}
+    if by == "hand":
+        yield from (row | common for row in chart.rows())
+        return
+    common["method"] = "sample" if solution.winnings else solution.findings[0].method
+    if by == "seat":
+        yield from (row | common for row in seats)
+        return
+    for row in seats:
+        for figure in ("value", "gain"):
+            common |= {f"{figure}_seat{row['seat']}{end}": row[figure + end] for end in ("", "_se")}
+    gain = mean_of([(each.gain, each.gain_se) for each in solution.findings])
+    yield (
+        common
+        | solution.effort
+        | dict(zip(("value", "value_se", "exploitability", "exploitability_se"), (*solution.value, *gain)))
+    )
+
+
+def _seats(solution: Solution) -> Iterator[Row]:
+    for seat, found in enumerate(solution.findings):
+        value, error = solution.winnings[seat] if solution.winnings else (found.value, found.value_se)
+        yield {"seat": seat + 1, "value": value, "value_se": error, "gain": found.gain, "gain_se": found.gain_se}
+
+
+def _note_heads_up(report: Report, request: Request, solution: Solution, chart: Chart) -> None:
+    who = ("Seat 1", "After that blind, seat 2")
+    report.notes[:0] = [f"{who[seat]} bets blind {chance:.1%} of the time." for seat, chance in chart.blinds.items()]
+    if (reached := sum(each.gain for each in solution.findings) / 2) > request.tolerance:
+        report.note(
+            f"It stopped after {solution.effort['iterations']:,} iterations, at an exploitability of {reached:.3g}."
+        )
+
+
+def _note_sampled(report: Report, request: Request, solution: Solution, chart: Chart) -> None:
+    report.meta["seed"] = solution.seed
+    if solution.winnings:
+        loss = mean_of([(each.best, each.best_se) for each in solution.findings])
+        report.note(
+            f"You win {in_words(*solution.value)} chips a hand from {', '.join(request.opponents.labels)}, if they "
+            f"play just so. A perfect opponent wins {in_words(*loss)} at a table that all plays as you do."
+        )
+    if solution.findings and solution.findings[0].method != EXACT:
+        report.note(f"The exploitability is sampled. {LOWER_BOUND}")
+    if not solution.seatings:
+        report.note("With three players or more, even an equilibrium is no guarantee against losing.")
+
+
+def in_words(figure: float, error: float) -> str:
+    return f"{figure:.2f}" + f" ± {Z95 * error:.2f}" * (error > 0)

@@ -1,0 +1,132 @@
+"""The betting tree of a solved strategy, and how it keeps its place there whatever is really bet.
+
+A node is a turn with the cards seen. An edge takes every amount of its move up to a limit. Seats are named by their
+*order* among those dealt in, so that one tree serves any of them. Kernels compile these functions too.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...engine.arrays import Array
+from ..rules.hand import NOBODY, Hand
+from ..rules.moves import ASKER_OUT, BLIND, FOLD, LOOK, MOST, amount_of, code, is_sized, move_of
+from ..rules.seats import count, first, has
+from ..rules.settings import MOST_PLAYERS
+
+OFF = -1  # in place of a node or a root
+ANY_SIZE = 2**62  # of a stack or a pot
+
+# `mover` is the order of the seat to move. It is NOBODY in a *strict* tree, which is left at any move that it lacks.
+NODE = np.dtype([("first_edge", np.int32), ("mover", np.int32), ("blind", np.float64)])
+EDGE = np.dtype([("limit", np.int32), ("next", np.int32)])  # the limit is a move's code
+# A root serves the `orders` (a mask) of a deal to so many `players`, up to some `stack`, and up to some carried
+# `pot`, which is 0 in a first deal. It starts after `moves_before`. `worth` is the share of a replay's pot that
+# each order wins, or 0 if that is not known.
+ROOT = np.dtype(
+    [
+        *((name, np.int64) for name in ("players", "orders", "stack", "pot", "moves_before", "node")),
+        ("worth", np.float64, (MOST_PLAYERS,)),
+    ]
+)
+
+
+class Tree(NamedTuple):
+    """Edges lead to later nodes, and a node's edges are in the order in which moves are listed."""
+
+    nodes: Array  # with one more, to end the last node's edges
+    edges: Array
+    roots: Array  # the first that fits is used
+
+    @property
+    def size(self) -> int:
+        return len(self.nodes) - 1
+
+    @classmethod
+    def joined(cls, trees: Sequence["Tree"]) -> "Tree":
+        """Each tree's nodes follow those of the one before."""
+        nodes = np.concatenate([*(tree.nodes[:-1] for tree in trees), NO_TREE.nodes])
+        edges, roots = np.concatenate([tree.edges for tree in trees]), np.concatenate([tree.roots for tree in trees])
+        node = edge = root = 0
+        for tree in trees:
+            nodes["first_edge"][node : node + tree.size] += edge
+            for links in (edges["next"][edge : edge + len(tree.edges)], roots["node"][root : root + len(tree.roots)]):
+                links += node * (links != OFF)
+            node, edge, root = node + tree.size, edge + len(tree.edges), root + len(tree.roots)
+        nodes["first_edge"][-1] = edge
+        return cls(nodes, edges, roots)
+
+
+NO_TREE = Tree(np.zeros(1, NODE), np.zeros(0, EDGE), np.zeros(0, ROOT))
+
+
+def order_of(seat: int, seats: int) -> int:
+    return count(seats & (1 << seat) - 1)
+
+
+def find_root(roots: Array, seats: int, seat: int, stack: int, pot: int) -> int:
+    for each in range(len(roots)):
+        root = roots[each]
+        is_its_deal = root["players"] == count(seats) and (root["pot"] > 0) == (pot > 0)
+        if is_its_deal and stack <= root["stack"] and pot <= root["pot"] and has(root["orders"], order_of(seat, seats)):
+            return each
+    return OFF
+
+
+def root_of(roots: Array, hand: Hand, seat: int) -> int:
+    """For the deal in progress. Chips that nobody else could match make no difference."""
+    carried, deepest = hand.pot, 0
+    for other in range(hand.players):
+        carried -= hand.wagered[other]
+        if other != seat and has(hand.dealt_in, other):
+            deepest = max(deepest, hand.chips[other] + hand.wagered[other])
+    return find_root(roots, hand.dealt_in, seat, min(hand.chips[seat] + hand.wagered[seat], deepest), carried)
+
+
+def as_read(move: int, bet: int, is_still_in: bool) -> int:
+    """The code by which a move that has been made finds its edge."""
+    return int(code(move, bet if is_sized(move) else ASKER_OUT + is_still_in))
+
+
+def follow(tree: Tree, node: int, made: int) -> int:
+    """The node after a move. If the tree has no such way to stay in, it takes the cheapest that it has."""
+    if node == OFF or move_of(made) == LOOK:
+        return node
+    cheapest = OFF
+    for each in range(tree.nodes[node]["first_edge"], tree.nodes[node + 1]["first_edge"]):
+        limit = tree.edges[each]["limit"]
+        if move_of(limit) == move_of(made) and amount_of(made) <= amount_of(limit):
+            return int(tree.edges[each]["next"])
+        if cheapest == OFF and move_of(limit) != FOLD and move_of(limit) != BLIND:
+            cheapest = each
+    if cheapest == OFF or tree.nodes[node]["mover"] == NOBODY or move_of(made) == FOLD:
+        return OFF
+    return int(tree.edges[cheapest]["next"])
+
+
+def caught_up(tree: Tree, node: int, seat: int, dealt_in: int, all_in: int) -> int:
+    """The node at which `seat` is to move. Those who are all in take no turns, and are read as staying in."""
+    while node != OFF and seat != NOBODY:
+        mover, later = tree.nodes[node]["mover"], dealt_in
+        if mover == NOBODY:
+            return OFF if all_in and count(dealt_in) > 2 else node
+        if mover == order_of(seat, dealt_in):
+            break
+        for _ in range(mover):
+            later &= later - 1
+        node = follow(tree, node, _NO_SUCH_MOVE) if later and has(all_in, first(later)) else OFF
+    return node
+
+
+_NO_SUCH_MOVE = code(BLIND, MOST + 1)
+
+
+def chance_unseen(tree: Tree, roots: Array, node: int, hand: Hand, otherwise: float) -> float:
+    """Of a blind, or of joining a replay, which it does if its place there is worth the buy-in."""
+    if not hand.invited:
+        return otherwise if node == OFF else float(tree.nodes[node]["blind"])
+    seats, pot = hand.live | 1 << hand.seat, hand.pot + hand.buy_in
+    root = find_root(roots, seats, hand.seat, hand.chips[hand.seat], pot)
+    worth = 0.0 if root == OFF else roots[root]["worth"][order_of(hand.seat, seats)]
+    return 1.0 * bool(worth * pot >= hand.buy_in) if worth else otherwise

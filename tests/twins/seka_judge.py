@@ -1,0 +1,207 @@
+"""A judge that shares none of the solver's model: it learns on real deals, by playing them out under the rules.
+
+At each of its turns it plays the rest of the hand after every move, amounts that no solver offers among them, and
+notes what each gained over the strategy's own move. It keeps a move where the gain is clear. Then it plays fresh
+deals, with and without what it has learnt. The strategy is a black box to it.
+"""
+
+from typing import NamedTuple
+
+import numba
+import numpy as np
+
+from cardodds.engine.dealing import draw
+from cardodds.seka.kernels.lineup import GROUP_SHIFT, Lineup, first_node, follow_move, mix_of, row_of, tree_of, unseen_chance
+from cardodds.seka.kernels.places import PLACE
+from cardodds.seka.rules import betting, course
+from cardodds.seka.rules.hand import ENDLESS, NOBODY, stakes_of
+from cardodds.seka.rules.moves import BET, BLIND, DECLINE, JOIN, LOOK, OPEN, RAISE, amount_of, code, move_of
+from cardodds.seka.rules.scoring import ranking_of
+from cardodds.seka.rules.seats import count, has
+from cardodds.seka.strategy.choices import legal_amount, legal_move
+
+ANY_AMOUNT, LEAST_OR_MOST = (0, 14, 22, 30, 42, 50, 60, 85, 100), (0, 100)  # in hundredths of the largest bet
+BANDS = (0.2, 0.4, 0.55, 0.65, 0.75, 0.85, 0.92, 0.96, 0.985)  # of the share of hands that its own beats
+SLOTS, ROUNDS, OWN = 2**18, 8, -1
+jit = numba.njit(nogil=True, _nrt=False)
+
+
+class Table(NamedTuple):
+    seat: int
+    stakes: tuple
+    stacks: np.ndarray  # [deal, seat], in turn
+    lineup: tuple
+    tree: tuple
+    cards: np.ndarray
+    band: np.ndarray
+    moves: np.ndarray
+    keys: np.ndarray  # a hash table of what it can tell apart
+    sums: np.ndarray  # [slot, move]: tries, gains and their squares
+    chosen: np.ndarray  # [slot]: the place of its move, or OWN
+    places: np.ndarray
+    held: np.ndarray  # [place, seat]
+
+
+@jit
+def luck(key):
+    return (key >> np.uint64(11)) / 2.0**53
+
+
+@jit
+def roll(key, at, purpose):
+    return draw(key, np.uint64(((at.replay * 99 + at.round) * 99 + at.seat) * 9 + purpose + 9999) * np.uint64(2**40 + 77))
+
+
+@jit
+def to_next_turn(table, place, key):
+    at, held = table.places[place], table.held[place]
+    while course.go_on(at, table.stakes) == course.DEAL:
+        dealt, tries = 0, at.replay * 1000
+        for seat in range(at.players):
+            before = dealt
+            while count(dealt ^ before) < 3:
+                tries += 1
+                dealt |= 1 << table.cards[int(luck(draw(key, np.uint64(tries) * np.uint64(2**33 + 5))) * len(table.cards))]
+            held[seat], chosen = 0, 0
+            for card in range(53):
+                if has(dealt ^ before, card):
+                    chosen += 1
+                    held[seat] += (card, card * (card - 1) // 2, card * (card - 1) * (card - 2) // 6)[chosen - 1]
+            at.strength[seat] = table.lineup.seen[0, held[seat]] & (1 << GROUP_SHIFT) - 1
+        betting.start_betting(at, table.stakes)
+        for seat in range(at.players):
+            at.node[seat] = first_node(table.tree, table.lineup.players[0], at, seat)
+    return at.seat != NOBODY and has(at.live | at.invited | at.dealt_in * table.stakes.replays_ties, table.seat)
+
+
+@jit
+def strategys_move(table, place, key):
+    at, player = table.places[place], table.lineup.players[0]
+    chance, legal = luck(roll(key, at, (at.blind > 0) + 2 * (at.invited > 0))), betting.legal(at, table.stakes)
+    if at.invited or at.blind:
+        yes, no = (JOIN, DECLINE) if at.invited else (BLIND, LOOK)
+        return yes if has(legal, yes) and chance < unseen_chance(table.tree, player, at.node[at.seat], at) else no
+    group = table.lineup.seen[0, table.held[place, at.seat]] >> GROUP_SHIFT
+    column = player.width * mix_of(table.lineup, player, row_of(player, at.node[at.seat], at, table.stakes), group)
+    for _ in range(player.width - 1):
+        if chance >= table.lineup.odds[column]:
+            chance, column = chance - table.lineup.odds[column], column + 1
+    return np.int64(table.lineup.choices[column])
+
+
+@jit
+def make(table, place, choice):
+    at = table.places[place]
+    seat, was_invited, move = at.seat, at.invited, legal_move(betting.legal(at, table.stakes), choice)
+    betting.play(at, table.stakes, move, legal_amount(at, table.stakes, move, choice))
+    if not was_invited:
+        follow_move(table.tree, at.node, at, seat, move)
+
+
+@jit
+def slot_of(table, place):
+    at = table.places[place]
+    seen = 0 if at.blind or at.invited else 1 + table.band[table.held[place, at.seat]]
+    key = np.uint64(seen + 16 * (at.invited > 0) + 32 * (at.replay > 0))
+    price, room = min(at.bet, at.chips[at.seat]), min(at.chips[at.seat] // max(at.bet, table.stakes.ante), 3)
+    for fact in (at.round, count(at.live), count(at.funded), min(at.closer, 0), at.bet, room, 12 * price // (at.pot + price)):
+        key = draw(key, np.uint64(fact) * np.uint64(2**35 + 9)) | np.uint64(1)
+    slot = np.int64(key >> np.uint64(20)) % SLOTS
+    if not table.keys[slot]:
+        table.keys[slot] = key
+    return slot if table.keys[slot] == key else SLOTS  # a spare, where nothing is chosen
+
+
+@jit
+def judges_move(table, place, key):
+    chosen = table.chosen[slot_of(table, place)]
+    return strategys_move(table, place, key) if chosen == OWN else table.moves[chosen]
+
+
+@jit
+def played_out(table, choice, key, has_learnt):
+    """The judge's net, from a copy of place 0, after a first choice unless that is negative."""
+    table.places[1] = table.places[0]
+    at = table.places[1]
+    for seat in range(at.players):
+        table.held[1, seat] = table.held[0, seat]
+    if choice >= 0:
+        make(table, 1, choice)
+    while to_next_turn(table, 1, key):
+        make(table, 1, judges_move(table, 1, key) if has_learnt and at.seat == table.seat else strategys_move(table, 1, key))
+    return at.won[table.seat] - at.paid[table.seat]
+
+
+@jit
+def start(table, number):
+    at = table.places[0]
+    at.players = table.stacks.shape[1]
+    for seat in range(at.players):
+        at.chips[seat] = table.stacks[number % len(table.stacks), seat]
+    betting.pay_antes(at, table.stakes)
+    return draw(np.uint64(number) * np.uint64(2**31 + 11), np.uint64(number))
+
+
+@jit
+def is_distinct(at, stakes, choice):
+    move, amount = move_of(choice), amount_of(choice)
+    is_between = betting.least(at, stakes, move) < amount < betting.most(at, stakes, move)
+    is_most = amount == stakes.max_bet and betting.least(at, stakes, move) < betting.most(at, stakes, move)
+    return has(betting.legal(at, stakes), move) and (amount == 0 or is_between or is_most)
+
+
+@jit
+def learn(table, first, deals):
+    at = table.places[0]
+    for number in range(first, first + deals):
+        key = start(table, number)
+        while to_next_turn(table, 0, key):
+            choice = strategys_move(table, 0, key)
+            if at.seat == table.seat:
+                own, slot, tried = played_out(table, choice, key, True), slot_of(table, 0), 0
+                choice, explores = judges_move(table, 0, key), luck(roll(key, at, 4)) < 0.3
+                for move in range(len(table.moves)):
+                    if is_distinct(at, table.stakes, table.moves[move]):
+                        gain, sums, tried = played_out(table, table.moves[move], key, True) - own, table.sums[slot, move], tried + 1
+                        sums[0], sums[1], sums[2] = sums[0] + 1, sums[1] + gain, sums[2] + gain * gain
+                        if explores and luck(draw(roll(key, at, 5), np.uint64(tried))) * tried < 1:
+                            choice = table.moves[move]
+            make(table, 0, choice)
+
+
+@jit
+def try_out(table, first, gains):
+    for number in range(len(gains)):
+        key = start(table, first + number)
+        gains[number] = played_out(table, -1, key, True) - played_out(table, -1, key, False)
+
+
+def gain(play, rules, players, seat, deals, amounts=ANY_AMOUNT, stacks=None):
+    """The chips a hand that it adds in a seat (from 0) to the strategy's own result, and their standard error."""
+    ranking = ranking_of(rules)
+    moves = [code(move) for move in range(DECLINE + 1)]
+    moves += [code(move, amount * rules.largest_bet // 100) for move in (BET, RAISE, OPEN) for amount in amounts[1:]]
+    table = Table(
+        seat=seat,
+        stakes=stakes_of(rules),
+        stacks=np.array(stacks or [ENDLESS] * players, ndmin=2),
+        lineup=Lineup.of([play], ranking),
+        tree=tree_of([play]),
+        cards=np.array(ranking.deck.cards),
+        band=np.searchsorted(BANDS, [each.beats for each in ranking.holdings])[ranking.holding],
+        moves=np.array(moves),
+        keys=np.zeros(SLOTS, np.uint64),
+        sums=np.zeros((SLOTS + 1, len(moves), 3), np.float32),
+        chosen=np.full(SLOTS + 1, OWN),
+        places=np.zeros(2, PLACE),
+        held=np.zeros((2, players), np.int64),
+    )
+    for round_ in range(ROUNDS):
+        learn(table, round_ * deals, deals // ROUNDS)
+        used = np.flatnonzero(table.keys)
+        tries, total, squares = table.sums[used].transpose(2, 0, 1)
+        clear = (total - 2 * np.sqrt(squares)) / np.maximum(tries, 1)
+        table.chosen[used] = np.where(clear.max(axis=1) > 0, clear.argmax(axis=1), OWN)
+        table.sums[used] *= [0.8, 0.8, 0.64]  # its later moves were worse when these were tried
+    try_out(table, ROUNDS * deals, gains := np.zeros(deals))
+    return gains.mean(), gains.std() / deals**0.5
