@@ -11,7 +11,16 @@ import numba
 import numpy as np
 
 from cardodds.engine.dealing import draw
-from cardodds.seka.kernels.lineup import GROUP_SHIFT, Lineup, first_node, follow_move, mix_of, row_of, tree_of, unseen_chance
+from cardodds.seka.kernels.lineup import (
+    GROUP_SHIFT,
+    Lineup,
+    first_node,
+    follow_move,
+    mix_of,
+    row_of,
+    tree_of,
+    unseen_chance,
+)
 from cardodds.seka.kernels.places import PLACE
 from cardodds.seka.rules import betting, course
 from cardodds.seka.rules.hand import ENDLESS, NOBODY, stakes_of
@@ -49,7 +58,9 @@ def luck(key):
 
 @jit
 def roll(key, at, purpose):
-    return draw(key, np.uint64(((at.replay * 99 + at.round) * 99 + at.seat) * 9 + purpose + 9999) * np.uint64(2**40 + 77))
+    return draw(
+        key, np.uint64(((at.replay * 99 + at.round) * 99 + at.seat) * 9 + purpose + 9999) * np.uint64(2**40 + 77)
+    )
 
 
 @jit
@@ -61,7 +72,9 @@ def to_next_turn(table, place, key):
             before = dealt
             while count(dealt ^ before) < 3:
                 tries += 1
-                dealt |= 1 << table.cards[int(luck(draw(key, np.uint64(tries) * np.uint64(2**33 + 5))) * len(table.cards))]
+                dealt |= (
+                    1 << table.cards[int(luck(draw(key, np.uint64(tries) * np.uint64(2**33 + 5))) * len(table.cards))]
+                )
             held[seat], chosen = 0, 0
             for card in range(53):
                 if has(dealt ^ before, card):
@@ -104,7 +117,15 @@ def slot_of(table, place):
     seen = 0 if at.blind or at.invited else 1 + table.band[table.held[place, at.seat]]
     key = np.uint64(seen + 16 * (at.invited > 0) + 32 * (at.replay > 0))
     price, room = min(at.bet, at.chips[at.seat]), min(at.chips[at.seat] // max(at.bet, table.stakes.ante), 3)
-    for fact in (at.round, count(at.live), count(at.funded), min(at.closer, 0), at.bet, room, 12 * price // (at.pot + price)):
+    for fact in (
+        at.round,
+        count(at.live),
+        count(at.funded),
+        min(at.closer, 0),
+        at.bet,
+        room,
+        12 * price // (at.pot + price),
+    ):
         key = draw(key, np.uint64(fact) * np.uint64(2**35 + 9)) | np.uint64(1)
     slot = np.int64(key >> np.uint64(20)) % SLOTS
     if not table.keys[slot]:
@@ -128,7 +149,11 @@ def played_out(table, choice, key, has_learnt):
     if choice >= 0:
         make(table, 1, choice)
     while to_next_turn(table, 1, key):
-        make(table, 1, judges_move(table, 1, key) if has_learnt and at.seat == table.seat else strategys_move(table, 1, key))
+        make(
+            table,
+            1,
+            judges_move(table, 1, key) if has_learnt and at.seat == table.seat else strategys_move(table, 1, key),
+        )
     return at.won[table.seat] - at.paid[table.seat]
 
 
@@ -162,7 +187,11 @@ def learn(table, first, deals):
                 choice, explores = judges_move(table, 0, key), luck(roll(key, at, 4)) < 0.3
                 for move in range(len(table.moves)):
                     if is_distinct(at, table.stakes, table.moves[move]):
-                        gain, sums, tried = played_out(table, table.moves[move], key, True) - own, table.sums[slot, move], tried + 1
+                        gain, sums, tried = (
+                            played_out(table, table.moves[move], key, True) - own,
+                            table.sums[slot, move],
+                            tried + 1,
+                        )
                         sums[0], sums[1], sums[2] = sums[0] + 1, sums[1] + gain, sums[2] + gain * gain
                         if explores and luck(draw(roll(key, at, 5), np.uint64(tried))) * tried < 1:
                             choice = table.moves[move]

@@ -11,7 +11,7 @@ import numpy as np
 from ...engine.arrays import Array
 from ...game.export import readable_mix
 from ..rules.hand import NOBODY
-from ..rules.moves import BLIND, ANY, LEAST, MOST, NAMES, SIZED, amount_of, move_of
+from ..rules.moves import ANY, BLIND, LEAST, MOST, NAMES, SIZED, amount_of, move_of
 from ..rules.scoring import ranking_of
 from ..rules.seats import has
 from ..rules.settings import Rules

@@ -49,10 +49,7 @@ _LARGE_TREE = 100_000  # nodes; it grows once an iteration, and a smaller one af
 _EAGERNESS = 5  # a move's share of the particles grows this many times as fast as its use
 _RECENCY = 6  # the average weighs an iteration by its number to this power
 _RARE = 1e-6  # a smaller chance is none
-import os
-
-_FEWEST_SHARE = float(os.environ.get("FS", 0.2))  # of the particles, for a move of its own that the seat seldom makes
-_EXPLORING = float(os.environ.get("EX", 0.05))  # the share of the particles that goes evenly to another seat's moves
+_FEWEST_SHARE = 0.2  # of the particles, for a move of its own that the seat seldom makes
 _TRUNK_SHARE, _MOST_BRANCHES = 8, 2**14
 
 Mapper = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]  # like `map`, but it may use threads
@@ -87,8 +84,6 @@ class Sweep(NamedTuple):
     particles: int
     modelled: int  # a mask
     trust: float
-    fewest: float
-    exploring: float
     recency: float  # the weight of this pass in the average
     tremble: float  # how often the others move at random, so that the seat learns answers to moves that are not made
     is_last: bool
@@ -142,7 +137,7 @@ def learn(game: Game, memory: Memory, walk: Walk, sweep: Sweep, visit: Visit) ->
         for move in range(count):
             if first or positive(load(chances[move])):
                 usage = float(total(load(chances[move]) * load(walk.deals.chance)))
-                share = int(particles * min(sweep.fewest + _EAGERNESS * usage, 1) + 0.999) if first else particles
+                share = int(particles * min(_FEWEST_SHARE + _EAGERNESS * usage, 1) + 0.999) if first else particles
                 cost, child = make_own_move(game, walk, depth, move), first + move if first else OUTSIDE
                 worth = learn(game, memory, walk, sweep, Visit(depth + 1, child, key, share, reach, trunk)) - cost
                 store(walk.values[depth, move], as_seen(walk, depth, worth))
@@ -155,7 +150,6 @@ def learn(game: Game, memory: Memory, walk: Walk, sweep: Sweep, visit: Visit) ->
     else:
         is_free = first != 0 and at.rival == NOBODY and not (is_modelled and sweep.trust == 1)
         tremble, (held, fit) = sweep.tremble * is_free, movers_range(walk, depth)
-        exploring = sweep.exploring * (is_free and 2 * reach * sweep.particles > particles)
         due, given = uniform(key), 0
         for move in range(count):
             moved, child = held * load(chances[move]), first + move if first else OUTSIDE
@@ -164,12 +158,10 @@ def learn(game: Game, memory: Memory, walk: Walk, sweep: Sweep, visit: Visit) ->
             if first and writes and not is_modelled:
                 store(memory.average[child], load(memory.average[child]) + moved * (reach * sweep.recency))
             moved = moved * (1 - tremble) + held * (tremble / count)
-            chance = chance_of(walk, depth, move, moved)
-            expected = particles * (chance * (1 - exploring) + exploring / count)
-            due += expected
+            due += particles * chance_of(walk, depth, move, moved)
             share = min(int(due), particles) - given
             if share:
-                likelihood, weight = observe(game, walk, depth, move, moved, fit), chance * share / expected
+                likelihood, weight = observe(game, walk, depth, move, moved, fit), share / particles
                 following = Visit(depth + 1, child, key_after(key, move), share, reach * weight, trunk)
                 value += learn(game, memory, walk, sweep, following) * likelihood * weight
                 given += share
@@ -269,8 +261,6 @@ class Solver:
                 particles=particles,
                 modelled=self._modelled,
                 trust=self._trust,
-                fewest=_FEWEST_SHARE,
-                exploring=_EXPLORING,
                 recency=self.iterations**_RECENCY / 1e16,  # in range for 32 bits
                 tremble=1 / (self.iterations + 10),
                 is_last=is_last,
