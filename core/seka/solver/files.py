@@ -68,9 +68,10 @@ def _strategy(arrays: Mapping[str, Array], rules: Rules) -> Tabulated:
     require(odds.min() >= 0 and np.allclose(odds.sum(axis=1), 1))
     require(all(((chances >= 0) & (chances <= 1)).all() for chances in (blind, join, nodes["blind"])))
     require(nodes["first_edge"][0] == 0 and nodes["first_edge"][-1] == len(edges))
-    source = np.repeat(np.arange(tree.size), np.diff(nodes["first_edge"]))
-    require(((edges["next"] == OFF) | (edges["next"] > source) & (edges["next"] < tree.size)).all())
-    require(((roots["node"] >= OFF) & (roots["node"] < tree.size) & (roots["moves_before"] == 0)).all())
+    require(np.diff(nodes["first_edge"]).min(initial=0) >= 0 and not roots["moves_before"].any())
+    links = np.append(edges["next"], np.unique(roots["node"]))
+    links = links[links != OFF]
+    require(((links >= 0) & (links < tree.size)).all() and np.bincount(links).max(initial=0) <= 1)  # so no circles
     require(((nodes["mover"] >= -1) & (nodes["mover"] < MOST_PLAYERS)).all())
     return play
 
