@@ -107,5 +107,7 @@ def test_a_new_checkpoint_of_expert_goes_on_until_its_edition_changes(cli, hasty
     command = "seka simulate -s expert --max-bet 20 --rounds 1 --seed 1 --format csv --hands"
     cli(f"{command} 500 --checkpoint run.json")
     assert cli(f"{command} 900 --checkpoint run.json") == cli(f"{command} 900")
-    monkeypatch.setitem(REGISTRY.builtins, "expert", replace(REGISTRY.builtins["expert"], edition=lambda *_: "next"))
+    monkeypatch.setitem(
+        REGISTRY.builtins, "expert", replace(REGISTRY.builtins["expert"], edition=lambda *_, **__: "next")
+    )
     assert "cannot go on from its 900 hands" in cli(f"{command} 1k --checkpoint run.json").err

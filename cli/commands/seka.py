@@ -155,14 +155,14 @@ def advise(**arguments: Any) -> Work:
 @option("--players", metavar="N", help="The size of the table, from 2 to 6.  [default: 2]")
 @SIZES
 @option("--exploitability", metavar="CHIPS", help="Heads-up, stop when a best response gains this.  [default: 0.01]")
-@option("--iterations", metavar="N", help="The effort.  [default: about a minute's, with three players or more]")
+@option("--iterations", metavar="N", help="The effort.  [default: a fixed amount of work, where it is sampled]")
 @STACK
 @option("--against", metavar="STRATEGY", multiple=True, help="Each opponent from your left; the last fills the table.")
 @option("--trust", metavar="P", help="How often they play as named, and not as the solver would.  [default: 0.8]")
 @one_of("--by", "game", "seat", "hand", help="The game's value, each seat's, or the first moves of each holding.")
 @option("--save", metavar="FILE.json", help="Save the strategy, to play it with -s.")
 @option("--efg", metavar="FILE", help="Export the game in Gambit's format.")
-@option("--checkpoint", metavar="FILE", help="With three players or more, save progress here, and resume from it.")
+@option("--checkpoint", metavar="FILE", help="Where it is sampled, save progress here, and resume from it.")
 @FIXED_SEED
 @options.THREADS
 @options.PLOT

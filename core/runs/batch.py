@@ -118,7 +118,7 @@ def _swept_columns(names: list[str], columns: Collection[str]) -> list[str]:
 
 
 def _cell_rows(work: Work, run: Run) -> Iterator[Row]:
-    """Sampled work goes into the checkpoint as tallies, and the rest as finished rows."""
+    """Work that keeps no tallies in the checkpoint, such as a solve, goes into it as finished rows."""
     seed, precision = work.options.get("seed", run.seed), work.options.get("precision")
     key = f"{run.key} {stored.digest([work.report.meta['options'], precision])[:12]}"
     editions = work.identity.get("editions", {})
@@ -132,7 +132,7 @@ def _cell_rows(work: Work, run: Run) -> Iterator[Row]:
     for row in made if work.can_say_partial else list(made):  # an unfinished row could not say so
         rows.append(row)
         yield row
-    if all(row.get("seed") is None for row in rows):
+    if not run.checkpoint.has_tallies(run.key):
         run.checkpoint.record_result(key, rows, work.report.notes, editions)
 
 

@@ -88,8 +88,12 @@ class Checkpoint:
                 self._jobs[key]["spreads"] = {str(mark): each for mark, each in standing.spreads.items()}
             self._unsaved = True
 
+    def has_tallies(self, key: str) -> bool:
+        """Whether that job, or any of its parts, has one."""
+        return any(f"{each}/".startswith(f"{key}/") for each in self._jobs)
+
     def result(self, key: str) -> tuple[list[Row], list[str]] | None:
-        """The rows and notes of finished work that uses no chance. A fraction is kept as a pair of integers."""
+        """The rows and notes of finished work that keeps no tally. A fraction is kept as a pair of integers."""
         with self.guard():
             if (saved := self._results.get(key)) is None:
                 return None

@@ -10,6 +10,8 @@ class Player:
             self.table = json.load(file)
         if (self.table["game"], self.table["format"]) != ("seka", 1):
             raise ValueError(f"{path} is not a Seka export in format 1")
+        if self.table["tree"] and "roots" not in self.table:
+            raise ValueError(f"{path} is from release 1.1; export it again")
         groups = self.table["groups"]
         self.place = {group["name"]: place for place, group in enumerate(groups)}
         self.group = {frozenset(hand.split()): self.place[group["name"]] for group in groups for hand in group["hands"]}
@@ -21,14 +23,14 @@ class Player:
 
     def odds(self, turn):
         legal = turn["legal"]
-        if "look" in legal:
-            chance = self.table["blind"][turn["seat"] - 1]
-            return {("blind", None): chance, ("look", None): 1 - chance}
         if "decline" in legal:
-            chance = self.table["join"][f"{turn['tied']} tied, {turn['joined']} joined"] * ("join" in legal)
+            chance = self.joins(turn) if "join" in legal else 0
             return {("join", None): chance, ("decline", None): 1 - chance}
-        node, group = self.node(turn), self.group[frozenset(turn["cards"])]
-        play = self.situation(turn) if node is None else self.table["tree"][node]["play"]
+        node = self.node(turn)
+        if "look" in legal:
+            chance = node.get("blind", 0) if node and "mover" in node else self.table["blind"][turn["seat"] - 1]
+            return {("blind", None): chance, ("look", None): 1 - chance}
+        play, group = node["play"] if node else self.situation(turn), self.group[frozenset(turn["cards"])]
         entry = play[max((name for name in play if self.place[name] <= group), key=self.place.get)]
         odds = {}
         for choice, chance in ({entry: 1} if isinstance(entry, str) else self.table["mixes"][entry]).items():
@@ -37,22 +39,51 @@ class Player:
                 odds[move] = odds.get(move, 0) + chance / len(moves)
         return odds
 
+    def root(self, seats, seat, stack, pot):
+        for root in self.table.get("roots", []):
+            fits = (
+                stack <= (root["stack"] or stack) and pot <= (root["pot"] or pot) and (root["pot"] == 0) == (pot == 0)
+            )
+            if fits and root["players"] == len(seats) and seats.index(seat) + 1 in root["orders"]:
+                return root
+        return {"node": None, "worth": [0] * len(seats)}
+
+    def joins(self, turn):
+        seats, pot = sorted([*turn["in"], turn["seat"]]), turn["pot"] + turn["to_call"]
+        if worth := self.root(seats, turn["seat"], 0, pot)["worth"][seats.index(turn["seat"])]:
+            return int(worth * pot >= turn["to_call"])
+        return self.table["join"][f"{turn['tied']} tied, {len(turn['in']) - turn['tied']} joined"]
+
     def node(self, turn):
-        starts = self.table["starts"].get("replay" if turn["replay"] else f"{turn['players']} players")
-        node = starts[turn["seat"] - 1] if starts and not (turn["all_in"] and turn["players"] > 2) else None
-        for move, bet in turn["history"]:
-            node = None if node is None else self.table["tree"][node]["next"].get(move)
-            if isinstance(node, list):
-                node = next(following for largest, following in node if bet <= largest)
-        return node
+        tree, seats, history = self.table["tree"], turn["dealt"], turn["history"]
+        number = self.root(seats, turn["seat"], turn["stack"], turn["carried"])["node"]
+        for done, (seat, move, bet) in enumerate([*history, (turn["seat"], None, None)]):
+            all_in = set(turn["all_in"]) - {later for later, _, _ in history[done:]}
+            while number is not None and (mover := tree[number].get("mover")) and seats[mover - 1] != seat:
+                number = following(tree[number], "stay", 0) if seats[mover - 1] in all_in else None
+            if number is None or ("mover" not in tree[number] and all_in and len(seats) > 2):
+                return None
+            number = following(tree[number], move, bet) if move else number
+        return tree[number]
 
     def situation(self, turn):
         rules, situations = self.table["rules"], self.table["situations"]
         limit = 10**6 if rules["max_bet"] == "none" else rules["max_bet"]
         room = sum(max(turn["bet"], rules["ante"]) * times <= limit for times in (2, 4, 8))
         price = min(20 * turn["to_call"] // (turn["pot"] + turn["to_call"]) + 1, 20) if turn["bet"] else 0
-        key = f"round {min(turn['round'], rules['rounds'] + 1)}, {turn['in']} in, {'' if turn['open'] else 'no '}open"
+        key = f"round {min(turn['round'], rules['rounds'] + 1)}, {len(turn['in'])} in, {'' if turn['open'] else 'no '}open"
         return situations.get("any") or situations[f"{key}, room {room}, price {price}"]
+
+
+def following(node, move, bet):
+    """The number of the next node, or None."""
+    ways = node["next"]
+    if move not in ways:
+        move = move.partition(" ")[0]  # only a private show has two outcomes
+    if move not in ways and move != "fold" and "mover" in node:
+        move, bet = next((each for each in ways if each not in ("fold", "blind", "look")), None), 0
+    way = ways.get(move)
+    return next(number for largest, number in way if bet <= largest) if isinstance(way, list) else way
 
 
 def made_legal(choice, legal):

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from ...errors import InputError
 from ...inputs.values import whole
-from ..rules.hand import ENDLESS, Hand, stakes_of
+from ..rules.hand import ENDLESS
 from ..rules.moves import DECLINE, JOIN, Move
 from ..rules.position import Position
 from ..rules.settings import LARGEST_REPLAYED_POT, Rules
+from ..solver.replays import after_tie
 
 Number = int | str | None
 
@@ -26,10 +27,10 @@ def invitation(
     ties = whole(2, players - 1).read("tied", 2 if tied is None else tied)
     joins = whole(0, players - ties - 1).read("joined", joined or 0)
     own = whole(joins + 1, players).read("seat", ties + joins + 1 if seat is None else seat) - 1
-    hand = Hand.with_chips(list(stacks or [ENDLESS] * players))
-    hand.pot, hand.dealt_in = whole(1, LARGEST_REPLAYED_POT).read("pot", pot), (1 << players) - 1
-    hand.live = hand.funded = sum([1 << each for each in range(joins, players) if each != own][:ties])
-    position = Position(rules, stakes_of(rules), hand).settled([0] * players)
+    are_tied = sum([1 << each for each in range(joins, players) if each != own][:ties])
+    position = after_tie(
+        rules, stacks or [ENDLESS] * players, are_tied, whole(1, LARGEST_REPLAYED_POT).read("pot", pot)
+    )
     while position.seat != own:
         if (move := JOIN if position.seat < joins else DECLINE) not in position.legal:
             raise InputError(f"seat {position.seat + 1} has joined, and its stack is less than the buy-in")

@@ -106,6 +106,8 @@ def values_of(spot: Spot, moves: Sequence[Move], run: Run, samples: int | None) 
 def _before_looking(spot: Spot, plays: Sequence[Play]) -> Values | None:
     """Heads-up, the solver's best response covers all the seat's hands at once, if the tree is within its limit."""
     rules, _, hand, _ = spot.position
+    if rules.ties == "replay" and not spot.splits_ties:
+        return None  # this tree would split them
     opponent, ranking = Opponent(plays[1 - hand.seat], rules, spot.sizes), ranking_of(rules)
     try:
         tree, played = opponent.lay_out(1 - hand.seat, spot.position)

@@ -135,8 +135,7 @@ REGISTRY: Registry[Rules, Play] = Registry(
 def joins_by_the_price(strategy: StrategySpec) -> bool:
     spec = parse_spec(label(strategy))
     builtin = None if callable(strategy) else REGISTRY.builtins.get(spec.name)
-    usual = builtin and builtin.parameters.get("join", _JOIN).default
-    return spec.options.get("join", usual) == _JOIN.default
+    return bool(builtin and builtin.parameters.get("join") is _JOIN and spec.options.get("join", "auto") == "auto")
 
 
 @Command

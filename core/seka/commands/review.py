@@ -69,7 +69,6 @@ def review(
 
     size = rules.table_sizes.read("players", 2 if players is None else players)
     stacks = stack_option(read_stacks(stack, size))
-    report.meta["options"] |= {"players": size, **stacks}
     usual = {"seat": str(subject.seat or subject.player or ""), "players": str(size), "stacks": stacks.get("stack", "")}
     if history is None:
         found, files = _good_rows(TextFile(text, encoding), usual, rules, report), [text, *files]
@@ -79,6 +78,7 @@ def review(
         report.meta["options"]["history"] = hand.history.told
         report.notes += ace_notes(text, suited=True)
         found = iter([({"hand": 1}, hand)])
+    report.meta["options"] |= {"players": size, **stacks}
 
     def graded(run: Run) -> Iterator[tuple[Row, Graded]]:
         total = lines_in(text, subject.hands) if is_notebook else 1

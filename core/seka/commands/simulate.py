@@ -155,7 +155,7 @@ def simulate(
 
 def _full_table_notes(specs: list[StrategySpec], rules: Rules, is_default: bool) -> Iterator[str]:
     if is_default:
-        yield "The default strategy, odds, plays a full table poorly. -s expert plays well, after a minute's solving."
+        yield "The default strategy, odds, plays a full table poorly. -s expert plays well, once it is solved."
     if rules.ties == "replay" and any(map(joins_by_the_price, specs)) and rake_deters_joining(rules):
         yield (
             "This rake makes a replay too dear for players who join by the price, so it changes the play too. "

@@ -96,7 +96,7 @@ def solve(
             work.finish = partial(files.save, save, solution.play(), rules, solution.about(request))
         yield from rows(report, request, solution)
 
-    work = Work(report, produce, options, inputs=opponents.files)
+    work = Work(report, produce, options, opponents.identity if named else {}, opponents.files)
     return work
 
 

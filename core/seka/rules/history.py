@@ -11,7 +11,7 @@ from ...inputs.values import whole
 from . import betting
 from .course import DEAL, END, SHOWDOWN
 from .hand import NOBODY
-from .moves import BLIND, DECLINE, JOIN, LOOK, NAMES, NUMBERS, SHOW, SIZED, Move
+from .moves import BLIND, LOOK, NAMES, NUMBERS, SHOW, SIZED, Move
 from .position import Position
 from .seats import count, has
 from .settings import LARGEST_BET, Rules
@@ -31,8 +31,7 @@ def first_position(rules: Rules, players: int, stacks: tuple[int, ...] | None) -
 
 def played_on(position: Position) -> Position:
     """Once everyone has said whether they join a replay, its betting starts."""
-    is_ready = position.is_over and position.steps and position.steps[-1].move in (JOIN, DECLINE)
-    return position.dealt_again() if is_ready else position
+    return position.dealt_again() if position.next_up == DEAL else position
 
 
 class History(NamedTuple):
@@ -117,5 +116,4 @@ def _after_tie(position: Position, written: str, place: str) -> Position:
     are_in = [str(seat + 1) for seat in range(hand.players) if has(hand.live, seat)]
     if len(tied) < 2 or not tied <= set(are_in):
         raise InputError(f"{place} must name two or more of the seats that were still in: {', '.join(are_in)}")
-    after = position.settled([int(str(seat + 1) in tied) for seat in range(hand.players)])
-    return after.dealt_again() if after.next_up == DEAL else after
+    return played_on(position.settled([int(str(seat + 1) in tied) for seat in range(hand.players)]))

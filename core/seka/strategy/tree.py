@@ -33,7 +33,7 @@ ROOT = np.dtype(
 
 
 class Tree(NamedTuple):
-    """Edges lead to later nodes, and a node's edges are in the order in which moves are listed."""
+    """No line of edges comes back to a node, and a node's edges are in the order in which moves are listed."""
 
     nodes: Array  # with one more, to end the last node's edges
     edges: Array

@@ -156,13 +156,13 @@ def test_a_thin_sample_gives_a_range_that_holds_the_value():
 
 
 def test_the_share_of_decisions_left_to_the_rule_is_told(hasty_expert):
+    """No replay of more than six is solved."""
     options = {"history": "bet", "players": 3, "rules": seka.Rules(**SMALL), "seed": 1}
     assert "simple rule" not in str(seka.advise("AhKh7d", against="odds", **options).notes)
-    replay = seka.advise(
-        replay=True, pot=200, players=3, samples=500, against=["expert", "caller"], rules=options["rules"]
-    )
+    options |= {"history": "", "players": 7, "against": ["expert"] * 3 + ["caller"], "samples": 500}
+    replay = seka.advise(replay=True, pot=200, tied=6, **options)
     share = next(int(note.partition("%")[0]) for note in replay.notes if "simple rule" in note)
-    assert 30 < share < 70  # one of the two opponents' decisions, and none of the other's
+    assert 30 < share < 70  # all of three opponents' decisions, and none of the other three's
 
 
 def test_a_search_keeps_no_memory():

@@ -1,14 +1,12 @@
 """`expert`, on small games and with a fraction of its usual effort."""
 
 import logging
-from types import SimpleNamespace
 
 import pytest
 
-from cardodds import seka
+from cardodds import cache, seka
 from cardodds.seka.solver import expert as solved
-from cardodds.seka.strategy.expert import rule
-from helpers import HASTY_VISITS
+from helpers import HASTY_VISITS, read_log
 
 SMALL = seka.Rules(max_bet=40, rounds=1)
 pytestmark = pytest.mark.slow
@@ -18,7 +16,7 @@ pytestmark = pytest.mark.slow
 def brief_and_kept_apart(hasty_expert, monkeypatch, tmp_path):
     """Other tests write to the real cache at the same time."""
     monkeypatch.setattr(solved, "VISITS", 150_000)
-    monkeypatch.setattr(solved, "cache", SimpleNamespace(folder=lambda: tmp_path))
+    monkeypatch.setattr(cache, "solution", tmp_path.joinpath)
 
 
 def edges(strategies, field, players, rules):
@@ -26,7 +24,8 @@ def edges(strategies, field, players, rules):
     return [row["edge"] for row in rows]
 
 
-def test_heads_up_it_loses_little_to_bets_of_any_size():
+def test_heads_up_it_loses_little_to_bets_of_any_size(monkeypatch):
+    monkeypatch.setattr(solved, "VISITS", 1_000_000)
     sizes, rules = "min,12,13,17,20,21,26,33,max", seka.Rules.load(SMALL, blinds=False)
     expert, equilibrium = (
         sum(row["loss"] for row in seka.exploit(name, sizes=sizes, rules=rules).rows) / 2
@@ -40,7 +39,7 @@ def test_heads_up_it_loses_little_to_bets_of_any_size():
     [(3, SMALL), (7, SMALL), (4, seka.Rules.load("bulgarian", rounds=1)), (4, seka.Rules.load("russian"))],
 )
 def test_it_beats_the_other_strategies_and_they_do_not_beat_it(players, rules, monkeypatch):
-    monkeypatch.setattr(solved, "VISITS", 3000 * players**3)
+    monkeypatch.setattr(solved, "VISITS", 400_000 * players)
     for field in ("odds", "threshold", "caller", "random"):
         assert edges("expert", field, players, rules)[0] > 0, field
     assert max(edges(["odds", "threshold", "threshold:stay=21,raise=22"], "expert", players, rules)) < 0.6
@@ -55,14 +54,43 @@ def test_it_is_solved_once_and_again_if_the_cache_is_damaged(caplog, monkeypatch
     rules, shares = seka.Rules.load(SMALL, ante=21), []
     with caplog.at_level(logging.INFO, "cardodds"):
         first = solved.expert(rules, 3, shares.append)
-        replaying = solved.expert(seka.Rules.load(rules, ties="replay", buy_in=0.1), 3, shares.append)
+        assert solved.expert(seka.Rules.load(rules, buy_in=0.1), 3, shares.append).digest == first.digest
         assert caplog.text.count("Solving") == 1 and shares == sorted(shares) and shares[-1] > 0.9
         (path,) = tmp_path.iterdir()
-        path.write_text(path.read_text()[:-50])
+        path.write_bytes(path.read_bytes()[:-50])
         assert solved.expert(rules, 3, shares.append).digest == first.digest and caplog.text.count("Solving") == 2
-    assert replaying.policy.digest == first.policy.digest and replaying.join[2, 0] == 1
 
 
-def test_where_shows_are_private_it_follows_its_rule():
-    rules = seka.Rules.load("russian")
-    assert solved.expert(rules, 3, None).digest == rule(rules, 3).digest
+@pytest.mark.parametrize("stop_at", [0.2, 0.7])
+def test_an_interrupted_first_solve_goes_on_where_it_stopped(stop_at, monkeypatch, tmp_path):
+    def stop(share):
+        if share > stop_at:
+            raise KeyboardInterrupt
+
+    rules, shares = seka.Rules.load(SMALL, ties="replay"), []
+    straight = solved.expert(rules, 3, shares.append, 1)
+    next(tmp_path.iterdir()).unlink()
+    with pytest.raises(KeyboardInterrupt):
+        solved.expert(rules, 3, stop, 1)
+    (unfinished,) = tmp_path.iterdir()
+    held = unfinished.read_bytes()
+    shares.clear()
+    assert solved.expert(rules, 3, shares.append, 1).digest == straight.digest and shares[0] > stop_at
+    (finished,) = tmp_path.iterdir()
+    finished.unlink()
+    unfinished.write_bytes(held[: len(held) // 2])
+    assert solved.expert(rules, 3, shares.append, 1).digest == straight.digest
+
+
+@pytest.mark.parametrize(("join", "answer"), [(0, "decline"), (1, "join")])
+def test_it_joins_replays_as_it_is_told(join, answer, monkeypatch, tmp_path):
+    monkeypatch.setattr(solved, "VISITS", HASTY_VISITS)
+    rules = seka.Rules.load(SMALL, ties="replay")
+    seka.simulate(f"expert:join={join}", players=3, rules=rules, hands=2000, seed=1, log=tmp_path / "log.jsonl")
+    made = {
+        move["move"]
+        for hand in read_log(tmp_path / "log.jsonl")
+        for replay in hand.get("replays", ())
+        for move in replay["moves"]
+    }
+    assert made & {"join", "decline"} == {answer}

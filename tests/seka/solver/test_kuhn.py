@@ -16,9 +16,12 @@ from cardodds.seka.solver.plan import PARTS, Plan
 from cardodds.seka.solver.sampled import beliefs, cfr
 from cardodds.seka.solver.sampled.beliefs import RANGE, Deals
 from cardodds.seka.solver.sampled.vectors import load, store, total
+from cardodds.seka.strategy.tree import ROOT
 
 PASS, BET = 1, 2
-POSITION = np.dtype([("seat", int), ("live", int), ("blind", int), ("bettor", int), ("paid", int, (3,))])
+POSITION = np.dtype(
+    [*((name, int) for name in ("seat", "dealt_in", "live", "blind", "rival", "bettor")), ("paid", int, (3,))]
+)
 CARDS = range(4)
 
 
@@ -29,9 +32,9 @@ class Kuhn(NamedTuple):
     most_moves: int = 2
     longest_line: int = 5
 
-    def offer(self, at, is_held, groups, moves, chances):
+    def offer(self, at, is_held, moves, chances):
         moves[0], moves[1] = PASS, BET
-        for place in range(len(groups)):
+        for place in range(4):
             chances[0, place] = chances[1, place] = 0.5
         return 2
 
@@ -45,8 +48,15 @@ class Kuhn(NamedTuple):
             at.live ^= 1 << at.seat
         at.seat = -1 if (at.seat + 1) % 3 == max(at.bettor, 0) else (at.seat + 1) % 3
 
-    def prize(self, line, depth, seat, winners):
+    def prize(self, line, depth, seat, stronger, tied):
+        """The sampled solver asks only what a seat takes when it has the best hand."""
         return line[depth].paid[0] + line[depth].paid[1] + line[depth].paid[2]
+
+    def capped(self, at, contenders):
+        return contenders
+
+    def tie_factor(self, at, seat, other):
+        return 1.0
 
 
 @helper
@@ -61,9 +71,9 @@ def ways_to_hold(walk, depth, card, shown):
 
 
 @helper
-def observe(game, deals, walk, depth, move, held, fit):
+def observe(game, walk, depth, move, held, fit):
     if not game.is_exact:
-        return beliefs.observe(game, deals, walk, depth, move, held, fit)
+        return beliefs.observe(game, walk, depth, move, held, fit)
     beliefs.advance(game, walk.line, depth, walk.moves[depth, move])
     for seat in range(3):
         before = load(walk.beliefs[depth, seat, RANGE])
@@ -81,7 +91,7 @@ def winnings(game, walk, depth):
         return beliefs.winnings(game, walk, depth)
     for card in range(4):
         walk.running[0, card] = ways_to_hold(walk, depth, card, live) / ways_to_hold(walk, depth, card, i64(0))
-    return load(walk.running[0]) * beliefs.prize(game, walk.line, depth, walk.seat, live)
+    return load(walk.running[0]) * beliefs.prize(game, walk.line, depth, walk.seat, i64(0), i64(0))
 
 
 @helper
@@ -100,7 +110,7 @@ def chips(plan, deals, seat, responds, node=0, history="", reach=1.0):
         share = (deals[:, seat] == best[:, 0]) * (seat in shown) / (deals[:, shown] == best).sum(axis=1)
         return np.bincount(deals[:, seat], reach * (share * (3 + len(callers)) - 1 - (seat in callers))) / len(deals)
     mover, worth = len(history) % 3, []
-    for move, child in zip("pb", plan.children(node), strict=True):
+    for move, child in zip("pb", plan.first[node] + np.arange(plan.arity[node]), strict=True):
         played = 1 if responds and mover == seat else plan.parts[child, deals[:, mover]] / PARTS
         worth.append(chips(plan, deals, seat, responds, child, history + move, reach * played))
     return np.max(worth, axis=0) if responds and mover == seat else np.sum(worth, axis=0)
@@ -109,11 +119,11 @@ def chips(plan, deals, seat, responds, node=0, history="", reach=1.0):
 def solved(deals, is_exact):
     ways = np.zeros((4, 4))
     np.add.at(ways, (deals[:, 0], deals[:, 1]), 1)
-    game = Kuhn(np.array([(0, 0b111, 0, -1, (1, 1, 1))], POSITION), is_exact)
-    solver = cfr.Solver(game, Deals.of(ways, np.arange(4)), np.arange(4))
+    game = Kuhn(np.array([(0, 0b111, 0b111, 0, -1, -1, (1, 1, 1))], POSITION), is_exact)
+    solver = cfr.Solver(game, Deals.of(ways, np.arange(4)))
     for _ in range(1500):
         solver.iterate()
-    plan = Plan.of(solver)
+    plan = Plan.of(solver, np.zeros(1, ROOT))
     values, best = ([chips(plan, deals, seat, responds).sum() for seat in range(3)] for responds in (False, True))
     return values, np.subtract(best, values)
 

@@ -95,7 +95,7 @@ def test_threads_change_nothing_and_the_seed_does():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"players": 3, "rules": "russian"}, "pairwise"),
+        ({"players": 3, "stack": 10}, "nothing to exploit"),
         ({"players": 12}, "players"),
         ({"samples": 5000}, "three players or more"),
         ({"players": 4, "samples": 1}, "samples"),

@@ -13,9 +13,10 @@ from scipy.optimize import linprog
 from cardodds import InputError, seka
 from cardodds.seka.rules.isomorphism import hand_classes
 from cardodds.seka.rules.scoring import ranking_of
+from cardodds.seka.solver import files
 from cardodds.seka.solver.exact.cfr import LEAF, Game
 from cardodds.seka.solver.exact.convergence import improve
-from cardodds.seka.solver.exact.tree import check_size, deal_counts, whole_tree
+from cardodds.seka.solver.exact.tree import check_size, deal_counts, start, whole_tree
 from cardodds.seka.solver.sizes import offered
 from helpers import SEKA_EXAMPLE, near, read_log, twin_rules
 from twins import seka as twin
@@ -95,7 +96,7 @@ def sequence_form_value(game):
 @pytest.mark.parametrize("rules", [TINY, seka.Rules(ante=5, max_bet=15, rounds=1, call="difference", joker=None)])
 def test_a_linear_program_agrees(rules):
     (row,) = seka.solve(rules=rules, sizes="min", exploitability=1e-4).rows
-    assert row["value"] == pytest.approx(sequence_form_value(whole_tree(rules, ("min",)).game), abs=2e-4)
+    assert row["value"] == pytest.approx(sequence_form_value(whole_tree(start(rules), ("min",)).game), abs=2e-4)
 
 
 @pytest.mark.parametrize(
@@ -108,8 +109,8 @@ def test_a_linear_program_agrees(rules):
     ],
 )
 def test_the_tree_is_the_twins_game(rules):
-    tree, theirs = whole_tree(rules, ("min", "max")), twin_rules(rules)
-    assert len(tree.nodes) == check_size(rules, ("min", "max"))
+    tree, theirs = whole_tree(start(rules), ("min", "max")), twin_rules(rules)
+    assert len(tree.nodes) == check_size(start(rules), ("min", "max"))
     strong, equal, weak = ["Ah", "Kh", "7d"], ["As", "Ks", "8d"], ["9c", "8s", "7h"]
     for index, node in enumerate(tree.nodes):
         betting, moves = twin.Betting(theirs, 2), []
@@ -157,8 +158,8 @@ def test_a_solved_file_is_refused_where_it_does_not_fit(saved, tmp_path):
             seka.simulate(strategy, players=3, rules=SMALL)
     for damaged, message in [
         (text[:999], "damaged"),
-        (text.replace("[0,", "[1,", 1), "checksum"),
-        (json.dumps(json.loads(text) | {"format": 3}), "upgrade"),
+        (text.replace('"nodes":', '"knots":'), "checksum"),
+        (json.dumps(json.loads(text) | {"format": files.FORMAT + 1}), "upgrade"),
     ]:
         (tmp_path / "bad.json").write_text(damaged)
         with pytest.raises(InputError, match=message):

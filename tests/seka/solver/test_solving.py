@@ -1,9 +1,10 @@
 """`solve` at a full table: its threads, checkpoint, file and chart, and solving again from a position."""
 
 import base64
+import io
 import json
-import zipfile
 import zlib
+from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -14,14 +15,17 @@ from cardodds.seka.commands.registry import REGISTRY
 from cardodds.seka.rules.moves import BET, BLIND, FOLD, LOOK, RAISE, Move
 from cardodds.seka.rules.position import Position
 from cardodds.seka.rules.scoring import ranking_of
-from cardodds.seka.solver import files
-from cardodds.seka.solver.chart import Chart
-from cardodds.seka.solver.plan import PARTS
+from cardodds.seka.solver import archive
+from cardodds.seka.solver.chart import Chart, Seating
+from cardodds.seka.solver.plan import PARTS, Plan, root_at
 from cardodds.seka.solver.sampled import cfr
+from cardodds.seka.solver.sampled.removal import groups_of
+from cardodds.seka.solver.sampled.table import Table
 from cardodds.seka.solver.sizes import offered
-from cardodds.seka.solver.solving import Solution, new_solver, solve_from
-from cardodds.seka.strategy.choices import MOVE_BITS
-from cardodds.seka.strategy.odds import move_odds, row_of
+from cardodds.seka.solver.solving import as_play, solve_from
+from cardodds.seka.strategy.expert import rule
+from cardodds.seka.strategy.odds import move_odds, node_of
+from cardodds.seka.strategy.tree import OFF
 
 RULES = seka.Rules(max_bet=25, rounds=1)
 FLAGS = "--max-bet 25 --rounds 1"
@@ -34,11 +38,24 @@ def solve(**options):
     return seka.solve(**{"players": 4, "rules": RULES, "iterations": 8, "by": "hand", "threads": 1} | options)
 
 
-def solution_of(rules, sizes, iterations, players=3):
-    solver = new_solver(start := Position.start(rules, players), [sizes] * players)
+def solution_of(start, sizes, iterations):
+    """A plan, and the strategy that plays it."""
+    groups, fallback = groups_of(ranking_of(start.rules)), rule(start.rules, start.hand.players)
+    solver = cfr.Solver(Table.of(start, sizes, [fallback] * start.hand.players, groups.example), groups.deals)
     for _ in range(iterations):
         solver.iterate()
-    return Solution.of(start, solver)
+    plan = Plan.of(solver, root_at(start))
+    return plan, as_play([plan], start.rules, sizes, fallback)
+
+
+def chart_of(rules):
+    start, sizes = Position.start(rules, 3), ("min", "max")
+    play = solution_of(start, sizes, 60)[1]
+    return start, play, Chart(play, sizes, [Seating(start, [play] * 3, 0b111)])
+
+
+def node_at(play, position):
+    return node_of(play, position, position.seat)
 
 
 def played(position, *moves):
@@ -64,7 +81,7 @@ def test_any_threads_give_the_same_bytes(tmp_path, monkeypatch, branches):
 
 def test_a_full_tree_stops_growing(monkeypatch):
     monkeypatch.setattr(cfr, "MOST_NODES", 300)
-    assert 290 < len(solution_of(seka.Rules(), ("min", "max"), 10).plan.move) <= 300
+    assert 290 < len(solution_of(Position.start(seka.Rules(), 3), ("min", "max"), 10)[0].move) <= 300
 
 
 def test_an_interrupted_run_resumes_to_the_same_bytes(tmp_path):
@@ -74,7 +91,7 @@ def test_an_interrupted_run_resumes_to_the_same_bytes(tmp_path):
 
     with pytest.raises(Interrupted):
         solve(checkpoint=tmp_path / "run", save=tmp_path / "resumed.json", progress=stop)
-    assert 1 < json.loads(zipfile.ZipFile(tmp_path / "run").read("about.json"))["iterations"] < 8
+    assert 1 < json.loads(bytes(np.load(tmp_path / "run")[archive.ABOUT]))["iterations"] < 8
     assert not (tmp_path / "resumed.json").exists()
     shares = []
     solve(checkpoint=tmp_path / "run", save=tmp_path / "resumed.json", progress=shares.append)
@@ -98,28 +115,36 @@ def test_a_checkpoint_of_another_run_or_a_damaged_one_is_refused_and_kept(tmp_pa
         assert path.read_bytes() == damaged
 
 
-def test_the_table_plays_every_node_of_the_plan_as_the_plan_says():
-    solution = solution_of(seka.Rules(max_bet=45, rounds=1), ("min", "22", "max"), 10)
-    plan, hands = solution.plan, np.flatnonzero(ranking_of(RULES).deck.dealt)[::97]
-    waiting = [(solution.start, 0)]
+@pytest.mark.parametrize(
+    ("settings", "stacks"), [({}, None), ({}, (35, 200, 60)), ({"showdown": "pairwise", "rounds": 2}, None)]
+)
+def test_the_table_plays_every_node_of_the_plan_as_the_plan_says(settings, stacks):
+    start, sizes = (
+        Position.start(seka.Rules(**{"max_bet": 45, "rounds": 1} | settings), 3, stacks),
+        ("min", "22", "max"),
+    )
+    (plan, play), hands = solution_of(start, sizes, 10), np.flatnonzero(ranking_of(RULES).deck.dealt)[::97]
+    waiting = [(start, 0)]
     for position, node in waiting:
         if not plan.arity[node]:
-            assert position.is_over or position.may_blind or row_of(solution.play, position) >= solution.play.tree.rows
+            assert position.is_over or position.may_blind or node_at(play, position) == OFF
             continue
-        odds, moves = move_odds(solution.play, position, hands), offered(position, ("min", "22", "max"))
-        for move, child in zip(moves, plan.children(node), strict=True):
-            assert plan.move[child] == move.amount << MOVE_BITS | move.move
-            assert np.allclose(odds.get(move, 0), plan.parts[child, solution.group[hands]] / PARTS)
-            waiting.append((position.after(move), child))
-    assert len(waiting) == len(plan.move) > 300
+        odds, children = move_odds(play, position, hands), plan.first[node] + np.arange(plan.arity[node])
+        for move, child in zip(offered(position, sizes), children, strict=True):
+            assert plan.move[child] == move.code
+            assert np.allclose(odds.get(move, 0), plan.parts[child, play.group[hands]] / PARTS)
+            ways = position.ways_after(move)
+            waiting += zip(ways, plan.first[child] + np.arange(plan.arity[child]) if ways[1:] else [child])
+    assert len(waiting) > 100
 
 
 def test_other_amounts_are_read_as_a_near_size_and_far_larger_ones_leave_the_tree():
-    solution = solution_of(seka.Rules(blinds=False), ("min", "20", "30"), 3)
-    rows = {bet: row_of(solution.play, played(solution.start, (BET, bet))) for bet in range(10, 101)}
-    for size, amounts in [(10, range(10, 13)), (20, range(13, 26)), (30, range(26, 61))]:
-        assert [bet for bet in rows if rows[bet] == rows[size]] == list(amounts)
-    assert min(rows[bet] for bet in range(61, 101)) >= solution.play.tree.rows
+    start = Position.start(seka.Rules(blinds=False), 3)
+    play = solution_of(start, ("min", "20", "30"), 10)[1]
+    nodes = {bet: node_at(play, played(start, (BET, bet))) for bet in range(10, 101)}
+    for size, amounts in [(10, range(10, 15)), (20, range(15, 26)), (30, range(26, 61))]:
+        assert [bet for bet in nodes if nodes[bet] == nodes[size]] == list(amounts)
+    assert {nodes[bet] for bet in range(61, 101)} == {OFF}
 
 
 def test_a_saved_file_wins_in_the_simulator_what_was_worked_out(saved):
@@ -148,8 +173,15 @@ def rewritten(content, name, kind, change):
     return {name: base64.b64encode(zlib.compress(change(array).astype(kind).tobytes())).decode()}
 
 
-def test_a_file_that_was_edited_is_refused_or_plays_safely(saved, tmp_path):
-    content = json.loads(saved[0].read_text())
+def assert_each_is_refused(content, edits, folder):
+    for number, edit in enumerate([{}, *edits]):
+        stored.save(path := folder / f"{number}.json", "solved strategy", content["format"], content | edit)
+        with pytest.raises(InputError, match="damaged") if edit else nullcontext():
+            REGISTRY.resolve(str(path), seka.Rules.load(**content["rules"]), 3)
+
+
+def test_a_released_file_that_was_edited_is_refused(tmp_path):
+    content = json.loads((RELEASED / "solved-2-blinds.json").read_text())
     del content["checksum"]
     edits = [
         {name: junk}
@@ -167,10 +199,30 @@ def test_a_file_that_was_edited_is_refused_or_plays_safely(saved, tmp_path):
         for name in ("moves", "odds")
         for junk in ([], [[1]], [1], [[-1.0]] * 9)
     ]
-    for number, edit in enumerate(edits):
-        stored.save(path := tmp_path / f"{number}.json", "solved strategy", files.FORMAT, content | edit)
-        with pytest.raises(InputError, match="damaged"):
-            REGISTRY.resolve(str(path), RULES, 3)
+    assert_each_is_refused(content, edits, tmp_path)
+
+
+def test_a_file_that_was_edited_is_refused(saved, tmp_path):
+    def packed(name, array):
+        archive.write(file := io.BytesIO(), None, arrays | {name: array})
+        return {"arrays": base64.b64encode(file.getvalue()).decode()}
+
+    def shifted(name, field, by):
+        array = arrays[name].copy()
+        (array[field] if field else array)[...] += by
+        return packed(name, array)
+
+    content = json.loads(saved[0].read_text())
+    del content["checksum"]
+    arrays = dict(np.load(io.BytesIO(base64.b64decode(content["arrays"]))))
+    del arrays[archive.ABOUT]
+    edits = [{name: junk} for name in ("arrays", "rules") for junk in (None, -1, "AAAA", [[]])]
+    edits += [packed(name, junk) for name, array in arrays.items() for junk in (array[None], np.zeros(3, np.int8))]
+    edits += [packed(name, array[:-1]) for name, array in arrays.items() if name != "roots"]
+    fields = [(name, "") for name in ("entries", "odds", "group", "blind", "join")]
+    fields += [("nodes", each) for each in arrays["nodes"].dtype.names] + [("edges", "next"), ("roots", "node")]
+    edits += [shifted(*field, 10**6) for field in fields] + [shifted("moves", "", by) for by in (-100, 2**30)]
+    assert_each_is_refused(content, edits, tmp_path)
 
 
 def test_the_released_file_and_checkpoint_still_open(tmp_path):
@@ -185,11 +237,10 @@ def test_the_released_file_and_checkpoint_still_open(tmp_path):
 
 
 def test_the_chart_tells_what_the_strategy_does():
-    solution = solution_of(seka.Rules.load(RULES, blinds=False), ("min", "max"), 60)
-    chart, ranking = Chart(solution), ranking_of(RULES)
+    (start, play, chart), ranking = chart_of(seka.Rules.load(RULES, blinds=False)), ranking_of(RULES)
     hands = np.flatnonzero(ranking.deck.dealt)
-    bets = move_odds(solution.play, solution.start.looked, hands)[Move(BET, 10)]
-    odds = move_odds(solution.play, played(solution.start, (BET, 10)), hands)
+    bets = move_odds(play, start.looked, hands)[Move(BET, 10)]
+    odds = move_odds(play, played(start, (BET, 10)), hands)
     rows = [row for row in chart.rows() if (row["seat"], row["history"]) == (2, "bet=10")]
     assert len(rows) == len(ranking.holdings) * 4
     for row in rows:
@@ -199,9 +250,9 @@ def test_the_chart_tells_what_the_strategy_does():
         )
         assert row["probability"] == pytest.approx(chance)
         assert row["reached"] == pytest.approx(bets.mean())
-    solution = solution_of(RULES, ("min", "max"), 60)
-    lines = list(Chart(solution).lines())
-    assert [line["blind"] for line in lines if line["blind"] is not None] == solution.play.blind.tolist()
+    start, play, chart = chart_of(RULES)
+    lines = list(chart.by_seat())
+    assert [line["blind"] for line in lines if line["blind"] is not None] == play.blind.tolist()
     assert all(line["fold"].startswith("8") and "+" in line["call"] + line["bet or raise"] for line in lines)
     assert 0.9 < sum(line["often"] for line in lines if line["seat"] == 2) <= 1 + 1e-9
 
@@ -219,7 +270,7 @@ def test_solving_again_answers_an_amount_from_outside_the_tree_by_the_ranges_giv
         reach[2] = raisers
         play = solve_from(position, reach, ("min", "max"), 30_000)
         folds.append(move_odds(play, position, medium).get(Move(FOLD), np.zeros(1)).mean())
-        assert row_of(play, played(position, (RAISE, 74))) < play.tree.rows
+        assert node_at(play, played(position, (RAISE, 74))) != OFF
     assert folds[0] > 0.6 and folds[1] < 0.1
     assert play.digest == solve_from(position, reach, ("min", "max"), 30_000).digest
 
@@ -228,12 +279,16 @@ def test_solving_again_answers_an_amount_from_outside_the_tree_by_the_ranges_giv
     ("words", "message"),
     [
         ("--players 7", "from 2 to 6"),
-        ("--players 3 --rules russian", "pairwise"),
+        ("--players 3 --stack 10", "nothing to solve"),
+        ("--against odds --against odds --players 2", "raise --players"),
+        ("--trust 1", "--against"),
+        ("--against odds --trust 1.5", "trust"),
+        ("--against odds --efg a.efg", "no --against"),
         ("--players 3 --efg a.efg", "heads-up"),
         ("--players 3 --exploitability 1", "--iterations"),
         ("--players 3 --iterations 0", "iterations"),
         ("--players 3 --max-bet none", "--max-bet"),
-        ("--players 3 --sizes 10,11,12,13,14,15,16,17,18", "limit is 8"),
+        (f"--players 3 --sizes {','.join(map(str, range(10, 27)))}", "limit is 16"),
         ("--players 3 --save a.json --checkpoint a.json", "two names"),
         ("--players 3 --checkpoint nowhere/a", "does not exist"),
     ],
@@ -245,4 +300,7 @@ def test_refusals(cli, words, message):
 def test_the_new_columns_follow_the_released_ones(cli):
     for players in (2, 3):
         (row,) = cli(f"seka solve {FLAGS} --no-blinds --players {players} --iterations 5 --format csv").rows
-        assert list(row)[7:] == ["exploitability_se", "method"] and (row["iterations"], row["method"]) == ("5", "exact")
+        assert list(row)[7:9] == ["exploitability_se", "method"]
+        assert (row["iterations"], row["method"], row["complete"]) == ("5", "exact", "true")
+        assert sum(float(row[f"value_seat{seat + 1}"]) for seat in range(players)) == pytest.approx(0, abs=1e-9)
+        assert {"value_se", f"gain_seat{players}_se", "seed", "rules", "version"} <= set(row)
