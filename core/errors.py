@@ -9,7 +9,7 @@ class InputError(ValueError):
 
 
 class CutShort(InputError):
-    """The workers were lost. What they had finished still stands."""
+    """The workers were lost, or the GPU failed. What was finished still stands."""
 
 
 def show(value: object) -> str:

@@ -17,6 +17,7 @@ from .game import delivering
 @click.argument("plan", metavar="PLAN.toml", type=options.FILE)
 @options.flag("--dry-run", "Check the plan and list its cells.")
 @options.RUN
+@options.DEVICE
 @options.PLOT
 @options.OUTPUT
 @delivering

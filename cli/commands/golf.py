@@ -54,6 +54,7 @@ def odds(**arguments: Any) -> Work:
 @one_of("--by", "player", "score", help="A row for each player, or for each final score too.")
 @options.LOG
 @options.RUN
+@options.DEVICE
 @options.PLOT
 def simulate(**arguments: Any) -> Work:
     """Expected scores and shares of wins, from hands or matches."""
@@ -64,6 +65,7 @@ def simulate(**arguments: Any) -> Work:
 @options.CONTEST
 @MATCHES
 @options.RUN
+@options.DEVICE
 @options.PLOT
 def compare(**arguments: Any) -> Work:
     """Which strategy is better, on the same deals from every seat."""

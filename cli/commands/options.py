@@ -83,6 +83,7 @@ RUN = together(
     option("--checkpoint", metavar="FILE", help="Save progress here, and resume from it."),
     option("--scheduler", metavar="ADDRESS", help="Run on the workers of this Dask scheduler."),
 )
+DEVICE = one_of("--device", "cpu", "cuda", help="cuda plays on an NVIDIA GPU, with the same results.  [default: cpu]")
 ENCODING = option("--encoding", metavar="NAME", help="The file's encoding, such as cp1251.  [default: recognised]")
 PLOT = together(
     option("--plot", metavar="FILE", help="Draw a chart, as .png, .svg or .pdf."),

@@ -77,6 +77,7 @@ def odds(**arguments: Any) -> Work:
 @one_of("--by", "hand", "holding", help="With --all: a row for each hand or holding.  [default: hand]")
 @options.HAND_FILE
 @options.RUN
+@options.DEVICE
 @options.PLOT
 def equity(**arguments: Any) -> Work:
     """Each player's chances at a showdown.
@@ -102,6 +103,7 @@ def equity(**arguments: Any) -> Work:
 @EXACT
 @options.LOG
 @options.RUN
+@options.DEVICE
 @options.PLOT
 def simulate(**arguments: Any) -> Work:
     """Chips won a hand or an evening, with full betting."""
@@ -113,6 +115,7 @@ def simulate(**arguments: Any) -> Work:
 @STACK
 @EXACT
 @options.RUN
+@options.DEVICE
 @options.PLOT
 def compare(**arguments: Any) -> Work:
     """Which strategy is better, on the same deals from every seat."""

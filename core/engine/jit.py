@@ -49,6 +49,7 @@ if numba.config.DISABLE_JIT:
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _INLINED = {**_OPTIONS, "no_cpython_wrapper": True, "forceinline": True}
 _SCALAR: dict[str, Any] = {}
+SHARED: set[Callable[..., Any]] = set()  # the plain functions that kernels may call
 try:
     _IS_TUNED = all(map(resolve_name, _PRIVATE_NAMES))
 except (ImportError, AttributeError):
@@ -84,6 +85,7 @@ def share(*modules: ModuleType) -> None:
 
 def shared(function: F) -> F:
     """A function that both Python and kernels call."""
+    SHARED.add(function)
     return register_jitable(**_INLINED)(function)  # type: ignore[no-any-return]
 
 

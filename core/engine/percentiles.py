@@ -19,10 +19,14 @@ class Bins(NamedTuple):
         dropped = np.maximum(np.frexp(values)[1] - self.bits, 0).astype(np.int64)
         return np.asarray(np.sign(values) * ((dropped << self.bits - 1) + (np.abs(values) >> dropped)))
 
+    @property
+    def size(self) -> int:
+        return int(np.ptp(self._signed_bin(np.array([self.least, self.most])))) + 1
+
     def counts(self, values: Array) -> Array:
         """[row, bin]"""
-        first, last = self._signed_bin(np.array([self.least, self.most])).tolist()
-        return np.array([np.bincount(row - first, minlength=last - first + 1) for row in self._signed_bin(values)])
+        first, size = self._signed_bin(np.array(self.least)), self.size
+        return np.array([np.bincount(row - first, minlength=size) for row in self._signed_bin(values)])
 
     def value(self, number: int) -> int:
         """What a bin stands for: its edge that is further from 0."""

@@ -1,13 +1,14 @@
 """Tallies are Python integers, so they merge exactly in any order. Division comes last."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 
 from ..report import Row
 from .arrays import Array
 
 Tally = dict[str, Array]
+Tallier = Callable[[int, int], Tally]  # is given the first number and a count
 
 
 def merge(one: Tally, other: Tally) -> Tally:

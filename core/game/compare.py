@@ -9,7 +9,7 @@ import numpy as np
 
 from ..engine import reducers
 from ..engine.arrays import Array, Scratch
-from ..engine.tally import Tally, mean, merge_all
+from ..engine.tally import Tallier, Tally, mean, merge_all
 from ..errors import InputError
 from ..inputs.specs import StrategySpec, StrategySpecs, as_specs
 from ..inputs.values import Kind
@@ -40,6 +40,7 @@ class Measure(NamedTuple):
     """`play(numbers, lineup)` returns whole numbers, a row for each seat, and how many games were cut short."""
 
     play: Callable[[Array, Array], tuple[Array, int]]
+    on_gpu: Callable[[list[tuple[int, int]], int | None], Tallier]  # is given the pairs and the size of the field
     sign: int  # -1 where less is better
     scale: int = 1  # the numbers are this many times the figure
     gap_scale: int = 1  # the gap between two players is this many times the edge
@@ -91,6 +92,9 @@ class Comparison:
 
     def run(self, first: int, count: int) -> Tally:
         return merge_all(map(self._tally, batches(first, count, 2 * max(self.field_size or 2, len(self.labels) // 4))))
+
+    def on_gpu(self) -> Tallier:
+        return self.measure.on_gpu(self.pairs, self.field_size)
 
     def _tally(self, numbers: Array) -> Tally:
         unfinished = np.zeros(1, np.int64)

@@ -11,7 +11,7 @@ from ..inputs.specs import Builtin, Spec, StrategySpec, label, parse_spec
 from ..layout import Layout, prose
 from ..report import Progress
 from ..runs.work import Direct, Work, new_report
-from .functions import Function
+from .functions import Function, Live
 from .scripts import load_function
 
 R = TypeVar("R", bound=Settings)
@@ -33,6 +33,7 @@ class Strategy(Generic[P]):
     files: tuple[str, ...] = ()
     is_function: bool = False
     edition: str = ""  # the part of the identity that a release may change
+    reads_table: bool = False
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,11 @@ class Table(Generic[R, P]):
             "editions": {each.label: each.edition for each in self.strategies if each.edition},
         }
 
+    def check_device(self, options: Mapping[str, object]) -> None:
+        for strategy in self.strategies:
+            if strategy.reads_table and "device" in options:
+                raise InputError(f"{strategy.label} reads the table, so it needs the processor; leave out --device")
+
 
 @dataclass(frozen=True, eq=False)
 class Registry(Generic[R, P]):
@@ -75,10 +81,8 @@ class Registry(Generic[R, P]):
 
     def resolve(self, spec: StrategySpec, rules: R, players: int) -> Strategy[P]:
         name = label(spec)
-        play: Any
         if callable(spec):
-            play = self.tabulate(spec, rules, players)
-            return Strategy(name, lambda *_: play, f"{name} {play.digest[:12]}", is_function=True)
+            return _ready(name, self.tabulate(spec, rules, players), (), is_function=True)
         if (parsed := parse_spec(name, getattr(spec, "folder", ""))).file_type is None:
             return self._builtin(name, parsed, rules, players)
         if parsed.file_type == "py":
@@ -89,7 +93,7 @@ class Registry(Generic[R, P]):
             raise InputError(f"{parsed.name}: a solved strategy takes no parameters")
         else:
             play = self.load(parsed.name, rules, players)
-        return Strategy(name, lambda *_: play, f"{name} {play.digest[:12]}", (parsed.name,), parsed.file_type == "py")
+        return _ready(name, play, (parsed.name,), parsed.file_type == "py")
 
     def _builtin(self, name: str, spec: Spec, rules: R, players: int) -> Strategy[P]:
         if (builtin := self.builtins.get(spec.name.lower())) is None:
@@ -108,7 +112,7 @@ class Registry(Generic[R, P]):
                 builtin.check(rules.for_strategies(), players, **parameters)
         build = _builder(builtin.build, bool(builtin.check), rules.for_strategies(), players, **parameters)
         edition = builtin.edition(rules.for_strategies(), players, **parameters) if builtin.edition else ""
-        return Strategy(name, build, f"{name} {edition}".strip(), edition=edition)
+        return Strategy(name, build, f"{name} {edition}".strip(), edition=edition, reads_table=builtin.reads_table)
 
     def catalogue(self, rules: R) -> Work:
         rows = []
@@ -121,6 +125,11 @@ class Registry(Generic[R, P]):
         footer = "Set parameters as in -s NAME:key=value,key=value."
         layout = Layout("strategy", "parameter", "default", prose("description"), footer=footer)
         return Work(new_report("strategies", layout, rules), Direct(lambda: rows))
+
+
+def _ready(name: str, play: Any, files: tuple[str, ...], is_function: bool) -> Strategy[Any]:
+    identity = f"{name} {play.digest[:12]}"
+    return Strategy(name, lambda *_: play, identity, files, is_function, reads_table=isinstance(play, Live))
 
 
 @lru_cache(maxsize=32)

@@ -89,3 +89,4 @@ class Builtin:
     parameters: Mapping[str, Parameter] = field(default_factory=dict)
     check: Callable[..., object] | None = None
     edition: Callable[..., str] | None = None
+    reads_table: bool = False

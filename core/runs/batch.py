@@ -17,19 +17,19 @@ from ..report import Row, laid_out
 from ..version import VERSION
 from .plans import read_plan
 from .run import OUTDATED, Run
-from .work import Command, Direct, RunOptions, Work, checked
+from .work import Command, Direct, RunOptions, Work, checked, on_device
 
 MOST_NOTES = 40
 
 
 @Command
-def batch(plan: FilePath, *, dry_run: bool = False, **running: Unpack[RunOptions]) -> Work:
+def batch(plan: FilePath, *, dry_run: bool = False, device: str = "cpu", **running: Unpack[RunOptions]) -> Work:
     """Run every combination that a plan sweeps. `seed` and `precision` win over the plan's own."""
-    options, read = checked(running), read_plan(plan)
+    options, read = on_device(device, checked(running)), read_plan(plan)
     overriding = {key: options[key] for key in ("seed", "precision") if key in options}
     if both := sorted(set(overriding) & set(read.sweep)):
         raise InputError(f"{plan} sweeps {both[0]}, so --{both[0]} cannot be given too")
-    read = replace(read, options=read.options | overriding)
+    read = replace(read, options=read.options | overriding, device=options.get("device"))
     cells = list(read.cells())
     inputs, progress = {plan}, options.get("progress", lambda share: None)
     identities, layouts, rules, sizes = [], dict[object, Layout](), dict[str, None](), set()

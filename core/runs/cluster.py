@@ -42,7 +42,7 @@ def _run_chunk(packed: bytes, wanted_build: str, first: int, count: int) -> Chun
 
 
 class Cluster:
-    chunk_seconds = 0.5
+    chunk_seconds, least_chunk = 0.5, 1
 
     def __init__(self, address: str) -> None:
         try:

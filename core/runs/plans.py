@@ -26,7 +26,7 @@ MOST_FILLED = 1_000_000  # characters that placeholders may add to a cell
 COMMANDS = ("simulate", "compare", "equity", "odds", "solve")
 
 _ALIASES = {"strategy": "strategies", "hand": "hands"}
-_NOT_IN_PLANS = ("log", "decimal_comma", "save", "efg", "file", "columns", "encoding", "progress", "running")
+_NOT_IN_PLANS = ("log", "decimal_comma", "save", "efg", "file", "columns", "encoding", "progress", "device", "running")
 _STRATEGY_KEYS = ("strategy", "strategies")
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
@@ -40,6 +40,7 @@ class Plan:
     rules_type: Any
     options: dict[str, Any]
     sweep: dict[str, list[Any]]
+    device: str | None = None  # None for the processor
 
     @property
     def settings(self) -> list[str]:
@@ -96,7 +97,12 @@ class Plan:
             given["rules"] = self.rules_type.load(source, **settings)
             if "strategies" in self.arguments:
                 given.setdefault("strategies", [])
-            if "running" not in inspect.signature(self.command.prepare).parameters:  # it never uses chance
+            parameters = inspect.signature(self.command.prepare).parameters
+            if self.device:
+                if "device" not in parameters:
+                    raise InputError("--device serves only simulate, compare and equity; leave it out")
+                given["device"] = self.device
+            if "running" not in parameters:  # it never uses chance
                 checked({"seed": given.get("seed"), "precision": given.get("precision")})
                 given = {key: value for key, value in given.items() if key not in ("seed", "precision")}
             work = self.command.prepare(**given | self._located(given))
@@ -188,7 +194,7 @@ def _check_keys(plan: Plan) -> None:
         raise InputError(f"its placeholders stand for more than the limit of {MOST_FILLED:,} characters")
     seen: set[str] = set()
     for key in [*plan.options, *plan.sweep]:
-        if key in ("threads", "checkpoint", "scheduler", "output", "plot"):
+        if key in ("threads", "checkpoint", "scheduler", "device", "output", "plot"):
             raise InputError(f"{key} does not belong in a plan; give --{key} to the batch command")
         if not plan.is_option(key) and not (key in plan.sweep and key in used and key not in plan.options):
             raise unknown("key", key, accepted)

@@ -1,4 +1,4 @@
-"""What a command has to work with while it runs: a seed, threads or a cluster, a checkpoint, progress."""
+"""What a command has to work with while it runs: a seed, threads, a cluster or a GPU, a checkpoint, progress."""
 
 import time
 from collections import deque
@@ -189,6 +189,10 @@ def open_run(report: Report, identity: dict[str, Any], options: dict[str, Any]) 
             from .cluster import Cluster
 
             pool = stack.enter_context(closing(Cluster(options["scheduler"])))
+        if "device" in options:
+            from .gpu import Gpu
+
+            pool = stack.enter_context(closing(Gpu()))
         checkpoint = Checkpoint(path, identity, options.get("seed"))
         stack.callback(checkpoint.save)
         progress = options.get("progress", lambda share: None)

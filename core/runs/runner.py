@@ -33,6 +33,7 @@ class Chunk(NamedTuple):
 
 class Pool(Protocol):
     chunk_seconds: float  # long enough to hide the cost of handing a chunk out
+    least_chunk: int
 
     def capacity(self) -> int:
         """How many chunks to keep in flight."""
@@ -98,7 +99,7 @@ def advance(
 
     start, stops = pool.starter(task), sorted({count, *marks, *(looks(count) if precision else ())})
     flying: deque[Any] = deque()
-    least = task.log_grain if task.narrator else task.job.grain
+    least = task.log_grain if task.narrator else max(task.job.grain, pool.least_chunk)
     handed_out, size, quickest = standing.done, least, LONGEST_CHUNK
     capacity = 1  # the first chunk goes alone: it may compile, and it shows how long a hand takes
     try:

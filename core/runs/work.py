@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypedDict
 from ..errors import CutShort, InputError, unknown
 from ..files import FilePath
 from ..inputs.settings import Settings
-from ..inputs.values import SEED, Kind, real, whole
+from ..inputs.values import SEED, Kind, choice, real, whole
 from ..layout import Column, Layout
 from ..report import Interrupted, Progress, Report, Row, laid_out
 from ..version import VERSION
@@ -41,6 +41,16 @@ def checked(options: RunOptions) -> dict[str, Any]:
             raise unknown("option", name, RunOptions.__annotations__)
     given = {name: value for name, value in options.items() if value is not None}
     return {name: kinds[name].read(name, value) if name in kinds else value for name, value in given.items()}
+
+
+def on_device(device: str, options: dict[str, Any], **ruled_out: object) -> dict[str, Any]:
+    """The options, with `device` if it is a GPU. That cannot be used with any flag that is `ruled_out` and set."""
+    if choice("cpu", "cuda").read("device", device) == "cpu":
+        return options
+    for flag, value in {"scheduler": options.get("scheduler"), **ruled_out}.items():
+        if value not in (None, False):
+            raise InputError(f"--{flag.replace('_', ' ')} needs the processor; leave it out, or --device {device}")
+    return options | {"device": "cuda"}
 
 
 def new_report(command: str, layout: Layout | tuple[str | Column, ...], rules: Settings, **options: object) -> Report:

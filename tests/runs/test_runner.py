@@ -14,7 +14,7 @@ from cardodds.seka.strategy import heuristics
 
 
 class CountingPool:
-    chunk_seconds = 1.0
+    chunk_seconds, least_chunk = 1.0, 1
 
     def __init__(self, capacity):
         self.capacity = lambda: capacity

@@ -7,7 +7,7 @@ from typing import Any, Unpack
 
 from ...engine import reducers
 from ...engine.arrays import Array
-from ...engine.tally import Tally, mean, rate, win_share
+from ...engine.tally import Tallier, Tally, mean, rate, win_share
 from ...files import FilePath
 from ...game.logs import LogFile, LogFormat, Record, log_file, numbered_records
 from ...game.seating import line_up, player_rows, seatings, tally_players
@@ -17,7 +17,7 @@ from ...layout import PLAYER, PROBABILITY, WIN_SHARE, Column, Layout, amount
 from ...report import PROVENANCE, Row, with_errors
 from ...runs.jobs import refuse_both, run_length
 from ...runs.run import Log, Run
-from ...runs.work import Command, RunOptions, Work, checked, new_report
+from ...runs.work import Command, RunOptions, Work, checked, new_report, on_device
 from ..kernels import matches as match_play
 from ..kernels.simulator import Simulator
 from ..rules.settings import PLAYERS, Rules, RulesSource, Totals
@@ -50,6 +50,11 @@ class Hands:
     def run(self, first: int, count: int) -> Tally:
         return tally_players(seatings(first, count, self.table.players, self.rotate), self._tally)
 
+    def on_gpu(self) -> Tallier:
+        from ..kernels import gpu
+
+        return gpu.hands(self.table, self.rotate, self.by, *self.score_range)
+
     def _tally(self, numbers: Array, seated: Array) -> Tally:
         scores, sharers = self.table.play(numbers, seated)
         if self.by == "score":
@@ -74,7 +79,14 @@ class Hands:
         return numbered_records(first, count, self.table.players, self.rotate, partial(self.table.records, final=final))
 
 
-def _log(job: Hands | match_play.Matches, file: LogFile | None, *more: str) -> Log | None:
+class Matches(match_play.Matches):
+    def on_gpu(self) -> Tallier:
+        from ..kernels import gpu
+
+        return gpu.matches(self.table, self.totals)
+
+
+def _log(job: Hands | Matches, file: LogFile | None, *more: str) -> Log | None:
     records = partial(job.records, final=bool(file and file.delimiter))
     log = LogFormat(records, _log_cells, ("final", "score", *more)).log(file)
     return log._replace(grain=job.grain) if log and job.table.is_live else log
@@ -97,11 +109,12 @@ def simulate(
     rotate: bool = False,
     log: FilePath | None = None,
     decimal_comma: bool = False,
+    device: str = "cpu",
     rules: RulesSource = None,
     **running: Unpack[RunOptions],
 ) -> Work:
     """Play hands or matches, and report each player's results. `decimal_comma` gives a CSV log semicolons."""
-    rules, options = Rules.load(rules), checked(running)
+    rules, options = Rules.load(rules), on_device(device, checked(running), log=log)
     by, rotate = choice(*LAYOUTS).read("by", by), BOOLEAN.read("rotate", rotate)
     refuse_both(hands=hands, matches=matches)
     refuse_both(matches=matches, **{"by score": by == "score"})
@@ -110,6 +123,7 @@ def simulate(
     specs = line_up(strategies, players, PLAYERS, REGISTRY.usual)
     start = match_play.match_totals(totals, matches, len(specs), rules)
     table = checked_table(specs, rules, len(specs))
+    table.check_device(options)
     if matches is None:
         return _hands_work(table, count, by, rotate, file, options)
     return _matches_work(table, count, start, file, options)
@@ -134,7 +148,7 @@ def _matches_work(
     report = new_report("simulate", match_play.LAYOUT, table.rules, strategies=table.labels, matches=count, **start)
 
     def produce(run: Run) -> Iterator[Row]:
-        job = match_play.Matches(Simulator.of(table, run.seed, run.progress), **start)
+        job = Matches(Simulator.of(table, run.seed, run.progress), **start)
         for row in run.sample(job, count, _log(job, file, "match")):
             match_play.note_unfinished(run.report, row)
             yield row

@@ -26,6 +26,8 @@ LAYOUT = Layout(
     chart="win_share",
 )
 
+NO_TARGET = 2**31 - 1
+
 Watcher = Callable[[Array, Array, Match], None]  # is told the hand numbers, seating and totals before each hand
 
 _TOTALS_SPACE = Scratch(np.int32)
@@ -41,7 +43,7 @@ class MatchResults(NamedTuple):
     unfinished: int  # matches cut off at LONGEST_MATCH
 
 
-class _Running(NamedTuple):
+class Running(NamedTuple):
     totals: Array  # [player, match]
     hands: Array  # [match]: how many it has had
     going: Array  # the matches that go on, at its front
@@ -57,7 +59,7 @@ def match_totals(totals: Totals | None, matches: object, players: int, rules: Ru
 
 def standing(rules: Rules, totals: Array, played: int) -> Match:
     """A match with these `totals[seat, hand]`, after so many hands."""
-    target = 2**31 - 1 if rules.holes else rules.target
+    target = NO_TARGET if rules.holes else rules.target
     return Match(np.ascontiguousarray(totals, np.int32), target, max((rules.holes or LONGEST_MATCH) - played - 1, 0))
 
 
@@ -89,13 +91,13 @@ def play_matches(
         if watch:
             watch(numbers[:count], seated, match)
         scores = table.play(numbers[:count], lineup[seated], match).scores
-        count = _add_hand(scores, seated, hand + 1, match.target, _Running(totals, hands[0], going, numbers))
+        count = add_hand(scores, seated, hand + 1, match.target, Running(totals, hands[0], going, numbers))
     won = totals == totals.min(axis=0)
     return MatchResults(totals, won * won.sum(axis=0, dtype=np.uint8), hands, 0 if rules.holes else count)
 
 
 @kernel
-def _add_hand(scores: Array, seated: Array, played: int, target: int, running: _Running) -> int:
+def add_hand(scores: Array, seated: Array, played: int, target: int, running: Running) -> int:
     """Add the scores, move the matches that go on to the front, and return how many they are."""
     totals, hands, going, numbers = running
     kept = np.uint64(0)

@@ -44,8 +44,11 @@ _BUILTINS = {
                 "What it will pay to cost the next player a point; auto is 1 heads-up, else 0.",
             )
         },
+        reads_table=True,
     ),
-    "winner": Builtin("Reads the table as expert does, and plays to win the hand or the match.", winner_tables.build),
+    "winner": Builtin(
+        "Reads the table as expert does, and plays to win the hand or the match.", winner_tables.build, reads_table=True
+    ),
 }
 
 REGISTRY: Registry[Rules, Play] = Registry("lookahead", _BUILTINS, tabulated.tabulate)

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Unpack
+from typing import Any, Unpack
 
 import numpy as np
 
+from ...engine.tally import Tallier
 from ...game.compare import Comparison, Contest, Measure, comparison_layout
 from ...inputs.specs import StrategySpec, StrategySpecs
 from ...inputs.values import Count
 from ...report import Row
 from ...runs.jobs import run_length
 from ...runs.run import Run
-from ...runs.work import Command, RunOptions, Work, checked, new_report
+from ...runs.work import Command, RunOptions, Work, checked, new_report, on_device
 from ..kernels.simulator import Simulator
 from ..rules.settings import Rules, RulesSource
 from ..rules.stacks import Stacks, read_stacks, stack_notes, stack_option
@@ -31,6 +32,7 @@ def compare(
     deals: Count | None = None,
     stack: Stacks = None,
     method: str = "sample",
+    device: str = "cpu",
     rules: RulesSource = None,
     **running: Unpack[RunOptions],
 ) -> Work:
@@ -41,7 +43,9 @@ def compare(
     stacks = read_stacks(stack, contest.players)
     if is_exact := exact.METHOD.read("method", method) == "exact":
         check_exact(rules, contest.players)
+    options = on_device(device, options, method_exact=is_exact)
     table = REGISTRY.table(contest.entrants, rules, contest.players)
+    table.check_device(options)
     report = new_report(
         "compare",
         comparison_layout(CHIPS_A_HAND),
@@ -56,7 +60,8 @@ def compare(
         if is_exact:
             return exact.compared(table, contest.has_field, stacks, run)
         simulator = Simulator.of(table, run.seed, run.progress, run.threads.count)
-        measure = Measure(partial(simulator.measure, np.array(stacks) if stacks else None), 1, gap_scale=2)
+        play = partial(simulator.measure, np.array(stacks) if stacks else None)
+        measure = Measure(play, partial(_on_gpu, simulator, stacks), 1, gap_scale=2)
         return Comparison(measure, table.labels, contest.field_size).produce(run, count)
 
     return Work(
@@ -66,3 +71,9 @@ def compare(
         {**table.identity, "field": contest.has_field, **stack_option(stacks)},
         inputs=table.files,
     )
+
+
+def _on_gpu(*arguments: Any) -> Tallier:
+    from ..kernels import gpu
+
+    return gpu.comparison(*arguments)

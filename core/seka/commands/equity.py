@@ -24,7 +24,7 @@ from ...layout import TABLE_SIZE, Grid, Layout, hidden, keys, share, who
 from ...report import PROVENANCE, Row, with_errors
 from ...runs.jobs import refuse_both, run_length
 from ...runs.run import Run
-from ...runs.work import Command, RunOptions, Work, checked, new_report
+from ...runs.work import Command, RunOptions, Work, checked, new_report, on_device
 from ..rules.deck import mask_of
 from ..rules.hand import stakes_of
 from ..rules.isomorphism import hand_classes
@@ -106,6 +106,7 @@ def equity(
     file: FilePath | None = None,
     columns: str | None = None,
     encoding: str | None = None,
+    device: str = "cpu",
     rules: RulesSource = None,
     **running: Unpack[RunOptions],
 ) -> Work:
@@ -125,6 +126,7 @@ def equity(
     with blaming("--dead"):
         dead_cards = tuple(ranking.deck.read_known(dead))
     count, method = run_length("samples", samples, options), METHOD.read("method", method)
+    options = on_device(device, options, method_exact=method == "exact")
     question = Question(
         ranking, players, dead_cards, method, count, BOOLEAN.read("fractions", fractions), _call(rules, pot, to_call)
     )

@@ -10,7 +10,7 @@ import numpy as np
 from ...engine import reducers
 from ...engine.arrays import Array
 from ...engine.percentiles import Bins
-from ...engine.tally import Tally, mean, merge_all, rate
+from ...engine.tally import Tallier, Tally, mean, merge_all, rate
 from ...errors import InputError
 from ...game.functions import Live
 from ...game.logs import LogFile
@@ -106,12 +106,13 @@ def sessions_work(
     count = whole(1, MOST_SESSIONS).read("sessions", usual if sessions is None else sessions)
     hands = whole(1, LONGEST_SESSION).read("length", USUAL_LENGTH if length is None else length)
     table, shape = REGISTRY.table(specs, rules, len(specs)), {"length": hands, **stack_option(stacks)}
+    table.check_device(options)
     layout, asked = (BY_NET, {"by": by}) if by == "net" else (LAYOUT, {})
     report = new_report("simulate", layout, rules, strategies=table.labels, sessions=count, **shape, **asked)
 
     def produce(run: Run) -> Iterator[Row]:
         report.notes += stack_notes(stacks, "player", only_doubts=run.in_sweep)
-        played = _sessions_at(table, specs, stacks, hands, run)
+        played = _sessions_at(table, specs, stacks, hands, run, options)
         log = log_of(file, played.records, rules, "stack", "session")
         log = log and log._replace(grain=1 + _HANDS_LOGGED_AT_ONCE // hands)
         return run.sample(Nets(played), count, log) if by == "net" else Evenings(played).produce(run, count, log)
@@ -120,7 +121,12 @@ def sessions_work(
 
 
 def _sessions_at(
-    table: Table[Rules, Play], specs: list[StrategySpec], stacks: tuple[int, ...], length: int, run: Run
+    table: Table[Rules, Play],
+    specs: list[StrategySpec],
+    stacks: tuple[int, ...],
+    length: int,
+    run: Run,
+    options: dict[str, Any],
 ) -> Sessions:
     """A function is told the size of its table, so it is tabulated again for each size that a session can shrink to."""
     strategies, strategy_at = list(table.strategies), np.tile(np.arange(table.players), (table.players + 1, 1))
@@ -128,7 +134,9 @@ def _sessions_at(
     for size in range(2, table.players if functions else 0):
         strategy_at[size, functions] = len(strategies) + np.arange(len(functions))
         strategies += REGISTRY.table([specs[player] for player in functions], table.rules, size).strategies
-    simulator = Simulator.of(replace(table, strategies=tuple(strategies)), run.seed, run.progress, run.threads.count)
+    table = replace(table, strategies=tuple(strategies))
+    table.check_device(options)  # a function may read only the smaller tables
+    simulator = Simulator.of(table, run.seed, run.progress, run.threads.count)
     return Sessions(simulator, strategy_at, stacks, length)
 
 
@@ -157,6 +165,11 @@ class Evenings:
     def run(self, first: int, count: int) -> Tally:
         starts = range(first, first + count, SESSIONS_IN_A_BATCH)
         return merge_all(self._tally(start, min(SESSIONS_IN_A_BATCH, first + count - start)) for start in starts)
+
+    def on_gpu(self) -> Tallier:
+        from ..kernels import gpu
+
+        return gpu.evenings(self.sessions, self._marks, self._bins(BITS), self._bins(CHART_BITS))
 
     def _tally(self, first: int, count: int) -> Tally:
         standing, marks, bins = self.sessions.start(count), self._marks, self._bins(CHART_BITS)

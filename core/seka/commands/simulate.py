@@ -9,7 +9,7 @@ import numpy as np
 
 from ...engine import reducers
 from ...engine.arrays import Array
-from ...engine.tally import Tally, deviation, mean, merge_all, rate, win_share
+from ...engine.tally import Tallier, Tally, deviation, mean, merge_all, rate, win_share
 from ...errors import InputError
 from ...files import FilePath
 from ...game.logs import LogFile, Record, log_file, numbered_records
@@ -21,7 +21,7 @@ from ...layout import PLAYER, SHARE, WIN_SHARE, Column, Grid, Layout, UnitBy, am
 from ...report import PROVENANCE, Row, with_errors
 from ...runs.jobs import refuse_both, run_length
 from ...runs.run import Run
-from ...runs.work import Command, RunOptions, Work, checked, new_report
+from ...runs.work import Command, RunOptions, Work, checked, new_report, on_device
 from ..kernels.layout import FOLDED, SHOWN
 from ..kernels.outcomes import totals
 from ..kernels.simulator import Simulator
@@ -63,6 +63,11 @@ class Hands:
     def run(self, first: int, count: int) -> Tally:
         seats = groupby(seatings(first, count, self.table.players, self.rotate), lambda each: tuple(each[1]))
         return merge_all(self._tally(np.array(seated), (numbers for numbers, _ in group)) for seated, group in seats)
+
+    def on_gpu(self) -> Tallier:
+        from ..kernels import gpu
+
+        return gpu.hands(self.table, self.stacks, self.rotate, self.by)
 
     def _stacks_of(self, seated: Array) -> Array | None:
         return np.array(self.stacks)[seated] if self.stacks else None
@@ -125,6 +130,7 @@ def simulate(
     method: str = "sample",
     log: FilePath | None = None,
     decimal_comma: bool = False,
+    device: str = "cpu",
     rules: RulesSource = None,
     **running: Unpack[RunOptions],
 ) -> Work:
@@ -139,6 +145,7 @@ def simulate(
         check_exact(rules, len(specs))
         for name, value in {"sessions": is_session, "log": log}.items():
             refuse_both(**{"method exact": True, name: value})
+    options = on_device(device, options, log=log, method_exact=is_exact)
     if by == "net" and not is_session:
         raise InputError("--by net tells how evenings end, so it needs --sessions and a --stack")
     if is_session:
@@ -173,6 +180,7 @@ def _hands_work(
     options: dict[str, Any],
 ) -> Work:
     """With no `count`, the figures are exact."""
+    table.check_device(options)
     shape, size = {"by": by, "rotate": rotate, **stack_option(stacks)}, {"hands": count} if count else exact.EXACT
     report = new_report("simulate", LAYOUTS[by], table.rules, strategies=table.labels, **size, **shape)
 

@@ -62,7 +62,7 @@ class Sessions:
                 numbers, self.strategy_at.take(tables.size[:, None] * players + tables.seated), tables.stacks
             )
             yield tables, round_
-            if not (going := _carry_on(self.simulator.play(*round_).net(), tables, standing)):
+            if not (going := carry_on(self.simulator.play(*round_).net(), tables, standing)):
                 return
             tables = Tables(*(part[:going] for part in tables))
 
@@ -79,7 +79,7 @@ class Sessions:
 
 
 @kernel
-def _carry_on(net: Array, tables: Tables, standing: Standing) -> int:
+def carry_on(net: Array, tables: Tables, standing: Standing) -> int:
     """Pay a hand, move the deal on, and bring the sessions that go on to the front. Returns how many they are."""
     players, going = len(net), 0
     for row in range(len(tables.session)):

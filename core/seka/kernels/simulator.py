@@ -45,7 +45,7 @@ class Simulator(Seated[Rules, Play]):
         return np.array([self.plays.index(play) for play in self.plays])
 
     @cached_property
-    def _setup(self) -> Setup:
+    def setup(self) -> Setup:
         ranking = ranking_of(self.rules)
         gap = ranking.deck.gap.bit_length() - 1 if ranking.deck.gap else len(ranking.deck.names)
         stakes, lineup = stakes_of(self.rules), Lineup.of(self.plays, ranking)
@@ -60,7 +60,7 @@ class Simulator(Seated[Rules, Play]):
         return Questioner(self.rules, self.plays) if any(isinstance(play, Live) for play in self.plays) else None
 
     def play(self, numbers: Array, seated: Array, stacks: Array | None = None) -> Outcomes:
-        memory = GraphMemory.of(self._setup)
+        memory = GraphMemory.of(self.setup)
         batch = self._batch(memory, numbers, seated, stacks)
         plays = [self.plays[each] for each in seated] if seated.ndim == 1 else []
         repeats = bool(plays) and not any(isinstance(play, Tabulated) and play.picks_any_amount for play in plays)
@@ -71,7 +71,7 @@ class Simulator(Seated[Rules, Play]):
         own_rows = missed + np.uint32(batch.first_own)
         lessons = memory.lessons(graph, batch, len(missed))
         for trail, done in self._play_each(batch, missed[:lessons], wants_trail=True):
-            remember(graph, memory.most_words, self._setup.lineup, batch, trail.steps, trail.endings[:done])
+            remember(graph, memory.most_words, self.setup.lineup, batch, trail.steps, trail.endings[:done])
         for _ in self._play_each(batch, missed[lessons:], wants_trail=False):
             pass
         return Outcomes(batch.outcomes, batch.results, batch.hands, int(graph.used[OUTCOMES]), own_rows)
@@ -93,7 +93,7 @@ class Simulator(Seated[Rules, Play]):
     def _walk(self, graph: Graph, batch: Batch) -> Array:
         """Deal the hands and settle those that the graph knows. Returns the places of the others."""
         missed = _PLACES_SPACE(len(batch.numbers) + 1)
-        return missed[: lanes.walk(self._setup, graph, batch, _BLOCK_SPACE(1), missed)]
+        return missed[: lanes.walk(self.setup, graph, batch, _BLOCK_SPACE(1), missed)]
 
     def _play_each(self, batch: Batch, places: Array, wants_trail: bool) -> Iterator[tuple[Trail, int]]:
         """Play the hands at some places by the rules. Yields each trail that is kept, and how many hands it tells."""
@@ -103,7 +103,7 @@ class Simulator(Seated[Rules, Play]):
         while len(places):
             with questioner.lock if questioner else nullcontext():
                 answers = questioner.answers if questioner else None
-                done = hands.play(self._setup, answers, self._tree, batch, places, trail)
+                done = hands.play(self.setup, answers, self._tree, batch, places, trail)
                 endings = trail.endings[: done * trail.is_kept]
                 again = endings["place"][endings["question"] != 0]
                 if questioner and len(again):
@@ -115,7 +115,7 @@ class Simulator(Seated[Rules, Play]):
 
     def records(self, numbers: Array, seated: Array, stacks: Array | None = None) -> list[Record]:
         """Each hand as the log writes it."""
-        memory = GraphMemory.of(self._setup)
+        memory = GraphMemory.of(self.setup)
         batch = self._batch(memory, numbers, seated, stacks)
         places = self._walk(memory.graph(None), batch)
         records: dict[int, Record] = {}

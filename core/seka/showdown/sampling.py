@@ -11,7 +11,7 @@ import numpy as np
 
 from ...engine.arrays import Array, Scratch
 from ...engine.lanes import LANES
-from ...engine.tally import Tally, merge_all, rate, share_unit, share_values
+from ...engine.tally import Tallier, Tally, merge_all, rate, share_unit, share_values
 from ...errors import InputError
 from ...report import Row
 from ..rules.scoring import Ranking
@@ -159,6 +159,11 @@ class EquitySampler(Sampler):
         """The samples' weights and squared weights, by player and by the number sharing the pot."""
         weight, square, _ = _play(self.dealer, first, count)
         return {"weight": weight, "square": square if len(self.dealer.ranges.mask) else weight}
+
+    def on_gpu(self) -> Tallier:
+        from . import gpu
+
+        return gpu.equity(self.dealer)
 
     def rows(self, tally: Tally, count: int) -> list[Row]:
         players = len(tally["weight"])

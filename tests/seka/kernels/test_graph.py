@@ -120,7 +120,7 @@ def test_hidden_cards_do_not_change_a_move(monkeypatch, strategy, players):
 def test_a_single_coin_chooses_as_its_mixes_do(monkeypatch, bluff):
     strategies = [f"aggressive:bluff={bluff}", f"{SEKA_EXAMPLE}:bluff={bluff}", "aggressive:bluff=0.3"]
     table = simulator(strategies, SMALL)
-    assert table._setup.lineup.players["coin_cut"].astype(bool).tolist() == [bluff > 1e-9, bluff > 1e-9, True]
+    assert table.setup.lineup.players["coin_cut"].astype(bool).tolist() == [bluff > 1e-9, bluff > 1e-9, True]
     by_coin, _, _ = walked_and_played(table)
     monkeypatch.setattr(lineups, "_only_coin", lambda policy: (0, 0))
     lineups.Lineup._of_distinct.cache_clear()

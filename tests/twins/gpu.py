@@ -1,0 +1,78 @@
+"""A stand-in for a GPU, under numba-cuda at the place of the driver.
+
+numba-cuda types each kernel, compiles it to PTX, assembles that and packs its arguments, as it would for a card. What
+then runs is the same LLVM code that became the PTX, compiled for the processor, one thread after another.
+"""
+
+import ctypes
+from contextlib import nullcontext
+from functools import cache
+from types import SimpleNamespace
+
+import numpy as np
+from llvmlite import binding as llvm
+from numba.cuda import codegen, dispatcher
+from numba.cuda.cudadrv import devices, driver
+
+CAPABILITY = (9, 0)
+REGISTERS = ("tid", "ctaid", "ntid")
+compiled = []  # the PTX and the machine code of each kernel
+launched = []  # the first three arguments of each launch
+
+_READ_REGISTERS = "".join(
+    f"@{name} = global i32 0\ndefine i32 @sreg.{name}.x() {{ %it = load i32, i32* @{name}\n ret i32 %it }}\n"
+    for name in REGISTERS
+)
+
+
+def install(monkeypatch):
+    context = SimpleNamespace(device=SimpleNamespace(compute_capability=CAPABILITY), memalloc=_allocate)
+    monkeypatch.setattr(devices._runtime, "ensure_context", nullcontext)
+    monkeypatch.setattr(devices._runtime, "get_or_create_context", lambda _: context)
+    monkeypatch.setattr(
+        driver, "host_to_device", lambda to, of, size, stream: _copy(_address(to), of.ctypes.data, size)
+    )
+    monkeypatch.setattr(
+        driver, "device_to_host", lambda to, of, size, stream: _copy(to.ctypes.data, _address(of), size)
+    )
+    monkeypatch.setattr(driver, "_to_core_stream", lambda stream: stream)
+    monkeypatch.setattr(codegen.CUDACodeLibrary, "get_cufunc", _load)
+    monkeypatch.setattr(dispatcher, "LaunchConfig", SimpleNamespace)
+    monkeypatch.setattr(dispatcher, "launch", _launch)
+
+
+_copy = ctypes.memmove
+
+
+def _address(array):
+    return int(array.gpu_data.device_pointer)
+
+
+def _allocate(size):
+    memory = np.full(size, 0xA5, np.uint8)  # a card's is not cleared
+    return driver.MemoryPointer(None, ctypes.c_void_p(memory.ctypes.data), size, owner=SimpleNamespace(kept=memory))
+
+
+@cache
+def _load(library):
+    compiled.append((library.get_asm_str(), library.get_cubin()))
+    machine = llvm.Target.from_default_triple().create_target_machine(opt=0, jit=True)
+    whole = llvm.parse_assembly(_READ_REGISTERS)
+    for text in dict.fromkeys(library.llvm_strs):
+        lines = [line for line in text.splitlines() if not line.startswith(("target ", "!nvvm"))]
+        whole.link_in(llvm.parse_assembly("\n".join(lines).replace("llvm.nvvm.read.ptx.", "")))
+    engine = llvm.create_mcjit_compiler(whole, machine)
+    engine.finalize_object()
+    return SimpleNamespace(kernel=(engine, library._entry_name), module=SimpleNamespace(initialized=True))
+
+
+def _launch(stream, config, kernel, *arguments):
+    engine, name = kernel
+    thread, block, size = (ctypes.c_int32.from_address(engine.get_global_value_address(each)) for each in REGISTERS)
+    typed = [{bool: ctypes.c_bool, int: ctypes.c_int64}.get(type(each), lambda it: it)(each) for each in arguments]
+    run = ctypes.CFUNCTYPE(None, *map(type, typed))(engine.get_function_address(name))
+    launched.append([each.value for each in typed[:3]])
+    size.value = config.block[0]
+    for block.value in range(config.grid[0]):
+        for thread.value in range(size.value):
+            run(*typed)
