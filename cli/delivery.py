@@ -38,7 +38,7 @@ def _prepared(prepare: Callable[[Progress], Work], destination: Destination, sta
     for path in work.inputs:
         check_distinct(input=path, **destination.written)
     layout = work.report.layout
-    if destination.plot is not None and not (layout.chart or layout.bands or layout.sheet):
+    if destination.plot is not None and not (layout.chart or layout.bands or layout.crib):
         raise InputError("--plot has no chart for these results; leave it out")
     work.options["progress"] = status.progress
     if destination.bom:

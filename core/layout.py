@@ -67,11 +67,11 @@ class Layout:
     """A report's columns in order; one given as a bare name is plain. A tuple of columns may stand for them all.
 
     `details` declares any further columns of the report's details. `chart` is the column that `--plot` draws,
-    and `subject` ends its title. `bands` is drawn instead, except in a sweep, and so is a `sheet`: a table of
-    moves in the details, which is not printed. `method` names how rows that used
-    no chance were found. `arrange` changes the rows for people, and with `shows_rows` false they see only the
-    details. `footer` may use the sentences {rules} and {method}. A sweep gives `sum_up` the rows of cells that differ
-    only in their strategies, and makes notes of what it says.
+    and `subject` ends its title. `bands` is drawn instead, except in a sweep, and so is a `crib`: the title of a
+    table of moves in the details, which is not printed. `method` names how rows that used no chance were found.
+    `arrange` changes the rows for people, and with `shows_rows` false they see only the details. `footer` may use
+    the sentences {rules} and {method}. A sweep gives `sum_up` the rows of cells that differ only in their
+    strategies, and makes notes of what it says.
     """
 
     def __init__(
@@ -81,7 +81,7 @@ class Layout:
         chart: str | None = None,
         subject: str = "",
         bands: Bands | None = None,
-        sheet: str | None = None,
+        crib: str | None = None,
         method: str = "exact",
         grid: Grid | None = None,
         arrange: Callable[[list[dict[str, Any]]], Iterable[dict[str, Any]]] | None = None,
@@ -95,7 +95,7 @@ class Layout:
         self.declared = {each.name: each for each in (*details, *listed)}
         self.chart, self.subject, self.bands, self.method = chart, subject, bands, method
         self.grid, self.arrange, self.shows_rows, self.footer = grid, arrange, shows_rows, footer
-        self.sum_up, self.sheet = sum_up, sheet
+        self.sum_up, self.crib = sum_up, crib
 
     def __getitem__(self, name: str) -> Column:
         return self.declared.get(name) or _column(name)

@@ -49,7 +49,7 @@ class Page:
             elif layout.shows_rows or not report.details:
                 self._table(partial(self._columns, report, report.columns, some), some)
         for title, detail in (report.details if report.brief is None else report.brief).items():
-            if detail and title != layout.sheet and not (layout.bands and layout.bands.table == title):
+            if detail and title != layout.crib and not (layout.bands and layout.bands.table == title):
                 if title:
                     self._out.write(f"**{escaped(title)}**\n\n") if self._markdown else self._text(title)
                 self._table(partial(self._columns, report, {name: 0 for row in detail for name in row}, detail), detail)

@@ -17,6 +17,8 @@ from cardodds.inputs.values import real
 from cardodds.layout import SHARE, Bands, Layout
 from cardodds.report import Z95, Row, method_of
 
+from . import cribs
+
 MOST_NAMED_SERIES = 32
 COLOURS, MARKERS = 10, "os^D"
 MOST_TICKS = 45
@@ -30,7 +32,7 @@ _UNDATED: dict[str, Any] = {"png": None, "svg": {"Date": None}, "pdf": {"Creatio
 class Plot(NamedTuple):
     path: str
     title: str | None
-    inches: tuple[float, float]
+    inches: tuple[float, float] | None
 
     @classmethod
     def of(cls, plot: str | None = None, plot_title: str | None = None, plot_size: str | None = None) -> "Plot":
@@ -44,7 +46,7 @@ class Plot(NamedTuple):
         if find_spec("matplotlib") is None:
             raise missing_extra("--plot", "plot")
         check_writable(plot)
-        return cls(plot, plot_title, (width, height))
+        return cls(plot, plot_title, (width, height) if plot_size else None)
 
     def draw(self, report: Report) -> None:
         """The user's own matplotlib settings are for other work, and some of them would spoil or stop this."""
@@ -55,8 +57,9 @@ class Plot(NamedTuple):
         with matplotlib.rc_context(), warnings.catch_warnings(action="ignore"):  # such as of a letter the font lacks
             matplotlib.rcdefaults()
             matplotlib.rcParams.update({"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "cardodds"})
-            figure = Figure(figsize=self.inches, dpi=110, layout="constrained")
-            _fill(figure, report, self.title)
+            fill, inches = (cribs.fill, cribs.PAGE) if report.layout.crib else (_fill, (9, 5))
+            figure = Figure(figsize=self.inches or inches, dpi=110, layout="constrained")
+            fill(figure, report, self.title)
             with replacing(self.path) as file:
                 figure.savefig(file, format=suffix(self.path), metadata=_UNDATED[suffix(self.path)])
 

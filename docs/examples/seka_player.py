@@ -41,10 +41,9 @@ class Player:
 
     def root(self, seats, seat, stack, pot):
         for root in self.table.get("roots", []):
-            fits = (
-                stack <= (root["stack"] or stack) and pot <= (root["pot"] or pot) and (root["pot"] == 0) == (pot == 0)
-            )
-            if fits and root["players"] == len(seats) and seats.index(seat) + 1 in root["orders"]:
+            is_its_deal = root["players"] == len(seats) and (root["pot"] == 0) == (pot == 0)
+            fits = stack <= (root["stack"] or stack) and pot <= (root["pot"] or pot)
+            if is_its_deal and fits and seats.index(seat) + 1 in root["orders"]:
                 return root
         return {"node": None, "worth": [0] * len(seats)}
 

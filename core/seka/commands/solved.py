@@ -1,41 +1,37 @@
 """What `solve` reports of a solution."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from ...layout import PROBABILITY, Layout, amount, hidden, keys, prose, share, who
 from ...report import PROVENANCE, Z95, Report, Row, with_errors
 from ..rules.settings import Rules
+from ..rules.stacks import stack_notes
 from ..solver.assessment import EXACT
 from ..solver.chart import Chart, Seating
 from .columns import CHIPS_A_HAND, HOLDING
 from .solutions import Request, Solution, mean_of
 
 LOWER_BOUND = "It is a lower bound: the best responses that a search found, judged on fresh deals."
-SHEET = "The usual move with each holding"
+CRIB = "The usual move with each holding"
+_HOW_TO_READ = (
+    "A seat's lines are for its first move with cards seen, and a round's for later moves. A gap is a holding that "
+    "never comes there. This is a summary: the strategy mixes its moves, and goes by the whole history."
+)
 
 
 def layout(by: str, request: Request) -> Layout:
     method = "discounted CFR" if request.is_exact else "Monte Carlo CFR"
-    details = [prose("play"), *map(share, ("blind", "often", "bluff"))]
+    laid_out = partial(Layout, method=method, crib=CRIB, subject=_table_in_words(request))
     if by == "hand":
-        return Layout(
-            keys("seat", "history"),
-            HOLDING,
-            "move",
-            PROBABILITY,
-            share("reached"),
-            PROVENANCE,
-            method=method,
-            sheet=SHEET,
-        )
+        return laid_out(keys("seat", "history"), HOLDING, "move", PROBABILITY, share("reached"), PROVENANCE)
+    details = [prose("play"), *map(share, ("blind", "often", "bluff"))]
     if by == "seat":
         figures = with_errors(amount("value", CHIPS_A_HAND), amount("gain", CHIPS_A_HAND))
-        return Layout(
-            who("seat"), figures, "method", PROVENANCE, details=details, chart="value", method=method, sheet=SHEET
-        )
+        return laid_out(who("seat"), figures, "method", PROVENANCE, details=details, chart="value")
     by_seat = [f"{figure}_seat{seat + 1}" for figure in ("value", "gain") for seat in range(request.players)]
     released = ("value_seat2", "gain_seat1", "gain_seat2")
-    return Layout(
+    return laid_out(
         amount("value", CHIPS_A_HAND, "your value" if request.opponents.strategies else "value for seat 1"),
         *("exploitability", "iterations", "nodes", released if request.is_exact else hidden(*released)),
         *("exploitability_se", "method", "value_se"),
@@ -43,9 +39,14 @@ def layout(by: str, request: Request) -> Layout:
         PROVENANCE,
         details=details,
         chart="value",
-        method=method,
-        sheet=SHEET,
     )
+
+
+def _table_in_words(request: Request) -> str:
+    """It goes under the crib."""
+    others = f", against {', '.join(request.opponents.labels)} from your left" * bool(request.opponents.strategies)
+    stacks = stack_notes(request.stacks, "player" if others else "seat")[:1]
+    return " ".join([f"For a table of {request.players}{others}.", *stacks, _HOW_TO_READ])
 
 
 def note_replays(report: Report, rules: Rules) -> None:
@@ -65,7 +66,7 @@ def rows(report: Report, request: Request, solution: Solution) -> Iterator[Row]:
         report.details |= (
             chart.by_history() if request.is_exact else {"First move with cards seen": list(chart.by_seat())}
         )
-    report.details[SHEET] = list(chart.sheet())
+    report.details[CRIB] = list(chart.crib())
     (_note_heads_up if request.is_exact else _note_sampled)(report, request, solution, chart)
     common: Row = {"seed": solution.seed}
     if by == "hand":

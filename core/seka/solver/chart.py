@@ -114,7 +114,7 @@ class Chart:
             told = {"seat": seat + 1, "blind": blinds.pop(seat, None), "facing": FACING[facing]}
             yield told | {"often": float(np.sum(list(moves.values())))} | self._spans(self._by_level(moves))
 
-    def sheet(self) -> Iterator[Row]:
+    def crib(self) -> Iterator[Row]:
         """Each holding's usual move, for each seat's first move and for the later rounds."""
         ranking, later = self._ranking, [each for each in self._decisions if not each.is_first]
         blinds = {seat: f" (blind {chance:.0%})" * (chance >= 0.005) for seat, chance in self.blinds.items()}
@@ -124,7 +124,7 @@ class Chart:
         lines += [(f"Round {round_}", facing, moves) for (round_, facing), moves in rounds]
         for title, facing, moves in lines:
             usual, shares = _usual(self._by_level(moves)), {move: self._of_levels(each) for move, each in moves.items()}
-            row: Row = {"when": f"{title}, facing {FACING[facing]}".replace("unraised", "the first bet")}
+            row: Row = {"when": f"{title}, facing {FACING[facing]}".replace("unraised", "an unraised bet")}
             for holding, level in enumerate(ranking.level_of_holding):
                 made = {
                     move: each[level] for (move, kind), each in shares.items() if kind == usual[level] and each[level]
