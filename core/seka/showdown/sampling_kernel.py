@@ -118,7 +118,7 @@ def _score(block: Block, dealer: Dealer, player: int) -> None:
         fill(block.strength[player], table[number_of(a, b, c)])
         return
     for i in range(LANES):
-        block.hand[i] = number_of(cards[0, i], max(cards[1, i], b), max(cards[2, i], c))
+        block.hand[i] = number_of(cards[0, i], pick(b > 0, b, cards[1, i]), pick(c > 0, c, cards[2, i]))
     look_up(table, block.hand, block.strength[player])
 
 

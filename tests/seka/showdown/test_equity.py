@@ -10,7 +10,7 @@ from generated import scoring_rules
 from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
-from cardodds import InputError, seka
+from cardodds import InputError, batch, seka
 from cardodds.seka.rules.scoring import KINDS, ranking_of
 from cardodds.seka.showdown.enumeration import Enumeration
 from cardodds.seka.showdown.matchup import Matchup
@@ -107,6 +107,16 @@ def test_sampling_is_unbiased_where_few_deals_fit(hands):
 def test_an_impossible_table_is_an_error(hands, method):
     with pytest.raises(InputError, match="no deal"):
         seka.equity(hands, method=method)
+
+
+def test_a_sampled_table_is_not_changed_by_the_one_before_it(tmp_path):
+    """The cards of the larger deck were once left where the smaller one's known cards belong."""
+    plan, hands = tmp_path / "plan.toml", [["random"] * 3, ["random", "AhKhxx"]]
+    sweep = f'[sweep]\nhands = {hands}\nlowest = ["2", "T"]'
+    plan.write_text(f'command = "seka equity"\nmethod = "sample"\nsamples = 5000\n{sweep}')
+    swept = batch(plan, seed=1, threads=1).rows[-2:]
+    alone = seka.equity(hands[1], method="sample", samples=5000, seed=1, rules=seka.Rules(lowest="T")).rows
+    assert [row["equity"] for row in swept] == [row["equity"] for row in alone] == [0.2279, 0.7721]
 
 
 def test_auto_samples_what_exact_refuses():
