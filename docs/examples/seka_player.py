@@ -70,8 +70,9 @@ class Player:
         limit = 10**6 if rules["max_bet"] == "none" else rules["max_bet"]
         room = sum(max(turn["bet"], rules["ante"]) * times <= limit for times in (2, 4, 8))
         price = min(20 * turn["to_call"] // (turn["pot"] + turn["to_call"]) + 1, 20) if turn["bet"] else 0
-        key = f"round {min(turn['round'], rules['rounds'] + 1)}, {len(turn['in'])} in, {'' if turn['open'] else 'no '}open"
-        return situations.get("any") or situations[f"{key}, room {room}, price {price}"]
+        key = f"round {min(turn['round'], rules['rounds'] + 1)}, {len(turn['in'])} in"
+        key += f", {'open' if turn['open'] else 'no open'}, room {room}, price {price}"
+        return situations.get("any") or situations[key]
 
 
 def following(node, move, bet):

@@ -10,6 +10,7 @@ from unittest.mock import Mock
 
 import click
 import pytest
+import tour
 
 from helpers import ROOT, csv_rows, run, start
 from release import SIGNATURES
@@ -97,6 +98,7 @@ def test_results_are_the_same_on_a_generic_processor_and_stay_in_bounds():
     env = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_BOUNDSCHECK": "1"}
     printed = subprocess.check_output([sys.executable, ROOT / "benchmarks" / "signatures.py"], env=env, text=True)
     assert dict(line.rsplit(maxsplit=1) for line in printed.splitlines()) == SIGNATURES
+    assert subprocess.check_output([sys.executable, tour.__file__], env=env, text=True).strip() == tour.results()
 
 
 @pytest.mark.parametrize(

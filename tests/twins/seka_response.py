@@ -6,7 +6,6 @@ import numpy as np
 
 from cardodds.seka.rules.isomorphism import hand_classes
 from cardodds.seka.rules.scoring import ranking_of
-from cardodds.seka.strategy.odds import move_odds
 
 
 def ways_to_deal(masks, group, mine):
@@ -18,13 +17,11 @@ def ways_to_deal(masks, group, mine):
 
 
 def values(start, play, moves_of=None):
-    """Each seat's chips a hand with the best of `moves_of(position)`, or else with `play` itself."""
+    """Each seat's chips a hand with the best of `moves_of(position)`, or else with `play`, which is a `Plain`."""
     ranking = ranking_of(start.rules)
     hands, classes = np.flatnonzero(ranking.deck.dealt), hand_classes(ranking)
     level, mine = ranking.level, classes.example
-    _, first, group = np.unique(
-        getattr(play, "group", ranking.holding)[hands] * 100 + level[hands], return_index=True, return_inverse=True
-    )
+    _, first, group = np.unique(play.group[hands] * 100 + level[hands], return_index=True, return_inverse=True)
     theirs = hands[first]
     chance = ways_to_deal(ranking.deck.masks[hands], group, ranking.deck.masks[mine]) * classes.size[:, None, None]
     chance /= chance.sum()
@@ -43,9 +40,7 @@ def values(start, play, moves_of=None):
             worth = [value(position.after(move), seat, reach) for move in moves_of(position)]
             return max(worth, key=np.sum) if position.may_blind else np.max(worth, axis=0)
         total = np.zeros(len(mine))
-        for move, odds in move_odds(
-            play, position, mine if position.seat == seat else theirs, lambda *ends: set(ends)
-        ).items():
+        for move, odds in play.odds(position, mine if position.seat == seat else theirs).items():
             if position.seat == seat:
                 total += odds * value(position.after(move), seat, reach)
             elif odds.any():

@@ -267,6 +267,24 @@ def test_the_usual_opponents_answer_any_history(players, settings):
 
 
 @pytest.mark.slow
+def test_expert_knows_stacks_shows_and_replays(hasty_expert, monkeypatch):
+    """The best first move is worth what a best response wins in that seat."""
+    monkeypatch.setattr("cardodds.seka.solver.expert.VISITS", 600_000)
+    rules = seka.Rules.load("russian", **SMALL)
+    for players, stack in [(3, 60), (2, 60)]:
+        table = {"players": players, "stack": stack, "rules": rules, "seed": 1}
+        advice = seka.advise("unseen", against="expert", samples=20_000, **table)
+        best = seka.exploit("expert", **table, **{"samples": 50_000} if players > 2 else {}).rows[players == 2]
+        assert near(advice.rows[0], "value", best["loss"] + rules.ante, errors=2.5, slack=0.2 + 3 * best["loss_se"])
+        assert "split pot" not in str(advice.notes)
+    table |= {"players": 3, "stack": "200,90,150", "samples": 2000}
+    history = "bet call call call show=2 call show tie=1,3 join deal=AhKhQh fold"
+    rows = sorted(seka.review("AhKh7d", seat=1, history=history, **table).rows, key=lambda row: row["step"])
+    assert [row["move"] for row in rows] == ["look", "bet=10", "call", "show", "fold"]
+    assert rows[-1]["verdict"] == "blunder" and rows[-1]["cost"] > 100
+
+
+@pytest.mark.slow
 def test_an_odd_raise_is_read_as_strong_and_solved_again():
     def advice(cards, history):
         return seka.advise(cards, history=history, rules=seka.Rules(**SMALL))

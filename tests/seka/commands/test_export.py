@@ -9,47 +9,17 @@ import pytest
 
 from cardodds import InputError, seka
 from cardodds.seka.commands.registry import REGISTRY
-from cardodds.seka.rules.moves import NAMES, SHOW, SIZED
+from cardodds.seka.rules.moves import NAMES, SIZED
 from cardodds.seka.rules.position import Position
 from cardodds.seka.rules.scoring import ranking_of
 from cardodds.seka.strategy.odds import move_odds
 from cardodds.seka.strategy.trimming import trimmed
 from helpers import ROOT, SEKA_EXAMPLE, SEKA_READER
+from twins.seka_strategies import PLAYER, Player, turn_of
 
-PLAYER = ROOT / "docs" / "examples" / "seka_player.py"
-Player = runpy.run_path(str(PLAYER))["Player"]
 ReleasedPlayer = runpy.run_path(str(ROOT / "tests/released/seka-player-1.py"))["Player"]
 BLINDS = seka.Rules.load(**json.loads((ROOT / "tests/released/solved-2-blinds.json").read_text())["rules"])
 SMALL = {"max_bet": 40, "rounds": 2}
-
-
-def turn_of(state):
-    """What a game server would know."""
-    view, position = state.view(), state._position
-    hand, seats = position.hand, range(view.players)
-    dealt = [seat for seat in seats if hand.dealt_in >> seat & 1]
-    stacks = {seat: hand.chips[seat] + hand.wagered[seat] for seat in dealt}
-
-    def told(step):
-        return NAMES[step.move] + (" lost" if step.loser == step.seat else " won") * (step.move == SHOW)
-
-    return {
-        "legal": {move: (span[0], span[-1]) if (span := state.amounts(move)) else None for move in state.legal},
-        "cards": view.cards if view.holding else None,
-        "seat": view.seat,
-        "dealt": [seat + 1 for seat in dealt],
-        "in": list(view.seats_in),
-        "all_in": [seat for seat in view.seats_in if hand.chips[seat - 1] == 0],
-        "stack": min(stacks.pop(hand.seat, 0), max(stacks.values())),
-        "carried": hand.pot - sum(hand.wagered[seat] for seat in seats),
-        "history": [(step.seat + 1, told(step), step.bet) for step in position.betting_steps],
-        "round": hand.round,
-        "open": view.open_stands,
-        "bet": view.bet,
-        "pot": view.pot,
-        "to_call": view.to_call,
-        "tied": hand.winners.bit_count(),
-    }
 
 
 def as_released(turn, players):
@@ -82,7 +52,8 @@ def assert_plays_as_ours(path, ours, rules, players):
         )
         state = seka.State.deal(5, number, players=size, stacks=stacks, rules=rules)
         while not state.is_over:
-            turn, turns = turn_of(state), turns + 1
+            cards = state.view().cards if state.view().holding else None
+            turn, turns = turn_of(state._position, cards), turns + 1
             hand = np.array([deck.number_of(deck.read_hand(turn["cards"])) if turn["cards"] else 0])
             expected = {
                 (NAMES[move], amount if move in SIZED else None): chance[0]

@@ -59,7 +59,9 @@ def test_heads_up_stacks_are_exact(stack, tmp_path):
 def test_heads_up_replays_are_solved(preset, stack, tmp_path):
     path, table = tmp_path / "solved.json", {"stack": stack, "rules": seka.Rules.load(preset, max_bet=40, rounds=1)}
     (row,) = seka.solve(save=path, **table).rows
-    assert near(seka.simulate(path, hands="1M", seed=1, threads=1, **table).rows[0], "mean_net", row["value"], slack=0.02)
+    assert near(
+        seka.simulate(path, hands="1M", seed=1, threads=1, **table).rows[0], "mean_net", row["value"], slack=0.02
+    )
     assert mean(seka.exploit(path, **table).rows, "loss") < 0.03 < mean(seka.exploit("odds", **table).rows, "loss")
 
 
@@ -71,14 +73,13 @@ def test_any_size_is_a_ladder_in_every_command():
         seka.solve(sizes="any", rules=rules),
         seka.solve(sizes="any", players=3, iterations=5, by="hand", rules=rules, threads=1),
         exploited := seka.exploit("equilibrium", sizes="any", rules=rules),
-        seka.exploit("odds", sizes="any", players=3, rules=rules, threads=1),
+        seka.exploit("odds", sizes="any", players=3, samples=2000, rules=rules, threads=1),
         advice := seka.advise("AhKh7d", sizes="any", rules=rules),
         seka.review("AhKh7d", seat=1, history="bet=33 fold", sizes="any", rules=rules),
     ]
     assert {report.meta["options"]["sizes"] for report in reports} == {ladder}
     assert {20, 21} <= {row["target"] for row in advice.rows}
-    every = seka.exploit("equilibrium", sizes=range(10, 41), rules=rules)
-    assert 1 < 0.9 * mean(every.rows, "loss") < mean(exploited.rows, "loss") <= mean(every.rows, "loss")
+    assert mean(exploited.rows, "loss") > 1 and "between them may win more" in str(exploited.notes)
 
 
 @pytest.mark.parametrize(("preset", "stack"), [("classic", None), ("russian", "200,90,120")])

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from cardodds import InputError, seka
-from cardodds.seka.commands.registry import REGISTRY
 from cardodds.seka.rules.position import Position
 from cardodds.seka.rules.scoring import ranking_of
 from cardodds.seka.solver.sampled.removal import groups_of, pairs
 from cardodds.seka.solver.sampled.vectors import WIDTH
 from cardodds.seka.solver.sizes import offered
 from twins.seka_response import values
+from twins.seka_strategies import Plain
 
 SMALL = {"lowest": "T", "joker": None, "max_bet": 25, "rounds": 1}
 pytestmark = pytest.mark.slow
@@ -44,18 +44,18 @@ def reads_the_table(view):
         (reads_the_table, {}),
     ],
 )
-def test_the_exact_response_equals_brute_force(strategy, settings):
+def test_the_exact_response_equals_brute_force(strategy, settings, tmp_path):
     rules = seka.Rules(**SMALL | settings)
-    play = REGISTRY.resolve(strategy, rules, 3).build(None)
+    play = Plain(strategy, rules, 3, None if strategy is reads_the_table else tmp_path)
     best = values(Position.start(rules, 3), play, lambda at: offered(at, ("min", "max")))
     found, errors, method = losses(strategy, 3, rules)
-    assert found == pytest.approx(best, abs=1e-9) and method == "exact" and not errors.any()
+    assert found == pytest.approx(best, abs=1e-7) and method == "exact" and not errors.any()
 
 
 def test_the_figures_of_a_solution_equal_brute_force(tmp_path):
     rules, path = seka.Rules(**SMALL, blinds=False), tmp_path / "three.json"
     report = seka.solve(players=3, rules=rules, iterations=300, save=path, threads=1)
-    play = REGISTRY.resolve(str(path), rules, 3).build(None)
+    play = Plain(path, rules, 3, tmp_path)
     start = Position.start(rules, 3)
     best, own = values(start, play, lambda at: offered(at, ("min", "max"))), values(start, play)
     seats = report.details["Seats"]

@@ -79,6 +79,23 @@ def test_any_threads_give_the_same_bytes(tmp_path, monkeypatch, branches):
     assert solve(seed=1).rows != solve().rows
 
 
+def test_a_flipped_bit_in_a_checkpoint_is_refused_or_does_no_harm(tmp_path):
+    """Those of release 1.1 were compressed. A zip has bits that nothing reads."""
+    path, rules = tmp_path / "run", seka.Rules(lowest="T", max_bet=10, rounds=1, blinds=False)
+    options = {"players": 3, "rules": rules, "iterations": 50, "checkpoint": path}
+    solve(**options)
+    for good in (path.read_bytes(), (RELEASED / "solver-checkpoint-1.1.0.zip").read_bytes()):
+        path.write_bytes(good)
+        rows, refused = solve(**options).rows, 0
+        for place in [*range(0, len(good), len(good) // 25), *range(len(good) - 150, len(good), 10)]:
+            path.write_bytes(good[:place] + bytes([good[place] ^ 1 << place % 8]) + good[place + 1 :])
+            try:
+                assert solve(**options).rows == rows
+            except InputError as error:
+                refused += "damaged" in str(error)
+        assert refused > 20
+
+
 def test_a_full_tree_stops_growing(monkeypatch):
     monkeypatch.setattr(cfr, "MOST_NODES", 300)
     assert 290 < len(solution_of(Position.start(seka.Rules(), 3), ("min", "max"), 10)[0].move) <= 300

@@ -1,0 +1,29 @@
+"""A short run of each kernel that has no signature, as its results may change. As a script, it prints them."""
+
+from unittest.mock import patch
+
+from cardodds import golf, seka
+
+RUSSIAN = seka.Rules.load("russian", max_bet=40, rounds=2)
+
+
+@patch("cardodds.seka.solver.assessment.USUAL_SAMPLES", 2000)
+@patch("cardodds.seka.solver.against.USUAL_SAMPLES", 2000)
+def results():
+    table = {"players": 4, "stack": "35,200,90", "rules": RUSSIAN, "seed": 1, "threads": 2}
+    crowded = {"players": 17, "rules": seka.Rules.load("russian", lowest="2", rounds=1, max_bet=10**6), "seed": 1}
+    reports = [
+        golf.simulate(["winner", "expert", "random"], players=7, matches=20, seed=1),
+        seka.simulate(["random", "caller"], hands=3000, **table),
+        seka.simulate(["aggressive", "caller"], hands=300, **crowded),
+        seka.simulate(["random", "odds"], sessions=100, length=30, **table),
+        seka.solve(against=["random", "caller"], iterations=3, **table),
+        seka.exploit("random", players=3, rules=seka.Rules(lowest="T", max_bet=25, rounds=1)),
+        seka.advise("AhKh7d", history="bet call", against="random", samples=500, **table),
+        seka.advise(replay=True, pot=40, against="caller", samples=500, **table),
+    ]
+    return "\n".join(repr(report.rows) for report in reports)
+
+
+if __name__ == "__main__":
+    print(results())
