@@ -5,23 +5,30 @@ The processor's own helpers are compiled again with one lane to a block, since e
 
 import dis
 import math
+import pickle
+import sys
 from collections.abc import Callable, Sequence
 from functools import cache
+from pathlib import Path
 from types import CellType, FunctionType, ModuleType
 from typing import Any
 
-import numba_cuda  # noqa: F401 (without it, `numba.cuda` is an older one of numba's own)
+import numba_cuda  # without it, `numba.cuda` is an older one of numba's own
 import numpy as np
 from numba import cuda
 from numba.cuda.cudadrv.error import CudaDriverError, CudaSupportError
+from numba.cuda.dispatcher import _Kernel
+from numba.cuda.serialize import dumps
 from numba.extending import is_jitted
 
+from ..cache import folder
 from ..errors import InputError
 from . import dealing
 from .arrays import Array
 from .chance import DEAL
 from .dealing import address, below, draw
 from .jit import SHARED, helper, i32, i64, u64
+from .kernel_cache import KernelCache, digest
 from .lanes import LANES, Block
 from .tally import Tally, merge_all
 
@@ -30,8 +37,8 @@ MOST_IN_A_LAUNCH = 2**30  # each adds at most 2^32 to a digit of a sum, so none 
 _DIGITS = 3  # of a sum, in base 2^32
 _CELLS, _MOST_COPIES = 2**16, 1024  # threads add to different copies of a small tally, so as not to wait in line
 
-# A thread's own array, of a constant shape. It is not cleared.
-local = cuda.jit(lambda shape, kind: cuda.local.array(shape, kind), device=True, inline="always")
+# A thread's own array, of a constant shape. It is not cleared. Unless aligned to 8, a record could start at any byte.
+local = cuda.jit(lambda shape, kind: cuda.local.array(shape, kind, 8), device=True, inline="always")
 
 
 def check_gpu() -> None:
@@ -113,6 +120,19 @@ def _compiled(function: FunctionType) -> Any:
     return cuda.jit(FunctionType(code, names, None, function.__defaults__, cells), device=True, forceinline=True)
 
 
+class _Cache(KernelCache):
+    def _path(self, signature: object, context: Any) -> Path | None:
+        key = digest(context.codegen().magic_tuple(), numba_cuda.__version__, sys.version, str(signature))
+        kept = folder()
+        return kept and kept / "kernels-cuda" / f"{self._function.__module__}.{self._function.__name__}-{key}.bin"
+
+    def _stored(self, compiled: Any) -> Any:
+        return dumps(compiled._reduce_states())
+
+    def _restored(self, code: bytes, context: Any) -> object:
+        return _Kernel._rebuild(**pickle.loads(code))
+
+
 @cache
 def _kernel(work: Callable[..., None]) -> Any:
     ported = _ported(work)
@@ -122,7 +142,9 @@ def _kernel(work: Callable[..., None]) -> Any:
         if before < count:
             ported(first + before, min(share, count - before), *arguments)
 
-    return cuda.jit(share_out, lto=False)  # there is nothing to link, and it would compile twice
+    kernel = cuda.jit(share_out, lto=False)  # there is nothing to link, and it would compile twice
+    kernel._cache = _Cache(work)
+    return kernel
 
 
 def upload(value: Any) -> Any:

@@ -28,7 +28,7 @@ _CHECKSUM_BYTES = 32
 _MAY_CHANGE_CODE = re.compile(r"(?!.*(CACHE|THREAD|CUDA))[A-Z_0-9]+").fullmatch  # of numba's settings
 
 
-def _digest(*parts: object) -> str:
+def digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
 
 
@@ -43,11 +43,19 @@ class KernelCache(NullCache):  # type: ignore[misc]
             return None
         _, processor, _ = target = context.codegen().magic_tuple()
         config = [each for each in sorted(vars(numba.config).items()) if _MAY_CHANGE_CODE(each[0])]
-        settings = _digest(target, sys.version, numba.__version__, llvmlite.__version__, config)
+        settings = digest(target, sys.version, numba.__version__, llvmlite.__version__, config)
         function, code = self._function, self._function.__code__
         captured = dumps([cell.cell_contents for cell in function.__closure__ or ()])
-        key = _digest(Path(code.co_filename).read_bytes(), code.co_firstlineno, captured, str(signature))
+        key = digest(Path(code.co_filename).read_bytes(), code.co_firstlineno, captured, str(signature))
         return folder / f"kernels-{processor}-{settings}" / f"{function.__module__}.{function.__name__}-{key}.bin"
+
+    def _stored(self, compiled: Any) -> bytes | None:
+        return None if compiled.library.has_dynamic_globals else dumps(compiled._reduce())
+
+    def _restored(self, code: bytes, context: Any) -> object:
+        if b"NRT_" in code:  # it calls numba's runtime, which only the compiler sets up
+            context.refresh()
+        return CompileResult._rebuild(context, *pickle.loads(code))
 
     def load_overload(self, signature: object, context: Any) -> object:
         if (path := self._path(signature, context)) is None:
@@ -57,15 +65,12 @@ class KernelCache(NullCache):  # type: ignore[misc]
             saved = path.read_bytes()
             checksum, code = saved[:_CHECKSUM_BYTES], saved[_CHECKSUM_BYTES:]
             if hashlib.sha256(code).digest() == checksum:
-                if b"NRT_" in code:  # it calls numba's runtime, which only the compiler sets up
-                    context.refresh()
-                return CompileResult._rebuild(context, *pickle.loads(code))
+                return self._restored(code, context)
         COMPILING.info("Compiling for this processor. It takes a few seconds and happens once.")
         return None
 
     def save_overload(self, signature: object, compiled: Any) -> None:
-        if (path := self._path(signature, compiled.target_context)) and not compiled.library.has_dynamic_globals:
-            code = dumps(compiled._reduce())
+        if (path := self._path(signature, compiled.target_context)) and (code := self._stored(compiled)):
             with suppress(OSError, InputError):
                 path.parent.mkdir(parents=True, exist_ok=True)
                 with replacing(path) as file:

@@ -5,6 +5,7 @@ then runs is the same LLVM code that became the PTX, compiled for the processor,
 """
 
 import ctypes
+import re
 from contextlib import nullcontext
 from functools import cache
 from types import SimpleNamespace
@@ -14,11 +15,12 @@ from llvmlite import binding as llvm
 from numba.cuda import codegen, dispatcher
 from numba.cuda.cudadrv import devices, driver
 
-CAPABILITY = (9, 0)
+CAPABILITY = (7, 5)  # the oldest that numba-cuda compiles for by default
 REGISTERS = ("tid", "ctaid", "ntid")
-compiled = []  # the PTX and the machine code of each kernel
+loaded = []  # the PTX and the machine code of each kernel
 launched = []  # the first three arguments of each launch
 
+_RUBBISH = 0x75
 _READ_REGISTERS = "".join(
     f"@{name} = global i32 0\ndefine i32 @sreg.{name}.x() {{ %it = load i32, i32* @{name}\n ret i32 %it }}\n"
     for name in REGISTERS
@@ -29,38 +31,43 @@ def install(monkeypatch):
     context = SimpleNamespace(device=SimpleNamespace(compute_capability=CAPABILITY), memalloc=_allocate)
     monkeypatch.setattr(devices._runtime, "ensure_context", nullcontext)
     monkeypatch.setattr(devices._runtime, "get_or_create_context", lambda _: context)
-    monkeypatch.setattr(
-        driver, "host_to_device", lambda to, of, size, stream: _copy(_address(to), of.ctypes.data, size)
-    )
-    monkeypatch.setattr(
-        driver, "device_to_host", lambda to, of, size, stream: _copy(to.ctypes.data, _address(of), size)
-    )
+    monkeypatch.setattr(driver, "host_to_device", _copy_in)
+    monkeypatch.setattr(driver, "device_to_host", _copy_out)
     monkeypatch.setattr(driver, "_to_core_stream", lambda stream: stream)
     monkeypatch.setattr(codegen.CUDACodeLibrary, "get_cufunc", _load)
     monkeypatch.setattr(dispatcher, "LaunchConfig", SimpleNamespace)
     monkeypatch.setattr(dispatcher, "launch", _launch)
 
 
-_copy = ctypes.memmove
+def _copy_in(array, source, size, stream):
+    ctypes.memmove(int(array.gpu_data.device_pointer), source.ctypes.data, size)
 
 
-def _address(array):
-    return int(array.gpu_data.device_pointer)
+def _copy_out(target, array, size, stream):
+    ctypes.memmove(target.ctypes.data, int(array.gpu_data.device_pointer), size)
 
 
 def _allocate(size):
-    memory = np.full(size, 0xA5, np.uint8)  # a card's is not cleared
+    memory = np.full(size, _RUBBISH, np.uint8)  # a card's is not cleared
     return driver.MemoryPointer(None, ctypes.c_void_p(memory.ctypes.data), size, owner=SimpleNamespace(kept=memory))
+
+
+def _for_the_processor(text):
+    """Local arrays are filled with rubbish, so that reading one before it is written shows."""
+    assert not re.search(r'lmem.*" = alloca .*\]$', text, re.MULTILINE), "only a GPU minds an array that is not aligned"
+    text = re.sub(r"^(target |!nvvm).*|llvm\.nvvm\.read\.ptx\.", "", text, flags=re.MULTILINE)
+    size = r"ptrtoint (ptr getelementptr (\2, ptr null, i32 1) to i64)"
+    spoilt = rf"\g<0>\n call void @llvm.memset.p0.i64(ptr \1, i8 {_RUBBISH}, i64 {size}, i1 false)"
+    return re.sub(r"(%\S+) = alloca (\[.*\]), align \d+", spoilt, text)
 
 
 @cache
 def _load(library):
-    compiled.append((library.get_asm_str(), library.get_cubin()))
+    loaded.append((library.get_asm_str(), library.get_cubin()))
     machine = llvm.Target.from_default_triple().create_target_machine(opt=0, jit=True)
     whole = llvm.parse_assembly(_READ_REGISTERS)
     for text in dict.fromkeys(library.llvm_strs):
-        lines = [line for line in text.splitlines() if not line.startswith(("target ", "!nvvm"))]
-        whole.link_in(llvm.parse_assembly("\n".join(lines).replace("llvm.nvvm.read.ptx.", "")))
+        whole.link_in(llvm.parse_assembly(_for_the_processor(text)))
     engine = llvm.create_mcjit_compiler(whole, machine)
     engine.finalize_object()
     return SimpleNamespace(kernel=(engine, library._entry_name), module=SimpleNamespace(initialized=True))
