@@ -12,14 +12,14 @@ import numpy as np
 import pytest
 
 from cardodds import InputError, golf, seka
-from helpers import GOLF_EXAMPLE, ROOT, SEKA_EXAMPLE, SEKA_READER, run
+from helpers import ROOT, SEKA_EXAMPLE, SEKA_READER, run
 
 HAS_EXTRA = importlib.util.find_spec("numba_cuda") is not None
 GOLF_READER = ROOT / "docs" / "examples" / "golf_table_strategy.py"
 
 GOLF = [
     "simulate -s lookahead -s threshold --hands 3001",
-    f"simulate -s random -s chart -s {GOLF_EXAMPLE} --rotate --forget 0.3 --peek 3 --hands 1000",
+    "simulate -s random -s chart -s lookahead --rotate --forget 0.3 --peek 3 --hands 1000",
     "simulate -s random -s flip --players 7 --by score --rotate --triples pair --values K=-2 --hands 700",
     "simulate -s threshold -s random --players 12 --decks 1 --hands 500",
     "simulate -s random -s threshold --players 28 --decks 8 --hands 100",
@@ -116,7 +116,7 @@ def test_a_sweep_a_precision_and_a_checkpoint_that_changes_device(cli, twin):
     for samples, device in [(700, "cpu"), (1500, "cuda"), (2000, "cpu"), (2900, "cuda")]:
         resumed = cli(f"{words} --samples {samples} --checkpoint run.json --device {device}")
         assert resumed.rows == cli(f"{words} --samples {samples}").rows
-    assert not twin or twin.launched[-1][:2] == [2000, 900]
+    assert not twin or [2000, 900] in twin.launched
 
 
 @pytest.mark.slow

@@ -6,6 +6,7 @@ then runs is the same LLVM code that became the PTX, compiled for the processor,
 
 import ctypes
 import re
+import threading
 from contextlib import nullcontext
 from functools import cache
 from types import SimpleNamespace
@@ -18,8 +19,9 @@ from numba.cuda.cudadrv import devices, driver
 CAPABILITY = (7, 5)  # the oldest that numba-cuda compiles for by default
 REGISTERS = ("tid", "ctaid", "ntid")
 loaded = []  # the PTX and the machine code of each kernel
-launched = []  # the first three arguments of each launch
+launched = []  # the first number and the count of each launch
 
+_ONE_AT_A_TIME = threading.Lock()  # a run that has stopped may still have a launch under way
 _RUBBISH = 0x75
 _READ_REGISTERS = "".join(
     f"@{name} = global i32 0\ndefine i32 @sreg.{name}.x() {{ %it = load i32, i32* @{name}\n ret i32 %it }}\n"
@@ -78,8 +80,9 @@ def _launch(stream, config, kernel, *arguments):
     thread, block, size = (ctypes.c_int32.from_address(engine.get_global_value_address(each)) for each in REGISTERS)
     typed = [{bool: ctypes.c_bool, int: ctypes.c_int64}.get(type(each), lambda it: it)(each) for each in arguments]
     run = ctypes.CFUNCTYPE(None, *map(type, typed))(engine.get_function_address(name))
-    launched.append([each.value for each in typed[:3]])
-    size.value = config.block[0]
-    for block.value in range(config.grid[0]):
-        for thread.value in range(size.value):
-            run(*typed)
+    launched.append([each.value for each in typed[:2]])
+    with _ONE_AT_A_TIME:
+        size.value = config.block[0]
+        for block.value in range(config.grid[0]):
+            for thread.value in range(size.value):
+                run(*typed)
