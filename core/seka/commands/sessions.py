@@ -34,7 +34,7 @@ USUAL_SESSIONS, USUAL_LENGTH = 100_000, 100
 PERCENTS, CHART_PERCENTS = (5, 50, 95), (5, 25, 50, 75, 95)
 CHART_POINTS = 12
 BITS, CHART_BITS = 12, 7  # nets are told apart to the chip up to 4,096, and above that to one part in 2,048
-SESSIONS_IN_A_BATCH = 4096
+SESSIONS_IN_A_BATCH = 8192
 _HANDS_LOGGED_AT_ONCE = 5000
 
 SPREAD = Bands(
@@ -149,7 +149,7 @@ class Evenings:
     def grain(self) -> int:
         """Sessions are played side by side, and few at a time are slow; but a live strategy is slower still."""
         is_live = any(isinstance(play, Live) for play in self.sessions.simulator.plays)
-        return 16 if is_live else min(max(300_000 // self.sessions.length, 64), SESSIONS_IN_A_BATCH)
+        return 16 if is_live else min(max(800_000 // self.sessions.length, 64), SESSIONS_IN_A_BATCH)
 
     @property
     def _marks(self) -> list[int]:

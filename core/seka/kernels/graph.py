@@ -1,165 +1,181 @@
-"""The betting graph: a memory of the hands that one thread has played, which the lane kernel walks.
+"""The betting graph: a memory of the deals that one thread has played, which the lane kernel walks.
 
-It holds no rules. A hand that it cannot finish is played by hands.py, and then adds to it. All is in 32-bit words:
+It holds no rules. A hand that it cannot finish is played by hands.py, and then adds to it. All is in 32-bit words.
+A *reference* is `place << TAG_BITS | tag`, or 0 where the way on is not yet known. The tag tells what is there:
 
-    reference  `place << TAG_BITS | tag`; the tag is END, MIX, or that of a turn; 0 is not yet known
-    node       its first link, and a reference for each group of hands or, if the player has one coin, for each side
-    mix        its first link, `draw << WIDTH_BITS | width`, and for each column a cut and a reference for each side
-    end        the seats still in, and the row of the outcome for each set of winners among them
+    seat + 1  a turn: its links, and a reference for each group of hands
+    ASK       a rare turn of a solved strategy: its links, and where to read the choice that picks one of them
+    MIX       a draw: its links, address and width, and for each column a cut and two references
+    SHOW      a private show: its links, the two seats, and a reference for a weaker, an equal and a stronger asker
+    END       the seats still in, and the row of the outcome for each set of winners among them
 
-Links, which only learning reads, list a node's children: a move, the reference that it leads to, and the next link.
+A *link* is the next link, a key, a reference, and links of its own. A *root* is the last two of those words.
 """
 
 from typing import Any, NamedTuple
 
 from ...engine.arrays import Array
-from ...engine.jit import helper, i64, scalar_kernel
+from ...engine.jit import helper, i64, scalar_kernel, u64
+from ..rules.hand import NOBODY
 from ..rules.seats import count, has
 from ..rules.settings import MOST_PLAYERS
 from .layout import BLINDING, CERTAIN, FORCED, NO_ROW, OFF_THE_GRAPH, Batch
 from .lineup import Lineup, cells_of, mix_of
 
-TAG_BITS, WIDTH_BITS = 8, 12
-END, TURN, MIX = 1, 64, 128
-NOWHERE = (1, 0, 0)  # the first words: read as an end, they lead to no outcome
-WORDS, LINKS, OUTCOMES = range(3)
-_MOVE, _CHILD, _NEXT = range(3)
+TAG_BITS = 8
+END, TURN, MIX, ASK, SHOW = 0, 31, 32, 64, 128  # the bits of each kind of tag
+DRAW, SEAT, STRATEGY, ROW = range(1, 5)  # the words of an ASK, after its links
+WIDTH, CELLS = 2, 3  # of a mix, after its draw
+ASKER, RIVAL, IF_EQUAL = 1, 2, 4  # of a show
+KEY, CHILD, _LINK_WORDS = 1, 2, 4
+NOWHERE = (1, 0, 0, 0)  # the first words: read as an end or as a link, they lead to nothing
+NO_ROOT = CHILD
+WORDS, OUTCOMES = range(2)
+
+_REPLAYS = 2**32 - 1  # the key under which a root keeps those of its replays
 
 
 class Graph(NamedTuple):
     words: Array
-    links: Array
-    used: Array  # how many WORDS, LINKS and OUTCOMES
-    root: int  # the word that refers to the first node of the line-up in hand
+    sequels: Array  # [outcome]: the root of the replay that follows it, or 0
+    used: Array  # how many WORDS and OUTCOMES
+    most_words: int
+    early_words: int
+    learns_replays: bool
+
+
+@helper
+def _find_link(words: Array, links: int, key: int) -> int:
+    """The word that holds the place of the link with that key, or else the 0 that ends the list."""
+    while words[u64(links)] and words[u64(words[u64(links)] + KEY)] != key:
+        links = i64(words[u64(links)])
+    return links
 
 
 @scalar_kernel
-def remember(graph: Graph, most_words: int, lineup: Lineup, batch: Batch, steps: Array, endings: Array) -> None:
-    """Add the hands of a trail, as far as the graph can hold them."""
-    (words, links, used, root), end = graph, 0
-    for ending in endings:
-        start, end = end, ending.end
-        if ending.question or max(used[WORDS], 3 * used[LINKS]) >= most_words or used[OUTCOMES] >= batch.first_own:
+def roots_by_seating(graph: Graph, batch: Batch, roots: Array) -> None:
+    """Where each hand has a line-up of its own, follow that from its root to another."""
+    for place in range(len(roots)):
+        own, has_room = i64(roots[place]), graph.used[WORDS] < graph.most_words
+        for seat in range(len(batch.hands)):
+            if batch.stacks[place, seat]:
+                strategy = batch.seated[place, seat]
+                link = graph.words[u64(_find_link(graph.words, own + 1, strategy))]
+                own = link + CHILD if link or not has_room else _link(graph, own + 1, strategy)
+        roots[place] = own
+
+
+@scalar_kernel
+def remember(graph: Graph, lineup: Lineup, batch: Batch, roots: Array, steps: Array, deals: Array) -> None:
+    """Add the deals of a trail, as far as the graph can hold them."""
+    words, sequel = graph.words, 0
+    for at in range(len(deals)):
+        deal = deals[at]
+        root = i64(roots[deal.place * (len(roots) > 1)])
+        if graph.used[WORDS] >= graph.most_words or graph.used[OUTCOMES] >= batch.first_own:
+            return
+        if root == NO_ROOT or deal.replay and not graph.learns_replays:
             continue
-        link, slot, stop = 0, root, start  # the link and the word that are to refer to what comes next
-        links[0, _CHILD] = words[root]
-        while stop < end and steps[stop].draw != OFF_THE_GRAPH and not steps[stop].width >> WIDTH_BITS:
+        child = slot = sequel if deal.replay else root  # the two words that are to refer to what comes next
+        stop, sequel = deal.start, 0
+        while stop < deal.end and steps[stop].draw != OFF_THE_GRAPH:
             if steps[stop].draw != FORCED:
-                link, slot = _add_step(graph, lineup, link, slot, steps[stop])
+                child, slot = _add_step(graph, lineup, child, slot, steps[stop])
             stop += 1
-        if stop == end and ending.live:
-            _add_end(graph, link, slot, ending, batch.outcomes, batch.first_own)
-        for step in steps[start:stop]:
-            if step.row != NO_ROW and step.filled and words[step.filled]:
-                _generalise(words, lineup, step)
+        if deal.is_replayed and graph.learns_replays:
+            sequel = _link(graph, root + 1, _REPLAYS)
+            for fact in range(len(deal.carried)):
+                sequel = _link(graph, sequel + 1, deal.carried[fact])
+        if stop == deal.end and deal.live and (sequel or not deal.is_replayed):
+            end = _arrive(graph, child, slot, END, 1 + (1 << count(deal.live)))
+            words[end] = deal.live
+            end += 1 + _among(deal.winners, deal.live)
+            if not words[end]:
+                words[end] = row = graph.used[OUTCOMES]
+                graph.used[OUTCOMES], graph.sequels[row] = row + 1, sequel
+                for column in range(batch.outcomes.shape[1]):  # what this deal adds to those before it
+                    before = deals[at - 1].outcome[column] if deal.replay else 0
+                    batch.outcomes[row, column] = deal.outcome[column] - before
+        for each in range(deal.start, stop):
+            if steps[each].draw != FORCED and steps[each].new_child:
+                _generalise(graph, lineup, steps[each])
 
 
 @helper
-def _add_step(graph: Graph, lineup: Lineup, link: int, slot: int, step: Any) -> tuple[int, int]:
-    if step.draw >> 16 == BLINDING:  # the same for every group, so the mix stands in for a node
-        step.node = _arrive(graph, link, slot, MIX, 2 + 3)
-        slot = _through_mix(graph, slot, step)
-    else:
-        player = lineup.players[step.strategy]
-        sides = 1 + (player.coin_cut != 0)
-        step.node = _arrive(graph, link, slot, tag_of(step.draw & 0xFFFF), 1 + sides * player.groups)
-        slot = step.node + 1 + sides * step.group + step.is_heads
-        slot = slot if step.width == 1 or player.coin_cut else _through_mix(graph, slot, step)
-    step.filled = 0 if graph.words[slot] else slot
-    return _link(graph, step.node, step.bet << 4 | step.move), slot
-
-
-@helper
-def _add_end(graph: Graph, link: int, slot: int, ending: Any, outcomes: Array, first_own: int) -> None:
-    words, at = graph.words, _arrive(graph, link, slot, END, 1 + (1 << count(ending.live)))
-    words[at] = ending.live
-    at += 1 + _among(ending.winners, ending.live)
-    if not words[at]:
-        words[at] = graph.used[OUTCOMES]
-        graph.used[OUTCOMES] += 1
-        for column in range(outcomes.shape[1]):
-            outcomes[words[at], column] = outcomes[first_own + ending.place, column]
-
-
-@helper
-def _generalise(words: Array, lineup: Lineup, step: Any) -> None:
-    """Lead the other draws and groups that would have chosen alike to the same place."""
+def _add_step(graph: Graph, lineup: Lineup, child: int, slot: int, step: Any) -> tuple[int, int]:
+    words, step.new_child = graph.words, 0
+    if step.draw >> 16 == BLINDING:
+        mix = _arrive(graph, child, slot, MIX, CELLS + 3)
+        return _link(graph, mix, step.move), _through_mix(graph, slot, step)
     player = lineup.players[step.strategy]
-    sides = 1 + (player.coin_cut != 0)
-    reference = words[step.node + 1 + sides * step.group + step.is_heads]
-    if step.width > 1 and sides == 1:
-        _fill_mix(words, i64(reference) >> TAG_BITS, lineup.cells, step)
+    is_rare = player.nodes > 0 and graph.used[WORDS] > graph.early_words
+    turn = _arrive(graph, child, slot, ASK if is_rare else step.seat + 1, 1 + (ROW if is_rare else player.groups))
+    step.node, tag = turn, words[slot]
+    child = slot = _link(graph, turn, step.choice)
+    if tag & ASK:
+        words[turn + DRAW], words[turn + SEAT] = step.draw, step.seat
+        words[turn + STRATEGY], words[turn + ROW] = step.strategy, step.row
+    elif player.is_live:  # it has answered for this group alone
+        slot = turn + 1 + step.group if step.width == 1 else _through_mix(graph, turn + 1 + step.group, step)
+    elif not words[child]:
+        step.new_child = child
+    if step.loser == NOBODY:
+        return child, slot
+    show = _arrive(graph, child, slot, SHOW, IF_EQUAL + 2)
+    words[show + ASKER], words[show + RIVAL] = step.seat, step.rival
+    return _link(graph, show, step.loser), show + IF_EQUAL + step.order
+
+
+@helper
+def _generalise(graph: Graph, lineup: Lineup, step: Any) -> None:
+    """Lead every group and draw that makes a step's choice to what follows it. The step is used up."""
+    player, cells, reference = lineup.players[step.strategy], lineup.cells, graph.words[step.new_child]
     for group in range(player.groups):
-        if cells_of(player, mix_of(lineup, player, step.row, group)) == step.mix:
-            for side in range(sides):
-                if step.width == 1 or side == step.is_heads:
-                    words[step.node + 1 + sides * group + side] = reference
-
-
-@helper
-def _fill_mix(words: Array, mix: int, cells: Array, step: Any) -> None:
-    """Copy a strategy's cuts into the graph's mix, and lead each side that makes the step's choice where it led."""
-    choice = cells[step.mix + 2 + 3 * step.column + step.side]
-    for column in range(step.width):
-        theirs, ours = step.mix + 1 + 3 * column, mix + 2 + 3 * column
-        words[ours] = cut = 2 * i64(cells[theirs])
-        for side in range(2):
-            has_wrapped = cut == CERTAIN  # to 0, so that both sides are the first
-            if cells[theirs + 1 + side * (not has_wrapped)] == choice:
-                words[ours + 1 + side] = words[step.filled]
-
-
-@helper
-def tag_of(turn: int) -> int:
-    """Turns count every seat in every round. The next is never so far off that the tags could be confused."""
-    return TURN + turn % TURN
-
-
-@helper
-def _arrive(graph: Graph, link: int, slot: int, tag: int, size: int) -> int:
-    """The place of the node or end that a link leads to, which is made if it is new."""
-    if not graph.links[link, _CHILD]:
-        graph.links[link, _CHILD] = _allot(graph.words, graph.used, size) << TAG_BITS | tag
-    graph.words[slot] = graph.links[link, _CHILD]
-    return int(i64(graph.words[slot]) >> TAG_BITS)
-
-
-@helper
-def _allot(words: Array, used: Array, size: int) -> int:
-    place = int(used[WORDS])
-    used[WORDS] += size
-    for word in range(place, place + size):
-        words[word] = 0
-    return place
-
-
-@helper
-def _link(graph: Graph, node: int, move: int) -> int:
-    links, link = graph.links, i64(graph.words[node])
-    while link and links[link, _MOVE] != move:
-        link = i64(links[link, _NEXT])
-    if not link:
-        link = graph.used[LINKS]
-        graph.used[LINKS] += 1
-        links[link, _MOVE], links[link, _CHILD], links[link, _NEXT], graph.words[node] = (
-            move,
-            0,
-            graph.words[node],
-            link,
-        )
-    return int(link)
+        mix, slot = cells_of(player, mix_of(lineup, player, step.row, group)), step.node + 1 + group
+        step.width = cells[mix]
+        for way in range(2 * step.width):
+            step.column, step.side = way >> 1, way & 1
+            cell = mix + 1 + 3 * step.column
+            step.cut = 2 * i64(cells[cell])
+            if cells[cell + 1 + step.side] == step.choice and step.cut != CERTAIN * step.side:
+                graph.words[slot if step.width == 1 else _through_mix(graph, slot, step)] = reference
 
 
 @helper
 def _through_mix(graph: Graph, slot: int, step: Any) -> int:
     """The word that a walk reads after the mix that `slot` refers to, which is made if it is new."""
-    words = graph.words
-    if not words[slot]:
-        words[slot] = _allot(words, graph.used, 2 + 3 * step.width) << TAG_BITS | MIX
-    mix = i64(words[slot]) >> TAG_BITS
-    words[mix + 1], cell = step.draw << WIDTH_BITS | step.width, mix + 2 + 3 * step.column
+    words, mix = graph.words, _arrive(graph, slot, slot, MIX, CELLS + 3 * step.width)
+    words[mix + DRAW], words[mix + WIDTH], cell = step.draw, step.width, mix + CELLS + 3 * step.column
     words[cell] = step.cut  # a cut of 2^32 wraps to 0, and then every draw is on the other side
     return int(cell + 1 + (step.side or not words[cell]))
+
+
+@helper
+def _arrive(graph: Graph, child: int, slot: int, tag: int, size: int) -> int:
+    """The place that `child` refers to, which is made if it is new. Then `slot` refers to it too."""
+    if not graph.words[child]:
+        graph.words[child] = _allot(graph, size) << TAG_BITS | tag
+    graph.words[slot] = graph.words[child]
+    return int(i64(graph.words[slot]) >> TAG_BITS)
+
+
+@helper
+def _link(graph: Graph, links: int, key: int) -> int:
+    """The CHILD word of the link with that key. A new one goes last, as it is likely to be the rarest."""
+    words, last = graph.words, _find_link(graph.words, links, key)
+    if not words[last]:
+        words[last] = link = _allot(graph, _LINK_WORDS)
+        words[link + KEY] = key
+    return int(words[last] + CHILD)
+
+
+@helper
+def _allot(graph: Graph, size: int) -> int:
+    place = int(graph.used[WORDS])
+    graph.used[WORDS] += size
+    for word in range(place, place + size):
+        graph.words[word] = 0
+    return place
 
 
 @helper

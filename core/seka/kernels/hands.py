@@ -19,9 +19,10 @@ from .compiled import new_hand
 from .layout import (
     DEALT,
     FATE_BITS,
+    FIGURES,
     FOLDED,
+    FORCED,
     LONGEST_HAND,
-    OFF_THE_GRAPH,
     SHOWN,
     UNCONTESTED,
     Batch,
@@ -35,11 +36,11 @@ from .turns import move_seen, move_unseen
 _new_table = registers(
     "Table",
     dict.fromkeys(("strategy", "cards", "group", "node"), MOST_PLAYERS)
-    | dict.fromkeys(
-        ("key", "ending", "first_step", "steps", "moves", "shown", "compared", "folded", "capped", "question"), 0
-    )
+    | dict.fromkeys(("place", "key", "moves", "shown", "compared", "folded", "capped", "question", "contenders"), 0)
+    | dict.fromkeys(("ending", "first_step", "deal_start", "steps", "deals"), 0)  # its places in the trail
     | {"dealt": HAND_SIZE * MOST_PLAYERS},
 )
+_FIGURES = len(FIGURES)
 
 
 @scalar_kernel
@@ -56,31 +57,33 @@ def play(setup: Setup, answers: Answers | None, tree: Tree | None, batch: Batch,
         place, ending = u64(places[done]), trail.endings[table.ending]
         own = place * u64(len(batch.seated) > 1)
         hand.players = table.moves = table.capped = table.compared = table.folded = table.question = 0
-        table.first_step, table.key = table.steps, key_of(setup.seed, batch.numbers[place])
+        table.first_step = table.deal_start = table.steps
+        table.place, table.key = place, key_of(setup.seed, batch.numbers[place])
         for seat in range(seats):
             hand.chips[seat], table.strategy[seat] = batch.stacks[own, seat], batch.seated[own, seat]
             table.cards[seat] = batch.hands[seat, place]
             hand.players += hand.chips[seat] > 0
-        is_plain = _play_hand(hand, table, setup, answers, tree, trail)
+        _play_hand(hand, table, setup, answers, tree, batch, trail)
         ending.place, ending.end, ending.question = place, table.steps, table.question
-        ending.live, ending.winners = hand.live * is_plain, hand.winners
         if answers is not None and table.question:
             write_out(hand, trail.asking[done])
         else:
             batch.results[place] = batch.first_own + place
-            _write_outcome(hand, table, seats, batch.outcomes[batch.results[place]])
+            _close_deal(hand, table, setup, batch, trail.is_kept, trail.deals)
+        ending.deals = table.deals
     return len(places)
 
 
 @helper
-def _play_hand(hand: Any, table: Any, setup: Setup, answers: Answers | None, tree: Tree | None, trail: Trail) -> bool:
-    """To its end, or to a question for a live strategy. Returns whether it was one deal with one pot."""
+def _play_hand(
+    hand: Any, table: Any, setup: Setup, answers: Answers | None, tree: Tree | None, batch: Batch, trail: Trail
+) -> None:
+    """To its end, or to a question for a live strategy."""
     stakes = setup.stakes
     betting.pay_antes(hand, stakes)
-    is_plain = True
     while course.go_on(hand, stakes) != course.END:  # a deal's betting, or the joining of a replay
         if course.next_up(hand) == course.DEAL:
-            _deal_again(hand, table, setup, setup.replays, trail)
+            _deal_again(hand, table, setup, setup.replays, batch, trail)
             _look_at_cards(hand, table, setup.lineup.seen)
             betting.start_betting(hand, stakes)
             if tree is not None:
@@ -92,18 +95,20 @@ def _play_hand(hand: Any, table: Any, setup: Setup, answers: Answers | None, tre
             hand.invited = hand.blind = 0  # as they are; but told so, the compiler drops their rules from this loop
             move_seen(hand, table, setup, answers, tree, trail)
         if table.question:
-            return False
+            return
         if hand.replay == 0:
             table.shown = hand.live
-        is_plain = hand.replay == 0 and (hand.funded == hand.live or not several(hand.live))
-    return is_plain
+        if hand.is_dealt:
+            table.contenders = hand.live * (hand.funded == hand.live or not several(hand.live))  # of one pot only
 
 
 @helper
-def _deal_again(hand: Any, table: Any, setup: Setup, replays: bool | None, trail: Trail) -> None:
+def _deal_again(hand: Any, table: Any, setup: Setup, replays: bool | None, batch: Batch, trail: Trail) -> None:
     """For a replay, do what `dealing.deal` does in a lane."""
     if replays is None or hand.replay == 0:
         return
+    if trail.is_kept:
+        _close_deal(hand, table, setup, batch, True, trail.deals)
     cards, deck, gap = table.dealt, setup.deck, setup.gap
     for card in range(HAND_SIZE * hand.players):
         bits = draw(u64(table.key), address(hand.replay, DEAL, card - card % 2))
@@ -117,7 +122,7 @@ def _deal_again(hand: Any, table: Any, setup: Setup, replays: bool | None, trail
         if trail.is_kept and has(hand.live, seat):
             step = trail.steps[table.steps]
             step.replay, step.seat, step.move, step.paid = hand.replay, seat, DEALT, table.cards[seat]
-            step.draw = OFF_THE_GRAPH
+            step.draw = FORCED
             table.steps += 1
 
 
@@ -130,8 +135,28 @@ def _look_at_cards(hand: Any, table: Any, seen: Array) -> None:
 
 
 @helper
+def _close_deal(hand: Any, table: Any, setup: Setup, batch: Batch, is_kept: bool, deals: Array | None) -> None:
+    """Write the outcome of the hand so far, and tell the graph of the deal that has ended."""
+    seats, outcome = len(batch.hands), batch.outcomes[u64(batch.first_own + table.place)]
+    _write_outcome(hand, table, seats, outcome)
+    if deals is not None and is_kept:
+        deal = deals[table.deals]
+        deal.place, deal.start, deal.end = table.place, table.deal_start, table.steps
+        deal.live, deal.winners, deal.is_replayed = table.contenders, hand.winners, hand.pot > 0
+        deal.replay, table.deal_start, table.deals = hand.replay - deal.is_replayed, table.steps, table.deals + 1
+        carried = course.carried_over(hand, setup.stakes)
+        for fact in range(course.CARRIED_FACTS):
+            deal.carried[fact] = carried[fact]
+        for seat in range(seats):
+            outcome[2 * seats + _FIGURES + seat] = hand.paid[seat]
+        for column in range(len(outcome)):
+            deal.outcome[column] = outcome[column]
+
+
+@helper
 def _write_outcome(hand: Any, table: Any, seats: int, outcome: Array) -> None:
-    sharers, shown, pot = count(hand.winners), table.compared | table.shown * several(table.shown), 0
+    sharers = count(hand.winners) * (hand.pot == 0)  # nobody has won a tie that is to be replayed
+    shown, pot = table.compared | table.shown * several(table.shown), 0
     for seat in range(hand.players):
         outcome[seat] = hand.won[seat] - hand.paid[seat]
         fate = pick(has(table.folded, seat), FOLDED, pick(has(shown, seat), SHOWN, UNCONTESTED))

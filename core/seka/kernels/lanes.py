@@ -1,30 +1,32 @@
 """Dealing a block of hands at a time, and walking them through the betting graph."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...engine import dealing
 from ...engine.arrays import Array
-from ...engine.dealing import address, below, deal, draw, draw_all, draw_each, make_keys
+from ...engine.dealing import address, below, draw, draw_all, make_keys
 from ...engine.jit import helper, i64, kernel, u8, u32, u64
-from ...engine.lanes import LANES, Block, block_type, copy, fill, look_up, pick
+from ...engine.lanes import LANES, Block, block_type, copy, look_up, pick
+from ..rules import seats
 from ..rules.settings import HAND_SIZE, MOST_PLAYERS
 from .cards import hand_number
-from .graph import MIX, TAG_BITS, TURN, WIDTH_BITS, Graph, tag_of
-from .layout import CHOOSING, Batch, Setup
-from .lineup import GROUP_SHIFT
-from .turns import is_heads
+from .graph import (
+    ASK, ASKER, CELLS, CHILD, DRAW, IF_EQUAL, KEY, MIX, RIVAL, ROW, SEAT, SHOW, STRATEGY, TAG_BITS, TURN, WIDTH
+)
+from .layout import Batch, Setup
+from .lineup import GROUP_SHIFT, Lineup, cells_of, mix_of
 
 BLOCK = block_type(
     cards=(np.uint8, HAND_SIZE * MOST_PLAYERS + 1),
-    hand=np.uint16,
     seen=(np.uint32, MOST_PLAYERS),
     # The hands that go on are packed to the front of these three, and of `key`.
     node=np.uint32,  # a reference
     lane=np.uint16,  # where it was dealt
     held=np.uint32,  # what the seat to move has seen
     listed=np.uint16,
-    head=np.uint32,
+    width=np.uint32,
     end=np.uint32,  # the last reference, by lane
     live=np.uint32,
     best=np.uint32,
@@ -35,60 +37,93 @@ BLOCK = block_type(
 _TAG = (1 << TAG_BITS) - 1
 
 
+class Route(NamedTuple):
+    """One deal of a batch, and where its walk starts."""
+
+    words: Array
+    roots: Array  # one for each place, or one for all
+    keys: Array
+    replay: int
+
+
 @kernel
-def walk(setup: Setup, graph: Graph, batch: Batch, blocks: Array, missed: Array) -> int:
-    """Fill the batch's `hands` and `results`. Returns how many places the graph has `missed`."""
-    block, players, root, misses = blocks[0], len(batch.hands), graph.words[graph.root], u64(0)
+def deal(setup: Setup, replay: int, numbers: Array, keys: Array, hands: Array, blocks: Array) -> None:
+    """Fill in `hands[seat, place]`, and the `keys` unless that is empty."""
+    block, gap = blocks[0], u8(setup.gap)
+    for first in range(0, len(numbers), LANES):
+        make_keys(setup.seed, numbers[first:], block.key)
+        copy(block.key, keys[first:])
+        dealing.deal(block, replay, setup.deck, HAND_SIZE * len(hands), block.cards)
+        for seat in range(len(hands)):
+            cards, dealt = block.cards[HAND_SIZE * seat :], hands[seat][first:]
+            for i in range(min(LANES, len(dealt))):
+                dealt[i] = hand_number(gap, cards[0, i], cards[1, i], cards[2, i])
+
+
+@kernel
+def walk(lineup: Lineup, branches: bool | None, route: Route, batch: Batch, blocks: Array) -> None:
+    """Fill in the batch's `results`. Unless the graph `branches`, it has only turns and ends."""
+    block, players = blocks[0], len(batch.hands)
     for first in range(0, len(batch.numbers), LANES):
-        make_keys(setup.seed, batch.numbers[first:], block.key)
-        deal(block, 0, setup.deck, HAND_SIZE * players, block.cards)
         for seat in range(players):
-            cards, gap = block.cards[HAND_SIZE * seat :], u8(setup.gap)
-            for i in range(LANES):
-                block.hand[i] = hand_number(gap, cards[0, i], cards[1, i], cards[2, i])
-            copy(block.hand, batch.hands[seat][first:])
-            if root:
-                look_up(setup.lineup.seen[batch.seated[0, seat]], block.hand, block.seen[seat])
-        fill(block.index, u32(1))
-        if root:
-            _bet_out(block, graph.words, root, setup.lineup.players, batch.seated[0])
-            _show_down(block, graph.words, players)
-        look_up(graph.words, block.index, block.cell)
+            _look(lineup.seen, batch.seated, seat, first, batch.hands[seat][first:], block.seen[seat])
+        _start(block, route, first, len(batch.numbers) - first)
+        _bet_out(block, route, branches, lineup, players)
+        _show_down(block, route.words, players)
         copy(block.cell, batch.results[first:])
-        known = u32(1)
-        for i in range(LANES):
-            known = min(known, block.cell[i])
-        for i in range(0 if known else min(LANES, len(batch.numbers) - first)):
-            missed[misses] = first + i
-            misses += u64(block.cell[i] == 0)
-    return int(misses)
 
 
 @helper
-def _bet_out(block: Block, words: Array, root: Any, players: Array, seated: Array) -> None:
-    """All the hands keep to the same turn. One whose node is for a later turn waits."""
+def _look(seen: Array, seated: Array, seat: int, first: int, hands: Array, sights: Array) -> None:
+    if len(seated) == 1:
+        its_own = seen[seated[0, seat]]
+        for i in range(min(LANES, len(hands))):
+            sights[i] = its_own[hands[i]]
+    else:
+        for i in range(min(LANES, len(hands))):
+            sights[i] = seen[u64(seated[u64(first + i), seat]), hands[i]]
+
+
+@helper
+def _start(block: Block, route: Route, first: int, lanes: int) -> None:
+    """Lanes beyond the end of the batch start nowhere."""
+    for_all = route.words[route.roots[0]]
     for i in range(LANES):
-        block.node[i], block.lane[i] = root, i
-    _draw_blinds(block, words, root)
-    hands, turn = u64(LANES), 0
+        block.node[i], block.lane[i] = pick(i < lanes, for_all, u32(0)), i
+    for i in range(min(LANES, len(route.roots) - first)):
+        block.node[i] = route.words[route.roots[u64(first + i)]]
+    for i in range(min(LANES, len(route.keys) - first)):
+        block.key[i] = route.keys[u64(first + i)]
+
+
+@helper
+def _bet_out(block: Block, route: Route, branches: bool | None, lineup: Lineup, players: int) -> None:
+    """The turn goes round the table, and a hand waits until it comes to the seat that is to move."""
+    hands, seat, words = u64(LANES), 0, route.words
+    if branches is not None:
+        _draw_blinds(block, words, route.replay)
     while hands:
-        seat = turn % len(seated)
-        _find_words(block, hands, players[seated[seat]], seat, turn)
-        going, has_mixes = _move(block, words, hands)
-        if has_mixes:
-            _draw_mixes(block, words, hands)
+        going, tags = _move(block, words, hands, seat)
+        if branches is not None:
+            if tags & MIX:
+                _draw_mixes(block, words, _list(block, hands, MIX), route.replay)
+            if tags & ASK:
+                _ask(block, words, _list(block, hands, ASK), lineup, route.replay)
+            if tags & SHOW:
+                _compare(block, words, _list(block, hands, SHOW))
         if u64(3) * going < hands:
             hands = _pack(block, hands)
-        turn += 1
+        seat = (seat + 1) * (seat + 1 < players)
 
 
 @helper
-def _draw_blinds(block: Block, words: Array, node: Any) -> None:
-    """Their mixes come first, and each blind leads to the next."""
+def _draw_blinds(block: Block, words: Array, replay: int) -> None:
+    """Their mixes come first, and each blind leads to the next. All the lanes are at the first, so vectors pay."""
+    node = block.node[0]
     while node & MIX:
         mix, comes_further = i64(node >> TAG_BITS), u32(0)
-        draw_all(block, address(0, 0, i64(words[mix + 1] >> WIDTH_BITS)))
-        cut, blind, look = words[mix + 2], words[mix + 3], words[mix + 4]
+        draw_all(block, address(replay, 0, i64(words[mix + DRAW])))
+        cut, blind, look = words[mix + CELLS], words[mix + CELLS + 1], words[mix + CELLS + 2]
         for i in range(LANES):
             goes_blind, is_here = u32(block.bits[i] >> u64(32)) < cut, block.node[i] == node
             block.node[i] = pick(is_here, pick(goes_blind, blind, look), block.node[i])
@@ -97,51 +132,90 @@ def _draw_blinds(block: Block, words: Array, node: Any) -> None:
 
 
 @helper
-def _find_words(block: Block, hands: int, player: Any, seat: int, turn: int) -> None:
-    """Leave in `index` the word that each hand's move is in, or 0 if it has none."""
-    seen, tag = block.seen[seat], u32(tag_of(turn))
+def _move(block: Block, words: Array, hands: int, seat: int) -> tuple[int, int]:
+    """Move on the hands in which it is a seat's turn. Returns how many hands go on, and the bits of all their tags."""
+    seen = block.seen[seat]
     if hands < LANES:
         for each in range(hands):
             block.held[each] = seen[block.lane[each]]
         seen = block.held[:]
-    column, cut = player.coin_column, player.coin_cut
-    if cut:
-        draw_each(block.key, hands, address(0, CHOOSING, turn), block.bits)
     for each in range(hands):
-        node, group = block.node[each], u32(seen[each] >> u32(GROUP_SHIFT))
-        if cut:
-            group = u32(group + group + u32(is_heads(block.bits[each], column, cut)))
-        word = u32(u32(node >> u32(TAG_BITS)) + u32(1) + group)
-        block.index[each] = pick(u32(node & u32(_TAG)) == tag, word, u32(0))
-
-
-@helper
-def _move(block: Block, words: Array, hands: int) -> tuple[int, bool]:
-    """Returns how many hands go on, and whether any has come to a mix."""
+        node = block.node[each]
+        word = u32(u32(node >> u32(TAG_BITS)) + u32(1) + u32(seen[each] >> u32(GROUP_SHIFT)))
+        block.index[each] = pick(u32(node & u32(TURN)) == u32(seat + 1), word, u32(0))
     for each in range(hands):
         block.cell[each] = words[block.index[each]]
     tags = going = u32(0)
     for each in range(hands):
         block.node[each] = node = pick(block.index[each] != 0, block.cell[each], block.node[each])
-        tags, going = u32(tags | node), u32(going + u32(node & u32(TURN | MIX) != 0))
-    return u64(going), tags & MIX != 0
+        tags, going = u32(tags | node), u32(going + u32(node & u32(_TAG) != 0))
+    return u64(going), tags
 
 
 @helper
-def _draw_mixes(block: Block, words: Array, hands: int) -> None:
+def _place(block: Block, each: int) -> Any:
+    """Of the node of a listed hand."""
+    return u64(block.node[block.listed[each]] >> u32(TAG_BITS))
+
+
+@helper
+def _draw_mixes(block: Block, words: Array, listed: int, replay: int) -> None:
     """Short loops let the processor overlap more hands than one long one, and one of them is in vectors."""
-    mixes = _list(block, hands, MIX)
-    for each in range(mixes):
-        block.index[each] = mix = u32(block.node[block.listed[each]] >> u32(TAG_BITS))
-        block.head[each], block.bits[each] = words[u64(mix) + u64(1)], block.key[block.listed[each]]
-    for each in range(mixes):
-        head = block.head[each]
-        bits = draw(block.bits[each], address(0, 0, i64(head >> u32(WIDTH_BITS))))
-        block.index[each] += u32(2) + u32(3) * below(bits, head & u32((1 << WIDTH_BITS) - 1))
-        block.coin[each] = bits >> u64(32)
-    for each in range(mixes):
-        cell = u64(block.index[each])
+    for each in range(listed):
+        block.index[each] = mix = _place(block, each)
+        block.cell[each], block.width[each] = words[mix + u64(DRAW)], words[mix + u64(WIDTH)]
+    _draw_columns(block, listed, replay)
+    for each in range(listed):
+        cell = u64(block.index[each]) + u64(CELLS)
         block.node[block.listed[each]] = words[cell + u64(1) + u64(block.coin[each] >= words[cell])]
+
+
+@helper
+def _draw_columns(block: Block, listed: int, replay: int) -> None:
+    """Make the draws in `cell`. Each moves its `index` on to one of `width` columns, and tosses a `coin`."""
+    for each in range(listed):
+        block.bits[each] = block.key[block.listed[each]]
+    for each in range(listed):
+        bits = draw(block.bits[each], address(replay, 0, i64(block.cell[each])))
+        block.index[each] += u32(3) * below(bits, block.width[each])
+        block.coin[each] = bits >> u64(32)
+
+
+@helper
+def _ask(block: Block, words: Array, listed: int, lineup: Lineup, replay: int) -> None:
+    """These words are seldom in the cache. Each loop waits for just one, so that it waits for many hands at once."""
+    for each in range(listed):
+        block.cell[each] = words[_place(block, each) + u64(DRAW)]
+    for each in range(listed):
+        turn, lane = _place(block, each), block.lane[block.listed[each]]
+        player, seen = lineup.players[words[turn + u64(STRATEGY)]], block.seen[words[turn + u64(SEAT)], lane]
+        block.index[each] = cells_of(player, mix_of(lineup, player, i64(words[turn + u64(ROW)]), seen >> GROUP_SHIFT))
+    for each in range(listed):
+        block.width[each] = lineup.cells[block.index[each]]
+    _draw_columns(block, listed, replay)
+    for each in range(listed):
+        cell = u64(block.index[each]) + u64(1)
+        block.cell[each] = lineup.cells[cell + u64(1) + u64(block.coin[each] >> u32(1) >= lineup.cells[cell])]
+        block.index[each] = words[_place(block, each)]
+    while listed:  # each hand goes down its links, to that of the choice in `cell` or to the end
+        for each in range(listed):
+            link = u64(block.index[each])
+            is_found = words[link + u64(KEY)] == block.cell[each]
+            block.node[block.listed[each]] = words[link + u64(CHILD)] * is_found
+            block.index[each] = words[link] * ((link != 0) & (not is_found))
+        listed, before = u64(0), listed
+        for each in range(before):
+            hand, choice, link = block.listed[each], block.cell[each], block.index[each]
+            block.listed[listed], block.cell[listed], block.index[listed] = hand, choice, link
+            listed += u64(link != 0)
+
+
+@helper
+def _compare(block: Block, words: Array, listed: int) -> None:
+    for each in range(listed):
+        show, lane = _place(block, each), block.lane[block.listed[each]]
+        own, other = u8(block.seen[words[show + u64(ASKER)], lane]), u8(block.seen[words[show + u64(RIVAL)], lane])
+        block.node[block.listed[each]] = words[show + u64(IF_EQUAL) + u64(own > other) - u64(own < other)]
 
 
 @helper
@@ -152,7 +226,7 @@ def _pack(block: Block, hands: int) -> Any:
     else:
         for each in range(hands):
             block.end[block.lane[each]] = block.node[each]
-    left = _list(block, hands, TURN)
+    left = _list(block, hands, _TAG)
     for each in range(left):
         old = block.listed[each]
         block.node[each], block.lane[each], block.key[each] = block.node[old], block.lane[old], block.key[old]
@@ -161,17 +235,22 @@ def _pack(block: Block, hands: int) -> Any:
 
 @helper
 def _list(block: Block, hands: int, tag: int) -> Any:
-    """Put in `listed` the hands that are at a turn, or at a mix, and return how many they are."""
+    """Put in `listed` the hands whose tags have any of some bits, and return how many they are."""
     found = u64(0)
-    for each in range(hands):
-        block.listed[found] = each
-        found += u64(block.node[each] & u32(tag) != 0)
+    for first in range(u64(0), hands, u64(64)):  # a vector loop finds them, as the bits of a word
+        bits = 0
+        for each in range(64):
+            bits |= i64(block.node[first + u64(each)] & u32(tag) != 0) << each
+        bits &= -1 if hands - first >= 64 else (1 << i64(hands - first)) - 1
+        while bits:
+            block.listed[found] = first + u64(seats.first(bits))
+            found, bits = found + u64(1), bits & bits - 1
     return found
 
 
 @helper
 def _show_down(block: Block, words: Array, players: int) -> None:
-    """Leave in `index` the word that holds each lane's outcome."""
+    """Leave each lane's result in `cell`."""
     for i in range(LANES):
         block.index[i] = block.end[i] >> u32(TAG_BITS)
         block.best[i], block.winners[i], block.bit[i] = 0, 0, 1
@@ -180,6 +259,7 @@ def _show_down(block: Block, words: Array, players: int) -> None:
         _show(block, block.seen[seat], u32(1 << seat))
     for i in range(LANES):
         block.index[i] = u32(block.index[i] + u32(1) + block.winners[i])
+    look_up(words, block.index, block.cell)
 
 
 @helper

@@ -5,16 +5,26 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...engine.arrays import Array
-from ..rules.course import most_turns
+from ..rules.course import CARRIED_FACTS, most_turns
 from ..rules.hand import Stakes
 from ..rules.moves import NAMES, Step
 from ..rules.settings import MOST_PLAYERS, MOST_REPLAYS, MOST_ROUNDS
 from .lineup import Lineup
 
+
+def _numbers(*names: str) -> np.dtype[np.void]:
+    return np.dtype([(name, np.int64) for name in names])
+
+
+def outcome_width(players: int) -> int:
+    return 3 * players + len(FIGURES)
+
+
 BLINDING, CHOOSING, SIZING, JOINING = 1, 2, 3, 4  # purposes of random draws
 CERTAIN = 2**32  # a chance is a whole number of parts of this
 
 # An outcome is a row: each seat's net, each seat's `sharers << FATE_BITS | fate`, and then the figures.
+# The graph's rows, and those that it learns from, go on with what each seat paid.
 UNCONTESTED, FOLDED, SHOWN = range(3)  # how a seat's first deal ended
 FATE_BITS = 2
 FIGURES = ("pot", "moves", "rake", "showdown", "tie", "capped")
@@ -24,15 +34,18 @@ FORCED, OFF_THE_GRAPH = -1, -2  # in place of a step's `draw`: it had no other w
 LONGEST_HAND = (MOST_REPLAYS + 1) * (MOST_PLAYERS + most_turns(MOST_PLAYERS, MOST_ROUNDS))  # with its DEALT steps
 
 # A step and, for the graph, how it was chosen: the draw fell in this column of a mix, and on this side of its cut.
-# A table gave the `mix` from a `row` of its entries. The graph notes the `node`, and the word that it `filled`.
-_CHOSEN = ("group", "is_heads", "draw", "width", "column", "cut", "side", "strategy", "row", "mix", "node", "filled")
-STEP = np.dtype([(name, np.int64) for name in (*Step._fields, *_CHOSEN)])
-NO_ROW = -1
-# Where a hand's steps end. `live` is 0 if the seats still in and the winners do not settle its outcome.
-ENDING = np.dtype(
+# The `order` of a private show is 1 if the asker was the stronger, and -1 if the rival was. The last two are for the
+# graph's own notes.
+_CHOSEN = ("strategy", "row", "group", "draw", "width", "column", "cut", "side", "choice", "rival", "order")
+STEP = _numbers(*Step._fields, *_CHOSEN, "node", "new_child")
+NO_ROW = -1  # in place of the row of a strategy's table
+ENDING = _numbers("place", "end", "deals", "question", "position", "strategy", "cards", "reads_cards")  # of a hand
+# A deal, up to the end of the hand or the next deal. `live` is 0 if those seats and the winners do not settle it.
+DEAL = np.dtype(
     [
-        (name, np.int64)
-        for name in ("place", "end", "live", "winners", "question", "position", "strategy", "cards", "reads_cards")
+        *_numbers("place", "replay", "start", "end", "live", "winners", "is_replayed").descr,
+        ("carried", np.uint32, (CARRIED_FACTS,)),
+        ("outcome", np.int32, (outcome_width(MOST_PLAYERS),)),  # of the hand so far
     ]
 )
 
@@ -65,3 +78,4 @@ class Trail(NamedTuple):
     steps: Array
     endings: Array
     asking: Array
+    deals: Array | None = None

@@ -25,11 +25,10 @@ from . import compiled  # noqa: F401 (it lets kernels call the rules)
 GROUP_SHIFT = 8  # what a player sees of a hand is `group << GROUP_SHIFT | strength`
 
 _FACTS = ("is_live", "heeds_price", "picks_any_amount", "knows_situations", "players", "groups", "width")
-_COIN = ("coin_column", "coin_cut")
 _PARTS = ("first_entry", "first_choice", "first_cell", "first_node", "nodes", "first_root", "end_of_roots")
 PLAYER = np.dtype(
     [
-        *((name, np.int64) for name in (*_FACTS, *_COIN, *_PARTS)),
+        *((name, np.int64) for name in (*_FACTS, *_PARTS)),
         ("blind", np.float64, (MOST_PLAYERS,)),
         ("join", np.float64, (MOST_PLAYERS, MOST_PLAYERS)),
     ]
@@ -94,7 +93,6 @@ def _describe(player: Any, play: Tabulated, table: Array) -> None:
     player["is_live"], player["picks_any_amount"] = False, play.picks_any_amount
     player["heeds_price"], player["knows_situations"] = (by_band[:, 1:] != by_band[:, 1:2]).any(), play.knows_situations
     player["players"], player["nodes"], player["width"] = play.players, play.tree.size, play.policy.odds.shape[1]
-    player["coin_column"], player["coin_cut"] = _only_coin(play.policy)
     player["blind"][: play.players], player["join"][: play.players, : play.players] = play.blind, play.join
 
 
@@ -108,18 +106,6 @@ def as_cells(policy: Policy) -> Array:
     cells[is_certain, 0] = certain * [0, 1, 1]
     columns = np.where(is_certain, 1, cells.shape[1]).astype(np.uint32)
     return np.column_stack([columns, cells.reshape(len(cells), -1)])
-
-
-def _only_coin(policy: Policy) -> tuple[int, int]:
-    """The column and cut of a policy whose mixes are all one toss of the same coin, or else zeros.
-
-    A fixed rate of bluffs is such a coin. Lanes can toss it before they know the mix, and so never draw from one.
-    """
-    if policy.odds.shape[1] == 2:
-        cuts = np.unique(policy.alias_cells[policy.odds.all(axis=1), :, 0], axis=0)
-        if len(cuts) == 1 and cuts.all():
-            return int(cuts[0].argmin()), 2 * int(cuts[0].min())
-    return 0, 0
 
 
 def _merged_groups(play: Tabulated) -> tuple[Array, Array]:

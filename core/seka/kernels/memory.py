@@ -9,16 +9,16 @@ import numpy as np
 from ...engine.arrays import Array
 from ...game.seating import LARGEST_BATCH, SEATS_IN_A_BATCH
 from ..rules.settings import MOST_PLAYERS
-from .graph import NOWHERE, OUTCOMES, WORDS, Graph
-from .layout import FIGURES, Batch
+from .graph import NO_ROOT, NOWHERE, OUTCOMES, WORDS, Graph
+from .layout import FIGURES, Batch, outcome_width
 
 MOST_WORDS = 15_000_000  # with _SLACK, a place must fit beside its tag
-MOST_OUTCOME_CELLS = 12_000_000
+EARLY_WORDS = 2_000_000  # the common turns are met before the graph is this large
+MOST_OUTCOME_CELLS = 25_000_000
 
-_NO_ROOT = 1  # a word of NOWHERE
-_FEW, _TRIAL, _MOST_MISSED = 4096, 30_000, 0.6  # hands, lessons, and a share of hands
+_FEW, _TRIAL, _MOST_MISSED = 2048, 30_000, 0.6  # hands, lessons, and a share of hands
 _SLACK = 8 << MOST_PLAYERS  # more words than one hand can add
-_BATCH_CELLS = 2 * SEATS_IN_A_BATCH + len(FIGURES) * LARGEST_BATCH
+_BATCH_CELLS = 3 * SEATS_IN_A_BATCH + len(FIGURES) * LARGEST_BATCH
 _in_use: WeakSet["GraphMemory"] = WeakSet()
 _of_thread = threading.local()
 
@@ -30,10 +30,10 @@ class GraphMemory:
         _in_use.add(self)
         self._sharers = len(_in_use)
         self._words = np.empty(MOST_WORDS // self._sharers + _SLACK, np.uint32)
-        self._links = np.empty((len(self._words) // 3, 3), np.uint32)
         self._cells = np.empty(MOST_OUTCOME_CELLS // self._sharers + _BATCH_CELLS, np.int32)
-        self._used, self._roots = np.zeros(3, np.int64), dict[bytes, int]()
-        self._taught: Counter[int] = Counter()  # by root
+        self._sequels = np.zeros(len(self._cells) // outcome_width(2), np.uint32)
+        self._used, self._roots = np.zeros(2, np.int64), dict[bytes, int]()
+        self._taught: Counter[bytes] = Counter()
         self._owner: object = None
         self._words[: len(NOWHERE)] = NOWHERE
 
@@ -44,34 +44,39 @@ class GraphMemory:
             memory = _of_thread.memory = cls()
         if memory._owner is not owner:
             memory._owner, memory._roots, memory._taught = owner, {}, Counter()
-            memory._used[:] = len(NOWHERE), 1, 1  # link and outcome 0 stand for none
+            memory._used[:] = len(NOWHERE), 1  # outcome 0 stands for none
         return memory
 
     @property
     def most_words(self) -> int:
         return MOST_WORDS // max(len(_in_use), self._sharers)
 
+    @property
+    def outcomes_used(self) -> int:
+        return int(self._used[OUTCOMES])
+
     def outcomes(self, width: int) -> tuple[Array, int]:
         """Their rows, and how many of them the graph may fill."""
         rows = self._cells[: len(self._cells) // width * width].reshape(-1, width)
-        return rows, max(int(self._used[OUTCOMES]), MOST_OUTCOME_CELLS // width // max(len(_in_use), self._sharers))
+        return rows, max(self.outcomes_used, MOST_OUTCOME_CELLS // width // max(len(_in_use), self._sharers))
 
-    def graph(self, name: bytes | None) -> Graph:
-        """The graph of a line-up and its stacks, or with no name an empty one."""
-        if name is not None and name not in self._roots and self._used[WORDS] < self.most_words:
+    def graph(self, learns_replays: bool) -> Graph:
+        return Graph(self._words, self._sequels, self._used, self.most_words, EARLY_WORDS, learns_replays)
+
+    def root(self, name: bytes) -> int:
+        """That of a line-up and its stacks, or NO_ROOT if the graph has no room or no use for it."""
+        if name not in self._roots and self._used[WORDS] < self.most_words:
             self._roots[name] = root = int(self._used[WORDS])
-            self._words[root] = 0
-            self._used[WORDS] += 1
-        return Graph(self._words, self._links, self._used, self._roots.get(name or b"", _NO_ROOT))
+            self._words[root : root + 2] = 0
+            self._used[WORDS] += 2
+        return self._roots.get(name, NO_ROOT)
 
-    def lessons(self, graph: Graph, batch: Batch, misses: int) -> int:
-        """How many of the hands that a graph has missed it should learn. One that goes on missing most is given up."""
-        if graph.root == _NO_ROOT:
-            return 0
+    def lessons(self, name: bytes, batch: Batch, misses: int) -> int:
+        """How many of the hands that a root has missed it should learn. One that goes on missing most is given up."""
         hands = len(batch.numbers)
-        if self._taught[graph.root] > _TRIAL and hands >= _FEW and misses > _MOST_MISSED * hands:
-            self._roots = {name: _NO_ROOT if root == graph.root else root for name, root in self._roots.items()}
+        if self._taught[name] > _TRIAL and hands >= _FEW and misses > _MOST_MISSED * hands:
+            self._roots[name] = NO_ROOT
         has_room = self._used[WORDS] < self.most_words and self._used[OUTCOMES] < batch.first_own
-        lessons = min(misses, _FEW + hands // 16) if has_room else 0
-        self._taught[graph.root] += lessons
+        lessons = min(misses, 2 * _FEW + hands // 16) if has_room else 0
+        self._taught[name] += lessons
         return lessons

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...engine.arrays import Array
-from ...engine.jit import kernel
+from ...engine.jit import scalar_kernel, u64
+from ...engine.lanes import pick
 from ...game.logs import Record
 from .simulator import Simulator
 
@@ -58,13 +59,16 @@ class Sessions:
         tables = Tables(np.arange(count), np.full(count, players), seated, standing.chips.T.copy())
         for hand in range(self.length):
             numbers = (first + tables.session) * NUMBERS_IN_A_SESSION + hand
-            round_ = Round(
-                numbers, self.strategy_at.take(tables.size[:, None] * players + tables.seated), tables.stacks
-            )
+            round_ = Round(numbers, self._strategies(tables), tables.stacks)
             yield tables, round_
             if not (going := carry_on(self.simulator.play(*round_).net(), tables, standing)):
                 return
             tables = Tables(*(part[:going] for part in tables))
+
+    def _strategies(self, tables: Tables) -> Array:
+        if (self.strategy_at == self.strategy_at[-1]).all():  # they are the same at a table of any size
+            return tables.seated
+        return self.strategy_at[tables.size[:, None], tables.seated]
 
     def records(self, first: int, count: int) -> Iterator[Record]:
         told: list[list[Record]] = [[] for _ in range(count)]
@@ -78,24 +82,24 @@ class Sessions:
             yield from records
 
 
-@kernel
+@scalar_kernel
 def carry_on(net: Array, tables: Tables, standing: Standing) -> int:
     """Pay a hand, move the deal on, and bring the sessions that go on to the front. Returns how many they are."""
-    players, going = len(net), 0
-    for row in range(len(tables.session)):
-        session, dealer = tables.session[row], -1
-        for seat in range(tables.size[row] - 1, -1, -1):
-            player = tables.seated[row, seat]
-            standing.chips[player, session] += net[seat, row]
+    players, going = u64(len(net)), u64(0)
+    for row in range(u64(len(tables.session))):
+        session, dealer = u64(tables.session[row]), players
+        for seat in range(u64(tables.size[row])):
+            player = u64(tables.seated[row, seat])
+            standing.chips[player, session] = chips = tables.stacks[row, seat] + net[seat, row]
             standing.hands[player, session] += 1
-            dealer = player if standing.chips[player, session] else dealer
-        size = 0
-        for turn in range(dealer + 1, dealer + 1 + players):
-            player = turn - players * (turn >= players)
-            tables.seated[going, size], tables.stacks[going, size] = player, standing.chips[player, session]
-            size += standing.chips[player, session] > 0
-        for seat in range(size, players):
-            tables.stacks[going, seat] = 0
+            dealer = pick((dealer == players) & (chips > 0), player, dealer)
+        size, player = u64(0), min(dealer, players - u64(1))
+        for seat in range(players):
+            player = pick(player + u64(1) < players, player + u64(1), u64(0))
+            chips, tables.stacks[going, seat] = standing.chips[player, session], 0
+            if chips:
+                tables.seated[going, size], tables.stacks[going, size] = player, chips
+                size += u64(1)
         tables.session[going], tables.size[going] = session, size
-        going += size > 1
-    return going
+        going += u64(size > 1)
+    return int(going)

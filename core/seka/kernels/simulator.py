@@ -13,23 +13,25 @@ from ...game.logs import Record
 from ...game.registry import Seated
 from ..rules.hand import ENDLESS, stakes_of
 from ..rules.scoring import ranking_of
-from ..rules.settings import Rules
+from ..rules.settings import MOST_REPLAYS, Rules
 from ..strategy.tabulated import Play, Tabulated
-from ..strategy.tree import Tree
-from . import hands, lanes
+from ..strategy.tree import ANY_SIZE, Tree
+from . import hands
 from .asking import Questioner
 from .compiled import HAND
-from .graph import OUTCOMES, Graph, remember
-from .layout import ENDING, FIGURES, STEP, Batch, Setup, Trail
+from .graph import NO_ROOT, remember, roots_by_seating
+from .layout import DEAL, ENDING, STEP, Batch, Setup, Trail, outcome_width
 from .lineup import Lineup, tree_of
 from .memory import GraphMemory
 from .outcomes import Outcomes
+from .pairs import Pairs
 from .trails import read_trail
+from .walking import Walker, forget_short_hands
 
+_EACH_ITS_OWN = b""  # the name of the graph of hands that each have their own line-up and stacks
 _TRAIL_HANDS, _TRAIL_STEPS = 1024, 16_384
-_HANDS_SPACE, _RESULTS_SPACE, _PLACES_SPACE = Scratch(np.uint16), Scratch(np.uint32), Scratch(np.uint32)
-_BLOCK_SPACE = Scratch(lanes.BLOCK)
-_STEP_SPACE, _ENDING_SPACE, _ASKING_SPACE = Scratch(STEP), Scratch(ENDING), Scratch(np.int64)
+_HANDS_SPACE, _RESULTS_SPACE, _STACKS_SPACE = Scratch(np.uint16), Scratch(np.uint32), Scratch(np.int64)
+_STEP_SPACE, _ENDING_SPACE, _ASKING_SPACE, _DEAL_SPACE = map(Scratch, (STEP, ENDING, np.int64, DEAL))
 
 
 @dataclass(frozen=True)
@@ -59,22 +61,77 @@ class Simulator(Seated[Rules, Play]):
     def _questioner(self) -> Questioner | None:
         return Questioner(self.rules, self.plays) if any(isinstance(play, Live) for play in self.plays) else None
 
+    @cached_property
+    def _walker(self) -> Walker:
+        players, has_shows = self.setup.lineup.players, self.rules.showdown == "pairwise"
+        may_draw = players["is_live"] | players["nodes"] | (players["width"] > 1) | (players["blind"] % 1).any(axis=1)
+        return Walker(self.setup, bool(has_shows or may_draw.any()) or None)
+
+    @cached_property
+    def _picks_any_amount(self) -> Array:
+        return np.array([isinstance(play, Tabulated) and play.picks_any_amount for play in self.plays])
+
+    @cached_property
+    def _pairs(self) -> dict[bytes, Pairs] | None:
+        """By line-up and stacks, if the deal settles each hand."""
+        is_settled = not (self._walker.branches or self.setup.replays or self._picks_any_amount.any())
+        return {} if is_settled and self.players == 2 else None
+
+    @cached_property
+    def _spare_chips(self) -> int:
+        """With more than these left, every strategy here plays as it does with endless chips."""
+        depths = tree_of(self.plays).roots["stack"]
+        return int(depths[depths < ANY_SIZE].max(initial=0))
+
     def play(self, numbers: Array, seated: Array, stacks: Array | None = None) -> Outcomes:
+        """By the graph as far as it knows, and otherwise by the rules."""
         memory = GraphMemory.of(self.setup)
         batch = self._batch(memory, numbers, seated, stacks)
-        plays = [self.plays[each] for each in seated] if seated.ndim == 1 else []
-        repeats = bool(plays) and not any(isinstance(play, Tabulated) and play.picks_any_amount for play in plays)
-        graph = memory.graph(batch.seated.tobytes() + batch.stacks.tobytes() if repeats else None)
+        name = batch.seated.tobytes() + batch.stacks.tobytes() if seated.ndim == 1 else _EACH_ITS_OWN
+        if seated.ndim == 1 and self._pairs is not None:
+            if name not in self._pairs:
+                self._pairs[name] = Pairs.of(self.setup.lineup.seen, batch, self._play_the_rest)
+            self._walker.deal(batch)
+            return self._pairs[name].look_up(batch)
+        if seated.ndim == 1:
+            repeats = not self._picks_any_amount[seated].any()
+        else:
+            repeats = not (self._questioner or self._picks_any_amount.any())
         if not repeats:
             self._say_why_it_is_slow()
-        missed = self._walk(graph, batch)
-        own_rows = missed + np.uint32(batch.first_own)
-        lessons = memory.lessons(graph, batch, len(missed))
-        for trail, done in self._play_each(batch, missed[:lessons], wants_trail=True):
-            remember(graph, memory.most_words, self.setup.lineup, batch, trail.steps, trail.endings[:done])
-        for _ in self._play_each(batch, missed[lessons:], wants_trail=False):
-            pass
-        return Outcomes(batch.outcomes, batch.results, batch.hands, int(graph.used[OUTCOMES]), own_rows)
+        if repeats and memory.root(name) != NO_ROOT:
+            self._walk_and_learn(memory, name, batch)
+        else:
+            self._walker.deal(batch)
+            batch.results[:] = 0
+        self._play_the_rest(batch)
+        own_rows = np.flatnonzero(batch.results >= batch.first_own).astype(np.uint32) + np.uint32(batch.first_own)
+        return Outcomes(batch.outcomes, batch.results, batch.hands, memory.outcomes_used, own_rows)
+
+    def _walk_and_learn(self, memory: GraphMemory, name: bytes, batch: Batch) -> None:
+        """A hand that leaves everybody some chips goes as it would with endless ones.
+
+        So where stacks change, or would tell replays apart, the graph learns with endless chips, and the stacks are
+        checked afterwards. A live strategy may heed its stack, and what went before a replay.
+        """
+        stacks, is_endless = batch.stacks, batch.stacks[0, 0] == ENDLESS
+        is_deep = self.setup.replays and stacks[0].min() > 2 * self.rules.largest_bet + self._spare_chips
+        pretends = not (is_endless or self._questioner) and (name == _EACH_ITS_OWN or is_deep)
+        graph = memory.graph(learns_replays=bool(is_endless or pretends) and not self._questioner)
+        roots = np.full(len(stacks), memory.root(name), np.uint32)
+        if name == _EACH_ITS_OWN:
+            roots_by_seating(graph, batch, roots)
+        self._walker.walk(graph, roots, batch)
+        missed = np.flatnonzero(batch.results == 0)
+        if len(lessons := missed[: memory.lessons(name, batch, len(missed))]):
+            if pretends:
+                rows, stacks = lessons * (len(stacks) > 1), _STACKS_SPACE(*stacks.shape)
+                stacks[rows] = ENDLESS * (batch.stacks[rows] > 0)
+            for trail, done in self._play_each(batch._replace(stacks=stacks), lessons, wants_trail=True):
+                deals = trail.deals[: trail.endings["deals"][done - 1]]
+                remember(graph, self.setup.lineup, batch, roots, trail.steps, deals)
+        if pretends:
+            forget_short_hands(batch, self._spare_chips)
 
     def measure(self, stacks: Array | None, numbers: Array, seated: Array) -> tuple[Array, int]:
         return self.play(numbers, seated, stacks).net(), 0
@@ -85,21 +142,20 @@ class Simulator(Seated[Rules, Play]):
                 play.say_why_it_is_slow("reads the table, where amounts or stacks seldom repeat")
 
     def _batch(self, memory: GraphMemory, numbers: Array, seated: Array, stacks: Array | None) -> Batch:
-        seated, count = np.atleast_2d(self._first_alike[seated]), len(numbers)
+        seated, count = np.atleast_2d(self._first_alike.take(seated)), len(numbers)
         chips = np.full(seated.shape, ENDLESS) if stacks is None else np.atleast_2d(stacks)
-        outcomes = memory.outcomes(2 * self.players + len(FIGURES))
+        outcomes = memory.outcomes(outcome_width(self.players))
         return Batch(numbers, seated, chips, _HANDS_SPACE(self.players, count), _RESULTS_SPACE(count), *outcomes)
 
-    def _walk(self, graph: Graph, batch: Batch) -> Array:
-        """Deal the hands and settle those that the graph knows. Returns the places of the others."""
-        missed = _PLACES_SPACE(len(batch.numbers) + 1)
-        return missed[: lanes.walk(self.setup, graph, batch, _BLOCK_SPACE(1), missed)]
+    def _play_the_rest(self, batch: Batch) -> None:
+        for _ in self._play_each(batch, np.flatnonzero(batch.results == 0), wants_trail=False):
+            pass
 
     def _play_each(self, batch: Batch, places: Array, wants_trail: bool) -> Iterator[tuple[Trail, int]]:
         """Play the hands at some places by the rules. Yields each trail that is kept, and how many hands it tells."""
         questioner = self._questioner
         story = _STEP_SPACE(_TRAIL_STEPS), _ENDING_SPACE(_TRAIL_HANDS), _ASKING_SPACE(_TRAIL_HANDS, HAND.itemsize // 8)
-        trail = Trail(bool(wants_trail or questioner), *story)
+        trail = Trail(bool(wants_trail or questioner), *story, _DEAL_SPACE(_TRAIL_HANDS * (MOST_REPLAYS + 1)))
         while len(places):
             with questioner.lock if questioner else nullcontext():
                 answers = questioner.answers if questioner else None
@@ -115,10 +171,9 @@ class Simulator(Seated[Rules, Play]):
 
     def records(self, numbers: Array, seated: Array, stacks: Array | None = None) -> list[Record]:
         """Each hand as the log writes it."""
-        memory = GraphMemory.of(self.setup)
-        batch = self._batch(memory, numbers, seated, stacks)
-        places = self._walk(memory.graph(None), batch)
+        batch = self._batch(GraphMemory.of(self.setup), numbers, seated, stacks)
+        self._walker.deal(batch)
         records: dict[int, Record] = {}
-        for trail, done in self._play_each(batch, places, wants_trail=True):
+        for trail, done in self._play_each(batch, np.arange(len(numbers)), wants_trail=True):
             records |= read_trail(self.rules, batch, trail, done)
         return [records[place] for place in range(len(numbers))]

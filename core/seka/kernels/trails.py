@@ -11,7 +11,6 @@ from ..rules.scoring import ranking_of
 from ..rules.settings import Rules
 from .layout import DEALT, FIGURES, Batch, Trail
 
-_RAKE = FIGURES.index("rake") - len(FIGURES)  # its column in an outcome
 
 
 def as_steps(steps: Array) -> list[Step]:
@@ -29,7 +28,7 @@ def read_trail(rules: Rules, batch: Batch, trail: Trail, done: int) -> dict[int,
         stacks,
         batch.outcomes[batch.first_own + places],
     )
-    records, end = {}, 0
+    records, end, rake = {}, 0, 2 * len(batch.hands) + FIGURES.index("rake")
     for (place, following, question), hands, chips, outcome in zip(*(part.tolist() for part in by_hand)):
         told, end, players = steps[end:following], following, len(chips) - chips.count(0)
         if not question:
@@ -38,7 +37,7 @@ def read_trail(rules: Rules, batch: Batch, trail: Trail, done: int) -> dict[int,
                 [step for step in told if step.move != DEALT],
                 None if chips[0] == ENDLESS else chips[:players],
             )
-            records[place] = record_of(deals, moves, outcome[:players], outcome[_RAKE], brought) | described
+            records[place] = record_of(deals, moves, outcome[:players], outcome[rake], brought) | described
     return records
 
 

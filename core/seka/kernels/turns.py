@@ -12,7 +12,7 @@ from ...engine.lanes import pick
 from ..rules import betting
 from ..rules.hand import NOBODY, Stakes
 from ..rules.moves import ANY, BLIND, DECLINE, FOLD, JOIN, LOOK, SHOW, amount_of, code, move_of
-from ..rules.seats import first, has, just
+from ..rules.seats import has, just
 from ..strategy.choices import legal_amount, legal_move
 from ..strategy.tree import Tree
 from .answers import Answers, look_up_answer
@@ -34,7 +34,9 @@ def move_unseen(hand: Any, table: Any, setup: Setup, answers: Answers | None, tr
     purpose, yes, no = (JOINING, JOIN, DECLINE) if hand.invited else (BLINDING, BLIND, LOOK)
     step.side = i64(draw(u64(table.key), address(hand.replay, purpose, hand.seat)) >> u64(32)) >= chance
     step.width, step.column, step.cut, step.row = 1, 0, chance, NO_ROW
-    step.draw = OFF_THE_GRAPH if hand.invited else BLINDING << 16 | hand.seat if 0 < chance < CERTAIN else FORCED
+    step.draw = FORCED
+    if 0 < chance < CERTAIN:
+        step.draw = OFF_THE_GRAPH if hand.invited else BLINDING << 16 | hand.seat
     move = yes if has(moves, yes) and not step.side else no
     _make_move(hand, table, stakes, tree, trail, code(move, 0))
 
@@ -46,16 +48,15 @@ def move_seen(hand: Any, table: Any, setup: Setup, answers: Answers | None, tree
     turn = (hand.round - 1) * hand.players + hand.seat
     bits = draw(u64(table.key), address(hand.replay, CHOOSING, turn))
     step.draw, step.strategy, step.group = CHOOSING << 16 | turn, table.strategy[hand.seat], table.group[hand.seat]
-    step.is_heads = is_heads(bits, player.coin_column, player.coin_cut)
     if answers is not None and player.is_live:
-        step.row, step.mix = NO_ROW, look_up_answer(answers, hand, table, moves, trail)
+        step.row, mix = NO_ROW, look_up_answer(answers, hand, table, moves, trail)
         mixes = answers.mixes
         if table.question:
             return
     else:
         step.row = row_of(player, table.node[hand.seat], hand, stakes)
-        step.mix, mixes = cells_of(player, mix_of(setup.lineup, player, step.row, step.group)), setup.lineup.cells
-    choice = _choose(mixes, step.mix, bits, step)
+        mix, mixes = cells_of(player, mix_of(setup.lineup, player, step.row, step.group)), setup.lineup.cells
+    step.choice = choice = _choose(mixes, mix, bits, step)
     move = legal_move(moves, choice)
     amount = legal_amount(hand, stakes, move, choice)
     if player.picks_any_amount:
@@ -71,10 +72,10 @@ def move_seen(hand: Any, table: Any, setup: Setup, answers: Answers | None, tree
 
 @helper
 def _make_move(hand: Any, table: Any, stakes: Stakes, tree: Tree | None, trail: Trail, made: int) -> None:
-    step, move, was_live, was_invited = trail.steps[u64(table.steps)], move_of(made), hand.live, hand.invited
-    step.seat = hand.seat
-    if move == SHOW and hand.replay == 0 and betting.rival(hand) != NOBODY:
-        table.compared |= 1 << hand.seat | 1 << betting.rival(hand)
+    step, move, was_invited = trail.steps[u64(table.steps)], move_of(made), hand.invited
+    step.seat, rival = hand.seat, betting.rival(hand) if move == SHOW else NOBODY
+    if rival != NOBODY and hand.replay == 0:
+        table.compared |= 1 << hand.seat | 1 << rival
     step.paid = betting.play(hand, stakes, move, amount_of(made))
     if tree is not None and not was_invited:
         follow_move(tree, table.node, hand, step.seat, move)
@@ -82,8 +83,10 @@ def _make_move(hand: Any, table: Any, stakes: Stakes, tree: Tree | None, trail: 
     table.folded |= just(step.seat, (move == FOLD) & (hand.replay == 0))
     if trail.is_kept:
         step.replay, step.move, step.bet, step.loser = hand.replay, move, hand.bet, NOBODY
-        if move == SHOW and hand.live != was_live:
-            step.loser, step.draw = first(hand.live ^ was_live), OFF_THE_GRAPH
+        if rival != NOBODY:
+            step.rival, step.loser = rival, rival if has(hand.live, step.seat) else step.seat
+            own, other = hand.strength[step.seat], hand.strength[rival]
+            step.order = i64(own > other) - i64(own < other)
         table.steps += 1
 
 
@@ -97,9 +100,3 @@ def _choose(mixes: Array, mix: int, bits: Any, step: Any) -> int:
     choice = pick(side, mixes[cell + u64(2)], mixes[cell + u64(1)])
     step.width, step.column, step.cut, step.side = width, column, cut, side
     return int(i64(choice))
-
-
-@helper
-def is_heads(bits: Any, column: int, cut: int) -> Any:
-    """Whether a draw would fall below the cut of that column, in a mix of two."""
-    return (u64(below(bits, 2)) == u64(column)) & (bits >> u64(32) < u64(cut))

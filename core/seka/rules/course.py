@@ -11,6 +11,7 @@ from . import pots
 from .hand import NOBODY, Hand, Stakes
 
 TURN, SHOWDOWN, DEAL, END = range(4)
+CARRIED_FACTS = 6
 
 
 def most_turns(players: int, rounds: int) -> int:
@@ -27,6 +28,12 @@ def next_up(hand: Hand) -> int:
     if hand.is_dealt:
         return SHOWDOWN
     return DEAL if hand.pot else END
+
+
+def carried_over(hand: Hand, stakes: Stakes) -> tuple[int, ...]:
+    """All that a replay's DEAL takes from the deals before it, but for the chips that each seat has."""
+    is_raked = stakes.rake.numerator > 0  # only the rake asks who paid last
+    return hand.replay, hand.live, hand.rake, hand.last_payer * is_raked, hand.last_payment * is_raked, hand.pot
 
 
 def go_on(hand: Hand, stakes: Stakes) -> int:

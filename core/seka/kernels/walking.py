@@ -1,0 +1,82 @@
+"""A batch's way through the graph: its first deals, then its replays, and last whether its stacks were deep enough."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...engine.arrays import Array, Scratch
+from ...engine.jit import scalar_kernel, u64
+from ..rules.settings import MOST_REPLAYS
+from . import lanes
+from .graph import Graph
+from .layout import Batch, Setup
+
+_BLOCK_SPACE, _KEYS_SPACE = Scratch(lanes.BLOCK), Scratch(np.uint64)
+_REPLAY_SPACE, _LIST_SPACE = Scratch(np.uint16), Scratch(np.int64)
+
+
+class Walker(NamedTuple):
+    setup: Setup
+    branches: bool | None  # None if the graph can have only turns and ends, so that the rest is not compiled
+
+    def deal(self, batch: Batch, replay: int = 0) -> Array:
+        """Fill in the batch's `hands`. Returns their keys, if a walk has draws to make."""
+        keys = _KEYS_SPACE(len(batch.numbers) if self.branches else 0)
+        lanes.deal(self.setup, replay, batch.numbers, keys, batch.hands, _BLOCK_SPACE(1))
+        return keys
+
+    def walk(self, graph: Graph, roots: Array, batch: Batch) -> None:
+        """Deal the hands and fill in their `results`, with 0 for those that the graph does not know.
+
+        A replay is a walk from another root, and its outcome is added to that of the deals before it.
+        """
+        self._walk_deal(graph, roots, batch, 0)
+        results = batch.results
+        for replay in range(1, MOST_REPLAYS + 1 if self.setup.replays and graph.learns_replays else 0):
+            tied = _LIST_SPACE(len(results))
+            if not len(tied := tied[: _list_tied(graph.sequels, results, tied)]):
+                return
+            places: Array = tied.copy() if replay == 1 else places.take(tied)  # noqa: F821
+            results, seated = results.take(tied), batch.seated.take(places, 0) if len(batch.seated) > 1 else batch.seated
+            hands = _REPLAY_SPACE(len(batch.hands), len(places))
+            again = batch._replace(numbers=batch.numbers.take(places), seated=seated, hands=hands, results=results)
+            self._walk_deal(graph, graph.sequels.take(results), again, replay)
+            _add_replays(batch, places, results)
+
+    def _walk_deal(self, graph: Graph, roots: Array, batch: Batch, replay: int) -> None:
+        route = lanes.Route(graph.words, roots, self.deal(batch, replay), replay)
+        lanes.walk(self.setup.lineup, self.branches, route, batch, _BLOCK_SPACE(1))
+
+
+@scalar_kernel
+def _list_tied(sequels: Array, results: Array, tied: Array) -> int:
+    """List the results that a replay follows, and return how many they are."""
+    found = u64(0)
+    for each in range(len(results)):
+        tied[found] = each
+        found += u64(sequels[results[each]] != 0)
+    return int(found)
+
+
+@scalar_kernel
+def _add_replays(batch: Batch, places: Array, results: Array) -> None:
+    for each in range(len(places)):
+        place = u64(places[each])
+        so_far, replay = batch.outcomes[batch.results[place]], batch.outcomes[results[each]]
+        own = u64(batch.first_own) + place
+        for column in range(len(replay)):
+            batch.outcomes[own, column] = so_far[column] + replay[column]
+        batch.results[place] = own * u64(results[each] != 0)
+
+
+@scalar_kernel
+def forget_short_hands(batch: Batch, spare_chips: int) -> None:
+    """Of hands played with endless chips, clear the result of each that would leave a seat no more than those."""
+    players = u64(len(batch.hands))
+    paid = u64(batch.outcomes.shape[1]) - players
+    for place in range(u64(len(batch.results))):
+        own, row, is_short = place * u64(len(batch.stacks) > 1), batch.results[place], False
+        for seat in range(players):
+            stack = batch.stacks[own, seat]
+            is_short |= (stack > 0) & (stack <= batch.outcomes[row, paid + seat] + spare_chips)
+        batch.results[place] *= not is_short
