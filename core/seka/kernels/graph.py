@@ -19,7 +19,7 @@ from ...engine.jit import helper, i64, scalar_kernel, u64
 from ..rules.hand import NOBODY
 from ..rules.seats import count, has
 from ..rules.settings import MOST_PLAYERS
-from .layout import BLINDING, CERTAIN, FORCED, NO_ROW, OFF_THE_GRAPH, Batch
+from .layout import BLINDING, CERTAIN, FORCED, OFF_THE_GRAPH, Batch
 from .lineup import Lineup, cells_of, mix_of
 
 TAG_BITS = 8
@@ -74,7 +74,7 @@ def remember(graph: Graph, lineup: Lineup, batch: Batch, roots: Array, steps: Ar
         root = i64(roots[deal.place * (len(roots) > 1)])
         if graph.used[WORDS] >= graph.most_words or graph.used[OUTCOMES] >= batch.first_own:
             return
-        if root == NO_ROOT or deal.replay and not graph.learns_replays:
+        if root == NO_ROOT or (deal.replay and not graph.learns_replays):
             continue
         child = slot = sequel if deal.replay else root  # the two words that are to refer to what comes next
         stop, sequel = deal.start, 0

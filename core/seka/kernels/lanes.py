@@ -13,7 +13,22 @@ from ..rules import seats
 from ..rules.settings import HAND_SIZE, MOST_PLAYERS
 from .cards import hand_number
 from .graph import (
-    ASK, ASKER, CELLS, CHILD, DRAW, IF_EQUAL, KEY, MIX, RIVAL, ROW, SEAT, SHOW, STRATEGY, TAG_BITS, TURN, WIDTH
+    ASK,
+    ASKER,
+    CELLS,
+    CHILD,
+    DRAW,
+    IF_EQUAL,
+    KEY,
+    MIX,
+    RIVAL,
+    ROW,
+    SEAT,
+    SHOW,
+    STRATEGY,
+    TAG_BITS,
+    TURN,
+    WIDTH,
 )
 from .layout import Batch, Setup
 from .lineup import GROUP_SHIFT, Lineup, cells_of, mix_of

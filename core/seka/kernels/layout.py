@@ -78,4 +78,4 @@ class Trail(NamedTuple):
     steps: Array
     endings: Array
     asking: Array
-    deals: Array | None = None
+    deals: Any = None  # a DEAL for each, if the graph may learn from them

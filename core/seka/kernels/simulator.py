@@ -31,7 +31,8 @@ from .walking import Walker, forget_short_hands
 _EACH_ITS_OWN = b""  # the name of the graph of hands that each have their own line-up and stacks
 _TRAIL_HANDS, _TRAIL_STEPS = 1024, 16_384
 _HANDS_SPACE, _RESULTS_SPACE, _STACKS_SPACE = Scratch(np.uint16), Scratch(np.uint32), Scratch(np.int64)
-_STEP_SPACE, _ENDING_SPACE, _ASKING_SPACE, _DEAL_SPACE = map(Scratch, (STEP, ENDING, np.int64, DEAL))
+_STEP_SPACE, _ENDING_SPACE, _ASKING_SPACE = Scratch(STEP), Scratch(ENDING), Scratch(np.int64)
+_DEAL_SPACE = Scratch(DEAL)
 
 
 @dataclass(frozen=True)

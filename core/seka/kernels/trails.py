@@ -12,7 +12,6 @@ from ..rules.settings import Rules
 from .layout import DEALT, FIGURES, Batch, Trail
 
 
-
 def as_steps(steps: Array) -> list[Step]:
     return [tuple.__new__(Step, step) for step in steps[list(Step._fields)].tolist()]  # quicker than `Step._make`
 

@@ -37,7 +37,10 @@ class Walker(NamedTuple):
             if not len(tied := tied[: _list_tied(graph.sequels, results, tied)]):
                 return
             places: Array = tied.copy() if replay == 1 else places.take(tied)  # noqa: F821
-            results, seated = results.take(tied), batch.seated.take(places, 0) if len(batch.seated) > 1 else batch.seated
+            results, seated = (
+                results.take(tied),
+                batch.seated.take(places, 0) if len(batch.seated) > 1 else batch.seated,
+            )
             hands = _REPLAY_SPACE(len(batch.hands), len(places))
             again = batch._replace(numbers=batch.numbers.take(places), seated=seated, hands=hands, results=results)
             self._walk_deal(graph, graph.sequels.take(results), again, replay)

@@ -74,7 +74,9 @@ def test_a_hand_that_leaves_everybody_chips_goes_as_with_endless_ones(rules, str
 
 
 def test_the_graph_learns_most_hands_of_a_session():
-    walked, played, known = both_ways(simulator(["odds", "threshold", "odds"], SMALL), *tables_of_a_session(3, 900, 3000))
+    walked, played, known = both_ways(
+        simulator(["odds", "threshold", "odds"], SMALL), *tables_of_a_session(3, 900, 3000)
+    )
     assert np.array_equal(walked, played) and 0.8 < known < 0.97
 
 
@@ -84,7 +86,10 @@ def test_the_graph_learns_most_hands_of_a_session():
 @pytest.mark.parametrize("preset", ["russian", "bulgarian"])
 def test_the_graph_learns_shows_and_replays(preset, strategy, rake, chips):
     """In so small a deck a tenth of the hands are tied."""
-    table = simulator([strategy] * 3, seka.Rules.load(preset, lowest="T", joker=None, trips_points={}, pair_points={}, max_bet=20, **rake))
+    table = simulator(
+        [strategy] * 3,
+        seka.Rules.load(preset, lowest="T", joker=None, trips_points={}, pair_points={}, max_bet=20, **rake),
+    )
     walked, played, known = walked_and_played(table, chips, lessons=20)
     is_tied = played[:, 2 * table.players + FIGURES.index("tie")]
     assert np.array_equal(walked, played) and is_tied.mean() > 0.05
