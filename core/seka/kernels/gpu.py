@@ -92,7 +92,8 @@ def _play(game: _Game, number: int, seated: Array, stacks: Array, dealt: Array, 
         at = HAND_SIZE * seat
         dealt[seat, 0] = hand_number(u8(setup.gap), cards[at, 0], cards[at + 1, 0], cards[at + 2, 0])
     batch = Batch(numbers, seated, stacks, dealt[: len(game.stacks)], local(1, i64), outcome, 0)
-    play(setup, None, game.tree, batch, places, Trail(False, local(1, STEP), local(1, ENDING), local((1, 1), i64)))
+    trail = Trail(False, local(1, STEP), local(1, ENDING), local((1, 1), i64), None)
+    play(setup, None, game.tree, batch, places, trail)
 
 
 @helper

@@ -78,4 +78,4 @@ class Trail(NamedTuple):
     steps: Array
     endings: Array
     asking: Array
-    deals: Any = None  # a DEAL for each, if the graph may learn from them
+    deals: Any  # a DEAL for each, or None if the graph will not learn from them
