@@ -49,7 +49,8 @@ def no_child_outlives_its_test(monkeypatch):
                 from resource import RLIMIT_CPU, RLIMIT_FSIZE, prlimit
 
                 prlimit(self.pid, RLIMIT_CPU, (DEADLINE, DEADLINE))
-                prlimit(self.pid, RLIMIT_FSIZE, (LARGEST_FILE, LARGEST_FILE))
+                if "preexec_fn" not in options:  # which sets a lower one
+                    prlimit(self.pid, RLIMIT_FSIZE, (LARGEST_FILE, LARGEST_FILE))
 
     monkeypatch.setattr(subprocess, "Popen", Child)
     signal.signal(signal.SIGALRM, lambda *_: pytest.fail(f"no end after {DEADLINE} seconds"))

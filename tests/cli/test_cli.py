@@ -38,9 +38,10 @@ HEADERS = {
     "golf advise --top 5": "move,target,value,value_se,method",
     "seka advise AhKh7d --against odds": "move,target,value,value_se,method",
     "seka solve --max-bet 10": "value,exploitability,iterations,nodes,value_seat2,gain_seat1,gain_seat2,"
-    "exploitability_se,method",
-    "seka solve --max-bet 10 --by hand": "seat,history,kind,points,move,probability,reached",
-    "seka exploit caller": "seat,strategy,loss,loss_se,method",
+    f"exploitability_se,method,value_se,value_seat1,value_seat1_se,value_seat2_se,gain_seat1_se,gain_seat2_se,{RUN}",
+    "seka solve --max-bet 10 --by seat": f"seat,value,value_se,gain,gain_se,method,{RUN}",
+    "seka solve --max-bet 10 --by hand": f"seat,history,kind,points,move,probability,reached,{RUN}",
+    "seka exploit caller": f"seat,strategy,loss,loss_se,method,{RUN}",
     "golf deal": f"turn,seat,top,move,drawn,slot,discard,showing,{RUN}",
     "seka deal": f"deal,round,seat,move,paid,pot,{RUN}",
     "golf strategies": "strategy,parameter,default,description",

@@ -3,6 +3,7 @@
 import json
 import signal
 import sys
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -130,9 +131,11 @@ def test_a_solution_that_cannot_be_saved_is_still_shown(tmp_path):
 def ctrl_c_past(monkeypatch):
     """Interrupts the `cli` fixture once its progress passes a share."""
 
-    def arm(limit):
+    def arm(limit, times=1):
+        passes = count(1)
+
         def progress(status, share):
-            if share > limit:
+            if share > limit and next(passes) >= times:
                 raise KeyboardInterrupt
 
         monkeypatch.setattr("cardodds.cli.progress.Status.progress", progress)
@@ -141,14 +144,19 @@ def ctrl_c_past(monkeypatch):
     return arm
 
 
-@pytest.mark.parametrize(("command", "share"), [("seka solve --save a.json --max-bet 20", 0), ("batch plan.toml", 0.5)])
-def test_partial_results_that_cannot_say_so_replace_no_file(cli, ctrl_c_past, command, share):
-    Path("plan.toml").write_text('command = "seka solve"\n[sweep]\nmax_bet = [20, 30]')
+def test_partial_results_that_cannot_say_so_replace_no_file(cli, ctrl_c_past):
+    Path("plan.toml").write_text('command = "golf odds"\nby = "kind"\n[sweep]\ndecks = [1, 2]')
     Path("old.csv").write_text("old")
-    ctrl_c_past(share)
-    result = cli(f"{command} -o old.csv")
-    assert (result.code, len(csv_rows(result.out)), Path("old.csv").read_text()) == (130, 1, "old")
-    assert "old.csv was not written" in result.err and not Path("a.json").exists()
+    ctrl_c_past(0.4, times=2)  # the first is while the plan is checked
+    result = cli("batch plan.toml -o old.csv")
+    assert (result.code, len(csv_rows(result.out)), Path("old.csv").read_text()) == (130, 5, "old")
+    assert "old.csv was not written" in result.err
+
+
+def test_an_interrupted_solve_says_so_and_saves_no_strategy(cli, ctrl_c_past):
+    ctrl_c_past(0)
+    assert cli("seka solve --save a.json --max-bet 20 -o out.csv").code == 130 and not Path("a.json").exists()
+    assert [row["complete"] for row in csv_rows(Path("out.csv").read_text())] == ["false"]
 
 
 def test_an_interrupted_list_of_exact_answers_says_so_in_its_last_row(cli, ctrl_c_past):

@@ -155,6 +155,8 @@ def _explain(report: Report, spot: Spot, stacks: tuple[int, ...] | None) -> None
             + "."
         )
     report.notes += stack_notes(stacks, "seat")
+    if stacks and labels[0].startswith("equilibrium"):
+        report.note("equilibrium plays as if the stacks were deep; --against expert allows for them.")
     if spot.splits_ties:
         report.note("These rules replay ties; the values here count a tie as a split pot.")
     if spot.is_solved_again:

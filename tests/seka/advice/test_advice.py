@@ -277,6 +277,7 @@ def test_expert_knows_stacks_shows_and_replays(hasty_expert, monkeypatch):
         best = seka.exploit("expert", **table, **{"samples": 50_000} if players > 2 else {}).rows[players == 2]
         assert near(advice.rows[0], "value", best["loss"] + rules.ante, errors=2.5, slack=0.2 + 3 * best["loss_se"])
         assert "split pot" not in str(advice.notes)
+    assert "as if the stacks were deep" in str(seka.advise("AhKh7d", **table).notes)
     table |= {"players": 3, "stack": "200,90,150", "samples": 2000}
     history = "bet call call call show=2 call show tie=1,3 join deal=AhKhQh fold"
     rows = sorted(seka.review("AhKh7d", seat=1, history=history, **table).rows, key=lambda row: row["step"])
