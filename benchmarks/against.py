@@ -1,12 +1,14 @@
-"""This tree's speed against an earlier commit's, timed in turn on one thread.
+"""This tree's speed against an earlier commit's, timed in turn on one thread, in processor seconds.
 
-python benchmarks/against.py COMMIT                every row; a few minutes
+python benchmarks/against.py COMMIT                     every row; a few minutes
 python benchmarks/against.py COMMIT golf "first run"    only rows whose names hold one of those texts
+
+Both sides use your cache, so each solves `expert` only the first time, which takes some minutes more.
 """
 
-import compileall
 import os
 import random
+import resource
 import shutil
 import subprocess
 import sys
@@ -19,7 +21,7 @@ from pathlib import Path
 from measuring import QUICK, folder, medians, run, scaled, show, show_machine
 
 ROOT = Path(__file__).parent.parent
-SECONDS_A_ROW = 8  # a row is repeated while this lasts
+SECONDS_A_ROW = 5  # a row is repeated while this lasts
 MOST_REPEATS = 15
 DECK = [rank + suit for rank in "789TJQKA" for suit in "cdhs"]
 TIMER = """
@@ -32,35 +34,40 @@ for line in sys.stdin:
 """
 
 
+def _children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 class Build:
-    """A copy of the program with a cache of its own, and a process that has it loaded."""
+    """A copy of the program and a process that has it loaded."""
 
     def __init__(self, source: Path, home: Path, stack: ExitStack) -> None:
         shutil.copytree(source / "core", home / "cardodds")
         shutil.copytree(source / "cli", home / "cardodds" / "cli")
-        compileall.compile_dir(home, quiet=1)
         self._home = home
-        self._env = {"PYTHONPATH": str(home), "CARDODDS_CACHE_DIR": str(home / "cache"), "OPENBLAS_NUM_THREADS": "1"}
+        self._env = {"PYTHONPATH": str(home), "OPENBLAS_NUM_THREADS": "1"}
+        # Every module gets its bytecode, as it has after `pip install`.
+        self._env |= {"PYTHONPYCACHEPREFIX": str(home.parent / "bytecode"), "PYTHONDONTWRITEBYTECODE": ""}
+        run(sys.executable, "-m", "compileall", "-q", home, **self._env)
         command, pipe = [sys.executable, "-c", TIMER], subprocess.PIPE
         self._timer = stack.enter_context(
             subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, env=os.environ | self._env)
         )
 
     def call(self, expression: str) -> float:
-        """Processor seconds."""
         assert self._timer.stdin and self._timer.stdout
         print(expression, file=self._timer.stdin, flush=True)
         return float(self._timer.stdout.readline() or sys.exit(f"failed: {expression}"))
 
     def command(self, words: str, *more: object, **env: str) -> float:
-        """Seconds on the clock, with start-up."""
-        return run(sys.executable, "-m", "cardodds.cli", *words.split(), *more, **self._env | env)[0]
+        """With start-up."""
+        before = _children_seconds()
+        run(sys.executable, "-m", "cardodds.cli", *words.split(), *more, **self._env | env)
+        return _children_seconds() - before
 
     def first_run(self, words: str) -> float:
-        empty = tempfile.mkdtemp(dir=self._home)
-        taken = self.command(words, CARDODDS_CACHE_DIR=empty)
-        shutil.copytree(empty, self._home / "cache", dirs_exist_ok=True)  # which spares later rows the compiling
-        return taken
+        return self.command(words, CARDODDS_CACHE_DIR=tempfile.mkdtemp(dir=self._home))
 
 
 Timing = Callable[[Build], float]
@@ -68,10 +75,10 @@ Case = tuple[Timing, Timing | None]  # what is timed, and what warms it up
 
 
 def playing(call: str, count: int) -> Case:
-    def timing(build: Build) -> float:
-        return build.call(f"{call}={scaled(count)}, seed=1, threads=1)")
+    def timing(count: int, threads: int | None) -> Timing:
+        return lambda build: build.call(f"{call}={scaled(count)}, seed=1, threads={threads})")
 
-    return timing, timing
+    return timing(count, 1), timing(count // 100, None)
 
 
 def command(words: str, warm_up: str | None = None) -> Case:
@@ -79,7 +86,9 @@ def command(words: str, warm_up: str | None = None) -> Case:
 
 
 def first_run(game: str) -> Case:
-    return (lambda build: build.first_run(f"{game} simulate")), None
+    """The warm-up compiles one small kernel, so that numba's own bytecode is written."""
+    small = "__import__('numba').njit(lambda: 1)()"
+    return (lambda build: build.first_run(f"{game} simulate --threads 1")), lambda build: build.call(small)
 
 
 def scoring(game: str, cards: int, scratch: Path) -> Case:
@@ -94,8 +103,8 @@ def scoring(game: str, cards: int, scratch: Path) -> Case:
 
 
 def cases(scratch: Path) -> dict[str, Case]:
-    def table(game: str, strategies: object, players: int, millions: int, rules: str = "classic") -> Case:
-        return playing(f"{game}.simulate({strategies!r}, players={players}, rules={rules!r}, hands", millions * 10**6)
+    def table(game: str, strategies: object, players: int, millions: int, **more: object) -> Case:
+        return playing(f"{game}.simulate({strategies!r}, players={players}, **{more}, hands", millions * 10**6)
 
     mixed, exact = ["random", "aggressive", "caller", "odds"], "seka equity 9hTdJs --method exact --threads 1 --players"
     return {
@@ -113,7 +122,11 @@ def cases(scratch: Path) -> dict[str, Case]:
         "seka, random, 11 players": table("seka", "random", 11, 1),
         "seka, aggressive, 11 players": table("seka", "aggressive", 11, 2),
         "seka, odds, 11 players": table("seka", "odds", 11, 10),
-        "seka, mixed, svara, 6 players": table("seka", mixed, 6, 1, "svara"),
+        "seka, mixed, svara, 6 players": table("seka", mixed, 6, 1, rules="svara"),
+        "seka, odds, bulgarian, 6 players": table("seka", "odds", 6, 20, rules="bulgarian"),
+        "seka, aggressive, russian, 500 chips": table("seka", "aggressive", 6, 20, rules="russian", stack=500),
+        "seka, odds, sessions of 500 chips": playing("seka.simulate('odds', players=6, stack=500, sessions", 10**5),
+        "seka, expert, 6 players": table("seka", "odds" if QUICK else "expert", 6, 20),
         "sampled equity, 6 players": playing("seka.equity('AhKh7d', players=6, method='sample', samples", 10**8),
         "exact equity, 2 to 11 players": command(f"{exact} 2-11"),
         "exact equity, 3 players": command(f"{exact} 3"),

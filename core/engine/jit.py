@@ -31,8 +31,10 @@ _PRIVATE_NAMES = [
     "numba.core.caching:NullCache.load_overload",
     "numba.core.codegen:JITCodeLibrary._finalize_final_module",
     "numba.core.codegen:JITCodeLibrary._optimize_final_module",
+    "numba.core.codegen:JITCodeLibrary._optimize_functions",
     "numba.core.codegen:JITCodeLibrary.add_ir_module",
     "numba.core.codegen:JITCodeLibrary.enable_object_caching",
+    "numba.core.codegen:JITCPUCodegen._function_pass_manager",
     "numba.core.codegen:JITCPUCodegen.magic_tuple",
     "numba.core.compiler:CompileResult._rebuild",
     "numba.core.compiler:CompileResult._reduce",
@@ -41,6 +43,7 @@ _PRIVATE_NAMES = [
     "numba.core.cpu:CPUTargetOptions._nrt",
     "numba.core.dispatcher:Dispatcher.get_call_template",
     "numba.core.serialize:dumps",
+    "numba.core.typing.context:BaseContext.resolve_function_type",
 ]
 
 if numba.config.DISABLE_JIT:

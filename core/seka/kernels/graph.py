@@ -83,9 +83,7 @@ def remember(graph: Graph, lineup: Lineup, batch: Batch, roots: Array, steps: Ar
                 child, slot = _add_step(graph, lineup, child, slot, steps[stop])
             stop += 1
         if deal.is_replayed and graph.learns_replays:
-            sequel = _link(graph, root + 1, _REPLAYS)
-            for fact in range(len(deal.carried)):
-                sequel = _link(graph, sequel + 1, deal.carried[fact])
+            sequel = _root_of_replay(graph, root, deal)
         if stop == deal.end and deal.live and (sequel or not deal.is_replayed):
             end = _arrive(graph, child, slot, END, 1 + (1 << count(deal.live)))
             words[end] = deal.live
@@ -99,6 +97,14 @@ def remember(graph: Graph, lineup: Lineup, batch: Batch, roots: Array, steps: Ar
         for each in range(deal.start, stop):
             if steps[each].draw != FORCED and steps[each].new_child:
                 _generalise(graph, lineup, steps[each])
+
+
+@helper
+def _root_of_replay(graph: Graph, root: int, deal: Any) -> int:
+    root = _link(graph, root + 1, _REPLAYS)
+    for fact in range(len(deal.carried)):
+        root = _link(graph, root + 1, i64(deal.carried[fact]))
+    return root
 
 
 @helper
