@@ -4,7 +4,7 @@ import textwrap
 from itertools import groupby
 from typing import Any
 
-from cardodds import Report
+from cardodds import InputError, Report
 
 PAGE = (11, 8.25)  # inches; it fits both A4 and Letter
 
@@ -15,6 +15,8 @@ _FOLDS, _STAYS, _SIZED = "white", "#cfe3f5", "Oranges"  # light to dark, so that
 def fill(figure: Any, report: Report, title: str | None) -> None:
     heading, width = str(report.layout.crib), figure.get_figwidth()
     rows, axes, scale = report.details[heading], figure.add_subplot(), width / PAGE[0]
+    if not rows:
+        raise InputError("--plot has no chart to draw, as hardly a move is made with the cards seen")
     side, *columns = rows[0]
     figure.get_layout_engine().set(w_pad=_MARGIN * scale, h_pad=_MARGIN * scale / 2)
     amounts = sorted({amount for row in rows for name in columns if (amount := _amount(row[name] or ""))})

@@ -109,6 +109,8 @@ def _check(request: Request, save: FilePath | None) -> None:
     start = Position.start(request.rules, request.players, request.stacks)
     if start.is_over:
         raise InputError("with these stacks the antes end the hand, so there is nothing to solve")
+    if request.opponents.strategies and not start.hand.chips[0]:
+        raise InputError("your own stack comes first, and the ante takes all of it, so there is nothing to solve")
     if request.is_exact:
         nodes = check_size(start, request.sizes)
         if request.efg is not None:

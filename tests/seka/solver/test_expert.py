@@ -5,7 +5,9 @@ import logging
 import pytest
 
 from cardodds import cache, seka
+from cardodds.runs.threads import Threads
 from cardodds.seka.solver import expert as solved
+from cardodds.seka.solver import solving
 from helpers import HASTY_VISITS, read_log
 
 SMALL = seka.Rules(max_bet=40, rounds=1)
@@ -81,6 +83,14 @@ def test_an_interrupted_first_solve_goes_on_where_it_stopped(stop_at, monkeypatc
     finished.unlink()
     unfinished.write_bytes(held[: len(held) // 2])
     assert solved.expert(rules, 3, shares.append, 1).digest == straight.digest
+
+
+@pytest.mark.parametrize("command", ["export expert -o out.json", "simulate -s expert --hands 9", "advise 21"])
+def test_it_is_solved_on_the_threads_that_were_asked_for(cli, command, monkeypatch):
+    counts = []
+    monkeypatch.setattr(solved, "VISITS", HASTY_VISITS)
+    monkeypatch.setattr(solving, "Threads", lambda count: counts.append(count) or Threads(count))
+    assert cli(f"seka {command} --players 3 --max-bet 20 --rounds 1 --threads 3").code == 0 and counts == [3]
 
 
 @pytest.mark.parametrize(("join", "answer"), [(0, "decline"), (1, "join")])
