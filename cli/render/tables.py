@@ -65,11 +65,15 @@ def _wrapped(column: Cells, width: int) -> Cells:
     return column._replace(texts=[textwrap.fill(cell, max(width, 1)) for cell in column.texts])
 
 
+def _is_prose(each: Cells) -> bool:
+    return each.column.wraps and not each.column.is_key
+
+
 def fitted(columns: list[Cells], width: int | None) -> Iterator[list[Cells]]:
-    """Wrap a last column of prose. If it is still too wide, wrap the titles, then split it into tables."""
-    last, spare = columns[-1], (width or TEXT_WIDTH) - width_of(columns[:-1]) - 2
-    if last.column.wraps:
-        columns = [*columns[:-1], _wrapped(last, max(spare, min(20, (width or TEXT_WIDTH) // 2)))]
+    """Wrap a column of prose. If it is still too wide, wrap the titles, then split it into tables."""
+    spare = (width or TEXT_WIDTH) - width_of([each for each in columns if not _is_prose(each)]) - 2
+    room = max(spare, min(20, (width or TEXT_WIDTH) // 2))
+    columns = [_wrapped(each, room) if _is_prose(each) else each for each in columns]
     if width and width_of(columns) > width:
         columns = list(map(two_line_title, columns))
         columns = [_wrapped(each, width // 3) if each.column.wraps and each.column.is_key else each for each in columns]

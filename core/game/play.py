@@ -193,6 +193,7 @@ def play_work(
                 yield {"hand": hand.line, "seat": seat, "seed": run.seed if is_sampled else None}, result
         except EOFError:
             pass
-        console.say("")
+        finally:
+            console.say("")
 
     return Work(report, lambda run: review_rows(graded(run), report), options, inputs=inputs)

@@ -73,18 +73,20 @@ class Registry(Generic[R, P]):
     tabulate: Callable[[Function, R, int], P]  # a user's function, for some rules and a number of players
     load: Callable[[str, R, int], P] | None = None  # a solved strategy's file
 
-    def table(self, specs: Sequence[StrategySpec], rules: R, players: int) -> Table[R, P]:
+    def table(self, specs: Sequence[StrategySpec], rules: R, players: int, at_first: int = 0) -> Table[R, P]:
         """A spec that fills several seats is tabulated once."""
         distinct = {id(spec): spec for spec in specs}
-        resolved = {key: self.resolve(spec, rules, players) for key, spec in distinct.items()}
+        resolved = {key: self.resolve(spec, rules, players, at_first) for key, spec in distinct.items()}
         return Table(rules, players, tuple(resolved[id(spec)] for spec in specs))
 
-    def resolve(self, spec: StrategySpec, rules: R, players: int) -> Strategy[P]:
+    def resolve(self, spec: StrategySpec, rules: R, players: int, at_first: int = 0) -> Strategy[P]:
+        """Where more players sat down `at_first`, one that is solved for its table is not solved again."""
         name = label(spec)
         if callable(spec):
             return _ready(name, self.tabulate(spec, rules, players), (), is_function=True)
         if (parsed := parse_spec(name, getattr(spec, "folder", ""))).file_type is None:
-            return self._builtin(name, parsed, rules, players)
+            strategy = self._builtin(name, parsed, rules, players)
+            return self._builtin(name, parsed, rules, at_first) if strategy.edition and at_first > players else strategy
         if parsed.file_type == "py":
             play = _tabulate_once(self.tabulate, load_function(parsed), rules, players)
         elif self.load is None:

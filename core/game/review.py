@@ -65,12 +65,14 @@ class Scale(NamedTuple):
             return "best" if cost <= _NOTHING and Z95 * error < self.mistake else "unclear"
         return "blunder" if least >= self.blunder else "mistake" if least >= self.mistake else "slight"
 
-    def layout(self, method: str = "exact", in_words: Callable[[Row], Row] = dict) -> Layout:
-        """People see the costliest faults or, where there are none, the other decisions."""
+    def layout(self, in_words: Callable[[Row], str], method: str = "exact") -> Layout:
+        """People see the costliest faults or, where there are none, the other decisions, each told `in_words`."""
 
         def arrange(rows: list[Row]) -> Iterable[Row]:
             faults = [row for row in rows if row["verdict"] not in ("best", "unclear")]
-            return map(in_words, (faults or rows)[:ROWS_SHOWN])
+            shown = (faults or rows)[:ROWS_SHOWN]
+            idle = {"line": None} if all(row.get("line") == row["hand"] for row in shown) else {}
+            return (row | idle | {"position": in_words(row), "move": None, "best": None} for row in shown)
 
         return Layout(
             *("hand", "seat", "step", "move", "best", with_errors(amount("cost", self.unit)), "verdict"),
@@ -125,7 +127,8 @@ def _luck_or_skill(hands: list[Graded], report: Report) -> Row:
         result = f"{'lost' if net < 0 else 'won'} {abs(net):,} chips" if net else "broke even"
         report.answer = (
             f"You {result}{where}. The cards that you were dealt account for "
-            f"{luck:+,}, clear mistakes for {mistakes:+,}, and the run of play for {net - luck - mistakes:+,}."
+            f"{luck:+,}, and your clear mistakes for {mistakes:+,}. "
+            f"The rest, {net - luck - mistakes:+,}, is the run of play and the others' mistakes."
         )
     else:
         report.answer = f"The cards that you were dealt were worth {luck:+,} chips, and clear mistakes {mistakes:+,}."

@@ -23,7 +23,7 @@ from cardodds.cli.render.data import write_csv
 from cardodds.cli.render.tables import in_markdown, in_text
 from cardodds.layout import Bands, Column, Layout, amount, share
 from cardodds.runs.work import Direct, Work, new_report
-from helpers import SEKA_EXAMPLE, run
+from helpers import ROOT, SEKA_EXAMPLE, run
 
 
 def shown(layout, rows, details=None, format="table", plot=None, **work):
@@ -124,6 +124,16 @@ def test_six_players_fit_one_table_of_80_columns(cli, monkeypatch, more, lines):
     monkeypatch.setenv("COLUMNS", "80")
     page = cli(f"seka simulate --players 6 --seed 1 {more}").out.splitlines()
     assert sum(line.startswith("---") for line in page) == 1 and len(page) <= lines and max(map(len, page)) <= 80
+
+
+@pytest.mark.parametrize(
+    ("command", "file", "tables"),
+    [("seka check", "server.jsonl", 1), ("seka review --players 3 --against threshold", "night.csv", 2)],
+)
+def test_a_table_with_sentences_is_not_split_at_80_columns(cli, monkeypatch, command, file, tables):
+    monkeypatch.setenv("COLUMNS", "80")
+    page = cli(command, ROOT / "docs" / "examples" / file).out.splitlines()
+    assert sum(line.startswith("---") for line in page) == tables and max(map(len, page)) <= 80
 
 
 def test_a_charts_title_size_and_kind(cli):

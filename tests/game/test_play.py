@@ -1,5 +1,6 @@
 """`play`, driven through its console and through standard input."""
 
+import json
 import random
 import re
 import signal
@@ -10,7 +11,9 @@ import pytest
 from cardodds import golf, seka
 from cardodds.game.play import Console
 from cardodds.golf.commands.play import play as play_golf
+from cardodds.seka.commands.bot import bot
 from cardodds.seka.commands.play import play as play_seka
+from cardodds.seka.solver import expert
 from helpers import read_log, start
 
 SMALL = seka.Rules(max_bet=40, rounds=2)
@@ -56,6 +59,20 @@ def test_seka_ends_with_the_review_of_its_log(coach, tmp_path):
     assert not seka.check(log).rows and hands[0]["players"][0] == hands[1]["players"][-1] == 1
     assert len(hands[-1]["players"]) == 2 and any("goes bust" in line for line in screen)
     assert report.details == seka.review(log, player=1, **table).details
+
+
+def test_expert_is_not_solved_again_when_the_table_shrinks(hasty_expert, monkeypatch, tmp_path):
+    solved, solve, log = [], expert.expert, tmp_path / "log.jsonl"
+    monkeypatch.setattr(expert, "expert", lambda *table: solved.append(table[1]) or solve(*table))
+
+    def answer(prompt):
+        return "y" if "sure" in prompt else re.search("look|call|bet|all-in|open", prompt)[0]
+
+    report, _ = played(play_seka, answer, players=4, stack="900,10,900", hands=3, log=log, rules=SMALL, seed=3)
+    assert [len(hand["players"]) for hand in read_log(log)] == [4, 3, 3]
+    assert report.details == seka.review(log, player=1, seed=3).details
+    request = {"dealt": ["Ah Kh 7d", "xx xx xx", "xx xx xx"], "moves": []}
+    assert "odds" in json.loads(bot("expert", players=4, rules=SMALL).reply(json.dumps(request))) and solved == [4]
 
 
 def test_golf_plays_a_match_and_ends_with_its_review(tmp_path):

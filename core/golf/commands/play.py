@@ -41,10 +41,12 @@ def play(
     specs = opponents_of(against, players, PLAYERS, "winner")
     table = checked_table(specs, rules, len(specs) + 1)
     report = new_report(
-        "play", POINTS.layout("lookahead", in_words), rules, against=table.labels, players=table.players
+        "play", POINTS.layout(in_words, "lookahead"), rules, against=table.labels, players=table.players
     )
     report.note("A cost is what the move adds to the expected score.")
     host, builders = _Host(rules, specs, [0] * table.players), [each.build for each in table.strategies]
+    ending = f"after {rules.holes} hands" if rules.holes else f"once somebody reaches {rules.target}"
+    host.about = f"The lowest total wins, {ending}. {host.about}"
     return play_work(
         report, host, console, builders, coach=coach, hands=hands, log=log, options=options, inputs=table.files
     )

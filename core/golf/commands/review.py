@@ -57,7 +57,7 @@ def review(
     else:
         count = SAMPLES.read("samples", USUAL_SAMPLES if samples is None else samples)
         sampling = {"against": list(map(label, named)), "samples": count}
-    layout = scale.layout("lookahead" if goal == "score" else "exact", in_words)
+    layout = scale.layout(in_words, "lookahead" if goal == "score" else "exact")
     report = new_report("review", layout, rules, file=str(file), **subject._asdict(), goal=goal, **sampling)
     effect = "adds to the expected score" if goal == "score" else f"takes off the chance of winning the {goal}"
     report.note(f"A cost is what the move {effect}.")
@@ -128,13 +128,12 @@ def _words(move: Choice) -> str:
     return " ".join(filter(None, move))
 
 
-def in_words(row: Row) -> Row:
-    """A row as people see it."""
+def in_words(row: Row) -> str:
     up, down, source, card = re.split("/|, | ", row["position"])
     move, best = (said(*row[name].split()) for name in ("move", "best"))
     held = f"{' '.join(up)} up and " * bool(up) + f"{' '.join(down)} down"
     story = f"With {held}, you {'drew' if source == 'drew' else 'were offered'} {card} and chose to {move}."
-    return row | {"position": story + f" Better: {best}." * (best != move), "move": None, "best": None}
+    return story + f" Better: {best}." * (best != move)
 
 
 class _Standings:

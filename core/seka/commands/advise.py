@@ -99,7 +99,7 @@ def advise(
         if not values.is_exact:
             report.meta["seed"], report.meta["options"]["samples"] = run.seed, values.deals
         report.answer, report.brief = answer(values, scale_of(rules)), {"": list(opponents_in_brief(spot, values))}
-        report.notes += doubts(spot, values)
+        report.notes += doubts(spot, values, f" More --samples than {values.deals:,} narrow it.")
         for other in others if not here.hand.invited else ():
             if has(here.hand.live, other):
                 title = f"What {f'seat {other + 1}' if size > 2 else 'the opponent'} probably holds"

@@ -18,6 +18,7 @@ from ..rules.moves import JOIN, NAMES, SIZED
 from ..rules.settings import HAND_SIZE, Rules, RulesSource
 from ..rules.state import State
 from ..strategy.odds import move_odds
+from ..strategy.tabulated import Play
 from .check import deals_of, played
 from .registry import REGISTRY
 
@@ -34,8 +35,13 @@ def bot(
 ) -> Bot[Rules]:
     """A bot whose strategy is built for this table."""
     rules, count = Rules.load(rules), checked({"threads": threads}).get("threads")
-    server = Bot(_answer, lambda *table: REGISTRY.resolve(strategy, *table).build(progress, count), rules)
-    server.plays(rules, rules.table_sizes.read("players", players))
+    size = rules.table_sizes.read("players", players)
+
+    def build(rules: Rules, players: int) -> Play:
+        return REGISTRY.resolve(strategy, rules, players, at_first=size).build(progress, count)
+
+    server = Bot(_answer, build, rules)
+    server.plays(rules, size)
     return server
 
 

@@ -66,6 +66,7 @@ class Judge:
         self._oppositions: dict[Hashable, Opposition] = {}
         self._values: dict[Hashable, tuple[Values, float]] = {}
         self._roster: dict[str, int] = {}
+        self._largest = 0  # table so far
         self._graded, self._by_rule, self._caveats = 0, 0.0, list[str]()
         self._foresight: int | None = None
         whom = ", ".join(map(label, self._against)) or "equilibrium heads-up, and expert at a larger table"
@@ -83,7 +84,8 @@ class Judge:
         decisions = [self.decision(told, place, run.part(done, len(turns))) for done, place in enumerate(turns)]
         start, first = told.line[0], told.held[0]
         solved = (each.label for each in self._opponents(told, run)[1].values() if each.adapts)
-        luck = luck_of(next(solved, "odds"), start.rules, start.hand.players, run.threads.count)
+        sound = next(solved, "odds") if start.hand.players == self._largest else "odds"  # nothing more is solved
+        luck = luck_of(sound, start.rules, start.hand.players, run.threads.count)
         return Graded(decisions, net, None if first is None else float(luck[told.seat, first]))
 
     def places(self, players: Sequence[object], own: int) -> dict[int, int]:
@@ -101,7 +103,8 @@ class Judge:
         places = tuple(min(place, len(named) - 1) for place in told.others.values())
         if (table := (rules, places)) not in self._oppositions:
             specs = named and [named[place] for place in places]
-            self._oppositions[table] = Opposition.of(specs, rules, len(places) + 1, self._sizes)
+            self._largest = max(self._largest, len(places) + 1)
+            self._oppositions[table] = Opposition.of(specs, rules, len(places) + 1, self._sizes, self._largest)
         return table, dict(zip(told.others, self._oppositions[table].built(run.progress, run.threads.count)))
 
     def spot(self, told: Told, place: int, run: Run) -> Spot:

@@ -25,7 +25,9 @@ class Opposition(NamedTuple):
     is_named: bool
 
     @classmethod
-    def of(cls, against: StrategySpecs | None, rules: Rules, players: int, sizes: Sizes) -> "Opposition":
+    def of(
+        cls, against: StrategySpecs | None, rules: Rules, players: int, sizes: Sizes, at_first: int = 0
+    ) -> "Opposition":
         """The last one named fills the table, and those that it has no room for are left out."""
         named = as_specs(against or ())
         if not named and players == 2:
@@ -33,9 +35,8 @@ class Opposition(NamedTuple):
             with suppress(InputError):  # the game is too large for it
                 return cls((REGISTRY.resolve(usual, rules, 2),), False)
         specs = named or ["expert"]
-        return cls(
-            REGISTRY.table((specs + specs[-1:] * players)[: players - 1], rules, players).strategies, bool(named)
-        )
+        table = REGISTRY.table((specs + specs[-1:] * players)[: players - 1], rules, players, at_first)
+        return cls(table.strategies, bool(named))
 
     @property
     def labels(self) -> list[str]:

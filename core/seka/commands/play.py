@@ -25,9 +25,9 @@ from ..rules.stacks import Stacks, read_stacks, stack_notes, stack_option
 from ..rules.state import State
 from ..solver.sizes import USUAL_SIZES, offered, read_sizes
 from .grading import EFFORTS, Judge, Told, held_in, line_of, scale_of
-from .policy import policy
+from .policy import odds_in
 from .registry import REGISTRY
-from .wording import answer, doubts, said, spoken
+from .wording import answer, doubts, in_words, said, spoken
 
 
 def play(
@@ -49,10 +49,11 @@ def play(
     specs = opponents_of(against, players, rules.table_sizes, "expert")
     table, stacks = REGISTRY.table(specs, rules, len(specs) + 1), read_stacks(stack, len(specs) + 1)
     shape = {"against": table.labels, "players": table.players, **stack_option(stacks)}
-    report = new_report("play", scale_of(rules).layout(), rules, **shape)
+    report = new_report("play", scale_of(rules).layout(in_words), rules, **shape)
     judge = Judge(against, read_sizes(USUAL_SIZES, rules), EFFORTS, report)
     host = _Host(rules, specs, judge, dict(enumerate(stacks or [0] * table.players, 1)), stacks is not None)
-    host.about = " ".join([host.about, *stack_notes(stacks, "player", only_doubts=True)])
+    joker = [f"The joker is {rules.joker}."] * bool(rules.joker)
+    host.about = " ".join([host.about, *joker, *stack_notes(stacks, "player", only_doubts=True)])
     builders = [each.build for each in table.strategies]
     return play_work(
         report, host, console, builders, coach=coach, hands=hands, log=log, options=options, inputs=table.files
@@ -77,7 +78,7 @@ class _Host:
         return state, {"hand": number, **({"session": 1} if stacks else {}), "players": left}
 
     def odds(self, player: int, state: State) -> Mapping[Played, float]:
-        return policy(self.specs[player - 2], state)
+        return odds_in(state, self.specs[player - 2], at_first=len(self.chips))
 
     def events(self, before: State | None, after: State, players: list[int]) -> Iterator[str]:
         steps = after._position.steps[len(before._position.steps) if before else 0 :]
@@ -100,6 +101,7 @@ class _Host:
         others = ", ".join(str(players[seat - 1]) for seat in view.seats_in if seat != view.seat)
         cards = f"You hold {self._cards_in_words(view.cards)}." if view.holding else "You have not seen your cards."
         yield f"  The pot is {view.pot:,}. Still in: player{'s' * (',' in others)} {others}."
+        cards = "The cards are dealt again once everyone has answered." if state._position.hand.invited else cards
         yield f"  {cards}" + ("" if view.chips is None else f" You have {view.chips:,} chips.")
 
     def choices(self, state: State) -> str:
@@ -168,6 +170,6 @@ def _deals_of(state: State) -> list[dict[str, Any]]:
 def _step_in_words(step: Step, players: list[int]) -> str:
     player, (verb, _, rest) = players[step.seat], spoken(step.played).partition(" ")
     if step.move == SHOW:
-        loser = f" {doing(players[step.loser], 'lose', 'it')}" if step.loser >= 0 else ""
+        loser = f" {doing(players[step.loser], 'lose', 'the show')}" if step.loser >= 0 else ""
         return doing(player, "ask", f"for a show, for {step.paid}") + loser
     return doing(player, verb, f"{rest} for {step.paid}".strip() if step.paid and step.move not in SIZED else rest)

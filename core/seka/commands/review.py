@@ -25,6 +25,7 @@ from .check import referee
 from .grading import EFFORTS, Judge, Told, scale_of
 from .notebook import WrittenHand, notebook, written_hand
 from .opponents import check_room
+from .wording import in_words
 
 MOST_FAULTS_TOLD = 20
 
@@ -58,7 +59,7 @@ def review(
     subject, bets = Subject.of(seat, player, hands, is_needed=not is_notebook), read_sizes(sizes, rules)
     count, named = None if samples is None else COUNT.read("samples", samples), as_specs(against)
     options = {**subject._asdict(), "against": list(map(label, named)), "sizes": ",".join(bets), "samples": count}
-    report = new_report("review", scale_of(rules).layout(), rules, source=text, **options)
+    report = new_report("review", scale_of(rules).layout(in_words), rules, source=text, **options)
     judge = Judge(against, bets, [count] if count or history is not None else EFFORTS, report)
     files = [spec.name for each in named if not callable(each) and (spec := parse_spec(label(each))).file_type]
     if history is None and not is_notebook:

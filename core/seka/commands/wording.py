@@ -29,6 +29,13 @@ def for_people(rows: list[Row]) -> list[Row]:
     return [row | {"move": said(row["move"], row["target"]), "target": None} for row in rows]
 
 
+def in_words(row: Row) -> str:
+    """A decision of a review."""
+    move, best = (said(*row[name].split("=")) for name in ("move", "best"))
+    position = row["position"].replace("unseen", "Cards unseen")
+    return f"{position}: you chose to {move}." + f" Better: {best}." * (best != move)
+
+
 def answer(values: Values, scale: Scale) -> str:
     """The best move, and how it compares with the best of another kind."""
     best, *others = values.ranked
@@ -43,12 +50,12 @@ def answer(values: Values, scale: Scale) -> str:
     return f"{verdict} If you {spoken(rival)} instead, you lose {lead:,.{0 if lead >= 10 else 1}f} chips on average."
 
 
-def doubts(spot: Spot, values: Values) -> Iterator[str]:
+def doubts(spot: Spot, values: Values, cure: str = "") -> Iterator[str]:
     if values.is_thin:
         value, error = values.of(best := values.ranked[0])
         yield (
             f"The sample is too thin to settle your later moves, so ± is a range: "
-            f"{value - Z95 * error:z.1f} to {value + Z95 * error:z.1f} if you {spoken(best)}."
+            f"{value - Z95 * error:z.1f} to {value + Z95 * error:z.1f} if you {spoken(best)}.{cure}"
         )
     yield from caveats(spot.share_by_rule(values.turns, values.ruled), values.foresight)
 
