@@ -1,4 +1,4 @@
-"""Each kernel's speed as a ratio to the C yardstick, and how both scale to two cores.
+"""Each kernel's speed as a ratio to the C yardstick, how both scale to two cores, and Seka's real tables.
 
 python benchmarks/speed.py        needs a C compiler
 """
@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from measuring import folder, in_turn, scaled, seconds, show, show_machine
+from measuring import QUICK, folder, in_turn, scaled, seconds, show, show_machine
 
 from cardodds import golf, seka
 
@@ -47,6 +47,24 @@ CASES = [
     Case("Seka, aggressive", "seka", 6, 2_000_000, partial(_seka, "aggressive")),
     Case("sampled equity", "equity", 6, 10_000_000, _equity),
 ]
+TABLES: dict[str, dict[str, Any]] = {
+    "odds": {"strategies": "odds"},
+    "odds, bulgarian": {"strategies": "odds", "rules": "bulgarian"},
+    "odds, sessions of 500 chips": {"strategies": "odds", "stack": 500, "length": 100},
+    "aggressive, russian, 500 chips": {"strategies": "aggressive", "rules": "russian", "stack": 500},
+    "expert": {"strategies": "odds" if QUICK else "expert"},
+    "random": {"strategies": "random"},
+}
+
+
+def _table_speed(table: dict[str, Any]) -> float:
+    def play(hands: int, threads: int | None) -> object:
+        size = {"sessions": hands // table["length"]} if "length" in table else {"hands": hands}
+        return seka.simulate(players=6, threads=threads, **table, **size)
+
+    hands = scaled(20_000_000)
+    play(hands // 100, None)
+    return hands / seconds(partial(play, hands, 1), time.process_time) / 1e6
 
 
 def _yardsticks(program: Path, case: Case, copies: int) -> list[float]:
@@ -80,6 +98,7 @@ def main() -> None:
         subprocess.run([os.environ.get("CC", "cc"), "-O3", "-march=native", source, "-o", program], check=True)
         headers = ["work", "players", "M hands/s", "C, M hands/s", "ratio", "2 threads", "2 copies of C"]
         show(headers, [_row(program, case._replace(hands=scaled(case.hands))) for case in CASES])
+    show(["Seka, six players", "M hands/s"], [[name, _table_speed(table)] for name, table in TABLES.items()])
 
 
 if __name__ == "__main__":

@@ -13,8 +13,6 @@ from .arrays import Array
 
 Mix = Mapping[int, float]  # the probability of each move, by its code
 
-_CERTAIN = 2**31  # chances are held as whole numbers, so that they are the same on every machine
-
 
 @dataclass(frozen=True, eq=False)
 class Policy:
@@ -46,23 +44,11 @@ class Policy:
         parts = (self.entries.astype("<u4"), self.moves.astype("<i4"), self.odds.astype("<f8"))
         return hashlib.sha256(b"".join(part.tobytes() for part in parts)).hexdigest()
 
-    @cached_property
+    @property
     def alias_cells(self) -> Array:
-        """Walker's alias method: (cut, move if below it, move otherwise) for each mix and column."""
-        count, width = self.odds.shape
-        rows = np.arange(count)
-        running = np.cumsum(self.odds, axis=1)
-        left = np.diff(np.rint(running / running[:, -1:] * width * _CERTAIN).astype(np.int64), prepend=0)
-        cells = np.zeros((count, width, 3), np.uint32)
-        filled = np.zeros((count, width), bool)
-        for _ in range(width):
-            least = np.where(filled, 2**62, left).argmin(axis=1)
-            most = np.where(filled, -1, left).argmax(axis=1)
-            cut = left[rows, least]
-            cells[rows, least] = np.stack([cut, self.moves[rows, least], self.moves[rows, most]], axis=1)
-            left[rows, most] -= _CERTAIN - cut
-            filled[rows, least] = True
-        return cells
+        from .aliases import alias_cells  # which loads numba, and quick commands do without
+
+        return alias_cells(self.moves, self.odds)
 
 
 class MixBook:

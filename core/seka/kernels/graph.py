@@ -17,8 +17,7 @@ from typing import Any, NamedTuple
 from ...engine.arrays import Array
 from ...engine.jit import helper, i64, scalar_kernel, u64
 from ..rules.hand import NOBODY
-from ..rules.seats import count, has
-from ..rules.settings import MOST_PLAYERS
+from ..rules.seats import count, first
 from .layout import BLINDING, CERTAIN, FORCED, OFF_THE_GRAPH, Batch
 from .lineup import Lineup, cells_of, mix_of
 
@@ -38,6 +37,7 @@ _REPLAYS = 2**32 - 1  # the key under which a root keeps those of its replays
 class Graph(NamedTuple):
     words: Array
     sequels: Array  # [outcome]: the root of the replay that follows it, or 0
+    most_paid: Array  # [outcome]: by any one seat
     used: Array  # how many WORDS and OUTCOMES
     most_words: int
     early_words: int
@@ -86,14 +86,9 @@ def remember(graph: Graph, lineup: Lineup, batch: Batch, roots: Array, steps: Ar
             sequel = _root_of_replay(graph, root, deal)
         if stop == deal.end and deal.live and (sequel or not deal.is_replayed):
             end = _arrive(graph, child, slot, END, 1 + (1 << count(deal.live)))
-            words[end] = deal.live
-            end += 1 + _among(deal.winners, deal.live)
-            if not words[end]:
-                words[end] = row = graph.used[OUTCOMES]
-                graph.used[OUTCOMES], graph.sequels[row] = row + 1, sequel
-                for column in range(batch.outcomes.shape[1]):  # what this deal adds to those before it
-                    before = deals[at - 1].outcome[column] if deal.replay else 0
-                    batch.outcomes[row, column] = deal.outcome[column] - before
+            words[end], slot = deal.live, end + 1 + _among(deal.winners, deal.live)
+            if not words[slot]:
+                words[slot] = _add_outcome(graph, batch, deal, deals[max(at - 1, 0)], sequel)
         for each in range(deal.start, stop):
             if steps[each].draw != FORCED and steps[each].new_child:
                 _generalise(graph, lineup, steps[each])
@@ -105,6 +100,19 @@ def _root_of_replay(graph: Graph, root: int, deal: Any) -> int:
     for fact in range(len(deal.carried)):
         root = _link(graph, root + 1, i64(deal.carried[fact]))
     return root
+
+
+@helper
+def _add_outcome(graph: Graph, batch: Batch, deal: Any, before: Any, sequel: int) -> int:
+    """Its row is what a deal adds to the deals before it."""
+    row, width = int(graph.used[OUTCOMES]), batch.outcomes.shape[1]
+    graph.used[OUTCOMES], graph.sequels[row] = row + 1, sequel
+    for column in range(width):
+        batch.outcomes[row, column] = deal.outcome[column] - before.outcome[column] * (deal.replay > 0)
+    graph.most_paid[row] = 0
+    for column in range(width - len(batch.hands), width):
+        graph.most_paid[row] = max(graph.most_paid[row], batch.outcomes[row, column])
+    return row
 
 
 @helper
@@ -188,6 +196,7 @@ def _allot(graph: Graph, size: int) -> int:
 def _among(seats: int, live: int) -> int:
     """A set of seats, with a bit only for each of those that are live."""
     packed = 0
-    for seat in range(MOST_PLAYERS):
-        packed |= has(seats, seat) << count(live & (1 << seat) - 1)
+    while seats:
+        packed |= 1 << count(live & (1 << first(seats)) - 1)
+        seats &= seats - 1
     return packed

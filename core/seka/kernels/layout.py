@@ -67,7 +67,7 @@ class Batch(NamedTuple):
     stacks: Array  # likewise; a table that is not full ends in zeros
     hands: Array  # [seat, place]: the first deal
     results: Array  # [place]: its row in `outcomes`
-    outcomes: Array  # the graph's, and from `first_own` on one for each place
+    outcomes: Array  # the graph's, and from `first_own` on two for each place
     first_own: int
 
 

@@ -101,7 +101,7 @@ def as_cells(policy: Policy) -> Array:
 
     A cell is a cut, the choice below it, and the choice otherwise. A mix that is certain has one column.
     """
-    cells, is_certain = policy.alias_cells.copy(), np.count_nonzero(policy.odds, axis=1) == 1
+    cells, is_certain = policy.alias_cells, np.count_nonzero(policy.odds, axis=1) == 1
     certain = np.take_along_axis(policy.moves, policy.odds.argmax(axis=1)[:, None], axis=1)[is_certain]
     cells[is_certain, 0] = certain * [0, 1, 1]
     columns = np.where(is_certain, 1, cells.shape[1]).astype(np.uint32)

@@ -18,7 +18,7 @@ MOST_OUTCOME_CELLS = 25_000_000
 
 _FEW, _TRIAL, _MOST_MISSED = 2048, 30_000, 0.6  # hands, lessons, and a share of hands
 _SLACK = 8 << MOST_PLAYERS  # more words than one hand can add
-_BATCH_CELLS = 3 * SEATS_IN_A_BATCH + len(FIGURES) * LARGEST_BATCH
+_BATCH_CELLS = 2 * (3 * SEATS_IN_A_BATCH + len(FIGURES) * LARGEST_BATCH)  # two rows a hand
 _in_use: WeakSet["GraphMemory"] = WeakSet()
 _of_thread = threading.local()
 
@@ -31,7 +31,7 @@ class GraphMemory:
         self._sharers = len(_in_use)
         self._words = np.empty(MOST_WORDS // self._sharers + _SLACK, np.uint32)
         self._cells = np.empty(MOST_OUTCOME_CELLS // self._sharers + _BATCH_CELLS, np.int32)
-        self._sequels = np.zeros(len(self._cells) // outcome_width(2), np.uint32)
+        self._sequels, self._most_paid = np.zeros((2, len(self._cells) // outcome_width(2)), np.uint32)
         self._used, self._roots = np.zeros(2, np.int64), dict[bytes, int]()
         self._taught: Counter[bytes] = Counter()
         self._owner: object = None
@@ -61,7 +61,9 @@ class GraphMemory:
         return rows, max(self.outcomes_used, MOST_OUTCOME_CELLS // width // max(len(_in_use), self._sharers))
 
     def graph(self, learns_replays: bool) -> Graph:
-        return Graph(self._words, self._sequels, self._used, self.most_words, EARLY_WORDS, learns_replays)
+        return Graph(
+            self._words, self._sequels, self._most_paid, self._used, self.most_words, EARLY_WORDS, learns_replays
+        )
 
     def root(self, name: bytes) -> int:
         """That of a line-up and its stacks, or NO_ROOT if the graph has no room or no use for it."""

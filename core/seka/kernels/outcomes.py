@@ -42,11 +42,11 @@ def totals(batches: Iterable[Outcomes], players: int, with_figures: bool = False
     ways = 4 if players == 2 else 1  # where rows are few, hands take turns at counters, so as not to wait for one
     counts = np.zeros((0, ways), np.uint32)
     for outcomes in batches:
-        if len(counts) <= outcomes.shared_rows:
-            counts = np.concatenate([counts, np.zeros((outcomes.shared_rows + 1, ways), np.uint32)])
+        if (room := outcomes.shared_rows + 1 - len(counts)) > 0:
+            counts = np.concatenate([counts, np.zeros((room + outcomes.shared_rows // 8, ways), np.uint32)])
         _count(outcomes.results, outcomes.shared_rows, counts)
         _add_up(outcomes.rows, outcomes.own_rows, np.ones(len(outcomes.own_rows), np.uint32), parts, endings)
-    met = np.flatnonzero(counts)
+    met = np.flatnonzero(counts != 0)
     _add_up(outcomes.rows, (met // ways).astype(np.uint32), counts.ravel()[met], parts, endings)
     sums = np.array([(total, (high << 32) + low) for total, high, low in parts.tolist()], object)
     by_both = endings.reshape(players, players + 1, -1)

@@ -106,7 +106,7 @@ class Simulator(Seated[Rules, Play]):
             self._walker.deal(batch)
             batch.results[:] = 0
         self._play_the_rest(batch)
-        own_rows = np.flatnonzero(batch.results >= batch.first_own).astype(np.uint32) + np.uint32(batch.first_own)
+        own_rows = batch.results.take(np.flatnonzero(batch.results >= batch.first_own))
         return Outcomes(batch.outcomes, batch.results, batch.hands, memory.outcomes_used, own_rows)
 
     def _walk_and_learn(self, memory: GraphMemory, name: bytes, batch: Batch) -> None:
@@ -132,7 +132,7 @@ class Simulator(Seated[Rules, Play]):
                 deals = trail.deals[: trail.endings["deals"][done - 1]]
                 remember(graph, self.setup.lineup, batch, roots, trail.steps, deals)
         if pretends:
-            forget_short_hands(batch, self._spare_chips)
+            forget_short_hands(graph, batch, batch.stacks.min(), self._spare_chips)
 
     def measure(self, stacks: Array | None, numbers: Array, seated: Array) -> tuple[Array, int]:
         return self.play(numbers, seated, stacks).net(), 0

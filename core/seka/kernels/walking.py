@@ -63,23 +63,25 @@ def _list_tied(sequels: Array, results: Array, tied: Array) -> int:
 
 @scalar_kernel
 def _add_replays(batch: Batch, places: Array, results: Array) -> None:
+    """The sums are close together, for the cache, in rows after those of the places."""
     for each in range(len(places)):
         place = u64(places[each])
-        so_far, replay = batch.outcomes[batch.results[place]], batch.outcomes[results[each]]
-        own = u64(batch.first_own) + place
+        row, replay = u64(batch.results[place]), batch.outcomes[results[each]]
+        own = row if row >= u64(batch.first_own) else u64(batch.first_own + len(batch.results) + each)
         for column in range(len(replay)):
-            batch.outcomes[own, column] = so_far[column] + replay[column]
+            batch.outcomes[own, column] = batch.outcomes[row, column] + replay[column]
         batch.results[place] = own * u64(results[each] != 0)
 
 
 @scalar_kernel
-def forget_short_hands(batch: Batch, spare_chips: int) -> None:
+def forget_short_hands(graph: Graph, batch: Batch, least_stack: int, spare_chips: int) -> None:
     """Of hands played with endless chips, clear the result of each that would leave a seat no more than those."""
     players = u64(len(batch.hands))
     paid = u64(batch.outcomes.shape[1]) - players
     for place in range(u64(len(batch.results))):
         own, row, is_short = place * u64(len(batch.stacks) > 1), batch.results[place], False
-        for seat in range(players):
-            stack = batch.stacks[own, seat]
-            is_short |= (stack > 0) & (stack <= batch.outcomes[row, paid + seat] + spare_chips)
-        batch.results[place] *= not is_short
+        if row >= batch.first_own or least_stack <= graph.most_paid[row] + spare_chips:
+            for seat in range(players):
+                stack = batch.stacks[own, seat]
+                is_short |= (stack > 0) & (stack <= batch.outcomes[row, paid + seat] + spare_chips)
+            batch.results[place] *= not is_short
