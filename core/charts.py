@@ -44,7 +44,8 @@ def chart_of(report: Report) -> Axes:
         panels = moved
     up, maps = _heat_maps(layout, panels, x, series)
     about = y.about or in_words(y.name)
-    figures = in_words(y.name) if isinstance(y.unit, str) else about if len(panels) > 1 or by in x else panels[0][0][by]
+    titled = y.title or in_words(y.name)
+    figures = titled if isinstance(y.unit, str) else about if len(panels) > 1 or by in x else panels[0][0][by]
     fixed = [name for name in layout.having("who") if name not in x and isinstance(rows[0][name], str)]
     fixed = [name for name in fixed if len({row[name] for row in rows}) == 1 and rows[0][name] not in layout.subject]
     title = f"{game}: {figures} by {in_words(' and '.join(filter(None, [*x, up])))}"

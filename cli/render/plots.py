@@ -23,6 +23,7 @@ MOST_NAMED_SERIES = 32
 COLOURS, MARKERS = 10, "os^D"
 MOST_TICKS = 45
 MOST_BARS_ABREAST = 4
+MOST_ERROR_BARS = 100  # along a line; more would hide it
 MOST_FIGURES_IN_A_MAP = 120
 INCHES = real(2, 40)
 
@@ -85,6 +86,10 @@ def _draw_panel(axes: Any, rows: list[Row], layout: Layout, chart: Axes) -> dict
             width = 0.8 / len(series)
             places = [each + width * (number - (len(series) - 1) / 2) for each in x]
             drawn[name] = axes.bar(places, height, width, yerr=errors, error_kw={"elinewidth": 1})
+        elif numeric and one_each and errors and len(x) > MOST_ERROR_BARS:
+            [drawn[name]] = axes.plot(x, height, linewidth=1)
+            edges = ([middle + side * half for middle, half in zip(height, error)] for side in (-1, 1))
+            axes.fill_between(x, *edges, color=drawn[name].get_color(), alpha=0.15, linewidth=0)
         else:
             style = MARKERS[number // COLOURS % len(MARKERS)] + "-" * (one_each and bool(chart.series or numeric))
             look = (
@@ -123,13 +128,16 @@ def _draw_map(axes: Any, rows: list[Row], layout: Layout, chart: Axes) -> dict[s
     across, up = (_in_order([row[name] for row in rows]) for name in (chart.x[0], chart.up))
     cells = {(across.index(row[chart.x[0]]), up.index(row[chart.up])): scale * float(row[chart.y]) for row in rows}
     name = _figure_name(rows[0], layout, chart)
-    alike = [row for panel in chart.panels if _figure_name(panel[0], layout, chart) == name for row in panel]
-    low, high = (scale * float(end(row[chart.y] for row in alike)) for end in (min, max))
+    alike = [panel for panel in chart.panels if _figure_name(panel[0], layout, chart) == name]
+    low, high = (scale * float(end(row[chart.y] for panel in alike for row in panel)) for end in (min, max))
     cmap, low, high = ("RdBu", min(low, -high), max(high, -low)) if low < 0 < high else ("Blues", low, high)
     grid = [[cells[x, y] for x in range(len(across))] for y in range(len(up))]
     image = axes.imshow(grid, origin="lower", aspect="auto", cmap=cmap, vmin=low, vmax=high)
-    name = textwrap.fill(name, 45 if len(chart.panels) <= 3 else 22)
-    axes.figure.colorbar(image, ax=axes, label=name).outline.set_visible(False)
+    if rows is alike[-1]:
+        maps = [each for each in axes.figure.axes if each.images]
+        beside = [each for each, panel in zip(maps, chart.panels) if panel in alike]
+        name = textwrap.fill(name, 45 if len(chart.panels) <= 3 or len(alike) > 3 else 22)
+        axes.figure.colorbar(image, ax=beside, label=name).outline.set_visible(False)
     decimals = max(0, 2 - math.floor(math.log10(max(high, -low) or 1)))
     for place, value in cells.items() if len(cells) * len(chart.panels) <= MOST_FIGURES_IN_A_MAP else ():
         ink = "white" if sum(image.to_rgba(value)[:3]) < 1.6 else "black"
@@ -139,7 +147,7 @@ def _draw_map(axes: Any, rows: list[Row], layout: Layout, chart: Axes) -> dict[s
         axis.set_ticks(places, [str(values[place]) for place in places])
     error = max(scale * Z95 * (row.get(f"{chart.y}_se") or 0) for row in rows)
     told = [label(layout, rows[0], chart.series), f"each within ± {error:.2g}" * bool(error)]
-    axes.set_title(", ".join(filter(None, told)), fontsize="medium")
+    axes.set_title("\n".join(filter(None, told)), fontsize="medium" if len(chart.panels) <= 3 else "small")
     axes.set(xlabel=_axis_name(layout, chart.x[0]), ylabel=_axis_name(layout, chart.up))
     return {}
 

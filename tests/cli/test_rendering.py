@@ -173,6 +173,19 @@ def test_two_swept_settings_make_a_heat_map_of_the_figures_that_moved(cli):
         assert text in words
 
 
+def test_heat_maps_of_one_figure_share_a_scale(cli):
+    plan = 'command = "seka simulate"\nhands = 999\nseed = 1\nplayers = 4\n'
+    Path("plan.toml").write_text(plan + "[sweep]\nante = [5, 10]\nrounds = [1, 2]")
+    cli("batch plan.toml --plot a.svg")
+    assert words_in("a.svg").count("each within") == 4 and words_in("a.svg").count("(chips a hand)") == 1
+
+
+def test_a_long_line_gets_a_band_in_place_of_error_bars(cli):
+    cli("seka simulate --stack 500 --sessions 999 --by net --seed 1 --plot a.svg")
+    assert "chance of doing no better by net" in words_in("a.svg")
+    assert Path("a.svg").read_text().count("fill-opacity: 0.15") == 2
+
+
 @pytest.mark.slow
 def test_matplotlibs_own_settings_cannot_spoil_a_chart(cli, tmp_path):
     cli("golf odds --plot plain.svg")

@@ -75,10 +75,11 @@ def _at_round_figures(rows: list[Row]) -> Iterator[Row]:
 
 
 _BY_RESULT = {"net", "probability", "probability_se", "cumulative", "cumulative_se"}
+_NO_BETTER = share("cumulative", "chance of ending an evening at or below the net")
 BY_NET = Layout(
     who("player"),
-    Column("net", "outcome", unit="chips"),
-    with_errors(share("probability"), share("cumulative", "chance of ending an evening at or below the net")),
+    Column("net", "outcome", unit="chips", about="an evening's net (chips)"),
+    with_errors(share("probability"), _NO_BETTER._replace(title="chance of doing no better")),
     who("strategy"),
     "sessions",
     PROVENANCE,
