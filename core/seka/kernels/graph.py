@@ -40,7 +40,7 @@ class Graph(NamedTuple):
     most_paid: Array  # [outcome]: by any one seat
     used: Array  # how many WORDS and OUTCOMES
     most_words: int
-    early_words: int
+    early_words: int  # once it has more, a solved strategy's new turns are ASKs, which are far smaller
     learns_replays: bool
 
 
@@ -76,9 +76,9 @@ def remember(graph: Graph, lineup: Lineup, batch: Batch, roots: Array, steps: Ar
             return
         if root == NO_ROOT or (deal.replay and not graph.learns_replays):
             continue
-        child = slot = sequel if deal.replay else root  # the two words that are to refer to what comes next
+        child = slot = sequel if deal.replay else root
         stop, sequel = deal.start, 0
-        while stop < deal.end and steps[stop].draw != OFF_THE_GRAPH:
+        while stop < deal.end and steps[stop].draw != OFF_THE_GRAPH and _has_room(graph, steps[stop]):
             if steps[stop].draw != FORCED:
                 child, slot = _add_step(graph, lineup, child, slot, steps[stop])
             stop += 1
@@ -92,6 +92,12 @@ def remember(graph: Graph, lineup: Lineup, batch: Batch, roots: Array, steps: Ar
         for each in range(deal.start, stop):
             if steps[each].draw != FORCED and steps[each].new_child:
                 _generalise(graph, lineup, steps[each])
+
+
+@helper
+def _has_room(graph: Graph, step: Any) -> bool:
+    """For its mix, which may have any width."""
+    return bool(graph.used[WORDS] + 3 * step.width < graph.most_words)
 
 
 @helper
@@ -117,6 +123,7 @@ def _add_outcome(graph: Graph, batch: Batch, deal: Any, before: Any, sequel: int
 
 @helper
 def _add_step(graph: Graph, lineup: Lineup, child: int, slot: int, step: Any) -> tuple[int, int]:
+    """`child` is the word of a link, and `slot` the word that a walk reads. Returns those two for the next step."""
     words, step.new_child = graph.words, 0
     if step.draw >> 16 == BLINDING:
         mix = _arrive(graph, child, slot, MIX, CELLS + 3)
@@ -147,7 +154,7 @@ def _generalise(graph: Graph, lineup: Lineup, step: Any) -> None:
     for group in range(player.groups):
         mix, slot = cells_of(player, mix_of(lineup, player, step.row, group)), step.node + 1 + group
         step.width = cells[mix]
-        for way in range(2 * step.width):
+        for way in range(2 * step.width * _has_room(graph, step)):
             step.column, step.side = way >> 1, way & 1
             cell = mix + 1 + 3 * step.column
             step.cut = 2 * i64(cells[cell])

@@ -17,7 +17,7 @@ EARLY_WORDS = 2_000_000  # the common turns are met before the graph is this lar
 MOST_OUTCOME_CELLS = 25_000_000
 
 _FEW, _TRIAL, _MOST_MISSED = 2048, 30_000, 0.6  # hands, lessons, and a share of hands
-_SLACK = 8 << MOST_PLAYERS  # more words than one hand can add
+_SLACK = 8 << MOST_PLAYERS  # more words than one step and an end can add
 _BATCH_CELLS = 2 * (3 * SEATS_IN_A_BATCH + len(FIGURES) * LARGEST_BATCH)  # two rows a hand
 _in_use: WeakSet["GraphMemory"] = WeakSet()
 _of_thread = threading.local()

@@ -96,7 +96,7 @@ class Simulator(Seated[Rules, Play]):
             return self._pairs[name].look_up(batch)
         if seated.ndim == 1:
             repeats = not self._picks_any_amount[seated].any()
-        else:
+        else:  # a live strategy sees its stack
             repeats = not (self._questioner or self._picks_any_amount.any())
         if not repeats:
             self._say_why_it_is_slow()
@@ -117,21 +117,21 @@ class Simulator(Seated[Rules, Play]):
         """
         stacks, is_endless = batch.stacks, batch.stacks[0, 0] == ENDLESS
         is_deep = self.setup.replays and stacks[0].min() > 2 * self.rules.largest_bet + self._spare_chips
-        pretends = not (is_endless or self._questioner) and (name == _EACH_ITS_OWN or is_deep)
-        graph = memory.graph(learns_replays=bool(is_endless or pretends) and not self._questioner)
+        checks_after = not (is_endless or self._questioner) and (name == _EACH_ITS_OWN or is_deep)
+        graph = memory.graph(learns_replays=bool(is_endless or checks_after) and not self._questioner)
         roots = np.full(len(stacks), memory.root(name), np.uint32)
         if name == _EACH_ITS_OWN:
             roots_by_seating(graph, batch, roots)
         self._walker.walk(graph, roots, batch)
         missed = np.flatnonzero(batch.results == 0)
         if len(lessons := missed[: memory.lessons(name, batch, len(missed))]):
-            if pretends:
+            if checks_after:
                 rows, stacks = lessons * (len(stacks) > 1), _STACKS_SPACE(*stacks.shape)
                 stacks[rows] = ENDLESS * (batch.stacks[rows] > 0)
             for trail, done in self._play_each(batch._replace(stacks=stacks), lessons, wants_trail=True):
                 deals = trail.deals[: trail.endings["deals"][done - 1]]
                 remember(graph, self.setup.lineup, batch, roots, trail.steps, deals)
-        if pretends:
+        if checks_after:
             forget_short_hands(graph, batch, batch.stacks.min(), self._spare_chips)
 
     def measure(self, stacks: Array | None, numbers: Array, seated: Array) -> tuple[Array, int]:

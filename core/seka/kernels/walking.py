@@ -6,7 +6,6 @@ import numpy as np
 
 from ...engine.arrays import Array, Scratch
 from ...engine.jit import scalar_kernel, u64
-from ..rules.settings import MOST_REPLAYS
 from . import lanes
 from .graph import Graph
 from .layout import Batch, Setup
@@ -31,29 +30,32 @@ class Walker(NamedTuple):
         A replay is a walk from another root, and its outcome is added to that of the deals before it.
         """
         self._walk_deal(graph, roots, batch, 0)
-        results = batch.results
-        for replay in range(1, MOST_REPLAYS + 1 if self.setup.replays and graph.learns_replays else 0):
-            tied = _LIST_SPACE(len(results))
-            if not len(tied := tied[: _list_tied(graph.sequels, results, tied)]):
-                return
-            places: Array = tied.copy() if replay == 1 else places.take(tied)  # noqa: F821
-            results, seated = (
-                results.take(tied),
-                batch.seated.take(places, 0) if len(batch.seated) > 1 else batch.seated,
-            )
+        if not (self.setup.replays and graph.learns_replays):
+            return
+        places, replay = _tied(graph, batch.results), 1
+        results = batch.results.take(places)
+        while len(places):
+            seated = batch.seated.take(places, axis=0) if len(batch.seated) > 1 else batch.seated
             hands = _REPLAY_SPACE(len(batch.hands), len(places))
             again = batch._replace(numbers=batch.numbers.take(places), seated=seated, hands=hands, results=results)
             self._walk_deal(graph, graph.sequels.take(results), again, replay)
             _add_replays(batch, places, results)
+            tied = _tied(graph, results)
+            places, results, replay = places.take(tied), results.take(tied), replay + 1
 
     def _walk_deal(self, graph: Graph, roots: Array, batch: Batch, replay: int) -> None:
         route = lanes.Route(graph.words, roots, self.deal(batch, replay), replay)
         lanes.walk(self.setup.lineup, self.branches, route, batch, _BLOCK_SPACE(1))
 
 
+def _tied(graph: Graph, results: Array) -> Array:
+    """Which of some results a replay follows."""
+    tied = _LIST_SPACE(len(results))
+    return tied[: _list_tied(graph.sequels, results, tied)].copy()
+
+
 @scalar_kernel
 def _list_tied(sequels: Array, results: Array, tied: Array) -> int:
-    """List the results that a replay follows, and return how many they are."""
     found = u64(0)
     for each in range(len(results)):
         tied[found] = each

@@ -137,6 +137,16 @@ def test_a_full_graph_changes_no_hand(monkeypatch):
     assert np.array_equal(walked, played) and 0 < known < 0.9
 
 
+def test_a_mix_too_wide_for_the_graph_is_left_out(monkeypatch):
+    def any_amount(view):
+        return {("bet", chips): 1 / 500 for chips in range(10, 510)} if "bet" in view.legal else "fold"
+
+    monkeypatch.setattr(memory, "MOST_WORDS", 1000)
+    table = simulator([any_amount, "odds", "odds"], seka.Rules(max_bet=600, blinds=False))
+    walked, played, _ = walked_and_played(table, hands=300)
+    assert np.array_equal(walked, played) and memory.GraphMemory.of(table.setup).graph(False).used[0] < 1100
+
+
 def reads_its_cards(view):
     return {"blind": 0.3, "look": 0.7} if "blind" in view.legal else "stay" if view.cards[0][1] != "s" else "fold"
 
