@@ -26,6 +26,11 @@ SAVE_EVERY = 45.0  # seconds
 _COUNTS = ("nodes", "iterations", "visits")
 
 
+def _released_weight(solver: Solver) -> float:
+    """`Solver.weight`, as format 1 scaled the averages."""
+    return float(solver.iterations**7 / 7e16 * (solver.game.players - 1))
+
+
 class SolverCheckpoint:
     """With no path it remembers nothing. `identity` is what decides the solution, apart from the effort."""
 
@@ -72,6 +77,7 @@ class SolverCheckpoint:
                 array[:] = NOBODY if is_missing else np.frombuffer(arrays[name], array.dtype).reshape(array.shape)
             if about["format"] == 1:
                 memory.move[:] = from_released(memory.move)
+                memory.average[:] *= solver.weight / (_released_weight(solver) or 1)
             require(solver.fits_its_game())
         self._waiting, self._saved = None, (len(self.plans), solver.iterations)
 

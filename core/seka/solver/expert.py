@@ -44,7 +44,7 @@ def expert(rules: Rules, players: int, progress: Progress, threads: int | None =
         logging.getLogger("cardodds").info("Solving these rules for expert. It takes a few minutes and happens once.")
         parts, path = list(_parts(rules, players)), cache.solution(f"{name}-unfinished.npz")
         visits = VISITS * 7 // max(players, 7)  # a visit takes longer at a very large table
-        job = Solve(rules, players, ladder(rules, with_edges=False), parts, visits)
+        job = Solve(rules, players, ladder(rules, with_halves=False), parts, visits)
         try:
             return job.run(threads, progress, SolverCheckpoint(path, {}, len(parts), is_kept=False))
         except InputError:  # what an interrupted solve left is damaged

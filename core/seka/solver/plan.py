@@ -14,7 +14,7 @@ from .sampled.response import Response
 
 PARTS = 100
 _STEPS = {1e-3: 1, 3e-5: 5, 0: 20}  # by how often a line comes up: finer chances would be noise, and slow to load
-_MOST_MIXED = 4  # moves
+_MOST_MIXED = 6  # moves; with fewer, a size that a strategy seldom bets gives its hand away
 _CHUNK = 8192
 
 

@@ -49,13 +49,13 @@ def read_sizes(sizes: object, rules: Rules) -> Sizes:
     return read
 
 
-def ladder(rules: Rules, with_edges: bool = True) -> Sizes:
-    """Sizes that stand for every amount. What matters most is how many doublings a bet leaves, so they halve from
-    the largest, with one between each two. `with_edges` adds the least amounts that leave one doubling fewer.
+def ladder(rules: Rules, with_halves: bool = True) -> Sizes:
+    """Sizes that stand for every amount. What matters most is how many doublings a bet leaves, so they are the
+    least amounts that leave each number of them, with one between each two. `with_halves` adds the largest amounts.
     """
     top = min(rules.largest_bet, LARGEST_SIZE * rules.ante)
-    rungs = {int(top / 2 ** (step / 2)) for step in range(1, 2 * LARGEST_SIZE.bit_length())}
-    rungs |= {rules.largest_bet // times + 1 for times in (2, 4, 8) if with_edges}
+    rungs = {int(top / 2 ** (step / 2)) + 1 for step in range(1, 2 * LARGEST_SIZE.bit_length())}
+    rungs |= {rules.largest_bet // times for times in (2, 4, 8) if with_halves}
     between = sorted(each for each in rungs if rules.ante < each < top)
     return ("min", *map(str, between), "max" if top == rules.largest_bet else str(top))
 

@@ -20,7 +20,7 @@ from cardodds.seka.strategy.tree import ROOT
 
 PASS, BET = 1, 2
 POSITION = np.dtype(
-    [*((name, int) for name in ("seat", "dealt_in", "live", "blind", "rival", "bettor")), ("paid", int, (3,))]
+    [*((name, int) for name in ("seat", "dealt_in", "live", "blind", "rival", "bettor", "pot")), ("paid", int, (3,))]
 )
 CARDS = range(4)
 
@@ -42,7 +42,7 @@ class Kuhn(NamedTuple):
         line[depth + 1] = line[depth]
         at = line[depth + 1]
         if move == BET:
-            at.paid[at.seat] += 1
+            at.paid[at.seat], at.pot = at.paid[at.seat] + 1, at.pot + 1
             at.bettor = at.seat if at.bettor < 0 else at.bettor
         elif at.bettor >= 0:
             at.live ^= 1 << at.seat
@@ -50,7 +50,7 @@ class Kuhn(NamedTuple):
 
     def prize(self, line, depth, seat, stronger, tied):
         """The sampled solver asks only what a seat takes when it has the best hand."""
-        return line[depth].paid[0] + line[depth].paid[1] + line[depth].paid[2]
+        return line[depth].pot
 
     def capped(self, at, contenders):
         return contenders
@@ -119,7 +119,7 @@ def chips(plan, deals, seat, responds, node=0, history="", reach=1.0):
 def solved(deals, is_exact):
     ways = np.zeros((4, 4))
     np.add.at(ways, (deals[:, 0], deals[:, 1]), 1)
-    game = Kuhn(np.array([(0, 0b111, 0b111, 0, -1, -1, (1, 1, 1))], POSITION), is_exact)
+    game = Kuhn(np.array([(0, 0b111, 0b111, 0, -1, -1, 3, (1, 1, 1))], POSITION), is_exact)
     solver = cfr.Solver(game, Deals.of(ways, np.arange(4)))
     for _ in range(1500):
         solver.iterate()

@@ -6,6 +6,7 @@ particles among the moves of the others. Outside the tree, everybody plays their
 A *modelled* seat keeps to its standing strategy in the tree too, at each decision with some chance: the `trust`.
 """
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 from typing import Any, NamedTuple
@@ -18,6 +19,7 @@ from ....engine.arrays import Array
 from ....engine.chance import Dice
 from ....engine.jit import helper, i64, scalar_kernel
 from ...rules.hand import NOBODY
+from ...rules.moves import move_of
 from ...rules.seats import has
 from ...strategy.tree import order_of
 from .beliefs import (
@@ -45,9 +47,10 @@ OUTSIDE = -1  # in place of a node
 
 _FIRST_PARTICLES, _MORE_PARTICLES = 100, 25  # quick rough iterations find the strategy, and slow ones refine it
 _PARTICLES_TO_GROW = 30
+_PARTICLES_FOR_ALL_SIZES = 20  # with fewer, a seat tries only the least, the most, and the sizes that it uses
 _LARGE_TREE = 100_000  # nodes; it grows once an iteration, and a smaller one after each seat's sweep
 _EAGERNESS = 5  # a move's share of the particles grows this many times as fast as its use
-_RECENCY = 6  # the average weighs an iteration by its number to this power
+_RECENCY = 3  # the average weighs an iteration by its number to this power
 _RARE = 1e-6  # a smaller chance is none
 _FEWEST_SHARE = 0.2  # of the particles, for a move of its own that the seat seldom makes
 _TRUNK_SHARE, _MOST_BRANCHES = 8, 2**14
@@ -134,8 +137,9 @@ def learn(game: Game, memory: Memory, walk: Walk, sweep: Sweep, visit: Visit) ->
     has_regrets = first != 0 and memory.move[first] != 0
     count = _recall(memory, walk, visit) if has_regrets else _meet_first(game, memory, walk, visit, is_modelled, writes)
     if is_own_turn(walk, depth):
+        all_sizes = is_modelled or particles >= _PARTICLES_FOR_ALL_SIZES
         for move in range(count):
-            if first or positive(load(chances[move])):
+            if _is_tried(walk, depth, move, count, all_sizes) if first else positive(load(chances[move])) != 0:
                 usage = float(total(load(chances[move]) * load(walk.deals.chance)))
                 share = int(particles * min(_FEWEST_SHARE + _EAGERNESS * usage, 1) + 0.999) if first else particles
                 cost, child = make_own_move(game, walk, depth, move), first + move if first else OUTSIDE
@@ -143,7 +147,7 @@ def learn(game: Game, memory: Memory, walk: Walk, sweep: Sweep, visit: Visit) ->
                 store(walk.values[depth, move], as_seen(walk, depth, worth))
                 value += load(walk.values[depth, move]) * load(chances[move])
         if first and writes:
-            _add_regrets(memory, walk, visit, count, value)
+            _add_regrets(memory, walk, visit, all_sizes, value)
         for move in range(count if is_modelled and has_regrets else 0):
             modelled = load(memory.average[first + move]) - load(chances[move])
             value += load(walk.values[depth, move]) * modelled * sweep.trust
@@ -170,6 +174,12 @@ def learn(game: Game, memory: Memory, walk: Walk, sweep: Sweep, visit: Visit) ->
 
 
 @helper
+def _is_tried(walk: Walk, depth: int, move: int, count: int, all_sizes: bool) -> bool:
+    is_between = 0 < move < count - 1 and move_of(walk.moves[depth, move - 1]) == move_of(walk.moves[depth, move + 1])
+    return all_sizes or not is_between or positive(load(walk.chances[depth, move])) != 0
+
+
+@helper
 def _recall(memory: Memory, walk: Walk, visit: Visit) -> int:
     """Fill in the walk's moves, with chances in proportion to their regrets, and return how many they are."""
     first, count, regrets = memory.first[visit.node], memory.arity[visit.node], spread(0)
@@ -185,29 +195,38 @@ def _recall(memory: Memory, walk: Walk, visit: Visit) -> int:
 
 @helper
 def _meet_first(game: Game, memory: Memory, walk: Walk, visit: Visit, is_modelled: bool, writes: bool) -> int:
-    """Likewise at a node with no regrets yet, where the standing strategy plays. New children start from it."""
+    """Likewise at a node with no regrets yet, where the standing strategy plays.
+
+    New children start from it, with the regret of a pot, so that the luck of a few visits cannot overturn it.
+    """
     at, node = walk.line[visit.depth], visit.node
     count = list_options(game, walk, visit.depth, not is_modelled)
     if writes:
         memory.arity[node], memory.mover[node] = count, order_of(at.seat, at.dealt_in)
         memory.particles[node] = min(memory.particles[node] + visit.particles, 2**30)
+        prior = load(walk.deals.chance) * (at.pot * math.sqrt(visit.reach) * (at.blind == 0)) + TINY
         for move in range(count if memory.first[node] else 0):
             child, chance = memory.first[node] + move, load(walk.chances[visit.depth, move])
             memory.move[child] = walk.moves[visit.depth, move]
-            store(memory.regret[child], chance * TINY)
+            store(memory.regret[child], chance * prior)
             store(memory.average[child], chance * (1.0 * is_modelled))
     return count
 
 
 @helper
-def _add_regrets(memory: Memory, walk: Walk, visit: Visit, count: int, value: Vector) -> None:
-    """A negative regret is halved at each visit, so that a move that has become good soon comes back."""
-    depth, first = visit.depth, memory.first[visit.node]
-    weight = (spread(1) if walk.line[depth].blind else load(walk.beliefs[depth, walk.seat, RANGE])) * visit.reach
+def _add_regrets(memory: Memory, walk: Walk, visit: Visit, all_sizes: bool, value: Vector) -> None:
+    """A negative regret is halved at each visit, so that a move that has become good soon comes back.
+
+    A visit weighs the square root of its reach, so that a line which has become rare goes on learning.
+    """
+    depth, first, count = visit.depth, memory.first[visit.node], memory.arity[visit.node]
+    held = spread(1) if walk.line[depth].blind else load(walk.beliefs[depth, walk.seat, RANGE])
+    weight = held * math.sqrt(visit.reach)
     for move in range(count):
-        regret = load(memory.regret[first + move])
-        kept = max(regret, regret * (spread(-TINY) > regret) * 0.5)
-        store(memory.regret[first + move], kept + (load(walk.values[depth, move]) - value) * weight)
+        if _is_tried(walk, depth, move, count, all_sizes):
+            regret = load(memory.regret[first + move])
+            kept = max(regret, regret * (spread(-TINY) > regret) * 0.5)
+            store(memory.regret[first + move], kept + (load(walk.values[depth, move]) - value) * weight)
 
 
 class Solver:
@@ -241,7 +260,7 @@ class Solver:
     @property
     def weight(self) -> float:
         """About what the averages add up to at a node that every hand comes to."""
-        return float(self.iterations ** (_RECENCY + 1) / (_RECENCY + 1) / 1e16 * (self.game.players - 1))
+        return float(self.iterations ** (_RECENCY + 1) / (_RECENCY + 1) * (self.game.players - 1))
 
     def fits_its_game(self) -> bool:
         """Of a tree that was read from a file: kernels trust what they are given."""
@@ -261,7 +280,7 @@ class Solver:
                 particles=particles,
                 modelled=self._modelled,
                 trust=self._trust,
-                recency=self.iterations**_RECENCY / 1e16,  # in range for 32 bits
+                recency=float(self.iterations**_RECENCY),
                 tremble=1 / (self.iterations + 10),
                 is_last=is_last,
                 visits=visits,

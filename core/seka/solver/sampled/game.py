@@ -1,9 +1,9 @@
 """All that the solver knows of a game, so that it can be tested on others than Seka.
 
 A game is a NamedTuple with the methods below, which kernels call through these functions. Its positions are NumPy
-records with at least these fields: `seat` (NOBODY at the end), the masks `dealt_in` and `live`, `paid` (by seat),
-`blind` (not 0 if the seat to move has not seen its cards) and `rival` (NOBODY unless the seat is comparing cards
-with that one). A `line` is the positions from the root on.
+records with at least these fields: `seat` (NOBODY at the end), the masks `dealt_in` and `live`, `pot`, `paid` (by
+seat), `blind` (not 0 if the seat to move has not seen its cards) and `rival` (NOBODY unless the seat is comparing
+cards with that one). A `line` is the positions from the root on.
 """
 
 from typing import Any, Protocol
