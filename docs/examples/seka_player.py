@@ -39,23 +39,24 @@ class Player:
                 odds[move] = odds.get(move, 0) + chance / len(moves)
         return odds
 
-    def root(self, seats, seat, stack, pot):
+    def root(self, seats, seat, stacks, pot):
         for root in self.table.get("roots", []):
             is_its_deal = root["players"] == len(seats) and (root["pot"] == 0) == (pot == 0)
-            fits = stack <= (root["stack"] or stack) and pot <= (root["pot"] or pot)
+            fits = all(size <= (most or size) for size, most in [(pot, root["pot"]), *zip(stacks, root["stacks"])])
             if is_its_deal and fits and seats.index(seat) + 1 in root["orders"]:
                 return root
         return {"node": None, "worth": [0] * len(seats)}
 
     def joins(self, turn):
         seats, pot = sorted([*turn["in"], turn["seat"]]), turn["pot"] + turn["to_call"]
-        if worth := self.root(seats, turn["seat"], 0, pot)["worth"][seats.index(turn["seat"])]:
+        if worth := self.root(seats, turn["seat"], [], pot)["worth"][seats.index(turn["seat"])]:
             return int(worth * pot >= turn["to_call"])
         return self.table["join"][f"{turn['tied']} tied, {len(turn['in']) - turn['tied']} joined"]
 
     def node(self, turn):
         tree, seats, history = self.table["tree"], turn["dealt"], turn["history"]
-        number = self.root(seats, turn["seat"], turn["stack"], turn["carried"])["node"]
+        stacks = [min(stack, sorted(turn["stacks"])[-2]) for stack in turn["stacks"]]
+        number = self.root(seats, turn["seat"], stacks, turn["carried"])["node"]
         for done, (seat, move, bet) in enumerate([*history, (turn["seat"], None, None)]):
             all_in = set(turn["all_in"]) - {later for later, _, _ in history[done:]}
             while number is not None and (mover := tree[number].get("mover")) and seats[mover - 1] != seat:

@@ -34,7 +34,7 @@ def turn_of(position, cards):
         "dealt": [seat + 1 for seat in dealt],
         "in": [seat + 1 for seat in live],
         "all_in": [seat + 1 for seat in live if hand.chips[seat] == 0],
-        "stack": min(stacks.pop(hand.seat, 0), max(stacks.values())),
+        "stacks": list(stacks.values()),
         "carried": hand.pot - sum(hand.wagered[seat] for seat in seats),
         "history": [(step.seat + 1, told(step), step.bet) for step in position.betting_steps],
         "round": hand.round,

@@ -81,7 +81,7 @@ class Simulator(Seated[Rules, Play]):
     @cached_property
     def _spare_chips(self) -> int:
         """With more than these left, every strategy here plays as it does with endless chips."""
-        depths = tree_of(self.plays).roots["stack"]
+        depths = tree_of(self.plays).roots["stacks"]
         return int(depths[depths < ANY_SIZE].max(initial=0))
 
     def play(self, numbers: Array, seated: Array, stacks: Array | None = None) -> Outcomes:

@@ -11,6 +11,7 @@ from ..kernels.simulator import Simulator
 from ..rules.position import Position
 from ..rules.settings import Rules
 from ..strategy.tabulated import Tabulated
+from ..strategy.tree import ANY_SIZE
 from .assessment import USUAL_SAMPLES, nets_of
 from .plan import root_at
 from .replays import replay_starts
@@ -35,10 +36,10 @@ def starts(rules: Rules, players: int, stacks: Sequence[int] | None) -> list[Pos
 def parts_against(rules: Rules, models: Sequence[Tabulated], stacks: Sequence[int] | None) -> Iterator[Part]:
     """Where fewer are dealt in, they are taken to be the opponents nearest on the left."""
 
-    def part(start: Position, seat: int, share: float, **root: int) -> Part:
+    def part(start: Position, seat: int, share: float, pot: int = ANY_SIZE) -> Part:
         others = tuple(models[each - 1] if each else None for each in seated(start.hand.players, seat))
         is_main = start.hand.players == players and not start.hand.replay
-        return Part(start, root_at(start, orders=1 << seat, **root), share, is_main, others)
+        return Part(start, root_at(start, orders=1 << seat, pot=pot), share, is_main, others)
 
     players = len(models) + 1
     full = starts(rules, players, stacks)

@@ -4,13 +4,17 @@ It is many solutions in one: for the full table and each smaller one, at several
 """
 
 import logging
+import math
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import product
+from math import inf
 
 from ... import cache, stored
 from ...errors import InputError
 from ...report import Progress
+from ..rules.hand import ENDLESS
 from ..rules.position import Position
 from ..rules.settings import Rules
 from ..strategy.tabulated import Tabulated
@@ -25,7 +29,10 @@ REVISION = 2  # of the solver and of this recipe; a test fails if they change an
 VISITS = 90_000_000
 
 _DEPTHS = (4.5, 6, 8, 11, 15, 21)  # antes. A stack plays as the next larger of these, or as endless
-_MAIN, _DEPTHS_SHARE, _SMALLER_SHARE, _REPLAYS_SHARE = 0.58, 0.2, 0.12, 0.1
+_ONE_SHORT = ((11, 5.5), (21, 6), (21, 11), (inf, 5), (inf, 8), (inf, 13), (inf, 21))  # the others' antes, and its own
+_MOST_WITH_ONE_SHORT = 4
+_DEEP = 30
+_STACKS_SHARE, _SMALLER_SHARE, _REPLAYS_SHARE = (0.2, 0.55), 0.08, 0.1
 
 
 def edition(rules: Rules, players: int) -> str:
@@ -57,12 +64,25 @@ def expert(rules: Rules, players: int, progress: Progress, threads: int | None =
 
 
 def _parts(rules: Rules, players: int) -> Iterator[Part]:
-    full, depths = Position.start(rules, players), [round(antes * rules.ante) for antes in _DEPTHS]
-    yield from replay_parts(full, _REPLAYS_SHARE)
-    smaller = {(size, depth): size * (1 if depth else 12) for size in range(2, players) for depth in [*depths[1::2], 0]}
-    shares = {key: _SMALLER_SHARE * weight / sum(smaller.values()) for key, weight in smaller.items()}
-    shares |= {(players, depth): _DEPTHS_SHARE * depth / sum(depths) for depth in depths}
-    for (size, depth), share in shares.items():
-        start = Position.start(rules, size, [depth] * size if depth else None)
-        yield Part(start, root_at(start, stack=depth or ANY_SIZE), share)
-    yield Part(full, root_at(full), _MAIN + _REPLAYS_SHARE * (rules.ties != "replay"), is_main=True)
+    def part(antes: Sequence[float], share: float, is_main: bool = False) -> Part:
+        stacks = [ANY_SIZE if each == inf else round(each * rules.ante) for each in antes]
+        start = Position.start(rules, len(stacks), [min(stack, ENDLESS) for stack in stacks])
+        return Part(start, root_at(start, stacks=stacks), share, is_main)
+
+    def sharing(share: float, tables: list[list[float]]) -> Iterator[Part]:
+        """A tree grows with the chips behind it. The first root that fits is used, so the shortest come first."""
+        sizes = [len(antes) * math.prod(min(each, _DEEP) for each in antes) ** (1.5 / len(antes)) for antes in tables]
+        for size, antes in sorted(zip(sizes, tables)):
+            yield part(antes, share * size / sum(sizes))
+
+    replays = replay_parts(Position.start(rules, players), _REPLAYS_SHARE)
+    stacks_share = _STACKS_SHARE[players <= _MOST_WITH_ONE_SHORT]
+    smaller = [[depth] * size for size in range(2, players) for depth in (*_DEPTHS[1::2], inf)]
+    yield from (*replays, *sharing(_SMALLER_SHARE * (players - 2) / 4, smaller))
+    yield from sharing(stacks_share, [*([depth] * players for depth in _DEPTHS), *_with_one_short(players)])
+    yield part([inf] * players, 1 - stacks_share - _SMALLER_SHARE - _REPLAYS_SHARE * bool(replays), is_main=True)
+
+
+def _with_one_short(players: int) -> Iterator[list[float]]:
+    for (depth, short), seat in product(_ONE_SHORT, range(players * (players <= _MOST_WITH_ONE_SHORT))):
+        yield [short if each == seat else depth for each in range(players)]

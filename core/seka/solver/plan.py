@@ -18,10 +18,11 @@ _MOST_MIXED = 6  # moves; with fewer, a size that a strategy seldom bets gives i
 _CHUNK = 8192
 
 
-def root_at(start: Position, *, orders: int = -1, stack: int = ANY_SIZE, pot: int = ANY_SIZE) -> Array:
+def root_at(start: Position, *, orders: int = -1, stacks: Sequence[int] = (), pot: int = ANY_SIZE) -> Array:
     """An array of one root, for node 0. `pot` is for a replay."""
     root, hand = np.zeros(1, ROOT), start.hand
-    root["players"], root["orders"], root["stack"] = count(hand.dealt_in), orders, stack
+    root["players"], root["orders"], root["stacks"] = count(hand.dealt_in), orders, ANY_SIZE
+    root["stacks"][0, : len(stacks)] = stacks
     root["pot"], root["moves_before"] = pot * bool(hand.replay), len(start.betting_steps)
     return root
 

@@ -11,7 +11,7 @@ from ...engine.policy import Policy
 from ..rules.hand import NOBODY
 from ..rules.moves import BLIND, CALL, FOLD, LISTED, LOOK, MOST, amount_of, code, is_outcome, is_sized, move_of
 from ..strategy.tabulated import Tabulated
-from ..strategy.tree import ANY_SIZE, EDGE, NODE, OFF, Tree, find_root, follow
+from ..strategy.tree import EDGE, NODE, OFF, Tree, find_root, follow
 from .plan import PARTS, Plan, children_of
 
 Boundary = Callable[[Array, Array], Array]  # from two neighbouring sizes, the largest amount read as the smaller
@@ -101,7 +101,7 @@ def _blinds(tree: Tree, otherwise: Array) -> Array:
     """Each seat's chance of a blind at a full table with deep stacks, which it also uses off the tree."""
     blind, players = otherwise.copy(), len(otherwise)
     for seat in range(players):
-        root = find_root(tree.roots, (1 << players) - 1, seat, ANY_SIZE, 0)
+        root = find_root(tree.roots, (1 << players) - 1, seat, 0)
         node = OFF if root == OFF else int(tree.roots[root]["node"])
         for _ in range(seat):
             node = follow(tree, node, BLIND)

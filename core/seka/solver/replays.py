@@ -87,7 +87,7 @@ def ties_among(rules: Rules, plays: tuple[Play, ...]) -> Ties:
 
 
 def _worth(play: Play, hand: Hand, seat: int) -> float:
-    if not isinstance(play, Tabulated) or (root := find_root(play.tree.roots, hand.live, seat, 0, hand.pot)) == OFF:
+    if not isinstance(play, Tabulated) or (root := find_root(play.tree.roots, hand.live, seat, hand.pot)) == OFF:
         return 0.0
     return float(play.tree.roots[root]["worth"][order_of(seat, hand.live)])
 

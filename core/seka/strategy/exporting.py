@@ -90,7 +90,7 @@ def _starts(tree: Tree, players: int) -> Iterator[tuple[str, list[int | None]]]:
     """With deep stacks. Only heads-up is every replay between the same seats."""
     for size in (0, *range(2, players + 1)):
         seats = (1 << (size or 2)) - 1 if size or players == 2 else 0
-        roots = [find_root(tree.roots, seats, seat, ANY_SIZE, 0 if size else 1) for seat in range(players)]
+        roots = [find_root(tree.roots, seats, seat, 0 if size else 1) for seat in range(players)]
         yield (
             f"{size} players" if size else "replay",
             [None if each == OFF else _node(tree.roots[each]["node"]) for each in roots],
@@ -102,10 +102,15 @@ def _root(root: Any) -> dict[str, object]:
     return {
         "players": len(orders),
         "orders": [order + 1 for order in orders if has(int(root["orders"]), order)],
-        **{name: None if root[name] == ANY_SIZE else int(root[name]) for name in ("stack", "pot")},
+        "stacks": [_limit(each) for each in root["stacks"][orders]],
+        "pot": _limit(root["pot"]),
         "node": _node(root["node"]),
         "worth": root["worth"][orders].tolist(),
     }
+
+
+def _limit(chips: int) -> int | None:
+    return None if chips == ANY_SIZE else int(chips)
 
 
 def _choice(choice: int) -> str:

@@ -5,7 +5,7 @@ A node is a turn with the cards seen. An edge takes every amount of its move up 
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,12 +21,13 @@ ANY_SIZE = 2**62  # of a stack or a pot
 # `mover` is the order of the seat to move. It is NOBODY in a *strict* tree, which is left at any move that it lacks.
 NODE = np.dtype([("first_edge", np.int32), ("mover", np.int32), ("blind", np.float64)])
 EDGE = np.dtype([("limit", np.int32), ("next", np.int32)])  # the limit is a move's code
-# A root serves the `orders` (a mask) of a deal to so many `players`, up to some `stack`, and up to some carried
-# `pot`, which is 0 in a first deal. It starts after `moves_before`. `worth` is the share of a replay's pot that
-# each order wins, or 0 if that is not known.
+# A root serves the `orders` (a mask) of a deal to so many `players`, up to some `stacks` by order, and up to some
+# carried `pot`, which is 0 in a first deal. It starts after `moves_before`. `worth` is the share of a replay's
+# pot that each order wins, or 0 if that is not known.
 ROOT = np.dtype(
     [
-        *((name, np.int64) for name in ("players", "orders", "stack", "pot", "moves_before", "node")),
+        *((name, np.int64) for name in ("players", "orders", "pot", "moves_before", "node")),
+        ("stacks", np.int64, (MOST_PLAYERS,)),
         ("worth", np.float64, (MOST_PLAYERS,)),
     ]
 )
@@ -65,23 +66,37 @@ def order_of(seat: int, seats: int) -> int:
     return count(seats & (1 << seat) - 1)
 
 
-def find_root(roots: Array, seats: int, seat: int, stack: int, pot: int) -> int:
+def _serves(root: Any, seats: int, seat: int, pot: int) -> bool:
+    is_its_deal = root["players"] == count(seats) and (root["pot"] > 0) == (pot > 0)
+    return bool(is_its_deal and pot <= root["pot"] and has(root["orders"], order_of(seat, seats)))
+
+
+def find_root(roots: Array, seats: int, seat: int, pot: int) -> int:
+    """For a deal with deep stacks."""
     for each in range(len(roots)):
-        root = roots[each]
-        is_its_deal = root["players"] == count(seats) and (root["pot"] > 0) == (pot > 0)
-        if is_its_deal and stack <= root["stack"] and pot <= root["pot"] and has(root["orders"], order_of(seat, seats)):
+        fits = _serves(roots[each], seats, seat, pot)
+        for order in range(count(seats) * fits):
+            fits &= roots[each]["stacks"][order] == ANY_SIZE
+        if fits:
             return each
     return OFF
 
 
 def root_of(roots: Array, hand: Hand, seat: int) -> int:
     """For the deal in progress. Chips that nobody else could match make no difference."""
-    carried, deepest = hand.pot, 0
+    carried, deepest, matched = hand.pot, 0, 0
     for other in range(hand.players):
         carried -= hand.wagered[other]
-        if other != seat and has(hand.dealt_in, other):
-            deepest = max(deepest, hand.chips[other] + hand.wagered[other])
-    return find_root(roots, hand.dealt_in, seat, min(hand.chips[seat] + hand.wagered[seat], deepest), carried)
+        stack = (hand.chips[other] + hand.wagered[other]) * has(hand.dealt_in, other)
+        deepest, matched = max(deepest, stack), max(matched, min(deepest, stack))
+    for each in range(len(roots)):
+        fits = _serves(roots[each], hand.dealt_in, seat, carried)
+        for other in range(hand.players * fits):
+            stack = min(hand.chips[other] + hand.wagered[other], matched) * has(hand.dealt_in, other)
+            fits &= stack <= roots[each]["stacks"][order_of(other, hand.dealt_in)]
+        if fits:
+            return each
+    return OFF
 
 
 def as_read(move: int, bet: int, is_still_in: bool) -> int:
@@ -127,6 +142,6 @@ def chance_unseen(tree: Tree, roots: Array, node: int, hand: Hand, otherwise: fl
     if not hand.invited:
         return otherwise if node == OFF else float(tree.nodes[node]["blind"])
     seats, pot = hand.live | 1 << hand.seat, hand.pot + hand.buy_in
-    root = find_root(roots, seats, hand.seat, hand.chips[hand.seat], pot)
+    root = find_root(roots, seats, hand.seat, pot)
     worth = 0.0 if root == OFF else roots[root]["worth"][order_of(hand.seat, seats)]
     return 1.0 * bool(worth * pot >= hand.buy_in) if worth else otherwise

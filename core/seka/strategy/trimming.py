@@ -37,7 +37,7 @@ def _likely_nodes(play: Tabulated, hands: Array, least: float) -> Array:
     """A range is followed for each seat, with no regard to card removal."""
     tree, found = play.tree, [np.zeros(0, int)]
     roots = tree.roots[tree.roots["node"] != OFF]
-    is_usual = (roots["players"] == play.players) & (roots["stack"] == ANY_SIZE) & (roots["pot"] == 0)
+    is_usual = (roots["players"] == play.players) & (roots["stacks"] == ANY_SIZE).all(axis=1) & (roots["pot"] == 0)
     ranges = np.tile((hands / hands.sum()).astype(np.float32), (len(roots), play.players, 1))
     waiting = [(0, roots["node"], np.where(is_usual, 1, _OTHER_DEALS), ranges)]
     while waiting:
