@@ -46,7 +46,7 @@ def test_the_architecture_page_names_every_folder():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["speed", "costs", "strategies", "cluster"])
+@pytest.mark.parametrize("name", ["speed", "costs", "strategies", "cluster", "intervals"])
 def test_each_benchmark_prints_the_tables_that_the_manual_shows(name):
     def headings(text):
         rows = re.findall(r"^(\|.*)\n\|-", text, re.MULTILINE)
@@ -54,7 +54,7 @@ def test_each_benchmark_prints_the_tables_that_the_manual_shows(name):
 
     if name == "speed" and not shutil.which("cc"):
         pytest.skip("needs a C compiler")
-    page = (ROOT / "docs" / "performance.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs" / ("advice.md" if name == "intervals" else "performance.md")).read_text(encoding="utf-8")
     printed = subprocess.check_output([sys.executable, ROOT / "benchmarks" / f"{name}.py", "--quick"], encoding="utf-8")
     assert f"python benchmarks/{name}.py" in page and set() < headings(printed) <= headings(page)
 

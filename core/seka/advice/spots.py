@@ -126,14 +126,6 @@ class Spot:
         play = self._usual
         return self.position.rules.ties == "replay" and not play.tree.roots["worth"].any()
 
-    @property
-    def is_all_solved(self) -> bool:
-        """Whether everyone, the player included, plays on from here by one solution."""
-        at, play = self.position, self.plays[self.position.seat]
-        if {*self.plays} != {play} or not isinstance(play, Tabulated):
-            return False
-        return bool(play.tree.roots["worth"].any()) if at.hand.invited else node_of(play, at, at.seat) != OFF
-
     def share_by_rule(self, turns: float, ruled: float) -> float:
         """Of the opponents' decisions in this deal, given the counts of those to come."""
         for before, step in moves_of(self.line):

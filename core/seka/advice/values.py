@@ -28,7 +28,7 @@ _SAMPLED_WORK = 20_000_000  # for all the moves, in each of the two walks
 _PILOT, _MOST_PILOT_WORK = 2_000, 3_000_000
 _FORESIGHTS, _LIVE_FORESIGHT = (99, 3, 1), 3
 _MOST_DEALS, _LIVE_DEALS = 100_000, 4_000
-_FEWEST_DEALS, _FEWEST_UNSEEN = 32, 512  # to choose a move on; before looking they are spread over all the holdings
+_FEWEST_DEALS = 32  # for the low estimate to choose a move on
 _MOST_BRANCHES = 8_000_000  # in a batch
 
 
@@ -88,8 +88,6 @@ def values_of(spot: Spot, moves: Sequence[Move], run: Run, samples: int | None) 
     if len(plays) == 2 and spot.position.may_blind and (whole := run.call(partial(_before_looking, spot, plays))):
         return whole
     trial_of = partial(Trial, spot.position, plays, spot.sizes, solved=spot.solved_seats)
-    # Against good players the seat's usual strategy is nearly its best, so even the high estimate may follow it.
-    fewest = 1 if not spot.is_all_solved else _FEWEST_UNSEEN if spot.cards is None else _FEWEST_DEALS
     for is_loose in (False, True):  # ranges that fit one by one may not fit together
         known = run.call(partial(spot.known, is_loose))
         deals = every_deal(known, _groups(known, plays))
@@ -99,7 +97,7 @@ def values_of(spot: Spot, moves: Sequence[Move], run: Run, samples: int | None) 
                 return _summed(known, moves, [_Batch(deals, found, found)], 1)
         pilot = run.call(partial(some_deals, known, _PILOT, Dice(run.seed, 0).bits(0, 0, 0)))
         if pilot.weight.mean() > 0.5:
-            return _sampled(known, trial_of(pilot, fewest_deals=fewest), moves, run, samples)
+            return _sampled(known, trial_of(pilot), moves, run, samples)
     raise InputError("no deal fits both these cards and the shows in this history")
 
 

@@ -155,6 +155,14 @@ def test_a_thin_sample_gives_a_range_that_holds_the_value():
     assert "too thin" not in str(ample.notes)
 
 
+def test_the_range_holds_against_the_default_opponents_too(hasty_expert):
+    thin, full = (
+        next(row for row in seka.advise("unseen", players=4, samples=deals, seed=1).rows if row["move"] == "look")
+        for deals in (2_000, 100_000)
+    )
+    assert near(thin, "value", full["value"], errors=2)
+
+
 def test_the_share_of_decisions_left_to_the_rule_is_told(hasty_expert):
     """No replay of more than six is solved."""
     options = {"history": "bet", "players": 3, "rules": seka.Rules(**SMALL), "seed": 1}
