@@ -41,7 +41,7 @@ class Graph(NamedTuple):
     used: Array  # how many WORDS and OUTCOMES
     most_words: int
     early_words: int  # once it has more, a solved strategy's new turns are ASKs, which are far smaller
-    learns_replays: bool
+    replays: int  # how many of a hand's it learns
 
 
 @helper
@@ -74,17 +74,16 @@ def remember(graph: Graph, lineup: Lineup, batch: Batch, roots: Array, steps: Ar
         root = i64(roots[deal.place * (len(roots) > 1)])
         if graph.used[WORDS] >= graph.most_words or graph.used[OUTCOMES] >= batch.first_own:
             return
-        if root == NO_ROOT or (deal.replay and not graph.learns_replays):
+        if root == NO_ROOT or deal.replay > graph.replays:
             continue
         child = slot = sequel if deal.replay else root
-        stop, sequel = deal.start, 0
+        stop = deal.start
         while stop < deal.end and steps[stop].draw != OFF_THE_GRAPH and _has_room(graph, steps[stop]):
             if steps[stop].draw != FORCED:
                 child, slot = _add_step(graph, lineup, child, slot, steps[stop])
             stop += 1
-        if deal.is_replayed and graph.learns_replays:
-            sequel = _root_of_replay(graph, root, deal)
-        if stop == deal.end and deal.live and (sequel or not deal.is_replayed):
+        sequel = _root_of_replay(graph, root, deal) if deal.is_replayed else 0
+        if stop == deal.end and deal.live:
             end = _arrive(graph, child, slot, END, 1 + (1 << count(deal.live)))
             words[end], slot = deal.live, end + 1 + _among(deal.winners, deal.live)
             if not words[slot]:
@@ -102,6 +101,8 @@ def _has_room(graph: Graph, step: Any) -> bool:
 
 @helper
 def _root_of_replay(graph: Graph, root: int, deal: Any) -> int:
+    if deal.replay == graph.replays:
+        return NO_ROOT
     root = _link(graph, root + 1, _REPLAYS)
     for fact in range(len(deal.carried)):
         root = _link(graph, root + 1, i64(deal.carried[fact]))

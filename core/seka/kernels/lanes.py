@@ -11,25 +11,9 @@ from ...engine.jit import helper, i64, kernel, u8, u32, u64
 from ...engine.lanes import LANES, Block, block_type, copy, look_up, pick
 from ..rules import seats
 from ..rules.settings import HAND_SIZE, MOST_PLAYERS
+from . import graph
 from .cards import hand_number
-from .graph import (
-    ASK,
-    ASKER,
-    CELLS,
-    CHILD,
-    DRAW,
-    IF_EQUAL,
-    KEY,
-    MIX,
-    RIVAL,
-    ROW,
-    SEAT,
-    SHOW,
-    STRATEGY,
-    TAG_BITS,
-    TURN,
-    WIDTH,
-)
+from .graph import ASK, CELLS, DRAW, MIX, SHOW, TAG_BITS, TURN
 from .layout import Batch, Setup
 from .lineup import GROUP_SHIFT, Lineup, cells_of, mix_of
 
@@ -178,7 +162,7 @@ def _draw_mixes(block: Block, words: Array, listed: int, replay: int) -> None:
     """Short loops let the processor overlap more hands than one long one, and one of them is in vectors."""
     for each in range(listed):
         block.index[each] = mix = _place(block, each)
-        block.cell[each], block.width[each] = words[mix + u64(DRAW)], words[mix + u64(WIDTH)]
+        block.cell[each], block.width[each] = words[mix + u64(DRAW)], words[mix + u64(graph.WIDTH)]
     _draw_columns(block, listed, replay)
     for each in range(listed):
         cell = u64(block.index[each]) + u64(CELLS)
@@ -203,8 +187,13 @@ def _ask(block: Block, words: Array, listed: int, lineup: Lineup, replay: int) -
         block.cell[each] = words[_place(block, each) + u64(DRAW)]
     for each in range(listed):
         turn, lane = _place(block, each), block.lane[block.listed[each]]
-        player, seen = lineup.players[words[turn + u64(STRATEGY)]], block.seen[words[turn + u64(SEAT)], lane]
-        block.index[each] = cells_of(player, mix_of(lineup, player, i64(words[turn + u64(ROW)]), seen >> GROUP_SHIFT))
+        player, seen = (
+            lineup.players[words[turn + u64(graph.STRATEGY)]],
+            block.seen[words[turn + u64(graph.SEAT)], lane],
+        )
+        block.index[each] = cells_of(
+            player, mix_of(lineup, player, i64(words[turn + u64(graph.ROW)]), seen >> GROUP_SHIFT)
+        )
     for each in range(listed):
         block.width[each] = lineup.cells[block.index[each]]
     _draw_columns(block, listed, replay)
@@ -215,8 +204,8 @@ def _ask(block: Block, words: Array, listed: int, lineup: Lineup, replay: int) -
     while listed:  # each hand goes down its links, to that of the choice in `cell` or to the end
         for each in range(listed):
             link = u64(block.index[each])
-            is_found = words[link + u64(KEY)] == block.cell[each]
-            block.node[block.listed[each]] = words[link + u64(CHILD)] * is_found
+            is_found = words[link + u64(graph.KEY)] == block.cell[each]
+            block.node[block.listed[each]] = words[link + u64(graph.CHILD)] * is_found
             block.index[each] = words[link] * ((link != 0) & (not is_found))
         listed, before = u64(0), listed
         for each in range(before):
@@ -229,8 +218,11 @@ def _ask(block: Block, words: Array, listed: int, lineup: Lineup, replay: int) -
 def _compare(block: Block, words: Array, listed: int) -> None:
     for each in range(listed):
         show, lane = _place(block, each), block.lane[block.listed[each]]
-        own, other = u8(block.seen[words[show + u64(ASKER)], lane]), u8(block.seen[words[show + u64(RIVAL)], lane])
-        block.node[block.listed[each]] = words[show + u64(IF_EQUAL) + u64(own > other) - u64(own < other)]
+        own, other = (
+            u8(block.seen[words[show + u64(graph.ASKER)], lane]),
+            u8(block.seen[words[show + u64(graph.RIVAL)], lane]),
+        )
+        block.node[block.listed[each]] = words[show + u64(graph.IF_EQUAL) + u64(own > other) - u64(own < other)]
 
 
 @helper

@@ -60,10 +60,8 @@ class GraphMemory:
         rows = self._cells[: len(self._cells) // width * width].reshape(-1, width)
         return rows, max(self.outcomes_used, MOST_OUTCOME_CELLS // width // max(len(_in_use), self._sharers))
 
-    def graph(self, learns_replays: bool) -> Graph:
-        return Graph(
-            self._words, self._sequels, self._most_paid, self._used, self.most_words, EARLY_WORDS, learns_replays
-        )
+    def graph(self, replays: int) -> Graph:
+        return Graph(self._words, self._sequels, self._most_paid, self._used, self.most_words, EARLY_WORDS, replays)
 
     def root(self, name: bytes) -> int:
         """That of a line-up and its stacks, or NO_ROOT if the graph has no room or no use for it."""

@@ -118,12 +118,12 @@ class Simulator(Seated[Rules, Play]):
         stacks, is_endless = batch.stacks, batch.stacks[0, 0] == ENDLESS
         is_deep = self.setup.replays and stacks[0].min() > 2 * self.rules.largest_bet + self._spare_chips
         checks_after = not (is_endless or self._questioner) and (name == _EACH_ITS_OWN or is_deep)
-        graph = memory.graph(learns_replays=bool(is_endless or checks_after) and not self._questioner)
+        # Few stacks last through a second replay.
+        graph = memory.graph(replays=1 if checks_after else MOST_REPLAYS if is_endless and not self._questioner else 0)
         roots = np.full(len(stacks), memory.root(name), np.uint32)
         if name == _EACH_ITS_OWN:
             roots_by_seating(graph, batch, roots)
-        self._walker.walk(graph, roots, batch)
-        missed = np.flatnonzero(batch.results == 0)
+        missed = self._walker.walk(graph, roots, batch)
         if len(lessons := missed[: memory.lessons(name, batch, len(missed))]):
             if checks_after:
                 rows, stacks = lessons * (len(stacks) > 1), _STACKS_SPACE(*stacks.shape)

@@ -24,17 +24,15 @@ class Walker(NamedTuple):
         lanes.deal(self.setup, replay, batch.numbers, keys, batch.hands, _BLOCK_SPACE(1))
         return keys
 
-    def walk(self, graph: Graph, roots: Array, batch: Batch) -> None:
-        """Deal the hands and fill in their `results`, with 0 for those that the graph does not know.
+    def walk(self, graph: Graph, roots: Array, batch: Batch) -> Array:
+        """Deal the hands and fill in their `results`, or 0. Returns the places of those that the graph could learn.
 
         A replay is a walk from another root, and its outcome is added to that of the deals before it.
         """
         self._walk_deal(graph, roots, batch, 0)
-        if not (self.setup.replays and graph.learns_replays):
-            return
-        places, replay = _tied(graph, batch.results), 1
+        places, replay = _tied(graph, batch.results) if self.setup.replays else np.arange(0), 1
         results = batch.results.take(places)
-        while len(places):
+        while len(places) and replay <= graph.replays:
             seated = batch.seated.take(places, axis=0) if len(batch.seated) > 1 else batch.seated
             hands = _REPLAY_SPACE(len(batch.hands), len(places))
             again = batch._replace(numbers=batch.numbers.take(places), seated=seated, hands=hands, results=results)
@@ -42,6 +40,9 @@ class Walker(NamedTuple):
             _add_replays(batch, places, results)
             tied = _tied(graph, results)
             places, results, replay = places.take(tied), results.take(tied), replay + 1
+        missed = np.flatnonzero(batch.results == 0)
+        batch.results[places] = 0
+        return missed
 
     def _walk_deal(self, graph: Graph, roots: Array, batch: Batch, replay: int) -> None:
         route = lanes.Route(graph.words, roots, self.deal(batch, replay), replay)

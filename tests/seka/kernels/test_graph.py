@@ -144,7 +144,7 @@ def test_a_mix_too_wide_for_the_graph_is_left_out(monkeypatch):
     monkeypatch.setattr(memory, "MOST_WORDS", 1000)
     table = simulator([any_amount, "odds", "odds"], seka.Rules(max_bet=600, blinds=False))
     walked, played, _ = walked_and_played(table, hands=300)
-    assert np.array_equal(walked, played) and memory.GraphMemory.of(table.setup).graph(False).used[0] < 1100
+    assert np.array_equal(walked, played) and memory.GraphMemory.of(table.setup).graph(0).used[0] < 1100
 
 
 def reads_its_cards(view):
