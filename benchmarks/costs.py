@@ -34,7 +34,7 @@ def start_up(scratch: Path) -> Iterator[list[object]]:
         timings = (partial(seconds_of, *CARDODDS, *command.split()), partial(seconds_of, sys.executable, *baseline))
         if not QUICK:
             in_turn(*timings, 1)  # fills the caches
-        yield [command, name, *in_turn(*timings, 15)]
+        yield [command, name, in_turn(*timings, 15)[2]]
 
 
 def first_runs() -> Iterator[list[object]]:
@@ -94,6 +94,6 @@ def growth(scratch: Path) -> Iterator[list[object]]:
 if __name__ == "__main__":
     show_machine()
     with folder() as place:
-        show(["warm cache", "against", "s", "its s", "ratio"], start_up(place))
+        show(["warm cache", "against", "times as long"], start_up(place))
         show(["empty cache", "first run, s", "MB", "second run, s", "MB"], first_runs())
         show(["command", "size", "s", "MB", "ten times that, s", "MB"], growth(place))
