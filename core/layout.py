@@ -69,9 +69,8 @@ class Layout:
     `details` declares any further columns of the report's details. `chart` is the column that `--plot` draws,
     and `subject` ends its title. `bands` is drawn instead, except in a sweep, and so is a `crib`: the title of a
     table of moves in the details, which is not printed. `method` names how rows that used no chance were found.
-    `arrange` changes the rows for people, and with `shows_rows` false they see only the details. `footer` may use
-    the sentences {rules} and {method}. A sweep gives `sum_up` the rows of cells that differ only in their
-    strategies, and makes notes of what it says.
+    `arrange` changes the rows for people. `footer` may use the sentences {rules} and {method}. A sweep gives `sum_up`
+    the rows of cells that differ only in their strategies, and makes notes of what it says.
     """
 
     def __init__(
@@ -85,7 +84,6 @@ class Layout:
         method: str = "exact",
         grid: Grid | None = None,
         arrange: Callable[[list[dict[str, Any]]], Iterable[dict[str, Any]]] | None = None,
-        shows_rows: bool = True,
         footer: str = "{rules} {method}",
         sum_up: Callable[[list[dict[str, Any]]], Iterable[str]] | None = None,
     ) -> None:
@@ -94,7 +92,7 @@ class Layout:
         self.names = tuple(dict.fromkeys(each.name for each in listed))
         self.declared = {each.name: each for each in (*details, *listed)}
         self.chart, self.subject, self.bands, self.method = chart, subject, bands, method
-        self.grid, self.arrange, self.shows_rows, self.footer = grid, arrange, shows_rows, footer
+        self.grid, self.arrange, self.footer = grid, arrange, footer
         self.sum_up, self.crib = sum_up, crib
 
     def __getitem__(self, name: str) -> Column:

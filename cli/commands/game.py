@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import fields
 from functools import wraps
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -25,7 +26,7 @@ def given(arguments: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in arguments.items() if value is not None}
 
 
-def delivering(prepare: Callable[..., "Work"], slow_checks: bool = False) -> Callable[..., None]:
+def delivering(prepare: Callable[..., "Work"]) -> Callable[..., None]:
     """Turn a function that prepares work into one that also does it and writes the results."""
 
     @wraps(prepare)
@@ -43,9 +44,7 @@ def delivering(prepare: Callable[..., "Work"], slow_checks: bool = False) -> Cal
             arguments["decimal_comma"] = destination.decimal_comma
 
         def prepared(progress: Progress) -> "Work":
-            work = prepare(
-                **given(arguments), **({"progress": progress} if slow_checks or "threads" in arguments else {})
-            )
+            work = prepare(**given(arguments), **({"progress": progress} if "threads" in arguments else {}))
             work.inputs = [*work.inputs, *filter(None, [arguments.get("rules")])]
             return work
 
@@ -70,24 +69,22 @@ class _Command(click.Command):
 class Game(click.Group):
     def __init__(self, rules: type[Settings], help: str, *usage: str) -> None:
         super().__init__(rules.game, help=help, epilog=examples(*usage))
-        self._rules = rules
+        self._rules, self.api = rules, import_module(f"cardodds.{rules.game}")
         self._settings = tuple(each.name for each in fields(rules))
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
-    def does(
-        self, *usage: str, has_rules: bool = True, slow_checks: bool = False, document: bool = False
-    ) -> Callable[[Callable[..., "Work"]], None]:
+    def does(self, *usage: str, document: bool = False) -> Callable[[Callable[..., "Work"]], None]:
         """Add a command, from a function that takes its flags and the rules, and prepares the work.
 
-        With `slow_checks` it is given `progress`, to use while it prepares. With `document` it is given `output`
-        and writes that file itself, and only its notes are printed.
+        With `document` it is given `output` and writes that file itself, and only its notes are printed.
         """
 
         def add(prepare: Callable[..., "Work"]) -> None:
-            run = delivering(self._with_rules(prepare) if has_rules else prepare, slow_checks)
-            self._add(run, usage, has_rules, options.DOCUMENT if document else options.OUTPUT)
+            self._add(
+                delivering(self._with_rules(prepare)), usage, True, options.DOCUMENT if document else options.OUTPUT
+            )
 
         return add
 
@@ -100,14 +97,19 @@ class Game(click.Group):
 
         return add
 
-    def prints_rules(self, *usage: str) -> None:
+    def lists_rules_and_strategies(self, *usage: str) -> None:
         def rules(format: str | None, output: str | None, **arguments: Any) -> None:
             """Print the rules in force, as a TOML file to edit."""
             from ..output import deliver_rules
 
             self._with_rules(deliver_rules)(format=format, output=output, **given(arguments))
 
+        def strategies() -> Any:
+            """List the built-in strategies and their parameters."""
+            return self.api.strategies.prepare()
+
         self._add(rules, usage, True, options.OUTPUT)
+        self._add(delivering(strategies), ("strategies",), False, options.OUTPUT)
 
     def _add(self, function: Callable[..., None], usage: tuple[str, ...], has_rules: bool, output: Decorator) -> None:
         command = click.command(cls=_Command, epilog=examples(*(f"{self.name} {each}" for each in usage)))(function)

@@ -9,6 +9,7 @@ from cardodds.runs.work import Work
 
 from . import options
 from .game import Game
+from .logs import add_check_audit_and_bot
 from .options import listing, one_of, option
 
 golf = Game(
@@ -113,38 +114,7 @@ def solve(**arguments: Any) -> Work:
     return api.solve.prepare(**arguments)
 
 
-@golf.does("check hands.jsonl", "check - --rules club.toml -o faults.csv")
-@options.LOG_TO_READ
-def check(**arguments: Any) -> Work:
-    """Referee a log of hands, ours or another program's.
-
-    FILE has a line of JSON for each hand; - is standard input. Exits with 1 if a hand breaks the rules.
-    """
-    return api.check.prepare(**arguments)
-
-
-@golf.does("audit hands.jsonl")
-@options.LOG_TO_READ
-def audit(**arguments: Any) -> Work:
-    """Test a log for an unfair shuffle, and for players who see hidden cards.
-
-    FILE is a log as check reads it. Exits with 1 if any row is suspicious.
-    """
-    return api.audit.prepare(**arguments)
-
-
-@golf.talks("bot winner --players 4 < requests.jsonl")
-@options.BOT
-def bot(**arguments: Any) -> None:
-    """Serve a strategy's moves to a program in any language.
-
-    Each line of standard input is a hand so far, as a log writes it. Each reply is a line of JSON with the next move.
-    """
-    from cardodds.golf.commands.bot import bot
-
-    from ..serving import serve
-
-    serve(bot, **arguments)
+add_check_audit_and_bot(golf, strongest="winner")
 
 
 @golf.does("review hands.jsonl --seat 1", "review hands.jsonl --player 2 --hands 20 --goal hand --against threshold")
@@ -182,10 +152,4 @@ def export(**arguments: Any) -> Work:
     return api.export.prepare(**arguments)
 
 
-golf.prints_rules("rules --peek 3 -o club.toml")
-
-
-@golf.does("strategies", has_rules=False)
-def strategies() -> Work:
-    """List the built-in strategies and their parameters."""
-    return api.strategies.prepare()
+golf.lists_rules_and_strategies("rules --peek 3 -o club.toml")

@@ -9,6 +9,7 @@ from cardodds.runs.work import Work
 
 from . import options
 from .game import Game
+from .logs import add_check_audit_and_bot
 from .options import flag, listing, one_of, option
 
 seka = Game(
@@ -187,38 +188,7 @@ def exploit(**arguments: Any) -> Work:
     return api.exploit.prepare(**arguments)
 
 
-@seka.does("check hands.jsonl", "check - --rules club.toml -o faults.csv")
-@options.LOG_TO_READ
-def check(**arguments: Any) -> Work:
-    """Referee a log of hands, ours or another program's.
-
-    FILE has a line of JSON for each hand; - is standard input. Exits with 1 if a hand breaks the rules.
-    """
-    return api.check.prepare(**arguments)
-
-
-@seka.does("audit hands.jsonl")
-@options.LOG_TO_READ
-def audit(**arguments: Any) -> Work:
-    """Test a log for an unfair shuffle, and for players who see hidden cards.
-
-    FILE is a log as check reads it. Exits with 1 if any row is suspicious.
-    """
-    return api.audit.prepare(**arguments)
-
-
-@seka.talks("bot expert --players 4 < requests.jsonl")
-@options.BOT
-def bot(**arguments: Any) -> None:
-    """Serve a strategy's moves to a program in any language.
-
-    Each line of standard input is a hand so far, as a log writes it. Each reply is a line of JSON with the next move.
-    """
-    from cardodds.seka.commands.bot import bot
-
-    from ..serving import serve
-
-    serve(bot, **arguments)
+add_check_audit_and_bot(seka, strongest="expert")
 
 
 @seka.does(
@@ -263,10 +233,4 @@ def export(**arguments: Any) -> Work:
     return api.export.prepare(**arguments)
 
 
-seka.prints_rules("rules --rules svara --max-bet 50 -o club.toml")
-
-
-@seka.does("strategies", has_rules=False)
-def strategies() -> Work:
-    """List the built-in strategies and their parameters."""
-    return api.strategies.prepare()
+seka.lists_rules_and_strategies("rules --rules svara --max-bet 50 -o club.toml")

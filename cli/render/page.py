@@ -46,7 +46,7 @@ class Page:
                 if (figure := layout[grid.value]).unit != SHARE:
                     self._text(f"Each figure is the {figure.about or figure.name.replace('_', ' ')}, in {figure.unit}.")
                     self._out.write("\n")
-            elif layout.shows_rows or not report.details:
+            else:
                 self._table(partial(self._columns, report, report.columns, some), some)
         for title, detail in (report.details if report.brief is None else report.brief).items():
             if detail and title != layout.crib and not (layout.bands and layout.bands.table == title):

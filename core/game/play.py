@@ -14,6 +14,7 @@ from ..inputs.values import COUNT, Count, Kind, choice
 from ..report import Report, Row
 from ..runs.run import Run
 from ..runs.work import Work
+from .bot import chosen
 from .checking import LoggedHand, Record
 from .review import Decision, Graded, review_rows
 from .seating import line_up
@@ -98,8 +99,7 @@ class _Evening:
                 if (player := players[state.seat - 1]) == YOU:
                     states.append(self._own_turn(states, players))
                 else:
-                    odds = self.host.odds(player, state)
-                    states.append(state.after(dice.choices(list(odds), list(odds.values()))[0]))
+                    states.append(state.after(chosen(self.host.odds(player, state), dice)))
                     self._say(self.host.events(state, states[-1], players))
             self._say(self.host.settle(state, players))
             yield LoggedHand(number, dealt[1] | state.record, states, None)

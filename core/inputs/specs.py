@@ -68,6 +68,10 @@ def label(spec: StrategySpec) -> str:
     return os.fspath(spec).strip()
 
 
+def files_of(specs: Sequence[StrategySpec]) -> list[str]:
+    return [spec.name for each in specs if not callable(each) and (spec := parse_spec(label(each))).file_type]
+
+
 class Parameter(NamedTuple):
     default: object
     kind: Kind

@@ -3,7 +3,7 @@
 import logging
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from fractions import Fraction
 from typing import Any
@@ -27,6 +27,16 @@ _DIGESTED = {
 }
 
 
+def check_same_run(path: FilePath | None, ours: Mapping[str, Any], theirs: Mapping[str, Any]) -> None:
+    for name in {**ours, **theirs}:
+        if ours.get(name) != theirs.get(name):
+            change = _DIGESTED.get(name) or f"it has {name} {show(theirs.get(name))}, not {show(ours.get(name))}"
+            raise InputError(
+                f"checkpoint {path} belongs to another run: {change}. "
+                "Repeat its command, or name another checkpoint file"
+            )
+
+
 class Checkpoint:
     """With no path it remembers nothing."""
 
@@ -48,14 +58,7 @@ class Checkpoint:
         with self.guard():
             theirs = {**saved["run"], "seed": SEED.read("seed", saved["seed"])}
             self._jobs, self._results = dict(saved["jobs"]), dict(saved["results"])
-        ours = {**self._identity, "seed": saved["seed"] if seed is None else seed}
-        for name in {**ours, **theirs}:
-            if ours.get(name) != theirs.get(name):
-                change = _DIGESTED.get(name) or f"it has {name} {show(theirs.get(name))}, not {show(ours.get(name))}"
-                raise InputError(
-                    f"checkpoint {self.path} belongs to another run: {change}. "
-                    "Repeat its command, or name another checkpoint file"
-                )
+        check_same_run(self.path, {**self._identity, "seed": saved["seed"] if seed is None else seed}, theirs)
         self.seed = theirs["seed"]
 
     @contextmanager

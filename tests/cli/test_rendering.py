@@ -43,12 +43,6 @@ def test_the_declaration_decides_what_is_a_percentage():
     assert "0.25\n" in shown(Layout(amount("win_share", "chips")), [{"win_share": 0.25}])
 
 
-def test_people_may_see_details_in_place_of_rows():
-    layout, details = Layout("raw", details=[share("often")], shows_rows=False), {"Chart": [{"often": 0.5}]}
-    assert shown(layout, [{"raw": 7}], details).split()[:4] == ["Chart", "often", "-------", "50.00%"]
-    assert shown(layout, [{"raw": 7}], details, "csv") == "raw\n7\n"
-
-
 def test_bands_are_drawn_and_not_printed(tmp_path):
     bands = Bands("Spread", "hand", ("low", "middle", "high"), "player {player}", "stack", "chips")
     table = [{"player": who, "hand": n, "low": -n, "middle": 0, "high": n} for who in (1, 2) for n in range(5)]

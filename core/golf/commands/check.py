@@ -10,7 +10,7 @@ from ...game.faults import Fault, faults_of
 from ...game.following import Ledger
 from ...runs.work import Command, Work
 from ..rules.scoring import read_ranks
-from ..rules.settings import Rules, RulesSource
+from ..rules.settings import Rules, RulesSource, match_is_over
 from ..rules.state import State
 
 
@@ -58,5 +58,5 @@ def _follow(hand: LoggedHand, ledger: Ledger) -> None:
     totals = [each for each in ledger.carry(hand.record, given, last._known_scores) if each is not None]
     if totals and rules.holes and type(number) is int and number > rules.holes:
         raise Fault(f"the match ended after {rules.holes} hands, and this is hand {number}", "totals")
-    if totals and not rules.holes and max(totals) >= rules.target:
+    if totals and match_is_over(rules, 0, max(totals)):
         raise Fault(f"a total of {max(totals)} has already ended a match to {rules.target}", "totals")

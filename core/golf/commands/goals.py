@@ -13,7 +13,7 @@ from ...runs.run import Run
 from ..kernels.rollouts import Rollouts
 from ..kernels.simulator import Simulator
 from ..rules.scoring import score_table, scores
-from ..rules.settings import PLAYERS, SLOTS, Rules
+from ..rules.settings import PLAYERS, SLOTS, Rules, match_is_over
 from ..strategy.registry import REGISTRY, Table, checked_table
 from ..strategy.valuing import Choice, Position, move_values
 
@@ -68,7 +68,7 @@ def _exact(position: Position, totals: tuple[int, ...] | None) -> dict[Choice, f
     own, *theirs = totals or [0] * position.players
     mine, others = own + score_table(rules), scores(np.array(position.opponents), rules) + theirs
     least = own + scores(np.array([[*position.up, rank] for rank in range(len(position.unseen))]), rules).min()
-    if totals and not (rules.holes == 1 if rules.holes else max(least, others.max()) >= rules.target):
+    if totals and not match_is_over(rules, 1, max(least, others.max())):
         return None
     shares = (mine <= others.min()) / (1 + (mine[:, None] == others).sum(axis=1))
     return {move: 0.0 - loss for move, loss in move_values(position, -shares).items()}

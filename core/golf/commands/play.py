@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Unpack
 
 from ...errors import InputError
 from ...files import FilePath
@@ -11,10 +12,9 @@ from ...game.play import YOU, Console, completed, doing, name_of, opponents_of, 
 from ...game.review import Decision, Graded
 from ...inputs.specs import StrategySpec, StrategySpecs
 from ...inputs.values import Count
-from ...report import Progress
 from ...runs.run import Run
-from ...runs.work import Work, checked, new_report
-from ..rules.settings import LONGEST_MATCH, PLAYERS, SLOTS, Rules, RulesSource
+from ...runs.work import RunOptions, Work, checked, new_report
+from ..rules.settings import LONGEST_MATCH, PLAYERS, SLOTS, Rules, RulesSource, match_is_over
 from ..rules.state import Move, State
 from ..strategy.registry import checked_table
 from ..strategy.valuing import Position, move_values
@@ -32,12 +32,10 @@ def play(
     coach: str = "warn",
     log: FilePath | None = None,
     rules: RulesSource = None,
-    seed: int | str | None = None,
-    threads: int | str | None = None,
-    progress: Progress | None = None,
+    **running: Unpack[RunOptions],
 ) -> Work:
     """You are player 1, and the deal moves on. The coach judges by the expected score."""
-    rules, options = Rules.load(rules), checked({"seed": seed, "threads": threads, "progress": progress})
+    rules, options = Rules.load(rules), checked(running)
     specs = opponents_of(against, players, PLAYERS, "winner")
     table = checked_table(specs, rules, len(specs) + 1)
     report = new_report(
@@ -66,8 +64,7 @@ class _Host:
 
     @property
     def _is_over(self) -> bool:
-        holes = self.rules.holes
-        return self.played >= (holes or LONGEST_MATCH) or (not holes and max(self.totals) >= self.rules.target)
+        return self.played >= LONGEST_MATCH or match_is_over(self.rules, self.played, max(self.totals))
 
     def deal(self, seed: int, number: int, players: list[int]) -> tuple[State, Record] | None:
         if self._is_over:

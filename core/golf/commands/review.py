@@ -10,7 +10,7 @@ from ...errors import InputError
 from ...files import FilePath
 from ...game.checking import LoggedHand
 from ...game.review import Decision, Graded, LeftOut, Scale, Subject, players_of, review_work
-from ...inputs.specs import StrategySpecs, as_specs, label, parse_spec
+from ...inputs.specs import StrategySpecs, as_specs, files_of, label
 from ...inputs.text import TextFile
 from ...inputs.values import LARGEST_COUNT, Count, whole
 from ...layout import SHARE
@@ -18,7 +18,7 @@ from ...report import Progress, Row
 from ...runs.run import Run
 from ...runs.work import Command, Work, checked, new_report
 from ..rules.scoring import NOT_SEEN
-from ..rules.settings import SLOTS, Rules, RulesSource
+from ..rules.settings import SLOTS, Rules, RulesSource, match_is_over
 from ..rules.state import State
 from ..rules.view import UNKNOWN_CARD, View
 from ..strategy.valuing import Choice, Position, move_values
@@ -77,7 +77,7 @@ def review(
             decisions.append(_decision(step, view, move, best, scale))
         return Graded(decisions)
 
-    files = [spec.name for each in named if not callable(each) and (spec := parse_spec(label(each))).file_type]
+    files = files_of(named)
     log = TextFile(file, encoding, is_strict=False)
     return review_work(report, log, referee, rules, subject=subject, grade=grade, options=options, inputs=files)
 
@@ -154,7 +154,7 @@ class _Standings:
             raise LeftOut("--goal match needs this hand's totals, or every hand of its match before it, in order")
         totals, rules = tuple(self._totals[player] for player in players), first.rules
         played = record["hand"] - 1 if is_counted else 0
-        if played >= rules.holes if rules.holes else max(totals) >= rules.target:
+        if match_is_over(rules, played, max(totals)):
             raise LeftOut("the match was over before this hand; give its --target or --holes")
         scores = zip(players, totals, last._known_scores)
         self._totals = {player: total + score for player, total, score in scores if score is not None}

@@ -70,6 +70,11 @@ Totals = str | Sequence[int]
 _TOTAL = whole(-100_000, 100_000)  # more than the longest match can add up to
 
 
+def match_is_over(rules: Rules, played: int, highest: int) -> bool:
+    """After so many hands, with that highest total."""
+    return played >= rules.holes if rules.holes else highest >= rules.target
+
+
 def decode(code: int) -> tuple[str, int]:
     """A move's word and place."""
     return MOVES[code - code % SLOTS], code % SLOTS
@@ -83,6 +88,6 @@ def read_totals(totals: Totals | None, players: int, rules: Rules) -> tuple[int,
     if not isinstance(given, list | tuple) or len(given) != players:
         raise InputError(f"totals must be one number for each of the {players} players, not {show(totals)}")
     numbers = tuple(_TOTAL.read("a total", each) for each in given)
-    if not rules.holes and max(numbers) >= rules.target:
+    if match_is_over(rules, 0, max(numbers)):
         raise InputError(f"a total of {max(numbers)} has already ended a match to {rules.target}; raise --target")
     return numbers

@@ -14,7 +14,7 @@ Number = int | str | None
 
 
 def invitation(
-    rules: Rules, players: int, stacks: Sequence[int] | None, pot: Number, tied: Number, joined: Number, seat: Number
+    rules: Rules, players: int, stacks: Sequence[int] | None, *, pot: Number, tied: Number, joined: Number, seat: Number
 ) -> Position:
     """The rules must replay ties. The first seats are those that have joined, and the tied players come next.
 

@@ -21,7 +21,7 @@ from ..rules.history import History, first_position, read_history
 from ..rules.moves import NAMES, SIZED
 from ..rules.position import Position
 from ..rules.scoring import Ranking, holdings_in_words, ranking_of
-from ..rules.seats import has
+from ..rules.seats import has, seat_names
 from ..rules.settings import Rules, RulesSource
 from ..rules.stacks import Stacks, read_stacks, stack_notes, stack_option
 from ..solver.sizes import USUAL_SIZES, offered, read_sizes
@@ -62,7 +62,7 @@ def advise(
     facts = {name: x for name, x in {"pot": pot, "tied": tied, "joined": joined, "seat": seat}.items() if x is not None}
     if is_replay:
         rules, facts = Rules.load(rules, ties="replay"), {"replay": True, **facts}
-        start = invitation(rules, size, stacks, pot, tied, joined, seat)
+        start = invitation(rules, size, stacks, pot=pot, tied=tied, joined=joined, seat=seat)
     elif facts:
         raise InputError(f"--{next(iter(facts))} is for --replay; otherwise the history tells it")
     else:
@@ -145,15 +145,9 @@ def _explain(report: Report, spot: Spot, stacks: tuple[int, ...] | None) -> None
     against = labels[0] if len(set(labels)) == 1 else ", ".join(labels)
     report.note(f"A value is the chips that seat {hand.seat + 1} can expect from here on, against {against}.")
     if hand.invited:
-        are_in, to_come = (
-            ", ".join(str(seat + 1) for seat in spot.opponents if has(seats, seat))
-            for seats in (hand.live, hand.invited)
-        )
-        report.note(
-            f"Joining costs {hand.buy_in}. Seats {are_in} are in"
-            + f"; still to answer: {to_come}" * bool(to_come)
-            + "."
-        )
+        are_in, to_come = (", ".join(seat_names(seats & ~(1 << hand.seat))) for seats in (hand.live, hand.invited))
+        waiting = f"; still to answer: {to_come}" * bool(to_come)
+        report.note(f"Joining costs {hand.buy_in}. Seats {are_in} are in{waiting}.")
     report.notes += stack_notes(stacks, "seat")
     if stacks and labels[0].startswith("equilibrium"):
         report.note("equilibrium plays as if the stacks were deep; --against expert allows for them.")

@@ -5,7 +5,7 @@ from ...game.checking import Record, wrong_seats
 from ...game.faults import Fault
 from ..rules import betting
 from ..rules.moves import OPEN, RAISE
-from ..rules.seats import first, has, several
+from ..rules.seats import first, seat_names, several
 from ..rules.state import State
 
 
@@ -13,7 +13,8 @@ def with_cause(state: State, error: InputError) -> InputError:
     """A move that cannot be made, or is not there, may show that the server missed something earlier."""
     _, stakes, hand, steps = state._position
     if hand.invited:
-        told = f"seats {_named(hand.winners)} tied, and seat {hand.seat + 1}'s join or decline is missing or wrong"
+        tied = " and ".join(seat_names(hand.winners))
+        told = f"seats {tied} tied, and seat {hand.seat + 1}'s join or decline is missing or wrong"
         return Fault(f"{told}: {error}", "replay")
     asks = [step for step in steps if step.replay == hand.replay and step.move in (OPEN, RAISE)]
     opens = [place for place, step in enumerate(asks) if step.move == OPEN]
@@ -54,7 +55,3 @@ def _rake_in_words(last: State) -> str:
     return f"{rules.rake_percent}% of {pots}, rounded down" + f", at most {rules.rake_cap}" * (
         rules.rake_cap is not None
     )
-
-
-def _named(seats: int) -> str:
-    return " and ".join(str(seat + 1) for seat in range(seats.bit_length()) if has(seats, seat))

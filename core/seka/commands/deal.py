@@ -15,6 +15,7 @@ from ..rules.scoring import ranking_of
 from ..rules.settings import Rules, RulesSource
 from ..rules.stacks import Stacks, read_stacks, stack_option
 from ..rules.state import State
+from .check import deals_of
 from .registry import REGISTRY
 from .simulate import Hands
 
@@ -47,7 +48,7 @@ def deal(
         simulator = Simulator.of(table, run.seed, run.progress, run.threads.count)
         record = run.call(lambda: next(Hands(simulator, stacks, rotate).records(number - 1, 1)))
         report.meta.update(seed=run.seed, record=record)
-        deals = [record, *record.get("replays", [])]
+        deals = deals_of(record)
         for index, each in enumerate(deals):
             report.details[f"Hands in replay {index}" if index else "Hands"] = _hands(simulator, record, each)
         if rake := -sum(record["net"]):

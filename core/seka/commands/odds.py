@@ -1,7 +1,5 @@
 """`odds`: how often each holding is dealt."""
 
-from collections import Counter
-from collections.abc import Iterator
 from typing import Unpack
 
 from ...errors import InputError
@@ -9,7 +7,7 @@ from ...inputs.values import Count, choice
 from ...layout import FREQUENCIES, Layout
 from ...report import Row, frequency_rows
 from ...runs.work import Command, Direct, RunOptions, Work, checked, new_report
-from ..rules.scoring import KINDS, ranking_of
+from ..rules.scoring import KINDS, Ranking, ranking_of
 from ..rules.settings import Rules, RulesSource
 from ..showdown.matchup import METHOD
 from .columns import HOLDING, KIND
@@ -29,21 +27,27 @@ def odds(
     rules, by, options = Rules.load(rules), choice("points", "kind").read("by", by), checked(running)
     method = METHOD.read("method", method)
     named = HOLDING if by == "points" else (KIND,)
+    ranking = ranking_of(rules)
+    groups = _groups(ranking, by)
     if players is not None:
         from ..showdown.best_holding import best_holding_odds
 
-        return best_holding_odds(rules, by, named, players, method, samples, options)
+        return best_holding_odds(
+            rules, groups, by=by, named=named, players=players, method=method, samples=samples, options=options
+        )
     if method == "sample":
         raise InputError("the odds of a dealt hand are always exact; --method sample needs --players")
-    holdings = ranking_of(rules).holdings[::-1]
+    counted = [(cells, sum(ranking.holdings[each].hands for each in group)) for cells, group in groups]
+    return Work(
+        new_report("odds", Layout(named, FREQUENCIES, chart="probability"), rules, by=by),
+        Direct(lambda: frequency_rows(counted)),
+    )
 
-    @Direct
-    def produce() -> Iterator[Row]:
-        if by == "points":
-            return frequency_rows([({"kind": each.kind, "points": each.points}, each.hands) for each in holdings])
-        hands: Counter[str] = Counter()
-        for each in holdings:
-            hands[each.kind] += each.hands
-        return frequency_rows([({"kind": kind}, hands[kind]) for kind in KINDS[::-1] if hands[kind]])
 
-    return Work(new_report("odds", Layout(named, FREQUENCIES, chart="probability"), rules, by=by), produce)
+def _groups(ranking: Ranking, by: str) -> list[tuple[Row, tuple[int, ...]]]:
+    """The first cells of each row, best first, and the holdings that it counts."""
+    numbered = list(enumerate(ranking.holdings))[::-1]
+    if by == "points":
+        return [({"kind": each.kind, "points": each.points}, (number,)) for number, each in numbered]
+    kinds = [({"kind": kind}, tuple(number for number, each in numbered if each.kind == kind)) for kind in KINDS[::-1]]
+    return [group for group in kinds if group[1]]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Unpack
 
 from ...errors import InputError
 from ...files import FilePath
@@ -12,9 +12,9 @@ from ...game.play import YOU, Console, completed, doing, opponents_of, play_work
 from ...game.review import Decision, Graded
 from ...inputs.specs import StrategySpec, StrategySpecs
 from ...inputs.values import Count
-from ...report import Z95, Progress
+from ...report import Z95
 from ...runs.run import Run
-from ...runs.work import Work, checked, new_report
+from ...runs.work import RunOptions, Work, checked, new_report
 from ..advice.values import values_of
 from ..rules.history import read_move
 from ..rules.legality import Played
@@ -24,6 +24,7 @@ from ..rules.settings import Rules, RulesSource
 from ..rules.stacks import Stacks, read_stacks, stack_notes, stack_option
 from ..rules.state import State
 from ..solver.sizes import USUAL_SIZES, offered, read_sizes
+from .check import deals_of
 from .grading import EFFORTS, Judge, Told, held_in, line_of, scale_of
 from .policy import odds_in
 from .registry import REGISTRY
@@ -40,12 +41,10 @@ def play(
     coach: str = "warn",
     log: FilePath | None = None,
     rules: RulesSource = None,
-    seed: int | str | None = None,
-    threads: int | str | None = None,
-    progress: Progress | None = None,
+    **running: Unpack[RunOptions],
 ) -> Work:
     """You are player 1, and the deal moves on. Whoever has no chips leaves the table."""
-    rules, options = Rules.load(rules), checked({"seed": seed, "threads": threads, "progress": progress})
+    rules, options = Rules.load(rules), checked(running)
     specs = opponents_of(against, players, rules.table_sizes, "expert")
     table, stacks = REGISTRY.table(specs, rules, len(specs) + 1), read_stacks(stack, len(specs) + 1)
     shape = {"against": table.labels, "players": table.players, **stack_option(stacks)}
@@ -83,7 +82,7 @@ class _Host:
     def events(self, before: State | None, after: State, players: list[int]) -> Iterator[str]:
         steps = after._position.steps[len(before._position.steps) if before else 0 :]
         yield from (_step_in_words(step, players) for step in steps if step.move != LOOK)
-        deals, begun = _deals_of(after), len(_deals_of(before)) if before else 1
+        deals, begun = deals_of(after.record), len(deals_of(before.record)) if before else 1
         for number, deal in enumerate(deals[begun - 1 : len(deals) - (not after.is_over)], begun):
             out = {move.get("loser") or move["seat"] * (move["move"] == "fold") for move in deal["moves"]}
             shown = {seat: cards for seat, cards in enumerate(deal["dealt"], 1) if cards and seat not in out}
@@ -160,11 +159,6 @@ class _Host:
         yield from (doing(player, "go", "bust") for player in players if not self.chips[player])
         others = ", ".join(f"{chips:,}" for player, chips in self.chips.items() if player != YOU)
         yield f"You have {self.chips[YOU]:,} chips, against {others}."
-
-
-def _deals_of(state: State) -> list[dict[str, Any]]:
-    record = state.record
-    return [record, *record.get("replays", [])]
 
 
 def _step_in_words(step: Step, players: list[int]) -> str:

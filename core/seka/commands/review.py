@@ -10,7 +10,7 @@ from ...errors import InputError
 from ...files import FilePath, suffix
 from ...game.review import Graded, Subject, lines_in, review_rows, review_work
 from ...inputs.cards import Cards, ace_notes, as_text
-from ...inputs.specs import StrategySpecs, as_specs, label, parse_spec
+from ...inputs.specs import StrategySpecs, as_specs, files_of, label
 from ...inputs.text import TextFile
 from ...inputs.values import COUNT, Count
 from ...report import Progress, Report, Row
@@ -61,7 +61,7 @@ def review(
     options = {**subject._asdict(), "against": list(map(label, named)), "sizes": ",".join(bets), "samples": count}
     report = new_report("review", scale_of(rules).layout(in_words), rules, source=text, **options)
     judge = Judge(against, bets, [count] if count or history is not None else EFFORTS, report)
-    files = [spec.name for each in named if not callable(each) and (spec := parse_spec(label(each))).file_type]
+    files = files_of(named)
     if history is None and not is_notebook:
         if players is not None or stack is not None or _are_cards(text, rules):
             raise InputError("to review cards, give their --history; a log gives its own players and stacks")

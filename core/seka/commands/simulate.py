@@ -154,7 +154,8 @@ def simulate(
         work = sessions_work(specs, rules, stacks, sessions=sessions, length=length, by=by, file=file, options=options)
     else:
         count = None if is_exact else run_length("hands", hands, options)
-        work = _hands_work(REGISTRY.table(specs, rules, len(specs)), stacks, count, by, rotate, file, options)
+        table = REGISTRY.table(specs, rules, len(specs))
+        work = _hands_work(table, stacks, count, by=by, rotate=rotate, file=file, options=options)
     if len(specs) > 2:
         work.report.notes += _full_table_notes(specs, rules, is_default=not as_specs(strategies))
     return work
@@ -174,6 +175,7 @@ def _hands_work(
     table: Table[Rules, Play],
     stacks: tuple[int, ...] | None,
     count: int | None,
+    *,
     by: str,
     rotate: bool,
     file: LogFile | None,

@@ -11,7 +11,6 @@ from ...inputs.values import CHANCE, Count, choice, whole
 from ...report import Row
 from ...runs.run import Run
 from ...runs.work import Command, RunOptions, Work, checked, new_report
-from ..rules.position import Position
 from ..rules.settings import Rules, RulesSource
 from ..rules.stacks import Stacks, read_stacks, stack_notes, stack_option
 from ..solver import files
@@ -19,6 +18,7 @@ from ..solver.exact.efg import check_export
 from ..solver.exact.tree import check_size
 from ..solver.sizes import MOST_ITERATIONS, TOLERANCE, USUAL_SIZES, USUAL_TOLERANCE, read_sizes
 from ..solver.solving import check_table
+from .opponents import check_room
 from .registry import REGISTRY
 from .solutions import Request, Solution, against_named, at_a_table, heads_up
 from .solved import layout, note_replays, rows
@@ -49,8 +49,7 @@ def solve(
     rules, by, options = Rules.load(rules), choice("game", "hand", "seat").read("by", by), checked(running)
     named, table_sizes = as_specs(against or ()), whole(2, min(MOST_PLAYERS, rules.most_players))
     seats = table_sizes.read("players", max(2, len(named) + 1) if players is None else players)
-    if len(named) >= seats:
-        raise InputError(f"{len(named)} opponents are named for a table of {seats}; raise --players")
+    check_room(named, seats)
     if trust is not None and not named:
         raise InputError("--trust is how far to trust the opponents named with --against; name them")
     opponents = REGISTRY.table((named + named[-1:] * seats)[: seats - 1], rules, seats)
@@ -106,8 +105,7 @@ def _check(request: Request, save: FilePath | None) -> None:
     check_distinct(strategy=save, export=request.efg, checkpoint=request.checkpoint)
     for path in filter(None, (save, request.efg, request.checkpoint)):
         check_writable(path)
-    start = Position.start(request.rules, request.players, request.stacks)
-    if start.is_over:
+    if (start := request.start).is_over:
         raise InputError("with these stacks the antes end the hand, so there is nothing to solve")
     if request.opponents.strategies and not start.hand.chips[0]:
         raise InputError("your own stack comes first, and the ante takes all of it, so there is nothing to solve")

@@ -13,7 +13,7 @@ from .course import DEAL, END, SHOWDOWN
 from .hand import NOBODY
 from .moves import BLIND, LOOK, NAMES, NUMBERS, SHOW, SIZED, Move
 from .position import Position
-from .seats import count, has
+from .seats import count, has, seat_names
 from .settings import LARGEST_BET, Rules
 from .stacks import stack_notes
 
@@ -99,7 +99,7 @@ def _after_show(position: Position, move: Move, loser: str, place: str) -> Posit
     """The last show ends the betting whoever loses it, so there the loser may be left out."""
     hand, rival = position.hand, betting.rival(position.hand)
     shown = hand.funded if rival == NOBODY else 1 << hand.seat | 1 << rival
-    both = {str(seat + 1): seat for seat in range(hand.players) if has(shown, seat)}
+    both = {name: int(name) - 1 for name in seat_names(shown)}
     if not loser and rival == NOBODY:
         return position.after(move)
     if loser not in both:
@@ -113,7 +113,7 @@ def _after_tie(position: Position, written: str, place: str) -> Position:
     if position.next_up != SHOWDOWN:
         raise InputError(f"{place} must come straight after the betting has ended in a showdown")
     hand, tied = position.hand, set(written.split(","))
-    are_in = [str(seat + 1) for seat in range(hand.players) if has(hand.live, seat)]
+    are_in = seat_names(hand.live)
     if len(tied) < 2 or not tied <= set(are_in):
         raise InputError(f"{place} must name two or more of the seats that were still in: {', '.join(are_in)}")
     return played_on(position.settled([int(str(seat + 1) in tied) for seat in range(hand.players)]))

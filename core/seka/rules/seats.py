@@ -27,3 +27,8 @@ def count(seats: int) -> int:
 
 def first(seats: int) -> int:
     return (seats & -seats).bit_length() - 1 if seats else NOBODY
+
+
+def seat_names(seats: int) -> list[str]:
+    """As people number them, from 1."""
+    return [str(seat + 1) for seat in range(seats.bit_length()) if has(seats, seat)]

@@ -10,7 +10,7 @@ from ...report import PROVENANCE, Row, with_errors
 from ...runs.jobs import run_length
 from ...runs.run import Run
 from ...runs.work import Work, new_report
-from ..rules.scoring import KINDS, Ranking, ranking_of
+from ..rules.scoring import ranking_of
 from ..rules.settings import Rules
 from .enumeration import Enumeration
 from .matchup import Matchup
@@ -21,17 +21,10 @@ from .sieve import Sieve
 MOST_ENUMERATED = 3  # players; beyond this a sieve is quicker
 
 
-def _groups(ranking: Ranking, by: str) -> list[tuple[Row, tuple[int, ...]]]:
-    """The first cells of each row, best first, and the holdings that it counts."""
-    numbered = list(enumerate(ranking.holdings))[::-1]
-    if by == "points":
-        return [({"kind": each.kind, "points": each.points}, (number,)) for number, each in numbered]
-    kinds = [({"kind": kind}, tuple(number for number, each in numbered if each.kind == kind)) for kind in KINDS[::-1]]
-    return [group for group in kinds if group[1]]
-
-
 def best_holding_odds(
     rules: Rules,
+    groups: list[tuple[Row, tuple[int, ...]]],
+    *,
     by: str,
     named: tuple[Column, ...],
     players: int | str,
@@ -41,7 +34,7 @@ def best_holding_odds(
 ) -> Work:
     ranking = ranking_of(rules)
     sizes: list[int] = table_sizes(rules.most_players).read("players", players)
-    count, groups = run_length("samples", samples, options), _groups(ranking, by)
+    count = run_length("samples", samples, options)
     tables = {size: Matchup(ranking, (ANYONE,) * size) for size in sizes}
     enumerated = [size for size in sizes if size <= MOST_ENUMERATED and method != "sample"]
     sieved = [size for size in sizes if size not in enumerated and method != "sample"]

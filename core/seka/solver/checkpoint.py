@@ -10,6 +10,7 @@ import numpy as np
 
 from ...errors import InputError, show
 from ...files import FilePath, replacing
+from ...runs.checkpoint import check_same_run
 from ...version import VERSION
 from ..rules.hand import NOBODY
 from ..rules.moves import from_released
@@ -58,12 +59,7 @@ class SolverCheckpoint:
         ours = dict(self._identity)
         if about["format"] == 1:
             ours.pop("replays", None)  # its solver valued a tie as a split, and now learns better
-        for name in {**ours, **about["run"]}:
-            if about["run"].get(name) != ours.get(name):
-                raise InputError(
-                    f"checkpoint {self._path} belongs to another run: it has {name} {show(about['run'].get(name))}, "
-                    f"not {show(ours.get(name))}. Repeat its command, or name another checkpoint file"
-                )
+        check_same_run(self._path, ours, about["run"])
 
     def restore(self, part: int, solver: Solver) -> None:
         if self._path is None or part != self._waiting:

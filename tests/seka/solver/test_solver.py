@@ -114,7 +114,7 @@ def test_the_tree_is_the_twins_game(rules):
     strong, equal, weak = ["Ah", "Kh", "7d"], ["As", "Ks", "8d"], ["9c", "8s", "7h"]
     for index, node in enumerate(tree.nodes):
         betting, moves = twin.Betting(theirs, 2), []
-        for name, _, amount in (word.partition("=") for word in node.told.split()):
+        for name, _, amount in (word.partition("=") for word in node.state.told.split()):
             moves.append(
                 {"seat": betting.seat, "move": name, "paid": betting.play(name, int(amount) if amount else None)}
             )

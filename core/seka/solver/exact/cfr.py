@@ -57,10 +57,10 @@ class Values(NamedTuple):
         return math.fsum(self.value[0])
 
 
-def evaluate(game: Game, strategy: Array, seat: int, start: Array | None = None, respond: bool = False) -> Values:
-    """With `respond`, the seat's part of `strategy` is replaced by a best response. `start` is the root's reach."""
+def evaluate(game: Game, strategy: Array, seat: int, respond: bool = False) -> Values:
+    """With `respond`, the seat's part of `strategy` is replaced by a best response."""
     values = Values(np.empty_like(strategy), np.empty_like(strategy))
-    values.reach[0] = 1 if start is None else start
+    values.reach[0] = 1
     _evaluate(game, strategy, seat, respond, values, _met(game))
     return values
 
@@ -146,10 +146,9 @@ def _sum(values: Array) -> float:
 
 
 @kernel
-def _learn(
-    game: Game, seat: int, iteration: int, values: Values, regret: Array, strategy: Array, average: Array
-) -> None:
+def _learn(game: Game, seat: int, iteration: int, values: Values, memory: tuple[Array, Array, Array]) -> None:
     """Update one seat's regrets and strategy, and add the other seat's play to its average."""
+    regret, strategy, average = memory
     weight = iteration * math.sqrt(iteration)
     keep_gain, keep_loss, keep_average = weight / (weight + 1), 0.5, iteration / (iteration + 1)
     keep_average *= keep_average * keep_average
@@ -223,7 +222,7 @@ class Solver:
         for seat in (0, 1):
             self._values.reach[0] = 1
             _evaluate(self.game, self._strategy, seat, False, self._values, _met(self.game))
-            _learn(self.game, seat, self.iterations, self._values, self._regret, self._strategy, self._average)
+            _learn(self.game, seat, self.iterations, self._values, (self._regret, self._strategy, self._average))
 
     def average(self) -> Array:
         return normalised(self.game, self._average)

@@ -31,10 +31,6 @@ class Node(NamedTuple):
     def history(self) -> tuple[Move, ...]:
         return tuple(step.played for step in self.state.steps)
 
-    @property
-    def told(self) -> str:
-        return self.state.told
-
 
 class GameTree(NamedTuple):
     nodes: list[Node]
