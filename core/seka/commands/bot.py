@@ -41,7 +41,8 @@ def bot(
         return REGISTRY.resolve(strategy, rules, players, at_first=size).build(progress, count)
 
     server = Bot(_answer, build, rules)
-    server.plays(rules, size)
+    start = State.deal(0, players=size, rules=rules)._position.looked
+    move_odds(server.plays(rules, size), start, np.array([0]), lambda *span: span)  # a first question is slow
     return server
 
 
