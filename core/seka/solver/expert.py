@@ -6,10 +6,12 @@ It is many solutions in one: for the full table and each smaller one, at several
 import logging
 import math
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import product
 from math import inf
+
+import numpy as np
 
 from ... import cache, stored
 from ...errors import InputError
@@ -25,14 +27,14 @@ from .plan import root_at
 from .sizes import ladder
 from .solving import Part, Solve, replay_parts
 
-REVISION = 2  # of the solver and of this recipe; a test fails if they change and this does not
-VISITS = 90_000_000
+REVISION = 3  # of the solver and of this recipe; a test fails if they change and this does not
+VISITS = 100_000_000  # at a table of six
 
-_DEPTHS = (4.5, 6, 8, 11, 15, 21)  # antes. A stack plays as the next larger of these, or as endless
-_ONE_SHORT = ((11, 5.5), (21, 6), (21, 11), (inf, 5), (inf, 8), (inf, 13), (inf, 21))  # the others' antes, and its own
-_MOST_WITH_ONE_SHORT = 4
-_DEEP = 30
-_STACKS_SHARE, _SMALLER_SHARE, _REPLAYS_SHARE = (0.2, 0.55), 0.08, 0.1
+_DEPTHS = (5, 6, 8, 10, 12, 15, 20)  # antes. A stack plays as the next larger of these, or as endless
+_ONE_SHORT = ((10, 5), (15, 6), (20, 10), (inf, 5), (inf, 7), (inf, 10), (inf, 15), (inf, 20))  # the others', its own
+_SMALL_TABLE = 4  # up to so many players, there is time to solve for a short stack in each seat
+_DEEP = 30  # antes: more make a tree no larger
+_REPLAYS_SHARE, _SMALLER_TABLES_SHARE = 0.1, 0.06
 
 
 def edition(rules: Rules, players: int) -> str:
@@ -49,8 +51,8 @@ def expert(rules: Rules, players: int, progress: Progress, threads: int | None =
 
     def solve() -> Tabulated:
         logging.getLogger("cardodds").info("Solving these rules for expert. It takes a few minutes and happens once.")
-        parts, path = list(_parts(rules, players)), cache.solution(f"{name}-unfinished.npz")
-        visits = VISITS * 7 // max(players, 7)  # a visit takes longer at a very large table
+        parts, path = _parts(rules, players), cache.solution(f"{name}-unfinished.npz")
+        visits = VISITS * min(players + 4, 10, 70 // players) // 10  # a visit takes longer at a very large table
         job = Solve(rules, players, ladder(rules, with_halves=False), parts, visits)
         try:
             return job.run(threads, progress, SolverCheckpoint(path, {}, len(parts), is_kept=False))
@@ -63,26 +65,27 @@ def expert(rules: Rules, players: int, progress: Progress, threads: int | None =
     return play
 
 
-def _parts(rules: Rules, players: int) -> Iterator[Part]:
-    def part(antes: Sequence[float], share: float, is_main: bool = False) -> Part:
-        stacks = [ANY_SIZE if each == inf else round(each * rules.ante) for each in antes]
-        start = Position.start(rules, len(stacks), [min(stack, ENDLESS) for stack in stacks])
-        return Part(start, root_at(start, stacks=stacks), share, is_main)
-
-    def sharing(share: float, tables: list[list[float]]) -> Iterator[Part]:
-        """A tree grows with the chips behind it. The first root that fits is used, so the shortest come first."""
-        sizes = [len(antes) * math.prod(min(each, _DEEP) for each in antes) ** (1.5 / len(antes)) for antes in tables]
-        for size, antes in sorted(zip(sizes, tables)):
-            yield part(antes, share * size / sum(sizes))
-
-    replays = replay_parts(Position.start(rules, players), _REPLAYS_SHARE)
-    stacks_share = _STACKS_SHARE[players <= _MOST_WITH_ONE_SHORT]
+def _parts(rules: Rules, players: int) -> list[Part]:
     smaller = [[depth] * size for size in range(2, players) for depth in (*_DEPTHS[1::2], inf)]
-    yield from (*replays, *sharing(_SMALLER_SHARE * (players - 2) / 4, smaller))
-    yield from sharing(stacks_share, [*([depth] * players for depth in _DEPTHS), *_with_one_short(players)])
-    yield part([inf] * players, 1 - stacks_share - _SMALLER_SHARE - _REPLAYS_SHARE * bool(replays), is_main=True)
+    short: list[list[float]] = [[depth] * players for depth in _DEPTHS]
+    short_share = 0.28
+    if 2 < players <= _SMALL_TABLE:
+        for (depth, own), seat in product(_ONE_SHORT, range(players)):
+            short.append([own if each == seat else depth for each in range(players)])
+        short_share *= 2
+    full = Position.start(rules, players)
+    lesser = replay_parts(full, _REPLAYS_SHARE)
+    lesser += [*_sharing(rules, _SMALLER_TABLES_SHARE, smaller), *_sharing(rules, short_share, short)]
+    return [*lesser, Part(full, root_at(full), 1 - math.fsum(part.share for part in lesser), is_main=True)]
 
 
-def _with_one_short(players: int) -> Iterator[list[float]]:
-    for (depth, short), seat in product(_ONE_SHORT, range(players * (players <= _MOST_WITH_ONE_SHORT))):
-        yield [short if each == seat else depth for each in range(players)]
+def _sharing(rules: Rules, share: float, tables: list[list[float]]) -> Iterator[Part]:
+    """Each table is its stacks, in antes. The first root that fits is used, so the shortest come first."""
+    sizes = [len(antes) * sum(min(each, _DEEP) for each in antes) for antes in tables]
+    for size, antes in sorted(zip(sizes, tables)):
+        stacks, seats = [ANY_SIZE if each == inf else int(each * rules.ante) for each in antes], range(len(antes))
+        start = Position.start(rules, len(stacks), [min(stack, ENDLESS) for stack in stacks])
+        roots = [root_at(start, stacks=stacks)]
+        if len(stacks) > _SMALL_TABLE:  # a short stack plays as if the others were as short
+            roots = [root_at(start, orders=1 << seat, stacks=[ANY_SIZE] * seat + [stacks[seat]]) for seat in seats]
+        yield Part(start, np.concatenate(roots), share * size / sum(sizes))

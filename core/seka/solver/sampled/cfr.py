@@ -47,7 +47,7 @@ OUTSIDE = -1  # in place of a node
 
 _FIRST_PARTICLES, _MORE_PARTICLES = 100, 25  # quick rough iterations find the strategy, and slow ones refine it
 _PARTICLES_TO_GROW = 30
-_PARTICLES_FOR_ALL_SIZES = 20  # with fewer, a seat tries only the least, the most, and the sizes that it uses
+_PARTICLES_FOR_ALL_SIZES = 12  # with fewer, a seat tries only the least, the most, and the sizes that it uses
 _LARGE_TREE = 100_000  # nodes; it grows once an iteration, and a smaller one after each seat's sweep
 _EAGERNESS = 5  # a move's share of the particles grows this many times as fast as its use
 _RECENCY = 3  # the average weighs an iteration by its number to this power
