@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from ..errors import InputError, show
@@ -196,7 +196,10 @@ def checking_work(file: FilePath, checks: Checks, rules: Settings, encoding: str
                 yield {"line": hand.line, "hand": hand.name, "problem": str(fault), "kind": fault.kind}
         report.meta |= {"hands": hands, "faults": kinds.total(), "kinds": dict(kinds.most_common())}
         report.notes += [*log.notes, f"Hands checked: {hands:,}. With a fault: {kinds.total():,}."]
-        report.notes += [*_count_by_kind(kinds.most_common()), *ledger.notes]
+        if kinds:
+            report.note(f"By kind: {', '.join(f'{kind} {count:,}' for kind, count in kinds.most_common())}.")
+        if ledger.followed:
+            report.note(f"Hands whose {checks.carried} were followed from the hand before: {ledger.followed:,}.")
         if with_result < hands:
             report.note(f'Hands with no "{checks.result}", whose result could not be checked: {hands - with_result:,}.')
         if with_unseen:
@@ -214,7 +217,3 @@ def _broken_series(hand: LoggedHand, checks: Checks, ledger: Ledger) -> Fault | 
     except Fault as fault:
         return fault
     return None
-
-
-def _count_by_kind(counts: Collection[tuple[str, int]]) -> list[str]:
-    return [f"By kind: {', '.join(f'{kind} {count:,}' for kind, count in counts)}."] if counts else []

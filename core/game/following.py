@@ -38,9 +38,3 @@ class Ledger:
                 told = f"player {show(player)} ended hand {last} with {left}, and starts this one with {starts}"
                 raise Fault(f"{self._figure}: {told}", self._figure)
         return start
-
-    @property
-    def notes(self) -> list[str]:
-        return [f"Hands whose {self._figure} were followed from the hand before: {self.followed:,}."] * bool(
-            self.followed
-        )

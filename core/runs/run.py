@@ -196,9 +196,8 @@ def open_run(report: Report, identity: dict[str, Any], options: dict[str, Any]) 
         checkpoint = Checkpoint(path, identity, options.get("seed"))
         stack.callback(checkpoint.save)
         progress = options.get("progress", lambda share: None)
-        run = Run(
-            report, checkpoint.seed, options.get("precision"), threads, pool, checkpoint, progress, "bom" in options
-        )
+        precision, bom = options.get("precision"), "bom" in options
+        run = Run(report, checkpoint.seed, precision, threads, pool, checkpoint, on_progress=progress, bom=bom)
         if run.precision:
             report.meta["options"]["precision"] = run.precision
         yield run

@@ -23,15 +23,7 @@ if TYPE_CHECKING:
 
 GOAL = choice("score", "hand", "match")
 USUAL_SAMPLES = 150_000
-COLUMNS = ("move", "target", with_errors(Column("value", title="expected score")), "method")
-WINS = (
-    "move",
-    "target",
-    with_errors(Column("value", unit=SHARE, title="wins")),
-    "method",
-    hidden("samples"),
-    PROVENANCE,
-)
+_SCORE, _WINS = Column("value", title="expected score"), Column("value", unit=SHARE, title="wins")
 LOOKAHEAD_NOTE = (
     "lookahead: this turn counts the cards known to be out, and you play your later turns as well as can be "
     "against typical discards. Opponents' hidden cards are taken to be random."
@@ -86,9 +78,7 @@ def refuse_sampling(against: StrategySpecs, samples: Count | None) -> None:
 
 def _by_score(position: Position, shown: dict[str, Any]) -> Work:
     exact = len(position.up) == SLOTS - 1 and not position.opponents
-    report = new_report(
-        "advise", Layout(*COLUMNS, arrange=partial(for_people, card=_offered(position))), position.rules, **shown
-    )
+    report = new_report("advise", _layout(position, _SCORE), position.rules, **shown)
     report.notes += [LOOKAHEAD_NOTE] * (not exact) + [GOAL_NOTE] * bool(position.opponents)
 
     @Direct
@@ -114,13 +104,8 @@ def _by_wins(
 
     table = rollout_table(against, position.rules, position.players)
     shown |= {"totals": totals and list(totals), "against": table.labels[2:]}
-    report = new_report(
-        "advise",
-        Layout(*WINS, arrange=partial(for_people, card=_offered(position))),
-        position.rules,
-        **shown,
-        samples=samples,
-    )
+    layout = _layout(position, _WINS, hidden("samples"), PROVENANCE)
+    report = new_report("advise", layout, position.rules, **shown, samples=samples)
 
     def produce(run: "Run") -> Iterator[Row]:
         for row in win_values(position, totals, table, run, samples):
@@ -133,6 +118,11 @@ def _by_wins(
             yield row
 
     return Work(report, produce, options, {**table.identity, **shown}, inputs=table.files)
+
+
+def _layout(position: Position, value: Column, *more: tuple[str | Column, ...]) -> Layout:
+    arrange = partial(for_people, card=_offered(position))
+    return Layout("move", "target", with_errors(value), "method", *more, arrange=arrange)
 
 
 def _offered(position: Position) -> str:

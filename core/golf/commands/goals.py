@@ -39,13 +39,8 @@ def win_values(
     if (exact := _exact(position, totals)) is not None:
         less = exact[played] if played else 0.0
         for word, target in sorted(moves, key=lambda move: -round(exact[move], 12)):
-            yield {
-                "move": word,
-                "target": target,
-                "value": exact[word, target] - less,
-                "value_se": 0.0,
-                "method": "exact",
-            }
+            value = exact[word, target] - less
+            yield {"move": word, "target": target, "value": value, "value_se": 0.0, "method": "exact"}
         return
     seated = Simulator(position.rules, table.players, table.labels, Simulator.of(table, run.seed).plays, run.seed)
     for label, play in zip(seated.labels, seated.plays):

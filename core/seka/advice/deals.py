@@ -42,7 +42,7 @@ class Known(NamedTuple):
 
 
 class Deals(NamedTuple):
-    """As in `search.Walk`. In a sample, each hand is a kind of its own."""
+    """As in `search.Search`. In a sample, each hand is a kind of its own."""
 
     is_exact: bool
     kinds: Array

@@ -25,6 +25,7 @@ from ..rules.seats import has, seat_names
 from ..rules.settings import Rules, RulesSource
 from ..rules.stacks import Stacks, read_stacks, stack_notes, stack_option
 from ..solver.sizes import USUAL_SIZES, offered, read_sizes
+from .columns import TIES_SPLIT
 from .grading import scale_of
 from .opponents import REINTERPRETED, Opposition, check_room
 from .wording import answer, doubts, for_people, opponents_in_brief
@@ -85,9 +86,8 @@ def advise(
     if spot.is_outside and not opposition.is_named:
         del options["against"]  # naming it would hold it to its solution
     more = {"players": size} if size > 2 else {}
-    layout = Layout(
-        COLUMNS, ("seed",) * (size > 2), details=[PROBABILITY], arrange=for_people
-    )  # heads-up is all but always exact
+    seed_column = ("seed",) * (size > 2)  # heads-up is all but always exact
+    layout = Layout(COLUMNS, seed_column, details=[PROBABILITY], arrange=for_people)
     report = new_report("advise", layout, rules, **options, **more, **stack_option(stacks), **facts)
     _explain(report, spot, stacks)
     report.notes += ace_notes(cards, suited=True)
@@ -152,7 +152,7 @@ def _explain(report: Report, spot: Spot, stacks: tuple[int, ...] | None) -> None
     if stacks and labels[0].startswith("equilibrium"):
         report.note("equilibrium plays as if the stacks were deep; --against expert allows for them.")
     if spot.splits_ties:
-        report.note("These rules replay ties; the values here count a tie as a split pot.")
+        report.note(TIES_SPLIT)
     if spot.is_solved_again:
         report.note("This history is outside the solution, so the rest of the hand was solved again from here.")
     elif spot.is_outside:

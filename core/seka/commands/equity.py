@@ -34,7 +34,7 @@ from ..rules.settings import HAND_SIZE, Rules, RulesSource
 from ..showdown.matchup import METHOD, Matchup, NoDeal
 from ..showdown.methods import SECONDS, Answer, plan, table_sizes
 from ..showdown.ranges import ANYONE, CLOCK, LISTED, Player, comma_notes, count_cards, read_players
-from .columns import HOLDING
+from .columns import HOLDING, TIES_SPLIT
 
 CHIPS = whole(0, 10**12)
 
@@ -136,7 +136,7 @@ def equity(
     report = new_report("equity", layout, rules, **asked, samples=count, fractions=fractions, pot=pot, to_call=to_call)
     report.notes += ace_notes(texts, dead, suited=True) + comma_notes(texts)
     if rules.ties == "replay":
-        report.note("These rules replay ties; the values here count a tie as a split pot.")
+        report.note(TIES_SPLIT)
     if question.call:
         report.note("Break-even and call value hold only if this call is the last payment of the hand.")
     work = Work(report, lambda _: (), options, {**asked, "players": str(players)})

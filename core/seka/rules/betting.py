@@ -4,12 +4,12 @@ Kernels compile these functions, so they use only whole numbers and loops. The p
 most branches on the move, so truth values are joined with `&` and `|`, and `chips * condition` is 0 unless it holds.
 """
 
-from .hand import BY_CALL, BY_OPEN, NOBODY, Hand, Part, Stakes
+from .hand import BY_CALL, BY_OPEN, NOBODY, Hand, Ratio, Stakes
 from .moves import ALL_IN, BET, BLIND, CALL, DECLINE, FOLD, JOIN, LOOK, OPEN, RAISE, SHOW, is_sized
 from .seats import count, first, has, just, later_than, several
 
 
-def rounded_up(part: Part, chips: int) -> int:
+def rounded_up(part: Ratio, chips: int) -> int:
     return (chips * part.numerator + part.denominator - 1) // part.denominator
 
 

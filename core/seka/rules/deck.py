@@ -40,23 +40,21 @@ class Deck:
         self.masks: Array = (1 << self.hands).sum(axis=1)
         self.dealt: Array = self.masks & self.gap == 0
 
-    def read(self, cards: Cards, unknown_allowed: bool = False) -> list[int | None]:
-        """The number of each card, or None for `xx`."""
-        found: list[int | None] = []
-        for name in parse_cards(cards, suited=True):
-            if name in self.numbers or (name == UNKNOWN and unknown_allowed):
-                found.append(self.numbers.get(name))
-            else:
+    def read(self, cards: Cards, unknown_allowed: bool = False) -> list[int]:
+        """The number of each card, or NOT_SEEN for `xx`."""
+        names = parse_cards(cards, suited=True)
+        for name in names:
+            if name not in self.numbers and not (name == UNKNOWN and unknown_allowed):
                 raise InputError(f"{show(as_text(cards))}: {self._why_not(name)}")
-        return found
+        return [self.numbers.get(name, NOT_SEEN) for name in names]
 
     def read_known(self, cards: Cards) -> list[int]:
-        found = [card for card in self.read(cards) if card is not None]
+        found = self.read(cards)
         self.check_distinct(found)
         return found
 
     def read_hand(self, cards: Cards, unknown_allowed: bool = False) -> list[int]:
-        found = [NOT_SEEN if card is None else card for card in self.read(cards, unknown_allowed)]
+        found = self.read(cards, unknown_allowed)
         self.check_distinct(found)
         if len(found) != HAND_SIZE:
             raise InputError(f"a Seka hand is {HAND_SIZE} cards, and {show(as_text(cards))} is {len(found)}")
@@ -103,8 +101,8 @@ class Deck:
     def hand_names(self) -> list[Names]:
         return [self.named(cards) for cards in self.hands[:, ::-1].tolist()]
 
-    def write(self, cards: Iterable[int | None]) -> str:
-        return " ".join(UNKNOWN if card is None else self.names[card] for card in cards)
+    def write(self, cards: Iterable[int]) -> str:
+        return " ".join(self.named(cards))
 
     def write_hand(self, hand: int) -> str:
         return self.write(self.hands[hand, ::-1].tolist())

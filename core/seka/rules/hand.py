@@ -58,14 +58,14 @@ _rows = attrgetter(*(each.name for each in fields(Hand) if each.type is not int)
 _numbers = attrgetter(*(each.name for each in fields(Hand) if each.type is int))
 
 
-class Part(NamedTuple):
+class Ratio(NamedTuple):
     """An exact share."""
 
     numerator: int
     denominator: int
 
     @classmethod
-    def of(cls, decimal: object, whole: int = 1) -> "Part":
+    def of(cls, decimal: object, whole: int = 1) -> "Ratio":
         return cls(*(Fraction(str(decimal)) / whole).as_integer_ratio())
 
 
@@ -75,12 +75,12 @@ class Stakes(NamedTuple):
     rounds: int
     pays_difference: bool
     showdown: int
-    first_blind: Part  # of the ante; 0 where there are no blinds
-    blind_growth: Part
+    first_blind: Ratio  # of the ante; 0 where there are no blinds
+    blind_growth: Ratio
     replays_ties: bool
-    buy_in: Part
+    buy_in: Ratio
     buy_in_is_shared: bool  # it is divided by the players who tied
-    rake: Part
+    rake: Ratio
     rake_cap: int
 
 
@@ -92,11 +92,11 @@ def stakes_of(rules: Rules) -> Stakes:
         rules.rounds,
         rules.call == "difference",
         SHOWDOWNS.index(rules.showdown),
-        Part.of(rules.first_blind if rules.blinds else 0),
-        Part.of(rules.blind_growth),
+        Ratio.of(rules.first_blind if rules.blinds else 0),
+        Ratio.of(rules.blind_growth),
         rules.ties == "replay",
-        Part.of(1 if rules.buy_in == SHARE else rules.buy_in),
+        Ratio.of(1 if rules.buy_in == SHARE else rules.buy_in),
         rules.buy_in == SHARE,
-        Part.of(rules.rake_percent, 100),
+        Ratio.of(rules.rake_percent, 100),
         ENDLESS if rules.rake_cap is None else rules.rake_cap,
     )

@@ -18,7 +18,7 @@ from .moves import NAMES, NUMBERS, SIZED
 from .position import Position
 from .records import record_of
 from .scoring import Ranking, ranking_of
-from .seats import has, several
+from .seats import has, seat_names, several
 from .settings import HAND_SIZE, Rules, RulesSource
 from .stacks import HELD, Stacks, read_stacks
 from .strengths import Strengths
@@ -148,7 +148,7 @@ class State:
         else:
             deal = self._source[hand.replay] if hand.replay < len(self._source) else ()
         if len(deal) != hand.players or not all(cards for cards, is_in in zip(deal, seats) if is_in):
-            named = ", ".join(str(seat) for seat, is_in in enumerate(seats, 1) if is_in)
+            named = ", ".join(seat_names(hand.live))
             whose = f"the pot is tied, so replay {hand.replay}" if hand.replay else "the deal"
             raise Fault(f"{whose} needs cards for seats {named}", "replay" if hand.replay else "cards")
         deal = tuple(cards if is_in else () for cards, is_in in zip(deal, seats))

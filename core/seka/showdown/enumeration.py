@@ -25,8 +25,8 @@ MOST_DEALS = 2_000_000  # in one step; this bounds the memory, and the wait for 
 DIGIT_BITS = 10  # weights are multiplied a digit at a time, so that floats hold every sum exactly
 
 
-class Deals(NamedTuple):
-    """Partial deals, one to an element."""
+class PartialDeals(NamedTuple):
+    """Each is one element of the arrays."""
 
     used: Array
     best: Array  # the best holding so far, or -1
@@ -76,7 +76,7 @@ class Enumeration:
         players, gone = matchup.players, matchup.taken
         self._order = sorted(range(len(players)), key=lambda p: (-len(players[p].known), len(self._held(p).hands)))
         out = gone & ~sum(1 << card for player in players for card in player.known)
-        self._deals = Deals(np.array([out]), np.array([-1]), np.array([0]), np.array([1], object))
+        self._deals = PartialDeals(np.array([out]), np.array([-1]), np.array([0]), np.array([1], object))
         self.seconds = float("inf")
         for step, player in enumerate(self._order[:-2]):
             tried = len(self._deals.used) * len(self._held(player).hands)
@@ -100,7 +100,7 @@ class Enumeration:
         starts = np.flatnonzero(np.diff(keys[:, order], prepend=-2).any(axis=0))
         weight = deals.weight[old] * self._matchup.players[player].weight_by_hand(ranking)[hands].astype(object)[new]
         leaders, best, used = keys[:, order[starts]]
-        self._deals = Deals(used, best, leaders, np.add.reduceat(weight[order], starts) if len(old) else weight)
+        self._deals = PartialDeals(used, best, leaders, np.add.reduceat(weight[order], starts) if len(old) else weight)
 
     def _held(self, player: int) -> Held:
         """The hands of a player with no known card stay whole, as `canonical` may move the used cards about."""

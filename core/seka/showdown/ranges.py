@@ -20,7 +20,7 @@ from ...engine.arrays import Array
 from ...errors import InputError, blaming, show, unknown
 from ...inputs.cards import ANY, parse_cards, without_brackets
 from ...inputs.values import DECIMAL_PLACES, exact_decimal
-from ..rules.deck import Deck, mask_of
+from ..rules.deck import NOT_SEEN, Deck, mask_of
 from ..rules.scoring import KINDS, Ranking
 from ..rules.settings import HAND_SIZE
 
@@ -67,7 +67,7 @@ ANYONE = Player(RANDOM)
 
 def read_players(texts: Sequence[str], ranking: Ranking) -> list[Player]:
     """Single cards in a row are read three at a time."""
-    players, loose = [], list[int | None]()
+    players, loose = [], list[int]()
     for word in (word for text in texts if text.lower() not in _VERSUS for word in _words(text, ranking)):
         cards = [] if _is_range(word) else ranking.deck.read(word, unknown_allowed=True)
         if loose and len(cards) != 1:
@@ -81,7 +81,7 @@ def read_players(texts: Sequence[str], ranking: Ranking) -> list[Player]:
                 f"a hand is {HAND_SIZE} cards, and {show(word)} is {len(cards)}; write xx for an unknown one"
             )
         if len(loose) == HAND_SIZE:
-            known = tuple(card for card in loose if card is not None)
+            known = tuple(card for card in loose if card != NOT_SEEN)
             players.append(Player(ranking.deck.write(loose), known))
             loose = []
     if loose:

@@ -18,6 +18,7 @@ from ...engine.jit import helper
 from ..rules.hand import ENDLESS, Hand, stakes_of
 from ..rules.position import Position
 from ..rules.settings import MOST_PLAYERS, Rules
+from ..strategy.heuristics import share_kept
 from ..strategy.odds import move_odds
 from ..strategy.tabulated import Play, Tabulated
 from ..strategy.tree import ANY_SIZE, OFF, find_root, order_of
@@ -72,7 +73,7 @@ def ties_among(rules: Rules, plays: tuple[Play, ...]) -> Ties:
         isinstance(play, Tabulated) and play.tree.roots["worth"].any() for play in plays
     ):
         return SPLIT
-    pots, kept = 2 * rules.ante * np.array(_POTS), 1 - float(rules.rake_percent) / 100 * (rules.rake_cap is None)
+    pots, kept = 2 * rules.ante * np.array(_POTS), share_kept(rules)
     factors = np.ones((len(pots), MOST_PLAYERS, MOST_PLAYERS))
     for by_seats, pot in zip(factors, pots.tolist()):
         for pair in combinations(range(len(plays)), 2):

@@ -39,6 +39,11 @@ def fair_joins(rules: Rules, players: int) -> Array:
     return np.asarray(pot >= price * (tied + joined + 1) * stakes.rake.denominator, float)
 
 
+def share_kept(rules: Rules) -> float:
+    """Of a pot, after the rake. A capped rake is taken to be small."""
+    return 1 - float(rules.rake_percent) / 100 * (rules.rake_cap is None)
+
+
 def rake_deters_joining(rules: Rules) -> bool:
     """Whether, after a tie of two, it alone keeps the first of the others out of the replay."""
     return bool(fair_joins(rules, 3)[2, 0] < fair_joins(Rules.load(rules, rake_percent=0), 3)[2, 0])
@@ -116,7 +121,7 @@ def by_pot_odds(
 ) -> Tabulated:
     """`share_possible(has_bet, doublings, round)` is the strongest share of hands that an opponent may hold."""
     share_beaten = np.array([each.beats + each.ties / 2 for each in ranking_of(rules).holdings])
-    kept = 1 - float(rules.rake_percent) / 100 * (rules.rake_cap is None)
+    kept = share_kept(rules)
     most_room, left = next(stages(rules)).room, np.arange(2, players + 1)[:, None, None]
 
     def rule(stage: Stage) -> tuple[list[Mix], Array]:

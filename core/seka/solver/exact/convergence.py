@@ -15,11 +15,14 @@ RARE = 1e-4  # moves played less often are dropped, where that costs no exploita
 MOST_WORK = 2 * 10**10  # iterations times nodes times classes
 
 
-class Solution(NamedTuple):
+class Estimate(NamedTuple):
     parts: Array  # [node, class]: the chance of the move that leads to the node, in PARTS
     assessment: Assessment
     iterations: int
     is_last: bool
+
+
+Call = Callable[[Callable[[], Estimate | None], float], Estimate | None]  # runs a step, given the share done
 
 
 def _rounded(game: Game, strategy: Array, smallest: float) -> tuple[Array, Assessment]:
@@ -27,7 +30,7 @@ def _rounded(game: Game, strategy: Array, smallest: float) -> tuple[Array, Asses
     return parts, assess(game, normalised(game, parts.astype(float)))
 
 
-def improve(game: Game, tolerance: float, iterations: int | None = None) -> Iterator[Solution | None]:
+def improve(game: Game, tolerance: float, iterations: int | None = None) -> Iterator[Estimate | None]:
     """Yield after every iteration: the solution so far at fixed counts, and None between them.
 
     It ends at the tolerance, or else after `iterations` or at a limit on work: a game with a rake need not converge.
@@ -47,16 +50,11 @@ def improve(game: Game, tolerance: float, iterations: int | None = None) -> Iter
         if is_solved and (tidy := _rounded(game, average, RARE))[1].exploitability <= tolerance:
             parts, assessment = tidy
         is_last = is_solved or solver.iterations >= limit
-        yield Solution(parts, assessment, solver.iterations, is_last)
+        yield Estimate(parts, assessment, solver.iterations, is_last)
 
 
-def solve_game(
-    game: Game,
-    tolerance: float,
-    call: Callable[[Callable[[], Solution | None], float], Solution | None],
-    iterations: int | None = None,
-) -> Iterator[Solution]:
-    """Each better solution in turn. `call(step, share_done)` runs a step, and may show progress meanwhile."""
+def solve_game(game: Game, tolerance: float, call: Call, iterations: int | None = None) -> Iterator[Estimate]:
+    """Each better solution in turn."""
     steps, share, solution = improve(game, tolerance, iterations), 0.0, None
     while not (solution and solution.is_last):
         if solution := call(steps.__next__, share):

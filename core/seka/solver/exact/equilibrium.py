@@ -20,12 +20,10 @@ from ..playing import boundary, calling_down, turns_of
 from ..replays import replay_starts
 from ..sizes import Sizes
 from .cfr import normalised
-from .convergence import Solution, solve_game
+from .convergence import Call, Estimate, solve_game
 from .tree import GameTree, ReplayWorth, start, whole_tree
 
 _REPLAY_TOLERANCE = 10  # times that of the game, in which they are rare
-
-Call = Callable[[Callable[[], Solution | None], float], Solution | None]  # as `solve_game` takes it
 
 
 def as_plan(tree: GameTree, parts: Array, pot: int = ANY_SIZE) -> Plan:
@@ -59,7 +57,7 @@ def solve_replays(first: Position, sizes: Sizes, tolerance: float, call: Call) -
 
 
 def equilibrium(rules: Rules, sizes: Sizes, tolerance: float, progress: Progress) -> Tabulated:
-    def with_progress(step: Callable[[], Solution | None], share: float) -> Solution | None:
+    def with_progress(step: Callable[[], Estimate | None], share: float) -> Estimate | None:
         progress(share)
         return step()
 

@@ -40,8 +40,8 @@ class GameTree(NamedTuple):
         return [self.nodes[child].state.steps[-1].played for child in node.children]
 
 
-def start(rules: Rules, stacks: Sequence[int] | None = None) -> Position:
-    return Position.start(rules, 2, stacks)
+def start(rules: Rules) -> Position:
+    return Position.start(rules, 2)
 
 
 def most_nodes(rules: Rules) -> int:
