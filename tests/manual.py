@@ -22,7 +22,7 @@ SPEED = re.compile(r"\s+Speed:\s.*?(?:second|compiling)\)\.", re.DOTALL)
 # The examples that take minutes, and how the tests shorten them.
 _HASTY_EXPERT = shlex.join(program({"seka.solver.expert.VISITS": HASTY_VISITS}))
 _SHORTER = {
-    r"cardodds(?= seka .*-s expert --players 6| batch \S*bankroll)": _HASTY_EXPERT,
+    r"cardodds(?= batch \S*bankroll)": _HASTY_EXPERT,
     r"--all --by holding --players 2-6": r"\g<0> --samples 1k",
 }
 
