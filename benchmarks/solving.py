@@ -47,7 +47,9 @@ def gains(strategy: str, preset: str, players: int, sizes: str, stack: str | Non
     play = REGISTRY.resolve(strategy, rules, players).build(lambda share: None)
     amounts = seka_judge.ANY_AMOUNT if sizes == "any" else seka_judge.LEAST_OR_MOST
     stacks = stack and [int(each) for each in (stack.split(",") + stack.split(",")[-1:] * players)[:players]]
-    judged = [seka_judge.gain(play, rules, players, seat, scaled(JUDGES_DEALS), amounts, stacks) for seat in range(players)]
+    judged = [
+        seka_judge.gain(play, rules, players, seat, scaled(JUDGES_DEALS), amounts, stacks) for seat in range(players)
+    ]
     return [preset, players, stack or "endless", sizes, *found, with_error(judged)]
 
 

@@ -25,10 +25,11 @@ from . import compiled  # noqa: F401 (it lets kernels call the rules)
 GROUP_SHIFT = 8  # what a player sees of a hand is `group << GROUP_SHIFT | strength`
 
 _FACTS = ("is_live", "heeds_price", "picks_any_amount", "knows_situations", "players", "groups", "width")
+_ROOTS = ("deep_stack", "first_usual_root")
 _PARTS = ("first_entry", "first_choice", "first_cell", "first_node", "nodes", "first_root", "end_of_roots")
 PLAYER = np.dtype(
     [
-        *((name, np.int64) for name in (*_FACTS, *_PARTS)),
+        *((name, np.int64) for name in (*_FACTS, *_ROOTS, *_PARTS)),
         ("blind", np.float64, (MOST_PLAYERS,)),
         ("join", np.float64, (MOST_PLAYERS, MOST_PLAYERS)),
     ]
@@ -93,6 +94,8 @@ def _describe(player: Any, play: Tabulated, table: Array) -> None:
     player["is_live"], player["picks_any_amount"] = False, play.picks_any_amount
     player["heeds_price"], player["knows_situations"] = (by_band[:, 1:] != by_band[:, 1:2]).any(), play.knows_situations
     player["players"], player["nodes"], player["width"] = play.players, play.tree.size, play.policy.odds.shape[1]
+    player["deep_stack"] = play.tree.deep_stack
+    player["first_usual_root"] = np.append(play.tree.are_usual(play.players), True).argmax()
     player["blind"][: play.players], player["join"][: play.players, : play.players] = play.blind, play.join
 
 
@@ -122,8 +125,11 @@ def _merged_groups(play: Tabulated) -> tuple[Array, Array]:
 
 @helper
 def first_node(tree: Tree, player: Any, hand: Any, seat: int) -> int:
-    """A seat's node once the betting of a deal has started."""
-    roots = tree.roots[player.first_root : player.end_of_roots]
+    """A seat's node once the betting of a deal has started. A usual deal passes over the roots for the others."""
+    is_usual = hand.replay == 0 and count(hand.dealt_in) == player.players
+    for other in range(hand.players):
+        is_usual &= hand.chips[other] > player.deep_stack
+    roots = tree.roots[player.first_root + player.first_usual_root * is_usual : player.end_of_roots]
     root = root_of(roots, hand, seat)
     return OFF if root == OFF else caught_up(tree, roots[root].node, hand.seat, hand.dealt_in, hand.live & ~hand.funded)
 

@@ -15,7 +15,7 @@ from ..rules.hand import ENDLESS, stakes_of
 from ..rules.scoring import ranking_of
 from ..rules.settings import MOST_REPLAYS, Rules
 from ..strategy.tabulated import Play, Tabulated
-from ..strategy.tree import ANY_SIZE, Tree
+from ..strategy.tree import Tree
 from . import hands
 from .asking import Questioner
 from .compiled import HAND
@@ -81,8 +81,7 @@ class Simulator(Seated[Rules, Play]):
     @cached_property
     def _spare_chips(self) -> int:
         """With more than these left, every strategy here plays as it does with endless chips."""
-        depths = tree_of(self.plays).roots["stacks"]
-        return int(depths[depths < ANY_SIZE].max(initial=0))
+        return tree_of(self.plays).deep_stack
 
     def play(self, numbers: Array, seated: Array, stacks: Array | None = None) -> Outcomes:
         """By the graph as far as it knows, and otherwise by the rules."""

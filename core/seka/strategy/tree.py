@@ -44,6 +44,17 @@ class Tree(NamedTuple):
     def size(self) -> int:
         return len(self.nodes) - 1
 
+    @property
+    def deep_stack(self) -> int:
+        """With more chips than these, it plays as it does with endless ones."""
+        stacks = self.roots["stacks"]
+        return int(stacks[stacks < ANY_SIZE].max(initial=0))
+
+    def are_usual(self, players: int) -> Array:
+        """Which roots are for a first deal to so many players, with deep stacks."""
+        roots = self.roots
+        return np.asarray((roots["players"] == players) & (roots["pot"] == 0) & (roots["stacks"] == ANY_SIZE).all(1))
+
     @classmethod
     def joined(cls, trees: Sequence["Tree"]) -> "Tree":
         """Each tree's nodes follow those of the one before."""

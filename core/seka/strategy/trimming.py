@@ -8,7 +8,7 @@ from ...engine.arrays import Array
 from ..rules.hand import NOBODY
 from ..rules.moves import BLIND, SHOW, amount_of, is_sized, move_of
 from .tabulated import Tabulated
-from .tree import ANY_SIZE, OFF, Tree
+from .tree import OFF, Tree
 
 _ANY_MOVE = 0.03  # each move is taken to be made at least this often, as opponents do what the strategy would not
 _OTHER_DEALS = 0.05  # and a replay, a smaller table or a depth of stack to come up this often
@@ -37,7 +37,7 @@ def _likely_nodes(play: Tabulated, hands: Array, least: float) -> Array:
     """A range is followed for each seat, with no regard to card removal."""
     tree, found = play.tree, [np.zeros(0, int)]
     roots = tree.roots[tree.roots["node"] != OFF]
-    is_usual = (roots["players"] == play.players) & (roots["stacks"] == ANY_SIZE).all(axis=1) & (roots["pot"] == 0)
+    is_usual = tree.are_usual(play.players)[tree.roots["node"] != OFF]
     ranges = np.tile((hands / hands.sum()).astype(np.float32), (len(roots), play.players, 1))
     waiting = [(0, roots["node"], np.where(is_usual, 1, _OTHER_DEALS), ranges)]
     while waiting:

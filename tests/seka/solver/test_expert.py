@@ -6,9 +6,11 @@ import pytest
 
 from cardodds import cache, seka
 from cardodds.runs.threads import Threads
+from cardodds.seka.commands.registry import REGISTRY
 from cardodds.seka.solver import expert as solved
 from cardodds.seka.solver import solving
 from helpers import HASTY_VISITS, read_log
+from twins import seka_judge
 
 SMALL = seka.Rules(max_bet=40, rounds=1)
 pytestmark = pytest.mark.slow
@@ -105,3 +107,20 @@ def test_it_joins_replays_as_it_is_told(join, answer, monkeypatch, tmp_path):
         for move in replay["moves"]
     }
     assert made & {"join", "decline"} == {answer}
+
+
+def test_its_revision_changes_with_its_moves():
+    """If this fails, raise REVISION and record both: caches and checkpoints tell editions apart by it alone."""
+    play = solved.expert(seka.Rules.load(SMALL, ties="replay", showdown="pairwise"), 3, lambda share: None)
+    assert (solved.REVISION, play.digest) == (3, "DIGEST")
+
+
+def test_a_judge_that_knows_only_the_rules_gains_little_from_it_and_much_from_odds(monkeypatch):
+    monkeypatch.setattr(solved, "VISITS", 3_000_000)
+    expert, odds = (REGISTRY.resolve(name, SMALL, 3).build(lambda share: None) for name in ("expert", "odds"))
+    exact = seka.exploit("odds", players=3, rules=SMALL).rows[2]["loss"]
+    own = seka.simulate("odds", players=3, rules=SMALL, seed=1).rows[2]["mean_net"]
+    found, _ = seka_judge.gain(odds, SMALL, 3, 2, 100_000, seka_judge.LEAST_OR_MOST)
+    assert 0.7 * (exact - own) < found < exact - own + 0.3
+    for stacks in (None, [200, 50, 120]):
+        assert seka_judge.gain(expert, SMALL, 3, 2, 100_000, stacks=stacks)[0] < 0.2 * found
