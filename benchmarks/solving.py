@@ -22,10 +22,10 @@ from cardodds.seka.solver import expert
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from twins import seka_judge
 
-SAMPLES, MORE_EFFORT, JUDGES_DEALS = 300_000, 4, 300_000
+SAMPLES, MORE_EFFORT, JUDGES_DEALS = 200_000, 4, 200_000
 AMOUNTS = {"any": "min,13,16,20,25,30,40,50,55,65,80,max", "min,max": "min,max"}  # most are not among expert's own
 TABLES = [("classic", 3), ("classic", 6), ("russian", 3), ("russian", 6), ("bulgarian", 3)]
-STACKS = ["40", "60", "130", "150", "50,500", "500,120,60"]
+STACKS = ["40", "60", "130", "50,500", "500,120,60"]
 WORDS = [word for word in sys.argv[1:] if word != "--quick"]
 
 

@@ -1,2 +1,2 @@
-VERSION = "1.1.0"
+VERSION = "1.2.0"
 __version__ = VERSION

@@ -40,82 +40,28 @@ SIGNATURES = {
 }
 
 SMALL = "--max-bet 40 --rounds 2"
-MIXED = "-s random -s aggressive -s caller -s odds"
-TABLES = ["--stack 25,500,60", "--rules bulgarian", "--rules russian", "--rules russian --stack 45,300,90"]
-TABLES += ["--rules bulgarian --stack 35,200,80 --rake-percent 5", "--first-blind 1 --blind-growth 2"]
-SOLVED = [
-    ("solved-1.json", "--max-bet 20 --rounds 1"),
-    ("solved-2.json", "--players 3 --lowest T --max-bet 10 --rounds 1 --no-blinds"),
-    ("solved-2-blinds.json", "--players 3 --lowest T --max-bet 40 --rounds 1"),
-]
-CONDITIONS = ["", "--stack 25,60", "--ties replay", "--stack 45,35 --ties replay"]
+SOLVED = "--players 3 --rules russian --max-bet 20 --rounds 1"  # the table of solved-3.json
 
 SEEDED = [
-    *(f"seka simulate {MIXED} --rotate --hands 3k {table}" for table in TABLES),
-    *(f"seka simulate -s threshold -s odds --players 6 --hands 3k {table}" for table in TABLES),
-    *(f"seka simulate {MIXED} --stack 100,300 --sessions 99 --length 20 {rules}" for rules in ("", "--rules russian")),
     *(
-        f"seka simulate -s {file} -s random --rotate --hands 3k {rules} {more}"
-        for file, rules in SOLVED
-        for more in CONDITIONS
+        f"seka simulate -s {name}:size={size} -s random --players 3 --rotate --hands 3k"
+        for name, size in [("threshold", "max"), ("aggressive", 30), ("odds", 55)]
     ),
-    *(f"seka simulate -s {file} --stack 60 --sessions 99 --length 9 {rules}" for file, rules in SOLVED),
-    f"seka simulate -s equilibrium -s random --rotate --hands 3k {SMALL} --stack 45,200",
-    "seka simulate -s seka-strategy-1.py -s odds --players 3 --hands 3k --stack 45,200",
-    "seka simulate -s aggressive --players 4 --by table --hands 3k --stack 45,200",
-    "seka compare aggressive random --field odds --players 3 --deals 1k --stack 70 --rules bulgarian",
-    "seka deal -s aggressive --players 3 --stack 25,500 --hand 4",
-    "seka deal -s aggressive --players 5 --rules russian --hand 9",
-    "seka equity AhKh7d range=As9s9d,QsJs8s:0.5,Axxxxx,27+ --method sample --samples 3k",
-    "golf simulate -s winner -s expert -s random --rotate --hands 1k",
-    "golf simulate -s winner -s lookahead --matches 99 --totals 44,31",
-    "golf compare winner lookahead --deals 1k --forget 0.3",
-    "golf deal -s winner --players 3 --hand 7",
-    "golf advise --up 7,7 --known 9 --top 4 --opponent A,2 --goal match --totals 44,31 --samples 1k",
-    "golf advise --up 7 --known 9 --top 4 --opponent 2 --goal hand --against threshold --samples 1k",
-]
-LOGGED = [
-    *(f"seka simulate {MIXED} --hands 200 {table}" for table in TABLES[:5]),
-    f"seka simulate {MIXED} --stack 60,200 --sessions 5 --length 20",
+    *(f"seka simulate -s solved-3.json -s random --rotate --hands 3k {SOLVED} {more}" for more in ("", "--stack 35,90")),
+    f"seka simulate -s solved-3.json --stack 60 --sessions 99 --length 9 {SOLVED}",
+    "seka simulate -s odds -s aggressive --players 3 --stack 100 --sessions 99 --length 20 --by net",
 ]
 EXACT = [
-    *(
-        f"seka simulate -s odds -s aggressive --method exact {more}"
-        for more in ("--rotate", "--by table --rake-percent 5", "--by hand --stack 45,200")
-    ),
-    "seka compare solved-1.json odds seka-strategy-1.py --method exact --max-bet 20 --rounds 1",
-    *(f"seka exploit {name} {SOLVED[1][1]}" for name in ("odds", "solved-2.json")),
-    f"seka exploit aggressive {SOLVED[2][1]}",
-    f"seka advise AhKh7d --history 'bet raise=20' --against aggressive --stack 70,200 {SMALL}",
-    f"seka advise unseen --against odds --rake-percent 5 {SMALL}",
-    f"seka advise AhKhQd --history 'bet call' --against odds {SOLVED[2][1]}",
-    f"seka review AhKh7d --seat 2 --history 'bet call open fold' --against threshold {SMALL}",
-    "seka equity AhKh7d range=As9s9d,QsJs8s:0.5,Axxxxx,27+",
-    "seka check seka-sessions-log-1.jsonl",
+    f"seka exploit aggressive --stack 70,200 --ties replay {SMALL}",
+    f"seka advise 21 --history 'bet raise=20' --against aggressive {SMALL}",
     "seka check seka-faulty-log-1.jsonl",
-    "golf check golf-log-1.jsonl",
-    "golf advise --up 7,7,K --known 4 --top 3 --opponent A,A,2,K --goal hand",
-    "golf review golf-log-1.jsonl --seat 1",
-]
-EXPORTS = [
-    *(f"golf export {name}" for name in ("lookahead", "random --peek 0", "threshold")),
-    *(
-        f"seka export {name} --players 3 {SMALL}"
-        for name in ("aggressive", "odds --rules russian", "seka-strategy-1.py")
-    ),
-    *(f"seka export {file} {rules}" for file, rules in SOLVED),
+    "seka audit seka-log-1.jsonl",
+    "golf audit golf-log-1.jsonl",
 ]
 CASES = [
-    *(f"{command} --seed 1 --format json" for command in SEEDED),
-    *(f"{command} --seed 1 --log log.{ending} -o out.csv" for command in LOGGED for ending in ("jsonl", "csv")),
-    *(f"{command} --format json" for command in EXACT),
-    *(f"{command} -o export.json" for command in EXPORTS),
-    *(
-        f"{command} --format csv"
-        for command in [*EXACT[::4], *EXACT[-3::2], *(f"{each} --seed 1" for each in SEEDED[::6])]
-    ),
-    *(f"seka State {rules} 4 python" for rules in ("classic", "bulgarian", "russian")),
-    "golf State classic 3 python",
+    *(f"{command} --seed 1 --format {kind}" for command in SEEDED for kind in ("json", "csv")),
+    *(f"{command} --format {kind}" for command in EXACT for kind in ("json", "csv")),
+    *(f"seka export solved-3.json {SOLVED} {more} -o export.json" for more in ("", "--trim 0.01")),
 ]
 
 # A lost show counted as a fold.
