@@ -47,7 +47,10 @@ SEEDED = [
         f"seka simulate -s {name}:size={size} -s random --players 3 --rotate --hands 3k"
         for name, size in [("threshold", "max"), ("aggressive", 30), ("odds", 55)]
     ),
-    *(f"seka simulate -s solved-3.json -s random --rotate --hands 3k {SOLVED} {more}" for more in ("", "--stack 35,90")),
+    *(
+        f"seka simulate -s solved-3.json -s random --rotate --hands 3k {SOLVED} {more}"
+        for more in ("", "--stack 35,90")
+    ),
     f"seka simulate -s solved-3.json --stack 60 --sessions 99 --length 9 {SOLVED}",
     "seka simulate -s odds -s aggressive --players 3 --stack 100 --sessions 99 --length 20 --by net",
 ]

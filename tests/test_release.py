@@ -71,8 +71,12 @@ def test_the_released_checkpoint_of_the_solver_holds_its_solution(cli):
 def test_a_checkpoint_of_the_solver_in_format_2_holds_the_solution_that_was_saved_with_it(cli):
     shutil.copytree(release.RELEASED, ".", dirs_exist_ok=True)
     options = f"{release.SOLVED} --stack 45,200 --format csv"
-    assert cli(f"seka solve {options} --iterations 20 --checkpoint solver-checkpoint-2.npz --save now.json --by hand").rows
-    then, now = (cli(f"seka simulate -s {name}.json {options} --hands 2k --seed 1").rows for name in ("solved-3", "now"))
+    assert cli(
+        f"seka solve {options} --iterations 20 --checkpoint solver-checkpoint-2.npz --save now.json --by hand"
+    ).rows
+    then, now = (
+        cli(f"seka simulate -s {name}.json {options} --hands 2k --seed 1").rows for name in ("solved-3", "now")
+    )
     assert [row["mean_net"] for row in then] == [row["mean_net"] for row in now]
 
 

@@ -25,7 +25,7 @@ from .checkpoint import SolverCheckpoint
 from .files import cached, same_game
 from .plan import root_at
 from .sizes import ladder
-from .solving import Part, Solve, replay_parts
+from .solving import REPLAYS_SHARE, Part, Solve, replay_parts
 
 REVISION = 3  # of the solver and of this recipe; a test fails if they change and this does not
 VISITS = 100_000_000  # at a table of six
@@ -34,7 +34,7 @@ _DEPTHS = (5, 6, 8, 10, 12, 15, 20)  # antes. A stack plays as the next larger o
 _ONE_SHORT = ((10, 5), (15, 6), (20, 10), (inf, 5), (inf, 7), (inf, 10), (inf, 15), (inf, 20))  # the others', its own
 _SMALL_TABLE = 4  # up to so many players, there is time to solve for a short stack in each seat
 _DEEP = 30  # antes: more make a tree no larger
-_REPLAYS_SHARE, _SMALLER_TABLES_SHARE = 0.1, 0.06
+_SMALLER_TABLES_SHARE = 0.06
 
 
 def edition(rules: Rules, players: int) -> str:
@@ -73,10 +73,18 @@ def _parts(rules: Rules, players: int) -> list[Part]:
         for (depth, own), seat in product(_ONE_SHORT, range(players)):
             short.append([own if each == seat else depth for each in range(players)])
         short_share *= 2
-    full = Position.start(rules, players)
-    lesser = replay_parts(full, _REPLAYS_SHARE)
-    lesser += [*_sharing(rules, _SMALLER_TABLES_SHARE, smaller), *_sharing(rules, short_share, short)]
-    return [*lesser, Part(full, root_at(full), 1 - math.fsum(part.share for part in lesser), is_main=True)]
+    full, sizes = Position.start(rules, players), ladder(rules, with_halves=players <= _SMALL_TABLE)
+    replays = [
+        part._replace(sizes=(sizes[0], sizes[-1])) if part.start.hand.players > 3 else part
+        for part in replay_parts(full)
+    ]
+    left = 1 - REPLAYS_SHARE * bool(replays)
+    lesser = [
+        *replays,
+        *_sharing(rules, left * _SMALLER_TABLES_SHARE, smaller),
+        *_sharing(rules, left * short_share, short),
+    ]
+    return [*lesser, Part(full, root_at(full), 1 - math.fsum(part.share for part in lesser), is_main=True, sizes=sizes)]
 
 
 def _sharing(rules: Rules, share: float, tables: list[list[float]]) -> Iterator[Part]:

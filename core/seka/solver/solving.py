@@ -37,7 +37,9 @@ T = TypeVar("T")
 USUAL_VISITS = 45_000_000
 USUAL_ITERATIONS = 2_000  # a small game stops here
 MOST_SIZES = 16
-REPLAYS_SHARE = 0.15  # of the effort
+REPLAYS_SHARE = 0.25  # of the effort
+_REPLAY_EFFORT = {2: 1, 3: 9, 4: 2, 5: 2, 6: 2}  # by players: most ties are of two, and one more may join
+_CAUTION = 0.9  # a replay of three or more is solved only roughly, so a place in it counts for less than it seems
 
 
 class Part(NamedTuple):
@@ -51,9 +53,12 @@ class Part(NamedTuple):
     sizes: Sizes | None = None  # if not the solve's own
 
 
-def replay_parts(start: Position, share: float = REPLAYS_SHARE) -> list[Part]:
+def replay_parts(start: Position) -> list[Part]:
     starts = list(replay_starts(start))
-    return [Part(at, root_at(at, pot=limit), share / len(starts)) for at, limit in starts]
+    whole = sum(_REPLAY_EFFORT[at.hand.players] for at, _ in starts)
+    return [
+        Part(at, root_at(at, pot=pot), REPLAYS_SHARE * _REPLAY_EFFORT[at.hand.players] / whole) for at, pot in starts
+    ]
 
 
 def check_table(start: Position, sizes: Sizes) -> None:
@@ -136,7 +141,8 @@ class Solve:
         while self._share_done(solver, part) < 1:
             solver.iterate()
         if part.start.hand.replay:
-            root["worth"][0, : len(solver.worth)] = solver.worth / part.start.hand.pot
+            caution = _CAUTION if len(solver.worth) > 2 and not part.models else 1
+            root["worth"][0, : len(solver.worth)] = caution * solver.worth / part.start.hand.pot
         return Plan.of(solver, root)
 
     def _solve_together(self, number: int, pool: Threads, tell: Progress, checkpoint: SolverCheckpoint) -> Plan:

@@ -23,7 +23,7 @@ NODE = np.dtype([("first_edge", np.int32), ("mover", np.int32), ("blind", np.flo
 EDGE = np.dtype([("limit", np.int32), ("next", np.int32)])  # the limit is a move's code
 # A root serves the `orders` (a mask) of a deal to so many `players`, up to some `stacks` by order, and up to some
 # carried `pot`, which is 0 in a first deal. It starts after `moves_before`. `worth` is the share of a replay's
-# pot that each order wins, or 0 if that is not known.
+# pot that each order can count on, or 0 if that is not known.
 ROOT = np.dtype(
     [
         *((name, np.int64) for name in ("players", "orders", "pot", "moves_before", "node")),

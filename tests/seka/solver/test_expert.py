@@ -122,5 +122,5 @@ def test_a_judge_that_knows_only_the_rules_gains_little_from_it_and_much_from_od
     own = seka.simulate("odds", players=3, rules=SMALL, seed=1).rows[2]["mean_net"]
     found, _ = seka_judge.gain(odds, SMALL, 3, 2, 100_000, seka_judge.LEAST_OR_MOST)
     assert 0.7 * (exact - own) < found < exact - own + 0.3
-    for stacks in (None, [200, 50, 120]):
+    for stacks in (None, [500, 50, 500]):
         assert seka_judge.gain(expert, SMALL, 3, 2, 100_000, stacks=stacks)[0] < 0.2 * found
