@@ -32,7 +32,8 @@ VISITS = 100_000_000  # at a table of six
 
 _DEPTHS = (5, 6, 8, 10, 12, 15, 20)  # antes. A stack plays as the next larger of these, or as endless
 _ONE_SHORT = ((10, 5), (15, 6), (20, 10), (inf, 5), (inf, 7), (inf, 10), (inf, 15), (inf, 20))  # the others', its own
-_SMALL_TABLE = 4  # up to so many players, there is time to solve for a short stack in each seat
+_MORE_DEPTHS = (13.5, 17.5)
+_SMALL_TABLE = 4  # up to so many players, there is time for those two as well
 _DEEP = 30  # antes: more make a tree no larger
 _SMALLER_TABLES_SHARE = 0.06
 
@@ -72,6 +73,7 @@ def _parts(rules: Rules, players: int) -> list[Part]:
     if 2 < players <= _SMALL_TABLE:
         for (depth, own), seat in product(_ONE_SHORT, range(players)):
             short.append([own if each == seat else depth for each in range(players)])
+        short += [[depth] * players for depth in _MORE_DEPTHS]
         short_share *= 2
     full, sizes = Position.start(rules, players), ladder(rules, with_halves=players <= _SMALL_TABLE)
     replays = [
@@ -90,7 +92,7 @@ def _parts(rules: Rules, players: int) -> list[Part]:
 def _sharing(rules: Rules, share: float, tables: list[list[float]]) -> Iterator[Part]:
     """Each table is its stacks, in antes. The first root that fits is used, so the shortest come first."""
     sizes = [len(antes) * sum(min(each, _DEEP) for each in antes) for antes in tables]
-    for size, antes in sorted(zip(sizes, tables)):
+    for size, antes in sorted(zip(sizes, tables), key=lambda pair: math.prod(min(each, _DEEP) for each in pair[1])):
         stacks, seats = [ANY_SIZE if each == inf else int(each * rules.ante) for each in antes], range(len(antes))
         start = Position.start(rules, len(stacks), [min(stack, ENDLESS) for stack in stacks])
         roots = [root_at(start, stacks=stacks)]
