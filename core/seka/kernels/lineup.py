@@ -75,7 +75,12 @@ class Lineup(NamedTuple):
                 cells.append(as_cells(play.policy).ravel())
             player["groups"] = group.max() + 1
             seen.append(group << GROUP_SHIFT | ranking.level + 1)
-        return cls(players, np.array(seen, np.uint32), *map(np.concatenate, (entries, choices, odds, cells)))
+        return cls(players, np.array(seen, np.uint32), *map(_end_to_end, (entries, choices, odds, cells)))
+
+
+def _end_to_end(parts: list[Array]) -> Array:
+    """The first part is empty. A solved strategy's is large, and is not copied if it is alone."""
+    return parts[1].astype(parts[0].dtype, copy=False) if len(parts) == 2 else np.concatenate(parts)
 
 
 def tree_of(plays: Sequence[Play]) -> Tree:
