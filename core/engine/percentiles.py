@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import Array
+from .jit import kernel, shared
 
 
 class Bins(NamedTuple):
@@ -15,22 +16,19 @@ class Bins(NamedTuple):
     most: int
     bits: int
 
-    def _signed_bin(self, values: Array) -> Array:
-        dropped = np.maximum(np.frexp(values)[1] - self.bits, 0).astype(np.int64)
-        return np.asarray(np.sign(values) * ((dropped << self.bits - 1) + (np.abs(values) >> dropped)))
-
     @property
     def size(self) -> int:
-        return int(np.ptp(self._signed_bin(np.array([self.least, self.most])))) + 1
+        return bin_of(self, self.most) + 1
 
     def counts(self, values: Array) -> Array:
         """[row, bin]"""
-        first, size = self._signed_bin(np.array(self.least)), self.size
-        return np.array([np.bincount(row - first, minlength=size) for row in self._signed_bin(values)])
+        counts = np.zeros((len(values), self.size), np.int64)
+        _count(self, values, counts)
+        return counts
 
     def value(self, number: int) -> int:
         """What a bin stands for: its edge that is further from 0."""
-        place = int(number + self._signed_bin(np.array(self.least)))
+        place = number + _signed_bin(self.least, self.bits)
         dropped = max((abs(place) >> self.bits - 1) - 1, 0)
         return (-1 if place < 0 else 1) * ((abs(place) - (dropped << self.bits - 1) + 1 << dropped) - 1)
 
@@ -38,3 +36,23 @@ class Bins(NamedTuple):
         """For each, the least value that so many in a hundred do not exceed, rounded away from 0 to its bin's edge."""
         running = np.cumsum(counts)
         return [self.value(int(np.argmax(100 * running >= percent * running[-1]))) for percent in percents]
+
+
+@shared
+def bin_of(bins: Bins, value: int) -> int:
+    return _signed_bin(value, bins.bits) - _signed_bin(bins.least, bins.bits)
+
+
+@shared
+def _signed_bin(value: int, bits: int) -> int:
+    size, dropped = abs(value), 0
+    while size >> dropped + bits:
+        dropped += 1
+    return ((dropped << bits - 1) + (size >> dropped)) * (-1 if value < 0 else 1)
+
+
+@kernel
+def _count(bins: Bins, values: Array, counts: Array) -> None:
+    for row in range(len(values)):
+        for i in range(values.shape[1]):
+            counts[row, bin_of(bins, values[row, i])] += 1

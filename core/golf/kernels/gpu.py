@@ -14,7 +14,7 @@ from ...game import gpu
 from ..rules.settings import MOST_PLAYERS, NUMBERS_IN_A_MATCH, SLOTS
 from .block import WIDE_BLOCK
 from .hands import DEALING, Outcome, Setup, Stretch, play
-from .matches import NO_TARGET, Running, add_hand, standing
+from .matches import NO_TARGET, Running, add_hand, share_win, standing
 from .simulator import Simulator
 
 
@@ -61,7 +61,7 @@ def _simulate(first: int, count: int, sums: Any, game: _Game, rotate: bool, leas
         lineup[player] = player
     for number in range(first, first + count):
         played, is_unfinished = _play_match(game, number, lineup, number % players if rotate else 0, totals)
-        _share_win(totals, players, sharers)
+        share_win(totals, players, sharers)
         add_moments(hand_sums, (0,), played)
         add(unfinished, (0,), is_unfinished)
         for player in range(players):
@@ -76,7 +76,7 @@ def _measure(game: _Game, number: int, lineup: Array, results: Array) -> int:
     _, is_unfinished = _play_match(game, number, lineup, 0, results)
     if game.is_match:
         sharers = local(MOST_PLAYERS, i64)
-        _share_win(results, len(lineup), sharers)
+        share_win(results, len(lineup), sharers)
         for player in range(len(lineup)):
             results[player] = game.worth[sharers[player]]
     return is_unfinished
@@ -106,15 +106,3 @@ def _play_match(game: _Game, number: int, lineup: Array, moved: int, totals: Arr
     for player in range(players):
         totals[player] = running.totals[player, 0]
     return played, goes_on * (game.target != NO_TARGET)
-
-
-@helper
-def _share_win(totals: Array, players: int, sharers: Array) -> None:
-    """How many share the win with each player, or 0 for a loser."""
-    best, winners = totals[0], 0
-    for player in range(players):
-        best = min(best, totals[player])
-    for player in range(players):
-        winners += totals[player] == best
-    for player in range(players):
-        sharers[player] = winners * (totals[player] == best)

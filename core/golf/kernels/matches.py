@@ -9,7 +9,7 @@ import numpy as np
 
 from ...engine import reducers
 from ...engine.arrays import Array, Scratch
-from ...engine.jit import kernel
+from ...engine.jit import helper, kernel, scalar_kernel
 from ...engine.lanes import LANES
 from ...engine.tally import Tally, mean, merge_all, share_values, win_share
 from ...errors import InputError
@@ -92,8 +92,9 @@ def play_matches(
             watch(numbers[:count], seated, match)
         scores = table.play(numbers[:count], lineup[seated], match).scores
         count = add_hand(scores, seated, hand + 1, match.target, Running(totals, hands[0], going, numbers))
-    won = totals == totals.min(axis=0)
-    return MatchResults(totals, won * won.sum(axis=0, dtype=np.uint8), hands, 0 if rules.holes else count)
+    sharers = np.empty(totals.shape, np.uint8)
+    _share_wins(totals, sharers)
+    return MatchResults(totals, sharers, hands, 0 if rules.holes else count)
 
 
 @kernel
@@ -111,6 +112,24 @@ def add_hand(scores: Array, seated: Array, played: int, target: int, running: Ru
         going[kept], numbers[kept] = match, numbers[i] + 1
         kept += np.uint64(not ended)
     return int(kept)
+
+
+@scalar_kernel
+def _share_wins(totals: Array, sharers: Array) -> None:
+    for match in range(totals.shape[1]):
+        share_win(totals[:, match], len(totals), sharers[:, match])
+
+
+@helper
+def share_win(totals: Array, players: int, sharers: Array) -> None:
+    """How many share the win with each player, or 0 for a loser."""
+    best, winners = totals[0], 0
+    for player in range(players):
+        best = min(best, totals[player])
+    for player in range(players):
+        winners += totals[player] == best
+    for player in range(players):
+        sharers[player] = winners * (totals[player] == best)
 
 
 def _column(totals: Sequence[int]) -> Array | int:

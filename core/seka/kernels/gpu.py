@@ -10,7 +10,7 @@ from ...engine.cuda import THREADS, add, add_moments, local, reserve, tally, upl
 from ...engine.dealing import deal, key_of
 from ...engine.jit import helper, i32, i64, u8, u16
 from ...engine.lanes import block_type
-from ...engine.percentiles import Bins
+from ...engine.percentiles import Bins, bin_of
 from ...engine.tally import Tallier
 from ...game import gpu
 from ..rules.hand import ENDLESS
@@ -153,24 +153,10 @@ def _evening(session: int, _: int, sums: Any, game: _Game, evening: _Evening, st
             carry_on(net[:players], table, evening.standing)
         for player in range(players * (evening.marks[hand] != _NO_MARK)):
             gain = chips[player, row] - game.stacks[player]
-            add(spread, (player, evening.marks[hand], _bin_of(evening.chart_bins, gain)), 1)
+            add(spread, (player, evening.marks[hand], bin_of(evening.chart_bins, gain)), 1)
             if hand == length - 1:
                 add_moments(net_sums, (player,), gain)
                 add_moments(hand_sums, (player,), hands[player, row])
                 add(bust, (player,), chips[player, row] == 0)
                 add(ahead, (player,), gain > 0)
-                add(nets, (player, _bin_of(evening.bins, gain)), 1)
-
-
-@helper
-def _bin_of(bins: Bins, value: int) -> int:
-    """Where `Bins.counts` counts a value."""
-    return _signed_bin(value, bins.bits) - _signed_bin(bins.least, bins.bits)
-
-
-@helper
-def _signed_bin(value: int, bits: int) -> int:
-    size, dropped = abs(value), 0
-    while size >> dropped + bits:
-        dropped += 1
-    return ((dropped << bits - 1) + (size >> dropped)) * (-1 if value < 0 else 1)
+                add(nets, (player, bin_of(evening.bins, gain)), 1)

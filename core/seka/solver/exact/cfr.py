@@ -60,13 +60,13 @@ class Values(NamedTuple):
 def evaluate(game: Game, strategy: Array, seat: int, respond: bool = False) -> Values:
     """With `respond`, the seat's part of `strategy` is replaced by a best response."""
     values = Values(np.empty_like(strategy), np.empty_like(strategy))
-    values.reach[0] = 1
-    _evaluate(game, strategy, seat, respond, values, _met(game))
+    _evaluate_into(values, game, strategy, seat, respond)
     return values
 
 
-def _met(game: Game) -> Array:
-    return _MET_SPACE(_ANY + 1, game.deals.shape[1])
+def _evaluate_into(values: Values, game: Game, strategy: Array, seat: int, respond: bool = False) -> None:
+    values.reach[0] = 1
+    _evaluate(game, strategy, seat, respond, values, _MET_SPACE(_ANY + 1, game.deals.shape[1]))
 
 
 @kernel
@@ -220,8 +220,7 @@ class Solver:
     def iterate(self) -> None:
         self.iterations += 1
         for seat in (0, 1):
-            self._values.reach[0] = 1
-            _evaluate(self.game, self._strategy, seat, False, self._values, _met(self.game))
+            _evaluate_into(self._values, self.game, self._strategy, seat)
             _learn(self.game, seat, self.iterations, self._values, (self._regret, self._strategy, self._average))
 
     def average(self) -> Array:
