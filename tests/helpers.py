@@ -55,5 +55,11 @@ def twin_rules(rules):
     return {name: dict(value) if hasattr(value, "items") else value for name, value in vars(rules).items()}
 
 
+def set_up(simulator, table, seed):
+    """A game's Simulator, without a run."""
+    plays = tuple(strategy.build(lambda share: None) for strategy in table.strategies)
+    return simulator(table.rules, table.players, table.labels, plays, seed)
+
+
 def near(row, name, expected, errors=4, slack=0):
     return abs(row[name] - expected) <= errors * row[f"{name}_se"] + slack

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from itertools import combinations
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from ..inputs.values import Kind
 from ..layout import Column, Layout, amount, who
 from ..report import PROVENANCE, Report, Row, with_errors
 from ..runs.run import Run
+from .registry import Seated
 from .seating import batches
 from .verdicts import best_of_sweep, verdict
 
@@ -39,8 +41,9 @@ def comparison_layout(unit: str, *later: str | Column) -> Layout:
 class Measure(NamedTuple):
     """`play(numbers, lineup)` returns whole numbers, a row for each seat, and how many games were cut short."""
 
+    table: Seated[Any, Any]  # of the entrants
     play: Callable[[Array, Array], tuple[Array, int]]
-    on_gpu: Callable[[list[tuple[int, int]], int | None], Tallier]  # is given the pairs and the size of the field
+    start: Sequence[int] | None  # the stacks or totals by seat, which the game's GPU kernel needs as `play` does
     sign: int  # -1 where less is better
     scale: int = 1  # the numbers are this many times the figure
     gap_scale: int = 1  # the gap between two players is this many times the edge
@@ -78,9 +81,12 @@ class Contest(NamedTuple):
 @dataclass(frozen=True)
 class Comparison:
     measure: Measure
-    labels: Sequence[str]  # of the entrants
     field_size: int | None  # None for a round robin
     unit: str = "deals"
+
+    @property
+    def labels(self) -> list[str]:
+        return self.measure.table.labels
 
     @property
     def pairs(self) -> list[tuple[int, int]]:
@@ -94,7 +100,8 @@ class Comparison:
         return merge_all(map(self._tally, batches(first, count, 2 * max(self.field_size or 2, len(self.labels) // 4))))
 
     def on_gpu(self) -> Tallier:
-        return self.measure.on_gpu(self.pairs, self.field_size)
+        kernels = import_module(f"..{self.measure.table.rules.game}.kernels.gpu", __package__)
+        return cast(Tallier, kernels.comparison(self.measure.table, self.measure.start, self.pairs, self.field_size))
 
     def _tally(self, numbers: Array) -> Tally:
         unfinished = np.zeros(1, np.int64)

@@ -48,13 +48,13 @@ def export_work(
     def produce(run: Run) -> Iterable[Row]:
         about = {"strategy": strategy.label, "players": table.players}
         header = {"format": EXPORT_FORMAT, "game": rules.game, "version": VERSION, **about, "rules": rules.to_dict()}
-        text = _lines({**header, **contents(strategy.build(run.progress, run.threads.count))}, depth=2).encode() + b"\n"
+        text = _lines({**header, **contents(strategy.built(run))}, depth=2).encode() + b"\n"
         with replacing(output) as file:
             file.write(text)
         report.note(f"Wrote {strategy.label} for {table.players} players to {output}: {len(text):,} bytes.")
         return [{**about, "bytes": len(text)}]
 
-    return Work(report, produce, options, inputs=table.files)
+    return table.work(report, produce, options)
 
 
 def _lines(value: object, depth: int) -> str:

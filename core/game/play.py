@@ -2,7 +2,7 @@
 
 import json
 import random
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import count, islice
 from typing import Any, NamedTuple, Protocol, TypeVar
@@ -16,6 +16,7 @@ from ..runs.run import Run
 from ..runs.work import Work
 from .bot import chosen
 from .checking import LoggedHand, Record
+from .registry import Table
 from .review import Decision, Graded, review_rows
 from .seating import line_up
 
@@ -35,10 +36,14 @@ class Console(NamedTuple):
 class Host(Protocol[S]):
     """What a game adds. `states` are those of a hand so far, and `players` gives the player in each seat."""
 
+    table: Table[Any, Any]  # its strategies are for player 2 on
     about: str  # how to read the table, and to write a move
 
     def deal(self, seed: int, number: int, players: list[int]) -> tuple[S, Record] | None:
         """The start of a hand and its record's first keys, or None if the evening is over."""
+
+    def rehearse(self, run: Run) -> None:
+        """Do, unseen, whatever is slow the first time, so that no turn has to wait for it."""
 
     def odds(self, player: int, state: S) -> Mapping[Any, float]: ...
     def events(self, before: S | None, after: S, players: list[int]) -> Iterator[str]: ...
@@ -86,8 +91,8 @@ class _Evening:
     coach: str
     run: Run
 
-    def hands(self, size: int) -> Iterator[LoggedHand]:
-        players, dice = list(range(1, size + 1)), random.Random(self.run.seed)
+    def hands(self) -> Iterator[LoggedHand]:
+        players, dice = list(range(1, self.host.table.players + 1)), random.Random(self.run.seed)
         self._say([self.host.about, _HELP])
         for number in count(1):
             if (dealt := self.host.deal(self.run.seed, number, players)) is None:
@@ -161,15 +166,13 @@ def play_work(
     report: Report,
     host: Host[Any],
     console: Console,
-    builders: Sequence[Callable[..., object]],
     *,
     coach: str,
     hands: Count | None,
     log: FilePath | None,
     options: dict[str, Any],
-    inputs: Sequence[FilePath],
 ) -> Work:
-    """The rows are those that `review` gives for the finished hands. `builders` prepare the opponents."""
+    """The rows are those that `review` gives for the finished hands."""
     coach, most = COACH.read("coach", coach), None if hands is None else COUNT.read("hands", hands)
     if log is not None:
         if suffix(log) != "jsonl":
@@ -178,12 +181,12 @@ def play_work(
 
     def graded(run: Run) -> Iterator[tuple[Row, Graded]]:
         report.meta["seed"] = run.seed
-        for build in builders:
-            build(run.progress, run.threads.count)
+        host.table.built(run)
+        host.rehearse(run)
         run.progress(1)
         evening = _Evening(host, console, coach, replace(run, on_progress=lambda share: None))
         try:
-            for hand in islice(evening.hands(len(builders) + 1), most):
+            for hand in islice(evening.hands(), most):
                 if log is not None:  # an earlier log is replaced only once there is a hand to put in it
                     with explained(log), open(log, "a" if hand.line > 1 else "w", encoding="utf-8") as file:
                         file.write(json.dumps(hand.record, separators=(",", ":")) + "\n")
@@ -196,4 +199,4 @@ def play_work(
         finally:
             console.say("")
 
-    return Work(report, lambda run: review_rows(graded(run), report), options, inputs=inputs)
+    return host.table.work(report, lambda run: review_rows(graded(run), report), options)

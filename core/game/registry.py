@@ -1,18 +1,21 @@
 """A game's strategies, and the table at which they meet."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any, Generic, Protocol, Self, TypeVar
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache, partial
+from typing import TYPE_CHECKING, Any, Generic, Protocol, Self, TypeVar
 
 from ..errors import InputError, blaming, show, unknown
 from ..inputs.settings import Settings
 from ..inputs.specs import Builtin, Spec, StrategySpec, label, parse_spec
 from ..layout import Layout, prose
-from ..report import Progress
+from ..report import Progress, Report, Row
 from ..runs.work import Direct, Work, new_report
 from .functions import Function, Live
 from .scripts import load_function
+
+if TYPE_CHECKING:
+    from ..runs.run import Run
 
 R = TypeVar("R", bound=Settings)
 P = TypeVar("P")  # a game's tabulated strategy; one that comes from a user has a `digest`
@@ -31,9 +34,20 @@ class Strategy(Generic[P]):
     build: Builder[P]
     identity: str  # changes whenever the play could
     files: tuple[str, ...] = ()
-    is_function: bool = False
     edition: str = ""  # the part of the identity that a release may change
     reads_table: bool = False
+    resized: "Callable[[int], Strategy[P]] | None" = None  # a user's function, for any number of players
+
+    @property
+    def is_function(self) -> bool:
+        return self.resized is not None
+
+    def built(self, run: "Run") -> P:
+        return self.build(run.progress, run.threads.count)
+
+    def with_only(self, players: int) -> "Strategy[P]":
+        """Once its table has shrunk, a function is told the new size. Any other strategy serves as it was built."""
+        return self.resized(players) if self.resized else self
 
 
 @dataclass(frozen=True)
@@ -60,6 +74,16 @@ class Table(Generic[R, P]):
             "editions": {each.label: each.edition for each in self.strategies if each.edition},
         }
 
+    def built(self, run: "Run") -> tuple[P, ...]:
+        return tuple(strategy.built(run) for strategy in self.strategies)
+
+    def work(
+        self, report: Report, produce: Callable[["Run"], Iterable[Row]], options: dict[str, Any], /, **shape: object
+    ) -> Work:
+        """Work at this table. `shape` is whatever else decides its hands."""
+        self.check_device(options)
+        return Work(report, produce, options, self.identity | shape, self.files)
+
     def check_device(self, options: Mapping[str, object]) -> None:
         for strategy in self.strategies:
             if strategy.reads_table and "device" in options:
@@ -73,29 +97,26 @@ class Registry(Generic[R, P]):
     tabulate: Callable[[Function, R, int], P]  # a user's function, for some rules and a number of players
     load: Callable[[str, R, int], P] | None = None  # a solved strategy's file
 
-    def table(self, specs: Sequence[StrategySpec], rules: R, players: int, at_first: int = 0) -> Table[R, P]:
+    def table(self, specs: Sequence[StrategySpec], rules: R, players: int) -> Table[R, P]:
         """A spec that fills several seats is tabulated once."""
         distinct = {id(spec): spec for spec in specs}
-        resolved = {key: self.resolve(spec, rules, players, at_first) for key, spec in distinct.items()}
+        resolved = {key: self.resolve(spec, rules, players) for key, spec in distinct.items()}
         return Table(rules, players, tuple(resolved[id(spec)] for spec in specs))
 
-    def resolve(self, spec: StrategySpec, rules: R, players: int, at_first: int = 0) -> Strategy[P]:
-        """Where more players sat down `at_first`, one that is solved for its table is not solved again."""
+    def resolve(self, spec: StrategySpec, rules: R, players: int) -> Strategy[P]:
         name = label(spec)
         if callable(spec):
-            return _ready(name, self.tabulate(spec, rules, players), (), is_function=True)
+            return _of_function(name, cache(partial(self.tabulate, spec, rules)), (), players)
         if (parsed := parse_spec(name, getattr(spec, "folder", ""))).file_type is None:
-            strategy = self._builtin(name, parsed, rules, players)
-            return self._builtin(name, parsed, rules, at_first) if strategy.edition and at_first > players else strategy
+            return self._builtin(name, parsed, rules, players)
         if parsed.file_type == "py":
-            play = _tabulate_once(self.tabulate, load_function(parsed), rules, players)
-        elif self.load is None:
+            tabulate = partial(_tabulate_once, self.tabulate, load_function(parsed), rules)
+            return _of_function(name, tabulate, (parsed.name,), players)
+        if self.load is None:
             raise InputError(f"{parsed.name}: {rules.game} has no solved strategy files; name a built-in or a .py file")
-        elif parsed.options:
+        if parsed.options:
             raise InputError(f"{parsed.name}: a solved strategy takes no parameters")
-        else:
-            play = self.load(parsed.name, rules, players)
-        return _ready(name, play, (parsed.name,), parsed.file_type == "py")
+        return _ready(name, self.load(parsed.name, rules, players), (parsed.name,))
 
     def _builtin(self, name: str, spec: Spec, rules: R, players: int) -> Strategy[P]:
         if (builtin := self.builtins.get(spec.name.lower())) is None:
@@ -129,9 +150,12 @@ class Registry(Generic[R, P]):
         return Work(new_report("strategies", layout, rules), Direct(lambda: rows))
 
 
-def _ready(name: str, play: Any, files: tuple[str, ...], is_function: bool) -> Strategy[Any]:
-    identity = f"{name} {play.digest[:12]}"
-    return Strategy(name, lambda *_: play, identity, files, is_function, reads_table=isinstance(play, Live))
+def _of_function(name: str, tabulate: Callable[[int], P], files: tuple[str, ...], players: int) -> Strategy[P]:
+    return replace(_ready(name, tabulate(players), files), resized=partial(_of_function, name, tabulate, files))
+
+
+def _ready(name: str, play: Any, files: tuple[str, ...]) -> Strategy[Any]:
+    return Strategy(name, lambda *_: play, f"{name} {play.digest[:12]}", files, reads_table=isinstance(play, Live))
 
 
 @lru_cache(maxsize=32)
@@ -165,8 +189,5 @@ class Seated(Generic[R, P]):
     seed: int
 
     @classmethod
-    def of(
-        cls, table: Table[R, P], seed: int, progress: Progress = lambda share: None, threads: int | None = None
-    ) -> Self:
-        plays = tuple(strategy.build(progress, threads) for strategy in table.strategies)
-        return cls(table.rules, table.players, table.labels, plays, seed)
+    def of(cls, table: Table[R, P], run: "Run") -> Self:
+        return cls(table.rules, table.players, table.labels, table.built(run), run.seed)

@@ -17,7 +17,7 @@ from ..report import Row, laid_out
 from ..version import VERSION
 from .plans import read_plan
 from .run import OUTDATED, Run
-from .work import Command, Direct, RunOptions, Work, checked, on_device
+from .work import Command, Direct, RunOptions, Work, checked
 
 MOST_NOTES = 40
 
@@ -25,7 +25,7 @@ MOST_NOTES = 40
 @Command
 def batch(plan: FilePath, *, dry_run: bool = False, device: str = "cpu", **running: Unpack[RunOptions]) -> Work:
     """Run every combination that a plan sweeps. `seed` and `precision` win over the plan's own."""
-    options, read = on_device(device, checked(running)), read_plan(plan)
+    options, read = checked(running, device), read_plan(plan)
     overriding = {key: options[key] for key in ("seed", "precision") if key in options}
     if both := sorted(set(overriding) & set(read.sweep)):
         raise InputError(f"{plan} sweeps {both[0]}, so --{both[0]} cannot be given too")

@@ -34,23 +34,20 @@ class RunOptions(TypedDict, total=False):
     progress: Progress | None
 
 
-def checked(options: RunOptions) -> dict[str, Any]:
+def checked(options: RunOptions, device: str = "cpu", **ruled_out: object) -> dict[str, Any]:
+    """The options that are set, with `device` if it is a GPU. That cannot be used with any flag that is `ruled_out`."""
     kinds = {"seed": SEED, "threads": whole(1, MOST_THREADS), "precision": PRECISION}
     for name in options:
         if name not in RunOptions.__annotations__:
             raise unknown("option", name, RunOptions.__annotations__)
     given = {name: value for name, value in options.items() if value is not None}
-    return {name: kinds[name].read(name, value) if name in kinds else value for name, value in given.items()}
-
-
-def on_device(device: str, options: dict[str, Any], **ruled_out: object) -> dict[str, Any]:
-    """The options, with `device` if it is a GPU. That cannot be used with any flag that is `ruled_out` and set."""
+    read = {name: kinds[name].read(name, value) if name in kinds else value for name, value in given.items()}
     if choice("cpu", "cuda").read("device", device) == "cpu":
-        return options
-    for flag, value in {"scheduler": options.get("scheduler"), **ruled_out}.items():
+        return read
+    for flag, value in {"scheduler": read.get("scheduler"), **ruled_out}.items():
         if value not in (None, False):
             raise InputError(f"--{flag.replace('_', ' ')} needs the processor; leave it out, or --device {device}")
-    return options | {"device": "cuda"}
+    return read | {"device": "cuda"}
 
 
 def new_report(command: str, layout: Layout | tuple[str | Column, ...], rules: Settings, **options: object) -> Report:

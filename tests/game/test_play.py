@@ -5,6 +5,7 @@ import random
 import re
 import signal
 import subprocess
+import sys
 
 import pytest
 
@@ -14,9 +15,18 @@ from cardodds.golf.commands.play import play as play_golf
 from cardodds.seka.commands.bot import bot
 from cardodds.seka.commands.play import play as play_seka
 from cardodds.seka.solver import expert
-from helpers import read_log, start
+from helpers import HASTY_VISITS, read_log, start
 
 SMALL = seka.Rules(max_bet=40, rounds=2)
+TELLING = f"""
+from cardodds.cli.main import main
+from cardodds.engine.kernel_cache import KernelCache
+from cardodds.seka.solver import expert
+
+expert.VISITS, load = {HASTY_VISITS}, KernelCache.load_overload
+KernelCache.load_overload = lambda cache, *given: print("A kernel:", cache._function) or load(cache, *given)
+main()
+"""
 
 
 def played(play, answer, **options):
@@ -73,6 +83,23 @@ def test_expert_is_not_solved_again_when_the_table_shrinks(hasty_expert, monkeyp
     assert report.details == seka.review(log, player=1, seed=3).details
     request = {"dealt": ["Ah Kh 7d", "xx xx xx", "xx xx xx"], "moves": []}
     assert "odds" in json.loads(bot("expert", players=4, rules=SMALL).reply(json.dumps(request))) and solved == [4]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "words",
+    [
+        "seka play --against odds --max-bet 40 --rounds 2",
+        "seka play --players 3 --stack 900,10,900 --max-bet 40 --rounds 2",
+        "golf play --against winner --against expert",
+    ],
+)
+def test_no_kernel_is_compiled_after_the_first_deal(words):
+    """A fresh process asks the cache for each kernel, whether or not it then has to compile it."""
+    command = [sys.executable, "-c", TELLING, *f"{words} --hands 3 --seed 3 --coach tell --threads 1".split()]
+    typed = "look\nhint\ncall\nbet\nopen\nflip 1\nflip 2\nflip 3\nflip 4\n" * 20
+    before, _, after = subprocess.check_output(command, input=typed, text=True).partition("--- Hand 1")
+    assert "A kernel" in before and "Hand 3" in after and "A kernel" not in after
 
 
 def test_golf_plays_a_match_and_ends_with_its_review(tmp_path):

@@ -11,7 +11,7 @@ from cardodds import InputError, golf
 from cardodds.golf.kernels.matches import play_matches
 from cardodds.golf.kernels.simulator import Simulator
 from cardodds.golf.strategy.registry import checked_table
-from helpers import GOLF_EXAMPLE, csv_rows, near, read_log, twin_rules
+from helpers import GOLF_EXAMPLE, csv_rows, near, read_log, set_up, twin_rules
 from twins import golf as twin
 
 
@@ -100,7 +100,7 @@ def test_matches_follow_the_twin(tmp_path, settings):
 
 
 def test_late_matches_do_not_overflow_32_bits():
-    table, late = Simulator.of(checked_table(["random"] * 2, golf.Rules(), 2), 1), 2**22 + 5
+    table, late = set_up(Simulator, checked_table(["random"] * 2, golf.Rules(), 2), 1), 2**22 + 5
     narrow, wide = (play_matches(table, np.array([late], kind), np.arange(2)).totals.tolist() for kind in ("i4", "i8"))
     assert narrow == wide
     record = golf.deal("random", match=late + 1, seed=1).meta["record"]

@@ -17,7 +17,7 @@ from cardodds.golf.rules import turns
 from cardodds.golf.rules.scoring import rank_values
 from cardodds.golf.rules.settings import KEEP, REJECT, SLOTS
 from cardodds.golf.strategy.registry import checked_table
-from helpers import read_log, twin_rules
+from helpers import read_log, set_up, twin_rules
 from twins import golf as twin
 
 TABLES = [
@@ -164,7 +164,7 @@ def _replay(block, players, values, triples_cancel, cards, face_up, agrees):
 def test_the_scalar_rules_compile_and_agree_with_the_lanes(triples):
     share(turns)
     rules = golf.Rules(triples=triples, values="K=-2")
-    table = Simulator.of(checked_table(["random", "lookahead", "random"], rules, 3), 1)
+    table = set_up(Simulator, checked_table(["random", "lookahead", "random"], rules, 3), 1)
     table.play(np.arange(LANES), np.arange(3))
     agrees, space = np.zeros(LANES, bool), (np.zeros((3, SLOTS), np.uint8), np.zeros(3, np.int64))
     for cancel, expected in [(triples == "zero", True), (triples != "zero", False)]:

@@ -17,7 +17,7 @@ from cardodds.golf.rules.positions import number
 from cardodds.golf.strategy import winner_tables
 from cardodds.golf.strategy.registry import checked_table
 from cardodds.golf.strategy.valuing import Position
-from helpers import near
+from helpers import near, set_up
 from twins import golf as twin
 
 LAST_TURN = {"up": "7 7 K", "known": "4", "top": "3", "opponents": ["A A 2 K"]}
@@ -150,7 +150,7 @@ def test_a_match_that_goes_on_is_played_out():
 @pytest.mark.parametrize("against", ["lookahead", "random"])
 def test_an_opponents_hidden_cards_are_guessed_as_often_as_they_are_held(against):
     """After two turns each, with an ace and a king showing: what is face down?"""
-    table = Simulator.of(checked_table(["winner", "lookahead", against], golf.Rules(), 2), 1)
+    table = set_up(Simulator, checked_table(["winner", "lookahead", against], golf.Rules(), 2), 1)
     blocks, held = table.blocks(LANES * 16), []
     for first in range(0, 600_000, LANES * 16):
         numbers = np.arange(first, first + LANES * 16)

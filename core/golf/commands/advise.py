@@ -117,7 +117,7 @@ def _by_wins(
                 report.note(f"You play on as winner{later}. The others play as {others}.")
             yield row
 
-    return Work(report, produce, options, {**table.identity, **shown}, inputs=table.files)
+    return table.work(report, produce, options, **shown)
 
 
 def _layout(position: Position, value: Column, *more: tuple[str | Column, ...]) -> Layout:

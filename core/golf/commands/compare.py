@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any, Unpack
+from typing import Unpack
 
-from ...engine.tally import Tallier, share_unit
+from ...engine.tally import share_unit
 from ...game.compare import Comparison, Contest, Measure, comparison_layout
 from ...inputs.specs import StrategySpec, StrategySpecs
 from ...inputs.values import Count
@@ -12,7 +12,7 @@ from ...layout import SHARE, WIN_SHARE
 from ...report import Row, with_errors
 from ...runs.jobs import refuse_both, run_length
 from ...runs.run import Run
-from ...runs.work import Command, RunOptions, Work, checked, new_report, on_device
+from ...runs.work import Command, RunOptions, Work, checked, new_report
 from ..kernels.matches import Matches, match_totals, note_unfinished, win_shares
 from ..kernels.simulator import Simulator
 from ..rules.settings import PLAYERS, Rules, RulesSource, Totals
@@ -33,7 +33,7 @@ def compare(
     **running: Unpack[RunOptions],
 ) -> Work:
     """Each pair's edge heads-up or, with `field`, each strategy's edge at a table of that one."""
-    rules, options = Rules.load(rules), on_device(device, checked(running))
+    rules, options = Rules.load(rules), checked(running, device)
     contest = Contest.of(strategies, field, players, PLAYERS)
     refuse_both(deals=deals, matches=matches)
     start = match_totals(totals, matches, contest.players, rules)
@@ -43,37 +43,29 @@ def compare(
     )
     count = run_length(unit, deals if matches is None else matches, options)
     table = checked_table(contest.entrants, rules, contest.players)
-    table.check_device(options)
     report = new_report("compare", layout, rules, **contest.options(table.labels), **{unit: count}, **start)
 
     def produce(run: Run) -> Iterator[Row]:
-        seated = Simulator.of(table, run.seed, run.progress)
+        seated = Simulator.of(table, run)
         if matches is None:
             return _by_points(seated, contest, run, count)
         return _by_matches(seated, contest, run, count, **start)
 
-    identity = {**table.identity, "unit": unit, "field": contest.has_field, **start}
-    return Work(report, produce, options, identity, inputs=table.files)
-
-
-def _on_gpu(*arguments: Any) -> Tallier:
-    from ..kernels import gpu
-
-    return gpu.comparison(*arguments)
+    return table.work(report, produce, options, unit=unit, field=contest.has_field, **start)
 
 
 def _by_points(table: Simulator, contest: Contest, run: Run, deals: int) -> Iterator[Row]:
-    measure = Measure(table.measure, partial(_on_gpu, table, None), -1, grain=table.grain)
-    return Comparison(measure, table.labels, contest.field_size).produce(run, deals)
+    measure = Measure(table, table.measure, None, -1, grain=table.grain)
+    return Comparison(measure, contest.field_size).produce(run, deals)
 
 
 def _by_matches(
     table: Simulator, contest: Contest, run: Run, matches: int, totals: Sequence[int] = ()
 ) -> Iterator[Row]:
-    play, on_gpu = partial(win_shares, table, totals), partial(_on_gpu, table, totals)
-    measure = Measure(play, on_gpu, 1, share_unit(contest.players), grain=Matches(table).grain)
+    play = partial(win_shares, table, totals)
+    measure = Measure(table, play, totals, 1, share_unit(contest.players), grain=Matches(table).grain)
     part = 1 if contest.has_field else 1 / 2  # heads-up, the edge is the gap between two shares that add up to 1
-    for row in Comparison(measure, table.labels, contest.field_size, "matches").produce(run, matches):
+    for row in Comparison(measure, contest.field_size, "matches").produce(run, matches):
         note_unfinished(run.report, row)
         error = row["edge_se"] and row["edge_se"] * part
         yield row | {"win_share": 1 / contest.players + row["edge"] * part, "win_share_se": error}

@@ -48,7 +48,7 @@ def deal(
         return records[int(whole(1, len(records)).read("hand of that match", hand)) - 1]
 
     def produce(run: Run) -> Iterator[Row]:
-        record = run.call(partial(play, Simulator.of(table, run.seed, run.progress)))
+        record = run.call(partial(play, Simulator.of(table, run)))
         report.meta.update(seed=run.seed, record=record)
         state = State.deal(run.seed, hand, players=table.players, rules=rules, match=number)
         for move in record["moves"]:
@@ -71,4 +71,4 @@ def deal(
             )
         ]
 
-    return Work(report, produce, checked({"seed": seed}), inputs=table.files)
+    return table.work(report, produce, checked({"seed": seed}))

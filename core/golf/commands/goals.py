@@ -1,6 +1,7 @@
 """Valuing moves by the share of hands or matches that they win."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -42,7 +43,7 @@ def win_values(
             value = exact[word, target] - less
             yield {"move": word, "target": target, "value": value, "value_se": 0.0, "method": "exact"}
         return
-    seated = Simulator(position.rules, table.players, table.labels, Simulator.of(table, run.seed).plays, run.seed)
+    seated = Simulator.of(replace(table, rules=position.rules), run)
     for label, play in zip(seated.labels, seated.plays):
         if isinstance(play, Live):
             raise InputError(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Unpack
 
 from ...errors import InputError
@@ -16,9 +17,11 @@ from ...runs.run import Run
 from ...runs.work import RunOptions, Work, checked, new_report
 from ..rules.settings import LONGEST_MATCH, PLAYERS, SLOTS, Rules, RulesSource, match_is_over
 from ..rules.state import Move, State
-from ..strategy.registry import checked_table
+from ..strategy.expert_tables import Expert
+from ..strategy.registry import Table, checked_table
 from ..strategy.valuing import Position, move_values
-from .policy import policy
+from ..strategy.winner_tables import Winner
+from .policy import move_odds, policy
 from .review import POINTS, by_score, graded_by_score, in_words, target_in
 from .wording import said
 
@@ -42,17 +45,16 @@ def play(
         "play", POINTS.layout(in_words, "lookahead"), rules, against=table.labels, players=table.players
     )
     report.note("A cost is what the move adds to the expected score.")
-    host, builders = _Host(rules, specs, [0] * table.players), [each.build for each in table.strategies]
+    host = _Host(rules, table, specs, [0] * table.players)
     ending = f"after {rules.holes} hands" if rules.holes else f"once somebody reaches {rules.target}"
     host.about = f"The lowest total wins, {ending}. {host.about}"
-    return play_work(
-        report, host, console, builders, coach=coach, hands=hands, log=log, options=options, inputs=table.files
-    )
+    return play_work(report, host, console, coach=coach, hands=hands, log=log, options=options)
 
 
 @dataclass
 class _Host:
     rules: Rules
+    table: Table
     specs: Sequence[StrategySpec]  # from player 2 on
     totals: list[int]  # by player
     played: int = 0
@@ -72,6 +74,12 @@ class _Host:
         totals = [self.totals[player - 1] for player in players]
         state = State.deal(seed, number, players=len(players), rules=self.rules, match=1, totals=totals)
         return state, {"hand": number, "match": 1, "players": players}
+
+    def rehearse(self, run: Run) -> None:
+        state = State.deal(0, players=self.table.players, rules=self.rules)
+        for play in self.table.built(run):
+            if isinstance(play, Expert | Winner):  # which are kernels
+                run.call(partial(move_odds, play, state))
 
     def odds(self, player: int, state: State) -> Mapping[Move, float]:
         return policy(self.specs[player - 2], state)

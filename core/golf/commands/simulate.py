@@ -17,7 +17,7 @@ from ...layout import PLAYER, PROBABILITY, WIN_SHARE, Column, Layout, amount
 from ...report import PROVENANCE, Row, with_errors
 from ...runs.jobs import refuse_both, run_length
 from ...runs.run import Log, Run
-from ...runs.work import Command, RunOptions, Work, checked, new_report, on_device
+from ...runs.work import Command, RunOptions, Work, checked, new_report
 from ..kernels import matches as match_play
 from ..kernels.simulator import Simulator
 from ..rules.settings import PLAYERS, Rules, RulesSource, Totals
@@ -114,7 +114,7 @@ def simulate(
     **running: Unpack[RunOptions],
 ) -> Work:
     """Play hands or matches, and report each player's results. `decimal_comma` gives a CSV log semicolons."""
-    rules, options = Rules.load(rules), on_device(device, checked(running), log=log)
+    rules, options = Rules.load(rules), checked(running, device, log=log)
     by, rotate = choice(*LAYOUTS).read("by", by), BOOLEAN.read("rotate", rotate)
     refuse_both(hands=hands, matches=matches)
     refuse_both(matches=matches, **{"by score": by == "score"})
@@ -123,7 +123,6 @@ def simulate(
     specs = line_up(strategies, players, PLAYERS, REGISTRY.usual)
     start = match_play.match_totals(totals, matches, len(specs), rules)
     table = checked_table(specs, rules, len(specs))
-    table.check_device(options)
     if matches is None:
         return _hands_work(table, count, by, rotate, file, options)
     return _matches_work(table, count, start, file, options)
@@ -136,10 +135,10 @@ def _hands_work(table: Table, count: int, by: str, rotate: bool, file: LogFile |
         report.note("target and holes apply only to --matches; these are single hands.")
 
     def produce(run: Run) -> Iterator[Row]:
-        job = Hands(Simulator.of(table, run.seed, run.progress), rotate, by)
+        job = Hands(Simulator.of(table, run), rotate, by)
         return run.sample(job, count, _log(job, file))
 
-    return Work(report, produce, options, {**table.identity, "unit": "hands", **shape}, inputs=table.files)
+    return table.work(report, produce, options, unit="hands", **shape)
 
 
 def _matches_work(
@@ -148,9 +147,9 @@ def _matches_work(
     report = new_report("simulate", match_play.LAYOUT, table.rules, strategies=table.labels, matches=count, **start)
 
     def produce(run: Run) -> Iterator[Row]:
-        job = Matches(Simulator.of(table, run.seed, run.progress), **start)
+        job = Matches(Simulator.of(table, run), **start)
         for row in run.sample(job, count, _log(job, file, "match")):
             match_play.note_unfinished(run.report, row)
             yield row
 
-    return Work(report, produce, options, {**table.identity, "unit": "matches", **start}, inputs=table.files)
+    return table.work(report, produce, options, unit="matches", **start)

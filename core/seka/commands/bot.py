@@ -38,7 +38,8 @@ def bot(
     size = rules.table_sizes.read("players", players)
 
     def build(rules: Rules, players: int) -> Play:
-        return REGISTRY.resolve(strategy, rules, players, at_first=size).build(progress, count)
+        full = max(players, min(size, rules.most_players))
+        return REGISTRY.resolve(strategy, rules, full).with_only(players).build(progress, count)
 
     server = Bot(_answer, build, rules)
     start = State.deal(0, players=size, rules=rules)._position.looked

@@ -45,7 +45,7 @@ def deal(
     )
 
     def produce(run: Run) -> Iterator[Row]:
-        simulator = Simulator.of(table, run.seed, run.progress, run.threads.count)
+        simulator = Simulator.of(table, run)
         record = run.call(lambda: next(Hands(simulator, stacks, rotate).records(number - 1, 1)))
         report.meta.update(seed=run.seed, record=record)
         deals = deals_of(record)
@@ -56,7 +56,7 @@ def deal(
         start = State.deal(run.seed, number, players=table.players, stacks=record.get("stacks"), rules=rules)
         return ({**move, "seed": run.seed} for move in _moves(start, deals))
 
-    return Work(report, produce, checked({"seed": seed}), inputs=table.files)
+    return table.work(report, produce, checked({"seed": seed}))
 
 
 def _hands(table: Simulator, record: Record, deal: Record) -> list[Row]:

@@ -24,7 +24,7 @@ from ...layout import TABLE_SIZE, Grid, Layout, hidden, keys, share, who
 from ...report import PROVENANCE, Row, with_errors
 from ...runs.jobs import refuse_both, run_length
 from ...runs.run import Run
-from ...runs.work import Command, RunOptions, Work, checked, new_report, on_device
+from ...runs.work import Command, RunOptions, Work, checked, new_report
 from ..rules.deck import mask_of
 from ..rules.hand import stakes_of
 from ..rules.isomorphism import hand_classes
@@ -114,7 +114,8 @@ def equity(
 
     With `all`, every distinct hand or holding takes the first seat in turn, and `hands` are its opponents.
     """
-    rules, options = Rules.load(rules), checked(running)
+    rules, method = Rules.load(rules), METHOD.read("method", method)
+    options = checked(running, device, method_exact=method == "exact")
     ranking, charts, by = ranking_of(rules), BOOLEAN.read("all", all), choice("hand", "holding").read("by", by)
     texts = [str(each) for each in hands] if isinstance(hands := from_numpy(hands), list | tuple) else [str(hands)]
     named = read_players(texts, ranking)
@@ -125,8 +126,7 @@ def equity(
         raise InputError("--by holding groups the chart of all hands; add --all")
     with blaming("--dead"):
         dead_cards = tuple(ranking.deck.read_known(dead))
-    count, method = run_length("samples", samples, options), METHOD.read("method", method)
-    options = on_device(device, options, method_exact=method == "exact")
+    count = run_length("samples", samples, options)
     question = Question(
         ranking, players, dead_cards, method, count, BOOLEAN.read("fractions", fractions), _call(rules, pot, to_call)
     )

@@ -33,7 +33,7 @@ def _figure(name: str, value: float) -> Row:
 
 def _results_at(table: Table[Rules, Play], run: Run) -> Callable[[int, int, Stacks], Results]:
     """For the strategies in seats 1 and 2."""
-    plays = [strategy.build(run.progress, run.threads.count) for strategy in table.strategies]
+    plays = table.built(run)
 
     @cache
     def results(one: int, other: int, stacks: Stacks) -> Results:

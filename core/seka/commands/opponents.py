@@ -25,18 +25,16 @@ class Opposition(NamedTuple):
     is_named: bool
 
     @classmethod
-    def of(
-        cls, against: StrategySpecs | None, rules: Rules, players: int, sizes: Sizes, at_first: int = 0
-    ) -> "Opposition":
-        """The last one named fills the table, and those that it has no room for are left out."""
+    def of(cls, against: StrategySpecs | None, rules: Rules, players: int, sizes: Sizes, full: int = 0) -> "Opposition":
+        """The last one named fills the table, which may have shrunk from a `full` one."""
         named = as_specs(against or ())
         if not named and players == 2:
             usual = "equilibrium" + (f":sizes={'+'.join(sizes)}" if sizes != read_sizes(USUAL_SIZES, rules) else "")
             with suppress(InputError):  # the game is too large for it
                 return cls((REGISTRY.resolve(usual, rules, 2),), False)
-        specs = named or ["expert"]
-        table = REGISTRY.table((specs + specs[-1:] * players)[: players - 1], rules, players, at_first)
-        return cls(table.strategies, bool(named))
+        specs, full = named or ["expert"], max(players, min(full, rules.most_players))
+        table = REGISTRY.table((specs + specs[-1:] * players)[: players - 1], rules, full)
+        return cls(tuple(each.with_only(players) for each in table.strategies), bool(named))
 
     @property
     def labels(self) -> list[str]:

@@ -3,18 +3,21 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Unpack
 
 from ...errors import InputError
 from ...files import FilePath
 from ...game.checking import LoggedHand, Record
 from ...game.play import YOU, Console, completed, doing, opponents_of, play_work
+from ...game.registry import Table
 from ...game.review import Decision, Graded
-from ...inputs.specs import StrategySpec, StrategySpecs
+from ...inputs.specs import StrategySpecs
 from ...inputs.values import Count
 from ...report import Z95
 from ...runs.run import Run
 from ...runs.work import RunOptions, Work, checked, new_report
+from ..advice.deals import some_deals
 from ..advice.values import values_of
 from ..rules.history import read_move
 from ..rules.legality import Played
@@ -24,6 +27,7 @@ from ..rules.settings import Rules, RulesSource
 from ..rules.stacks import Stacks, read_stacks, stack_notes, stack_option
 from ..rules.state import State
 from ..solver.sizes import USUAL_SIZES, offered, read_sizes
+from ..strategy.tabulated import Play
 from .check import deals_of
 from .grading import EFFORTS, Judge, Told, held_in, line_of, scale_of
 from .policy import odds_in
@@ -49,21 +53,20 @@ def play(
     table, stacks = REGISTRY.table(specs, rules, len(specs) + 1), read_stacks(stack, len(specs) + 1)
     shape = {"against": table.labels, "players": table.players, **stack_option(stacks)}
     report = new_report("play", scale_of(rules).layout(in_words), rules, **shape)
-    judge = Judge(against, read_sizes(USUAL_SIZES, rules), EFFORTS, report)
-    host = _Host(rules, specs, judge, dict(enumerate(stacks or [0] * table.players, 1)), stacks is not None)
+    new_judge = partial(Judge, against, read_sizes(USUAL_SIZES, rules), EFFORTS)
+    judges = new_judge(report), new_judge(new_report("play", (), rules))
+    host = _Host(rules, table, *judges, dict(enumerate(stacks or [0] * table.players, 1)), stacks is not None)
     joker = [f"The joker is {rules.joker}."] * bool(rules.joker)
     host.about = " ".join([host.about, *joker, *stack_notes(stacks, "player", only_doubts=True)])
-    builders = [each.build for each in table.strategies]
-    return play_work(
-        report, host, console, builders, coach=coach, hands=hands, log=log, options=options, inputs=table.files
-    )
+    return play_work(report, host, console, coach=coach, hands=hands, log=log, options=options)
 
 
 @dataclass
 class _Host:
     rules: Rules
-    specs: Sequence[StrategySpec]  # from player 2 on
+    table: Table[Rules, Play]
     grader: Judge
+    understudy: Judge  # what it notes is in no report that is shown
     chips: dict[int, int]  # by player; without stacks, their winnings
     has_stacks: bool
     about: str = "Write a move as in: fold, call, raise 40. With no amount, a bet, raise or open is the smallest."
@@ -76,8 +79,17 @@ class _Host:
         state = State.deal(seed, number, players=len(left), stacks=stacks, rules=self.rules)
         return state, {"hand": number, **({"session": 1} if stacks else {}), "players": left}
 
+    def rehearse(self, run: Run) -> None:
+        """Grade a first fold at the full table and, if it can shrink, heads-up. Sampling has a kernel of its own."""
+        for size in (self.table.players, 2) if self.has_stacks else (self.table.players,):
+            start = State.deal(0, players=size, rules=self.rules)
+            told = self._told([start, start.after("fold")], list(range(1, size + 1)))
+            self.understudy.graded(told, None, run)
+            run.call(partial(some_deals, self.understudy.spot(told, 0, run).known(), 1, 0))
+
     def odds(self, player: int, state: State) -> Mapping[Played, float]:
-        return odds_in(state, self.specs[player - 2], at_first=len(self.chips))
+        strategy = self.table.strategies[player - 2].with_only(state._position.hand.players)
+        return odds_in(state, strategy.build(lambda share: None))
 
     def events(self, before: State | None, after: State, players: list[int]) -> Iterator[str]:
         steps = after._position.steps[len(before._position.steps) if before else 0 :]

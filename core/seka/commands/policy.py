@@ -18,14 +18,14 @@ from .registry import REGISTRY
 
 def policy(strategy: StrategySpec, state: State) -> dict[Played, float]:
     """The chance of each move that the strategy makes for the seat whose turn it is."""
-    return odds_in(state, strategy)
-
-
-def odds_in(state: State, strategy: StrategySpec, at_first: int = 0) -> dict[Played, float]:
     if state.is_over:
         raise InputError("the hand is over, so there is no move to make")
     spec: Any = strategy if callable(strategy) else label(strategy)
-    position, play = state._position, _built(spec, state.rules, state._position.hand.players, at_first)
+    return odds_in(state, _built(spec, state.rules, state._position.hand.players))
+
+
+def odds_in(state: State, play: Play) -> dict[Played, float]:
+    position = state._position
     cards = state._deals[-1][position.seat]
     is_seen = state.view().holding is not None  # until then, any cards will do
     odds = move_odds(play, position, np.array([state._ranking.deck.number_of(cards) if is_seen else 0]))
@@ -37,5 +37,5 @@ def odds_in(state: State, strategy: StrategySpec, at_first: int = 0) -> dict[Pla
 
 
 @lru_cache(maxsize=32)
-def _built(strategy: Any, rules: Rules, players: int, at_first: int) -> Play:
-    return REGISTRY.resolve(strategy, rules, players, at_first).build(lambda share: None)
+def _built(strategy: Any, rules: Rules, players: int) -> Play:
+    return REGISTRY.resolve(strategy, rules, players).build(lambda share: None)

@@ -107,38 +107,31 @@ def sessions_work(
     count = whole(1, MOST_SESSIONS).read("sessions", usual if sessions is None else sessions)
     hands = whole(1, LONGEST_SESSION).read("length", USUAL_LENGTH if length is None else length)
     table, shape = REGISTRY.table(specs, rules, len(specs)), {"length": hands, **stack_option(stacks)}
-    table.check_device(options)
     layout, asked = (BY_NET, {"by": by}) if by == "net" else (LAYOUT, {})
     report = new_report("simulate", layout, rules, strategies=table.labels, sessions=count, **shape, **asked)
 
     def produce(run: Run) -> Iterator[Row]:
         report.notes += stack_notes(stacks, "player", only_doubts=run.in_sweep)
-        played = _sessions_at(table, specs, stacks, hands, run, options)
+        played = _sessions_at(table, stacks, hands, run, options)
         log = log_of(file, played.records, rules, "stack", "session")
         log = log and log._replace(grain=1 + _HANDS_LOGGED_AT_ONCE // hands)
         return run.sample(Nets(played), count, log) if by == "net" else Evenings(played).produce(run, count, log)
 
-    return Work(report, produce, options, table.identity | shape, inputs=table.files)
+    return table.work(report, produce, options, **shape)
 
 
 def _sessions_at(
-    table: Table[Rules, Play],
-    specs: list[StrategySpec],
-    stacks: tuple[int, ...],
-    length: int,
-    run: Run,
-    options: dict[str, Any],
+    table: Table[Rules, Play], stacks: tuple[int, ...], length: int, run: Run, options: dict[str, Any]
 ) -> Sessions:
     """A function is told the size of its table, so it is tabulated again for each size that a session can shrink to."""
     strategies, strategy_at = list(table.strategies), np.tile(np.arange(table.players), (table.players + 1, 1))
     functions = [player for player, strategy in enumerate(strategies) if strategy.is_function]
     for size in range(2, table.players if functions else 0):
         strategy_at[size, functions] = len(strategies) + np.arange(len(functions))
-        strategies += REGISTRY.table([specs[player] for player in functions], table.rules, size).strategies
+        strategies += [table.strategies[player].with_only(size) for player in functions]
     table = replace(table, strategies=tuple(strategies))
     table.check_device(options)  # a function may read only the smaller tables
-    simulator = Simulator.of(table, run.seed, run.progress, run.threads.count)
-    return Sessions(simulator, strategy_at, stacks, length)
+    return Sessions(Simulator.of(table, run), strategy_at, stacks, length)
 
 
 @dataclass(frozen=True)

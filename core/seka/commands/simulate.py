@@ -21,7 +21,7 @@ from ...layout import PLAYER, SHARE, WIN_SHARE, Column, Grid, Layout, UnitBy, am
 from ...report import PROVENANCE, Row, with_errors
 from ...runs.jobs import refuse_both, run_length
 from ...runs.run import Run
-from ...runs.work import Command, RunOptions, Work, checked, new_report, on_device
+from ...runs.work import Command, RunOptions, Work, checked, new_report
 from ..kernels.layout import FOLDED, SHOWN
 from ..kernels.outcomes import totals
 from ..kernels.simulator import Simulator
@@ -135,17 +135,17 @@ def simulate(
     **running: Unpack[RunOptions],
 ) -> Work:
     """Play hands or sessions, and report the chips won. `decimal_comma` gives a CSV log semicolons."""
-    rules, options = Rules.load(rules), checked(running)
+    rules, is_exact = Rules.load(rules), exact.METHOD.read("method", method) == "exact"
+    options = checked(running, device, log=log, method_exact=is_exact)
     by, rotate = choice(*LAYOUTS, "net").read("by", by), BOOLEAN.read("rotate", rotate)
     file = log_file(log, decimal_comma, options)
     specs = line_up(strategies, players, rules.table_sizes, REGISTRY.usual)
     stacks = read_stacks(stack, len(specs))
     is_session = sessions is not None or length is not None
-    if is_exact := exact.METHOD.read("method", method) == "exact":
+    if is_exact:
         check_exact(rules, len(specs))
         for name, value in {"sessions": is_session, "log": log}.items():
             refuse_both(**{"method exact": True, name: value})
-    options = on_device(device, options, log=log, method_exact=is_exact)
     if by == "net" and not is_session:
         raise InputError("--by net tells how evenings end, so it needs --sessions and a --stack")
     if is_session:
@@ -182,7 +182,6 @@ def _hands_work(
     options: dict[str, Any],
 ) -> Work:
     """With no `count`, the figures are exact."""
-    table.check_device(options)
     shape, size = {"by": by, "rotate": rotate, **stack_option(stacks)}, {"hands": count} if count else exact.EXACT
     report = new_report("simulate", LAYOUTS[by], table.rules, strategies=table.labels, **size, **shape)
 
@@ -190,11 +189,11 @@ def _hands_work(
         report.notes += stack_notes(stacks, "player", only_doubts=run.in_sweep)
         if count is None:
             return exact.simulated(table, stacks, rotate, by, run)
-        job = Hands(Simulator.of(table, run.seed, run.progress, run.threads.count), stacks, rotate, by)
+        job = Hands(Simulator.of(table, run), stacks, rotate, by)
         log = log_of(file, job.records, table.rules, *stack_option(stacks))
         return run.sample(job, count, log, watch_tails=by != "hand")
 
-    identity: dict[str, Any] = table.identity | shape
+    work = table.work(report, produce, options, **shape)
     if table.rules.showdown == "pairwise" and table.players > 2 and "fold_rate" in report.columns:
-        identity["editions"]["the fold and showdown rates"] = "2"  # a lost show once counted as a fold
-    return Work(report, produce, options, identity, inputs=table.files)
+        work.identity["editions"]["the fold and showdown rates"] = "2"  # a lost show once counted as a fold
+    return work

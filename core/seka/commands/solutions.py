@@ -105,7 +105,7 @@ def at_a_table(request: Request, run: Run) -> Iterator[Solution]:
 def against_named(request: Request, run: Run) -> Iterator[Solution]:
     models = []
     for strategy in request.opponents.strategies:
-        if not isinstance(model := strategy.build(run.progress, run.threads.count), Tabulated):
+        if not isinstance(model := strategy.built(run), Tabulated):
             raise InputError(f"{strategy.label} reads the table; --against takes only strategies that a table can hold")
         models.append(model)
     named = {

@@ -14,7 +14,7 @@ from cardodds.seka.kernels.simulator import Simulator
 from cardodds.seka.kernels.walking import Walker
 from cardodds.seka.rules.scoring import ranking_of
 from cardodds.seka.rules.stacks import read_stacks
-from helpers import SEKA_EXAMPLE, SEKA_READER
+from helpers import SEKA_EXAMPLE, SEKA_READER, set_up
 
 SMALL = seka.Rules(max_bet=40, rounds=2)
 TABLES = ["caller", "odds", "odds:size=max", "threshold", "aggressive", "aggressive:bluff=0,blind=1", "odds:join=0.5"]
@@ -22,7 +22,7 @@ STRATEGIES = [*TABLES, "random", SEKA_READER]
 
 
 def simulator(strategies, rules):
-    return Simulator.of(REGISTRY.table(strategies, rules, len(strategies)), seed=3)
+    return set_up(Simulator, REGISTRY.table(strategies, rules, len(strategies)), seed=3)
 
 
 def both_ways(table, seated, chips, hands=3000, lessons=4):
