@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 import subprocess
@@ -7,6 +8,9 @@ from typing import NamedTuple
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+# As the program does, but before NumPy loads: BLAS's threads only spin, and beside another worker they crawl.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from cardodds.cli.main import main
 from cardodds.game import registry
@@ -26,6 +30,12 @@ _COMMON = {"deadline": None, "database": None, "suppress_health_check": list(Hea
 settings.register_profile("quick", max_examples=60, derandomize=True, **_COMMON)
 settings.register_profile("long", max_examples=5000, **_COMMON)
 settings.load_profile("quick")
+
+
+def pytest_configure(config):
+    """In pyproject.toml, this filter would load NumPy before its threads are set."""
+    config.addinivalue_line("filterwarnings", "error::numba.NumbaWarning")
+    gc.set_threshold(200_000)  # as the program does; compiling makes many objects and little garbage
 
 
 @pytest.fixture(autouse=os.name == "posix")

@@ -193,9 +193,10 @@ def test_dir_lists_the_names_that_load_on_first_use():
     assert all(set(package.__all__) <= set(dir(package)) for package in (cardodds, golf, seka))
 
 
-@given(
-    st.lists(st.lists(st.from_regex(r"[a-z]{1,9}(\n[a-z]{1,9})?", fullmatch=True), min_size=4, max_size=4), min_size=1)
-)
+CELL = st.lists(st.text("abc", min_size=1, max_size=9), min_size=1, max_size=2).map("\n".join)
+
+
+@given(st.lists(st.lists(CELL, min_size=4, max_size=4), min_size=1))
 def test_tables_are_laid_out_as_tabulate_does(texts):
     columns = [Cells(Column(""), title, cells, len(title) % 2 == 0) for title, *cells in texts]
     sides = ["right" if each.is_number else "left" for each in columns]

@@ -7,10 +7,10 @@ deals, with and without what it has learnt. The strategy is a black box to it.
 
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
 from cardodds.engine.dealing import draw
+from cardodds.engine.jit import helper, scalar_kernel
 from cardodds.seka.kernels.lineup import (
     GROUP_SHIFT,
     Lineup,
@@ -32,7 +32,6 @@ from cardodds.seka.strategy.choices import legal_amount, legal_move
 ANY_AMOUNT, LEAST_OR_MOST = (0, 14, 22, 30, 42, 50, 60, 85, 100), (0, 100)  # in hundredths of the largest bet
 BANDS = (0.2, 0.4, 0.55, 0.65, 0.75, 0.85, 0.92, 0.96, 0.985)  # of the share of hands that its own beats
 SLOTS, ROUNDS, OWN = 2**18, 8, -1
-jit = numba.njit(nogil=True, _nrt=False)
 
 
 class Table(NamedTuple):
@@ -51,19 +50,19 @@ class Table(NamedTuple):
     held: np.ndarray  # [place, seat]
 
 
-@jit
+@helper
 def luck(key):
     return (key >> np.uint64(11)) / 2.0**53
 
 
-@jit
+@helper
 def roll(key, at, purpose):
     return draw(
         key, np.uint64(((at.replay * 99 + at.round) * 99 + at.seat) * 9 + purpose + 9999) * np.uint64(2**40 + 77)
     )
 
 
-@jit
+@helper
 def to_next_turn(table, place, key):
     at, held = table.places[place], table.held[place]
     while course.go_on(at, table.stakes) == course.DEAL:
@@ -87,7 +86,7 @@ def to_next_turn(table, place, key):
     return at.seat != NOBODY and has(at.live | at.invited | at.dealt_in * table.stakes.replays_ties, table.seat)
 
 
-@jit
+@helper
 def strategys_move(table, place, key):
     at, player = table.places[place], table.lineup.players[0]
     chance, legal = luck(roll(key, at, (at.blind > 0) + 2 * (at.invited > 0))), betting.legal(at, table.stakes)
@@ -102,7 +101,7 @@ def strategys_move(table, place, key):
     return np.int64(table.lineup.choices[column])
 
 
-@jit
+@helper
 def make(table, place, choice):
     at = table.places[place]
     seat, was_invited, move = at.seat, at.invited, legal_move(betting.legal(at, table.stakes), choice)
@@ -111,7 +110,7 @@ def make(table, place, choice):
         follow_move(table.tree, at.node, at, seat, move)
 
 
-@jit
+@helper
 def slot_of(table, place):
     at = table.places[place]
     seen = 0 if at.blind or at.invited else 1 + table.band[table.held[place, at.seat]]
@@ -133,13 +132,13 @@ def slot_of(table, place):
     return slot if table.keys[slot] == key else SLOTS  # a spare, where nothing is chosen
 
 
-@jit
+@helper
 def judges_move(table, place, key):
     chosen = table.chosen[slot_of(table, place)]
     return strategys_move(table, place, key) if chosen == OWN else table.moves[chosen]
 
 
-@jit
+@scalar_kernel
 def played_out(table, choice, key, has_learnt):
     """The judge's net, from a copy of place 0, after a first choice unless that is negative."""
     table.places[1] = table.places[0]
@@ -157,7 +156,7 @@ def played_out(table, choice, key, has_learnt):
     return at.won[table.seat] - at.paid[table.seat]
 
 
-@jit
+@helper
 def start(table, number):
     at = table.places[0]
     at.players = table.stacks.shape[1]
@@ -167,7 +166,7 @@ def start(table, number):
     return draw(np.uint64(number) * np.uint64(2**31 + 11), np.uint64(number))
 
 
-@jit
+@helper
 def is_distinct(at, stakes, choice):
     move, amount = move_of(choice), amount_of(choice)
     is_between = betting.least(at, stakes, move) < amount < betting.most(at, stakes, move)
@@ -175,7 +174,7 @@ def is_distinct(at, stakes, choice):
     return has(betting.legal(at, stakes), move) and (amount == 0 or is_between or is_most)
 
 
-@jit
+@scalar_kernel
 def learn(table, first, deals):
     at = table.places[0]
     for number in range(first, first + deals):
@@ -198,7 +197,7 @@ def learn(table, first, deals):
             make(table, 0, choice)
 
 
-@jit
+@scalar_kernel
 def try_out(table, first, gains):
     for number in range(len(gains)):
         key = start(table, first + number)
