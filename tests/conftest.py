@@ -38,6 +38,11 @@ def pytest_configure(config):
     gc.set_threshold(200_000)  # as the program does; compiling makes many objects and little garbage
 
 
+def pytest_collection_modifyitems(items):
+    """One worker starts on these while the other compiles the usual kernels. Otherwise both would compile them."""
+    items.sort(key=lambda item: not item.get_closest_marker("own_kernels"))
+
+
 @pytest.fixture(autouse=os.name == "posix")
 def no_child_outlives_its_test(monkeypatch):
     """Each program that a test starts has default signals and a deadline, and is killed with all that it started."""

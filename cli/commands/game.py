@@ -97,6 +97,13 @@ class Game(click.Group):
 
         return add
 
+    def play(self, decimal_comma: bool = False, **arguments: Any) -> "Work":
+        """The library has no public `play`, as it needs a console."""
+        from ..console import console
+
+        work: Work = import_module(f"cardodds.{self.name}.commands.play").play(console(), **arguments)
+        return work
+
     def lists_rules_and_strategies(self, *usage: str) -> None:
         def rules(format: str | None, output: str | None, **arguments: Any) -> None:
             """Print the rules in force, as a TOML file to edit."""

@@ -106,7 +106,7 @@ def advise(**arguments: Any) -> Work:
 
 
 @golf.does("solve", "solve --peek 1 --format markdown")
-@option("--players", metavar="N", help="Table size.  [default: 2]")
+@options.TABLE_SIZE
 @option("--deals", metavar="COUNT", help="Deals over which to measure the chart's loss.  [default: 1M]")
 @options.RUN
 def solve(**arguments: Any) -> Work:
@@ -131,22 +131,16 @@ def review(**arguments: Any) -> Work:
 
 @golf.does("play", "play --players 4 --against threshold --coach tell")
 @options.PLAY
-def play(decimal_comma: bool = False, **arguments: Any) -> Work:
+def play(**arguments: Any) -> Work:
     """Play a match, with a coach.
 
     At the prompt, type a move or its first letters, or hint, help or quit.
     """
-    from cardodds.golf.commands.play import play
-
-    from ..console import console
-
-    return play(console(), **arguments)
+    return golf.play(**arguments)
 
 
 @golf.does("export lookahead -o lookahead.json", "export chart --players 8 --peek 1 -o chart.json", document=True)
-@click.argument("strategy", metavar="STRATEGY", shell_complete=options.complete_strategy)
-@option("--players", metavar="N", help="Table size.  [default: 2]")
-@options.THREADS
+@options.EXPORT
 def export(**arguments: Any) -> Work:
     """Write a strategy as a JSON table that another program can play."""
     return api.export.prepare(**arguments)

@@ -96,8 +96,11 @@ HAND_FILE = together(
     ENCODING,
 )
 LOG_TO_READ = together(click.argument("file", type=FILE, metavar="FILE"), ENCODING)
+STRATEGY = click.argument("strategy", metavar="STRATEGY", shell_complete=complete_strategy)
+TABLE_SIZE = option("--players", metavar="N", help="Table size.  [default: 2]")
+EXPORT = together(STRATEGY, TABLE_SIZE, THREADS)
 BOT = together(
-    click.argument("strategy", metavar="STRATEGY", shell_complete=complete_strategy),
+    STRATEGY,
     option("--players", metavar="N", help="Build the strategy for this table at the start.  [default: 2]"),
     THREADS,
 )

@@ -32,7 +32,7 @@ SIZES = listing(
 
 DECISION = options.together(
     listing("--history", metavar="MOVES", help='Everyone\'s moves in turn, as in "blind call raise=20".', joint=" "),
-    option("--players", metavar="N", help="Table size.  [default: 2]"),
+    options.TABLE_SIZE,
     option(
         "--against",
         metavar="STRATEGY",
@@ -176,7 +176,7 @@ def solve(**arguments: Any) -> Work:
 
 
 @seka.does("exploit threshold", "exploit aggressive:bluff=0.1 --sizes min", "exploit odds --players 6")
-@click.argument("strategy", shell_complete=options.complete_strategy)
+@options.STRATEGY
 @option("--players", metavar="N", help="The size of the table.  [default: 2]")
 @SIZES
 @STACK
@@ -211,22 +211,16 @@ def review(source: tuple[str, ...], **arguments: Any) -> Work:
 @seka.does("play --players 6 --stack 500", "play --against odds --coach tell --log night.jsonl")
 @options.PLAY
 @STACK
-def play(decimal_comma: bool = False, **arguments: Any) -> Work:
+def play(**arguments: Any) -> Work:
     """Play hands against strategies, with a coach.
 
     At the prompt, type a move or its first letters, or hint, help or quit.
     """
-    from cardodds.seka.commands.play import play
-
-    from ..console import console
-
-    return play(console(), **arguments)
+    return seka.play(**arguments)
 
 
 @seka.does("export odds --players 6 -o odds.json", "export equilibrium -o equilibrium.json", document=True)
-@click.argument("strategy", metavar="STRATEGY", shell_complete=options.complete_strategy)
-@option("--players", metavar="N", help="Table size.  [default: 2]")
-@options.THREADS
+@options.EXPORT
 @option("--trim", metavar="P", help="Leave out the lines of a solved strategy that are rarer than P, such as 1e-5.")
 def export(**arguments: Any) -> Work:
     """Write a strategy as a JSON table that another program can play."""

@@ -11,7 +11,7 @@ from ..inputs.text import TextFile
 from ..layout import Column, Layout, keys
 from ..report import Row
 from ..runs.work import Work, new_report
-from .checking import Referee, logged_hands, naming_their_rules
+from .checking import Referee, whole_log
 from .evidence import LEAST_HANDS, Counts, Deck, Drift, Finding
 
 if TYPE_CHECKING:
@@ -124,9 +124,8 @@ def audit_work(
 
     def produce(run: "Run") -> Iterator[Row]:
         tally, hands, unread, first = _Tally(tests), 0, 0, None
-        for hands, hand in enumerate(naming_their_rules(logged_hands(log, observe, rules), report), 1):
-            if not hands % 1000:
-                run.progress(log.share_read)
+        for hand in whole_log(log, observe, rules, run):
+            hands += 1
             if hand.fault:
                 unread, first = unread + 1, first or f"line {hand.line}: {hand.problem}"
             else:

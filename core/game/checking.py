@@ -11,7 +11,7 @@ from ..files import FilePath, suffix
 from ..inputs.settings import Settings
 from ..inputs.text import TextFile
 from ..layout import Layout, keys, prose
-from ..report import Report, Row
+from ..report import Row
 from ..runs.work import Work, new_report
 from .faults import Fault
 from .following import Figures, Ledger
@@ -114,10 +114,12 @@ def rules_of(record: Record, usual: R) -> R:
         raise Fault.of(error, "rules", "rules: ") from None
 
 
-def naming_their_rules(hands: Iterator[LoggedHand], report: Report) -> Iterator[LoggedHand]:
-    """Pass the hands on, and keep the report's `rules` to those that they were judged by."""
-    first = None
-    for hand in hands:
+def whole_log(log: TextFile, referee: Referee[R], rules: R, run: "Run") -> Iterator[LoggedHand]:
+    """`logged_hands`, with progress. The report's `rules` are kept to those that the hands were judged by."""
+    first, report = None, run.report
+    for done, hand in enumerate(logged_hands(log, referee, rules), 1):
+        if not done % 1000:
+            run.progress(log.share_read)
         if hand.rules and not first:
             first = hand.rules
             report.meta |= {"rules": first.describe(), "settings": first.to_dict()}
@@ -184,9 +186,8 @@ def checking_work(file: FilePath, checks: Checks, rules: Settings, encoding: str
     def produce(run: "Run") -> Iterator[Row]:
         ledger, kinds = Ledger(checks.series, checks.carried), Counter[str]()
         hands = with_rules = with_result = with_unseen = 0
-        for hands, hand in enumerate(naming_their_rules(logged_hands(log, checks.referee, rules), report), 1):
-            if not hands % 1000:
-                run.progress(log.share_read)
+        for hand in whole_log(log, checks.referee, rules, run):
+            hands += 1
             with_rules += hand.record.get("rules") is not None
             with_result += hand.record.get(checks.result) is not None or not hand.record
             with_unseen += not hand.fault and hand.states[-1]._has_unseen

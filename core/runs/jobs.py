@@ -30,11 +30,11 @@ class Job(Protocol):
         """The first key that ends in `_se` belongs to the headline figure."""
 
 
-def run_length(name: str, count: Count | None, options: dict[str, object]) -> int:
+def run_length(name: str, count: Count | None, options: dict[str, object], usual: int = USUAL_COUNT) -> int:
     """The count asked for. With a precision and no count there is no ceiling."""
     if count is not None:
         return int(COUNT.read(name, count))
-    return LARGEST_COUNT if "precision" in options else USUAL_COUNT
+    return LARGEST_COUNT if "precision" in options else usual
 
 
 def refuse_both(**pair: object) -> None:

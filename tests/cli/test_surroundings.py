@@ -50,6 +50,7 @@ def test_progress_shows_on_a_terminal_and_ctrl_c_reports_the_hands_so_far():
 
 
 @pytest.mark.slow
+@pytest.mark.own_kernels
 def test_two_first_runs_at_once_compile_for_the_third(tmp_path):
     env, rivals = {"CARDODDS_CACHE_DIR": str(tmp_path)}, []
     table = [*SMALL_KERNEL, "--format", "table"]
@@ -86,6 +87,7 @@ def test_other_settings_and_table_sizes_do_not_compile_a_kernel_again():
 
 
 @pytest.mark.slow
+@pytest.mark.own_kernels
 def test_it_runs_where_nothing_can_be_written(tmp_path):
     (tmp_path / "file").touch()  # even root cannot make a folder inside a file
     env = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR", "CARDODDS_CACHE_DIR"], str(tmp_path / "file"))
@@ -94,6 +96,7 @@ def test_it_runs_where_nothing_can_be_written(tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.own_kernels
 def test_results_are_the_same_on_a_generic_processor_and_stay_in_bounds():
     env = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_BOUNDSCHECK": "1"}
     printed = subprocess.check_output([sys.executable, ROOT / "benchmarks" / "signatures.py"], env=env, text=True)

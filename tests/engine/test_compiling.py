@@ -121,6 +121,7 @@ def test_only_long_unused_solutions_are_pruned(own_cache):
 
 
 @pytest.mark.slow
+@pytest.mark.own_kernels
 def test_a_numba_that_lacks_a_private_name_gives_the_same_results():
     words = ["seka", "equity", "AhKh7d", "--method", "sample", "--samples", "999", "--seed", "1", "--format", "csv"]
     code = "import numba; del numba.core.compiler.CompileResult._rebuild; from cardodds.cli.main import main; main()"

@@ -27,7 +27,7 @@ def no_room():
 
 
 @pytest.mark.slow
-def test_kills_of_every_kind_cost_only_time(tmp_path):
+def test_kills_of_every_kind_cost_only_time(cli, tmp_path):
     path, reached = tmp_path / "run.json", 0
     for number, code in [(signal.SIGKILL, -9), (signal.SIGTERM, 143), (signal.SIGINT, 130)]:
         child = start(*ENDLESS, "1e12", "--checkpoint", path, constants=SAVING_OFTEN)
@@ -40,8 +40,8 @@ def test_kills_of_every_kind_cost_only_time(tmp_path):
             str(reached),
             "false",
         )
-    resumed = run(*ENDLESS, reached + 1234, "--checkpoint", path).stdout
-    assert resumed == run(*ENDLESS, reached + 1234, "--seed", csv_rows(resumed)[0]["seed"], "--threads", "2").stdout
+    resumed = cli("", *ENDLESS, reached + 1234, "--checkpoint", path)
+    assert resumed.out == cli("", *ENDLESS, reached + 1234, "--seed", resumed.rows[0]["seed"], "--threads", "2").out
 
 
 @pytest.mark.parametrize("command", ["golf solve --deals", "seka equity --file hands.txt --method sample --samples"])
@@ -55,7 +55,7 @@ def test_ctrl_c_reports_what_any_sampled_command_has(tmp_path, command):
 
 
 @pytest.mark.slow
-def test_a_killed_batch_resumes_to_the_same_bytes(tmp_path):
+def test_a_killed_batch_resumes_to_the_same_bytes(cli, tmp_path):
     (tmp_path / "plan.toml").write_text(
         'command = "golf simulate"\nstrategy = "expert"\nhands = "60k"\nseed = 1\n'
         "[sweep]\npeek = [1, 2]\ndecks = [1, 2]"
@@ -65,7 +65,7 @@ def test_a_killed_batch_resumes_to_the_same_bytes(tmp_path):
     wait_until(lambda: done(path))
     child.kill()
     child.communicate()
-    assert run(*command, "--checkpoint", path).stdout == run(*command).stdout != ""
+    assert cli("", *command, "--checkpoint", path).out == cli("", *command).out != ""
 
 
 @pytest.mark.parametrize(
@@ -109,20 +109,20 @@ def test_the_wrong_checkpoint_is_refused_and_untouched(cli):
 
 
 @pytest.mark.slow
-def test_a_full_disk_keeps_the_last_checkpoint_and_the_results(tmp_path):
+def test_a_full_disk_keeps_the_last_checkpoint_and_the_results(cli, tmp_path):
     command, path = ["seka", "simulate", "--seed", "1", "--format", "csv"], tmp_path / "run.json"
-    run(*command, "--hands", "1k", "--checkpoint", path)
-    saved, whole = path.read_bytes(), run(*command).stdout
+    cli("", *command, "--hands", "1k", "--checkpoint", path)
+    saved, whole = path.read_bytes(), cli("", *command).out
     result = run(*command, "--checkpoint", path, "-o", tmp_path / "out.csv", preexec_fn=no_room)
     assert (result.returncode, result.stdout) == (2, whole) and "The last checkpoint stands" in result.stderr
     assert "cannot write" in run(*command, "--log", tmp_path / "log.csv", preexec_fn=no_room).stderr
     assert list(tmp_path.iterdir()) == [path] and path.read_bytes() == saved
-    assert run(*command, "--checkpoint", path).stdout == whole
+    assert cli("", *command, "--checkpoint", path).out == whole
 
 
-def test_a_solution_that_cannot_be_saved_is_still_shown(tmp_path):
+def test_a_solution_that_cannot_be_saved_is_still_shown(cli, tmp_path):
     command = ["seka", "solve", "--max-bet=20", "--rounds=1", "--format=csv"]
-    whole = run(*command).stdout
+    whole = cli("", *command).out
     result = run(*command, "--save", tmp_path / "small.json", preexec_fn=no_room)
     assert (result.returncode, result.stdout) == (2, whole) and "cannot write" in result.stderr
 

@@ -58,11 +58,11 @@ def cluster(tmp_path):
         yield Cluster(tmp_path / "cluster", stack)
 
 
-def test_the_same_bytes_with_a_users_strategy_and_a_killed_worker(cluster, tmp_path):
+def test_the_same_bytes_with_a_users_strategy_and_a_killed_worker(cluster, cli, tmp_path):
     doomed = cluster.add_worker()
     shutil.copy(SEKA_EXAMPLE, tmp_path / "mine.py")  # the workers run in another folder
     command = ["seka", "simulate", "-smine.py:bluff=0.1", "--players=6", "--hands=40M", "--seed=1", "--format=csv"]
-    local = run(*command, cwd=tmp_path).stdout
+    local = cli("", *command).out
     child = start(*command, "--scheduler", cluster.address, cwd=tmp_path)
     wait_until(lambda: cluster.tasks_seen() > 5)
     doomed.kill()  # with it go the only copy of the tables and the chunks in flight
@@ -79,8 +79,8 @@ def test_the_same_bytes_with_a_users_strategy_and_a_killed_worker(cluster, tmp_p
         ["seka", "equity", "21+", "--method", "sample", "--precision", "0.001", "--seed", "1"],
     ):
         other += ["--format", "csv"]
-        local = run(*other, cwd=tmp_path).stdout  # first, or each worker would compile
-        assert run(*other, "--scheduler", cluster.address, cwd=tmp_path).stdout == local != ""
+        local = cli("", *other).out  # first, or each worker would compile
+        assert cli("", *other, "--scheduler", cluster.address).out == local != ""
 
 
 def test_few_tasks_are_held_and_a_lost_scheduler_gives_partial_results(cluster, tmp_path):

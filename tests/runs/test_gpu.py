@@ -85,6 +85,7 @@ def on_both(cli, words):
 
 
 @pytest.mark.slow
+@pytest.mark.own_kernels
 @pytest.mark.parametrize(
     ("game", "commands"), [("golf", GOLF), ("seka", SEKA), ("seka", EQUITY)], ids=["golf", "seka", "equity"]
 )

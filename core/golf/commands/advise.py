@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any, Unpack
 from ...errors import InputError, blaming
 from ...inputs.cards import Cards, ace_notes
 from ...inputs.specs import StrategySpecs
-from ...inputs.values import COUNT, LARGEST_COUNT, Count, choice
+from ...inputs.values import Count, choice
 from ...layout import SHARE, Column, Layout, hidden
 from ...report import PROVENANCE, Row, with_errors
+from ...runs.jobs import run_length
 from ...runs.work import Command, Direct, RunOptions, Work, checked, new_report
 from ..rules.positions import UNSEEN
 from ..rules.scoring import check_deck_holds, ranks_of, read_cards
@@ -64,8 +65,7 @@ def advise(
         work = _by_score(position, shown)
     else:
         start = read_totals([0] * size if totals is None else totals, size, rules) if goal == "match" else None
-        usual = LARGEST_COUNT if "precision" in options else USUAL_SAMPLES
-        count = usual if samples is None else COUNT.read("samples", samples)
+        count = run_length("samples", samples, options, USUAL_SAMPLES)
         work = _by_wins(_seated(position), start, against, count, shown | {"goal": goal}, options)
     work.report.notes[:0] = ace_notes(*given.values(), *opponents)
     return work
