@@ -58,18 +58,23 @@ def cluster(tmp_path):
         yield Cluster(tmp_path / "cluster", stack)
 
 
-def test_the_same_bytes_with_a_users_strategy_and_a_killed_worker(cluster, cli, tmp_path):
+def test_the_same_bytes_with_a_users_strategy_and_a_killed_worker(cluster, cli, caplog, monkeypatch, tmp_path):
     doomed = cluster.add_worker()
     shutil.copy(SEKA_EXAMPLE, tmp_path / "mine.py")  # the workers run in another folder
-    command = ["seka", "simulate", "-smine.py:bluff=0.1", "--players=6", "--hands=40M", "--seed=1", "--format=csv"]
-    local = cli("", *command).out
-    child = start(*command, "--scheduler", cluster.address, cwd=tmp_path)
-    wait_until(lambda: cluster.tasks_seen() > 5)
-    doomed.kill()  # with it go the only copy of the tables and the chunks in flight
-    assert "no workers left" in child.stderr.readline()
-    cluster.add_worker()
-    cluster.add_worker()
-    assert child.communicate(timeout=300)[0] == local != ""
+    command = "seka simulate -s mine.py:bluff=0.1 --players 6 --hands 3M --seed 1 --format csv"
+    local = cli(command).out
+
+    def kill_and_replace(status, share):
+        if share > 0.005 and doomed.poll() is None:  # past the first chunk, which goes alone
+            doomed.kill()  # with it go the only copy of the tables and the chunks in flight
+            doomed.wait()
+            wait_until(lambda: "no workers left" in caplog.text)
+            cluster.add_worker()
+            cluster.add_worker()
+
+    monkeypatch.setattr("cardodds.cli.progress.Status.progress", kill_and_replace)
+    result = cli(command, "--scheduler", cluster.address)
+    assert result.out == local != "" and "no workers left" in result.err
 
     (tmp_path / "plan.toml").write_text(
         'command = "golf compare"\nstrategy = ["expert", "chart"]\nmatches = 300\nseed = 1\n[sweep]\npeek = [1, 2]'

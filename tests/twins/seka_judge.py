@@ -32,6 +32,7 @@ from cardodds.seka.strategy.choices import legal_amount, legal_move
 ANY_AMOUNT, LEAST_OR_MOST = (0, 14, 22, 30, 42, 50, 60, 85, 100), (0, 100)  # in hundredths of the largest bet
 BANDS = (0.2, 0.4, 0.55, 0.65, 0.75, 0.85, 0.92, 0.96, 0.985)  # of the share of hands that its own beats
 SLOTS, ROUNDS, OWN = 2**18, 8, -1
+NO_CHOICE = np.int64(-1)  # for a plain constant, or a plain True, numba would compile `played_out` again
 
 
 class Table(NamedTuple):
@@ -182,12 +183,12 @@ def learn(table, first, deals):
         while to_next_turn(table, 0, key):
             choice = strategys_move(table, 0, key)
             if at.seat == table.seat:
-                own, slot, tried = played_out(table, choice, key, True), slot_of(table, 0), 0
+                own, slot, tried = played_out(table, choice, key, np.True_), slot_of(table, 0), 0
                 choice, explores = judges_move(table, 0, key), luck(roll(key, at, 4)) < 0.3
                 for move in range(len(table.moves)):
                     if is_distinct(at, table.stakes, table.moves[move]):
                         gain, sums, tried = (
-                            played_out(table, table.moves[move], key, True) - own,
+                            played_out(table, table.moves[move], key, np.True_) - own,
                             table.sums[slot, move],
                             tried + 1,
                         )
@@ -201,7 +202,7 @@ def learn(table, first, deals):
 def try_out(table, first, gains):
     for number in range(len(gains)):
         key = start(table, first + number)
-        gains[number] = played_out(table, -1, key, True) - played_out(table, -1, key, False)
+        gains[number] = played_out(table, NO_CHOICE, key, np.True_) - played_out(table, NO_CHOICE, key, np.False_)
 
 
 def gain(play, rules, players, seat, deals, amounts=ANY_AMOUNT, stacks=None):
