@@ -74,12 +74,10 @@ class Values(NamedTuple):
         cost = leads[best][0]
         return best, cost, round(max(error + (lead - cost) / Z95 for lead, error in leads.values()), 9)
 
-    @property
-    def is_thin(self) -> bool:
-        """Whether the gap between the two estimates makes up most of the best move's interval."""
-        best = self.ranked[0]
-        low, high = self.sums[:, self.moves.index(best)].sum(axis=1) / self.weights.sum()
-        return bool(high - low > Z95 * self.of(best)[1])
+    def is_thin(self, move: Move) -> bool:
+        """Whether the gap between the two estimates makes up most of the move's interval."""
+        low, high = self.sums[:, self.moves.index(move)].sum(axis=1) / self.weights.sum()
+        return bool(high - low > Z95 * self.of(move)[1])
 
 
 def values_of(spot: Spot, moves: Sequence[Move], run: Run, samples: int | None) -> Values:

@@ -118,7 +118,10 @@ class Judge:
         """The move that was made at that place in the line."""
         spot, played = self.spot(told, place, run), told.line[place + 1].steps[-1].played
         at, table = spot.position, self._opponents(told, run)[0]
-        best, cost, error = self._valued(spot, played, table, run).cost(played)
+        values = self._valued(spot, played, table, run)
+        best, cost, error = values.cost(played)
+        if error and (values.is_thin(played) or values.is_thin(best)):
+            self._report.note("The sample is too thin to settle some later moves, so a wide ± on a cost is a range.")
         seen = "unseen" if spot.cards is None else ranking_of(at.rules).deck.write_hand(spot.cards)
         where = f"{seen} after '{at.told}'" if at.told else f"{seen}, first to play"
         verdict = scale_of(at.rules).verdict(cost, error)

@@ -51,11 +51,11 @@ def answer(values: Values, scale: Scale) -> str:
 
 
 def doubts(spot: Spot, values: Values, cure: str = "") -> Iterator[str]:
-    if values.is_thin:
-        value, error = values.of(best := values.ranked[0])
+    if thin := next(filter(values.is_thin, values.ranked), None):
+        value, error = values.of(thin)
         yield (
             f"The sample is too thin to settle your later moves, so ± is a range: "
-            f"{value - Z95 * error:z.1f} to {value + Z95 * error:z.1f} if you {spoken(best)}.{cure}"
+            f"{value - Z95 * error:z.1f} to {value + Z95 * error:z.1f} if you {spoken(thin)}.{cure}"
         )
     yield from caveats(spot.share_by_rule(values.turns, values.ruled), values.foresight)
 

@@ -2,6 +2,7 @@
 
 import gc
 import random
+import re
 import tracemalloc
 from collections import Counter
 from fractions import Fraction
@@ -147,10 +148,23 @@ def test_a_function_that_reads_its_cards():
         assert row["method"] == "sample" and near(row, "value", expected[move]), row
 
 
-def test_a_thin_sample_gives_a_range_that_holds_the_value():
-    """With 300,000 deals, even the estimate that errs low makes this call worth 29."""
-    report = seka.advise("AhKh7d", history="bet call", players=11, against="aggressive", samples=5000, seed=1)
-    assert near(by_move(report)["call"], "value", 29, errors=1.96) and "too thin" in str(report.notes)
+@pytest.mark.parametrize(
+    ("cards", "history", "players", "move", "value"),
+    [("AhKh7d", "bet call", 11, "call", 29), ("unseen", "", 6, "blind", 44.7)],
+)
+def test_a_thin_sample_gives_a_range_that_holds_the_value(cards, history, players, move, value):
+    """With 300,000 deals, even the estimate that errs low comes to these values."""
+    report = seka.advise(cards, history=history, players=players, against="aggressive", samples=5000, seed=1)
+    [row] = [row for row in report.rows if row["move"] == move]
+    assert near(row, "value", value, errors=1.96) and "too thin" in str(report.notes)
+
+
+def test_a_range_is_named_though_the_best_move_has_none():
+    """The largest raise leaves nothing to choose later. A call is worth 300 to 331, by 300,000 deals."""
+    report = seka.advise("AhAcKd", history="blind blind call", players=11, against="aggressive", seed=1)
+    assert report.rows[0]["target"] == 100 and report.rows[0]["value_se"] < 5
+    assert near(by_move(report)["call"], "value", 315, errors=1.96)
+    assert re.search("too thin.* if you (call|raise to 32)", str(report.notes))
     ample = seka.advise("AhKh7d", history="bet call", players=4, against="threshold", samples=5000, seed=1)
     assert "too thin" not in str(ample.notes)
 

@@ -110,6 +110,16 @@ def test_no_verdict_outruns_a_thin_sample():
     report = seka.review("AdKdJh", seat=1, players=6, history="bet", against="aggressive", samples=5000, seed=1)
     row = next(row for row in report.rows if row["move"] == "bet=10")
     assert near(row, "cost", 5, errors=1.96) and row["verdict"] != "blunder"
+    assert "too thin" in str(report.notes)
+    ample = seka.review("AhKh7d", seat=3, players=4, history="bet call fold", against="threshold", samples=5000, seed=1)
+    assert ample.rows[0]["cost_se"] and "too thin" not in str(ample.notes)
+
+
+def test_the_share_of_decisions_left_to_the_rule_is_told(hasty_expert):
+    """With more than six still in, a line outside the solution is not solved again."""
+    options = {"seat": 2, "history": "bet=17 fold", "rules": SMALL, "samples": 500, "seed": 1}
+    assert "simple rule" in str(seka.review("AhKh7d", players=7, **options).notes)
+    assert "simple rule" not in str(seka.review("AhKh7d", players=7, against="odds", **options).notes)
 
 
 NIGHT = """Friday
@@ -183,6 +193,11 @@ def test_the_summary_has_an_error_bar_only_where_it_holds():
         ({"history": "bet", "seat": 2}, "seat 2 makes no move"),
         ({"history": "bet", "seat": 3}, "seat"),
         ({"seat": 1}, "give their --history"),
+        (
+            {"seat": 3, "players": 6, "rules": "russian"}
+            | {"history": "bet call call fold fold fold call show=1 call show=6"},
+            "show=2 or show=3",
+        ),
     ],
 )
 def test_bad_questions(options, message):
