@@ -9,9 +9,10 @@ import time
 import numpy as np
 import pytest
 
-from cardodds import cache
+from cardodds import cache, seka
 from cardodds.engine.jit import helper, kernel
 from cardodds.engine.kernel_cache import KernelCache
+from cardodds.seka.commands import registry
 from helpers import run
 
 ASSEMBLY = """
@@ -109,6 +110,17 @@ def test_each_setting_that_changes_the_code_has_a_folder(own_cache, monkeypatch)
         monkeypatch.setattr("llvmlite.__version__" if name == "version" else f"numba.config.{name}", 7)
         folders.append(KernelCache(_total)._path((), context).parent)
     assert folders[0] == folders[1] and len(set(folders)) == 5
+
+
+def test_a_solution_outlives_an_edit_to_the_source(own_cache, monkeypatch):
+    def equilibrium():
+        return registry._equilibrium(seka.Rules(max_bet=20, rounds=1), 2, ("min",), 0.01, lambda share: None, 1)
+
+    solved = equilibrium()
+    monkeypatch.setattr(cache, "source_digest", lambda: "0" * cache.DIGEST_LENGTH)
+    monkeypatch.setattr("cardodds.seka.solver.exact.equilibrium.equilibrium", lambda *_: pytest.fail("solved again"))
+    cache._made.cache_clear()
+    assert equilibrium().digest == solved.digest
 
 
 def test_only_long_unused_solutions_are_pruned(own_cache):

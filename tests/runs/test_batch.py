@@ -55,6 +55,10 @@ def test_each_row_equals_the_single_command(cli, tmp_path):
             lambda: seka.solve(rules=seka.Rules(rounds=1, max_bet=20)),
         ),
         (
+            'command = "seka solve"\nplayers = 3\nrounds = 1\niterations = 5\nseed = 1\n[sweep]\nmax-bet = [10]',
+            lambda: seka.solve(players=3, iterations=5, seed=1, rules=seka.Rules(rounds=1, max_bet=10)),
+        ),
+        (
             'command = "golf compare"\ndeals = 99\nstrategy = ["flip", "chart"]\n[sweep]\nseed = [5]',
             lambda: golf.compare(["flip", "chart"], deals=99, seed=5),
         ),
