@@ -1,89 +1,127 @@
 """How often the ± of Seka's `advise` and `review`, at their default efforts, holds a far more costly reference.
 
-The decisions are those of `odds` in simulated hands. With `--expert` it meets the default opponents, which must be
-solved first, in place of `aggressive` and `odds`.
+The decisions are those of `odds` in simulated hands, and every move of each is valued and reviewed. Each sample has a
+seed of its own: samples that share one err together, even for different decisions.
 """
 
 import json
 import random
-import sys
-from collections.abc import Iterator
+from argparse import ArgumentParser
+from collections.abc import Iterator, Sequence
 from itertools import count, islice
 from pathlib import Path
+from typing import NamedTuple
+from unittest.mock import patch
 
 import numpy as np
 from measuring import QUICK, folder, show
 
 from cardodds import seka
-from cardodds.report import Z95
-from cardodds.seka.advice import values
-from cardodds.seka.rules.state import State
+from cardodds.report import Z95, Report
+from cardodds.runs.run import open_run
+from cardodds.seka.advice.spots import Spot
+from cardodds.seka.advice.values import Values, values_of
+from cardodds.seka.commands.grading import EFFORTS, Judge, Told, held_in, line_of
+from cardodds.seka.rules.moves import Move
+from cardodds.seka.solver.sizes import USUAL_SIZES, offered, read_sizes
 
-OPPONENTS = ["expert"] if "--expert" in sys.argv else ["aggressive", "odds"]
-TABLES, DECISIONS, SEEDS, REFERENCE = ((6,), 3, 1, 2_000) if QUICK else ((3, 6, 11), 12, 3, 300_000)
+SAMPLES, REFERENCE = (1, 2_000) if QUICK else (4, 300_000)  # at the default effort, for each decision; deals
+SIZES, REPORT = read_sizes(USUAL_SIZES, seka.Rules()), Report((), {})
+COLUMNS = ["command", "players", "intervals", "hold it", "given its own ±", "ranges", "these hold it", "median ±"]
 
-Measured = tuple[float, float, float]  # how far a figure is from the reference, its ±, and the reference's
+
+class Interval(NamedTuple):
+    miss: float  # how far the figure is from the reference
+    margin: float
+    doubt: float  # the reference's own ±
+    is_range: bool  # the sample is too thin, or the search is cut short
 
 
-def decisions(players: int, log: Path) -> Iterator[tuple[str, State, str]]:
-    """An opponent, a state and the move made in it, from a hand in which it did not fold. `log` holds that hand."""
-    for seed in count():
-        against = OPPONENTS[seed % len(OPPONENTS)]
-        seat = random.Random(seed).randint(1, players)
-        table = ["odds" if each == seat else against for each in range(1, players + 1)]
-        seka.simulate(table, hands=1, seed=seed, log=log, threads=1)
-        record, own = json.loads(log.read_text()), []
-        state = State.of(record["dealt"])
+def run_with(dice: random.Random):
+    return open_run(REPORT, {}, {"seed": dice.getrandbits(48), "threads": 1})
+
+
+def decisions(players: int, opponents: Sequence[str], dice: random.Random, log: Path) -> Iterator[Spot]:
+    """One from each hand that the player does not simply fold. Half the hands have stacks."""
+    for number in count():
+        against, seat = opponents[number % len(opponents)], dice.randrange(players)
+        table = ["odds" if each == seat else against for each in range(players)]
+        stack = dice.choice([None, dice.randint(100, 1000)])
+        seka.simulate(table, hands=1, stack=stack, seed=dice.getrandbits(48), log=log, threads=1)
+        record = json.loads(log.read_text())
+        states = [seka.State.of(record["dealt"], stacks=stack)]
         for move in record["moves"]:
-            if state.seat == seat and "look" in state.legal:
-                own.append((state, "look"))
-                state = state.after("look")
-            before, state = state, state.after(move)
-            if before.seat == seat:
-                own.append((before, str(state._position.steps[-1].played)))
-        if any(move not in ("look", "fold") for _, move in own):
-            yield against, *random.Random(seed).choice(own[:2])  # later ones are mostly exact
+            states.append(states[-1].after(move))
+        if any(move["seat"] == seat + 1 and move["move"] != "fold" for move in record["moves"]):
+            judge, line = Judge(against, SIZES, EFFORTS, REPORT), line_of(states)
+            told = Told(line, seat, held_in(states[-1], seat), judge.places(range(1, players + 1), seat))
+            turns = [place for place, at in enumerate(line[:-1]) if at.seat == seat]
+            with run_with(dice) as run:
+                spot = judge.spot(told, dice.choice(turns), run)
+            yield spot
 
 
-def advice(against: str, state: State, **effort: int) -> dict[str, tuple[float, float]]:
-    view = state.view()
-    question = {"history": state._position.told, "players": view.players, "against": against, "threads": 1}
-    rows = seka.advise(view.cards if view.holding else "unseen", **question, **effort).rows
-    return {
-        row["move"] + f"={row['target']}" * bool(row["target"]): (row["value"], Z95 * row["value_se"]) for row in rows
-    }
+def compared(values: Values, moves: Sequence[Move], found: Sequence[float], right: Sequence[float]) -> list[Interval]:
+    """`found` and `right` are a figure for those moves, and its error. It is no interval if both are certain."""
+    is_range = values.foresight is not None or any(map(values.is_thin, moves))
+    return [Interval(abs(found[0] - right[0]), Z95 * found[1], Z95 * right[1], is_range)] * (found[1] + right[1] > 1e-9)
 
 
-def measure(players: int, log: Path) -> Iterator[tuple[list[Measured], list[Measured]]]:
-    """For each decision that is sampled: the intervals of `advise`, and those of `review`."""
-    for against, state, played in decisions(players, log):
-        if not any(error for _, error in advice(against, state, samples=500, seed=0).values()):
-            continue
-        reference, advised, reviewed = advice(against, state, samples=REFERENCE, seed=0), [], []
-        best, doubt = max(reference.values())
-        cost, doubt = best - reference[played][0], (doubt + reference[played][1]) * (best > reference[played][0])
-        for seed in range(1, SEEDS + 1):
-            found = advice(against, state, seed=seed).items()
-            advised += [
-                (abs(x - reference[move][0]), margin, reference[move][1]) for move, (x, margin) in found if margin
-            ]
-            rows = seka.review(log, seat=state.seat, against=against, seed=seed, threads=1).rows
-            row = next(row for row in rows if (row["step"], row["move"]) == (len(state.history) + 1, played))
-            reviewed += [(abs(row["cost"] - cost), Z95 * row["cost_se"], doubt)] * bool(cost or row["cost_se"])
+def measure(spots: Iterator[Spot], dice: random.Random) -> Iterator[tuple[list[Interval], list[Interval]]]:
+    """For each decision that has a ±: the intervals of `advise`, and those of `review`."""
+    for spot in spots:
+        moves, advised, reviewed = sorted(offered(spot.position, SIZES)), [], []
+        with run_with(dice) as run:
+            trial = values_of(spot, moves, run, 500)
+            if all(trial.of(move)[1] < 1e-9 for move in moves):
+                continue
+            with patch("cardodds.seka.advice.values._MOST_BRANCHES", 1000 * REFERENCE):  # one sample, and not several
+                reference = values_of(spot, moves, run, REFERENCE)
+        for _ in range(SAMPLES):
+            with run_with(dice) as run:
+                values = values_of(spot, moves, run, None)
+            for move in moves:
+                advised += compared(values, [move], values.of(move), reference.of(move))
+            judge = Judge((), SIZES, EFFORTS, REPORT)
+            with run_with(dice) as run:
+                for move in moves:
+                    values = judge._valued(spot, move, None, run)
+                    best, *cost = values.cost(move)
+                    reviewed += compared(values, [move, best], cost, reference.cost(move)[1:])
         yield advised, reviewed
 
 
+def summary(by_decision: Sequence[list[Interval]]) -> list[object]:
+    """The ± of a share comes from the spread between decisions, as the intervals of one tend to miss together."""
+    owner = np.repeat(range(len(by_decision)), list(map(len, by_decision)))
+    miss, margin, doubt, is_range = np.reshape([each for part in by_decision for each in part], (-1, 4)).T
+    is_held, plain, ranges = miss <= np.hypot(margin, doubt), is_range == 0, is_range == 1
+
+    def share(held: np.ndarray, among: np.ndarray) -> str:
+        if not among.any():
+            return ""
+        mean = held[among].mean()
+        error = np.linalg.norm(np.bincount(owner[among], held[among] - mean)) / among.sum()
+        return f"{mean:.0%}" + f" ± {100 * Z95 * error:.0f}" * bool(error)
+
+    plains = [plain.sum(), share(miss <= margin, plain), share(is_held, plain)]
+    return [*plains, ranges.sum(), share(is_held, ranges), np.median(margin)]
+
+
 def main() -> None:
-    values._MOST_BRANCHES = 100 * REFERENCE * (1 + 99 * QUICK)  # so that the reference is one sample, and not several
-    rows = []
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("players", type=int, nargs="*", default=[6] if QUICK else [3, 6, 11])
+    parser.add_argument("--decisions", type=int, default=2 if QUICK else 30, help="at each table")
+    parser.add_argument("--expert", action="store_true", help="meet the default opponents, which are solved first")
+    parser.add_argument("--quick", action="store_true", help="only show that the script works")
+    options, rows = parser.parse_args(), []
     with folder() as place:
-        for players in TABLES:
-            commands = zip(*islice(measure(players, place / "hand.jsonl"), DECISIONS))
-            for name, parts in zip(("advise", "review"), commands):
-                misses, margins, doubts = np.reshape([each for part in parts for each in part], (-1, 3)).T
-                held = (f"{np.mean(misses <= room):.0%}" for room in (margins, np.hypot(margins, doubts)))
-                rows.append((name, players, len(misses), *held, np.median(margins), np.median(doubts)))
-    show(["command", "players", "intervals", "hold it", "given its own ±", "median ±", "its own ±"], sorted(rows), 1)
+        for players in options.players:
+            opponents, dice = ["expert"] if options.expert else ["aggressive", "odds"], random.Random(players)
+            measured = measure(decisions(players, opponents, dice, place / "hand.jsonl"), dice)
+            for name, parts in zip(("advise", "review"), zip(*islice(measured, options.decisions))):
+                rows.append([name, players, *summary(parts)])
+    show(COLUMNS, sorted(rows), 1)
 
 
 if __name__ == "__main__":
