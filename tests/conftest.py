@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -51,7 +52,9 @@ def no_child_outlives_its_test(monkeypatch):
     class Child(subprocess.Popen):
         def __init__(self, *arguments, **options):
             # An ignored signal is inherited, as SIGHUP would be under nohup. One that has a handler is not.
-            ignored = [number for number in STOPPING if signal.getsignal(number) == signal.SIG_IGN]
+            # Only the main thread may set a handler, and Dask starts programs from another.
+            is_main = threading.current_thread() is threading.main_thread()
+            ignored = [number for number in STOPPING if is_main and signal.getsignal(number) == signal.SIG_IGN]
             for number in ignored:
                 signal.signal(number, lambda *_: None)
             try:
