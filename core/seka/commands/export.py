@@ -39,6 +39,6 @@ def export(
             raise only_code(f"{table.labels[0]}, which reads the table,", "expert")
         if least and play.tree.size:
             play = trimmed(play, np.bincount(play.group[ranking_of(table.rules).deck.dealt]), least)
-        return readable(play, table.rules, table.players)
+        return readable(play, table.rules, table.players, is_brief=bool(least))
 
     return export_work(table, output, contents, checked({"threads": threads, "progress": progress}))

@@ -152,8 +152,13 @@ def _add_step(graph: Graph, lineup: Lineup, child: int, slot: int, step: Any) ->
 def _generalise(graph: Graph, lineup: Lineup, step: Any) -> None:
     """Lead every group and draw that makes a step's choice to what follows it. The step is used up."""
     player, cells, reference = lineup.players[step.strategy], lineup.cells, graph.words[step.new_child]
+    mix = -1
     for group in range(player.groups):
-        mix, slot = cells_of(player, mix_of(lineup, player, step.row, group)), step.node + 1 + group
+        before, mix = mix, cells_of(player, mix_of(lineup, player, step.row, group))
+        slot = step.node + 1 + group
+        if mix == before:  # neighbours that play alike share their way on
+            graph.words[slot] = graph.words[slot - 1]
+            continue
         step.width = cells[mix]
         for way in range(2 * step.width * _has_room(graph, step)):
             step.column, step.side = way >> 1, way & 1

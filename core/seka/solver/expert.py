@@ -6,10 +6,11 @@ It is many solutions in one: for the full table and each smaller one, at several
 import logging
 import math
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import product
 from math import inf
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,18 +25,33 @@ from ..strategy.tree import ANY_SIZE
 from .checkpoint import SolverCheckpoint
 from .files import cached, same_game
 from .plan import root_at
-from .sizes import ladder
+from .sizes import Sizes, ladder
 from .solving import REPLAYS_SHARE, Part, Solve, replay_parts
 
-REVISION = 3  # of the solver and of this recipe; a test fails if they change and this does not
+REVISION = 4  # of the solver and of this recipe; a test fails if they change and this does not
 VISITS = 100_000_000  # at a table of six
 
-_DEPTHS = (5, 6, 8, 10, 12, 15, 20)  # antes. A stack plays as the next larger of these, or as endless
-_ONE_SHORT = ((10, 5), (15, 6), (20, 10), (inf, 5), (inf, 7), (inf, 10), (inf, 15), (inf, 20))  # the others', its own
-_MORE_DEPTHS = (13.5, 17.5)
-_SMALL_TABLE = 4  # up to so many players, there is time for those two as well
-_DEEP = 30  # antes: more make a tree no larger
-_SMALLER_TABLES_SHARE = 0.06
+_SMALL_TABLE = 4  # up to so many players, there is time for more
+_SMALLER_TABLES_SHARE, _SMALLER_TABLES_DEPTHS = 0.06, (6, 10, inf)
+_DEEP = 15  # antes: more make a tree little larger
+
+
+class _Recipe(NamedTuple):
+    """Depths are in antes. A stack plays as the next larger or else as endless, which beats a rough solution."""
+
+    sizes: Sizes
+    short_sizes: Sizes
+    short_share: float  # of the effort
+    depths: Sequence[float]
+    one_short: Sequence[tuple[float, float]] = ()  # the others' depth, and that of one seat
+
+    @classmethod
+    def of(cls, rules: Rules, players: int) -> "_Recipe":
+        usual = ladder(rules, with_halves=False)
+        if players > _SMALL_TABLE:
+            return cls(usual, ladder(rules, (1, 2), with_halves=False), 0.28, (5, 6, 8, 10, 12.5))
+        one_short = ((10, 5), (15, 6), (20, 10), (inf, 5), (inf, 7), (inf, 10), (inf, 15)) if players > 2 else ()
+        return cls(ladder(rules), usual, 0.5 if one_short else 0.28, (5, 6, 8, 10, 12.5, 15, 20), one_short)
 
 
 def edition(rules: Rules, players: int) -> str:
@@ -53,7 +69,7 @@ def expert(rules: Rules, players: int, progress: Progress, threads: int | None =
     def solve() -> Tabulated:
         logging.getLogger("cardodds").info("Solving these rules for expert. It takes a few minutes and happens once.")
         parts, path = _parts(rules, players), cache.solution(f"{name}-unfinished.npz")
-        visits = VISITS * min(players + 4, 10, 70 // players) // 10  # a visit takes longer at a very large table
+        visits = VISITS * min(3 * players, 10, 70 // players) // 10  # a visit takes longer at a very large table
         job = Solve(rules, players, ladder(rules, with_halves=False), parts, visits)
         try:
             return job.run(threads, progress, SolverCheckpoint(path, {}, len(parts), is_kept=False))
@@ -67,35 +83,35 @@ def expert(rules: Rules, players: int, progress: Progress, threads: int | None =
 
 
 def _parts(rules: Rules, players: int) -> list[Part]:
-    smaller = [[depth] * size for size in range(2, players) for depth in (*_DEPTHS[1::2], inf)]
-    short: list[list[float]] = [[depth] * players for depth in _DEPTHS]
-    short_share = 0.28
-    if 2 < players <= _SMALL_TABLE:
-        for (depth, own), seat in product(_ONE_SHORT, range(players)):
-            short.append([own if each == seat else depth for each in range(players)])
-        short += [[depth] * players for depth in _MORE_DEPTHS]
-        short_share *= 2
-    full, sizes = Position.start(rules, players), ladder(rules, with_halves=players <= _SMALL_TABLE)
+    recipe, full = _Recipe.of(rules, players), Position.start(rules, players)
+    smaller = [[depth] * size for size in range(2, players) for depth in _SMALLER_TABLES_DEPTHS]
+    short = [[depth] * players for depth in recipe.depths]
+    for (depth, own), seat in product(recipe.one_short, range(players)):
+        short.append([own if each == seat else depth for each in range(players)])
+    least_or_most = (recipe.sizes[0], recipe.sizes[-1])
     replays = [
-        part._replace(sizes=(sizes[0], sizes[-1])) if part.start.hand.players > 3 else part
-        for part in replay_parts(full)
+        part._replace(sizes=least_or_most) if part.start.hand.players > 3 else part for part in replay_parts(full)
     ]
     left = 1 - REPLAYS_SHARE * bool(replays)
     lesser = [
         *replays,
-        *_sharing(rules, left * _SMALLER_TABLES_SHARE, smaller),
-        *_sharing(rules, left * short_share, short),
+        *_sharing(rules, left * _SMALLER_TABLES_SHARE, smaller, recipe.short_sizes),
+        *_sharing(rules, left * recipe.short_share, short, recipe.short_sizes),
     ]
-    return [*lesser, Part(full, root_at(full), 1 - math.fsum(part.share for part in lesser), is_main=True, sizes=sizes)]
+    share = 1 - math.fsum(part.share for part in lesser)
+    return [*lesser, Part(full, root_at(full), share, is_main=True, sizes=recipe.sizes)]
 
 
-def _sharing(rules: Rules, share: float, tables: list[list[float]]) -> Iterator[Part]:
+def _sharing(rules: Rules, share: float, tables: list[list[float]], sizes: Sizes) -> Iterator[Part]:
     """Each table is its stacks, in antes. The first root that fits is used, so the shortest come first."""
-    sizes = [len(antes) * sum(min(each, _DEEP) for each in antes) for antes in tables]
-    for size, antes in sorted(zip(sizes, tables), key=lambda pair: math.prod(min(each, _DEEP) for each in pair[1])):
+
+    def effort(antes: list[float]) -> float:
+        return len(antes) * sum(min(each, _DEEP) ** 2 for each in antes)
+
+    for antes in sorted(tables, key=lambda antes: math.prod(min(each, 2 * _DEEP) for each in antes)):
         stacks, seats = [ANY_SIZE if each == inf else int(each * rules.ante) for each in antes], range(len(antes))
         start = Position.start(rules, len(stacks), [min(stack, ENDLESS) for stack in stacks])
         roots = [root_at(start, stacks=stacks)]
         if len(stacks) > _SMALL_TABLE:  # a short stack plays as if the others were as short
             roots = [root_at(start, orders=1 << seat, stacks=[ANY_SIZE] * seat + [stacks[seat]]) for seat in seats]
-        yield Part(start, np.concatenate(roots), share * size / sum(sizes))
+        yield Part(start, np.concatenate(roots), share * effort(antes) / sum(map(effort, tables)), sizes=sizes)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...engine.arrays import Array
+from ...engine.jit import helper, scalar_kernel
 from ..rules.position import Position
 from ..rules.seats import count
 from ..strategy.tree import ANY_SIZE, OFF, ROOT
@@ -13,9 +14,11 @@ from .sampled.cfr import Solver
 from .sampled.response import Response
 
 PARTS = 100
-_STEPS = {1e-3: 1, 3e-5: 5, 0: 20}  # by how often a line comes up: finer chances would be noise, and slow to load
+_RAREST = 1e-5  # a line that comes up less often has learnt too little to beat the rule
+_STEPS = {1e-3: 1, 0: 5}  # by how often a line comes up: finer chances would be noise, and slow to load
 _MOST_MIXED = 6  # moves; with fewer, a size that a strategy seldom bets gives its hand away
-_CHUNK = 8192
+_BLUR_OF_ALL, _BLUR_OF_A_LINE = 1e-7, 1e-3  # what pooling a group may add to the squared error, as shares of weight
+_CHUNK = 32_768  # nodes
 
 
 def root_at(start: Position, *, orders: int = -1, stacks: Sequence[int] = (), pot: int = ANY_SIZE) -> Array:
@@ -40,19 +43,24 @@ class Plan(NamedTuple):
 
     @classmethod
     def of(cls, solver: Solver, root: Array) -> "Plan":
-        """The solver's average strategy. A group that never came to a node plays there as it would now."""
+        """The solver's average strategy, without its rarest lines. Where it has none, it plays as it would now."""
         memory, nodes = solver.memory, solver.nodes
         first, parts = memory.first[:nodes].copy(), np.zeros((nodes, solver.deals.levels[-1]), np.uint8)
         arity = memory.arity[:nodes] * (first > 0) * (memory.move[first] > 0)
+        parents, children = children_of(first, arity)
         weight = np.einsum("ng->n", memory.average[:nodes], dtype=float)
-        whole = solver.weight
+        often = np.bincount(parents, weight[children], nodes) / solver.weight
+        arity *= (often >= _RAREST) | bool(solver.modelled)  # a model's lines have no weights
         for moves in np.unique(arity[arity > 0]):
-            families = first[arity == moves, None] + np.arange(moves)
-            for children in np.array_split(families, len(families) * moves // (4 * _CHUNK) + 1):
-                average, often = memory.average[children, : parts.shape[1]], weight[children].sum(axis=1)
-                step = np.select([often >= share * whole for share in _STEPS], list(_STEPS.values()))[:, None, None]
-                current = np.maximum(memory.regret[children, : parts.shape[1]], 1e-30)
-                parts[children] = _rounded(np.where(average.any(axis=1, keepdims=True), average, current), step)
+            alike = np.flatnonzero(arity == moves)
+            for some in np.array_split(alike, len(alike) * moves // _CHUNK + 1):
+                families = first[some, None] + np.arange(moves)
+                average = np.ascontiguousarray(memory.average[families, : parts.shape[1]])
+                _pool(average, solver.weight * np.minimum(_BLUR_OF_ALL, _BLUR_OF_A_LINE * often[some]), np.zeros(moves))
+                step = np.select([often[some] >= share for share in _STEPS], list(_STEPS.values()))
+                is_new = ~average.any(axis=(1, 2))
+                average[is_new] = np.maximum(memory.regret[families[is_new], : parts.shape[1]], 1e-30)
+                parts[families] = _rounded(average, step[:, None, None])
         moves, movers = memory.move[:nodes].copy(), memory.mover[:nodes].copy()
         return cls(first, arity, moves, movers, np.full(nodes, OFF, np.int32), parts, root)
 
@@ -101,3 +109,35 @@ def _rounded(weights: Array, step: Array) -> Array:
         np.put_along_axis(is_kept, np.argsort(weights, axis=1, kind="stable")[:, :-_MOST_MIXED], False, axis=1)
     running = np.cumsum(weights * is_kept, axis=1)
     return np.asarray(np.diff(np.rint(running / running[:, -1:] * (PARTS // step)), axis=1, prepend=0) * step)
+
+
+@scalar_kernel
+def _pool(weights: Array, allowed: Array, run: Array) -> None:
+    """Make each run of groups that play much alike play the same, by giving them all their sum of [node, move, group].
+
+    A group joins the run before it if Ward's cost is `allowed`. One that never came to the node always does.
+    """
+    moves, groups = weights.shape[1:]
+    for node in range(len(weights)):
+        family, start, in_run = weights[node], 0, 0.0
+        for group in range(groups):
+            own = apart = 0.0
+            for move in range(moves):
+                own += family[move, group]
+            for move in range(moves if own and in_run else 0):
+                apart += (family[move, group] / own - run[move] / in_run) ** 2
+            if apart * own * in_run > allowed[node] * (own + in_run):
+                _end_run(family, start, group, run)
+                start, in_run = group, 0.0
+            for move in range(moves):
+                run[move] += family[move, group]
+            in_run += own
+        _end_run(family, start, groups, run)
+
+
+@helper
+def _end_run(family: Array, start: int, end: int, run: Array) -> None:
+    for move in range(len(run)):
+        for group in range(start, end):
+            family[move, group] = run[move]
+        run[move] = 0

@@ -1,6 +1,7 @@
 """The bet sizes that a game tree offers, and how closely it is solved."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 from ...errors import InputError
@@ -16,6 +17,8 @@ USUAL_SIZES = "min,max"
 USUAL_TOLERANCE = 0.01
 MOST_SIZES = 100
 MOST_ITERATIONS = 200_000
+
+_HALVINGS = [step / 2 for step in range(1, 2 * LARGEST_SIZE.bit_length())]
 
 Sizes = tuple[str, ...]
 
@@ -49,12 +52,12 @@ def read_sizes(sizes: object, rules: Rules) -> Sizes:
     return read
 
 
-def ladder(rules: Rules, with_halves: bool = True) -> Sizes:
-    """Sizes that stand for every amount. What matters most is how many doublings a bet leaves, so they are the
-    least amounts that leave each number of them, with one between each two. `with_halves` adds the largest amounts.
+def ladder(rules: Rules, halvings: Sequence[float] = _HALVINGS, with_halves: bool = True) -> Sizes:
+    """Sizes that stand for every amount. What matters most is how many doublings a bet leaves, so each is just over
+    the largest bet halved so many times. `with_halves` adds the largest amounts that leave one, two and three.
     """
     top = min(rules.largest_bet, LARGEST_SIZE * rules.ante)
-    rungs = {int(top / 2 ** (step / 2)) + 1 for step in range(1, 2 * LARGEST_SIZE.bit_length())}
+    rungs = {int(top / 2**times) + 1 for times in halvings}
     rungs |= {rules.largest_bet // times for times in (2, 4, 8) if with_halves}
     between = sorted(each for each in rungs if rules.ante < each < top)
     return ("min", *map(str, between), "max" if top == rules.largest_bet else str(top))

@@ -23,8 +23,11 @@ from .tree import ANY_SIZE, OFF, Tree, find_root
 _AMOUNTS = {LEAST: "min", MOST: "max", ANY: "any"}
 
 
-def readable(play: Tabulated, rules: Rules, players: int) -> dict[str, object]:
+def readable(play: Tabulated, rules: Rules, players: int, is_brief: bool = False) -> dict[str, object]:
+    """If it `is_brief`, groups have numbers for names, as those would be half of the file."""
     groups, tree, mixes = _groups(play, rules), play.tree, list[object]()
+    if is_brief:
+        groups = {str(number): hands for number, hands in enumerate(groups.values(), 1)}
     names, entries = list(groups), play.policy.entries.reshape(-1, play.groups)
 
     @cache
@@ -76,6 +79,8 @@ def _node(node: int) -> int | None:
 def _next_nodes(edges: list[tuple[int, int]], is_strict: bool, largest_bet: int) -> Iterator[tuple[str, object]]:
     for move, same in groupby(edges, lambda edge: move_of(edge[0])):
         ways = [(min(amount_of(limit), largest_bet), _node(node)) for limit, node in same]
+        if move in SIZED:  # of neighbours that both leave the tree, the larger serves
+            ways = [way for way, after in zip(ways, [*ways[1:], (0, OFF)]) if way[1] != after[1]]
         if is_strict and all(node is None for _, node in ways):
             continue
         if move in SIZED:

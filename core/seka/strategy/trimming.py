@@ -6,12 +6,12 @@ import numpy as np
 
 from ...engine.arrays import Array
 from ..rules.hand import NOBODY
-from ..rules.moves import BLIND, SHOW, amount_of, is_sized, move_of
+from ..rules.moves import BLIND, FOLD, SHOW, amount_of, is_sized, move_of
 from .tabulated import Tabulated
 from .tree import OFF, Tree
 
-_ANY_MOVE = 0.03  # each move is taken to be made at least this often, as opponents do what the strategy would not
-_OTHER_DEALS = 0.05  # and a replay, a smaller table or a depth of stack to come up this often
+_LEAST_PROBING = 0.1
+_OTHER_DEALS = 0.03  # a replay, a smaller table or a depth of stack is taken to come up this often
 _AT_ONCE = 4096
 
 
@@ -34,27 +34,32 @@ def trimmed(play: Tabulated, hands: Array, least: float) -> Tabulated:
 
 
 def _likely_nodes(play: Tabulated, hands: Array, least: float) -> Array:
-    """A range is followed for each seat, with no regard to card removal."""
+    """Opponents do what the strategy would not. So a node's `reach` is by the seat that probes, whose own moves count
+    with the square root of their chance. A range is followed for each seat, with no regard to card removal.
+    """
     tree, found = play.tree, [np.zeros(0, int)]
     roots = tree.roots[tree.roots["node"] != OFF]
     is_usual = tree.are_usual(play.players)[tree.roots["node"] != OFF]
     ranges = np.tile((hands / hands.sum()).astype(np.float32), (len(roots), play.players, 1))
-    waiting = [(0, roots["node"], np.where(is_usual, 1, _OTHER_DEALS), ranges)]
+    reach = np.where(is_usual, 1, _OTHER_DEALS)[:, None] * (np.arange(play.players) < roots["players"][:, None])
+    waiting, starts = [(0, roots["node"], reach, ranges)], tree.nodes["first_edge"]
     while waiting:
         depth, nodes, reach, ranges = waiting.pop()
         found.append(nodes)
-        first, arity = tree.nodes["first_edge"][nodes], np.diff(tree.nodes["first_edge"])[nodes]
+        first, arity = starts[nodes], starts[nodes + 1] - starts[nodes]
         at = np.repeat(np.arange(len(nodes)), arity)
         edges = first[at] + np.arange(len(at)) - (np.cumsum(arity) - arity)[at]
         movers = tree.nodes["mover"][nodes[at]]
         movers = np.where(movers == NOBODY, depth % play.players, movers)  # a strict tree does not say
         held = ranges[at, movers] * np.maximum(_chances(play, nodes[at], edges), 1e-4)
-        going = reach[at] * np.maximum(held.sum(axis=1), _ANY_MOVE)
-        kept = np.flatnonzero((going >= least) & (tree.edges["next"][edges] != OFF))
+        chance, stays = held.sum(axis=1, keepdims=True), move_of(tree.edges["limit"][edges, None]) != FOLD
+        probing = np.maximum(np.sqrt(chance), _LEAST_PROBING) * stays
+        going = reach[at] * np.where(movers[:, None] == np.arange(play.players), probing, chance)
+        kept = np.flatnonzero((going.max(axis=1) >= least) & (tree.edges["next"][edges] != OFF))
         for start in range(0, len(kept), _AT_ONCE):
             some = kept[start : start + _AT_ONCE]
             after = ranges[at[some]]
-            after[np.arange(len(some)), movers[some]] = held[some] / held[some].sum(axis=1, keepdims=True)
+            after[np.arange(len(some)), movers[some]] = held[some] / chance[some]
             waiting.append((depth + 1, tree.edges["next"][edges[some]], going[some], after))
     return np.concatenate(found)
 

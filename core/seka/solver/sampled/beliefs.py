@@ -18,9 +18,9 @@ from ....engine.jit import helper, i64, u64
 from ...kernels import compiled  # noqa: F401  (it lets kernels call `has`)
 from ...rules.hand import NOBODY
 from ...rules.moves import ASKER_OUT, RIVAL_OUT, SHOW, code
-from ...rules.seats import has
+from ...rules.seats import first, has
 from .game import Game, advance, capped, offer, prize, tie_factor
-from .vectors import WIDTH, Vector, load, spread, store, total
+from .vectors import WIDTH, Vector, load, positive, rows, spread, store, total
 
 RANGE, WEAKER, TIED = range(3)
 TINY = 1e-15  # keeps divisors above zero
@@ -37,7 +37,8 @@ class Deals(NamedTuple):
     def of(cls, ways: Array, level: Array) -> "Deals":
         """`ways[group, group]` counts the deals to two players. Groups are sorted by `level`; the higher wins."""
         spare, chance = WIDTH - len(level), ways.sum(axis=1) / ways.sum()
-        together = np.pad(ways / ways.sum() / np.outer(chance, chance), (0, spare)).astype(np.float32)
+        together = rows(WIDTH)
+        together[: len(level), : len(level)] = ways / ways.sum() / np.outer(chance, chance)
         levels = np.append(np.unique(level, return_index=True)[1], len(level))
         return cls(np.pad(chance, (0, spare)).astype(np.float32), together, levels)
 
@@ -59,7 +60,7 @@ class Walk(NamedTuple):
     def at_root(cls, game: Game, deals: Deals, seat: int, reach: Array | None = None) -> "Walk":
         """`reach[seat, group]` is the chance that a seat comes to the root with that group."""
         depths = game.longest_line + 2
-        beliefs = np.zeros((depths, game.players, 3, WIDTH), np.float32)
+        beliefs = rows(depths, game.players, 3)
         ranges = deals.chance.astype(float) * (np.ones((game.players, 1)) if reach is None else reach)
         ranges[seat] = deals.chance
         ranges /= ranges.sum(axis=1, keepdims=True)
@@ -70,9 +71,9 @@ class Walk(NamedTuple):
             met = held[:, None] * deals.together
             shares = [(met * which).sum(axis=0) for which in (level[:, None] < level, level[:, None] == level)]
             beliefs[0, other] = held, *(shares / (met.sum(axis=0) + TINY))
-        chances, values = np.zeros((2, depths, game.most_moves, WIDTH), np.float32)
-        moves, running = np.zeros((depths, game.most_moves), np.int64), np.zeros((WIDTH + 1, WIDTH), np.float32)
-        line, result = np.repeat(game.root, depths), np.zeros(WIDTH, np.float32)
+        chances, values = rows(2, depths, game.most_moves)
+        moves, running = np.zeros((depths, game.most_moves), np.int64), rows(WIDTH + 1)
+        line, result = np.repeat(game.root, depths), rows()
         return cls(seat, deals, line, beliefs, moves, chances, values, result, running)
 
     @property
@@ -150,11 +151,16 @@ def movers_range(walk: Walk, depth: int) -> tuple[Vector, Vector]:
     row = walk.beliefs[depth, walk.line[depth].seat, RANGE]
     held = load(row) / (total(load(row)) + TINY)
     store(row, held)
-    fit = spread(TINY)
-    for group in range(WIDTH):
-        if row[group]:
-            fit += load(walk.deals.together[group]) * row[group]
-    return held, fit
+    return held, _fit(walk.deals, row) + TINY
+
+
+@helper
+def _fit(deals: Deals, held: Array) -> Vector:
+    fit, groups = spread(0), positive(load(held))
+    while groups:
+        group, groups = u64(first(groups)), groups & groups - 1
+        fit += load(deals.together[group]) * held[group]
+    return fit
 
 
 @helper
@@ -200,7 +206,10 @@ def observe(game: Game, walk: Walk, depth: int, move: int, held: Vector, fit: Ve
     mover, before, after = walk.line[depth].seat, walk.beliefs[depth], walk.beliefs[depth + 1]
     held = held / total(held)
     store(after[mover, RANGE], held * (held > _NEGLIGIBLE))
-    likelihood = _meet(walk.deals, after[mover], walk.running) / fit
+    if has(walk.line[depth + 1].live, mover):
+        likelihood = _meet(walk.deals, after[mover], walk.running) / fit
+    else:
+        likelihood = _fit(walk.deals, after[mover, RANGE]) / fit
     for seat in range(game.players):
         if seat != mover and has(walk.line[depth].live, seat):
             store(after[seat, RANGE], load(before[seat, RANGE]) * likelihood)

@@ -17,7 +17,7 @@ from numba.extending import intrinsic
 
 from ....engine.arrays import Array
 from ....engine.chance import Dice
-from ....engine.jit import helper, i64, scalar_kernel
+from ....engine.jit import helper, i64, kernel
 from ...rules.hand import NOBODY
 from ...rules.moves import move_of
 from ...rules.seats import has
@@ -40,7 +40,7 @@ from .beliefs import (
     winnings,
 )
 from .game import Game
-from .vectors import WIDTH, Vector, load, positive, spread, store, total
+from .vectors import Vector, load, positive, rows, spread, store, total
 
 MOST_NODES = 2_400_000  # 1.3 GB
 OUTSIDE = -1  # in place of a node
@@ -71,10 +71,7 @@ class Memory(NamedTuple):
 
     @classmethod
     def empty(cls, nodes: int) -> "Memory":
-        numbers = np.zeros((5, nodes), np.int32)
-        memory = np.zeros((2 * nodes + 1) * WIDTH, np.float32)
-        regret, average = memory[-memory.ctypes.data // 4 % WIDTH :][: 2 * nodes * WIDTH].reshape(2, nodes, WIDTH)
-        return cls(*numbers, regret, average)  # type: ignore[call-arg]
+        return cls(*np.zeros((5, nodes), np.int32), *rows(2, nodes))
 
 
 class Sweep(NamedTuple):
@@ -117,7 +114,7 @@ def _claim(_: Any, flags: Any, index: Any) -> Any:
     return types.boolean(flags, types.intp), emit
 
 
-@scalar_kernel
+@kernel
 def learn(game: Game, memory: Memory, walk: Walk, sweep: Sweep, visit: Visit) -> Vector:
     """The learning seat's chips from here on, by group."""
     depth, node, key, particles, reach, trunk = visit
@@ -136,6 +133,8 @@ def learn(game: Game, memory: Memory, walk: Walk, sweep: Sweep, visit: Visit) ->
     is_modelled = has(sweep.modelled, at.seat) and at.rival == NOBODY
     has_regrets = first != 0 and memory.move[first] != 0
     count = _recall(memory, walk, visit) if has_regrets else _meet_first(game, memory, walk, visit, is_modelled, writes)
+    if first and depth:  # a mistake costs more as the pot grows, so the particles grow with it
+        particles = round(particles * at.pot / walk.line[depth - 1].pot)
     if is_own_turn(walk, depth):
         all_sizes = is_modelled or particles >= _PARTICLES_FOR_ALL_SIZES
         for move in range(count):
@@ -242,7 +241,7 @@ class Solver:
         modelled: int = 0,
         trust: float = 0,
     ) -> None:
-        self.game, self.deals, self.seed, self._modelled, self._trust = game, deals, seed, modelled, float(trust)
+        self.game, self.deals, self.seed, self.modelled, self._trust = game, deals, seed, modelled, float(trust)
         self.memory, self.nodes, self.iterations, self.visits = Memory.empty(MOST_NODES), 1, 0, 0
         self.worth = np.zeros(game.players)  # each seat's chips from the root on
         self._walk = cache(lambda seat, thread: Walk.at_root(game, deals, seat, reach))
@@ -250,7 +249,7 @@ class Solver:
     def iterate(self, mapper: Mapper = map, threads: int = 1) -> None:
         self.iterations += 1
         for seat in range(self.game.players):
-            if has(self.game.root[0]["live"] & ~(self._modelled * (self._trust == 1)), seat):
+            if has(self.game.root[0]["live"] & ~(self.modelled * (self._trust == 1)), seat):
                 self._sweep(seat, mapper, threads)
                 self.worth[seat] += (self._walk(seat, 0).worth - self.worth[seat]) * 4 / (self.iterations + 3)
                 if self.nodes < _LARGE_TREE:
@@ -271,17 +270,17 @@ class Solver:
     def _sweep(self, seat: int, mapper: Mapper, threads: int) -> None:
         particles = _FIRST_PARTICLES + _MORE_PARTICLES * self.iterations
         key = np.uint64(Dice(self.seed, self.iterations).bits(0, 0, seat))
-        claimed, values = np.zeros(_MOST_BRANCHES, np.int32), np.empty((_MOST_BRANCHES, WIDTH), np.float32)
+        claimed, values = np.zeros(_MOST_BRANCHES, np.int32), rows(_MOST_BRANCHES)
         root = Visit(0, 0, key, particles, 1.0, particles // _TRUNK_SHARE if threads > 1 else 0)
 
         def walk_through(is_last: bool, thread: int) -> int:
             visits, passed = np.zeros((2, 1), np.int64)
             sweep = Sweep(
                 particles=particles,
-                modelled=self._modelled,
+                modelled=self.modelled,
                 trust=self._trust,
                 recency=float(self.iterations**_RECENCY),
-                tremble=1 / (self.iterations + 10),
+                tremble=2 / (self.iterations + 10),
                 is_last=is_last,
                 visits=visits,
                 passed=passed,

@@ -3,19 +3,29 @@
 A comparison gives ones and zeros. Sums run in a fixed order, so results are the same on every processor.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import box, intrinsic, lower_builtin, models, register_model, type_callable
+
+from ....engine.arrays import Array
 
 WIDTH = 64
 
 Vector = Any
 
 _FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
+
+
+def rows(*shape: int) -> Array:
+    """Zeros with room for a vector at each index. One that straddled cache lines would be slow to load."""
+    spare = np.zeros((math.prod(shape) + 1) * WIDTH, np.float32)
+    return spare[-spare.ctypes.data // spare.itemsize % WIDTH :][: len(spare) - WIDTH].reshape(*shape, WIDTH)
 
 
 class _VectorType(types.Type):  # type: ignore[misc]
