@@ -121,7 +121,7 @@ def _luck_or_skill(hands: list[Graded], report: Report) -> Row:
     known = [hand for hand in hands if hand.net is not None]
     told = known or hands
     net, luck = sum(hand.net or 0 for hand in told), round(sum(hand.luck or 0 for hand in told))
-    mistakes = -round(sum(each.cost for hand in told for each in hand.decisions if each.verdict != "unclear"))
+    mistakes = -round(sum(max(each.cost - Z95 * each.cost_se, 0) for hand in told for each in hand.decisions))
     if known:
         where = f" in the {len(known):,} hands whose result is known" * (len(known) < len(hands))
         result = f"{'lost' if net < 0 else 'won'} {abs(net):,} chips" if net else "broke even"

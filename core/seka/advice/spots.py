@@ -16,7 +16,7 @@ from ..rules.seats import has
 from ..solver.replays import knowing_replays
 from ..solver.sizes import Sizes
 from ..solver.solving import solve_from
-from ..strategy.expert import rule
+from ..strategy.heuristics import experts_rule
 from ..strategy.odds import node_of
 from ..strategy.tabulated import Play, Tabulated
 from ..strategy.tree import OFF
@@ -29,7 +29,7 @@ RARE_LINE = 1e-5  # or, at a full table, of one that they all take together less
 _VISITS = 200_000  # to solve again
 _LARGEST_SIZE = 20  # antes, where there is no limit
 
-_rule = lru_cache(maxsize=8)(rule)
+_rule = lru_cache(maxsize=8)(experts_rule)
 
 
 class Opponent(NamedTuple):

@@ -27,6 +27,7 @@ from ..rules.settings import Rules, RulesSource
 from ..rules.stacks import Stacks, read_stacks, stack_notes, stack_option
 from ..rules.state import State
 from ..solver.sizes import USUAL_SIZES, offered, read_sizes
+from ..solver.solving import solve_from
 from ..strategy.tabulated import Play
 from .check import deals_of
 from .grading import EFFORTS, Judge, Told, held_in, line_of, scale_of
@@ -80,12 +81,15 @@ class _Host:
         return state, {"hand": number, **({"session": 1} if stacks else {}), "players": left}
 
     def rehearse(self, run: Run) -> None:
-        """Grade a first fold at the full table and, if it can shrink, heads-up. Sampling has a kernel of its own."""
+        """Grade a first fold at the full table and, if it can shrink, heads-up. Then sample, and solve again."""
         for size in (self.table.players, 2) if self.has_stacks else (self.table.players,):
             start = State.deal(0, players=size, rules=self.rules)
             told = self._told([start, start.after("fold")], list(range(1, size + 1)))
             self.understudy.graded(told, None, run)
-            run.call(partial(some_deals, self.understudy.spot(told, 0, run).known(), 1, 0))
+            spot = self.understudy.spot(told, 0, run)
+            run.call(partial(some_deals, spot.known(), 1, 0))
+            if any(each.adapts for each in spot.opponents.values()):
+                run.call(partial(solve_from, spot.position, spot.known().reach, ("min",), visits=1))
 
     def odds(self, player: int, state: State) -> Mapping[Played, float]:
         strategy = self.table.strategies[player - 2].with_only(state._position.hand.players)

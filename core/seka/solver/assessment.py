@@ -16,7 +16,7 @@ from ..rules.hand import ENDLESS, PAIRWISE
 from ..rules.isomorphism import hand_classes
 from ..rules.position import Position
 from ..rules.scoring import ranking_of
-from ..strategy.expert import rule
+from ..strategy.heuristics import experts_rule
 from ..strategy.tabulated import Play, Tabulated
 from ..strategy.tree import ANY_SIZE, OFF
 from .plan import Plan, root_at
@@ -104,7 +104,7 @@ class Responder:
 
     def __init__(self, start: Position, sizes: Sizes, standing: Tabulated, whole: bool, effort: int, seed: int) -> None:
         self._start, self._sizes, self._standing, self._effort, self._seed = start, sizes, standing, effort, seed
-        self._fallback = standing if whole else rule(start.rules, start.hand.players)
+        self._fallback = standing if whole else experts_rule(start.rules, start.hand.players)
         self._replays = [
             self._respond(at, seat, effort // _REPLAY_SHARE, limit)
             for at, limit in (replay_starts(start) if whole else ())

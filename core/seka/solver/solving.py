@@ -19,7 +19,7 @@ from ..rules.hand import ENDLESS
 from ..rules.position import Position
 from ..rules.scoring import ranking_of
 from ..rules.settings import Rules
-from ..strategy.expert import rule
+from ..strategy.heuristics import experts_rule
 from ..strategy.tabulated import Tabulated
 from .checkpoint import SolverCheckpoint
 from .plan import Plan, root_at
@@ -92,7 +92,7 @@ class Solve:
 
     @cached_property
     def _rule(self) -> Tabulated:
-        return rule(self.rules, self.players)
+        return experts_rule(self.rules, self.players)
 
     def run(self, threads: int | None, progress: Progress, checkpoint: SolverCheckpoint) -> Tabulated:
         """Ctrl-C waits for the end of an iteration, so that the checkpoint can hold all that was done."""
@@ -186,7 +186,7 @@ def solve_from(position: Position, reach: Array, sizes: Sizes, visits: int) -> T
 
     `reach[seat, hand]` is in proportion to the chance that the seat would have played so far with that hand.
     """
-    ranking, fallback = ranking_of(position.rules), rule(position.rules, position.hand.players)
+    ranking, fallback = ranking_of(position.rules), experts_rule(position.rules, position.hand.players)
     groups, dealt = groups_of(ranking), ranking.deck.dealt
     sums = np.array([np.bincount(groups.of_hand[dealt], each[dealt], WIDTH) for each in reach])
     table = Table.of(position, sizes, [fallback] * position.hand.players, groups.example)

@@ -106,10 +106,22 @@ def odds(
     def possible(has_bet: bool, doublings: int, round_: int) -> float:
         return math.prod([1 - respect] * (has_bet + doublings))
 
-    return by_pot_odds(rules, players, possible, margin=margin, raises=chances["raise"], join=join, size=size)
+    return _by_pot_odds(rules, players, possible, margin=margin, raises=chances["raise"], join=join, size=size)
 
 
-def by_pot_odds(
+def experts_rule(rules: Rules, players: int) -> Tabulated:
+    """What `expert` follows where nothing is solved. Its figures come from a search for the least loss.
+
+    It is as `odds`, but reads more strength into a bet and into each round survived, and less into a doubling.
+    """
+
+    def possible(has_bet: bool, doublings: int, round_: int) -> float:
+        return math.prod([0.7] * has_bet + [0.85] * (doublings + round_ - 1))
+
+    return _by_pot_odds(rules, players, possible, margin=1.1, raises=0.9, join=None)
+
+
+def _by_pot_odds(
     rules: Rules,
     players: int,
     share_possible: Callable[[bool, int, int], float],

@@ -23,7 +23,7 @@ from cardodds.seka.solver.sampled.removal import groups_of
 from cardodds.seka.solver.sampled.table import Table
 from cardodds.seka.solver.sizes import offered
 from cardodds.seka.solver.solving import as_play, solve_from
-from cardodds.seka.strategy.expert import rule
+from cardodds.seka.strategy.heuristics import experts_rule
 from cardodds.seka.strategy.odds import move_odds, node_of
 from cardodds.seka.strategy.tree import OFF
 
@@ -40,7 +40,7 @@ def solve(**options):
 
 def solution_of(start, sizes, iterations):
     """A plan, and the strategy that plays it."""
-    groups, fallback = groups_of(ranking_of(start.rules)), rule(start.rules, start.hand.players)
+    groups, fallback = groups_of(ranking_of(start.rules)), experts_rule(start.rules, start.hand.players)
     solver = cfr.Solver(Table.of(start, sizes, [fallback] * start.hand.players, groups.example), groups.deals)
     for _ in range(iterations):
         solver.iterate()
