@@ -49,7 +49,7 @@ class _Recipe(NamedTuple):
     def of(cls, rules: Rules, players: int) -> "_Recipe":
         usual = ladder(rules, with_halves=False)
         if players > _SMALL_TABLE:
-            return cls(usual, ladder(rules, (1, 2), with_halves=False), 0.28, (5, 6, 8, 10, 12.5))
+            return cls(usual, ladder(rules, (1, 2), with_halves=False), 0.16, (5, 6, 8, 10))
         one_short = ((10, 5), (15, 6), (20, 10), (inf, 5), (inf, 7), (inf, 10), (inf, 15)) if players > 2 else ()
         return cls(ladder(rules), usual, 0.5 if one_short else 0.28, (5, 6, 8, 10, 12.5, 15, 20), one_short)
 
