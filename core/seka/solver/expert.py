@@ -29,7 +29,7 @@ from .sizes import Sizes, ladder
 from .solving import REPLAYS_SHARE, Part, Solve, replay_parts
 
 REVISION = 4  # of the solver and of this recipe; a test fails if they change and this does not
-VISITS = 100_000_000  # at a table of six
+VISITS = 90_000_000  # at a table of six
 
 _SMALL_TABLE = 4  # up to so many players, there is time for more
 _SMALLER_TABLES_SHARE, _SMALLER_TABLES_DEPTHS = 0.06, (6, 10, inf)

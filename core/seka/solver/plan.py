@@ -14,7 +14,7 @@ from .sampled.cfr import Solver
 from .sampled.response import Response
 
 PARTS = 100
-_RAREST = 1e-5  # a line that comes up less often has learnt too little to beat the rule
+_RAREST = 5e-5  # a line that comes up less often has learnt too little to beat the rule
 _STEPS = {1e-3: 1, 0: 5}  # by how often a line comes up: finer chances would be noise, and slow to load
 _MOST_MIXED = 6  # moves; with fewer, a size that a strategy seldom bets gives its hand away
 _BLUR_OF_ALL, _BLUR_OF_A_LINE = 1e-7, 1e-3  # what pooling a group may add to the squared error, as shares of weight
@@ -50,7 +50,10 @@ class Plan(NamedTuple):
         parents, children = children_of(first, arity)
         weight = np.einsum("ng->n", memory.average[:nodes], dtype=float)
         often = np.bincount(parents, weight[children], nodes) / solver.weight
-        arity *= (often >= _RAREST) | bool(solver.modelled)  # a model's lines have no weights
+        is_kept = (often >= _RAREST) | bool(solver.modelled)  # a model's lines have no weights
+        while len(leading := parents[is_kept[children] & ~is_kept[parents]]):  # opponents do take such ways
+            is_kept[leading] = True
+        arity *= is_kept
         for moves in np.unique(arity[arity > 0]):
             alike = np.flatnonzero(arity == moves)
             for some in np.array_split(alike, len(alike) * moves // _CHUNK + 1):
