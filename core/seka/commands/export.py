@@ -10,9 +10,9 @@ from ...report import Progress
 from ...runs.work import Command, Work, checked
 from ..rules.scoring import ranking_of
 from ..rules.settings import Rules, RulesSource
+from ..solver.trimming import trimmed
 from ..strategy.exporting import readable
 from ..strategy.tabulated import Play, Tabulated
-from ..strategy.trimming import trimmed
 from .registry import REGISTRY
 
 

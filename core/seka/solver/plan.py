@@ -1,22 +1,20 @@
 """What any of the algorithms has found: a tree of moves, and the chance of each."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ...engine.arrays import Array
-from ...engine.jit import helper, scalar_kernel
 from ..rules.position import Position
 from ..rules.seats import count
 from ..strategy.tree import ANY_SIZE, OFF, ROOT
+from .rounding import PARTS, in_parts
 from .sampled.cfr import Solver
 from .sampled.response import Response
 
-PARTS = 100
 _RAREST = 5e-5  # a line that comes up less often has learnt too little to beat the rule
-_STEPS = {1e-3: 1, 0: 5}  # by how often a line comes up: finer chances would be noise, and slow to load
-_MOST_MIXED = 6  # moves; with fewer, a size that a strategy seldom bets gives its hand away
+_COMMON = 1e-3  # on a rarer line, fine chances would be noise, and slow to load
 _BLUR_OF_ALL, _BLUR_OF_A_LINE = 1e-7, 1e-3  # what pooling a group may add to the squared error, as shares of weight
 _CHUNK = 32_768  # nodes
 
@@ -54,16 +52,12 @@ class Plan(NamedTuple):
         while len(leading := parents[is_kept[children] & ~is_kept[parents]]):  # opponents do take such ways
             is_kept[leading] = True
         arity *= is_kept
-        for moves in np.unique(arity[arity > 0]):
-            alike = np.flatnonzero(arity == moves)
-            for some in np.array_split(alike, len(alike) * moves // _CHUNK + 1):
-                families = first[some, None] + np.arange(moves)
-                average = np.ascontiguousarray(memory.average[families, : parts.shape[1]])
-                _pool(average, solver.weight * np.minimum(_BLUR_OF_ALL, _BLUR_OF_A_LINE * often[some]), np.zeros(moves))
-                step = np.select([often[some] >= share for share in _STEPS], list(_STEPS.values()))
-                is_new = ~average.any(axis=(1, 2))
-                average[is_new] = np.maximum(memory.regret[families[is_new], : parts.shape[1]], 1e-30)
-                parts[families] = _rounded(average, step[:, None, None])
+        for some, children in families(first, arity):
+            average = memory.average[children, : parts.shape[1]]
+            is_new = ~average.any(axis=(1, 2))
+            average[is_new] = np.maximum(memory.regret[children[is_new], : parts.shape[1]], 1e-30)
+            blur = solver.weight * np.minimum(_BLUR_OF_ALL, _BLUR_OF_A_LINE * often[some])
+            parts[children] = in_parts(average, blur, is_fine=often[some] >= _COMMON)
         moves, movers = memory.move[:nodes].copy(), memory.mover[:nodes].copy()
         return cls(first, arity, moves, movers, np.full(nodes, OFF, np.int32), parts, root)
 
@@ -104,43 +98,9 @@ def children_of(first: Array, arity: Array) -> tuple[Array, Array]:
     return parents, first[parents] + np.arange(len(parents)) - (np.cumsum(arity) - arity)[parents]
 
 
-def _rounded(weights: Array, step: Array) -> Array:
-    """[node, move, group] to multiples of `step` that add up to PARTS. A move under half a step is dropped."""
-    least = np.minimum(weights.sum(axis=1, keepdims=True) * (step / 2 / PARTS), weights.max(axis=1, keepdims=True))
-    is_kept = weights >= least
-    if weights.shape[1] > _MOST_MIXED:
-        np.put_along_axis(is_kept, np.argsort(weights, axis=1, kind="stable")[:, :-_MOST_MIXED], False, axis=1)
-    running = np.cumsum(weights * is_kept, axis=1)
-    return np.asarray(np.diff(np.rint(running / running[:, -1:] * (PARTS // step)), axis=1, prepend=0) * step)
-
-
-@scalar_kernel
-def _pool(weights: Array, allowed: Array, run: Array) -> None:
-    """Make each run of groups that play much alike play the same, by giving them all their sum of [node, move, group].
-
-    A group joins the run before it if Ward's cost is `allowed`. One that never came to the node always does.
-    """
-    moves, groups = weights.shape[1:]
-    for node in range(len(weights)):
-        family, start, in_run = weights[node], 0, 0.0
-        for group in range(groups):
-            own = apart = 0.0
-            for move in range(moves):
-                own += family[move, group]
-            for move in range(moves if own and in_run else 0):
-                apart += (family[move, group] / own - run[move] / in_run) ** 2
-            if apart * own * in_run > allowed[node] * (own + in_run):
-                _end_run(family, start, group, run)
-                start, in_run = group, 0.0
-            for move in range(moves):
-                run[move] += family[move, group]
-            in_run += own
-        _end_run(family, start, groups, run)
-
-
-@helper
-def _end_run(family: Array, start: int, end: int, run: Array) -> None:
-    for move in range(len(run)):
-        for group in range(start, end):
-            family[move, group] = run[move]
-        run[move] = 0
+def families(first: Array, arity: Array) -> Iterator[tuple[Array, Array]]:
+    """Some parents with equally many children, and those as [parent, move], until all have been given."""
+    for moves in np.unique(arity[arity > 0]):
+        alike = np.flatnonzero(arity == moves)
+        for some in np.array_split(alike, len(alike) * moves // _CHUNK + 1):
+            yield some, first[some, None] + np.arange(moves)

@@ -12,7 +12,8 @@ from ..rules.hand import NOBODY
 from ..rules.moves import BLIND, CALL, FOLD, LISTED, LOOK, MOST, amount_of, code, is_outcome, is_sized, move_of
 from ..strategy.tabulated import Tabulated
 from ..strategy.tree import EDGE, NODE, OFF, Tree, find_root, follow
-from .plan import PARTS, Plan, children_of
+from .plan import Plan, children_of
+from .rounding import PARTS
 
 Boundary = Callable[[Array, Array], Array]  # from two neighbouring sizes, the largest amount read as the smaller
 
@@ -76,7 +77,7 @@ def over(plan: Plan, group: Array, fallback: Tabulated, limits: Boundary, outgro
     """The strategy of a plan in whole PARTS. Wherever that ends, the fallback plays on."""
     turns = turns_of(plan)
     tree = Tree.joined([tree_of_plan(plan, turns, limits, outgrown), fallback.tree])
-    return Tabulated(_policy(plan, turns, group, fallback), group, _blinds(tree, fallback.blind), fallback.join, tree)
+    return Tabulated(policy_of(plan, turns, group, fallback), group, _blinds(tree, fallback.blind), fallback.join, tree)
 
 
 def calling_down(plan: Plan, turns: Array, group: Array, limits: Boundary) -> Tabulated:
@@ -110,7 +111,7 @@ def _blinds(tree: Tree, otherwise: Array) -> Array:
     return blind
 
 
-def _policy(plan: Plan, turns: Array, group: Array, fallback: Tabulated) -> Policy:
+def policy_of(plan: Plan, turns: Array, group: Array, fallback: Tabulated) -> Policy:
     """A row for each turn, and then the fallback's rows. Entries that play alike share a mix."""
     groups, old = plan.parts.shape[1], fallback.policy
     rows, its_groups = old.entries.reshape(-1, fallback.groups), fallback.group[np.unique(group, return_index=True)[1]]

@@ -23,8 +23,9 @@ from ..strategy.tree import OFF
 from .archive import require
 from .exact.equilibrium import as_plan, as_play
 from .exact.tree import start, whole_tree
-from .plan import PARTS, Plan, root_at
+from .plan import Plan, root_at
 from .playing import over
+from .rounding import PARTS
 from .sampled.vectors import WIDTH
 from .sizes import read_sizes
 

@@ -12,8 +12,8 @@ from cardodds.seka.commands.registry import REGISTRY
 from cardodds.seka.rules.moves import NAMES, SIZED
 from cardodds.seka.rules.position import Position
 from cardodds.seka.rules.scoring import ranking_of
+from cardodds.seka.solver.trimming import trimmed
 from cardodds.seka.strategy.odds import move_odds
-from cardodds.seka.strategy.trimming import trimmed
 from helpers import ROOT, SEKA_EXAMPLE, SEKA_READER
 from twins.seka_strategies import PLAYER, Player, turn_of
 

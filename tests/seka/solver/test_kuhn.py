@@ -12,7 +12,8 @@ import numpy as np
 import pytest
 
 from cardodds.engine.jit import helper, i64
-from cardodds.seka.solver.plan import PARTS, Plan
+from cardodds.seka.solver.plan import Plan
+from cardodds.seka.solver.rounding import PARTS
 from cardodds.seka.solver.sampled import beliefs, cfr
 from cardodds.seka.solver.sampled.beliefs import RANGE, Deals
 from cardodds.seka.solver.sampled.vectors import load, store, total

@@ -17,7 +17,8 @@ from cardodds.seka.rules.position import Position
 from cardodds.seka.rules.scoring import ranking_of
 from cardodds.seka.solver import archive
 from cardodds.seka.solver.chart import Chart, Seating
-from cardodds.seka.solver.plan import PARTS, Plan, root_at
+from cardodds.seka.solver.plan import Plan, root_at
+from cardodds.seka.solver.rounding import PARTS
 from cardodds.seka.solver.sampled import cfr
 from cardodds.seka.solver.sampled.removal import groups_of
 from cardodds.seka.solver.sampled.table import Table
