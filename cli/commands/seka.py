@@ -221,7 +221,7 @@ def play(**arguments: Any) -> Work:
 
 @seka.does("export odds --players 6 -o odds.json", "export equilibrium -o equilibrium.json", document=True)
 @options.EXPORT
-@option("--trim", metavar="P", help="Leave out the lines of a solved strategy that are rarer than P, such as 1e-5.")
+@option("--trim", metavar="P", help="Leave out the lines of a solved strategy that are rarer than P, such as 3e-5.")
 def export(**arguments: Any) -> Work:
     """Write a strategy as a JSON table that another program can play."""
     return api.export.prepare(**arguments)

@@ -112,15 +112,15 @@ def test_expert_whole_and_trimmed(tmp_path, hasty_expert, monkeypatch):
         sizes.append((tmp_path / "out.json").stat().st_size)
     assert sizes[0] > sizes[1] > sizes[2]
 
-    # Among its like, it keeps its moves except in rare lines.
-    short, same, dice = trimmed(whole, hands, 1e-4), [], random.Random(1)
+    # Among its like, it plays nearly as before.
+    short, changes, dice = trimmed(whole, hands, 1e-4), [], random.Random(1)
     for _ in range(300):
         at, cards = Position.start(rules, 3), np.array(dice.choices(np.flatnonzero(ranking_of(rules).deck.dealt), k=3))
         while not at.is_over:
             odds, kept = (move_odds(each, at, cards[[at.seat]]) for each in (whole, short))
-            same.append(odds == kept)
+            changes.append(sum(max(chance[0] - kept.get(move, [0])[0], 0) for move, chance in odds.items()))
             at = dice.choice(at.ways_after(*dice.choices(list(odds), [each[0] for each in odds.values()])))
-    assert np.mean(same) > 0.95 and short.tree.size < whole.tree.size
+    assert np.mean(changes) < 0.02 and short.tree.size < whole.tree.size
 
 
 def test_a_released_export_still_plays():

@@ -65,6 +65,17 @@ def played(position, *moves):
     return position
 
 
+def test_a_rare_line_is_dropped_unless_it_leads_to_one_that_the_others_have_learnt(monkeypatch):
+    """Seat 1 always bets blind, but the others must still know what to do if it looks and bets."""
+    start, sizes = Position.start(seka.Rules(rounds=1), 3), ("min", "max")
+    monkeypatch.setattr("cardodds.seka.solver.plan._RAREST", 0)
+    _, whole = solution_of(start, sizes, 60)
+    monkeypatch.setattr("cardodds.seka.solver.plan._RAREST", 0.03)
+    _, play = solution_of(start, sizes, 60)
+    assert play.blind[0] > 0.98 and play.tree.size < whole.tree.size / 4
+    assert node_at(play, played(start, (LOOK,), (BET, 10))) != OFF
+
+
 @pytest.fixture(scope="module")
 def saved(tmp_path_factory):
     path = tmp_path_factory.mktemp("solved") / "three.json"
