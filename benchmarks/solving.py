@@ -12,20 +12,24 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import fmean
 
+import numpy as np
 from measuring import CARDODDS, QUICK, folder, run, scaled, show, show_machine
 
 from cardodds import seka
 from cardodds.report import Z95
 from cardodds.seka.commands.registry import REGISTRY
-from cardodds.seka.solver import expert
+from cardodds.seka.rules.scoring import ranking_of
+from cardodds.seka.solver import expert, files
+from cardodds.seka.solver.trimming import trimmed
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from twins import seka_judge
 
 SAMPLES, MORE_EFFORT, JUDGES_DEALS = 200_000, 4, 200_000
+TRIM = 3e-5
 AMOUNTS = {"any": "min,13,16,20,25,30,40,50,55,65,80,max", "min,max": "min,max"}  # most are not among expert's own
 TABLES = [("classic", 3), ("classic", 6), ("russian", 3), ("russian", 6), ("bulgarian", 3)]
-STACKS = ["40", "60", "130", "50,500", "500,120,60"]
+STACKS = ["40", "60", "100", "130", "50,500", "500,120,60"]
 WORDS = [word for word in sys.argv[1:] if word != "--quick"]
 
 
@@ -40,7 +44,8 @@ def with_error(gains: Sequence[tuple[float, float]]) -> str:
 
 def gains(strategy: str, preset: str, players: int, sizes: str, stack: str | None = None) -> list[object]:
     rules, found = seka.Rules.load(preset), []
-    for effort in (1, MORE_EFFORT):
+    least = MORE_EFFORT if (sizes, players) == ("any", 6) else 1  # there are far more lines to search
+    for effort in (least, least * MORE_EFFORT):
         options = {"sizes": AMOUNTS[sizes], "stack": stack, "samples": max(scaled(effort * SAMPLES), 1000)}
         rows = seka.exploit(strategy, players=players, rules=rules, **options).rows
         found.append(with_error([(row["loss"], row["loss_se"]) for row in rows]))
@@ -67,6 +72,16 @@ def against_solved_stacks(place: Path) -> Iterator[list[object]]:
             yield gains(str(saved), "classic", players, "min,max", stack)
 
 
+def trimmed_export(place: Path) -> Iterator[list[object]]:
+    if is_chosen("trimmed") and not QUICK:
+        (row,) = seka.export("expert", players=6, trim=TRIM, output=place / "export.json").rows
+        rules, saved = seka.Rules(), place / "trimmed.json"
+        whole = REGISTRY.resolve("expert", rules, 6).build(lambda share: None)
+        hands = np.bincount(whole.group[ranking_of(rules).deck.dealt])
+        files.save(saved, trimmed(whole, hands, TRIM), rules, {})
+        yield [*gains(str(saved), "classic", 6, "min,max"), row["bytes"] / 1e6]
+
+
 def first_uses(place: Path) -> Iterator[list[object]]:
     for preset, players in TABLES[: 0 if QUICK else None]:
         if is_chosen("first", preset, players):
@@ -85,4 +100,5 @@ if __name__ == "__main__":
     with folder() as place:
         show(headings, against_expert())
         show(headings, against_solved_stacks(place))
+        show([*headings, "trimmed export, MB"], trimmed_export(place), 1)
         show(["rules", "players", "first use, s", "peak MB", "later uses, s"], first_uses(place), 1)

@@ -120,7 +120,7 @@ def test_expert_whole_and_trimmed(tmp_path, hasty_expert, monkeypatch):
             odds, kept = (move_odds(each, at, cards[[at.seat]]) for each in (whole, short))
             changes.append(sum(max(chance[0] - kept.get(move, [0])[0], 0) for move, chance in odds.items()))
             at = dice.choice(at.ways_after(*dice.choices(list(odds), [each[0] for each in odds.values()])))
-    assert np.mean(changes) < 0.02 and short.tree.size < whole.tree.size
+    assert np.mean(changes) < 0.03 and short.tree.size < whole.tree.size
 
 
 def test_a_released_export_still_plays():

@@ -112,7 +112,7 @@ def test_it_joins_replays_as_it_is_told(join, answer, monkeypatch, tmp_path):
 def test_its_revision_changes_with_its_moves():
     """If this fails, raise REVISION and record both: caches and checkpoints tell editions apart by it alone."""
     play = solved.expert(seka.Rules.load(SMALL, ties="replay", showdown="pairwise"), 3, lambda share: None)
-    assert (solved.REVISION, play.digest) == (3, "52bc7f466141")
+    assert (solved.REVISION, play.digest) == (4, "7bf54415f137")
 
 
 def test_a_judge_that_knows_only_the_rules_gains_little_from_it_and_much_from_odds(monkeypatch):

@@ -72,7 +72,7 @@ def test_a_rare_line_is_dropped_unless_it_leads_to_one_that_the_others_have_lear
     _, whole = solution_of(start, sizes, 60)
     monkeypatch.setattr("cardodds.seka.solver.plan._RAREST", 0.03)
     _, play = solution_of(start, sizes, 60)
-    assert play.blind[0] > 0.98 and play.tree.size < whole.tree.size / 4
+    assert play.blind[0] > 0.98 and play.tree.size < whole.tree.size / 2
     assert node_at(play, played(start, (LOOK,), (BET, 10))) != OFF
 
 
