@@ -252,6 +252,7 @@ def test_joining_a_replay():
 def quick_solutions(hasty_expert, monkeypatch):
     monkeypatch.setattr(spots, "_VISITS", 10_000)
     monkeypatch.setattr(ranges, "_VISITS", 2_500)
+    monkeypatch.setattr("cardodds.seka.solver.solving.USUAL_ITERATIONS", 200)
 
 
 @pytest.mark.slow

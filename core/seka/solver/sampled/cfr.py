@@ -270,8 +270,9 @@ class Solver:
     def _sweep(self, seat: int, mapper: Mapper, threads: int) -> None:
         particles = _FIRST_PARTICLES + _MORE_PARTICLES * self.iterations
         key = np.uint64(Dice(self.seed, self.iterations).bits(0, 0, seat))
-        claimed, values = np.zeros(_MOST_BRANCHES, np.int32), rows(_MOST_BRANCHES)
-        root = Visit(0, 0, key, particles, 1.0, particles // _TRUNK_SHARE if threads > 1 else 0)
+        trunk, branches = (particles // _TRUNK_SHARE, _MOST_BRANCHES) if threads > 1 else (0, 0)
+        claimed, values = np.zeros(branches, np.int32), rows(branches)
+        root = Visit(0, 0, key, particles, 1.0, trunk)
 
         def walk_through(is_last: bool, thread: int) -> int:
             visits, passed = np.zeros((2, 1), np.int64)
