@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from cardodds import InputError, seka
-from cardodds.game.review import error_of_mean
+from cardodds.game.review import Decision, Graded, error_of_mean, review_rows
+from cardodds.report import Report
 from cardodds.seka.commands.grading import luck_of
 from cardodds.seka.rules.scoring import ranking_of
 from helpers import near, read_log
@@ -167,6 +168,12 @@ def test_a_log_needs_only_the_players_own_cards(tmp_path):
     log = logged(tmp_path, FOLDED | {"dealt": ["xx xx xx", "Jh 8h 7d"]}, FOLDED | {"dealt": ["As Ks Qs", "xx xx xx"]})
     report = seka.review(log, seat=2, against="odds")
     assert (report.rows, report.details) == (seen.rows, seen.details) and "own cards are not known" in str(report.notes)
+
+
+def test_a_night_is_blamed_only_for_the_least_that_each_decision_cost():
+    decisions = [Decision(1, "call", "fold", cost, error, "", "") for cost, error in [(30, 5), (4, 5), (7, 0)]]
+    list(review_rows([({}, Graded(decisions, net=-10, luck=12))], report := Report((), {})))
+    assert "account for +12, and your clear mistakes for -27. The rest, +5," in report.answer
 
 
 def test_luck_averages_nothing_and_explains_part_of_the_net(tmp_path):
