@@ -24,7 +24,12 @@ METHOD = options.together(
     option("--samples", metavar="COUNT", help="Deals to sample, if it samples.  [default: 1M]"),
 )
 EXACT = one_of("--method", "sample", "exact", help="exact plays no hands, and is for two players.  [default: sample]")
-STACK = listing("--stack", metavar="CHIPS", help="What each brings, as in 500 or 500,120,60.  [default: endless]")
+STACK = listing(
+    "--stack",
+    metavar="CHIPS",
+    help="What each brings, as in 500 or 500,120,60.  [default: endless]",
+    joint=", ",  # a bare comma could be read as a separator of thousands
+)
 FIXED_SEED = option("--seed", metavar="N", help="Of the sampling, with three players or more.  [default: 0]")
 SIZES = listing(
     "--sizes", metavar="SIZES", help="Bet sizes in the game tree, as in min,40,max, or any.  [default: min,max]"

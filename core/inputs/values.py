@@ -15,6 +15,7 @@ Count = int | float | str
 _NUMBER = re.compile(
     r"([+-]?(?:[1-9]\d{0,2}(?:,\d{3})+|\d+(?:_\d+)*|(?=\.\d))(?:\.\d+)?(?:e[+-]?\d{1,2})?)([kmbt]?)", re.ASCII
 )
+DOTTED_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(?:\.\d{3})+", re.ASCII)  # 1.000, as in Europe
 _POWERS = {"": 0, "k": 3, "m": 6, "b": 9, "t": 12}
 
 
@@ -53,6 +54,8 @@ def whole(low: int, high: int) -> Kind:
     def convert(value: object) -> int:
         if type(value) is int and low <= value <= high:
             return value
+        if DOTTED_THOUSANDS.fullmatch(str(value).strip()):
+            raise InputError(f"{show(value)} is ambiguous; write a whole number without a dot")
         number = _number(value, low, high)
         if number != int(number):
             raise ValueError

@@ -59,7 +59,7 @@ def advise(
     rules, running = Rules.load(rules), checked({"seed": seed, "threads": threads, "progress": progress})
     size, bets = rules.table_sizes.read("players", players), read_sizes(sizes, rules)
     is_replay, count = BOOLEAN.read("replay", replay), None if samples is None else COUNT.read("samples", samples)
-    stacks = read_stacks(stack, size, may_be_empty=is_replay)
+    stacks = read_stacks(stack, size, rules.ante, may_be_empty=is_replay)
     facts = {name: x for name, x in {"pot": pot, "tied": tied, "joined": joined, "seat": seat}.items() if x is not None}
     if is_replay:
         rules, facts = Rules.load(rules, ties="replay"), {"replay": True, **facts}

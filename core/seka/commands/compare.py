@@ -40,7 +40,7 @@ def compare(
     options = checked(running, device, method_exact=is_exact)
     contest = Contest.of(strategies, field, players, rules.table_sizes)
     count = run_length("deals", deals, options)
-    stacks = read_stacks(stack, contest.players)
+    stacks = read_stacks(stack, contest.players, rules.ante)
     if is_exact:
         check_exact(rules, contest.players)
     table = REGISTRY.table(contest.entrants, rules, contest.players)
@@ -54,7 +54,8 @@ def compare(
     )
 
     def produce(run: Run) -> Iterator[Row]:
-        report.notes += stack_notes(stacks, "seat", only_doubts=run.in_sweep)
+        if not run.in_sweep:
+            report.notes += stack_notes(stacks, "seat")
         if is_exact:
             return exact.compared(table, contest.has_field, stacks, run)
         simulator = Simulator.of(table, run)

@@ -36,7 +36,7 @@ def deal(
     """The moves of hand number `hand` of the `simulate` with this seed. `meta["record"]` is its log line."""
     rules, number = Rules.load(rules), COUNT.read("hand", hand)
     specs = line_up(strategies, players, rules.table_sizes, REGISTRY.usual)
-    stacks = read_stacks(stack, len(specs))
+    stacks = read_stacks(stack, len(specs), rules.ante)
     table = REGISTRY.table(specs, rules, len(specs))
     columns = (*COLUMNS, *["loser"] * (rules.showdown == "pairwise"), *["chips"] * bool(stacks))
     layout = Layout(columns, details=PLAYER, footer=f"{{rules}} Hand {number:,}.")

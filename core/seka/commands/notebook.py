@@ -30,7 +30,8 @@ def written_hand(cells: Mapping[str, str], rules: Rules) -> WrittenHand:
     if missing := [name for name in NEEDED if not cells.get(name)]:
         raise InputError(f"its {missing[0]} must be given")
     players, ranking = rules.table_sizes.read("players", cells.get("players") or 2), ranking_of(rules)
-    seat, stacks = whole(1, players).read("seat", cells["seat"]) - 1, read_stacks(cells.get("stacks") or None, players)
+    seat = whole(1, players).read("seat", cells["seat"]) - 1
+    stacks = read_stacks(cells.get("stacks") or None, players, rules.ante)
     history = read_history(cells["history"], first_position(rules, players, stacks))
     if not (own := [step for step in history.line[-1].steps if step.seat == seat]):
         raise InputError(f"seat {seat + 1} makes no move in this history")

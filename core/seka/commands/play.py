@@ -24,7 +24,7 @@ from ..rules.legality import Played
 from ..rules.moves import LOOK, NAMES, NUMBERS, SHOW, SIZED, Step
 from ..rules.scoring import ranking_of
 from ..rules.settings import Rules, RulesSource
-from ..rules.stacks import Stacks, read_stacks, stack_notes, stack_option
+from ..rules.stacks import Stacks, read_stacks, stack_option
 from ..rules.state import State
 from ..solver.sizes import USUAL_SIZES, offered, read_sizes
 from ..solver.solving import solve_from
@@ -51,14 +51,15 @@ def play(
     """You are player 1, and the deal moves on. Whoever has no chips leaves the table."""
     rules, options = Rules.load(rules), checked(running)
     specs = opponents_of(against, players, rules.table_sizes, "expert")
-    table, stacks = REGISTRY.table(specs, rules, len(specs) + 1), read_stacks(stack, len(specs) + 1)
+    table = REGISTRY.table(specs, rules, len(specs) + 1)
+    stacks = read_stacks(stack, table.players, rules.ante)
     shape = {"against": table.labels, "players": table.players, **stack_option(stacks)}
     report = new_report("play", scale_of(rules).layout(in_words), rules, **shape)
     new_judge = partial(Judge, against, read_sizes(USUAL_SIZES, rules), EFFORTS)
     judges = new_judge(report), new_judge(new_report("play", (), rules))
     host = _Host(rules, table, *judges, dict(enumerate(stacks or [0] * table.players, 1)), stacks is not None)
     joker = [f"The joker is {rules.joker}."] * bool(rules.joker)
-    host.about = " ".join([host.about, *joker, *stack_notes(stacks, "player", only_doubts=True)])
+    host.about = " ".join([host.about, *joker])
     return play_work(report, host, console, coach=coach, hands=hands, log=log, options=options)
 
 

@@ -69,8 +69,13 @@ def review(
         return review_work(report, log, referee, rules, subject=subject, grade=grade, options=running, inputs=files)
 
     size = rules.table_sizes.read("players", 2 if players is None else players)
-    stacks = stack_option(read_stacks(stack, size))
-    usual = {"seat": str(subject.seat or subject.player or ""), "players": str(size), "stacks": stacks.get("stack", "")}
+    chips = read_stacks(stack, size, rules.ante)
+    stacks = stack_option(chips)
+    usual = {
+        "seat": str(subject.seat or subject.player or ""),
+        "players": str(size),
+        "stacks": ", ".join(map(str, chips or ())),
+    }
     if history is None:
         found, files = _good_rows(TextFile(text, encoding), usual, rules, report), [text, *files]
     else:

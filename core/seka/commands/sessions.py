@@ -111,7 +111,8 @@ def sessions_work(
     report = new_report("simulate", layout, rules, strategies=table.labels, sessions=count, **shape, **asked)
 
     def produce(run: Run) -> Iterator[Row]:
-        report.notes += stack_notes(stacks, "player", only_doubts=run.in_sweep)
+        if not run.in_sweep:
+            report.notes += stack_notes(stacks, "player")
         played = _sessions_at(table, stacks, hands, run, options)
         log = log_of(file, played.records, rules, "stack", "session")
         log = log and log._replace(grain=1 + _HANDS_LOGGED_AT_ONCE // hands)

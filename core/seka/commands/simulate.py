@@ -140,7 +140,7 @@ def simulate(
     by, rotate = choice(*LAYOUTS, "net").read("by", by), BOOLEAN.read("rotate", rotate)
     file = log_file(log, decimal_comma, options)
     specs = line_up(strategies, players, rules.table_sizes, REGISTRY.usual)
-    stacks = read_stacks(stack, len(specs))
+    stacks = read_stacks(stack, len(specs), rules.ante)
     is_session = sessions is not None or length is not None
     if is_exact:
         check_exact(rules, len(specs))
@@ -186,7 +186,8 @@ def _hands_work(
     report = new_report("simulate", LAYOUTS[by], table.rules, strategies=table.labels, **size, **shape)
 
     def produce(run: Run) -> Iterator[Row]:
-        report.notes += stack_notes(stacks, "player", only_doubts=run.in_sweep)
+        if not run.in_sweep:
+            report.notes += stack_notes(stacks, "player")
         if count is None:
             return exact.simulated(table, stacks, rotate, by, run)
         job = Hands(Simulator.of(table, run), stacks, rotate, by)

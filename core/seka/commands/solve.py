@@ -56,7 +56,7 @@ def solve(
     request = Request(
         rules=rules,
         players=seats,
-        stacks=read_stacks(stack, seats),
+        stacks=read_stacks(stack, seats, rules.ante),
         sizes=read_sizes(sizes, rules),
         tolerance=TOLERANCE.read("exploitability", exploitability),
         iterations=None if iterations is None else whole(1, MOST_ITERATIONS).read("iterations", iterations),
@@ -80,7 +80,8 @@ def solve(
         report.note("With a rake the game is not zero-sum: each gain is what that seat could add by deviating.")
 
     def produce(run: Run) -> Iterator[Row]:
-        report.notes += stack_notes(request.stacks, "player" if named else "seat", only_doubts=run.in_sweep)
+        if not run.in_sweep:
+            report.notes += stack_notes(request.stacks, "player" if named else "seat")
         latest: Solution | None = None
         try:
             for solution in (against_named if named else heads_up if seats == 2 else at_a_table)(request, run):

@@ -15,7 +15,6 @@ from .moves import BLIND, LOOK, NAMES, NUMBERS, SHOW, SIZED, Move
 from .position import Position
 from .seats import count, has, seat_names
 from .settings import LARGEST_BET, Rules
-from .stacks import stack_notes
 
 # The seats of a tie and the cards of a deal run on up to the next move.
 _LISTS = re.compile(rf"\b(tie|deal)\b ?=?(.*?)(?=\b(?:{'|'.join(NAMES)}|tie|deal)\b|$)")
@@ -24,8 +23,7 @@ _LISTS = re.compile(rf"\b(tie|deal)\b ?=?(.*?)(?=\b(?:{'|'.join(NAMES)}|tie|deal
 def first_position(rules: Rules, players: int, stacks: tuple[int, ...] | None) -> Position:
     """Where a history starts. Somebody must have a move."""
     if (start := Position.start(rules, players, stacks)).is_over:
-        doubts = stack_notes(stacks, "seat", only_doubts=True)
-        raise InputError(". ".join(["the antes end the hand, so there is no move to advise on", *doubts]))
+        raise InputError("the antes end the hand, so there is no move to advise on")
     return start
 
 

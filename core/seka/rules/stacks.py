@@ -8,37 +8,57 @@ from ...inputs.values import Kind, from_numpy, whole
 from .settings import MOST_PLAYERS
 
 STACK = whole(1, 10**9)
-HELD = whole(1, MOST_PLAYERS * 10**9)  # later in a session, one player may hold everybody's chips
+# Later in a session, one player may hold everybody's chips.
+HELD = whole(1, MOST_PLAYERS * 10**9)
 
 Stacks = int | str | Sequence[int | str] | None
 
+# Up to three digits, and then three more after one comma or space: the shape of 1,500.
+_GROUPED = re.compile(r"(?<![^,\s])(\d{1,3})(?=[,\s](\d{3})(?![^,\s]))", re.ASCII)
+
 
 def read_stacks(
-    stacks: Stacks, players: int, may_be_empty: bool = False, stack: Kind = STACK
+    stacks: Stacks, players: int, ante: int, may_be_empty: bool = False, stack: Kind = STACK
 ) -> tuple[int, ...] | None:
-    """A stack for each player, from `500` or `500,120,60`. The last fills the rest."""
+    """Return a stack for each player, from `500` or `500,120,60`. The last fills the rest."""
     if stacks is None:
         return None
     stacks = from_numpy(stacks)
-    given = list(stacks) if isinstance(stacks, list | tuple) else re.split(r"\s*,\s*|\s+", str(stacks).strip())
-    if any(re.fullmatch(r"0\d\d", str(each)) for each in given[1:]):
-        raise InputError(f"stack: the commas in {show(stacks)} part players; write a thousand as 1000 or 1k")
+    if isinstance(stacks, list | tuple):
+        given = list(stacks)
+    else:
+        text = " ".join(str(stacks).split())
+        _refuse_thousands(text, ante)
+        given = re.split(" ?, ?| ", text)
     if not 1 <= len(given) <= players:
-        raise InputError(f"{len(given)} stacks are given for {players} players; give from 1 to {players}")
-    read = [0 if may_be_empty and str(each) == "0" else stack.read("a stack", each) for each in given]
+        raise InputError(
+            f"{len(given)} stacks are given for {players} players; give from 1 to {players}"
+        )
+    read: list[int] = []
+    for each in given:
+        is_empty = may_be_empty and str(each) == "0"
+        read.append(0 if is_empty else stack.read("a stack", each))
     return (*read, *read[-1:] * (players - len(read)))
 
 
+def _refuse_thousands(text: str, ante: int) -> None:
+    """Refuse two stacks that are more likely one number, with a separator for its thousands."""
+    if re.search(r"[, ]0\d\d(?!\d)", text):
+        raise InputError(
+            f"stack: {show(text)} is ambiguous, as commas and spaces separate players; "
+            "write a thousand as 1000 or 1k"
+        )
+
+
 def stack_option(stacks: tuple[int, ...] | None) -> dict[str, str]:
-    """For a report's options and a checkpoint's identity, which say nothing of stacks where there are none."""
+    """Return the stacks as an entry for a report's options or a checkpoint's identity, if any."""
     return {"stack": ",".join(map(str, stacks))} if stacks else {}
 
 
-def stack_notes(stacks: tuple[int, ...] | None, by: str, only_doubts: bool = False) -> list[str]:
-    """They say how the stacks were read."""
+def stack_notes(stacks: tuple[int, ...] | None, by: str) -> list[str]:
+    """Return a note that says what each player or seat starts with, if there are stacks."""
     if not stacks:
         return []
-    told = f"The stacks, by {by}, are {', '.join(map(str, stacks))}."
-    if 0 < stacks[0] < 10 and 100 <= stacks[1] < 1000:
-        return [f"{told} If you meant {stacks[0]}{stacks[1]} each, leave out the comma."]
-    return [] if only_doubts else [told if len(set(stacks)) > 1 else f"Everyone starts with {stacks[0]} chips."]
+    if len(set(stacks)) == 1:
+        return [f"Everyone starts with {stacks[0]} chips."]
+    return [f"The stacks, by {by}, are {', '.join(map(str, stacks))}."]

@@ -71,7 +71,7 @@ class State:
         cls, rules: Rules, ranking: Ranking, players: int, stacks: Stacks, source: Dice | tuple[_Deal, ...]
     ) -> "State":
         with faults_of("stacks"):
-            chips = read_stacks(stacks, players, stack=HELD)
+            chips = read_stacks(stacks, players, rules.ante, stack=HELD)
         position = _first_position(rules, players, chips)
         return cls(position, ranking, chips, source)._dealt(position)
 

@@ -332,7 +332,6 @@ def test_an_odd_raise_is_read_as_strong_and_solved_again():
         ("AhKh7d", {"against": ["odds", "caller"]}, "2 opponents are named for a table of 2"),
         ("", {}, "give your three cards"),
         ("AhKh7d", {"stack": 5}, "no move to advise on"),
-        ("AhKh7d", {"stack": "1,500"}, "leave out the comma"),
         ("AhKh7d", {"players": 3, "rules": "russian", "history": "bet call fold show=3"}, "show=1 or show=2"),
         ("12", {}, "no hand holds 12"),
         ("21", {"history": "bet tie=1,2"}, "after the betting has ended"),

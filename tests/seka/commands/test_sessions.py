@@ -168,12 +168,6 @@ def test_a_full_table_that_falls_back_on_the_default_mentions_expert():
         assert "expert" not in str([seka.simulate("odds", players=3, **options).notes, seka.simulate(**options).notes])
 
 
-@pytest.mark.parametrize(("stack", "is_doubted"), [("1,500", True), ("7,500,500", True), ("50,500", False)])
-def test_a_comma_that_may_be_for_thousands_is_pointed_out(stack, is_doubted):
-    notes = " ".join(seka.simulate("odds", players=3, stack=stack, hands=9).notes)
-    assert "by player" in notes and ("leave out the comma" in notes) == is_doubted
-
-
 @pytest.mark.parametrize(
     ("strategy", "settings", "is_noted"),
     [

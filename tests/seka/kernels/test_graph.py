@@ -48,7 +48,7 @@ def both_ways(table, seated, chips, hands=3000, lessons=4):
 
 
 def walked_and_played(table, chips=None, hands=3000, lessons=4):
-    chips = chips and np.array(read_stacks(chips, table.players))
+    chips = chips and np.array(read_stacks(chips, table.players, ante=1))
     return both_ways(table, np.arange(table.players)[::-1].copy(), chips, hands, lessons)
 
 

@@ -41,7 +41,7 @@ def assert_agree(exact, sampled):
     [
         (["aggressive", "odds"], {}, {}),
         (["random", "aggressive"], {"rotate": True, "stack": "45,90"}, {"max_bet": 30, "rake_percent": 7.5}),
-        (["caller", "aggressive"], {"stack": "8,500"}, {"rake_percent": 10, "rake_cap": 1}),
+        (["caller", "aggressive"], {"stack": "8, 500"}, {"rake_percent": 10, "rake_cap": 1}),
         (["aggressive", "caller"], {"rotate": True}, {"showdown": "called", "call": "difference"}),
         (["caller", "aggressive:stay=11"], {}, {"showdown": "pairwise", "lowest": "9", "rounds": 2}),
         (["equilibrium", reads_the_table], {"rotate": True}, {"max_bet": 40, "rounds": 2}),

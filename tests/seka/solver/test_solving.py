@@ -310,7 +310,7 @@ def test_solving_again_answers_an_amount_from_outside_the_tree_by_the_ranges_giv
         ("--players 7", "from 2 to 6"),
         ("--players 3 --stack 10", "nothing to solve"),
         ("--against odds --against odds --players 2", "raise --players"),
-        ("--against odds --players 3 --stack 5,500", "your own stack"),
+        ("--against odds --players 3 --stack 5,99", "your own stack"),
         ("--trust 1", "--against"),
         ("--against odds --trust 1.5", "trust"),
         ("--against odds --efg a.efg", "no --against"),
