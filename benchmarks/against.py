@@ -22,11 +22,12 @@ from measuring import QUICK, folder, medians, run, scaled, show, show_machine
 
 ROOT = Path(__file__).parent.parent
 SECONDS_A_ROW = 5  # a row is repeated while this lasts
-MOST_REPEATS = 15
+MAX_REPEATS = 15
 DECK = [rank + suit for rank in "789TJQKA" for suit in "cdhs"]
 TIMER = """
 import sys, time
-from cardodds import golf, seka
+from cardodds import golf
+from cardodds import seka
 for line in sys.stdin:
     started = time.process_time()
     eval(line)
@@ -146,7 +147,7 @@ def measure(case: Case, then: Build, now: Build) -> tuple[float, float, float]:
     if warm_up:
         warm_up(then), warm_up(now)
     pairs, spent = [], 0.0
-    while not pairs or (spent < SECONDS_A_ROW and len(pairs) < MOST_REPEATS and not QUICK):
+    while not pairs or (spent < SECONDS_A_ROW and len(pairs) < MAX_REPEATS and not QUICK):
         pairs.append((timing(then), timing(now)))
         spent += sum(pairs[-1])
     return medians(pairs)

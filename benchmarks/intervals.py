@@ -19,14 +19,14 @@ from measuring import QUICK, folder, show
 from cardodds import seka
 from cardodds.report import Z95, Report
 from cardodds.runs.run import open_run
+from cardodds.seka.advice.grading import SAMPLE_SIZES, Grader, SeatHistory, hands_held, positions_of
 from cardodds.seka.advice.spots import Spot
-from cardodds.seka.advice.values import Values, values_of
-from cardodds.seka.commands.grading import EFFORTS, Judge, Told, held_in, line_of
+from cardodds.seka.advice.values import MoveValues, move_values
 from cardodds.seka.rules.moves import Move
-from cardodds.seka.solver.sizes import USUAL_SIZES, offered, read_sizes
+from cardodds.seka.strategy.bet_sizes import DEFAULT_SIZES, abstract_moves, read_sizes
 
 SAMPLES, REFERENCE = (1, 2_000) if QUICK else (4, 300_000)  # at the default effort, for each decision; deals
-SIZES, REPORT = read_sizes(USUAL_SIZES, seka.Rules()), Report((), {})
+SIZES, REPORT = read_sizes(DEFAULT_SIZES, seka.Rules()), Report((), {})
 COLUMNS = ["command", "players", "intervals", "hold it", "given its own ±", "ranges", "these hold it", "median ±"]
 
 
@@ -53,36 +53,40 @@ def decisions(players: int, opponents: Sequence[str], dice: random.Random, log: 
         for move in record["moves"]:
             states.append(states[-1].after(move))
         if any(move["seat"] == seat + 1 and move["move"] != "fold" for move in record["moves"]):
-            judge, line = Judge(against, SIZES, EFFORTS, REPORT), line_of(states)
-            told = Told(line, seat, held_in(states[-1], seat), judge.places(range(1, players + 1), seat))
+            judge, line = Grader(against, SIZES, SAMPLE_SIZES, REPORT), positions_of(states)
+            told = SeatHistory(
+                line, seat, hands_held(states[-1], seat), judge.opponent_indexes(range(1, players + 1), seat)
+            )
             turns = [place for place, at in enumerate(line[:-1]) if at.seat == seat]
             with run_with(dice) as run:
                 spot = judge.spot(told, dice.choice(turns), run)
             yield spot
 
 
-def compared(values: Values, moves: Sequence[Move], found: Sequence[float], right: Sequence[float]) -> list[Interval]:
+def compared(
+    values: MoveValues, moves: Sequence[Move], found: Sequence[float], right: Sequence[float]
+) -> list[Interval]:
     """`found` and `right` are a figure for those moves, and its error. It is no interval if both are certain."""
-    is_range = values.foresight is not None or any(map(values.is_thin, moves))
+    is_range = values.foresight is not None or any(map(values.is_undersampled, moves))
     return [Interval(abs(found[0] - right[0]), Z95 * found[1], Z95 * right[1], is_range)] * (found[1] + right[1] > 1e-9)
 
 
 def measure(spots: Iterator[Spot], dice: random.Random) -> Iterator[tuple[list[Interval], list[Interval]]]:
     """For each decision that has a ±: the intervals of `advise`, and those of `review`."""
     for spot in spots:
-        moves, advised, reviewed = sorted(offered(spot.position, SIZES)), [], []
+        moves, advised, reviewed = sorted(abstract_moves(spot.position, SIZES)), [], []
         with run_with(dice) as run:
-            trial = values_of(spot, moves, run, 500)
+            trial = move_values(spot, moves, run, 500)
             if all(trial.of(move)[1] < 1e-9 for move in moves):
                 continue
-            with patch("cardodds.seka.advice.values._MOST_BRANCHES", 1000 * REFERENCE):  # one sample, and not several
-                reference = values_of(spot, moves, run, REFERENCE)
+            with patch("cardodds.seka.advice.values._MAX_BRANCHES", 1000 * REFERENCE):  # one sample, and not several
+                reference = move_values(spot, moves, run, REFERENCE)
         for _ in range(SAMPLES):
             with run_with(dice) as run:
-                values = values_of(spot, moves, run, None)
+                values = move_values(spot, moves, run, None)
             for move in moves:
                 advised += compared(values, [move], values.of(move), reference.of(move))
-            judge = Judge((), SIZES, EFFORTS, REPORT)
+            judge = Grader((), SIZES, SAMPLE_SIZES, REPORT)
             with run_with(dice) as run:
                 for move in moves:
                     values = judge._valued(spot, move, None, run)

@@ -17,9 +17,10 @@ from measuring import CARDODDS, QUICK, folder, run, scaled, show, show_machine
 
 from cardodds import seka
 from cardodds.report import Z95
-from cardodds.seka.commands.registry import REGISTRY
 from cardodds.seka.rules.scoring import ranking_of
-from cardodds.seka.solver import expert, files
+from cardodds.seka.solver import expert
+from cardodds.seka.solver.registry import REGISTRY
+from cardodds.seka.solver.storage import strategy_files
 from cardodds.seka.solver.trimming import trimmed
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
@@ -50,7 +51,7 @@ def gains(strategy: str, preset: str, players: int, sizes: str, stack: str | Non
         rows = seka.exploit(strategy, players=players, rules=rules, **options).rows
         found.append(with_error([(row["loss"], row["loss_se"]) for row in rows]))
     play = REGISTRY.resolve(strategy, rules, players).build(lambda share: None)
-    amounts = seka_judge.ANY_AMOUNT if sizes == "any" else seka_judge.LEAST_OR_MOST
+    amounts = seka_judge.ANY_AMOUNT if sizes == "any" else seka_judge.MIN_OR_MOST
     stacks = stack and [int(each) for each in (stack.split(",") + stack.split(",")[-1:] * players)[:players]]
     judged = [
         seka_judge.gain(play, rules, players, seat, scaled(JUDGES_DEALS), amounts, stacks) for seat in range(players)
@@ -78,7 +79,7 @@ def trimmed_export(place: Path) -> Iterator[list[object]]:
         rules, saved = seka.Rules(), place / "trimmed.json"
         whole = REGISTRY.resolve("expert", rules, 6).build(lambda share: None)
         hands = np.bincount(whole.group[ranking_of(rules).deck.dealt])
-        files.save(saved, trimmed(whole, hands, TRIM), rules, {})
+        strategy_files.save(saved, trimmed(whole, hands, TRIM), rules, {})
         yield [*gains(str(saved), "classic", 6, "min,max"), row["bytes"] / 1e6]
 
 

@@ -5,17 +5,17 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from cardodds import InputError
-from cardodds.files import check_distinct
+from cardodds.files import check_distinct_paths
 from cardodds.report import Progress
 from cardodds.runs.work import Work
 
 from .output import Destination
-from .progress import Status, watching
+from .progress import Status, showing_progress
 from .stderr import say
 
 
 def deliver(prepare: Callable[[Progress], Work], destination: Destination) -> None:
-    with watching() as status:
+    with showing_progress() as status:
         work = _prepared(prepare, destination, status)
         if work.streams:
             destination.write_stream(work.report, work.marked_stream(), status.clear)
@@ -36,9 +36,9 @@ def deliver(prepare: Callable[[Progress], Work], destination: Destination) -> No
 def _prepared(prepare: Callable[[Progress], Work], destination: Destination, status: Status) -> Work:
     work = prepare(status.progress)
     for path in work.inputs:
-        check_distinct(input=path, **destination.written)
+        check_distinct_paths(input=path, **destination.written)
     layout = work.report.layout
-    if destination.plot is not None and not (layout.chart or layout.bands or layout.crib):
+    if destination.plot is not None and not (layout.chart or layout.bands or layout.cheat_sheet):
         raise InputError("--plot has no chart for these results; leave it out")
     work.options["progress"] = status.progress
     if destination.bom:
@@ -49,9 +49,9 @@ def _prepared(prepare: Callable[[Progress], Work], destination: Destination, sta
 def _deliver_partial(work: Work, speed: str, destination: Destination) -> None:
     """Partial results replace a file only if they can say in it that they are partial."""
     if work.report.rows:
-        (destination if work.can_say_partial else replace(destination, path=None)).write_report(work.report, speed)
+        (destination if work.has_complete_column else replace(destination, path=None)).write_report(work.report, speed)
     if destination.path:
-        is_written = work.can_say_partial and (work.report.rows or work.streams)
+        is_written = work.has_complete_column and (work.report.rows or work.streams)
         say(f"{destination.path} {'holds partial results' if is_written else 'was not written'}.")
     if destination.written.get("checkpoint"):
         say("The same command resumes from the checkpoint.")
@@ -61,6 +61,6 @@ def _speed(work: Work, has_compiled: bool) -> str:
     return ", ".join(
         f"{count:,} {unit} in {seconds:.2f} s "
         + ("(with compiling)" if has_compiled else f"({count / seconds:,.0f} a second)")
-        for unit, (count, seconds) in work.played.items()
+        for unit, (count, seconds) in work.throughput.items()
         if count
     )

@@ -13,7 +13,7 @@ import click
 
 from cardodds import InputError, __version__
 from cardodds.games import GAMES
-from cardodds.runs.signals import STOPPING
+from cardodds.runs.signals import STOP_SIGNALS
 
 from .commands.options import examples
 from .stderr import say
@@ -101,7 +101,7 @@ def main() -> None:
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     _fill_closed_streams()
-    for number in STOPPING:
+    for number in STOP_SIGNALS:
         if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
             signal.signal(number, _stop_like_ctrl_c)
     try:

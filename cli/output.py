@@ -12,7 +12,15 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, BinaryIO, TextIO
 
 from cardodds import InputError, Report
-from cardodds.files import check_distinct, check_writable, claimed, explained, is_stream, replacing, suffix
+from cardodds.files import (
+    atomic_write,
+    check_distinct_paths,
+    check_writable,
+    exclusive_lock,
+    file_suffix,
+    is_stream,
+    reporting_write_errors,
+)
 from cardodds.inputs.settings import Settings
 from cardodds.report import Row
 from cardodds.runs.work import new_report
@@ -20,7 +28,7 @@ from cardodds.runs.work import new_report
 from .stderr import say
 
 if TYPE_CHECKING:
-    from .render.plots import Plot
+    from cardodds.render.plots import Plot
 
 _ENDINGS = {"csv": "csv", "json": "json", "md": "markdown", "markdown": "markdown", "txt": "table"}
 _WRITTEN = {"log": "log", "checkpoint": "checkpoint", "save": "saved strategy", "efg": "export"}
@@ -46,21 +54,21 @@ class Destination:
         bom: bool = False,
         **plotting: str | None,
     ) -> "Destination":
-        path, logs_csv = None if output == "-" else output, suffix(arguments.get("log") or "") == "csv"
+        path, logs_csv = None if output == "-" else output, file_suffix(arguments.get("log") or "") == "csv"
         for_csv = "--decimal-comma" if decimal_comma else "--bom" if bom and not logs_csv else None
         format = format or _format_of(path, bool(for_csv))
         if for_csv and format != "csv":
             raise InputError(f"{for_csv} is for CSV, and the format is {format}; add --format csv")
         written = {role: arguments.get(name) for name, role in _WRITTEN.items()}
         written |= {"output": path, "plot": plotting.get("plot")}
-        check_distinct(**written)
+        check_distinct_paths(**written)
         if path is not None:
             check_writable(path)
         elif sys.__stdout__ is None:
             raise InputError("standard output is closed; name a file for the results with -o")
         plot = None
         if any(value is not None for value in plotting.values()):
-            from .render.plots import Plot
+            from cardodds.render.plots import Plot
 
             plot = Plot.of(**plotting)
         return cls(format, path, decimal_comma, bom, plot, written)
@@ -71,7 +79,7 @@ class Destination:
         return cls(None, None, False, written={"output": document})
 
     def write_stream(self, report: Report, rows: Iterable[Row], before_showing: Callable[[], None]) -> None:
-        with claimed(self.path) if self.path else nullcontext(), self._open(spooled=True) as out:
+        with exclusive_lock(self.path) if self.path else nullcontext(), self._open(spooled=True) as out:
             self._write(report, rows, out, "")
             before_showing()
         self._tell_notes(report)
@@ -95,16 +103,16 @@ class Destination:
 
     def _write(self, report: Report, rows: Iterable[Row], out: TextIO, speed: str) -> None:
         if self.format in ("csv", "json"):
-            from .render.data import write_csv, write_json
+            from cardodds.render.csv_json import write_csv, write_json
 
             write_csv(report, rows, out, self.decimal_comma) if self.format == "csv" else write_json(report, rows, out)
         elif self.format:
-            from .render.page import Page
+            from cardodds.render.page import PageWriter
 
             on_screen = self.path is None and (self.screen.isatty() or "COLUMNS" in os.environ)
             width = shutil.get_terminal_size().columns if on_screen else None
             plain = self.path is None and _locale_is_ascii()
-            Page(out, self.format == "markdown", width, plain).write(report, rows, speed)
+            PageWriter(out, self.format == "markdown", width, plain).write(report, rows, speed)
 
     def _tell_notes(self, report: Report) -> None:
         if self.format in ("csv", None):
@@ -115,7 +123,7 @@ class Destination:
     def _open(self, spooled: bool = False) -> Iterator[TextIO]:
         """Data is always UTF-8; a table on the screen is in the terminal's own encoding."""
         encoding = self.screen.encoding if self.path is None and self.format == "table" else "utf-8"
-        with replacing(self.path) if self.path is not None else _held_back(self.screen, spooled) as raw:
+        with atomic_write(self.path) if self.path is not None else _held_back(self.screen, spooled) as raw:
             raw.write(codecs.BOM_UTF8 if self.bom and self.format == "csv" else b"")
             text = io.TextIOWrapper(raw, encoding, errors="replace", newline="")
             try:
@@ -130,7 +138,7 @@ def _held_back(screen: TextIO, spooled: bool) -> Iterator[BinaryIO]:
     if spooled:
         from tempfile import SpooledTemporaryFile
 
-    with explained("the results"), SpooledTemporaryFile(2**22) if spooled else io.BytesIO() as spool:
+    with reporting_write_errors("the results"), SpooledTemporaryFile(2**22) if spooled else io.BytesIO() as spool:
         yield spool  # type: ignore[misc]
         spool.seek(0)
         try:
@@ -150,14 +158,14 @@ def _locale_is_ascii() -> bool:
 def _format_of(path: str | None, wants_csv: bool) -> str:
     if path is None or is_stream(path):
         return "csv" if wants_csv else "table"
-    if suffix(path) not in _ENDINGS:
+    if file_suffix(path) not in _ENDINGS:
         raise InputError(f"cannot tell the format of {path}: end it in .csv, .json, .md or .txt, or give --format")
-    return _ENDINGS[suffix(path)]
+    return _ENDINGS[file_suffix(path)]
 
 
 def deliver_rules(rules: Settings, format: str | None, output: str | None, decimal_comma: bool, bom: bool) -> None:
     """TOML, unless another format is asked for."""
-    asked = format or (output and _ENDINGS.get(suffix(output))) or ("csv" if decimal_comma or bom else "table")
+    asked = format or (output and _ENDINGS.get(file_suffix(output))) or ("csv" if decimal_comma or bom else "table")
     destination = Destination.of({}, asked, output, decimal_comma, bom)
     if asked == "table":
         destination.write_text(rules.to_toml())

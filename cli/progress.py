@@ -67,7 +67,7 @@ class Status(logging.Handler):
 
 
 @contextmanager
-def watching() -> Iterator[Status]:
+def showing_progress() -> Iterator[Status]:
     status, logger = Status(), logging.getLogger("cardodds")
     logger.addHandler(status)
     logger.setLevel(logging.INFO)

@@ -6,12 +6,12 @@ from typing import Any
 
 from cardodds.game.bot import Bot
 
-from .progress import watching
+from .progress import showing_progress
 
 
 def serve(build: Callable[..., Bot[Any]], **arguments: Any) -> None:
     screen = sys.stdout  # it is diverted while a user's strategy runs
-    with watching() as status:
+    with showing_progress() as status:
         bot = build(progress=status.progress, **arguments)
         status.clear()
         for reply in bot.replies(sys.stdin.buffer):

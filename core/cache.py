@@ -23,12 +23,12 @@ def source_digest() -> str:
     return hashlib.sha256("".join(texts).encode()).hexdigest()[:DIGEST_LENGTH]
 
 
-def folder() -> Path | None:
+def kernel_folder() -> Path | None:
     """This build's folder of kernels, or None if it cannot be written."""
     return _made(source_digest())
 
 
-def solution(name: str) -> Path | None:
+def solution_path(name: str) -> Path | None:
     """The place of a solved strategy. Its name must tell all that decides it, so that any build can use it."""
     if (solutions := _made("solutions")) is None:
         return None

@@ -14,7 +14,7 @@ from .errors import InputError
 FilePath = str | os.PathLike[str]
 
 _OPEN_FILE = re.compile(rf"/(?:dev|proc/{os.getpid()})/fd/(\d+)")
-_MOST_LINKS = 40
+_MAX_LINKS = 40
 STANDARD_OUTPUT = "<stdout>"  # Windows has no path for it
 
 
@@ -22,7 +22,7 @@ def _descriptor(path: FilePath) -> int | None:
     """The number behind a name such as /dev/stdout. Opened by name, it would start its file afresh."""
     if path == STANDARD_OUTPUT:
         return 1
-    for _ in range(_MOST_LINKS):
+    for _ in range(_MAX_LINKS):
         folder, name = os.path.split(path)
         path = os.path.join(folder := os.path.realpath(folder), name)
         if found := _OPEN_FILE.fullmatch(path):
@@ -44,7 +44,7 @@ def check_writable(path: FilePath) -> None:
     if os.path.isdir(target) or os.fspath(path).endswith(os.sep):
         raise InputError(f"cannot write {path}: it is a folder; name a file")
     if (descriptor := _descriptor(path)) is not None:
-        with explained(path):
+        with reporting_write_errors(path):
             os.write(descriptor, b"")
         return
     if os.path.exists(path) and not os.access(path, os.W_OK):
@@ -53,14 +53,14 @@ def check_writable(path: FilePath) -> None:
         return
     if not os.path.isdir(folder):
         raise InputError(f"cannot write {path}: the folder {folder} does not exist")
-    with explained(path), _draft(target):
+    with reporting_write_errors(path), _draft(target):
         pass
     if _drafts(target):
-        with claimed(path):  # which clears them, or refuses if their writer still lives
+        with exclusive_lock(path):  # which clears them, or refuses if their writer still lives
             pass
 
 
-def check_distinct(**paths: FilePath | None) -> None:
+def check_distinct_paths(**paths: FilePath | None) -> None:
     """Refuse to let one of a command's files overwrite another."""
     roles: dict[str, str] = {}
     for role, path in paths.items():
@@ -69,7 +69,7 @@ def check_distinct(**paths: FilePath | None) -> None:
 
 
 @contextmanager
-def claimed(path: FilePath) -> Iterator[None]:
+def exclusive_lock(path: FilePath) -> Iterator[None]:
     """Keep other runs off a file that is written over a long time, and clear the drafts that a killed one left."""
     from filelock import FileLock, Timeout  # slow to load, so a quick write makes no claim
 
@@ -92,9 +92,9 @@ def claimed(path: FilePath) -> Iterator[None]:
 
 
 @contextmanager
-def replacing(path: FilePath) -> Iterator[BinaryIO]:
+def atomic_write(path: FilePath) -> Iterator[BinaryIO]:
     """Write beside `path`, and put the result in its place only once all of it is on the disk."""
-    with explained(path):
+    with reporting_write_errors(path):
         if is_stream(path):
             descriptor = _descriptor(path)
             with open(path if descriptor is None else os.dup(descriptor), "wb") as stream:
@@ -135,7 +135,7 @@ def _remove(path: FilePath) -> None:
 
 
 @contextmanager
-def explained(path: FilePath) -> Iterator[None]:
+def reporting_write_errors(path: FilePath) -> Iterator[None]:
     try:
         yield
     except BrokenPipeError:
@@ -144,5 +144,5 @@ def explained(path: FilePath) -> Iterator[None]:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from None
 
 
-def suffix(path: FilePath) -> str:
+def file_suffix(path: FilePath) -> str:
     return Path(path).suffix.lower().lstrip(".")

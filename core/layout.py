@@ -34,7 +34,7 @@ class Column(NamedTuple):
     wraps: bool = False  # words that may take several lines
     lead: str | None = None  # goes before its value in a chart's labels, in place of a comma
     title: str = ""  # for people, where the name is jargon
-    means: str = ""  # a sentence that explains it, under a table
+    explanation: str = ""  # a sentence that explains it, under a table
 
     @property
     def is_key(self) -> bool:
@@ -44,7 +44,7 @@ class Column(NamedTuple):
         return self.unit if isinstance(self.unit, str) else self.unit.units.get(row.get(self.unit.column, ""), "")
 
 
-class Grid(NamedTuple):
+class Pivot(NamedTuple):
     """People see `value` alone, with a line for each `down` and a column for each `across`."""
 
     down: tuple[str, ...]
@@ -52,7 +52,7 @@ class Grid(NamedTuple):
     value: str
 
 
-class Bands(NamedTuple):
+class PercentileBands(NamedTuple):
     """A chart of percentiles over time. Its table is in `details`, and is not printed."""
 
     table: str
@@ -67,9 +67,10 @@ class Layout:
     """A report's columns in order; one given as a bare name is plain. A tuple of columns may stand for them all.
 
     `details` declares any further columns of the report's details. `chart` is the column that `--plot` draws,
-    and `subject` ends its title. `bands` is drawn instead, except in a sweep, and so is a `crib`: the title of a
+    and `subject` ends its title. `bands` is drawn instead, except in a sweep, and so is a `cheat_sheet`: the title of a
     table of moves in the details, which is not printed. `method` names how rows that used no chance were found.
-    `arrange` changes the rows for people. `footer` may use the sentences {rules} and {method}. A sweep gives `sum_up`
+    `arrange` changes the rows for people. `footer` may use the sentences {rules} and {method}. A
+    sweep gives `summarize_sweep`
     the rows of cells that differ only in their strategies, and makes notes of what it says.
     """
 
@@ -79,13 +80,13 @@ class Layout:
         details: Iterable[Column] = (),
         chart: str | None = None,
         subject: str = "",
-        bands: Bands | None = None,
-        crib: str | None = None,
+        bands: PercentileBands | None = None,
+        cheat_sheet: str | None = None,
         method: str = "exact",
-        grid: Grid | None = None,
+        grid: Pivot | None = None,
         arrange: Callable[[list[dict[str, Any]]], Iterable[dict[str, Any]]] | None = None,
         footer: str = "{rules} {method}",
-        sum_up: Callable[[list[dict[str, Any]]], Iterable[str]] | None = None,
+        summarize_sweep: Callable[[list[dict[str, Any]]], Iterable[str]] | None = None,
     ) -> None:
         flat = [each for group in columns for each in ([group] if isinstance(group, str | Column) else group)]
         listed = list(map(_column, flat))
@@ -93,15 +94,15 @@ class Layout:
         self.declared = {each.name: each for each in (*details, *listed)}
         self.chart, self.subject, self.bands, self.method = chart, subject, bands, method
         self.grid, self.arrange, self.footer = grid, arrange, footer
-        self.sum_up, self.crib = sum_up, crib
+        self.summarize_sweep, self.cheat_sheet = summarize_sweep, cheat_sheet
 
     def __getitem__(self, name: str) -> Column:
         return self.declared.get(name) or _column(name)
 
-    def having(self, role: Role) -> tuple[str, ...]:
+    def names_with_role(self, role: Role) -> tuple[str, ...]:
         return tuple(name for name in self.names if self[name].role == role)
 
-    def shown(self, names: Iterable[str], rows: list[dict[str, Any]]) -> list[Column]:
+    def visible_columns(self, names: Iterable[str], rows: list[dict[str, Any]]) -> list[Column]:
         """Those that people need. A method that every row shares is left to the footer."""
         return [
             self[name]
@@ -119,32 +120,32 @@ def _column(given: str | Column) -> Column:
     return Column(given, "hidden" if given.endswith("_se") or given in PROVENANCE else "plain")
 
 
-def share(name: str, about: str = "") -> Column:
+def share_column(name: str, about: str = "") -> Column:
     return Column(name, unit=SHARE, about=about)
 
 
-def amount(name: str, unit: str, about: str = "") -> Column:
+def amount_column(name: str, unit: str, about: str = "") -> Column:
     return Column(name, unit=unit, about=about)
 
 
-def prose(name: str) -> Column:
+def prose_column(name: str) -> Column:
     return Column(name, wraps=True)
 
 
-def who(*names: str) -> tuple[Column, ...]:
+def subject_columns(*names: str) -> tuple[Column, ...]:
     return tuple(Column(name, "who") for name in names)
 
 
-def keys(*names: str) -> tuple[Column, ...]:
+def key_columns(*names: str) -> tuple[Column, ...]:
     return tuple(Column(name, "key") for name in names)
 
 
-def hidden(*names: str) -> tuple[Column, ...]:
+def hidden_columns(*names: str) -> tuple[Column, ...]:
     return tuple(Column(name, "hidden") for name in names)
 
 
-PLAYER = who("player", "strategy")
+PLAYER_COLUMNS = subject_columns("player", "strategy")
 TABLE_SIZE = Column("players", "setting", about="players at the table")
 PROBABILITY = Column("probability", unit=SHARE, bar=True)
-WIN_SHARE = share("win_share", "share of wins")
-FREQUENCIES = ("hands", PROBABILITY._replace(decimals=4), share("cumulative"))
+WIN_SHARE = share_column("win_share", "share of wins")
+FREQUENCY_COLUMNS = ("hands", PROBABILITY._replace(decimals=4), share_column("cumulative"))

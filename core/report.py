@@ -46,13 +46,13 @@ class Interrupted(KeyboardInterrupt):
         self.report = report
 
 
-def laid_out(layout: Layout, meta: dict[str, Any]) -> Report:
+def report_with_layout(layout: Layout, meta: dict[str, Any]) -> Report:
     report = Report(layout.names, meta)
     report.layout = layout
     return report
 
 
-def with_errors(*figures: str | Column) -> tuple[str | Column, ...]:
+def with_standard_errors(*figures: str | Column) -> tuple[str | Column, ...]:
     return tuple(each for one in figures for each in (one, f"{one if isinstance(one, str) else one.name}_se"))
 
 

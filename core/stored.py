@@ -7,35 +7,35 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from .errors import InputError, blaming, show
-from .files import FilePath, replacing
+from .errors import InputError, brief_repr, error_context
+from .files import FilePath, atomic_write
 from .inputs.text import TextFile
 from .version import VERSION
 
-LARGEST_FILE = 500_000_000
-MOST_VALUES = 10_000_000  # the largest solved strategy has 7.5 million
+MAX_FILE_SIZE = 500_000_000
+MAX_VALUES = 10_000_000  # the largest solved strategy has 7.5 million
 KIND_WITHIN = 20_000_000  # characters; it is written first, but an editor may have sorted the keys
 
 
-def digest(content: object) -> str:
+def json_digest(content: object) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
 
 
 def save(path: FilePath, kind: str, format_version: int, content: dict[str, Any]) -> None:
     document = {"kind": f"cardodds {kind}", "format": format_version, "version": VERSION, **content}
-    with replacing(path) as file:
-        file.write(json.dumps({**document, "checksum": digest(document)}).encode() + b"\n")
+    with atomic_write(path) as file:
+        file.write(json.dumps({**document, "checksum": json_digest(document)}).encode() + b"\n")
 
 
 @contextmanager
-def well_formed() -> Iterator[None]:
+def reporting_malformed() -> Iterator[None]:
     """Guards the reading of a loaded file: one edited with a fresh checksum can still lack a part."""
     try:
         yield
     except InputError:
         raise
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError) as error:
-        raise InputError(f"a part is missing or malformed ({show(error)})") from None
+        raise InputError(f"a part is missing or malformed ({brief_repr(error)})") from None
 
 
 def _text_within_limits(path: FilePath, kind: str, most_values: int) -> str:
@@ -49,7 +49,7 @@ def _text_within_limits(path: FilePath, kind: str, most_values: int) -> str:
         if size > KIND_WITHIN and not is_named:
             break
         for count, limit, what in [
-            (size, LARGEST_FILE, "characters"),
+            (size, MAX_FILE_SIZE, "characters"),
             (values + 4 * nests, most_values, "values"),
             (nests, 100_000 + size // 5, "lists and objects in so little text"),
         ]:
@@ -60,7 +60,7 @@ def _text_within_limits(path: FilePath, kind: str, most_values: int) -> str:
     return "".join(blocks)
 
 
-def load(path: FilePath, kind: str, format_version: int, most_values: int = MOST_VALUES) -> dict[str, Any]:
+def load(path: FilePath, kind: str, format_version: int, most_values: int = MAX_VALUES) -> dict[str, Any]:
     text = _text_within_limits(path, kind, most_values)
     try:
         document = json.loads(text)
@@ -70,10 +70,10 @@ def load(path: FilePath, kind: str, format_version: int, most_values: int = MOST
         raise InputError(f"{path} is not a cardodds {kind}")
     if document.get("format") not in range(1, format_version + 1):
         raise InputError(
-            f"{path} is a {kind} in format {show(document.get('format'))}, and this release reads format "
+            f"{path} is a {kind} in format {brief_repr(document.get('format'))}, and this release reads format "
             f"{format_version}{' and earlier' * (format_version > 1)}; upgrade cardodds"
         )
-    with blaming(f"{path} is damaged"), well_formed():
-        if document.pop("checksum", None) != digest(document):
+    with error_context(f"{path} is damaged"), reporting_malformed():
+        if document.pop("checksum", None) != json_digest(document):
             raise InputError(f"the {kind} does not match its checksum")
     return document

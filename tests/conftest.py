@@ -15,14 +15,14 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from cardodds.cli.main import main
 from cardodds.game import registry
-from cardodds.runs.signals import STOPPING
+from cardodds.runs.signals import STOP_SIGNALS
 from cardodds.seka.commands.policy import _built
 from helpers import HASTY_VISITS, csv_rows
 
 pytest.register_assert_rewrite("twins")
 
 DEADLINE = 900  # seconds for a test, and of processor time for each program that it starts
-LARGEST_FILE = 2**31
+MAX_FILE_SIZE = 2**31
 
 # A shell starts a background job with Ctrl-C ignored, and the tests of Ctrl-C need it.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -54,7 +54,7 @@ def no_child_outlives_its_test(monkeypatch):
             # An ignored signal is inherited, as SIGHUP would be under nohup. One that has a handler is not.
             # Only the main thread may set a handler, and Dask starts programs from another.
             is_main = threading.current_thread() is threading.main_thread()
-            ignored = [number for number in STOPPING if is_main and signal.getsignal(number) == signal.SIG_IGN]
+            ignored = [number for number in STOP_SIGNALS if is_main and signal.getsignal(number) == signal.SIG_IGN]
             for number in ignored:
                 signal.signal(number, lambda *_: None)
             try:
@@ -68,7 +68,7 @@ def no_child_outlives_its_test(monkeypatch):
 
                 prlimit(self.pid, RLIMIT_CPU, (DEADLINE, DEADLINE))
                 if "preexec_fn" not in options:  # which sets a lower one
-                    prlimit(self.pid, RLIMIT_FSIZE, (LARGEST_FILE, LARGEST_FILE))
+                    prlimit(self.pid, RLIMIT_FSIZE, (MAX_FILE_SIZE, MAX_FILE_SIZE))
 
     monkeypatch.setattr(subprocess, "Popen", Child)
     signal.signal(signal.SIGALRM, lambda *_: pytest.fail(f"no end after {DEADLINE} seconds"))
@@ -117,7 +117,7 @@ def cli(capsys, monkeypatch, tmp_path):
     """Runs the program in this process, in an empty folder. A first argument is split at spaces."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("COLUMNS", raising=False)
-    usual = {number: signal.getsignal(number) for number in STOPPING}
+    usual = {number: signal.getsignal(number) for number in STOP_SIGNALS}
 
     def call(words, *more):
         monkeypatch.setattr(sys, "argv", ["cardodds", *words.split(), *map(str, more)])

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import release
-from cardodds.seka.commands.registry import REGISTRY
+from cardodds.seka.solver.registry import REGISTRY
 from helpers import csv_rows
 
 PINNED = {path.stem[8:]: json.loads(path.read_text()) for path in sorted(release.RELEASED.glob("results-*.json"))}

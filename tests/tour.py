@@ -7,8 +7,8 @@ from cardodds import golf, seka
 RUSSIAN = seka.Rules.load("russian", max_bet=40, rounds=2)
 
 
-@patch("cardodds.seka.solver.assessment.USUAL_SAMPLES", 2000)
-@patch("cardodds.seka.solver.against.USUAL_SAMPLES", 2000)
+@patch("cardodds.seka.solver.best_response.exploitability.DEFAULT_SAMPLES", 2000)
+@patch("cardodds.seka.solver.exploitative.DEFAULT_SAMPLES", 2000)
 def results():
     table = {"players": 4, "stack": "35,200,90", "rules": RUSSIAN, "seed": 1, "threads": 2}
     crowded = {"players": 17, "rules": seka.Rules.load("russian", lowest="2", rounds=1, max_bet=10**6), "seed": 1}

@@ -66,7 +66,7 @@ class _Command(click.Command):
                     formatter.write_dl(records)
 
 
-class Game(click.Group):
+class GameGroup(click.Group):
     def __init__(self, rules: type[Settings], help: str, *usage: str) -> None:
         super().__init__(rules.game, help=help, epilog=examples(*usage))
         self._rules, self.api = rules, import_module(f"cardodds.{rules.game}")
@@ -93,7 +93,7 @@ class Game(click.Group):
 
         def add(function: Callable[..., None]) -> None:
             with_rules = self._with_rules(function)
-            self._add(wraps(function)(lambda **flags: with_rules(**given(flags))), usage, True, options.together())
+            self._add(wraps(function)(lambda **flags: with_rules(**given(flags))), usage, True, options.combined())
 
         return add
 
@@ -120,7 +120,7 @@ class Game(click.Group):
 
     def _add(self, function: Callable[..., None], usage: tuple[str, ...], has_rules: bool, output: Decorator) -> None:
         command = click.command(cls=_Command, epilog=examples(*(f"{self.name} {each}" for each in usage)))(function)
-        options.together(*self._rule_flags() if has_rules else (), output)(command)
+        options.combined(*self._rule_flags() if has_rules else (), output)(command)
         command.rule_names = ("rules", *self._settings)
         self.add_command(command)
 
@@ -143,7 +143,7 @@ class Game(click.Group):
             if isinstance(usual, bool):
                 flags.append(click.option(f"--{name}/--no-{name}", default=None, help=about))
             elif isinstance(usual, dict):
-                flags.append(options.listing(f"--{name}", metavar="RANK=N,...", help=about))
+                flags.append(options.list_option(f"--{name}", metavar="RANK=N,...", help=about))
             else:
                 metavar = "N" if "number" in accepts else accepts.replace(" or ", "|").replace("a card", "CARD")
                 flags.append(click.option(f"--{name}", metavar=metavar, help=f"{about}  [default: {usual}]"))

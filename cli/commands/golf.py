@@ -8,20 +8,22 @@ from cardodds import golf as api
 from cardodds.runs.work import Work
 
 from . import options
-from .game import Game
+from .game import GameGroup
 from .logs import add_check_audit_and_bot
-from .options import listing, one_of, option
+from .options import choice_option, list_option, option
 
-golf = Game(
+golf = GameGroup(
     api.Rules,
     "Ukrainian Poker, a four-card Golf. Also answers to 'ukrainian'.",
     "golf score 6 6 K A",
     "golf simulate -s lookahead -s threshold --hands 10M",
 )
-TOTALS = listing("--totals", metavar="N,N,...", help="Start each match from these totals, by seat.")
-MATCHES = options.together(option("--matches", metavar="COUNT", help="Play whole matches instead."), TOTALS)
-GOAL = options.together(
-    one_of("--goal", "score", "hand", "match", help="A low score, or winning the hand or the match.  [default: score]"),
+TOTALS = list_option("--totals", metavar="N,N,...", help="Start each match from these totals, by seat.")
+MATCHES = options.combined(option("--matches", metavar="COUNT", help="Play whole matches instead."), TOTALS)
+GOAL = options.combined(
+    choice_option(
+        "--goal", "score", "hand", "match", help="A low score, or winning the hand or the match.  [default: score]"
+    ),
     option(
         "--against",
         metavar="STRATEGY",
@@ -41,7 +43,7 @@ def score(**arguments: Any) -> Work:
 
 
 @golf.does("odds", "odds --by kind --decks 2")
-@one_of("--by", "score", "kind", help="What to give the odds of.  [default: score]")
+@choice_option("--by", "score", "kind", help="What to give the odds of.  [default: score]")
 @options.PLOT
 def odds(**arguments: Any) -> Work:
     """Exact odds of each dealt score or kind of hand."""
@@ -52,7 +54,7 @@ def odds(**arguments: Any) -> Work:
 @LINE_UP
 @options.HANDS
 @MATCHES
-@one_of("--by", "player", "score", help="A row for each player, or for each final score too.")
+@choice_option("--by", "player", "score", help="A row for each player, or for each final score too.")
 @options.LOG
 @options.RUN
 @options.DEVICE
@@ -89,15 +91,15 @@ def deal(**arguments: Any) -> Work:
     'advise --up "7 7 K" --top 9 --drawn 3 --seen "3 3 A"',
     'advise --up "7 7" --known 9 --top 4 --opponent "A 2" --goal match --totals 44,31',
 )
-@listing("--up", metavar="CARDS", help="Your face-up cards.")
-@listing("--known", metavar="CARDS", help="Your face-down cards that you remember.")
+@list_option("--up", metavar="CARDS", help="Your face-up cards.")
+@list_option("--known", metavar="CARDS", help="Your face-down cards that you remember.")
 @option("--top", metavar="CARD", help="The card on the pile.")
 @option("--drawn", metavar="CARD", help="The card that you drew, if you have.")
-@listing("--seen", metavar="CARDS", help="Other cards known to be out.")
+@list_option("--seen", metavar="CARDS", help="Other cards known to be out.")
 @option("--opponent", "opponents", metavar="CARDS", multiple=True, help="One opponent's face-up cards; repeat it.")
 @option("--players", metavar="N", help="Table size.  [default: you and the opponents given, or 2]")
 @GOAL
-@listing("--totals", metavar="N,N,...", help="The match totals: your own, then each opponent's.")
+@list_option("--totals", metavar="N,N,...", help="The match totals: your own, then each opponent's.")
 @option("--samples", metavar="COUNT", help="Times to play on after each move.  [default: 150k]")
 @options.RUN
 def advise(**arguments: Any) -> Work:

@@ -4,10 +4,10 @@ from importlib import import_module
 from typing import Any
 
 from . import options
-from .game import Game
+from .game import GameGroup
 
 
-def add_check_audit_and_bot(game: Game, strongest: str) -> None:
+def add_check_audit_and_bot(game: GameGroup, strongest: str) -> None:
     @game.does("check hands.jsonl", "check - --rules club.toml -o faults.csv")
     @options.LOG_TO_READ
     def check(**arguments: Any) -> Any:

@@ -33,7 +33,7 @@ def examples(*commands: str) -> str:
     return "\b\nExamples:\n" + "\n".join(f"  cardodds {command}" for command in commands)
 
 
-def together(*decorators: Decorator) -> Decorator:
+def combined(*decorators: Decorator) -> Decorator:
     def apply(function: Any) -> Any:
         for decorator in reversed(decorators):
             function = decorator(function)
@@ -50,7 +50,7 @@ def option(*names: str, metavar: str, help: str, **more: Any) -> Decorator:
     return click.option(*names, metavar=metavar, help=help, **more)
 
 
-def listing(name: str, metavar: str, help: str, joint: str = ",") -> Decorator:
+def list_option(name: str, metavar: str, help: str, joint: str = ",") -> Decorator:
     """A flag whose value is a list. Repeating it adds to the list."""
     return option(name, metavar=metavar, help=help, multiple=True, callback=lambda _, __, texts: _joined(texts, joint))
 
@@ -59,7 +59,7 @@ def _joined(texts: tuple[str, ...], joint: str) -> str | None:
     return joint.join(filter(None, texts)) if texts else None
 
 
-def one_of(name: str, *words: str, help: str) -> Decorator:
+def choice_option(name: str, *words: str, help: str) -> Decorator:
     return click.option(name, type=click.Choice(words, case_sensitive=False), help=help)
 
 
@@ -67,8 +67,8 @@ def flag(name: str, help: str) -> Decorator:
     return click.option(name, is_flag=True, help=help)
 
 
-OUTPUT = together(
-    one_of("--format", *FORMATS, help="How to write the results.  [default: table, or as -o ends]"),
+OUTPUT = combined(
+    choice_option("--format", *FORMATS, help="How to write the results.  [default: table, or as -o ends]"),
     option("-o", "--output", metavar="FILE", help="Write the results here; - is the screen."),
     flag("--decimal-comma", "CSV with semicolons and decimal commas."),
     flag("--bom", "Start a CSV with a byte-order mark, which Excel needs to show Cyrillic."),
@@ -76,35 +76,37 @@ OUTPUT = together(
 DOCUMENT = option("-o", "--output", metavar="FILE", required=True, help="Write it here; - is the screen.")
 SEED = option("--seed", metavar="N", help="Repeat a run.  [default: a fresh one, which is reported]")
 THREADS = option("--threads", metavar="N", help="Threads to use.  [default: all cores]")
-RUN = together(
+RUN = combined(
     SEED,
     option("--precision", metavar="X", help="Run until the headline figure is within X, at 95%."),
     THREADS,
     option("--checkpoint", metavar="FILE", help="Save progress here, and resume from it."),
     option("--scheduler", metavar="ADDRESS", help="Run on the workers of this Dask scheduler."),
 )
-DEVICE = one_of("--device", "cpu", "cuda", help="cuda plays on an NVIDIA GPU, with the same results.  [default: cpu]")
+DEVICE = choice_option(
+    "--device", "cpu", "cuda", help="cuda plays on an NVIDIA GPU, with the same results.  [default: cpu]"
+)
 ENCODING = option("--encoding", metavar="NAME", help="The file's encoding, such as cp1251.  [default: recognised]")
-PLOT = together(
+PLOT = combined(
     option("--plot", metavar="FILE", help="Draw a chart, as .png, .svg or .pdf."),
     option("--plot-title", metavar="TEXT", help="The chart's title."),
     option("--plot-size", metavar="WxH", help="The chart's size in inches.  [default: 9x5]"),
 )
-HAND_FILE = together(
+HAND_FILE = combined(
     option("--file", metavar="FILE", help="Read a list or a spreadsheet's export; - is standard input."),
-    listing("--columns", metavar="NAMES", help="The file's columns that hold cards, by name or number."),
+    list_option("--columns", metavar="NAMES", help="The file's columns that hold cards, by name or number."),
     ENCODING,
 )
-LOG_TO_READ = together(click.argument("file", type=FILE, metavar="FILE"), ENCODING)
+LOG_TO_READ = combined(click.argument("file", type=FILE, metavar="FILE"), ENCODING)
 STRATEGY = click.argument("strategy", metavar="STRATEGY", shell_complete=complete_strategy)
 TABLE_SIZE = option("--players", metavar="N", help="Table size.  [default: 2]")
-EXPORT = together(STRATEGY, TABLE_SIZE, THREADS)
-BOT = together(
+EXPORT = combined(STRATEGY, TABLE_SIZE, THREADS)
+BOT = combined(
     STRATEGY,
     option("--players", metavar="N", help="Build the strategy for this table at the start.  [default: 2]"),
     THREADS,
 )
-REVIEWED = together(
+REVIEWED = combined(
     option("--seat", metavar="K", help="Review whoever sits in this seat."),
     option("--player", metavar="K", help="Review this player, wherever they sit."),
     option("--hands", metavar="COUNT", help="Review only so many hands, from the start."),
@@ -112,10 +114,10 @@ REVIEWED = together(
 LOG = option("--log", metavar="FILE", help="Write every hand to a .jsonl or .csv file.")
 HANDS = option("--hands", metavar="COUNT", help="Hands to play, such as 250k or 10M.  [default: 1M]")
 HAND_NUMBER = option("--hand", metavar="K", help="Which hand of the simulation, from 1.  [default: 1]")
-PLAY = together(
+PLAY = combined(
     option("--against", metavar="STRATEGY", multiple=True, help="Once for each opponent.  [default: the strongest]"),
     option("--players", metavar="N", help="Table size; the last opponent fills it.  [default: 2]"),
-    one_of(
+    choice_option(
         "--coach", "warn", "tell", "off", help="warn asks before a mistake; tell grades each move.  [default: warn]"
     ),
     option("--hands", metavar="COUNT", help="Stop after so many hands."),
@@ -123,7 +125,7 @@ PLAY = together(
     SEED,
     THREADS,
 )
-CONTEST = together(
+CONTEST = combined(
     click.argument("strategies", nargs=-1, metavar="STRATEGY...", shell_complete=complete_strategy),
     option("--field", metavar="STRATEGY", help="Seat each strategy at a table of this one."),
     option("--players", metavar="N", help="The size of that table.  [default: 2]"),
@@ -133,7 +135,7 @@ CONTEST = together(
 
 def line_up(usual: str) -> Decorator:
     about = f"NAME[:key=value,...] or a file, once for each player.  [default: {usual}]"
-    return together(
+    return combined(
         option("-s", "--strategy", "strategies", metavar="STRATEGY", multiple=True, help=about),
         option("--players", metavar="N", help="Table size; the last strategy fills it.  [default: 2]"),
         flag("--rotate", "Move the deal on one seat after each hand."),

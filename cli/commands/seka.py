@@ -8,35 +8,39 @@ from cardodds import seka as api
 from cardodds.runs.work import Work
 
 from . import options
-from .game import Game
+from .game import GameGroup
 from .logs import add_check_audit_and_bot
-from .options import flag, listing, one_of, option
+from .options import choice_option, flag, list_option, option
 
-seka = Game(
+seka = GameGroup(
     api.Rules,
     "Seka, a three-card betting game with 33 cards.",
     "seka equity AhKh7d --players 2-6",
     "seka simulate -s odds -s caller --players 4",
 )
 LINE_UP = options.line_up("odds")
-METHOD = options.together(
-    one_of("--method", "auto", "exact", "sample", help="auto is exact when that is quick.  [default: auto]"),
+METHOD = options.combined(
+    choice_option("--method", "auto", "exact", "sample", help="auto is exact when that is quick.  [default: auto]"),
     option("--samples", metavar="COUNT", help="Deals to sample, if it samples.  [default: 1M]"),
 )
-EXACT = one_of("--method", "sample", "exact", help="exact plays no hands, and is for two players.  [default: sample]")
-STACK = listing(
+EXACT = choice_option(
+    "--method", "sample", "exact", help="exact plays no hands, and is for two players.  [default: sample]"
+)
+STACK = list_option(
     "--stack",
     metavar="CHIPS",
     help="What each brings, as in 500 or 500,120,60.  [default: endless]",
     joint=", ",  # a bare comma could be read as a separator of thousands
 )
 FIXED_SEED = option("--seed", metavar="N", help="Of the sampling, with three players or more.  [default: 0]")
-SIZES = listing(
+SIZES = list_option(
     "--sizes", metavar="SIZES", help="Bet sizes in the game tree, as in min,40,max, or any.  [default: min,max]"
 )
 
-DECISION = options.together(
-    listing("--history", metavar="MOVES", help='Everyone\'s moves in turn, as in "blind call raise=20".', joint=" "),
+DECISION = options.combined(
+    list_option(
+        "--history", metavar="MOVES", help='Everyone\'s moves in turn, as in "blind call raise=20".', joint=" "
+    ),
     options.TABLE_SIZE,
     option(
         "--against",
@@ -61,7 +65,7 @@ def score(**arguments: Any) -> Work:
 
 
 @seka.does("odds", "odds --players 4 --rules svara")
-@one_of("--by", "points", "kind", help="What to give the odds of.  [default: points]")
+@choice_option("--by", "points", "kind", help="What to give the odds of.  [default: points]")
 @option("--players", metavar="N|2-6|2-max", help="Give the odds of being the best hand at such a table.")
 @METHOD
 @options.RUN
@@ -74,13 +78,13 @@ def odds(**arguments: Any) -> Work:
 @seka.does("equity AhKh7d QsQdJs", "equity AhKh7d 21+ --players 6 --dead 6c", "equity AhKhxx --pot 60 --to-call 20")
 @click.argument("hands", nargs=-1, metavar="HAND...")
 @option("--players", metavar="N|2-6|2-max", help="Fill the table with random hands.")
-@listing("--dead", metavar="CARDS", help="Cards known to be out of play.")
+@list_option("--dead", metavar="CARDS", help="Cards known to be out of play.")
 @METHOD
 @flag("--fractions", "Print exact results as fractions.")
 @option("--pot", metavar="CHIPS", help="The pot before a call; with --to-call, values that call.")
 @option("--to-call", metavar="CHIPS", help="What the call costs player 1.")
 @flag("--all", "Chart every distinct hand; any HAND is then an opponent.")
-@one_of("--by", "hand", "holding", help="With --all: a row for each hand or holding.  [default: hand]")
+@choice_option("--by", "hand", "holding", help="With --all: a row for each hand or holding.  [default: hand]")
 @options.HAND_FILE
 @options.RUN
 @options.DEVICE
@@ -105,7 +109,9 @@ def equity(**arguments: Any) -> Work:
 @STACK
 @option("--sessions", metavar="COUNT", help="Play whole evenings instead, with the stacks carried on.")
 @option("--length", metavar="HANDS", help="The most hands in a session.  [default: 100]")
-@one_of("--by", "player", "hand", "table", "net", help="Results by player, holding, the table, or an evening's net.")
+@choice_option(
+    "--by", "player", "hand", "table", "net", help="Results by player, holding, the table, or an evening's net."
+)
 @EXACT
 @options.LOG
 @options.RUN
@@ -168,7 +174,9 @@ def advise(**arguments: Any) -> Work:
 @STACK
 @option("--against", metavar="STRATEGY", multiple=True, help="Each opponent from your left; the last fills the table.")
 @option("--trust", metavar="P", help="How often they play as named, and not as the solver would.  [default: 0.8]")
-@one_of("--by", "game", "seat", "hand", help="The game's value, each seat's, or the first moves of each holding.")
+@choice_option(
+    "--by", "game", "seat", "hand", help="The game's value, each seat's, or the first moves of each holding."
+)
 @option("--save", metavar="FILE.json", help="Save the strategy, to play it with -s.")
 @option("--efg", metavar="FILE", help="Export the game in Gambit's format.")
 @option("--checkpoint", metavar="FILE", help="Where it is sampled, save progress here, and resume from it.")

@@ -21,24 +21,24 @@ from numba.cuda.dispatcher import _Kernel
 from numba.cuda.serialize import dumps
 from numba.extending import is_jitted
 
-from ..cache import folder
+from ..cache import kernel_folder
 from ..errors import InputError
 from . import dealing
 from .arrays import Array
-from .chance import DEAL
-from .dealing import address, below, draw
-from .jit import SHARED, helper, i32, i64, u64
-from .kernel_cache import KernelCache, digest
+from .dealing import draw_address, random_bits, uniform_below
 from .lanes import LANES, Block
-from .tally import Tally, merge_all
+from .numba_ext.jit import SHARED, i32, i64, kernel_helper, u64
+from .numba_ext.kernel_cache import KernelCache, digest
+from .random_stream import DEAL_PURPOSE
+from .tally import Tally, sum_tallies
 
 THREADS, _THREADS_IN_A_BLOCK = 2**18, 128
-MOST_IN_A_LAUNCH = 2**30  # each adds at most 2^32 to a digit of a sum, so none overflows
+MAX_IN_A_LAUNCH = 2**30  # each adds at most 2^32 to a digit of a sum, so none overflows
 _DIGITS = 3  # of a sum, in base 2^32
-_CELLS, _MOST_COPIES = 2**16, 1024  # threads add to different copies of a small tally, so as not to wait in line
+_CELLS, _MAX_COPIES = 2**16, 1024  # threads add to different copies of a small tally, so as not to wait in line
 
 # A thread's own array, of a constant shape. It is not cleared. Unless aligned to 8, a record could start at any byte.
-local = cuda.jit(lambda shape, kind: cuda.local.array(shape, kind, 8), device=True, inline="always")
+local_array = cuda.jit(lambda shape, kind: cuda.local.array(shape, kind, 8), device=True, inline="always")
 
 
 def check_gpu() -> None:
@@ -49,22 +49,22 @@ def check_gpu() -> None:
         raise InputError(f"--device cuda needs an NVIDIA GPU and its driver: {reason}") from None
 
 
-@helper
-def add(sums: Array, at: Any, value: int) -> None:
+@kernel_helper
+def atomic_add(sums: Array, at: Any, value: int) -> None:
     """Add to the sum at the index `at`, a tuple."""
     _add_from(0, sums, at, value)
 
 
-@helper
+@kernel_helper
 def add_moments(sums: Array, at: Any, value: int, column: int = 0) -> None:
     """Add a value below 2^44 in size to one column of a row, and its square to the next."""
     low, high = _halves(value)
-    add(sums, (*at, column), value)
+    atomic_add(sums, (*at, column), value)
     _add_from(0, sums, (*at, column + 1), low * low)
     _add_from(1, sums, (*at, column + 1), 2 * low * high + (high * high << 32))
 
 
-@helper
+@kernel_helper
 def _add_from(digit: int, sums: Array, at: Any, value: int) -> None:
     (low, high), copy = _halves(value), cuda.grid(1) & sums.shape[-1] - 1
     if low and sums.size:
@@ -73,19 +73,19 @@ def _add_from(digit: int, sums: Array, at: Any, value: int) -> None:
         cuda.atomic.add(sums, (digit + 1, *at, copy), high)
 
 
-@helper
+@kernel_helper
 def _halves(value: int) -> tuple[int, int]:
     """Both are signed, so that a small loss has no high half."""
     low = i64(i32(value))
     return low, i64(value) - low >> 32
 
 
-@helper
+@kernel_helper
 def _draw_codes(block: Block, replay: int, deck: int, first: int, count: int, cards: Array) -> None:
     """`dealing.draw_codes`, whose words are wider than one lane."""
     for k in range(first, count, 2):
-        bits = draw(block.key[0], address(replay, DEAL, k))
-        cards[k, 0], cards[k + 1, 0] = below(bits, deck - k), below(bits >> u64(32), deck - k - 1)
+        bits = random_bits(block.key[0], draw_address(replay, DEAL_PURPOSE, k))
+        cards[k, 0], cards[k + 1, 0] = uniform_below(bits, deck - k), uniform_below(bits >> u64(32), deck - k - 1)
 
 
 def _one_lane(record: np.dtype[Any]) -> np.dtype[Any]:
@@ -98,7 +98,7 @@ def _one_lane(record: np.dtype[Any]) -> np.dtype[Any]:
 
 def _ported(value: Any) -> Any:
     """What a global of the processor's kernels stands for on the GPU."""
-    if value is dealing.draw_codes:
+    if value is dealing.draw_lehmer_codes:
         value = _draw_codes
     if is_jitted(value):
         return _compiled(value.py_func)
@@ -123,7 +123,7 @@ def _compiled(function: FunctionType) -> Any:
 class _Cache(KernelCache):
     def _path(self, signature: object, context: Any) -> Path | None:
         key = digest(context.codegen().magic_tuple(), numba_cuda.__version__, sys.version, str(signature))
-        kept = folder()
+        kept = kernel_folder()
         return kept and kept / "kernels-cuda" / f"{self._function.__module__}.{self._function.__name__}-{key}.bin"
 
     def _stored(self, compiled: Any) -> Any:
@@ -154,18 +154,18 @@ def upload(value: Any) -> Any:
     return type(value)(*map(upload, value)) if isinstance(value, tuple) else value
 
 
-def reserve(*shape: int) -> Any:
+def device_array(*shape: int) -> Any:
     """Whole numbers that stay on the GPU from one launch to the next."""
     return cuda.device_array(shape, np.int64)
 
 
-def tally(
+def tally_on_gpu(
     work: Callable[..., None],
     tallies: Sequence[tuple[str, tuple[int, ...]]],
     launches: Sequence[tuple[Any, ...]],
     first: int,
     count: int,
-    most: int = MOST_IN_A_LAUNCH,
+    most: int = MAX_IN_A_LAUNCH,
 ) -> Tally:
     """Each thread calls `work(first, count, sums, *arguments)` for its part of the numbers, `most` at a time.
 
@@ -180,11 +180,11 @@ def tally(
             launch(start, size, -(-size // THREADS), (sums, *arguments))
         return {name: _added_up(each.copy_to_host()) for (name, _), each in zip(tallies, sums) if each.size}
 
-    return merge_all(map(part, range(first, first + count, most)))
+    return sum_tallies(map(part, range(first, first + count, most)))
 
 
 def _zeros(shape: tuple[int, ...]) -> Array:
-    copies = min(1 << (_CELLS // (2 * math.prod(shape) + 1)).bit_length(), _MOST_COPIES)
+    copies = min(1 << (_CELLS // (2 * math.prod(shape) + 1)).bit_length(), _MAX_COPIES)
     return np.zeros((_DIGITS, *shape, copies), np.int64)
 
 

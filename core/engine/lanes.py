@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from .arrays import Array
-from .jit import helper
+from .numba_ext.jit import kernel_helper
 
 LANES = 512
 
@@ -28,27 +28,27 @@ def block_type(**variables: type | tuple[Any, ...]) -> np.dtype[np.void]:
     return np.dtype([(name, kind, (*rows, LANES)) for name, (kind, *rows) in declared.items()], align=True)
 
 
-@helper
-def pick(condition: Any, yes: T, no: T) -> T:
+@kernel_helper
+def select(condition: Any, yes: T, no: T) -> T:
     """A blend. An inline conditional reads its arrays in a branch, which can leave the loop scalar."""
     return yes if condition else no
 
 
-@helper
-def look_up(table: Array, index: Array, out: Array) -> None:
+@kernel_helper
+def gather(table: Array, index: Array, out: Array) -> None:
     """Always a loop of its own: inside a larger loop a lookup stops that loop from vectorising."""
     for i in range(LANES):
         out[i] = table[index[i]]
 
 
-@helper
-def copy(lanes: Array, out: Array) -> None:
+@kernel_helper
+def copy_lanes(lanes: Array, out: Array) -> None:
     """Copy as many lanes as fit: the last block of a batch may be short."""
     for i in range(min(LANES, len(out))):
         out[i] = lanes[i]
 
 
-@helper
-def fill(lanes: Array, value: Any) -> None:
+@kernel_helper
+def fill_lanes(lanes: Array, value: Any) -> None:
     for i in range(LANES):
         lanes[i] = value

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import Array
-from .jit import kernel, shared
+from .numba_ext.jit import kernel, shared_with_kernels
 
 
 class Bins(NamedTuple):
@@ -38,12 +38,12 @@ class Bins(NamedTuple):
         return [self.value(int(np.argmax(100 * running >= percent * running[-1]))) for percent in percents]
 
 
-@shared
+@shared_with_kernels
 def bin_of(bins: Bins, value: int) -> int:
     return _signed_bin(value, bins.bits) - _signed_bin(bins.least, bins.bits)
 
 
-@shared
+@shared_with_kernels
 def _signed_bin(value: int, bits: int) -> int:
     size, dropped = abs(value), 0
     while size >> dropped + bits:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .arrays import Array
-from .jit import helper, i32, i64, kernel, u8, u32, u64
+from .numba_ext.jit import i32, i64, kernel, kernel_helper, u8, u32, u64
 
 _LOW_BITS = 22  # squares are summed in parts, as the largest overflow 64 bits
 _STRETCH = 128  # few enough to count in a byte, which keeps the lanes narrow
@@ -53,7 +53,7 @@ def _frequencies(codes: Array, counts: Array) -> None:
             code = u8(code + 1)
 
 
-@helper
+@kernel_helper
 def _count(line: Array, code: int) -> int:
     found, whole = 0, len(line) // _STRETCH * _STRETCH
     for first in range(0, whole, _STRETCH):
@@ -80,7 +80,7 @@ def _histogram(values: Array, least: int, counts: Array) -> None:
             bins[u32(line[i] - least)] += 1
 
 
-def grouped_moments(values: Array, items: Array, group_of: Array) -> Array:
+def moments_by_group(values: Array, items: Array, group_of: Array) -> Array:
     """The count, sum and sum of squares of each row's values, by the group of the item beside each."""
     parts = np.zeros((len(values), int(group_of.max()) + 1, 4), np.int64)
     _grouped_moments(values, items, group_of, parts)

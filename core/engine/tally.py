@@ -8,28 +8,28 @@ from ..report import Row
 from .arrays import Array
 
 Tally = dict[str, Array]
-Tallier = Callable[[int, int], Tally]  # is given the first number and a count
+TallyFunction = Callable[[int, int], Tally]  # is given the first number and a count
 
 
-def merge(one: Tally, other: Tally) -> Tally:
+def merge_tallies(one: Tally, other: Tally) -> Tally:
     return one | {name: counts.astype(object) + one.get(name, 0) for name, counts in other.items()}
 
 
-def merge_all(tallies: Iterable[Tally]) -> Tally:
-    return reduce(merge, tallies, {})
+def sum_tallies(tallies: Iterable[Tally]) -> Tally:
+    return reduce(merge_tallies, tallies, {})
 
 
-def mean(name: str, sums: Sequence[int], count: int, scale: int = 1) -> Row:
+def mean_with_error(name: str, sums: Sequence[int], count: int, scale: int = 1) -> Row:
     """The mean of `count` values, each divided by `scale`, and its standard error.
 
     `sums` is their sum and the sum of their squares.
     """
-    spread = deviation(sums, count)
+    spread = standard_deviation(sums, count)
     error = None if spread is None else spread / math.sqrt(count) / scale
     return {name: sums[0] / (count * scale), f"{name}_se": error}
 
 
-def deviation(sums: Sequence[int], count: int) -> float | None:
+def standard_deviation(sums: Sequence[int], count: int) -> float | None:
     """None for a single value, which shows nothing of the spread."""
     total, squares = sums
     if count * squares < total * total:
@@ -37,8 +37,8 @@ def deviation(sums: Sequence[int], count: int) -> float | None:
     return math.sqrt((count * squares - total * total) / (count * (count - 1))) if count > 1 else None
 
 
-def rate(name: str, hits: int, count: int) -> Row:
-    return mean(name, (hits, hits), count)
+def rate_with_error(name: str, hits: int, count: int) -> Row:
+    return mean_with_error(name, (hits, hits), count)
 
 
 def share_unit(players: int) -> int:
@@ -51,10 +51,10 @@ def share_values(players: int) -> list[int]:
     return [0, *(share_unit(players) // sharers for sharers in range(1, players + 1))]
 
 
-def win_share(wins: Sequence[int], count: int) -> Row:
+def win_share_with_error(wins: Sequence[int], count: int) -> Row:
     """`wins[k]` counts the wins shared among k players."""
     players = len(wins) - 1
     worth = share_values(players)
     total = sum(n * value for n, value in zip(wins, worth))
     squares = sum(n * value * value for n, value in zip(wins, worth))
-    return mean("win_share", (total, squares), count, share_unit(players))
+    return mean_with_error("win_share", (total, squares), count, share_unit(players))

@@ -4,33 +4,33 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..errors import InputError, show
+from ..errors import InputError, brief_repr
 from ..files import FilePath
 from ..inputs.settings import Settings
 from ..inputs.text import TextFile
-from ..layout import Column, Layout, keys
+from ..layout import Column, Layout, key_columns
 from ..report import Row
 from ..runs.work import Work, new_report
-from .checking import Referee, whole_log
-from .evidence import LEAST_HANDS, Counts, Deck, Drift, Finding
+from .checking import Referee, hands_with_progress
+from .significance import MIN_HANDS, AuditResult, ChiSquaredTest, DeckShape, MartingaleTest
 
 if TYPE_CHECKING:
     from ..runs.run import Run
 
 ALARM = 0.005  # shared among a log's rows: half of the 1 in 100 that is promised, since p-values are approximate
 LAYOUT = Layout(
-    keys("test", "player"), "hands", Column("statistic", decimals=1), Column("p_value", decimals=6), "verdict",
+    key_columns("test", "player"), "hands", Column("statistic", decimals=1), Column("p_value", decimals=6), "verdict",
     footer="{rules}",
 )  # fmt: skip
 MEANING = (
     "An honest log gets a suspicious row less than once in 100 audits, so such a row is a reason to look, and not "
     "proof. Clear means only that this test found nothing: a rare or careful cheat can pass it."
 )
-TOO_FEW = f"A test needs at least {LEAST_HANDS} hands in which it has something to judge."
+TOO_FEW = f"A test needs at least {MIN_HANDS} hands in which it has something to judge."
 UNSEEN = "Hands with cards that are xx: {:,}. Only a log of every card can be fully audited."
 
 
-class Clue(NamedTuple):
+class PeekingEvidence(NamedTuple):
     """A choice, and how the cards that the player could not see then lay."""
 
     test: str
@@ -41,24 +41,28 @@ class Clue(NamedTuple):
     situation: Hashable = None  # what an honest choice mostly rests on
 
 
-class Observed(NamedTuple):
+class AuditedHand(NamedTuple):
     """What one hand gives an audit. Only the first deal is looked at."""
 
-    deck: Deck
+    deck: DeckShape
     cards: Sequence[Sequence[int] | None]  # by seat, the kind of each; None if one of them is xx
     in_dealt_order: bool = False
     strengths: Sequence[float] = ()  # by seat; this and the clues are given only if no card is xx
-    clues: Sequence[Clue] = ()
+    clues: Sequence[PeekingEvidence] = ()
     face_up: Sequence[int] = ()  # cards that the deal gives to nobody
 
 
 class _Player:
     def __init__(self, name: object, tests: Sequence[str]) -> None:
-        self.name, self.was_hidden = name if type(name) in (int, str) else show(name), False
-        self.counts, self.strength, self.drifts = Counts(), Drift(sides=2), {test: Drift() for test in tests}
+        self.name, self.was_hidden = name if type(name) in (int, str) else brief_repr(name), False
+        self.counts, self.strength, self.drifts = (
+            ChiSquaredTest(),
+            MartingaleTest(sides=2),
+            {test: MartingaleTest() for test in tests},
+        )
         self._habits: defaultdict[Hashable, list[float]] = defaultdict(lambda: [0.5, 1])  # a sum and a count
 
-    def note(self, clue: Clue) -> None:
+    def note(self, clue: PeekingEvidence) -> None:
         """Luck is weighed by how the choice differs from the player's earlier ones, which hidden cards cannot sway."""
         weight = 1.0
         if clue.choice is not None:
@@ -69,11 +73,11 @@ class _Player:
 
 class _Tally:
     def __init__(self, tests: Sequence[str]) -> None:
-        self._tests, self._table, self._places = tests, Counts(), Counts()
+        self._tests, self._table, self._places = tests, ChiSquaredTest(), ChiSquaredTest()
         self._players: dict[str, _Player] = {}
         self.with_unseen = 0
 
-    def add(self, hand: Observed, names: Any) -> None:
+    def add(self, hand: AuditedHand, names: Any) -> None:
         names = names if type(names) is list else range(1, len(hand.cards) + 1)
         for name in names:
             if str(name) not in self._players:
@@ -100,11 +104,11 @@ class _Tally:
         for test, seat in {clue[:2] for clue in hand.clues}:
             players[seat].drifts[test].hands += 1
 
-    def findings(self) -> Iterator[tuple[str, object, Finding]]:
+    def findings(self) -> Iterator[tuple[str, object, AuditResult]]:
         """Cards that are logged only sometimes, such as at showdowns, are no fair sample, so they are not tested."""
 
-        def unless(is_biased: object, test: Counts | Drift) -> Finding:
-            return Finding(0) if is_biased else test.finding()
+        def unless(is_biased: object, test: ChiSquaredTest | MartingaleTest) -> AuditResult:
+            return AuditResult(0) if is_biased else test.finding()
 
         players = sorted(self._players.values(), key=lambda each: (type(each.name) is str, each.name))
         yield "shuffle", None, unless(self.with_unseen, self._table)
@@ -118,13 +122,13 @@ class _Tally:
 def audit_work(
     file: FilePath, observe: Referee[Any], tests: Sequence[str], rules: Settings, encoding: str | None
 ) -> Work:
-    """`observe` gives a list of one `Observed`, whose clues are for the `tests`."""
+    """`observe` gives a list of one `AuditedHand`, whose clues are for the `tests`."""
     log = TextFile(file, encoding, is_strict=False)
     report = new_report("audit", LAYOUT, rules, file=str(file), encoding=encoding)
 
     def produce(run: "Run") -> Iterator[Row]:
         tally, hands, unread, first = _Tally(tests), 0, 0, None
-        for hand in whole_log(log, observe, rules, run):
+        for hand in hands_with_progress(log, observe, rules, run):
             hands += 1
             if hand.fault:
                 unread, first = unread + 1, first or f"line {hand.line}: {hand.problem}"
@@ -153,5 +157,5 @@ def audit_work(
     return work
 
 
-def _verdict(finding: Finding, limit: float) -> str:
+def _verdict(finding: AuditResult, limit: float) -> str:
     return "too-few" if finding.p_value is None else "suspicious" if finding.p_value < limit else "clear"

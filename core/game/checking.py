@@ -6,15 +6,15 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from ..errors import InputError, show
-from ..files import FilePath, suffix
+from ..errors import InputError, brief_repr
+from ..files import FilePath, file_suffix
 from ..inputs.settings import Settings
 from ..inputs.text import TextFile
-from ..layout import Layout, keys, prose
+from ..layout import Layout, key_columns, prose_column
 from ..report import Row
 from ..runs.work import Work, new_report
 from .faults import Fault
-from .following import Figures, Ledger
+from .ledger import Ledger, SeatFigures
 
 if TYPE_CHECKING:
     from ..runs.run import Run
@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 R = TypeVar("R", bound=Settings)
 S = TypeVar("S")  # a game's State
 
-LONGEST_RECORD = 2_000_000  # characters
-LAYOUT = Layout(keys("line", "hand"), prose("problem"), "kind", footer="{rules}")
+MAX_RECORD_LENGTH = 2_000_000  # characters
+LAYOUT = Layout(key_columns("line", "hand"), prose_column("problem"), "kind", footer="{rules}")
 
 _ONE_DOCUMENT = re.compile(r"\s*(\[\s*(\{.*)?|\{)\s*")  # how an array starts, or an object that is spread over lines
 
@@ -46,7 +46,7 @@ class LoggedHand(NamedTuple):
     def name(self) -> int | str | None:
         """What the log calls the hand."""
         name: int | str | None = self.record.get("hand")
-        return name if name is None or type(name) in (int, str) else show(name)
+        return name if name is None or type(name) in (int, str) else brief_repr(name)
 
 
 def _number(text: str) -> float:
@@ -60,12 +60,12 @@ _decode = json.JSONDecoder(parse_float=_number).decode
 
 def logged_hands(log: TextFile, referee: Referee[R], rules: R) -> Iterator[LoggedHand]:
     """Each line that is not blank, played through. `rules` are for the records that name none of their own."""
-    if suffix(log.name) == "csv":
+    if file_suffix(log.name) == "csv":
         raise InputError(
             f"{log.name}: a CSV log holds no moves; give the log in JSON lines, as --log FILE.jsonl writes"
         )
     is_empty = True
-    for line, text in enumerate(log.lines(LONGEST_RECORD), 1):
+    for line, text in enumerate(log.lines(MAX_RECORD_LENGTH), 1):
         if text.strip():
             if is_empty and _ONE_DOCUMENT.fullmatch(text[:1000]):
                 raise InputError(
@@ -91,8 +91,8 @@ def _refereed(line: int, text: str, referee: Referee[R], usual: R) -> LoggedHand
 
 
 def read_record(text: str) -> Record:
-    if len(text) > LONGEST_RECORD + 1:
-        raise InputError(f"the line is longer than the limit of {LONGEST_RECORD:,} characters")
+    if len(text) > MAX_RECORD_LENGTH + 1:
+        raise InputError(f"the line is longer than the limit of {MAX_RECORD_LENGTH:,} characters")
     try:
         record = _decode(text)
     except ValueError as error:
@@ -107,14 +107,14 @@ def rules_of(record: Record, usual: R) -> R:
     if (named := record.get("rules")) is None:
         return usual
     if type(named) is not str:
-        raise Fault(f'rules must be text such as "{usual.describe()}", not {show(named)}', "rules")
+        raise Fault(f'rules must be text such as "{usual.describe()}", not {brief_repr(named)}', "rules")
     try:
         return usual.described(named)
     except InputError as error:
         raise Fault.of(error, "rules", "rules: ") from None
 
 
-def whole_log(log: TextFile, referee: Referee[R], rules: R, run: "Run") -> Iterator[LoggedHand]:
+def hands_with_progress(log: TextFile, referee: Referee[R], rules: R, run: "Run") -> Iterator[LoggedHand]:
     """`logged_hands`, with progress. The report's `rules` are kept to those that the hands were judged by."""
     first, report = None, run.report
     for done, hand in enumerate(logged_hands(log, referee, rules), 1):
@@ -128,11 +128,11 @@ def whole_log(log: TextFile, referee: Referee[R], rules: R, run: "Run") -> Itera
         yield hand
 
 
-def list_at(record: Any, key: str) -> list[Any]:
+def required_list(record: Any, key: str) -> list[Any]:
     if type(record) is not dict or key not in record:
         raise Fault(f"{key} is missing")
     if type(found := record[key]) is not list:
-        raise Fault(f"{key} must be a list, not {show(found)}")
+        raise Fault(f"{key} must be a list, not {brief_repr(found)}")
     return found
 
 
@@ -144,32 +144,34 @@ def states_after(
     try:
         for move in moves:
             if type(move) is not dict:
-                raise Fault(f'it must be an object with a "move", not {show(move)}')
+                raise Fault(f'it must be an object with a "move", not {brief_repr(move)}')
             states.append(state := state.after(move))  # type: ignore[attr-defined]
     except InputError as error:
         raise Fault.of(cause(state, error), "move", f"{place}move {len(states) + 1}: ") from None
     return states
 
 
-def unfinished(seat: int) -> Fault:
+def unfinished_fault(seat: int) -> Fault:
     return Fault(f"the moves stop before the hand is over: seat {seat} is to play", "unfinished")
 
 
 def check_players(record: Record, seats: int) -> None:
     if type(players := record.get("players")) is list and not len(players) == len(set(map(str, players))) == seats:
-        raise Fault(f"players must name a different player for each of {seats} seats, not {show(players)}", "players")
+        raise Fault(
+            f"players must name a different player for each of {seats} seats, not {brief_repr(players)}", "players"
+        )
 
 
-def wrong_seats(record: Record, key: str, right: Figures) -> list[int]:
+def wrong_seats(record: Record, key: str, right: SeatFigures) -> list[int]:
     """The seats, from 0, whose figure under `key` is not the right one. The record need not give any."""
     if (given := record.get(key)) is None:
         return []
     if type(given) is not list or len(given) != len(right):
-        raise Fault(f"{key} must be a list with a number for each of {len(right)} seats, not {show(given)}")
+        raise Fault(f"{key} must be a list with a number for each of {len(right)} seats, not {brief_repr(given)}")
     return [seat for seat in range(len(right)) if right[seat] is not None and given[seat] != right[seat]]
 
 
-class Checks(NamedTuple):
+class LogChecks(NamedTuple):
     """How a game's log is checked."""
 
     referee: Referee[Any]
@@ -177,20 +179,21 @@ class Checks(NamedTuple):
     series: str  # the key that joins hands, whose `carried` figures must follow on
     carried: str
     follow: Callable[[LoggedHand, Ledger], None]
+    has_unseen_cards: Callable[[Any], bool]  # of a state
 
 
-def checking_work(file: FilePath, checks: Checks, rules: Settings, encoding: str | None) -> Work:
+def checking_work(file: FilePath, checks: LogChecks, rules: Settings, encoding: str | None) -> Work:
     log = TextFile(file, encoding, is_strict=False)
     report = new_report("check", LAYOUT, rules, file=str(file), encoding=encoding)
 
     def produce(run: "Run") -> Iterator[Row]:
         ledger, kinds = Ledger(checks.series, checks.carried), Counter[str]()
         hands = with_rules = with_result = with_unseen = 0
-        for hand in whole_log(log, checks.referee, rules, run):
+        for hand in hands_with_progress(log, checks.referee, rules, run):
             hands += 1
             with_rules += hand.record.get("rules") is not None
             with_result += hand.record.get(checks.result) is not None or not hand.record
-            with_unseen += not hand.fault and hand.states[-1]._has_unseen
+            with_unseen += not hand.fault and checks.has_unseen_cards(hand.states[-1])
             if fault := hand.fault or _broken_series(hand, checks, ledger):
                 kinds[fault.kind] += 1
                 work.exit_code = 1
@@ -212,7 +215,7 @@ def checking_work(file: FilePath, checks: Checks, rules: Settings, encoding: str
     return work
 
 
-def _broken_series(hand: LoggedHand, checks: Checks, ledger: Ledger) -> Fault | None:
+def _broken_series(hand: LoggedHand, checks: LogChecks, ledger: Ledger) -> Fault | None:
     try:
         checks.follow(hand, ledger)
     except Fault as fault:

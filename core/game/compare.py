@@ -10,18 +10,18 @@ import numpy as np
 
 from ..engine import reducers
 from ..engine.arrays import Array, Scratch
-from ..engine.tally import Tallier, Tally, mean, merge_all
+from ..engine.tally import Tally, TallyFunction, mean_with_error, sum_tallies
 from ..errors import InputError
 from ..inputs.specs import StrategySpec, StrategySpecs, as_specs
-from ..inputs.values import Kind
-from ..layout import Column, Layout, amount, who
-from ..report import PROVENANCE, Report, Row, with_errors
+from ..inputs.validators import Validator
+from ..layout import Column, Layout, amount_column, subject_columns
+from ..report import PROVENANCE, Report, Row, with_standard_errors
 from ..runs.run import Run
-from .registry import Seated
-from .seating import batches
+from .registry import BuiltTable
+from .seating import hand_number_batches
 from .verdicts import best_of_sweep, verdict
 
-MOST_CANDIDATES = 30
+MAX_CANDIDATES = 30
 
 _GAIN_SPACE = Scratch(np.int64)
 
@@ -29,19 +29,19 @@ _GAIN_SPACE = Scratch(np.int64)
 def comparison_layout(unit: str, *later: str | Column) -> Layout:
     """`unit` is the edge's."""
     return Layout(
-        *(who("strategy"), Column("opponent", "who", lead=" v "), "deals"),
-        with_errors(amount("edge", unit, "edge of the first named over the second")),
+        *(subject_columns("strategy"), Column("opponent", "who", lead=" v "), "deals"),
+        with_standard_errors(amount_column("edge", unit, "edge of the first named over the second")),
         *(PROVENANCE, later),
-        details=[amount("mean_edge", unit)],
+        details=[amount_column("mean_edge", unit)],
         chart="edge",
-        sum_up=best_of_sweep,
+        summarize_sweep=best_of_sweep,
     )
 
 
-class Measure(NamedTuple):
+class SeatResults(NamedTuple):
     """`play(numbers, lineup)` returns whole numbers, a row for each seat, and how many games were cut short."""
 
-    table: Seated[Any, Any]  # of the entrants
+    table: BuiltTable[Any, Any]  # of the entrants
     play: Callable[[Array, Array], tuple[Array, int]]
     start: Sequence[int] | None  # the stacks or totals by seat, which the game's GPU kernel needs as `play` does
     sign: int  # -1 where less is better
@@ -50,7 +50,7 @@ class Measure(NamedTuple):
     grain: int = 2048
 
 
-class Contest(NamedTuple):
+class Entrants(NamedTuple):
     """Who is compared, and at what size of table."""
 
     entrants: list[StrategySpec]  # the candidates, and after them the field if there is one
@@ -58,11 +58,13 @@ class Contest(NamedTuple):
     has_field: bool
 
     @classmethod
-    def of(cls, strategies: StrategySpecs, field: StrategySpec | None, players: int | str | None, sizes: Kind) -> Self:
+    def of(
+        cls, strategies: StrategySpecs, field: StrategySpec | None, players: int | str | None, sizes: Validator
+    ) -> Self:
         size, candidates = sizes.read("players", 2 if players is None else players), as_specs(strategies)
         least = 2 if field is None else 1
-        if not least <= len(candidates) <= MOST_CANDIDATES:
-            raise InputError(f"name from {least} to {MOST_CANDIDATES} strategies to compare, not {len(candidates)}")
+        if not least <= len(candidates) <= MAX_CANDIDATES:
+            raise InputError(f"name from {least} to {MAX_CANDIDATES} strategies to compare, not {len(candidates)}")
         if field is None and size != 2:
             raise InputError(f"pairs meet heads-up; to compare at a table of {size}, name the rest with --field")
         return cls(candidates if field is None else [*candidates, field], size, field is not None)
@@ -80,7 +82,7 @@ class Contest(NamedTuple):
 
 @dataclass(frozen=True)
 class Comparison:
-    measure: Measure
+    measure: SeatResults
     field_size: int | None  # None for a round robin
     unit: str = "deals"
 
@@ -97,11 +99,15 @@ class Comparison:
         return max(1, self.measure.grain // (len(self.pairs) * (self.field_size or 1)))
 
     def run(self, first: int, count: int) -> Tally:
-        return merge_all(map(self._tally, batches(first, count, 2 * max(self.field_size or 2, len(self.labels) // 4))))
+        return sum_tallies(
+            map(self._tally, hand_number_batches(first, count, 2 * max(self.field_size or 2, len(self.labels) // 4)))
+        )
 
-    def on_gpu(self) -> Tallier:
-        kernels = import_module(f"..{self.measure.table.rules.game}.kernels.gpu", __package__)
-        return cast(Tallier, kernels.comparison(self.measure.table, self.measure.start, self.pairs, self.field_size))
+    def on_gpu(self) -> TallyFunction:
+        kernels = import_module(f"..{self.measure.table.rules.game}.simulator.gpu", __package__)
+        return cast(
+            TallyFunction, kernels.comparison(self.measure.table, self.measure.start, self.pairs, self.field_size)
+        )
 
     def _tally(self, numbers: Array) -> Tally:
         unfinished = np.zeros(1, np.int64)
@@ -145,7 +151,7 @@ class Comparison:
 
         def row(one: int, other: int, sums: Sequence[int], deals: int) -> Row:
             names = {"strategy": self.labels[one], "opponent": self.labels[other], "deals": deals}
-            return names | mean("edge", (self.measure.sign * sums[0], sums[1]), deals, scale)
+            return names | mean_with_error("edge", (self.measure.sign * sums[0], sums[1]), deals, scale)
 
         rows: list[Row] = [
             row(*pair, sums, count) | {"unfinished": tally["unfinished"][0], "gaps": []}
@@ -163,7 +169,7 @@ class Comparison:
                 yield row
         finally:
             if rows and not run.in_sweep:
-                judge(rows, self.labels, bool(self.field_size), run.report)
+                add_verdicts(rows, self.labels, bool(self.field_size), run.report)
 
 
 def pairs_of(entrants: int, has_field: bool) -> list[tuple[int, int]]:
@@ -171,7 +177,7 @@ def pairs_of(entrants: int, has_field: bool) -> list[tuple[int, int]]:
     return [(each, last) for each in range(last)] if has_field else list(combinations(range(entrants), 2))
 
 
-def judge(rows: list[Row], labels: Sequence[str], has_field: bool, report: Report) -> None:
+def add_verdicts(rows: list[Row], labels: Sequence[str], has_field: bool, report: Report) -> None:
     """Add the verdicts and the ranking, given a row for each of `pairs_of`."""
     edges: list[list[float]] = [[] for _ in labels]
     for (one, other), row in zip(pairs_of(len(labels), has_field), rows):

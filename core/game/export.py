@@ -5,26 +5,26 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 from ..errors import InputError
-from ..files import FilePath, check_distinct, check_writable, replacing
+from ..files import FilePath, atomic_write, check_distinct_paths, check_writable
 from ..report import Row
 from ..runs.run import Run
 from ..runs.work import Work, new_report
 from ..version import VERSION
-from .registry import Table
+from .registry import TableSetup
 
 EXPORT_FORMAT = 1
 
 P = TypeVar("P")
 
 
-def only_code(label: str, nearest: str) -> InputError:
+def not_exportable_error(label: str, nearest: str) -> InputError:
     return InputError(
         f"{label} works out its moves during play, so there is no table to export; "
         f"the nearest strategy that has one is {nearest}"
     )
 
 
-def readable_mix(odds: Iterable[tuple[str, float]]) -> str | dict[str, float]:
+def readable_mixed_strategy(odds: Iterable[tuple[str, float]]) -> str | dict[str, float]:
     """A move that is always made, or the chance of each. Moves with one name are added up."""
     merged: dict[str, float] = {}
     for move, chance in odds:
@@ -34,12 +34,12 @@ def readable_mix(odds: Iterable[tuple[str, float]]) -> str | dict[str, float]:
 
 
 def export_work(
-    table: Table[Any, P], output: FilePath, contents: Callable[[P], Mapping[str, object]], options: dict[str, Any]
+    table: TableSetup[Any, P], output: FilePath, contents: Callable[[P], Mapping[str, object]], options: dict[str, Any]
 ) -> Work:
-    """Export the table's only strategy. `contents` gives the game's own keys, or raises `only_code`."""
+    """Export the table's only strategy. `contents` gives the game's own keys, or raises `not_exportable_error`."""
     (strategy,), rules = table.strategies, table.rules
     for file in table.files:
-        check_distinct(input=file, output=output)
+        check_distinct_paths(input=file, output=output)
     check_writable(output)
     report = new_report(
         "export", ("strategy", "players", "bytes"), rules, strategy=strategy.label, players=table.players
@@ -48,8 +48,8 @@ def export_work(
     def produce(run: Run) -> Iterable[Row]:
         about = {"strategy": strategy.label, "players": table.players}
         header = {"format": EXPORT_FORMAT, "game": rules.game, "version": VERSION, **about, "rules": rules.to_dict()}
-        text = _lines({**header, **contents(strategy.built(run))}, depth=2).encode() + b"\n"
-        with replacing(output) as file:
+        text = _lines({**header, **contents(strategy.build_policy(run))}, depth=2).encode() + b"\n"
+        with atomic_write(output) as file:
             file.write(text)
         report.note(f"Wrote {strategy.label} for {table.players} players to {output}: {len(text):,} bytes.")
         return [{**about, "bytes": len(text)}]

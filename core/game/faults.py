@@ -19,7 +19,7 @@ class Fault(InputError):
 
 
 @contextmanager
-def faults_of(kind: str) -> Iterator[None]:
+def faults_of_kind(kind: str) -> Iterator[None]:
     """Give this kind to any error that has none."""
     try:
         yield

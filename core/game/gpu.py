@@ -8,14 +8,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..engine.arrays import Array
-from ..engine.cuda import add, add_moments, local, tally, upload
-from ..engine.jit import helper, i64
-from ..engine.tally import Tallier, Tally
+from ..engine.cuda import add_moments, atomic_add, local_array, tally_on_gpu, upload
+from ..engine.numba_ext.jit import i64, kernel_helper
+from ..engine.tally import Tally, TallyFunction
 
 _ROOM = 32  # for the seats of a table, or for the entrants
 
-Pairs = Sequence[tuple[int, int]]
-Play = Callable[[Any, int, Array, Array], int]  # (game, number, line-up, results by seat): whether it was cut short
+EntrantPairs = Sequence[tuple[int, int]]
+PlayKernel = Callable[
+    [Any, int, Array, Array], int
+]  # (game, number, line-up, results by seat): whether it was cut short
 
 
 class _Meeting(NamedTuple):
@@ -24,7 +26,7 @@ class _Meeting(NamedTuple):
     gaps: Array  # [row]: the two entrants whose difference is summed
 
 
-def comparison(play: Play, game: Any, pairs: Pairs, field_size: int | None) -> Tallier:
+def comparison(play: PlayKernel, game: Any, pairs: EntrantPairs, field_size: int | None) -> TallyFunction:
     if field_size:
         between = list(combinations(range(len(pairs)), 2))
         meetings = [_against_field(len(pairs), field_size, [*pairs, *between])]
@@ -35,7 +37,7 @@ def comparison(play: Play, game: Any, pairs: Pairs, field_size: int | None) -> T
     launches = [(game, upload(meeting), rows * index) for index, meeting in enumerate(meetings)]
 
     def run(first: int, count: int) -> Tally:
-        sums = tally(_comparer(play), tallies, launches, first, count)
+        sums = tally_on_gpu(_comparer(play), tallies, launches, first, count)
         sums["gain"], gaps = np.split(sums["gain"], [len(pairs)])
         return sums | ({"gaps": gaps, "gap_deals": np.array([count])} if len(gaps) else {})
 
@@ -50,16 +52,16 @@ def _against_field(field: int, players: int, gaps: list[tuple[int, int]]) -> _Me
 
 
 @cache
-def _comparer(play: Play) -> Callable[..., None]:
-    @helper
+def _comparer(play: PlayKernel) -> Callable[..., None]:
+    @kernel_helper
     def compare(first: int, count: int, sums: Any, game: Any, meeting: _Meeting, row: int) -> None:
-        (gain, unfinished), results, won = sums, local(_ROOM, i64), local(_ROOM, i64)
+        (gain, unfinished), results, won = sums, local_array(_ROOM, i64), local_array(_ROOM, i64)
         for number in range(first, first + count):
             for entrant in range(_ROOM):
                 won[entrant] = 0
             for each in range(len(meeting.lineups)):
                 lineup = meeting.lineups[each]
-                add(unfinished, (0,), play(game, number, lineup, results))
+                atomic_add(unfinished, (0,), play(game, number, lineup, results))
                 for seat in range(len(lineup)):
                     won[lineup[seat]] += results[seat] * meeting.counts[each, seat]
             for each in range(len(meeting.gaps)):

@@ -9,13 +9,12 @@ from typing import Any, NamedTuple
 from ..engine.arrays import Array
 from ..engine.lanes import LANES
 from ..errors import InputError
-from ..files import FilePath, check_writable, is_stream, suffix
-from ..inputs.values import BOOLEAN
-from ..runs.jobs import refuse_both
-from ..runs.run import Log
+from ..files import FilePath, check_writable, file_suffix, is_stream
+from ..inputs.validators import BOOLEAN
+from ..runs.jobs import refuse_together
+from ..runs.run import LogOutput
+from .checking import Record
 from .seating import seatings
-
-Record = dict[str, Any]
 
 
 class LogFile(NamedTuple):
@@ -26,12 +25,12 @@ class LogFile(NamedTuple):
 def log_file(path: FilePath | None, decimal_comma: bool, options: dict[str, Any]) -> LogFile | None:
     if path is None:
         return None
-    refuse_both(log=path, checkpoint=options.get("checkpoint"))
-    if suffix(path) not in ("jsonl", "csv") and not is_stream(path):
+    refuse_together(log=path, checkpoint=options.get("checkpoint"))
+    if file_suffix(path) not in ("jsonl", "csv") and not is_stream(path):
         raise InputError(f"the log {path} must end in .jsonl or .csv")
     check_writable(path)
     delimiter = ";" if BOOLEAN.read("decimal_comma", decimal_comma) else ","
-    return LogFile(path, delimiter if suffix(path) == "csv" else None)
+    return LogFile(path, delimiter if file_suffix(path) == "csv" else None)
 
 
 def numbered_records(
@@ -55,13 +54,13 @@ class LogFormat:
     results: Callable[[Record], list[tuple[object, ...]]]
     columns: tuple[str, ...]
 
-    def log(self, file: LogFile | None) -> Log | None:
+    def log(self, file: LogFile | None) -> LogOutput | None:
         if file is None:
             return None
         if file.delimiter is None:
-            return Log(file.path, "", self._jsonl)
+            return LogOutput(file.path, "", self._jsonl)
         header = file.delimiter.join(("hand", "player", "seat", "dealt", *self.columns))
-        return Log(file.path, header + "\n", partial(self._csv, file.delimiter))
+        return LogOutput(file.path, header + "\n", partial(self._csv, file.delimiter))
 
     def _jsonl(self, first: int, count: int) -> str:
         encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode

@@ -7,23 +7,23 @@ from dataclasses import dataclass, replace
 from itertools import count, islice
 from typing import Any, NamedTuple, Protocol, TypeVar
 
-from ..errors import InputError, show
-from ..files import FilePath, check_writable, explained, suffix
+from ..errors import InputError, brief_repr
+from ..files import FilePath, check_writable, file_suffix, reporting_write_errors
 from ..inputs.specs import StrategySpec, StrategySpecs, as_specs
-from ..inputs.values import COUNT, Count, Kind, choice
+from ..inputs.validators import COUNT, Count, Validator, one_of_words
 from ..report import Report, Row
 from ..runs.run import Run
 from ..runs.work import Work
-from .bot import chosen
+from .bot import sample_move
 from .checking import LoggedHand, Record
-from .registry import Table
-from .review import Decision, Graded, review_rows
-from .seating import line_up
+from .registry import TableSetup
+from .review import GradedDecision, GradedHand, review_rows
+from .seating import fill_lineup
 
 S = TypeVar("S")  # a game's State
 
 YOU = 1  # the person's number among the players
-COACH = choice("warn", "tell", "off")
+COACH = one_of_words("warn", "tell", "off")
 _FAULTS = ("mistake", "blunder")
 _HELP = "The first letters of a move will do. 'hint' shows what each move is worth, and 'quit' stops."
 
@@ -33,60 +33,60 @@ class Console(NamedTuple):
     ask: Callable[[str], str]  # given a prompt; raises EOFError at the end of the input
 
 
-class Host(Protocol[S]):
+class PlayHost(Protocol[S]):
     """What a game adds. `states` are those of a hand so far, and `players` gives the player in each seat."""
 
-    table: Table[Any, Any]  # its strategies are for player 2 on
+    table: TableSetup[Any, Any]  # its strategies are for player 2 on
     about: str  # how to read the table, and to write a move
 
     def deal(self, seed: int, number: int, players: list[int]) -> tuple[S, Record] | None:
         """The start of a hand and its record's first keys, or None if the evening is over."""
 
-    def rehearse(self, run: Run) -> None:
+    def warm_up(self, run: Run) -> None:
         """Do, unseen, whatever is slow the first time, so that no turn has to wait for it."""
 
-    def odds(self, player: int, state: S) -> Mapping[Any, float]: ...
+    def move_probabilities(self, player: int, state: S) -> Mapping[Any, float]: ...
     def events(self, before: S | None, after: S, players: list[int]) -> Iterator[str]: ...
-    def picture(self, state: S, players: list[int]) -> Iterator[str]: ...
+    def describe_table(self, state: S, players: list[int]) -> Iterator[str]: ...
     def choices(self, state: S) -> str: ...
     def read(self, text: str, state: S) -> Any: ...
     def hint(self, states: list[S], players: list[int], run: Run) -> Iterator[str]: ...
-    def judge(self, states: list[S], players: list[int], run: Run) -> Decision:
+    def judge(self, states: list[S], players: list[int], run: Run) -> GradedDecision:
         """The last move, with the best one in words."""
 
-    def grade(self, hand: LoggedHand, seat: int, run: Run) -> Graded: ...
+    def grade(self, hand: LoggedHand, seat: int, run: Run) -> GradedHand: ...
     def settle(self, state: S, players: list[int]) -> Iterator[str]:
         """Carry a finished hand's result on, and tell the standings."""
 
 
-def opponents_of(against: StrategySpecs, players: int | str | None, sizes: Kind, usual: str) -> list[StrategySpec]:
+def opponents_of(against: StrategySpecs, players: int | str | None, sizes: Validator, usual: str) -> list[StrategySpec]:
     """From player 2 on. The last fills the table."""
-    return line_up([usual, *(as_specs(against) or [usual])], players, sizes, usual)[1:]
+    return fill_lineup([usual, *(as_specs(against) or [usual])], players, sizes, usual)[1:]
 
 
-def name_of(player: int) -> str:
+def player_name(player: int) -> str:
     return "You" if player == YOU else f"Player {player}"
 
 
-def doing(player: int, verb: str, rest: str = "") -> str:
+def action_sentence(player: int, verb: str, rest: str = "") -> str:
     """A sentence, as in `You raise to 20.` or `Player 2 raises to 20.`"""
     ending = "" if player == YOU else "es" if verb.endswith("o") else "s"
-    return f"{name_of(player)} {verb}{ending} {rest}".rstrip() + "."
+    return f"{player_name(player)} {verb}{ending} {rest}".rstrip() + "."
 
 
-def completed(typed: str, words: Iterable[str]) -> str:
+def complete_word(typed: str, words: Iterable[str]) -> str:
     """The one word that starts so."""
     fitting = [word for word in words if typed and word.startswith(typed)]
     if len(fitting) > 1:
-        raise InputError(f"{show(typed)} could be {' or '.join(fitting)}")
+        raise InputError(f"{brief_repr(typed)} could be {' or '.join(fitting)}")
     if not fitting:
-        raise InputError(f"{show(typed)} is not a move that you can make now")
+        raise InputError(f"{brief_repr(typed)} is not a move that you can make now")
     return fitting[0]
 
 
 @dataclass(frozen=True)
 class _Evening:
-    host: Host[Any]
+    host: PlayHost[Any]
     console: Console
     coach: str
     run: Run
@@ -104,7 +104,7 @@ class _Evening:
                 if (player := players[state.seat - 1]) == YOU:
                     states.append(self._own_turn(states, players))
                 else:
-                    states.append(state.after(chosen(self.host.odds(player, state), dice)))
+                    states.append(state.after(sample_move(self.host.move_probabilities(player, state), dice)))
                     self._say(self.host.events(state, states[-1], players))
             self._say(self.host.settle(state, players))
             yield LoggedHand(number, dealt[1] | state.record, states, None)
@@ -113,7 +113,7 @@ class _Evening:
     def _own_turn(self, states: list[Any], players: list[int]) -> Any:
         """The coach speaks before the move reveals anything. To make a doubted move again is to be sure of it."""
         state, doubted = states[-1], None
-        self._say(self.host.picture(state, players))
+        self._say(self.host.describe_table(state, players))
         while True:
             if (move := self._asked(states, players, doubted)) is None:
                 doubted = None
@@ -139,7 +139,7 @@ class _Evening:
             if doubted and ("yes".startswith(typed) or "no".startswith(typed)):
                 return doubted if typed[0] == "y" else None
             if typed == "?" or "help".startswith(typed):
-                self._say([self.host.about, _HELP, *self.host.picture(states[-1], players)])
+                self._say([self.host.about, _HELP, *self.host.describe_table(states[-1], players)])
             elif "hint".startswith(typed):
                 self._say(self.host.hint(states, players, self.run))
             else:
@@ -153,7 +153,7 @@ class _Evening:
             self.console.say(line)
 
 
-def _verdict_in_words(graded: Decision) -> str:
+def _verdict_in_words(graded: GradedDecision) -> str:
     if graded.verdict == "best":
         return "Coach: the best move."
     if graded.verdict == "unclear":
@@ -164,7 +164,7 @@ def _verdict_in_words(graded: Decision) -> str:
 
 def play_work(
     report: Report,
-    host: Host[Any],
+    host: PlayHost[Any],
     console: Console,
     *,
     coach: str,
@@ -175,20 +175,23 @@ def play_work(
     """The rows are those that `review` gives for the finished hands."""
     coach, most = COACH.read("coach", coach), None if hands is None else COUNT.read("hands", hands)
     if log is not None:
-        if suffix(log) != "jsonl":
+        if file_suffix(log) != "jsonl":
             raise InputError(f"the log {log} must end in .jsonl")
         check_writable(log)
 
-    def graded(run: Run) -> Iterator[tuple[Row, Graded]]:
+    def graded(run: Run) -> Iterator[tuple[Row, GradedHand]]:
         report.meta["seed"] = run.seed
-        host.table.built(run)
-        host.rehearse(run)
+        host.table.build_policies(run)
+        host.warm_up(run)
         run.progress(1)
         evening = _Evening(host, console, coach, replace(run, on_progress=lambda share: None))
         try:
             for hand in islice(evening.hands(), most):
                 if log is not None:  # an earlier log is replaced only once there is a hand to put in it
-                    with explained(log), open(log, "a" if hand.line > 1 else "w", encoding="utf-8") as file:
+                    with (
+                        reporting_write_errors(log),
+                        open(log, "a" if hand.line > 1 else "w", encoding="utf-8") as file,
+                    ):
                         file.write(json.dumps(hand.record, separators=(",", ":")) + "\n")
                 seat = hand.record["players"].index(YOU) + 1
                 result = host.grade(hand, seat, evening.run)

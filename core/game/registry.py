@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING, Any, Generic, Protocol, Self, TypeVar
 
-from ..errors import InputError, blaming, show, unknown
+from ..errors import InputError, brief_repr, error_context, unknown_name_error
 from ..inputs.settings import Settings
-from ..inputs.specs import Builtin, Spec, StrategySpec, label, parse_spec
-from ..layout import Layout, prose
+from ..inputs.specs import Builtin, ParsedSpec, StrategySpec, parse_spec, strategy_label
+from ..layout import Layout, prose_column
 from ..report import Progress, Report, Row
-from ..runs.work import Direct, Work, new_report
-from .functions import Function, Live
+from ..runs.work import DirectRows, Work, new_report
+from .callbacks import CallbackPolicy, StrategyFunction
 from .scripts import load_function
 
 if TYPE_CHECKING:
@@ -42,16 +42,16 @@ class Strategy(Generic[P]):
     def is_function(self) -> bool:
         return self.resized is not None
 
-    def built(self, run: "Run") -> P:
+    def build_policy(self, run: "Run") -> P:
         return self.build(run.progress, run.threads.count)
 
-    def with_only(self, players: int) -> "Strategy[P]":
+    def for_table_size(self, players: int) -> "Strategy[P]":
         """Once its table has shrunk, a function is told the new size. Any other strategy serves as it was built."""
         return self.resized(players) if self.resized else self
 
 
 @dataclass(frozen=True)
-class Table(Generic[R, P]):
+class TableSetup(Generic[R, P]):
     """Rules and strategies. A line-up gives the strategy in each seat, as an index into `strategies`."""
 
     rules: R
@@ -74,8 +74,8 @@ class Table(Generic[R, P]):
             "editions": {each.label: each.edition for each in self.strategies if each.edition},
         }
 
-    def built(self, run: "Run") -> tuple[P, ...]:
-        return tuple(strategy.built(run) for strategy in self.strategies)
+    def build_policies(self, run: "Run") -> tuple[P, ...]:
+        return tuple(strategy.build_policy(run) for strategy in self.strategies)
 
     def work(
         self, report: Report, produce: Callable[["Run"], Iterable[Row]], options: dict[str, Any], /, **shape: object
@@ -92,19 +92,19 @@ class Table(Generic[R, P]):
 
 @dataclass(frozen=True, eq=False)
 class Registry(Generic[R, P]):
-    usual: str
+    default: str
     builtins: Mapping[str, Builtin]
-    tabulate: Callable[[Function, R, int], P]  # a user's function, for some rules and a number of players
+    tabulate: Callable[[StrategyFunction, R, int], P]  # a user's function, for some rules and a number of players
     load: Callable[[str, R, int], P] | None = None  # a solved strategy's file
 
-    def table(self, specs: Sequence[StrategySpec], rules: R, players: int) -> Table[R, P]:
+    def table(self, specs: Sequence[StrategySpec], rules: R, players: int) -> TableSetup[R, P]:
         """A spec that fills several seats is tabulated once."""
         distinct = {id(spec): spec for spec in specs}
         resolved = {key: self.resolve(spec, rules, players) for key, spec in distinct.items()}
-        return Table(rules, players, tuple(resolved[id(spec)] for spec in specs))
+        return TableSetup(rules, players, tuple(resolved[id(spec)] for spec in specs))
 
     def resolve(self, spec: StrategySpec, rules: R, players: int) -> Strategy[P]:
-        name = label(spec)
+        name = strategy_label(spec)
         if callable(spec):
             return _of_function(name, cache(partial(self.tabulate, spec, rules)), (), players)
         if (parsed := parse_spec(name, getattr(spec, "folder", ""))).file_type is None:
@@ -118,17 +118,19 @@ class Registry(Generic[R, P]):
             raise InputError(f"{parsed.name}: a solved strategy takes no parameters")
         return _ready(name, self.load(parsed.name, rules, players), (parsed.name,))
 
-    def _builtin(self, name: str, spec: Spec, rules: R, players: int) -> Strategy[P]:
+    def _builtin(self, name: str, spec: ParsedSpec, rules: R, players: int) -> Strategy[P]:
         if (builtin := self.builtins.get(spec.name.lower())) is None:
             if set(spec.name.lower().replace(" ", "").split(",")) <= set(self.builtins):
-                raise InputError(f"{show(spec.name)} is several strategies; name each on its own, as in -s A -s B")
-            raise unknown("strategy", spec.name, [*self.builtins, "FILE.py"])
-        with blaming(spec.name):
+                raise InputError(
+                    f"{brief_repr(spec.name)} is several strategies; name each on its own, as in -s A -s B"
+                )
+            raise unknown_name_error("strategy", spec.name, [*self.builtins, "FILE.py"])
+        with error_context(spec.name):
             for key in spec.options:
                 if key not in builtin.parameters:
-                    raise unknown("parameter", key, builtin.parameters)
+                    raise unknown_name_error("parameter", key, builtin.parameters)
             parameters = {
-                key: parameter.kind.read(key, spec.options.get(key, parameter.default))
+                key: parameter.validator.read(key, spec.options.get(key, parameter.default))
                 for key, parameter in builtin.parameters.items()
             }
             if builtin.check:
@@ -146,8 +148,8 @@ class Registry(Generic[R, P]):
                     {"strategy": name, "parameter": key, "default": str(each.default), "description": each.about}
                 )
         footer = "Set parameters as in -s NAME:key=value,key=value."
-        layout = Layout("strategy", "parameter", "default", prose("description"), footer=footer)
-        return Work(new_report("strategies", layout, rules), Direct(lambda: rows))
+        layout = Layout("strategy", "parameter", "default", prose_column("description"), footer=footer)
+        return Work(new_report("strategies", layout, rules), DirectRows(lambda: rows))
 
 
 def _of_function(name: str, tabulate: Callable[[int], P], files: tuple[str, ...], players: int) -> Strategy[P]:
@@ -155,7 +157,9 @@ def _of_function(name: str, tabulate: Callable[[int], P], files: tuple[str, ...]
 
 
 def _ready(name: str, play: Any, files: tuple[str, ...]) -> Strategy[Any]:
-    return Strategy(name, lambda *_: play, f"{name} {play.digest[:12]}", files, reads_table=isinstance(play, Live))
+    return Strategy(
+        name, lambda *_: play, f"{name} {play.digest[:12]}", files, reads_table=isinstance(play, CallbackPolicy)
+    )
 
 
 @lru_cache(maxsize=32)
@@ -179,15 +183,15 @@ def _builder(build: Callable[..., Any], is_slow: bool, /, *arguments: object, **
 
 
 @dataclass(frozen=True)
-class Seated(Generic[R, P]):
+class BuiltTable(Generic[R, P]):
     """A table whose strategies are built, and a seed: all that decides its hands. It can be sent to a worker."""
 
     rules: R
     players: int
     labels: list[str]
-    plays: tuple[P, ...]
+    policies: tuple[P, ...]
     seed: int
 
     @classmethod
-    def of(cls, table: Table[R, P], run: "Run") -> Self:
-        return cls(table.rules, table.players, table.labels, table.built(run), run.seed)
+    def of(cls, table: TableSetup[R, P], run: "Run") -> Self:
+        return cls(table.rules, table.players, table.labels, table.build_policies(run), run.seed)

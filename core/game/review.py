@@ -8,29 +8,29 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..errors import InputError, blaming, show
+from ..errors import InputError, brief_repr, error_context
 from ..files import FilePath
 from ..inputs.text import TextFile
-from ..inputs.values import COUNT, Count
-from ..layout import Layout, amount, prose
-from ..report import PROVENANCE, Z95, Report, Row, with_errors
-from ..runs.jobs import refuse_both
+from ..inputs.validators import COUNT, Count
+from ..layout import Layout, amount_column, prose_column
+from ..report import PROVENANCE, Z95, Report, Row, with_standard_errors
+from ..runs.jobs import refuse_together
 from ..runs.run import Run
 from ..runs.work import Work
-from .checking import LONGEST_RECORD, LoggedHand, Referee, logged_hands
+from .checking import MAX_RECORD_LENGTH, LoggedHand, Referee, logged_hands
 
 VERDICTS = ("best", "unclear", "slight", "mistake", "blunder")
 ROWS_SHOWN = 20  # to people; CSV and JSON have them all
 
 _NOTHING = 1e-9  # a cost that only rounding made
-_FEWEST_HANDS = 200  # for an error bar on their mean cost, much of which comes from a few rare blunders
+_MIN_HANDS = 200  # for an error bar on their mean cost, much of which comes from a few rare blunders
 
 
-class LeftOut(InputError):
+class Ungradable(InputError):
     """A good hand that cannot be graded."""
 
 
-class Decision(NamedTuple):
+class GradedDecision(NamedTuple):
     step: int  # the move's number in its hand, from 1
     move: str
     best: str
@@ -40,18 +40,18 @@ class Decision(NamedTuple):
     position: str  # in a few words, what the player knew
 
 
-class Graded(NamedTuple):
+class GradedHand(NamedTuple):
     """One hand. `luck` is what its cards were worth, above the average."""
 
-    decisions: list[Decision]
+    decisions: list[GradedDecision]
     net: int | None = None
     luck: float | None = None
 
 
-Grader = Callable[[LoggedHand, int, Run], Graded]  # given a good hand and the player's seat in it
+GradeFunction = Callable[[LoggedHand, int, Run], GradedHand]  # given a good hand and the player's seat in it
 
 
-class Scale(NamedTuple):
+class VerdictScale(NamedTuple):
     """The unit of a cost, and where the verdicts change."""
 
     unit: str
@@ -75,17 +75,25 @@ class Scale(NamedTuple):
             return (row | idle | {"position": in_words(row), "move": None, "best": None} for row in shown)
 
         return Layout(
-            *("hand", "seat", "step", "move", "best", with_errors(amount("cost", self.unit)), "verdict"),
-            *("line", prose("position"), PROVENANCE),
-            details=[amount("cost_a_hand", self.unit)],
+            *(
+                "hand",
+                "seat",
+                "step",
+                "move",
+                "best",
+                with_standard_errors(amount_column("cost", self.unit)),
+                "verdict",
+            ),
+            *("line", prose_column("position"), PROVENANCE),
+            details=[amount_column("cost_a_hand", self.unit)],
             method=method,
             arrange=arrange,
         )
 
 
-def review_rows(hands: Iterable[tuple[Row, Graded]], report: Report) -> Iterator[Row]:
+def review_rows(hands: Iterable[tuple[Row, GradedHand]], report: Report) -> Iterator[Row]:
     """The rows, worst first, from each hand's own cells and its decisions. It adds the summary to the report."""
-    done: list[tuple[Row, Graded]] = []
+    done: list[tuple[Row, GradedHand]] = []
     try:
         done.extend(hands)
     except KeyboardInterrupt:
@@ -94,14 +102,14 @@ def review_rows(hands: Iterable[tuple[Row, Graded]], report: Report) -> Iterator
     yield from _summed_up(done, report)
 
 
-def _summed_up(hands: list[tuple[Row, Graded]], report: Report) -> list[Row]:
+def _summed_up(hands: list[tuple[Row, GradedHand]], report: Report) -> list[Row]:
     rows = [cells | each._asdict() for cells, hand in hands for each in hand.decisions]
     if costs := [sum(each.cost for each in hand.decisions) for _, hand in hands]:
         verdicts = Counter(row["verdict"] for row in rows)
         if (error := error_of_mean(costs)) is not None:
             error += sum(row["cost_se"] for row in rows) / len(costs)  # sampled costs may all err one way
         elif len(costs) > 1:
-            report.note(f"It takes {_FEWEST_HANDS} hands to put a ± on the cost a hand in the long run.")
+            report.note(f"It takes {_MIN_HANDS} hands to put a ± on the cost a hand in the long run.")
         counts = {"hands": len(costs), "decisions": len(rows)}
         report.details["Summary"] = [
             counts
@@ -114,7 +122,7 @@ def _summed_up(hands: list[tuple[Row, Graded]], report: Report) -> list[Row]:
     return sorted(rows, key=lambda row: -round(row["cost"] / _NOTHING))
 
 
-def _luck_or_skill(hands: list[Graded], report: Report) -> Row:
+def _luck_or_skill(hands: list[GradedHand], report: Report) -> Row:
     """The summary's `net` and `luck`, for a game that has them. The report's answer parts the one into its causes."""
     if all(hand.luck is None for hand in hands):
         return {}
@@ -137,7 +145,7 @@ def _luck_or_skill(hands: list[Graded], report: Report) -> Row:
 
 def error_of_mean(costs: list[float]) -> float | None:
     """None where a 95% interval would not hold. It is widened for the costs' skew, by Cornish and Fisher's term."""
-    if len(costs) < _FEWEST_HANDS:
+    if len(costs) < _MIN_HANDS:
         return None
     deviations = np.array(costs) - np.mean(costs)
     variance = np.mean(deviations**2)
@@ -145,7 +153,7 @@ def error_of_mean(costs: list[float]) -> float | None:
     return float(np.sqrt(variance / (len(costs) - 1)) + shift / Z95)
 
 
-class Subject(NamedTuple):
+class ReviewSubject(NamedTuple):
     """Whose decisions to review, and in how many hands at most."""
 
     seat: int | None
@@ -155,8 +163,8 @@ class Subject(NamedTuple):
     @classmethod
     def of(
         cls, seat: int | str | None, player: int | str | None, hands: Count | None, is_needed: bool = True
-    ) -> "Subject":
-        refuse_both(seat=seat, player=player)
+    ) -> "ReviewSubject":
+        refuse_together(seat=seat, player=player)
         if is_needed and seat is None and player is None:
             raise InputError("say whose decisions to review, with --seat or --player")
         return cls(
@@ -185,8 +193,8 @@ def review_work(
     referee: Referee[Any],
     rules: Any,
     *,
-    subject: Subject,
-    grade: Grader,
+    subject: ReviewSubject,
+    grade: GradeFunction,
     options: dict[str, Any],
     inputs: Iterable[FilePath] = (),
 ) -> Work:
@@ -212,17 +220,17 @@ def review_work(
                     f"Hands left out for breaking the rules: {report.meta['faults']:,}. The first is on {first}."
                 )
         if not found:
-            who = f"seat {subject.seat}" if subject.seat else f"player {show(subject.player)}"
-            cause = f"the last one has players {', '.join(map(show, others))}" if others else first
+            who = f"seat {subject.seat}" if subject.seat else f"player {brief_repr(subject.player)}"
+            cause = f"the last one has players {', '.join(map(brief_repr, others))}" if others else first
             raise InputError(f"{log.name} has no good hand with a {who}; {cause}")
 
-    def graded(run: Run) -> Iterator[tuple[Row, Graded]]:
-        expected, played_by, left_out = lines_in(log.name, subject.hands), set(), []
+    def graded(run: Run) -> Iterator[tuple[Row, GradedHand]]:
+        expected, played_by, left_out = count_lines(log.name, subject.hands), set(), []
         for done, (hand, seat) in enumerate(islice(hands_played(), subject.hands)):
-            with blaming(f"{log.name}, line {hand.line}"):
+            with error_context(f"{log.name}, line {hand.line}"):
                 try:
-                    result = grade(hand, seat, run.part(done, max(expected, done + 1)))
-                except LeftOut as cause:
+                    result = grade(hand, seat, run.subrun(done, max(expected, done + 1)))
+                except Ungradable as cause:
                     left_out.append(f"line {hand.line}: {cause}")
                     continue
             own = hand.states[0].rules
@@ -240,8 +248,8 @@ def review_work(
     return Work(report, lambda run: review_rows(graded(run), report), options, inputs=[log.name, *inputs])
 
 
-def lines_in(path: str, most: int | None) -> int:
+def count_lines(path: str, most: int | None) -> int:
     """For the progress bar. A pipe cannot be read twice."""
     if not os.path.isfile(path):
         return most or 1
-    return sum(1 for _ in islice(TextFile(path, "latin-1", is_strict=False).lines(LONGEST_RECORD), most))
+    return sum(1 for _ in islice(TextFile(path, "latin-1", is_strict=False).lines(MAX_RECORD_LENGTH), most))

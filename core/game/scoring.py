@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from ..errors import InputError
 from ..files import FilePath
-from ..inputs.cards import Cards, ace_notes, as_text, parse_hands
-from ..inputs.reader import Reader
+from ..inputs.cards import Cards, cards_text, cyrillic_ace_notes, parse_hands
+from ..inputs.cell_reader import CellReader
 from ..report import Report, Row
-from ..runs.work import Direct, Work
+from ..runs.work import DirectRows, Work
 
 HANDS_REMEMBERED = 2**16
 
@@ -21,7 +21,7 @@ class Scorer(NamedTuple):
     score: Callable[[str], Row]
     codes: Mapping[str, int]
 
-    def for_many(self, reader: Reader) -> Callable[[Sequence[str]], Iterator[Row]]:
+    def for_many(self, reader: CellReader) -> Callable[[Sequence[str]], Iterator[Row]]:
         """A function that gives a fresh row for each text. Sums are far fewer than texts, so it remembers by sum."""
         size, by_text, by_sum = reader.hand_size, lru_cache(HANDS_REMEMBERED)(self.score), dict[int, Row]()
         uncoded, distinct = -size * max(self.codes.values()), dict[object, Row]()
@@ -50,25 +50,25 @@ class Scorer(NamedTuple):
 def scoring_work(
     report: Report,
     scorer: Scorer,
-    reader: Reader,
+    reader: CellReader,
     cards: Cards | None,
     *,
     file: FilePath | None,
     columns: str | None,
     encoding: str | None,
 ) -> Work:
-    text = "" if cards is None else as_text(cards)
+    text = "" if cards is None else cards_text(cards)
     if text and file is None:
         row = scorer.score(text)
-        report.notes += ace_notes(text, suited=reader.suited)
+        report.notes += cyrillic_ace_notes(text, suited=reader.suited)
         report.meta["options"]["cards"] = row["cards"]
-        return Work(report, Direct(lambda: [row]))
+        return Work(report, DirectRows(lambda: [row]))
     if text or file is None:
         raise InputError(f"give either {reader.hand_size} cards or --file")
-    from ..inputs.handlists import HandList
+    from ..inputs.hand_lists import HandList
 
     hand_list = HandList(file, reader, columns, encoding)
-    carried = hand_list.carry_into(report)
+    carried = hand_list.add_columns_to(report)
 
     score_all = scorer.for_many(reader)
 
@@ -77,16 +77,16 @@ def scoring_work(
         try:
             rows.extend(score_all(texts))
         except InputError:
-            with hand_list.blaming(lines[len(rows)]):
+            with hand_list.line_context(lines[len(rows)]):
                 raise
         for name, cells in zip(carried, others):
             for row, cell in zip(rows, cells):
                 row[name] = cell
-        for note in ace_notes(" ".join(texts), suited=reader.suited):
+        for note in cyrillic_ace_notes(" ".join(texts), suited=reader.suited):
             report.note(note)
         return rows
 
     def produce() -> Iterator[Row]:
         return chain.from_iterable(starmap(scored, hand_list.in_columns()))
 
-    return Work(report, Direct(produce, in_order=True), inputs=[file], streams=True)
+    return Work(report, DirectRows(produce, in_order=True), inputs=[file], streams=True)

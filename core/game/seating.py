@@ -5,21 +5,23 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from ..engine.arrays import Array, Scratch
-from ..engine.dealing import count_from
+from ..engine.dealing import fill_range
 from ..engine.lanes import LANES
-from ..engine.tally import Tally, merge_all
+from ..engine.tally import Tally, sum_tallies
 from ..errors import InputError
 from ..inputs.specs import StrategySpec, StrategySpecs, as_specs
-from ..inputs.values import Kind
+from ..inputs.validators import Validator
 from ..report import Row
 
-LARGEST_BATCH = 2**18
+MAX_BATCH = 2**18
 SEATS_IN_A_BATCH = 2**19  # enough to hide Python's share of the time; few enough to stay in the cache
 
 _NUMBERS_SPACE = Scratch(np.int64)
 
 
-def line_up(strategies: StrategySpecs, players: int | str | None, sizes: Kind, usual: str) -> list[StrategySpec]:
+def fill_lineup(
+    strategies: StrategySpecs, players: int | str | None, sizes: Validator, usual: str
+) -> list[StrategySpec]:
     """A strategy for each player. The last one named fills the table."""
     named = as_specs(strategies) or [usual]
     size: int = sizes.read("players", max(2, len(named)) if players is None else players)
@@ -28,18 +30,18 @@ def line_up(strategies: StrategySpecs, players: int | str | None, sizes: Kind, u
     return named + named[-1:] * (size - len(named))
 
 
-def rotated(players: int, hand: int) -> Array:
+def rotated_seating(players: int, hand: int) -> Array:
     """The player in each seat after the deal has moved on `hand` times."""
     return (np.arange(players) + hand % players) % players
 
 
-def batches(first: int, count: int, players: int, step: int = 1) -> Iterator[Array]:
+def hand_number_batches(first: int, count: int, players: int, step: int = 1) -> Iterator[Array]:
     """Every `step`th of `count` hand numbers. Each batch overwrites the one before."""
-    size = min(LARGEST_BATCH, SEATS_IN_A_BATCH // players) // LANES * LANES
+    size = min(MAX_BATCH, SEATS_IN_A_BATCH // players) // LANES * LANES
     for start in range(first, first + count, size * step):
         length = min(size, len(range(start, first + count, step)))
         numbers = _NUMBERS_SPACE(length)
-        count_from(start, step, numbers)
+        fill_range(start, step, numbers)
         yield numbers
 
 
@@ -47,14 +49,14 @@ def seatings(first: int, count: int, players: int, rotate: bool) -> Iterator[tup
     """Batches of hand numbers, each with the player in every seat."""
     step = players if rotate else 1
     for offset in range(min(step, count)):
-        seated = rotated(players, first + offset if rotate else 0)
-        for numbers in batches(first + offset, count - offset, players, step):
+        seated = rotated_seating(players, first + offset if rotate else 0)
+        for numbers in hand_number_batches(first + offset, count - offset, players, step):
             yield numbers, seated
 
 
 def tally_players(seats: Iterator[tuple[Array, Array]], tally: Callable[[Array, Array], Tally]) -> Tally:
     """Add up tallies that have a row for each seat into one with a row for each player."""
-    return merge_all(
+    return sum_tallies(
         {name: rows[np.argsort(seated)] for name, rows in tally(numbers, seated).items()} for numbers, seated in seats
     )
 

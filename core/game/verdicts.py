@@ -6,14 +6,14 @@ from collections.abc import Iterator
 
 from ..report import Z95, Row
 
-LEAST_DEALS = 100  # with fewer, a 95% interval misses far more often than 1 time in 20
-LEAST_ALIKE = 1000  # deals, before an error of 0 is believed: a rare deal that differs may not have come yet
+MIN_DEALS = 100  # with fewer, a 95% interval misses far more often than 1 time in 20
+MIN_ALIKE = 1000  # deals, before an error of 0 is believed: a rare deal that differs may not have come yet
 
 
 def too_few(row: Row) -> bool:
     if row.get("seed") is None:  # exact
         return False
-    return bool(row["deals"] < (LEAST_ALIKE if row["edge"] and not row["edge_se"] else LEAST_DEALS))
+    return bool(row["deals"] < (MIN_ALIKE if row["edge"] and not row["edge_se"] else MIN_DEALS))
 
 
 def verdict(row: Row) -> str:

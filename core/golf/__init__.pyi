@@ -4,13 +4,13 @@ from .commands.check import check as check
 from .commands.compare import compare as compare
 from .commands.deal import deal as deal
 from .commands.export import export as export
+from .commands.odds import odds as odds
 from .commands.policy import policy as policy
 from .commands.review import review as review
-from .commands.score import odds as odds
 from .commands.score import score as score
 from .commands.simulate import simulate as simulate
 from .commands.solve import solve as solve
+from .commands.strategies import strategies as strategies
 from .rules.settings import Rules as Rules
 from .rules.state import State as State
 from .rules.view import View as View
-from .strategy.registry import strategies as strategies

@@ -6,19 +6,19 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import product
 
-from ..errors import InputError, show
+from ..errors import InputError, brief_repr
 
 RANKS = "23456789TJQKA"
 SUITS = "cdhs"
 JOKER = "joker"
-ANY = "x"  # a rank or a suit, in a pattern
-UNKNOWN = ANY + ANY
+WILDCARD = "x"  # a rank or a suit, in a pattern
+UNKNOWN = WILDCARD + WILDCARD
 
 Cards = str | Iterable[str]
 
 _DIGITS = [*zip("23456789", RANKS), ("10", "T")]
 _SYMBOLS = [*zip("♣♦♥♠♧♢♡♤", SUITS * 2)]
-_WILD = [(letter, ANY) for letter in "xх?"]
+_WILD = [(letter, WILDCARD) for letter in "xх?"]
 _ALPHABETS = [("tjqka", "TJQKA", SUITS), ("вдкт", "JQKA", "тбчп")]  # ranks, what they mean, and suits
 _PATTERNS = dict.fromkeys([JOKER, "джокер", "шаха"], JOKER) | {
     written_rank + written_suit: rank + suit
@@ -26,9 +26,9 @@ _PATTERNS = dict.fromkeys([JOKER, "джокер", "шаха"], JOKER) | {
     for (written_rank, rank), (written_suit, suit) in product(
         [*zip(ranks, meanings), *_DIGITS, *_WILD], [("", ""), *zip(suits, SUITS), *_SYMBOLS, *_WILD]
     )
-    if rank + suit != ANY
+    if rank + suit != WILDCARD
 }
-_CARDS = {written: card for written, card in _PATTERNS.items() if card == UNKNOWN or ANY not in card}
+_CARDS = {written: card for written, card in _PATTERNS.items() if card == UNKNOWN or WILDCARD not in card}
 
 _JOKERS, _RANK, _SUIT = "joker|джокер|шаха", "(?:10|[2-9tjqkaвдкт])", "[cdhsтбчп♣♦♥♠♧♢♡♤]"
 _BRACKET = re.compile(r"[\[\](){}]")
@@ -36,7 +36,7 @@ _CARD = re.compile(rf"{_JOKERS}|[xх?]{{2}}|{_RANK}{_SUIT}?|\S")
 _PATTERN = re.compile(rf"{_JOKERS}|(?:{_RANK}|[xх?])(?:{_SUIT}|[xх?])?|\S")
 
 
-def as_text(cards: Cards) -> str:
+def cards_text(cards: Cards) -> str:
     return " ".join(map(str, cards)) if not isinstance(cards, str) and isinstance(cards, Iterable) else str(cards)
 
 
@@ -55,7 +55,7 @@ def parse_cards(cards: Cards, suited: bool = False, patterns: bool = False) -> l
 
     The game decides which it accepts. One whose cards all need a suit says `suited`.
     """
-    text, known = as_text(cards), _PATTERNS if patterns else _CARDS
+    text, known = cards_text(cards), _PATTERNS if patterns else _CARDS
     try:
         return [known[piece] for piece in _pieces(text, suited, patterns)]
     except KeyError:
@@ -79,22 +79,22 @@ def _unreadable(word: str) -> InputError:
     letters = [letter for letter in word if letter.isalpha()]
     if not (foreign := [letter for letter in letters if not letter.isascii()]):
         return InputError(
-            f"cannot read {show(word)} as cards: the ranks are A, 2-10, T, J, Q and K, the suits c, d, h and s, "
+            f"cannot read {brief_repr(word)} as cards: the ranks are A, 2-10, T, J, Q and K, the suits c, d, h and s, "
             "as in Ah or 10c; xx is an unknown card"
         )
     ranks, _, suits = _ALPHABETS[1]
     suspects = letters if 2 * len(foreign) > len(letters) else foreign  # blame the alphabet that is in the minority
     odd = next((letter for letter in suspects if letter.lower() not in ranks + suits), foreign[0])
     return InputError(
-        f"cannot read {show(word)} as cards: {odd!r} is {unicodedata.name(odd, 'a letter').title()}. "
+        f"cannot read {brief_repr(word)} as cards: {odd!r} is {unicodedata.name(odd, 'a letter').title()}. "
         "Write each card in one alphabet, as in Ah or Тч; the Cyrillic ranks are Т (ace), К, Д and В, "
         "and the suits п, ч, б and т"
     )
 
 
-def ace_notes(*texts: Cards, suited: bool = False) -> list[str]:
+def cyrillic_ace_notes(*texts: Cards, suited: bool = False) -> list[str]:
     """A note for a report, if these cards have a Cyrillic ace: it looks like the Latin T, which is a ten."""
-    text = " ".join(map(as_text, texts))
+    text = " ".join(map(cards_text, texts))
     if "т" not in text.lower() or not any(piece[0] == "т" for piece in _pieces(text, suited, patterns=True)):
         return []
     return ["The Cyrillic Т was read as an ace. Write a ten as 10."]

@@ -3,22 +3,22 @@
 import re
 from collections.abc import Callable
 
-from ..errors import InputError, show, unknown
-from .reader import Reader
+from ..errors import InputError, brief_repr, unknown_name_error
+from .cell_reader import CellReader
 
 _CARDS = r"((cards?|hands?|dealt|match-?ups?|c|slot|карт[аыи]?|рука)([ _#]*\d+|[ _][a-d])?|\d(st|nd|rd|th)?)"
 _PLAYER = r"(range|hero|villain)[ _#]*\d*"
 _NAMED = rf"{_CARDS}|{_PLAYER}|(player|opponent)[ _#]*\d*"
 _NO_PLAYER = r"(dead|seen|discard|muck|burn|сброс|скид|result|outcome|score|winn|результат|сч[её]т|рахунок).*"
 
-Table = list[list[str]]  # rows of cells, or columns of them
+CellGrid = list[list[str]]  # rows of cells, or columns of them
 
 
 def _is(pattern: str, text: str) -> bool:
     return bool(re.fullmatch(pattern, text.strip().lower()))
 
 
-def find_header(rows: Table, reader: Reader, wanted: list[str]) -> tuple[int, bool]:
+def find_header(rows: CellGrid, reader: CellReader, wanted: list[str]) -> tuple[int, bool]:
     """How many rows come before the hands, and whether the last of them is a header."""
     names = {name for name in wanted if not name.isdigit()}
     for index, row in enumerate(rows):
@@ -38,7 +38,7 @@ def naming(row: list[str]) -> int:
     return sum(1 if cell.strip()[-1].isdigit() else 2 for cell in row if _is(_NAMED, cell))
 
 
-def _has_cards(row: list[str], reader: Reader) -> bool:
+def _has_cards(row: list[str], reader: CellReader) -> bool:
     """A mistyped hand counts, so that it is reported. Columns that are numbered 1, 2, 3... do not."""
     if re.sub(r"\D", "", "".join(row)).startswith("1234"[: reader.hand_size]):
         return sum(map(reader.cards_in, row)) >= reader.hand_size
@@ -52,11 +52,11 @@ def chosen_columns(wanted: list[str], names: list[str]) -> list[int]:
     known = by_place | by_name if all(name in by_name for name in wanted if name.isdigit()) else by_name | by_place
     for name in wanted:
         if name not in known:
-            raise unknown("column", name, [show(name).strip("'") for name in known][:40])
+            raise unknown_name_error("column", name, [brief_repr(name).strip("'") for name in known][:40])
     return [known[name] for name in wanted]
 
 
-def card_columns(rows: Table, names: list[str], reader: Reader) -> list[int]:
+def card_columns(rows: CellGrid, names: list[str], reader: CellReader) -> list[int]:
     """No column at all means that each whole line is cards."""
     if len(names) == 1 or (not any(names) and _are_plain(rows, reader)):
         return []
@@ -67,14 +67,14 @@ def card_columns(rows: Table, names: list[str], reader: Reader) -> list[int]:
     return found
 
 
-def _are_plain(rows: Table, reader: Reader) -> bool:
+def _are_plain(rows: CellGrid, reader: CellReader) -> bool:
     counts = [[reader.cards_in(cell) for cell in row if cell.strip()] for row in rows]
     if reader.several:  # where spaces part the players, commas are in ranges
         return 2 * sum(all(row) or row[0] > reader.hand_size for row in counts) > len(rows)
     return 2 * sum(all(row) and sum(row) == reader.hand_size for row in counts) > len(rows)
 
 
-def _one_hand(columns: Table, names: list[str], reader: Reader) -> list[int]:
+def _one_hand(columns: CellGrid, names: list[str], reader: CellReader) -> list[int]:
     """One column of whole hands, or a column for each card. Headings settle a doubt."""
 
     def usual(count: Callable[[str], int]) -> list[int]:
@@ -98,7 +98,7 @@ def _one_hand(columns: Table, names: list[str], reader: Reader) -> list[int]:
     )
 
 
-def _players(columns: Table, names: list[str], reader: Reader) -> list[int]:
+def _players(columns: CellGrid, names: list[str], reader: CellReader) -> list[int]:
     """Every column with a hand or a range in it. Points, such as 22 or 17-20, could be something else."""
     points = [c for c, cells in enumerate(columns) if cells and all(_is(r"\d+(-\d+)?", cell) for cell in cells)]
     named = {c for c, name in enumerate(names) if _is(_NAMED, name)}
@@ -123,4 +123,4 @@ def ambiguous(columns: list[int], names: list[str]) -> InputError:
 
 
 def listed(columns: list[int], names: list[str]) -> str:
-    return ", ".join(show(names[column] or column + 1) for column in columns[:17])
+    return ", ".join(brief_repr(names[column] or column + 1) for column in columns[:17])

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, fields
 from functools import lru_cache
 from typing import Any, ClassVar, Self
 
-from ..errors import InputError, blaming, show, unknown
+from ..errors import InputError, brief_repr, error_context, unknown_name_error
 from ..files import FilePath
 from .cards import RANKS
 from .toml import read_toml
-from .values import Kind, whole
+from .validators import Validator, integer_between
 
 RULES_FORMAT = 1
 
@@ -38,7 +38,7 @@ class RankTable(Mapping[str, int]):
         return repr(self._numbers)
 
 
-def rank_table(low: int, high: int, base: Mapping[str, int] | None = None) -> Kind:
+def rank_table(low: int, high: int, base: Mapping[str, int] | None = None) -> Validator:
     """Reads a mapping or `A=22,7=23`. Ranks that it does not name keep their number in `base`."""
 
     def convert(value: object) -> RankTable:
@@ -53,16 +53,16 @@ def rank_table(low: int, high: int, base: Mapping[str, int] | None = None) -> Ki
         for written, number in pairs:
             rank = str(written).strip().upper().replace("10", "T")
             if rank not in tuple(RANKS):
-                raise InputError(f"{show(written)} is not a rank; the ranks are A, 2-10, T, J, Q and K")
+                raise InputError(f"{brief_repr(written)} is not a rank; the ranks are A, 2-10, T, J, Q and K")
             if rank in numbers:
                 raise InputError(f"{rank} is set twice")
-            numbers[rank] = whole(low, high).read(rank, number)
+            numbers[rank] = integer_between(low, high).read(rank, number)
         return RankTable(numbers, base or {})
 
-    return Kind(f"ranks with numbers from {low} to {high}, as in A=11,K=10", convert)
+    return Validator(f"ranks with numbers from {low} to {high}, as in A=11,K=10", convert)
 
 
-def setting(default: object, kind: Kind, about: str, none: str = "none") -> Any:
+def setting(default: object, kind: Validator, about: str, none: str = "none") -> Any:
     """A field of a game's rules. `none` is the word that stands for None in files and flags."""
     return field(default=kind.convert(default), metadata={"kind": kind, "about": about, "none": none})
 
@@ -86,15 +86,15 @@ class Settings:
         if source is None or (isinstance(source, str) and source.lower() in cls.presets):
             return cls._changed(cls.presets[(source or "classic").lower()], changes)
         if not isinstance(source, str | os.PathLike):
-            raise InputError(f"rules must be a preset, a TOML file or {cls.game}.Rules, not {show(source)}")
+            raise InputError(f"rules must be a preset, a TOML file or {cls.game}.Rules, not {brief_repr(source)}")
         if not os.path.exists(source) and not os.path.splitext(source)[1]:
-            raise unknown("rules", os.fspath(source), [*cls.presets, "FILE.toml"])
+            raise unknown_name_error("rules", os.fspath(source), [*cls.presets, "FILE.toml"])
         table = read_toml(source, RULES_FORMAT)
-        with blaming(os.fspath(source)):
+        with error_context(os.fspath(source)):
             if (game := str(table.pop("game", cls.game)).lower()) != cls.game:
-                raise InputError(f"these are rules for {show(game)}, not {cls.game}")
+                raise InputError(f"these are rules for {brief_repr(game)}, not {cls.game}")
             if (preset := str(table.pop("preset", "classic")).lower()) not in cls.presets:
-                raise unknown("preset", preset, cls.presets)
+                raise unknown_name_error("preset", preset, cls.presets)
             settings = {**cls.presets[preset], **cls._checked(table)}
         return cls._changed(settings, changes)
 
@@ -103,7 +103,7 @@ class Settings:
         kinds = {each.name: each.metadata["kind"] for each in fields(cls)}
         for name in settings:
             if name not in kinds:
-                raise unknown("setting", name, kinds)
+                raise unknown_name_error("setting", name, kinds)
         return {name: kinds[name].read(name, value) for name, value in settings.items()}
 
     @classmethod
@@ -157,7 +157,7 @@ class Settings:
         if "=" in preset:
             preset, changes = next(iter(cls.presets)), [preset, *changes]
         if preset not in cls.presets:
-            raise unknown("preset", preset, cls.presets)
+            raise unknown_name_error("preset", preset, cls.presets)
         return cls.load(preset, **{name: value for name, _, value in (each.partition("=") for each in changes)})
 
     def _brief(self, name: str, value: object) -> str:

@@ -10,7 +10,7 @@ from ..errors import InputError
 from .text import TextFile
 
 ROWS_STUDIED = 100
-MOST_COLUMNS = 1000
+MAX_COLUMNS = 1000
 
 _BATCH = 500  # rows
 
@@ -74,7 +74,7 @@ def filled_rows(file: TextFile, batches: Iterable[SheetRows]) -> Iterator[SheetR
             end = len(cells)
             while end and not cells[end - 1].strip():
                 end -= 1
-            if end > MOST_COLUMNS:
-                raise InputError(f"{file.name}, line {line}: more than the limit of {MOST_COLUMNS:,} columns")
+            if end > MAX_COLUMNS:
+                raise InputError(f"{file.name}, line {line}: more than the limit of {MAX_COLUMNS:,} columns")
             if end:
                 yield SheetRow(line, cells[:end], len(cells))

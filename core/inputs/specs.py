@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
-from ..errors import InputError, show
-from .values import Kind, from_numpy
+from ..errors import InputError, brief_repr
+from .validators import Validator, from_numpy
 
 StrategySpec = str | os.PathLike[str] | Callable[..., Any]
 StrategySpecs = StrategySpec | Sequence[StrategySpec]
@@ -15,7 +15,7 @@ StrategySpecs = StrategySpec | Sequence[StrategySpec]
 _FILE = re.compile(r"(.+?\.(?:py|json))(?::(.*))?", re.IGNORECASE | re.DOTALL)
 
 
-class Relative(str):
+class RelativeSpec(str):
     """A spec whose file is to be found from a folder, and which keeps its own words as its label."""
 
     folder: str
@@ -26,7 +26,7 @@ class Relative(str):
         return spec
 
 
-class Spec(NamedTuple):
+class ParsedSpec(NamedTuple):
     name: str  # of a built-in or a file
     function: str | None
     options: dict[str, str]
@@ -36,7 +36,7 @@ class Spec(NamedTuple):
         return self.name.rsplit(".", 1)[-1].lower() if _FILE.fullmatch(self.name) else None
 
 
-def parse_spec(text: str, folder: str = "") -> Spec:
+def parse_spec(text: str, folder: str = "") -> ParsedSpec:
     if file := _FILE.fullmatch(text.strip()):
         name, rest = os.path.join(folder, file[1]), file[2] or ""
     else:
@@ -47,11 +47,11 @@ def parse_spec(text: str, folder: str = "") -> Spec:
     for part in parts:
         key, equals, value = (piece.strip() for piece in part.partition("="))
         if not (key and equals and value):
-            raise InputError(f"strategy {show(text)}: write each parameter as key=value, not {show(part)}")
+            raise InputError(f"strategy {brief_repr(text)}: write each parameter as key=value, not {brief_repr(part)}")
         if key in options:
-            raise InputError(f"strategy {show(text)} sets {show(key)} twice")
+            raise InputError(f"strategy {brief_repr(text)} sets {brief_repr(key)} twice")
         options[key] = value
-    return Spec(name, function, options)
+    return ParsedSpec(name, function, options)
 
 
 def as_specs(strategies: StrategySpecs) -> list[StrategySpec]:
@@ -59,22 +59,22 @@ def as_specs(strategies: StrategySpecs) -> list[StrategySpec]:
     return list(given) if isinstance(given, list | tuple) else [given]
 
 
-def label(spec: StrategySpec) -> str:
+def strategy_label(spec: StrategySpec) -> str:
     """What reports call a strategy."""
     if callable(spec):
         return str(getattr(getattr(spec, "func", spec), "__name__", "function"))
     if not isinstance(spec, str | os.PathLike):
-        raise InputError(f"a strategy is a name, a file or a function, not {show(spec)}")
+        raise InputError(f"a strategy is a name, a file or a function, not {brief_repr(spec)}")
     return os.fspath(spec).strip()
 
 
-def files_of(specs: Sequence[StrategySpec]) -> list[str]:
-    return [spec.name for each in specs if not callable(each) and (spec := parse_spec(label(each))).file_type]
+def strategy_files_of(specs: Sequence[StrategySpec]) -> list[str]:
+    return [spec.name for each in specs if not callable(each) and (spec := parse_spec(strategy_label(each))).file_type]
 
 
 class Parameter(NamedTuple):
     default: object
-    kind: Kind
+    validator: Validator
     about: str
 
 

@@ -10,10 +10,10 @@ from contextlib import nullcontext
 from functools import partial
 from itertools import chain
 
-from ..errors import InputError, show
+from ..errors import InputError, brief_repr
 from ..files import FilePath
 
-LONGEST_LINE = 100_000
+MAX_LINE_LENGTH = 100_000
 STANDARD_INPUT = "-"
 
 _BLOCK = 2**18
@@ -39,7 +39,7 @@ class TextFile:
 
     def __init__(self, path: FilePath, encoding: str | None = None, is_strict: bool = True) -> None:
         if not isinstance(path, str | os.PathLike):
-            raise InputError(f"file must be a path, not {show(path)}")
+            raise InputError(f"file must be a path, not {brief_repr(path)}")
         self._path, self._encoding, self._is_strict = path, encoding, is_strict
         self.share_read = 0.0  # stays 0 for a pipe
         self.name = "standard input" if path == STANDARD_INPUT else os.fspath(path)
@@ -47,7 +47,7 @@ class TextFile:
         try:
             "\n".encode(encoding or "utf-8").decode(encoding or "utf-8", "replace")
         except (LookupError, ValueError, TypeError):
-            raise InputError(f"unknown encoding {show(encoding)}; try utf-8, utf-16, cp1251 or cp1252") from None
+            raise InputError(f"unknown encoding {brief_repr(encoding)}; try utf-8, utf-16, cp1251 or cp1252") from None
 
     def _bytes(self) -> Iterator[bytes]:
         if self._path == STANDARD_INPUT and sys.stdin is None:
@@ -96,7 +96,7 @@ class TextFile:
             line += text.count("\n")
             yield text
 
-    def lines(self, longest: int = LONGEST_LINE) -> Iterator[str]:
+    def lines(self, longest: int = MAX_LINE_LENGTH) -> Iterator[str]:
         """Each without any spaces at its end."""
         return chain.from_iterable(self._runs_of_lines(longest))
 

@@ -4,14 +4,14 @@ import re
 from decimal import Decimal
 from typing import Any
 
-from ..errors import InputError, blaming, show
+from ..errors import InputError, brief_repr, error_context
 from ..files import FilePath
 from .text import read_text
 
-LARGEST_TOML = 1_000_000
-MOST_MARKS = 250_000  # enough to sweep the most cells that a plan may have over one list of decimals
+MAX_TOML = 1_000_000
+MAX_MARKS = 250_000  # enough to sweep the most cells that a plan may have over one list of decimals
 DEEPEST = 20
-LARGEST_NUMBER = 10**300
+MAX_NUMBER = 10**300
 
 _TOO_DEEP = f"keys, tables and lists are nested deeper than the limit of {DEEPEST}"
 _TOO_LARGE = "a number is larger than the limit of 1e300"
@@ -20,13 +20,13 @@ _LONG_KEY = rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+)
 
 def read_toml(path: FilePath, format_version: int) -> dict[str, Any]:
     """A TOML file's keys, spelt with underscores, less its optional `format`."""
-    text = read_text(path, LARGEST_TOML).replace("\xa0", " ")
+    text = read_text(path, MAX_TOML).replace("\xa0", " ")
     if not text.strip():
         raise InputError(f"{path} is empty")
-    if sum(map(text.count, ",.=[{")) > MOST_MARKS:
-        raise InputError(f"{path} has more than the limit of {MOST_MARKS:,} commas, dots, brackets and equals signs")
+    if sum(map(text.count, ",.=[{")) > MAX_MARKS:
+        raise InputError(f"{path} has more than the limit of {MAX_MARKS:,} commas, dots, brackets and equals signs")
     table = tidy_keys(_parse(text, path), path)
-    with blaming(str(path)):
+    with error_context(str(path)):
         _check_limits(list(table.values()))
     if not (written := str(table.pop("format", format_version))).isdigit():
         raise InputError(f"{path}: format is the file's own version, {format_version}; for results, use --format")
@@ -54,7 +54,7 @@ def _parse(text: str, path: FilePath) -> dict[str, Any]:
 def _check_limits(values: list[Any]) -> None:
     for _ in range(DEEPEST):
         numbers = (each for each in values if type(each) is int or (type(each) is Decimal and each.is_finite()))
-        if not all(-LARGEST_NUMBER <= number <= LARGEST_NUMBER for number in numbers):
+        if not all(-MAX_NUMBER <= number <= MAX_NUMBER for number in numbers):
             raise InputError(_TOO_LARGE)
         nests = (each.values() if type(each) is dict else each for each in values if type(each) in (dict, list))
         values = [inner for nest in nests for inner in nest]
@@ -67,6 +67,6 @@ def tidy_keys(table: dict[str, Any], path: FilePath) -> dict[str, Any]:
     for written, value in table.items():
         key = written.lower().replace("-", "_")
         if key in tidy:
-            raise InputError(f"{path}: {show(key)} is set twice")
+            raise InputError(f"{path}: {brief_repr(key)} is set twice")
         tidy[key] = value
     return tidy

@@ -13,19 +13,19 @@ from .. import stored
 from ..errors import InputError
 from ..files import FilePath
 from ..layout import Column, Layout
-from ..report import Row, laid_out
+from ..report import Row, report_with_layout
 from ..version import VERSION
 from .plans import read_plan
 from .run import OUTDATED, Run
-from .work import Command, Direct, RunOptions, Work, checked
+from .work import Command, DirectRows, RunOptions, Work, read_run_options
 
-MOST_NOTES = 40
+MAX_NOTES = 40
 
 
 @Command
 def batch(plan: FilePath, *, dry_run: bool = False, device: str = "cpu", **running: Unpack[RunOptions]) -> Work:
     """Run every combination that a plan sweeps. `seed` and `precision` win over the plan's own."""
-    options, read = checked(running, device), read_plan(plan)
+    options, read = read_run_options(running, device), read_plan(plan)
     overriding = {key: options[key] for key in ("seed", "precision") if key in options}
     if both := sorted(set(overriding) & set(read.sweep)):
         raise InputError(f"{plan} sweeps {both[0]}, so --{both[0]} cannot be given too")
@@ -39,7 +39,7 @@ def batch(plan: FilePath, *, dry_run: bool = False, device: str = "cpu", **runni
         inputs.update(work.inputs)
         sizes.add(work.identity.get("players"))
         rules[work.report.meta["rules"]] = None
-        identities.append(stored.digest([work.full_identity, read.shown(cell)]))
+        identities.append(stored.json_digest([work.full_identity, read.shown(cell)]))
         layouts.setdefault((work.report.columns, work.report.layout.grid), work.report.layout)
     swept = _swept_columns(list(read.shown(cells[0])), {name for each in layouts.values() for name in each.names})
     meta = {"command": "batch", "options": {"plan": os.fspath(plan)}, "version": VERSION, "cells": len(cells)}
@@ -47,11 +47,15 @@ def batch(plan: FilePath, *, dry_run: bool = False, device: str = "cpu", **runni
     settings = tuple(Column(name, "setting", about=read.about(key)) for name, key in zip(swept, read.sweep))
     if dry_run:
         rows = [{"cell": number, **dict(zip(swept, read.shown(cell).values()))} for number, cell in enumerate(cells, 1)]
-        return Work(laid_out(Layout("cell", settings, footer="{rules}"), meta), Direct(lambda: rows), inputs=inputs)
+        return Work(
+            report_with_layout(Layout("cell", settings, footer="{rules}"), meta),
+            DirectRows(lambda: rows),
+            inputs=inputs,
+        )
     if "seed" in read.options:
         options["seed"] = work.options.get("seed")
 
-    sum_up = work.report.layout.sum_up
+    summarize_sweep = work.report.layout.summarize_sweep
 
     def produce(run: Run) -> Iterator[Row]:
         noted: defaultdict[str, list[int]] = defaultdict(list)
@@ -61,11 +65,11 @@ def batch(plan: FilePath, *, dry_run: bool = False, device: str = "cpu", **runni
             for index, cell in enumerate(cells):
                 work, first = read.prepare(index + 1, cell), dict(zip(swept, read.shown(cell).values()))
                 figures = []
-                for row in _cell_rows(work, run.part(index, len(cells))):
+                for row in _cell_rows(work, run.subrun(index, len(cells))):
                     figures += [str(value) for value in row.values() if isinstance(value, Real)]
                     if row.get("seed") is not None and "seed" not in swept:
                         run.report.meta["seed"] = run.seed
-                    if sum_up:
+                    if summarize_sweep:
                         held = (
                             f"{name} {first[name]}" for name, key in zip(swept, cell) if not read.picks_strategies(key)
                         )
@@ -73,23 +77,23 @@ def batch(plan: FilePath, *, dry_run: bool = False, device: str = "cpu", **runni
                     yield row | {name: value for name, value in first.items() if row.get(name) is None}
                 for note in work.report.notes:
                     noted[note].append(index + 1)
-                outcomes.append(stored.digest(figures))
+                outcomes.append(stored.json_digest(figures))
             noted.update(_idle_settings(outcomes, read.sweep))
         finally:
             notes = [
                 f"With {place}: {note}" if place else note
                 for place, rows in alike.items()
-                for note in (sum_up(rows) if sum_up else ())
+                for note in (summarize_sweep(rows) if summarize_sweep else ())
             ]
             notes += _notes(noted, len(cells))
-            run.report.notes += notes[:MOST_NOTES]
-            if more := len(notes[MOST_NOTES:]):
+            run.report.notes += notes[:MAX_NOTES]
+            if more := len(notes[MAX_NOTES:]):
                 run.report.note(f"There are {more:,} more notes; run a cell's own command to see its notes.")
 
-    report = laid_out(_sweep_layout(settings, list(layouts.values())), meta)
+    report = report_with_layout(_sweep_layout(settings, list(layouts.values())), meta)
     if len(sizes) == 1 and isinstance(size := sizes.pop(), int):
         report.layout.subject = f"at a table of {size}"
-    return Work(report, produce, options, {"plan": stored.digest(identities)[:12]}, inputs)
+    return Work(report, produce, options, {"plan": stored.json_digest(identities)[:12]}, inputs)
 
 
 def _sweep_layout(settings: tuple[Column, ...], layouts: list[Layout]) -> Layout:
@@ -120,7 +124,7 @@ def _swept_columns(names: list[str], columns: Collection[str]) -> list[str]:
 def _cell_rows(work: Work, run: Run) -> Iterator[Row]:
     """Work that keeps no tallies in the checkpoint, such as a solve, goes into it as finished rows."""
     seed, precision = work.options.get("seed", run.seed), work.options.get("precision")
-    key = f"{run.key} {stored.digest([work.report.meta['options'], precision])[:12]}"
+    key = f"{run.key} {stored.json_digest([work.report.meta['options'], precision])[:12]}"
     editions = work.identity.get("editions", {})
     if result := run.checkpoint.result(key):
         rows, work.report.notes = result
@@ -129,7 +133,7 @@ def _cell_rows(work: Work, run: Run) -> Iterator[Row]:
         yield from rows
         return
     rows, made = [], work.rows(replace(run, report=work.report, seed=seed, precision=precision, in_sweep=True))
-    for row in made if work.can_say_partial else list(made):  # an unfinished row could not say so
+    for row in made if work.has_complete_column else list(made):  # an unfinished row could not say so
         rows.append(row)
         yield row
     if not run.checkpoint.has_tallies(run.key):

@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 
 from .. import stored
-from ..errors import InputError, blaming, show
+from ..errors import InputError, brief_repr, error_context
 from ..files import FilePath
-from ..inputs.values import SEED
+from ..inputs.validators import SEED
 from ..report import Row
-from .runner import Standing
+from .runner import RunState
 
 KIND = "checkpoint"
 FORMAT = 1
@@ -30,7 +30,9 @@ _DIGESTED = {
 def check_same_run(path: FilePath | None, ours: Mapping[str, Any], theirs: Mapping[str, Any]) -> None:
     for name in {**ours, **theirs}:
         if ours.get(name) != theirs.get(name):
-            change = _DIGESTED.get(name) or f"it has {name} {show(theirs.get(name))}, not {show(ours.get(name))}"
+            change = (
+                _DIGESTED.get(name) or f"it has {name} {brief_repr(theirs.get(name))}, not {brief_repr(ours.get(name))}"
+            )
             raise InputError(
                 f"checkpoint {path} belongs to another run: {change}. "
                 "Repeat its command, or name another checkpoint file"
@@ -50,7 +52,7 @@ class Checkpoint:
         self._due = time.monotonic() + SAVE_EVERY
         if path is not None:
             if os.path.exists(path):
-                self._resume(stored.load(path, KIND, FORMAT, stored.LARGEST_FILE), seed)
+                self._resume(stored.load(path, KIND, FORMAT, stored.MAX_FILE_SIZE), seed)
             else:
                 self._write(path)
 
@@ -63,10 +65,10 @@ class Checkpoint:
 
     @contextmanager
     def guard(self) -> Iterator[None]:
-        with blaming(f"checkpoint {self.path} is damaged"), stored.well_formed():
+        with error_context(f"checkpoint {self.path} is damaged"), stored.reporting_malformed():
             yield
 
-    def standing(self, key: str) -> Standing:
+    def saved_state(self, key: str) -> RunState:
         with self.guard():
             saved = self._jobs.get(key, {"done": 0, "tally": {}})
             tally = {name: np.array(counts, object) for name, counts in saved["tally"].items()}
@@ -74,7 +76,7 @@ class Checkpoint:
             if set(map(type, numbers)) != {int} or saved["done"] < 0 or bool(saved["done"]) != bool(tally):
                 raise ValueError(key)
             spreads = {int(mark): list(map(float, each)) for mark, each in saved.get("spreads", {}).items()}
-        return Standing(saved["done"], tally, spreads)
+        return RunState(saved["done"], tally, spreads)
 
     def outdated(self, key: str, editions: dict[str, str]) -> str:
         """The names of whatever has changed its edition since this work was saved."""
@@ -83,7 +85,7 @@ class Checkpoint:
             then = saved.get("editions", {}) if saved else editions
             return " and ".join(name for name in editions if then.get(name) != editions[name])
 
-    def record(self, key: str, standing: Standing, editions: dict[str, str]) -> None:
+    def record(self, key: str, standing: RunState, editions: dict[str, str]) -> None:
         if self.path is not None and standing.done > self._jobs.get(key, {"done": 0})["done"]:
             tally = {name: counts.tolist() for name, counts in standing.tally.items()}
             self._jobs[key] = {"done": standing.done, "tally": tally} | ({"editions": editions} if editions else {})

@@ -15,7 +15,7 @@ from functools import lru_cache
 from typing import Any
 
 from ..cache import source_digest
-from ..errors import CutShort, InputError, missing_extra, show
+from ..errors import InputError, RunAborted, brief_repr, missing_extra_error
 from ..version import VERSION
 from .runner import Chunk
 
@@ -42,14 +42,14 @@ def _run_chunk(packed: bytes, wanted_build: str, first: int, count: int) -> Chun
 
 
 class Cluster:
-    chunk_seconds, least_chunk = 0.5, 1
+    chunk_seconds, min_chunk = 0.5, 1
 
     def __init__(self, address: str) -> None:
         try:
             from distributed import Client
             from distributed.utils import silence_logging_cmgr
         except ImportError:
-            raise missing_extra("--scheduler", "cluster") from None
+            raise missing_extra_error("--scheduler", "cluster") from None
         self._address, self._threads = address, 1
         self._tables: Any = None  # of the job in hand
         self._packed = b""  # what they were made from
@@ -62,7 +62,8 @@ class Cluster:
         except Exception as error:  # each transport fails in its own way
             self._quiet.close()
             raise InputError(
-                f"cannot reach a Dask scheduler at {show(address)} ({show(error)}); start one with `dask scheduler`"
+                f"cannot reach a Dask scheduler at {brief_repr(address)} "
+                f"({brief_repr(error)}); start one with `dask scheduler`"
             ) from None
         self._watching = self._in_background(self._watch())
         try:
@@ -171,8 +172,10 @@ class Cluster:
                 raise
             cause = "the connection was lost"
         except Exception as error:
-            cause = f"{type(error).__name__}: {show(error)}"
-        raise CutShort(f"the cluster at {self._address} failed ({cause}); with --checkpoint, the same command resumes")
+            cause = f"{type(error).__name__}: {brief_repr(error)}"
+        raise RunAborted(
+            f"the cluster at {self._address} failed ({cause}); with --checkpoint, the same command resumes"
+        )
 
     def close(self) -> None:
         with self._quiet, suppress(Exception):  # the scheduler may be gone

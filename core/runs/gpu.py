@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from functools import cache
 from typing import Any
 
-from ..errors import CutShort, missing_extra
+from ..errors import RunAborted, missing_extra_error
 from .runner import Chunk
 from .threads import Threads
 
@@ -15,13 +15,13 @@ class Gpu(Threads):
     """One thread launches each chunk and waits for it. A job's `on_gpu()` gives what stands in for its `run`."""
 
     chunk_seconds = 0.25  # a card that also drives a screen ends a launch after two seconds
-    least_chunk = 2**15  # fewer would take as long, and leave most of it idle
+    min_chunk = 2**15  # fewer would take as long, and leave most of it idle
 
     def __init__(self) -> None:
         try:
             from ..engine.cuda import check_gpu
         except ImportError:
-            raise missing_extra("--device cuda", "cuda") from None
+            raise missing_extra_error("--device cuda", "cuda") from None
         check_gpu()
         super().__init__(1)
 
@@ -33,6 +33,6 @@ class Gpu(Threads):
             try:
                 return Chunk(count, on_gpu()(first, count), "", time.perf_counter() - started)
             except Exception as error:  # the driver, the compiler and the launcher share no narrower class
-                raise CutShort(f"the GPU failed: {' '.join(str(error).split())}") from error
+                raise RunAborted(f"the GPU failed: {' '.join(str(error).split())}") from error
 
         return super().starter(chunk)

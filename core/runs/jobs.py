@@ -5,12 +5,12 @@ from typing import Protocol
 
 from ..engine.tally import Tally
 from ..errors import InputError
-from ..inputs.values import COUNT, LARGEST_COUNT, Count
+from ..inputs.validators import COUNT, MAX_COUNT, Count
 from ..report import Row
 
-USUAL_COUNT = 1_000_000
+DEFAULT_COUNT = 1_000_000
 
-Narrator = Callable[[int, int], str]  # the lines of a log for `count` hands from `first`
+LogWriter = Callable[[int, int], str]  # the lines of a log for `count` hands from `first`
 
 
 class Job(Protocol):
@@ -30,14 +30,14 @@ class Job(Protocol):
         """The first key that ends in `_se` belongs to the headline figure."""
 
 
-def run_length(name: str, count: Count | None, options: dict[str, object], usual: int = USUAL_COUNT) -> int:
+def run_length(name: str, count: Count | None, options: dict[str, object], usual: int = DEFAULT_COUNT) -> int:
     """The count asked for. With a precision and no count there is no ceiling."""
     if count is not None:
         return int(COUNT.read(name, count))
-    return LARGEST_COUNT if "precision" in options else usual
+    return MAX_COUNT if "precision" in options else usual
 
 
-def refuse_both(**pair: object) -> None:
+def refuse_together(**pair: object) -> None:
     if all(value not in (None, False) for value in pair.values()):
         one, other = (f"--{name}" for name in pair)
         raise InputError(f"{one} and {other} cannot be used together; leave one out")

@@ -13,16 +13,16 @@ from importlib import import_module
 from itertools import product
 from typing import Any
 
-from ..errors import InputError, blaming, show, unknown
+from ..errors import InputError, brief_repr, error_context, unknown_name_error
 from ..files import FilePath
 from ..games import GAMES
-from ..inputs.specs import Relative
+from ..inputs.specs import RelativeSpec
 from ..inputs.toml import read_toml, tidy_keys
-from .work import Command, Work, checked
+from .work import Command, Work, read_run_options
 
 PLAN_FORMAT = 1
-MOST_CELLS = 100_000
-MOST_FILLED = 1_000_000  # characters that placeholders may add to a cell
+MAX_CELLS = 100_000
+MAX_FILLED = 1_000_000  # characters that placeholders may add to a cell
 COMMANDS = ("simulate", "compare", "equity", "odds", "solve")
 
 _ALIASES = {"strategy": "strategies", "hand": "hands"}
@@ -34,7 +34,7 @@ Cell = dict[str, Any]  # a value for each swept name
 
 
 @dataclass(frozen=True)
-class Plan:
+class SweepPlan:
     path: FilePath
     command: Command[...]
     rules_type: Any
@@ -80,8 +80,8 @@ class Plan:
         }
 
     def prepare(self, number: int, cell: Cell) -> Work:
-        place = ", ".join(f"{key} = {show(value)}" for key, value in self.shown(cell).items())
-        with blaming(f"{self.path}, cell {number} ({place})" if cell else f"{self.path}"):
+        place = ", ".join(f"{key} = {brief_repr(value)}" for key, value in self.shown(cell).items())
+        with error_context(f"{self.path}, cell {number} ({place})" if cell else f"{self.path}"):
             given = {
                 _ALIASES.get(key, key): _filled(value, cell)
                 for key, value in (self.options | cell).items()
@@ -103,7 +103,7 @@ class Plan:
                     raise InputError("--device serves only simulate, compare and equity; leave it out")
                 given["device"] = self.device
             if "running" not in parameters:  # it never uses chance
-                checked({"seed": given.get("seed"), "precision": given.get("precision")})
+                read_run_options({"seed": given.get("seed"), "precision": given.get("precision")})
                 given = {key: value for key, value in given.items() if key not in ("seed", "precision")}
             work = self.command.prepare(**given | self._located(given))
             work.inputs = [*work.inputs, source]
@@ -120,7 +120,7 @@ class Plan:
         def locate(spec: object) -> object:
             if isinstance(spec, list):
                 return list(map(locate, spec))
-            return Relative(spec, os.path.dirname(self.path)) if isinstance(spec, str) else spec
+            return RelativeSpec(spec, os.path.dirname(self.path)) if isinstance(spec, str) else spec
 
         return {key: locate(given[key]) for key in ("strategies", "field") if key in given}
 
@@ -149,14 +149,14 @@ def _plain(value: Any) -> Any:
     return value if isinstance(value, str | int) else str(value)
 
 
-def read_plan(path: FilePath) -> Plan:
+def read_plan(path: FilePath) -> SweepPlan:
     options = read_toml(path, PLAN_FORMAT)
-    with blaming(os.fspath(path)):
+    with error_context(os.fspath(path)):
         command, rules_type = _find_command(options.pop("command", None))
         sweep = options.pop("sweep", {})
         if not isinstance(sweep, dict):
             raise InputError("sweep must be a table: a line [sweep], and under it lines such as players = [2, 4]")
-        plan = Plan(path, command, rules_type, options, tidy_keys(sweep, "sweep"))
+        plan = SweepPlan(path, command, rules_type, options, tidy_keys(sweep, "sweep"))
         _check_sweep(plan)
         _check_keys(plan)
     return plan
@@ -173,31 +173,31 @@ def _find_command(written: object) -> tuple[Command[...], Any]:
     if written is None:
         raise InputError('the key command is missing; write a line such as command = "golf simulate"')
     if (found := known.get(" ".join(str(written).lower().split()))) is None:
-        raise unknown("command", written, known)
+        raise unknown_name_error("command", written, known)
     return getattr(*found), found[0].Rules
 
 
-def _check_sweep(plan: Plan) -> None:
+def _check_sweep(plan: SweepPlan) -> None:
     for key, values in plan.sweep.items():
         if not isinstance(values, list) or not values:
-            raise InputError(f"sweep.{key} must be a list of one value or more, not {show(values)}")
-    if (cells := math.prod(map(len, plan.sweep.values()))) > MOST_CELLS:
-        raise InputError(f"the sweep has {cells:,} cells, and the limit is {MOST_CELLS:,}; split the plan")
+            raise InputError(f"sweep.{key} must be a list of one value or more, not {brief_repr(values)}")
+    if (cells := math.prod(map(len, plan.sweep.values()))) > MAX_CELLS:
+        raise InputError(f"the sweep has {cells:,} cells, and the limit is {MAX_CELLS:,}; split the plan")
 
 
-def _check_keys(plan: Plan) -> None:
+def _check_keys(plan: SweepPlan) -> None:
     accepted = [*(name.replace("strategies", "strategy") for name in plan.arguments), *plan.settings]
     used = Counter(name.lower() for name in _PLACEHOLDER.findall(repr([plan.options, plan.sweep])))
     if missing := sorted(set(used) - set(plan.sweep)):
-        raise unknown("swept name", f"{{{missing[0]}}}", [f"{{{key}}}" for key in plan.sweep])
-    if sum(uses * max(len(_text(_plain(x))) for x in plan.sweep[name]) for name, uses in used.items()) > MOST_FILLED:
-        raise InputError(f"its placeholders stand for more than the limit of {MOST_FILLED:,} characters")
+        raise unknown_name_error("swept name", f"{{{missing[0]}}}", [f"{{{key}}}" for key in plan.sweep])
+    if sum(uses * max(len(_text(_plain(x))) for x in plan.sweep[name]) for name, uses in used.items()) > MAX_FILLED:
+        raise InputError(f"its placeholders stand for more than the limit of {MAX_FILLED:,} characters")
     seen: set[str] = set()
     for key in [*plan.options, *plan.sweep]:
         if key in ("threads", "checkpoint", "scheduler", "device", "output", "plot"):
             raise InputError(f"{key} does not belong in a plan; give --{key} to the batch command")
         if not plan.is_option(key) and not (key in plan.sweep and key in used and key not in plan.options):
-            raise unknown("key", key, accepted)
+            raise unknown_name_error("key", key, accepted)
         if (name := _ALIASES.get(key, key)) in seen:
             raise InputError(f"{key} is set twice, or both set and swept; keep one")
         seen.add(name)

@@ -8,14 +8,14 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, BinaryIO, NamedTuple, Self, TypeVar
 
-from ..errors import CutShort, InputError
-from ..files import FilePath, check_writable, claimed, is_stream, replacing
-from ..inputs.values import LARGEST_COUNT
+from ..errors import InputError, RunAborted
+from ..files import FilePath, atomic_write, check_writable, exclusive_lock, is_stream
+from ..inputs.validators import MAX_COUNT
 from ..report import Progress, Report, Row
-from . import tails
+from . import heavy_tails
 from .checkpoint import Checkpoint
-from .jobs import Job, Narrator
-from .runner import FIRST_LOOK, PATIENCE, Pool, Standing, Task, advance, half_width, next_look
+from .jobs import Job, LogWriter
+from .runner import FIRST_PRECISION_CHECK, POLL_SECONDS, Pool, RunState, Task, advance, half_width, next_precision_check
 from .signals import deferred_signals
 from .threads import Threads
 
@@ -25,10 +25,10 @@ R = TypeVar("R")
 OUTDATED = "These figures are the checkpoint's, and come from an earlier edition of {}."
 
 
-class Log(NamedTuple):
+class LogOutput(NamedTuple):
     path: FilePath
     header: str
-    narrator: Narrator
+    log_writer: LogWriter
     grain: int = 1  # the fewest to log at a time
 
 
@@ -46,10 +46,10 @@ class Run:
     editions: dict[str, str] = field(default_factory=dict)  # see Work
     key: str = "run"  # this part's name in the checkpoint
     span: tuple[float, float] = (0.0, 1.0)  # this part's start and length on the progress bar
-    played: dict[str, tuple[int, float]] = field(default_factory=dict)  # by unit: how many, and in how many seconds
+    throughput: dict[str, tuple[int, float]] = field(default_factory=dict)  # by unit: how many, and in how many seconds
     failures: list[InputError] = field(default_factory=list)  # those that spare the rows, to be raised after them
 
-    def part(self, index: int, parts: int) -> Self:
+    def subrun(self, index: int, parts: int) -> Self:
         """The run for one of several jobs."""
         start, length = self.span
         part = replace(self, key=f"{self.key}/{index}", span=(start + length * index / parts, length / parts))
@@ -60,7 +60,7 @@ class Run:
         self.on_progress(self.span[0] + self.span[1] * min(share, 1))
         self.checkpoint.save_if_due()
 
-    def sample(self, job: Job, count: int, log: Log | None = None, watch_tails: bool = False) -> Iterator[Row]:
+    def sample(self, job: Job, count: int, log: LogOutput | None = None, watch_tails: bool = False) -> Iterator[Row]:
         """Run a job and yield its rows. After Ctrl-C, yield the rows so far and then raise it again.
 
         `watch_tails` adds a note if a few hands carry most of the variance. Every hand must count in every row.
@@ -70,15 +70,19 @@ class Run:
             yield from self._held(job, standing, count, changed)
             return
         resumed, started = standing.done, time.perf_counter()
-        marks = tails.marks(min(FIRST_LOOK, count) if self.precision else count, count) if watch_tails else []
+        marks = (
+            heavy_tails.marks(min(FIRST_PRECISION_CHECK, count) if self.precision else count, count)
+            if watch_tails
+            else []
+        )
         with ExitStack() as stack:
             file = None
             if log:
-                stack.enter_context(claimed(log.path))
-                file = stack.enter_context(replacing(log.path))
+                stack.enter_context(exclusive_lock(log.path))
+                file = stack.enter_context(atomic_write(log.path))
                 file.write(log.header.encode("utf-8-sig" if self.bom and log.header else "utf-8"))
             standing, stopped = self._run(
-                Task(job, log.narrator, log.grain) if log else Task(job, None), standing, count, marks, file
+                Task(job, log.log_writer, log.grain) if log else Task(job, None), standing, count, marks, file
             )
             if stopped and not standing.done:
                 raise stopped
@@ -86,19 +90,19 @@ class Run:
                 stack.close()
             except InputError as error:
                 self.failures.append(error)
-        so_far, seconds = self.played.get(job.unit, (0, 0.0))
-        self.played[job.unit] = (so_far + standing.done - resumed, seconds + time.perf_counter() - started)
+        so_far, seconds = self.throughput.get(job.unit, (0, 0.0))
+        self.throughput[job.unit] = (so_far + standing.done - resumed, seconds + time.perf_counter() - started)
         self.report.meta["seed"] = self.seed
         if self.precision and not stopped and half_width(job, standing) > self.precision:
             self.report.note(f"The ceiling of {count:,} {job.unit} came before a precision of {self.precision:g}.")
-        if watch_tails and tails.is_heavy(job, standing):
+        if watch_tails and heavy_tails.is_heavy(job, standing):
             self.report.note(f"A few {job.unit} carry most of the variance, so the intervals may be too narrow.")
         for row in job.rows(standing.tally, standing.done):
             yield {**row, "seed": self.seed, "complete": not stopped}
         if stopped:
             raise stopped
 
-    def _held(self, job: Job, standing: Standing, count: int, changed: str) -> list[Row]:
+    def _held(self, job: Job, standing: RunState, count: int, changed: str) -> list[Row]:
         """The rows of a tally that new hands may not join."""
         self.report.meta["seed"] = self.seed
         self.report.note(OUTDATED.format(changed))
@@ -112,8 +116,8 @@ class Run:
             )
         return [{**row, "seed": self.seed, "complete": is_complete} for row in job.rows(standing.tally, standing.done)]
 
-    def _resumed(self, job: Job, count: int) -> Standing:
-        standing = self.checkpoint.standing(self.key)
+    def _resumed(self, job: Job, count: int) -> RunState:
+        standing = self.checkpoint.saved_state(self.key)
         if standing.done > count:
             raise InputError(
                 f"checkpoint {self.checkpoint.path} already holds {standing.done:,} {job.unit}, more than the "
@@ -128,25 +132,25 @@ class Run:
         return standing
 
     def _run(
-        self, task: Task, standing: Standing, count: int, marks: list[int], log: BinaryIO | None
-    ) -> tuple[Standing, BaseException | None]:
+        self, task: Task, standing: RunState, count: int, marks: list[int], log: BinaryIO | None
+    ) -> tuple[RunState, BaseException | None]:
         steps, spreads = advance(task, standing, count, self.precision, self.pool, marks), dict(standing.spreads)
-        expected = LARGEST_COUNT if self.precision else count
+        expected = MAX_COUNT if self.precision else count
         try:
             with deferred_signals() as deliver_signals:
                 for reached, text in steps:
                     if log:
                         log.write(text.encode())
                     if reached.done in marks:
-                        spreads |= tails.spread(task.job, reached)
+                        spreads |= heavy_tails.spread(task.job, reached)
                     standing = reached._replace(spreads=spreads)
                     self.checkpoint.record(self.key, standing, self.editions)
-                    if self.precision and standing.done == next_look(standing.done):
+                    if self.precision and standing.done == next_precision_check(standing.done):
                         needed = standing.done * (half_width(task.job, standing) / self.precision) ** 2
-                        expected = next_look(int(min(needed, LARGEST_COUNT)))
+                        expected = next_precision_check(int(min(needed, MAX_COUNT)))
                     self.progress(standing.done / min(expected, count))
                     deliver_signals()
-        except (KeyboardInterrupt, CutShort) as stopped:
+        except (KeyboardInterrupt, RunAborted) as stopped:
             return standing, stopped
         finally:
             steps.close()
@@ -170,7 +174,7 @@ class Run:
         while True:
             self.progress(share_done)
             try:
-                return future.result(PATIENCE)
+                return future.result(POLL_SECONDS)
             except TimeoutError:
                 continue
 
@@ -182,7 +186,7 @@ def open_run(report: Report, identity: dict[str, Any], options: dict[str, Any]) 
             check_writable(path)
             if is_stream(path):
                 raise InputError(f"the checkpoint {path} must be an ordinary file, as it is read back")
-            stack.enter_context(claimed(path))
+            stack.enter_context(exclusive_lock(path))
         threads = stack.enter_context(closing(Threads(options.get("threads"))))
         pool: Pool = threads
         if "scheduler" in options:

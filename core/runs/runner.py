@@ -7,21 +7,21 @@ from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
-from ..engine.tally import Tally, merge
+from ..engine.tally import Tally, merge_tallies
 from ..report import Z95
-from .jobs import Job, Narrator
+from .jobs import Job, LogWriter
 
-FIRST_LOOK = 10_000
-LONGEST_CHUNK = 0.5  # seconds, unless the pool wants more
-PATIENCE = 0.1  # seconds between chances to notice Ctrl-C
+FIRST_PRECISION_CHECK = 10_000
+MAX_CHUNK_SECONDS = 0.5  # seconds, unless the pool wants more
+POLL_SECONDS = 0.1  # seconds between chances to notice Ctrl-C
 
 
-class Standing(NamedTuple):
+class RunState(NamedTuple):
     """All that there is to know of a run in progress."""
 
     done: int
     tally: Tally
-    spreads: Mapping[int, list[float]] = {}  # see tails.py
+    spreads: Mapping[int, list[float]] = {}  # see heavy_tails.py
 
 
 class Chunk(NamedTuple):
@@ -33,7 +33,7 @@ class Chunk(NamedTuple):
 
 class Pool(Protocol):
     chunk_seconds: float  # long enough to hide the cost of handing a chunk out
-    least_chunk: int
+    min_chunk: int
 
     def capacity(self) -> int:
         """How many chunks to keep in flight."""
@@ -48,34 +48,34 @@ class Pool(Protocol):
 @dataclass(frozen=True)
 class Task:
     job: Job
-    narrator: Narrator | None
+    log_writer: LogWriter | None
     log_grain: int = 1
 
     def __call__(self, first: int, count: int) -> Chunk:
         started = time.thread_time()  # not the clock: waiting for the GIL would keep the chunks of Python code tiny
         tally = self.job.run(first, count)
-        log = self.narrator(first, count) if self.narrator else ""
+        log = self.log_writer(first, count) if self.log_writer else ""
         return Chunk(count, tally, log, time.thread_time() - started)
 
 
-def looks(most: int) -> Iterator[int]:
+def precision_checks(most: int) -> Iterator[int]:
     """The counts at which precision is judged. These never depend on the results."""
-    look = FIRST_LOOK
+    look = FIRST_PRECISION_CHECK
     while look <= most:
         yield look
         look += look // 4000 * 1000
 
 
-def next_look(count: int) -> int:
-    return next(look for look in looks(2 * max(count, FIRST_LOOK)) if look >= count)
+def next_precision_check(count: int) -> int:
+    return next(look for look in precision_checks(2 * max(count, FIRST_PRECISION_CHECK)) if look >= count)
 
 
-def headline_errors(job: Job, standing: Standing) -> list[Any]:
+def headline_errors(job: Job, standing: RunState) -> list[Any]:
     rows = job.rows(standing.tally, standing.done)
     return [next(value for name, value in row.items() if name.endswith("_se")) for row in rows]
 
 
-def half_width(job: Job, standing: Standing) -> float:
+def half_width(job: Job, standing: RunState) -> float:
     """The widest 95% half-width of the headline figure.
 
     It is never less than 3 / done: an event that rare may not have shown yet, and would leave an error of 0.
@@ -85,8 +85,8 @@ def half_width(job: Job, standing: Standing) -> float:
 
 
 def advance(
-    task: Task, standing: Standing, count: int, precision: float | None, pool: Pool, marks: Sequence[int] = ()
-) -> Generator[tuple[Standing, str], None, None]:
+    task: Task, standing: RunState, count: int, precision: float | None, pool: Pool, marks: Sequence[int] = ()
+) -> Generator[tuple[RunState, str], None, None]:
     """Yield the standing and any new log text after each chunk, and every PATIENCE while waiting.
 
     Chunks grow until they take the pool's time. Their size cannot change the result, as tallies add exactly.
@@ -94,13 +94,13 @@ def advance(
     """
 
     def finished() -> bool:
-        at_look = precision is not None and standing.done == next_look(standing.done)
+        at_look = precision is not None and standing.done == next_precision_check(standing.done)
         return standing.done >= count or (at_look and half_width(task.job, standing) <= (precision or 0))
 
-    start, stops = pool.starter(task), sorted({count, *marks, *(looks(count) if precision else ())})
+    start, stops = pool.starter(task), sorted({count, *marks, *(precision_checks(count) if precision else ())})
     flying: deque[Any] = deque()
-    least = task.log_grain if task.narrator else max(task.job.grain, pool.least_chunk)
-    handed_out, size, quickest = standing.done, least, LONGEST_CHUNK
+    least = task.log_grain if task.log_writer else max(task.job.grain, pool.min_chunk)
+    handed_out, size, quickest = standing.done, least, MAX_CHUNK_SECONDS
     capacity = 1  # the first chunk goes alone: it may compile, and it shows how long a hand takes
     try:
         while not finished():
@@ -110,14 +110,14 @@ def advance(
                 flying.append(start(handed_out, end - handed_out))
                 handed_out = end
             try:
-                chunk: Chunk = pool.result(flying[0], PATIENCE)
+                chunk: Chunk = pool.result(flying[0], POLL_SECONDS)
             except TimeoutError:
                 yield standing, ""
                 continue
             flying.popleft()
-            standing = Standing(standing.done + chunk.size, merge(standing.tally, chunk.tally))
+            standing = RunState(standing.done + chunk.size, merge_tallies(standing.tally, chunk.tally))
             quickest = min(quickest, chunk.seconds)  # it may be all overhead, as with hundreds of line-ups
-            aim = max(pool.chunk_seconds, min(8 * quickest, LONGEST_CHUNK))
+            aim = max(pool.chunk_seconds, min(8 * quickest, MAX_CHUNK_SECONDS))
             fitting = int(chunk.size * aim / max(chunk.seconds, 1e-6))
             size = max(least, min(fitting, 8 * chunk.size))
             capacity = pool.capacity()

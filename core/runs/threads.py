@@ -14,7 +14,7 @@ def usable_cores() -> int:
 class Threads:
     """Even one thread works apart from the main thread, which stays free to notice Ctrl-C."""
 
-    chunk_seconds, least_chunk = 0.04, 1
+    chunk_seconds, min_chunk = 0.04, 1
 
     def __init__(self, count: int | None) -> None:
         self.count = count or usable_cores()

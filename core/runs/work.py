@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 from functools import update_wrapper
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypedDict
 
-from ..errors import CutShort, InputError, unknown
+from ..errors import InputError, RunAborted, unknown_name_error
 from ..files import FilePath
 from ..inputs.settings import Settings
-from ..inputs.values import SEED, Kind, choice, real, whole
+from ..inputs.validators import SEED, Validator, integer_between, number_between, one_of_words
 from ..layout import Column, Layout
-from ..report import Interrupted, Progress, Report, Row, laid_out
+from ..report import Interrupted, Progress, Report, Row, report_with_layout
 from ..version import VERSION
 
 if TYPE_CHECKING:
@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 
 P = ParamSpec("P")
 
-MOST_THREADS = 256
-PRECISION = Kind("a number above 0, such as 0.01", real(1e-12, 1e12).convert)
+MAX_THREADS = 256
+PRECISION = Validator("a number above 0, such as 0.01", number_between(1e-12, 1e12).convert)
 
 
 class RunOptions(TypedDict, total=False):
@@ -34,15 +34,15 @@ class RunOptions(TypedDict, total=False):
     progress: Progress | None
 
 
-def checked(options: RunOptions, device: str = "cpu", **ruled_out: object) -> dict[str, Any]:
+def read_run_options(options: RunOptions, device: str = "cpu", **ruled_out: object) -> dict[str, Any]:
     """The options that are set, with `device` if it is a GPU. That cannot be used with any flag that is `ruled_out`."""
-    kinds = {"seed": SEED, "threads": whole(1, MOST_THREADS), "precision": PRECISION}
+    kinds = {"seed": SEED, "threads": integer_between(1, MAX_THREADS), "precision": PRECISION}
     for name in options:
         if name not in RunOptions.__annotations__:
-            raise unknown("option", name, RunOptions.__annotations__)
+            raise unknown_name_error("option", name, RunOptions.__annotations__)
     given = {name: value for name, value in options.items() if value is not None}
     read = {name: kinds[name].read(name, value) if name in kinds else value for name, value in given.items()}
-    if choice("cpu", "cuda").read("device", device) == "cpu":
+    if one_of_words("cpu", "cuda").read("device", device) == "cpu":
         return read
     for flag, value in {"scheduler": read.get("scheduler"), **ruled_out}.items():
         if value not in (None, False):
@@ -54,10 +54,10 @@ def new_report(command: str, layout: Layout | tuple[str | Column, ...], rules: S
     """An empty report. `options` are the arguments that repeat the command."""
     meta = {"command": f"{rules.game} {command}", "options": options, "rules": rules.describe()}
     layout = layout if isinstance(layout, Layout) else Layout(layout)
-    return laid_out(layout, {**meta, "settings": rules.to_dict(), "version": VERSION})
+    return report_with_layout(layout, {**meta, "settings": rules.to_dict(), "version": VERSION})
 
 
-class Direct:
+class DirectRows:
     """A `produce` that needs no run, which spares a quick command the time to load one."""
 
     def __init__(self, rows: Callable[[], Iterable[Row]], in_order: bool = False) -> None:
@@ -81,14 +81,14 @@ class Work:
     options: dict[str, Any] = field(default_factory=dict)
     identity: dict[str, Any] = field(default_factory=dict)
     inputs: Collection[FilePath] = ()  # the files that it reads, which no output may replace
-    played: dict[str, tuple[int, float]] = field(default_factory=dict)  # as in Run
+    throughput: dict[str, tuple[int, float]] = field(default_factory=dict)  # as in Run
     finish: Callable[[], None] = lambda: None  # writes a file of its own last, so that a failure spares the rows
     streams: bool = False  # the rows may be too many to hold, so they are written as they come
     exit_code: int = 0  # the program ends with it, after writing the rows
     failure: InputError | None = None  # what went wrong once there were rows worth having
 
     @property
-    def can_say_partial(self) -> bool:
+    def has_complete_column(self) -> bool:
         return "complete" in self.report.columns
 
     @property
@@ -110,7 +110,7 @@ class Work:
     def stream(self) -> Iterator[Row]:
         """Do the work a row at a time, for results too long to hold. Ctrl-C ends it with `complete` false."""
         self.report.meta["complete"] = False
-        if isinstance(self.produce, Direct):
+        if isinstance(self.produce, DirectRows):
             rows = self.produce.rows()
             yield from rows if self.produce.in_order else self._in_column_order(rows)
         else:
@@ -118,11 +118,11 @@ class Work:
 
             try:
                 with open_run(self.report, self.full_identity, self.options) as run:
-                    self.played = run.played
+                    self.throughput = run.throughput
                     yield from self.rows(run)
                     self.failure = next(iter(run.failures), None)
-            except (KeyboardInterrupt, CutShort) as stop:
-                self.failure = stop if isinstance(stop, CutShort) else None
+            except (KeyboardInterrupt, RunAborted) as stop:
+                self.failure = stop if isinstance(stop, RunAborted) else None
                 return
         self.report.meta["complete"] = True
         try:
@@ -133,7 +133,7 @@ class Work:
     def marked_stream(self) -> Iterator[Row]:
         """Rows that are written cannot be changed, so after Ctrl-C it is the last one that says so."""
         rows = self.stream()
-        if self.can_say_partial and (held := next(rows, None)) is not None:
+        if self.has_complete_column and (held := next(rows, None)) is not None:
             for row in rows:
                 yield held
                 held = row
@@ -149,7 +149,7 @@ class Work:
             for row in self.stream():
                 self.report.rows.append(row)
         if not self.report.meta.setdefault("complete", False):
-            for row in self.report.rows if self.can_say_partial else ():
+            for row in self.report.rows if self.has_complete_column else ():
                 row["complete"] = False
 
     def run(self) -> Report:

@@ -8,11 +8,11 @@ from .commands.exploit import exploit as exploit
 from .commands.export import export as export
 from .commands.odds import odds as odds
 from .commands.policy import policy as policy
-from .commands.registry import strategies as strategies
 from .commands.review import review as review
 from .commands.score import score as score
 from .commands.simulate import simulate as simulate
 from .commands.solve import solve as solve
+from .commands.strategies import strategies as strategies
 from .rules.settings import Rules as Rules
 from .rules.state import State as State
 from .rules.view import View as View

@@ -70,8 +70,8 @@ def test_two_first_runs_at_once_compile_for_the_third(tmp_path):
 
 def test_other_settings_and_table_sizes_do_not_compile_a_kernel_again():
     from cardodds import golf, seka
-    from cardodds.golf.kernels import hands as golf_kernel
-    from cardodds.seka.kernels import hands as seka_kernel
+    from cardodds.golf.simulator import hands as golf_kernel
+    from cardodds.seka.simulator import hands as seka_kernel
 
     # Seka's kernel is compiled with and without a solved tree, so both come first.
     golf.simulate(hands=5)

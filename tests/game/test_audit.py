@@ -10,9 +10,9 @@ from audits import CHEATS, golf_peeker, is_caught, seka_peeker, suspects, write
 from scipy import stats
 
 from cardodds import golf, seka
-from cardodds.game.evidence import Counts, Deck, chi_squared_tail
-from cardodds.golf.commands.audit import _observe as observe_golf
-from cardodds.seka.commands.audit import _observe as observe_seka
+from cardodds.game.significance import ChiSquaredTest, DeckShape, chi_squared_tail
+from cardodds.golf.logs.audit import observe_hand as observe_golf
+from cardodds.seka.logs.audit import observe_hand as observe_seka
 from helpers import csv_rows, read_log
 
 
@@ -91,7 +91,7 @@ def test_the_chi_squared_tail_is_scipys(freedom):
 
 
 def test_counts_are_judged_as_pearson_judges_them():
-    counts, seen = Counts(), [30, 12, 18, 0]
+    counts, seen = ChiSquaredTest(), [30, 12, 18, 0]
     counts.hands = 100
-    counts.cards[Deck(52, 4), None].update({kind: count for kind, count in enumerate(seen) if count})
+    counts.cards[DeckShape(52, 4), None].update({kind: count for kind, count in enumerate(seen) if count})
     assert counts.finding().statistic == pytest.approx(stats.chisquare(seen).statistic * 51 / 52)

@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 
 from cardodds import golf, seka
 from cardodds.game.checking import logged_hands
-from cardodds.golf.commands.check import referee as golf_referee
+from cardodds.golf.logs.referee import referee as golf_referee
 from cardodds.inputs.text import TextFile
-from cardodds.seka.commands.check import referee
+from cardodds.seka.logs.referee import referee
 from helpers import ROOT, csv_rows, read_log, twin_rules
 from twins import seka as twin
 

@@ -20,7 +20,7 @@ from helpers import HASTY_VISITS, read_log, start
 SMALL = seka.Rules(max_bet=40, rounds=2)
 TELLING = f"""
 from cardodds.cli.main import main
-from cardodds.engine.kernel_cache import KernelCache
+from cardodds.engine.numba_ext.kernel_cache import KernelCache
 from cardodds.seka.solver import expert
 
 expert.VISITS, load = {HASTY_VISITS}, KernelCache.load_overload

@@ -231,7 +231,7 @@ def test_stored_files_with_a_part_changed_and_a_fresh_checksum(tmp_path, name, d
     while isinstance(part := parent[key], dict | list) and part and (key == "" or data.draw(st.integers(0, 5))):
         parent, key = part, data.draw(st.sampled_from(list(part) if isinstance(part, dict) else range(len(part))))
     parent[key] = data.draw(VALUES | st.none())
-    (tmp_path / "file.json").write_text(json.dumps(document | {"checksum": stored.digest(document)}))
+    (tmp_path / "file.json").write_text(json.dumps(document | {"checksum": stored.json_digest(document)}))
     with answered_or_refused():
         open_stored(name, tmp_path / "file.json")
 

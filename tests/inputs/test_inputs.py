@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 
 from cardodds import InputError, golf, seka
-from cardodds.inputs.values import COUNT
+from cardodds.inputs.validators import COUNT
 from helpers import read_log, run
 
 

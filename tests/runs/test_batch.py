@@ -178,7 +178,7 @@ def test_an_error_of_zero_does_not_pass_for_any_precision():
 
 
 def test_checking_a_plan_solves_nothing_but_refuses_what_could_not_be(tmp_path, monkeypatch):
-    monkeypatch.setattr("cardodds.seka.solver.exact.equilibrium.equilibrium", None)
+    monkeypatch.setattr("cardodds.seka.solver.heads_up.equilibrium.equilibrium", None)
     text = 'command = "seka simulate"\nstrategy = "equilibrium"\n[sweep]\nmax_bet = [90, 110, 120]'
     assert len(batch(plan(tmp_path, text), dry_run=True).rows) == 3
     with pytest.raises(InputError, match=r"cell 3 .*too large|cell 3 .*limit"):
@@ -186,10 +186,10 @@ def test_checking_a_plan_solves_nothing_but_refuses_what_could_not_be(tmp_path, 
 
 
 def test_a_solved_file_is_read_once_for_all_the_cells_and_again_when_it_changes(tmp_path, monkeypatch):
-    from cardodds.seka.solver import files
+    from cardodds.seka.solver.storage import strategy_files
 
-    loads, load = [], files._strategy
-    monkeypatch.setattr(files, "_strategy", lambda *given: loads.append(1) or load(*given))
+    loads, load = [], strategy_files._strategy
+    monkeypatch.setattr(strategy_files, "_strategy", lambda *given: loads.append(1) or load(*given))
     text = (
         'command = "seka simulate"\nstrategy = "a.json"\nhands = 999\nrounds = 1\nmax_bet = 20\n[sweep]\nseed = [1, 2]'
     )

@@ -62,7 +62,7 @@ def twin(monkeypatch):
         pytest.skip("needs the cuda extra")
     from numba import cuda
 
-    from cardodds.seka.kernels import gpu as sessions
+    from cardodds.seka.simulator import gpu as sessions
     from twins import gpu
 
     if cuda.is_available():
@@ -130,25 +130,27 @@ def test_a_kernel_is_compiled_once_and_a_failure_keeps_what_was_done(cli, twin, 
         assert not start, "the card fell out"
         return tally(work, tallies, launches, start, count)
 
-    tally = cuda.tally
-    monkeypatch.setattr("cardodds.seka.showdown.gpu.tally", fail_later)
+    tally = cuda.tally_on_gpu
+    monkeypatch.setattr("cardodds.seka.showdown.gpu.tally_on_gpu", fail_later)
     result = cli(words, "1M")
     assert result.code == 2 and "the GPU failed: the card fell out" in result.err
     assert first[0]["equity"] in result.out and "false" in result.out
 
 
 def test_sums_of_squares_do_not_overflow(twin):
-    from cardodds.engine.cuda import add_moments, tally, upload
-    from cardodds.engine.jit import helper
+    from cardodds.engine.cuda import add_moments, tally_on_gpu, upload
+    from cardodds.engine.numba_ext.jit import kernel_helper
 
-    @helper
+    @kernel_helper
     def add_each(first, count, sums, values):
         for number in range(first, first + count):
             for row in range(len(values)):
                 add_moments(sums[0], (row,), values[row] + number % 2)
 
     values = [0, -1, 2**31 - 1, -(2**31) - 1, 2**32 - 1, 2**44 - 2, 1 - 2**44, 12_345_678_901_234]
-    sums = tally(add_each, [("it", (len(values), 2))], [(upload(np.array(values)),)], 10**15, 10**5, most=30_000)["it"]
+    sums = tally_on_gpu(
+        add_each, [("it", (len(values), 2))], [(upload(np.array(values)),)], 10**15, 10**5, most=30_000
+    )["it"]
     assert sums.tolist() == [[50_000 * (2 * x + 1), 50_000 * (x * x + (x + 1) ** 2)] for x in values]
 
 

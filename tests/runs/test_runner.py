@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 
 from cardodds.inputs.specs import Builtin
-from cardodds.runs.runner import Chunk, Standing, Task, advance
-from cardodds.seka.commands.registry import REGISTRY
+from cardodds.runs.runner import Chunk, RunState, Task, advance
+from cardodds.seka.solver.registry import REGISTRY
 from cardodds.seka.strategy import heuristics
 
 
 class CountingPool:
-    chunk_seconds, least_chunk = 1.0, 1
+    chunk_seconds, min_chunk = 1.0, 1
 
     def __init__(self, capacity):
         self.capacity = lambda: capacity
@@ -37,7 +37,7 @@ class CountingPool:
 
 
 def steps(pool, count):
-    return advance(Task(SimpleNamespace(grain=100), None), Standing(0, {}), count, None, pool)
+    return advance(Task(SimpleNamespace(grain=100), None), RunState(0, {}), count, None, pool)
 
 
 @pytest.mark.parametrize("capacity", [1, 3, 24])

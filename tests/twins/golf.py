@@ -6,7 +6,7 @@ from math import ceil
 from types import SimpleNamespace
 
 RANKS = "A23456789TJQK"
-MOST_HANDS = 1000
+MAX_HANDS = 1000
 DEFAULTS = {
     "decks": None,
     "values": dict(zip(RANKS, [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 10, 10, 0], strict=True)),
@@ -120,7 +120,7 @@ def match(records, rules):
         if rules["holes"]:
             over = played == rules["holes"]
         else:
-            over = max(totals) >= rules["target"] or played == MOST_HANDS
+            over = max(totals) >= rules["target"] or played == MAX_HANDS
         assert over == (played == len(records)), f"the match should {'end' if over else 'go on'} at {totals}"
     best = min(totals)
     return totals, [Fraction(total == best, totals.count(best)) for total in totals]

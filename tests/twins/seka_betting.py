@@ -4,7 +4,7 @@ from math import ceil, inf
 
 from twins.seka_rules import exact, settings
 
-LARGEST_BET = 1_000_000
+MAX_BET = 1_000_000
 SIZED = ("bet", "raise", "open")
 
 
@@ -52,7 +52,7 @@ class Betting:
         if self.seat is None:
             return {}
         chips, showdown = self.chips[self.seat - 1], self.rules["showdown"]
-        limit = self.rules["max_bet"] or LARGEST_BET
+        limit = self.rules["max_bet"] or MAX_BET
         most = min(limit, chips + self.stake[self.seat - 1])
         late = self.round > self.rules["rounds"]
         alone = len(self.with_chips()) == 1

@@ -9,27 +9,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cardodds.engine.dealing import draw
-from cardodds.engine.jit import helper, scalar_kernel
-from cardodds.seka.kernels.lineup import (
-    GROUP_SHIFT,
+from cardodds.engine.dealing import random_bits
+from cardodds.engine.numba_ext.jit import kernel_helper, scalar_kernel
+from cardodds.seka.rules import betting, phases
+from cardodds.seka.rules.hand import NOBODY, UNLIMITED_CHIPS, betting_rules_of
+from cardodds.seka.rules.moves import BET, BLIND, DECLINE, JOIN, LOOK, OPEN, RAISE, amount_of, move_code, move_of
+from cardodds.seka.rules.scoring import ranking_of
+from cardodds.seka.rules.seats import bit_count, has_bit
+from cardodds.seka.strategy.choices import legal_amount, legal_move
+from cardodds.seka.strategy.lineup import (
+    BUCKET_SHIFT,
     Lineup,
+    blind_or_join_probability,
     first_node,
     follow_move,
-    mix_of,
-    row_of,
-    tree_of,
-    unseen_chance,
+    joined_trees,
+    mixed_strategy_of,
+    policy_row,
 )
-from cardodds.seka.kernels.places import PLACE
-from cardodds.seka.rules import betting, course
-from cardodds.seka.rules.hand import ENDLESS, NOBODY, stakes_of
-from cardodds.seka.rules.moves import BET, BLIND, DECLINE, JOIN, LOOK, OPEN, RAISE, amount_of, code, move_of
-from cardodds.seka.rules.scoring import ranking_of
-from cardodds.seka.rules.seats import count, has
-from cardodds.seka.strategy.choices import legal_amount, legal_move
+from cardodds.seka.strategy.position_records import POSITION_RECORD
 
-ANY_AMOUNT, LEAST_OR_MOST = (0, 14, 22, 30, 42, 50, 60, 85, 100), (0, 100)  # in hundredths of the largest bet
+ANY_AMOUNT, MIN_OR_MOST = (0, 14, 22, 30, 42, 50, 60, 85, 100), (0, 100)  # in hundredths of the largest bet
 BANDS = (0.2, 0.4, 0.55, 0.65, 0.75, 0.85, 0.92, 0.96, 0.985)  # of the share of hands that its own beats
 SLOTS, ROUNDS, OWN = 2**18, 8, -1
 NO_CHOICE = np.int64(-1)  # for a plain constant, or a plain True, numba would compile `played_out` again
@@ -51,67 +51,76 @@ class Table(NamedTuple):
     held: np.ndarray  # [place, seat]
 
 
-@helper
+@kernel_helper
 def luck(key):
     return (key >> np.uint64(11)) / 2.0**53
 
 
-@helper
+@kernel_helper
 def roll(key, at, purpose):
-    return draw(
+    return random_bits(
         key, np.uint64(((at.replay * 99 + at.round) * 99 + at.seat) * 9 + purpose + 9999) * np.uint64(2**40 + 77)
     )
 
 
-@helper
+@kernel_helper
 def to_next_turn(table, place, key):
     at, held = table.places[place], table.held[place]
-    while course.go_on(at, table.stakes) == course.DEAL:
+    while phases.advance_phase(at, table.stakes) == phases.DEAL:
         dealt, tries = 0, at.replay * 1000
         for seat in range(at.players):
             before = dealt
-            while count(dealt ^ before) < 3:
+            while bit_count(dealt ^ before) < 3:
                 tries += 1
                 dealt |= (
-                    1 << table.cards[int(luck(draw(key, np.uint64(tries) * np.uint64(2**33 + 5))) * len(table.cards))]
+                    1
+                    << table.cards[
+                        int(luck(random_bits(key, np.uint64(tries) * np.uint64(2**33 + 5))) * len(table.cards))
+                    ]
                 )
             held[seat], chosen = 0, 0
             for card in range(53):
-                if has(dealt ^ before, card):
+                if has_bit(dealt ^ before, card):
                     chosen += 1
                     held[seat] += (card, card * (card - 1) // 2, card * (card - 1) * (card - 2) // 6)[chosen - 1]
-            at.strength[seat] = table.lineup.seen[0, held[seat]] & (1 << GROUP_SHIFT) - 1
+            at.strength[seat] = table.lineup.seen[0, held[seat]] & (1 << BUCKET_SHIFT) - 1
         betting.start_betting(at, table.stakes)
         for seat in range(at.players):
             at.node[seat] = first_node(table.tree, table.lineup.players[0], at, seat)
-    return at.seat != NOBODY and has(at.live | at.invited | at.dealt_in * table.stakes.replays_ties, table.seat)
+    return at.seat != NOBODY and has_bit(at.live | at.invited | at.dealt_in * table.stakes.replays_ties, table.seat)
 
 
-@helper
+@kernel_helper
 def strategys_move(table, place, key):
     at, player = table.places[place], table.lineup.players[0]
-    chance, legal = luck(roll(key, at, (at.blind > 0) + 2 * (at.invited > 0))), betting.legal(at, table.stakes)
+    chance, legal = luck(roll(key, at, (at.blind > 0) + 2 * (at.invited > 0))), betting.legal_moves(at, table.stakes)
     if at.invited or at.blind:
         yes, no = (JOIN, DECLINE) if at.invited else (BLIND, LOOK)
-        return yes if has(legal, yes) and chance < unseen_chance(table.tree, player, at.node[at.seat], at) else no
-    group = table.lineup.seen[0, table.held[place, at.seat]] >> GROUP_SHIFT
-    column = player.width * mix_of(table.lineup, player, row_of(player, at.node[at.seat], at, table.stakes), group)
+        return (
+            yes
+            if has_bit(legal, yes) and chance < blind_or_join_probability(table.tree, player, at.node[at.seat], at)
+            else no
+        )
+    group = table.lineup.seen[0, table.held[place, at.seat]] >> BUCKET_SHIFT
+    column = player.width * mixed_strategy_of(
+        table.lineup, player, policy_row(player, at.node[at.seat], at, table.stakes), group
+    )
     for _ in range(player.width - 1):
         if chance >= table.lineup.odds[column]:
             chance, column = chance - table.lineup.odds[column], column + 1
     return np.int64(table.lineup.choices[column])
 
 
-@helper
+@kernel_helper
 def make(table, place, choice):
     at = table.places[place]
-    seat, was_invited, move = at.seat, at.invited, legal_move(betting.legal(at, table.stakes), choice)
-    betting.play(at, table.stakes, move, legal_amount(at, table.stakes, move, choice))
+    seat, was_invited, move = at.seat, at.invited, legal_move(betting.legal_moves(at, table.stakes), choice)
+    betting.apply_move(at, table.stakes, move, legal_amount(at, table.stakes, move, choice))
     if not was_invited:
         follow_move(table.tree, at.node, at, seat, move)
 
 
-@helper
+@kernel_helper
 def slot_of(table, place):
     at = table.places[place]
     seen = 0 if at.blind or at.invited else 1 + table.band[table.held[place, at.seat]]
@@ -119,21 +128,21 @@ def slot_of(table, place):
     price, room = min(at.bet, at.chips[at.seat]), min(at.chips[at.seat] // max(at.bet, table.stakes.ante), 3)
     for fact in (
         at.round,
-        count(at.live),
-        count(at.funded),
+        bit_count(at.live),
+        bit_count(at.funded),
         min(at.closer, 0),
         at.bet,
         room,
         12 * price // (at.pot + price),
     ):
-        key = draw(key, np.uint64(fact) * np.uint64(2**35 + 9)) | np.uint64(1)
+        key = random_bits(key, np.uint64(fact) * np.uint64(2**35 + 9)) | np.uint64(1)
     slot = np.int64(key >> np.uint64(20)) % SLOTS
     if not table.keys[slot]:
         table.keys[slot] = key
     return slot if table.keys[slot] == key else SLOTS  # a spare, where nothing is chosen
 
 
-@helper
+@kernel_helper
 def judges_move(table, place, key):
     chosen = table.chosen[slot_of(table, place)]
     return strategys_move(table, place, key) if chosen == OWN else table.moves[chosen]
@@ -157,22 +166,22 @@ def played_out(table, choice, key, has_learnt):
     return at.won[table.seat] - at.paid[table.seat]
 
 
-@helper
+@kernel_helper
 def start(table, number):
     at = table.places[0]
     at.players = table.stacks.shape[1]
     for seat in range(at.players):
         at.chips[seat] = table.stacks[number % len(table.stacks), seat]
     betting.pay_antes(at, table.stakes)
-    return draw(np.uint64(number) * np.uint64(2**31 + 11), np.uint64(number))
+    return random_bits(np.uint64(number) * np.uint64(2**31 + 11), np.uint64(number))
 
 
-@helper
+@kernel_helper
 def is_distinct(at, stakes, choice):
     move, amount = move_of(choice), amount_of(choice)
-    is_between = betting.least(at, stakes, move) < amount < betting.most(at, stakes, move)
-    is_most = amount == stakes.max_bet and betting.least(at, stakes, move) < betting.most(at, stakes, move)
-    return has(betting.legal(at, stakes), move) and (amount == 0 or is_between or is_most)
+    is_between = betting.min_amount(at, stakes, move) < amount < betting.max_amount(at, stakes, move)
+    is_most = amount == stakes.max_bet and betting.min_amount(at, stakes, move) < betting.max_amount(at, stakes, move)
+    return has_bit(betting.legal_moves(at, stakes), move) and (amount == 0 or is_between or is_most)
 
 
 @scalar_kernel
@@ -193,7 +202,7 @@ def learn(table, first, deals):
                             tried + 1,
                         )
                         sums[0], sums[1], sums[2] = sums[0] + 1, sums[1] + gain, sums[2] + gain * gain
-                        if explores and luck(draw(roll(key, at, 5), np.uint64(tried))) * tried < 1:
+                        if explores and luck(random_bits(roll(key, at, 5), np.uint64(tried))) * tried < 1:
                             choice = table.moves[move]
             make(table, 0, choice)
 
@@ -208,21 +217,23 @@ def try_out(table, first, gains):
 def gain(play, rules, players, seat, deals, amounts=ANY_AMOUNT, stacks=None):
     """The chips a hand that it adds in a seat (from 0) to the strategy's own result, and their standard error."""
     ranking = ranking_of(rules)
-    moves = [code(move) for move in range(DECLINE + 1)]
-    moves += [code(move, amount * rules.largest_bet // 100) for move in (BET, RAISE, OPEN) for amount in amounts[1:]]
+    moves = [move_code(move) for move in range(DECLINE + 1)]
+    moves += [
+        move_code(move, amount * rules.largest_bet // 100) for move in (BET, RAISE, OPEN) for amount in amounts[1:]
+    ]
     table = Table(
         seat=seat,
-        stakes=stakes_of(rules),
-        stacks=np.array(stacks or [ENDLESS] * players, ndmin=2),
+        betting_rules=betting_rules_of(rules),
+        stacks=np.array(stacks or [UNLIMITED_CHIPS] * players, ndmin=2),
         lineup=Lineup.of([play], ranking),
-        tree=tree_of([play]),
+        tree=joined_trees([play]),
         cards=np.array(ranking.deck.cards),
         band=np.searchsorted(BANDS, [each.beats for each in ranking.holdings])[ranking.holding],
         moves=np.array(moves),
         keys=np.zeros(SLOTS, np.uint64),
         sums=np.zeros((SLOTS + 1, len(moves), 3), np.float32),
         chosen=np.full(SLOTS + 1, OWN),
-        places=np.zeros(2, PLACE),
+        places=np.zeros(2, POSITION_RECORD),
         held=np.zeros((2, players), np.int64),
     )
     for round_ in range(ROUNDS):

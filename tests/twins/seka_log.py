@@ -8,8 +8,8 @@ from twins.seka_betting import SIZED, Betting
 from twins.seka_pots import rake, showdown_pots, uncontested_pot
 from twins.seka_rules import deck, exact, settings, strength
 
-MOST_REPLAYS = 10
-LARGEST_REPLAYED_POT = 100_000_000
+MAX_REPLAYS = 10
+MAX_REPLAYED_POT = 100_000_000
 
 
 def check_cards(betting, dealt, rules):
@@ -96,7 +96,7 @@ def replay(record, rules):
     replays = record.get("replays", [])
     done = 0
     while len(lowest.winners) > 1 and rules["ties"] == "replay":
-        if done == MOST_REPLAYS or lowest.chips > LARGEST_REPLAYED_POT:
+        if done == MAX_REPLAYS or lowest.chips > MAX_REPLAYED_POT:
             break
         assert done < len(replays), "a tie was not replayed"
         pay_out(side_pots)

@@ -6,7 +6,7 @@ from collections import defaultdict
 import numpy as np
 
 from cardodds import seka
-from cardodds.seka.rules.moves import NAMES, NUMBERS, SHOW, SIZED, Move
+from cardodds.seka.rules.moves import MOVE_NAMES, MOVE_NUMBERS, SHOW, SIZED_MOVES, Move
 from cardodds.seka.rules.scoring import ranking_of
 from cardodds.seka.rules.view import view_of
 from helpers import ROOT
@@ -25,10 +25,10 @@ def turn_of(position, cards):
     )
 
     def told(step):
-        return NAMES[step.move] + (" lost" if step.loser == step.seat else " won") * (step.move == SHOW)
+        return MOVE_NAMES[step.move] + (" lost" if step.loser == step.seat else " won") * (step.move == SHOW)
 
     return {
-        "legal": {NAMES[move]: span if move in SIZED else None for move, span in legal.items()},
+        "legal": {MOVE_NAMES[move]: span if move in SIZED_MOVES else None for move, span in legal.items()},
         "cards": cards,
         "seat": hand.seat + 1,
         "dealt": [seat + 1 for seat in dealt],
@@ -68,14 +68,16 @@ class Plain:
             cards = self.ranking.deck.hand_names[hand]
             played = self.player.odds(turn | {"cards": cards}) if self.player else self.asked(position, cards)
             for (name, amount), chance in played.items():
-                odds[Move(NUMBERS[name], amount or position.span(NUMBERS[name])[0])][place] += chance
+                odds[Move(MOVE_NUMBERS[name], amount or position.span(MOVE_NUMBERS[name])[0])][place] += chance
         return odds
 
     def asked(self, position, cards):
         dealt = [cards if seat == position.seat else "xx xx xx" for seat in range(position.hand.players)]
         state = seka.State.of(dealt, rules=self.rules)
         for step in position.steps:
-            state = state.after((NAMES[step.move], step.bet) if step.move in SIZED else NAMES[step.move])
+            state = state.after(
+                (MOVE_NAMES[step.move], step.bet) if step.move in SIZED_MOVES else MOVE_NAMES[step.move]
+            )
         answer, odds = self.strategy(state.view()), {}
         for move, chance in answer.items() if isinstance(answer, dict) else [(answer, 1)]:
             name, amount = move if isinstance(move, tuple) else (move, 0)

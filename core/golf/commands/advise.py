@@ -5,25 +5,25 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Unpack
 
-from ...errors import InputError, blaming
-from ...inputs.cards import Cards, ace_notes
+from ...errors import InputError, error_context
+from ...inputs.cards import Cards, cyrillic_ace_notes
 from ...inputs.specs import StrategySpecs
-from ...inputs.values import Count, choice
-from ...layout import SHARE, Column, Layout, hidden
-from ...report import PROVENANCE, Row, with_errors
+from ...inputs.validators import Count
+from ...layout import SHARE, Column, Layout, hidden_columns
+from ...report import PROVENANCE, Row, with_standard_errors
 from ...runs.jobs import run_length
-from ...runs.work import Command, Direct, RunOptions, Work, checked, new_report
-from ..rules.positions import UNSEEN
+from ...runs.work import Command, DirectRows, RunOptions, Work, new_report, read_run_options
+from ..advice.goals import GOAL, refuse_sampling
+from ..advice.wording import move_in_words, rows_in_words
+from ..rules.positions import UNKNOWN_RANK
 from ..rules.scoring import check_deck_holds, ranks_of, read_cards
 from ..rules.settings import PLAYERS, RANKS, SLOTS, Rules, RulesSource, Totals, read_totals
-from ..strategy.valuing import Choice, Position, move_values
-from .wording import for_people, said
+from ..strategy.move_values import KnownPosition, TargetedMove, move_values
 
 if TYPE_CHECKING:
     from ...runs.run import Run
 
-GOAL = choice("score", "hand", "match")
-USUAL_SAMPLES = 150_000
+DEFAULT_SAMPLES = 150_000
 _SCORE, _WINS = Column("value", title="expected score"), Column("value", unit=SHARE, title="wins")
 LOOKAHEAD_NOTE = (
     "lookahead: this turn counts the cards known to be out, and you play your later turns as well as can be "
@@ -50,7 +50,7 @@ def advise(
     **running: Unpack[RunOptions],
 ) -> Work:
     """Every legal move, best first. Each of `opponents` is one player's face-up cards."""
-    rules, goal, options = Rules.load(rules), GOAL.read("goal", goal), checked(running)
+    rules, goal, options = Rules.load(rules), GOAL.read("goal", goal), read_run_options(running)
     given = {"up": up, "known": known, "top": top, "drawn": drawn, "seen": seen}
     cards = {name: _read(name, text) for name, text in given.items()}
     others = [_read("opponent", text) for text in ([opponents] if isinstance(opponents, str) else opponents)]
@@ -65,23 +65,18 @@ def advise(
         work = _by_score(position, shown)
     else:
         start = read_totals([0] * size if totals is None else totals, size, rules) if goal == "match" else None
-        count = run_length("samples", samples, options, USUAL_SAMPLES)
+        count = run_length("samples", samples, options, DEFAULT_SAMPLES)
         work = _by_wins(_seated(position), start, against, count, shown | {"goal": goal}, options)
-    work.report.notes[:0] = ace_notes(*given.values(), *opponents)
+    work.report.notes[:0] = cyrillic_ace_notes(*given.values(), *opponents)
     return work
 
 
-def refuse_sampling(against: StrategySpecs, samples: Count | None) -> None:
-    if against or samples is not None:
-        raise InputError(f"--{'against' if against else 'samples'} matters only to --goal hand or --goal match")
-
-
-def _by_score(position: Position, shown: dict[str, Any]) -> Work:
+def _by_score(position: KnownPosition, shown: dict[str, Any]) -> Work:
     exact = len(position.up) == SLOTS - 1 and not position.opponents
     report = new_report("advise", _layout(position, _SCORE), position.rules, **shown)
     report.notes += [LOOKAHEAD_NOTE] * (not exact) + [GOAL_NOTE] * bool(position.opponents)
 
-    @Direct
+    @DirectRows
     def produce() -> Iterator[Row]:
         values = move_values(position)
         report.answer = _answer(next(iter(values)), position)
@@ -93,18 +88,18 @@ def _by_score(position: Position, shown: dict[str, Any]) -> Work:
 
 
 def _by_wins(
-    position: Position,
+    position: KnownPosition,
     totals: tuple[int, ...] | None,
     against: StrategySpecs,
     samples: int,
     shown: dict[str, Any],
     options: dict[str, Any],
 ) -> Work:
-    from .goals import rollout_table, win_values  # these load the compiler
+    from ..advice.goals import rollout_table, win_values  # these load the compiler
 
     table = rollout_table(against, position.rules, position.players)
     shown |= {"totals": totals and list(totals), "against": table.labels[2:]}
-    layout = _layout(position, _WINS, hidden("samples"), PROVENANCE)
+    layout = _layout(position, _WINS, hidden_columns("samples"), PROVENANCE)
     report = new_report("advise", layout, position.rules, **shown, samples=samples)
 
     def produce(run: "Run") -> Iterator[Row]:
@@ -120,26 +115,26 @@ def _by_wins(
     return table.work(report, produce, options, **shown)
 
 
-def _layout(position: Position, value: Column, *more: tuple[str | Column, ...]) -> Layout:
-    arrange = partial(for_people, card=_offered(position))
-    return Layout("move", "target", with_errors(value), "method", *more, arrange=arrange)
+def _layout(position: KnownPosition, value: Column, *more: tuple[str | Column, ...]) -> Layout:
+    arrange = partial(rows_in_words, card=_offered(position))
+    return Layout("move", "target", with_standard_errors(value), "method", *more, arrange=arrange)
 
 
-def _offered(position: Position) -> str:
+def _offered(position: KnownPosition) -> str:
     return RANKS[(position.top if position.drawn is None else position.drawn) or 0]
 
 
-def _answer(best: Choice, position: Position) -> str:
-    words = said(*best, _offered(position))
+def _answer(best: TargetedMove, position: KnownPosition) -> str:
+    words = move_in_words(*best, _offered(position))
     return f"{words[0].upper()}{words[1:]}."
 
 
 def _read(name: str, cards: Cards) -> list[str]:
-    with blaming(f"--{name}"):
+    with error_context(f"--{name}"):
         return read_cards(cards)
 
 
-def _position(cards: dict[str, list[str]], others: list[list[str]], rules: Rules, players: int) -> Position:
+def _position(cards: dict[str, list[str]], others: list[list[str]], rules: Rules, players: int) -> KnownPosition:
     up, known, top, drawn = (ranks_of(cards[name]) for name in ("up", "known", "top", "drawn"))
     rules.check_table(players)
     if len(up) >= SLOTS:
@@ -163,14 +158,14 @@ def _position(cards: dict[str, list[str]], others: list[list[str]], rules: Rules
     unknown = SLOTS - len(up) - len(known)
     offered = (top[0] if top else None, drawn[0] if drawn else None)
     rest = (ranks_of(cards["seen"]), list(map(ranks_of, others)))
-    position = Position(rules, players, up, known + [UNSEEN] * unknown, *offered, *rest)
+    position = KnownPosition(rules, players, up, known + [UNKNOWN_RANK] * unknown, *offered, *rest)
     unseen = position.unseen
     if unseen.sum() < (needed := unknown + (not drawn) + SLOTS - 1 - len(up)):  # with one for each later turn
         raise InputError(f"too many cards are out: this position needs {needed} unseen, and leaves {unseen.sum()}")
     return position
 
 
-def _seated(position: Position) -> Position:
+def _seated(position: KnownPosition) -> KnownPosition:
     """The position, with every opponent in playing order. Before anybody has moved, they need not be given."""
     shown = [len(cards) for cards in position.opponents]
     if not position.up and not shown:
@@ -182,7 +177,7 @@ def _seated(position: Position) -> Position:
         )
     elif shown != sorted(shown):
         raise InputError("give each --opponent in playing order from the next player: those who show fewer come first")
-    hidden = position.down.count(UNSEEN) + (to_come := sum(SLOTS - len(cards) for cards in position.opponents))
+    hidden = position.down.count(UNKNOWN_RANK) + (to_come := sum(SLOTS - len(cards) for cards in position.opponents))
     buried = len(position.seen) + (position.top is not None and position.drawn is not None)
     stock = position.rules.stock(position.players)
     needed = hidden + (0 if stock < SLOTS * position.players else to_come + len(position.down))

@@ -3,18 +3,18 @@
 from dataclasses import replace
 from functools import partial
 
-from ...errors import InputError, show
-from ...game.bot import Bot, Plays, chosen, dice_for, hand_is_over
-from ...game.checking import Record, list_at
+from ...errors import InputError, brief_repr
+from ...game.bot import Bot, PolicyLookup, hand_over_reply, random_for_request, sample_move
+from ...game.checking import Record, required_list
 from ...inputs.cards import UNKNOWN, parse_cards
 from ...inputs.specs import StrategySpec
 from ...report import Progress
-from ...runs.work import checked
+from ...runs.work import read_run_options
+from ..logs.referee import first_state, replay_record
 from ..rules.scoring import NOT_SEEN
 from ..rules.settings import PLAYERS, SLOTS, Rules, RulesSource
 from ..rules.state import State
-from .check import first_state, played
-from .policy import built, move_odds
+from ..simulator.probabilities import build_policy, move_probabilities
 
 
 def bot(
@@ -26,19 +26,19 @@ def bot(
     progress: Progress = lambda share: None,
 ) -> Bot[Rules]:
     """A bot whose strategy is built, and compiled, for this table."""
-    rules, size, running = Rules.load(rules), PLAYERS.read("players", players), checked({"threads": threads})
-    server = Bot(_answer, partial(built, strategy, progress=progress, **running), rules)
+    rules, size, running = Rules.load(rules), PLAYERS.read("players", players), read_run_options({"threads": threads})
+    server = Bot(_answer, partial(build_policy, strategy, progress=progress, **running), rules)
     state = State.deal(0, players=size, rules=rules)
-    move_odds(server.plays(rules.for_strategies(), size), state)
+    move_probabilities(server.policy_for(rules.for_strategies(), size), state)
     return server
 
 
-def _answer(request: Record, rules: Rules, plays: Plays[Rules]) -> Record:
+def _answer(request: Record, rules: Rules, plays: PolicyLookup[Rules]) -> Record:
     state = _state_of(request, _for_the_hands_left(request, rules))
     if state.is_over:
-        return hand_is_over(scores=state.result)
-    odds = move_odds(plays(rules.for_strategies(), state.players), state)
-    move = chosen(odds, dice_for(request, state.view()))
+        return hand_over_reply(scores=state.result)
+    odds = move_probabilities(plays(rules.for_strategies(), state.players), state)
+    move = sample_move(odds, random_for_request(request, state.view()))
     logged: Record = {"move": move} if isinstance(move, str) else {"move": move[0], "slot": move[1]}
     words, slots = ("keep", "reject") if state.drawn else ("take", "flip"), state.face_down(state.view().seat)
     return {
@@ -55,14 +55,14 @@ def _for_the_hands_left(request: Record, rules: Rules) -> Rules:
     if not rules.holes or request.get("match") is None or type(number) is not int:
         return rules
     if not 1 <= number <= rules.holes:
-        raise InputError(f"a match has {rules.holes} hands, and this is hand {show(number)}")
+        raise InputError(f"a match has {rules.holes} hands, and this is hand {brief_repr(number)}")
     return replace(rules, holes=rules.holes - number + 1)
 
 
 def _state_of(request: Record, rules: Rules) -> State:
     """It holds no card that the mover has not seen."""
-    moves = [move for move in list_at(request, "moves") if type(move) is not dict or move.get("move") != "draw"]
-    dealt = list_at(request, "dealt")
+    moves = [move for move in required_list(request, "moves") if type(move) is not dict or move.get("move") != "draw"]
+    dealt = required_list(request, "dealt")
     blank = first_state(request | {"dealt": [[UNKNOWN] * SLOTS] * len(dealt)}, rules)
     mover = len(moves) % len(dealt)
     seen = [
@@ -73,7 +73,7 @@ def _state_of(request: Record, rules: Rules) -> State:
         [card if slot in slots else UNKNOWN for slot, card in enumerate(parse_cards(cards), 1)]
         for cards, slots in zip(dealt, seen)
     ]
-    state = played(request | {"dealt": masked, "moves": moves}, rules)[-1]
+    state = replay_record(request | {"dealt": masked, "moves": moves}, rules)[-1]
     for seat, (cards, slots) in enumerate(zip(masked, seen), 1):
         if hidden := [slot for slot in slots if cards[slot - 1] == UNKNOWN]:
             raise InputError(f"seat {seat}'s card in slot {hidden[0]} has been seen, so dealt must give it")

@@ -1,62 +1,19 @@
 """`check`: referee a log of hands."""
 
-from typing import Any
-
-from ...errors import show
 from ...files import FilePath
-from ...game import checking
-from ...game.checking import Checks, LoggedHand, Record, checking_work, list_at, states_after
-from ...game.faults import Fault, faults_of
-from ...game.following import Ledger
+from ...game.checking import LogChecks, checking_work
 from ...runs.work import Command, Work
-from ..rules.scoring import read_ranks
-from ..rules.settings import Rules, RulesSource, match_is_over
-from ..rules.state import State
+from ..logs.referee import carry_totals, referee
+from ..rules.settings import Rules, RulesSource
+from ..rules.state import has_unseen_cards
 
 
 @Command
 def check(file: FilePath, *, encoding: str | None = None, rules: RulesSource = None) -> Work:
     """A row for each hand of a log that breaks the rules, with its first fault."""
-    return checking_work(file, Checks(referee, "scores", "match", "totals", _follow), Rules.load(rules), encoding)
-
-
-def referee(record: Record, rules: Rules) -> list[State]:
-    """The state before each of a record's turns, and the last."""
-    states = played(record, rules)
-    if (last := states[-1]).seat:
-        raise checking.unfinished(last.seat)
-    for seat in checking.wrong_seats(record, "scores", scores := last._known_scores):
-        told = f"seat {seat + 1}'s should be {scores[seat]}, not {show(record['scores'][seat])}"
-        raise Fault(f"scores: {told}, for its final cards are {' '.join(last.cards[seat])}", "score")
-    checking.check_players(record, last.players)
-    return states
-
-
-def played(record: Record, rules: Rules) -> list[State]:
-    """The states of a hand that need not be over."""
-    first, moves = first_state(record, rules), list_at(record, "moves")
-    states = [first, *states_after(first, moves)]
-    if len(str(record["top"])) > 1:  # a State knows only ranks, so with suits a card could be both dealt and drawn
-        drawn = [move["drawn"] for move in moves if move.get("drawn")][: rules.stock(first.players)]
-        with faults_of("cards"):
-            read_ranks([*record["dealt"], record["top"], *drawn], rules.copies(first.players))
-    return states
-
-
-def first_state(record: Record, rules: Rules) -> State:
-    dealt, top = list_at(record, "dealt"), record.get("top")
-    if top is None:
-        raise Fault("top, the first discard, is missing")
-    with faults_of("cards"):
-        return State.of(dealt, top, forgot=record.get("forgot"), totals=record.get("totals"), rules=rules)
-
-
-def _follow(hand: LoggedHand, ledger: Ledger) -> None:
-    last, rules = hand.states[-1], hand.rules
-    number: Any = hand.record.get("hand") if hand.record.get("match") is not None else None
-    given = last.start.totals or ([0] * last.players if number == 1 else None)
-    totals = [each for each in ledger.carry(hand.record, given, last._known_scores) if each is not None]
-    if totals and rules.holes and type(number) is int and number > rules.holes:
-        raise Fault(f"the match ended after {rules.holes} hands, and this is hand {number}", "totals")
-    if totals and match_is_over(rules, 0, max(totals)):
-        raise Fault(f"a total of {max(totals)} has already ended a match to {rules.target}", "totals")
+    return checking_work(
+        file,
+        LogChecks(referee, "scores", "match", "totals", carry_totals, has_unseen_cards),
+        Rules.load(rules),
+        encoding,
+    )

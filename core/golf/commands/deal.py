@@ -3,18 +3,19 @@
 from collections.abc import Iterator
 from functools import partial
 
-from ...game.logs import Record, numbered_records
-from ...game.seating import line_up
+from ...game.checking import Record
+from ...game.logs import numbered_records
+from ...game.seating import fill_lineup
 from ...inputs.specs import StrategySpecs
-from ...inputs.values import COUNT, Count, whole
-from ...layout import PLAYER, Layout
+from ...inputs.validators import COUNT, Count, integer_between
+from ...layout import PLAYER_COLUMNS, Layout
 from ...report import PROVENANCE, Row
 from ...runs.run import Run
-from ...runs.work import Command, Work, checked, new_report
-from ..kernels.matches import Matches, match_totals
-from ..kernels.simulator import Simulator
+from ...runs.work import Command, Work, new_report, read_run_options
 from ..rules.settings import PLAYERS, Rules, RulesSource, Totals
 from ..rules.state import State
+from ..simulator.matches import Matches, match_totals
+from ..simulator.simulator import Simulator
 from ..strategy.registry import REGISTRY, checked_table
 
 COLUMNS = ("turn", "seat", "top", "move", "drawn", "slot", "discard", "showing", *PROVENANCE)
@@ -35,17 +36,17 @@ def deal(
     """The moves of hand number `hand` of the `simulate` with this seed. `meta["record"]` is its log line."""
     rules, hand = Rules.load(rules), COUNT.read("hand", hand)
     number = None if match is None else COUNT.read("match", match)
-    specs = line_up(strategies, players, PLAYERS, REGISTRY.usual)
+    specs = fill_lineup(strategies, players, PLAYERS, REGISTRY.default)
     start = match_totals(totals, match, len(specs), rules)
     table = checked_table(specs, rules, len(specs))
-    layout = Layout(COLUMNS, details=PLAYER, footer=f"{{rules}} Hand {hand:,}.")
+    layout = Layout(COLUMNS, details=PLAYER_COLUMNS, footer=f"{{rules}} Hand {hand:,}.")
     report = new_report("deal", layout, rules, strategies=table.labels, hand=hand, match=number, rotate=rotate, **start)
 
     def play(seeded: Simulator) -> Record:
         if number is None:
             return next(numbered_records(int(hand) - 1, 1, table.players, rotate, seeded.records))
         records = list(Matches(seeded, **start).records(number - 1, 1))
-        return records[int(whole(1, len(records)).read("hand of that match", hand)) - 1]
+        return records[int(integer_between(1, len(records)).read("hand of that match", hand)) - 1]
 
     def produce(run: Run) -> Iterator[Row]:
         record = run.call(partial(play, Simulator.of(table, run)))
@@ -71,4 +72,4 @@ def deal(
             )
         ]
 
-    return table.work(report, produce, checked({"seed": seed}))
+    return table.work(report, produce, read_run_options({"seed": seed}))

@@ -2,17 +2,17 @@
 
 from functools import cache
 
-from ...engine.policy import Policy
+from ...engine.policy import PolicyTable
 from ...files import FilePath
-from ...game.export import export_work, only_code, readable_mix
+from ...game.export import export_work, not_exportable_error, readable_mixed_strategy
 from ...inputs.specs import StrategySpec
 from ...report import Progress
-from ...runs.work import Command, Work, checked
-from ..rules.positions import UNSEEN
-from ..rules.settings import DRAW, PLAYERS, RANKS, Rules, RulesSource, decode
+from ...runs.work import Command, Work, read_run_options
+from ..rules.positions import UNKNOWN_RANK
+from ..rules.settings import DRAW, PLAYERS, RANKS, Rules, RulesSource, decode_move
 from ..rules.view import UNKNOWN_CARD
-from ..strategy.registry import Play, checked_table
-from ..strategy.tabulated import reachable
+from ..strategy.registry import AnyPolicy, checked_table
+from ..strategy.user_functions import reachable_positions
 
 
 @Command
@@ -28,22 +28,22 @@ def export(
     """Write a strategy to a JSON file, as a table that another program can play."""
     table = checked_table([strategy], Rules.load(rules), PLAYERS.read("players", players))
 
-    def contents(play: Play) -> dict[str, object]:
-        if not isinstance(play, Policy):
-            raise only_code(table.labels[0], "lookahead")
+    def contents(play: AnyPolicy) -> dict[str, object]:
+        if not isinstance(play, PolicyTable):
+            raise not_exportable_error(table.labels[0], "lookahead")
         return {"positions": _positions(play, table.rules)}
 
-    return export_work(table, output, contents, checked({"threads": threads, "progress": progress}))
+    return export_work(table, output, contents, read_run_options({"threads": threads, "progress": progress}))
 
 
-def _positions(policy: Policy, rules: Rules) -> dict[str, object]:
+def _positions(policy: PolicyTable, rules: Rules) -> dict[str, object]:
     @cache
     def named(mix: int, targets: tuple[str, ...]) -> object:
-        codes, odds = policy.moves[mix].tolist(), policy.odds[mix].tolist()
-        return readable_mix(zip((_name(code, targets) for code in codes), odds))
+        codes, odds = policy.moves[mix].tolist(), policy.probabilities[mix].tolist()
+        return readable_mixed_strategy(zip((_name(code, targets) for code in codes), odds))
 
-    entries, positions = policy.entries.reshape(-1, 2, UNSEEN), {}
-    for position, up, known, unknown in reachable(rules):
+    entries, positions = policy.entries.reshape(-1, 2, UNKNOWN_RANK), {}
+    for position, up, known, unknown in reachable_positions(rules):
         targets = known + (UNKNOWN_CARD,) * unknown
         positions[f"{''.join(up)}/{''.join(known)}{'?' * unknown}"] = {
             offer: {rank: named(mix, targets) for rank, mix in zip(RANKS, mixes)}
@@ -53,5 +53,5 @@ def _positions(policy: Policy, rules: Rules) -> dict[str, object]:
 
 
 def _name(code: int, targets: tuple[str, ...]) -> str:
-    word, place = decode(code)
+    word, place = decode_move(code)
     return word if code == DRAW else f"{word} {targets[place]}"

@@ -9,21 +9,22 @@ from typing import Unpack
 from ...errors import InputError
 from ...files import FilePath
 from ...game.checking import LoggedHand, Record
-from ...game.play import YOU, Console, completed, doing, name_of, opponents_of, play_work
-from ...game.review import Decision, Graded
+from ...game.play import YOU, Console, action_sentence, complete_word, opponents_of, play_work, player_name
+from ...game.review import GradedDecision, GradedHand
 from ...inputs.specs import StrategySpec, StrategySpecs
-from ...inputs.values import Count
+from ...inputs.validators import Count
 from ...runs.run import Run
-from ...runs.work import RunOptions, Work, checked, new_report
-from ..rules.settings import LONGEST_MATCH, PLAYERS, SLOTS, Rules, RulesSource, match_is_over
+from ...runs.work import RunOptions, Work, new_report, read_run_options
+from ..advice.grading import POINTS_SCALE, decision_in_words, grade_decision, grade_hand, known_card_in
+from ..advice.wording import move_in_words
+from ..rules.settings import MAX_MATCH_HANDS, PLAYERS, SLOTS, Rules, RulesSource, match_is_over
 from ..rules.state import Move, State
-from ..strategy.expert_tables import Expert
-from ..strategy.registry import Table, checked_table
-from ..strategy.valuing import Position, move_values
-from ..strategy.winner_tables import Winner
-from .policy import move_odds, policy
-from .review import POINTS, by_score, graded_by_score, in_words, target_in
-from .wording import said
+from ..simulator.probabilities import move_probabilities
+from ..strategy.expert_tables import ExpertPolicy
+from ..strategy.move_values import KnownPosition, move_values
+from ..strategy.registry import GolfTable, checked_table
+from ..strategy.winner_tables import WinnerPolicy
+from .policy import policy
 
 
 def play(
@@ -38,11 +39,11 @@ def play(
     **running: Unpack[RunOptions],
 ) -> Work:
     """You are player 1, and the deal moves on. The coach judges by the expected score."""
-    rules, options = Rules.load(rules), checked(running)
+    rules, options = Rules.load(rules), read_run_options(running)
     specs = opponents_of(against, players, PLAYERS, "winner")
     table = checked_table(specs, rules, len(specs) + 1)
     report = new_report(
-        "play", POINTS.layout(in_words, "lookahead"), rules, against=table.labels, players=table.players
+        "play", POINTS_SCALE.layout(decision_in_words, "lookahead"), rules, against=table.labels, players=table.players
     )
     report.note("A cost is what the move adds to the expected score.")
     host = _Host(rules, table, specs, [0] * table.players)
@@ -54,7 +55,7 @@ def play(
 @dataclass
 class _Host:
     rules: Rules
-    table: Table
+    table: GolfTable
     specs: Sequence[StrategySpec]  # from player 2 on
     totals: list[int]  # by player
     played: int = 0
@@ -66,7 +67,7 @@ class _Host:
 
     @property
     def _is_over(self) -> bool:
-        return self.played >= LONGEST_MATCH or match_is_over(self.rules, self.played, max(self.totals))
+        return self.played >= MAX_MATCH_HANDS or match_is_over(self.rules, self.played, max(self.totals))
 
     def deal(self, seed: int, number: int, players: list[int]) -> tuple[State, Record] | None:
         if self._is_over:
@@ -75,13 +76,13 @@ class _Host:
         state = State.deal(seed, number, players=len(players), rules=self.rules, match=1, totals=totals)
         return state, {"hand": number, "match": 1, "players": players}
 
-    def rehearse(self, run: Run) -> None:
+    def warm_up(self, run: Run) -> None:
         state = State.deal(0, players=self.table.players, rules=self.rules)
-        for play in self.table.built(run):
-            if isinstance(play, Expert | Winner):  # which are kernels
-                run.call(partial(move_odds, play, state))
+        for play in self.table.build_policies(run):
+            if isinstance(play, ExpertPolicy | WinnerPolicy):  # which are kernels
+                run.call(partial(move_probabilities, play, state))
 
-    def odds(self, player: int, state: State) -> Mapping[Move, float]:
+    def move_probabilities(self, player: int, state: State) -> Mapping[Move, float]:
         return policy(self.specs[player - 2], state)
 
     def events(self, before: State | None, after: State, players: list[int]) -> Iterator[str]:
@@ -94,9 +95,9 @@ class _Host:
             "keep": ("draw", f"{drawn}, keeping it and discarding {after.pile[-1]}"),
             "reject": ("draw", f"{drawn}, throwing it away and turning up {shown}"),
         }[move]
-        yield doing(players[seat - 1], verb, rest)
+        yield action_sentence(players[seat - 1], verb, rest)
 
-    def picture(self, state: State, players: list[int]) -> Iterator[str]:
+    def describe_table(self, state: State, players: list[int]) -> Iterator[str]:
         if state.drawn:
             yield f"  You draw {state.drawn}."
             return
@@ -106,7 +107,7 @@ class _Host:
                 f"[{card if slot in known else '?'}]" if slot in down else f" {card} "
                 for slot, card in enumerate(state.cards[seat - 1], 1)
             )
-            yield f"  {name_of(players[seat - 1]):10}{' '.join(cards)}".rstrip()
+            yield f"  {player_name(players[seat - 1]):10}{' '.join(cards)}".rstrip()
         places = "".join(f"{slot:^4}" for slot in range(1, SLOTS + 1))
         yield f"  {'place':10}{places}  Pile: {state.pile[-1]}"
 
@@ -117,7 +118,7 @@ class _Host:
     def read(self, text: str, state: State) -> Move:
         """The last face-down card need not be named."""
         typed, _, place = re.sub(r" ?= ?| |(?=\d)", "=", text, count=1).partition("=")
-        word = completed(typed or text, ("keep", "reject") if state.drawn else ("draw", "take", "flip"))
+        word = complete_word(typed or text, ("keep", "reject") if state.drawn else ("draw", "take", "flip"))
         slots = [str(slot) for slot in state.face_down(state.seat or 0)]
         if word == "draw":
             return word
@@ -127,27 +128,29 @@ class _Host:
 
     def hint(self, states: list[State], players: list[int], run: Run) -> Iterator[str]:
         state, view = states[-1], states[-1].view()
-        slots = {target_in(state, slot): slot for slot in reversed(state.face_down(view.seat))}
+        slots = {known_card_in(state, slot): slot for slot in reversed(state.face_down(view.seat))}
         yield "The score that you can expect after each move:"
-        for (move, target), value in move_values(Position.of(view)).items():
+        for (move, target), value in move_values(KnownPosition.of(view)).items():
             typed = f"{move} {slots[target]}" if target else move
-            yield f"  {value:6.2f}  {typed:10}{said(move, target, view.card) if target else ''}".rstrip()
+            yield f"  {value:6.2f}  {typed:10}{move_in_words(move, target, view.card) if target else ''}".rstrip()
 
-    def judge(self, states: list[State], players: list[int], run: Run) -> Decision:
+    def judge(self, states: list[State], players: list[int], run: Run) -> GradedDecision:
         *_, before, after = states
-        move = ("draw", None) if after.drawn else (after.turns[-1].move, target_in(before, after.turns[-1].slot))
-        graded = by_score(len(before.turns) + 1, before.view(), move)
+        move = ("draw", None) if after.drawn else (after.turns[-1].move, known_card_in(before, after.turns[-1].slot))
+        graded = grade_decision(len(before.turns) + 1, before.view(), move)
         word, _, target = graded.best.partition(" ")
-        return graded._replace(best=said(word, target, before.view().card))
+        return graded._replace(best=move_in_words(word, target, before.view().card))
 
-    def grade(self, hand: LoggedHand, seat: int, run: Run) -> Graded:
-        return graded_by_score(hand, seat, run)
+    def grade(self, hand: LoggedHand, seat: int, run: Run) -> GradedHand:
+        return grade_hand(hand, seat, run)
 
     def settle(self, state: State, players: list[int]) -> Iterator[str]:
         self.played += 1
         for player, cards, score in sorted(zip(players, state.cards, state.result), reverse=True):
             self.totals[player - 1] += score
-            yield f"  {name_of(player):10} {'   '.join(cards)}   scores {score:3}, in all {self.totals[player - 1]:3}"
+            yield (
+                f"  {player_name(player):10} {'   '.join(cards)}   scores {score:3}, in all {self.totals[player - 1]:3}"
+            )
         winners = [player for player, total in enumerate(self.totals, 1) if total == min(self.totals)]
         for player in winners if self._is_over else ():
-            yield doing(player, "win" if len(winners) == 1 else "share", "the match")
+            yield action_sentence(player, "win" if len(winners) == 1 else "share", "the match")

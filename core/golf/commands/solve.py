@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Unpack
 
-from ...inputs.values import Count
-from ...layout import Column, Layout, hidden
-from ...report import PROVENANCE, Z95, Row, with_errors
+from ...inputs.validators import Count
+from ...layout import Column, Layout, hidden_columns
+from ...report import PROVENANCE, Z95, Row, with_standard_errors
 from ...runs.run import Run
 from ...runs.work import Command, RunOptions, Work, new_report
 from ..rules.settings import SLOTS, Rules, RulesSource
@@ -18,9 +18,9 @@ _LIMITS = ("give_up_from", "turn_up_to")  # people see them as a table of their 
 LAYOUT = Layout(
     "give_up",
     *(f"{move}_{turn}" for turn in _TURNS for move in ("take", "keep")),
-    with_errors(Column("loss", "noted", "points a hand")),
+    with_standard_errors(Column("loss", "noted", "points a hand")),
     PROVENANCE,
-    hidden(*(f"{name}_{turn}" for turn in _TURNS for name in _LIMITS)),
+    hidden_columns(*(f"{name}_{turn}" for turn in _TURNS for name in _LIMITS)),
     chart="loss",
 )
 INSTRUCTIONS = (

@@ -14,20 +14,20 @@ import numpy as np
 from ...engine.arrays import Array
 from .settings import RANKS, SLOTS
 
-UNSEEN = len(RANKS)
+UNKNOWN_RANK = len(RANKS)
 TOP, DRAWN = range(2)  # a policy's entries are [position, which card is on offer, its rank]
 
-UP_COUNTS = tuple(comb(UNSEEN - 1 + turn, turn) for turn in range(SLOTS + 1))
-DOWN_COUNTS = tuple(comb(UNSEEN + SLOTS - turn, SLOTS - turn) for turn in range(SLOTS + 1))
+UP_COUNTS = tuple(comb(UNKNOWN_RANK - 1 + turn, turn) for turn in range(SLOTS + 1))
+DOWN_COUNTS = tuple(comb(UNKNOWN_RANK + SLOTS - turn, SLOTS - turn) for turn in range(SLOTS + 1))
 FIRST_POSITION = (0, *accumulate(UP_COUNTS[turn] * DOWN_COUNTS[turn] for turn in range(SLOTS)))
 
 
-def number(groups: Array) -> Array:
+def multiset_index(groups: Array) -> Array:
     """The place of each row of ranks among all the multisets of its size."""
     ranks = np.sort(groups, axis=-1)
     total = np.zeros(ranks.shape[:-1], np.intp)
     for j in range(ranks.shape[-1]):
-        total += np.array([comb(rank + j, j + 1) for rank in range(UNSEEN + 1)])[ranks[..., j]]
+        total += np.array([comb(rank + j, j + 1) for rank in range(UNKNOWN_RANK + 1)])[ranks[..., j]]
     return total
 
 
@@ -42,7 +42,7 @@ def with_each(groups: Array, kinds: int) -> Array:
     """[group, rank]: the number of the group with that rank added."""
     grown = np.empty((len(groups), kinds, groups.shape[1] + 1), np.intp)
     grown[..., :-1], grown[..., -1] = groups[:, None], np.arange(kinds)
-    return number(grown)
+    return multiset_index(grown)
 
 
 class TurnLayout(NamedTuple):
@@ -57,10 +57,12 @@ class TurnLayout(NamedTuple):
 
 @cache
 def turn_layout(turn: int) -> TurnLayout:
-    up, down = multisets(turn), multisets(SLOTS - turn, UNSEEN + 1)
-    without = np.stack([number(np.delete(down, place, axis=1)) for place in range(SLOTS - turn)], axis=1)
-    up_held, down_held = ((group[..., None] == np.arange(UNSEEN)).sum(axis=1, dtype=np.int8) for group in (up, down))
-    return TurnLayout(up, down, with_each(up, UNSEEN), without, up_held[:, None] + down_held)
+    up, down = multisets(turn), multisets(SLOTS - turn, UNKNOWN_RANK + 1)
+    without = np.stack([multiset_index(np.delete(down, place, axis=1)) for place in range(SLOTS - turn)], axis=1)
+    up_held, down_held = (
+        (group[..., None] == np.arange(UNKNOWN_RANK)).sum(axis=1, dtype=np.int8) for group in (up, down)
+    )
+    return TurnLayout(up, down, with_each(up, UNKNOWN_RANK), without, up_held[:, None] + down_held)
 
 
 def layouts_from(turn: int, ups: Array, downs: Array) -> tuple[list[TurnLayout], Array]:

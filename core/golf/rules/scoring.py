@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from ...engine.arrays import Array
-from ...errors import InputError, show
-from ...inputs.cards import JOKER, UNKNOWN, Cards, as_text, parse_cards, refuse_repeats
+from ...errors import InputError, brief_repr
+from ...inputs.cards import JOKER, UNKNOWN, Cards, cards_text, parse_cards, refuse_repeats
 from . import turns
 from .positions import multisets
 from .settings import RANKS, SLOTS, Rules
@@ -25,21 +25,21 @@ def rank_values(rules: Rules) -> Array:
     return np.array([rules.values[rank] for rank in RANKS])
 
 
-def counted(held: Array, rules: Rules) -> Array:
+def scoring_counts(held: Array, rules: Rules) -> Array:
     """How many cards score, of `held` cards of one rank."""
     return np.asarray(turns.counts(held, rules.triples == "zero"), np.int8)
 
 
-def scores(hands: Array, rules: Rules) -> Array:
+def hand_scores(hands: Array, rules: Rules) -> Array:
     """The score of each row of ranks."""
     held = (hands[..., None] == np.arange(len(RANKS))).sum(axis=-2)
-    return np.asarray(counted(held, rules) @ rank_values(rules))
+    return np.asarray(scoring_counts(held, rules) @ rank_values(rules))
 
 
 @lru_cache(maxsize=64)
 def score_table(rules: Rules) -> Array:
     """The score of every final hand, in the order of `multisets`."""
-    return scores(multisets(SLOTS), rules).astype(np.int32)
+    return hand_scores(multisets(SLOTS), rules).astype(np.int32)
 
 
 @lru_cache(maxsize=64)
@@ -50,7 +50,7 @@ def scorer(rules: Rules) -> Callable[[str], int]:
     return cache(lambda hand: by_ranks("".join(sorted(hand))))
 
 
-def kind(hand: Sequence[int]) -> str:
+def hand_kind(hand: Sequence[int]) -> str:
     return KINDS[tuple(sorted(Counter(hand).values()))]
 
 
@@ -58,7 +58,9 @@ def read_cards(cards: Cards) -> list[str]:
     """Golf cards, with or without suits."""
     found = parse_cards(cards)
     if JOKER in found or UNKNOWN in found:
-        raise InputError(f"{show(as_text(cards))}: Golf has no joker or unknown card; write ranks such as 6 K A")
+        raise InputError(
+            f"{brief_repr(cards_text(cards))}: Golf has no joker or unknown card; write ranks such as 6 K A"
+        )
     return found
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
-from ...engine.chance import Dice
-from ...errors import InputError, show
-from ...game.faults import Fault, faults_of
+from ...engine.random_stream import RandomStream
+from ...errors import InputError, brief_repr
+from ...game.faults import Fault, faults_of_kind
 from ...inputs.cards import Cards, refuse_repeats
-from ...inputs.values import from_numpy
+from ...inputs.validators import from_numpy
 from .scoring import NOT_SEEN, read_ranks
-from .settings import FORGETTING, MOST_PLAYERS, NUMBERS_IN_A_MATCH, RANKS, SLOTS, Rules, Totals, read_totals
+from .settings import FORGET_PURPOSE, HAND_NUMBERS_PER_MATCH, MAX_PLAYERS, RANKS, SLOTS, Rules, Totals, read_totals
 
 Forgot = tuple[tuple[int, ...], ...]  # by seat, the slots seen and forgotten
 
@@ -28,7 +28,7 @@ class Start(NamedTuple):
     match: int | None = None
 
     @property
-    def dice(self) -> Dice:
+    def dice(self) -> RandomStream:
         return _dice(self.seed, self.hand, self.match)
 
     @property
@@ -37,8 +37,8 @@ class Start(NamedTuple):
         return self.hand is not None and len(self.stock) >= SLOTS * len(self.dealt)
 
 
-def _dice(seed: int, hand: int | None, match: int | None) -> Dice:
-    return Dice(seed, ((match or 1) - 1) * NUMBERS_IN_A_MATCH + (hand or 1) - 1)
+def _dice(seed: int, hand: int | None, match: int | None) -> RandomStream:
+    return RandomStream(seed, ((match or 1) - 1) * HAND_NUMBERS_PER_MATCH + (hand or 1) - 1)
 
 
 def shuffled(rules: Rules, players: int, totals: Totals | None, seed: int, hand: int, match: int | None) -> Start:
@@ -50,10 +50,10 @@ def shuffled(rules: Rules, players: int, totals: Totals | None, seed: int, hand:
     return Start(rules, dealt, deck[held], deck[held + 1 :], forgot, scores, seed, hand, match)
 
 
-def forgotten_slots(dice: Dice, players: int, rules: Rules) -> Forgot:
+def forgotten_slots(dice: RandomStream, players: int, rules: Rules) -> Forgot:
     seen = range(rules.peek if rules.forget else 0)
     return tuple(
-        tuple(slot + 1 for slot in seen if dice.happens(rules.forget, 0, FORGETTING, SLOTS * seat + slot))
+        tuple(slot + 1 for slot in seen if dice.happens(rules.forget, 0, FORGET_PURPOSE, SLOTS * seat + slot))
         for seat in range(players)
     )
 
@@ -66,8 +66,8 @@ def given(
     totals: Totals | None,
     seed: int,
 ) -> Start:
-    if not isinstance(cards := from_numpy(cards), list | tuple) or not 2 <= len(cards) <= MOST_PLAYERS:
-        raise InputError(f"give a list of 2 to {MOST_PLAYERS} hands, not {show(cards)}")
+    if not isinstance(cards := from_numpy(cards), list | tuple) or not 2 <= len(cards) <= MAX_PLAYERS:
+        raise InputError(f"give a list of 2 to {MAX_PLAYERS} hands, not {brief_repr(cards)}")
     rules.check_table(players := len(cards))
     copies = rules.copies(players)
     *dealt, first = read_ranks([*cards, top], copies)
@@ -82,7 +82,7 @@ def given(
     if len(stock) + len(out) != len(RANKS) * copies:
         refuse_repeats(out, copies)
     forgotten = _read_forgot(forgot, players, rules)
-    with faults_of("totals"):
+    with faults_of_kind("totals"):
         return Start(rules, tuple(dealt), first, stock, forgotten, read_totals(totals, players, rules), seed)
 
 
@@ -96,4 +96,4 @@ def _read_forgot(forgot: Any, players: int, rules: Rules) -> Forgot:
     except TypeError:
         pass
     slots = f"from 1 to {rules.peek}" if seen else "and these rules let nobody forget one"
-    raise Fault(f"forgot must list each seat's forgotten slots, {slots}, not {show(forgot)}")
+    raise Fault(f"forgot must list each seat's forgotten slots, {slots}, not {brief_repr(forgot)}")

@@ -3,15 +3,26 @@
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
-from ...errors import InputError, show
-from ...game.faults import Fault, faults_of
+from ...errors import InputError, brief_repr
+from ...game.faults import Fault, faults_of_kind
 from ...inputs.cards import Cards
-from ...inputs.values import COUNT, SEED, Count, from_numpy, whole
+from ...inputs.validators import COUNT, SEED, Count, from_numpy, integer_between
 from .scoring import NOT_SEEN, as_logged, read_ranks, scorer
-from .settings import CODES, DRAW, LONGEST_MATCH, PLAYERS, RANKS, RESHUFFLING, SLOTS, Rules, RulesSource, Totals
+from .settings import (
+    DRAW,
+    MAX_MATCH_HANDS,
+    MOVE_CODES,
+    PLAYERS,
+    RANKS,
+    RESHUFFLE_PURPOSE,
+    SLOTS,
+    Rules,
+    RulesSource,
+    Totals,
+)
 from .start import Start, given, shuffled
 from .turns import exchange, is_legal, is_over
-from .view import Surroundings, TableView, Turn, View
+from .view import PublicInformation, TableView, Turn, View
 
 Move = str | tuple[str, int]  # "draw", or a word and a slot
 
@@ -43,7 +54,7 @@ class State(NamedTuple):
         totals: Totals | None = None,
     ) -> "State":
         """That hand of the `simulate` with this seed, or of one of its matches. `totals` are by seat."""
-        number = (COUNT if match is None else whole(1, LONGEST_MATCH)).read("hand", hand)
+        number = (COUNT if match is None else integer_between(1, MAX_MATCH_HANDS)).read("hand", hand)
         size, which = PLAYERS.read("players", players), None if match is None else COUNT.read("match", match)
         start = shuffled(Rules.load(rules), size, totals, SEED.read("seed", seed), number, which)
         return cls(start, start.dealt, start.stock, start.top)
@@ -103,7 +114,7 @@ class State(NamedTuple):
     def after(self, move: Move | tuple[str, str] | dict[str, Any]) -> "State":
         """The state after one of `legal`, after `("draw", card)`, or after a whole turn as the log writes it."""
         if is_over(len(self.turns), len(self.cards)):
-            raise InputError(f"{show(move)} is not a legal move; the hand is over")
+            raise InputError(f"{brief_repr(move)} is not a legal move; the hand is over")
         if isinstance(move, dict):
             return self._after_logged(move)
         word, detail = move if isinstance(move, tuple | list) and len(move) == 2 else (move, None)
@@ -117,7 +128,7 @@ class State(NamedTuple):
         seat = len(turns) % len(cards) + 1
         if move.get("seat", seat) != seat:
             fault = "moves out of turn" if type(move["seat"]) is int else "is not a number"
-            raise Fault(f"seat {show(move['seat'])} {fault}; it is seat {seat}'s turn", "turn")
+            raise Fault(f"seat {brief_repr(move['seat'])} {fault}; it is seat {seat}'s turn", "turn")
         word, slot, named = move.get("move"), move.get("slot"), move.get("drawn")
         if word == "draw":
             raise InputError(
@@ -125,7 +136,7 @@ class State(NamedTuple):
             )
         if drawn or word not in ("keep", "reject"):
             if named is not None and named != drawn:
-                raise InputError(f"seat {seat} cannot draw {show(named)} and then {show(word)}")
+                raise InputError(f"seat {seat} cannot draw {brief_repr(named)} and then {brief_repr(word)}")
             return self._finish(word, slot, drawn, stock, pile)
         if named is None and start.hand is None:
             raise InputError(f"seat {seat}'s {word} does not say which card was drawn")
@@ -139,26 +150,26 @@ class State(NamedTuple):
             stock, pile = pile[-2::-1], pile[-1]
         if named is not None:
             if type(named) is not str or named not in RANKS:
-                with faults_of("cards"):
+                with faults_of_kind("cards"):
                     named = read_ranks([named], 4)[0]
             taken = named if named in stock else NOT_SEEN  # a card that was not seen may be any
             if len(named) != 1 or not (taken in stock or named == NOT_SEEN):
-                raise Fault(f"{show(named)} cannot be drawn: the stock holds no such card", "cards")
+                raise Fault(f"{brief_repr(named)} cannot be drawn: the stock holds no such card", "cards")
             if start.hand is None:
                 return named, stock if named == NOT_SEEN else stock.replace(taken, "", 1), pile
         if start.sets_cards_aside:
             place = stock.index(start.stock[len(self.turns)])
         else:
-            place = start.dice.below(len(stock), 0, RESHUFFLING, len(self.turns))
+            place = start.dice.below(len(stock), 0, RESHUFFLE_PURPOSE, len(self.turns))
         if named not in (None, stock[place]):
-            raise InputError(f"{show(named)} cannot be drawn: this deal's next card is another")
+            raise InputError(f"{brief_repr(named)} cannot be drawn: this deal's next card is another")
         return stock[place], (stock[:place] + stock[-1] + stock[place + 1 :])[:-1], pile
 
     def _finish(self, word: Any, slot: Any, drawn: str | None, stock: str, pile: str) -> "State":
         """End the turn: one more of the player's slots is face up."""
         start, cards, _, _, turns, _, face_up = self
         seat, top = len(turns) % len(cards), pile[-1]  # from 0
-        move, first = CODES.get(word, DRAW) if isinstance(word, str) else DRAW, SLOTS * seat
+        move, first = MOVE_CODES.get(word, DRAW) if isinstance(word, str) else DRAW, SLOTS * seat
         is_whole = type(slot) is int or type(slot := from_numpy(slot)) is int
         if not is_whole or not is_legal(move, slot - 1, face_up >> first, drawn is not None):
             raise self._illegal(word if slot is None else (word, slot), drawn)
@@ -173,7 +184,7 @@ class State(NamedTuple):
 
     def _illegal(self, move: object, drawn: str | None) -> InputError:
         legal = ", ".join(map(repr, self._replace(drawn=drawn).legal))
-        return InputError(f"{show(move)} is not a legal move for seat {self.seat}; the legal ones are {legal}")
+        return InputError(f"{brief_repr(move)} is not a legal move for seat {self.seat}; the legal ones are {legal}")
 
     @property
     def history(self) -> tuple[dict[str, Any], ...]:
@@ -184,7 +195,7 @@ class State(NamedTuple):
         """What that seat can see; by default, the seat whose turn it is."""
         if seat is None and self.is_over:
             raise InputError("the hand is over, so name the seat whose view you want")
-        seat = self.seat if seat is None else whole(1, self.players).read("seat", seat)
+        seat = self.seat if seat is None else integer_between(1, self.players).read("seat", seat)
         assert seat is not None
         seats = [*range(seat, self.players + 1), *range(1, seat)]
         up, *opponents = (self._ranks(each, set(_ALL_SLOTS) - set(self.face_down(each))) for each in seats)
@@ -194,7 +205,7 @@ class State(NamedTuple):
             raise InputError(f"seat {seat} has seen its own cards and the one on offer, so they cannot be xx")
         own = (up, known, SLOTS - len(up) - len(known), drawn or top, bool(drawn), rules.values, self.players, rules)
         totals = totals and tuple(totals[each - 1] for each in seats)
-        return TableView.of(own, Surroundings(top, seat, self.turns, tuple(opponents), totals, bool(self.drawn)))
+        return TableView.of(own, PublicInformation(top, seat, self.turns, tuple(opponents), totals, bool(self.drawn)))
 
     def _ranks(self, seat: int, slots: Collection[int]) -> tuple[str, ...]:
         return tuple(sorted((self.cards[seat - 1][slot - 1] for slot in slots), key=RANKS.find))
@@ -238,3 +249,13 @@ class State(NamedTuple):
         now = f"scores {tuple(self._known_scores)}" if self.is_over else f"seat {self.seat} to move"
         drawn = f", drawn {self.drawn}" if self.drawn else ""
         return f"<golf.State: {' '.join(self.cards)}, top {self.pile[-1]}{drawn}, {len(self.turns)} turns, {now}>"
+
+
+def known_scores(state: State) -> list[int | None]:
+    """Return each seat's score, or None where it rests on a card that is xx."""
+    return state._known_scores
+
+
+def has_unseen_cards(state: State) -> bool:
+    """Return whether any card was given as xx."""
+    return state._has_unseen

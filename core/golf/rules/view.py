@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from ...game.functions import SeesTheTable
+from ...game.callbacks import NeedsCallback
 from .scoring import as_logged
 from .settings import Rules
 
@@ -27,7 +27,7 @@ class Turn(NamedTuple):
         return {"seat": self.seat, "move": self.move, "drawn": as_logged(self.drawn)[0], "slot": self.slot}
 
 
-class Surroundings(NamedTuple):
+class PublicInformation(NamedTuple):
     """What a seat sees besides its own cards."""
 
     top: str
@@ -87,8 +87,8 @@ class View(NamedTuple):
         return self._table.totals
 
     @property
-    def _table(self) -> Surroundings:
-        raise SeesTheTable
+    def _table(self) -> PublicInformation:
+        raise NeedsCallback
 
     def __str__(self) -> str:
         return ", ".join(f"{name}={value!r}" for name, value in zip(self._fields[:5], self))
@@ -97,10 +97,10 @@ class View(NamedTuple):
 class TableView(View):
     """A view during play. As a tuple it is still the player's own cards and the card on offer."""
 
-    _table: Surroundings = None  # type: ignore[assignment]
+    _table: PublicInformation = None  # type: ignore[assignment]
 
     @classmethod
-    def of(cls, own: Iterable[Any], table: Surroundings) -> "TableView":
+    def of(cls, own: Iterable[Any], table: PublicInformation) -> "TableView":
         view = tuple.__new__(cls, own)
         view._table = table
         return view

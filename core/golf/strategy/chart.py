@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ...engine.arrays import Array
-from ...engine.policy import Policy
-from ..rules.positions import UNSEEN, join_turns, turn_layout
-from ..rules.scoring import counted, rank_values
+from ...engine.policy import PolicyTable
+from ..rules.positions import UNKNOWN_RANK, join_turns, turn_layout
+from ..rules.scoring import rank_values, scoring_counts
 from ..rules.settings import DRAW, KEEP, REJECT, SLOTS, TAKE, Rules
-from .induction import RARE, TIE, TurnValues, expect, lookahead, reach_of
+from .induction import TIE_TOLERANCE, UNREACHED_WEIGHT, TurnValues, expect, lookahead, reach_of
 
 
 class TurnChart(NamedTuple):
@@ -39,14 +39,16 @@ def fit(rules: Rules, players: int) -> Chart:
     return Chart(
         costs,
         [
-            _Turn(rules, turn, costs, solved.values[turn], reach[turn] + RARE, solved.piles[turn]).best_column()
+            _Turn(
+                rules, turn, costs, solved.values[turn], reach[turn] + UNREACHED_WEIGHT, solved.piles[turn]
+            ).best_column()
             for turn in range(SLOTS)
         ],
     )
 
 
-def policy(rules: Rules, players: int) -> Policy:
-    return Policy.sure(join_turns([column.moves for column in fit(rules, players).columns]))
+def policy(rules: Rules, players: int) -> PolicyTable:
+    return PolicyTable.deterministic(join_turns([column.moves for column in fit(rules, players).columns]))
 
 
 def _at(table: Array, place: Array) -> Array:
@@ -54,7 +56,7 @@ def _at(table: Array, place: Array) -> Array:
 
 
 def _first_least(losses: list[float] | Array) -> int:
-    return int(np.argmax(np.asarray(losses) <= min(losses) + TIE * RARE))
+    return int(np.argmax(np.asarray(losses) <= min(losses) + TIE_TOLERANCE * UNREACHED_WEIGHT))
 
 
 class _Turn:
@@ -64,14 +66,16 @@ class _Turn:
         layout, worth = turn_layout(turn), rank_values(rules)
         self.rows, self.values = rows, values
         self.offers = reach[..., None] * pile
-        self.draws = expect(self.offers, values.facing >= values.drawing[..., None] - TIE)[..., None] * values.chance
-        self.unknown = (layout.down.T == UNSEEN)[:, None, :, None]
+        self.draws = (
+            expect(self.offers, values.facing >= values.drawing[..., None] - TIE_TOLERANCE)[..., None] * values.chance
+        )
+        self.unknown = (layout.down.T == UNKNOWN_RANK)[:, None, :, None]
 
         def cost(value: Array, others: Array) -> Array:
-            return np.asarray(value * (counted(others + 1, rules) - counted(others, rules)))
+            return np.asarray(value * (scoring_counts(others + 1, rules) - scoring_counts(others, rules)))
 
-        rank = np.minimum(layout.down.T, UNSEEN - 1)
-        is_offer = (layout.down.T[..., None] == np.arange(UNSEEN))[:, None]
+        rank = np.minimum(layout.down.T, UNKNOWN_RANK - 1)
+        is_offer = (layout.down.T[..., None] == np.arange(UNKNOWN_RANK))[:, None]
         others = np.stack([layout.held[:, np.arange(len(each)), each] - 1 for each in rank])[..., None]
         self.cost_alone = cost(worth[rank][:, None, :, None], others)
         self.cost_beside_offer = cost(worth[rank][:, None, :, None], others + is_offer)

@@ -6,16 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from ...engine.arrays import Array
-from ..rules.positions import DOWN_COUNTS, UNSEEN, UP_COUNTS, join_turns, turn_layout
+from ..rules.positions import DOWN_COUNTS, UNKNOWN_RANK, UP_COUNTS, join_turns, turn_layout
 from ..rules.scoring import score_table
 from ..rules.settings import SLOTS, Rules
-from .induction import RARE, Lookahead, follow, lookahead
+from .induction import UNREACHED_WEIGHT, Lookahead, forward_pass, lookahead
 
 FIRST_DOWN = (0, *accumulate(DOWN_COUNTS))
 FIRST_UP = (0, *accumulate(UP_COUNTS))
 
 
-class Model(NamedTuple):
+class LookaheadModel(NamedTuple):
     """What `lookahead` expects, and the layout of positions in a form that kernels can index."""
 
     future: Array  # [position]: the expected final score; the final hands follow the last position
@@ -26,15 +26,15 @@ class Model(NamedTuple):
     raised: Array  # [FIRST_UP[turn] + up, rank]
 
 
-class Expert(NamedTuple):
+class ExpertPolicy(NamedTuple):
     spite: float
-    model: Model
+    model: LookaheadModel
 
 
-def build(rules: Rules, players: int, spite: float | None) -> Expert:
+def build(rules: Rules, players: int, spite: float | None) -> ExpertPolicy:
     solved = lookahead(rules, players)
     layouts = [turn_layout(turn) for turn in range(SLOTS)]
-    model = Model(
+    model = LookaheadModel(
         rounded(np.concatenate([join_turns([turn.before for turn in solved.values]), score_table(rules)])),
         rounded(_outlook(solved, rules.peek)),
         rounded(solved.piles[-1]),
@@ -42,7 +42,7 @@ def build(rules: Rules, players: int, spite: float | None) -> Expert:
         _stacked([layout.without for layout in layouts]),
         _stacked([layout.raised for layout in layouts]),
     )
-    return Expert(float(players == 2) if spite is None else spite, model)
+    return ExpertPolicy(float(players == 2) if spite is None else spite, model)
 
 
 def rounded(values: Array) -> Array:
@@ -52,11 +52,11 @@ def rounded(values: Array) -> Array:
 
 def _outlook(solved: Lookahead, peek: int) -> Array:
     """A player's expected score, averaged over the cards that `lookahead` would still be holding back."""
-    outlook = np.zeros((FIRST_UP[SLOTS], SLOTS + 1, UNSEEN))
-    for turn, reach in enumerate(follow(solved.policy, solved.values, solved.piles, peek).reach[:SLOTS]):
-        known = (turn_layout(turn).down < UNSEEN).sum(axis=1)
+    outlook = np.zeros((FIRST_UP[SLOTS], SLOTS + 1, UNKNOWN_RANK))
+    for turn, reach in enumerate(forward_pass(solved.policy, solved.values, solved.piles, peek).reach[:SLOTS]):
+        known = (turn_layout(turn).down < UNKNOWN_RANK).sum(axis=1)
         for remembered in range(SLOTS - turn + 1):
-            weight = (reach + RARE)[:, known == remembered, None]
+            weight = (reach + UNREACHED_WEIGHT)[:, known == remembered, None]
             total = (weight * solved.values[turn].facing[:, known == remembered]).sum(axis=1)
             outlook[FIRST_UP[turn] : FIRST_UP[turn + 1], remembered] = total / weight.sum(axis=1)
     return outlook

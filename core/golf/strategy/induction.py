@@ -12,13 +12,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ...engine.arrays import Array
-from ...engine.policy import Policy
+from ...engine.policy import PolicyTable
 from ..rules.positions import (
     DOWN_COUNTS,
     DRAWN,
     FIRST_POSITION,
     TOP,
-    UNSEEN,
+    UNKNOWN_RANK,
     UP_COUNTS,
     TurnLayout,
     join_turns,
@@ -27,8 +27,8 @@ from ..rules.positions import (
 from ..rules.scoring import score_table
 from ..rules.settings import DRAW, FLIP, KEEP, REJECT, SLOTS, TAKE, Rules
 
-TIE = 1e-9  # values this close are equal, so that rounding never picks the move
-RARE = 1e-9  # the weight of positions that `lookahead` never reaches, which other players may
+TIE_TOLERANCE = 1e-9  # values this close are equal, so that rounding never picks the move
+UNREACHED_WEIGHT = 1e-9  # the weight of positions that `lookahead` never reaches, which other players may
 
 
 class TurnValues(NamedTuple):
@@ -46,7 +46,7 @@ def expect(chance: Array, values: Array) -> Array:
     return np.asarray(np.einsum("...r,...r->...", chance, values))
 
 
-def induct(
+def backward_induction(
     final: Array, pool: Array, piles: Array, gone: Array | int = 0, layouts: Sequence[TurnLayout] | None = None
 ) -> list[TurnValues]:
     """`final[hand]` is what to make least, such as the score. `pool[rank]` counts the cards in play, and
@@ -73,46 +73,46 @@ def induct(
 def _over_old_card(values: Array, chance: Array, down: Array) -> Array:
     """[place, up, down]: the mean of `values[place, up, down, rank]` over the rank now in that place."""
     rank = down.T[:, None]
-    known = np.take_along_axis(values, np.minimum(rank, UNSEEN - 1)[..., None], axis=-1)[..., 0]
-    return np.where(rank == UNSEEN, expect(chance, values), known)
+    known = np.take_along_axis(values, np.minimum(rank, UNKNOWN_RANK - 1)[..., None], axis=-1)[..., 0]
+    return np.where(rank == UNKNOWN_RANK, expect(chance, values), known)
 
 
 def _best_place(values: Array) -> tuple[Array, Array]:
     best = values.min(axis=0)
     place = np.zeros(best.shape, np.uint8)
     for each in reversed(range(len(values))):  # the first of equals, as the other strategies choose
-        place[values[each] <= best + TIE] = each
+        place[values[each] <= best + TIE_TOLERANCE] = each
     return best, place
 
 
-def best_policy(values: list[TurnValues]) -> Policy:
-    return Policy.sure(join_turns([_best_moves(turn) for turn in values]))
+def best_policy(values: list[TurnValues]) -> PolicyTable:
+    return PolicyTable.deterministic(join_turns([_best_moves(turn) for turn in values]))
 
 
 def _best_moves(values: TurnValues) -> Array:
     """[up, down, TOP or DRAWN, rank]: the code of the best move. Drawing is never worse than a flip."""
     swap, swap_place = _best_place(values.swapping)
     turn_up, turn_place = _best_place(values.turning[..., None])
-    on_top = np.where(swap < values.drawing[..., None] - TIE, TAKE + swap_place, DRAW)
-    drawn = np.where(swap < turn_up - TIE, KEEP + swap_place, REJECT + turn_place)
+    on_top = np.where(swap < values.drawing[..., None] - TIE_TOLERANCE, TAKE + swap_place, DRAW)
+    drawn = np.where(swap < turn_up - TIE_TOLERANCE, KEEP + swap_place, REJECT + turn_place)
     return np.stack([on_top, drawn], axis=2).astype(np.uint8)
 
 
-class Course(NamedTuple):
+class ForwardPass(NamedTuple):
     reach: list[Array]  # [turn][up, down]: the chance of each position, the final hands included
     discards: Array  # [turn, rank]: the chance of leaving each rank on the pile
 
 
-def move_odds(policy: Policy, turn: int) -> Callable[[Array, Array, int, int], Array]:
+def move_probability_lookup(policy: PolicyTable, turn: int) -> Callable[[Array, Array, int, int], Array]:
     """A function of (ups, downs, TOP or DRAWN, a move's code): that move's chance, for each rank on offer."""
-    by_code = (policy.odds * (policy.moves == np.arange(DRAW + 1)[:, None, None])).sum(axis=-1)
-    entries = policy.entries.reshape(-1, 2, UNSEEN)[FIRST_POSITION[turn] :]
+    by_code = (policy.probabilities * (policy.moves == np.arange(DRAW + 1)[:, None, None])).sum(axis=-1)
+    entries = policy.entries.reshape(-1, 2, UNKNOWN_RANK)[FIRST_POSITION[turn] :]
     return lambda up, down, offer, code: by_code[code].take(entries[up * DOWN_COUNTS[turn] + down, offer])
 
 
-def follow(
-    policy: Policy, values: list[TurnValues], piles: Array, remembered: int, barred: list[Array] | None = None
-) -> Course:
+def forward_pass(
+    policy: PolicyTable, values: list[TurnValues], piles: Array, remembered: int, barred: list[Array] | None = None
+) -> ForwardPass:
     """Where a policy leads a player who starts out knowing `remembered` cards.
 
     A hand is followed no further once it takes or keeps a card that is `barred[turn][up, rank]`.
@@ -121,7 +121,7 @@ def follow(
     for turn, value in enumerate(values):
         layout = turn_layout(turn)
         up, down = np.nonzero(reach[-1])
-        odds = partial(move_odds(policy, turn), up, down)
+        odds = partial(move_probability_lookup(policy, turn), up, down)
         offered, chance = reach[-1][up, down, None] * piles[turn], value.chance[up, down]
         draws = expect(offered, odds(TOP, DRAW))[:, None] * chance
         passing = [(odds(TOP, FLIP + place), odds(DRAWN, REJECT + place)) for place in range(SLOTS - turn)]
@@ -129,7 +129,7 @@ def follow(
         following = np.zeros(UP_COUNTS[turn + 1] * DOWN_COUNTS[turn + 1])
         for place, (flips, rejects) in enumerate(passing):
             rank = layout.down[down, place, None]
-            old_card = np.where(rank == UNSEEN, chance, rank == np.arange(UNSEEN))
+            old_card = np.where(rank == UNKNOWN_RANK, chance, rank == np.arange(UNKNOWN_RANK))
             swapped = offered * odds(TOP, TAKE + place) + draws * odds(DRAWN, KEEP + place)
             turned = (expect(offered, flips) + expect(draws, rejects))[:, None] * old_card
             discarded += (swapped.sum(axis=1, keepdims=True) * old_card).sum(axis=0)
@@ -138,19 +138,19 @@ def follow(
             following += np.bincount(arrival.ravel(), (swapped + turned).ravel(), following.size)
         reach.append(following.reshape(UP_COUNTS[turn + 1], -1))
         discards.append(discarded)
-    return Course(reach, np.array(discards))
+    return ForwardPass(reach, np.array(discards))
 
 
 def _dealt(remembered: int) -> Array:
     layout = turn_layout(0)
     orders = factorial(remembered) / np.array([1, 1, 2, 6, 24])[layout.held].prod(axis=-1)
-    return np.asarray(orders * ((layout.down < UNSEEN).sum(axis=1) == remembered) / UNSEEN**remembered)
+    return np.asarray(orders * ((layout.down < UNKNOWN_RANK).sum(axis=1) == remembered) / UNKNOWN_RANK**remembered)
 
 
 class Lookahead(NamedTuple):
     piles: Array
     values: list[TurnValues]
-    policy: Policy
+    policy: PolicyTable
 
 
 def remembered_cards(rules: Rules) -> int:
@@ -165,18 +165,18 @@ def lookahead(rules: Rules, players: int) -> Lookahead:
 
 
 @lru_cache(maxsize=32)
-def reach_of(policy: Policy | None, rules: Rules, players: int) -> list[Array]:
+def reach_of(policy: PolicyTable | None, rules: Rules, players: int) -> list[Array]:
     """[turn][up, down]: how often a policy, or else `lookahead`, comes to each position."""
     solved = lookahead(rules, players)
-    return follow(policy or solved.policy, solved.values, solved.piles, remembered_cards(rules)).reach
+    return forward_pass(policy or solved.policy, solved.values, solved.piles, remembered_cards(rules)).reach
 
 
 @lru_cache(maxsize=4)
 def _lookahead(rules: Rules, copies: int) -> Lookahead:
-    pool, uniform = np.full(UNSEEN, copies, float), np.full((SLOTS, UNSEEN), 1 / UNSEEN)
-    first = induct(score_table(rules), pool, uniform)
-    discards = follow(best_policy(first), first, uniform, rules.peek).discards
+    pool, uniform = np.full(UNKNOWN_RANK, copies, float), np.full((SLOTS, UNKNOWN_RANK), 1 / UNKNOWN_RANK)
+    first = backward_induction(score_table(rules), pool, uniform)
+    discards = forward_pass(best_policy(first), first, uniform, rules.peek).discards
     # Seat 1 is offered a discard from the turn before, and the other seats one from the same turn.
     piles = (2 * discards + np.vstack([uniform[:1], discards[:-1]])) / 3
-    values = induct(score_table(rules), pool, piles)
+    values = backward_induction(score_table(rules), pool, piles)
     return Lookahead(piles, values, best_policy(values))

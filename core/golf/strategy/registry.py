@@ -2,21 +2,20 @@
 
 from collections.abc import Sequence
 
-from ...engine.policy import Policy
+from ...engine.policy import PolicyTable
 from ...game import registry
-from ...game.functions import Live
+from ...game.callbacks import CallbackPolicy
 from ...game.registry import Registry
 from ...inputs.specs import Builtin, Parameter, StrategySpec
-from ...inputs.values import BOOLEAN, CHANCE, or_none, real, whole
-from ...runs.work import Command, Work
+from ...inputs.validators import BOOLEAN, PROBABILITY_VALUE, integer_between, number_between, or_none
 from ..rules.settings import Rules
-from . import chart, expert_tables, heuristics, induction, tabulated, winner_tables
+from . import chart, expert_tables, heuristics, induction, user_functions, winner_tables
 
-Play = Policy | expert_tables.Expert | winner_tables.Winner | Live
-Table = registry.Table[Rules, Play]
+AnyPolicy = PolicyTable | expert_tables.ExpertPolicy | winner_tables.WinnerPolicy | CallbackPolicy
+GolfTable = registry.TableSetup[Rules, AnyPolicy]
 
 
-def _lookahead(rules: Rules, players: int) -> Policy:
+def _lookahead(rules: Rules, players: int) -> PolicyTable:
     return induction.lookahead(rules, players).policy
 
 
@@ -27,8 +26,8 @@ _BUILTINS = {
         "A rule of thumb: take a low or matching card, else draw; give up the worst card.",
         heuristics.threshold,
         {
-            "take": Parameter(3, whole(-21, 20), "The highest value that it takes from the pile."),
-            "unknown": Parameter(6, real(-20, 20), "What it supposes an unknown card to be worth."),
+            "take": Parameter(3, integer_between(-21, 20), "The highest value that it takes from the pile."),
+            "unknown": Parameter(6, number_between(-20, 20), "What it supposes an unknown card to be worth."),
             "pairs": Parameter("true", BOOLEAN, "Whether it looks for matches, whatever their value."),
         },
     ),
@@ -40,7 +39,7 @@ _BUILTINS = {
         {
             "spite": Parameter(
                 "auto",
-                or_none(CHANCE, "auto"),
+                or_none(PROBABILITY_VALUE, "auto"),
                 "What it will pay to cost the next player a point; auto is 1 heads-up, else 0.",
             )
         },
@@ -51,15 +50,9 @@ _BUILTINS = {
     ),
 }
 
-REGISTRY: Registry[Rules, Play] = Registry("lookahead", _BUILTINS, tabulated.tabulate)
+REGISTRY: Registry[Rules, AnyPolicy] = Registry("lookahead", _BUILTINS, user_functions.tabulate)
 
 
-def checked_table(specs: Sequence[StrategySpec], rules: Rules, players: int) -> Table:
+def checked_table(specs: Sequence[StrategySpec], rules: Rules, players: int) -> GolfTable:
     rules.check_table(players)
     return REGISTRY.table(specs, rules, players)
-
-
-@Command
-def strategies() -> Work:
-    """The built-in strategies and their parameters."""
-    return REGISTRY.catalogue(Rules())

@@ -6,21 +6,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...engine.arrays import Array
-from ...engine.dealing import address, below, draw, key_of
-from ...engine.jit import helper, i64, scalar_kernel, u64
-from ..kernels.cards import hand_number
+from ...engine.dealing import draw_address, hand_key, random_bits, uniform_below
+from ...engine.numba_ext.jit import i64, kernel_helper, scalar_kernel, u64
 from ..rules.scoring import Ranking
-from ..solver.sampled.removal import pairs
+from ..simulator.cards import hand_number
+from ..solver.multiway.card_removal import pair_counts
 
 CHAINS = 250  # a sample is this many independent runs of deals, so its error is that of their means
 
-_MOST_KINDS = 600
+_MAX_KINDS = 600
 _SETTLING, _BETWEEN = 60, 2  # sweeps of a chain before its first deal, and between deals
 _UNFIT = 1e-12  # the weight of a hand that does not fit, so that a chain can find its way from one
 _NO_GAP = 255
 
 
-class Known(NamedTuple):
+class SeatKnowledge(NamedTuple):
     """What the seat to move knows of the deal."""
 
     ranking: Ranking
@@ -41,7 +41,7 @@ class Known(NamedTuple):
         return np.asarray((level[:, self.shows[:, 0]] - level[:, self.shows[:, 1]] >= self.shows[:, 2]).all(axis=1))
 
 
-class Deals(NamedTuple):
+class WeightedDeals(NamedTuple):
     """As in `search.Search`. In a sample, each hand is a kind of its own."""
 
     is_exact: bool
@@ -53,7 +53,7 @@ class Deals(NamedTuple):
     seed: int = 0
 
 
-def every_deal(known: Known, groups: Iterable[Array]) -> Deals | None:
+def enumerate_deals(known: SeatKnowledge, groups: Iterable[Array]) -> WeightedDeals | None:
     """None with more than two unknown hands, or too many kinds. `groups` are what the others tell hands apart by."""
     ranking, others, kind = known.ranking, list(known.others), known.ranking.holding
     if known.cards is None or len(others) > 2:
@@ -63,8 +63,8 @@ def every_deal(known: Known, groups: Iterable[Array]) -> Deals | None:
     example = np.unique(kind, return_index=True)[1]
     if len(others) == 1:
         ways = np.bincount(kind, known.possible)
-    elif len(example) <= _MOST_KINDS:
-        ways = pairs(ranking.deck, kind, int(ranking.deck.masks[known.cards]))
+    elif len(example) <= _MAX_KINDS:
+        ways = pair_counts(ranking.deck, kind, int(ranking.deck.masks[known.cards]))
     else:
         return None
     kinds = np.full((np.count_nonzero(ways), len(known.reach)), kind[known.cards], np.int32)
@@ -73,7 +73,9 @@ def every_deal(known: Known, groups: Iterable[Array]) -> Deals | None:
     for seat in others:
         weight = weight * known.reach[seat, example[kinds[:, seat]]]
     kinds, weight = kinds[weight > 0], weight[weight > 0]
-    return Deals(True, kinds, weight, np.zeros(len(kinds), np.int64), np.where(known.possible, kind, -1), example)
+    return WeightedDeals(
+        True, kinds, weight, np.zeros(len(kinds), np.int64), np.where(known.possible, kind, -1), example
+    )
 
 
 class _Chain(NamedTuple):
@@ -88,7 +90,7 @@ class _Chain(NamedTuple):
     hands: Array  # [seat]: its present deal
 
 
-def some_deals(known: Known, count: int, seed: int) -> Deals:
+def sample_deals(known: SeatKnowledge, count: int, seed: int) -> WeightedDeals:
     """At least `count`, in CHAINS equal runs. Drawing whole deals until one fits would take for ever at a full table,
     so each run goes from one deal to the next by small changes (Metropolis-Hastings).
     """
@@ -104,14 +106,14 @@ def some_deals(known: Known, count: int, seed: int) -> Deals:
     fits = known.fits_the_shows(ranking.level[kinds]) & (reach[seats, kinds[:, seats]] > _UNFIT).all(axis=1)
     half = np.arange(CHAINS).repeat(runs.shape[1]) % 2
     sight, each = 2 * (known.cards is None) * ranking.level[kinds[:, known.seat]] + half, np.arange(len(deck.masks))
-    return Deals(False, kinds, fits.astype(float), sight, each, each, seed)
+    return WeightedDeals(False, kinds, fits.astype(float), sight, each, each, seed)
 
 
 @scalar_kernel
 def _run_chains(chain: _Chain, seed: Any, runs: Array) -> None:
     free = chain.free
     for run in range(len(runs)):
-        stream, step = key_of(~seed, run), i64(0)
+        stream, step = hand_key(~seed, run), i64(0)
         for place in range(len(chain.seats)):
             cards = 3 * place + run
             chain.hands[chain.seats[place]] = hand_number(
@@ -120,15 +122,15 @@ def _run_chains(chain: _Chain, seed: Any, runs: Array) -> None:
         for deal in range(runs.shape[1]):
             for _ in range(_BETWEEN if deal else _SETTLING):
                 for seat in chain.seats:
-                    key, step = key_of(stream, step), step + 1
-                    _redraw(chain, seat, draw(key, address(0, 0, 0)))
+                    key, step = hand_key(stream, step), step + 1
+                    _redraw(chain, seat, random_bits(key, draw_address(0, 0, 0)))
                     for each in range(3):
-                        _exchange(chain, seat, draw(key, address(0, 1, each)))
+                        _exchange(chain, seat, random_bits(key, draw_address(0, 1, each)))
             for seat in range(runs.shape[2]):
                 runs[run, deal, seat] = chain.hands[seat]
 
 
-@helper
+@kernel_helper
 def _broken_shows(chain: _Chain) -> int:
     broken = 0
     for show in range(len(chain.shows)):
@@ -137,7 +139,7 @@ def _broken_shows(chain: _Chain) -> int:
     return broken
 
 
-@helper
+@kernel_helper
 def _redraw(chain: _Chain, seat: int, bits: Any) -> None:
     """Offer a seat a new hand from its range, which it takes if those cards are free."""
     running, old, broken = chain.running[seat], chain.hands[seat], _broken_shows(chain)
@@ -152,11 +154,11 @@ def _redraw(chain: _Chain, seat: int, bits: Any) -> None:
         chain.hands[seat] = old
 
 
-@helper
+@kernel_helper
 def _exchange(chain: _Chain, seat: int, bits: Any) -> None:
     """Offer to exchange one of a seat's cards for any other, wherever that is."""
     hands, broken = chain.hands, _broken_shows(chain)
-    pair, holder = i64(below(bits, 3 * len(chain.free))), seat
+    pair, holder = i64(uniform_below(bits, 3 * len(chain.free))), seat
     given, taken = chain.cards[hands[seat], pair % 3], chain.free[pair // 3]
     if chain.masks[hands[seat]] >> taken & 1:
         return
@@ -172,7 +174,7 @@ def _exchange(chain: _Chain, seat: int, bits: Any) -> None:
         hands[holder], hands[seat] = theirs, own
 
 
-@helper
+@kernel_helper
 def _exchanged(chain: _Chain, hand: int, old: int, new: int) -> int:
     a, b, c = chain.cards[hand, 0], chain.cards[hand, 1], chain.cards[hand, 2]
     return int(hand_number(_NO_GAP, new if a == old else a, new if b == old else b, new if c == old else c))

@@ -10,29 +10,29 @@ import numpy as np
 from ...engine.arrays import Array
 from ..rules import betting
 from ..rules.hand import NOBODY
-from ..rules.moves import BET, FOLD, LOOK, NAMES, RAISE, SIZED, Move, Step
+from ..rules.moves import BET, FOLD, LOOK, MOVE_NAMES, RAISE, SIZED_MOVES, Move, Step
 from ..rules.position import Position
 from ..rules.scoring import ranking_of
-from ..rules.seats import count
-from ..solver.sizes import Sizes, amounts
-from ..solver.solving import solve_from
-from ..strategy.odds import move_odds
-from ..strategy.tabulated import Play
+from ..rules.seats import bit_count
+from ..solver.subgames import resolve_subgame
+from ..strategy.bet_sizes import BetSizes, legal_amounts
+from ..strategy.probabilities import move_probabilities
+from ..strategy.tabular import AnyPolicy
 
 _SLIP = 0.003  # how often a player is taken to make a move that their strategy does not
 _USED = 0.01  # a size that is played less often says little of who plays it
 _NEAR = 1.5  # an amount within this ratio of a size that is used is read as that
-_VISITS, _MOST_SOLVES = 70_000, 4
-_MOST_SOLVED = 6  # players still in
+_VISITS, _MAX_SOLVES = 70_000, 4
+_MAX_SOLVED = 6  # players still in
 
 
-class Reading(NamedTuple):
+class RangeEstimate(NamedTuple):
     reach: Array  # [hand]: the chance that the seat's strategy would have played its part
     surprise: str | None  # the first move that it would not make with any hand that it could hold
 
 
 def is_solvable(position: Position) -> bool:
-    return not position.hand.invited and count(position.hand.live) <= _MOST_SOLVED
+    return not position.hand.invited and bit_count(position.hand.live) <= _MAX_SOLVED
 
 
 def moves_of(line: Sequence[Position]) -> Iterator[tuple[Position, Step]]:
@@ -42,31 +42,35 @@ def moves_of(line: Sequence[Position]) -> Iterator[tuple[Position, Step]]:
             yield before, after.steps[-1]
 
 
-def _odds(play: Play, before: Position, played: Move, sizes: Sizes, hands: Array) -> dict[Move, Array]:
+def _odds(play: AnyPolicy, before: Position, played: Move, sizes: BetSizes, hands: Array) -> dict[Move, Array]:
     """Any amount stands for the sizes and the amount that was played."""
-    return move_odds(play, before, hands, lambda *span: amounts((*sizes, str(played.amount)), *span))
+    return move_probabilities(play, before, hands, lambda *span: legal_amounts((*sizes, str(played.amount)), *span))
 
 
-def read_strictly(line: Sequence[Position], seat: int, play: Play, sizes: Sizes, possible: Array) -> Reading:
+def read_strictly(
+    line: Sequence[Position], seat: int, play: AnyPolicy, sizes: BetSizes, possible: Array
+) -> RangeEstimate:
     dealt = ranking_of(line[0].rules).deck.dealt
     hands, reach, surprise = np.flatnonzero(dealt), dealt.astype(float), None
     for before, step in moves_of(line):
         if step.seat == seat and not surprise:
-            odds = _odds(play, before, step.played, sizes, hands)
+            odds = _odds(play, before, step.as_move, sizes, hands)
             made = [move for move, chance in odds.items() if (chance * (reach * possible)[hands]).any()]
-            surprise = None if step.played in made else _surprise(before, step.played, made)
-            reach[hands] *= odds.get(step.played, 0)
-    return Reading(reach, surprise)
+            surprise = None if step.as_move in made else _surprise(before, step.as_move, made)
+            reach[hands] *= odds.get(step.as_move, 0)
+    return RangeEstimate(reach, surprise)
 
 
 def _surprise(before: Position, played: Move, made: list[Move]) -> str:
-    where = f"after '{before.told}'" if before.told else "at the start"
+    where = f"after '{before.history_text}'" if before.history_text else "at the start"
     names = list(map(str, made))
-    instead = "looks at its cards" if names == [NAMES[LOOK]] else f"plays {', '.join(names)}"
+    instead = "looks at its cards" if names == [MOVE_NAMES[LOOK]] else f"plays {', '.join(names)}"
     return f"would never play {played} {where}; there it {instead}"
 
 
-def read_loosely(line: Sequence[Position], plays: Mapping[int, Play], adapting: Collection[int], sizes: Sizes) -> Array:
+def read_loosely(
+    line: Sequence[Position], plays: Mapping[int, AnyPolicy], adapting: Collection[int], sizes: BetSizes
+) -> Array:
     """[seat, hand]: like a `reach`, but never 0, as it allows for other amounts and for slips.
 
     Where an `adapting` seat bets far from its sizes, the game is solved from there with that amount as its only
@@ -78,18 +82,18 @@ def read_loosely(line: Sequence[Position], plays: Mapping[int, Play], adapting: 
     for before, step in moves_of(line):
         if before.may_blind:
             continue
-        played, held = step.played, reach[step.seat, hands]
+        played, held = step.as_move, reach[step.seat, hands]
         odds = _odds(plays[step.seat], before, played, sizes, hands)
         used = [move for move, chance in odds.items() if (chance * held).sum() >= _USED * held.sum()]
         near = [size for move, size in used if move == played.move and size / _NEAR <= played.amount <= size * _NEAR]
         if (
-            played.move in SIZED
+            played.move in SIZED_MOVES
             and not near
             and step.seat in adapting
-            and solves < _MOST_SOLVES
+            and solves < _MAX_SOLVES
             and is_solvable(before)
         ):
-            plays |= dict.fromkeys(adapting, solve_from(before, reach, (str(played.amount),), _VISITS))
+            plays |= dict.fromkeys(adapting, resolve_subgame(before, reach, (str(played.amount),), _VISITS))
             odds, solves = _odds(plays[step.seat], before, played, sizes, hands), solves + 1
         slip = _slip(before, played, beats)
         held *= _nearest_odds(odds, played) + _SLIP * slip / slip.mean()
@@ -119,6 +123,6 @@ def shows_in(line: Sequence[Position]) -> Array:
     shows = []
     for before, step in moves_of(line):
         if step.loser != NOBODY:
-            rival = betting.rival(before.hand)
+            rival = betting.show_rival(before.hand)
             shows.append((step.seat, rival, 1) if step.loser == rival else (rival, step.seat, 0))
     return np.array(shows, np.int64).reshape(-1, 3)

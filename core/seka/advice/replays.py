@@ -3,18 +3,25 @@
 from collections.abc import Sequence
 
 from ...errors import InputError
-from ...inputs.values import whole
-from ..rules.hand import ENDLESS
+from ...inputs.validators import integer_between
+from ..rules.hand import UNLIMITED_CHIPS
 from ..rules.moves import DECLINE, JOIN, Move
 from ..rules.position import Position
-from ..rules.settings import LARGEST_REPLAYED_POT, Rules
+from ..rules.settings import MAX_REPLAYED_POT, Rules
 from ..solver.replays import after_tie
 
-Number = int | str | None
+OptionalNumber = int | str | None
 
 
-def invitation(
-    rules: Rules, players: int, stacks: Sequence[int] | None, *, pot: Number, tied: Number, joined: Number, seat: Number
+def invitation_position(
+    rules: Rules,
+    players: int,
+    stacks: Sequence[int] | None,
+    *,
+    pot: OptionalNumber,
+    tied: OptionalNumber,
+    joined: OptionalNumber,
+    seat: OptionalNumber,
 ) -> Position:
     """The rules must replay ties. The first seats are those that have joined, and the tied players come next.
 
@@ -24,12 +31,12 @@ def invitation(
         raise InputError("--replay needs the --pot that was tied")
     if players == 2:
         raise InputError("with two players both are in a replay, so nobody is asked to join; give --players")
-    ties = whole(2, players - 1).read("tied", 2 if tied is None else tied)
-    joins = whole(0, players - ties - 1).read("joined", joined or 0)
-    own = whole(joins + 1, players).read("seat", ties + joins + 1 if seat is None else seat) - 1
+    ties = integer_between(2, players - 1).read("tied", 2 if tied is None else tied)
+    joins = integer_between(0, players - ties - 1).read("joined", joined or 0)
+    own = integer_between(joins + 1, players).read("seat", ties + joins + 1 if seat is None else seat) - 1
     are_tied = sum([1 << each for each in range(joins, players) if each != own][:ties])
     position = after_tie(
-        rules, stacks or [ENDLESS] * players, are_tied, whole(1, LARGEST_REPLAYED_POT).read("pot", pot)
+        rules, stacks or [UNLIMITED_CHIPS] * players, are_tied, integer_between(1, MAX_REPLAYED_POT).read("pot", pot)
     )
     while position.seat != own:
         if (move := JOIN if position.seat < joins else DECLINE) not in position.legal:

@@ -15,19 +15,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...engine.arrays import Array
-from ...engine.dealing import address, draw, key_of
-from ...engine.jit import helper, i64, scalar_kernel, u64
-from ..kernels.layout import BLINDING, CHOOSING, JOINING
-from ..kernels.lineup import Lineup, mix_of, row_of, unseen_chance
-from ..kernels.places import advance
+from ...engine.dealing import draw_address, hand_key, random_bits
+from ...engine.numba_ext.jit import i64, kernel_helper, scalar_kernel, u64
 from ..rules import betting, pots
-from ..rules.hand import NOBODY, Stakes
-from ..rules.moves import ASKER_OUT, BLIND, DECLINE, JOIN, LOOK, RIVAL_OUT, SHOW, code
-from ..rules.seats import count, first, has
-from ..rules.settings import MOST_PLAYERS
-from ..solver.replays import Ties, tie_factor
+from ..rules.hand import NOBODY, BettingRules
+from ..rules.moves import ASKER_OUT, BLIND, DECLINE, JOIN, LOOK, RIVAL_OUT, SHOW, move_code
+from ..rules.seats import bit_count, has_bit, lowest_bit
+from ..rules.settings import MAX_PLAYERS
+from ..simulator.buffers import BLIND_PURPOSE, CHOICE_PURPOSE, JOIN_PURPOSE
+from ..solver.replays import TieValues, tie_factor
 from ..strategy.choices import list_choice, list_moves
-from ..strategy.tree import OFF, Tree
+from ..strategy.lineup import Lineup, blind_or_join_probability, mixed_strategy_of, policy_row
+from ..strategy.position_records import advance
+from ..strategy.tree import OFF_TREE, BettingTree
 
 GIVEN_UP = 2**62  # as the work done
 
@@ -47,22 +47,22 @@ _VISIT = 20  # the work of a position, where that of a deal in it is 1
 Ask = Callable[[int, int, int], None]  # fills in `asked` for a live strategy, given a depth and a run of branches
 
 
-class Mixes(NamedTuple):
+class MixedStrategies(NamedTuple):
     """Mix `m` is the choices, and their odds, from `first[m]` up to `first[m + 1]`."""
 
     first: Array
     choices: Array
-    odds: Array
+    probabilities: Array
 
 
 class Search(NamedTuple):
     """Hands that nobody tells apart are of one kind. `line`, `foresight`, `options` and `best` are by depth."""
 
     seat: int
-    stakes: Stakes
+    betting_rules: BettingRules
     lineup: Lineup
-    tree: Tree
-    ties: Ties
+    tree: BettingTree
+    ties: TieValues
     sizes: Array  # rising, with LEAST and MOST
     is_exact: bool
     is_cautious: bool
@@ -73,7 +73,7 @@ class Search(NamedTuple):
     kinds: Array  # [deal, seat]
     sight: Array  # [deal]: twice what the seat can tell it by, plus its half of a cautious walk's sample
     level: Array  # [kind]
-    group: Array  # [seat, kind]
+    bucket: Array  # [seat, kind]
     line: Array  # of places
     foresight: Array  # how many more of its own moves the seat may choose
     stack: Array  # of branches
@@ -81,7 +81,7 @@ class Search(NamedTuple):
     best: Array  # [sight]: how much better than the first move the best so far has done
     gains: Array  # [2, sight]: a sum, and a sum of squares
     meant: Array  # the moves that a choice stands for
-    asked: Mixes  # by kind
+    asked: MixedStrategies  # by kind
     work: Array
 
 
@@ -90,16 +90,16 @@ def search(walk: Search, ask: Ask, depth: int, start: int, end: int, top: int) -
     """Value the branches from `start` to `end`. The stack is free from `top`. At depth 0 the only option is set."""
     at, stack = walk.line[depth], walk.stack
     walk.work[0] += _VISIT + end - start
-    if at.seat == NOBODY or not has(at.live | at.invited, walk.seat):
+    if at.seat == NOBODY or not has_bit(at.live | at.invited, walk.seat):
         _settle(walk, depth, start, end)
         return
     chooses = at.seat == walk.seat and (
         walk.is_exact or (walk.foresight[depth] > 0 and end - start >= walk.fewest_deals)
     )
-    options = 1 if depth == 0 else list_moves(at, walk.stakes, walk.sizes, walk.options[depth]) if chooses else 0
+    options = 1 if depth == 0 else list_moves(at, walk.betting_rules, walk.sizes, walk.options[depth]) if chooses else 0
     first_option = 0 if depth == 0 or (chooses and not walk.is_cautious) else -1  # -1 is to follow the seat's strategy
     for option in range(first_option, options):
-        if option < 0 and walk.lineup.players[at.seat].is_live:
+        if option < 0 and walk.lineup.players[at.seat].is_callback:
             ask(depth, start, end)
         if walk.work[0] > walk.most_work:
             return
@@ -107,7 +107,7 @@ def search(walk: Search, ask: Ask, depth: int, start: int, end: int, top: int) -
         walk.foresight[depth + 1] = walk.foresight[depth] - (depth > 0 and at.seat == walk.seat)
         while going < last:
             split = _gather(stack, going, last)
-            advance(walk.lineup, walk.tree, walk.stakes, walk.line, depth, i64(stack[going].move))
+            advance(walk.lineup, walk.tree, walk.betting_rules, walk.line, depth, i64(stack[going].move))
             search(walk, ask, depth + 1, going, split, last)
             going = split
         if option == first_option:
@@ -118,16 +118,16 @@ def search(walk: Search, ask: Ask, depth: int, start: int, end: int, top: int) -
         _count_turn(walk, at, start, end)
 
 
-@helper
+@kernel_helper
 def _count_turn(walk: Search, at: Any, start: int, end: int) -> None:
-    is_ruled = has(walk.solved, at.seat) and at.node[at.seat] == OFF and not at.invited
+    is_ruled = has_bit(walk.solved, at.seat) and at.node[at.seat] == OFF_TREE and not at.invited
     for place in range(start, end):
         branch = walk.stack[place]
         branch.turns += branch.weight
         branch.ruled += branch.weight * is_ruled
 
 
-@helper
+@kernel_helper
 def _branch(walk: Search, depth: int, option: int, start: int, end: int, top: int) -> int:
     """Stack the moves of some branches: every one that they may make or, in a sample, one each. Returns the top."""
     at, stack = walk.line[depth], walk.stack
@@ -136,29 +136,34 @@ def _branch(walk: Search, depth: int, option: int, start: int, end: int, top: in
             top = _push(walk, depth, parent, walk.options[depth, option], 1.0, top)
         return top
     player, is_unseen = walk.lineup.players[at.seat], at.invited != 0 or at.blind != 0
-    is_looked_up = not (player.is_live or is_unseen)
-    if is_unseen and not player.is_live:
+    is_looked_up = not (player.is_callback or is_unseen)
+    if is_unseen and not player.is_callback:
         _ask_unseen(walk, at)
     choices = walk.lineup.choices if is_looked_up else walk.asked.choices
-    odds = walk.lineup.odds if is_looked_up else walk.asked.odds
-    row = row_of(player, at.node[at.seat], at, walk.stakes) if is_looked_up else 0
-    purpose = JOINING if at.invited else BLINDING if at.blind else CHOOSING
-    turn = address(0, purpose, at.round * at.players + at.seat)  # the same luck, whatever the seat has tried
+    odds = walk.lineup.probabilities if is_looked_up else walk.asked.probabilities
+    row = policy_row(player, at.node[at.seat], at, walk.betting_rules) if is_looked_up else 0
+    purpose = JOIN_PURPOSE if at.invited else BLIND_PURPOSE if at.blind else CHOICE_PURPOSE
+    turn = draw_address(0, purpose, at.round * at.players + at.seat)  # the same luck, whatever the seat has tried
     spelled, ways = -1, 0
     for parent in range(start, end):
         deal = stack[parent].deal
         kind = walk.kinds[deal, at.seat]
         if is_looked_up:
-            mix = player.first_choice + player.width * mix_of(walk.lineup, player, row, walk.group[at.seat, kind])
+            mix = player.first_choice + player.width * mixed_strategy_of(
+                walk.lineup, player, row, walk.bucket[at.seat, kind]
+            )
             end_of_mix = mix + player.width
         else:
-            mix, end_of_mix = walk.asked.first[kind * player.is_live], walk.asked.first[kind * player.is_live + 1]
-        luck = float(draw(key_of(walk.seed, deal), turn) >> u64(11)) / 2.0**53
+            mix, end_of_mix = (
+                walk.asked.first[kind * player.is_callback],
+                walk.asked.first[kind * player.is_callback + 1],
+            )
+        luck = float(random_bits(hand_key(walk.seed, deal), turn) >> u64(11)) / 2.0**53
         for column in range(mix, end_of_mix):
             if odds[column] > 0 if walk.is_exact else 0 <= luck < odds[column]:
                 if choices[column] != spelled:
                     spelled = i64(choices[column])
-                    ways = list_choice(at, walk.stakes, spelled, walk.sizes, walk.meant)
+                    ways = list_choice(at, walk.betting_rules, spelled, walk.sizes, walk.meant)
                 for way in range(ways if walk.is_exact else 0):
                     top = _push(walk, depth, parent, walk.meant[way], odds[column] / ways, top)
                 if not walk.is_exact:
@@ -169,17 +174,17 @@ def _branch(walk: Search, depth: int, option: int, start: int, end: int, top: in
     return top
 
 
-@helper
+@kernel_helper
 def _ask_unseen(walk: Search, at: Any) -> None:
     """Make the first of the mixes `asked` that of a blind, or of joining."""
     asked = walk.asked
     asked.first[0], asked.first[1] = 0, 2
     asked.choices[0], asked.choices[1] = (JOIN, DECLINE) if at.invited else (BLIND, LOOK)
-    asked.odds[0] = unseen_chance(walk.tree, walk.lineup.players[at.seat], at.node[at.seat], at)
-    asked.odds[1] = 1 - asked.odds[0]
+    asked.probabilities[0] = blind_or_join_probability(walk.tree, walk.lineup.players[at.seat], at.node[at.seat], at)
+    asked.probabilities[1] = 1 - asked.probabilities[0]
 
 
-@helper
+@kernel_helper
 def _push(walk: Search, depth: int, parent: int, move: int, chance: float, top: int) -> int:
     if top == len(walk.stack):
         walk.work[0] = GIVEN_UP
@@ -187,14 +192,14 @@ def _push(walk: Search, depth: int, parent: int, move: int, chance: float, top: 
     branch, deal = walk.stack[top], walk.stack[parent].deal
     branch.deal, branch.parent, branch.move, branch.weight = deal, parent, move, walk.stack[parent].weight * chance
     at = walk.line[depth]
-    if move == SHOW and betting.rival(at) != NOBODY:
+    if move == SHOW and betting.show_rival(at) != NOBODY:
         after = _with_cards(walk, depth, deal)
-        betting.play(after, walk.stakes, SHOW, 0)
-        branch.move = code(SHOW, RIVAL_OUT if has(after.live, at.seat) else ASKER_OUT)
+        betting.apply_move(after, walk.betting_rules, SHOW, 0)
+        branch.move = move_code(SHOW, RIVAL_OUT if has_bit(after.live, at.seat) else ASKER_OUT)
     return top + 1
 
 
-@helper
+@kernel_helper
 def _with_cards(walk: Search, depth: int, deal: int) -> Any:
     """A copy of the position, one deeper."""
     walk.line[depth + 1] = walk.line[depth]
@@ -204,7 +209,7 @@ def _with_cards(walk: Search, depth: int, deal: int) -> Any:
     return after
 
 
-@helper
+@kernel_helper
 def _gather(stack: Array, front: int, last: int) -> int:
     """Bring the branches with the first one's move to the front, and return where they end."""
     split = front + 1
@@ -217,7 +222,7 @@ def _gather(stack: Array, front: int, last: int) -> int:
     return split
 
 
-@helper
+@kernel_helper
 def _settle(walk: Search, depth: int, start: int, end: int) -> None:
     """What the seat wins depends only on who beats it and who ties, so most deals need no settling of their own."""
     at, root, own = walk.line[depth], walk.line[0], walk.seat
@@ -227,19 +232,19 @@ def _settle(walk: Search, depth: int, start: int, end: int) -> None:
         for seat in range(at.players):
             lead = walk.level[walk.kinds[branch.deal, seat]] - walk.level[walk.kinds[branch.deal, own]]
             stronger, tied = stronger | (lead > 0) << seat, tied | (lead == 0) << seat
-        wins_nothing = not has(at.live, own) or stronger & at.funded != 0
-        rivals = (stronger & at.live) << MOST_PLAYERS | tied & at.live
+        wins_nothing = not has_bit(at.live, own) or stronger & at.funded != 0
+        rivals = (stronger & at.live) << MAX_PLAYERS | tied & at.live
         if not wins_nothing and rivals != known:
             after = _with_cards(walk, depth, branch.deal)
-            pots.settle(after, walk.stakes)
+            pots.settle(after, walk.betting_rules)
             known, prize = rivals, float(after.won[own] - at.won[own])
-            if count(tied & at.live) == 2:
-                prize *= tie_factor(walk.ties, at, own, first(tied & at.live & ~(1 << own)))
+            if bit_count(tied & at.live) == 2:
+                prize *= tie_factor(walk.ties, at, own, lowest_bit(tied & at.live & ~(1 << own)))
         branch.value = branch.weight * (prize * (not wins_nothing) - cost)
         branch.turns = branch.ruled = 0
 
 
-@helper
+@kernel_helper
 def _add_up(stack: Array, start: int, end: int, front: int, last: int) -> None:
     for parent in range(start, end):
         stack[parent].value = stack[parent].first_value = stack[parent].turns = stack[parent].ruled = 0
@@ -250,7 +255,7 @@ def _add_up(stack: Array, start: int, end: int, front: int, last: int) -> None:
         parent.ruled += stack[place].ruled
 
 
-@helper
+@kernel_helper
 def _keep_better(walk: Search, best: Array, is_first_rival: bool, front: int, last: int) -> None:
     stack, gain, squares = walk.stack, walk.gains[0], walk.gains[1]
     for sight in range(len(best)):

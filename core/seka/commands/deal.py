@@ -2,22 +2,22 @@
 
 from collections.abc import Iterator
 
-from ...game.logs import Record
-from ...game.seating import line_up
+from ...game.checking import Record
+from ...game.seating import fill_lineup
 from ...inputs.specs import StrategySpecs
-from ...inputs.values import COUNT, Count
-from ...layout import PLAYER, Layout
+from ...inputs.validators import COUNT, Count
+from ...layout import PLAYER_COLUMNS, Layout
 from ...report import PROVENANCE, Row
 from ...runs.run import Run
-from ...runs.work import Command, Work, checked, new_report
-from ..kernels.simulator import Simulator
+from ...runs.work import Command, Work, new_report, read_run_options
+from ..logs.referee import logged_deals
 from ..rules.scoring import ranking_of
 from ..rules.settings import Rules, RulesSource
 from ..rules.stacks import Stacks, read_stacks, stack_option
-from ..rules.state import State
-from .check import deals_of
-from .registry import REGISTRY
-from .simulate import Hands
+from ..rules.state import State, position_of
+from ..simulator.jobs import HandsJob
+from ..simulator.simulator import Simulator
+from ..solver.registry import REGISTRY
 
 COLUMNS = ("deal", "round", "seat", "move", "paid", "pot", *PROVENANCE)
 
@@ -35,20 +35,20 @@ def deal(
 ) -> Work:
     """The moves of hand number `hand` of the `simulate` with this seed. `meta["record"]` is its log line."""
     rules, number = Rules.load(rules), COUNT.read("hand", hand)
-    specs = line_up(strategies, players, rules.table_sizes, REGISTRY.usual)
+    specs = fill_lineup(strategies, players, rules.table_sizes, REGISTRY.default)
     stacks = read_stacks(stack, len(specs), rules.ante)
     table = REGISTRY.table(specs, rules, len(specs))
     columns = (*COLUMNS, *["loser"] * (rules.showdown == "pairwise"), *["chips"] * bool(stacks))
-    layout = Layout(columns, details=PLAYER, footer=f"{{rules}} Hand {number:,}.")
+    layout = Layout(columns, details=PLAYER_COLUMNS, footer=f"{{rules}} Hand {number:,}.")
     report = new_report(
         "deal", layout, rules, strategies=table.labels, hand=number, rotate=rotate, **stack_option(stacks)
     )
 
     def produce(run: Run) -> Iterator[Row]:
         simulator = Simulator.of(table, run)
-        record = run.call(lambda: next(Hands(simulator, stacks, rotate).records(number - 1, 1)))
+        record = run.call(lambda: next(HandsJob(simulator, stacks, rotate).records(number - 1, 1)))
         report.meta.update(seed=run.seed, record=record)
-        deals = deals_of(record)
+        deals = logged_deals(record)
         for index, each in enumerate(deals):
             report.details[f"Hands in replay {index}" if index else "Hands"] = _hands(simulator, record, each)
         if rake := -sum(record["net"]):
@@ -56,7 +56,7 @@ def deal(
         start = State.deal(run.seed, number, players=table.players, stacks=record.get("stacks"), rules=rules)
         return ({**move, "seed": run.seed} for move in _moves(start, deals))
 
-    return table.work(report, produce, checked({"seed": seed}))
+    return table.work(report, produce, read_run_options({"seed": seed}))
 
 
 def _hands(table: Simulator, record: Record, deal: Record) -> list[Row]:
@@ -74,7 +74,7 @@ def _hands(table: Simulator, record: Record, deal: Record) -> list[Row]:
 def _moves(state: State, deals: list[Record]) -> Iterator[Row]:
     for index, deal in enumerate(deals, 1):
         for move in deal["moves"]:
-            hand, chips = state._position.hand, state.view().chips
+            hand, chips = position_of(state).hand, state.view().chips
             after = {"pot": hand.pot + move["paid"], "chips": None if chips is None else chips - move["paid"]}
             yield {"deal": index, "round": None if hand.invited else hand.round, **move, **after}
             state = state.after(move)

@@ -14,36 +14,36 @@ from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
-from ...errors import InputError, blaming
+from ...errors import InputError, error_context
 from ...files import FilePath
-from ...inputs.cards import Cards, ace_notes
-from ...inputs.handlists import HandList
-from ...inputs.reader import Reader
-from ...inputs.values import BOOLEAN, Count, choice, from_numpy, whole
-from ...layout import TABLE_SIZE, Grid, Layout, hidden, keys, share, who
-from ...report import PROVENANCE, Row, with_errors
-from ...runs.jobs import refuse_both, run_length
+from ...inputs.cards import Cards, cyrillic_ace_notes
+from ...inputs.cell_reader import CellReader
+from ...inputs.hand_lists import HandList
+from ...inputs.validators import BOOLEAN, Count, from_numpy, integer_between, one_of_words
+from ...layout import TABLE_SIZE, Layout, Pivot, hidden_columns, key_columns, share_column, subject_columns
+from ...report import PROVENANCE, Row, with_standard_errors
+from ...runs.jobs import refuse_together, run_length
 from ...runs.run import Run
-from ...runs.work import Command, RunOptions, Work, checked, new_report
+from ...runs.work import Command, RunOptions, Work, new_report, read_run_options
+from ..reports.columns import HOLDING_COLUMNS, TIES_SPLIT_NOTE
 from ..rules.deck import mask_of
-from ..rules.hand import stakes_of
+from ..rules.hand import betting_rules_of
 from ..rules.isomorphism import hand_classes
 from ..rules.pots import rake
 from ..rules.scoring import Ranking, ranking_of
 from ..rules.settings import HAND_SIZE, Rules, RulesSource
 from ..showdown.matchup import METHOD, Matchup, NoDeal
-from ..showdown.methods import SECONDS, Answer, plan, table_sizes
-from ..showdown.ranges import ANYONE, CLOCK, LISTED, Player, comma_notes, count_cards, read_players
-from .columns import HOLDING, TIES_SPLIT
+from ..showdown.methods import EXACT_SECONDS, TableAnswer, choose_methods, table_sizes
+from ..showdown.ranges import CLOCK_PATTERN, RANDOM_PLAYER, RANGE_PREFIX, Player, comma_notes, count_cards, read_players
 
-CHIPS = whole(0, 10**12)
+CHIPS = integer_between(0, 10**12)
 
-_Tables = list[tuple[Matchup, Answer]]
-_EQUITY = share("equity")._replace(means="Equity is a hand's average share of the pot, if nobody folds.")
-_BREAK_EVEN = share("break_even")._replace(means="A call pays if the equity is above the break even.")
+_Tables = list[tuple[Matchup, TableAnswer]]
+_EQUITY = share_column("equity")._replace(explanation="Equity is a hand's average share of the pot, if nobody folds.")
+_BREAK_EVEN = share_column("break_even")._replace(explanation="A call pays if the equity is above the break even.")
 
 
-class Call(NamedTuple):
+class CallToValue(NamedTuple):
     price: int
     prize: int  # the pot with the call in it, less the rake
 
@@ -66,20 +66,22 @@ class Question:
     method: str
     samples: int
     fractions: bool
-    call: Call | None
+    call: CallToValue | None
 
     def tables(self, named: Sequence[Player], share: float = 1, for_all: bool = True) -> _Tables:
         """Each table to be worked out, and how. It gets `share` of the time allowed for exact answers."""
         least = max(2, len(named))
-        Matchup(self.ranking, (*named, ANYONE)[:least], self.dead)  # blames the hands before --players
+        Matchup(self.ranking, (*named, RANDOM_PLAYER)[:least], self.dead)  # blames the hands before --players
         room = (len(self.ranking.deck.cards) - len(self.dead)) // HAND_SIZE
         sizes = table_sizes(room, least).read("players", least if self.players is None else self.players)
-        tables = [Matchup(self.ranking, (*named, *[ANYONE] * (size - len(named))), self.dead) for size in sizes]
-        return list(zip(tables, plan(tables, self.method, SECONDS[self.method] * share, self.samples, for_all)))
+        tables = [Matchup(self.ranking, (*named, *[RANDOM_PLAYER] * (size - len(named))), self.dead) for size in sizes]
+        return list(
+            zip(tables, choose_methods(tables, self.method, EXACT_SECONDS[self.method] * share, self.samples, for_all))
+        )
 
     def rows(self, tables: _Tables, run: Run) -> Iterator[Row]:
         for index, (table, answer) in enumerate(tables):
-            for number, row in enumerate(answer(run.part(index, len(tables))), 1):
+            for number, row in enumerate(answer(run.subrun(index, len(tables))), 1):
                 row |= {"players": len(table.players), "player": number, "hand": table.players[number - 1].text}
                 if self.call and number == 1:
                     row |= self.call.cells(row)
@@ -115,16 +117,16 @@ def equity(
     With `all`, every distinct hand or holding takes the first seat in turn, and `hands` are its opponents.
     """
     rules, method = Rules.load(rules), METHOD.read("method", method)
-    options = checked(running, device, method_exact=method == "exact")
-    ranking, charts, by = ranking_of(rules), BOOLEAN.read("all", all), choice("hand", "holding").read("by", by)
+    options = read_run_options(running, device, method_exact=method == "exact")
+    ranking, charts, by = ranking_of(rules), BOOLEAN.read("all", all), one_of_words("hand", "holding").read("by", by)
     texts = [str(each) for each in hands] if isinstance(hands := from_numpy(hands), list | tuple) else [str(hands)]
     named = read_players(texts, ranking)
-    refuse_both(file=file, all=charts)
+    refuse_together(file=file, all=charts)
     if bool(named) == (file is not None) and not charts:
         raise InputError("give the hands, as in AhKh7d random, or --file, or --all")
     if by == "holding" and not charts:
         raise InputError("--by holding groups the chart of all hands; add --all")
-    with blaming("--dead"):
+    with error_context("--dead"):
         dead_cards = tuple(ranking.deck.read_known(dead))
     count = run_length("samples", samples, options)
     question = Question(
@@ -134,15 +136,17 @@ def equity(
     asked |= {"method": method, "all": charts, "by": by}
     layout = _layout([each.text for each in named], bool(question.call), by if charts else None, file is None)
     report = new_report("equity", layout, rules, **asked, samples=count, fractions=fractions, pot=pot, to_call=to_call)
-    report.notes += ace_notes(texts, dead, suited=True) + comma_notes(texts)
+    report.notes += cyrillic_ace_notes(texts, dead, suited=True) + comma_notes(texts)
     if rules.ties == "replay":
-        report.note(TIES_SPLIT)
+        report.note(TIES_SPLIT_NOTE)
     if question.call:
         report.note("Break-even and call value hold only if this call is the last payment of the hand.")
     work = Work(report, lambda _: (), options, {**asked, "players": str(players)})
     if file is not None:
         work.inputs, work.streams = [file], True
-        _answer_file(work, question, HandList(file, Reader(count_cards, HAND_SIZE, several=True), columns, encoding))
+        _answer_file(
+            work, question, HandList(file, CellReader(count_cards, HAND_SIZE, several=True), columns, encoding)
+        )
     elif charts:
         _answer_chart(work, question, named, by)
     else:
@@ -155,37 +159,39 @@ def _layout(hands: list[str], has_call: bool, all_by: str | None, has_chart: boo
     down = ("hand", "kind", "points", "hands") if all_by == "hand" else ("hand", "hands")
     return Layout(
         TABLE_SIZE,
-        (keys if all_by else who)("player", "hand"),
-        (share("win"), share("tie"), share("lose")),
-        with_errors(_EQUITY),
+        (key_columns if all_by else subject_columns)("player", "hand"),
+        (share_column("win"), share_column("tie"), share_column("lose")),
+        with_standard_errors(_EQUITY),
         ("method", *PROVENANCE),
-        (_BREAK_EVEN, *with_errors("call_value")) if has_call else (),
-        (*HOLDING, "hands") if all_by else (),
-        hidden("win_se", "tie_se", "lose_se", "samples"),
+        (_BREAK_EVEN, *with_standard_errors("call_value")) if has_call else (),
+        (*HOLDING_COLUMNS, "hands") if all_by else (),
+        hidden_columns("win_se", "tie_se", "lose_se", "samples"),
         chart="equity" if has_chart else None,
         subject=f"{'against' if all_by else 'of'} {' v '.join(hands)}" if hands else "",
-        grid=Grid(down, "{players} players", "equity") if all_by else None,
+        grid=Pivot(down, "{players} players", "equity") if all_by else None,
         arrange=_fold_random_players,
     )
 
 
 def _fold_random_players(rows: list[Row]) -> Iterator[Row]:
     """Random players with the very same chances share a line."""
-    for _, group in groupby(rows, lambda row: {**row, "player": None} if row["hand"] == ANYONE.text else id(row)):
+    for _, group in groupby(
+        rows, lambda row: {**row, "player": None} if row["hand"] == RANDOM_PLAYER.text else id(row)
+    ):
         first, *others = group
         yield first | (
             {"player": f"{first['player']}-{others[-1]['player']}", "hand": "random, each"} if others else {}
         )
 
 
-def _call(rules: Rules, pot: Any, to_call: Any) -> Call | None:
+def _call(rules: Rules, pot: Any, to_call: Any) -> CallToValue | None:
     if (pot is None) != (to_call is None):
         raise InputError("--pot and --to-call go together: the pot before the call, and what the call costs")
     if pot is None:
         return None
     price = CHIPS.read("to_call", to_call)
     total = CHIPS.read("pot", pot) + price
-    return Call(price, total - rake(stakes_of(rules), total, 0))
+    return CallToValue(price, total - rake(betting_rules_of(rules), total, 0))
 
 
 def _heroes(ranking: Ranking, taken: int, by: str, are_suits_alike: bool) -> dict[Player, Row]:
@@ -225,7 +231,7 @@ def _answer_chart(work: Work, question: Question, opponents: list[Player], by: s
 
     def produce(run: Run) -> Iterator[Row]:
         for index, (tables, cells) in enumerate(plans()):
-            rows = question.rows(tables, run.part(index, len(heroes)))
+            rows = question.rows(tables, run.subrun(index, len(heroes)))
             yield from (row | cells for row in rows if row["player"] == 1)
 
     work.produce = produce
@@ -233,34 +239,34 @@ def _answer_chart(work: Work, question: Question, opponents: list[Player], by: s
 
 def _as_meant(cell: str, heading: str, ranking: Ranking) -> str:
     """A cell under `range` is one player, whatever it lists."""
-    if heading.lower().startswith("range") and LISTED not in cell.lower():
+    if heading.lower().startswith("range") and RANGE_PREFIX not in cell.lower():
         with suppress(InputError):
             if len(read_players([cell], ranking)) == 1:
                 return cell
-        return LISTED + cell.strip()
+        return RANGE_PREFIX + cell.strip()
     return cell
 
 
 def _answer_file(work: Work, question: Question, hand_list: HandList) -> None:
     """The whole file is checked first. Its rows wait in a spool, so that memory stays flat and a pipe will do."""
     work.report.columns += ("line",)
-    carried, headings = hand_list.carry_into(work.report), hand_list.headings
+    carried, headings = hand_list.add_columns_to(work.report), hand_list.headings
 
     @lru_cache(maxsize=256)
     def tables(*cells: str) -> _Tables:
         texts = [_as_meant(cell, name, question.ranking) for name, cell in zip(headings, cells) if cell.strip()]
         players = read_players(texts, question.ranking)
-        for note in ace_notes(texts, suited=True) + comma_notes(texts if any(headings) else []):
+        for note in cyrillic_ace_notes(texts, suited=True) + comma_notes(texts if any(headings) else []):
             work.report.note(note)
         for player in players:
-            if CLOCK.fullmatch(player.text):
+            if CLOCK_PATTERN.fullmatch(player.text):
                 raise InputError(f"{player.text} is a time or a score, and no player; give it a column of its own")
         return question.tables(players)
 
     spool, content, count = SpooledTemporaryFile(2**22, "w+"), hashlib.sha256(), 0  # noqa: SIM115
     weakref.finalize(work, spool.close)
     for line, cells, others in hand_list:
-        with hand_list.blaming(line):
+        with hand_list.line_context(line):
             tables(*cells)
         content.update(" ".join(cells).encode() + b"\n")
         spool.write(json.dumps([line, cells, others]) + "\n")
@@ -270,8 +276,8 @@ def _answer_file(work: Work, question: Question, hand_list: HandList) -> None:
     def produce(run: Run) -> Iterator[Row]:
         spool.seek(0)
         for index, (line, cells, others) in enumerate(map(json.loads, spool)):
-            with hand_list.blaming(line):
-                for row in question.rows(tables(*cells), run.part(index, count)):
+            with hand_list.line_context(line):
+                for row in question.rows(tables(*cells), run.subrun(index, count)):
                     yield row | dict(zip(carried, others)) | {"line": line}
 
     work.produce = produce

@@ -3,17 +3,17 @@
 import numpy as np
 
 from ...files import FilePath
-from ...game.export import export_work, only_code
+from ...game.export import export_work, not_exportable_error
 from ...inputs.specs import StrategySpec
-from ...inputs.values import CHANCE
+from ...inputs.validators import PROBABILITY_VALUE
 from ...report import Progress
-from ...runs.work import Command, Work, checked
+from ...runs.work import Command, Work, read_run_options
 from ..rules.scoring import ranking_of
 from ..rules.settings import Rules, RulesSource
+from ..solver.registry import REGISTRY
 from ..solver.trimming import trimmed
-from ..strategy.exporting import readable
-from ..strategy.tabulated import Play, Tabulated
-from .registry import REGISTRY
+from ..strategy.exporting import exported_policy
+from ..strategy.tabular import AnyPolicy, TabularPolicy
 
 
 @Command
@@ -31,14 +31,14 @@ def export(
 
     `trim` leaves out the lines of a solved strategy that are rarer than that.
     """
-    rules, least = Rules.load(rules), None if trim is None else CHANCE.read("trim", trim)
+    rules, least = Rules.load(rules), None if trim is None else PROBABILITY_VALUE.read("trim", trim)
     table = REGISTRY.table([strategy], rules, rules.table_sizes.read("players", players))
 
-    def contents(play: Play) -> dict[str, object]:
-        if not isinstance(play, Tabulated):
-            raise only_code(f"{table.labels[0]}, which reads the table,", "expert")
+    def contents(play: AnyPolicy) -> dict[str, object]:
+        if not isinstance(play, TabularPolicy):
+            raise not_exportable_error(f"{table.labels[0]}, which reads the table,", "expert")
         if least and play.tree.size:
-            play = trimmed(play, np.bincount(play.group[ranking_of(table.rules).deck.dealt]), least)
-        return readable(play, table.rules, table.players, is_brief=bool(least))
+            play = trimmed(play, np.bincount(play.bucket[ranking_of(table.rules).deck.dealt]), least)
+        return exported_policy(play, table.rules, table.players, is_brief=bool(least))
 
-    return export_work(table, output, contents, checked({"threads": threads, "progress": progress}))
+    return export_work(table, output, contents, read_run_options({"threads": threads, "progress": progress}))

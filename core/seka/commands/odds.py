@@ -3,14 +3,14 @@
 from typing import Unpack
 
 from ...errors import InputError
-from ...inputs.values import Count, choice
-from ...layout import FREQUENCIES, Layout
+from ...inputs.validators import Count, one_of_words
+from ...layout import FREQUENCY_COLUMNS, Layout
 from ...report import Row, frequency_rows
-from ...runs.work import Command, Direct, RunOptions, Work, checked, new_report
+from ...runs.work import Command, DirectRows, RunOptions, Work, new_report, read_run_options
+from ..reports.columns import HOLDING_COLUMNS, KIND_COLUMN
 from ..rules.scoring import KINDS, Ranking, ranking_of
 from ..rules.settings import Rules, RulesSource
 from ..showdown.matchup import METHOD
-from .columns import HOLDING, KIND
 
 
 @Command
@@ -24,9 +24,9 @@ def odds(
     **running: Unpack[RunOptions],
 ) -> Work:
     """The odds of being dealt each holding, best first; with `players`, of its being the best at the table."""
-    rules, by, options = Rules.load(rules), choice("points", "kind").read("by", by), checked(running)
+    rules, by, options = Rules.load(rules), one_of_words("points", "kind").read("by", by), read_run_options(running)
     method = METHOD.read("method", method)
-    named = HOLDING if by == "points" else (KIND,)
+    named = HOLDING_COLUMNS if by == "points" else (KIND_COLUMN,)
     ranking = ranking_of(rules)
     groups = _groups(ranking, by)
     if players is not None:
@@ -39,8 +39,8 @@ def odds(
         raise InputError("the odds of a dealt hand are always exact; --method sample needs --players")
     counted = [(cells, sum(ranking.holdings[each].hands for each in group)) for cells, group in groups]
     return Work(
-        new_report("odds", Layout(named, FREQUENCIES, chart="probability"), rules, by=by),
-        Direct(lambda: frequency_rows(counted)),
+        new_report("odds", Layout(named, FREQUENCY_COLUMNS, chart="probability"), rules, by=by),
+        DirectRows(lambda: frequency_rows(counted)),
     )
 
 

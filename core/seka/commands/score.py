@@ -3,8 +3,8 @@
 from ...files import FilePath
 from ...game.scoring import Scorer, scoring_work
 from ...inputs.cards import Cards
-from ...inputs.reader import Reader
-from ...layout import share
+from ...inputs.cell_reader import CellReader
+from ...layout import share_column
 from ...report import Row
 from ...runs.work import Command, Work, new_report
 from ..rules.deck import count_suited_cards
@@ -23,8 +23,8 @@ def score(
 ) -> Work:
     """The points of three cards, or of each hand in a file, and the share of all hands that are weaker."""
     rules = Rules.load(rules)
-    report = new_report("score", ("cards", "points", "kind", share("beats")), rules)
-    reader = Reader(count_suited_cards, HAND_SIZE)
+    report = new_report("score", ("cards", "points", "kind", share_column("beats")), rules)
+    reader = CellReader(count_suited_cards, HAND_SIZE)
     return scoring_work(
         report, _scorer(ranking_of(rules)), reader, cards, file=file, columns=columns, encoding=encoding
     )

@@ -10,13 +10,13 @@ from functools import cached_property
 import numpy as np
 
 from ...engine.arrays import Array
-from ...errors import InputError, show
-from ...inputs.cards import JOKER, SUITS, UNKNOWN, Cards, as_text, parse_cards, refuse_repeats
+from ...errors import InputError, brief_repr
+from ...inputs.cards import JOKER, SUITS, UNKNOWN, Cards, cards_text, parse_cards, refuse_repeats
 from .settings import HAND_SIZE, Rules
 
 NOT_SEEN = -1  # the number of a card that is written xx
 
-Names = tuple[str, ...]
+CardNames = tuple[str, ...]
 
 
 def mask_of(cards: Iterable[int]) -> int:
@@ -45,7 +45,7 @@ class Deck:
         names = parse_cards(cards, suited=True)
         for name in names:
             if name not in self.numbers and not (name == UNKNOWN and unknown_allowed):
-                raise InputError(f"{show(as_text(cards))}: {self._why_not(name)}")
+                raise InputError(f"{brief_repr(cards_text(cards))}: {self._why_not(name)}")
         return [self.numbers.get(name, NOT_SEEN) for name in names]
 
     def read_known(self, cards: Cards) -> list[int]:
@@ -57,7 +57,7 @@ class Deck:
         found = self.read(cards, unknown_allowed)
         self.check_distinct(found)
         if len(found) != HAND_SIZE:
-            raise InputError(f"a Seka hand is {HAND_SIZE} cards, and {show(as_text(cards))} is {len(found)}")
+            raise InputError(f"a Seka hand is {HAND_SIZE} cards, and {brief_repr(cards_text(cards))} is {len(found)}")
         return found
 
     def read_deal(self, hands: Iterable[Cards | None]) -> tuple[tuple[int, ...], ...]:
@@ -94,11 +94,11 @@ class Deck:
         low, middle, high = sorted(cards)
         return high * (high - 1) * (high - 2) // 6 + middle * (middle - 1) // 2 + low
 
-    def named(self, cards: Iterable[int]) -> Names:
+    def named(self, cards: Iterable[int]) -> CardNames:
         return tuple([UNKNOWN if card == NOT_SEEN else self.names[card] for card in cards])
 
     @cached_property
-    def hand_names(self) -> list[Names]:
+    def hand_names(self) -> list[CardNames]:
         return [self.named(cards) for cards in self.hands[:, ::-1].tolist()]
 
     def write(self, cards: Iterable[int]) -> str:

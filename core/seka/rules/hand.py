@@ -1,6 +1,6 @@
 """What there is to know of a hand in play, and the house rules in the form that the transitions read.
 
-betting.py and pots.py change a `Hand` in place. They run as they are in Python, and compiled on a NumPy record
+betting.py and pots.py change a `HandState` in place. They run as they are in Python, and compiled on a NumPy record
 with the same fields. Seats count from 0, and a set of seats is a mask of their bits.
 """
 
@@ -10,15 +10,15 @@ from functools import lru_cache
 from operator import attrgetter
 from typing import NamedTuple
 
-from .settings import SHARE, SHOWDOWNS, Rules
+from .settings import SHARED_BUY_IN, SHOWDOWNS, Rules
 
 NOBODY = -1
-ENDLESS = 2**60  # the chips of a player where there are no stacks
+UNLIMITED_CHIPS = 2**60  # the chips of a player where there are no stacks
 BY_OPEN, BY_CALL, PAIRWISE = range(len(SHOWDOWNS))
 
 
 @dataclass(slots=True)
-class Hand:
+class HandState:
     chips: list[int]  # this and the other lists are by seat
     paid: list[int]  # in the whole hand
     won: list[int]
@@ -46,16 +46,16 @@ class Hand:
     is_dealt: int = 0  # 1 from a deal until it is paid out
 
     @classmethod
-    def with_chips(cls, chips: list[int]) -> "Hand":
+    def with_chips(cls, chips: list[int]) -> "HandState":
         players = len(chips)
         return cls(chips, [0] * players, [0] * players, [0] * players, [0] * players, [0] * players, players)
 
-    def copy(self) -> "Hand":
-        return Hand(*[row.copy() for row in _rows(self)], *_numbers(self))
+    def copy(self) -> "HandState":
+        return HandState(*[row.copy() for row in _rows(self)], *_numbers(self))
 
 
-_rows = attrgetter(*(each.name for each in fields(Hand) if each.type is not int))
-_numbers = attrgetter(*(each.name for each in fields(Hand) if each.type is int))
+_rows = attrgetter(*(each.name for each in fields(HandState) if each.type is not int))
+_numbers = attrgetter(*(each.name for each in fields(HandState) if each.type is int))
 
 
 class Ratio(NamedTuple):
@@ -69,7 +69,7 @@ class Ratio(NamedTuple):
         return cls(*(Fraction(str(decimal)) / whole).as_integer_ratio())
 
 
-class Stakes(NamedTuple):
+class BettingRules(NamedTuple):
     ante: int
     max_bet: int
     rounds: int
@@ -85,8 +85,8 @@ class Stakes(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def stakes_of(rules: Rules) -> Stakes:
-    return Stakes(
+def betting_rules_of(rules: Rules) -> BettingRules:
+    return BettingRules(
         rules.ante,
         rules.largest_bet,
         rules.rounds,
@@ -95,8 +95,8 @@ def stakes_of(rules: Rules) -> Stakes:
         Ratio.of(rules.first_blind if rules.blinds else 0),
         Ratio.of(rules.blind_growth),
         rules.ties == "replay",
-        Ratio.of(1 if rules.buy_in == SHARE else rules.buy_in),
-        rules.buy_in == SHARE,
+        Ratio.of(1 if rules.buy_in == SHARED_BUY_IN else rules.buy_in),
+        rules.buy_in == SHARED_BUY_IN,
         Ratio.of(rules.rake_percent, 100),
-        ENDLESS if rules.rake_cap is None else rules.rake_cap,
+        UNLIMITED_CHIPS if rules.rake_cap is None else rules.rake_cap,
     )

@@ -13,7 +13,7 @@ from .scoring import Ranking, card_value
 SUIT_ORDERS = tuple(permutations(range(4)))
 
 
-def like_ranks(ranking: Ranking, fixed: int = 0) -> list[list[int]]:
+def interchangeable_ranks(ranking: Ranking, fixed: int = 0) -> list[list[int]]:
     """Groups of ranks that can be swapped without changing any score or the set of cards `fixed`."""
     rules, groups = ranking.rules, defaultdict(list)
     for rank, name in enumerate(rules.ranks):
@@ -45,7 +45,7 @@ def sort_ranks(masks: Array, group: list[int]) -> Array:
 def canonical(ranking: Ranking, masks: Array, fixed: int = 0) -> Array:
     """One mask for all that are alike, using only the swaps that leave the cards `fixed` in place."""
     ranks, best = len(ranking.rules.ranks), np.zeros_like(masks)
-    groups = [group for group in like_ranks(ranking, fixed) if len(group) > 1]
+    groups = [group for group in interchangeable_ranks(ranking, fixed) if len(group) > 1]
     for order in SUIT_ORDERS:
         if swap_suits(np.array([fixed], np.int64), order, ranks)[0] == fixed:
             image = swap_suits(masks, order, ranks)
@@ -55,7 +55,7 @@ def canonical(ranking: Ranking, masks: Array, fixed: int = 0) -> Array:
     return best
 
 
-class Classes(NamedTuple):
+class HandClasses(NamedTuple):
     """Hands that are alike in every way, weakest class first."""
 
     of_hand: Array  # 0 for a hand that cannot be dealt
@@ -64,7 +64,7 @@ class Classes(NamedTuple):
 
 
 @lru_cache(maxsize=32)
-def hand_classes(ranking: Ranking, removed: int = 0) -> Classes:
+def hand_classes(ranking: Ranking, removed: int = 0) -> HandClasses:
     deck = ranking.deck
     hands = np.flatnonzero(deck.masks & (removed | deck.gap) == 0)
     examples = np.searchsorted(deck.masks, canonical(ranking, deck.masks[hands], removed | deck.gap))
@@ -73,4 +73,4 @@ def hand_classes(ranking: Ranking, removed: int = 0) -> Classes:
     )
     of_hand = np.zeros(len(deck.masks), np.intp)
     of_hand[hands] = index
-    return Classes(of_hand, keys % len(deck.masks), size)
+    return HandClasses(of_hand, keys % len(deck.masks), size)

@@ -9,16 +9,16 @@ from ...errors import InputError
 from ...files import FilePath
 from ...inputs.cards import RANKS, SUITS, parse_cards
 from ...inputs.settings import Settings, rank_table, setting
-from ...inputs.values import BOOLEAN, Kind, choice, exact_decimal, or_none, whole
+from ...inputs.validators import BOOLEAN, Validator, exact_decimal, integer_between, one_of_words, or_none
 
 HAND_SIZE = 3
-MOST_PLAYERS = 17  # a third of the largest deck
-MOST_ROUNDS = 10
-LARGEST_BET = 1_000_000
-MOST_REPLAYS = 10
-LARGEST_REPLAYED_POT = 100_000_000  # with this, every pot fits in 32 bits
+MAX_PLAYERS = 17  # a third of the largest deck
+MAX_ROUNDS = 10
+MAX_BET = 1_000_000
+MAX_REPLAYS = 10
+MAX_REPLAYED_POT = 100_000_000  # with this, every pot fits in 32 bits
 SHOWDOWNS = ("open", "called", "pairwise")
-SHARE = "share"
+SHARED_BUY_IN = "share"
 
 _SCORING = ("lowest", "joker", "joker_in_trips", "trips", "trips_points", "pair_points")
 _SVARA: dict[str, Any] = {
@@ -31,12 +31,13 @@ _SVARA: dict[str, Any] = {
 }
 _SEKA36: dict[str, Any] = {"lowest": "6", "joker": "7c", "trips": "never", "trips_points": {"6": 34}}
 _DOUBLING_BLINDS = {"first_blind": 1, "blind_growth": 2}
-_LOWEST = Kind(
-    "a number from 2 to 9 or T", lambda value: choice(*"23456789t").convert(str(value).replace("10", "t")).upper()
+_LOWEST = Validator(
+    "a number from 2 to 9 or T", lambda value: one_of_words(*"23456789t").convert(str(value).replace("10", "t")).upper()
 )
 _PART = exact_decimal(0, 1)
-_BUY_IN = Kind(
-    f"{_PART.accepts} or {SHARE}", lambda value: SHARE if str(value).strip().lower() == SHARE else _PART.convert(value)
+_BUY_IN = Validator(
+    f"{_PART.accepts} or {SHARED_BUY_IN}",
+    lambda value: SHARED_BUY_IN if str(value).strip().lower() == SHARED_BUY_IN else _PART.convert(value),
 )
 
 
@@ -56,28 +57,30 @@ class Rules(Settings):
         "classic": {},
         "svara": _SVARA,
         "seka36": _SEKA36,
-        "bulgarian": _SVARA | _DOUBLING_BLINDS | {"showdown": "called", "buy_in": SHARE},
+        "bulgarian": _SVARA | _DOUBLING_BLINDS | {"showdown": "called", "buy_in": SHARED_BUY_IN},
         "russian": _SEKA36 | _DOUBLING_BLINDS | {"showdown": "pairwise", "ties": "replay"},
     }
 
     lowest: str = setting("7", _LOWEST, "The lowest rank in the deck.")
-    joker: str | None = setting("6c", or_none(Kind("a card", _one_card)), "The card that is the joker.")
-    joker_in_trips: str = setting("rank", choice("rank", "eleven"), "What the joker counts in trips.")
-    trips: str = setting("always", choice("always", "tiebreak", "never"), "When trips beat other hands.")
+    joker: str | None = setting("6c", or_none(Validator("a card", _one_card)), "The card that is the joker.")
+    joker_in_trips: str = setting("rank", one_of_words("rank", "eleven"), "What the joker counts in trips.")
+    trips: str = setting("always", one_of_words("always", "tiebreak", "never"), "When trips beat other hands.")
     trips_points: Mapping[str, int] = setting({}, rank_table(1, 99), "Points for trips, where not the usual.")
     pair_points: Mapping[str, int] = setting({"A": 22}, rank_table(1, 99), "Points for the pairs that count.")
-    ante: int = setting(10, whole(1, LARGEST_BET), "What everyone pays, and the smallest bet.")
-    max_bet: int | None = setting(100, or_none(whole(1, LARGEST_BET)), "The largest bet.")
+    ante: int = setting(10, integer_between(1, MAX_BET), "What everyone pays, and the smallest bet.")
+    max_bet: int | None = setting(100, or_none(integer_between(1, MAX_BET)), "The largest bet.")
     blinds: bool = setting(True, BOOLEAN, "Whether players may bet before looking.")
-    rounds: int = setting(3, whole(1, MOST_ROUNDS), "Rounds of betting in which players may raise.")
-    call: str = setting("full", choice("full", "difference"), "Staying in costs the whole bet, or the increase.")
-    ties: str = setting("split", choice("split", "replay"), "What happens to a tied pot.")
+    rounds: int = setting(3, integer_between(1, MAX_ROUNDS), "Rounds of betting in which players may raise.")
+    call: str = setting("full", one_of_words("full", "difference"), "Staying in costs the whole bet, or the increase.")
+    ties: str = setting("split", one_of_words("split", "replay"), "What happens to a tied pot.")
     buy_in: Decimal | float | str = setting(0.5, _BUY_IN, "The part of the pot paid to join a replay, or 'share'.")
     rake_percent: Decimal | float = setting(0, exact_decimal(0, 100), "The house's part of each pot.")
-    rake_cap: int | None = setting(None, or_none(whole(0, 2 * 10**9)), "The most that the house takes from a hand.")
+    rake_cap: int | None = setting(
+        None, or_none(integer_between(0, 2 * 10**9)), "The most that the house takes from a hand."
+    )
     first_blind: Decimal | float = setting(0.5, exact_decimal(0.5, 5), "What the first blind costs, in antes.")
     blind_growth: Decimal | float = setting(1.5, exact_decimal(1, 4), "Each blind costs this many times the last.")
-    showdown: str = setting("open", choice(*SHOWDOWNS), "How the betting ends and cards are compared.")
+    showdown: str = setting("open", one_of_words(*SHOWDOWNS), "How the betting ends and cards are compared.")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -96,16 +99,16 @@ class Rules(Settings):
         return len(SUITS) * len(self.ranks) + (self.joker is not None and self.joker[0] not in self.ranks)
 
     @property
-    def most_players(self) -> int:
+    def max_players(self) -> int:
         return self.deck_size // HAND_SIZE
 
     @property
-    def table_sizes(self) -> Kind:
-        return whole(2, self.most_players)
+    def table_sizes(self) -> Validator:
+        return integer_between(2, self.max_players)
 
     @property
     def largest_bet(self) -> int:
-        return self.max_bet or LARGEST_BET
+        return self.max_bet or MAX_BET
 
     def for_scoring(self) -> "Rules":
         """The settings that rank hands. Rules that agree on these share their tables."""

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from ...errors import InputError, show
-from ...inputs.values import Kind, from_numpy, whole
-from .settings import MOST_PLAYERS
+from ...errors import InputError, brief_repr
+from ...inputs.validators import Validator, from_numpy, integer_between
+from .settings import MAX_PLAYERS
 
-STACK = whole(1, 10**9)
+STACK = integer_between(1, 10**9)
 # Later in a session, one player may hold everybody's chips.
-HELD = whole(1, MOST_PLAYERS * 10**9)
+HELD = integer_between(1, MAX_PLAYERS * 10**9)
 
 Stacks = int | str | Sequence[int | str] | None
 
@@ -18,7 +18,7 @@ _GROUPED = re.compile(r"(?<![^,\s])(\d{1,3})(?=[,\s](\d{3})(?![^,\s]))", re.ASCI
 
 
 def read_stacks(
-    stacks: Stacks, players: int, ante: int, may_be_empty: bool = False, stack: Kind = STACK
+    stacks: Stacks, players: int, ante: int, may_be_empty: bool = False, stack: Validator = STACK
 ) -> tuple[int, ...] | None:
     """Return a stack for each player, from `500` or `500,120,60`. The last fills the rest."""
     if stacks is None:
@@ -31,9 +31,7 @@ def read_stacks(
         _refuse_thousands(text, ante)
         given = re.split(" ?, ?| ", text)
     if not 1 <= len(given) <= players:
-        raise InputError(
-            f"{len(given)} stacks are given for {players} players; give from 1 to {players}"
-        )
+        raise InputError(f"{len(given)} stacks are given for {players} players; give from 1 to {players}")
     read: list[int] = []
     for each in given:
         is_empty = may_be_empty and str(each) == "0"
@@ -45,7 +43,7 @@ def _refuse_thousands(text: str, ante: int) -> None:
     """Refuse two stacks that are more likely one number, with a separator for its thousands."""
     if re.search(r"[, ]0\d\d(?!\d)", text):
         raise InputError(
-            f"stack: {show(text)} is ambiguous, as commas and spaces separate players; "
+            f"stack: {brief_repr(text)} is ambiguous, as commas and spaces separate players; "
             "write a thousand as 1000 or 1k"
         )
 

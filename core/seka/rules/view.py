@@ -2,13 +2,13 @@
 
 from typing import Any, NamedTuple
 
-from ...game.functions import SeesTheTable
+from ...game.callbacks import NeedsCallback
 from . import betting, situations
-from .hand import ENDLESS
-from .moves import NAMES, listed
+from .hand import UNLIMITED_CHIPS
+from .moves import MOVE_NAMES, moves_in_mask
 from .position import Position
 from .scoring import Holding
-from .seats import count, has
+from .seats import bit_count, has_bit
 from .settings import Rules
 
 
@@ -16,7 +16,7 @@ class NotLookedYet(BaseException):
     """A strategy read cards that it has not seen. It is no Exception, so that nothing swallows it."""
 
 
-class Sight(NamedTuple):
+class Viewpoint(NamedTuple):
     position: Position
     seat: int
     cards: tuple[str, ...] | None  # None while a function is asked about a whole holding
@@ -42,8 +42,8 @@ class View(NamedTuple):
         return self.holding
 
     @property
-    def _sight(self) -> Sight:
-        raise SeesTheTable
+    def _sight(self) -> Viewpoint:
+        raise NeedsCallback
 
     @property
     def kind(self) -> str:
@@ -67,7 +67,7 @@ class View(NamedTuple):
     def cards(self) -> tuple[str, ...]:
         if self._seen and (cards := self._sight.cards):
             return cards
-        raise SeesTheTable
+        raise NeedsCallback
 
     @property
     def seat(self) -> int:
@@ -81,7 +81,7 @@ class View(NamedTuple):
     @property
     def seats_in(self) -> tuple[int, ...]:
         hand = self._sight.position.hand
-        return tuple(seat + 1 for seat in range(self.players) if has(hand.live, seat))
+        return tuple(seat + 1 for seat in range(self.players) if has_bit(hand.live, seat))
 
     @property
     def bet(self) -> int:
@@ -100,7 +100,7 @@ class View(NamedTuple):
     @property
     def chips(self) -> int | None:
         chips = int(self._sight.position.hand.chips[self._sight.seat])
-        return None if chips > ENDLESS // 2 else chips
+        return None if chips > UNLIMITED_CHIPS // 2 else chips
 
     def __str__(self) -> str:
         facts = ", ".join(f"{name}={value!r}" for name, value in zip(self._fields[:6], self))
@@ -110,7 +110,7 @@ class View(NamedTuple):
 class _ViewOfTheTable(View):
     """It keeps the shape of a `View` as a tuple, but equals another only if all that they show is the same."""
 
-    _sight: Sight = None  # type: ignore[assignment]
+    _sight: Viewpoint = None  # type: ignore[assignment]
 
     def _shown(self) -> object:
         return *self, self.seat, self._sight.position.steps, self._sight.cards, self.seats_in, self.pot, self.chips
@@ -125,29 +125,33 @@ class _ViewOfTheTable(View):
         return hash(self._shown())
 
     def __str__(self) -> str:
-        return f"seat {self.seat} after '{self._sight.position.told}': {super().__str__()}"
+        return f"seat {self.seat} after '{self._sight.position.history_text}': {super().__str__()}"
 
 
 def view_of(position: Position, seat: int, holding: Holding | None, cards: tuple[str, ...] | None) -> View:
     rules, stakes, hand, _ = position
-    legal = tuple(NAMES[move] for move in listed(betting.legal(hand, stakes))) if seat == hand.seat else ()
+    legal = (
+        tuple(MOVE_NAMES[move] for move in moves_in_mask(betting.legal_moves(hand, stakes)))
+        if seat == hand.seat
+        else ()
+    )
     if hand.invited or hand.blind:
         cost = hand.blind or hand.buy_in
-        facts = (1, count(hand.live) + bool(hand.invited), False, 0, cost / (hand.pot + cost))
+        facts = (1, bit_count(hand.live) + bool(hand.invited), False, 0, cost / (hand.pot + cost))
     else:
-        price = (situations.band(hand, seat) - 0.5) / situations.PRICE_BANDS if hand.bet and hand.pot else 0.0
-        round_, room = min(hand.round, stakes.rounds + 1), situations.room(hand.bet, stakes)
-        facts = (round_, count(hand.live), betting.open_stands(hand, stakes), room, price)
-    return _view((legal, *facts, hand.players, rules, holding), Sight(position, seat, cards))
+        price = (situations.price_band(hand, seat) - 0.5) / situations.PRICE_BANDS if hand.bet and hand.pot else 0.0
+        round_, room = min(hand.round, stakes.rounds + 1), situations.doublings_left(hand.bet, stakes)
+        facts = (round_, bit_count(hand.live), betting.open_stands(hand, stakes), room, price)
+    return _view((legal, *facts, hand.players, rules, holding), Viewpoint(position, seat, cards))
 
 
 def with_cards(view: View, holding: Holding | None, cards: tuple[str, ...] | None) -> View:
     """The same seat's view, had it been dealt others."""
     position, seat, _ = view._sight
-    return _view((*view[:-1], holding), Sight(position, seat, cards))
+    return _view((*view[:-1], holding), Viewpoint(position, seat, cards))
 
 
-def _view(fields: tuple[Any, ...], sight: Sight) -> View:
+def _view(fields: tuple[Any, ...], sight: Viewpoint) -> View:
     view = tuple.__new__(_ViewOfTheTable, fields)
     view._sight = sight
     return view

@@ -21,7 +21,7 @@ from .ranges import Player
 # Rough costs on one core. They pick the method, so they are constants: a result must not depend on a clock.
 SECONDS_A_DEAL = 1e-6
 SECONDS_A_FINISH = 3e-4
-MOST_DEALS = 2_000_000  # in one step; this bounds the memory, and the wait for a refusal
+MAX_DEALS = 2_000_000  # in one step; this bounds the memory, and the wait for a refusal
 DIGIT_BITS = 10  # weights are multiplied a digit at a time, so that floats hold every sum exactly
 
 
@@ -80,7 +80,7 @@ class Enumeration:
         self.seconds = float("inf")
         for step, player in enumerate(self._order[:-2]):
             tried = len(self._deals.used) * len(self._held(player).hands)
-            if tried > min(MOST_DEALS, 2 * most_seconds / SECONDS_A_DEAL):
+            if tried > min(MAX_DEALS, 2 * most_seconds / SECONDS_A_DEAL):
                 return
             self._deal(player, [players[later] for later in self._order[step + 1 :]])
         if (seconds := len(np.unique(self._deals.used)) * SECONDS_A_FINISH) <= most_seconds:

@@ -3,14 +3,14 @@
 from typing import Any
 
 from ...engine.arrays import Array
-from ...engine.jit import helper, u8, u16
-from ...engine.lanes import LANES, fill, pick
+from ...engine.lanes import LANES, fill_lanes, select
+from ...engine.numba_ext.jit import kernel_helper, u8, u16
 
 _ONE_THIRD = u16(pow(3, -1, 2**16))  # divides a multiple of 3 exactly, even one that has wrapped round
 
 
-@helper
-def number_of(a: Any, b: Any, c: Any) -> Any:
+@kernel_helper
+def hand_number_of(a: Any, b: Any, c: Any) -> Any:
     """`Deck.number_of` for three bytes: C(high, 3) + C(middle, 2) + low."""
     low, high = min(a, b, c), max(a, b, c)
     middle = u8(a ^ b ^ c ^ low ^ high)
@@ -18,19 +18,19 @@ def number_of(a: Any, b: Any, c: Any) -> Any:
     return u16(triples + _pairs(middle) + low)
 
 
-@helper
+@kernel_helper
 def _pairs(count: Any) -> Any:
     """Halving the even factor first keeps the lanes 16 bits wide."""
     return u16(u16(count >> u8(1)) * u16(u8(count - u8(1)) | u8(1)))
 
 
-@helper
+@kernel_helper
 def find_winners(strengths: Array, best: Array, winners: Array) -> None:
     """The best of `strengths[seat]` in each lane, and how many seats have it."""
-    fill(best, u8(0))
-    fill(winners, u8(0))
+    fill_lanes(best, u8(0))
+    fill_lanes(winners, u8(0))
     for seat in range(len(strengths)):
         for i in range(LANES):
             strength = strengths[seat, i]
-            winners[i] = pick(strength > best[i], u8(1), u8(winners[i] + u8(strength == best[i])))
+            winners[i] = select(strength > best[i], u8(1), u8(winners[i] + u8(strength == best[i])))
             best[i] = max(best[i], strength)

@@ -6,13 +6,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ...errors import InputError
-from ...inputs.values import choice
+from ...inputs.validators import one_of_words
 from ..rules.deck import mask_of
 from ..rules.scoring import Ranking
 from ..rules.settings import HAND_SIZE
 from .ranges import Player
 
-METHOD = choice("auto", "exact", "sample")
+METHOD = one_of_words("auto", "exact", "sample")
 
 
 class NoDeal(InputError):

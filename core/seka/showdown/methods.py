@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import partial
 
 from ...errors import InputError
-from ...inputs.values import Kind, whole
+from ...inputs.validators import Validator, integer_between
 from ...report import Row
 from ...runs.run import Run
 from ..rules.settings import HAND_SIZE
@@ -13,24 +13,24 @@ from .enumeration import Enumeration
 from .matchup import Chances, Matchup
 from .sieve import Sieve
 
-SECONDS = {"auto": 1.5, "exact": 90.0, "sample": 0.0}  # the most that an exact answer may be expected to take
+EXACT_SECONDS = {"auto": 1.5, "exact": 90.0, "sample": 0.0}  # the most that an exact answer may be expected to take
 NO_NEED_TO_SIEVE = 0.3  # seconds; a sieve must first load numba
 FEW_SAMPLES = 1000
 
-Answer = Callable[[Run], Iterator[Row]]  # a row for each player of one table
+TableAnswer = Callable[[Run], Iterator[Row]]  # a row for each player of one table
 
 
-def table_sizes(largest: int, smallest: int = 2) -> Kind:
+def table_sizes(largest: int, smallest: int = 2) -> Validator:
     def convert(value: object) -> list[int]:
         ends = [
-            largest if end.strip() == "max" else whole(smallest, largest).convert(end)
+            largest if end.strip() == "max" else integer_between(smallest, largest).convert(end)
             for end in str(value).lower().split("-")
         ]
         if len(ends) > 2 or ends[0] > ends[-1]:
             raise ValueError
         return list(range(ends[0], ends[-1] + 1))
 
-    return Kind(f"a number from {smallest} to {largest} here, or a span such as {smallest}-max", convert)
+    return Validator(f"a number from {smallest} to {largest} here, or a span such as {smallest}-max", convert)
 
 
 def too_slow(matchup: Matchup) -> InputError:
@@ -40,12 +40,14 @@ def too_slow(matchup: Matchup) -> InputError:
     )
 
 
-def plan(tables: Sequence[Matchup], method: str, seconds: float, samples: int, for_all: bool) -> list[Answer]:
+def choose_methods(
+    tables: Sequence[Matchup], method: str, seconds: float, samples: int, for_all: bool
+) -> list[TableAnswer]:
     """A way to answer each of some tables that differ only in their number of random players.
 
     `seconds` is what an exact answer may cost. Without `for_all`, only the first player's row is needed.
     """
-    answers: dict[Matchup, Answer] = {}
+    answers: dict[Matchup, TableAnswer] = {}
     if method != "sample":
         quick = min(seconds, NO_NEED_TO_SIEVE)
         answers |= _enumerated({table: quick if _can_sieve(table) else seconds for table in tables})
@@ -66,13 +68,13 @@ def _exact_row(chances: Chances) -> Row:
     return {**figures, **{f"{name}_se": 0.0 for name in figures}, "method": "exact"}
 
 
-def _enumerated(seconds_for: dict[Matchup, float]) -> dict[Matchup, Answer]:
+def _enumerated(seconds_for: dict[Matchup, float]) -> dict[Matchup, TableAnswer]:
     """The tables in order, up to the first that would take more than its time."""
 
     def answer(enumeration: Enumeration, run: Run) -> Iterator[Row]:
         return map(_exact_row, enumeration.chances(run.progress))
 
-    answers: dict[Matchup, Answer] = {}
+    answers: dict[Matchup, TableAnswer] = {}
     for table, seconds in seconds_for.items():
         if (enumeration := Enumeration(table, seconds)).seconds > seconds:
             break
@@ -92,7 +94,7 @@ def _randoms(table: Matchup) -> int:
     return sum(player.is_random for player in table.players)
 
 
-def _sieved(tables: list[Matchup], seconds: float, for_all: bool) -> dict[Matchup, Answer]:
+def _sieved(tables: list[Matchup], seconds: float, for_all: bool) -> dict[Matchup, TableAnswer]:
     """One sieve answers all the tables that it can afford."""
     if not tables or seconds < NO_NEED_TO_SIEVE:
         return {}
@@ -118,7 +120,7 @@ def _sieved(tables: list[Matchup], seconds: float, for_all: bool) -> dict[Matchu
     return {table: partial(answer, table) for table in tables}
 
 
-def _sampled(table: Matchup, samples: int) -> Answer:
+def _sampled(table: Matchup, samples: int) -> TableAnswer:
     from .sampling import EquitySampler
 
     if any(player.weights for player in table.players):

@@ -17,16 +17,16 @@ from typing import NamedTuple
 import numpy as np
 
 from ...engine.arrays import Array
-from ...errors import InputError, blaming, show, unknown
-from ...inputs.cards import ANY, parse_cards, without_brackets
-from ...inputs.values import DECIMAL_PLACES, exact_decimal
+from ...errors import InputError, brief_repr, error_context, unknown_name_error
+from ...inputs.cards import WILDCARD, parse_cards, without_brackets
+from ...inputs.validators import DECIMAL_PLACES, exact_decimal
 from ..rules.deck import NOT_SEEN, Deck, mask_of
 from ..rules.scoring import KINDS, Ranking
 from ..rules.settings import HAND_SIZE
 
 RANDOM = "random"
-LISTED = "range="
-CLOCK = re.compile(r"\d+:\d+")  # or a score; also points with a weight, but alone a weight would be pointless
+RANGE_PREFIX = "range="
+CLOCK_PATTERN = re.compile(r"\d+:\d+")  # or a score; also points with a weight, but alone a weight would be pointless
 WEIGHT = exact_decimal(0, 1000)
 
 _WHOLE = 10**DECIMAL_PLACES  # a weight of 1
@@ -62,7 +62,7 @@ class Player(NamedTuple):
         return np.frombuffer(self.weights, np.int32) if self.weights else np.ones(len(ranking.holding), np.int32)
 
 
-ANYONE = Player(RANDOM)
+RANDOM_PLAYER = Player(RANDOM)
 
 
 def read_players(texts: Sequence[str], ranking: Ranking) -> list[Player]:
@@ -73,12 +73,12 @@ def read_players(texts: Sequence[str], ranking: Ranking) -> list[Player]:
         if loose and len(cards) != 1:
             break
         if not cards:
-            players.append(ANYONE if word.lower() == RANDOM else _read_range(word, ranking))
+            players.append(RANDOM_PLAYER if word.lower() == RANDOM else _read_range(word, ranking))
         elif len(cards) == 1 or len(cards) == HAND_SIZE:
             loose += cards
         else:
             raise InputError(
-                f"a hand is {HAND_SIZE} cards, and {show(word)} is {len(cards)}; write xx for an unknown one"
+                f"a hand is {HAND_SIZE} cards, and {brief_repr(word)} is {len(cards)}; write xx for an unknown one"
             )
         if len(loose) == HAND_SIZE:
             known = tuple(card for card in loose if card != NOT_SEEN)
@@ -94,7 +94,7 @@ def comma_notes(texts: Sequence[str]) -> list[str]:
     """A note for a report, if a comma parts a hand from another player: one range may have been meant."""
     for text in texts:
         cards, last = 0, ""
-        for gap, piece in _PIECES.findall(without_brackets(text).lower().partition(LISTED)[0]):
+        for gap, piece in _PIECES.findall(without_brackets(text).lower().partition(RANGE_PREFIX)[0]):
             if "," in gap and last and not cards % HAND_SIZE and not (_is_range(last) and _is_range(piece)):
                 return ["Hands joined by commas are separate players. For one player's range, write range=As9s9d,21+."]
             cards, last = cards + (0 if _is_range(piece) else count_cards(piece)), piece
@@ -102,7 +102,7 @@ def comma_notes(texts: Sequence[str]) -> list[str]:
 
 
 def _is_listed(word: str) -> bool:
-    return word[: len(LISTED)].lower() == LISTED
+    return word[: len(RANGE_PREFIX)].lower() == RANGE_PREFIX
 
 
 def _is_range(word: str) -> bool:
@@ -115,7 +115,7 @@ def _is_term(word: str) -> bool:
 
 def _goes_on(listed: str, piece: str) -> bool:
     """Whether a space is within a term of a range, as in `range=As 9s 9d`."""
-    term = listed[max(listed.rfind(",") + 1, len(LISTED)) :]
+    term = listed[max(listed.rfind(",") + 1, len(RANGE_PREFIX)) :]
     if not term or piece.startswith(":"):
         return True
     return ":" not in term and not _names_holdings(term) and len(parse_cards(term, True, patterns=True)) < HAND_SIZE
@@ -136,21 +136,23 @@ def _words(text: str, ranking: Ranking) -> list[str]:
         elif piece.lower() not in _VERSUS:
             words.append(piece)
     if joins_terms and parts_players:
-        raise InputError(f"the commas in {show(text)} are ambiguous; put spaces between players, and commas in a range")
+        raise InputError(
+            f"the commas in {brief_repr(text)} are ambiguous; put spaces between players, and commas in a range"
+        )
     if not words or (_is_range(words[-1]) and text.strip().endswith(",")):
-        raise InputError(f"{show(text)} is not a hand or a whole range, such as AhKh7d, random or 21+,trips")
+        raise InputError(f"{brief_repr(text)} is not a hand or a whole range, such as AhKh7d, random or 21+,trips")
     is_one_hand = not any(map(_is_range, words)) and len(ranking.deck.read(words, unknown_allowed=True)) == HAND_SIZE
     return [" ".join(words)] if is_one_hand else words
 
 
 def count_cards(text: str) -> int:
     """How many cards a cell of a file stands for. A bare number or a time could be anything, so it counts for none."""
-    before, listed, _ = without_brackets(text).lower().partition(LISTED)
+    before, listed, _ = without_brackets(text).lower().partition(RANGE_PREFIX)
     count = HAND_SIZE * bool(listed)
     for _, piece in _PIECES.findall(before):
         name = piece.partition(":")[0]
         if name in (RANDOM, *KINDS) or _POINTS.fullmatch(name):
-            count += 0 if piece.isdigit() or CLOCK.fullmatch(text.strip()) else HAND_SIZE
+            count += 0 if piece.isdigit() or CLOCK_PATTERN.fullmatch(text.strip()) else HAND_SIZE
         elif piece not in _VERSUS:
             cards = parse_cards(name, suited=True, patterns=True)
             count += len(cards) * all(len(card) > 1 for card in cards)  # Jack is no J, Ac and K
@@ -159,8 +161,8 @@ def count_cards(text: str) -> int:
 
 def _read_range(typed: str, ranking: Ranking) -> Player:
     weights, names = np.zeros(len(ranking.deck.hands), np.int64), []
-    terms, is_listed = typed[len(LISTED) * _is_listed(typed) :].split(","), False
-    with blaming(f"range {show(typed)}"):
+    terms, is_listed = typed[len(RANGE_PREFIX) * _is_listed(typed) :].split(","), False
+    with error_context(f"range {brief_repr(typed)}"):
         for term, following in zip(terms, [*terms[1:], ""]):
             name, colon, written = term.partition(":")
             weight: Decimal = WEIGHT.read("a weight", written) if colon else Decimal(1)
@@ -178,7 +180,7 @@ def _read_range(typed: str, ranking: Ranking) -> Player:
                     raise InputError(f"the weight {written},{following} has a comma in it; write it as 0.5 or 1000")
         if not weights.any():
             raise InputError("it holds no hand under these rules; `seka odds` lists the points that occur")
-    return Player.of_range(LISTED * _is_listed(typed) + ",".join(names), weights, is_listed)
+    return Player.of_range(RANGE_PREFIX * _is_listed(typed) + ",".join(names), weights, is_listed)
 
 
 def _names_holdings(term: str) -> bool:
@@ -188,9 +190,9 @@ def _names_holdings(term: str) -> bool:
 
 def _read_pattern(term: str, deck: Deck) -> list[str]:
     cards = parse_cards(term, suited=True, patterns=True)
-    deck.read_known([card for card in cards if ANY not in card])
+    deck.read_known([card for card in cards if WILDCARD not in card])
     if len(cards) != HAND_SIZE:
-        raise InputError(f"a hand is {HAND_SIZE} cards, and {show(term)} is {len(cards)}; write xx for any card")
+        raise InputError(f"a hand is {HAND_SIZE} cards, and {brief_repr(term)} is {len(cards)}; write xx for any card")
     for card in cards:
         if not _fitting(card, deck).any():
             raise InputError(f"no card of the deck fits {card}")
@@ -199,14 +201,14 @@ def _read_pattern(term: str, deck: Deck) -> list[str]:
 
 def _fitting(card: str, deck: Deck) -> Array:
     """The cards that one card of a pattern stands for. The joker has the rank and suit that are printed on it."""
-    if ANY not in card:
+    if WILDCARD not in card:
         return np.asarray(np.arange(len(deck.names)) == deck.numbers[card])
-    return np.array([card[0] in (ANY, name[0]) and card[1] in (ANY, name[1]) for name in deck.names])
+    return np.array([card[0] in (WILDCARD, name[0]) and card[1] in (WILDCARD, name[1]) for name in deck.names])
 
 
 def _matching(pattern: list[str], deck: Deck) -> Array:
     """The hands whose cards fit the pattern in some order."""
-    if ANY not in "".join(pattern):
+    if WILDCARD not in "".join(pattern):
         return np.array([deck.number_of(deck.numbers[card] for card in pattern)])
     fits = [_fitting(card, deck)[deck.hands.T] for card in pattern]
     return np.flatnonzero(np.any([a[0] & b[1] & c[2] for a, b, c in permutations(fits)], axis=0) & deck.dealt)
@@ -217,9 +219,9 @@ def _holding(term: str, ranking: Ranking) -> Array:
     if term in KINDS:
         chosen = [term == each.kind for each in ranking.holdings]
     elif re.fullmatch(_LATIN_PATTERN, term):
-        raise InputError(f"a range that lists hands or patterns starts with {LISTED}")
+        raise InputError(f"a range that lists hands or patterns starts with {RANGE_PREFIX}")
     elif not (match := _POINTS.fullmatch(term)):
-        raise unknown("term", term, [*KINDS[::-1], "21+", "17-20", "22"])
+        raise unknown_name_error("term", term, [*KINDS[::-1], "21+", "17-20", "22"])
     elif match[2]:
         chosen = ranking.at_least(int(match[1]))
     else:

@@ -11,17 +11,17 @@ import numpy as np
 
 from ...engine.arrays import Array, Scratch
 from ...engine.lanes import LANES
-from ...engine.tally import Tallier, Tally, merge_all, rate, share_unit, share_values
+from ...engine.tally import Tally, TallyFunction, rate_with_error, share_unit, share_values, sum_tallies
 from ...errors import InputError
 from ...report import Row
 from ..rules.scoring import Ranking
 from ..rules.settings import HAND_SIZE
 from .matchup import Matchup
-from .sampling_kernel import BLOCK, MOST_WEIGHED, RUN, Counts, Dealer, Ranges, show_down
+from .sampling_kernel import BLOCK, MAX_WEIGHED, RUN, Counts, Dealer, Ranges, show_down
 
 STEERING_ROUNDS = 30
 TRIAL_BATCH, TRIAL_FINDS, TRIAL_WORK = 2048, 100, 10**9  # the last is in hands looked at
-USUAL_WEIGHT = 2**10  # of the heaviest sample of the trial
+TYPICAL_WEIGHT = 2**10  # of the heaviest sample of the trial
 
 _RUN_TOTALS_SPACE = Scratch(np.int64)
 _BLOCK_SPACE = Scratch(BLOCK)
@@ -128,7 +128,7 @@ def _scaled(dealer: Dealer, matchup: Matchup) -> Dealer:
         tried += TRIAL_BATCH
     if not finds:
         raise matchup.impossible(f" (or too few deals do: none was found in {tried:,} tries)")
-    return dealer._replace(scale=USUAL_WEIGHT / float(heaviest))
+    return dealer._replace(scale=TYPICAL_WEIGHT / float(heaviest))
 
 
 @dataclass(frozen=True)
@@ -141,8 +141,8 @@ class Sampler(ABC):
         return replace(self, dealer=self.dealer._replace(seed=np.uint64(seed)))
 
     def run(self, first: int, count: int) -> Tally:
-        end, step = first + count, MOST_WEIGHED if len(self.dealer.ranges.mask) else count
-        return merge_all(self.tally(start, min(step, end - start)) for start in range(first, end, step))
+        end, step = first + count, MAX_WEIGHED if len(self.dealer.ranges.mask) else count
+        return sum_tallies(self.tally(start, min(step, end - start)) for start in range(first, end, step))
 
     @abstractmethod
     def tally(self, first: int, count: int) -> Tally: ...
@@ -160,7 +160,7 @@ class EquitySampler(Sampler):
         weight, square, _ = _play(self.dealer, first, count)
         return {"weight": weight, "square": square if len(self.dealer.ranges.mask) else weight}
 
-    def on_gpu(self) -> Tallier:
+    def on_gpu(self) -> TallyFunction:
         from . import gpu
 
         return gpu.equity(self.dealer)
@@ -199,5 +199,6 @@ class BestHoldingSampler(Sampler):
 
     def rows(self, tally: Tally, count: int) -> list[Row]:
         return [
-            rate("probability", tally["best"][list(group)].sum(), count) | {"samples": count} for group in self.groups
+            rate_with_error("probability", tally["best"][list(group)].sum(), count) | {"samples": count}
+            for group in self.groups
         ]

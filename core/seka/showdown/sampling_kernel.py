@@ -5,19 +5,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...engine.arrays import Array
-from ...engine.dealing import address, count_keys, decode, draw, draw_codes
-from ...engine.jit import helper, i64, kernel, u8, u16, u64
-from ...engine.lanes import LANES, Block, block_type, fill, look_up, pick
-from ..rules.settings import HAND_SIZE, MOST_PLAYERS
-from .lanes import find_winners, number_of
+from ...engine.dealing import consecutive_keys, decode_lehmer_codes, draw_address, draw_lehmer_codes, random_bits
+from ...engine.lanes import LANES, Block, block_type, fill_lanes, gather, select
+from ...engine.numba_ext.jit import i64, kernel, kernel_helper, u8, u16, u64
+from ..rules.settings import HAND_SIZE, MAX_PLAYERS
+from .lanes import find_winners, hand_number_of
 
 RUN = 64  # a range's hands are padded to a multiple of this, and summed a run at a time
-LARGEST_WEIGHT, MOST_WEIGHED = 2**22, 2**18  # what 64-bit sums of squares allow in one call
+MAX_WEIGHT, MAX_WEIGHED = 2**22, 2**18  # what 64-bit sums of squares allow in one call
 PICKING, ROUNDING = 1, 2  # purposes of random draws
 
 BLOCK = block_type(
-    cards=(np.uint8, HAND_SIZE * MOST_PLAYERS + HAND_SIZE),
-    strength=(np.uint8, MOST_PLAYERS),
+    cards=(np.uint8, HAND_SIZE * MAX_PLAYERS + HAND_SIZE),
+    strength=(np.uint8, MAX_PLAYERS),
     hand=np.uint16,
     best=np.uint8,
     winners=np.uint8,
@@ -43,7 +43,7 @@ class Dealer(NamedTuple):
     first_card: Array  # [player]: the ranges take the first rows, three each
     stand_ins: Array  # [player, 3]: numbers from `pool` up, which the player's known cards go by; else 0
     table_start: Array  # [player]
-    tables: Array  # strengths, from 1, by `number_of`
+    tables: Array  # strengths, from 1, by `hand_number_of`
     ranges: Ranges
     scale: float  # of the weights
 
@@ -61,11 +61,11 @@ def show_down(dealer: Dealer, first: int, count: int, blocks: Array, run_totals:
     block, players, ranges = blocks[0], len(dealer.first_card), len(dealer.ranges.start) - 1
     for start in range(first, first + count, LANES):
         lanes = min(LANES, first + count - start)
-        count_keys(dealer.seed, start, block.key)
+        consecutive_keys(dealer.seed, start, block.key)
         if ranges:
             _deal_ranges(block, dealer.ranges, dealer.scale, run_totals)
-        draw_codes(block, 0, dealer.pool, HAND_SIZE * ranges, dealer.cards, block.cards)
-        decode(dealer.cards, block.cards)
+        draw_lehmer_codes(block, 0, dealer.pool, HAND_SIZE * ranges, dealer.cards, block.cards)
+        decode_lehmer_codes(dealer.cards, block.cards)
         for player in range(players):
             _score(block, dealer, player)
         find_winners(block.strength[:players], block.best, block.winners)
@@ -78,7 +78,7 @@ def show_down(dealer: Dealer, first: int, count: int, blocks: Array, run_totals:
             _count_outcomes(block, lanes, counts.weight)
 
 
-@helper
+@kernel_helper
 def _count_outcomes(block: Block, lanes: int, counts: Array) -> None:
     """A pass over the lanes for each player and each size of tie that occurs."""
     most = u8(0)
@@ -90,7 +90,7 @@ def _count_outcomes(block: Block, lanes: int, counts: Array) -> None:
         counts[player, 0] += lanes
     for sharers in range(1, most + 1):
         for i in range(LANES):
-            block.winning[i] = pick(block.winners[i] == u8(sharers), block.best[i], u8(0))
+            block.winning[i] = select(block.winners[i] == u8(sharers), block.best[i], u8(0))
         for player in range(len(counts)):
             won = u16(0)
             for i in range(LANES):
@@ -99,30 +99,30 @@ def _count_outcomes(block: Block, lanes: int, counts: Array) -> None:
             counts[player, 0] -= won
 
 
-@helper
+@kernel_helper
 def _weigh_outcomes(block: Block, lanes: int, counts: Counts) -> None:
     for i in range(lanes):
-        weight = i64(min(block.weight[i], LARGEST_WEIGHT))
+        weight = i64(min(block.weight[i], MAX_WEIGHT))
         for player in range(len(counts.weight)):
-            sharers = pick(block.strength[player, i] == block.best[i], block.winners[i], u8(0))
+            sharers = select(block.strength[player, i] == block.best[i], block.winners[i], u8(0))
             counts.weight[player, sharers] += weight
             counts.square[player, sharers] += weight * weight
 
 
-@helper
+@kernel_helper
 def _score(block: Block, dealer: Dealer, player: int) -> None:
     """Sorting the cards makes the table six times smaller, so that it stays in the nearest cache."""
     cards, table = block.cards[dealer.first_card[player] :], dealer.tables[dealer.table_start[player] :]
     a, b, c = dealer.stand_ins[player, 0], dealer.stand_ins[player, 1], dealer.stand_ins[player, 2]
     if b > dealer.pool:  # all three are known
-        fill(block.strength[player], table[number_of(a, b, c)])
+        fill_lanes(block.strength[player], table[hand_number_of(a, b, c)])
         return
     for i in range(LANES):
-        block.hand[i] = number_of(cards[0, i], pick(b > 0, b, cards[1, i]), pick(c > 0, c, cards[2, i]))
-    look_up(table, block.hand, block.strength[player])
+        block.hand[i] = hand_number_of(cards[0, i], select(b > 0, b, cards[1, i]), select(c > 0, c, cards[2, i]))
+    gather(table, block.hand, block.strength[player])
 
 
-@helper
+@kernel_helper
 def _deal_ranges(block: Block, ranges: Ranges, scale: float, run_totals: Array) -> None:
     """Each range picks among its hands that still fit, and the sample is weighted by how much did fit.
 
@@ -133,22 +133,22 @@ def _deal_ranges(block: Block, ranges: Ranges, scale: float, run_totals: Array) 
         used, weight = 0, scale
         for each in range(len(ranges.start) - 1):
             start, end = ranges.start[each], ranges.start[each + 1]
-            chance = _uniform(block.key[i], address(0, PICKING, each))
+            chance = _uniform(block.key[i], draw_address(0, PICKING, each))
             hand, total = _pick(ranges.mask[start:end], ranges.weight[start:end], used, chance, run_totals)
             weight *= total * ranges.correction[start + hand]
             for k in range(HAND_SIZE):
                 card = i64(ranges.cards[start + hand, k])
                 block.cards[HAND_SIZE * each + k, i] = card - _bit_count(used & (1 << card) - 1) if total else 0
                 used |= 1 << card
-        block.weight[i] = weight + _uniform(block.key[i], address(0, ROUNDING, 0))
+        block.weight[i] = weight + _uniform(block.key[i], draw_address(0, ROUNDING, 0))
 
 
-@helper
+@kernel_helper
 def _uniform(key: Any, where: Any) -> float:
-    return float(i64(draw(key, where) >> u64(11))) / 2.0**53
+    return float(i64(random_bits(key, where) >> u64(11))) / 2.0**53
 
 
-@helper
+@kernel_helper
 def _bit_count(bits: int) -> int:
     count = 0
     while bits:  # compiles to one instruction
@@ -157,7 +157,7 @@ def _bit_count(bits: int) -> int:
     return count
 
 
-@helper
+@kernel_helper
 def _pick(masks: Array, weights: Array, used: int, chance: float, run_totals: Array) -> tuple[int, int]:
     """A hand that avoids the cards `used`, and the total weight of those that do."""
     total = 0
@@ -171,14 +171,14 @@ def _pick(masks: Array, weights: Array, used: int, chance: float, run_totals: Ar
         run += run_totals[later] <= target
     hand, passed = RUN * run, run_totals[run]
     for each in range(RUN * run, RUN * run + RUN):
-        passed += pick(masks[u64(each)] & used == 0, weights[u64(each)], 0)
+        passed += select(masks[u64(each)] & used == 0, weights[u64(each)], 0)
         hand += passed <= target
     return hand, total
 
 
-@helper
+@kernel_helper
 def _fitting(masks: Array, weights: Array, used: int) -> int:
     total = 0
     for i in range(len(masks)):
-        total += pick(masks[i] & used == 0, weights[i], 0)
+        total += select(masks[i] & used == 0, weights[i], 0)
     return total

@@ -19,13 +19,13 @@ import numpy as np
 
 from ...engine.arrays import Array
 from ..rules.deck import mask_of
-from ..rules.isomorphism import SUIT_ORDERS, like_ranks, sort_ranks, swap_suits
+from ..rules.isomorphism import SUIT_ORDERS, interchangeable_ranks, sort_ranks, swap_suits
 from ..rules.scoring import Ranking, card_value
 from ..rules.settings import HAND_SIZE
 from .blocks import LOW_CARDS, Blocks
 from .matchup import Chances
 
-MOST_HIGH_CARDS = 16
+MAX_HIGH_CARDS = 16
 BLOCKS_IN_A_TASK = 256
 SECONDS_A_BLOCK, SECONDS_A_LEVEL = 2.0e-5, 3.5e-6  # rough, on two cores; constants, as they pick the method
 
@@ -45,20 +45,20 @@ def _sizes(masks: Array) -> Array:
 
 
 class Sieve:
-    """Deals up to `most_players` random hands from the cards that are not `taken`."""
+    """Deals up to `max_players` random hands from the cards that are not `taken`."""
 
-    def __init__(self, ranking: Ranking, taken: int, most_players: int) -> None:
-        self._ranking, self._taken, self._largest = ranking, taken, HAND_SIZE * most_players
+    def __init__(self, ranking: Ranking, taken: int, max_players: int) -> None:
+        self._ranking, self._taken, self._largest = ranking, taken, HAND_SIZE * max_players
         self._cards = len(ranking.deck.names) - taken.bit_count()
         self._first_cell = np.cumsum([0, *(comb(size, HAND_SIZE) + 1 for size in range(self._largest + 1))])
-        tens = [group for group in like_ranks(ranking) if card_value(ranking.rules.ranks[group[0]]) == 10]
+        tens = [group for group in interchangeable_ranks(ranking) if card_value(ranking.rules.ranks[group[0]]) == 10]
         self._like = max(([rank for rank in group if 4 * rank >= LOW_CARDS] for group in tens), key=len)
         self._tens = sum(15 << 4 * rank for rank in self._like)
         self._high = mask_of(range(LOW_CARDS, len(ranking.deck.names))) & ~self._tens
 
     def seconds(self, levels: int) -> float:
         """The estimated cost of telling this many levels of hand apart."""
-        if self._high.bit_count() > MOST_HIGH_CARDS:
+        if self._high.bit_count() > MAX_HIGH_CARDS:
             return float("inf")
         return len(self._blocks.outer) * (SECONDS_A_BLOCK + SECONDS_A_LEVEL * levels)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...engine.arrays import Array, Scratch
-from ...engine.jit import helper, kernel, u16, u64
+from ...engine.numba_ext.jit import kernel, kernel_helper, u16, u64
 from .blocks import LOW_CARDS, Blocks
 
 EQUAL_BITS = 15
@@ -38,7 +38,7 @@ def _space(masks: Array, level: Array, first_cell: Array) -> _Space:
     return _Space(masks, seed, levels, first_cell, low_size, counts, weight)
 
 
-@helper
+@kernel_helper
 def _count(space: _Space, blocks: Blocks, block: int) -> int:
     """Fill `counts` and `weight` for one block, and return the size of its outer set."""
     outer, counts, weight = blocks.outer[block], space.counts, space.weight
@@ -65,7 +65,7 @@ def _count(space: _Space, blocks: Blocks, block: int) -> int:
     return size
 
 
-@helper
+@kernel_helper
 def _add(source: Array, target: Array) -> None:
     for i in range(len(source)):
         target[i] += source[i]

@@ -3,14 +3,14 @@
 import numpy as np
 
 from ...engine.arrays import Array
-from ...engine.jit import helper, scalar_kernel
+from ...engine.numba_ext.jit import kernel_helper, scalar_kernel
 
-PARTS = 100
+PERCENT = 100
 _COARSE_STEP = 5
-_MOST_MIXED = 6  # moves; with fewer, a size that a strategy seldom bets gives its hand away
+_MAX_MIXED = 6  # moves; with fewer, a size that a strategy seldom bets gives its hand away
 
 
-def in_parts(weights: Array, blur: Array, is_fine: Array) -> Array:
+def rounded_percentages(weights: Array, blur: Array, is_fine: Array) -> Array:
     """[node, move, group] to whole numbers that add up to PARTS. The other two are by node."""
     weights = np.ascontiguousarray(weights, np.float32)
     _pool(weights, blur, np.zeros(weights.shape[1]))
@@ -19,12 +19,12 @@ def in_parts(weights: Array, blur: Array, is_fine: Array) -> Array:
 
 def _rounded(weights: Array, step: Array) -> Array:
     """A move under half a step is dropped."""
-    least = np.minimum(weights.sum(axis=1, keepdims=True) * (step / 2 / PARTS), weights.max(axis=1, keepdims=True))
+    least = np.minimum(weights.sum(axis=1, keepdims=True) * (step / 2 / PERCENT), weights.max(axis=1, keepdims=True))
     is_kept = weights >= least
-    if weights.shape[1] > _MOST_MIXED:
-        np.put_along_axis(is_kept, np.argsort(weights, axis=1, kind="stable")[:, :-_MOST_MIXED], False, axis=1)
+    if weights.shape[1] > _MAX_MIXED:
+        np.put_along_axis(is_kept, np.argsort(weights, axis=1, kind="stable")[:, :-_MAX_MIXED], False, axis=1)
     running = np.cumsum(weights * is_kept, axis=1)
-    return np.asarray(np.diff(np.rint(running / running[:, -1:] * (PARTS // step)), axis=1, prepend=0) * step)
+    return np.asarray(np.diff(np.rint(running / running[:, -1:] * (PERCENT // step)), axis=1, prepend=0) * step)
 
 
 @scalar_kernel
@@ -51,7 +51,7 @@ def _pool(weights: Array, blur: Array, run: Array) -> None:
         _end_run(family, start, groups, run)
 
 
-@helper
+@kernel_helper
 def _end_run(family: Array, start: int, end: int, run: Array) -> None:
     for move in range(len(run)):
         for group in range(start, end):

@@ -9,31 +9,31 @@ from typing import Any
 import numpy as np
 
 from ...engine.arrays import Array
-from ...game.export import readable_mix
+from ...game.export import readable_mixed_strategy
 from ..rules.hand import NOBODY
-from ..rules.moves import ANY, BLIND, LEAST, MOST, NAMES, SIZED, amount_of, move_of
+from ..rules.moves import ANY_AMOUNT, BLIND, MAX_AMOUNT, MIN_AMOUNT, MOVE_NAMES, SIZED_MOVES, amount_of, move_of
 from ..rules.scoring import ranking_of
-from ..rules.seats import has
+from ..rules.seats import has_bit
 from ..rules.settings import Rules
-from ..rules.situations import shape
+from ..rules.situations import situations_shape
 from .stages import stages
-from .tabulated import Tabulated
-from .tree import ANY_SIZE, OFF, Tree, find_root
+from .tabular import TabularPolicy
+from .tree import NO_LIMIT, OFF_TREE, BettingTree, find_root
 
-_AMOUNTS = {LEAST: "min", MOST: "max", ANY: "any"}
+_AMOUNTS = {MIN_AMOUNT: "min", MAX_AMOUNT: "max", ANY_AMOUNT: "any"}
 
 
-def readable(play: Tabulated, rules: Rules, players: int, is_brief: bool = False) -> dict[str, object]:
+def exported_policy(play: TabularPolicy, rules: Rules, players: int, is_brief: bool = False) -> dict[str, object]:
     """If it `is_brief`, groups have numbers for names, as those would be half of the file."""
     groups, tree, mixes = _groups(play, rules), play.tree, list[object]()
     if is_brief:
         groups = {str(number): hands for number, hands in enumerate(groups.values(), 1)}
-    names, entries = list(groups), play.policy.entries.reshape(-1, play.groups)
+    names, entries = list(groups), play.policy.entries.reshape(-1, play.buckets)
 
     @cache
     def named(mix: int) -> object:
-        pairs = zip(map(_choice, play.policy.moves[mix].tolist()), play.policy.odds[mix].tolist())
-        return moves if isinstance(moves := readable_mix(pairs), str) else numbered(tuple(moves.items()))
+        pairs = zip(map(_choice, play.policy.moves[mix].tolist()), play.policy.probabilities[mix].tolist())
+        return moves if isinstance(moves := readable_mixed_strategy(pairs), str) else numbered(tuple(moves.items()))
 
     @cache
     def numbered(mix: tuple[tuple[str, float], ...]) -> int:
@@ -55,7 +55,7 @@ def readable(play: Tabulated, rules: Rules, players: int, is_brief: bool = False
             following["look"] = node  # as released
         return {"play": by_group(node), "next": following, **more}
 
-    situations = _situations(rules, play.players) if play.knows_situations else [("any", 0)]
+    situations = _situations(rules, play.players) if play.has_situations else [("any", 0)]
     return {
         "groups": [{"name": name, "hands": hands} for name, hands in groups.items()],
         "blind": play.blind[:players].tolist(),
@@ -73,32 +73,32 @@ def readable(play: Tabulated, rules: Rules, players: int, is_brief: bool = False
 
 
 def _node(node: int) -> int | None:
-    return None if node == OFF else int(node)
+    return None if node == OFF_TREE else int(node)
 
 
 def _next_nodes(edges: list[tuple[int, int]], is_strict: bool, largest_bet: int) -> Iterator[tuple[str, object]]:
     for move, same in groupby(edges, lambda edge: move_of(edge[0])):
         ways = [(min(amount_of(limit), largest_bet), _node(node)) for limit, node in same]
-        if move in SIZED:  # of neighbours that both leave the tree, the larger serves
-            ways = [way for way, after in zip(ways, [*ways[1:], (0, OFF)]) if way[1] != after[1]]
+        if move in SIZED_MOVES:  # of neighbours that both leave the tree, the larger serves
+            ways = [way for way, after in zip(ways, [*ways[1:], (0, OFF_TREE)]) if way[1] != after[1]]
         if is_strict and all(node is None for _, node in ways):
             continue
-        if move in SIZED:
-            yield NAMES[move], ways
+        if move in SIZED_MOVES:
+            yield MOVE_NAMES[move], ways
         elif len(ways) > 1:
             yield from zip(("show lost", "show won"), (node for _, node in ways))
         else:
-            yield NAMES[move], ways[0][1]
+            yield MOVE_NAMES[move], ways[0][1]
 
 
-def _starts(tree: Tree, players: int) -> Iterator[tuple[str, list[int | None]]]:
+def _starts(tree: BettingTree, players: int) -> Iterator[tuple[str, list[int | None]]]:
     """With deep stacks. Only heads-up is every replay between the same seats."""
     for size in (0, *range(2, players + 1)):
         seats = (1 << (size or 2)) - 1 if size or players == 2 else 0
         roots = [find_root(tree.roots, seats, seat, 0 if size else 1) for seat in range(players)]
         yield (
             f"{size} players" if size else "replay",
-            [None if each == OFF else _node(tree.roots[each]["node"]) for each in roots],
+            [None if each == OFF_TREE else _node(tree.roots[each]["node"]) for each in roots],
         )
 
 
@@ -106,7 +106,7 @@ def _root(root: Any) -> dict[str, object]:
     orders = range(root["players"])
     return {
         "players": len(orders),
-        "orders": [order + 1 for order in orders if has(int(root["orders"]), order)],
+        "orders": [order + 1 for order in orders if has_bit(int(root["orders"]), order)],
         "stacks": [_limit(each) for each in root["stacks"][orders]],
         "pot": _limit(root["pot"]),
         "node": _node(root["node"]),
@@ -115,18 +115,18 @@ def _root(root: Any) -> dict[str, object]:
 
 
 def _limit(chips: int) -> int | None:
-    return None if chips == ANY_SIZE else int(chips)
+    return None if chips == NO_LIMIT else int(chips)
 
 
 def _choice(choice: int) -> str:
     amount, move = amount_of(choice), move_of(choice)
-    return f"{NAMES[move]}={_AMOUNTS.get(amount, amount)}" if move in SIZED else NAMES[move]
+    return f"{MOVE_NAMES[move]}={_AMOUNTS.get(amount, amount)}" if move in SIZED_MOVES else MOVE_NAMES[move]
 
 
-def _groups(play: Tabulated, rules: Rules) -> dict[str, list[str]]:
+def _groups(play: TabularPolicy, rules: Rules) -> dict[str, list[str]]:
     """Named by a holding in them, and numbered where several share that."""
     ranking = ranking_of(rules)
-    hands: list[Array] = [np.flatnonzero(ranking.deck.dealt & (play.group == group)) for group in range(play.groups)]
+    hands: list[Array] = [np.flatnonzero(ranking.deck.dealt & (play.bucket == group)) for group in range(play.buckets)]
     names = [str(ranking.holdings[ranking.holding[each[0]]]) for each in hands]
     sharing, so_far, groups = Counter(names), Counter[str](), {}
     for name, members in zip(names, hands):
@@ -137,7 +137,7 @@ def _groups(play: Tabulated, rules: Rules) -> dict[str, list[str]]:
 
 def _situations(rules: Rules, players: int) -> Iterator[tuple[str, int]]:
     """The key and the row of each that can come up."""
-    rows = np.arange(np.prod(shape(rules.rounds, players))).reshape(shape(rules.rounds, players))
+    rows = np.arange(np.prod(situations_shape(rules.rounds, players))).reshape(situations_shape(rules.rounds, players))
     for stage in stages(rules):
         for (others, band), row in np.ndenumerate(rows[stage.cells]):
             told = f"round {stage.round}, {others + 2} in, {'open' if stage.open_stands else 'no open'}"

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from ..rules import betting, situations
 from ..rules.hand import BY_CALL, BY_OPEN, NOBODY
-from ..rules.moves import FOLD, listed
+from ..rules.moves import FOLD, moves_in_mask
 from ..rules.position import Position
 from ..rules.settings import Rules
 
@@ -31,12 +31,12 @@ class Stage(NamedTuple):
 
 
 def stages(rules: Rules) -> Iterator[Stage]:
-    _, stakes, hand, _ = Position.start(rules, 2).looked
-    most_room = situations.room(0, stakes)
-    yield Stage(1, False, most_room, False, listed(betting.legal(hand, stakes)))
+    _, stakes, hand, _ = Position.start(rules, 2).after_looking
+    most_room = situations.doublings_left(0, stakes)
+    yield Stage(1, False, most_room, False, moves_in_mask(betting.legal_moves(hand, stakes)))
     for hand.round in range(1, rules.rounds + 2):
         for open_stands in (False, True) if hand.round > 1 and stakes.showdown == BY_OPEN else (False,):
             hand.closer = 1 if open_stands or stakes.showdown == BY_CALL else NOBODY
             for room in range(most_room + 1):
                 hand.bet = stakes.max_bet >> room
-                yield Stage(hand.round, open_stands, room, True, listed(betting.legal(hand, stakes)))
+                yield Stage(hand.round, open_stands, room, True, moves_in_mask(betting.legal_moves(hand, stakes)))

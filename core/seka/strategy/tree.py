@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...engine.arrays import Array
-from ..rules.hand import NOBODY, Hand
-from ..rules.moves import ASKER_OUT, BLIND, FOLD, LOOK, MOST, amount_of, code, is_sized, move_of
-from ..rules.seats import count, first, has
-from ..rules.settings import MOST_PLAYERS
+from ..rules.hand import NOBODY, HandState
+from ..rules.moves import ASKER_OUT, BLIND, FOLD, LOOK, MAX_AMOUNT, amount_of, is_sized, move_code, move_of
+from ..rules.seats import bit_count, has_bit, lowest_bit
+from ..rules.settings import MAX_PLAYERS
 
-OFF = -1  # in place of a node or a root
-ANY_SIZE = 2**62  # of a stack or a pot
+OFF_TREE = -1  # in place of a node or a root
+NO_LIMIT = 2**62  # of a stack or a pot
 
 # `mover` is the order of the seat to move. It is NOBODY in a *strict* tree, which is left at any move that it lacks.
 NODE = np.dtype([("first_edge", np.int32), ("mover", np.int32), ("blind", np.float64)])
@@ -27,13 +27,13 @@ EDGE = np.dtype([("limit", np.int32), ("next", np.int32)])  # the limit is a mov
 ROOT = np.dtype(
     [
         *((name, np.int64) for name in ("players", "orders", "pot", "moves_before", "node")),
-        ("stacks", np.int64, (MOST_PLAYERS,)),
-        ("worth", np.float64, (MOST_PLAYERS,)),
+        ("stacks", np.int64, (MAX_PLAYERS,)),
+        ("worth", np.float64, (MAX_PLAYERS,)),
     ]
 )
 
 
-class Tree(NamedTuple):
+class BettingTree(NamedTuple):
     """No line of edges comes back to a node, and a node's edges are in the order in which moves are listed."""
 
     nodes: Array  # with one more, to end the last node's edges
@@ -48,15 +48,15 @@ class Tree(NamedTuple):
     def deep_stack(self) -> int:
         """With more chips than these, it plays as it does with endless ones."""
         stacks = self.roots["stacks"]
-        return int(stacks[stacks < ANY_SIZE].max(initial=0))
+        return int(stacks[stacks < NO_LIMIT].max(initial=0))
 
-    def are_usual(self, players: int) -> Array:
+    def standard_roots(self, players: int) -> Array:
         """Which roots are for a first deal to so many players, with deep stacks."""
         roots = self.roots
-        return np.asarray((roots["players"] == players) & (roots["pot"] == 0) & (roots["stacks"] == ANY_SIZE).all(1))
+        return np.asarray((roots["players"] == players) & (roots["pot"] == 0) & (roots["stacks"] == NO_LIMIT).all(1))
 
     @classmethod
-    def joined(cls, trees: Sequence["Tree"]) -> "Tree":
+    def joined(cls, trees: Sequence["BettingTree"]) -> "BettingTree":
         """Each tree's nodes follow those of the one before."""
         nodes = np.concatenate([*(tree.nodes[:-1] for tree in trees), NO_TREE.nodes])
         edges, roots = np.concatenate([tree.edges for tree in trees]), np.concatenate([tree.roots for tree in trees])
@@ -64,95 +64,97 @@ class Tree(NamedTuple):
         for tree in trees:
             nodes["first_edge"][node : node + tree.size] += edge
             for links in (edges["next"][edge : edge + len(tree.edges)], roots["node"][root : root + len(tree.roots)]):
-                links += node * (links != OFF)
+                links += node * (links != OFF_TREE)
             node, edge, root = node + tree.size, edge + len(tree.edges), root + len(tree.roots)
         nodes["first_edge"][-1] = edge
         return cls(nodes, edges, roots)
 
 
-NO_TREE = Tree(np.zeros(1, NODE), np.zeros(0, EDGE), np.zeros(0, ROOT))
+NO_TREE = BettingTree(np.zeros(1, NODE), np.zeros(0, EDGE), np.zeros(0, ROOT))
 
 
 def order_of(seat: int, seats: int) -> int:
-    return count(seats & (1 << seat) - 1)
+    return bit_count(seats & (1 << seat) - 1)
 
 
 def _serves(root: Any, seats: int, seat: int, pot: int) -> bool:
-    is_its_deal = root["players"] == count(seats) and (root["pot"] > 0) == (pot > 0)
-    return bool(is_its_deal and pot <= root["pot"] and has(root["orders"], order_of(seat, seats)))
+    is_its_deal = root["players"] == bit_count(seats) and (root["pot"] > 0) == (pot > 0)
+    return bool(is_its_deal and pot <= root["pot"] and has_bit(root["orders"], order_of(seat, seats)))
 
 
 def find_root(roots: Array, seats: int, seat: int, pot: int) -> int:
     """For a deal with deep stacks."""
     for each in range(len(roots)):
         fits = _serves(roots[each], seats, seat, pot)
-        for order in range(count(seats) * fits):
-            fits &= roots[each]["stacks"][order] == ANY_SIZE
+        for order in range(bit_count(seats) * fits):
+            fits &= roots[each]["stacks"][order] == NO_LIMIT
         if fits:
             return each
-    return OFF
+    return OFF_TREE
 
 
-def root_of(roots: Array, hand: Hand, seat: int) -> int:
+def root_of(roots: Array, hand: HandState, seat: int) -> int:
     """For the deal in progress. Chips that nobody else could match make no difference."""
     carried, deepest, matched = hand.pot, 0, 0
     for other in range(hand.players):
         carried -= hand.wagered[other]
-        stack = (hand.chips[other] + hand.wagered[other]) * has(hand.dealt_in, other)
+        stack = (hand.chips[other] + hand.wagered[other]) * has_bit(hand.dealt_in, other)
         deepest, matched = max(deepest, stack), max(matched, min(deepest, stack))
     for each in range(len(roots)):
         fits = _serves(roots[each], hand.dealt_in, seat, carried)
         for other in range(hand.players * fits):
-            stack = min(hand.chips[other] + hand.wagered[other], matched) * has(hand.dealt_in, other)
+            stack = min(hand.chips[other] + hand.wagered[other], matched) * has_bit(hand.dealt_in, other)
             fits &= stack <= roots[each]["stacks"][order_of(other, hand.dealt_in)]
         if fits:
             return each
-    return OFF
+    return OFF_TREE
 
 
-def as_read(move: int, bet: int, is_still_in: bool) -> int:
+def observed_move_code(move: int, bet: int, is_still_in: bool) -> int:
     """The code by which a move that has been made finds its edge."""
-    return int(code(move, bet if is_sized(move) else ASKER_OUT + is_still_in))
+    return int(move_code(move, bet if is_sized(move) else ASKER_OUT + is_still_in))
 
 
-def follow(tree: Tree, node: int, made: int) -> int:
+def translate_action(tree: BettingTree, node: int, made: int) -> int:
     """The node after a move. If the tree has no such way to stay in, it takes the cheapest that it has."""
-    if node == OFF or move_of(made) == LOOK:
+    if node == OFF_TREE or move_of(made) == LOOK:
         return node
-    cheapest = OFF
+    cheapest = OFF_TREE
     for each in range(tree.nodes[node]["first_edge"], tree.nodes[node + 1]["first_edge"]):
         limit = tree.edges[each]["limit"]
         if move_of(limit) == move_of(made) and amount_of(made) <= amount_of(limit):
             return int(tree.edges[each]["next"])
-        if cheapest == OFF and move_of(limit) != FOLD and move_of(limit) != BLIND:
+        if cheapest == OFF_TREE and move_of(limit) != FOLD and move_of(limit) != BLIND:
             cheapest = each
-    if cheapest == OFF or tree.nodes[node]["mover"] == NOBODY or move_of(made) == FOLD:
-        return OFF
+    if cheapest == OFF_TREE or tree.nodes[node]["mover"] == NOBODY or move_of(made) == FOLD:
+        return OFF_TREE
     return int(tree.edges[cheapest]["next"])
 
 
-def caught_up(tree: Tree, node: int, seat: int, dealt_in: int, all_in: int) -> int:
+def skip_all_in_seats(tree: BettingTree, node: int, seat: int, dealt_in: int, all_in: int) -> int:
     """The node at which `seat` is to move. Those who are all in take no turns, and are read as staying in."""
-    while node != OFF and seat != NOBODY:
+    while node != OFF_TREE and seat != NOBODY:
         mover, later = tree.nodes[node]["mover"], dealt_in
         if mover == NOBODY:
-            return OFF if all_in and count(dealt_in) > 2 else node
+            return OFF_TREE if all_in and bit_count(dealt_in) > 2 else node
         if mover == order_of(seat, dealt_in):
             break
         for _ in range(mover):
             later &= later - 1
-        node = follow(tree, node, _NO_SUCH_MOVE) if later and has(all_in, first(later)) else OFF
+        node = translate_action(tree, node, _NO_SUCH_MOVE) if later and has_bit(all_in, lowest_bit(later)) else OFF_TREE
     return node
 
 
-_NO_SUCH_MOVE = code(BLIND, MOST + 1)
+_NO_SUCH_MOVE = move_code(BLIND, MAX_AMOUNT + 1)
 
 
-def chance_unseen(tree: Tree, roots: Array, node: int, hand: Hand, otherwise: float) -> float:
+def tree_blind_or_join_probability(
+    tree: BettingTree, roots: Array, node: int, hand: HandState, otherwise: float
+) -> float:
     """Of a blind, or of joining a replay, which it does if its place there is worth the buy-in."""
     if not hand.invited:
-        return otherwise if node == OFF else float(tree.nodes[node]["blind"])
+        return otherwise if node == OFF_TREE else float(tree.nodes[node]["blind"])
     seats, pot = hand.live | 1 << hand.seat, hand.pot + hand.buy_in
     root = find_root(roots, seats, hand.seat, pot)
-    worth = 0.0 if root == OFF else roots[root]["worth"][order_of(hand.seat, seats)]
+    worth = 0.0 if root == OFF_TREE else roots[root]["worth"][order_of(hand.seat, seats)]
     return 1.0 * bool(worth * pot >= hand.buy_in) if worth else otherwise

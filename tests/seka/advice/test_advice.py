@@ -15,6 +15,7 @@ import pytest
 from cardodds import InputError, seka
 from cardodds.seka.advice import ranges, spots, values
 from cardodds.seka.rules.scoring import ranking_of
+from cardodds.seka.rules.state import position_of
 from helpers import near
 from twins import seka_advice as twin
 
@@ -100,7 +101,7 @@ def test_three_players_against_brute_force(history, seat, stack, settings, monke
         assert {move: row["value"] for move, row in found.items()} == pytest.approx(expected)
         assert {row["method"] for row in found.values()} == {"exact"}
     monkeypatch.setattr(values, "_EXACT_WORK", 0)
-    monkeypatch.setattr(values, "_MOST_DEALS", 20_000)
+    monkeypatch.setattr(values, "_MAX_DEALS", 20_000)
     for against in (bluffer, watcher):
         for move, row in advice(against).items():
             assert row["method"] == "sample" and near(row, "value", expected[move], slack=0.1), (move, row)
@@ -252,7 +253,7 @@ def test_joining_a_replay():
 def quick_solutions(hasty_expert, monkeypatch):
     monkeypatch.setattr(spots, "_VISITS", 10_000)
     monkeypatch.setattr(ranges, "_VISITS", 2_500)
-    monkeypatch.setattr("cardodds.seka.solver.solving.USUAL_ITERATIONS", 200)
+    monkeypatch.setattr("cardodds.seka.solver.subgames.DEFAULT_ITERATIONS", 200)
 
 
 @pytest.mark.slow
@@ -269,7 +270,7 @@ def test_the_usual_opponents_answer_any_history(players, settings):
             move = dice.choice([each for each in state.legal if each != "fold" or dice.random() < 0.3])
             states.append(state.after((move, dice.choice(span)) if (span := state.amounts(move)) else move))
         state = dice.choice(states[len(states) // 2 : -1])
-        cards, history = state.view().cards if state.view().holding else "unseen", state._position.told
+        cards, history = state.view().cards if state.view().holding else "unseen", position_of(state).history_text
         report = seka.advise(cards, history=history, players=players, stack=stack, rules=rules, samples=2000, seed=1)
         assert {row["move"] for row in report.rows} == set(state.legal)
         assert "seldom" not in str(report.notes)

@@ -8,12 +8,13 @@ import numpy as np
 import pytest
 
 from cardodds import InputError, seka
-from cardodds.seka.commands.registry import REGISTRY
-from cardodds.seka.rules.moves import NAMES, SIZED
+from cardodds.seka.rules.moves import MOVE_NAMES, SIZED_MOVES
 from cardodds.seka.rules.position import Position
 from cardodds.seka.rules.scoring import ranking_of
+from cardodds.seka.rules.state import position_of
+from cardodds.seka.solver.registry import REGISTRY
 from cardodds.seka.solver.trimming import trimmed
-from cardodds.seka.strategy.odds import move_odds
+from cardodds.seka.strategy.probabilities import move_probabilities
 from helpers import ROOT, SEKA_EXAMPLE, SEKA_READER
 from twins.seka_strategies import PLAYER, Player, turn_of
 
@@ -53,11 +54,11 @@ def assert_plays_as_ours(path, ours, rules, players):
         state = seka.State.deal(5, number, players=size, stacks=stacks, rules=rules)
         while not state.is_over:
             cards = state.view().cards if state.view().holding else None
-            turn, turns = turn_of(state._position, cards), turns + 1
+            turn, turns = turn_of(position_of(state), cards), turns + 1
             hand = np.array([deck.number_of(deck.read_hand(turn["cards"])) if turn["cards"] else 0])
             expected = {
-                (NAMES[move], amount if move in SIZED else None): chance[0]
-                for (move, amount), chance in move_odds(ours, state._position, hand).items()
+                (MOVE_NAMES[move], amount if move in SIZED_MOVES else None): chance[0]
+                for (move, amount), chance in move_probabilities(ours, position_of(state), hand).items()
             }
             assert player.odds(turn) == pytest.approx(expected, abs=1e-8), turn
             as_then = released.odds(as_released(turn, size))
@@ -105,7 +106,7 @@ def test_expert_whole_and_trimmed(tmp_path, hasty_expert, monkeypatch):
     monkeypatch.setattr("cardodds.seka.solver.expert.VISITS", 600_000)
     rules, sizes = seka.Rules.load("russian", **SMALL), []
     whole = built("expert", rules, 3)
-    hands = np.bincount(whole.group[ranking_of(rules).deck.dealt])
+    hands = np.bincount(whole.bucket[ranking_of(rules).deck.dealt])
     for trim in (None, 1e-4, 1e-2):
         seka.export("expert", output=tmp_path / "out.json", players=3, rules=rules, trim=trim, threads=1)
         assert_plays_as_ours(tmp_path / "out.json", trimmed(whole, hands, trim) if trim else whole, rules, 3)
@@ -117,9 +118,9 @@ def test_expert_whole_and_trimmed(tmp_path, hasty_expert, monkeypatch):
     for _ in range(300):
         at, cards = Position.start(rules, 3), np.array(dice.choices(np.flatnonzero(ranking_of(rules).deck.dealt), k=3))
         while not at.is_over:
-            odds, kept = (move_odds(each, at, cards[[at.seat]]) for each in (whole, short))
+            odds, kept = (move_probabilities(each, at, cards[[at.seat]]) for each in (whole, short))
             changes.append(sum(max(chance[0] - kept.get(move, [0])[0], 0) for move, chance in odds.items()))
-            at = dice.choice(at.ways_after(*dice.choices(list(odds), [each[0] for each in odds.values()])))
+            at = dice.choice(at.successors(*dice.choices(list(odds), [each[0] for each in odds.values()])))
     assert np.mean(changes) < 0.03 and short.tree.size < whole.tree.size
 
 

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from cardodds import InputError, seka
-from cardodds.game.review import Decision, Graded, error_of_mean, review_rows
+from cardodds.game.review import GradedDecision, GradedHand, error_of_mean, review_rows
 from cardodds.report import Report
-from cardodds.seka.commands.grading import luck_of
+from cardodds.seka.advice.grading import luck_of
 from cardodds.seka.rules.scoring import ranking_of
 from helpers import near, read_log
 
@@ -171,8 +171,8 @@ def test_a_log_needs_only_the_players_own_cards(tmp_path):
 
 
 def test_a_night_is_blamed_only_for_the_least_that_each_decision_cost():
-    decisions = [Decision(1, "call", "fold", cost, error, "", "") for cost, error in [(30, 5), (4, 5), (7, 0)]]
-    list(review_rows([({}, Graded(decisions, net=-10, luck=12))], report := Report((), {})))
+    decisions = [GradedDecision(1, "call", "fold", cost, error, "", "") for cost, error in [(30, 5), (4, 5), (7, 0)]]
+    list(review_rows([({}, GradedHand(decisions, net=-10, luck=12))], report := Report((), {})))
     assert "account for +12, and your clear mistakes for -27. The rest, +5," in report.answer
 
 

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cardodds import InputError, seka
-from cardodds.seka.rules.course import most_turns
+from cardodds.seka.rules.phases import max_turns
 from cardodds.seka.rules.position import Position
-from cardodds.seka.solver.sizes import offered
+from cardodds.seka.strategy.bet_sizes import abstract_moves
 from helpers import SEKA_READER, read_log, twin_rules
 from twins import seka as twin
 
@@ -209,9 +209,9 @@ def test_no_deal_is_longer_than_the_buffers_allow(showdown, players, chips):
         hand = at.hand
         key = hand.seat, hand.round, hand.bet, hand.blind, hand.closer, hand.live, hand.unanswered, hand.last_payer
         if (key := (*key, *hand.chips * bool(chips))) not in known:
-            ways = [at.ways_after(move) for move in offered(at, ("min", "max"))]
+            ways = [at.successors(move) for move in abstract_moves(at, ("min", "max"))]
             known[key] = max((len(each) + longest(way) for each in ways for way in each), default=0)
         return known[key]
 
     rules = seka.Rules(rounds=2, max_bet=1000, showdown=showdown)
-    assert 2 * players < longest(Position.start(rules, players, chips)) <= most_turns(players, rules.rounds) - players
+    assert 2 * players < longest(Position.start(rules, players, chips)) <= max_turns(players, rules.rounds) - players

@@ -14,7 +14,7 @@ from cardodds import InputError, batch, seka
 from cardodds.seka.rules.scoring import KINDS, ranking_of
 from cardodds.seka.showdown.enumeration import Enumeration
 from cardodds.seka.showdown.matchup import Matchup
-from cardodds.seka.showdown.ranges import ANYONE, read_players
+from cardodds.seka.showdown.ranges import RANDOM_PLAYER, read_players
 from cardodds.seka.showdown.sieve import Sieve
 from helpers import near, twin_rules
 from twins import seka as twin
@@ -80,7 +80,7 @@ def test_the_sieve_agrees_with_enumeration(rules, dead, random):
     ranking = ranking_of(rules)
     cards = random.sample(ranking.deck.cards, 3 + dead)
     (hero,) = read_players([ranking.deck.write(cards[:3])], ranking)
-    table = Matchup(ranking, (hero, ANYONE, ANYONE, ANYONE), tuple(cards[3:]))
+    table = Matchup(ranking, (hero, RANDOM_PLAYER, RANDOM_PLAYER, RANDOM_PLAYER), tuple(cards[3:]))
     sieved = Sieve(ranking, table.taken, 3).chances(ranking.holding_of(hero.known).level, 1, [3], True, map)
     assert sieved[3] == Enumeration(table, 60).chances(lambda _: None)[:2]
 
@@ -173,7 +173,7 @@ def test_the_chart_of_all_hands_averages_to_a_fair_share(by, rows):
 def test_the_best_holding_at_a_table_by_every_method():
     ranking = ranking_of(seka.Rules.load("svara"))
     sieved = Sieve(ranking, ranking.deck.gap, 3).best_holdings([3], map)[3]
-    assert sieved == Enumeration(Matchup(ranking, (ANYONE,) * 3), 60).best_holdings(lambda _: None)
+    assert sieved == Enumeration(Matchup(ranking, (RANDOM_PLAYER,) * 3), 60).best_holdings(lambda _: None)
     sampled = seka.odds(players=7, method="sample", samples="400k", seed=1).rows
     rows = seka.odds(players=7, method="exact").rows
     assert all(near(row, "probability", true["probability"], slack=1e-5) for row, true in zip(sampled, rows))
@@ -225,8 +225,8 @@ def test_a_chart_leaves_out_the_hands_that_block_the_opponent():
 def test_the_sieve_on_small_decks(lowest, joker):
     ranking = ranking_of(seka.Rules(lowest=lowest, joker=joker))
     (hero,) = read_players(["AhQhTd"], ranking)
-    table = Matchup(ranking, (hero, ANYONE, ANYONE, ANYONE))
+    table = Matchup(ranking, (hero, RANDOM_PLAYER, RANDOM_PLAYER, RANDOM_PLAYER))
     sieved = Sieve(ranking, table.taken, 3).chances(ranking.holding_of(hero.known).level, 1, [3], True, map)
     assert sieved[3] == Enumeration(table, 60).chances(lambda _: None)[:2]
     best = Sieve(ranking, ranking.deck.gap, 3).best_holdings([3], map)[3]
-    assert best == Enumeration(Matchup(ranking, (ANYONE,) * 3), 60).best_holdings(lambda _: None)
+    assert best == Enumeration(Matchup(ranking, (RANDOM_PLAYER,) * 3), 60).best_holdings(lambda _: None)

@@ -6,9 +6,9 @@ import pytest
 
 from cardodds import cache, seka
 from cardodds.runs.threads import Threads
-from cardodds.seka.commands.registry import REGISTRY
 from cardodds.seka.solver import expert as solved
-from cardodds.seka.solver import solving
+from cardodds.seka.solver import subgames
+from cardodds.seka.solver.registry import REGISTRY
 from helpers import HASTY_VISITS, read_log
 from twins import seka_judge
 
@@ -20,7 +20,7 @@ pytestmark = pytest.mark.slow
 def brief_and_kept_apart(hasty_expert, monkeypatch, tmp_path):
     """Other tests write to the real cache at the same time."""
     monkeypatch.setattr(solved, "VISITS", 150_000)
-    monkeypatch.setattr(cache, "solution", tmp_path.joinpath)
+    monkeypatch.setattr(cache, "solution_path", tmp_path.joinpath)
 
 
 def edges(strategies, field, players, rules):
@@ -91,7 +91,7 @@ def test_an_interrupted_first_solve_goes_on_where_it_stopped(stop_at, monkeypatc
 def test_it_is_solved_on_the_threads_that_were_asked_for(cli, command, monkeypatch):
     counts = []
     monkeypatch.setattr(solved, "VISITS", HASTY_VISITS)
-    monkeypatch.setattr(solving, "Threads", lambda count: counts.append(count) or Threads(count))
+    monkeypatch.setattr(subgames, "Threads", lambda count: counts.append(count) or Threads(count))
     assert cli(f"seka {command} --players 3 --max-bet 20 --rounds 1 --threads 3").code == 0 and counts == [3]
 
 
@@ -120,7 +120,7 @@ def test_a_judge_that_knows_only_the_rules_gains_little_from_it_and_much_from_od
     expert, odds = (REGISTRY.resolve(name, SMALL, 3).build(lambda share: None) for name in ("expert", "odds"))
     exact = seka.exploit("odds", players=3, rules=SMALL).rows[2]["loss"]
     own = seka.simulate("odds", players=3, rules=SMALL, seed=1).rows[2]["mean_net"]
-    found, _ = seka_judge.gain(odds, SMALL, 3, 2, 100_000, seka_judge.LEAST_OR_MOST)
+    found, _ = seka_judge.gain(odds, SMALL, 3, 2, 100_000, seka_judge.MIN_OR_MOST)
     assert 0.7 * (exact - own) < found < exact - own + 0.3
     for stacks in (None, [500, 50, 500]):
         assert seka_judge.gain(expert, SMALL, 3, 2, 100_000, stacks=stacks)[0] < 0.2 * found

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 from cardodds import InputError, Interrupted, batch, seka
-from cardodds.seka.solver import against, assessment, solving
-from cardodds.seka.solver.sizes import read_sizes
+from cardodds.seka.solver import exploitative, subgames
+from cardodds.seka.solver.best_response import exploitability
+from cardodds.seka.strategy.bet_sizes import read_sizes
 from helpers import SEKA_READER, near, read_log, twin_rules
 from twins import seka as twin
 
@@ -19,9 +20,9 @@ pytestmark = pytest.mark.slow
 
 @pytest.fixture(autouse=True)
 def brief(monkeypatch):
-    for module in (against, assessment):
-        monkeypatch.setattr(module, "USUAL_SAMPLES", 40_000)
-    monkeypatch.setattr("cardodds.seka.commands.solutions.USUAL_VISITS", 600_000)
+    for module in (exploitative, exploitability):
+        monkeypatch.setattr(module, "DEFAULT_SAMPLES", 40_000)
+    monkeypatch.setattr("cardodds.seka.solver.solutions.DEFAULT_VISITS", 600_000)
 
 
 def mean(rows, name):
@@ -128,10 +129,12 @@ def test_a_batch_keeps_the_solves_that_it_has_finished(tmp_path, monkeypatch):
         if solves[1:]:
             raise KeyboardInterrupt
 
-    plan, run, solves = tmp_path / "plan.toml", solving.Solve.run, []
+    plan, run, solves = tmp_path / "plan.toml", subgames.SubgameSolver.run, []
     plan.write_text('command = "seka solve"\nplayers = 3\nrounds = 1\niterations = 5\n[sweep]\nmax_bet = [20, 25]')
     straight = batch(plan, seed=1, threads=1)
-    monkeypatch.setattr(solving.Solve, "run", lambda job, *more: solves.append(job.rules.max_bet) or run(job, *more))
+    monkeypatch.setattr(
+        subgames.SubgameSolver, "run", lambda job, *more: solves.append(job.rules.max_bet) or run(job, *more)
+    )
     with pytest.raises(Interrupted):
         batch(plan, seed=1, threads=1, checkpoint=tmp_path / "run.json", progress=stop)
     for _ in range(2):

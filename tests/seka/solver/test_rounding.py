@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from cardodds.seka.solver.rounding import PARTS, in_parts
+from cardodds.seka.solver.rounding import PERCENT, rounded_percentages
 
 
 def squared_error(columns):
@@ -26,12 +26,12 @@ def pooled_plainly(weights, blur):
 def test_runs_of_groups_play_as_one_while_that_adds_little_error(blur, is_fine):
     dice = np.random.default_rng(1)
     weights = (dice.random((30, 3, 20)) + 0.3) * (dice.random((30, 1, 20)) > 0.2) * [[1], [2], [1]]
-    parts = in_parts(weights.copy(), np.full(30, float(blur)), np.full(30, is_fine))
+    parts = rounded_percentages(weights.copy(), np.full(30, float(blur)), np.full(30, is_fine))
     step, plain = 1 if is_fine else 5, np.array([pooled_plainly(each, blur) for each in weights])
-    assert np.abs(parts - PARTS * plain).max() <= step
-    assert (parts.sum(axis=1) == PARTS).all() and not (parts % step).any()
+    assert np.abs(parts - PERCENT * plain).max() <= step
+    assert (parts.sum(axis=1) == PERCENT).all() and not (parts % step).any()
 
 
 def test_only_the_six_likeliest_moves_are_mixed():
-    parts = in_parts(np.arange(8.0, 0, -1).reshape(1, 8, 1), np.zeros(1), np.ones(1, bool))
+    parts = rounded_percentages(np.arange(8.0, 0, -1).reshape(1, 8, 1), np.zeros(1), np.ones(1, bool))
     assert parts.ravel().tolist() == [24, 21, 19, 15, 12, 9, 0, 0]

@@ -1,1 +1,0 @@
-"""Reports as tables, CSV, JSON and charts."""

@@ -1,0 +1,1 @@
+"""Reading logs of Golf hands: the referee and the audit."""

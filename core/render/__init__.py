@@ -1,0 +1,1 @@
+"""Reports as text, Markdown, HTML, CSV, JSON and charts."""

@@ -1,1 +1,0 @@
-"""Seka, compiled."""

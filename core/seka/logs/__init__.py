@@ -1,0 +1,1 @@
+"""Logs of Seka hands: the referee, its diagnosis of faults, notebooks and the audit."""

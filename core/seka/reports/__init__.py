@@ -1,0 +1,1 @@
+"""The rows and layouts of Seka's larger reports."""

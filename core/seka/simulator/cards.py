@@ -1,0 +1,12 @@
+"""From dealt cards to the hand's row in `Deck.hands`."""
+
+from typing import Any
+
+from ...engine.numba_ext.jit import kernel_helper, u8
+from ..showdown.lanes import hand_number_of
+
+
+@kernel_helper
+def hand_number(gap: Any, a: Any, b: Any, c: Any) -> Any:
+    """Of three places in a deck that has no card numbered `gap`."""
+    return hand_number_of(u8(a + u8(a >= gap)), u8(b + u8(b >= gap)), u8(c + u8(c >= gap)))

@@ -1,0 +1,1 @@
+"""Best responses to a fixed strategy, and its exploitability."""

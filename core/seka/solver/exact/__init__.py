@@ -1,1 +1,0 @@
-"""The exact algorithm, for two players."""

@@ -1,0 +1,1 @@
+"""Discounted CFR on the whole game tree, for two players."""

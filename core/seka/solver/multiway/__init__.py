@@ -1,0 +1,1 @@
+"""Monte Carlo CFR on a growing tree, for any number of players."""

@@ -1,1 +1,0 @@
-"""The sampled algorithm, for any table."""

@@ -1,0 +1,1 @@
+"""Solved strategies and solver checkpoints on the disk, in every released format."""

@@ -1,0 +1,74 @@
+"""The rule-based strategies by name. solver/registry.py adds the solved ones."""
+
+from ...inputs.specs import Builtin, Parameter, StrategySpec, parse_spec, strategy_label
+from ...inputs.validators import PROBABILITY_VALUE, integer_between, number_between, or_none
+from . import heuristics
+from .bet_sizes import SIZE
+
+_POINTS = integer_between(0, 100)
+_SIZE = Parameter("min", SIZE, "The amount that it bets and raises: min, max or a number.")
+JOIN_PARAMETER = Parameter(
+    "auto", or_none(PROBABILITY_VALUE, "auto"), "How often it joins a replay; auto is when the price is fair."
+)
+RULE_BASED = {
+    "caller": Builtin(
+        "Never folds or raises, and opens or shows only when it must.",
+        heuristics.caller,
+        {"join": Parameter(1, PROBABILITY_VALUE, "How often it joins a replay.")},
+    ),
+    "random": Builtin(
+        "Any legal move with equal chances, for any legal amount.",
+        heuristics.random,
+        {
+            "blind": Parameter(0.5, PROBABILITY_VALUE, "How often it bets blind when it may."),
+            "join": Parameter(0.5, PROBABILITY_VALUE, "How often it joins a replay."),
+        },
+    ),
+    "threshold": Builtin(
+        "Folds, stays or raises by its points alone, and opens or shows as soon as it may.",
+        heuristics.threshold,
+        {
+            "stay": Parameter(19, _POINTS, "It stays in from this many points."),
+            "raise": Parameter(27, _POINTS, "It raises from this many points."),
+            "join": JOIN_PARAMETER,
+            "size": _SIZE,
+        },
+    ),
+    "aggressive": Builtin(
+        "A looser threshold player that also bluffs and bets blind.",
+        heuristics.aggressive,
+        {
+            "bluff": Parameter(0.2, PROBABILITY_VALUE, "How often it bets or raises a hand that it would fold."),
+            "blind": Parameter(0.3, PROBABILITY_VALUE, "How often it bets blind when it may."),
+            "stay": Parameter(17, _POINTS, "It stays in from this many points."),
+            "raise": Parameter(22, _POINTS, "It raises from this many points."),
+            "join": JOIN_PARAMETER,
+            "size": _SIZE,
+        },
+    ),
+    "odds": Builtin(
+        "Weighs its chance against the players still in against the price.",
+        heuristics.odds,
+        {
+            "respect": Parameter(
+                0.2,
+                number_between(0, 0.9),
+                "The weakest share of hands that it rules out for a bet, and for each doubling.",
+            ),
+            "margin": Parameter(
+                1.3, number_between(0, 10), "In round 1 it stays only if its chance is this many times the price."
+            ),
+            "raise": Parameter(0.9, PROBABILITY_VALUE, "It raises from this chance of winning."),
+            "join": JOIN_PARAMETER,
+            "size": _SIZE,
+        },
+    ),
+}
+
+
+def joins_by_the_price(strategy: StrategySpec) -> bool:
+    spec = parse_spec(strategy_label(strategy))
+    builtin = None if callable(strategy) else RULE_BASED.get(spec.name)
+    return bool(
+        builtin and builtin.parameters.get("join") is JOIN_PARAMETER and spec.options.get("join", "auto") == "auto"
+    )

@@ -1,0 +1,190 @@
+"""`State` against the twin, and the kernel against `State`."""
+
+import json
+import pickle
+import random
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from cardodds import InputError, golf, seka
+from cardodds.engine.lanes import LANES
+from cardodds.engine.numba_ext.jit import kernel, share_with_kernels
+from cardodds.golf.rules import turns
+from cardodds.golf.rules.scoring import rank_values
+from cardodds.golf.rules.settings import KEEP, REJECT, SLOTS
+from cardodds.golf.simulator.simulator import Simulator
+from cardodds.golf.strategy.registry import checked_table
+from helpers import read_log, set_up, twin_rules
+from twins import golf as twin
+
+TABLES = [
+    (2, {}),
+    (3, {"peek": 4, "forget": 0.4}),
+    (7, {"peek": 0}),
+    (12, {"decks": 1, "triples": "pair"}),
+    (5, {"decks": 8, "values": {"K": -5}}),
+    (28, {"forget": 0.1}),
+]
+HANDS = ["Q Q 9 5", "8 Q 9 3"]
+
+
+def played(state, moves):
+    for move in moves:
+        state = state.after(move)
+    return state
+
+
+@pytest.mark.parametrize(("players", "settings"), TABLES)
+def test_the_kernel_deals_draws_and_scores_as_state_does(tmp_path, players, settings):
+    rules = golf.Rules(**settings)
+    golf.simulate(["random", "lookahead"], players=players, hands=60, rules=rules, log=tmp_path / "log.jsonl", seed=3)
+    for record in read_log(tmp_path / "log.jsonl"):
+        state = golf.State.deal(3, record["hand"], players=players, rules=rules)
+        for move in record["moves"]:
+            state = played(state, ["draw"] * ("drawn" in move) + [(move["move"], move["slot"])])
+        assert state.record.items() >= record.items()
+
+
+@pytest.mark.parametrize(("players", "settings"), TABLES)
+def test_any_legal_moves_make_a_hand_that_the_twin_accepts(players, settings):
+    rules, dice = golf.Rules(**settings), random.Random(1)
+    for hand in range(1, 15):
+        state, views = golf.State.deal(5, hand, players=players, rules=rules), []
+        while not state.is_over:
+            assert state.view(1).pile == tuple(state.pile)
+            views += [state.view()] * (not state.drawn)
+            state = state.after("draw" if "draw" in state.legal and dice.random() < 0.6 else dice.choice(state.legal))
+        record = state.record
+        replayed = twin.replay(record, twin_rules(rules))
+        assert (state.seat, state.legal, list(state.result)) == (None, (), replayed.scores)
+        for step, (view, turn) in enumerate(zip(views, replayed.turns, strict=True)):
+            assert (view.seat, view.card, view.history) == (turn.seat, turn.top, tuple(record["moves"][:step]))
+            assert (sorted(view.up), sorted(view.known)) == (sorted(turn.up), sorted(turn.known.values()))
+            assert (view.unknown, list(map(sorted, view.opponents))) == (len(turn.unknown), turn.opponents)
+        given = golf.State.of(record["dealt"], record["top"], forgot=record.get("forgot"), rules=rules)
+        assert {"hand": hand, **played(given, record["moves"]).record} == record
+
+
+def test_a_state_is_a_value():
+    state = golf.State.deal(1, 7)
+    later = state.after("draw")
+    assert state == golf.State.deal(1, 7) == pickle.loads(pickle.dumps(state)) != later
+    assert len({state, golf.State.deal(1, 7), later}) == 2
+    with pytest.raises(AttributeError):
+        state.pile = "K"
+
+
+def test_only_the_player_who_drew_sees_the_card():
+    state = golf.State.of(HANDS, "7", totals=[44, 31]).after(("draw", "Kh"))
+    mine, theirs = state.view(), state.view(2)
+    assert (mine.card, mine.drawn, mine.known, mine.totals) == ("K", True, ("Q", "Q"), (44, 31))
+    assert (theirs.card, theirs.drawn, theirs.known, theirs.totals) == ("7", False, ("8", "Q"), (31, 44))
+    assert state.after(("keep", 3)).view().pile == ("7", "9")
+
+
+def test_views_that_differ_only_at_the_table_are_not_equal():
+    one, same, other = (golf.State.of(HANDS, "7", totals=[0, total]).view() for total in (1, 1, 2))
+    assert tuple(one) == tuple(other) and one != other and one == same
+    assert len({one, same, other}) == 2
+
+
+@pytest.mark.parametrize(
+    ("moves", "message"),
+    [
+        ([("keep", 1)], r"legal ones are 'draw', \('take', 1\)"),
+        (["draw", "draw"], r"legal ones are \('keep', 1\)"),
+        ([("flip", 2), ("flip", 1), ("take", 2)], r"seat 1; .*\('take', 1\), \('take', 3\)"),
+        ([("take", True)], "not a legal move"),
+        ([None], "not a legal move"),
+        ([("draw", "Q"), ("keep", 1), ("draw", "Q")], "'Q' cannot be drawn"),
+        ([("draw", "23")], "cannot be drawn"),
+        ([{"seat": 2, "move": "flip", "slot": 1}], "out of turn"),
+        ([{"seat": "1", "move": "flip", "slot": 1}], "not a number"),
+        ([{"move": "keep", "slot": 1}], "which card"),
+        ([{"move": "take", "slot": 1, "drawn": "K"}], "cannot draw"),
+        ([("flip", slot // 2) for slot in range(2, 10)] + ["draw"], "the hand is over"),
+    ],
+)
+def test_illegal_moves(moves, message):
+    state = played(golf.State.of(HANDS, "7"), moves[:-1])
+    with pytest.raises(InputError, match=message):
+        state.after(moves[-1])
+
+
+@pytest.mark.parametrize(
+    ("cards", "more", "message"),
+    [
+        (["QQQQ", "Q234"], {}, "Q appears 5 times"),
+        (["Qh Qh 2 3", "2345"], {}, "Qh appears twice"),
+        (["QQ9", "2345"], {}, "seat 1 is dealt 3"),
+        ("QQ95", {}, "2 to 28 hands"),
+        ([None, 5], {}, "cannot read"),
+        (HANDS, {"forgot": [[1], []]}, "nobody forget"),
+        (HANDS, {"forgot": [[3], []], "rules": golf.Rules(forget=0.5)}, "from 1 to 2"),
+        (HANDS, {"totals": "50,3"}, "already ended"),
+        (HANDS, {"totals": [1]}, "each of the 2"),
+    ],
+)
+def test_impossible_deals(cards, more, message):
+    with pytest.raises(InputError, match=message):
+        golf.State.of(cards, "7", **more)
+
+
+def test_a_state_needs_no_compiler():
+    code = "import sys, cardodds; cardodds.golf.State.deal(1).after('draw').view(); print('numba' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
+@kernel
+def _replay(block, players, values, triples_cancel, cards, face_up, agrees):
+    """Each lane's moves again, by the scalar rules alone."""
+    for lane in range(len(agrees)):
+        same, top, step = True, block.ranks[SLOTS * players, lane], 0
+        for row in range(SLOTS * players):
+            cards[row // SLOTS, row % SLOTS], face_up[row // SLOTS] = block.ranks[row, lane], 0
+        while not turns.is_over(step, players):
+            seat, move, slot = step % players, block.move[step, lane], np.int64(block.slot[step, lane])
+            draws = move == KEEP or move == REJECT
+            same &= turns.is_legal(move, slot, face_up[seat], draws)
+            offered = block.ranks[SLOTS * players + 1 + step, lane] if draws else top
+            cards[seat, slot], top = turns.exchange(move, cards[seat, slot], offered)
+            face_up[seat] |= 1 << slot
+            same &= not turns.is_legal(move, slot, face_up[seat], draws)
+            same &= cards[seat, slot] == block.shown[step, lane] and top == block.top[step + 1, lane]
+            step += 1
+        for seat in range(players):
+            same &= turns.score(cards[seat], values, triples_cancel) == block.score[seat, lane]
+        agrees[lane] = same
+
+
+@pytest.mark.parametrize("triples", ["zero", "pair"])
+def test_the_scalar_rules_compile_and_agree_with_the_lanes(triples):
+    share_with_kernels(turns)
+    rules = golf.Rules(triples=triples, values="K=-2")
+    table = set_up(Simulator, checked_table(["random", "lookahead", "random"], rules, 3), 1)
+    table.play(np.arange(LANES), np.arange(3))
+    agrees, space = np.zeros(LANES, bool), (np.zeros((3, SLOTS), np.uint8), np.zeros(3, np.int64))
+    for cancel, expected in [(triples == "zero", True), (triples != "zero", False)]:
+        _replay(table.blocks(1)[0], 3, rank_values(rules), cancel, *space, agrees)
+        assert agrees.all() == expected
+
+
+def test_numpys_numbers_and_arrays_serve_as_pythons_do():
+    cards, totals = ["A234", "5678"], [4, 9]
+    ours = golf.State.of(cards, "9", totals=totals, seed=3).after(("flip", 1)).after({"move": "take", "slot": 2})
+    theirs = golf.State.of(np.array([*map(list, cards)]), np.str_("9"), totals=np.array(totals), seed=np.int64(3))
+    theirs = theirs.after(("flip", np.int64(1))).after({"seat": np.uint8(2), "move": "take", "slot": np.uint8(2)})
+    assert theirs == ours and json.dumps(theirs.record) == json.dumps(ours.record)
+    assert theirs.view(np.int8(2)) == ours.view(2)
+    for slot in (np.float64(3), np.True_, np.array([3, 4])):
+        with pytest.raises(InputError, match="not a legal move"):
+            ours.after(("flip", slot))
+    rules, names = golf.Rules(peek=np.int8(3), forget=np.float32(0.5)), ["flip", "random"]
+    assert rules == golf.Rules(peek=3, forget=0.5)
+    given = golf.simulate(np.array(names), matches=np.int64(9), totals=np.array(totals), seed=np.uint64(1))
+    assert given == golf.simulate(names, matches=9, totals=totals, seed=1)
+    assert golf.score(np.array(list("66KA"))).rows == golf.score("66KA").rows
+    assert seka.equity(np.array(["AhKh7d", "21+"])).rows == seka.equity(["AhKh7d", "21+"]).rows

@@ -1,0 +1,196 @@
+"""The walk through the graph against the same hands played by the rules, and what a move may depend on."""
+
+import numpy as np
+import pytest
+from generated import house_rules, stacks
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cardodds import seka
+from cardodds.seka.rules.scoring import ranking_of
+from cardodds.seka.rules.stacks import read_stacks
+from cardodds.seka.simulator.buffers import TABLE_FIGURES
+from cardodds.seka.simulator.graph import memory
+from cardodds.seka.simulator.graph.walker import Walker
+from cardodds.seka.simulator.simulator import Simulator
+from cardodds.seka.solver.registry import REGISTRY
+from helpers import SEKA_EXAMPLE, SEKA_READER, set_up
+
+SMALL = seka.Rules(max_bet=40, rounds=2)
+TABLES = ["caller", "odds", "odds:size=max", "threshold", "aggressive", "aggressive:bluff=0,blind=1", "odds:join=0.5"]
+STRATEGIES = [*TABLES, "random", SEKA_READER]
+
+
+def simulator(strategies, rules):
+    return set_up(Simulator, REGISTRY.table(strategies, rules, len(strategies)), seed=3)
+
+
+def both_ways(table, seated, chips, hands=3000, lessons=4):
+    """Each hand's outcome once the graph has learned from other hands, and by the rules; and the share that it knew."""
+    numbers, by_rules, play_each = np.arange(hands), [], Simulator._play_each
+
+    def counting(self, batch, places, wants_trail):
+        by_rules.extend(places)
+        return play_each(self, batch, places, wants_trail)
+
+    for batch in range(1, lessons + 1):
+        table.play(numbers + batch * hands, seated, chips)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Simulator, "_play_each", counting)
+        walked = table.play(numbers, seated, chips)
+    walked = walked.rows[walked.results]
+    batch = table._batch(memory.GraphMemory.of(table.setup), numbers, seated, chips)
+    table._walker.deal(batch)
+    list(table._play_each(batch, np.arange(hands), wants_trail=False))
+    is_taken = np.broadcast_to(batch.stacks > 0, (hands, table.players))
+    is_read = np.hstack([is_taken, is_taken, np.ones((hands, len(TABLE_FIGURES)), bool), np.zeros_like(is_taken)])
+    return walked * is_read, batch.outcomes[batch.results] * is_read, 1 - len(set(by_rules)) / hands
+
+
+def walked_and_played(table, chips=None, hands=3000, lessons=4):
+    chips = chips and np.array(read_stacks(chips, table.players, ante=1))
+    return both_ways(table, np.arange(table.players)[::-1].copy(), chips, hands, lessons)
+
+
+def tables_of_a_session(players, most_chips, hands):
+    """Any line-up and stacks, at tables of every size."""
+    dice = np.random.default_rng(1)
+    is_taken = np.arange(players) < dice.integers(2, players + 1, (hands, 1))
+    seated = (np.arange(players) + dice.integers(players, size=(hands, 1))) % players
+    return seated, dice.integers(1, most_chips + 1, (hands, players)) * is_taken
+
+
+@given(house_rules(), st.lists(st.sampled_from(STRATEGIES), min_size=2, max_size=6), st.data())
+def test_the_graph_changes_no_hand(rules, strategies, data):
+    walked, played, _ = walked_and_played(simulator(strategies, rules), data.draw(stacks(rules, len(strategies))), 500)
+    assert np.array_equal(walked, played)
+
+
+@given(house_rules(), st.lists(st.sampled_from(TABLES), min_size=2, max_size=5), st.sampled_from([2, 8, 100]))
+def test_a_hand_that_leaves_everybody_chips_goes_as_with_endless_ones(rules, strategies, bets):
+    seated, chips = tables_of_a_session(len(strategies), bets * rules.largest_bet, 1000)
+    walked, played, _ = both_ways(simulator(strategies, rules), seated, chips, 1000)
+    assert np.array_equal(walked, played)
+
+
+def test_the_graph_learns_most_hands_of_a_session():
+    walked, played, known = both_ways(
+        simulator(["odds", "threshold", "odds"], SMALL), *tables_of_a_session(3, 900, 3000)
+    )
+    assert np.array_equal(walked, played) and 0.8 < known < 0.97
+
+
+@pytest.mark.parametrize("chips", [None, 90, 150])
+@pytest.mark.parametrize("rake", [{}, {"rake_percent": 10, "rake_cap": 15}], ids=["no rake", "rake"])
+@pytest.mark.parametrize("strategy", ["odds", "threshold:join=0", "aggressive"])
+@pytest.mark.parametrize("preset", ["russian", "bulgarian"])
+def test_the_graph_learns_shows_and_replays(preset, strategy, rake, chips):
+    """In so small a deck a tenth of the hands are tied."""
+    table = simulator(
+        [strategy] * 3,
+        seka.Rules.load(preset, lowest="T", joker=None, trips_points={}, pair_points={}, max_bet=20, **rake),
+    )
+    walked, played, known = walked_and_played(table, chips, lessons=20)
+    is_tied = played[:, 2 * table.players + TABLE_FIGURES.index("tie")]
+    assert np.array_equal(walked, played) and is_tied.mean() > 0.05
+    assert known > 1 - is_tied.mean() / 2 or chips
+
+
+@pytest.mark.usefixtures("hasty_expert")
+@pytest.mark.parametrize("rules", [SMALL, seka.Rules.load("russian", max_bet=40, rounds=2)], ids=["classic", "russian"])
+@pytest.mark.parametrize("early_words", [0, 20_000, memory.EARLY_WORDS])
+def test_the_graph_learns_a_solved_strategy_at_any_depth(monkeypatch, rules, early_words):
+    monkeypatch.setattr(memory, "EARLY_WORDS", early_words)
+    table = simulator(["expert", "aggressive", "expert"], rules)
+    walked, played, known = walked_and_played(table, lessons=20)
+    assert np.array_equal(walked, played) and known > 0.6
+    walked, played, known = both_ways(table, *tables_of_a_session(3, 1500, 3000), lessons=20)
+    assert np.array_equal(walked, played) and known > 0.3
+
+
+@pytest.mark.parametrize("chips", [None, "25,70"])
+def test_heads_up_with_nothing_left_to_chance_needs_no_graph(chips):
+    table = simulator(["odds", "threshold:size=max"], seka.Rules(rake_percent=5))
+    walked, played, known = walked_and_played(table, chips, lessons=1)
+    assert np.array_equal(walked, played) and known == 1
+
+
+@pytest.mark.parametrize(
+    ("strategies", "least"),
+    [
+        (["threshold"] * 6, 0.8),
+        (["caller"] * 11, 0.9),
+        (["equilibrium", "aggressive"], 0.6),
+        ([SEKA_READER] * 3, 0.8),
+        (["aggressive"] * 2, 0.9),
+        (["aggressive:blind=1,bluff=0.5", "aggressive:blind=1,bluff=0.7"], 0.9),  # the first choice is in round 2
+    ],
+)
+def test_the_graph_learns_most_hands(strategies, least):
+    walked, played, known = walked_and_played(simulator(strategies, SMALL))
+    assert np.array_equal(walked, played) and known > least
+
+
+def test_a_full_graph_changes_no_hand(monkeypatch):
+    monkeypatch.setattr(memory, "MAX_WORDS", 600)
+    walked, played, known = walked_and_played(simulator(["aggressive"] * 3, SMALL))
+    assert np.array_equal(walked, played) and 0 < known < 0.9
+
+
+def test_a_mix_too_wide_for_the_graph_is_left_out(monkeypatch):
+    def any_amount(view):
+        return {("bet", chips): 1 / 500 for chips in range(10, 510)} if "bet" in view.legal else "fold"
+
+    monkeypatch.setattr(memory, "MAX_WORDS", 1000)
+    table = simulator([any_amount, "odds", "odds"], seka.Rules(max_bet=600, blinds=False))
+    walked, played, _ = walked_and_played(table, hands=300)
+    assert np.array_equal(walked, played) and memory.GraphMemory.of(table.setup).graph(0).used[0] < 1100
+
+
+def reads_its_cards(view):
+    return {"blind": 0.3, "look": 0.7} if "blind" in view.legal else "stay" if view.cards[0][1] != "s" else "fold"
+
+
+EVERY_STRATEGY = [
+    *dict.fromkeys(row["strategy"] for row in seka.strategies().rows),
+    SEKA_EXAMPLE,
+    SEKA_READER,
+    reads_its_cards,
+]
+
+
+@pytest.mark.usefixtures("hasty_expert")
+@pytest.mark.parametrize("players", [2, 7])
+@pytest.mark.parametrize("strategy", EVERY_STRATEGY, ids=lambda each: str(each).rpartition("/")[2][:25])
+def test_hidden_cards_do_not_change_a_move(monkeypatch, strategy, players):
+    """The others make the same moves whatever they hold, so any change in the story is the strategy's."""
+    if strategy == "equilibrium" and players > 2:
+        pytest.skip("it plays heads-up only")
+    seat, numbers, deal = players // 2, np.arange(400), Walker.deal
+    table = simulator([strategy if each == seat else "random:blind=0.9" for each in range(players)], SMALL)
+
+    def stories(changed):
+        def dealing_other_cards(self, batch):
+            deal(self, batch)
+            batch.hands[changed] = np.random.default_rng(1).choice(
+                np.flatnonzero(ranking_of(SMALL).deck.dealt), batch.hands[changed].shape
+            )
+
+        monkeypatch.setattr(Walker, "deal", dealing_other_cards)
+        return [record["moves"] for record in table.records(numbers, np.arange(players))]
+
+    def blinds(told):
+        return [[move for move in moves if move["move"] == "blind"] for moves in told]
+
+    before = stories([])
+    assert sum(move["seat"] == seat + 1 for moves in before for move in moves) > 100
+    assert stories([each for each in range(players) if each != seat]) == before
+    own_changed = stories([seat])
+    assert blinds(own_changed) == blinds(before) and (own_changed != before) == (strategy not in ("caller", "random"))
+
+
+@pytest.mark.parametrize("bluff", [0.2, 0.5, 1 - 1e-12, 1e-12])
+def test_a_mix_in_the_graph_chooses_as_the_strategy_does(bluff):
+    strategies = [f"aggressive:bluff={bluff}", f"{SEKA_EXAMPLE}:bluff={bluff}", "aggressive:bluff=0.3"]
+    walked, played, known = walked_and_played(simulator(strategies, SMALL))
+    assert np.array_equal(walked, played) and known > 0.8
