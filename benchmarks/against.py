@@ -49,11 +49,16 @@ class Build:
         self._home = home
         self._env = {"PYTHONPATH": str(home), "OPENBLAS_NUM_THREADS": "1"}
         # Every module gets its bytecode, as it has after `pip install`.
-        self._env |= {"PYTHONPYCACHEPREFIX": str(home.parent / "bytecode"), "PYTHONDONTWRITEBYTECODE": ""}
+        self._env |= {
+            "PYTHONPYCACHEPREFIX": str(home.parent / "bytecode"),
+            "PYTHONDONTWRITEBYTECODE": "",
+        }
         run(sys.executable, "-m", "compileall", "-q", home, **self._env)
         command, pipe = [sys.executable, "-c", TIMER], subprocess.PIPE
         self._timer = stack.enter_context(
-            subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, env=os.environ | self._env)
+            subprocess.Popen(
+                command, stdin=pipe, stdout=pipe, text=True, env=os.environ | self._env
+            )
         )
 
     def call(self, expression: str) -> float:
@@ -89,7 +94,9 @@ def command(words: str, warm_up: str | None = None) -> Case:
 def first_run(game: str) -> Case:
     """The warm-up compiles one small kernel, so that numba's own bytecode is written."""
     small = "__import__('numba').njit(lambda: 1)()"
-    return (lambda build: build.first_run(f"{game} simulate --threads 1")), lambda build: build.call(small)
+    return (
+        lambda build: build.first_run(f"{game} simulate --threads 1")
+    ), lambda build: build.call(small)
 
 
 def scoring(game: str, cards: int, scratch: Path) -> Case:
@@ -100,14 +107,21 @@ def scoring(game: str, cards: int, scratch: Path) -> Case:
         path.write_text("id,cards\n" + "".join(rows))
         return path
 
-    return (lambda build: build.command(f"{game} score --file", hands(), "-o", scratch / "out.csv")), None
+    return (
+        lambda build: build.command(f"{game} score --file", hands(), "-o", scratch / "out.csv")
+    ), None
 
 
 def cases(scratch: Path) -> dict[str, Case]:
     def table(game: str, strategies: object, players: int, millions: int, **more: object) -> Case:
-        return playing(f"{game}.simulate({strategies!r}, players={players}, **{more}, hands", millions * 10**6)
+        return playing(
+            f"{game}.simulate({strategies!r}, players={players}, **{more}, hands", millions * 10**6
+        )
 
-    mixed, exact = ["random", "aggressive", "caller", "odds"], "seka equity 9hTdJs --method exact --threads 1 --players"
+    mixed, exact = (
+        ["random", "aggressive", "caller", "odds"],
+        "seka equity 9hTdJs --method exact --threads 1 --players",
+    )
     return {
         "first run, golf": first_run("golf"),
         "first run, seka": first_run("seka"),
@@ -125,10 +139,16 @@ def cases(scratch: Path) -> dict[str, Case]:
         "seka, odds, 11 players": table("seka", "odds", 11, 10),
         "seka, mixed, svara, 6 players": table("seka", mixed, 6, 1, rules="svara"),
         "seka, odds, bulgarian, 6 players": table("seka", "odds", 6, 20, rules="bulgarian"),
-        "seka, aggressive, russian, 500 chips": table("seka", "aggressive", 6, 20, rules="russian", stack=500),
-        "seka, odds, sessions of 500 chips": playing("seka.simulate('odds', players=6, stack=500, sessions", 10**5),
+        "seka, aggressive, russian, 500 chips": table(
+            "seka", "aggressive", 6, 20, rules="russian", stack=500
+        ),
+        "seka, odds, sessions of 500 chips": playing(
+            "seka.simulate('odds', players=6, stack=500, sessions", 10**5
+        ),
         "seka, expert, 6 players": table("seka", "odds" if QUICK else "expert", 6, 20),
-        "sampled equity, 6 players": playing("seka.equity('AhKh7d', players=6, method='sample', samples", 10**8),
+        "sampled equity, 6 players": playing(
+            "seka.equity('AhKh7d', players=6, method='sample', samples", 10**8
+        ),
         "exact equity, 2 to 11 players": command(f"{exact} 2-11"),
         "exact equity, 3 players": command(f"{exact} 3"),
         "heads-up solve": command("seka solve --threads 1", "seka solve --max-bet 10"),
@@ -155,12 +175,21 @@ def measure(case: Case, then: Build, now: Build) -> tuple[float, float, float]:
 
 def main(commit: str, *wanted: str) -> None:
     with folder() as scratch, ExitStack() as stack:
-        if not (chosen := {n: case for n, case in cases(scratch).items() if any(w in n for w in wanted or [""])}):
+        if not (
+            chosen := {
+                n: case for n, case in cases(scratch).items() if any(w in n for w in wanted or [""])
+            }
+        ):
             sys.exit(f"no row has such a name; they are: {'; '.join(cases(scratch))}")
-        if subprocess.call(["git", "-C", ROOT, "archive", "-o", scratch / "then.zip", commit, "core", "cli"]):
+        if subprocess.call(
+            ["git", "-C", ROOT, "archive", "-o", scratch / "then.zip", commit, "core", "cli"]
+        ):
             sys.exit(f"cannot get commit {commit}")
         shutil.unpack_archive(scratch / "then.zip", scratch / "source")
-        then, now = Build(scratch / "source", scratch / "then", stack), Build(ROOT, scratch / "now", stack)
+        then, now = (
+            Build(scratch / "source", scratch / "then", stack),
+            Build(ROOT, scratch / "now", stack),
+        )
         show_machine()
         rows = [[name, *measure(case, then, now)] for name, case in chosen.items()]
         show(["one thread", f"{commit}, s", "this tree, s", "times as fast"], rows)

@@ -24,21 +24,40 @@ Record = dict[str, object]
 
 
 def suspects(game: ModuleType, log: Path) -> list[tuple[str, object]]:
-    return [(row["test"], row["player"]) for row in game.audit(log).rows if row["verdict"] == "suspicious"]
+    return [
+        (row["test"], row["player"])
+        for row in game.audit(log).rows
+        if row["verdict"] == "suspicious"
+    ]
 
 
 def honest_tables(game: ModuleType, strategy: str) -> list[dict[str, object]]:
     if game is golf:
         forgetful = golf.Rules(peek=3, forget=0.3)
-        return [{"hands": 400}, {"hands": 150, "players": 4, "rules": forgetful}, {"hands": 120, "players": 7}]
+        return [
+            {"hands": 400},
+            {"hands": 150, "players": 4, "rules": forgetful},
+            {"hands": 120, "players": 7},
+        ]
     if strategy in ("equilibrium", "expert"):
-        return [{"hands": 500, "rules": SMALL}, {"hands": 250, "rules": SMALL, "players": 2 + (strategy == "expert")}]
-    return [{"hands": 700}, {"hands": 200, "players": 6}, {"hands": 250, "players": 4, "rules": "russian", "stack": 60}]
+        return [
+            {"hands": 500, "rules": SMALL},
+            {"hands": 250, "rules": SMALL, "players": 2 + (strategy == "expert")},
+        ]
+    return [
+        {"hands": 700},
+        {"hands": 200, "players": 6},
+        {"hands": 250, "players": 4, "rules": "russian", "stack": 60},
+    ]
 
 
 def false_alarms(game: ModuleType, logs: int, log: Path) -> tuple[str, int, int, int]:
     """Each built-in strategy has so many logs, at tables of several sorts."""
-    names, alarms, seed = list(dict.fromkeys(row["strategy"] for row in game.strategies().rows)), 0, 0
+    names, alarms, seed = (
+        list(dict.fromkeys(row["strategy"] for row in game.strategies().rows)),
+        0,
+        0,
+    )
     for name in names[:1] if QUICK else names:
         for _, table in zip(range(logs), cycle(honest_tables(game, name))):
             seed += 1
@@ -61,7 +80,9 @@ def seka_peeker(share: float, hands: int, dice: Random) -> Iterator[Record]:
             stays = view.points >= 19
             if peeks and players[state.seat - 1] == 1:
                 stays = view.beats >= max(state.view(seat).beats for seat in view.seats_in)
-            state = state.after(next(m for m in ("open", "call", "bet") if m in state.legal) if stays else "fold")
+            state = state.after(
+                next(m for m in ("open", "call", "bet") if m in state.legal) if stays else "fold"
+            )
         yield state.record | {"players": players}
 
 
@@ -73,10 +94,15 @@ def golf_peeker(hands: int, dice: Random) -> Iterator[Record]:
             state, seat, values = state.after("draw"), state.seat, state.rules.values
             known = state.face_down(seat) if players[seat - 1] == 1 else state.remembered(seat)
             worth = {
-                slot: values[state.cards[seat - 1][slot - 1]] if slot in known else 6 for slot in state.face_down(seat)
+                slot: values[state.cards[seat - 1][slot - 1]] if slot in known else 6
+                for slot in state.face_down(seat)
             }
             gains = values[state.drawn] < max(worth.values())
-            state = state.after(("keep", max(worth, key=worth.get)) if gains else ("reject", min(worth, key=worth.get)))
+            state = state.after(
+                ("keep", max(worth, key=worth.get))
+                if gains
+                else ("reject", min(worth, key=worth.get))
+            )
         yield state.record | {"players": players}
 
 
@@ -92,7 +118,10 @@ def swapped_with_any(deck: list[str], dice: Random) -> list[str]:
 def badly_shuffled(game: ModuleType, hands: int, dice: Random) -> Iterator[Record]:
     """Heads-up, where the fewest cards are seen. The shuffle's tests need no moves."""
     for _ in range(hands):
-        cards, size = swapped_with_any(GOLF_DECK if game is golf else SEKA_DECK, dice), 3 + (game is golf)
+        cards, size = (
+            swapped_with_any(GOLF_DECK if game is golf else SEKA_DECK, dice),
+            3 + (game is golf),
+        )
         yield {"dealt": [cards[:size], cards[size : 2 * size]], "top": cards[2 * size], "moves": []}
 
 
@@ -102,17 +131,33 @@ def slipped_joker(hands: int, dice: Random) -> Iterator[Record]:
         if dice.random() < 0.1:
             place, own = cards.index("6c"), 3 * players.index(1)
             cards[place], cards[own] = cards[own], cards[place]
-        yield {"dealt": [cards[3 * seat :][:3] for seat in range(PLAYERS)], "players": players, "moves": []}
+        yield {
+            "dealt": [cards[3 * seat :][:3] for seat in range(PLAYERS)],
+            "players": players,
+            "moves": [],
+        }
 
 
 # For each: the game, the hands, the test that should suspect it and any player, and how to make its log.
-CHEATS: dict[str, tuple[ModuleType, int, tuple[str, object], Callable[[int, Random], Iterable[Record]]]] = {
+CHEATS: dict[
+    str, tuple[ModuleType, int, tuple[str, object], Callable[[int, Random], Iterable[Record]]]
+] = {
     "always sees the other hands": (seka, 300, ("peeking", 1), partial(seka_peeker, 1)),
     "sees them a quarter of the time": (seka, 2000, ("peeking", 1), partial(seka_peeker, 0.25)),
     "knows their own unseen cards": (golf, 500, ("peeking", 1), golf_peeker),
     "is slipped the joker in one deal of ten": (seka, 2000, ("shuffle", 1), slipped_joker),
-    "swaps each of 33 cards with any": (seka, 10_000, ("shuffle", None), partial(badly_shuffled, seka)),
-    "swaps each of 52 cards with any": (golf, 10_000, ("shuffle", None), partial(badly_shuffled, golf)),
+    "swaps each of 33 cards with any": (
+        seka,
+        10_000,
+        ("shuffle", None),
+        partial(badly_shuffled, seka),
+    ),
+    "swaps each of 52 cards with any": (
+        golf,
+        10_000,
+        ("shuffle", None),
+        partial(badly_shuffled, golf),
+    ),
 }
 
 
@@ -129,12 +174,24 @@ def is_caught(cheat: str, rows: list[tuple[str, object]]) -> bool:
 def catches(cheat: str, logs: int, log: Path) -> tuple[str, str, int, int, int]:
     game, hands, _, make = CHEATS[cheat]
     made = (write(log, make(9 if QUICK else hands, Random(seed))) for seed in range(logs))
-    return game.Rules.game, cheat, hands, logs, sum(is_caught(cheat, suspects(game, each)) for each in made)
+    return (
+        game.Rules.game,
+        cheat,
+        hands,
+        logs,
+        sum(is_caught(cheat, suspects(game, each)) for each in made),
+    )
 
 
 if __name__ == "__main__":
     with folder() as scratch:
         path = scratch / "log.jsonl"
-        rows = [false_alarms(game, 1 if QUICK else logs, path) for game, logs in ((seka, 90), (golf, 60))]
+        rows = [
+            false_alarms(game, 1 if QUICK else logs, path)
+            for game, logs in ((seka, 90), (golf, 60))
+        ]
         show(["game", "strategies", "honest logs", "suspected"], rows)
-        show(["game", "cheat", "hands", "logs", "caught"], [catches(each, 1 if QUICK else 10, path) for each in CHEATS])
+        show(
+            ["game", "cheat", "hands", "logs", "caught"],
+            [catches(each, 1 if QUICK else 10, path) for each in CHEATS],
+        )

@@ -20,7 +20,11 @@ def speed(**where: Any) -> float:
 
 if __name__ == "__main__":
     show_machine()
-    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    ) as cluster:
         golf.simulate(hands=HANDS // 5, scheduler=cluster.scheduler_address)
-        timings = in_turn(partial(speed, scheduler=cluster.scheduler_address), partial(speed, threads=2), 3)
+        timings = in_turn(
+            partial(speed, scheduler=cluster.scheduler_address), partial(speed, threads=2), 3
+        )
     show(["2 workers, M hands/s", "2 threads, M hands/s", "ratio"], [timings])

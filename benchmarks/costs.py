@@ -31,7 +31,10 @@ def start_up(scratch: Path) -> Iterator[list[object]]:
         ("golf simulate", "one cached numba call", cached),
         ("seka simulate", "one cached numba call", cached),
     ]:
-        timings = (partial(seconds_of, *CARDODDS, *command.split()), partial(seconds_of, sys.executable, *baseline))
+        timings = (
+            partial(seconds_of, *CARDODDS, *command.split()),
+            partial(seconds_of, sys.executable, *baseline),
+        )
         if not QUICK:
             in_turn(*timings, 1)  # fills the caches
         yield [command, name, in_turn(*timings, 15)[2]]
@@ -50,7 +53,9 @@ def growth(scratch: Path) -> Iterator[list[object]]:
         dealer = random.Random(1)
         with open(scratch / "hands.csv", "w") as file:
             file.write("id,cards\n")
-            file.writelines(f"{row},{' '.join(dealer.sample(DECK, cards))}\n" for row in range(rows))
+            file.writelines(
+                f"{row},{' '.join(dealer.sample(DECK, cards))}\n" for row in range(rows)
+            )
         return ["--file", scratch / "hands.csv"]
 
     def plan(cells: int) -> list[object]:
@@ -72,11 +77,26 @@ def growth(scratch: Path) -> Iterator[list[object]]:
             scaled(10**5),
             lambda size: ["--hands", size, "--log", scratch / "log.jsonl"],
         ),
-        (f"golf simulate --hands {scaled(30_000_000)}", "players", 2, lambda size: ["--players", size]),
+        (
+            f"golf simulate --hands {scaled(30_000_000)}",
+            "players",
+            2,
+            lambda size: ["--players", size],
+        ),
         ("seka score", "file rows", scaled(10**5), partial(hand_list, 3)),
         ("golf score", "file rows", scaled(10**5), partial(hand_list, 4)),
-        ("seka simulate --players 6 --stack 500", "sessions", scaled(10**4), lambda size: ["--sessions", size]),
-        ("seka simulate -s aggressive --players 8", "hands", scaled(10**7), lambda size: ["--hands", size]),
+        (
+            "seka simulate --players 6 --stack 500",
+            "sessions",
+            scaled(10**4),
+            lambda size: ["--sessions", size],
+        ),
+        (
+            "seka simulate -s aggressive --players 8",
+            "hands",
+            scaled(10**7),
+            lambda size: ["--hands", size],
+        ),
         ("seka check", "six-handed hands", scaled(10**4), partial(log, "seka", 6)),
         ("golf check", "heads-up hands", scaled(10**4), partial(log, "golf", 2)),
         ("batch", "plan cells", scaled(100), plan),
@@ -84,11 +104,18 @@ def growth(scratch: Path) -> Iterator[list[object]]:
 
     def timed(command: str, more: list[object]) -> tuple[float, float]:
         """The quicker of two runs, since the first may compile."""
-        return min(ours(command, "-o", scratch / "out.csv", *more) for _ in range(1 if QUICK else 2))
+        return min(
+            ours(command, "-o", scratch / "out.csv", *more) for _ in range(1 if QUICK else 2)
+        )
 
     for command, unit, size, arguments in cases:
         small = timed(command, arguments(size))
-        yield [command, f"{size:,} {unit}", *small, *(small if QUICK else timed(command, arguments(10 * size)))]
+        yield [
+            command,
+            f"{size:,} {unit}",
+            *small,
+            *(small if QUICK else timed(command, arguments(10 * size))),
+        ]
 
 
 if __name__ == "__main__":

@@ -25,9 +25,20 @@ from cardodds.seka.advice.values import MoveValues, move_values
 from cardodds.seka.rules.moves import Move
 from cardodds.seka.strategy.bet_sizes import DEFAULT_SIZES, abstract_moves, read_sizes
 
-SAMPLES, REFERENCE = (1, 2_000) if QUICK else (4, 300_000)  # at the default effort, for each decision; deals
+SAMPLES, REFERENCE = (
+    (1, 2_000) if QUICK else (4, 300_000)
+)  # at the default effort, for each decision; deals
 SIZES, REPORT = read_sizes(DEFAULT_SIZES, seka.Rules()), Report((), {})
-COLUMNS = ["command", "players", "intervals", "hold it", "given its own ±", "ranges", "these hold it", "median ±"]
+COLUMNS = [
+    "command",
+    "players",
+    "intervals",
+    "hold it",
+    "given its own ±",
+    "ranges",
+    "these hold it",
+    "median ±",
+]
 
 
 class Interval(NamedTuple):
@@ -41,7 +52,9 @@ def run_with(dice: random.Random):
     return open_run(REPORT, {}, {"seed": dice.getrandbits(48), "threads": 1})
 
 
-def decisions(players: int, opponents: Sequence[str], dice: random.Random, log: Path) -> Iterator[Spot]:
+def decisions(
+    players: int, opponents: Sequence[str], dice: random.Random, log: Path
+) -> Iterator[Spot]:
     """One from each hand that the player does not simply fold. Half the hands have stacks."""
     for number in count():
         against, seat = opponents[number % len(opponents)], dice.randrange(players)
@@ -55,7 +68,10 @@ def decisions(players: int, opponents: Sequence[str], dice: random.Random, log: 
         if any(move["seat"] == seat + 1 and move["move"] != "fold" for move in record["moves"]):
             judge, line = Grader(against, SIZES, SAMPLE_SIZES, REPORT), positions_of(states)
             told = SeatHistory(
-                line, seat, hands_held(states[-1], seat), judge.opponent_indexes(range(1, players + 1), seat)
+                line,
+                seat,
+                hands_held(states[-1], seat),
+                judge.opponent_indexes(range(1, players + 1), seat),
             )
             turns = [place for place, at in enumerate(line[:-1]) if at.seat == seat]
             with run_with(dice) as run:
@@ -68,10 +84,14 @@ def compared(
 ) -> list[Interval]:
     """`found` and `right` are a figure for those moves, and its error. It is no interval if both are certain."""
     is_range = values.foresight is not None or any(map(values.is_undersampled, moves))
-    return [Interval(abs(found[0] - right[0]), Z95 * found[1], Z95 * right[1], is_range)] * (found[1] + right[1] > 1e-9)
+    return [Interval(abs(found[0] - right[0]), Z95 * found[1], Z95 * right[1], is_range)] * (
+        found[1] + right[1] > 1e-9
+    )
 
 
-def measure(spots: Iterator[Spot], dice: random.Random) -> Iterator[tuple[list[Interval], list[Interval]]]:
+def measure(
+    spots: Iterator[Spot], dice: random.Random
+) -> Iterator[tuple[list[Interval], list[Interval]]]:
     """For each decision that has a ±: the intervals of `advise`, and those of `review`."""
     for spot in spots:
         moves, advised, reviewed = sorted(abstract_moves(spot.position, SIZES)), [], []
@@ -79,7 +99,9 @@ def measure(spots: Iterator[Spot], dice: random.Random) -> Iterator[tuple[list[I
             trial = move_values(spot, moves, run, 500)
             if all(trial.of(move)[1] < 1e-9 for move in moves):
                 continue
-            with patch("cardodds.seka.advice.values._MAX_BRANCHES", 1000 * REFERENCE):  # one sample, and not several
+            with patch(
+                "cardodds.seka.advice.values._MAX_BRANCHES", 1000 * REFERENCE
+            ):  # one sample, and not several
                 reference = move_values(spot, moves, run, REFERENCE)
         for _ in range(SAMPLES):
             with run_with(dice) as run:
@@ -98,7 +120,9 @@ def measure(spots: Iterator[Spot], dice: random.Random) -> Iterator[tuple[list[I
 def summary(by_decision: Sequence[list[Interval]]) -> list[object]:
     """The ± of a share comes from the spread between decisions, as the intervals of one tend to miss together."""
     owner = np.repeat(range(len(by_decision)), list(map(len, by_decision)))
-    miss, margin, doubt, is_range = np.reshape([each for part in by_decision for each in part], (-1, 4)).T
+    miss, margin, doubt, is_range = np.reshape(
+        [each for part in by_decision for each in part], (-1, 4)
+    ).T
     is_held, plain, ranges = miss <= np.hypot(margin, doubt), is_range == 0, is_range == 1
 
     def share(held: np.ndarray, among: np.ndarray) -> str:
@@ -116,12 +140,17 @@ def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("players", type=int, nargs="*", default=[6] if QUICK else [3, 6, 11])
     parser.add_argument("--decisions", type=int, default=2 if QUICK else 30, help="at each table")
-    parser.add_argument("--expert", action="store_true", help="meet the default opponents, which are solved first")
+    parser.add_argument(
+        "--expert", action="store_true", help="meet the default opponents, which are solved first"
+    )
     parser.add_argument("--quick", action="store_true", help="only show that the script works")
     options, rows = parser.parse_args(), []
     with folder() as place:
         for players in options.players:
-            opponents, dice = ["expert"] if options.expert else ["aggressive", "odds"], random.Random(players)
+            opponents, dice = (
+                ["expert"] if options.expert else ["aggressive", "odds"],
+                random.Random(players),
+            )
             measured = measure(decisions(players, opponents, dice, place / "hand.jsonl"), dice)
             for name, parts in zip(("advise", "review"), zip(*islice(measured, options.decisions))):
                 rows.append([name, players, *summary(parts)])

@@ -28,7 +28,9 @@ def seconds(work: Callable[[], object], clock: Callable[[], float] = time.perf_c
     return clock() - started
 
 
-def in_turn(one: Callable[[], float], other: Callable[[], float], repeats: int) -> tuple[float, float, float]:
+def in_turn(
+    one: Callable[[], float], other: Callable[[], float], repeats: int
+) -> tuple[float, float, float]:
     return medians([(one(), other()) for _ in range(1 if QUICK else repeats)])
 
 
@@ -41,11 +43,15 @@ def medians(pairs: Sequence[tuple[float, float]]) -> tuple[float, float, float]:
 def run(*command: object, **environment: str) -> tuple[float, float]:
     """The seconds and the peak megabytes of a command."""
     started = time.perf_counter()
-    child = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, env=os.environ | environment)
+    child = subprocess.Popen(
+        list(map(str, command)), stdout=subprocess.DEVNULL, env=os.environ | environment
+    )
     _, status, usage = os.wait4(child.pid, 0)
     if status:
         sys.exit(f"failed: {command}")
-    return time.perf_counter() - started, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return time.perf_counter() - started, usage.ru_maxrss / (
+        2**20 if sys.platform == "darwin" else 2**10
+    )
 
 
 @contextmanager
@@ -55,7 +61,11 @@ def folder() -> Iterator[Path]:
 
 
 def show(headers: Sequence[str], rows: Iterable[Sequence[object]], decimals: int = 2) -> None:
-    print(tabulate(rows, headers, "github", floatfmt=f",.{decimals}f", intfmt=","), end="\n\n", flush=True)
+    print(
+        tabulate(rows, headers, "github", floatfmt=f",.{decimals}f", intfmt=","),
+        end="\n\n",
+        flush=True,
+    )
 
 
 def show_machine() -> None:
@@ -63,4 +73,6 @@ def show_machine() -> None:
     from llvmlite.binding import get_host_cpu_name
 
     target = os.environ.get("NUMBA_CPU_NAME") or get_host_cpu_name()
-    print(f"{os.cpu_count()} cores, {target}, Python {platform.python_version()}, numba {numba.__version__}\n")
+    print(
+        f"{os.cpu_count()} cores, {target}, Python {platform.python_version()}, numba {numba.__version__}\n"
+    )

@@ -38,8 +38,14 @@ def throughput() -> Iterator[list[object]]:
         (
             "heads-up sampled equity",
             "eval7, hold'em",
-            partial(rate, 100_000_000, lambda n: seka.equity("AhKh7d", method="sample", samples=n, threads=1)),
-            partial(rate, 2_000_000, lambda n: eval7.py_hand_vs_range_monte_carlo(hand, anything, [], n)),
+            partial(
+                rate,
+                100_000_000,
+                lambda n: seka.equity("AhKh7d", method="sample", samples=n, threads=1),
+            ),
+            partial(
+                rate, 2_000_000, lambda n: eval7.py_hand_vs_range_monte_carlo(hand, anything, [], n)
+            ),
         ),
         (
             "heads-up hands, random players",
@@ -56,7 +62,9 @@ def throughput() -> Iterator[list[object]]:
 def their_policy(game: Any, saved: Path) -> Any:
     """Our saved strategy as an OpenSpiel policy. The export names each information set `HAND: HISTORY`."""
     solved = json.loads(saved.read_text())
-    column = {hand.replace(" ", ""): index for index, hand in enumerate(solved["hands"])} | {"unseen": 0}
+    column = {hand.replace(" ", ""): index for index, hand in enumerate(solved["hands"])} | {
+        "unseen": 0
+    }
     table = {}
 
     def visit(state: Any) -> None:
@@ -64,8 +72,13 @@ def their_policy(game: Any, saved: Path) -> Any:
             return
         if not state.is_chance_node() and (key := state.information_state_string()) not in table:
             hand, history = key.split("-", 3)[3].split(":")
-            moves = {action: f"{history} {state.action_to_string(action)}".strip() for action in state.legal_actions()}
-            parts = {action: solved["strategy"][move][column[hand]] for action, move in moves.items()}
+            moves = {
+                action: f"{history} {state.action_to_string(action)}".strip()
+                for action in state.legal_actions()
+            }
+            parts = {
+                action: solved["strategy"][move][column[hand]] for action, move in moves.items()
+            }
             table[key] = [(action, part / sum(parts.values())) for action, part in parts.items()]
         for action in state.legal_actions():
             visit(state.child(action))
@@ -82,7 +95,9 @@ def solvers(scratch: Path) -> Iterator[list[object]]:
     value = pyspiel.expected_returns(game.new_initial_state(), policy, -1, True)[0]
     exploitability = pyspiel.nash_conv(game, policy, True) / 2
     if max(abs(value - row["value"]), abs(exploitability - row["exploitability"])) > 1e-9:
-        sys.exit(f"OpenSpiel finds {value} and {exploitability} for our strategy, and we find {row}")
+        sys.exit(
+            f"OpenSpiel finds {value} and {exploitability} for our strategy, and we find {row}"
+        )
     ours = sorted(seconds(solve) for _ in range(5))[2]
     yield ["cardodds", row["value"], row["exploitability"], row["iterations"], ours]
     yield ["the same strategy, judged by OpenSpiel", value, exploitability, None, None]

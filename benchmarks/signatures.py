@@ -13,7 +13,9 @@ _SMALL = seka.Rules(max_bet=40, rounds=2)
 
 def _digest(report: Report) -> str:
     is_solve = "exploitability" in report.columns
-    left_out = report.columns[7:] if is_solve else ("version",)  # those that release 1.0.0 lacked, or that change
+    left_out = (
+        report.columns[7:] if is_solve else ("version",)
+    )  # those that release 1.0.0 lacked, or that change
     figures = [[cell for name, cell in row.items() if name not in left_out] for row in report.rows]
     return hashlib.sha256(repr(figures).encode()).hexdigest()[:16]
 
@@ -21,17 +23,31 @@ def _digest(report: Report) -> str:
 def signatures() -> dict[str, str]:
     crowded = golf.Rules(forget=0.25, peek=3)
     reports = {
-        "golf hands": golf.simulate(["lookahead", "threshold", "chart", "flip"], hands=50_000, seed=1),
-        "golf reshuffle": golf.simulate(["random", "lookahead"], players=7, hands=20_000, rules=crowded, seed=1),
-        "golf eight decks": golf.simulate(players=3, hands=20_000, rules=golf.Rules(decks=8), seed=1),
+        "golf hands": golf.simulate(
+            ["lookahead", "threshold", "chart", "flip"], hands=50_000, seed=1
+        ),
+        "golf reshuffle": golf.simulate(
+            ["random", "lookahead"], players=7, hands=20_000, rules=crowded, seed=1
+        ),
+        "golf eight decks": golf.simulate(
+            players=3, hands=20_000, rules=golf.Rules(decks=8), seed=1
+        ),
         "golf matches": golf.simulate(players=3, matches=5_000, seed=1),
         "golf expert": golf.compare(["expert", "lookahead"], deals=10_000, seed=1),
         "seka hands": seka.simulate(["threshold", "odds", "caller"], hands=50_000, seed=1),
-        "seka chance moves": seka.simulate(["aggressive", "random"], players=6, hands=50_000, seed=1),
-        "seka house rules": seka.simulate(["random", "odds", "caller"], hands=50_000, rules=_SVARA, seed=1),
-        "seka equilibrium": seka.compare(["equilibrium", "random"], deals=20_000, rules=_SMALL, seed=1),
+        "seka chance moves": seka.simulate(
+            ["aggressive", "random"], players=6, hands=50_000, seed=1
+        ),
+        "seka house rules": seka.simulate(
+            ["random", "odds", "caller"], hands=50_000, rules=_SVARA, seed=1
+        ),
+        "seka equilibrium": seka.compare(
+            ["equilibrium", "random"], deals=20_000, rules=_SMALL, seed=1
+        ),
         "sampled equity": seka.equity("AhKhxx", players=6, method="sample", samples=50_000, seed=1),
-        "sampled ranges": seka.equity(["21+,15-20:0.5", "22", "trips"], method="sample", samples=20_000, seed=1),
+        "sampled ranges": seka.equity(
+            ["21+,15-20:0.5", "22", "trips"], method="sample", samples=20_000, seed=1
+        ),
         "solver": seka.solve(rules=_SMALL),
     }
     return {name: _digest(report) for name, report in reports.items()}

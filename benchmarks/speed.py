@@ -51,7 +51,11 @@ TABLES: dict[str, dict[str, Any]] = {
     "odds": {"strategies": "odds"},
     "odds, bulgarian": {"strategies": "odds", "rules": "bulgarian"},
     "odds, sessions of 500 chips": {"strategies": "odds", "stack": 500, "length": 100},
-    "aggressive, russian, 500 chips": {"strategies": "aggressive", "rules": "russian", "stack": 500},
+    "aggressive, russian, 500 chips": {
+        "strategies": "aggressive",
+        "rules": "russian",
+        "stack": 500,
+    },
     "expert": {"strategies": "odds" if QUICK else "expert"},
     "random": {"strategies": "random"},
 }
@@ -83,7 +87,11 @@ def _row(program: Path, case: Case) -> list[object]:
 
     case.play(case.players, 100_000, 1)
     speed, baseline, ratio = in_turn(
-        lambda: 10 * case.hands / seconds(partial(case.play, case.players, 10 * case.hands, 1), time.process_time),
+        lambda: (
+            10
+            * case.hands
+            / seconds(partial(case.play, case.players, 10 * case.hands, 1), time.process_time)
+        ),
         lambda: _yardsticks(program, case, 1)[0],
         REPEATS,
     )
@@ -95,10 +103,23 @@ def main() -> None:
     show_machine()
     with folder() as scratch:
         source, program = Path(__file__).with_name("yardstick.c"), scratch / "yardstick"
-        subprocess.run([os.environ.get("CC", "cc"), "-O3", "-march=native", source, "-o", program], check=True)
-        headers = ["work", "players", "M hands/s", "C, M hands/s", "ratio", "2 threads", "2 copies of C"]
+        subprocess.run(
+            [os.environ.get("CC", "cc"), "-O3", "-march=native", source, "-o", program], check=True
+        )
+        headers = [
+            "work",
+            "players",
+            "M hands/s",
+            "C, M hands/s",
+            "ratio",
+            "2 threads",
+            "2 copies of C",
+        ]
         show(headers, [_row(program, case._replace(hands=scaled(case.hands))) for case in CASES])
-    show(["Seka, six players", "M hands/s"], [[name, _table_speed(table)] for name, table in TABLES.items()])
+    show(
+        ["Seka, six players", "M hands/s"],
+        [[name, _table_speed(table)] for name, table in TABLES.items()],
+    )
 
 
 if __name__ == "__main__":

@@ -27,7 +27,10 @@ def interval(row: dict[str, Any], name: str, scale: float = 1) -> str:
 def golf_scores() -> Iterator[list[object]]:
     for name in ("flip", "random", "threshold", "chart", "lookahead", "expert", "winner"):
         hands = MILLION // 4 if name == "winner" else 4 * MILLION
-        means = [golf.simulate(name, players=size, hands=hands, rotate=True, seed=SEED).rows[0] for size in (2, 6)]
+        means = [
+            golf.simulate(name, players=size, hands=hands, rotate=True, seed=SEED).rows[0]
+            for size in (2, 6)
+        ]
         edge = golf.compare([name, "lookahead"], deals=2 * MILLION, seed=SEED).rows[0]
         matches = golf.compare([name, "lookahead"], matches=MILLION // 5, seed=SEED).rows[0]
         yield [
@@ -40,7 +43,9 @@ def golf_scores() -> Iterator[list[object]]:
 
 def expert_at_larger_tables() -> Iterator[list[object]]:
     for size in (3, 4, 6, 8, 14, 28):
-        (row,) = golf.compare("expert", field="lookahead", players=size, deals=8 * MILLION // size, seed=SEED).rows
+        (row,) = golf.compare(
+            "expert", field="lookahead", players=size, deals=8 * MILLION // size, seed=SEED
+        ).rows
         yield [size, interval(row, "edge")]
 
 
@@ -75,7 +80,11 @@ def pairing() -> Iterator[list[object]]:
     ]:
         deals, figure = MILLION // 10, "scores" if game is golf else "net"
         paired = game.compare(pair, deals=deals, seed=SEED).rows[0]["edge_se"] ** 2
-        apart = sum(_gap_variance(game, order, deals, figure) for order in (pair, pair[::-1])) / 4 / deals
+        apart = (
+            sum(_gap_variance(game, order, deals, figure) for order in (pair, pair[::-1]))
+            / 4
+            / deals
+        )
         yield [game.Rules.game, " v ".join(pair), apart / (1 if game is golf else 4) / paired]
 
 
@@ -83,7 +92,9 @@ def _gap_variance(game: ModuleType, lineup: list[str], hands: int, figure: str) 
     with folder() as scratch:
         game.simulate(lineup, hands=hands, seed=SEED, log=scratch / "log.jsonl")
         with open(scratch / "log.jsonl") as log:
-            return variance(float(one - other) for one, other in (json.loads(line)[figure] for line in log))
+            return variance(
+                float(one - other) for one, other in (json.loads(line)[figure] for line in log)
+            )
 
 
 def reads_its_cards(view: seka.View) -> str:
@@ -104,7 +115,12 @@ def live_seka() -> Iterator[list[object]]:
     ]:
         seka.simulate(strategy, hands=1)
         taken = seconds(partial(seka.simulate, strategy, players=players, hands=hands, threads=1))
-        yield [getattr(strategy, "name", None) or strategy.__name__, players, hands, round(hands / taken)]
+        yield [
+            getattr(strategy, "name", None) or strategy.__name__,
+            players,
+            hands,
+            round(hands / taken),
+        ]
 
 
 def speeds() -> Iterator[list[object]]:
@@ -123,7 +139,9 @@ def speeds() -> Iterator[list[object]]:
     ]:
         game.simulate(builtin, hands=MILLION)
         preparing = seconds(partial(game.simulate, strategy, hands=1))
-        own, _, ratio = in_turn(partial(speed, game, strategy, hands), partial(speed, game, builtin, hands), 9)
+        own, _, ratio = in_turn(
+            partial(speed, game, strategy, hands), partial(speed, game, builtin, hands), 9
+        )
         yield [Path(strategy).name, preparing, own, builtin, ratio]
 
 
@@ -131,7 +149,10 @@ if __name__ == "__main__":
     show_machine()
     show(["strategy", "s to prepare", "M hands/s", "against", "ratio"], speeds())
     show(["Seka function that reads the table", "players", "hands", "hands/s"], live_seka())
-    show(["golf", "score, 2 alike", "score, 6 alike", "edge over lookahead", "matches won, %"], golf_scores())
+    show(
+        ["golf", "score, 2 alike", "score, 6 alike", "edge over lookahead", "matches won, %"],
+        golf_scores(),
+    )
     show(["golf", "hands won of 2, %", "of 4", "of 6", "matches won of 4, %"], golf_wins())
     show(["players", "expert's edge at a table of lookahead"], expert_at_larger_tables())
     show(["Seka", "loss in seat 1", "in seat 2", "mean", "edge over odds"], seka_losses())

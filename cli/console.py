@@ -12,8 +12,15 @@ def console() -> Console:
     screen = sys.stdout  # which is diverted while a user's strategy runs
 
     def say(text: str, end: str = "\n") -> None:
-        text = textwrap.fill(text, min(shutil.get_terminal_size((TEXT_WIDTH, 0)).columns, TEXT_WIDTH))
-        print(text.encode(screen.encoding, "replace").decode(screen.encoding), end=end, file=screen, flush=True)
+        text = textwrap.fill(
+            text, min(shutil.get_terminal_size((TEXT_WIDTH, 0)).columns, TEXT_WIDTH)
+        )
+        print(
+            text.encode(screen.encoding, "replace").decode(screen.encoding),
+            end=end,
+            file=screen,
+            flush=True,
+        )
 
     def ask(prompt: str) -> str:
         say(prompt, end=" ")

@@ -33,7 +33,9 @@ def deliver(prepare: Callable[[Progress], Work], destination: Destination) -> No
         sys.exit(work.exit_code)
 
 
-def _prepared(prepare: Callable[[Progress], Work], destination: Destination, status: Status) -> Work:
+def _prepared(
+    prepare: Callable[[Progress], Work], destination: Destination, status: Status
+) -> Work:
     work = prepare(status.progress)
     for path in work.inputs:
         check_distinct_paths(input=path, **destination.written)
@@ -49,7 +51,9 @@ def _prepared(prepare: Callable[[Progress], Work], destination: Destination, sta
 def _deliver_partial(work: Work, speed: str, destination: Destination) -> None:
     """Partial results replace a file only if they can say in it that they are partial."""
     if work.report.rows:
-        (destination if work.has_complete_column else replace(destination, path=None)).write_report(work.report, speed)
+        (destination if work.has_complete_column else replace(destination, path=None)).write_report(
+            work.report, speed
+        )
     if destination.path:
         is_written = work.has_complete_column and (work.report.rows or work.streams)
         say(f"{destination.path} {'holds partial results' if is_written else 'was not written'}.")

@@ -30,14 +30,18 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
         return (
-            getattr(import_module(f".commands.{_HOMES[name]}", __package__), _HOMES[name]) if name in _HOMES else None
+            getattr(import_module(f".commands.{_HOMES[name]}", __package__), _HOMES[name])
+            if name in _HOMES
+            else None
         )
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in _HOMES and not ctx.resilient_parsing:
-            ctx.fail(f"{args[0]!r} is not a game or a command; start with golf or seka, as in: cardodds seka equity.")
+            ctx.fail(
+                f"{args[0]!r} is not a game or a command; start with golf or seka, as in: cardodds seka equity."
+            )
         return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> None:
@@ -53,7 +57,9 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    epilog=examples("golf simulate -s lookahead -s threshold --hands 10M", "seka equity AhKh7d --players 2-6"),
+    epilog=examples(
+        "golf simulate -s lookahead -s threshold --hands 10M", "seka equity AhKh7d --players 2-6"
+    ),
 )
 @click.version_option(__version__, prog_name="cardodds", message="%(prog)s %(version)s")
 def cardodds() -> None:
@@ -65,7 +71,9 @@ _last_signal: int = signal.SIGINT
 
 def _stop_like_ctrl_c(number: int, _: object) -> None:
     global _last_signal
-    is_echo = number == _last_signal == getattr(signal, "SIGHUP", None)  # a closing terminal may send it twice
+    is_echo = (
+        number == _last_signal == getattr(signal, "SIGHUP", None)
+    )  # a closing terminal may send it twice
     _last_signal = number
     if not is_echo:
         raise KeyboardInterrupt
@@ -73,7 +81,11 @@ def _stop_like_ctrl_c(number: int, _: object) -> None:
 
 def _end_by_signal() -> NoReturn:
     """A shell's loop stops only if Ctrl-C kills the program. Programs that read our output get the exit code."""
-    if _last_signal == signal.SIGINT and os.name == "posix" and (sys.stdout.isatty() or sys.stderr.isatty()):
+    if (
+        _last_signal == signal.SIGINT
+        and os.name == "posix"
+        and (sys.stdout.isatty() or sys.stderr.isatty())
+    ):
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         signal.raise_signal(signal.SIGINT)
     _exit_now(128 + _last_signal)

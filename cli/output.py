@@ -36,13 +36,19 @@ _WRITTEN = {"log": "log", "checkpoint": "checkpoint", "save": "saved strategy", 
 
 @dataclass(frozen=True)
 class Destination:
-    format: str | None  # None where the command writes a document of its own, and only notes are left to tell
+    format: (
+        str | None
+    )  # None where the command writes a document of its own, and only notes are left to tell
     path: str | None  # None is stdout
     decimal_comma: bool
     bom: bool = False
     plot: "Plot | None" = None
-    written: dict[str, str | None] = field(default_factory=dict)  # every file that the command writes, by role
-    screen: TextIO = field(default_factory=lambda: sys.stdout)  # which is diverted while a user's strategy runs
+    written: dict[str, str | None] = field(
+        default_factory=dict
+    )  # every file that the command writes, by role
+    screen: TextIO = field(
+        default_factory=lambda: sys.stdout
+    )  # which is diverted while a user's strategy runs
 
     @classmethod
     def of(
@@ -54,7 +60,10 @@ class Destination:
         bom: bool = False,
         **plotting: str | None,
     ) -> "Destination":
-        path, logs_csv = None if output == "-" else output, file_suffix(arguments.get("log") or "") == "csv"
+        path, logs_csv = (
+            None if output == "-" else output,
+            file_suffix(arguments.get("log") or "") == "csv",
+        )
         for_csv = "--decimal-comma" if decimal_comma else "--bom" if bom and not logs_csv else None
         format = format or _format_of(path, bool(for_csv))
         if for_csv and format != "csv":
@@ -78,8 +87,13 @@ class Destination:
         check_writable(document)
         return cls(None, None, False, written={"output": document})
 
-    def write_stream(self, report: Report, rows: Iterable[Row], before_showing: Callable[[], None]) -> None:
-        with exclusive_lock(self.path) if self.path else nullcontext(), self._open(spooled=True) as out:
+    def write_stream(
+        self, report: Report, rows: Iterable[Row], before_showing: Callable[[], None]
+    ) -> None:
+        with (
+            exclusive_lock(self.path) if self.path else nullcontext(),
+            self._open(spooled=True) as out,
+        ):
             self._write(report, rows, out, "")
             before_showing()
         self._tell_notes(report)
@@ -105,7 +119,9 @@ class Destination:
         if self.format in ("csv", "json"):
             from cardodds.render.csv_json import write_csv, write_json
 
-            write_csv(report, rows, out, self.decimal_comma) if self.format == "csv" else write_json(report, rows, out)
+            write_csv(
+                report, rows, out, self.decimal_comma
+            ) if self.format == "csv" else write_json(report, rows, out)
         elif self.format:
             from cardodds.render.page import PageWriter
 
@@ -123,7 +139,11 @@ class Destination:
     def _open(self, spooled: bool = False) -> Iterator[TextIO]:
         """Data is always UTF-8; a table on the screen is in the terminal's own encoding."""
         encoding = self.screen.encoding if self.path is None and self.format == "table" else "utf-8"
-        with atomic_write(self.path) if self.path is not None else _held_back(self.screen, spooled) as raw:
+        with (
+            atomic_write(self.path)
+            if self.path is not None
+            else _held_back(self.screen, spooled) as raw
+        ):
             raw.write(codecs.BOM_UTF8 if self.bom and self.format == "csv" else b"")
             text = io.TextIOWrapper(raw, encoding, errors="replace", newline="")
             try:
@@ -138,14 +158,19 @@ def _held_back(screen: TextIO, spooled: bool) -> Iterator[BinaryIO]:
     if spooled:
         from tempfile import SpooledTemporaryFile
 
-    with reporting_write_errors("the results"), SpooledTemporaryFile(2**22) if spooled else io.BytesIO() as spool:
+    with (
+        reporting_write_errors("the results"),
+        SpooledTemporaryFile(2**22) if spooled else io.BytesIO() as spool,
+    ):
         yield spool  # type: ignore[misc]
         spool.seek(0)
         try:
             shutil.copyfileobj(spool, screen.buffer)
             screen.flush()
         except OSError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), screen.fileno())  # or Python tries again as it exits
+            os.dup2(
+                os.open(os.devnull, os.O_WRONLY), screen.fileno()
+            )  # or Python tries again as it exits
             raise
 
 
@@ -159,13 +184,21 @@ def _format_of(path: str | None, wants_csv: bool) -> str:
     if path is None or is_stream(path):
         return "csv" if wants_csv else "table"
     if file_suffix(path) not in _ENDINGS:
-        raise InputError(f"cannot tell the format of {path}: end it in .csv, .json, .md or .txt, or give --format")
+        raise InputError(
+            f"cannot tell the format of {path}: end it in .csv, .json, .md or .txt, or give --format"
+        )
     return _ENDINGS[file_suffix(path)]
 
 
-def deliver_rules(rules: Settings, format: str | None, output: str | None, decimal_comma: bool, bom: bool) -> None:
+def deliver_rules(
+    rules: Settings, format: str | None, output: str | None, decimal_comma: bool, bom: bool
+) -> None:
     """TOML, unless another format is asked for."""
-    asked = format or (output and _ENDINGS.get(file_suffix(output))) or ("csv" if decimal_comma or bom else "table")
+    asked = (
+        format
+        or (output and _ENDINGS.get(file_suffix(output)))
+        or ("csv" if decimal_comma or bom else "table")
+    )
     destination = Destination.of({}, asked, output, decimal_comma, bom)
     if asked == "table":
         destination.write_text(rules.to_toml())

@@ -28,7 +28,9 @@ class Status(logging.Handler):
         self.has_compiled = False
         self._on_terminal = sys.stderr.isatty()
         self._due = time.monotonic() + QUIET_SECONDS
-        self._origin: tuple[float, float] | None = None  # (time, share) when the work was first seen to move
+        self._origin: tuple[float, float] | None = (
+            None  # (time, share) when the work was first seen to move
+        )
         self._shown = 0
         self._said: set[str] = set()
 

@@ -8,4 +8,6 @@ def say(message: str, end: str = "\n") -> None:
     try:
         print(message, end=end, file=sys.stderr, flush=True)
     except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())  # or Python tries again as it exits
+        os.dup2(
+            os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno()
+        )  # or Python tries again as it exits

@@ -19,7 +19,9 @@ def source_digest() -> str:
     """numba notices only edits to a kernel's own file, so the cache is keyed on the whole library."""
     root = Path(__file__).parent
     sources = sorted(path.relative_to(root).as_posix() for path in root.rglob("*.py"))
-    texts = [(root / name).read_text(encoding="utf-8") for name in sources if not name.startswith("cli/")]
+    texts = [
+        (root / name).read_text(encoding="utf-8") for name in sources if not name.startswith("cli/")
+    ]
     return hashlib.sha256("".join(texts).encode()).hexdigest()[:DIGEST_LENGTH]
 
 
@@ -69,7 +71,9 @@ def _prune(root: Path) -> None:
     """Another release may be installed beside this one, so its folder goes only once it has lain unused."""
     for other in root.glob(_DIGEST):
         with suppress(OSError):
-            is_ours = any(each.name.startswith(("kernels-", "equilibrium-")) for each in other.iterdir())
+            is_ours = any(
+                each.name.startswith(("kernels-", "equilibrium-")) for each in other.iterdir()
+            )
             if is_ours and _is_long_unused(other):
                 shutil.rmtree(other)
 

@@ -38,4 +38,6 @@ def error_context(place: str) -> Iterator[None]:
 
 
 def missing_extra_error(flag: str, extra: str) -> InputError:
-    return InputError(f"{flag} needs the '{extra}' extra: run pip install \".[{extra}]\" in the cardodds folder")
+    return InputError(
+        f"{flag} needs the '{extra}' extra: run pip install \".[{extra}]\" in the cardodds folder"
+    )

@@ -64,7 +64,11 @@ def check_distinct_paths(**paths: FilePath | None) -> None:
     """Refuse to let one of a command's files overwrite another."""
     roles: dict[str, str] = {}
     for role, path in paths.items():
-        if path and not is_stream(path) and (other := roles.setdefault(os.path.realpath(path), role)) != role:
+        if (
+            path
+            and not is_stream(path)
+            and (other := roles.setdefault(os.path.realpath(path), role)) != role
+        ):
             raise InputError(f"{path} is given as both the {other} and the {role}; use two names")
 
 
@@ -107,7 +111,10 @@ def atomic_write(path: FilePath) -> Iterator[BinaryIO]:
             try:
                 os.fsync(draft.fileno())
             except OSError as error:
-                if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # not every file system offers it
+                if error.errno not in (
+                    errno.EINVAL,
+                    errno.ENOTSUP,
+                ):  # not every file system offers it
                     raise
             draft.close()
             with suppress(OSError):  # there is no old file, or its file system has no permissions

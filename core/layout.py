@@ -41,7 +41,11 @@ class Column(NamedTuple):
         return self.role in ("who", "outcome", "setting", "key")
 
     def unit_in(self, row: Mapping[str, Any]) -> str:
-        return self.unit if isinstance(self.unit, str) else self.unit.units.get(row.get(self.unit.column, ""), "")
+        return (
+            self.unit
+            if isinstance(self.unit, str)
+            else self.unit.units.get(row.get(self.unit.column, ""), "")
+        )
 
 
 class Pivot(NamedTuple):
@@ -88,7 +92,11 @@ class Layout:
         footer: str = "{rules} {method}",
         summarize_sweep: Callable[[list[dict[str, Any]]], Iterable[str]] | None = None,
     ) -> None:
-        flat = [each for group in columns for each in ([group] if isinstance(group, str | Column) else group)]
+        flat = [
+            each
+            for group in columns
+            for each in ([group] if isinstance(group, str | Column) else group)
+        ]
         listed = list(map(_column, flat))
         self.names = tuple(dict.fromkeys(each.name for each in listed))
         self.declared = {each.name: each for each in (*details, *listed)}

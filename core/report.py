@@ -29,9 +29,13 @@ class Report:
     carried: tuple[str, ...] = ()  # the columns that come from the user's own file
 
     def __post_init__(self) -> None:
-        self.layout = Layout(self.columns)  # for showing it; not a field, as it is no part of the results
+        self.layout = Layout(
+            self.columns
+        )  # for showing it; not a field, as it is no part of the results
         self.answer = ""  # people read it first
-        self.brief: dict[str, list[Row]] | None = None  # people see these tables in place of the details
+        self.brief: dict[str, list[Row]] | None = (
+            None  # people see these tables in place of the details
+        )
 
     def note(self, text: str) -> None:
         if text not in self.notes:
@@ -53,7 +57,9 @@ def report_with_layout(layout: Layout, meta: dict[str, Any]) -> Report:
 
 
 def with_standard_errors(*figures: str | Column) -> tuple[str | Column, ...]:
-    return tuple(each for one in figures for each in (one, f"{one if isinstance(one, str) else one.name}_se"))
+    return tuple(
+        each for one in figures for each in (one, f"{one if isinstance(one, str) else one.name}_se")
+    )
 
 
 def method_of(row: Row) -> str:

@@ -18,7 +18,9 @@ KIND_WITHIN = 20_000_000  # characters; it is written first, but an editor may h
 
 
 def json_digest(content: object) -> str:
-    return hashlib.sha256(json.dumps(content, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
+    return hashlib.sha256(
+        json.dumps(content, sort_keys=True, separators=(",", ":")).encode()
+    ).hexdigest()
 
 
 def save(path: FilePath, kind: str, format_version: int, content: dict[str, Any]) -> None:
@@ -34,7 +36,14 @@ def reporting_malformed() -> Iterator[None]:
         yield
     except InputError:
         raise
-    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError) as error:
+    except (
+        LookupError,
+        TypeError,
+        ValueError,
+        AttributeError,
+        ArithmeticError,
+        RecursionError,
+    ) as error:
         raise InputError(f"a part is missing or malformed ({brief_repr(error)})") from None
 
 
@@ -54,13 +63,17 @@ def _text_within_limits(path: FilePath, kind: str, most_values: int) -> str:
             (nests, 100_000 + size // 5, "lists and objects in so little text"),
         ]:
             if count > limit:
-                raise InputError(f"{path} is no {kind}: it has more than the limit of {limit:,} {what}")
+                raise InputError(
+                    f"{path} is no {kind}: it has more than the limit of {limit:,} {what}"
+                )
     if not is_named and size > 1_000_000:  # a small file is parsed, to say what is wrong with it
         raise InputError(f"{path} is not a cardodds {kind}")
     return "".join(blocks)
 
 
-def load(path: FilePath, kind: str, format_version: int, most_values: int = MAX_VALUES) -> dict[str, Any]:
+def load(
+    path: FilePath, kind: str, format_version: int, most_values: int = MAX_VALUES
+) -> dict[str, Any]:
     text = _text_within_limits(path, kind, most_values)
     try:
         document = json.loads(text)

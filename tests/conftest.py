@@ -36,7 +36,9 @@ settings.load_profile("quick")
 def pytest_configure(config):
     """In pyproject.toml, this filter would load NumPy before its threads are set."""
     config.addinivalue_line("filterwarnings", "error::numba.NumbaWarning")
-    gc.set_threshold(200_000)  # as the program does; compiling makes many objects and little garbage
+    gc.set_threshold(
+        200_000
+    )  # as the program does; compiling makes many objects and little garbage
 
 
 def pytest_collection_modifyitems(items):
@@ -54,7 +56,11 @@ def no_child_outlives_its_test(monkeypatch):
             # An ignored signal is inherited, as SIGHUP would be under nohup. One that has a handler is not.
             # Only the main thread may set a handler, and Dask starts programs from another.
             is_main = threading.current_thread() is threading.main_thread()
-            ignored = [number for number in STOP_SIGNALS if is_main and signal.getsignal(number) == signal.SIG_IGN]
+            ignored = [
+                number
+                for number in STOP_SIGNALS
+                if is_main and signal.getsignal(number) == signal.SIG_IGN
+            ]
             for number in ignored:
                 signal.signal(number, lambda *_: None)
             try:
@@ -63,7 +69,9 @@ def no_child_outlives_its_test(monkeypatch):
                 for number in ignored:
                     signal.signal(number, signal.SIG_IGN)
             children.append(self)
-            with suppress(ImportError, ProcessLookupError):  # Linux holds it to these even if pytest is killed
+            with suppress(
+                ImportError, ProcessLookupError
+            ):  # Linux holds it to these even if pytest is killed
                 from resource import RLIMIT_CPU, RLIMIT_FSIZE, prlimit
 
                 prlimit(self.pid, RLIMIT_CPU, (DEADLINE, DEADLINE))

@@ -40,7 +40,11 @@ def house_rules(draw, antes=(1, 5, 10, 333_333)):
 
 def stacks(rules, players):
     """None, or stacks that run out at the ante, in the betting, or not at all."""
-    stack = st.sampled_from([1, 2, 4, 12, 40]).flatmap(lambda antes: st.integers(1, antes * rules.ante))
+    stack = st.sampled_from([1, 2, 4, 12, 40]).flatmap(
+        lambda antes: st.integers(1, antes * rules.ante)
+    )
     return (
-        st.none() | st.lists(stack, min_size=1, max_size=players) | st.lists(stack, min_size=players, max_size=players)
+        st.none()
+        | st.lists(stack, min_size=1, max_size=players)
+        | st.lists(stack, min_size=players, max_size=players)
     )

@@ -18,8 +18,15 @@ def program(constants=None):
     """The command that runs it, with other values for some constants, as in {"runs.checkpoint.SAVE_EVERY": 0.1}."""
     if not constants:
         return [sys.executable, "-m", "cardodds.cli"]
-    changes = [f"import cardodds.{name.rpartition('.')[0]}; cardodds.{name} = {to}" for name, to in constants.items()]
-    return [sys.executable, "-c", "; ".join([*changes, "from cardodds.cli.main import main; main()"])]
+    changes = [
+        f"import cardodds.{name.rpartition('.')[0]}; cardodds.{name} = {to}"
+        for name, to in constants.items()
+    ]
+    return [
+        sys.executable,
+        "-c",
+        "; ".join([*changes, "from cardodds.cli.main import main; main()"]),
+    ]
 
 
 def start(*arguments, env=None, constants=None, **options):
@@ -52,7 +59,10 @@ def read_log(path):
 
 def twin_rules(rules):
     """The product's rules as the twins take them."""
-    return {name: dict(value) if hasattr(value, "items") else value for name, value in vars(rules).items()}
+    return {
+        name: dict(value) if hasattr(value, "items") else value
+        for name, value in vars(rules).items()
+    }
 
 
 def set_up(simulator, table, seed):

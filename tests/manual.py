@@ -16,7 +16,9 @@ from helpers import HASTY_VISITS, ROOT, program
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"(?<=```console\n).*?(?=```)", re.DOTALL)
-EXAMPLE = re.compile(r"^\$ .*?(?=\n\$ |\n```)", re.DOTALL | re.MULTILINE)  # a command and its output
+EXAMPLE = re.compile(
+    r"^\$ .*?(?=\n\$ |\n```)", re.DOTALL | re.MULTILINE
+)  # a command and its output
 SPEED = re.compile(r"\s+Speed:\s.*?(?:second|compiling)\)\.", re.DOTALL)
 
 # The examples that take minutes, and how the tests shorten them.
@@ -37,7 +39,11 @@ def without_long_figures(text):
     """Of a command that the tests shorten, only the words can be compared."""
 
     def example(match):
-        return match[0] if _shortened(match[0]) == match[0] else " ".join(re.findall("[A-Za-z]+", match[0]))
+        return (
+            match[0]
+            if _shortened(match[0]) == match[0]
+            else " ".join(re.findall("[A-Za-z]+", match[0]))
+        )
 
     return EXAMPLE.sub(example, text)
 
@@ -56,7 +62,10 @@ def _stop(child):
 
 def with_fresh_output(page, in_haste=False):
     """The page's text as it would be now. Its commands run in order, in a folder of their own."""
-    env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}", "PYTHONUTF8": "1"}
+    env = os.environ | {
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        "PYTHONUTF8": "1",
+    }
     env.pop("COLUMNS", None)
     port = _free_port()
     with tempfile.TemporaryDirectory() as folder, ExitStack() as background:
@@ -67,8 +76,12 @@ def with_fresh_output(page, in_haste=False):
             command = _shortened(command) if in_haste else command
             words = ["bash", "-c", command.removesuffix("&").replace("8786", port)]
             if not command.endswith("&"):
-                return SPEED.sub("", subprocess.run(words, stdout=subprocess.PIPE, check=True, **options).stdout)
-            child = subprocess.Popen(words, stderr=subprocess.DEVNULL, start_new_session=True, **options)
+                return SPEED.sub(
+                    "", subprocess.run(words, stdout=subprocess.PIPE, check=True, **options).stdout
+                )
+            child = subprocess.Popen(
+                words, stderr=subprocess.DEVNULL, start_new_session=True, **options
+            )
             background.callback(_stop, child)
             return ""
 

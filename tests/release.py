@@ -82,7 +82,14 @@ def walk(game, rules, players):
             odds = package.policy(chooser.choice(strategies), state)
             moves = sorted(odds, key=str)
             mix = [[str(move), odds[move]] for move in moves]
-            steps.append({"seat": state.seat, "legal": str(state.legal), "view": str(state.view()), "odds": mix})
+            steps.append(
+                {
+                    "seat": state.seat,
+                    "legal": str(state.legal),
+                    "view": str(state.view()),
+                    "odds": mix,
+                }
+            )
             state = state.after(*chooser.choices(moves, map(odds.get, moves)))
         steps.append({"history": state.history, "record": state.record, "result": state.result})
     return json.loads(json.dumps(steps))
@@ -95,7 +102,11 @@ def results(command):
         return walk(game, rules, int(players))
     out, here = io.TextIOWrapper(io.BytesIO(), "utf-8"), os.getcwd()
     exits = [SystemExit] if "faulty" in command else []
-    with tempfile.TemporaryDirectory() as folder, redirect_stdout(out), redirect_stderr(io.StringIO()):
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        redirect_stdout(out),
+        redirect_stderr(io.StringIO()),
+    ):
         os.chdir(shutil.copytree(RELEASED, Path(folder, "files")))
         try:
             with patch("sys.argv", ["cardodds", *shlex.split(command)]), suppress(*exits):
@@ -107,11 +118,20 @@ def results(command):
             os.chdir(here)
     if "log.jsonl" in command:
         return [json.loads(line) for line in text.splitlines()]
-    if "export.json" in command:  # the keys inside its tables are positions, which may not come and go
-        return {key: each if key == "rules" else json.dumps(each) for key, each in json.loads(text).items()}
+    if (
+        "export.json" in command
+    ):  # the keys inside its tables are positions, which may not come and go
+        return {
+            key: each if key == "rules" else json.dumps(each)
+            for key, each in json.loads(text).items()
+        }
     if "--format json" in command:
         document = json.loads(text)
-        return document | {"meta": {key: x for key, x in document["meta"].items() if key not in ("notes", "details")}}
+        return document | {
+            "meta": {
+                key: x for key, x in document["meta"].items() if key not in ("notes", "details")
+            }
+        }
     return list(csv.DictReader(io.StringIO(text)))
 
 
@@ -130,7 +150,11 @@ def digest(value, known):
 
     def kept(value, path=""):
         if isinstance(value, dict):
-            return [(key, kept(each, f"{path}{key}.")) for key, each in value.items() if path + key in known]
+            return [
+                (key, kept(each, f"{path}{key}."))
+                for key, each in value.items()
+                if path + key in known
+            ]
         if isinstance(value, list):
             return [kept(each, path) for each in value]
         return round(value, 10) + 0.0 if isinstance(value, float) else value
@@ -147,7 +171,9 @@ def trusted(command, value):
     if "russian" in command and "simulate" in command and "--log" not in command:
         for row in value["rows"] if isinstance(value, dict) else value:
             row.update(dict.fromkeys(row.keys() & set(UNTRUSTED_WITH_SHOWS)))
-    if "check seka-sessions" in command and "json" in command.split():  # it named the default rules, not the log's
+    if (
+        "check seka-sessions" in command and "json" in command.split()
+    ):  # it named the default rules, not the log's
         value["meta"] |= {"rules": "classic", "settings": cardodds.seka.Rules().to_dict()}
     return value
 
@@ -158,7 +184,8 @@ def api():
     def parameters(thing):
         found = inspect.signature(thing).parameters.values() if callable(thing) else ()
         return [
-            f"{each.kind.name[0]} {each.name}" + f"={each.default!r}" * (each.default is not each.empty)
+            f"{each.kind.name[0]} {each.name}"
+            + f"={each.default!r}" * (each.default is not each.empty)
             for each in found
         ]
 
@@ -172,9 +199,13 @@ def api():
         f"{name}.{member}": getattr(thing, member, None)
         for name, thing in found.items()
         for member in dir(thing)
-        if name.endswith((".State", ".View")) and not member.startswith("_") and not hasattr(tuple, member)
+        if name.endswith((".State", ".View"))
+        and not member.startswith("_")
+        and not hasattr(tuple, member)
     }
-    made_by_users = {name: thing for name, thing in found.items() if not name.endswith((".State", ".Rules"))}
+    made_by_users = {
+        name: thing for name, thing in found.items() if not name.endswith((".State", ".Rules"))
+    }
     return {name: parameters(thing) for name, thing in (made_by_users | members).items()}
 
 

@@ -29,19 +29,30 @@ def test_the_python_examples():
 
 @pages
 def test_links_lead_somewhere(page):
-    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+    for path, anchor in re.findall(
+        r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")
+    ):
         target = page.parent / path if path else page
         assert target.exists(), path
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+            assert anchor in [
+                re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
+            ]
 
 
 def test_the_architecture_page_names_every_folder():
     folders = {
-        path.parent.relative_to(ROOT).as_posix() for top in ("cli", "core") for path in (ROOT / top).rglob("*.py")
+        path.parent.relative_to(ROOT).as_posix()
+        for top in ("cli", "core")
+        for path in (ROOT / top).rglob("*.py")
     }
-    named = set(re.findall(r"`((?:cli|core)[\w/]*)/`", (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")))
+    named = set(
+        re.findall(
+            r"`((?:cli|core)[\w/]*)/`",
+            (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8"),
+        )
+    )
     assert named == folders
 
 
@@ -54,8 +65,12 @@ def test_each_benchmark_prints_the_tables_that_the_manual_shows(name):
 
     if name == "speed" and not shutil.which("cc"):
         pytest.skip("needs a C compiler")
-    page = (ROOT / "docs" / ("advice.md" if name == "intervals" else "performance.md")).read_text(encoding="utf-8")
-    printed = subprocess.check_output([sys.executable, ROOT / "benchmarks" / f"{name}.py", "--quick"], encoding="utf-8")
+    page = (ROOT / "docs" / ("advice.md" if name == "intervals" else "performance.md")).read_text(
+        encoding="utf-8"
+    )
+    printed = subprocess.check_output(
+        [sys.executable, ROOT / "benchmarks" / f"{name}.py", "--quick"], encoding="utf-8"
+    )
     assert f"python benchmarks/{name}.py" in page and set() < headings(printed) <= headings(page)
 
 
@@ -63,16 +78,36 @@ def test_each_benchmark_prints_the_tables_that_the_manual_shows(name):
 @pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 def test_a_wheel_built_from_a_git_url_runs_outside_the_checkout(tmp_path):
     for name in ("cli", "core"):
-        shutil.copytree(ROOT / name, tmp_path / "repo" / name, ignore=shutil.ignore_patterns("__pycache__"))
+        shutil.copytree(
+            ROOT / name, tmp_path / "repo" / name, ignore=shutil.ignore_patterns("__pycache__")
+        )
     for name in ("pyproject.toml", "README.md"):
         shutil.copy(ROOT / name, tmp_path / "repo")
-    git = ["git", "-C", tmp_path / "repo", "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    git = [
+        "git",
+        "-C",
+        tmp_path / "repo",
+        "-c",
+        "user.name=test",
+        "-c",
+        "user.email=test@example.invalid",
+    ]
     for words in (["init", "-q"], ["add", "."], ["commit", "-qm", "test", "--no-gpg-sign"]):
         subprocess.run([*git, *words], check=True)
-    pip, offline = [sys.executable, "-m", "pip", "-q"], ["--no-deps", "--no-index", "--no-build-isolation"]
-    subprocess.run([*pip, "wheel", *offline, "-w", tmp_path, f"git+{(tmp_path / 'repo').as_uri()}"], check=True)
-    subprocess.run([*pip, "install", *offline, "--target", tmp_path / "site", *tmp_path.glob("*.whl")], check=True)
-    assert {path.name for path in (tmp_path / "site").iterdir() if "dist-info" not in path.name} == {"bin", "cardodds"}
+    pip, offline = (
+        [sys.executable, "-m", "pip", "-q"],
+        ["--no-deps", "--no-index", "--no-build-isolation"],
+    )
+    subprocess.run(
+        [*pip, "wheel", *offline, "-w", tmp_path, f"git+{(tmp_path / 'repo').as_uri()}"], check=True
+    )
+    subprocess.run(
+        [*pip, "install", *offline, "--target", tmp_path / "site", *tmp_path.glob("*.whl")],
+        check=True,
+    )
+    assert {
+        path.name for path in (tmp_path / "site").iterdir() if "dist-info" not in path.name
+    } == {"bin", "cardodds"}
     assert (tmp_path / "site" / "cardodds" / "py.typed").exists()
     for command, first in [("golf advise --top K", "take"), ("seka equity AhKh7d", "2")]:
         words = [*program(), *command.split(), "--format", "csv"]

@@ -11,7 +11,10 @@ import release
 from cardodds.seka.solver.registry import REGISTRY
 from helpers import csv_rows
 
-PINNED = {path.stem[8:]: json.loads(path.read_text()) for path in sorted(release.RELEASED.glob("results-*.json"))}
+PINNED = {
+    path.stem[8:]: json.loads(path.read_text())
+    for path in sorted(release.RELEASED.glob("results-*.json"))
+}
 
 
 def each_release(part):
@@ -26,7 +29,10 @@ UNTRUSTED = "--history 'blind raise=20'"
 def test_a_released_command_gives_what_it_gave(version, command):
     value = release.results(command.replace(UNTRUSTED, f"{UNTRUSTED} --against equilibrium"))
     known = PINNED[version]["keys"][release.family(command)].split()
-    assert release.digest(release.trusted(command, value), known) == PINNED[version]["digests"][command]
+    assert (
+        release.digest(release.trusted(command, value), known)
+        == PINNED[version]["digests"][command]
+    )
     if "csv" in command and "jsonl" not in command:
         is_new = [column not in known for column in value[0] if column != "version"]
         assert is_new == sorted(is_new)
@@ -50,21 +56,31 @@ def test_a_released_function_takes_what_it_took(version, name):
             "seka-function",
             "seka simulate -s seka-strategy-1.py:bluff=0.1 -s solved-1.json --max-bet 20 --rounds 1 --hands 500",
         ),
-        ("seka-sessions", "seka simulate -s odds -s aggressive --players 3 --stack 60,200 --length 5 --sessions 50"),
+        (
+            "seka-sessions",
+            "seka simulate -s odds -s aggressive --players 3 --stack 60,200 --length 5 --sessions 50",
+        ),
     ],
 )
 def test_a_released_checkpoint_holds_its_run_whole(cli, name, command):
     shutil.copytree(release.RELEASED, ".", dirs_exist_ok=True)
     path = f"{name}-checkpoint-1.json"
-    assert cli(f"{command} --checkpoint {path} --format csv").rows == cli(f"{command} --seed 1 --format csv").rows
-    assert Path(path).read_bytes() == (release.RELEASED / path).read_bytes()  # it had nothing to play again
+    assert (
+        cli(f"{command} --checkpoint {path} --format csv").rows
+        == cli(f"{command} --seed 1 --format csv").rows
+    )
+    assert (
+        Path(path).read_bytes() == (release.RELEASED / path).read_bytes()
+    )  # it had nothing to play again
 
 
 def test_the_released_checkpoint_of_the_solver_holds_its_solution(cli):
     shutil.copy(release.RELEASED / "solver-checkpoint-1.1.0.zip", "run")
     rules = "--players 3 --lowest T --max-bet 10 --rounds 1 --no-blinds"
     (row,) = cli(f"seka solve {rules} --iterations 50 --checkpoint run --format csv").rows
-    assert float(row["value"]) == pytest.approx(-1.33666, abs=1e-3)  # its chances are now rounded otherwise
+    assert float(row["value"]) == pytest.approx(
+        -1.33666, abs=1e-3
+    )  # its chances are now rounded otherwise
     assert float(row["exploitability"]) == pytest.approx(0.04571, abs=1e-3)
 
 
@@ -75,9 +91,12 @@ def test_a_checkpoint_of_the_solver_in_format_2_holds_the_solution_that_was_save
         f"seka solve {options} --iterations 20 --checkpoint solver-checkpoint-2.npz --save now.json --by hand"
     ).rows
     then, now = (
-        cli(f"seka simulate -s {name}.json {options} --hands 2k --seed 1").rows for name in ("solved-3", "now")
+        cli(f"seka simulate -s {name}.json {options} --hands 2k --seed 1").rows
+        for name in ("solved-3", "now")
     )
-    assert [float(row["mean_net"]) for row in now] == [pytest.approx(float(row["mean_net"]), abs=0.02) for row in then]
+    assert [float(row["mean_net"]) for row in now] == [
+        pytest.approx(float(row["mean_net"]), abs=0.02) for row in then
+    ]
 
 
 def test_a_released_notebook_is_read_whole(cli):
@@ -95,11 +114,23 @@ def test_a_released_notebook_is_read_whole(cli):
             "expert",
             "1.58",
         ),
-        ("seka-expert-compare", "seka compare expert odds --max-bet 20 --rounds 1 --deals", "expert", "0.645"),
-        ("seka-shows", "seka simulate -s caller --players 3 --rules russian --hands", "the fold and showdown", "0.57"),
+        (
+            "seka-expert-compare",
+            "seka compare expert odds --max-bet 20 --rounds 1 --deals",
+            "expert",
+            "0.645",
+        ),
+        (
+            "seka-shows",
+            "seka simulate -s caller --players 3 --rules russian --hands",
+            "the fold and showdown",
+            "0.57",
+        ),
     ],
 )
-def test_a_checkpoint_of_an_earlier_edition_is_read_and_not_added_to(cli, hasty_expert, name, command, changed, first):
+def test_a_checkpoint_of_an_earlier_edition_is_read_and_not_added_to(
+    cli, hasty_expert, name, command, changed, first
+):
     path = Path(shutil.copy(release.RELEASED / f"{name}-checkpoint-1.json", "."))
     held = cli(f"{command} 500 --checkpoint {path} --format csv")
     assert first in held.rows[0].values() and f"earlier edition of {changed}" in held.err
@@ -112,20 +143,30 @@ def test_a_checkpoint_of_an_earlier_edition_is_read_and_not_added_to(cli, hasty_
 @pytest.mark.parametrize(("name", "stale"), [("expert", 1), ("shows", 2)])
 def test_the_other_cells_of_such_a_plan_go_on(cli, hasty_expert, name, stale):
     shutil.copytree(release.RELEASED, ".", dirs_exist_ok=True)
-    plan, command = Path(f"{name}-plan-1.toml"), f"batch {name}-plan-1.toml --checkpoint {name}-plan-checkpoint-1.json"
+    plan, command = (
+        Path(f"{name}-plan-1.toml"),
+        f"batch {name}-plan-1.toml --checkpoint {name}-plan-checkpoint-1.json",
+    )
     assert f"Cell {stale}: These figures are the checkpoint's" in cli(command).out
     plan.write_text(plan.read_text().replace("500", "900"))
     more = cli(f"{command} --format csv")
     rows = csv_rows(more.out)
-    assert more.code == 2 and {(row["hands"], row["complete"]) for row in rows} == {("500", "false"), ("900", "true")}
+    assert more.code == 2 and {(row["hands"], row["complete"]) for row in rows} == {
+        ("500", "false"),
+        ("900", "true"),
+    }
     assert rows[1 - stale]["hands"] == "500"
 
 
-def test_a_new_checkpoint_of_expert_goes_on_until_its_edition_changes(cli, hasty_expert, monkeypatch):
+def test_a_new_checkpoint_of_expert_goes_on_until_its_edition_changes(
+    cli, hasty_expert, monkeypatch
+):
     command = "seka simulate -s expert --max-bet 20 --rounds 1 --seed 1 --format csv --hands"
     cli(f"{command} 500 --checkpoint run.json")
     assert cli(f"{command} 900 --checkpoint run.json") == cli(f"{command} 900")
     monkeypatch.setitem(
-        REGISTRY.builtins, "expert", replace(REGISTRY.builtins["expert"], edition=lambda *_, **__: "next")
+        REGISTRY.builtins,
+        "expert",
+        replace(REGISTRY.builtins["expert"], edition=lambda *_, **__: "next"),
     )
     assert "cannot go on from its 900 hands" in cli(f"{command} 1k --checkpoint run.json").err

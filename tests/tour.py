@@ -11,7 +11,11 @@ RUSSIAN = seka.Rules.load("russian", max_bet=40, rounds=2)
 @patch("cardodds.seka.solver.exploitative.DEFAULT_SAMPLES", 2000)
 def results():
     table = {"players": 4, "stack": "35,200,90", "rules": RUSSIAN, "seed": 1, "threads": 2}
-    crowded = {"players": 17, "rules": seka.Rules.load("russian", lowest="2", rounds=1, max_bet=10**6), "seed": 1}
+    crowded = {
+        "players": 17,
+        "rules": seka.Rules.load("russian", lowest="2", rounds=1, max_bet=10**6),
+        "seed": 1,
+    }
     reports = [
         golf.simulate(["winner", "expert", "random"], players=7, matches=20, seed=1),
         seka.simulate(["random", "caller"], hands=3000, **table),

@@ -12,7 +12,9 @@ from .game import delivering
 
 
 @click.command(
-    epilog=options.examples("batch plan.toml --dry-run", "batch plan.toml --checkpoint plan.json -o sweep.csv")
+    epilog=options.examples(
+        "batch plan.toml --dry-run", "batch plan.toml --checkpoint plan.json -o sweep.csv"
+    )
 )
 @click.argument("plan", metavar="PLAN.toml", type=options.FILE)
 @options.flag("--dry-run", "Check the plan and list its cells.")

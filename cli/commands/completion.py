@@ -19,4 +19,6 @@ def completion(context: click.Context, shell: str) -> None:
       bash, zsh:  eval "$(cardodds completion bash)"
       fish:       cardodds completion fish | source
     """
-    click.echo(_SHELLS[shell](context.find_root().command, {}, "cardodds", "_CARDODDS_COMPLETE").source())
+    click.echo(
+        _SHELLS[shell](context.find_root().command, {}, "cardodds", "_CARDODDS_COMPLETE").source()
+    )

@@ -38,13 +38,17 @@ def delivering(prepare: Callable[..., "Work"]) -> Callable[..., None]:
             flags = {name: arguments.pop(name) for name in _OUTPUT_FLAGS if name in arguments}
             destination = Destination.of(arguments, **flags)
         else:
-            arguments["output"] = STANDARD_OUTPUT if arguments["output"] == "-" else arguments["output"]
+            arguments["output"] = (
+                STANDARD_OUTPUT if arguments["output"] == "-" else arguments["output"]
+            )
             destination = Destination.for_notes(arguments["output"])
         if arguments.get("log"):
             arguments["decimal_comma"] = destination.decimal_comma
 
         def prepared(progress: Progress) -> "Work":
-            work = prepare(**given(arguments), **({"progress": progress} if "threads" in arguments else {}))
+            work = prepare(
+                **given(arguments), **({"progress": progress} if "threads" in arguments else {})
+            )
             work.inputs = [*work.inputs, *filter(None, [arguments.get("rules")])]
             return work
 
@@ -60,7 +64,9 @@ class _Command(click.Command):
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, are_rules in (("Options", False), ("Rules", True)):
-            wanted = (each for each in self.get_params(ctx) if (each.name in self.rule_names) == are_rules)
+            wanted = (
+                each for each in self.get_params(ctx) if (each.name in self.rule_names) == are_rules
+            )
             if records := [record for each in wanted if (record := each.get_help_record(ctx))]:
                 with formatter.section(title):
                     formatter.write_dl(records)
@@ -83,7 +89,10 @@ class GameGroup(click.Group):
 
         def add(prepare: Callable[..., "Work"]) -> None:
             self._add(
-                delivering(self._with_rules(prepare)), usage, True, options.DOCUMENT if document else options.OUTPUT
+                delivering(self._with_rules(prepare)),
+                usage,
+                True,
+                options.DOCUMENT if document else options.OUTPUT,
             )
 
         return add
@@ -93,7 +102,12 @@ class GameGroup(click.Group):
 
         def add(function: Callable[..., None]) -> None:
             with_rules = self._with_rules(function)
-            self._add(wraps(function)(lambda **flags: with_rules(**given(flags))), usage, True, options.combined())
+            self._add(
+                wraps(function)(lambda **flags: with_rules(**given(flags))),
+                usage,
+                True,
+                options.combined(),
+            )
 
         return add
 
@@ -101,7 +115,9 @@ class GameGroup(click.Group):
         """The library has no public `play`, as it needs a console."""
         from ..console import console
 
-        work: Work = import_module(f"cardodds.{self.name}.commands.play").play(console(), **arguments)
+        work: Work = import_module(f"cardodds.{self.name}.commands.play").play(
+            console(), **arguments
+        )
         return work
 
     def lists_rules_and_strategies(self, *usage: str) -> None:
@@ -118,8 +134,16 @@ class GameGroup(click.Group):
         self._add(rules, usage, True, options.OUTPUT)
         self._add(delivering(strategies), ("strategies",), False, options.OUTPUT)
 
-    def _add(self, function: Callable[..., None], usage: tuple[str, ...], has_rules: bool, output: Decorator) -> None:
-        command = click.command(cls=_Command, epilog=examples(*(f"{self.name} {each}" for each in usage)))(function)
+    def _add(
+        self,
+        function: Callable[..., None],
+        usage: tuple[str, ...],
+        has_rules: bool,
+        output: Decorator,
+    ) -> None:
+        command = click.command(
+            cls=_Command, epilog=examples(*(f"{self.name} {each}" for each in usage))
+        )(function)
         options.combined(*self._rule_flags() if has_rules else (), output)(command)
         command.rule_names = ("rules", *self._settings)
         self.add_command(command)
@@ -136,15 +160,32 @@ class GameGroup(click.Group):
         presets = ", ".join(self._rules.presets)
         complete = options.names_or_files(lambda _: self._rules.presets)
         flags = [
-            click.option("--rules", metavar="PRESET|FILE", shell_complete=complete, help=f"{presets}, or a TOML file.")
+            click.option(
+                "--rules",
+                metavar="PRESET|FILE",
+                shell_complete=complete,
+                help=f"{presets}, or a TOML file.",
+            )
         ]
         for each, usual in zip(fields(self._rules), self._rules().to_dict().values()):
-            name, about, accepts = each.name.replace("_", "-"), each.metadata["about"], each.metadata["kind"].accepts
+            name, about, accepts = (
+                each.name.replace("_", "-"),
+                each.metadata["about"],
+                each.metadata["kind"].accepts,
+            )
             if isinstance(usual, bool):
                 flags.append(click.option(f"--{name}/--no-{name}", default=None, help=about))
             elif isinstance(usual, dict):
                 flags.append(options.list_option(f"--{name}", metavar="RANK=N,...", help=about))
             else:
-                metavar = "N" if "number" in accepts else accepts.replace(" or ", "|").replace("a card", "CARD")
-                flags.append(click.option(f"--{name}", metavar=metavar, help=f"{about}  [default: {usual}]"))
-        return flags[::-1]  # options added to a finished command are appended, and `together` runs backwards
+                metavar = (
+                    "N"
+                    if "number" in accepts
+                    else accepts.replace(" or ", "|").replace("a card", "CARD")
+                )
+                flags.append(
+                    click.option(f"--{name}", metavar=metavar, help=f"{about}  [default: {usual}]")
+                )
+        return flags[
+            ::-1
+        ]  # options added to a finished command are appended, and `together` runs backwards

@@ -18,11 +18,19 @@ golf = GameGroup(
     "golf score 6 6 K A",
     "golf simulate -s lookahead -s threshold --hands 10M",
 )
-TOTALS = list_option("--totals", metavar="N,N,...", help="Start each match from these totals, by seat.")
-MATCHES = options.combined(option("--matches", metavar="COUNT", help="Play whole matches instead."), TOTALS)
+TOTALS = list_option(
+    "--totals", metavar="N,N,...", help="Start each match from these totals, by seat."
+)
+MATCHES = options.combined(
+    option("--matches", metavar="COUNT", help="Play whole matches instead."), TOTALS
+)
 GOAL = options.combined(
     choice_option(
-        "--goal", "score", "hand", "match", help="A low score, or winning the hand or the match.  [default: score]"
+        "--goal",
+        "score",
+        "hand",
+        "match",
+        help="A low score, or winning the hand or the match.  [default: score]",
     ),
     option(
         "--against",
@@ -50,11 +58,16 @@ def odds(**arguments: Any) -> Work:
     return api.odds.prepare(**arguments)
 
 
-@golf.does("simulate -s lookahead -s threshold:take=4 --hands 10M --seed 1", "simulate --players 4 --matches 100k")
+@golf.does(
+    "simulate -s lookahead -s threshold:take=4 --hands 10M --seed 1",
+    "simulate --players 4 --matches 100k",
+)
 @LINE_UP
 @options.HANDS
 @MATCHES
-@choice_option("--by", "player", "score", help="A row for each player, or for each final score too.")
+@choice_option(
+    "--by", "player", "score", help="A row for each player, or for each final score too."
+)
 @options.LOG
 @options.RUN
 @options.DEVICE
@@ -64,7 +77,10 @@ def simulate(**arguments: Any) -> Work:
     return api.simulate.prepare(**arguments)
 
 
-@golf.does("compare expert lookahead threshold --deals 100k", "compare chart flip --field lookahead --players 4")
+@golf.does(
+    "compare expert lookahead threshold --deals 100k",
+    "compare chart flip --field lookahead --players 4",
+)
 @options.CONTEST
 @MATCHES
 @options.RUN
@@ -96,10 +112,18 @@ def deal(**arguments: Any) -> Work:
 @option("--top", metavar="CARD", help="The card on the pile.")
 @option("--drawn", metavar="CARD", help="The card that you drew, if you have.")
 @list_option("--seen", metavar="CARDS", help="Other cards known to be out.")
-@option("--opponent", "opponents", metavar="CARDS", multiple=True, help="One opponent's face-up cards; repeat it.")
+@option(
+    "--opponent",
+    "opponents",
+    metavar="CARDS",
+    multiple=True,
+    help="One opponent's face-up cards; repeat it.",
+)
 @option("--players", metavar="N", help="Table size.  [default: you and the opponents given, or 2]")
 @GOAL
-@list_option("--totals", metavar="N,N,...", help="The match totals: your own, then each opponent's.")
+@list_option(
+    "--totals", metavar="N,N,...", help="The match totals: your own, then each opponent's."
+)
 @option("--samples", metavar="COUNT", help="Times to play on after each move.  [default: 150k]")
 @options.RUN
 def advise(**arguments: Any) -> Work:
@@ -109,7 +133,9 @@ def advise(**arguments: Any) -> Work:
 
 @golf.does("solve", "solve --peek 1 --format markdown")
 @options.TABLE_SIZE
-@option("--deals", metavar="COUNT", help="Deals over which to measure the chart's loss.  [default: 1M]")
+@option(
+    "--deals", metavar="COUNT", help="Deals over which to measure the chart's loss.  [default: 1M]"
+)
 @options.RUN
 def solve(**arguments: Any) -> Work:
     """Print the lookahead strategy as a one-page chart."""
@@ -119,7 +145,10 @@ def solve(**arguments: Any) -> Work:
 add_check_audit_and_bot(golf, strongest="winner")
 
 
-@golf.does("review hands.jsonl --seat 1", "review hands.jsonl --player 2 --hands 20 --goal hand --against threshold")
+@golf.does(
+    "review hands.jsonl --seat 1",
+    "review hands.jsonl --player 2 --hands 20 --goal hand --against threshold",
+)
 @options.LOG_TO_READ
 @options.REVIEWED
 @GOAL
@@ -141,7 +170,11 @@ def play(**arguments: Any) -> Work:
     return golf.play(**arguments)
 
 
-@golf.does("export lookahead -o lookahead.json", "export chart --players 8 --peek 1 -o chart.json", document=True)
+@golf.does(
+    "export lookahead -o lookahead.json",
+    "export chart --players 8 --peek 1 -o chart.json",
+    document=True,
+)
 @options.EXPORT
 def export(**arguments: Any) -> Work:
     """Write a strategy as a JSON table that another program can play."""

@@ -13,7 +13,9 @@ FORMATS = ("table", "csv", "json", "markdown")
 FILE = click.Path(readable=False)  # checks nothing; it makes shells complete file names
 
 
-def names_or_files(names: Callable[[click.Context], Iterable[str]]) -> Callable[..., list[CompletionItem]]:
+def names_or_files(
+    names: Callable[[click.Context], Iterable[str]],
+) -> Callable[..., list[CompletionItem]]:
     """Completes those names, and file names once none of them fits."""
 
     def complete(context: click.Context, _: object, typed: str) -> list[CompletionItem]:
@@ -52,7 +54,13 @@ def option(*names: str, metavar: str, help: str, **more: Any) -> Decorator:
 
 def list_option(name: str, metavar: str, help: str, joint: str = ",") -> Decorator:
     """A flag whose value is a list. Repeating it adds to the list."""
-    return option(name, metavar=metavar, help=help, multiple=True, callback=lambda _, __, texts: _joined(texts, joint))
+    return option(
+        name,
+        metavar=metavar,
+        help=help,
+        multiple=True,
+        callback=lambda _, __, texts: _joined(texts, joint),
+    )
 
 
 def _joined(texts: tuple[str, ...], joint: str) -> str | None:
@@ -68,13 +76,19 @@ def flag(name: str, help: str) -> Decorator:
 
 
 OUTPUT = combined(
-    choice_option("--format", *FORMATS, help="How to write the results.  [default: table, or as -o ends]"),
+    choice_option(
+        "--format", *FORMATS, help="How to write the results.  [default: table, or as -o ends]"
+    ),
     option("-o", "--output", metavar="FILE", help="Write the results here; - is the screen."),
     flag("--decimal-comma", "CSV with semicolons and decimal commas."),
     flag("--bom", "Start a CSV with a byte-order mark, which Excel needs to show Cyrillic."),
 )
-DOCUMENT = option("-o", "--output", metavar="FILE", required=True, help="Write it here; - is the screen.")
-SEED = option("--seed", metavar="N", help="Repeat a run.  [default: a fresh one, which is reported]")
+DOCUMENT = option(
+    "-o", "--output", metavar="FILE", required=True, help="Write it here; - is the screen."
+)
+SEED = option(
+    "--seed", metavar="N", help="Repeat a run.  [default: a fresh one, which is reported]"
+)
 THREADS = option("--threads", metavar="N", help="Threads to use.  [default: all cores]")
 RUN = combined(
     SEED,
@@ -84,17 +98,26 @@ RUN = combined(
     option("--scheduler", metavar="ADDRESS", help="Run on the workers of this Dask scheduler."),
 )
 DEVICE = choice_option(
-    "--device", "cpu", "cuda", help="cuda plays on an NVIDIA GPU, with the same results.  [default: cpu]"
+    "--device",
+    "cpu",
+    "cuda",
+    help="cuda plays on an NVIDIA GPU, with the same results.  [default: cpu]",
 )
-ENCODING = option("--encoding", metavar="NAME", help="The file's encoding, such as cp1251.  [default: recognised]")
+ENCODING = option(
+    "--encoding", metavar="NAME", help="The file's encoding, such as cp1251.  [default: recognised]"
+)
 PLOT = combined(
     option("--plot", metavar="FILE", help="Draw a chart, as .png, .svg or .pdf."),
     option("--plot-title", metavar="TEXT", help="The chart's title."),
     option("--plot-size", metavar="WxH", help="The chart's size in inches.  [default: 9x5]"),
 )
 HAND_FILE = combined(
-    option("--file", metavar="FILE", help="Read a list or a spreadsheet's export; - is standard input."),
-    list_option("--columns", metavar="NAMES", help="The file's columns that hold cards, by name or number."),
+    option(
+        "--file", metavar="FILE", help="Read a list or a spreadsheet's export; - is standard input."
+    ),
+    list_option(
+        "--columns", metavar="NAMES", help="The file's columns that hold cards, by name or number."
+    ),
     ENCODING,
 )
 LOG_TO_READ = combined(click.argument("file", type=FILE, metavar="FILE"), ENCODING)
@@ -103,7 +126,11 @@ TABLE_SIZE = option("--players", metavar="N", help="Table size.  [default: 2]")
 EXPORT = combined(STRATEGY, TABLE_SIZE, THREADS)
 BOT = combined(
     STRATEGY,
-    option("--players", metavar="N", help="Build the strategy for this table at the start.  [default: 2]"),
+    option(
+        "--players",
+        metavar="N",
+        help="Build the strategy for this table at the start.  [default: 2]",
+    ),
     THREADS,
 )
 REVIEWED = combined(
@@ -112,13 +139,26 @@ REVIEWED = combined(
     option("--hands", metavar="COUNT", help="Review only so many hands, from the start."),
 )
 LOG = option("--log", metavar="FILE", help="Write every hand to a .jsonl or .csv file.")
-HANDS = option("--hands", metavar="COUNT", help="Hands to play, such as 250k or 10M.  [default: 1M]")
-HAND_NUMBER = option("--hand", metavar="K", help="Which hand of the simulation, from 1.  [default: 1]")
+HANDS = option(
+    "--hands", metavar="COUNT", help="Hands to play, such as 250k or 10M.  [default: 1M]"
+)
+HAND_NUMBER = option(
+    "--hand", metavar="K", help="Which hand of the simulation, from 1.  [default: 1]"
+)
 PLAY = combined(
-    option("--against", metavar="STRATEGY", multiple=True, help="Once for each opponent.  [default: the strongest]"),
+    option(
+        "--against",
+        metavar="STRATEGY",
+        multiple=True,
+        help="Once for each opponent.  [default: the strongest]",
+    ),
     option("--players", metavar="N", help="Table size; the last opponent fills it.  [default: 2]"),
     choice_option(
-        "--coach", "warn", "tell", "off", help="warn asks before a mistake; tell grades each move.  [default: warn]"
+        "--coach",
+        "warn",
+        "tell",
+        "off",
+        help="warn asks before a mistake; tell grades each move.  [default: warn]",
     ),
     option("--hands", metavar="COUNT", help="Stop after so many hands."),
     option("--log", metavar="FILE", help="Write every finished hand to this .jsonl file."),
@@ -137,6 +177,8 @@ def line_up(usual: str) -> Decorator:
     about = f"NAME[:key=value,...] or a file, once for each player.  [default: {usual}]"
     return combined(
         option("-s", "--strategy", "strategies", metavar="STRATEGY", multiple=True, help=about),
-        option("--players", metavar="N", help="Table size; the last strategy fills it.  [default: 2]"),
+        option(
+            "--players", metavar="N", help="Table size; the last strategy fills it.  [default: 2]"
+        ),
         flag("--rotate", "Move the deal on one seat after each hand."),
     )

@@ -20,11 +20,20 @@ seka = GameGroup(
 )
 LINE_UP = options.line_up("odds")
 METHOD = options.combined(
-    choice_option("--method", "auto", "exact", "sample", help="auto is exact when that is quick.  [default: auto]"),
+    choice_option(
+        "--method",
+        "auto",
+        "exact",
+        "sample",
+        help="auto is exact when that is quick.  [default: auto]",
+    ),
     option("--samples", metavar="COUNT", help="Deals to sample, if it samples.  [default: 1M]"),
 )
 EXACT = choice_option(
-    "--method", "sample", "exact", help="exact plays no hands, and is for two players.  [default: sample]"
+    "--method",
+    "sample",
+    "exact",
+    help="exact plays no hands, and is for two players.  [default: sample]",
 )
 STACK = list_option(
     "--stack",
@@ -32,14 +41,21 @@ STACK = list_option(
     help="What each brings, as in 500 or 500,120,60.  [default: endless]",
     joint=", ",  # a bare comma could be read as a separator of thousands
 )
-FIXED_SEED = option("--seed", metavar="N", help="Of the sampling, with three players or more.  [default: 0]")
+FIXED_SEED = option(
+    "--seed", metavar="N", help="Of the sampling, with three players or more.  [default: 0]"
+)
 SIZES = list_option(
-    "--sizes", metavar="SIZES", help="Bet sizes in the game tree, as in min,40,max, or any.  [default: min,max]"
+    "--sizes",
+    metavar="SIZES",
+    help="Bet sizes in the game tree, as in min,40,max, or any.  [default: min,max]",
 )
 
 DECISION = options.combined(
     list_option(
-        "--history", metavar="MOVES", help='Everyone\'s moves in turn, as in "blind call raise=20".', joint=" "
+        "--history",
+        metavar="MOVES",
+        help='Everyone\'s moves in turn, as in "blind call raise=20".',
+        joint=" ",
     ),
     options.TABLE_SIZE,
     option(
@@ -66,7 +82,9 @@ def score(**arguments: Any) -> Work:
 
 @seka.does("odds", "odds --players 4 --rules svara")
 @choice_option("--by", "points", "kind", help="What to give the odds of.  [default: points]")
-@option("--players", metavar="N|2-6|2-max", help="Give the odds of being the best hand at such a table.")
+@option(
+    "--players", metavar="N|2-6|2-max", help="Give the odds of being the best hand at such a table."
+)
 @METHOD
 @options.RUN
 @options.PLOT
@@ -75,7 +93,11 @@ def odds(**arguments: Any) -> Work:
     return api.odds.prepare(**arguments)
 
 
-@seka.does("equity AhKh7d QsQdJs", "equity AhKh7d 21+ --players 6 --dead 6c", "equity AhKhxx --pot 60 --to-call 20")
+@seka.does(
+    "equity AhKh7d QsQdJs",
+    "equity AhKh7d 21+ --players 6 --dead 6c",
+    "equity AhKhxx --pot 60 --to-call 20",
+)
 @click.argument("hands", nargs=-1, metavar="HAND...")
 @option("--players", metavar="N|2-6|2-max", help="Fill the table with random hands.")
 @list_option("--dead", metavar="CARDS", help="Cards known to be out of play.")
@@ -84,7 +106,9 @@ def odds(**arguments: Any) -> Work:
 @option("--pot", metavar="CHIPS", help="The pot before a call; with --to-call, values that call.")
 @option("--to-call", metavar="CHIPS", help="What the call costs player 1.")
 @flag("--all", "Chart every distinct hand; any HAND is then an opponent.")
-@choice_option("--by", "hand", "holding", help="With --all: a row for each hand or holding.  [default: hand]")
+@choice_option(
+    "--by", "hand", "holding", help="With --all: a row for each hand or holding.  [default: hand]"
+)
 @options.HAND_FILE
 @options.RUN
 @options.DEVICE
@@ -107,10 +131,17 @@ def equity(**arguments: Any) -> Work:
 @LINE_UP
 @options.HANDS
 @STACK
-@option("--sessions", metavar="COUNT", help="Play whole evenings instead, with the stacks carried on.")
+@option(
+    "--sessions", metavar="COUNT", help="Play whole evenings instead, with the stacks carried on."
+)
 @option("--length", metavar="HANDS", help="The most hands in a session.  [default: 100]")
 @choice_option(
-    "--by", "player", "hand", "table", "net", help="Results by player, holding, the table, or an evening's net."
+    "--by",
+    "player",
+    "hand",
+    "table",
+    "net",
+    help="Results by player, holding, the table, or an evening's net.",
 )
 @EXACT
 @options.LOG
@@ -169,17 +200,42 @@ def advise(**arguments: Any) -> Work:
 )
 @option("--players", metavar="N", help="The size of the table, from 2 to 6.  [default: 2]")
 @SIZES
-@option("--exploitability", metavar="CHIPS", help="Heads-up, stop when a best response gains this.  [default: 0.01]")
-@option("--iterations", metavar="N", help="The effort.  [default: a fixed amount of work, where it is sampled]")
+@option(
+    "--exploitability",
+    metavar="CHIPS",
+    help="Heads-up, stop when a best response gains this.  [default: 0.01]",
+)
+@option(
+    "--iterations",
+    metavar="N",
+    help="The effort.  [default: a fixed amount of work, where it is sampled]",
+)
 @STACK
-@option("--against", metavar="STRATEGY", multiple=True, help="Each opponent from your left; the last fills the table.")
-@option("--trust", metavar="P", help="How often they play as named, and not as the solver would.  [default: 0.8]")
+@option(
+    "--against",
+    metavar="STRATEGY",
+    multiple=True,
+    help="Each opponent from your left; the last fills the table.",
+)
+@option(
+    "--trust",
+    metavar="P",
+    help="How often they play as named, and not as the solver would.  [default: 0.8]",
+)
 @choice_option(
-    "--by", "game", "seat", "hand", help="The game's value, each seat's, or the first moves of each holding."
+    "--by",
+    "game",
+    "seat",
+    "hand",
+    help="The game's value, each seat's, or the first moves of each holding.",
 )
 @option("--save", metavar="FILE.json", help="Save the strategy, to play it with -s.")
 @option("--efg", metavar="FILE", help="Export the game in Gambit's format.")
-@option("--checkpoint", metavar="FILE", help="Where it is sampled, save progress here, and resume from it.")
+@option(
+    "--checkpoint",
+    metavar="FILE",
+    help="Where it is sampled, save progress here, and resume from it.",
+)
 @FIXED_SEED
 @options.THREADS
 @options.PLOT
@@ -188,12 +244,18 @@ def solve(**arguments: Any) -> Work:
     return api.solve.prepare(**arguments)
 
 
-@seka.does("exploit threshold", "exploit aggressive:bluff=0.1 --sizes min", "exploit odds --players 6")
+@seka.does(
+    "exploit threshold", "exploit aggressive:bluff=0.1 --sizes min", "exploit odds --players 6"
+)
 @options.STRATEGY
 @option("--players", metavar="N", help="The size of the table.  [default: 2]")
 @SIZES
 @STACK
-@option("--samples", metavar="COUNT", help="With three players or more, the effort of a sampled search.  [default: 1M]")
+@option(
+    "--samples",
+    metavar="COUNT",
+    help="With three players or more, the effort of a sampled search.  [default: 1M]",
+)
 @FIXED_SEED
 @options.THREADS
 def exploit(**arguments: Any) -> Work:
@@ -232,9 +294,15 @@ def play(**arguments: Any) -> Work:
     return seka.play(**arguments)
 
 
-@seka.does("export odds --players 6 -o odds.json", "export equilibrium -o equilibrium.json", document=True)
+@seka.does(
+    "export odds --players 6 -o odds.json", "export equilibrium -o equilibrium.json", document=True
+)
 @options.EXPORT
-@option("--trim", metavar="P", help="Leave out the lines of a solved strategy that are rarer than P, such as 3e-5.")
+@option(
+    "--trim",
+    metavar="P",
+    help="Leave out the lines of a solved strategy that are rarer than P, such as 3e-5.",
+)
 def export(**arguments: Any) -> Work:
     """Write a strategy as a JSON table that another program can play."""
     return api.export.prepare(**arguments)

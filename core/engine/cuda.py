@@ -35,10 +35,15 @@ from .tally import Tally, sum_tallies
 THREADS, _THREADS_IN_A_BLOCK = 2**18, 128
 MAX_IN_A_LAUNCH = 2**30  # each adds at most 2^32 to a digit of a sum, so none overflows
 _DIGITS = 3  # of a sum, in base 2^32
-_CELLS, _MAX_COPIES = 2**16, 1024  # threads add to different copies of a small tally, so as not to wait in line
+_CELLS, _MAX_COPIES = (
+    2**16,
+    1024,
+)  # threads add to different copies of a small tally, so as not to wait in line
 
 # A thread's own array, of a constant shape. It is not cleared. Unless aligned to 8, a record could start at any byte.
-local_array = cuda.jit(lambda shape, kind: cuda.local.array(shape, kind, 8), device=True, inline="always")
+local_array = cuda.jit(
+    lambda shape, kind: cuda.local.array(shape, kind, 8), device=True, inline="always"
+)
 
 
 def check_gpu() -> None:
@@ -85,15 +90,23 @@ def _draw_codes(block: Block, replay: int, deck: int, first: int, count: int, ca
     """`dealing.draw_codes`, whose words are wider than one lane."""
     for k in range(first, count, 2):
         bits = random_bits(block.key[0], draw_address(replay, DEAL_PURPOSE, k))
-        cards[k, 0], cards[k + 1, 0] = uniform_below(bits, deck - k), uniform_below(bits >> u64(32), deck - k - 1)
+        cards[k, 0], cards[k + 1, 0] = (
+            uniform_below(bits, deck - k),
+            uniform_below(bits >> u64(32), deck - k - 1),
+        )
 
 
 def _one_lane(record: np.dtype[Any]) -> np.dtype[Any]:
     """It is aligned too, or the GPU would read it a byte at a time."""
     if record.names is None:
         return record
-    shapes = {name: tuple(1 if size == LANES else size for size in record[name].shape) for name in record.names}
-    return np.dtype([(name, record[name].base, shape) for name, shape in shapes.items()], align=True)
+    shapes = {
+        name: tuple(1 if size == LANES else size for size in record[name].shape)
+        for name in record.names
+    }
+    return np.dtype(
+        [(name, record[name].base, shape) for name, shape in shapes.items()], align=True
+    )
 
 
 def _ported(value: Any) -> Any:
@@ -114,17 +127,28 @@ def _ported(value: Any) -> Any:
 @cache
 def _compiled(function: FunctionType) -> Any:
     code, usual = function.__code__, function.__globals__
-    used = {each.argval for each in dis.get_instructions(code) if each.opname == "LOAD_GLOBAL"} & usual.keys()
+    used = {
+        each.argval for each in dis.get_instructions(code) if each.opname == "LOAD_GLOBAL"
+    } & usual.keys()
     names = usual | {name: _ported(usual[name]) for name in used} | {"LANES": 1}
     cells = tuple(CellType(_ported(cell.cell_contents)) for cell in function.__closure__ or ())
-    return cuda.jit(FunctionType(code, names, None, function.__defaults__, cells), device=True, forceinline=True)
+    return cuda.jit(
+        FunctionType(code, names, None, function.__defaults__, cells), device=True, forceinline=True
+    )
 
 
 class _Cache(KernelCache):
     def _path(self, signature: object, context: Any) -> Path | None:
-        key = digest(context.codegen().magic_tuple(), numba_cuda.__version__, sys.version, str(signature))
+        key = digest(
+            context.codegen().magic_tuple(), numba_cuda.__version__, sys.version, str(signature)
+        )
         kept = kernel_folder()
-        return kept and kept / "kernels-cuda" / f"{self._function.__module__}.{self._function.__name__}-{key}.bin"
+        return (
+            kept
+            and kept
+            / "kernels-cuda"
+            / f"{self._function.__module__}.{self._function.__name__}-{key}.bin"
+        )
 
     def _stored(self, compiled: Any) -> Any:
         return dumps(compiled._reduce_states())
@@ -175,10 +199,17 @@ def tally_on_gpu(
     launch = _kernel(work)[THREADS // _THREADS_IN_A_BLOCK, _THREADS_IN_A_BLOCK]
 
     def part(start: int) -> Tally:
-        size, sums = min(most, first + count - start), tuple(upload(_zeros(shape)) for _, shape in tallies)
+        size, sums = (
+            min(most, first + count - start),
+            tuple(upload(_zeros(shape)) for _, shape in tallies),
+        )
         for arguments in launches:
             launch(start, size, -(-size // THREADS), (sums, *arguments))
-        return {name: _added_up(each.copy_to_host()) for (name, _), each in zip(tallies, sums) if each.size}
+        return {
+            name: _added_up(each.copy_to_host())
+            for (name, _), each in zip(tallies, sums)
+            if each.size
+        }
 
     return sum_tallies(map(part, range(first, first + count, most)))
 

@@ -39,7 +39,9 @@ def fill_range(first: int, step: int, numbers: Array) -> None:
 def _stream_and_mask(seed: Any) -> Any:
     """The seed enters a hand's key twice, so that no seed's keys are another's shifted along."""
     stream = _mix(u64(seed) * _GAMMA + u64(1))
-    return stream, _mix(stream - _GAMMA)  # as if for hand -1: a real hand's would make its key 0 under every seed
+    return stream, _mix(
+        stream - _GAMMA
+    )  # as if for hand -1: a real hand's would make its key 0 under every seed
 
 
 @kernel_helper
@@ -108,7 +110,9 @@ def bernoulli(bits: Any, chance: float) -> Any:
 
 
 @kernel_helper
-def draw_lehmer_codes(block: Block, replay: int, deck: int, first: int, count: int, cards: Array) -> None:
+def draw_lehmer_codes(
+    block: Block, replay: int, deck: int, first: int, count: int, cards: Array
+) -> None:
     """Row k gets a place among the `deck - k` cards left. Two rows share a draw, so keep one spare.
 
     Narrowing 64-bit lanes is slow, so a row is filled a word at a time. For that the keys are first put in order

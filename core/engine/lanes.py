@@ -24,8 +24,13 @@ def block_type(**variables: type | tuple[Any, ...]) -> np.dtype[np.void]:
     """
     wide = dict.fromkeys(("key", "key_by_place", "bits"), np.uint64)
     narrow = dict.fromkeys(("index", "cell", "coin"), np.uint32)
-    declared = {name: v if isinstance(v, tuple) else (v,) for name, v in {**wide, **narrow, **variables}.items()}
-    return np.dtype([(name, kind, (*rows, LANES)) for name, (kind, *rows) in declared.items()], align=True)
+    declared = {
+        name: v if isinstance(v, tuple) else (v,)
+        for name, v in {**wide, **narrow, **variables}.items()
+    }
+    return np.dtype(
+        [(name, kind, (*rows, LANES)) for name, (kind, *rows) in declared.items()], align=True
+    )
 
 
 @kernel_helper

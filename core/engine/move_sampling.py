@@ -10,7 +10,9 @@ from .policy import PackedPolicies
 
 
 @kernel_helper
-def sample_moves(block: Block, policies: PackedPolicies, strategy: int, where: Any, moves: Array) -> None:
+def sample_moves(
+    block: Block, policies: PackedPolicies, strategy: int, where: Any, moves: Array
+) -> None:
     """The move of `strategy` at each lane's `index`. A mix uses the draw at the address `where`."""
     start, width = policies.start[strategy], policies.width[strategy]
     if width == 1:

@@ -30,12 +30,17 @@ class Bins(NamedTuple):
         """What a bin stands for: its edge that is further from 0."""
         place = number + _signed_bin(self.least, self.bits)
         dropped = max((abs(place) >> self.bits - 1) - 1, 0)
-        return (-1 if place < 0 else 1) * ((abs(place) - (dropped << self.bits - 1) + 1 << dropped) - 1)
+        return (-1 if place < 0 else 1) * (
+            (abs(place) - (dropped << self.bits - 1) + 1 << dropped) - 1
+        )
 
     def percentiles(self, counts: Array, percents: Sequence[int]) -> list[int]:
         """For each, the least value that so many in a hundred do not exceed, rounded away from 0 to its bin's edge."""
         running = np.cumsum(counts)
-        return [self.value(int(np.argmax(100 * running >= percent * running[-1]))) for percent in percents]
+        return [
+            self.value(int(np.argmax(100 * running >= percent * running[-1])))
+            for percent in percents
+        ]
 
 
 @shared_with_kernels

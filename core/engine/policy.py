@@ -41,7 +41,11 @@ class PolicyTable:
 
     @cached_property
     def digest(self) -> str:
-        parts = (self.entries.astype("<u4"), self.moves.astype("<i4"), self.probabilities.astype("<f8"))
+        parts = (
+            self.entries.astype("<u4"),
+            self.moves.astype("<i4"),
+            self.probabilities.astype("<f8"),
+        )
         return hashlib.sha256(b"".join(part.tobytes() for part in parts)).hexdigest()
 
     @property
@@ -81,7 +85,9 @@ def pack_policies(policies: Sequence[PolicyTable], move_type: DTypeLike) -> Pack
     for policy in dict.fromkeys(policies):
         start[policy] = sum(map(len, first_cell if policy.is_mixed else sure))
         if policy.is_mixed:
-            offsets = policy.entries.astype(np.uint32) * policy.moves.shape[1] + sum(map(len, cells))
+            offsets = policy.entries.astype(np.uint32) * policy.moves.shape[1] + sum(
+                map(len, cells)
+            )
             first_cell.append(offsets.astype(np.uint32))
             cells.append(policy.alias_cells.reshape(-1, 3))
         else:

@@ -33,7 +33,12 @@ def _sum_parts(values: Array, parts: Array) -> None:
             high_squares += high * high
             cross += high * low
             low_squares += low * low
-        parts[row, 0], parts[row, 1], parts[row, 2], parts[row, 3] = total, high_squares, cross, low_squares
+        parts[row, 0], parts[row, 1], parts[row, 2], parts[row, 3] = (
+            total,
+            high_squares,
+            cross,
+            low_squares,
+        )
 
 
 def frequencies(codes: Array, largest: int) -> Array:

@@ -34,7 +34,9 @@ def standard_deviation(sums: Sequence[int], count: int) -> float | None:
     total, squares = sums
     if count * squares < total * total:
         raise ValueError("no values have these sums")
-    return math.sqrt((count * squares - total * total) / (count * (count - 1))) if count > 1 else None
+    return (
+        math.sqrt((count * squares - total * total) / (count * (count - 1))) if count > 1 else None
+    )
 
 
 def rate_with_error(name: str, hits: int, count: int) -> Row:

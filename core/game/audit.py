@@ -60,7 +60,9 @@ class _Player:
             MartingaleTest(sides=2),
             {test: MartingaleTest() for test in tests},
         )
-        self._habits: defaultdict[Hashable, list[float]] = defaultdict(lambda: [0.5, 1])  # a sum and a count
+        self._habits: defaultdict[Hashable, list[float]] = defaultdict(
+            lambda: [0.5, 1]
+        )  # a sum and a count
 
     def note(self, clue: PeekingEvidence) -> None:
         """Luck is weighed by how the choice differs from the player's earlier ones, which hidden cards cannot sway."""
@@ -94,7 +96,9 @@ class _Tally:
                 self._table.cards[hand.deck, None][card] += 1
                 self._places.cards[hand.deck, (seat, place * hand.in_dealt_order)][card] += 1
         if hand.strengths:
-            mean = sum(hand.strengths) / len(players)  # in a fair deal, any of these hands might be anybody's
+            mean = sum(hand.strengths) / len(
+                players
+            )  # in a fair deal, any of these hands might be anybody's
             variance = sum((each - mean) ** 2 for each in hand.strengths) / len(players)
             for player, strength in zip(players, hand.strengths):
                 player.strength.hands += 1
@@ -110,17 +114,30 @@ class _Tally:
         def unless(is_biased: object, test: ChiSquaredTest | MartingaleTest) -> AuditResult:
             return AuditResult(0) if is_biased else test.finding()
 
-        players = sorted(self._players.values(), key=lambda each: (type(each.name) is str, each.name))
+        players = sorted(
+            self._players.values(), key=lambda each: (type(each.name) is str, each.name)
+        )
         yield "shuffle", None, unless(self.with_unseen, self._table)
         yield "shuffle-places", None, unless(self.with_unseen, self._places)
-        yield from (("shuffle", each.name, unless(each.was_hidden, each.counts)) for each in players)
-        yield from (("shuffle-strength", each.name, unless(self.with_unseen, each.strength)) for each in players)
+        yield from (
+            ("shuffle", each.name, unless(each.was_hidden, each.counts)) for each in players
+        )
+        yield from (
+            ("shuffle-strength", each.name, unless(self.with_unseen, each.strength))
+            for each in players
+        )
         for test in self._tests:
-            yield from ((test, each.name, unless(self.with_unseen, each.drifts[test])) for each in players)
+            yield from (
+                (test, each.name, unless(self.with_unseen, each.drifts[test])) for each in players
+            )
 
 
 def audit_work(
-    file: FilePath, observe: Referee[Any], tests: Sequence[str], rules: Settings, encoding: str | None
+    file: FilePath,
+    observe: Referee[Any],
+    tests: Sequence[str],
+    rules: Settings,
+    encoding: str | None,
 ) -> Work:
     """`observe` gives a list of one `AuditedHand`, whose clues are for the `tests`."""
     log = TextFile(file, encoding, is_strict=False)
@@ -148,7 +165,9 @@ def audit_work(
         found = f"Suspicious rows, with p below {limit:.2g}: {verdicts['suspicious']:,}."
         report.notes += [*log.notes, f"Hands audited: {hands - unread:,}. {found}", MEANING]
         if unread:
-            report.note(f"Hands that could not be read, which may bias the rest: {unread:,}. The first is on {first}.")
+            report.note(
+                f"Hands that could not be read, which may bias the rest: {unread:,}. The first is on {first}."
+            )
         if verdicts["too-few"]:
             report.note(UNSEEN.format(tally.with_unseen) if tally.with_unseen else TOO_FEW)
         yield from rows
@@ -158,4 +177,10 @@ def audit_work(
 
 
 def _verdict(finding: AuditResult, limit: float) -> str:
-    return "too-few" if finding.p_value is None else "suspicious" if finding.p_value < limit else "clear"
+    return (
+        "too-few"
+        if finding.p_value is None
+        else "suspicious"
+        if finding.p_value < limit
+        else "clear"
+    )

@@ -25,7 +25,10 @@ class Bot(Generic[R]):
     """`answer` gives the reply to a request under some rules. It is handed the strategy for any table on demand."""
 
     def __init__(
-        self, answer: Callable[[Record, R, PolicyLookup[R]], Record], build: PolicyLookup[R], rules: R
+        self,
+        answer: Callable[[Record, R, PolicyLookup[R]], Record],
+        build: PolicyLookup[R],
+        rules: R,
     ) -> None:
         self._answer, self._rules = answer, rules
         self.policy_for: PolicyLookup[R] = lru_cache(TABLES_KEPT)(build)
@@ -35,7 +38,9 @@ class Bot(Generic[R]):
         lines = iter(partial(requests.readline, MAX_RECORD_LENGTH + 2), b"")
         for line in lines:
             rest = line
-            while not rest.endswith(b"\n") and len(line) > MAX_RECORD_LENGTH + 1:  # skip what is past the limit
+            while (
+                not rest.endswith(b"\n") and len(line) > MAX_RECORD_LENGTH + 1
+            ):  # skip what is past the limit
                 rest = next(lines, b"\n")
             yield self.reply(line.decode("utf-8-sig", "replace"))
 
@@ -65,4 +70,6 @@ def sample_move(odds: Mapping[M, float], dice: Random) -> M:
 
 
 def hand_over_reply(**result: object) -> Record:
-    return {"error": "the hand is over", "over": True} | {key: each for key, each in result.items() if each is not None}
+    return {"error": "the hand is over", "over": True} | {
+        key: each for key, each in result.items() if each is not None
+    }

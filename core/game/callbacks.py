@@ -30,7 +30,11 @@ StrategyFunction = Callable[..., Any]
 def error_line(error: BaseException, path: str) -> int | None:
     if isinstance(error, SyntaxError) and error.filename == path:
         return error.lineno
-    lines = [line for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_code.co_filename == path]
+    lines = [
+        line
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_code.co_filename == path
+    ]
     return lines[-1] if lines else None
 
 
@@ -51,7 +55,10 @@ class NeedsCallback(BaseException):
 
 def _shared_dice() -> object:
     """The state of Python's and NumPy's own generators, or None if another thread could be using them."""
-    if not all(each is threading.main_thread() or each.name.startswith("cardodds") for each in threading.enumerate()):
+    if not all(
+        each is threading.main_thread() or each.name.startswith("cardodds")
+        for each in threading.enumerate()
+    ):
         return None
     return random.getstate(), [
         part.tobytes() if isinstance(part, np.ndarray) else part for part in np.random.get_state()
@@ -92,7 +99,9 @@ class FunctionCaller:
                 cause = str(error) if isinstance(error, IllegalMove) else error_summary(error)
                 raise InputError(f"{place}: {cause}. The position was {self._view}") from None
         if dice and _shared_dice() not in (dice, None):
-            raise InputError(f"{place}: it draws random numbers, which --seed does not govern; {HOW_TO_MIX}")
+            raise InputError(
+                f"{place}: it draws random numbers, which --seed does not govern; {HOW_TO_MIX}"
+            )
 
     def _returning_line(self, code: types.CodeType) -> int:
         """Ask again under a profiler, to see which `return` gave the bad answer."""
@@ -125,7 +134,9 @@ class CallbackPolicy:
     def __init__(self, function: StrategyFunction) -> None:
         self.name, self.digest = strategy_label(function), _fingerprint(function)
         self._caller, self._has_said_why = FunctionCaller(function), False
-        self._place = f" in {os.path.basename(code.co_filename)}" if (code := _code_of(function)) else ""
+        self._place = (
+            f" in {os.path.basename(code.co_filename)}" if (code := _code_of(function)) else ""
+        )
 
     @contextmanager
     def calling(self) -> Iterator[FunctionCaller]:
@@ -151,16 +162,24 @@ def _fingerprint(function: StrategyFunction) -> str:
     plain = inspect.unwrap(getattr(function, "func", function))
     code = getattr(plain, "__code__", None) or type(plain).__call__.__code__
     scope = (
-        {**inspect.getclosurevars(plain).nonlocals, **plain.__globals__} if inspect.isfunction(plain) else vars(plain)
+        {**inspect.getclosurevars(plain).nonlocals, **plain.__globals__}
+        if inspect.isfunction(plain)
+        else vars(plain)
     )
     scope = {**scope, **getattr(function, "keywords", {})}
-    numbers = {name: x for name, x in scope.items() if isinstance(x, Real | str) and not name.startswith("__")}
+    numbers = {
+        name: x
+        for name, x in scope.items()
+        if isinstance(x, Real | str) and not name.startswith("__")
+    }
     files = [
         Path(code.co_filename),
         *(Path(vars(x).get("__file__") or "") for x in scope.values() if inspect.ismodule(x)),
     ]
     texts = [
-        file.read_bytes() for file in files if file.parent.resolve() == files[0].parent.resolve() and file.is_file()
+        file.read_bytes()
+        for file in files
+        if file.parent.resolve() == files[0].parent.resolve() and file.is_file()
     ]
     return hashlib.sha256(repr([code.co_name, numbers, texts or code.co_code]).encode()).hexdigest()
 
@@ -171,7 +190,9 @@ def answer_probabilities(answer: object, encode: Callable[[Any], int]) -> dict[i
     odds: dict[int, float] = {}
     for move, chance in sorted(pairs, key=repr):  # a set's order differs from run to run
         if not isinstance(chance, Real) or not 0 <= float(chance) <= 1:
-            raise IllegalMove(f"the probability of {brief_repr(move)} must be from 0 to 1, not {brief_repr(chance)}")
+            raise IllegalMove(
+                f"the probability of {brief_repr(move)} must be from 0 to 1, not {brief_repr(chance)}"
+            )
         if chance:
             code = encode(move)
             odds[code] = odds.get(code, 0.0) + float(chance)

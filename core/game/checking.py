@@ -25,7 +25,9 @@ S = TypeVar("S")  # a game's State
 MAX_RECORD_LENGTH = 2_000_000  # characters
 LAYOUT = Layout(key_columns("line", "hand"), prose_column("problem"), "kind", footer="{rules}")
 
-_ONE_DOCUMENT = re.compile(r"\s*(\[\s*(\{.*)?|\{)\s*")  # how an array starts, or an object that is spread over lines
+_ONE_DOCUMENT = re.compile(
+    r"\s*(\[\s*(\{.*)?|\{)\s*"
+)  # how an array starts, or an object that is spread over lines
 
 Record = dict[str, Any]
 Referee = Callable[[Record, R], list[Any]]  # a hand's states, or an InputError for its first fault
@@ -107,14 +109,18 @@ def rules_of(record: Record, usual: R) -> R:
     if (named := record.get("rules")) is None:
         return usual
     if type(named) is not str:
-        raise Fault(f'rules must be text such as "{usual.describe()}", not {brief_repr(named)}', "rules")
+        raise Fault(
+            f'rules must be text such as "{usual.describe()}", not {brief_repr(named)}', "rules"
+        )
     try:
         return usual.described(named)
     except InputError as error:
         raise Fault.of(error, "rules", "rules: ") from None
 
 
-def hands_with_progress(log: TextFile, referee: Referee[R], rules: R, run: "Run") -> Iterator[LoggedHand]:
+def hands_with_progress(
+    log: TextFile, referee: Referee[R], rules: R, run: "Run"
+) -> Iterator[LoggedHand]:
     """`logged_hands`, with progress. The report's `rules` are kept to those that the hands were judged by."""
     first, report = None, run.report
     for done, hand in enumerate(logged_hands(log, referee, rules), 1):
@@ -137,7 +143,10 @@ def required_list(record: Any, key: str) -> list[Any]:
 
 
 def states_after(
-    state: S, moves: list[Any], place: str = "", cause: Callable[[S, InputError], InputError] = lambda _, error: error
+    state: S,
+    moves: list[Any],
+    place: str = "",
+    cause: Callable[[S, InputError], InputError] = lambda _, error: error,
 ) -> list[S]:
     """The state after each logged move. A fault is told with the move's number, and with any deeper `cause`."""
     states: list[S] = []
@@ -156,9 +165,13 @@ def unfinished_fault(seat: int) -> Fault:
 
 
 def check_players(record: Record, seats: int) -> None:
-    if type(players := record.get("players")) is list and not len(players) == len(set(map(str, players))) == seats:
+    if (
+        type(players := record.get("players")) is list
+        and not len(players) == len(set(map(str, players))) == seats
+    ):
         raise Fault(
-            f"players must name a different player for each of {seats} seats, not {brief_repr(players)}", "players"
+            f"players must name a different player for each of {seats} seats, not {brief_repr(players)}",
+            "players",
         )
 
 
@@ -167,8 +180,12 @@ def wrong_seats(record: Record, key: str, right: SeatFigures) -> list[int]:
     if (given := record.get(key)) is None:
         return []
     if type(given) is not list or len(given) != len(right):
-        raise Fault(f"{key} must be a list with a number for each of {len(right)} seats, not {brief_repr(given)}")
-    return [seat for seat in range(len(right)) if right[seat] is not None and given[seat] != right[seat]]
+        raise Fault(
+            f"{key} must be a list with a number for each of {len(right)} seats, not {brief_repr(given)}"
+        )
+    return [
+        seat for seat in range(len(right)) if right[seat] is not None and given[seat] != right[seat]
+    ]
 
 
 class LogChecks(NamedTuple):
@@ -197,19 +214,34 @@ def checking_work(file: FilePath, checks: LogChecks, rules: Settings, encoding: 
             if fault := hand.fault or _broken_series(hand, checks, ledger):
                 kinds[fault.kind] += 1
                 work.exit_code = 1
-                yield {"line": hand.line, "hand": hand.name, "problem": str(fault), "kind": fault.kind}
+                yield {
+                    "line": hand.line,
+                    "hand": hand.name,
+                    "problem": str(fault),
+                    "kind": fault.kind,
+                }
         report.meta |= {"hands": hands, "faults": kinds.total(), "kinds": dict(kinds.most_common())}
         report.notes += [*log.notes, f"Hands checked: {hands:,}. With a fault: {kinds.total():,}."]
         if kinds:
-            report.note(f"By kind: {', '.join(f'{kind} {count:,}' for kind, count in kinds.most_common())}.")
+            report.note(
+                f"By kind: {', '.join(f'{kind} {count:,}' for kind, count in kinds.most_common())}."
+            )
         if ledger.followed:
-            report.note(f"Hands whose {checks.carried} were followed from the hand before: {ledger.followed:,}.")
+            report.note(
+                f"Hands whose {checks.carried} were followed from the hand before: {ledger.followed:,}."
+            )
         if with_result < hands:
-            report.note(f'Hands with no "{checks.result}", whose result could not be checked: {hands - with_result:,}.')
+            report.note(
+                f'Hands with no "{checks.result}", whose result could not be checked: {hands - with_result:,}.'
+            )
         if with_unseen:
-            report.note(f"Hands with cards that are xx, which were checked as far as the rest allow: {with_unseen:,}.")
+            report.note(
+                f"Hands with cards that are xx, which were checked as far as the rest allow: {with_unseen:,}."
+            )
         if not with_rules and 2 * kinds.total() > hands:
-            report.note("If the log was played under other rules and does not name them, give them with --rules.")
+            report.note(
+                "If the log was played under other rules and does not name them, give them with --rules."
+            )
 
     work = Work(report, produce, inputs=[file], streams=True)
     return work

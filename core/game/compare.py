@@ -30,7 +30,9 @@ def comparison_layout(unit: str, *later: str | Column) -> Layout:
     """`unit` is the edge's."""
     return Layout(
         *(subject_columns("strategy"), Column("opponent", "who", lead=" v "), "deals"),
-        with_standard_errors(amount_column("edge", unit, "edge of the first named over the second")),
+        with_standard_errors(
+            amount_column("edge", unit, "edge of the first named over the second")
+        ),
         *(PROVENANCE, later),
         details=[amount_column("mean_edge", unit)],
         chart="edge",
@@ -43,7 +45,9 @@ class SeatResults(NamedTuple):
 
     table: BuiltTable[Any, Any]  # of the entrants
     play: Callable[[Array, Array], tuple[Array, int]]
-    start: Sequence[int] | None  # the stacks or totals by seat, which the game's GPU kernel needs as `play` does
+    start: (
+        Sequence[int] | None
+    )  # the stacks or totals by seat, which the game's GPU kernel needs as `play` does
     sign: int  # -1 where less is better
     scale: int = 1  # the numbers are this many times the figure
     gap_scale: int = 1  # the gap between two players is this many times the edge
@@ -59,14 +63,25 @@ class Entrants(NamedTuple):
 
     @classmethod
     def of(
-        cls, strategies: StrategySpecs, field: StrategySpec | None, players: int | str | None, sizes: Validator
+        cls,
+        strategies: StrategySpecs,
+        field: StrategySpec | None,
+        players: int | str | None,
+        sizes: Validator,
     ) -> Self:
-        size, candidates = sizes.read("players", 2 if players is None else players), as_specs(strategies)
+        size, candidates = (
+            sizes.read("players", 2 if players is None else players),
+            as_specs(strategies),
+        )
         least = 2 if field is None else 1
         if not least <= len(candidates) <= MAX_CANDIDATES:
-            raise InputError(f"name from {least} to {MAX_CANDIDATES} strategies to compare, not {len(candidates)}")
+            raise InputError(
+                f"name from {least} to {MAX_CANDIDATES} strategies to compare, not {len(candidates)}"
+            )
         if field is None and size != 2:
-            raise InputError(f"pairs meet heads-up; to compare at a table of {size}, name the rest with --field")
+            raise InputError(
+                f"pairs meet heads-up; to compare at a table of {size}, name the rest with --field"
+            )
         return cls(candidates if field is None else [*candidates, field], size, field is not None)
 
     @property
@@ -100,13 +115,19 @@ class Comparison:
 
     def run(self, first: int, count: int) -> Tally:
         return sum_tallies(
-            map(self._tally, hand_number_batches(first, count, 2 * max(self.field_size or 2, len(self.labels) // 4)))
+            map(
+                self._tally,
+                hand_number_batches(
+                    first, count, 2 * max(self.field_size or 2, len(self.labels) // 4)
+                ),
+            )
         )
 
     def on_gpu(self) -> TallyFunction:
         kernels = import_module(f"..{self.measure.table.rules.game}.simulator.gpu", __package__)
         return cast(
-            TallyFunction, kernels.comparison(self.measure.table, self.measure.start, self.pairs, self.field_size)
+            TallyFunction,
+            kernels.comparison(self.measure.table, self.measure.start, self.pairs, self.field_size),
         )
 
     def _tally(self, numbers: Array) -> Tally:
@@ -151,7 +172,9 @@ class Comparison:
 
         def row(one: int, other: int, sums: Sequence[int], deals: int) -> Row:
             names = {"strategy": self.labels[one], "opponent": self.labels[other], "deals": deals}
-            return names | mean_with_error("edge", (self.measure.sign * sums[0], sums[1]), deals, scale)
+            return names | mean_with_error(
+                "edge", (self.measure.sign * sums[0], sums[1]), deals, scale
+            )
 
         rows: list[Row] = [
             row(*pair, sums, count) | {"unfinished": tally["unfinished"][0], "gaps": []}
@@ -174,7 +197,11 @@ class Comparison:
 
 def pairs_of(entrants: int, has_field: bool) -> list[tuple[int, int]]:
     last = entrants - 1
-    return [(each, last) for each in range(last)] if has_field else list(combinations(range(entrants), 2))
+    return (
+        [(each, last) for each in range(last)]
+        if has_field
+        else list(combinations(range(entrants), 2))
+    )
 
 
 def add_verdicts(rows: list[Row], labels: Sequence[str], has_field: bool, report: Report) -> None:
@@ -184,14 +211,19 @@ def add_verdicts(rows: list[Row], labels: Sequence[str], has_field: bool, report
         edges[one].append(row["edge"])
         edges[other].append(0.0 if has_field else 0.0 - row["edge"])
         report.note(verdict(row))
-    ranking = sorted(zip(labels, (sum(each) / len(each) for each in edges)), key=lambda pair: -pair[1])
+    ranking = sorted(
+        zip(labels, (sum(each) / len(each) for each in edges)), key=lambda pair: -pair[1]
+    )
     report.details["Ranking"] = [
-        {"rank": rank, "strategy": label, "mean_edge": edge} for rank, (label, edge) in enumerate(ranking, 1)
+        {"rank": rank, "strategy": label, "mean_edge": edge}
+        for rank, (label, edge) in enumerate(ranking, 1)
     ]
     best = max(rows, key=lambda row: row["edge"])
     for gap in (gap for row in rows for gap in row.get("gaps", ())):
         if best["strategy"] in (gap["strategy"], gap["opponent"]):
-            report.note(f"At a table of {best['opponent']}: {verdict(gap | {'seed': best['seed']})}")
+            report.note(
+                f"At a table of {best['opponent']}: {verdict(gap | {'seed': best['seed']})}"
+            )
 
 
 def _moments(rows: Iterable[Array]) -> Array:

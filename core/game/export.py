@@ -34,7 +34,10 @@ def readable_mixed_strategy(odds: Iterable[tuple[str, float]]) -> str | dict[str
 
 
 def export_work(
-    table: TableSetup[Any, P], output: FilePath, contents: Callable[[P], Mapping[str, object]], options: dict[str, Any]
+    table: TableSetup[Any, P],
+    output: FilePath,
+    contents: Callable[[P], Mapping[str, object]],
+    options: dict[str, Any],
 ) -> Work:
     """Export the table's only strategy. `contents` gives the game's own keys, or raises `not_exportable_error`."""
     (strategy,), rules = table.strategies, table.rules
@@ -42,16 +45,28 @@ def export_work(
         check_distinct_paths(input=file, output=output)
     check_writable(output)
     report = new_report(
-        "export", ("strategy", "players", "bytes"), rules, strategy=strategy.label, players=table.players
+        "export",
+        ("strategy", "players", "bytes"),
+        rules,
+        strategy=strategy.label,
+        players=table.players,
     )
 
     def produce(run: Run) -> Iterable[Row]:
         about = {"strategy": strategy.label, "players": table.players}
-        header = {"format": EXPORT_FORMAT, "game": rules.game, "version": VERSION, **about, "rules": rules.to_dict()}
+        header = {
+            "format": EXPORT_FORMAT,
+            "game": rules.game,
+            "version": VERSION,
+            **about,
+            "rules": rules.to_dict(),
+        }
         text = _lines({**header, **contents(strategy.build_policy(run))}, depth=2).encode() + b"\n"
         with atomic_write(output) as file:
             file.write(text)
-        report.note(f"Wrote {strategy.label} for {table.players} players to {output}: {len(text):,} bytes.")
+        report.note(
+            f"Wrote {strategy.label} for {table.players} players to {output}: {len(text):,} bytes."
+        )
         return [{**about, "bytes": len(text)}]
 
     return table.work(report, produce, options)
@@ -60,7 +75,13 @@ def export_work(
 def _lines(value: object, depth: int) -> str:
     """JSON with a line for each entry of the outer levels, so that a position can be found by eye or by grep."""
     if depth and value and isinstance(value, dict):
-        return "{\n" + ",\n".join(f"{json.dumps(key)}:{_lines(each, depth - 1)}" for key, each in value.items()) + "\n}"
+        return (
+            "{\n"
+            + ",\n".join(
+                f"{json.dumps(key)}:{_lines(each, depth - 1)}" for key, each in value.items()
+            )
+            + "\n}"
+        )
     if depth and value and isinstance(value, list) and isinstance(value[0], dict | list):
         return "[\n" + ",\n".join(_lines(each, 0) for each in value) + "\n]"
     return json.dumps(value, separators=(",", ":"), allow_nan=False)

@@ -26,12 +26,17 @@ class _Meeting(NamedTuple):
     gaps: Array  # [row]: the two entrants whose difference is summed
 
 
-def comparison(play: PlayKernel, game: Any, pairs: EntrantPairs, field_size: int | None) -> TallyFunction:
+def comparison(
+    play: PlayKernel, game: Any, pairs: EntrantPairs, field_size: int | None
+) -> TallyFunction:
     if field_size:
         between = list(combinations(range(len(pairs)), 2))
         meetings = [_against_field(len(pairs), field_size, [*pairs, *between])]
     else:
-        meetings = [_Meeting(np.array([pair, pair[::-1]]), np.ones((2, 2), bool), np.array([pair])) for pair in pairs]
+        meetings = [
+            _Meeting(np.array([pair, pair[::-1]]), np.ones((2, 2), bool), np.array([pair]))
+            for pair in pairs
+        ]
     rows = len(meetings[0].gaps)
     tallies = [("gain", (rows * len(meetings), 2)), ("unfinished", (1,))]
     launches = [(game, upload(meeting), rows * index) for index, meeting in enumerate(meetings)]
@@ -65,6 +70,8 @@ def _comparer(play: PlayKernel) -> Callable[..., None]:
                 for seat in range(len(lineup)):
                     won[lineup[seat]] += results[seat] * meeting.counts[each, seat]
             for each in range(len(meeting.gaps)):
-                add_moments(gain, (row + each,), won[meeting.gaps[each, 0]] - won[meeting.gaps[each, 1]])
+                add_moments(
+                    gain, (row + each,), won[meeting.gaps[each, 0]] - won[meeting.gaps[each, 1]]
+                )
 
     return compare

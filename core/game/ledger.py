@@ -19,16 +19,24 @@ class Ledger:
         self._endings: dict[str, tuple[object, dict[str, int | None]]] = {}
         self.followed = 0
 
-    def carry(self, record: dict[str, Any], given: SeatFigures | None, result: SeatFigures) -> SeatFigures:
+    def carry(
+        self, record: dict[str, Any], given: SeatFigures | None, result: SeatFigures
+    ) -> SeatFigures:
         """Enter a good hand, and return what its seats started with. `given` is what the record says of that."""
         if record.get(self._series) is None or type(record.get("players")) is not list:
             return given or [None] * len(result)
-        name, number, players = str(record[self._series]), record.get("hand"), list(map(str, record["players"]))
+        name, number, players = (
+            str(record[self._series]),
+            record.get("hand"),
+            list(map(str, record["players"])),
+        )
         last, ending = self._endings.pop(name, (None, {}))
         is_next = type(last) is int and number == last + 1
         carried = [ending.get(player) if is_next else None for player in players]
         start = given or carried
-        after = [None if had is None or got is None else had + got for had, got in zip(start, result)]
+        after = [
+            None if had is None or got is None else had + got for had, got in zip(start, result)
+        ]
         self._endings[name] = number, dict(zip(players, after))
         if len(self._endings) > MAX_FOLLOWED:
             del self._endings[next(iter(self._endings))]

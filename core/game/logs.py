@@ -72,6 +72,12 @@ class LogFormat:
             results = self.results(record)
             players = record.get("players", range(1, len(results) + 1))
             for player, seat in sorted(zip(players, range(len(results)))):
-                cells = (record["hand"], player, seat + 1, " ".join(record["dealt"][seat]), *results[seat])
+                cells = (
+                    record["hand"],
+                    player,
+                    seat + 1,
+                    " ".join(record["dealt"][seat]),
+                    *results[seat],
+                )
                 lines.append(delimiter.join(map(str, cells)) + "\n")
         return "".join(lines)

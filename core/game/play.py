@@ -25,7 +25,9 @@ S = TypeVar("S")  # a game's State
 YOU = 1  # the person's number among the players
 COACH = one_of_words("warn", "tell", "off")
 _FAULTS = ("mistake", "blunder")
-_HELP = "The first letters of a move will do. 'hint' shows what each move is worth, and 'quit' stops."
+_HELP = (
+    "The first letters of a move will do. 'hint' shows what each move is worth, and 'quit' stops."
+)
 
 
 class Console(NamedTuple):
@@ -59,7 +61,9 @@ class PlayHost(Protocol[S]):
         """Carry a finished hand's result on, and tell the standings."""
 
 
-def opponents_of(against: StrategySpecs, players: int | str | None, sizes: Validator, usual: str) -> list[StrategySpec]:
+def opponents_of(
+    against: StrategySpecs, players: int | str | None, sizes: Validator, usual: str
+) -> list[StrategySpec]:
     """From player 2 on. The last fills the table."""
     return fill_lineup([usual, *(as_specs(against) or [usual])], players, sizes, usual)[1:]
 
@@ -98,13 +102,20 @@ class _Evening:
             if (dealt := self.host.deal(self.run.seed, number, players)) is None:
                 return
             states, players = [dealt[0]], dealt[1]["players"]
-            self._say(["", f"--- Hand {number}: you are in seat {players.index(YOU) + 1} of {len(players)} ---"])
+            self._say(
+                [
+                    "",
+                    f"--- Hand {number}: you are in seat {players.index(YOU) + 1} of {len(players)} ---",
+                ]
+            )
             self._say(self.host.events(None, states[0], players))
             while not (state := states[-1]).is_over:
                 if (player := players[state.seat - 1]) == YOU:
                     states.append(self._own_turn(states, players))
                 else:
-                    states.append(state.after(sample_move(self.host.move_probabilities(player, state), dice)))
+                    states.append(
+                        state.after(sample_move(self.host.move_probabilities(player, state), dice))
+                    )
                     self._say(self.host.events(state, states[-1], players))
             self._say(self.host.settle(state, players))
             yield LoggedHand(number, dealt[1] | state.record, states, None)
@@ -119,7 +130,11 @@ class _Evening:
                 doubted = None
                 continue
             after = state.after(move)
-            graded = None if self.coach == "off" else self.host.judge([*states, after], players, self.run)
+            graded = (
+                None
+                if self.coach == "off"
+                else self.host.judge([*states, after], players, self.run)
+            )
             if graded and self.coach == "warn" and graded.verdict in _FAULTS and move != doubted:
                 self._say([f"Coach: that looks like a {graded.verdict}."])
                 doubted = move
@@ -187,7 +202,9 @@ def play_work(
         evening = _Evening(host, console, coach, replace(run, on_progress=lambda share: None))
         try:
             for hand in islice(evening.hands(), most):
-                if log is not None:  # an earlier log is replaced only once there is a hand to put in it
+                if (
+                    log is not None
+                ):  # an earlier log is replaced only once there is a hand to put in it
                     with (
                         reporting_write_errors(log),
                         open(log, "a" if hand.line > 1 else "w", encoding="utf-8") as file,
@@ -196,7 +213,10 @@ def play_work(
                 seat = hand.record["players"].index(YOU) + 1
                 result = host.grade(hand, seat, evening.run)
                 is_sampled = any(each.cost_se for each in result.decisions)
-                yield {"hand": hand.line, "seat": seat, "seed": run.seed if is_sampled else None}, result
+                yield (
+                    {"hand": hand.line, "seat": seat, "seed": run.seed if is_sampled else None},
+                    result,
+                )
         except EOFError:
             pass
         finally:

@@ -36,7 +36,9 @@ class Strategy(Generic[P]):
     files: tuple[str, ...] = ()
     edition: str = ""  # the part of the identity that a release may change
     reads_table: bool = False
-    resized: "Callable[[int], Strategy[P]] | None" = None  # a user's function, for any number of players
+    resized: "Callable[[int], Strategy[P]] | None" = (
+        None  # a user's function, for any number of players
+    )
 
     @property
     def is_function(self) -> bool:
@@ -70,7 +72,9 @@ class TableSetup(Generic[R, P]):
     def identity(self) -> dict[str, Any]:
         return {
             "players": self.players,
-            "strategies": [each.label if each.edition else each.identity for each in self.strategies],
+            "strategies": [
+                each.label if each.edition else each.identity for each in self.strategies
+            ],
             "editions": {each.label: each.edition for each in self.strategies if each.edition},
         }
 
@@ -78,7 +82,12 @@ class TableSetup(Generic[R, P]):
         return tuple(strategy.build_policy(run) for strategy in self.strategies)
 
     def work(
-        self, report: Report, produce: Callable[["Run"], Iterable[Row]], options: dict[str, Any], /, **shape: object
+        self,
+        report: Report,
+        produce: Callable[["Run"], Iterable[Row]],
+        options: dict[str, Any],
+        /,
+        **shape: object,
     ) -> Work:
         """Work at this table. `shape` is whatever else decides its hands."""
         self.check_device(options)
@@ -87,14 +96,18 @@ class TableSetup(Generic[R, P]):
     def check_device(self, options: Mapping[str, object]) -> None:
         for strategy in self.strategies:
             if strategy.reads_table and "device" in options:
-                raise InputError(f"{strategy.label} reads the table, so it needs the processor; leave out --device")
+                raise InputError(
+                    f"{strategy.label} reads the table, so it needs the processor; leave out --device"
+                )
 
 
 @dataclass(frozen=True, eq=False)
 class Registry(Generic[R, P]):
     default: str
     builtins: Mapping[str, Builtin]
-    tabulate: Callable[[StrategyFunction, R, int], P]  # a user's function, for some rules and a number of players
+    tabulate: Callable[
+        [StrategyFunction, R, int], P
+    ]  # a user's function, for some rules and a number of players
     load: Callable[[str, R, int], P] | None = None  # a solved strategy's file
 
     def table(self, specs: Sequence[StrategySpec], rules: R, players: int) -> TableSetup[R, P]:
@@ -113,7 +126,9 @@ class Registry(Generic[R, P]):
             tabulate = partial(_tabulate_once, self.tabulate, load_function(parsed), rules)
             return _of_function(name, tabulate, (parsed.name,), players)
         if self.load is None:
-            raise InputError(f"{parsed.name}: {rules.game} has no solved strategy files; name a built-in or a .py file")
+            raise InputError(
+                f"{parsed.name}: {rules.game} has no solved strategy files; name a built-in or a .py file"
+            )
         if parsed.options:
             raise InputError(f"{parsed.name}: a solved strategy takes no parameters")
         return _ready(name, self.load(parsed.name, rules, players), (parsed.name,))
@@ -135,9 +150,21 @@ class Registry(Generic[R, P]):
             }
             if builtin.check:
                 builtin.check(rules.for_strategies(), players, **parameters)
-        build = _builder(builtin.build, bool(builtin.check), rules.for_strategies(), players, **parameters)
-        edition = builtin.edition(rules.for_strategies(), players, **parameters) if builtin.edition else ""
-        return Strategy(name, build, f"{name} {edition}".strip(), edition=edition, reads_table=builtin.reads_table)
+        build = _builder(
+            builtin.build, bool(builtin.check), rules.for_strategies(), players, **parameters
+        )
+        edition = (
+            builtin.edition(rules.for_strategies(), players, **parameters)
+            if builtin.edition
+            else ""
+        )
+        return Strategy(
+            name,
+            build,
+            f"{name} {edition}".strip(),
+            edition=edition,
+            reads_table=builtin.reads_table,
+        )
 
     def catalogue(self, rules: R) -> Work:
         rows = []
@@ -145,20 +172,35 @@ class Registry(Generic[R, P]):
             rows.append({"strategy": name, "description": builtin.about})
             for key, each in builtin.parameters.items():
                 rows.append(
-                    {"strategy": name, "parameter": key, "default": str(each.default), "description": each.about}
+                    {
+                        "strategy": name,
+                        "parameter": key,
+                        "default": str(each.default),
+                        "description": each.about,
+                    }
                 )
         footer = "Set parameters as in -s NAME:key=value,key=value."
-        layout = Layout("strategy", "parameter", "default", prose_column("description"), footer=footer)
+        layout = Layout(
+            "strategy", "parameter", "default", prose_column("description"), footer=footer
+        )
         return Work(new_report("strategies", layout, rules), DirectRows(lambda: rows))
 
 
-def _of_function(name: str, tabulate: Callable[[int], P], files: tuple[str, ...], players: int) -> Strategy[P]:
-    return replace(_ready(name, tabulate(players), files), resized=partial(_of_function, name, tabulate, files))
+def _of_function(
+    name: str, tabulate: Callable[[int], P], files: tuple[str, ...], players: int
+) -> Strategy[P]:
+    return replace(
+        _ready(name, tabulate(players), files), resized=partial(_of_function, name, tabulate, files)
+    )
 
 
 def _ready(name: str, play: Any, files: tuple[str, ...]) -> Strategy[Any]:
     return Strategy(
-        name, lambda *_: play, f"{name} {play.digest[:12]}", files, reads_table=isinstance(play, CallbackPolicy)
+        name,
+        lambda *_: play,
+        f"{name} {play.digest[:12]}",
+        files,
+        reads_table=isinstance(play, CallbackPolicy),
     )
 
 
@@ -168,14 +210,20 @@ def _tabulate_once(tabulate: Callable[..., Any], /, *arguments: object) -> Any:
 
 
 @lru_cache(maxsize=96)
-def _builder(build: Callable[..., Any], is_slow: bool, /, *arguments: object, **parameters: object) -> Builder[Any]:
+def _builder(
+    build: Callable[..., Any], is_slow: bool, /, *arguments: object, **parameters: object
+) -> Builder[Any]:
     """The same arguments give the same function, which builds only once."""
     built: list[Any] = []
 
     def build_once(progress: Progress, threads: int | None = None) -> Any:
         if not built:
             built.append(
-                build(*arguments, **parameters, **({"progress": progress, "threads": threads} if is_slow else {}))
+                build(
+                    *arguments,
+                    **parameters,
+                    **({"progress": progress, "threads": threads} if is_slow else {}),
+                )
             )
         return built[0]
 

@@ -23,7 +23,9 @@ VERDICTS = ("best", "unclear", "slight", "mistake", "blunder")
 ROWS_SHOWN = 20  # to people; CSV and JSON have them all
 
 _NOTHING = 1e-9  # a cost that only rounding made
-_MIN_HANDS = 200  # for an error bar on their mean cost, much of which comes from a few rare blunders
+_MIN_HANDS = (
+    200  # for an error bar on their mean cost, much of which comes from a few rare blunders
+)
 
 
 class Ungradable(InputError):
@@ -48,7 +50,9 @@ class GradedHand(NamedTuple):
     luck: float | None = None
 
 
-GradeFunction = Callable[[LoggedHand, int, Run], GradedHand]  # given a good hand and the player's seat in it
+GradeFunction = Callable[
+    [LoggedHand, int, Run], GradedHand
+]  # given a good hand and the player's seat in it
 
 
 class VerdictScale(NamedTuple):
@@ -63,7 +67,9 @@ class VerdictScale(NamedTuple):
         least = cost - Z95 * error
         if least <= _NOTHING:
             return "best" if cost <= _NOTHING and Z95 * error < self.mistake else "unclear"
-        return "blunder" if least >= self.blunder else "mistake" if least >= self.mistake else "slight"
+        return (
+            "blunder" if least >= self.blunder else "mistake" if least >= self.mistake else "slight"
+        )
 
     def layout(self, in_words: Callable[[Row], str], method: str = "exact") -> Layout:
         """People see the costliest faults or, where there are none, the other decisions, each told `in_words`."""
@@ -72,7 +78,10 @@ class VerdictScale(NamedTuple):
             faults = [row for row in rows if row["verdict"] not in ("best", "unclear")]
             shown = (faults or rows)[:ROWS_SHOWN]
             idle = {"line": None} if all(row.get("line") == row["hand"] for row in shown) else {}
-            return (row | idle | {"position": in_words(row), "move": None, "best": None} for row in shown)
+            return (
+                row | idle | {"position": in_words(row), "move": None, "best": None}
+                for row in shown
+            )
 
         return Layout(
             *(
@@ -107,9 +116,13 @@ def _summed_up(hands: list[tuple[Row, GradedHand]], report: Report) -> list[Row]
     if costs := [sum(each.cost for each in hand.decisions) for _, hand in hands]:
         verdicts = Counter(row["verdict"] for row in rows)
         if (error := error_of_mean(costs)) is not None:
-            error += sum(row["cost_se"] for row in rows) / len(costs)  # sampled costs may all err one way
+            error += sum(row["cost_se"] for row in rows) / len(
+                costs
+            )  # sampled costs may all err one way
         elif len(costs) > 1:
-            report.note(f"It takes {_MIN_HANDS} hands to put a ± on the cost a hand in the long run.")
+            report.note(
+                f"It takes {_MIN_HANDS} hands to put a ± on the cost a hand in the long run."
+            )
         counts = {"hands": len(costs), "decisions": len(rows)}
         report.details["Summary"] = [
             counts
@@ -118,7 +131,9 @@ def _summed_up(hands: list[tuple[Row, GradedHand]], report: Report) -> list[Row]
             | _luck_or_skill([hand for _, hand in hands], report)
         ]
     if len(rows) > ROWS_SHOWN:
-        report.note(f"A table shows up to {ROWS_SHOWN} of the costliest decisions; CSV and JSON have them all.")
+        report.note(
+            f"A table shows up to {ROWS_SHOWN} of the costliest decisions; CSV and JSON have them all."
+        )
     return sorted(rows, key=lambda row: -round(row["cost"] / _NOTHING))
 
 
@@ -129,7 +144,9 @@ def _luck_or_skill(hands: list[GradedHand], report: Report) -> Row:
     known = [hand for hand in hands if hand.net is not None]
     told = known or hands
     net, luck = sum(hand.net or 0 for hand in told), round(sum(hand.luck or 0 for hand in told))
-    mistakes = -round(sum(max(each.cost - Z95 * each.cost_se, 0) for hand in told for each in hand.decisions))
+    mistakes = -round(
+        sum(max(each.cost - Z95 * each.cost_se, 0) for hand in told for each in hand.decisions)
+    )
     if known:
         where = f" in the {len(known):,} hands whose result is known" * (len(known) < len(hands))
         result = f"{'lost' if net < 0 else 'won'} {abs(net):,} chips" if net else "broke even"
@@ -162,7 +179,11 @@ class ReviewSubject(NamedTuple):
 
     @classmethod
     def of(
-        cls, seat: int | str | None, player: int | str | None, hands: Count | None, is_needed: bool = True
+        cls,
+        seat: int | str | None,
+        player: int | str | None,
+        hands: Count | None,
+        is_needed: bool = True,
     ) -> "ReviewSubject":
         refuse_together(seat=seat, player=player)
         if is_needed and seat is None and player is None:
@@ -178,7 +199,9 @@ class ReviewSubject(NamedTuple):
         players = players_of(hand)
         if self.player is None:
             return self.seat if self.seat and self.seat <= len(players) else None
-        alike = (seat for seat, name in enumerate(players, 1) if name.strip() == self.player.strip())
+        alike = (
+            seat for seat, name in enumerate(players, 1) if name.strip() == self.player.strip()
+        )
         return players.index(self.player) + 1 if self.player in players else next(alike, None)
 
 
@@ -221,7 +244,11 @@ def review_work(
                 )
         if not found:
             who = f"seat {subject.seat}" if subject.seat else f"player {brief_repr(subject.player)}"
-            cause = f"the last one has players {', '.join(map(brief_repr, others))}" if others else first
+            cause = (
+                f"the last one has players {', '.join(map(brief_repr, others))}"
+                if others
+                else first
+            )
             raise InputError(f"{log.name} has no good hand with a {who}; {cause}")
 
     def graded(run: Run) -> Iterator[tuple[Row, GradedHand]]:
@@ -238,18 +265,27 @@ def review_work(
             report.meta["rules"] = described if len(played_by) == 1 else "each hand's own"
             report.meta["settings"] = (own if len(played_by) == 1 else rules).to_dict()
             sampled = {"seed": run.seed} if "seed" in report.meta else {}
-            yield {"hand": hand.name, "seat": seat, "line": hand.line, "rules": described, **sampled}, result
+            yield (
+                {"hand": hand.name, "seat": seat, "line": hand.line, "rules": described, **sampled},
+                result,
+            )
         if left_out and not played_by:
             raise InputError(f"{log.name}, {left_out[0]}")
         if left_out:
-            report.note(f"Hands left out that could not be graded: {len(left_out):,}. The first is on {left_out[0]}.")
+            report.note(
+                f"Hands left out that could not be graded: {len(left_out):,}. The first is on {left_out[0]}."
+            )
         report.notes += log.notes
 
-    return Work(report, lambda run: review_rows(graded(run), report), options, inputs=[log.name, *inputs])
+    return Work(
+        report, lambda run: review_rows(graded(run), report), options, inputs=[log.name, *inputs]
+    )
 
 
 def count_lines(path: str, most: int | None) -> int:
     """For the progress bar. A pipe cannot be read twice."""
     if not os.path.isfile(path):
         return most or 1
-    return sum(1 for _ in islice(TextFile(path, "latin-1", is_strict=False).lines(MAX_RECORD_LENGTH), most))
+    return sum(
+        1 for _ in islice(TextFile(path, "latin-1", is_strict=False).lines(MAX_RECORD_LENGTH), most)
+    )

@@ -23,7 +23,11 @@ class Scorer(NamedTuple):
 
     def for_many(self, reader: CellReader) -> Callable[[Sequence[str]], Iterator[Row]]:
         """A function that gives a fresh row for each text. Sums are far fewer than texts, so it remembers by sum."""
-        size, by_text, by_sum = reader.hand_size, lru_cache(HANDS_REMEMBERED)(self.score), dict[int, Row]()
+        size, by_text, by_sum = (
+            reader.hand_size,
+            lru_cache(HANDS_REMEMBERED)(self.score),
+            dict[int, Row](),
+        )
         uncoded, distinct = -size * max(self.codes.values()), dict[object, Row]()
 
         def shared_row(text: str) -> Row:
@@ -72,7 +76,9 @@ def scoring_work(
 
     score_all = scorer.for_many(reader)
 
-    def scored(lines: Sequence[int], texts: Sequence[str], others: list[Sequence[str]]) -> list[Row]:
+    def scored(
+        lines: Sequence[int], texts: Sequence[str], others: list[Sequence[str]]
+    ) -> list[Row]:
         rows: list[Row] = []
         try:
             rows.extend(score_all(texts))

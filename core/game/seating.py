@@ -14,7 +14,9 @@ from ..inputs.validators import Validator
 from ..report import Row
 
 MAX_BATCH = 2**18
-SEATS_IN_A_BATCH = 2**19  # enough to hide Python's share of the time; few enough to stay in the cache
+SEATS_IN_A_BATCH = (
+    2**19
+)  # enough to hide Python's share of the time; few enough to stay in the cache
 
 _NUMBERS_SPACE = Scratch(np.int64)
 
@@ -54,10 +56,13 @@ def seatings(first: int, count: int, players: int, rotate: bool) -> Iterator[tup
             yield numbers, seated
 
 
-def tally_players(seats: Iterator[tuple[Array, Array]], tally: Callable[[Array, Array], Tally]) -> Tally:
+def tally_players(
+    seats: Iterator[tuple[Array, Array]], tally: Callable[[Array, Array], Tally]
+) -> Tally:
     """Add up tallies that have a row for each seat into one with a row for each player."""
     return sum_tallies(
-        {name: rows[np.argsort(seated)] for name, rows in tally(numbers, seated).items()} for numbers, seated in seats
+        {name: rows[np.argsort(seated)] for name, rows in tally(numbers, seated).items()}
+        for numbers, seated in seats
     )
 
 

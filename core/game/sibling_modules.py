@@ -25,7 +25,9 @@ def own_numba_cache(folder: str) -> Iterator[None]:
     from numba import config
 
     usual = config.CACHE_DIR
-    config.CACHE_DIR = os.path.join(cache.kernel_folder() or os.path.join(folder, "__pycache__"), "strategies")
+    config.CACHE_DIR = os.path.join(
+        cache.kernel_folder() or os.path.join(folder, "__pycache__"), "strategies"
+    )
     try:
         yield
     finally:
@@ -39,29 +41,39 @@ class Siblings:
         self._folder, self._package = folder, module_name(folder)
         self._is_sibling = functools.cache(self._look_for)
         self.builtins = vars(builtins) | {"__import__": self._import}
-        sys.modules[self._package] = module_from_spec(ModuleSpec(self._package, None, is_package=True))
+        sys.modules[self._package] = module_from_spec(
+            ModuleSpec(self._package, None, is_package=True)
+        )
         sys.modules[self._package].__path__.append(folder)
         sys.meta_path.insert(0, self)
 
     def _look_for(self, name: str) -> bool:
         if (spec := PathFinder.find_spec(name, [self._folder])) is None:
             return False
-        if loaded := sys.modules.get(name):  # the caller's own copy is shared, and the standard library stays itself
+        if loaded := sys.modules.get(
+            name
+        ):  # the caller's own copy is shared, and the standard library stays itself
             return (
                 name not in sys.stdlib_module_names
                 and bool(spec.origin)
                 and getattr(loaded, "__file__", 0) != spec.origin
             )
-        return bool(spec.origin) or not getattr(find_spec(name), "origin", None)  # a bare folder hides nothing
+        return bool(spec.origin) or not getattr(
+            find_spec(name), "origin", None
+        )  # a bare folder hides nothing
 
-    def _import(self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> Any:
+    def _import(
+        self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
+    ) -> Any:
         top = name.partition(".")[0]
         if level or not self._is_sibling(top):
             return __import__(name, globals, locals, fromlist, level)
         module = __import__(f"{self._package}.{name}", globals, locals, fromlist)
         return module if fromlist else sys.modules[f"{self._package}.{top}"]
 
-    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
         """As Python finds a sibling, but its own imports are to come here too."""
         spec = PathFinder.find_spec(name, path) if name.startswith(f"{self._package}.") else None
         if spec and isinstance(spec.loader, SourceFileLoader):

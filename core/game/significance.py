@@ -25,14 +25,18 @@ class ChiSquaredTest:
 
     def __init__(self) -> None:
         self.hands = 0
-        self.cards: defaultdict[tuple[DeckShape, Hashable], Counter[int]] = defaultdict(Counter)  # by deck and place
+        self.cards: defaultdict[tuple[DeckShape, Hashable], Counter[int]] = defaultdict(
+            Counter
+        )  # by deck and place
 
     def finding(self) -> AuditResult:
         statistic, freedom = 0.0, 0
         for (deck, _), counts in self.cards.items():
             if (expected := counts.total() / deck.kinds) >= MIN_EXPECTED:
                 pearson = sum(count**2 for count in counts.values()) / expected - counts.total()
-                statistic += pearson * (1 - 1 / deck.size)  # the most that sharing one deck can add is taken off
+                statistic += pearson * (
+                    1 - 1 / deck.size
+                )  # the most that sharing one deck can add is taken off
                 freedom += deck.kinds - 1
         if not freedom or self.hands < MIN_HANDS:
             return AuditResult(self.hands)
@@ -42,7 +46,9 @@ class ChiSquaredTest:
 def chi_squared_tail(statistic: float, freedom: int) -> float:
     half = max(statistic / 2, 1e-300)
     powers = (freedom / 2 - step for step in range(1, freedom // 2 + 1))
-    series = sum(math.exp(power * math.log(half) - half - math.lgamma(power + 1)) for power in powers)
+    series = sum(
+        math.exp(power * math.log(half) - half - math.lgamma(power + 1)) for power in powers
+    )
     return min(series + math.erfc(math.sqrt(half)) * (freedom % 2), 1.0)
 
 
@@ -65,5 +71,7 @@ class MartingaleTest:
         spread = math.sqrt(self._variance + self._largest * abs(self._total) / 3)
         z = self._total / spread if spread else 0.0
         return AuditResult(
-            self.hands, z, self._sides * math.erfc((z if self._sides == 1 else abs(z)) / math.sqrt(2)) / 2
+            self.hands,
+            z,
+            self._sides * math.erfc((z if self._sides == 1 else abs(z)) / math.sqrt(2)) / 2,
         )

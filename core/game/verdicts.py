@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from ..report import Z95, Row
 
 MIN_DEALS = 100  # with fewer, a 95% interval misses far more often than 1 time in 20
-MIN_ALIKE = 1000  # deals, before an error of 0 is believed: a rare deal that differs may not have come yet
+MIN_ALIKE = (
+    1000  # deals, before an error of 0 is believed: a rare deal that differs may not have come yet
+)
 
 
 def too_few(row: Row) -> bool:
@@ -29,7 +31,10 @@ def verdict(row: Row) -> str:
 
 def best_of_sweep(rows: list[Row]) -> Iterator[str]:
     """Of cells that differ only in their strategies: who does best against an opponent that they all met."""
-    flipped = [row | {"strategy": row["opponent"], "opponent": row["strategy"], "edge": -row["edge"]} for row in rows]
+    flipped = [
+        row | {"strategy": row["opponent"], "opponent": row["strategy"], "edge": -row["edge"]}
+        for row in rows
+    ]
     against: defaultdict[str, dict[str, Row]] = defaultdict(dict)
     for row in [*reversed(rows), *flipped]:
         against[row["opponent"]].setdefault(row["strategy"], row)
@@ -43,5 +48,9 @@ def best_of_sweep(rows: list[Row]) -> Iterator[str]:
         for row in others
         if best["edge"] - row["edge"] <= Z95 * math.hypot(best["edge_se"], row["edge_se"])
     ]
-    rest = f", but within the noise of {', '.join(close[:3])}{' and others' * (len(close) > 3)}" if close else ""
+    rest = (
+        f", but within the noise of {', '.join(close[:3])}{' and others' * (len(close) > 3)}"
+        if close
+        else ""
+    )
     yield f"{best['strategy']} does best against {best['opponent']}{rest}."

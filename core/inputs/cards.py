@@ -19,7 +19,10 @@ Cards = str | Iterable[str]
 _DIGITS = [*zip("23456789", RANKS), ("10", "T")]
 _SYMBOLS = [*zip("♣♦♥♠♧♢♡♤", SUITS * 2)]
 _WILD = [(letter, WILDCARD) for letter in "xх?"]
-_ALPHABETS = [("tjqka", "TJQKA", SUITS), ("вдкт", "JQKA", "тбчп")]  # ranks, what they mean, and suits
+_ALPHABETS = [
+    ("tjqka", "TJQKA", SUITS),
+    ("вдкт", "JQKA", "тбчп"),
+]  # ranks, what they mean, and suits
 _PATTERNS = dict.fromkeys([JOKER, "джокер", "шаха"], JOKER) | {
     written_rank + written_suit: rank + suit
     for ranks, meanings, suits in _ALPHABETS
@@ -28,7 +31,9 @@ _PATTERNS = dict.fromkeys([JOKER, "джокер", "шаха"], JOKER) | {
     )
     if rank + suit != WILDCARD
 }
-_CARDS = {written: card for written, card in _PATTERNS.items() if card == UNKNOWN or WILDCARD not in card}
+_CARDS = {
+    written: card for written, card in _PATTERNS.items() if card == UNKNOWN or WILDCARD not in card
+}
 
 _JOKERS, _RANK, _SUIT = "joker|джокер|шаха", "(?:10|[2-9tjqkaвдкт])", "[cdhsтбчп♣♦♥♠♧♢♡♤]"
 _BRACKET = re.compile(r"[\[\](){}]")
@@ -37,17 +42,27 @@ _PATTERN = re.compile(rf"{_JOKERS}|(?:{_RANK}|[xх?])(?:{_SUIT}|[xх?])?|\S")
 
 
 def cards_text(cards: Cards) -> str:
-    return " ".join(map(str, cards)) if not isinstance(cards, str) and isinstance(cards, Iterable) else str(cards)
+    return (
+        " ".join(map(str, cards))
+        if not isinstance(cards, str) and isinstance(cards, Iterable)
+        else str(cards)
+    )
 
 
 def without_brackets(text: str) -> str:
-    return _BRACKET.sub(" ", text).replace("\ufe0e", "").replace("\ufe0f", "")  # those two style a symbol
+    return (
+        _BRACKET.sub(" ", text).replace("\ufe0e", "").replace("\ufe0f", "")
+    )  # those two style a symbol
 
 
 def _pieces(text: str, suited: bool, patterns: bool) -> list[str]:
-    if not suited:  # т is both the ace and clubs: where a rank may stand alone, the capital is the ace
+    if (
+        not suited
+    ):  # т is both the ace and clubs: where a rank may stand alone, the capital is the ace
         text = text.replace("Т", " Т")
-    return (_PATTERN if patterns else _CARD).findall(without_brackets(text).lower().replace(",", " "))
+    return (_PATTERN if patterns else _CARD).findall(
+        without_brackets(text).lower().replace(",", " ")
+    )
 
 
 def parse_cards(cards: Cards, suited: bool = False, patterns: bool = False) -> list[str]:
@@ -60,7 +75,9 @@ def parse_cards(cards: Cards, suited: bool = False, patterns: bool = False) -> l
         return [known[piece] for piece in _pieces(text, suited, patterns)]
     except KeyError:
         words = text.replace(",", " ").split()
-        raise _unreadable(next(w for w in words if not known.keys() >= set(_pieces(w, suited, patterns)))) from None
+        raise _unreadable(
+            next(w for w in words if not known.keys() >= set(_pieces(w, suited, patterns)))
+        ) from None
 
 
 def parse_hands(texts: Sequence[str], size: int, suited: bool) -> list[str] | None:
@@ -83,7 +100,9 @@ def _unreadable(word: str) -> InputError:
             "as in Ah or 10c; xx is an unknown card"
         )
     ranks, _, suits = _ALPHABETS[1]
-    suspects = letters if 2 * len(foreign) > len(letters) else foreign  # blame the alphabet that is in the minority
+    suspects = (
+        letters if 2 * len(foreign) > len(letters) else foreign
+    )  # blame the alphabet that is in the minority
     odd = next((letter for letter in suspects if letter.lower() not in ranks + suits), foreign[0])
     return InputError(
         f"cannot read {brief_repr(word)} as cards: {odd!r} is {unicodedata.name(odd, 'a letter').title()}. "
@@ -95,13 +114,17 @@ def _unreadable(word: str) -> InputError:
 def cyrillic_ace_notes(*texts: Cards, suited: bool = False) -> list[str]:
     """A note for a report, if these cards have a Cyrillic ace: it looks like the Latin T, which is a ten."""
     text = " ".join(map(cards_text, texts))
-    if "т" not in text.lower() or not any(piece[0] == "т" for piece in _pieces(text, suited, patterns=True)):
+    if "т" not in text.lower() or not any(
+        piece[0] == "т" for piece in _pieces(text, suited, patterns=True)
+    ):
         return []
     return ["The Cyrillic Т was read as an ace. Write a ten as 10."]
 
 
 # Words, years and the parts of dates. A word that starts like a hand is a hand with a slip in it.
-_WORD = rf"(?i)\b(?!(?:{_RANK}{_SUIT}){{2}}|(?-i:[TJQKA]{{3}}))[^\W\d]{{3,}}|\b(?!10\b)(?:19|20)?\d\d\b"
+_WORD = (
+    rf"(?i)\b(?!(?:{_RANK}{_SUIT}){{2}}|(?-i:[TJQKA]{{3}}))[^\W\d]{{3,}}|\b(?!10\b)(?:19|20)?\d\d\b"
+)
 _ROUGHLY_A_CARD = rf"(?i){_RANK}{_SUIT}|{_SUIT}?{_RANK}"
 
 

@@ -29,5 +29,6 @@ class CellReader(NamedTuple):
     def is_player(self, cell: str) -> bool:
         """Cards or a range, even with a slip in them."""
         return (
-            bool(self.cards_in(cell)) or sum(len(card.strip("10")) > 1 for card in attempted_cards(cell[:_ENOUGH])) > 1
+            bool(self.cards_in(cell))
+            or sum(len(card.strip("10")) > 1 for card in attempted_cards(cell[:_ENOUGH])) > 1
         )

@@ -28,7 +28,9 @@ def find_header(rows: CellGrid, reader: CellReader, wanted: list[str]) -> tuple[
     if first is None:
         return (1, True) if rows and naming(rows[0]) else (0, False)
     width = min(map(len, rows[first:]))
-    candidates = [(min(len(row), width), naming(row), index) for index, row in enumerate(rows[:first])]
+    candidates = [
+        (min(len(row), width), naming(row), index) for index, row in enumerate(rows[:first])
+    ]
     cells, is_named, index = max(candidates, default=(0, 0, 0))
     return (index + 1, True) if is_named or 1 < width == cells else (first, False)
 
@@ -49,10 +51,16 @@ def chosen_columns(wanted: list[str], names: list[str]) -> list[int]:
     """Numbers are places, unless each of them is a heading."""
     by_place = {str(column + 1): column for column in range(len(names))}
     by_name = {name.lower(): column for column, name in enumerate(names) if name}
-    known = by_place | by_name if all(name in by_name for name in wanted if name.isdigit()) else by_name | by_place
+    known = (
+        by_place | by_name
+        if all(name in by_name for name in wanted if name.isdigit())
+        else by_name | by_place
+    )
     for name in wanted:
         if name not in known:
-            raise unknown_name_error("column", name, [brief_repr(name).strip("'") for name in known][:40])
+            raise unknown_name_error(
+                "column", name, [brief_repr(name).strip("'") for name in known][:40]
+            )
     return [known[name] for name in wanted]
 
 
@@ -60,7 +68,10 @@ def card_columns(rows: CellGrid, names: list[str], reader: CellReader) -> list[i
     """No column at all means that each whole line is cards."""
     if len(names) == 1 or (not any(names) and _are_plain(rows, reader)):
         return []
-    columns = [[row[c].strip() for row in rows if c < len(row) and row[c].strip()] for c in range(len(names))]
+    columns = [
+        [row[c].strip() for row in rows if c < len(row) and row[c].strip()]
+        for c in range(len(names))
+    ]
     found = (_players if reader.several else _one_hand)(columns, names, reader)
     if not found and any(names):
         raise InputError("no column holds cards; name one with --columns")
@@ -87,29 +98,47 @@ def _one_hand(columns: CellGrid, names: list[str], reader: CellReader) -> list[i
         return fitting
 
     size, held, meant = reader.hand_size, usual(reader.cards_in), usual(reader.cards_meant)
-    counting = [c for c, cells in enumerate(columns) if "".join(cells).isdigit() and _is("hands?", names[c])]
+    counting = [
+        c for c, cells in enumerate(columns) if "".join(cells).isdigit() and _is("hands?", names[c])
+    ]
     named = [c for c, name in enumerate(names) if _is(_CARDS, name) and c not in counting]
     return (
         reading([c for c in named if meant[c] > 1], [c for c in named if meant[c] == 1])
         or (named if len(named) == size and any(meant[c] for c in named) else [])
-        or reading(*([c for c, count in enumerate(held) if count == wanted] for wanted in (size, 1)))
-        or [c for c, count in enumerate(meant) if count == max(meant) > 0]  # no hand, so that its row says why
+        or reading(
+            *([c for c, count in enumerate(held) if count == wanted] for wanted in (size, 1))
+        )
+        or [
+            c for c, count in enumerate(meant) if count == max(meant) > 0
+        ]  # no hand, so that its row says why
         or named
     )
 
 
 def _players(columns: CellGrid, names: list[str], reader: CellReader) -> list[int]:
     """Every column with a hand or a range in it. Points, such as 22 or 17-20, could be something else."""
-    points = [c for c, cells in enumerate(columns) if cells and all(_is(r"\d+(-\d+)?", cell) for cell in cells)]
+    points = [
+        c
+        for c, cells in enumerate(columns)
+        if cells and all(_is(r"\d+(-\d+)?", cell) for cell in cells)
+    ]
     named = {c for c, name in enumerate(names) if _is(_NAMED, name)}
     sure = [c for c, name in enumerate(names) if _is(_PLAYER, name)]
     found = [
-        c for c, cells in enumerate(columns) if c in sure or (c not in points and any(map(reader.is_player, cells)))
+        c
+        for c, cells in enumerate(columns)
+        if c in sure or (c not in points and any(map(reader.is_player, cells)))
     ]
     spans = [c for c in points if c not in found and "-" in "".join(columns[c])]
-    found = sorted(found + [c for c in spans if c in named or len(found) < 2])  # the only opponent is no score
+    found = sorted(
+        found + [c for c in spans if c in named or len(found) < 2]
+    )  # the only opponent is no score
     spans = [c for c in spans if c not in found]
-    numbers = [c for c in points if c not in found and (c in named or not any(names)) and found and c > found[0]]
+    numbers = [
+        c
+        for c in points
+        if c not in found and (c in named or not any(names)) and found and c > found[0]
+    ]
     is_partly_named = 0 < len(named.intersection(found)) < len(found)
     if spans or numbers or is_partly_named or any(_is(_NO_PLAYER, names[c]) for c in found):
         raise ambiguous(sorted({*found, *spans, *numbers}), names)

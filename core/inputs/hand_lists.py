@@ -13,30 +13,52 @@ from .sheets import MAX_COLUMNS, ROWS_STUDIED, SheetRow, SheetRows, filled_rows,
 from .text import TextFile
 
 Entry = tuple[int, list[str], list[str]]  # a row's line, its cells of cards, and its other cells
-Columns = tuple[Sequence[int], Sequence[str], list[Sequence[str]]]  # the same of many rows, with the cards joined
+Columns = tuple[
+    Sequence[int], Sequence[str], list[Sequence[str]]
+]  # the same of many rows, with the cards joined
 
 
 class HandList:
-    def __init__(self, path: FilePath, reader: CellReader, columns: str | None, encoding: str | None) -> None:
+    def __init__(
+        self, path: FilePath, reader: CellReader, columns: str | None, encoding: str | None
+    ) -> None:
         self._file, self._reader = TextFile(path, encoding), reader
-        self._options = {"file": str(path), "columns": columns} | ({"encoding": encoding} if encoding else {})
+        self._options = {"file": str(path), "columns": columns} | (
+            {"encoding": encoding} if encoding else {}
+        )
         self._delimiter, batches = read_sheet(self._file)
         self._batches, ahead = tee(batches)
         start, is_all = _first_rows(filled_rows(self._file, ahead))
         wanted = [name.strip().lower() for name in str(columns).split(",")] if columns else []
         skipped, has_header = find_header([row.cells for row in start], reader, wanted)
-        self._titles, self._header = start[: skipped - has_header], start[skipped - 1] if has_header else None
-        header, hands = self._header or SheetRow(0, [], MAX_COLUMNS), [row.cells for row in start[skipped:]]
+        self._titles, self._header = (
+            start[: skipped - has_header],
+            start[skipped - 1] if has_header else None,
+        )
+        header, hands = (
+            self._header or SheetRow(0, [], MAX_COLUMNS),
+            [row.cells for row in start[skipped:]],
+        )
         with error_context(self._file.name):
             if not hands:
                 raise InputError("it holds no hands")
             unnamed = min(max(map(len, hands)), header.width) - len(header.cells)
             self._names = [cell.strip() for cell in header.cells] + [""] * unnamed
-            self._cards = chosen_columns(wanted, self._names) if wanted else card_columns(hands, self._names, reader)
+            self._cards = (
+                chosen_columns(wanted, self._names)
+                if wanted
+                else card_columns(hands, self._names, reader)
+            )
         self._first_line = start[skipped].line
         filled = {column for row in hands for column, cell in enumerate(row) if cell.strip()}
-        unread = [column for column in range(len(self._names)) if self._cards and column not in self._cards]
-        self._others = [column for column in unread if self._names[column] or column in filled or not is_all]
+        unread = [
+            column
+            for column in range(len(self._names))
+            if self._cards and column not in self._cards
+        ]
+        self._others = [
+            column for column in unread if self._names[column] or column in filled or not is_all
+        ]
         self._watched = {} if wanted else {column: column not in filled for column in self._others}
 
     @property
@@ -64,11 +86,17 @@ class HandList:
     def _regular(self, batch: SheetRows) -> Columns | None:
         columns: list[Sequence[str]] = list(zip(*batch.records))
         width = len(self._names) if self._cards else len(columns)
-        if max(map(len, batch.records)) != len(columns) or len(columns) < width or any(map(any, columns[width:])):
+        if (
+            max(map(len, batch.records)) != len(columns)
+            or len(columns) < width
+            or any(map(any, columns[width:]))
+        ):
             return None
         cards = list(map(" ".join, zip(*([columns[column] for column in self._cards] or columns))))
         is_full = cards and all(map(str.strip, cards))
-        return (batch.lines, cards, [columns[column] for column in self._others]) if is_full else None
+        return (
+            (batch.lines, cards, [columns[column] for column in self._others]) if is_full else None
+        )
 
     def _entries(self, batches: Iterable[SheetRows]) -> Iterator[Entry]:
         for line, cells, _ in filled_rows(self._file, batches):
@@ -113,7 +141,9 @@ class HandList:
                     "correct it, or name the players' columns with --columns"
                 )
         for column, was_empty in self._watched.items():
-            if self._reader.is_player(cells[column]) or (was_empty and cells[column].strip().isdigit()):
+            if self._reader.is_player(cells[column]) or (
+                was_empty and cells[column].strip().isdigit()
+            ):
                 with error_context(f"{brief_repr(cells[column])} could be a player"):
                     raise ambiguous([*self._cards, column], self._names)
 
@@ -126,12 +156,21 @@ class HandList:
         report.notes += self._file.notes
         self._file.notes = report.notes  # its encoding may show only later
         for line, cells, _ in self._titles:
-            report.note(f"Line {line} was skipped as a heading: {brief_repr(self._delimiter.join(cells))}.")
+            report.note(
+                f"Line {line} was skipped as a heading: {brief_repr(self._delimiter.join(cells))}."
+            )
         if (header := self._header) and not naming(header.cells):
-            report.note(f"Line {header.line} was read as the header: {brief_repr(self._delimiter.join(header.cells))}.")
+            report.note(
+                f"Line {header.line} was read as the header: {brief_repr(self._delimiter.join(header.cells))}."
+            )
         if self._others or (self._reader.several and self._cards):
-            what, where = "Players" if self._reader.several else "Cards", listed(self._cards, self._names)
-            report.note(f"{what} were read from {'' if self._header else 'columns '}{where}; --columns changes that.")
+            what, where = (
+                "Players" if self._reader.several else "Cards",
+                listed(self._cards, self._names),
+            )
+            report.note(
+                f"{what} were read from {'' if self._header else 'columns '}{where}; --columns changes that."
+            )
         for column in self._others:
             name = self._names[column] or f"column_{column + 1}"
             while name in report.columns:
@@ -144,7 +183,9 @@ class HandList:
 def _refuse_gaps(cells: Iterable[str]) -> None:
     for cell, following in pairwise(cells):
         if following.strip() and not cell.strip():
-            raise InputError(f"the cell before {brief_repr(following)} is empty; write xx or random for unknown cards")
+            raise InputError(
+                f"the cell before {brief_repr(following)} is empty; write xx or random for unknown cards"
+            )
 
 
 def _first_rows(rows: Iterator[SheetRow]) -> tuple[list[SheetRow], bool]:

@@ -53,7 +53,9 @@ def rank_table(low: int, high: int, base: Mapping[str, int] | None = None) -> Va
         for written, number in pairs:
             rank = str(written).strip().upper().replace("10", "T")
             if rank not in tuple(RANKS):
-                raise InputError(f"{brief_repr(written)} is not a rank; the ranks are A, 2-10, T, J, Q and K")
+                raise InputError(
+                    f"{brief_repr(written)} is not a rank; the ranks are A, 2-10, T, J, Q and K"
+                )
             if rank in numbers:
                 raise InputError(f"{rank} is set twice")
             numbers[rank] = integer_between(low, high).read(rank, number)
@@ -64,7 +66,9 @@ def rank_table(low: int, high: int, base: Mapping[str, int] | None = None) -> Va
 
 def setting(default: object, kind: Validator, about: str, none: str = "none") -> Any:
     """A field of a game's rules. `none` is the word that stands for None in files and flags."""
-    return field(default=kind.convert(default), metadata={"kind": kind, "about": about, "none": none})
+    return field(
+        default=kind.convert(default), metadata={"kind": kind, "about": about, "none": none}
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,7 +80,9 @@ class Settings:
 
     def __post_init__(self) -> None:
         for each in fields(self):
-            object.__setattr__(self, each.name, each.metadata["kind"].read(each.name, getattr(self, each.name)))
+            object.__setattr__(
+                self, each.name, each.metadata["kind"].read(each.name, getattr(self, each.name))
+            )
 
     @classmethod
     def load(cls, source: "Self | FilePath | None" = None, /, **changes: object) -> Self:
@@ -86,7 +92,9 @@ class Settings:
         if source is None or (isinstance(source, str) and source.lower() in cls.presets):
             return cls._changed(cls.presets[(source or "classic").lower()], changes)
         if not isinstance(source, str | os.PathLike):
-            raise InputError(f"rules must be a preset, a TOML file or {cls.game}.Rules, not {brief_repr(source)}")
+            raise InputError(
+                f"rules must be a preset, a TOML file or {cls.game}.Rules, not {brief_repr(source)}"
+            )
         if not os.path.exists(source) and not os.path.splitext(source)[1]:
             raise unknown_name_error("rules", os.fspath(source), [*cls.presets, "FILE.toml"])
         table = read_toml(source, RULES_FORMAT)
@@ -120,7 +128,10 @@ class Settings:
 
     def to_dict(self) -> dict[str, Any]:
         """The settings as JSON can hold them. `load(**settings)` takes them back."""
-        return {each.name: _plain(getattr(self, each.name), each.metadata["none"]) for each in fields(self)}
+        return {
+            each.name: _plain(getattr(self, each.name), each.metadata["none"])
+            for each in fields(self)
+        }
 
     def to_toml(self) -> str:
         lines = [f"format = {RULES_FORMAT}", f'game = "{self.game}"']
@@ -158,13 +169,17 @@ class Settings:
             preset, changes = next(iter(cls.presets)), [preset, *changes]
         if preset not in cls.presets:
             raise unknown_name_error("preset", preset, cls.presets)
-        return cls.load(preset, **{name: value for name, _, value in (each.partition("=") for each in changes)})
+        return cls.load(
+            preset, **{name: value for name, _, value in (each.partition("=") for each in changes)}
+        )
 
     def _brief(self, name: str, value: object) -> str:
         if not isinstance(value, dict):
             return _toml(value).strip('"')
         implied = self._checked({name: {}})[name]
-        return ",".join(f"{rank}={n}" for rank, n in value.items() if implied.get(rank) != n) or "none"
+        return (
+            ",".join(f"{rank}={n}" for rank, n in value.items() if implied.get(rank) != n) or "none"
+        )
 
 
 def _plain(value: Any, none: str) -> object:
@@ -179,5 +194,7 @@ def _plain(value: Any, none: str) -> object:
 
 def _toml(value: object) -> str:
     if isinstance(value, dict):
-        return "{ " + ", ".join(f"{rank} = {n}" for rank, n in value.items()) + " }" if value else "{}"
+        return (
+            "{ " + ", ".join(f"{rank} = {n}" for rank, n in value.items()) + " }" if value else "{}"
+        )
     return f'"{value}"' if isinstance(value, str) else str(value).lower()

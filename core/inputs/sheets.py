@@ -43,7 +43,9 @@ def _delimiter(start: list[str]) -> str:
     lines = [line for line in re.sub('"[^"]*"', "-", "".join(start)).split("\n") if line.strip()]
     count = {mark: sum(mark in line for line in lines) for mark in "\t;,"}
     count["\t"] = sum("\t" in line.rstrip() for line in lines)
-    return next((mark for mark in "\t;" if count[mark] >= max(1, min(count[","], len(lines) // 2 + 1))), ",")
+    return next(
+        (mark for mark in "\t;" if count[mark] >= max(1, min(count[","], len(lines) // 2 + 1))), ","
+    )
 
 
 def _batches(file: TextFile, lines: Iterator[str], delimiter: str) -> Iterator[SheetRows]:
@@ -57,12 +59,16 @@ def _batches(file: TextFile, lines: Iterator[str], delimiter: str) -> Iterator[S
             fault = error
         starts: Sequence[int] = range(line, line + len(records) + 1)
         if starts[-1] != reader.line_num + 1:  # a cell holds a line break
-            starts = list(accumulate((1 + "".join(cells).count("\n") for cells in records), initial=line))
+            starts = list(
+                accumulate((1 + "".join(cells).count("\n") for cells in records), initial=line)
+            )
         if records:
             yield SheetRows(starts[:-1], records)
         line = starts[-1]
         if fault:
-            raise InputError(f"{file.name}, line {line}: a quote is misplaced or never closed ({fault})")
+            raise InputError(
+                f"{file.name}, line {line}: a quote is misplaced or never closed ({fault})"
+            )
         if not records:
             return
 
@@ -75,6 +81,8 @@ def filled_rows(file: TextFile, batches: Iterable[SheetRows]) -> Iterator[SheetR
             while end and not cells[end - 1].strip():
                 end -= 1
             if end > MAX_COLUMNS:
-                raise InputError(f"{file.name}, line {line}: more than the limit of {MAX_COLUMNS:,} columns")
+                raise InputError(
+                    f"{file.name}, line {line}: more than the limit of {MAX_COLUMNS:,} columns"
+                )
             if end:
                 yield SheetRow(line, cells[:end], len(cells))

@@ -42,12 +42,16 @@ def parse_spec(text: str, folder: str = "") -> ParsedSpec:
     else:
         name, _, rest = text.strip().partition(":")
     parts = [part.strip() for part in re.split("[,:]", rest)] if rest else []
-    function = parts.pop(0) if name.lower().endswith(".py") and parts and "=" not in parts[0] else None
+    function = (
+        parts.pop(0) if name.lower().endswith(".py") and parts and "=" not in parts[0] else None
+    )
     options: dict[str, str] = {}
     for part in parts:
         key, equals, value = (piece.strip() for piece in part.partition("="))
         if not (key and equals and value):
-            raise InputError(f"strategy {brief_repr(text)}: write each parameter as key=value, not {brief_repr(part)}")
+            raise InputError(
+                f"strategy {brief_repr(text)}: write each parameter as key=value, not {brief_repr(part)}"
+            )
         if key in options:
             raise InputError(f"strategy {brief_repr(text)} sets {brief_repr(key)} twice")
         options[key] = value
@@ -69,7 +73,11 @@ def strategy_label(spec: StrategySpec) -> str:
 
 
 def strategy_files_of(specs: Sequence[StrategySpec]) -> list[str]:
-    return [spec.name for each in specs if not callable(each) and (spec := parse_spec(strategy_label(each))).file_type]
+    return [
+        spec.name
+        for each in specs
+        if not callable(each) and (spec := parse_spec(strategy_label(each))).file_type
+    ]
 
 
 class Parameter(NamedTuple):

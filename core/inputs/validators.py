@@ -13,7 +13,8 @@ DECIMAL_PLACES = 6
 Count = int | float | str
 
 _NUMBER = re.compile(
-    r"([+-]?(?:[1-9]\d{0,2}(?:,\d{3})+|\d+(?:_\d+)*|(?=\.\d))(?:\.\d+)?(?:e[+-]?\d{1,2})?)([kmbt]?)", re.ASCII
+    r"([+-]?(?:[1-9]\d{0,2}(?:,\d{3})+|\d+(?:_\d+)*|(?=\.\d))(?:\.\d+)?(?:e[+-]?\d{1,2})?)([kmbt]?)",
+    re.ASCII,
 )
 DOTTED_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(?:\.\d{3})+", re.ASCII)  # 1.000, as in Europe
 _POWERS = {"": 0, "k": 3, "m": 6, "b": 9, "t": 12}
@@ -55,7 +56,9 @@ def integer_between(low: int, high: int) -> Validator:
         if type(value) is int and low <= value <= high:
             return value
         if DOTTED_THOUSANDS.fullmatch(str(value).strip()):
-            raise InputError(f"{brief_repr(value)} is ambiguous; write a whole number without a dot")
+            raise InputError(
+                f"{brief_repr(value)} is ambiguous; write a whole number without a dot"
+            )
         number = _number(value, low, high)
         if number != int(number):
             raise ValueError
@@ -65,7 +68,9 @@ def integer_between(low: int, high: int) -> Validator:
 
 
 def number_between(low: float, high: float) -> Validator:
-    return Validator(f"a number from {low:g} to {high:g}", lambda value: float(_number(value, low, high)))
+    return Validator(
+        f"a number from {low:g} to {high:g}", lambda value: float(_number(value, low, high))
+    )
 
 
 def exact_decimal(low: float, high: int) -> Validator:
@@ -75,11 +80,15 @@ def exact_decimal(low: float, high: int) -> Validator:
             raise ValueError
         return Decimal(f"{abs(number).normalize():f}")
 
-    return Validator(f"a number from {low:,} to {high:,} with at most {DECIMAL_PLACES} decimals", convert)
+    return Validator(
+        f"a number from {low:,} to {high:,} with at most {DECIMAL_PLACES} decimals", convert
+    )
 
 
 def one_of_words(*words: str) -> Validator:
-    return Validator(" or ".join(words), lambda value: words[words.index(str(value).strip().lower())])
+    return Validator(
+        " or ".join(words), lambda value: words[words.index(str(value).strip().lower())]
+    )
 
 
 def or_none(kind: Validator, word: str = "none") -> Validator:
@@ -89,7 +98,12 @@ def or_none(kind: Validator, word: str = "none") -> Validator:
     return Validator(f"{kind.accepts} or {word}", convert)
 
 
-BOOLEAN = Validator("true or false", lambda value: one_of_words("true", "false").convert(value) == "true")
+BOOLEAN = Validator(
+    "true or false", lambda value: one_of_words("true", "false").convert(value) == "true"
+)
 PROBABILITY_VALUE = number_between(0, 1)
-COUNT = Validator("a count from 1 to 10^15, such as 250000, 250k, 1e6 or 2B", integer_between(1, MAX_COUNT).convert)
+COUNT = Validator(
+    "a count from 1 to 10^15, such as 250000, 250k, 1e6 or 2B",
+    integer_between(1, MAX_COUNT).convert,
+)
 SEED = integer_between(0, 2**64 - 1)

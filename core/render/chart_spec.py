@@ -23,15 +23,25 @@ class ChartSpec(NamedTuple):
 
 
 def chart_spec_of(report: Report) -> ChartSpec:
-    layout, game = report.layout, report.meta.get("runs", report.meta["command"]).split()[0].capitalize()
+    layout, game = (
+        report.layout,
+        report.meta.get("runs", report.meta["command"]).split()[0].capitalize(),
+    )
     if bands := layout.bands:
         panels = _grouped(report.details[bands.table], bands.panel.format_map)
         return ChartSpec(
-            (bands.x,), "", (), panels, bands.about, f"{game}: {bands.about} by {column_in_words(bands.x)}"
+            (bands.x,),
+            "",
+            (),
+            panels,
+            bands.about,
+            f"{game}: {bands.about} by {column_in_words(bands.x)}",
         )
     y = layout[layout.chart or ""]
     drawn = _without_fillers(report.rows)
-    rows = [row for row in _unswept(report, drawn) if row[y.name] is not None]  # a sweep may have several shapes
+    rows = [
+        row for row in _unswept(report, drawn) if row[y.name] is not None
+    ]  # a sweep may have several shapes
     x, series = _sides(layout, rows)
     if isinstance(y.unit, str):
         panels = [rows]
@@ -47,12 +57,37 @@ def chart_spec_of(report: Report) -> ChartSpec:
     up, maps = _heat_maps(layout, panels, x, series)
     about = y.about or column_in_words(y.name)
     titled = y.title or column_in_words(y.name)
-    figures = titled if isinstance(y.unit, str) else about if len(panels) > 1 or by in x else panels[0][0][by]
-    fixed = [name for name in layout.names_with_role("who") if name not in x and isinstance(rows[0][name], str)]
-    fixed = [name for name in fixed if len({row[name] for row in rows}) == 1 and rows[0][name] not in layout.subject]
+    figures = (
+        titled
+        if isinstance(y.unit, str)
+        else about
+        if len(panels) > 1 or by in x
+        else panels[0][0][by]
+    )
+    fixed = [
+        name
+        for name in layout.names_with_role("who")
+        if name not in x and isinstance(rows[0][name], str)
+    ]
+    fixed = [
+        name
+        for name in fixed
+        if len({row[name] for row in rows}) == 1 and rows[0][name] not in layout.subject
+    ]
     title = f"{game}: {figures} by {column_in_words(' and '.join(filter(None, [*x, up])))}"
-    title += f"\n{series_label(layout, rows[0], fixed)} {layout.subject}".replace("\n ", "\n").rstrip()
-    return ChartSpec(x, y.name, tuple(name for name in series if name != up), maps or panels, about, title, remark, up)
+    title += f"\n{series_label(layout, rows[0], fixed)} {layout.subject}".replace(
+        "\n ", "\n"
+    ).rstrip()
+    return ChartSpec(
+        x,
+        y.name,
+        tuple(name for name in series if name != up),
+        maps or panels,
+        about,
+        title,
+        remark,
+        up,
+    )
 
 
 def column_in_words(name: str) -> str:
@@ -67,10 +102,15 @@ def _heat_maps(
     if len(settings) != 2 or settings[0] != x[0]:
         return "", []
     others = [name for name in series if name not in settings]
-    maps = [each for panel in panels for each in _grouped(panel, lambda row: series_label(layout, row, others))]
+    maps = [
+        each
+        for panel in panels
+        for each in _grouped(panel, lambda row: series_label(layout, row, others))
+    ]
     across, up = (len({row[name] for panel in panels for row in panel}) for name in settings)
     is_whole = all(
-        len(each) == len({series_label(layout, row, settings) for row in each}) == across * up for each in maps
+        len(each) == len({series_label(layout, row, settings) for row in each}) == across * up
+        for each in maps
     )
     return (settings[1], maps) if is_whole and len(maps) <= MAX_MAPS else ("", [])
 
@@ -82,7 +122,9 @@ def series_label(layout: Layout, row: Row, names: Iterable[str]) -> str:
         speaks_for_itself = isinstance(row[name], str) and layout[name].role != "setting"
         return layout[name].lead or (", " if speaks_for_itself else f", {column_in_words(name)} ")
 
-    return "".join(f"{lead(name)}{row[name]}" for name in names if row[name] is not None).lstrip(", ")
+    return "".join(f"{lead(name)}{row[name]}" for name in names if row[name] is not None).lstrip(
+        ", "
+    )
 
 
 def _grouped(rows: list[Row], key: Callable[[Row], object]) -> list[list[Row]]:
@@ -105,7 +147,9 @@ def _sides(layout: Layout, rows: list[Row]) -> tuple[tuple[str, ...], tuple[str,
     if outcome:
         return outcome, (*settings, *who)
     if settings:
-        numeric = [name for name in settings if all(isinstance(row[name], int | float) for row in rows)]
+        numeric = [
+            name for name in settings if all(isinstance(row[name], int | float) for row in rows)
+        ]
         x = max(numeric or settings, key=values)
         return (x,), tuple(name for name in (*settings, *who) if name != x)
     return who or layout.names_with_role("who") or layout.names[:1], ()
@@ -117,7 +161,9 @@ def _without_fillers(rows: list[Row]) -> list[Row]:
         return rows
     seats = min(map(int, filter(None, sizes)))
     return [
-        row for row in rows if row["player"] == 1 or (1 < (row["player"] or 0) <= seats and row.get("hand") != "random")
+        row
+        for row in rows
+        if row["player"] == 1 or (1 < (row["player"] or 0) <= seats and row.get("hand") != "random")
     ]
 
 
@@ -125,7 +171,10 @@ def _unswept(report: Report, rows: list[Row]) -> list[Row]:
     """Names that repeat a swept value, as "threshold:take=4" does, would split each line into dots."""
     if not (swept := report.meta.get("swept")):
         return rows
-    filled = [*zip(swept, swept), *re.findall(r"(\w+)=\{(\w+)\}", repr(report.meta["plan"]).lower())]
+    filled = [
+        *zip(swept, swept),
+        *re.findall(r"(\w+)=\{(\w+)\}", repr(report.meta["plan"]).lower()),
+    ]
 
     def bare(row: Row) -> Row:
         parts = "|".join(re.escape(f"{key}={row.get(name)}".lower()) for key, name in filled)
@@ -134,6 +183,8 @@ def _unswept(report: Report, rows: list[Row]) -> list[Row]:
             for name in (*report.layout.names_with_role("who"), "rules", "lineup")
             if isinstance(row.get(name), str)
         ]
-        return row | {name: re.sub(rf"[:, ]({parts})(\.0)?(?=$|[, ])", "", row[name]) for name in names}
+        return row | {
+            name: re.sub(rf"[:, ]({parts})(\.0)?(?=$|[, ])", "", row[name]) for name in names
+        }
 
     return list(map(bare, rows))

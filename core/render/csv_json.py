@@ -23,10 +23,14 @@ def _text_guard(delimiter: str) -> Callable[[str], str]:
     """
     other = "," if delimiter == ";" else ";"
     plain_number = rf"-\d+(?:[.,]\d+)?(?:{other}|\Z)"
-    starts = re.compile(rf"\A(?=[\t\r])|(?:\A|(?<=[{other}\t\r\n]))(?={_FORMULA})(?!{plain_number})")
+    starts = re.compile(
+        rf"\A(?=[\t\r])|(?:\A|(?<=[{other}\t\r\n]))(?={_FORMULA})(?!{plain_number})"
+    )
 
     def as_text(text: str) -> str:
-        is_ordinary = text[:1].isalnum() and other not in text and text.isprintable()  # quicker than the pattern
+        is_ordinary = (
+            text[:1].isalnum() and other not in text and text.isprintable()
+        )  # quicker than the pattern
         return text if is_ordinary else starts.sub("'", text)
 
     return as_text
@@ -55,8 +59,12 @@ def write_csv(report: Report, rows: Iterable[Row], out: TextIO, decimal_comma: b
             return map({cell: str(cell) for cell in set(cells)}.__getitem__, cells)
         if kinds == {str} and not any(map("".join(cells).__contains__, _NOTABLE)):
             return cells
-        keys = cells if kinds == {str} else list(map(id, cells))  # 0.0 equals -0.0 and False, and is spelt otherwise
-        return map({key: spell(cell) for key, cell in dict(zip(keys, cells)).items()}.__getitem__, keys)
+        keys = (
+            cells if kinds == {str} else list(map(id, cells))
+        )  # 0.0 equals -0.0 and False, and is spelt otherwise
+        return map(
+            {key: spell(cell) for key, cell in dict(zip(keys, cells)).items()}.__getitem__, keys
+        )
 
     delimiter = ";" if decimal_comma else ","
     as_text, needs_quotes = _text_guard(delimiter), re.compile(f'[{delimiter}"\r\n]').search
@@ -73,9 +81,15 @@ def write_json(report: Report, rows: Iterable[Row], out: TextIO) -> None:
     with SpooledTemporaryFile(2**22, "w+", encoding="utf-8", errors="replace") as spool:
         for number, row in enumerate(rows):
             spool.write(
-                ("," if number else "") + "\n  " + encode({column: row.get(column) for column in report.columns})
+                ("," if number else "")
+                + "\n  "
+                + encode({column: row.get(column) for column in report.columns})
             )
-        extras = {name: part for name, part in (("notes", report.notes), ("details", report.details)) if part}
+        extras = {
+            name: part
+            for name, part in (("notes", report.notes), ("details", report.details))
+            if part
+        }
         out.write(f'{{"meta": {encode(report.meta | extras)},\n "rows": [')
         spool.seek(0)
         shutil.copyfileobj(spool, out)

@@ -11,7 +11,15 @@ from ..layout import SHARE, Column, Pivot
 from ..report import Report, Row, method_of
 from .cells import TextColumn, format_column, format_value
 from .markdown import escaped
-from .tables import TEXT_WIDTH, fitted, in_markdown, in_text, is_shared_count, two_line_title, width_of
+from .tables import (
+    TEXT_WIDTH,
+    fitted,
+    in_markdown,
+    in_text,
+    is_shared_count,
+    two_line_title,
+    width_of,
+)
 
 ROWS_TO_A_TABLE = 5000  # longer lists come in several, so that memory stays flat
 LONG_TABLE = 1000  # rows; too many to try again with fewer digits
@@ -36,23 +44,40 @@ class PageWriter:
         if report.answer and not self._markdown:  # a Markdown page starts with its table
             self._text(report.answer)
             self._out.write("\n")
-        while some := list(islice(remaining, None if layout.grid or layout.arrange else ROWS_TO_A_TABLE)):
+        while some := list(
+            islice(remaining, None if layout.grid or layout.arrange else ROWS_TO_A_TABLE)
+        ):
             methods |= set(map(method_of, some))
             some = list(layout.arrange(some)) if layout.arrange else some
             if grid := layout.grid:
                 self._table(partial(_grid, report, grid, some, self._plus_minus), [])
                 if (figure := layout[grid.value]).unit != SHARE:
-                    self._text(f"Each figure is the {figure.about or figure.name.replace('_', ' ')}, in {figure.unit}.")
+                    self._text(
+                        f"Each figure is the {figure.about or figure.name.replace('_', ' ')}, in {figure.unit}."
+                    )
                     self._out.write("\n")
             else:
                 self._table(partial(self._columns, report, report.columns, some), some)
         for title, detail in (report.details if report.brief is None else report.brief).items():
-            if detail and title != layout.cheat_sheet and not (layout.bands and layout.bands.table == title):
+            if (
+                detail
+                and title != layout.cheat_sheet
+                and not (layout.bands and layout.bands.table == title)
+            ):
                 if title:
-                    self._out.write(f"**{escaped(title)}**\n\n") if self._markdown else self._text(title)
-                self._table(partial(self._columns, report, {name: 0 for row in detail for name in row}, detail), detail)
+                    self._out.write(f"**{escaped(title)}**\n\n") if self._markdown else self._text(
+                        title
+                    )
+                self._table(
+                    partial(
+                        self._columns, report, {name: 0 for row in detail for name in row}, detail
+                    ),
+                    detail,
+                )
         notes = [
-            layout[name].explanation for name in report.columns if layout[name].explanation and methods
+            layout[name].explanation
+            for name in report.columns
+            if layout[name].explanation and methods
         ] + report.notes
         for note in [report.answer] * bool(report.answer and self._markdown) + notes:
             self._text(note)
@@ -61,11 +86,21 @@ class PageWriter:
             self._out.write("\n")
         self._text(" ".join(self._footer(report, methods, speed)))
 
-    def _columns(self, report: Report, names: Iterable[str], rows: list[Row], digits: int) -> list[TextColumn]:
+    def _columns(
+        self, report: Report, names: Iterable[str], rows: list[Row], digits: int
+    ) -> list[TextColumn]:
         """Swept settings and the user's own columns are shown as they were given."""
-        given, shown = (*report.meta.get("swept", ()), *report.carried), report.layout.visible_columns(names, rows)
+        given, shown = (
+            (*report.meta.get("swept", ()), *report.carried),
+            report.layout.visible_columns(names, rows),
+        )
         return [
-            TextColumn(column, format_value(name), [format_value(row.get(name), grouped=False) for row in rows], False)
+            TextColumn(
+                column,
+                format_value(name),
+                [format_value(row.get(name), grouped=False) for row in rows],
+                False,
+            )
             if name in given
             else format_column(column, rows, self._plus_minus, digits)
             for name in names
@@ -77,8 +112,14 @@ class PageWriter:
         if self._markdown:
             self._out.write(in_markdown(columns) + "\n\n")
             return
-        room = BAR_WIDTH if self._width is None else min(BAR_WIDTH, self._width - width_of(columns) - 4)
-        shares = next(([row.get(each.column.name) for row in rows] for each in columns if each.column.bar), [])
+        room = (
+            BAR_WIDTH
+            if self._width is None
+            else min(BAR_WIDTH, self._width - width_of(columns) - 4)
+        )
+        shares = next(
+            ([row.get(each.column.name) for row in rows] for each in columns if each.column.bar), []
+        )
         if room >= 5 and len(shares) > 1 and all(isinstance(share, float) for share in shares):
             top = max(filter(None, shares), default=1)
             bars = [self._bar((share or 0) / top * room) for share in shares]
@@ -113,7 +154,12 @@ class PageWriter:
         text = text.replace("±", self._plus_minus)
         width = min(self._width or TEXT_WIDTH, TEXT_WIDTH)
         self._out.write(
-            (escaped(text) if self._markdown else textwrap.fill(text, width, break_on_hyphens=False)) + "\n"
+            (
+                escaped(text)
+                if self._markdown
+                else textwrap.fill(text, width, break_on_hyphens=False)
+            )
+            + "\n"
         )
 
     def _footer(self, report: Report, methods: set[str], speed: str) -> Iterator[str]:
@@ -126,7 +172,11 @@ class PageWriter:
             else f"Plan: {meta['options']['plan']}, {meta['cells']:,} cell{'s' * (meta['cells'] > 1)}."
         )
         names = {"exact": report.layout.method, "sample": "sampled (± is a 95% interval)"}
-        method = f"Method: {' and '.join(names.get(each, each) for each in sorted(methods))}." if methods else ""
+        method = (
+            f"Method: {' and '.join(names.get(each, each) for each in sorted(methods))}."
+            if methods
+            else ""
+        )
         yield report.layout.footer.format(rules=rules, method=method).strip()
         if "seed" in meta:
             yield f"Seed: {meta['seed']}."
@@ -134,14 +184,20 @@ class PageWriter:
             yield f"Speed: {speed}."
 
 
-def _grid(report: Report, grid: Pivot, rows: list[Row], plus_minus: str, digits: int) -> list[TextColumn]:
+def _grid(
+    report: Report, grid: Pivot, rows: list[Row], plus_minus: str, digits: int
+) -> list[TextColumn]:
     lines: dict[object, Row] = {}
     across: defaultdict[str, dict[object, Row]] = defaultdict(dict)
     for row in rows:
         lines.setdefault(line := tuple(row.get(name) for name in grid.down), row)
         across[format_value(grid.across.format_map(row))][line] = row
     figure = report.layout[grid.value]
-    return [format_column(report.layout[name], list(lines.values()), plus_minus) for name in grid.down] + [
-        format_column(figure, [cells.get(line, {}) for line in lines], plus_minus, digits)._replace(title=title)
+    return [
+        format_column(report.layout[name], list(lines.values()), plus_minus) for name in grid.down
+    ] + [
+        format_column(figure, [cells.get(line, {}) for line in lines], plus_minus, digits)._replace(
+            title=title
+        )
         for title, cells in across.items()
     ]

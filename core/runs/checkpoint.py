@@ -27,11 +27,14 @@ _DIGESTED = {
 }
 
 
-def check_same_run(path: FilePath | None, ours: Mapping[str, Any], theirs: Mapping[str, Any]) -> None:
+def check_same_run(
+    path: FilePath | None, ours: Mapping[str, Any], theirs: Mapping[str, Any]
+) -> None:
     for name in {**ours, **theirs}:
         if ours.get(name) != theirs.get(name):
             change = (
-                _DIGESTED.get(name) or f"it has {name} {brief_repr(theirs.get(name))}, not {brief_repr(ours.get(name))}"
+                _DIGESTED.get(name)
+                or f"it has {name} {brief_repr(theirs.get(name))}, not {brief_repr(ours.get(name))}"
             )
             raise InputError(
                 f"checkpoint {path} belongs to another run: {change}. "
@@ -60,7 +63,9 @@ class Checkpoint:
         with self.guard():
             theirs = {**saved["run"], "seed": SEED.read("seed", saved["seed"])}
             self._jobs, self._results = dict(saved["jobs"]), dict(saved["results"])
-        check_same_run(self.path, {**self._identity, "seed": saved["seed"] if seed is None else seed}, theirs)
+        check_same_run(
+            self.path, {**self._identity, "seed": saved["seed"] if seed is None else seed}, theirs
+        )
         self.seed = theirs["seed"]
 
     @contextmanager
@@ -72,10 +77,19 @@ class Checkpoint:
         with self.guard():
             saved = self._jobs.get(key, {"done": 0, "tally": {}})
             tally = {name: np.array(counts, object) for name, counts in saved["tally"].items()}
-            numbers = [saved["done"], *(number for counts in tally.values() for number in counts.flat)]
-            if set(map(type, numbers)) != {int} or saved["done"] < 0 or bool(saved["done"]) != bool(tally):
+            numbers = [
+                saved["done"],
+                *(number for counts in tally.values() for number in counts.flat),
+            ]
+            if (
+                set(map(type, numbers)) != {int}
+                or saved["done"] < 0
+                or bool(saved["done"]) != bool(tally)
+            ):
                 raise ValueError(key)
-            spreads = {int(mark): list(map(float, each)) for mark, each in saved.get("spreads", {}).items()}
+            spreads = {
+                int(mark): list(map(float, each)) for mark, each in saved.get("spreads", {}).items()
+            }
         return RunState(saved["done"], tally, spreads)
 
     def outdated(self, key: str, editions: dict[str, str]) -> str:
@@ -88,9 +102,13 @@ class Checkpoint:
     def record(self, key: str, standing: RunState, editions: dict[str, str]) -> None:
         if self.path is not None and standing.done > self._jobs.get(key, {"done": 0})["done"]:
             tally = {name: counts.tolist() for name, counts in standing.tally.items()}
-            self._jobs[key] = {"done": standing.done, "tally": tally} | ({"editions": editions} if editions else {})
+            self._jobs[key] = {"done": standing.done, "tally": tally} | (
+                {"editions": editions} if editions else {}
+            )
             if standing.spreads:
-                self._jobs[key]["spreads"] = {str(mark): each for mark, each in standing.spreads.items()}
+                self._jobs[key]["spreads"] = {
+                    str(mark): each for mark, each in standing.spreads.items()
+                }
             self._unsaved = True
 
     def has_tallies(self, key: str) -> bool:
@@ -103,14 +121,20 @@ class Checkpoint:
             if (saved := self._results.get(key)) is None:
                 return None
             rows = [
-                {name: Fraction(*x) if isinstance(x, list) else x for name, x in row.items()} for row in saved["rows"]
+                {name: Fraction(*x) if isinstance(x, list) else x for name, x in row.items()}
+                for row in saved["rows"]
             ]
             return rows, list(map(str, saved["notes"]))
 
-    def record_result(self, key: str, rows: list[Row], notes: list[str], editions: dict[str, str]) -> None:
+    def record_result(
+        self, key: str, rows: list[Row], notes: list[str], editions: dict[str, str]
+    ) -> None:
         if self.path is not None:
             kept = [
-                {name: x.as_integer_ratio() if isinstance(x, Fraction) else x for name, x in row.items()}
+                {
+                    name: x.as_integer_ratio() if isinstance(x, Fraction) else x
+                    for name, x in row.items()
+                }
                 for row in rows
             ]
             self._results[key] = {"rows": kept, "notes": notes, "editions": editions}
@@ -130,11 +154,18 @@ class Checkpoint:
             self._unsaved = self._failing = False
         except InputError as error:
             if not self._failing:
-                logging.getLogger("cardodds").warning("%s. The last checkpoint stands; the run goes on.", error)
+                logging.getLogger("cardodds").warning(
+                    "%s. The last checkpoint stands; the run goes on.", error
+                )
             self._failing = True
         now = time.monotonic()
         self._due = now + max(SAVE_EVERY, 10 * (now - started))
 
     def _write(self, path: FilePath) -> None:
-        content = {"run": self._identity, "seed": self.seed, "jobs": self._jobs, "results": self._results}
+        content = {
+            "run": self._identity,
+            "seed": self.seed,
+            "jobs": self._jobs,
+            "results": self._results,
+        }
         stored.save(path, KIND, FORMAT, content)

@@ -37,7 +37,9 @@ def _unpack(packed: bytes) -> Callable[[int, int], Chunk]:
 
 def _run_chunk(packed: bytes, wanted_build: str, first: int, count: int) -> Chunk:
     if build() != wanted_build:  # a worker may join after the check at the start
-        raise InputError(f"a worker runs cardodds {build()}, and this is {wanted_build}; install the same everywhere")
+        raise InputError(
+            f"a worker runs cardodds {build()}, and this is {wanted_build}; install the same everywhere"
+        )
     return _unpack(packed)(first, count)
 
 
@@ -73,7 +75,9 @@ class Cluster:
             raise
 
     def _check_workers(self) -> None:
-        def installed_build() -> str:  # a local function travels whole, so it runs where cardodds is missing
+        def installed_build() -> (
+            str
+        ):  # a local function travels whole, so it runs where cardodds is missing
             try:
                 from cardodds.runs.cluster import build
             except ImportError:
@@ -82,7 +86,9 @@ class Cluster:
 
         async def builds() -> dict[str, str]:
             async def ask(worker: str) -> None:
-                with suppress(TimeoutError, OSError):  # a silent worker is checked with its first chunk
+                with suppress(
+                    TimeoutError, OSError
+                ):  # a silent worker is checked with its first chunk
                     asking = self._client.run(installed_build, workers=[worker], on_error="ignore")
                     found.update(await asyncio.wait_for(asking, SILENT_SECONDS))
 
@@ -93,7 +99,9 @@ class Cluster:
         try:
             self._client.wait_for_workers(1, timeout=WORKER_SECONDS)
         except TimeoutError:
-            raise InputError(f"the scheduler has no workers; start one with `dask worker {self._address}`") from None
+            raise InputError(
+                f"the scheduler has no workers; start one with `dask worker {self._address}`"
+            ) from None
         for worker, theirs in self._in_background(builds()).result().items():
             if theirs != build():
                 raise InputError(
@@ -105,19 +113,28 @@ class Cluster:
 
     async def _watch(self) -> None:
         warn = logging.getLogger("cardodds").warning
-        heard: dict[tuple[str, float], float] = {}  # when, by our clock, each worker's last heartbeat was news
+        heard: dict[
+            tuple[str, float], float
+        ] = {}  # when, by our clock, each worker's last heartbeat was news
         while True:
             try:
-                workers = (await asyncio.wait_for(self._client.scheduler.identity(), SILENT_SECONDS))["workers"]
+                workers = (
+                    await asyncio.wait_for(self._client.scheduler.identity(), SILENT_SECONDS)
+                )["workers"]
             except TimeoutError:
                 warn("The scheduler is not answering; waiting for it.")
                 heard = {}
             except (OSError, AttributeError):
                 pass  # `result` reports a lost connection
             else:
-                now, beats = time.monotonic(), [(name, each["last_seen"]) for name, each in workers.items()]
+                now, beats = (
+                    time.monotonic(),
+                    [(name, each["last_seen"]) for name, each in workers.items()],
+                )
                 had_any, heard = bool(heard), {beat: heard.get(beat, now) for beat in beats}
-                answering = sorted(name for (name, _), when in heard.items() if now - when < SILENT_SECONDS)
+                answering = sorted(
+                    name for (name, _), when in heard.items() if now - when < SILENT_SECONDS
+                )
                 for name in workers.keys() - answering:
                     warn(f"Worker {name} is not answering; its work goes to any others.")
                 if had_any and not answering:
@@ -146,13 +163,21 @@ class Cluster:
             if self._tables is not None:
                 self._tables.release()
             # They are a task's result, not scattered data, so the scheduler can make them again for a new worker.
-            self._tables, self._packed = self._client.submit(zlib.decompress, packed, **where), packed
-        return self._client.submit(_run_chunk, self._tables, build(), first, count, priority=-first, **where)
+            self._tables, self._packed = (
+                self._client.submit(zlib.decompress, packed, **where),
+                packed,
+            )
+        return self._client.submit(
+            _run_chunk, self._tables, build(), first, count, priority=-first, **where
+        )
 
     async def _chunk(self, packed: bytes, first: int, count: int) -> Any:
         while True:
             future = self._submit(packed, first, count)
-            done, changed = asyncio.ensure_future(future), asyncio.ensure_future(self._changed.wait())
+            done, changed = (
+                asyncio.ensure_future(future),
+                asyncio.ensure_future(self._changed.wait()),
+            )
             try:
                 await asyncio.wait([done, changed], return_when=asyncio.FIRST_COMPLETED)
                 if done.done():

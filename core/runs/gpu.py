@@ -32,7 +32,9 @@ class Gpu(Threads):
             started = time.perf_counter()
             try:
                 return Chunk(count, on_gpu()(first, count), "", time.perf_counter() - started)
-            except Exception as error:  # the driver, the compiler and the launcher share no narrower class
+            except (
+                Exception
+            ) as error:  # the driver, the compiler and the launcher share no narrower class
                 raise RunAborted(f"the GPU failed: {' '.join(str(error).split())}") from error
 
         return super().starter(chunk)

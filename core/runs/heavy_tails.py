@@ -17,12 +17,16 @@ _EARLY_MARKS = [int(FIRST_PRECISION_CHECK * 0.8**step) for step in range(20, 0, 
 
 def marks(least: int, most: int) -> list[int]:
     """The counts at which to take note, in a run that will end between `least` and `most`."""
-    return [mark for mark in (*_EARLY_MARKS, *precision_checks(most)) if least // SPAN <= mark <= most]
+    return [
+        mark for mark in (*_EARLY_MARKS, *precision_checks(most)) if least // SPAN <= mark <= most
+    ]
 
 
 def spread(job: Job, standing: RunState) -> dict[int, list[float]]:
     done = standing.done
-    return {done: [(error or 0) ** 2 * done * (done - 1) for error in headline_errors(job, standing)]}
+    return {
+        done: [(error or 0) ** 2 * done * (done - 1) for error in headline_errors(job, standing)]
+    }
 
 
 def is_heavy(job: Job, standing: RunState) -> bool:

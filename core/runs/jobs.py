@@ -30,7 +30,9 @@ class Job(Protocol):
         """The first key that ends in `_se` belongs to the headline figure."""
 
 
-def run_length(name: str, count: Count | None, options: dict[str, object], usual: int = DEFAULT_COUNT) -> int:
+def run_length(
+    name: str, count: Count | None, options: dict[str, object], usual: int = DEFAULT_COUNT
+) -> int:
     """The count asked for. With a precision and no count there is no ceiling."""
     if count is not None:
         return int(COUNT.read(name, count))

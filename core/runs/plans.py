@@ -26,7 +26,18 @@ MAX_FILLED = 1_000_000  # characters that placeholders may add to a cell
 COMMANDS = ("simulate", "compare", "equity", "odds", "solve")
 
 _ALIASES = {"strategy": "strategies", "hand": "hands"}
-_NOT_IN_PLANS = ("log", "decimal_comma", "save", "efg", "file", "columns", "encoding", "progress", "device", "running")
+_NOT_IN_PLANS = (
+    "log",
+    "decimal_comma",
+    "save",
+    "efg",
+    "file",
+    "columns",
+    "encoding",
+    "progress",
+    "device",
+    "running",
+)
 _STRATEGY_KEYS = ("strategy", "strategies")
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
@@ -48,7 +59,11 @@ class SweepPlan:
 
     @property
     def arguments(self) -> list[str]:
-        own = [name for name in inspect.signature(self.command.prepare).parameters if name not in _NOT_IN_PLANS]
+        own = [
+            name
+            for name in inspect.signature(self.command.prepare).parameters
+            if name not in _NOT_IN_PLANS
+        ]
         return [*own, "seed", "precision"]
 
     def is_option(self, key: str) -> bool:
@@ -56,18 +71,37 @@ class SweepPlan:
 
     def picks_strategies(self, key: str) -> bool:
         """Whether a swept name changes who plays, and nothing else."""
-        others = {name: value for name, value in (self.options | self.sweep).items() if name not in _STRATEGY_KEYS}
-        return key in _STRATEGY_KEYS or not (self.is_option(key) or f"{{{key}}}" in repr(others).lower())
+        others = {
+            name: value
+            for name, value in (self.options | self.sweep).items()
+            if name not in _STRATEGY_KEYS
+        }
+        return key in _STRATEGY_KEYS or not (
+            self.is_option(key) or f"{{{key}}}" in repr(others).lower()
+        )
 
     def about(self, key: str) -> str:
         """What a swept name sets, for the axis of a chart."""
         placeholder = re.escape(f"{{{key}}}")
-        if use := re.search(rf"([^'\"/:]+):[^'\"]*?(\w+)={placeholder}", repr(self.options), re.IGNORECASE):
+        if use := re.search(
+            rf"([^'\"/:]+):[^'\"]*?(\w+)={placeholder}", repr(self.options), re.IGNORECASE
+        ):
             return f"{use[1]}'s {use[2]}"
-        if users := [name for name, value in self.options.items() if re.search(f"(?i){placeholder}", repr(value))]:
+        if users := [
+            name
+            for name, value in self.options.items()
+            if re.search(f"(?i){placeholder}", repr(value))
+        ]:
             return f"{users[0]} ({key})".replace("_", " ")
-        meanings = {each.name: each.metadata["about"].split(". ")[0].rstrip(".") for each in fields(self.rules_type)}
-        return f"{key.replace('_', ' ')}: {meanings[key][0].lower()}{meanings[key][1:]}" if key in meanings else ""
+        meanings = {
+            each.name: each.metadata["about"].split(". ")[0].rstrip(".")
+            for each in fields(self.rules_type)
+        }
+        return (
+            f"{key.replace('_', ' ')}: {meanings[key][0].lower()}{meanings[key][1:]}"
+            if key in meanings
+            else ""
+        )
 
     def cells(self) -> Iterator[Cell]:
         return (dict(zip(self.sweep, values)) for values in product(*self.sweep.values()))
@@ -75,7 +109,9 @@ class SweepPlan:
     def shown(self, cell: Cell) -> dict[str, Any]:
         """A cell's swept values, as the first columns of its rows."""
         return {
-            "lineup" if _ALIASES.get(key, key) == "strategies" else key: _plain(_filled(value, cell))
+            "lineup" if _ALIASES.get(key, key) == "strategies" else key: _plain(
+                _filled(value, cell)
+            )
             for key, value in cell.items()
         }
 
@@ -100,17 +136,23 @@ class SweepPlan:
             parameters = inspect.signature(self.command.prepare).parameters
             if self.device:
                 if "device" not in parameters:
-                    raise InputError("--device serves only simulate, compare and equity; leave it out")
+                    raise InputError(
+                        "--device serves only simulate, compare and equity; leave it out"
+                    )
                 given["device"] = self.device
             if "running" not in parameters:  # it never uses chance
                 read_run_options({"seed": given.get("seed"), "precision": given.get("precision")})
-                given = {key: value for key, value in given.items() if key not in ("seed", "precision")}
+                given = {
+                    key: value for key, value in given.items() if key not in ("seed", "precision")
+                }
             work = self.command.prepare(**given | self._located(given))
             work.inputs = [*work.inputs, source]
             return work
 
     def as_json(self) -> dict[str, Any]:
-        plan: dict[str, Any] = json.loads(json.dumps({**self.options, "sweep": self.sweep}, default=_plain))
+        plan: dict[str, Any] = json.loads(
+            json.dumps({**self.options, "sweep": self.sweep}, default=_plain)
+        )
         return plan
 
     def _beside(self, path: str) -> str:
@@ -155,7 +197,9 @@ def read_plan(path: FilePath) -> SweepPlan:
         command, rules_type = _find_command(options.pop("command", None))
         sweep = options.pop("sweep", {})
         if not isinstance(sweep, dict):
-            raise InputError("sweep must be a table: a line [sweep], and under it lines such as players = [2, 4]")
+            raise InputError(
+                "sweep must be a table: a line [sweep], and under it lines such as players = [2, 4]"
+            )
         plan = SweepPlan(path, command, rules_type, options, tidy_keys(sweep, "sweep"))
         _check_sweep(plan)
         _check_keys(plan)
@@ -171,7 +215,9 @@ def _find_command(written: object) -> tuple[Command[...], Any]:
         if command in game.__all__
     }
     if written is None:
-        raise InputError('the key command is missing; write a line such as command = "golf simulate"')
+        raise InputError(
+            'the key command is missing; write a line such as command = "golf simulate"'
+        )
     if (found := known.get(" ".join(str(written).lower().split()))) is None:
         raise unknown_name_error("command", written, known)
     return getattr(*found), found[0].Rules
@@ -180,23 +226,42 @@ def _find_command(written: object) -> tuple[Command[...], Any]:
 def _check_sweep(plan: SweepPlan) -> None:
     for key, values in plan.sweep.items():
         if not isinstance(values, list) or not values:
-            raise InputError(f"sweep.{key} must be a list of one value or more, not {brief_repr(values)}")
+            raise InputError(
+                f"sweep.{key} must be a list of one value or more, not {brief_repr(values)}"
+            )
     if (cells := math.prod(map(len, plan.sweep.values()))) > MAX_CELLS:
-        raise InputError(f"the sweep has {cells:,} cells, and the limit is {MAX_CELLS:,}; split the plan")
+        raise InputError(
+            f"the sweep has {cells:,} cells, and the limit is {MAX_CELLS:,}; split the plan"
+        )
 
 
 def _check_keys(plan: SweepPlan) -> None:
-    accepted = [*(name.replace("strategies", "strategy") for name in plan.arguments), *plan.settings]
+    accepted = [
+        *(name.replace("strategies", "strategy") for name in plan.arguments),
+        *plan.settings,
+    ]
     used = Counter(name.lower() for name in _PLACEHOLDER.findall(repr([plan.options, plan.sweep])))
     if missing := sorted(set(used) - set(plan.sweep)):
-        raise unknown_name_error("swept name", f"{{{missing[0]}}}", [f"{{{key}}}" for key in plan.sweep])
-    if sum(uses * max(len(_text(_plain(x))) for x in plan.sweep[name]) for name, uses in used.items()) > MAX_FILLED:
-        raise InputError(f"its placeholders stand for more than the limit of {MAX_FILLED:,} characters")
+        raise unknown_name_error(
+            "swept name", f"{{{missing[0]}}}", [f"{{{key}}}" for key in plan.sweep]
+        )
+    if (
+        sum(
+            uses * max(len(_text(_plain(x))) for x in plan.sweep[name])
+            for name, uses in used.items()
+        )
+        > MAX_FILLED
+    ):
+        raise InputError(
+            f"its placeholders stand for more than the limit of {MAX_FILLED:,} characters"
+        )
     seen: set[str] = set()
     for key in [*plan.options, *plan.sweep]:
         if key in ("threads", "checkpoint", "scheduler", "device", "output", "plot"):
             raise InputError(f"{key} does not belong in a plan; give --{key} to the batch command")
-        if not plan.is_option(key) and not (key in plan.sweep and key in used and key not in plan.options):
+        if not plan.is_option(key) and not (
+            key in plan.sweep and key in used and key not in plan.options
+        ):
             raise unknown_name_error("key", key, accepted)
         if (name := _ALIASES.get(key, key)) in seen:
             raise InputError(f"{key} is set twice, or both set and swept; keep one")

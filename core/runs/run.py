@@ -15,7 +15,16 @@ from ..report import Progress, Report, Row
 from . import heavy_tails
 from .checkpoint import Checkpoint
 from .jobs import Job, LogWriter
-from .runner import FIRST_PRECISION_CHECK, POLL_SECONDS, Pool, RunState, Task, advance, half_width, next_precision_check
+from .runner import (
+    FIRST_PRECISION_CHECK,
+    POLL_SECONDS,
+    Pool,
+    RunState,
+    Task,
+    advance,
+    half_width,
+    next_precision_check,
+)
 from .signals import deferred_signals
 from .threads import Threads
 
@@ -46,13 +55,19 @@ class Run:
     editions: dict[str, str] = field(default_factory=dict)  # see Work
     key: str = "run"  # this part's name in the checkpoint
     span: tuple[float, float] = (0.0, 1.0)  # this part's start and length on the progress bar
-    throughput: dict[str, tuple[int, float]] = field(default_factory=dict)  # by unit: how many, and in how many seconds
-    failures: list[InputError] = field(default_factory=list)  # those that spare the rows, to be raised after them
+    throughput: dict[str, tuple[int, float]] = field(
+        default_factory=dict
+    )  # by unit: how many, and in how many seconds
+    failures: list[InputError] = field(
+        default_factory=list
+    )  # those that spare the rows, to be raised after them
 
     def subrun(self, index: int, parts: int) -> Self:
         """The run for one of several jobs."""
         start, length = self.span
-        part = replace(self, key=f"{self.key}/{index}", span=(start + length * index / parts, length / parts))
+        part = replace(
+            self, key=f"{self.key}/{index}", span=(start + length * index / parts, length / parts)
+        )
         part.progress(0)
         return part
 
@@ -60,7 +75,9 @@ class Run:
         self.on_progress(self.span[0] + self.span[1] * min(share, 1))
         self.checkpoint.save_if_due()
 
-    def sample(self, job: Job, count: int, log: LogOutput | None = None, watch_tails: bool = False) -> Iterator[Row]:
+    def sample(
+        self, job: Job, count: int, log: LogOutput | None = None, watch_tails: bool = False
+    ) -> Iterator[Row]:
         """Run a job and yield its rows. After Ctrl-C, yield the rows so far and then raise it again.
 
         `watch_tails` adds a note if a few hands carry most of the variance. Every hand must count in every row.
@@ -82,7 +99,11 @@ class Run:
                 file = stack.enter_context(atomic_write(log.path))
                 file.write(log.header.encode("utf-8-sig" if self.bom and log.header else "utf-8"))
             standing, stopped = self._run(
-                Task(job, log.log_writer, log.grain) if log else Task(job, None), standing, count, marks, file
+                Task(job, log.log_writer, log.grain) if log else Task(job, None),
+                standing,
+                count,
+                marks,
+                file,
             )
             if stopped and not standing.done:
                 raise stopped
@@ -91,12 +112,19 @@ class Run:
             except InputError as error:
                 self.failures.append(error)
         so_far, seconds = self.throughput.get(job.unit, (0, 0.0))
-        self.throughput[job.unit] = (so_far + standing.done - resumed, seconds + time.perf_counter() - started)
+        self.throughput[job.unit] = (
+            so_far + standing.done - resumed,
+            seconds + time.perf_counter() - started,
+        )
         self.report.meta["seed"] = self.seed
         if self.precision and not stopped and half_width(job, standing) > self.precision:
-            self.report.note(f"The ceiling of {count:,} {job.unit} came before a precision of {self.precision:g}.")
+            self.report.note(
+                f"The ceiling of {count:,} {job.unit} came before a precision of {self.precision:g}."
+            )
         if watch_tails and heavy_tails.is_heavy(job, standing):
-            self.report.note(f"A few {job.unit} carry most of the variance, so the intervals may be too narrow.")
+            self.report.note(
+                f"A few {job.unit} carry most of the variance, so the intervals may be too narrow."
+            )
         for row in job.rows(standing.tally, standing.done):
             yield {**row, "seed": self.seed, "complete": not stopped}
         if stopped:
@@ -114,7 +142,10 @@ class Run:
                     f"as they come from an earlier edition of {changed}. Ask for that many, or name another file"
                 )
             )
-        return [{**row, "seed": self.seed, "complete": is_complete} for row in job.rows(standing.tally, standing.done)]
+        return [
+            {**row, "seed": self.seed, "complete": is_complete}
+            for row in job.rows(standing.tally, standing.done)
+        ]
 
     def _resumed(self, job: Job, count: int) -> RunState:
         standing = self.checkpoint.saved_state(self.key)
@@ -124,9 +155,13 @@ class Run:
                 f"{count:,} asked for. Ask for at least that many, or name another checkpoint file"
             )
         if standing.done:
-            fresh = self.call(lambda: job.run(0, 1))  # it may have tallies that an earlier release did not keep
+            fresh = self.call(
+                lambda: job.run(0, 1)
+            )  # it may have tallies that an earlier release did not keep
             with self.checkpoint.guard():
-                if any(counts.shape != fresh[name].shape for name, counts in standing.tally.items()):
+                if any(
+                    counts.shape != fresh[name].shape for name, counts in standing.tally.items()
+                ):
                     raise ValueError(self.key)
                 job.rows(standing.tally, standing.done)
         return standing
@@ -134,7 +169,10 @@ class Run:
     def _run(
         self, task: Task, standing: RunState, count: int, marks: list[int], log: BinaryIO | None
     ) -> tuple[RunState, BaseException | None]:
-        steps, spreads = advance(task, standing, count, self.precision, self.pool, marks), dict(standing.spreads)
+        steps, spreads = (
+            advance(task, standing, count, self.precision, self.pool, marks),
+            dict(standing.spreads),
+        )
         expected = MAX_COUNT if self.precision else count
         try:
             with deferred_signals() as deliver_signals:
@@ -146,7 +184,9 @@ class Run:
                     standing = reached._replace(spreads=spreads)
                     self.checkpoint.record(self.key, standing, self.editions)
                     if self.precision and standing.done == next_precision_check(standing.done):
-                        needed = standing.done * (half_width(task.job, standing) / self.precision) ** 2
+                        needed = (
+                            standing.done * (half_width(task.job, standing) / self.precision) ** 2
+                        )
                         expected = next_precision_check(int(min(needed, MAX_COUNT)))
                     self.progress(standing.done / min(expected, count))
                     deliver_signals()
@@ -185,7 +225,9 @@ def open_run(report: Report, identity: dict[str, Any], options: dict[str, Any]) 
         if (path := options.get("checkpoint")) is not None:
             check_writable(path)
             if is_stream(path):
-                raise InputError(f"the checkpoint {path} must be an ordinary file, as it is read back")
+                raise InputError(
+                    f"the checkpoint {path} must be an ordinary file, as it is read back"
+                )
             stack.enter_context(exclusive_lock(path))
         threads = stack.enter_context(closing(Threads(options.get("threads"))))
         pool: Pool = threads
@@ -201,7 +243,16 @@ def open_run(report: Report, identity: dict[str, Any], options: dict[str, Any]) 
         stack.callback(checkpoint.save)
         progress = options.get("progress", lambda share: None)
         precision, bom = options.get("precision"), "bom" in options
-        run = Run(report, checkpoint.seed, precision, threads, pool, checkpoint, on_progress=progress, bom=bom)
+        run = Run(
+            report,
+            checkpoint.seed,
+            precision,
+            threads,
+            pool,
+            checkpoint,
+            on_progress=progress,
+            bom=bom,
+        )
         if run.precision:
             report.meta["options"]["precision"] = run.precision
         yield run

@@ -52,7 +52,9 @@ class Task:
     log_grain: int = 1
 
     def __call__(self, first: int, count: int) -> Chunk:
-        started = time.thread_time()  # not the clock: waiting for the GIL would keep the chunks of Python code tiny
+        started = (
+            time.thread_time()
+        )  # not the clock: waiting for the GIL would keep the chunks of Python code tiny
         tally = self.job.run(first, count)
         log = self.log_writer(first, count) if self.log_writer else ""
         return Chunk(count, tally, log, time.thread_time() - started)
@@ -67,7 +69,9 @@ def precision_checks(most: int) -> Iterator[int]:
 
 
 def next_precision_check(count: int) -> int:
-    return next(look for look in precision_checks(2 * max(count, FIRST_PRECISION_CHECK)) if look >= count)
+    return next(
+        look for look in precision_checks(2 * max(count, FIRST_PRECISION_CHECK)) if look >= count
+    )
 
 
 def headline_errors(job: Job, standing: RunState) -> list[Any]:
@@ -81,11 +85,20 @@ def half_width(job: Job, standing: RunState) -> float:
     It is never less than 3 / done: an event that rare may not have shown yet, and would leave an error of 0.
     """
     errors = headline_errors(job, standing)
-    return float("inf") if None in errors or not errors else max(Z95 * float(max(errors)), 3 / standing.done)
+    return (
+        float("inf")
+        if None in errors or not errors
+        else max(Z95 * float(max(errors)), 3 / standing.done)
+    )
 
 
 def advance(
-    task: Task, standing: RunState, count: int, precision: float | None, pool: Pool, marks: Sequence[int] = ()
+    task: Task,
+    standing: RunState,
+    count: int,
+    precision: float | None,
+    pool: Pool,
+    marks: Sequence[int] = (),
 ) -> Generator[tuple[RunState, str], None, None]:
     """Yield the standing and any new log text after each chunk, and every PATIENCE while waiting.
 
@@ -95,9 +108,14 @@ def advance(
 
     def finished() -> bool:
         at_look = precision is not None and standing.done == next_precision_check(standing.done)
-        return standing.done >= count or (at_look and half_width(task.job, standing) <= (precision or 0))
+        return standing.done >= count or (
+            at_look and half_width(task.job, standing) <= (precision or 0)
+        )
 
-    start, stops = pool.starter(task), sorted({count, *marks, *(precision_checks(count) if precision else ())})
+    start, stops = (
+        pool.starter(task),
+        sorted({count, *marks, *(precision_checks(count) if precision else ())}),
+    )
     flying: deque[Any] = deque()
     least = task.log_grain if task.log_writer else max(task.job.grain, pool.min_chunk)
     handed_out, size, quickest = standing.done, least, MAX_CHUNK_SECONDS
@@ -105,7 +123,9 @@ def advance(
     try:
         while not finished():
             while handed_out < count and len(flying) < capacity:
-                last_ones = max(size // 16, least, (count - handed_out) // capacity)  # so that all end together
+                last_ones = max(
+                    size // 16, least, (count - handed_out) // capacity
+                )  # so that all end together
                 end = min(handed_out + min(size, last_ones), stops[bisect_right(stops, handed_out)])
                 flying.append(start(handed_out, end - handed_out))
                 handed_out = end
@@ -115,8 +135,12 @@ def advance(
                 yield standing, ""
                 continue
             flying.popleft()
-            standing = RunState(standing.done + chunk.size, merge_tallies(standing.tally, chunk.tally))
-            quickest = min(quickest, chunk.seconds)  # it may be all overhead, as with hundreds of line-ups
+            standing = RunState(
+                standing.done + chunk.size, merge_tallies(standing.tally, chunk.tally)
+            )
+            quickest = min(
+                quickest, chunk.seconds
+            )  # it may be all overhead, as with hundreds of line-ups
             aim = max(pool.chunk_seconds, min(8 * quickest, MAX_CHUNK_SECONDS))
             fitting = int(chunk.size * aim / max(chunk.seconds, 1e-6))
             size = max(least, min(fitting, 8 * chunk.size))

@@ -34,23 +34,32 @@ class RunOptions(TypedDict, total=False):
     progress: Progress | None
 
 
-def read_run_options(options: RunOptions, device: str = "cpu", **ruled_out: object) -> dict[str, Any]:
+def read_run_options(
+    options: RunOptions, device: str = "cpu", **ruled_out: object
+) -> dict[str, Any]:
     """The options that are set, with `device` if it is a GPU. That cannot be used with any flag that is `ruled_out`."""
     kinds = {"seed": SEED, "threads": integer_between(1, MAX_THREADS), "precision": PRECISION}
     for name in options:
         if name not in RunOptions.__annotations__:
             raise unknown_name_error("option", name, RunOptions.__annotations__)
     given = {name: value for name, value in options.items() if value is not None}
-    read = {name: kinds[name].read(name, value) if name in kinds else value for name, value in given.items()}
+    read = {
+        name: kinds[name].read(name, value) if name in kinds else value
+        for name, value in given.items()
+    }
     if one_of_words("cpu", "cuda").read("device", device) == "cpu":
         return read
     for flag, value in {"scheduler": read.get("scheduler"), **ruled_out}.items():
         if value not in (None, False):
-            raise InputError(f"--{flag.replace('_', ' ')} needs the processor; leave it out, or --device {device}")
+            raise InputError(
+                f"--{flag.replace('_', ' ')} needs the processor; leave it out, or --device {device}"
+            )
     return read | {"device": "cuda"}
 
 
-def new_report(command: str, layout: Layout | tuple[str | Column, ...], rules: Settings, **options: object) -> Report:
+def new_report(
+    command: str, layout: Layout | tuple[str | Column, ...], rules: Settings, **options: object
+) -> Report:
     """An empty report. `options` are the arguments that repeat the command."""
     meta = {"command": f"{rules.game} {command}", "options": options, "rules": rules.describe()}
     layout = layout if isinstance(layout, Layout) else Layout(layout)
@@ -82,7 +91,9 @@ class Work:
     identity: dict[str, Any] = field(default_factory=dict)
     inputs: Collection[FilePath] = ()  # the files that it reads, which no output may replace
     throughput: dict[str, tuple[int, float]] = field(default_factory=dict)  # as in Run
-    finish: Callable[[], None] = lambda: None  # writes a file of its own last, so that a failure spares the rows
+    finish: Callable[[], None] = lambda: (
+        None
+    )  # writes a file of its own last, so that a failure spares the rows
     streams: bool = False  # the rows may be too many to hold, so they are written as they come
     exit_code: int = 0  # the program ends with it, after writing the rows
     failure: InputError | None = None  # what went wrong once there were rows worth having
@@ -94,10 +105,16 @@ class Work:
     @property
     def full_identity(self) -> dict[str, Any]:
         lasting = {name: value for name, value in self.identity.items() if name != "editions"}
-        return {"command": self.report.meta["command"], "rules": self.report.meta.get("rules"), **lasting}
+        return {
+            "command": self.report.meta["command"],
+            "rules": self.report.meta.get("rules"),
+            **lasting,
+        }
 
     def rows(self, run: "Run") -> Iterator[Row]:
-        return self._in_column_order(self.produce(replace(run, editions=self.identity.get("editions", {}))))
+        return self._in_column_order(
+            self.produce(replace(run, editions=self.identity.get("editions", {})))
+        )
 
     def _in_column_order(self, rows: Iterable[Row]) -> Iterator[Row]:
         """Rows that used chance carry the seed already. Keys that are not columns are dropped."""
@@ -141,7 +158,9 @@ class Work:
         else:
             yield from rows
             if not self.report.meta["complete"]:
-                raise self.failure or KeyboardInterrupt  # there is nothing to replace an old file with
+                raise (
+                    self.failure or KeyboardInterrupt
+                )  # there is nothing to replace an old file with
 
     def collect(self) -> None:
         """Put the rows in the report, or as many as there are when it is stopped."""

@@ -44,7 +44,10 @@ def play_alone(player):
     """Four turns, each with a fresh card on the pile."""
     stock = random.sample(RANKS * 4, 12)
     cards = {slot: stock.pop() for slot in range(1, 5)}
-    up, down = [], {slot: card if slot <= player.rules["peek"] else None for slot, card in cards.items()}
+    up, down = (
+        [],
+        {slot: card if slot <= player.rules["peek"] else None for slot, card in cards.items()},
+    )
     while down:
         card = stock.pop()
         move = player.choose(up, down, card, drawn=False)

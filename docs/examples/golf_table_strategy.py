@@ -7,9 +7,13 @@ cardodds golf compare docs/examples/golf_table_strategy.py threshold --matches 2
 def strategy(view):
     held, card, values, totals = view.up + view.known, view.card, view.values, view.totals
     following = view.opponents[0]
-    wanted = following if len(following) < 4 else ()  # the ranks that the next player could still pair
+    wanted = (
+        following if len(following) < 4 else ()
+    )  # the ranks that the next player could still pair
 
-    costs = {rank: 0 if rank == card or held.count(rank) > 1 else values[rank] for rank in view.known}
+    costs = {
+        rank: 0 if rank == card or held.count(rank) > 1 else values[rank] for rank in view.known
+    }
     if view.unknown:
         costs["unknown"] = 4.5 if totals and totals[0] > min(totals) + 15 else 5.5
     worst = max(costs, key=costs.get)

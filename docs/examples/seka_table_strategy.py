@@ -10,8 +10,14 @@ def strategy(view, respect=2):
     chance = view.beats ** (view.players_left - 1 + respect * raises)
     stay = next((move for move in ("open", "show") if move in view.legal), "stay")
 
-    if not view.bet and view.seat >= view.players - 1:  # all have folded so far: try to take the antes
+    if (
+        not view.bet and view.seat >= view.players - 1
+    ):  # all have folded so far: try to take the antes
         return "bet"
     if chance >= 0.6 and "raise" in view.legal:
         return "raise"
-    return stay if chance >= 1.5 * max(view.to_call, view.rules.ante) / (view.pot + view.to_call) else "fold"
+    return (
+        stay
+        if chance >= 1.5 * max(view.to_call, view.rules.ante) / (view.pot + view.to_call)
+        else "fold"
+    )

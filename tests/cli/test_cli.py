@@ -79,7 +79,9 @@ def test_the_same_bytes_on_any_threads(cli):
 def test_a_table_shows_intervals_and_a_footer(cli):
     text = " ".join(cli("seka simulate --hands 10k --seed 4 --max-bet 40 --no-blinds").out.split())
     assert (
-        "% ± " in text and "Rules: classic max_bet=40 blinds=false." in text and "Seed: 4. Speed: 10,000 hands" in text
+        "% ± " in text
+        and "Rules: classic max_bet=40 blinds=false." in text
+        and "Seed: 4. Speed: 10,000 hands" in text
     )
     assert "within the noise" in cli("golf compare flip flip --deals 100").out
     assert "lookahead is better than flip" in cli("golf compare flip lookahead --deals 100").out
@@ -91,7 +93,12 @@ def test_a_table_never_rounds_a_chance_to_impossible(cli):
 
 def test_exact_rows_and_fractions(cli):
     row = cli("seka equity AhKh7d --fractions --format csv").rows[0]
-    assert (row["equity"], float(row["equity_se"]), row["seed"], row["complete"]) == ("6787/8120", 0, "", "true")
+    assert (row["equity"], float(row["equity_se"]), row["seed"], row["complete"]) == (
+        "6787/8120",
+        0,
+        "",
+        "true",
+    )
 
 
 def test_decimal_comma(cli):
@@ -158,7 +165,10 @@ def test_a_failed_run_leaves_an_old_file_as_it_was(cli):
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
 def test_results_that_cannot_be_written_are_not_lost(cli):
     result = cli("golf score 66KA --format csv -o /dev/full")
-    assert (result.code, result.out) == (2, "cards,score,kind\n6 6 K A,1,pair\n") and "No space left" in result.err
+    assert (result.code, result.out) == (
+        2,
+        "cards,score,kind\n6 6 K A,1,pair\n",
+    ) and "No space left" in result.err
 
 
 def test_every_command_has_help_with_an_example(cli):
@@ -184,9 +194,9 @@ def test_every_command_has_help_with_an_example(cli):
 )
 def test_plots_have_labels_and_the_rules(cli, command, label):
     assert cli(f"{command} --plot chart.svg").code == 0
-    assert label in Path("chart.svg").read_text(encoding="utf-8") and "Rules: classic" in Path("chart.svg").read_text(
-        encoding="utf-8"
-    )
+    assert label in Path("chart.svg").read_text(encoding="utf-8") and "Rules: classic" in Path(
+        "chart.svg"
+    ).read_text(encoding="utf-8")
 
 
 def test_the_public_api_is_all_there():
@@ -199,9 +209,15 @@ def test_the_public_api_is_all_there():
     ("repeated", "once"),
     [
         ("seka equity AhKh7d --dead 6c --dead As", "seka equity AhKh7d --dead 6c,As"),
-        ("golf advise --up 2 --up 3 --top 4 --seen A,A --seen 2", "golf advise --up 2,3 --top 4 --seen A,A,2"),
+        (
+            "golf advise --up 2 --up 3 --top 4 --seen A,A --seen 2",
+            "golf advise --up 2,3 --top 4 --seen A,A,2",
+        ),
         ("golf score K J 2 3 --values K=-2 --values J=20", "golf score K J 2 3 --values K=-2,J=20"),
-        ("seka exploit caller --rounds 1 --sizes max --sizes min", "seka exploit caller --rounds 1 --sizes max,min"),
+        (
+            "seka exploit caller --rounds 1 --sizes max --sizes min",
+            "seka exploit caller --rounds 1 --sizes max,min",
+        ),
     ],
 )
 def test_repeating_a_list_adds_to_it(cli, repeated, once):
@@ -212,4 +228,8 @@ def test_repeating_a_list_adds_to_it(cli, repeated, once):
 def test_a_csv_log_follows_decimal_comma(cli, game):
     cli(f"{game} simulate --hands 5 --seed 1 --log commas.csv")
     cli(f"{game} simulate --hands 5 --seed 1 --log semicolons.csv --decimal-comma")
-    assert csv_rows(Path("semicolons.csv").read_text(), ";") == csv_rows(Path("commas.csv").read_text()) != []
+    assert (
+        csv_rows(Path("semicolons.csv").read_text(), ";")
+        == csv_rows(Path("commas.csv").read_text())
+        != []
+    )

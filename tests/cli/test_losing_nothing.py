@@ -28,7 +28,9 @@ def refusing(number):
 
 def logging_run(folder, *more, **options):
     child = start(*ENDLESS, "--log", "h.jsonl", *more, cwd=folder, **options)
-    wait_until(lambda: any(path.stat().st_size for path in folder.glob("h.jsonl.*.tmp") if path.exists()))
+    wait_until(
+        lambda: any(path.stat().st_size for path in folder.glob("h.jsonl.*.tmp") if path.exists())
+    )
     return child
 
 
@@ -37,7 +39,15 @@ def test_a_file_that_the_shell_opened_is_appended_to(tmp_path, name):
     (tmp_path / "link.csv").symlink_to("/dev/stdout")
     (tmp_path / "all.csv").write_text("old\n")
     with open(tmp_path / "all.csv", "a") as file:
-        run(*SCORE, "-o", name.format(file.fileno()), stdout=file, stderr=file, pass_fds=[file.fileno()], cwd=tmp_path)
+        run(
+            *SCORE,
+            "-o",
+            name.format(file.fileno()),
+            stdout=file,
+            stderr=file,
+            pass_fds=[file.fileno()],
+            cwd=tmp_path,
+        )
     assert (tmp_path / "all.csv").read_text() == "old\n" + SCORED
     assert sorted(os.listdir(tmp_path)) == ["all.csv", "link.csv"]
 
@@ -47,7 +57,11 @@ def test_so_is_a_log_but_a_checkpoint_is_refused(cli):
     with open("all.jsonl", "a") as file:
         assert cli(f"seka simulate --hands 2 --log /dev/fd/{file.fileno()}").code == 0
         assert "ordinary file" in cli(f"seka simulate --checkpoint /dev/fd/{file.fileno()}").error
-    assert [line[:9] for line in Path("all.jsonl").read_text().split()] == ["old", '{"hand":1', '{"hand":2']
+    assert [line[:9] for line in Path("all.jsonl").read_text().split()] == [
+        "old",
+        '{"hand":1',
+        '{"hand":2',
+    ]
 
 
 @pytest.mark.parametrize("closed", [[1], [2], [0, 1, 2]])
@@ -69,7 +83,10 @@ def test_a_hang_up_ends_a_run_in_good_order(tmp_path):
     child.send_signal(signal.SIGHUP)
     assert child.wait() == 129 and sorted(os.listdir(tmp_path)) == ["h.jsonl", "out.csv"]
     row = csv_rows((tmp_path / "out.csv").read_text())[0]
-    assert (row["complete"], int(row["hands"])) == ("false", len((tmp_path / "h.jsonl").read_text().split()))
+    assert (row["complete"], int(row["hands"])) == (
+        "false",
+        len((tmp_path / "h.jsonl").read_text().split()),
+    )
 
 
 @pytest.mark.slow
@@ -86,7 +103,9 @@ def test_a_checkpoint_serves_one_run_at_a_time(tmp_path):
     refusals = []
 
     def rival(share):
-        with pytest.raises(InputError, match=r"another run is writing.*delete .*cardodds-lock") as refusal:
+        with pytest.raises(
+            InputError, match=r"another run is writing.*delete .*cardodds-lock"
+        ) as refusal:
             seka.simulate(hands=9, checkpoint=tmp_path / "run.json")
         refusals.append(refusal)
 
@@ -97,20 +116,31 @@ def test_a_checkpoint_serves_one_run_at_a_time(tmp_path):
 
 @pytest.mark.parametrize(
     ("call", "number"),
-    [("os.chmod", errno.EPERM), ("os.fsync", errno.EINVAL), ("filelock.FileLock.acquire", errno.ENOLCK)],
+    [
+        ("os.chmod", errno.EPERM),
+        ("os.fsync", errno.EINVAL),
+        ("filelock.FileLock.acquire", errno.ENOLCK),
+    ],
 )
 def test_a_file_system_with_less_to_offer(cli, monkeypatch, call, number):
     Path("out.csv").write_text("old")
     monkeypatch.setattr(call, refusing(number))
     assert cli("seka simulate --hands 99 --checkpoint run.json -o out.csv") == (0, "", "")
-    assert '"done": 99' in Path("run.json").read_text() and csv_rows(Path("out.csv").read_text())[0]["hands"] == "99"
+    assert (
+        '"done": 99' in Path("run.json").read_text()
+        and csv_rows(Path("out.csv").read_text())[0]["hands"] == "99"
+    )
 
 
 def test_a_log_that_cannot_be_moved_into_place_spares_the_results(cli, monkeypatch):
     command = "seka simulate --hands 99 --seed 1 --format csv"
     whole = cli(command).out
     monkeypatch.setattr("os.replace", refusing(errno.EACCES))
-    assert cli(f"{command} --log h.csv") == (2, whole, "Error: cannot write h.csv: Permission denied\n")
+    assert cli(f"{command} --log h.csv") == (
+        2,
+        whole,
+        "Error: cannot write h.csv: Permission denied\n",
+    )
 
 
 def test_a_tests_child_has_default_signals_even_under_nohup():

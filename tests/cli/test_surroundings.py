@@ -17,7 +17,19 @@ from release import SIGNATURES
 
 pty = pytest.importorskip("pty", reason="needs a POSIX system")
 
-SMALL_KERNEL = ["seka", "equity", "AhKh7d", "--method", "sample", "--samples", "999", "--seed", "1", "--format", "csv"]
+SMALL_KERNEL = [
+    "seka",
+    "equity",
+    "AhKh7d",
+    "--method",
+    "sample",
+    "--samples",
+    "999",
+    "--seed",
+    "1",
+    "--format",
+    "csv",
+]
 
 
 def on_a_terminal(*arguments, env=None, cue=None, action=None):
@@ -46,7 +58,10 @@ def test_progress_shows_on_a_terminal_and_ctrl_c_reports_the_hands_so_far():
     assert code == -signal.SIGINT and "Interrupted" in shown
     partial = csv_rows(out)
     whole = run(*command, partial[0]["hands"])
-    assert partial == [row | {"complete": "false"} for row in csv_rows(whole.stdout)] and whole.stderr == ""
+    assert (
+        partial == [row | {"complete": "false"} for row in csv_rows(whole.stdout)]
+        and whole.stderr == ""
+    )
 
 
 @pytest.mark.slow
@@ -55,7 +70,10 @@ def test_two_first_runs_at_once_compile_for_the_third(tmp_path):
     env, rivals = {"CARDODDS_CACHE_DIR": str(tmp_path)}, []
     table = [*SMALL_KERNEL, "--format", "table"]
     code, first, shown = on_a_terminal(
-        *table, env=env, cue=b"Compiling", action=lambda _: rivals.append(start(*SMALL_KERNEL, env=env))
+        *table,
+        env=env,
+        cue=b"Compiling",
+        action=lambda _: rivals.append(start(*SMALL_KERNEL, env=env)),
     )
     out, err = rivals[0].communicate()
     assert (code, shown.count("Compiling"), err) == (0, 1, "") and first.endswith("compiling).\n")
@@ -80,17 +98,24 @@ def test_other_settings_and_table_sizes_do_not_compile_a_kernel_again():
     compiled = [len(kernel.play.signatures) for kernel in (golf_kernel, seka_kernel)]
     golf.simulate(["expert", "random"], players=9, matches=5, rules=golf.Rules(decks=4, forget=1))
     seka.simulate(
-        ["equilibrium", "random"], hands=5, by="table", rules=seka.Rules.load("seka36", max_bet=10, rake_percent=1)
+        ["equilibrium", "random"],
+        hands=5,
+        by="table",
+        rules=seka.Rules.load("seka36", max_bet=10, rake_percent=1),
     )
     seka.simulate("aggressive", players=9, hands=5, stack=50)
-    assert [len(kernel.play.signatures) for kernel in (golf_kernel, seka_kernel)] == compiled and all(compiled)
+    assert [
+        len(kernel.play.signatures) for kernel in (golf_kernel, seka_kernel)
+    ] == compiled and all(compiled)
 
 
 @pytest.mark.slow
 @pytest.mark.own_kernels
 def test_it_runs_where_nothing_can_be_written(tmp_path):
     (tmp_path / "file").touch()  # even root cannot make a folder inside a file
-    env = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR", "CARDODDS_CACHE_DIR"], str(tmp_path / "file"))
+    env = dict.fromkeys(
+        ["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR", "CARDODDS_CACHE_DIR"], str(tmp_path / "file")
+    )
     code, out, shown = on_a_terminal(*SMALL_KERNEL, env=env)
     assert (code, out) == (0, run(*SMALL_KERNEL).stdout) and "CARDODDS_CACHE_DIR" in shown
 
@@ -99,9 +124,14 @@ def test_it_runs_where_nothing_can_be_written(tmp_path):
 @pytest.mark.own_kernels
 def test_results_are_the_same_on_a_generic_processor_and_stay_in_bounds():
     env = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_BOUNDSCHECK": "1"}
-    printed = subprocess.check_output([sys.executable, ROOT / "benchmarks" / "signatures.py"], env=env, text=True)
+    printed = subprocess.check_output(
+        [sys.executable, ROOT / "benchmarks" / "signatures.py"], env=env, text=True
+    )
     assert dict(line.rsplit(maxsplit=1) for line in printed.splitlines()) == SIGNATURES
-    assert subprocess.check_output([sys.executable, tour.__file__], env=env, text=True).strip() == tour.results()
+    assert (
+        subprocess.check_output([sys.executable, tour.__file__], env=env, text=True).strip()
+        == tour.results()
+    )
 
 
 @pytest.mark.parametrize(
@@ -143,7 +173,9 @@ def test_a_closed_pipe_ends_quietly(tmp_path):
     ],
 )
 def test_a_narrow_ascii_terminal_with_no_colour(command):
-    result = run(*command.split(), env={"PYTHONIOENCODING": "ascii", "COLUMNS": "60", "NO_COLOR": "1"})
+    result = run(
+        *command.split(), env={"PYTHONIOENCODING": "ascii", "COLUMNS": "60", "NO_COLOR": "1"}
+    )
     assert result.stdout.isascii() and "\x1b" not in result.stdout and result.returncode == 0
     assert max(map(len, result.stdout.splitlines())) <= 60
 
@@ -151,7 +183,10 @@ def test_a_narrow_ascii_terminal_with_no_colour(command):
 def test_bars_fall_back_to_ascii():
     assert "█" in run("golf", "odds", env={"PYTHONIOENCODING": "utf-8"}).stdout
     assert "###" in run("golf", "odds", env={"PYTHONIOENCODING": "ascii"}).stdout
-    assert "###" in run("golf", "odds", env={"LC_ALL": "C", "PYTHONIOENCODING": "", "PYTHONUTF8": ""}).stdout
+    assert (
+        "###"
+        in run("golf", "odds", env={"LC_ALL": "C", "PYTHONIOENCODING": "", "PYTHONUTF8": ""}).stdout
+    )
 
 
 def test_shell_completion():
@@ -177,8 +212,12 @@ def test_a_missing_extra_is_named(cli, monkeypatch, module, flag, extra):
 
 
 def test_a_strategy_that_prints_does_not_spoil_the_results(cli, tmp_path):
-    (tmp_path / "noisy.py").write_text("print('loading')\ndef strategy(view):\n    print(1)\n    return 'stay'\n")
-    assert len(json.loads(cli("seka simulate -s noisy.py --hands 9 --format json").out)["rows"]) == 2
+    (tmp_path / "noisy.py").write_text(
+        "print('loading')\ndef strategy(view):\n    print(1)\n    return 'stay'\n"
+    )
+    assert (
+        len(json.loads(cli("seka simulate -s noisy.py --hands 9 --format json").out)["rows"]) == 2
+    )
 
 
 @pytest.mark.parametrize("error", [MemoryError(), RuntimeError("can't start new thread")])
@@ -197,5 +236,7 @@ def test_windows_does_not_take_unknown_cards_for_a_file_pattern(cli, monkeypatch
 def test_an_export_reaches_standard_output_without_a_path(tmp_path):
     result = run("seka", "export", "caller", "--max-bet", "10", "-o", "-", cwd=tmp_path)
     assert (
-        json.loads(result.stdout)["strategy"] == "caller" and "/dev" not in result.stderr and not os.listdir(tmp_path)
+        json.loads(result.stdout)["strategy"] == "caller"
+        and "/dev" not in result.stderr
+        and not os.listdir(tmp_path)
     )

@@ -31,8 +31,12 @@ def dealt(seed, blocks, deck, count, working):
 
 
 def deals(seed, blocks, deck, count):
-    working = np.zeros(1, block_type(own=np.int8))  # with no field of its own, numba would mistake games' blocks for it
-    return dealt(seed, blocks, deck, count, working).transpose(0, 2, 1).reshape(-1, count).astype(int)
+    working = np.zeros(
+        1, block_type(own=np.int8)
+    )  # with no field of its own, numba would mistake games' blocks for it
+    return (
+        dealt(seed, blocks, deck, count, working).transpose(0, 2, 1).reshape(-1, count).astype(int)
+    )
 
 
 def plain_deal(seed, hand, deck, count):
@@ -44,13 +48,17 @@ def plain_deal(seed, hand, deck, count):
     gamma = 0x9E3779B97F4A7C15
     stream = mix(seed * gamma + 1)
     key, left = mix(stream + hand * gamma) ^ mix(stream - gamma), list(range(deck))
-    halves = [mix(key + (k // 2 * 2 + 1) * gamma) >> 32 * (k % 2) & 0xFFFFFFFF for k in range(count)]
+    halves = [
+        mix(key + (k // 2 * 2 + 1) * gamma) >> 32 * (k % 2) & 0xFFFFFFFF for k in range(count)
+    ]
     return [left.pop(half * len(left) >> 32) for half in halves]
 
 
 @pytest.mark.parametrize(("deck", "count"), [(33, 33), (52, 17), (416, 225)])
 def test_lanes_deal_what_a_plain_dealer_would(deck, count):
-    assert deals(5, 1, deck, count)[:40].tolist() == [plain_deal(5, hand, deck, count) for hand in range(40)]
+    assert deals(5, 1, deck, count)[:40].tolist() == [
+        plain_deal(5, hand, deck, count) for hand in range(40)
+    ]
     assert RandomStream(5, 39).deal(deck, count) == plain_deal(5, 39, deck, count)
 
 
@@ -76,19 +84,25 @@ def test_alias_cells_hold_the_odds_exactly(odds):
     for cut, below, otherwise in cells:
         chances[below] += cut / 2**31 / len(cells)
         chances[otherwise] += (1 - cut / 2**31) / len(cells)
-    assert [chances[move] for move in range(len(odds))] == pytest.approx([each / sum(odds) for each in odds], abs=1e-9)
+    assert [chances[move] for move in range(len(odds))] == pytest.approx(
+        [each / sum(odds) for each in odds], abs=1e-9
+    )
     assert not any(chances[move] for move, each in enumerate(odds) if not each)
 
 
 @pytest.mark.parametrize(("dtype", "largest"), [(np.int32, 2**31), (np.int64, 2**43)])
 def test_moments_are_exact_past_64_bits(dtype, largest):
     values = np.random.default_rng(1).integers(-largest, largest, (2, 2**18)).astype(dtype)
-    assert reducers.moments(values).tolist() == [[sum(row), sum(x * x for x in row)] for row in values.tolist()]
+    assert reducers.moments(values).tolist() == [
+        [sum(row), sum(x * x for x in row)] for row in values.tolist()
+    ]
 
 
 def test_frequencies_count_long_rows():
     codes = np.random.default_rng(1).choice(np.array([0, 0, 0, 1, 5], np.uint8), (2, 200_001))
-    assert reducers.frequencies(codes, 6).tolist() == [np.bincount(row, minlength=7).tolist() for row in codes]
+    assert reducers.frequencies(codes, 6).tolist() == [
+        np.bincount(row, minlength=7).tolist() for row in codes
+    ]
 
 
 def ranges(**options):
@@ -99,8 +113,16 @@ def ranges(**options):
 @pytest.mark.parametrize(
     ("name", "truth", "sample"),
     [
-        ("mean_score", 207_552 / 10_829, lambda **run: golf.simulate("flip", hands=2000, **run).rows[0]),
-        ("win_share", 1 / 3, lambda **run: seka.simulate("caller", players=3, hands=2000, **run).rows[0]),
+        (
+            "mean_score",
+            207_552 / 10_829,
+            lambda **run: golf.simulate("flip", hands=2000, **run).rows[0],
+        ),
+        (
+            "win_share",
+            1 / 3,
+            lambda **run: seka.simulate("caller", players=3, hands=2000, **run).rows[0],
+        ),
         (
             "equity",
             Fraction(6787, 8120),
@@ -113,7 +135,9 @@ def ranges(**options):
 )
 def test_intervals_cover_the_truth_95_times_in_100(name, truth, sample):
     rows = [sample(seed=seed, threads=1) for seed in range(400)]
-    assert 0.92 <= np.mean([abs(row[name] - truth) <= Z95 * row[f"{name}_se"] for row in rows]) <= 0.98
+    assert (
+        0.92 <= np.mean([abs(row[name] - truth) <= Z95 * row[f"{name}_se"] for row in rows]) <= 0.98
+    )
 
 
 def test_seeded_results_never_change():

@@ -16,8 +16,18 @@ from cardodds.golf.commands.bot import bot as golf_bot
 from cardodds.seka.commands.bot import bot as seka_bot
 from helpers import GOLF_EXAMPLE, ROOT, SEKA_READER, start
 
-BET = {"dealt": ["xx xx xx", "Ah Kh 7d"], "moves": [{"move": "bet", "paid": 10}], "stacks": [500, 500], "seed": 1}
-SMALL_DECK = {"lowest": "T", "joker": "Tc", "trips_points": {}, "pair_points": {}}  # so that ties are common
+BET = {
+    "dealt": ["xx xx xx", "Ah Kh 7d"],
+    "moves": [{"move": "bet", "paid": 10}],
+    "stacks": [500, 500],
+    "seed": 1,
+}
+SMALL_DECK = {
+    "lowest": "T",
+    "joker": "Tc",
+    "trips_points": {},
+    "pair_points": {},
+}  # so that ties are common
 
 
 def ask(bot, request):
@@ -25,7 +35,10 @@ def ask(bot, request):
 
 
 def written(odds):
-    return {move if isinstance(move, str) else "{}={}".format(*move): chance for move, chance in odds.items()}
+    return {
+        move if isinstance(move, str) else "{}={}".format(*move): chance
+        for move, chance in odds.items()
+    }
 
 
 def as_the_mover_knows_it(state, others):
@@ -48,22 +61,38 @@ def as_the_mover_knows_it(state, others):
     ],
     ids=["classic", "russian", "bulgarian"],
 )
-def test_seka_replies_are_the_policy_and_the_legal_moves_whatever_is_hidden(strategy, rules, stacks):
+def test_seka_replies_are_the_policy_and_the_legal_moves_whatever_is_hidden(
+    strategy, rules, stacks
+):
     bot, made = seka_bot(strategy, players=4), Counter()
     for hand in range(1, 31):
         state = seka.State.deal(1, hand, players=4, stacks=stacks, rules=rules)
         looks = []  # a record leaves them out
         while not state.is_over:
-            requests = [state.record, *(as_the_mover_knows_it(state, each) for each in ("xx xx xx", "As As As"))]
-            reply, *others = (ask(bot, each | {"moves": each["moves"] + looks, "seed": hand}) for each in requests)
-            assert others == [reply] * 2 and reply["odds"] == pytest.approx(written(seka.policy(strategy, state)))
+            requests = [
+                state.record,
+                *(as_the_mover_knows_it(state, each) for each in ("xx xx xx", "As As As")),
+            ]
+            reply, *others = (
+                ask(bot, each | {"moves": each["moves"] + looks, "seed": hand}) for each in requests
+            )
+            assert others == [reply] * 2 and reply["odds"] == pytest.approx(
+                written(seka.policy(strategy, state))
+            )
             spans = {move: state.amounts(move) for move in state.legal}
-            assert reply["legal"] == {move: [span[0], span[-1]] if span else None for move, span in spans.items()}
+            assert reply["legal"] == {
+                move: [span[0], span[-1]] if span else None for move, span in spans.items()
+            }
             assert reply["seat"] == state.seat
             state = state.after(reply["move"])
             looks = [reply["move"]] * (reply["move"]["move"] == "look")
             made[reply["move"]["move"]] += 1
-        assert ask(bot, state.record) == {"id": None, "error": "the hand is over", "over": True, "net": [*state.result]}
+        assert ask(bot, state.record) == {
+            "id": None,
+            "error": "the hand is over",
+            "over": True,
+            "net": [*state.result],
+        }
     assert strategy != "random" or {"show", "join", "all-in", "blind"} <= set(made)
 
 
@@ -78,11 +107,20 @@ def test_golf_replies_are_the_policy_and_the_legal_moves_whatever_is_hidden(stra
             reply = ask(bot, request)
             for filler in ("xx", "K"):
                 for seat, cards in enumerate(request["dealt"], 1):
-                    for slot in set(state.face_down(seat)) - set(state.remembered(seat) * (seat == state.seat)):
+                    for slot in set(state.face_down(seat)) - set(
+                        state.remembered(seat) * (seat == state.seat)
+                    ):
                         cards[slot - 1] = filler
                 assert ask(bot, request) == reply
-            assert reply["odds"] == written(golf.policy(strategy, state)) and reply["seat"] == state.seat
-            legal = {(word, slot) if slot else word for word, slots in reply["legal"].items() for slot in slots or [0]}
+            assert (
+                reply["odds"] == written(golf.policy(strategy, state))
+                and reply["seat"] == state.seat
+            )
+            legal = {
+                (word, slot) if slot else word
+                for word, slots in reply["legal"].items()
+                for slot in slots or [0]
+            }
             assert legal == set(state.legal)
             state = state.after("draw" if reply["move"] == {"move": "draw"} else reply["move"])
         assert ask(bot, state.record)["scores"] == list(state.result)
@@ -91,13 +129,17 @@ def test_golf_replies_are_the_policy_and_the_legal_moves_whatever_is_hidden(stra
 def test_a_seed_fixes_the_move_and_seeds_follow_the_odds():
     bot = seka_bot("aggressive:bluff=0.3")
     request = BET | {"dealt": ["xx xx xx", "7h 8d 9s"]}
-    moves = [ask(bot, request | {"seed": seed})["move"]["move"] for seed in [*range(500), *range(20)]]
+    moves = [
+        ask(bot, request | {"seed": seed})["move"]["move"] for seed in [*range(500), *range(20)]
+    ]
     assert moves[:20] == moves[500:] and 120 < moves[:500].count("raise") < 180
     assert len({ask(bot, request | {"seed": None})["move"]["move"] for _ in range(80)}) == 2
 
 
 def test_any_amount_of_a_million_is_told_briefly():
-    assert len(ask(seka_bot("random"), BET | {"stacks": None, "rules": "max_bet=none"})["odds"]) == 102
+    assert (
+        len(ask(seka_bot("random"), BET | {"stacks": None, "rules": "max_bet=none"})["odds"]) == 102
+    )
 
 
 def test_a_tie_is_found_from_the_shown_cards_or_from_the_replay():
@@ -105,30 +147,64 @@ def test_a_tie_is_found_from_the_shown_cards_or_from_the_replay():
     bot, unseen = seka_bot("caller", players=3, rules=seka.Rules(ties="replay")), "xx xx xx"
     shown = ask(bot, {"dealt": ["Ah Kh 7d", "As Ks 7c", unseen], "moves": moves})
     request = {"dealt": [unseen] * 3, "moves": moves}
-    assert shown == ask(bot, request | {"replays": [{"dealt": [unseen, unseen, None], "moves": []}]})
+    assert shown == ask(
+        bot, request | {"replays": [{"dealt": [unseen, unseen, None], "moves": []}]}
+    )
     assert shown["move"] == {"move": "join", "paid": 35, "seat": 3}
     assert ask(bot, request) == {"id": None, "error": "the hand is over", "over": True}
 
 
 def test_every_line_gets_one_reply_and_none_ends_the_bot(cli, monkeypatch):
-    bad = [b"", b"oops", b"[1]", b"\xff\xfe", b"[" * 99_999, b"x" * 4_500_000, b'{"id": NaN}', b'{"id": "\\udc80"}']
-    changes = [{"dealt": ["Ah Kh 7d", "xx xx xx"]}, {"moves": [{"move": "call"}]}, {"seed": -1}, {"rules": "a.toml"}]
+    bad = [
+        b"",
+        b"oops",
+        b"[1]",
+        b"\xff\xfe",
+        b"[" * 99_999,
+        b"x" * 4_500_000,
+        b'{"id": NaN}',
+        b'{"id": "\\udc80"}',
+    ]
+    changes = [
+        {"dealt": ["Ah Kh 7d", "xx xx xx"]},
+        {"moves": [{"move": "call"}]},
+        {"seed": -1},
+        {"rules": "a.toml"},
+    ]
     bad += [json.dumps(BET | each).encode() for each in changes]
     good = json.dumps(BET | {"id": ["стол", 7]}, ensure_ascii=False).encode()
-    lines = [b'\xef\xbb\xbf{"id": 0, "ready": true}', *(line for each in bad for line in (each, good))]
+    lines = [
+        b'\xef\xbb\xbf{"id": 0, "ready": true}',
+        *(line for each in bad for line in (each, good)),
+    ]
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"\r\n".join(lines))))
     result = cli("seka bot caller")
-    ready, *replies = (json.loads(line, parse_constant=pytest.fail) for line in result.out.splitlines())
+    ready, *replies = (
+        json.loads(line, parse_constant=pytest.fail) for line in result.out.splitlines()
+    )
     assert (result.code, ready, len(replies)) == (0, {"id": 0, "ready": True}, 2 * len(bad))
     assert all(set(reply) == {"id", "error"} for reply in replies[::2])
     legal = {"fold": None, "call": None, "raise": [20, 100]}
-    call = {"id": ["стол", 7], "seat": 2, "move": {"move": "call", "paid": 10}, "odds": {"call": 1}, "legal": legal}
+    call = {
+        "id": ["стол", 7],
+        "seat": 2,
+        "move": {"move": "call", "paid": 10},
+        "odds": {"call": 1},
+        "legal": legal,
+    }
     assert replies[1::2] == [call] * len(bad)
 
 
 def test_a_bad_start_is_refused_and_a_card_that_was_seen_must_be_given(cli):
-    assert "unknown strategy" in cli("golf bot nobody").error and "players" in cli("seka bot odds --players 12").error
-    request = {"dealt": ["xx xx xx xx", "5 6 xx xx"], "top": "9", "moves": [{"move": "flip", "slot": 3}]}
+    assert (
+        "unknown strategy" in cli("golf bot nobody").error
+        and "players" in cli("seka bot odds --players 12").error
+    )
+    request = {
+        "dealt": ["xx xx xx xx", "5 6 xx xx"],
+        "top": "9",
+        "moves": [{"move": "flip", "slot": 3}],
+    }
     assert "seat 1's card in slot 3" in ask(golf_bot("flip"), request)["error"]
 
 
@@ -152,12 +228,15 @@ def test_the_node_client_plays_a_hand_that_passes_check(tmp_path):
     (tmp_path / "log.jsonl").write_bytes(subprocess.check_output(command, env=env, timeout=120))
     assert seka.check(tmp_path / "log.jsonl").notes == ["Hands checked: 1. With a fault: 0."]
     assert (
-        b"ended with code 2" in subprocess.run([*command, "nobody"], env=env, timeout=120, capture_output=True).stderr
+        b"ended with code 2"
+        in subprocess.run([*command, "nobody"], env=env, timeout=120, capture_output=True).stderr
     )
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["bots", "audits"])
 def test_the_benchmarks_of_bot_and_audit_run(name):
-    printed = subprocess.check_output([sys.executable, ROOT / "benchmarks" / f"{name}.py", "--quick"], encoding="utf-8")
+    printed = subprocess.check_output(
+        [sys.executable, ROOT / "benchmarks" / f"{name}.py", "--quick"], encoding="utf-8"
+    )
     assert "| golf" in printed and "| seka" in printed

@@ -44,7 +44,9 @@ TABLES = [
 def problems(folder, game, records, **options):
     """The problem of each record, or None."""
     (folder / "log.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records))
-    found = {row["line"]: row["problem"] for row in game.check(folder / "log.jsonl", **options).rows}
+    found = {
+        row["line"]: row["problem"] for row in game.check(folder / "log.jsonl", **options).rows
+    }
     return [found.get(line) for line in range(1, len(records) + 1)]
 
 
@@ -58,13 +60,18 @@ def played(state, random):
 
 def seka_records(table, count):
     rules, players, stacks = table
-    deals = (seka.State.deal(1, hand, players=players, stacks=stacks, rules=rules) for hand in range(1, count + 1))
+    deals = (
+        seka.State.deal(1, hand, players=players, stacks=stacks, rules=rules)
+        for hand in range(1, count + 1)
+    )
     return [played(state, Random(hand)).record for hand, state in enumerate(deals)]
 
 
 def places(part, path=()):
     """The path to everything in a record."""
-    for key in part if isinstance(part, dict) else range(len(part)) if isinstance(part, list) else ():
+    for key in (
+        part if isinstance(part, dict) else range(len(part)) if isinstance(part, list) else ()
+    ):
         yield (*path, key)
         yield from places(part[key], (*path, key))
 
@@ -82,7 +89,10 @@ def changed(record, path, change):
 
 def test_the_released_logs_pass_under_their_rules(cli):
     result = cli("golf check --format csv", RELEASED / "golf-log-1.jsonl")
-    assert result[:2] == (0, "line,hand,problem,kind\n") and "Hands checked: 2. With a fault: 0.\n" in result.err
+    assert (
+        result[:2] == (0, "line,hand,problem,kind\n")
+        and "Hands checked: 2. With a fault: 0.\n" in result.err
+    )
     assert cli("seka check --rules svara --format csv", RELEASED / "seka-log-1.jsonl").rows == []
     assert cli("seka check --format csv", RELEASED / "seka-sessions-log-1.jsonl").rows == []
     result = cli("seka check --format csv", RELEASED / "seka-log-1.jsonl")
@@ -93,9 +103,25 @@ def test_the_released_logs_pass_under_their_rules(cli):
 @pytest.mark.parametrize(
     ("game", "options"),
     [
-        (golf, {"hands": 200, "players": 6, "rotate": True, "rules": golf.Rules(forget=0.5, values="K=-2")}),
+        (
+            golf,
+            {
+                "hands": 200,
+                "players": 6,
+                "rotate": True,
+                "rules": golf.Rules(forget=0.5, values="K=-2"),
+            },
+        ),
         (golf, {"matches": 9, "totals": "44,31"}),
-        (seka, {"hands": 300, "players": 7, "rotate": True, "rules": seka.Rules.load("svara", rake_percent=5)}),
+        (
+            seka,
+            {
+                "hands": 300,
+                "players": 7,
+                "rotate": True,
+                "rules": seka.Rules.load("svara", rake_percent=5),
+            },
+        ),
         (seka, {"sessions": 20, "length": 20, "stack": 300, "players": 5, "rules": "russian"}),
     ],
 )
@@ -139,8 +165,12 @@ def test_seka_faults_are_the_ones_that_the_twin_finds(tmp_path, table):
 def test_every_field_of_a_golf_hand_is_checked(tmp_path):
     paths = [path for path in places(GOLF) if path[0] not in ("hand", "match", "players")]
     wrong = [changed(GOLF, path, lambda _: 99) for path in paths]
-    wrong += [changed(GOLF, path, None) for path in paths if path[-1] != "seat" and path != ("scores",)]
-    wrong += [changed(GOLF, path, lambda n: n % 3 + 1) for path in paths if path[-1] in ("seat", "slot")]
+    wrong += [
+        changed(GOLF, path, None) for path in paths if path[-1] != "seat" and path != ("scores",)
+    ]
+    wrong += [
+        changed(GOLF, path, lambda n: n % 3 + 1) for path in paths if path[-1] in ("seat", "slot")
+    ]
     assert len(wrong) > 150 and all(problems(tmp_path, golf, wrong))
 
 
@@ -158,7 +188,12 @@ def test_every_field_of_a_golf_hand_is_checked(tmp_path):
             "move 2: ('raise', 19) is not legal; seat 2 may play fold, call, raise=20..100",
         ),
         (seka, ("moves", 3, "paid"), 15, "move 4: seat 2's call has paid 15, and it should be 25"),
-        (seka, ("moves",), SEKA["moves"][:3], "the moves stop before the hand is over: seat 2 is to play"),
+        (
+            seka,
+            ("moves",),
+            SEKA["moves"][:3],
+            "the moves stop before the hand is over: seat 2 is to play",
+        ),
         (seka, ("moves",), SEKA["moves"] * 2, "move 5: 'bet' is not legal: the hand is over"),
         (seka, ("net", 1), -59, "net: seat 2's should be -60, not -59"),
         (seka, ("rake",), 3, "rake should be 0, not 3"),
@@ -167,7 +202,12 @@ def test_every_field_of_a_golf_hand_is_checked(tmp_path):
         (seka, ("players",), [1, 1], "players must name a different player"),
         (seka, ("rules",), "classic max_bet=20", "move 2: "),
         (seka, ("rules",), "club.toml", "rules: unknown preset 'club.toml'"),
-        (seka, ("replays",), [{"dealt": SEKA["dealt"], "moves": []}], "the hand has 0 replays, not 1"),
+        (
+            seka,
+            ("replays",),
+            [{"dealt": SEKA["dealt"], "moves": []}],
+            "the hand has 0 replays, not 1",
+        ),
         (golf, ("dealt", 1), list("JJJ6"), "J appears 5 times"),
         (golf, ("moves", 3, "slot"), 2, "move 4: ('take', 2) is not a legal move"),
         (golf, ("scores", 2), 21, "scores: seat 3's should be 20, not 21"),
@@ -177,13 +217,24 @@ def test_every_field_of_a_golf_hand_is_checked(tmp_path):
 )
 def test_the_first_fault_is_named(tmp_path, game, path, value, problem):
     good = SEKA if game is seka else GOLF
-    found = problems(tmp_path, game, [good, changed({path[0]: None} | good, path, lambda _: value), good])
+    found = problems(
+        tmp_path, game, [good, changed({path[0]: None} | good, path, lambda _: value), good]
+    )
     assert found[::2] == [None, None] and problem in found[1]
 
 
 def test_a_server_needs_few_keys_and_may_spell_cards_its_own_way(tmp_path):
-    moves = [{"move": "look"}, {"move": "bet", "paid": 10.0, "at": "21:30"}, {"move": "fold", "loser": None}]
-    record = {"table": "x", "players": ["Оля", "Bob"], "dealt": ["Тч Тб Вб", ["Q♠", "10s", "joker"]], "moves": moves}
+    moves = [
+        {"move": "look"},
+        {"move": "bet", "paid": 10.0, "at": "21:30"},
+        {"move": "fold", "loser": None},
+    ]
+    record = {
+        "table": "x",
+        "players": ["Оля", "Bob"],
+        "dealt": ["Тч Тб Вб", ["Q♠", "10s", "joker"]],
+        "moves": moves,
+    }
     assert problems(tmp_path, seka, [record, record | {"net": [10.0, -10.0]}]) == [None, None]
 
 
@@ -197,19 +248,36 @@ def test_a_golf_card_with_a_suit_is_not_both_dealt_and_drawn(tmp_path):
         }
         for card in ("2d", "2h")
     ]
-    assert problems(tmp_path, golf, records) == [None, "2h appears twice, and the cards in play hold only 1"]
+    assert problems(tmp_path, golf, records) == [
+        None,
+        "2h appears twice, and the cards in play hold only 1",
+    ]
 
 
 @pytest.mark.parametrize(
     "line",
-    [b"oops", b'{"hand":', b"[1]", b"\xff\xfe\x81", b"\0" * 99, b"[" * 99_999, b"9" * 9999, b"x" * 2_500_000],
+    [
+        b"oops",
+        b'{"hand":',
+        b"[1]",
+        b"\xff\xfe\x81",
+        b"\0" * 99,
+        b"[" * 99_999,
+        b"9" * 9999,
+        b"x" * 2_500_000,
+    ],
     ids=lambda line: repr(line[:6]),
 )
 def test_a_line_that_is_no_hand_is_one_row(cli, monkeypatch, line):
     good, bad = json.dumps(SEKA).encode(), json.dumps(SEKA | {"net": [0, 0]}).encode()
-    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"\r\n".join([good, b"", line, good, bad]))))
+    monkeypatch.setattr(
+        "sys.stdin", io.TextIOWrapper(io.BytesIO(b"\r\n".join([good, b"", line, good, bad])))
+    )
     result = cli("seka check - --format csv")
-    assert (result.code, [(row["line"], row["hand"]) for row in csv_rows(result.out)]) == (1, [("3", ""), ("5", "7")])
+    assert (result.code, [(row["line"], row["hand"]) for row in csv_rows(result.out)]) == (
+        1,
+        [("3", ""), ("5", "7")],
+    )
 
 
 def test_what_is_no_log_is_bad_input(cli, tmp_path):
@@ -229,8 +297,14 @@ def test_what_is_no_log_is_bad_input(cli, tmp_path):
 
 
 def test_a_hand_comes_with_the_state_before_each_move():
-    for hand in logged_hands(TextFile(RELEASED / "seka-log-1.jsonl"), referee, seka.Rules.load("svara")):
-        moves = [move for deal in (hand.record, *hand.record.get("replays", [])) for move in deal["moves"]]
+    for hand in logged_hands(
+        TextFile(RELEASED / "seka-log-1.jsonl"), referee, seka.Rules.load("svara")
+    ):
+        moves = [
+            move
+            for deal in (hand.record, *hand.record.get("replays", []))
+            for move in deal["moves"]
+        ]
         assert [state.seat for state in hand.states] == [*(move["seat"] for move in moves), None]
 
 
@@ -241,7 +315,10 @@ JUNK = st.recursive(
     | st.floats()
     | st.text(max_size=4)
     | st.sampled_from(["A", "Ah", "call"]),
-    lambda inner: st.lists(inner, max_size=4) | st.dictionaries(st.sampled_from(["move", "dealt", "moves"]), inner),
+    lambda inner: (
+        st.lists(inner, max_size=4)
+        | st.dictionaries(st.sampled_from(["move", "dealt", "moves"]), inner)
+    ),
     max_leaves=5,
 )
 
@@ -249,9 +326,13 @@ JUNK = st.recursive(
 @cache
 def rich_records(game):
     if game is golf:
-        return [GOLF | {"rules": "classic forget=0.5", "forgot": [[1], [], [2]], "totals": [1, 2, 3]}]
+        return [
+            GOLF | {"rules": "classic forget=0.5", "forgot": [[1], [], [2]], "totals": [1, 2, 3]}
+        ]
     return [
-        record | {"hand": 1, "players": list(range(9))} for record in seka_records(TABLES[3], 60) if "replays" in record
+        record | {"hand": 1, "players": list(range(9))}
+        for record in seka_records(TABLES[3], 60)
+        if "replays" in record
     ][:2]
 
 
@@ -259,9 +340,15 @@ def rich_records(game):
 @settings(max_examples=8)
 @given(junk=JUNK)
 def test_junk_in_any_field_is_a_one_line_problem_at_worst(tmp_path, game, junk):
-    records = [changed(record, path, lambda _: junk) for record in rich_records(game)[:1] for path in places(record)]
+    records = [
+        changed(record, path, lambda _: junk)
+        for record in rich_records(game)[:1]
+        for path in places(record)
+    ]
     assert records and all(
-        0 < len(each) < 999 and "\n" not in each for each in problems(tmp_path, game, records) if each
+        0 < len(each) < 999 and "\n" not in each
+        for each in problems(tmp_path, game, records)
+        if each
     )
 
 
@@ -269,8 +356,15 @@ def test_notes_say_what_a_hand_was_judged_by_and_what_was_left_unchecked(tmp_pat
     unpaid = {key: value for key, value in SEKA.items() if key != "net"}
     assert problems(tmp_path, seka, [SEKA | {"rules": "max_bet=25"}, unpaid]) == [None, None]
     report = seka.check(tmp_path / "log.jsonl")
-    assert '"net"' in report.notes[1] and report.notes[1].endswith(": 1.") and report.meta["rules"] == "each hand's own"
-    assert problems(tmp_path, seka, [SEKA]) == [None] and len(seka.check(tmp_path / "log.jsonl").notes) == 1
+    assert (
+        '"net"' in report.notes[1]
+        and report.notes[1].endswith(": 1.")
+        and report.meta["rules"] == "each hand's own"
+    )
+    assert (
+        problems(tmp_path, seka, [SEKA]) == [None]
+        and len(seka.check(tmp_path / "log.jsonl").notes) == 1
+    )
     assert "raise=20..24" in problems(tmp_path, seka, [SEKA | {"rules": "max_bet=24"}])[0]
     meta = seka.check(tmp_path / "log.jsonl", rules="svara").meta
     assert (meta["rules"], meta["settings"]["max_bet"]) == ("classic max_bet=24", 24)
@@ -279,7 +373,10 @@ def test_notes_say_what_a_hand_was_judged_by_and_what_was_left_unchecked(tmp_pat
 def test_a_servers_own_habits_get_a_message_that_says_what_to_write(tmp_path):
     exactly = SEKA | {"stacks": [500, 20], "moves": [SEKA["moves"][0], {"move": "all-in"}]}
     assert "cannot pay in full" in problems(tmp_path, seka, [exactly])[0]
-    assert 'log "keep" or "reject"' in problems(tmp_path, golf, [GOLF | {"moves": [{"move": "draw"}]}])[0]
+    assert (
+        'log "keep" or "reject"'
+        in problems(tmp_path, golf, [GOLF | {"moves": [{"move": "draw"}]}])[0]
+    )
 
 
 @pytest.mark.parametrize("name", ["O'Neil стол\\1", "x" * 300, 'a "b", c', " 007"])
@@ -289,10 +386,15 @@ def test_a_hands_name_comes_back_as_it_came(cli, tmp_path, name):
 
 
 def test_a_session_of_the_largest_stacks_passes_and_is_followed(tmp_path):
-    seka.simulate("random", players=3, stack="1e9", sessions=2, length=9, seed=1, log=tmp_path / "log.jsonl")
+    seka.simulate(
+        "random", players=3, stack="1e9", sessions=2, length=9, seed=1, log=tmp_path / "log.jsonl"
+    )
     report = seka.check(tmp_path / "log.jsonl")
     assert max(max(record["stacks"]) for record in read_log(tmp_path / "log.jsonl")) > 10**9
-    assert not report.rows and "Hands whose stacks were followed from the hand before: 16." in report.notes
+    assert (
+        not report.rows
+        and "Hands whose stacks were followed from the hand before: 16." in report.notes
+    )
 
 
 @pytest.mark.parametrize(
@@ -315,7 +417,10 @@ def test_each_fault_has_a_kind_that_the_manual_lists(tmp_path, change, kind):
 
 
 def test_the_worked_examples_of_the_rules_page_pass_with_the_nets_that_it_gives():
-    log, page = ROOT / "docs" / "examples" / "worked.jsonl", (ROOT / "docs" / "seka.md").read_text(encoding="utf-8")
+    log, page = (
+        ROOT / "docs" / "examples" / "worked.jsonl",
+        (ROOT / "docs" / "seka.md").read_text(encoding="utf-8"),
+    )
     assert not seka.check(log).rows
     for *nets, last in (record["net"] for record in read_log(log)):
         assert f"nets are {', '.join(map(str, nets))} and {last}." in page
@@ -323,15 +428,25 @@ def test_the_worked_examples_of_the_rules_page_pass_with_the_nets_that_it_gives(
 
 def faults(folder, game, records):
     problems(folder, game, records)
-    return [(row["line"], row["kind"], row["problem"]) for row in game.check(folder / "log.jsonl").rows]
+    return [
+        (row["line"], row["kind"], row["problem"]) for row in game.check(folder / "log.jsonl").rows
+    ]
 
 
 def test_a_wrong_rake_is_named_as_the_rake_and_counted(tmp_path):
     good = seka_records((seka.Rules(rake_percent=7), 4, [60, 500]), 80)
-    found = faults(tmp_path, seka, [{**each, "rules": "rake_percent=5", "rake": None} for each in good])
-    assert len(found) > 50 and all(kind == "rake" and "5% of" in problem for _, kind, problem in found)
+    found = faults(
+        tmp_path, seka, [{**each, "rules": "rake_percent=5", "rake": None} for each in good]
+    )
+    assert len(found) > 50 and all(
+        kind == "rake" and "5% of" in problem for _, kind, problem in found
+    )
     assert seka.check(tmp_path / "log.jsonl").meta["kinds"] == {"rake": len(found)}
-    folded = SEKA | {"moves": [SEKA["moves"][0], {"move": "fold"}], "net": [7, -10], "rules": "rake_percent=10"}
+    folded = SEKA | {
+        "moves": [SEKA["moves"][0], {"move": "fold"}],
+        "net": [7, -10],
+        "rules": "rake_percent=10",
+    }
     assert faults(tmp_path, seka, [folded])[0][2] == (
         "the rake should be 2, and the nets leave 3: 10% of the pot of 30 less the uncalled 10, rounded down"
     )
@@ -340,26 +455,47 @@ def test_a_wrong_rake_is_named_as_the_rake_and_counted(tmp_path):
 def test_a_cancelled_open_a_missing_decline_and_the_final_cards_are_named(tmp_path):
     cancelled = SEKA | {"moves": [*SEKA["moves"][:3], {"move": "raise", "paid": 50}]}
     calls = [{"move": move} for move in ("bet", "call", "fold", "open", "call")]
-    replay = {"dealt": ["As Ks Qs", "7h 8d 9c", None], "moves": [{"seat": 1, "move": "bet"}, {"move": "fold"}]}
-    tied = {"dealt": ["Ah Kh 7d", "As Ks 7c", "9c 8c 7h"], "moves": calls, "replays": [replay], "rules": "ties=replay"}
+    replay = {
+        "dealt": ["As Ks Qs", "7h 8d 9c", None],
+        "moves": [{"seat": 1, "move": "bet"}, {"move": "fold"}],
+    }
+    tied = {
+        "dealt": ["Ah Kh 7d", "As Ks 7c", "9c 8c 7h"],
+        "moves": calls,
+        "replays": [replay],
+        "rules": "ties=replay",
+    }
     (_, kind, open_), (_, other, decline) = faults(tmp_path, seka, [cancelled, tied])
-    assert (kind, other) == ("unfinished", "replay") and open_.startswith("seat 2's raise cancelled seat 1's open")
+    assert (kind, other) == ("unfinished", "replay") and open_.startswith(
+        "seat 2's raise cancelled seat 1's open"
+    )
     assert "seats 1 and 2 tied, and seat 3's join or decline is missing" in decline
     flips = [{"move": "flip", "slot": slot} for slot in (1, 1, 2, 2, 3, 3, 4)]
-    hand = {"dealt": ["2345", "77K9"], "top": "A", "moves": [*flips, {"move": "take", "slot": 4}], "scores": [14, 9]}
+    hand = {
+        "dealt": ["2345", "77K9"],
+        "top": "A",
+        "moves": [*flips, {"move": "take", "slot": 4}],
+        "scores": [14, 9],
+    }
     assert faults(tmp_path, golf, [hand]) == [
         (1, "score", "scores: seat 2's should be 1, not 9, for its final cards are 7 7 K A")
     ]
 
 
 def test_stacks_are_followed_through_sessions_that_are_logged_together(tmp_path):
-    seka.simulate("odds", players=3, stack=900, sessions=2, length=5, seed=1, log=tmp_path / "ours.jsonl")
+    seka.simulate(
+        "odds", players=3, stack=900, sessions=2, length=5, seed=1, log=tmp_path / "ours.jsonl"
+    )
     log = sorted(read_log(tmp_path / "ours.jsonl"), key=lambda record: record["hand"])
     for record in log[5::2]:
         record["stacks"][record["players"].index(2)] += 100
     ((line, kind, problem),) = faults(tmp_path, seka, log)
-    assert (line, kind) == (6, "stacks") and problem.startswith("stacks: player 2 ended hand 2 with ")
-    assert not faults(tmp_path, seka, log[:3] + log[4:])  # a hand is missing, so there is nothing to follow
+    assert (line, kind) == (6, "stacks") and problem.startswith(
+        "stacks: player 2 ended hand 2 with "
+    )
+    assert not faults(
+        tmp_path, seka, log[:3] + log[4:]
+    )  # a hand is missing, so there is nothing to follow
 
 
 def test_totals_are_followed_to_the_end_of_a_match(tmp_path):
@@ -367,7 +503,9 @@ def test_totals_are_followed_to_the_end_of_a_match(tmp_path):
     first, second, *rest = log = read_log(tmp_path / "ours.jsonl")
     totals = [first["scores"][first["players"].index(player)] for player in second["players"]]
     assert not faults(tmp_path, golf, [first, second | {"totals": totals}, *rest])
-    assert faults(tmp_path, golf, [first, second | {"totals": [totals[0] + 1, totals[1]]}])[0][:2] == (2, "totals")
+    assert faults(tmp_path, golf, [first, second | {"totals": [totals[0] + 1, totals[1]]}])[0][
+        :2
+    ] == (2, "totals")
     assert "already ended" in faults(tmp_path, golf, [*log, first | {"hand": len(log) + 1}])[0][2]
 
 
@@ -376,24 +514,41 @@ def hidden(record, random, share):
 
     def deal(each):
         ways = (lambda cards: "xx xx xx", lambda cards: [*cards[:2], "??"])
-        dealt = [random.choice(ways)(cards) if cards and random.random() < share else cards for cards in each["dealt"]]
+        dealt = [
+            random.choice(ways)(cards) if cards and random.random() < share else cards
+            for cards in each["dealt"]
+        ]
         return each | {"dealt": dealt}
 
     return deal(record) | {"replays": list(map(deal, record.get("replays", [])))}
 
 
-SHORT_STACKS = (seka.Rules.load("russian", lowest="9", trips_points={}, rake_percent=2), 8, [15, 25, 40, 60, 90, 400])
+SHORT_STACKS = (
+    seka.Rules.load("russian", lowest="9", trips_points={}, rake_percent=2),
+    8,
+    [15, 25, 40, 60, 90, 400],
+)
 
 
 @pytest.mark.parametrize("table", [*TABLES, SHORT_STACKS], ids=lambda table: table[0].describe())
 def test_a_good_seka_hand_passes_whichever_cards_are_unseen(tmp_path, table):
     good = seka_records(table, 150)
-    records = [hidden(record, Random(number), share) for share in (0.5, 1) for number, record in enumerate(good)]
+    records = [
+        hidden(record, Random(number), share)
+        for share in (0.5, 1)
+        for number, record in enumerate(good)
+    ]
     assert not any(problems(tmp_path, seka, records))
-    assert all(problems(tmp_path, seka, [changed(each, ("net", 0), lambda n: n + 1) for each in records[::5]]))
+    assert all(
+        problems(
+            tmp_path, seka, [changed(each, ("net", 0), lambda n: n + 1) for each in records[::5]]
+        )
+    )
     for record, whole in zip(records[::5], good[::5]):
         states = referee(record, table[0])
-        assert [each.history for each in states] == [each.history for each in referee(whole, table[0])]
+        assert [each.history for each in states] == [
+            each.history for each in referee(whole, table[0])
+        ]
         assert list(states[-1].result) == whole["net"]
 
 
@@ -422,7 +577,9 @@ def test_unseen_seka_cards_must_still_fit_the_shows_and_the_nets(tmp_path):
 @pytest.mark.parametrize("players", [2, 7])
 def test_a_good_golf_hand_passes_whichever_cards_are_unseen(tmp_path, players):
     random = Random(1)
-    good = [played(golf.State.deal(1, hand, players=players), random).record for hand in range(1, 40)]
+    good = [
+        played(golf.State.deal(1, hand, players=players), random).record for hand in range(1, 40)
+    ]
     drawing = golf.State.deal(1, players=players)
     while not drawing.is_over:  # at a table of seven, it gets through the stock
         drawing = drawing.after("draw")
@@ -434,7 +591,9 @@ def test_a_good_golf_hand_passes_whichever_cards_are_unseen(tmp_path, players):
                 record = changed(record, path, lambda _: "xx") if random.random() < 0.2 else record
         records.append(record)
     assert not any(problems(tmp_path, golf, records))
-    wrong = problems(tmp_path, golf, [changed(each, ("scores", 0), lambda n: n + 1) for each in records])
+    wrong = problems(
+        tmp_path, golf, [changed(each, ("scores", 0), lambda n: n + 1) for each in records]
+    )
     assert [bool(each) for each in wrong] == [
         "?" not in golf_referee(each, golf.Rules())[-1].cards[0] for each in records
     ]

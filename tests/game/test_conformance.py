@@ -16,11 +16,16 @@ EVERY_STRATEGY = [
     for name in [*dict.fromkeys(row["strategy"] for row in game.strategies().rows), *EXAMPLES[game]]
 ]
 
-pytestmark = [pytest.mark.parametrize(("game", "strategy"), EVERY_STRATEGY), pytest.mark.usefixtures("hasty_expert")]
+pytestmark = [
+    pytest.mark.parametrize(("game", "strategy"), EVERY_STRATEGY),
+    pytest.mark.usefixtures("hasty_expert"),
+]
 
 
 def simulate(game, strategy, **options):
-    return game.simulate([strategy, "random"], rules=RULES[game], rotate=True, **{"seed": 21, **options})
+    return game.simulate(
+        [strategy, "random"], rules=RULES[game], rotate=True, **{"seed": 21, **options}
+    )
 
 
 def test_moves_are_legal_and_cards_and_chips_are_conserved(game, strategy, tmp_path):
@@ -32,9 +37,13 @@ def test_moves_are_legal_and_cards_and_chips_are_conserved(game, strategy, tmp_p
 
 
 def test_a_seed_repeats_on_any_number_of_threads(game, strategy):
-    one, two, five = (simulate(game, strategy, hands=60_001, threads=threads).rows for threads in (1, 2, 5))
+    one, two, five = (
+        simulate(game, strategy, hands=60_001, threads=threads).rows for threads in (1, 2, 5)
+    )
     assert one == two == five
-    assert simulate(game, strategy, hands=60_001, seed=22).rows[0]["win_share"] != one[0]["win_share"]
+    assert (
+        simulate(game, strategy, hands=60_001, seed=22).rows[0]["win_share"] != one[0]["win_share"]
+    )
 
 
 def test_a_run_starts_with_a_shorter_one_and_deal_retells_it(game, strategy, tmp_path):
@@ -43,11 +52,16 @@ def test_a_run_starts_with_a_shorter_one_and_deal_retells_it(game, strategy, tmp
     assert (tmp_path / "many.jsonl").read_bytes().startswith((tmp_path / "few.jsonl").read_bytes())
     told = game.deal([strategy, "random"], rules=RULES[game], rotate=True, seed=21, hand=1030)
     assert told.meta["record"] == read_log(tmp_path / "many.jsonl")[1029]
-    assert [row["move"] for row in told.rows] == [move["move"] for move in told.meta["record"]["moves"]]
+    assert [row["move"] for row in told.rows] == [
+        move["move"] for move in told.meta["record"]["moves"]
+    ]
 
 
 def test_the_deal_does_not_depend_on_who_plays_it(game, strategy):
-    mine, theirs = (game.deal(each, rules=RULES[game], seed=3, hand=5).meta["record"] for each in (strategy, "random"))
+    mine, theirs = (
+        game.deal(each, rules=RULES[game], seed=3, hand=5).meta["record"]
+        for each in (strategy, "random")
+    )
     assert mine["dealt"] == theirs["dealt"]
 
 

@@ -48,7 +48,9 @@ def at_random(seed):
 
     def answer(prompt):
         offers = [each.split() for each in prompt.rstrip("?").split(", ")]
-        word, *rest = dice.choice([each for each in offers if each != ["fold"] or dice.random() < 0.2])
+        word, *rest = dice.choice(
+            [each for each in offers if each != ["fold"] or dice.random() < 0.2]
+        )
         return (
             "y"
             if "sure" in prompt
@@ -60,10 +62,21 @@ def at_random(seed):
 
 @pytest.mark.parametrize("coach", ["warn", "off"])
 def test_seka_ends_with_the_review_of_its_log(coach, tmp_path):
-    log, rules = tmp_path / "log.jsonl", seka.Rules.load("russian", lowest="T", joker=None, trips_points={}, max_bet=20)
+    log, rules = (
+        tmp_path / "log.jsonl",
+        seka.Rules.load("russian", lowest="T", joker=None, trips_points={}, max_bet=20),
+    )
     table = {"against": ["caller", "threshold"], "seed": 5}
     report, screen = played(
-        play_seka, at_random(1), players=3, stack="900,60", hands=8, coach=coach, log=log, rules=rules, **table
+        play_seka,
+        at_random(1),
+        players=3,
+        stack="900,60",
+        hands=8,
+        coach=coach,
+        log=log,
+        rules=rules,
+        **table,
     )
     hands = read_log(log)
     assert not seka.check(log).rows and hands[0]["players"][0] == hands[1]["players"][-1] == 1
@@ -78,11 +91,15 @@ def test_expert_is_not_solved_again_when_the_table_shrinks(hasty_expert, monkeyp
     def answer(prompt):
         return "y" if "sure" in prompt else re.search("look|call|bet|all-in|open", prompt)[0]
 
-    report, _ = played(play_seka, answer, players=4, stack="900,10,900", hands=3, log=log, rules=SMALL, seed=3)
+    report, _ = played(
+        play_seka, answer, players=4, stack="900,10,900", hands=3, log=log, rules=SMALL, seed=3
+    )
     assert [len(hand["players"]) for hand in read_log(log)] == [4, 3, 3]
     assert report.details == seka.review(log, player=1, seed=3).details
     request = {"dealt": ["Ah Kh 7d", "xx xx xx", "xx xx xx"], "moves": []}
-    assert "odds" in json.loads(bot("expert", players=4, rules=SMALL).reply(json.dumps(request))) and solved == [4]
+    assert "odds" in json.loads(
+        bot("expert", players=4, rules=SMALL).reply(json.dumps(request))
+    ) and solved == [4]
 
 
 @pytest.mark.slow
@@ -96,16 +113,28 @@ def test_expert_is_not_solved_again_when_the_table_shrinks(hasty_expert, monkeyp
 )
 def test_no_kernel_is_compiled_after_the_first_deal(words):
     """A fresh process asks the cache for each kernel, whether or not it then has to compile it."""
-    command = [sys.executable, "-c", TELLING, *f"{words} --hands 3 --seed 3 --coach tell --threads 1".split()]
+    command = [
+        sys.executable,
+        "-c",
+        TELLING,
+        *f"{words} --hands 3 --seed 3 --coach tell --threads 1".split(),
+    ]
     typed = "look\nhint\ncall\nbet\nopen\nflip 1\nflip 2\nflip 3\nflip 4\n" * 20
-    before, _, after = subprocess.check_output(command, input=typed, text=True).partition("--- Hand 1")
+    before, _, after = subprocess.check_output(command, input=typed, text=True).partition(
+        "--- Hand 1"
+    )
     assert "A kernel" in before and "Hand 3" in after and "A kernel" not in after
 
 
 def test_golf_plays_a_match_and_ends_with_its_review(tmp_path):
     log = tmp_path / "log.jsonl"
-    report, screen = played(play_golf, at_random(1), players=3, against="threshold", coach="tell", log=log, seed=1)
-    totals = [sum(hand["scores"][hand["players"].index(player)] for hand in read_log(log)) for player in (1, 2, 3)]
+    report, screen = played(
+        play_golf, at_random(1), players=3, against="threshold", coach="tell", log=log, seed=1
+    )
+    totals = [
+        sum(hand["scores"][hand["players"].index(player)] for hand in read_log(log))
+        for player in (1, 2, 3)
+    ]
     assert max(totals) >= 50 and f"Player {totals.index(min(totals)) + 1} wins the match." in screen
     assert not golf.check(log).rows and report.details == golf.review(log, player=1).details
     assert sum(line.startswith("Coach:") for line in screen) == len(report.rows)
@@ -113,15 +142,23 @@ def test_golf_plays_a_match_and_ends_with_its_review(tmp_path):
 
 def test_no_card_is_shown_before_its_time(tmp_path):
     _, screen = played(
-        play_seka, at_random(2), against="threshold", hands=12, log=tmp_path / "log.jsonl", rules=SMALL, seed=1
+        play_seka,
+        at_random(2),
+        against="threshold",
+        hands=12,
+        log=tmp_path / "log.jsonl",
+        rules=SMALL,
+        seed=1,
     )
-    for hand, text in zip(read_log(tmp_path / "log.jsonl"), "\n".join(screen).split("--- Hand")[1:], strict=True):
+    for hand, text in zip(
+        read_log(tmp_path / "log.jsonl"), "\n".join(screen).split("--- Hand")[1:], strict=True
+    ):
         own, (during, _, after) = hand["players"].index(1), text.rpartition("?")
         theirs, has_folded = " ".join(hand["dealt"][1 - own]), hand["moves"][-1]["move"] == "fold"
         assert not during or theirs not in during
-        assert (theirs in after) != has_folded and " ".join(hand["dealt"][own]) not in text.partition("look?")[0] * (
-            "look?" in text
-        )
+        assert (theirs in after) != has_folded and " ".join(
+            hand["dealt"][own]
+        ) not in text.partition("look?")[0] * ("look?" in text)
     state = golf.State.deal(1, match=1)
     _, screen = played(play_golf, [], against="flip", seed=1)
     assert re.findall(r"\[(.)\]", "".join(screen[4:])) == [*"????", *state.cards[0][:2], *"??"]
@@ -130,22 +167,46 @@ def test_no_card_is_shown_before_its_time(tmp_path):
 def test_the_coach_warns_without_naming_the_better_move():
     typed = ["look", "", "fly", "call", "bet 5", "fold", "no", "hint", "f", "f"]
     report, screen = played(play_seka, typed, against="caller", rules=SMALL, hands=1, seed=3)
-    assert sum("try again" in line for line in screen) == 3 and screen.count("Coach: that looks like a blunder.") == 2
-    assert next(line for line in screen if line.startswith("Bet 40.")) and report.rows[0]["move"] == "fold"
+    assert (
+        sum("try again" in line for line in screen) == 3
+        and screen.count("Coach: that looks like a blunder.") == 2
+    )
+    assert (
+        next(line for line in screen if line.startswith("Bet 40."))
+        and report.rows[0]["move"] == "fold"
+    )
 
 
 @pytest.mark.parametrize("typed", ["bet=20", "b20", "BET  20", "bet to 20", "20", "be = 20"])
 def test_the_prompt_forgives(typed):
-    assert "You bet 20." in played(play_seka, [typed], against="caller", rules=SMALL, coach="off", seed=1)[1]
+    assert (
+        "You bet 20."
+        in played(play_seka, [typed], against="caller", rules=SMALL, coach="off", seed=1)[1]
+    )
 
 
 def test_ctrl_c_loses_no_finished_hand(tmp_path):
-    words = ["golf", "play", "--against", "flip", "--coach", "off", "--seed", 1, "--log", tmp_path / "log.jsonl"]
+    words = [
+        "golf",
+        "play",
+        "--against",
+        "flip",
+        "--coach",
+        "off",
+        "--seed",
+        1,
+        "--log",
+        tmp_path / "log.jsonl",
+    ]
     child = start(*words, stdin=subprocess.PIPE)
     print("flip 1\nf2\nf 3\nf", file=child.stdin, flush=True)
     assert any("Hand 2" in line for line in child.stdout)
     child.send_signal(signal.SIGINT)
-    assert "Summary" in child.stdout.read() and child.wait() == 130 and len(read_log(tmp_path / "log.jsonl")) == 1
+    assert (
+        "Summary" in child.stdout.read()
+        and child.wait() == 130
+        and len(read_log(tmp_path / "log.jsonl")) == 1
+    )
 
 
 def test_bad_options_are_refused_before_any_play(cli):

@@ -45,7 +45,10 @@ def test_a_strategy_may_start_a_thread(tmp_path):
     script = "import threading\nend, started = threading.Event(), []\ndef strategy(view):\n    if not started:\n"
     script += "        started.append(threading.Thread(target=end.wait, daemon=True).start())\n    return 'stay'\n"
     (tmp_path / "s.py").write_text(script)
-    assert run("seka", "exploit", "s.py", "--max-bet", "10", "--rounds", "1", cwd=tmp_path).returncode == 0
+    assert (
+        run("seka", "exploit", "s.py", "--max-bet", "10", "--rounds", "1", cwd=tmp_path).returncode
+        == 0
+    )
 
 
 @pytest.mark.slow

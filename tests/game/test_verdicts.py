@@ -49,12 +49,16 @@ def notes_of(job, count, **options):
     ],
 )
 def test_a_note_when_a_few_hands_carry_most_of_the_variance(where, worth, is_heavy):
-    assert any("A few hands" in note for note in notes_of(Outliers(where, worth), 100_000)) == is_heavy
+    assert (
+        any("A few hands" in note for note in notes_of(Outliers(where, worth), 100_000)) == is_heavy
+    )
 
 
 def test_replays_at_a_table_of_callers_get_that_note():
     for rules, is_heavy in [("svara", True), ("classic", False)]:
-        notes = seka.simulate("caller", players=10, rotate=True, hands="20k", rules=rules, seed=1).notes
+        notes = seka.simulate(
+            "caller", players=10, rotate=True, hands="20k", rules=rules, seed=1
+        ).notes
         assert any("A few hands" in note for note in notes) == is_heavy
 
 
@@ -69,7 +73,10 @@ def test_no_verdict_from_a_few_deals_or_from_an_error_of_zero():
         "It takes more deals to tell odds from threshold."
     ]
     row = {"strategy": "a", "opponent": "b", "edge": 5.0, "seed": 1}
-    said = [verdict(row | {"deals": n, "edge_se": se}) for n, se in [(99, 1.0), (100, 1.0), (999, 0.0), (1000, 0.0)]]
+    said = [
+        verdict(row | {"deals": n, "edge_se": se})
+        for n, se in [(99, 1.0), (100, 1.0), (999, 0.0), (1000, 0.0)]
+    ]
     assert ["better" in each for each in said] == [False, True, False, True]
     assert verdict(row | {"deals": None, "edge_se": 0.0, "seed": None}) == "a is better than b."
 
@@ -84,7 +91,9 @@ def test_a_fields_candidates_are_told_apart_on_the_same_deals(tmp_path, other):
     gaps = [c + d - a - b for a, b, c, d in zip(*scores("threshold"), *scores(other))]
     differ = abs(mean(gaps)) > Z95 * stdev(gaps) / 20
     said = golf.compare(["threshold", other], field="chart", deals=400, seed=3).notes[-1]
-    assert said.startswith("At a table of chart: ") and ("better" in said) == differ == (other == "flip")
+    assert said.startswith("At a table of chart: ") and ("better" in said) == differ == (
+        other == "flip"
+    )
 
 
 def test_a_checkpoint_without_those_gaps_goes_on(tmp_path):
@@ -95,13 +104,19 @@ def test_a_checkpoint_without_those_gaps_goes_on(tmp_path):
 
     compared(300, checkpoint=(path := tmp_path / "run.json"))
     saved = json.loads(path.read_text())
-    del saved["checksum"], saved["jobs"]["run"]["tally"]["gaps"], saved["jobs"]["run"]["tally"]["gap_deals"]
+    del (
+        saved["checksum"],
+        saved["jobs"]["run"]["tally"]["gaps"],
+        saved["jobs"]["run"]["tally"]["gap_deals"],
+    )
     stored.save(path, "checkpoint", 1, saved)
     assert compared(300, checkpoint=path).notes == compared(300).notes[:-1]
     assert compared(900, checkpoint=path) == compared(900)
 
 
-@pytest.mark.parametrize("pair", ['"threshold:take={take}", "chart"', '"chart", "threshold:take={take}"'])
+@pytest.mark.parametrize(
+    "pair", ['"threshold:take={take}", "chart"', '"chart", "threshold:take={take}"']
+)
 def test_a_sweep_of_comparisons_names_the_best(tmp_path, pair):
     text = f'command = "golf compare"\ndeals = "5k"\nseed = 1\nstrategy = [{pair}]\n'
     (tmp_path / "plan.toml").write_text(text + "[sweep]\npeek = [1, 2]\ntake = [0, 3, 10]")

@@ -23,8 +23,23 @@ TINY = seka.Rules(max_bet=20, rounds=1)
 
 def texts(*pieces):
     """Mostly near misses, built from the pieces of a grammar."""
-    common = [*" ,:=+-._\t\n\"'0179e", "10", "21", "1e9", "9" * 30, "\0", "♥", "Т", "٣", "²", "\udc80", "İ"]
-    return st.text(max_size=12) | st.lists(st.sampled_from([*pieces, *pieces, *common]), max_size=9).map("".join)
+    common = [
+        *" ,:=+-._\t\n\"'0179e",
+        "10",
+        "21",
+        "1e9",
+        "9" * 30,
+        "\0",
+        "♥",
+        "Т",
+        "٣",
+        "²",
+        "\udc80",
+        "İ",
+    ]
+    return st.text(max_size=12) | st.lists(
+        st.sampled_from([*pieces, *pieces, *common]), max_size=9
+    ).map("".join)
 
 
 CARDS = texts(
@@ -46,7 +61,23 @@ CARDS = texts(
         ":0.5",
         " vs ",
     ),
-    *("range=", "range=As9s9d,", "Ax", "xh", "??", "?", "Тч", "Кт", "7б", "т", "шаха", "[", "]", "21:30", "\ufe0f"),
+    *(
+        "range=",
+        "range=As9s9d,",
+        "Ax",
+        "xh",
+        "??",
+        "?",
+        "Тч",
+        "Кт",
+        "7б",
+        "т",
+        "шаха",
+        "[",
+        "]",
+        "21:30",
+        "\ufe0f",
+    ),
 )
 SCALARS = (
     st.integers(-3, 12)
@@ -57,7 +88,9 @@ SCALARS = (
 )
 VALUES = st.recursive(
     SCALARS,
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from("A7Kx"), inner, max_size=2),
+    lambda inner: (
+        st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from("A7Kx"), inner, max_size=2)
+    ),
     max_leaves=4,
 )
 
@@ -105,7 +138,21 @@ def test_counts_and_options(name, value):
         seka.solve.prepare(sizes=value, rules=TINY)
 
 
-@given(texts("blind ", "bet ", "call ", "raise ", "open ", "fold ", "look ", "bet=", "raise=", "max", "20 "))
+@given(
+    texts(
+        "blind ",
+        "bet ",
+        "call ",
+        "raise ",
+        "open ",
+        "fold ",
+        "look ",
+        "bet=",
+        "raise=",
+        "max",
+        "20 ",
+    )
+)
 def test_histories(history):
     with answered_or_refused():
         seka.advise("AhKh7d", history=history, against="random", rules=TINY)
@@ -125,15 +172,21 @@ def test_strategy_options(name, options):
 @given(data=st.data())
 def test_rules(tmp_path, game, data):
     settings = data.draw(
-        st.dictionaries(st.sampled_from([*vars(game.Rules()), "preset", "format", "game"]), VALUES, max_size=2)
+        st.dictionaries(
+            st.sampled_from([*vars(game.Rules()), "preset", "format", "game"]), VALUES, max_size=2
+        )
     )
-    (tmp_path / "rules.toml").write_text("".join(f"{key} = {toml(value)}\n" for key, value in settings.items()))
+    (tmp_path / "rules.toml").write_text(
+        "".join(f"{key} = {toml(value)}\n" for key, value in settings.items())
+    )
     with answered_or_refused():
         game.simulate("random", hands=9, rules=tmp_path / "rules.toml")
 
 
 @given(
-    st.sampled_from(["golf simulate", "seka compare", "seka equity", "seka odds", "seka solve", "golf solve"]),
+    st.sampled_from(
+        ["golf simulate", "seka compare", "seka equity", "seka odds", "seka solve", "golf solve"]
+    ),
     st.data(),
 )
 def test_plans(tmp_path, command, data):
@@ -158,7 +211,9 @@ def test_plans(tmp_path, command, data):
     options = data.draw(st.dictionaries(keys, VALUES, max_size=2))
     sweep = data.draw(st.dictionaries(keys, st.lists(VALUES, max_size=2), max_size=2))
     lines = {"command": command, "sweep": sweep, **options}
-    (tmp_path / "plan.toml").write_text("".join(f"{key} = {toml(value)}\n" for key, value in lines.items()))
+    (tmp_path / "plan.toml").write_text(
+        "".join(f"{key} = {toml(value)}\n" for key, value in lines.items())
+    )
     with answered_or_refused():
         batch(tmp_path / "plan.toml", dry_run=True)
 
@@ -166,11 +221,22 @@ def test_plans(tmp_path, command, data):
 @given(
     st.lists(
         CARDS
-        | st.sampled_from(["cards", "range", "id", "sep=", ";", ",", "\t", "\n", "\n", '"', "Ah Kh 7d", "6 6 K A"]),
+        | st.sampled_from(
+            ["cards", "range", "id", "sep=", ";", ",", "\t", "\n", "\n", '"', "Ah Kh 7d", "6 6 K A"]
+        ),
         max_size=12,
     ).map("".join),
     st.sampled_from(["utf-8", "utf-16", "utf-16-be", "cp1251"]),
-    st.sampled_from([{}, {}, {"encoding": "cp1252"}, {"encoding": "utf-16"}, {"columns": "1,2"}, {"columns": "cards"}]),
+    st.sampled_from(
+        [
+            {},
+            {},
+            {"encoding": "cp1252"},
+            {"encoding": "utf-16"},
+            {"columns": "1,2"},
+            {"columns": "cards"},
+        ]
+    ),
 )
 def test_hand_lists(tmp_path, text, encoding, options):
     (tmp_path / "hands.csv").write_bytes(text.encode(encoding, "replace"))
@@ -192,10 +258,18 @@ TOML_NESTS = [
 
 
 @given(
-    st.sampled_from(["ante", "values", "format", "sweep.ante"]), st.sampled_from(NESTS + TOML_NESTS), SIZES, st.data()
+    st.sampled_from(["ante", "values", "format", "sweep.ante"]),
+    st.sampled_from(NESTS + TOML_NESTS),
+    SIZES,
+    st.data(),
 )
 def test_deep_and_long_toml(tmp_path, key, nest, size, data):
-    value = nest[0] * size + nest[1] + nest[2] * size + data.draw(st.sampled_from(["", "", " = 1", "]"]))
+    value = (
+        nest[0] * size
+        + nest[1]
+        + nest[2] * size
+        + data.draw(st.sampled_from(["", "", " = 1", "]"]))
+    )
     (tmp_path / "rules.toml").write_text(f"{key} = {value}")
     (tmp_path / "plan.toml").write_text(f'command = "seka odds"\n{key} = {value}')
     with answered_or_refused():
@@ -207,7 +281,9 @@ def test_deep_and_long_toml(tmp_path, key, nest, size, data):
 def open_stored(name, path):
     if name == "solved-1":
         return seka.simulate(path, hands=9, rules=TINY)
-    return seka.simulate("random", hands=6000, rules=RELEASED / "seka-rules-1.toml", checkpoint=path)
+    return seka.simulate(
+        "random", hands=6000, rules=RELEASED / "seka-rules-1.toml", checkpoint=path
+    )
 
 
 @pytest.mark.parametrize("name", ["solved-1", "seka-checkpoint-1"])
@@ -216,7 +292,9 @@ def test_stored_files_with_bytes_changed(tmp_path, name, data):
     content = (RELEASED / f"{name}.json").read_bytes()
     at = data.draw(st.integers(0, len(content)))
     (tmp_path / "file.json").write_bytes(
-        content[:at] + data.draw(st.binary(max_size=3)) + content[at + data.draw(st.integers(0, 9)) :]
+        content[:at]
+        + data.draw(st.binary(max_size=3))
+        + content[at + data.draw(st.integers(0, 9)) :]
     )
     with answered_or_refused():
         open_stored(name, tmp_path / "file.json")
@@ -228,10 +306,19 @@ def test_stored_files_with_a_part_changed_and_a_fresh_checksum(tmp_path, name, d
     document = json.loads((RELEASED / f"{name}.json").read_text())
     del document["checksum"]
     parent, key = {"": document}, ""
-    while isinstance(part := parent[key], dict | list) and part and (key == "" or data.draw(st.integers(0, 5))):
-        parent, key = part, data.draw(st.sampled_from(list(part) if isinstance(part, dict) else range(len(part))))
+    while (
+        isinstance(part := parent[key], dict | list)
+        and part
+        and (key == "" or data.draw(st.integers(0, 5)))
+    ):
+        parent, key = (
+            part,
+            data.draw(st.sampled_from(list(part) if isinstance(part, dict) else range(len(part)))),
+        )
     parent[key] = data.draw(VALUES | st.none())
-    (tmp_path / "file.json").write_text(json.dumps(document | {"checksum": stored.json_digest(document)}))
+    (tmp_path / "file.json").write_text(
+        json.dumps(document | {"checksum": stored.json_digest(document)})
+    )
     with answered_or_refused():
         open_stored(name, tmp_path / "file.json")
 
@@ -255,7 +342,14 @@ LOGGED = {
         "dealt": ["xx 5h K 2", ["6", "7", "xx", "xx"]],
         "top": "9",
         "moves": [{"move": "keep", "slot": 2, "drawn": "4"}],
-        **{"drawn": "A", "totals": [3, 4], "forgot": [[], [1]], "rules": "forget=0.5 holes=2", "match": 1, "hand": 2},
+        **{
+            "drawn": "A",
+            "totals": [3, 4],
+            "forgot": [[], [1]],
+            "rules": "forget=0.5 holes=2",
+            "match": 1,
+            "hand": 2,
+        },
     },
     seka: {
         "dealt": ["xx xx xx", "Ah Kh xx", ["7d", "8d", "9c"]],
@@ -264,8 +358,16 @@ LOGGED = {
             {"move": "show", "loser": 3},
             {"move": "show"},
         ],
-        "replays": [{"dealt": ["Ah Kh 7d", "xx xx xx", "xx xx xx"], "moves": [{"seat": 3, "move": "join"}]}],
-        **{"stacks": [90, 90, 90], "net": [0, 0, 0], "rules": "russian", "session": 1, "players": ["a", "b", "c"]},
+        "replays": [
+            {"dealt": ["Ah Kh 7d", "xx xx xx", "xx xx xx"], "moves": [{"seat": 3, "move": "join"}]}
+        ],
+        **{
+            "stacks": [90, 90, 90],
+            "net": [0, 0, 0],
+            "rules": "russian",
+            "session": 1,
+            "players": ["a", "b", "c"],
+        },
     },
 }
 
@@ -279,8 +381,17 @@ def test_requests_and_logs_with_a_part_changed(tmp_path, game, data):
     for count in range(10):
         parent, key = {"": deepcopy(record)}, ""
         changed = parent[key]
-        while isinstance(part := parent[key], dict | list) and part and (key == "" or data.draw(st.integers(0, 3))):
-            parent, key = part, data.draw(st.sampled_from(list(part) if isinstance(part, dict) else range(len(part))))
+        while (
+            isinstance(part := parent[key], dict | list)
+            and part
+            and (key == "" or data.draw(st.integers(0, 3)))
+        ):
+            parent, key = (
+                part,
+                data.draw(
+                    st.sampled_from(list(part) if isinstance(part, dict) else range(len(part)))
+                ),
+            )
         parent[key] = data.draw(VALUES | CARDS | st.none())
         error = json.loads(bot.reply(json.dumps(changed))).get("error", "")
         assert not re.match(r"\w+Error: ", error) and len(error) < 2000
@@ -291,20 +402,53 @@ def test_requests_and_logs_with_a_part_changed(tmp_path, game, data):
             command(log.name)
 
 
-MOVES = texts("bet ", "call ", "fold ", "show", "raise", "tie=", "1,2 ", "deal=", "join ", "AhKh7d ", "max", "trips")
-HISTORIES = st.builds(str.__add__, st.sampled_from(["", "bet call show ", "bet call show tie=1,2 "]), MOVES)
+MOVES = texts(
+    "bet ",
+    "call ",
+    "fold ",
+    "show",
+    "raise",
+    "tie=",
+    "1,2 ",
+    "deal=",
+    "join ",
+    "AhKh7d ",
+    "max",
+    "trips",
+)
+HISTORIES = st.builds(
+    str.__add__, st.sampled_from(["", "bet call show ", "bet call show tie=1,2 "]), MOVES
+)
 
 
-@given(st.lists(st.sampled_from(["1", "2", "21", "AhKh7d"]) | CARDS | HISTORIES, min_size=3, max_size=7), HISTORIES)
+@given(
+    st.lists(
+        st.sampled_from(["1", "2", "21", "AhKh7d"]) | CARDS | HISTORIES, min_size=3, max_size=7
+    ),
+    HISTORIES,
+)
 def test_notebooks(tmp_path, cells, history):
     text = f"seat;cards;history;players;stacks;net\n{';'.join(cells)}\n1;{cells[1]};{history}"
     (tmp_path / "night.csv").write_text(text, "utf-8", "replace")
     with answered_or_refused():
-        seka.review(tmp_path / "night.csv", against="caller", samples=1, rules=seka.Rules.load("russian", max_bet=20))
+        seka.review(
+            tmp_path / "night.csv",
+            against="caller",
+            samples=1,
+            rules=seka.Rules.load("russian", max_bet=20),
+        )
 
 
 @given(st.lists(MOVES | texts("take", "d", "k", "f ", "r", "2", "3", "y", "hint"), max_size=6))
 def test_whatever_is_typed_in_play_is_a_move_or_is_asked_again(lines):
-    for play, options in ((play_golf, {"against": "flip"}), (play_seka, {"against": "caller", "rules": TINY})):
+    for play, options in (
+        (play_golf, {"against": "flip"}),
+        (play_seka, {"against": "caller", "rules": TINY}),
+    ):
         typed = iter([*lines, "quit"])
-        play(Console(lambda text: None, lambda prompt, typed=typed: next(typed)), seed=1, threads=1, **options).run()
+        play(
+            Console(lambda text: None, lambda prompt, typed=typed: next(typed)),
+            seed=1,
+            threads=1,
+            **options,
+        ).run()

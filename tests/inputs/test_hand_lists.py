@@ -34,7 +34,8 @@ def write(folder, text, encoding="utf-8", newline="\n"):
 
 @pytest.mark.parametrize("layout", LISTS)
 @pytest.mark.parametrize(
-    ("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r"), ("utf-16-be", "\n")]
+    ("encoding", "newline"),
+    [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r"), ("utf-16-be", "\n")],
 )
 def test_every_layout_reads_like_a_clean_file(tmp_path, layout, encoding, newline):
     path = write(tmp_path, LISTS[layout], encoding, newline)
@@ -59,7 +60,11 @@ def test_every_layout_reads_like_a_clean_file(tmp_path, layout, encoding, newlin
         "Player 1,6 6 K A\nPlayer 2,3 5 J Q\n",
         *(
             f"{header}\nAl,6,6,K,A\nBo,3,5,J,Q\n"
-            for header in ("name,card 1,card 2,card 3,card 4", "Who,Slot 1,Slot 2,Slot 3,Slot 4", "Player,1,2,3,4")
+            for header in (
+                "name,card 1,card 2,card 3,card 4",
+                "Who,Slot 1,Slot 2,Slot 3,Slot 4",
+                "Player,1,2,3,4",
+            )
         ),
         *(
             f"{title}\nname,cards,Round 2,Round 3\nAl,6 6 K A,x,y\nBo,3 5 J Q,x,y\n"
@@ -73,7 +78,9 @@ def test_golf_ranks_are_told_from_other_numbers(tmp_path, text):
 
 def test_match_ups_with_ranges(tmp_path):
     expected = [
-        row["equity"] for hands in (["AhKh7d", "21+,15-20:0.5"], ["QsQdxx", "trips"]) for row in seka.equity(hands).rows
+        row["equity"]
+        for hands in (["AhKh7d", "21+,15-20:0.5"], ["QsQdxx", "trips"])
+        for row in seka.equity(hands).rows
     ]
     for text in (
         "AhKh7d 21+,15-20:0.5\nQs Qd xx vs trips\n",
@@ -87,12 +94,21 @@ def test_match_ups_with_ranges(tmp_path):
     [
         ("AhKh7d,random,random\n", ["Ah Kh 7d", "random", "random"]),
         ('AhKh7d,"21+,trips",15+\n', ["Ah Kh 7d", "21+,trips", "15+"]),
-        ("AhKh7d 21+,15-20:0.5\nAhKh7d 22+,20\n", ["Ah Kh 7d", "21+,15-20:0.5", "Ah Kh 7d", "22+,20"]),
-        ("hero,villain\n" + "AhKh7d,\n" * 110 + "AhKh7d,trips", ["Ah Kh 7d", "random"] * 110 + ["Ah Kh 7d", "trips"]),
+        (
+            "AhKh7d 21+,15-20:0.5\nAhKh7d 22+,20\n",
+            ["Ah Kh 7d", "21+,15-20:0.5", "Ah Kh 7d", "22+,20"],
+        ),
+        (
+            "hero,villain\n" + "AhKh7d,\n" * 110 + "AhKh7d,trips",
+            ["Ah Kh 7d", "random"] * 110 + ["Ah Kh 7d", "trips"],
+        ),
         ("name,hero,villain\nHand 1,22,21\nHand 2,21+,AhKh7d", ["22", "21", "21+", "Ah Kh 7d"]),
         ("name,Ann,Kata\nJack,AhKh7d,17-20", ["Ah Kh 7d", "17-20"]),
         ("21+,22\n22,21+\n21+,17-20", ["21+", "22", "22", "21+", "21+", "17-20"]),
-        ("me,them\nAhKh7d,22\nAhKh7d,22\nAhKh7d,21+\n", ["Ah Kh 7d", "22"] * 2 + ["Ah Kh 7d", "21+"]),
+        (
+            "me,them\nAhKh7d,22\nAhKh7d,22\nAhKh7d,21+\n",
+            ["Ah Kh 7d", "22"] * 2 + ["Ah Kh 7d", "21+"],
+        ),
     ],
     ids=lambda value: str(value)[:20],
 )
@@ -124,7 +140,9 @@ def test_a_column_that_may_be_a_player_is_never_dropped_in_silence(tmp_path):
     for rest in ("AhKh7d;22;QsQdJs\nAhKh7d;20;QsQdJs\nAhKh7d;21+;QsQdJs", "AhKh7d;21+;QsQdJs"):
         with pytest.raises(InputError, match="line 1: the cell before 'QsQdJs' is empty"):
             seka.equity(file=write(tmp_path, "AhKh7d;;QsQdJs\n" + rest))
-    assert "read from 'me';" in seka.equity(file=write(tmp_path, "me,them\nAhKh7d,>=21\n")).notes[-1]
+    assert (
+        "read from 'me';" in seka.equity(file=write(tmp_path, "me,them\nAhKh7d,>=21\n")).notes[-1]
+    )
 
 
 @pytest.mark.parametrize(
@@ -134,7 +152,10 @@ def test_a_column_that_may_be_a_player_is_never_dropped_in_silence(tmp_path):
         ("Player 1,6 6 K Z\nPlayer 2,3 5 J Q", 1),
         ("hand 1,6,6,K,Z\nhand 2,3,5,J,Q", 1),
         ("Hand 1,66K1\nHand 2,55KQ", 1),
-        *((f"{slip}\n3 5 J Q", 1) for slip in ("6-6-K-A", "6/6/K/A", "66KZ", "KQJI", "6621", "6 6 K", "6 6 K Ace")),
+        *(
+            (f"{slip}\n3 5 J Q", 1)
+            for slip in ("6-6-K-A", "6/6/K/A", "66KZ", "KQJI", "6621", "6 6 K", "6 6 K Ace")
+        ),
         ("id,card 1,card 2,card 3,card 4\n4523,6,6,K,Z", 2),
         ("id,cards\n4523,6 6 K", 2),
         ("id,what\n2,6 6 K", 2),
@@ -190,18 +211,24 @@ def test_a_bad_row_is_named_and_nothing_is_written(cli, tmp_path, text, message)
     Path("out.csv").write_text("old")
     with pytest.raises(InputError, match=message):
         seka.score(file="hands.csv")
-    assert cli("seka score --file hands.csv --format csv").error == cli("seka score --file hands.csv -o out.csv").error
+    assert (
+        cli("seka score --file hands.csv --format csv").error
+        == cli("seka score --file hands.csv -o out.csv").error
+    )
     assert Path("out.csv").read_text() == "old" and len(list(tmp_path.iterdir())) == 2
 
 
 @pytest.mark.parametrize(
-    ("name", "encoding"), [("Іван", "cp1251"), ("Анна Петрова", "cp1251"), ("José Müller", "cp1252")]
+    ("name", "encoding"),
+    [("Іван", "cp1251"), ("Анна Петрова", "cp1251"), ("José Müller", "cp1252")],
 )
 def test_a_guessed_encoding_is_named_and_utf_8_is_no_guess(tmp_path, name, encoding):
     text = f"name,cards\n{name},Ah Kh 7d\n"
     for saved_as, told in [(encoding, None), (encoding, encoding), ("utf-8", None)]:
         report = seka.score(file=write(tmp_path, text, saved_as), encoding=told)
-        guesses = [note for note in report.notes if f"Windows-{encoding[2:]}, a guess; --encoding" in note]
+        guesses = [
+            note for note in report.notes if f"Windows-{encoding[2:]}, a guess; --encoding" in note
+        ]
         assert (report.rows[0]["name"], len(guesses)) == (name, saved_as == encoding and not told)
 
 
@@ -239,7 +266,11 @@ def test_standard_input_and_pipes(cli, tmp_path, monkeypatch, command):
 
 @pytest.mark.parametrize(
     "text",
-    ["time,Ann,Bob\n21:30,Ah Kh 7d,9c 9d 8s", "Ah Kh 7d;9c 9d 8s;21:30", "Ann,Bob,result\nAs Ks 7d,9c 9d 8s,21:9"],
+    [
+        "time,Ann,Bob\n21:30,Ah Kh 7d,9c 9d 8s",
+        "Ah Kh 7d;9c 9d 8s;21:30",
+        "Ann,Bob,result\nAs Ks 7d,9c 9d 8s,21:9",
+    ],
 )
 def test_a_time_is_no_player(tmp_path, text):
     report = seka.equity(file=write(tmp_path, text))
@@ -254,8 +285,14 @@ def test_a_time_is_no_player(tmp_path, text):
         ("Ann,Bob,score\nAhKh7d,9c9d8s,17-21", "ambiguous.*'score'"),
         ("Ann,Bob,winner\nAhKh7d,9c9d8s,two-suited", "ambiguous.*'winner'"),
         ("Ann,Bob,discards\nAhKh7d,9c9d8s,QsQdQc", "ambiguous.*'discards'"),
-        ("Ann,Bob,Cy\n" + "AhKh7d,9c9d8s,fold\n" * 2 + "AhKh7d,9c9d8s,Qs Qd Qc", "line 2: column 'Cy' holds 'fold'"),
-        ("Ann,Bob,Cy\n" + "AhKh7d,9c9d8s,fold\n" * 200 + "AhKh7d,9c9d8s,Qs Qd Qc", "line 202: .*'Qs Qd Qc'"),
+        (
+            "Ann,Bob,Cy\n" + "AhKh7d,9c9d8s,fold\n" * 2 + "AhKh7d,9c9d8s,Qs Qd Qc",
+            "line 2: column 'Cy' holds 'fold'",
+        ),
+        (
+            "Ann,Bob,Cy\n" + "AhKh7d,9c9d8s,fold\n" * 200 + "AhKh7d,9c9d8s,Qs Qd Qc",
+            "line 202: .*'Qs Qd Qc'",
+        ),
     ],
     ids=lambda value: value[:20],
 )
@@ -275,8 +312,18 @@ def test_two_readings_are_refused_and_numbers_are_never_half_names(tmp_path):
 
 
 def test_a_cell_under_range_is_one_player(tmp_path):
-    cells = ["As9s9d,QsJs8s", "As Ks 9d, 21+", "Axxxxx", "As 9s 9d", "21+,trips", "random", "range=As9s9d"]
-    rows = seka.equity(file=write(tmp_path, "hero;range\n" + "".join(f"AhKh7d;{cell}\n" for cell in cells))).rows
+    cells = [
+        "As9s9d,QsJs8s",
+        "As Ks 9d, 21+",
+        "Axxxxx",
+        "As 9s 9d",
+        "21+,trips",
+        "random",
+        "range=As9s9d",
+    ]
+    rows = seka.equity(
+        file=write(tmp_path, "hero;range\n" + "".join(f"AhKh7d;{cell}\n" for cell in cells))
+    ).rows
     assert [row["hand"] for row in rows[1::2]] == [
         *("range=As9s9d,QsJs8s", "range=AsKs9d,21+", "range=Axxxxx"),
         *cells[3:],
@@ -284,9 +331,13 @@ def test_a_cell_under_range_is_one_player(tmp_path):
 
 
 def test_other_columns_are_carried_and_stay_text(cli, tmp_path):
-    write(tmp_path, "=name,cards,points,net\n=1+1,Ah Kh 7d,007,-5\n@SUM(A1),Qs Qd Qc,+3 chips,-1+2\n")
+    write(
+        tmp_path, "=name,cards,points,net\n=1+1,Ah Kh 7d,007,-5\n@SUM(A1),Qs Qd Qc,+3 chips,-1+2\n"
+    )
     rows = csv_rows(cli("seka score --file hands.csv --format csv").out)
-    assert [[row[name] for name in ("'=name", "input_points", "net", "points")] for row in rows] == [
+    assert [
+        [row[name] for name in ("'=name", "input_points", "net", "points")] for row in rows
+    ] == [
         ["'=1+1", "007", "-5", "21"],
         ["'@SUM(A1)", "'+3 chips", "'-1+2", "30"],
     ]
@@ -295,13 +346,17 @@ def test_other_columns_are_carried_and_stay_text(cli, tmp_path):
 @pytest.mark.parametrize("width", ["200", "40"])
 def test_a_long_table_looks_like_a_short_one(cli, monkeypatch, width):
     monkeypatch.setenv("COLUMNS", width)
-    Path("hands.csv").write_text("cards,who sat,note\nAhKh7d,Оля , a b \n7c8d9h,,\nAsAcAd,x,-1.5\n", encoding="utf-8")
+    Path("hands.csv").write_text(
+        "cards,who sat,note\nAhKh7d,Оля , a b \n7c8d9h,,\nAsAcAd,x,-1.5\n", encoding="utf-8"
+    )
     short = cli("seka score --file hands.csv")
     monkeypatch.setattr("cardodds.render.page.LONG_TABLE", 1)
     assert cli("seka score --file hands.csv") == short and "Оля" in short.out
 
 
-@pytest.mark.parametrize("odd_row", ["7,Qs Qd Qc,x", "", ",,", "7,Qs Qd Qc", "7,Qs Qd Qc,,,", '7,Qs Qd Qc,"a\nb"'])
+@pytest.mark.parametrize(
+    "odd_row", ["7,Qs Qd Qc,x", "", ",,", "7,Qs Qd Qc", "7,Qs Qd Qc,,,", '7,Qs Qd Qc,"a\nb"']
+)
 def test_rows_read_in_bulk_equal_those_read_one_by_one(tmp_path, odd_row):
     rows = [f"{number},{HANDS[number % 3]},n{number}" for number in range(1200)]
     text = "\n".join(["id,cards,note", *rows[:700], odd_row, *rows[700:]])

@@ -11,14 +11,43 @@ from helpers import read_log, run
 
 
 @pytest.mark.parametrize(
-    "text", ["1000000", "1_000_000", "1,000,000", "1e6", "1M", "1m", "1000k", "0.001B", " 1E+6 ", 1e6, 10**6]
+    "text",
+    [
+        "1000000",
+        "1_000_000",
+        "1,000,000",
+        "1e6",
+        "1M",
+        "1m",
+        "1000k",
+        "0.001B",
+        " 1E+6 ",
+        1e6,
+        10**6,
+    ],
 )
 def test_ways_to_write_a_million(text):
     assert COUNT.read("hands", text) == 10**6
 
 
 @pytest.mark.parametrize(
-    "text", ["0", "-5", "1.5", "1,5M", "1,00", "0,500", "1e16", "1e999", "nan", "", "1MM", "١٢", True, "9" * 5000]
+    "text",
+    [
+        "0",
+        "-5",
+        "1.5",
+        "1,5M",
+        "1,00",
+        "0,500",
+        "1e16",
+        "1e999",
+        "nan",
+        "",
+        "1MM",
+        "١٢",
+        True,
+        "9" * 5000,
+    ],
 )
 def test_bad_counts(text):
     with pytest.raises(InputError, match="hands must be a count"):
@@ -30,14 +59,20 @@ def test_bad_counts(text):
 def test_a_rules_file_however_it_is_saved(tmp_path, encoding, newline):
     text = 'preset = "svara"\nMax-Bet = "none"\nrake_percent = 2.9\nlowest = 7\n[pair_points]\n10 = 20\n'
     (tmp_path / "club.toml").write_text(text, encoding, newline=newline)
-    expected = seka.Rules.load("svara", max_bet=None, rake_percent="2.9", pair_points={"T": 20}, ante=4)
+    expected = seka.Rules.load(
+        "svara", max_bet=None, rake_percent="2.9", pair_points={"T": 20}, ante=4
+    )
     assert seka.Rules.load(tmp_path / "club.toml", ante=4) == expected
 
 
 def test_values_change_only_the_ranks_named_and_flags_add_to_a_file(tmp_path):
     (tmp_path / "club.toml").write_text("values = { J = 20 }")
     rules = golf.Rules.load(tmp_path / "club.toml", values="K=-2")
-    assert (rules.values["J"], rules.values["Q"], rules.describe()) == (20, 10, "classic values=J=20,K=-2")
+    assert (rules.values["J"], rules.values["Q"], rules.describe()) == (
+        20,
+        10,
+        "classic values=J=20,K=-2",
+    )
 
 
 @pytest.mark.parametrize(
@@ -88,8 +123,16 @@ def script(folder, text):
             "answered differently",
         ),
         (seka, "def strategy(view):\n    raise SystemExit", "line 2: SystemExit"),
-        (golf, "def strategy(view):\n    return 'draw'", "line 2: 'draw' is not a legal move.*drawn=True"),
-        (golf, "def strategy(view):\n    return ('take', 'K')", r"\('take', 'K'\) is not a legal move"),
+        (
+            golf,
+            "def strategy(view):\n    return 'draw'",
+            "line 2: 'draw' is not a legal move.*drawn=True",
+        ),
+        (
+            golf,
+            "def strategy(view):\n    return ('take', 'K')",
+            r"\('take', 'K'\) is not a legal move",
+        ),
         (golf, "def strategy(view):\n    pass", "None is not a legal move"),
         (golf, "def strategy(view):\n    return view.hidden", "line 2: AttributeError"),
         (golf, "\ndef strategy(view:\n", "line 2: SyntaxError"),
@@ -132,7 +175,14 @@ def test_a_function_sees_the_situation_that_the_log_shows(tmp_path):
         return "stay" if view.price < most else "fold"
 
     rules = seka.Rules(ties="replay")
-    seka.simulate(partial(teller, most=0.3), players=3, hands=2000, rules=rules, seed=1, log=tmp_path / "log.jsonl")
+    seka.simulate(
+        partial(teller, most=0.3),
+        players=3,
+        hands=2000,
+        rules=rules,
+        seed=1,
+        log=tmp_path / "log.jsonl",
+    )
     records = read_log(tmp_path / "log.jsonl")
     looked = [record for record in records if record["moves"][0]["move"] != "blind"]
     assert 900 < len(looked) < 1100 and '"join"' in (tmp_path / "log.jsonl").read_text()

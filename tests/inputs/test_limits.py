@@ -49,7 +49,11 @@ def test_long_json_is_refused_unparsed(tmp_path, monkeypatch, start, piece, mess
 @pytest.mark.parametrize(
     ("kind", "content", "most"),
     [
-        ("solved strategy", {str(node): [0] * 100 for node in range(750)}, stored.MAX_VALUES // 100),
+        (
+            "solved strategy",
+            {str(node): [0] * 100 for node in range(750)},
+            stored.MAX_VALUES // 100,
+        ),
         ("checkpoint", {"tally": [[0, 0]] * 500_000}, stored.MAX_FILE_SIZE),
     ],
     ids=["a hundredth of the largest tree", "the densest tally"],

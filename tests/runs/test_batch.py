@@ -38,7 +38,10 @@ def test_each_row_equals_the_single_command(cli, tmp_path):
     ]
     single = "golf simulate --hands 3k --seed 1 -s threshold:take={take} -s lookahead"
     single += " --players {players} --forget {forget} --format csv"
-    assert rows == [cell | row for cell in cells for row in cli(single.format(**cell)).rows] and len(cells) == 8
+    assert (
+        rows == [cell | row for cell in cells for row in cli(single.format(**cell)).rows]
+        and len(cells) == 8
+    )
     assert Path("sweep.png").read_bytes().startswith(b"\x89PNG")
 
 
@@ -49,14 +52,19 @@ def test_each_row_equals_the_single_command(cli, tmp_path):
             'command = "seka equity"\nhands = ["AhKh7d", "21+"]\n[sweep]\nrules = ["svara"]',
             lambda: seka.equity(["AhKh7d", "21+"], rules="svara"),
         ),
-        ('command = "seka odds"\n[sweep]\njoker = ["none"]', lambda: seka.odds(rules=seka.Rules(joker=None))),
+        (
+            'command = "seka odds"\n[sweep]\njoker = ["none"]',
+            lambda: seka.odds(rules=seka.Rules(joker=None)),
+        ),
         (
             'command = "seka solve"\nrounds = 1\n[sweep]\nmax-bet = [20]',
             lambda: seka.solve(rules=seka.Rules(rounds=1, max_bet=20)),
         ),
         (
             'command = "seka solve"\nplayers = 3\nrounds = 1\niterations = 5\nseed = 1\n[sweep]\nmax-bet = [10]',
-            lambda: seka.solve(players=3, iterations=5, seed=1, rules=seka.Rules(rounds=1, max_bet=10)),
+            lambda: seka.solve(
+                players=3, iterations=5, seed=1, rules=seka.Rules(rounds=1, max_bet=10)
+            ),
         ),
         (
             'command = "golf compare"\ndeals = 99\nstrategy = ["flip", "chart"]\n[sweep]\nseed = [5]',
@@ -70,11 +78,16 @@ def test_each_row_equals_the_single_command(cli, tmp_path):
 )
 def test_every_kind_of_command_sweeps(tmp_path, text, single):
     expected = single()
-    assert [{name: row[name] for name in expected.columns} for row in batch(plan(tmp_path, text)).rows] == expected.rows
+    assert [
+        {name: row[name] for name in expected.columns} for row in batch(plan(tmp_path, text)).rows
+    ] == expected.rows
 
 
 def test_a_swept_value_and_the_cells_notes_are_never_lost(cli, tmp_path):
-    plan(tmp_path, 'command = "golf simulate"\nprecision = 0.5\n[sweep]\nhands = [50, 5000]\nby = ["player", "score"]')
+    plan(
+        tmp_path,
+        'command = "golf simulate"\nprecision = 0.5\n[sweep]\nhands = [50, 5000]\nby = ["player", "score"]',
+    )
     result = cli("batch plan.toml --format csv --seed 1 --plot sweep.svg")
     assert {row["swept_hands"] for row in result.rows} == {"50", "5000"}
     assert result.err == "Cell 1: The ceiling of 50 hands came before a precision of 0.5.\n"
@@ -84,7 +97,8 @@ def test_a_swept_value_and_the_cells_notes_are_never_lost(cli, tmp_path):
 
 def test_exact_cells_come_back_from_a_checkpoint_unchanged(cli, tmp_path):
     plan(
-        tmp_path, 'command = "seka equity"\nfractions = true\npot = 10\nto-call = 20\n[sweep]\nhands = ["9h8h7d", "22"]'
+        tmp_path,
+        'command = "seka equity"\nfractions = true\npot = 10\nto-call = 20\n[sweep]\nhands = ["9h8h7d", "22"]',
     )
     command = "batch plan.toml --format csv --checkpoint run.json"
     first = cli(command)
@@ -108,7 +122,10 @@ def test_line_ups_and_paths_relative_to_the_plan(tmp_path):
         ("mine.py:bluff=0.1 vs odds", "mine.py:bluff=0.1"),
         ("caller", "caller"),
     ]
-    assert len({(row["rules"], row["seed"]) for row in rows}) == 1 and rows[0]["rules"] == "classic ante=3"
+    assert (
+        len({(row["rules"], row["seed"]) for row in rows}) == 1
+        and rows[0]["rules"] == "classic ante=3"
+    )
 
 
 @pytest.mark.parametrize(
@@ -142,30 +159,42 @@ def test_compare_pairs_the_same_deals(tmp_path, game, one, other, key, scale):
 
     first, second, alone = results(one, other), results(other, one), results(other, other)
     gaps = [(a[0] - a[1] + b[1] - b[0]) / scale for a, b in zip(first, second)]
-    gains = [(a[0] + b[1] - sum(c)) / (2 if scale > 0 else -2) for a, b, c in zip(first, second, alone)]
+    gains = [
+        (a[0] + b[1] - sum(c)) / (2 if scale > 0 else -2) for a, b, c in zip(first, second, alone)
+    ]
     for rows, expected in (
         (game.compare([one, other], deals=500, seed=6).rows, gaps),
         (game.compare(one, field=other, deals=500, seed=6).rows, gains),
     ):
-        assert (rows[0]["edge"], rows[0]["edge_se"]) == pytest.approx((mean(expected), stdev(expected) / 500**0.5))
+        assert (rows[0]["edge"], rows[0]["edge_se"]) == pytest.approx(
+            (mean(expected), stdev(expected) / 500**0.5)
+        )
 
 
 def test_a_round_robin_is_ranked():
     report = golf.compare(["flip", "lookahead", "threshold"], deals=5000, seed=1)
-    assert [row["strategy"] for row in report.details["Ranking"]] == ["lookahead", "threshold", "flip"]
+    assert [row["strategy"] for row in report.details["Ranking"]] == [
+        "lookahead",
+        "threshold",
+        "flip",
+    ]
     assert report.rows[2] == golf.compare(["lookahead", "threshold"], deals=5000, seed=1).rows[0]
 
 
 def test_compared_matches_are_the_simulated_ones():
     first, second = (
-        golf.simulate(each, matches=900, seed=2).rows for each in (["chart", "threshold"], ["threshold", "chart"])
+        golf.simulate(each, matches=900, seed=2).rows
+        for each in (["chart", "threshold"], ["threshold", "chart"])
     )
     (row,) = golf.compare(["chart", "threshold"], matches=900, seed=2).rows
     assert row["win_share"] == pytest.approx((first[0]["win_share"] + second[1]["win_share"]) / 2)
 
 
 def test_precision_stops_at_a_fixed_count():
-    one, five = (seka.simulate("random", players=3, precision=0.5, seed=1, threads=threads).rows for threads in (1, 5))
+    one, five = (
+        seka.simulate("random", players=3, precision=0.5, seed=1, threads=threads).rows
+        for threads in (1, 5)
+    )
     assert one == five == seka.simulate("random", players=3, hands=one[0]["hands"], seed=1).rows
     assert 0.4 < max(Z95 * row["mean_net_se"] for row in one) <= 0.5
     capped = seka.simulate(precision=1e-6, hands=12_345)
@@ -185,14 +214,14 @@ def test_checking_a_plan_solves_nothing_but_refuses_what_could_not_be(tmp_path, 
         batch.prepare(plan(tmp_path, text.replace("120", '"none"')))
 
 
-def test_a_solved_file_is_read_once_for_all_the_cells_and_again_when_it_changes(tmp_path, monkeypatch):
+def test_a_solved_file_is_read_once_for_all_the_cells_and_again_when_it_changes(
+    tmp_path, monkeypatch
+):
     from cardodds.seka.solver.storage import strategy_files
 
     loads, load = [], strategy_files._strategy
     monkeypatch.setattr(strategy_files, "_strategy", lambda *given: loads.append(1) or load(*given))
-    text = (
-        'command = "seka simulate"\nstrategy = "a.json"\nhands = 999\nrounds = 1\nmax_bet = 20\n[sweep]\nseed = [1, 2]'
-    )
+    text = 'command = "seka simulate"\nstrategy = "a.json"\nhands = 999\nrounds = 1\nmax_bet = 20\n[sweep]\nseed = [1, 2]'
     results = []
     for sizes in ("min", "max"):
         seka.solve(rules=seka.Rules(rounds=1, max_bet=20), sizes=sizes, save=tmp_path / "a.json")
@@ -200,7 +229,9 @@ def test_a_solved_file_is_read_once_for_all_the_cells_and_again_when_it_changes(
     assert len(loads) == 2 and results[0] != results[1]
 
 
-@pytest.mark.parametrize(("line", "message"), [('format = "csv"', "use --format"), ('seed = "banana"', "seed must")])
+@pytest.mark.parametrize(
+    ("line", "message"), [('format = "csv"', "use --format"), ('seed = "banana"', "seed must")]
+)
 def test_keys_that_a_plan_does_not_use_are_still_checked(tmp_path, line, message):
     with pytest.raises(InputError, match=message):
         batch(plan(tmp_path, f'command = "golf odds"\n{line}'))

@@ -19,7 +19,11 @@ RELEASED = ROOT / "tests" / "released"
 
 
 def done(path):
-    return sum(job["done"] for job in json.loads(path.read_text())["jobs"].values()) if path.exists() else 0
+    return (
+        sum(job["done"] for job in json.loads(path.read_text())["jobs"].values())
+        if path.exists()
+        else 0
+    )
 
 
 def no_room():
@@ -36,22 +40,34 @@ def test_kills_of_every_kind_cost_only_time(cli, tmp_path):
         out, _ = child.communicate()
         reached = done(path)
         assert child.returncode == code
-        assert number == signal.SIGKILL or (csv_rows(out)[0]["hands"], csv_rows(out)[0]["complete"]) == (
+        assert number == signal.SIGKILL or (
+            csv_rows(out)[0]["hands"],
+            csv_rows(out)[0]["complete"],
+        ) == (
             str(reached),
             "false",
         )
     resumed = cli("", *ENDLESS, reached + 1234, "--checkpoint", path)
-    assert resumed.out == cli("", *ENDLESS, reached + 1234, "--seed", resumed.rows[0]["seed"], "--threads", "2").out
+    assert (
+        resumed.out
+        == cli(
+            "", *ENDLESS, reached + 1234, "--seed", resumed.rows[0]["seed"], "--threads", "2"
+        ).out
+    )
 
 
-@pytest.mark.parametrize("command", ["golf solve --deals", "seka equity --file hands.txt --method sample --samples"])
+@pytest.mark.parametrize(
+    "command", ["golf solve --deals", "seka equity --file hands.txt --method sample --samples"]
+)
 def test_ctrl_c_reports_what_any_sampled_command_has(tmp_path, command):
     (tmp_path / "hands.txt").write_text("AhKh7d\nQsQdJs\n")
     words = f"{command} 1e12 --checkpoint run.json --format csv".split()
     child = start(*words, cwd=tmp_path, constants=SAVING_OFTEN)
     wait_until(lambda: done(tmp_path / "run.json"))
     child.send_signal(signal.SIGINT)
-    assert {row["complete"] for row in csv_rows(child.communicate()[0])} == {"false"} and child.returncode == 130
+    assert {row["complete"] for row in csv_rows(child.communicate()[0])} == {
+        "false"
+    } and child.returncode == 130
 
 
 @pytest.mark.slow
@@ -74,7 +90,9 @@ def test_a_killed_batch_resumes_to_the_same_bytes(cli, tmp_path):
         lambda count, **run: golf.simulate(matches=count, **run),
         lambda count, **run: seka.simulate(hands=count, by="hand", rotate=True, **run),
         lambda count, **run: seka.compare(["odds", "random", "caller"], deals=count, **run),
-        lambda count, **run: seka.equity(["21+", "22"], players="2-4", method="sample", samples=count, **run),
+        lambda count, **run: seka.equity(
+            ["21+", "22"], players="2-4", method="sample", samples=count, **run
+        ),
         lambda count, **run: seka.odds(players=5, method="sample", samples=count, **run),
         lambda count, **run: golf.solve(deals=count, **run),
     ],
@@ -114,7 +132,10 @@ def test_a_full_disk_keeps_the_last_checkpoint_and_the_results(cli, tmp_path):
     cli("", *command, "--hands", "1k", "--checkpoint", path)
     saved, whole = path.read_bytes(), cli("", *command).out
     result = run(*command, "--checkpoint", path, "-o", tmp_path / "out.csv", preexec_fn=no_room)
-    assert (result.returncode, result.stdout) == (2, whole) and "The last checkpoint stands" in result.stderr
+    assert (result.returncode, result.stdout) == (
+        2,
+        whole,
+    ) and "The last checkpoint stands" in result.stderr
     assert "cannot write" in run(*command, "--log", tmp_path / "log.csv", preexec_fn=no_room).stderr
     assert list(tmp_path.iterdir()) == [path] and path.read_bytes() == saved
     assert cli("", *command, "--checkpoint", path).out == whole
@@ -155,7 +176,10 @@ def test_partial_results_that_cannot_say_so_replace_no_file(cli, ctrl_c_past):
 
 def test_an_interrupted_solve_says_so_and_saves_no_strategy(cli, ctrl_c_past):
     ctrl_c_past(0)
-    assert cli("seka solve --save a.json --max-bet 20 -o out.csv").code == 130 and not Path("a.json").exists()
+    assert (
+        cli("seka solve --save a.json --max-bet 20 -o out.csv").code == 130
+        and not Path("a.json").exists()
+    )
     assert [row["complete"] for row in csv_rows(Path("out.csv").read_text())] == ["false"]
 
 
@@ -163,7 +187,9 @@ def test_an_interrupted_list_of_exact_answers_says_so_in_its_last_row(cli, ctrl_
     Path("hands.txt").write_text("AhKh7d\n" * 10)
     ctrl_c_past(0.15)
     assert cli("seka equity --file hands.txt -o out.csv").code == 130
-    assert [row["complete"] for row in csv_rows(Path("out.csv").read_text())] == ["true"] * 3 + ["false"]
+    assert [row["complete"] for row in csv_rows(Path("out.csv").read_text())] == ["true"] * 3 + [
+        "false"
+    ]
 
 
 def test_files_of_format_1_still_open(tmp_path):
@@ -176,7 +202,13 @@ def test_files_of_format_1_still_open(tmp_path):
             command("random", hands=9000, rules=rules, checkpoint=path).rows
             == command("random", hands=9000, rules=rules, seed=1).rows
         )
-    single = seka.simulate(["aggressive:bluff=0.4", "odds"], players=3, hands=2000, rules=rules, seed=1).rows
-    assert batch(RELEASED / "plan-1.toml").rows[-3:] == [{"players": 3, "bluff": 0.4} | row for row in single]
-    losses = seka.exploit(RELEASED / "solved-1.json", sizes="min", rules=seka.Rules(max_bet=20, rounds=1)).rows
+    single = seka.simulate(
+        ["aggressive:bluff=0.4", "odds"], players=3, hands=2000, rules=rules, seed=1
+    ).rows
+    assert batch(RELEASED / "plan-1.toml").rows[-3:] == [
+        {"players": 3, "bluff": 0.4} | row for row in single
+    ]
+    losses = seka.exploit(
+        RELEASED / "solved-1.json", sizes="min", rules=seka.Rules(max_bet=20, rounds=1)
+    ).rows
     assert losses[0]["loss"] == pytest.approx(0.1758, abs=0.02)

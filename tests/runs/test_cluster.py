@@ -22,24 +22,50 @@ class Cluster:
     def __init__(self, folder, stack):
         self._folder, self._stack = folder, stack
         self.scheduler = self._launch(
-            "scheduler", "--port", "0", "--scheduler-file", "scheduler.json", "--dashboard-address", "127.0.0.1:0"
+            "scheduler",
+            "--port",
+            "0",
+            "--scheduler-file",
+            "scheduler.json",
+            "--dashboard-address",
+            "127.0.0.1:0",
         )
         wait_until(
-            lambda: (folder / "scheduler.json").exists() and (folder / "scheduler.json").read_text().endswith("}")
+            lambda: (
+                (folder / "scheduler.json").exists()
+                and (folder / "scheduler.json").read_text().endswith("}")
+            )
         )
         self.address = json.loads((folder / "scheduler.json").read_text())["address"]
         self.client = stack.enter_context(distributed.Client(self.address, set_as_default=False))
 
     def _launch(self, *arguments, **env):
-        command = [sys.executable, "-m", "dask", *arguments, "--host", "127.0.0.1", "--no-dashboard"]
-        child = subprocess.Popen(command, cwd=self._folder, env=os.environ | env, stderr=subprocess.DEVNULL)
+        command = [
+            sys.executable,
+            "-m",
+            "dask",
+            *arguments,
+            "--host",
+            "127.0.0.1",
+            "--no-dashboard",
+        ]
+        child = subprocess.Popen(
+            command, cwd=self._folder, env=os.environ | env, stderr=subprocess.DEVNULL
+        )
         self._stack.callback(lambda: (child.kill(), child.wait()))
         return child
 
     def add_worker(self, **env):
         before = set(self.client.nthreads())
         worker = self._launch(
-            "worker", self.address, "--nthreads", "1", "--no-nanny", "--dashboard-address", "127.0.0.1:0", **env
+            "worker",
+            self.address,
+            "--nthreads",
+            "1",
+            "--no-nanny",
+            "--dashboard-address",
+            "127.0.0.1:0",
+            **env,
         )
         wait_until(lambda: set(self.client.nthreads()) - before)
         return worker
@@ -58,7 +84,9 @@ def cluster(tmp_path):
         yield Cluster(tmp_path / "cluster", stack)
 
 
-def test_the_same_bytes_with_a_users_strategy_and_a_killed_worker(cluster, cli, caplog, monkeypatch, tmp_path):
+def test_the_same_bytes_with_a_users_strategy_and_a_killed_worker(
+    cluster, cli, caplog, monkeypatch, tmp_path
+):
     doomed = cluster.add_worker()
     shutil.copy(SEKA_EXAMPLE, tmp_path / "mine.py")  # the workers run in another folder
     command = "seka simulate -s mine.py:bluff=0.1 --players 6 --hands 3M --seed 1 --format csv"
@@ -90,10 +118,21 @@ def test_the_same_bytes_with_a_users_strategy_and_a_killed_worker(cluster, cli, 
 
 def test_few_tasks_are_held_and_a_lost_scheduler_gives_partial_results(cluster, tmp_path):
     cluster.add_worker()
-    (tmp_path / "sitecustomize.py").write_text("import gc\ngc.disable()\n")  # or a collection could hide a leak
-    child = start("golf", "simulate", "--hands=1e12", "--scheduler", cluster.address, env={"PYTHONPATH": str(tmp_path)})
+    (tmp_path / "sitecustomize.py").write_text(
+        "import gc\ngc.disable()\n"
+    )  # or a collection could hide a leak
+    child = start(
+        "golf",
+        "simulate",
+        "--hands=1e12",
+        "--scheduler",
+        cluster.address,
+        env={"PYTHONPATH": str(tmp_path)},
+    )
     wait_until(lambda: cluster.tasks_seen() > 25)
-    wait_until(lambda: cluster.tasks_held() < 10, seconds=30)  # a scheduler hears late of the tasks that were let go
+    wait_until(
+        lambda: cluster.tasks_held() < 10, seconds=30
+    )  # a scheduler hears late of the tasks that were let go
     cluster.client.close()
     cluster.scheduler.kill()
     out, err = child.communicate(timeout=60)
@@ -103,7 +142,9 @@ def test_few_tasks_are_held_and_a_lost_scheduler_gives_partial_results(cluster, 
 
 def test_a_frozen_scheduler_is_mentioned_and_ctrl_c_still_works(cluster):
     cluster.add_worker()
-    child = start("seka", "simulate", "--hands=1e12", "--format=csv", "--scheduler", cluster.address)
+    child = start(
+        "seka", "simulate", "--hands=1e12", "--format=csv", "--scheduler", cluster.address
+    )
     wait_until(lambda: cluster.tasks_seen() > 8)
     cluster.client.close()
     cluster.scheduler.send_signal(signal.SIGSTOP)
@@ -132,7 +173,10 @@ def test_a_frozen_workers_chunks_go_to_the_others(cluster, cli, monkeypatch):
 
 def test_a_function_that_sees_the_table_is_refused_in_one_line(cluster, cli, tmp_path):
     cluster.add_worker()
-    for game, move in [("seka", "'stay' if view.history or view.cards else 'fold'"), ("golf", "view.opponents")]:
+    for game, move in [
+        ("seka", "'stay' if view.history or view.cards else 'fold'"),
+        ("golf", "view.opponents"),
+    ]:
         (tmp_path / f"{game}.py").write_text(f"def strategy(view):\n    return {move}\n")
         result = cli(f"{game} simulate -s {game}.py --hands 9 --scheduler {cluster.address}")
         assert result.code == 2 and "--scheduler" in result.err.splitlines()[-1]
@@ -149,8 +193,20 @@ def test_a_worker_on_another_version_is_refused(cluster, tmp_path):
 
 
 def test_an_unreachable_scheduler():
-    with socket.socket() as ours:  # bound but not listening, so that nothing else can be on the port
+    with (
+        socket.socket() as ours
+    ):  # bound but not listening, so that nothing else can be on the port
         ours.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{ours.getsockname()[1]}"
-        result = run("golf", "simulate", "--scheduler", address, constants={"runs.cluster.CONNECT_SECONDS": 1})
-    assert result.returncode == 2 and result.stderr.startswith("Error: cannot reach") and result.stderr.count("\n") == 1
+        result = run(
+            "golf",
+            "simulate",
+            "--scheduler",
+            address,
+            constants={"runs.cluster.CONNECT_SECONDS": 1},
+        )
+    assert (
+        result.returncode == 2
+        and result.stderr.startswith("Error: cannot reach")
+        and result.stderr.count("\n") == 1
+    )

@@ -79,7 +79,9 @@ def on_both(cli, words):
     for device in ("cpu", "cuda"):
         saved = Path(f"{device}.json")
         saved.unlink(missing_ok=True)
-        result = cli(f"{words} --seed {2**63 + 5} --threads 1 --format json --checkpoint {saved} --device {device}")
+        result = cli(
+            f"{words} --seed {2**63 + 5} --threads 1 --format json --checkpoint {saved} --device {device}"
+        )
         assert result.code == 0, result.err
         yield result.out, json.loads(saved.read_text())
 
@@ -87,7 +89,9 @@ def on_both(cli, words):
 @pytest.mark.slow
 @pytest.mark.own_kernels
 @pytest.mark.parametrize(
-    ("game", "commands"), [("golf", GOLF), ("seka", SEKA), ("seka", EQUITY)], ids=["golf", "seka", "equity"]
+    ("game", "commands"),
+    [("golf", GOLF), ("seka", SEKA), ("seka", EQUITY)],
+    ids=["golf", "seka", "equity"],
 )
 def test_the_same_bytes_from_kernels_that_assemble(cli, twin, hasty_expert, game, commands):
     for words in commands:
@@ -99,7 +103,9 @@ def test_the_same_bytes_from_kernels_that_assemble(cli, twin, hasty_expert, game
         ptx, machine_code = twin.loaded.pop()
         assert ".entry" in ptx and machine_code
         # The stand-in cannot show rounding that differs on a GPU. A product with 2^-53 is exact, so it may be fused.
-        assert not re.findall(r"(?:add|sub)\.f\d\d|fma\.(?!.*0d3CA0{13}).*|\.(?:approx|full|ftz)\.", ptx)
+        assert not re.findall(
+            r"(?:add|sub)\.f\d\d|fma\.(?!.*0d3CA0{13}).*|\.(?:approx|full|ftz)\.", ptx
+        )
 
 
 @pytest.mark.slow
@@ -120,7 +126,9 @@ def test_a_sweep_a_precision_and_a_checkpoint_that_changes_device(cli, twin):
 def test_a_kernel_is_compiled_once_and_a_failure_keeps_what_was_done(cli, twin, monkeypatch):
     from cardodds.engine import cuda
 
-    words = "seka equity AhKh7d random --method sample --seed 1 --format csv --device cuda --samples"
+    words = (
+        "seka equity AhKh7d random --method sample --seed 1 --format csv --device cuda --samples"
+    )
     first = cli(words, 2**15).rows
     cuda._kernel.cache_clear()
     monkeypatch.setattr(cuda._Kernel, "__init__", None)
@@ -149,9 +157,16 @@ def test_sums_of_squares_do_not_overflow(twin):
 
     values = [0, -1, 2**31 - 1, -(2**31) - 1, 2**32 - 1, 2**44 - 2, 1 - 2**44, 12_345_678_901_234]
     sums = tally_on_gpu(
-        add_each, [("it", (len(values), 2))], [(upload(np.array(values)),)], 10**15, 10**5, most=30_000
+        add_each,
+        [("it", (len(values), 2))],
+        [(upload(np.array(values)),)],
+        10**15,
+        10**5,
+        most=30_000,
     )["it"]
-    assert sums.tolist() == [[50_000 * (2 * x + 1), 50_000 * (x * x + (x + 1) ** 2)] for x in values]
+    assert sums.tolist() == [
+        [50_000 * (2 * x + 1), 50_000 * (x * x + (x + 1) ** 2)] for x in values
+    ]
 
 
 def test_a_function_that_reads_only_a_smaller_table_is_refused(twin):
@@ -169,7 +184,10 @@ def test_a_function_that_reads_only_a_smaller_table_is_refused(twin):
         ("golf compare flip --field winner", "winner reads the table"),
         (f"golf simulate -s {GOLF_READER} --matches 10", "golf_table_strategy.py reads the table"),
         (f"seka simulate -s {SEKA_READER}", "seka_table_strategy.py reads the table"),
-        (f"seka simulate -s {SEKA_READER} --stack 50 --sessions 5", "seka_table_strategy.py reads the table"),
+        (
+            f"seka simulate -s {SEKA_READER} --stack 50 --sessions 5",
+            "seka_table_strategy.py reads the table",
+        ),
         (f"seka compare odds {SEKA_READER}", "seka_table_strategy.py reads the table"),
         ("golf simulate --log hands.csv", "--log needs the processor"),
         ("seka simulate --log hands.jsonl", "--log needs the processor"),
@@ -204,14 +222,24 @@ def test_the_api_checks_the_device():
 def test_a_missing_extra_is_named(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "numba_cuda", None)
     monkeypatch.delitem(sys.modules, "cardodds.engine.cuda", raising=False)
-    assert "needs the 'cuda' extra" in cli("seka simulate -s expert --players 6 --device cuda").error
+    assert (
+        "needs the 'cuda' extra" in cli("seka simulate -s expert --players 6 --device cuda").error
+    )
 
 
 @pytest.mark.slow
 @pytest.mark.skipif(not HAS_EXTRA, reason="needs the cuda extra")
 def test_a_missing_driver_or_card_is_named():
     result = run(
-        "seka", "simulate", "-s", "expert", "--players", 6, "--device", "cuda", env={"CUDA_VISIBLE_DEVICES": ""}
+        "seka",
+        "simulate",
+        "-s",
+        "expert",
+        "--players",
+        6,
+        "--device",
+        "cuda",
+        env={"CUDA_VISIBLE_DEVICES": ""},
     )
     assert (result.returncode, result.stdout, result.stderr.count("\n")) == (2, "", 1)
     assert "needs an NVIDIA GPU and its driver" in result.stderr

@@ -54,7 +54,11 @@ def test_an_endless_run_keeps_only_the_pools_capacity_in_flight(capacity):
 def test_every_hand_is_handed_out_once(count):
     pool = CountingPool(6)
     *_, (standing, _) = steps(pool, count)
-    assert (standing.done, standing.tally["hands"].tolist(), pool.handed_out) == (count, [count], count)
+    assert (standing.done, standing.tally["hands"].tolist(), pool.handed_out) == (
+        count,
+        [count],
+        count,
+    )
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,13 @@ DEFAULTS = {
     "target": 50,
     "holes": None,
 }
-KINDS = {(1, 1, 1, 1): "no-pair", (1, 1, 2): "pair", (2, 2): "two-pair", (1, 3): "triple", (4,): "four"}
+KINDS = {
+    (1, 1, 1, 1): "no-pair",
+    (1, 1, 2): "pair",
+    (2, 2): "two-pair",
+    (1, 3): "triple",
+    (4,): "four",
+}
 
 
 def settings(rules):
@@ -69,7 +75,9 @@ def replay(record, rules):
         name = move.get("move")
         assert name in ("take", "keep", "reject", "flip"), f"no such move: {move}"
         draws = name in ("keep", "reject")
-        assert set(move) == {"seat", "move", "slot"} | ({"drawn"} if draws else set()), f"wrong keys: {move}"
+        assert set(move) == {"seat", "move", "slot"} | ({"drawn"} if draws else set()), (
+            f"wrong keys: {move}"
+        )
         assert move["seat"] == seat, f"out of turn: {move}"
         assert move["slot"] in down, f"not a face-down slot: {move}"
         remembered = [slot for slot in range(1, peek + 1) if slot not in forgot[seat - 1]]
@@ -79,7 +87,9 @@ def replay(record, rules):
                 up=face_up(seat - 1),
                 known={slot: hand[slot - 1] for slot in down if slot in remembered},
                 unknown=[slot for slot in down if slot not in remembered],
-                opponents=[sorted(face_up(other % players)) for other in range(seat, seat + players - 1)],
+                opponents=[
+                    sorted(face_up(other % players)) for other in range(seat, seat + players - 1)
+                ],
                 top=pile[-1],
                 move=move,
             )
@@ -121,7 +131,9 @@ def match(records, rules):
             over = played == rules["holes"]
         else:
             over = max(totals) >= rules["target"] or played == MAX_HANDS
-        assert over == (played == len(records)), f"the match should {'end' if over else 'go on'} at {totals}"
+        assert over == (played == len(records)), (
+            f"the match should {'end' if over else 'go on'} at {totals}"
+        )
     best = min(totals)
     return totals, [Fraction(total == best, totals.count(best)) for total in totals]
 
@@ -141,8 +153,15 @@ def last_turn_values(up, known, top, drawn, seen, rules):
     if drawn:
         return {("keep", target): ending_with[drawn], ("reject", target): turning_up(unseen)}
     # The card just drawn cannot also be the one lying face down.
-    after_draw = [min(ending_with[card], turning_up(unseen[:i] + unseen[i + 1 :])) for i, card in enumerate(unseen)]
-    return {("take", target): ending_with[top], ("flip", target): turning_up(unseen), ("draw", ""): mean(after_draw)}
+    after_draw = [
+        min(ending_with[card], turning_up(unseen[:i] + unseen[i + 1 :]))
+        for i, card in enumerate(unseen)
+    ]
+    return {
+        ("take", target): ending_with[top],
+        ("flip", target): turning_up(unseen),
+        ("draw", ""): mean(after_draw),
+    }
 
 
 def mean(values):

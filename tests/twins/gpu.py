@@ -30,7 +30,9 @@ _READ_REGISTERS = "".join(
 
 
 def install(monkeypatch):
-    context = SimpleNamespace(device=SimpleNamespace(compute_capability=CAPABILITY), memalloc=_allocate)
+    context = SimpleNamespace(
+        device=SimpleNamespace(compute_capability=CAPABILITY), memalloc=_allocate
+    )
     monkeypatch.setattr(devices._runtime, "ensure_context", nullcontext)
     monkeypatch.setattr(devices._runtime, "get_or_create_context", lambda _: context)
     monkeypatch.setattr(driver, "host_to_device", _copy_in)
@@ -51,12 +53,16 @@ def _copy_out(target, array, size, stream):
 
 def _allocate(size):
     memory = np.full(size, _RUBBISH, np.uint8)  # a card's is not cleared
-    return driver.MemoryPointer(None, ctypes.c_void_p(memory.ctypes.data), size, owner=SimpleNamespace(kept=memory))
+    return driver.MemoryPointer(
+        None, ctypes.c_void_p(memory.ctypes.data), size, owner=SimpleNamespace(kept=memory)
+    )
 
 
 def _for_the_processor(text):
     """Local arrays are filled with rubbish, so that reading one before it is written shows."""
-    assert not re.search(r'lmem.*" = alloca .*\]$', text, re.MULTILINE), "only a GPU minds an array that is not aligned"
+    assert not re.search(r'lmem.*" = alloca .*\]$', text, re.MULTILINE), (
+        "only a GPU minds an array that is not aligned"
+    )
     text = re.sub(r"^(target |!nvvm).*|llvm\.nvvm\.read\.ptx\.", "", text, flags=re.MULTILINE)
     size = r"ptrtoint (ptr getelementptr (\2, ptr null, i32 1) to i64)"
     spoilt = rf"\g<0>\n call void @llvm.memset.p0.i64(ptr \1, i8 {_RUBBISH}, i64 {size}, i1 false)"
@@ -72,13 +78,20 @@ def _load(library):
         whole.link_in(llvm.parse_assembly(_for_the_processor(text)))
     engine = llvm.create_mcjit_compiler(whole, machine)
     engine.finalize_object()
-    return SimpleNamespace(kernel=(engine, library._entry_name), module=SimpleNamespace(initialized=True))
+    return SimpleNamespace(
+        kernel=(engine, library._entry_name), module=SimpleNamespace(initialized=True)
+    )
 
 
 def _launch(stream, config, kernel, *arguments):
     engine, name = kernel
-    thread, block, size = (ctypes.c_int32.from_address(engine.get_global_value_address(each)) for each in REGISTERS)
-    typed = [{bool: ctypes.c_bool, int: ctypes.c_int64}.get(type(each), lambda it: it)(each) for each in arguments]
+    thread, block, size = (
+        ctypes.c_int32.from_address(engine.get_global_value_address(each)) for each in REGISTERS
+    )
+    typed = [
+        {bool: ctypes.c_bool, int: ctypes.c_int64}.get(type(each), lambda it: it)(each)
+        for each in arguments
+    ]
     run = ctypes.CFUNCTYPE(None, *map(type, typed))(engine.get_function_address(name))
     launched.append([each.value for each in typed[:2]])
     with _ONE_AT_A_TIME:

@@ -7,9 +7,25 @@ from math import prod
 
 from twins.seka_betting import Betting
 from twins.seka_log import replay, session
-from twins.seka_rules import DEFAULTS, KINDS, PRESETS, RANKS, SUITS, deck, holding, settings, strength
+from twins.seka_rules import (
+    DEFAULTS,
+    KINDS,
+    PRESETS,
+    RANKS,
+    SUITS,
+    deck,
+    holding,
+    settings,
+    strength,
+)
 
-__all__ = ["DEFAULTS", "PRESETS", "Betting", "replay", "session"]  # Here for the tests; not used below.
+__all__ = [
+    "DEFAULTS",
+    "PRESETS",
+    "Betting",
+    "replay",
+    "session",
+]  # Here for the tests; not used below.
 
 
 def in_range(text, rules):
@@ -34,7 +50,9 @@ def matching(term, hands, rules):
     if term in KINDS:
         return [hand for hand, (kind, _) in held.items() if kind == term]
     if term.endswith("+"):
-        enough = [strength(hand, rules) for hand, (_, points) in held.items() if points >= int(term[:-1])]
+        enough = [
+            strength(hand, rules) for hand, (_, points) in held.items() if points >= int(term[:-1])
+        ]
         weakest = min(enough, default=None)
         return [hand for hand in hands if enough and strength(hand, rules) >= weakest]
     low, _, high = term.partition("-")

@@ -44,7 +44,9 @@ def worth(weighted, seat, strategies):
 
 
 def worth_of(move, weighted, seat, strategies):
-    return worth_apart([(state.after(move), chance) for state, chance in weighted], seat, strategies)
+    return worth_apart(
+        [(state.after(move), chance) for state, chance in weighted], seat, strategies
+    )
 
 
 def worth_apart(weighted, seat, strategies):
@@ -52,13 +54,20 @@ def worth_apart(weighted, seat, strategies):
     seen = defaultdict(list)
     for state, chance in weighted:
         view = state.view(seat)
-        seen[str(state.history), state.legal, view.cards if view.holding else None].append((state, chance))
+        seen[str(state.history), state.legal, view.cards if view.holding else None].append(
+            (state, chance)
+        )
     return sum(worth(each, seat, strategies) for each in seen.values())
 
 
 def values(weighted, strategies):
     """Each move's chips from here on, for the seat whose turn it is."""
     first = weighted[0][0]
-    paid = first.rules.ante + sum(move["paid"] for move in first.history if move["seat"] == first.seat)
+    paid = first.rules.ante + sum(
+        move["paid"] for move in first.history if move["seat"] == first.seat
+    )
     total = sum(chance for _, chance in weighted)
-    return {move: worth_of(move, weighted, first.seat, strategies) / total + paid for move in own_moves(first)}
+    return {
+        move: worth_of(move, weighted, first.seat, strategies) / total + paid
+        for move in own_moves(first)
+    }

@@ -19,7 +19,9 @@ class Betting:
         self.folded, self.outshown, self.compared = [], [], set()
         self.paid = [min(self.rules["ante"], stack) if first_deal else 0 for stack in stacks]
         self.chips = [stack - paid for stack, paid in zip(stacks, self.paid, strict=True)]
-        self.stake = [0] * players  # What each seat's next amount is reduced by; only "difference" sets it.
+        self.stake = [
+            0
+        ] * players  # What each seat's next amount is reduced by; only "difference" sets it.
         self.round = 1
         self.bet = 0
         self.opener = None
@@ -58,7 +60,12 @@ class Betting:
         alone = len(self.with_chips()) == 1
 
         moves = {"fold": None}
-        if self.all_blind and self.round == 1 and not alone and self.blind_cost() <= min(chips, limit // 2):
+        if (
+            self.all_blind
+            and self.round == 1
+            and not alone
+            and self.blind_cost() <= min(chips, limit // 2)
+        ):
             moves["blind"] = None
         if most < (self.bet or self.rules["ante"]):
             moves["all-in"] = None
@@ -83,12 +90,16 @@ class Betting:
         assert move in legal, f"seat {seat} cannot {move} in round {self.round}, only {list(legal)}"
         if legal[move]:
             least, most = legal[move]
-            assert amount is not None and least <= amount <= most, f"{move} {amount} is not {least} to {most}"
+            assert amount is not None and least <= amount <= most, (
+                f"{move} {amount} is not {least} to {most}"
+            )
             assert amount == int(amount), f"{move} {amount} is not whole chips"
         else:
             assert amount is None, f"{move} takes no amount"
         rival = self.rival() if move == "show" else None
-        assert loser in ([seat, rival] if rival else [None]), f"this {move} cannot have the loser {loser}"
+        assert loser in ([seat, rival] if rival else [None]), (
+            f"this {move} cannot have the loser {loser}"
+        )
 
         sets_bet = move in ("blind", *SIZED) or (move == "all-in" and not self.bet)
         cost = 0 if move == "fold" else self.pay(move, amount)

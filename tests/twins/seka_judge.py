@@ -13,7 +13,18 @@ from cardodds.engine.dealing import random_bits
 from cardodds.engine.numba_ext.jit import kernel_helper, scalar_kernel
 from cardodds.seka.rules import betting, phases
 from cardodds.seka.rules.hand import NOBODY, UNLIMITED_CHIPS, betting_rules_of
-from cardodds.seka.rules.moves import BET, BLIND, DECLINE, JOIN, LOOK, OPEN, RAISE, amount_of, move_code, move_of
+from cardodds.seka.rules.moves import (
+    BET,
+    BLIND,
+    DECLINE,
+    JOIN,
+    LOOK,
+    OPEN,
+    RAISE,
+    amount_of,
+    move_code,
+    move_of,
+)
 from cardodds.seka.rules.scoring import ranking_of
 from cardodds.seka.rules.seats import bit_count, has_bit
 from cardodds.seka.strategy.choices import legal_amount, legal_move
@@ -29,10 +40,25 @@ from cardodds.seka.strategy.lineup import (
 )
 from cardodds.seka.strategy.position_records import POSITION_RECORD
 
-ANY_AMOUNT, MIN_OR_MOST = (0, 14, 22, 30, 42, 50, 60, 85, 100), (0, 100)  # in hundredths of the largest bet
-BANDS = (0.2, 0.4, 0.55, 0.65, 0.75, 0.85, 0.92, 0.96, 0.985)  # of the share of hands that its own beats
+ANY_AMOUNT, MIN_OR_MOST = (
+    (0, 14, 22, 30, 42, 50, 60, 85, 100),
+    (0, 100),
+)  # in hundredths of the largest bet
+BANDS = (
+    0.2,
+    0.4,
+    0.55,
+    0.65,
+    0.75,
+    0.85,
+    0.92,
+    0.96,
+    0.985,
+)  # of the share of hands that its own beats
 SLOTS, ROUNDS, OWN = 2**18, 8, -1
-NO_CHOICE = np.int64(-1)  # for a plain constant, or a plain True, numba would compile `played_out` again
+NO_CHOICE = np.int64(
+    -1
+)  # for a plain constant, or a plain True, numba would compile `played_out` again
 
 
 class Table(NamedTuple):
@@ -59,7 +85,9 @@ def luck(key):
 @kernel_helper
 def roll(key, at, purpose):
     return random_bits(
-        key, np.uint64(((at.replay * 99 + at.round) * 99 + at.seat) * 9 + purpose + 9999) * np.uint64(2**40 + 77)
+        key,
+        np.uint64(((at.replay * 99 + at.round) * 99 + at.seat) * 9 + purpose + 9999)
+        * np.uint64(2**40 + 77),
     )
 
 
@@ -75,30 +103,43 @@ def to_next_turn(table, place, key):
                 dealt |= (
                     1
                     << table.cards[
-                        int(luck(random_bits(key, np.uint64(tries) * np.uint64(2**33 + 5))) * len(table.cards))
+                        int(
+                            luck(random_bits(key, np.uint64(tries) * np.uint64(2**33 + 5)))
+                            * len(table.cards)
+                        )
                     ]
                 )
             held[seat], chosen = 0, 0
             for card in range(53):
                 if has_bit(dealt ^ before, card):
                     chosen += 1
-                    held[seat] += (card, card * (card - 1) // 2, card * (card - 1) * (card - 2) // 6)[chosen - 1]
+                    held[seat] += (
+                        card,
+                        card * (card - 1) // 2,
+                        card * (card - 1) * (card - 2) // 6,
+                    )[chosen - 1]
             at.strength[seat] = table.lineup.seen[0, held[seat]] & (1 << BUCKET_SHIFT) - 1
         betting.start_betting(at, table.stakes)
         for seat in range(at.players):
             at.node[seat] = first_node(table.tree, table.lineup.players[0], at, seat)
-    return at.seat != NOBODY and has_bit(at.live | at.invited | at.dealt_in * table.stakes.replays_ties, table.seat)
+    return at.seat != NOBODY and has_bit(
+        at.live | at.invited | at.dealt_in * table.stakes.replays_ties, table.seat
+    )
 
 
 @kernel_helper
 def strategys_move(table, place, key):
     at, player = table.places[place], table.lineup.players[0]
-    chance, legal = luck(roll(key, at, (at.blind > 0) + 2 * (at.invited > 0))), betting.legal_moves(at, table.stakes)
+    chance, legal = (
+        luck(roll(key, at, (at.blind > 0) + 2 * (at.invited > 0))),
+        betting.legal_moves(at, table.stakes),
+    )
     if at.invited or at.blind:
         yes, no = (JOIN, DECLINE) if at.invited else (BLIND, LOOK)
         return (
             yes
-            if has_bit(legal, yes) and chance < blind_or_join_probability(table.tree, player, at.node[at.seat], at)
+            if has_bit(legal, yes)
+            and chance < blind_or_join_probability(table.tree, player, at.node[at.seat], at)
             else no
         )
     group = table.lineup.seen[0, table.held[place, at.seat]] >> BUCKET_SHIFT
@@ -114,7 +155,11 @@ def strategys_move(table, place, key):
 @kernel_helper
 def make(table, place, choice):
     at = table.places[place]
-    seat, was_invited, move = at.seat, at.invited, legal_move(betting.legal_moves(at, table.stakes), choice)
+    seat, was_invited, move = (
+        at.seat,
+        at.invited,
+        legal_move(betting.legal_moves(at, table.stakes), choice),
+    )
     betting.apply_move(at, table.stakes, move, legal_amount(at, table.stakes, move, choice))
     if not was_invited:
         follow_move(table.tree, at.node, at, seat, move)
@@ -125,7 +170,10 @@ def slot_of(table, place):
     at = table.places[place]
     seen = 0 if at.blind or at.invited else 1 + table.band[table.held[place, at.seat]]
     key = np.uint64(seen + 16 * (at.invited > 0) + 32 * (at.replay > 0))
-    price, room = min(at.bet, at.chips[at.seat]), min(at.chips[at.seat] // max(at.bet, table.stakes.ante), 3)
+    price, room = (
+        min(at.bet, at.chips[at.seat]),
+        min(at.chips[at.seat] // max(at.bet, table.stakes.ante), 3),
+    )
     for fact in (
         at.round,
         bit_count(at.live),
@@ -161,7 +209,9 @@ def played_out(table, choice, key, has_learnt):
         make(
             table,
             1,
-            judges_move(table, 1, key) if has_learnt and at.seat == table.seat else strategys_move(table, 1, key),
+            judges_move(table, 1, key)
+            if has_learnt and at.seat == table.seat
+            else strategys_move(table, 1, key),
         )
     return at.won[table.seat] - at.paid[table.seat]
 
@@ -179,8 +229,12 @@ def start(table, number):
 @kernel_helper
 def is_distinct(at, stakes, choice):
     move, amount = move_of(choice), amount_of(choice)
-    is_between = betting.min_amount(at, stakes, move) < amount < betting.max_amount(at, stakes, move)
-    is_most = amount == stakes.max_bet and betting.min_amount(at, stakes, move) < betting.max_amount(at, stakes, move)
+    is_between = (
+        betting.min_amount(at, stakes, move) < amount < betting.max_amount(at, stakes, move)
+    )
+    is_most = amount == stakes.max_bet and betting.min_amount(
+        at, stakes, move
+    ) < betting.max_amount(at, stakes, move)
     return has_bit(betting.legal_moves(at, stakes), move) and (amount == 0 or is_between or is_most)
 
 
@@ -201,8 +255,15 @@ def learn(table, first, deals):
                             table.sums[slot, move],
                             tried + 1,
                         )
-                        sums[0], sums[1], sums[2] = sums[0] + 1, sums[1] + gain, sums[2] + gain * gain
-                        if explores and luck(random_bits(roll(key, at, 5), np.uint64(tried))) * tried < 1:
+                        sums[0], sums[1], sums[2] = (
+                            sums[0] + 1,
+                            sums[1] + gain,
+                            sums[2] + gain * gain,
+                        )
+                        if (
+                            explores
+                            and luck(random_bits(roll(key, at, 5), np.uint64(tried))) * tried < 1
+                        ):
                             choice = table.moves[move]
             make(table, 0, choice)
 
@@ -211,7 +272,9 @@ def learn(table, first, deals):
 def try_out(table, first, gains):
     for number in range(len(gains)):
         key = start(table, first + number)
-        gains[number] = played_out(table, NO_CHOICE, key, np.True_) - played_out(table, NO_CHOICE, key, np.False_)
+        gains[number] = played_out(table, NO_CHOICE, key, np.True_) - played_out(
+            table, NO_CHOICE, key, np.False_
+        )
 
 
 def gain(play, rules, players, seat, deals, amounts=ANY_AMOUNT, stacks=None):
@@ -219,7 +282,9 @@ def gain(play, rules, players, seat, deals, amounts=ANY_AMOUNT, stacks=None):
     ranking = ranking_of(rules)
     moves = [move_code(move) for move in range(DECLINE + 1)]
     moves += [
-        move_code(move, amount * rules.largest_bet // 100) for move in (BET, RAISE, OPEN) for amount in amounts[1:]
+        move_code(move, amount * rules.largest_bet // 100)
+        for move in (BET, RAISE, OPEN)
+        for amount in amounts[1:]
     ]
     table = Table(
         seat=seat,

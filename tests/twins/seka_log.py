@@ -14,7 +14,9 @@ MAX_REPLAYED_POT = 100_000_000
 
 def check_cards(betting, dealt, rules):
     assert len(dealt) == len(betting.paid), "one entry a seat"
-    assert [seat for seat, hand in enumerate(dealt, 1) if hand is not None] == betting.live, "wrong seats in"
+    assert [seat for seat, hand in enumerate(dealt, 1) if hand is not None] == betting.live, (
+        "wrong seats in"
+    )
     assert all(len(dealt[seat - 1]) == 3 for seat in betting.live), "a hand is three cards"
     cards = [card for seat in betting.live for card in dealt[seat - 1]]
     assert len(set(cards)) == len(cards), f"a card was dealt twice: {dealt}"
@@ -56,7 +58,9 @@ def check_answers(answers, invited, tied, chips, rules):
     price = ceil(tied.chips * part)
     assert [move["seat"] for move in answers] == invited, f"seats {invited} must join or decline"
     for move in answers:
-        assert (move["move"], move["paid"]) in [("join", price), ("decline", 0)], f"at {price}: {move}"
+        assert (move["move"], move["paid"]) in [("join", price), ("decline", 0)], (
+            f"at {price}: {move}"
+        )
         assert move["paid"] <= chips[move["seat"] - 1], f"cannot afford the buy-in: {move}"
     return {move["seat"]: price for move in answers if move["move"] == "join"}
 
@@ -70,7 +74,9 @@ def replay(record, rules):
     players = len(record["dealt"])
     stacks = record.get("stacks", [inf] * players)
     assert players >= 2, "a table seats at least two"
-    assert len(stacks) == players and min(stacks) >= 1, f"every seat needs a stack with chips: {stacks}"
+    assert len(stacks) == players and min(stacks) >= 1, (
+        f"every seat needs a stack with chips: {stacks}"
+    )
     net = [0] * players
     paid_pots = []
 
@@ -101,13 +107,17 @@ def replay(record, rules):
         assert done < len(replays), "a tie was not replayed"
         pay_out(side_pots)
         deal = replays[done]
-        invited = sorted(set(betting.live + betting.folded + betting.outshown) - set(lowest.winners))
+        invited = sorted(
+            set(betting.live + betting.folded + betting.outshown) - set(lowest.winners)
+        )
         answers, bets = deal["moves"][: len(invited)], deal["moves"][len(invited) :]
         joined = check_answers(answers, invited, lowest, chips(), rules)
         collect(joined.items())
         betting = Betting(rules, players, [*lowest.winners, *joined], chips())
         carried = lowest.chips + sum(joined.values())
-        lowest, *side_pots = check_deal(betting, deal["dealt"], bets, rules, carried, moves + answers)
+        lowest, *side_pots = check_deal(
+            betting, deal["dealt"], bets, rules, carried, moves + answers
+        )
         collect(enumerate(betting.paid, 1))
         moves += deal["moves"]
         done += 1
@@ -139,7 +149,9 @@ def session(records, rules, stacks, length):
     seated = list(chips)
     for number, record in enumerate(records, 1):
         assert number <= length and len(seated) > 1, f"hand {number} is after the session's end"
-        assert record["session"] == records[0]["session"] >= 1, f"hand {number} is of session {record['session']}"
+        assert record["session"] == records[0]["session"] >= 1, (
+            f"hand {number} is of session {record['session']}"
+        )
         assert record["hand"] == number, f"hand {number} is numbered {record['hand']}"
         assert record["players"] == seated, f"hand {number} should seat {seated}"
         carried = [chips[player] for player in seated]
@@ -150,6 +162,8 @@ def session(records, rules, stacks, length):
         # The first player after the dealer who has chips deals next, and so takes the last seat.
         left = [player for player in seated if chips[player] > 0]
         seated = left[1:] + left[:1]
-    assert len(records) == length or len(seated) < 2, f"the session stops early, after {len(records)} hands"
+    assert len(records) == length or len(seated) < 2, (
+        f"the session stops early, after {len(records)} hands"
+    )
     net = [chips[player] - stack for player, stack in enumerate(stacks, 1)]
     return SimpleNamespace(net=net, hands=list(hands.values()))

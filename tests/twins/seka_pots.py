@@ -56,4 +56,7 @@ def uncontested_pot(betting, carried, moves):
 def rake(pot, earlier, rules):
     """What the house keeps of `pot`, after the `earlier` pots of the hand."""
     cap = inf if rules["rake_cap"] is None else rules["rake_cap"]
-    return min(floor(pot.raked * exact(rules["rake_percent"]) / 100), cap - sum(paid.rake for paid in earlier))
+    return min(
+        floor(pot.raked * exact(rules["rake_percent"]) / 100),
+        cap - sum(paid.rake for paid in earlier),
+    )

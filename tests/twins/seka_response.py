@@ -10,9 +10,16 @@ from cardodds.seka.rules.scoring import ranking_of
 
 def ways_to_deal(masks, group, mine):
     """[hand of `mine`, group, group]: the ways to deal the other two players those groups beside that hand."""
-    apart, members = (masks[:, None] & masks == 0).astype(np.float32), np.eye(group.max() + 1, dtype=np.float32)[group]
+    apart, members = (
+        (masks[:, None] & masks == 0).astype(np.float32),
+        np.eye(group.max() + 1, dtype=np.float32)[group],
+    )
     return np.array(
-        [(members[free].T @ apart[free][:, free]) @ members[free] for free in masks & mine[:, None] == 0], float
+        [
+            (members[free].T @ apart[free][:, free]) @ members[free]
+            for free in masks & mine[:, None] == 0
+        ],
+        float,
     )
 
 
@@ -21,11 +28,18 @@ def values(start, play, moves_of=None):
     ranking = ranking_of(start.rules)
     hands, classes = np.flatnonzero(ranking.deck.dealt), hand_classes(ranking)
     level, mine = ranking.level, classes.example
-    _, first, group = np.unique(play.group[hands] * 100 + level[hands], return_index=True, return_inverse=True)
+    _, first, group = np.unique(
+        play.group[hands] * 100 + level[hands], return_index=True, return_inverse=True
+    )
     theirs = hands[first]
-    chance = ways_to_deal(ranking.deck.masks[hands], group, ranking.deck.masks[mine]) * classes.size[:, None, None]
+    chance = (
+        ways_to_deal(ranking.deck.masks[hands], group, ranking.deck.masks[mine])
+        * classes.size[:, None, None]
+    )
     chance /= chance.sum()
-    order = np.sign(level[theirs] - level[mine, None]) + 1  # 0 where the other is weaker, 2 where stronger
+    order = (
+        np.sign(level[theirs] - level[mine, None]) + 1
+    )  # 0 where the other is weaker, 2 where stronger
 
     def value(position, seat, reach):
         met = chance * reach[0][:, None] * reach[1]
@@ -34,7 +48,9 @@ def values(start, play, moves_of=None):
         if position.is_over:
             nets = np.zeros((3, 3))
             for one, other in product(range(3), repeat=2):
-                nets[one, other] = position.settled([[1, one, other][each - seat] for each in range(3)]).net[seat]
+                nets[one, other] = position.settled(
+                    [[1, one, other][each - seat] for each in range(3)]
+                ).net[seat]
             return (met * nets[order[:, :, None], order[:, None]]).sum(axis=(1, 2))
         if position.seat == seat and moves_of:
             worth = [value(position.after(move), seat, reach) for move in moves_of(position)]
@@ -44,7 +60,10 @@ def values(start, play, moves_of=None):
             if position.seat == seat:
                 total += odds * value(position.after(move), seat, reach)
             elif odds.any():
-                after = [each * odds if (seat + 1 + k) % 3 == position.seat else each for k, each in enumerate(reach)]
+                after = [
+                    each * odds if (seat + 1 + k) % 3 == position.seat else each
+                    for k, each in enumerate(reach)
+                ]
                 total += value(position.after(move), seat, after)
         return total
 

@@ -40,8 +40,18 @@ PRESETS = {
     "seka36": {"lowest": "6", "joker": "7c", "trips": "never", "trips_points": {"6": 34}},
 }
 DOUBLING_BLINDS = {"first_blind": 1, "blind_growth": 2}
-PRESETS["bulgarian"] = {**PRESETS["svara"], **DOUBLING_BLINDS, "showdown": "called", "buy_in": "share"}
-PRESETS["russian"] = {**PRESETS["seka36"], **DOUBLING_BLINDS, "showdown": "pairwise", "ties": "replay"}
+PRESETS["bulgarian"] = {
+    **PRESETS["svara"],
+    **DOUBLING_BLINDS,
+    "showdown": "called",
+    "buy_in": "share",
+}
+PRESETS["russian"] = {
+    **PRESETS["seka36"],
+    **DOUBLING_BLINDS,
+    "showdown": "pairwise",
+    "ties": "replay",
+}
 
 
 def settings(rules):
@@ -67,7 +77,9 @@ def holding(cards, rules):
     plain = [card for card in cards if card != rules["joker"]]
     jokers = len(cards) - len(plain)
     ranks = [card[0] for card in plain]
-    options = [("high-card", VALUES[rank]) for rank in ranks]  # The joker always does better in a suit.
+    options = [
+        ("high-card", VALUES[rank]) for rank in ranks
+    ]  # The joker always does better in a suit.
 
     for suit in SUITS:
         suited = [VALUES[card[0]] for card in plain if card[1] == suit] + [JOKER_VALUE] * jokers

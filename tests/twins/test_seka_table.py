@@ -19,13 +19,19 @@ RAKE = {"rake_percent": 10}
 def deal(dealt, moves, **rest):
     """Moves are "SEAT MOVE PAID [LOSER]", with commas between; "-" is dealt to a seat that is out."""
     keys = ("seat", "move", "paid", "loser")
-    words = [[int(word) if word.isdigit() else word for word in move.split()] for move in moves.split(",") if move]
+    words = [
+        [int(word) if word.isdigit() else word for word in move.split()]
+        for move in moves.split(",")
+        if move
+    ]
     cards = [re.findall("..", hand) or None for hand in dealt.split()]
     return {"dealt": cards, "moves": [dict(zip(keys, move)) for move in words], **rest}
 
 
 def hand(dealt, moves, net, rules=None, stacks=None, **rest):
-    return seka.replay(deal(dealt, moves, net=net, **rest, **({"stacks": stacks} if stacks else {})), rules or {})
+    return seka.replay(
+        deal(dealt, moves, net=net, **rest, **({"stacks": stacks} if stacks else {})), rules or {}
+    )
 
 
 def pots(played):
@@ -43,11 +49,21 @@ def after(moves, rules=None, stacks=None, players=3):
 @pytest.mark.parametrize(
     ("stacks", "rules", "moves", "net"),
     [
-        ([25, 500, 500], {}, "1 bet 10, 2 raise 20, 3 call 20, 1 all-in 5, 2 open 20, 3 call 20", [50, 0, -50]),
+        (
+            [25, 500, 500],
+            {},
+            "1 bet 10, 2 raise 20, 3 call 20, 1 all-in 5, 2 open 20, 3 call 20",
+            [50, 0, -50],
+        ),
         ([25, 60, 500], {}, "1 bet 10, 2 raise 50, 3 call 50, 1 all-in 5", [50, 10, -60]),
         ([7, 500, 500], RAKE, "2 bet 10, 3 call 10, 2 open 10, 3 call 10", [12, 12, -30]),
         (None, CALLED, "1 bet 10, 2 raise 20, 3 call 20, 1 call 20", [60, -30, -30]),
-        (None, PAIRWISE, "1 bet 10, 2 call 10, 3 call 10, 1 call 10, 2 show 10 2, 3 show 10", [60, -30, -30]),
+        (
+            None,
+            PAIRWISE,
+            "1 bet 10, 2 call 10, 3 call 10, 1 call 10, 2 show 10 2, 3 show 10",
+            [60, -30, -30],
+        ),
         (None, CALLED | DOUBLING, "1 blind 10, 2 blind 20, 3 call 40, 1 call 40", [80, -30, -50]),
     ],
 )
@@ -61,7 +77,10 @@ def test_known_hands(stacks, rules, moves, net):
         ({}, [5, 8, 12]),
         (DOUBLING, [10, 20, 40]),
         ({"first_blind": 0.51, "blind_growth": 1}, [6, 6, 6]),
-        ({"ante": 50, "max_bet": None, "first_blind": 1.1, "blind_growth": 2.2}, [55, 121, 267]),  # Floats give 56.
+        (
+            {"ante": 50, "max_bet": None, "first_blind": 1.1, "blind_growth": 2.2},
+            [55, 121, 267],
+        ),  # Floats give 56.
     ],
 )
 def test_blinds_grow(rules, paid):
@@ -91,7 +110,13 @@ def test_short_decks():
         ({}, [14, 99, 99], "", 1, "fold all-in"),
         ({}, [99, 29, 99], "bet", 2, "fold call"),
         ({}, [45, 99, 99], "bet call call", 1, "fold call raise=20-25 open=10-25"),
-        ({"call": "difference"}, [55, 99, 99], "bet raise call", 1, "fold call raise=40-45 open=20-45"),
+        (
+            {"call": "difference"},
+            [55, 99, 99],
+            "bet raise call",
+            1,
+            "fold call raise=40-45 open=20-45",
+        ),
         # An all-in is a bet of the ante if there is none, and otherwise leaves the bet and an open alone.
         ({}, [14, 99, 99], "all-in", 2, "fold call raise=20-89"),
         ({}, [99, 25, 99], "bet call call open=20 all-in", 3, "fold call raise=40-79"),
@@ -106,7 +131,9 @@ def test_short_decks():
 )
 def test_legal_moves(rules, stacks, moves, seat, legal):
     betting = after(moves, rules, stacks)
-    words = [f"{name}={span[0]}-{span[1]}" if span else name for name, span in betting.legal().items()]
+    words = [
+        f"{name}={span[0]}-{span[1]}" if span else name for name, span in betting.legal().items()
+    ]
     assert (betting.seat, " ".join(words)) == (seat, legal)
 
 
@@ -162,7 +189,9 @@ def test_a_top_pot_open_to_nobody_joins_the_one_below():
 
 def test_the_rake_takes_each_pot_lowest_first_up_to_the_cap():
     moves = "1 bet 10, 2 raise 50, 3 call 50, 1 all-in 5"
-    assert [pot.rake for pot in hand(THREE, moves, [43, 3, -60], RAKE, [25, 60, 500], rake=14).pots] == [7, 7]
+    assert [
+        pot.rake for pot in hand(THREE, moves, [43, 3, -60], RAKE, [25, 60, 500], rake=14).pots
+    ] == [7, 7]
     capped = hand(THREE, moves, [43, 8, -60], RAKE | {"rake_cap": 9}, [25, 60, 500])
     assert ([pot.rake for pot in capped.pots], capped.pot) == ([7, 2], 145)
 
@@ -189,7 +218,9 @@ def test_a_share_is_the_pot_divided_by_the_tied_players():
     assert (played.pot, played.tie, played.winners) == (95, True, [3])
     again = deal(FOUR, "4 join 25, 1 fold 0, 2 fold 0, 3 fold 0")
     dealt = f"{GOOD} {GOOD_TOO} AcKc7h {POOR}"
-    played = hand(dealt, f"{TIE}, 4 fold 0", [-21, -21, -21, 63], seka.PRESETS["bulgarian"], replays=[again])
+    played = hand(
+        dealt, f"{TIE}, 4 fold 0", [-21, -21, -21, 63], seka.PRESETS["bulgarian"], replays=[again]
+    )
     assert played.pot == 98
 
 
@@ -205,13 +236,21 @@ def test_side_pots_are_paid_before_a_replay_and_share_the_cap():
     moves = "3 bet 30, 4 call 30"
     again = deal(FOUR, "3 join 20, 4 join 20, 3 bet 34, 4 call 34")
     rules = REPLAY | RAKE | {"rake_cap": 17}
-    played = hand(f"{TIED} {POOR}", moves, [62, -10, 25, -94], rules, [10, 10, 40, 500], replays=[again])
+    played = hand(
+        f"{TIED} {POOR}", moves, [62, -10, 25, -94], rules, [10, 10, 40, 500], replays=[again]
+    )
     assert pots(played) == [(60, [3, 4], [3], 6), (80, [1, 2, 3, 4], [1], 8), (68, [3, 4], [3], 3)]
     assert (played.pot, played.winners, played.tie) == (208, [1], True)
 
 
 def test_a_tie_for_a_side_pot_is_split():
-    played = hand(f"{BEST} {GOOD} {GOOD_TOO}", "2 bet 10, 3 call 10", [10, -5, -5], REPLAY | CALLED, [5, 99, 99])
+    played = hand(
+        f"{BEST} {GOOD} {GOOD_TOO}",
+        "2 bet 10, 3 call 10",
+        [10, -5, -5],
+        REPLAY | CALLED,
+        [5, 99, 99],
+    )
     assert (played.tie, played.winners, played.pots[1].winners) == (False, [1], [2, 3])
 
 
@@ -259,7 +298,12 @@ def test_a_spared_payment_larger_than_the_pot_that_stayed_leaves_no_rake():
         ({}, [20, 10, 99], "1 bet 10, 3 raise 20", "cannot raise"),
         ({}, [20, 10, 99], "1 bet 10", "still to act"),
         ({}, [10, 10, 99], "3 bet 10", "after the end"),
-        ({}, [5, 10, 10], "", r"should be \[10, 0, -10\]"),  # Seat 1 is paid a pot that is not open to it.
+        (
+            {},
+            [5, 10, 10],
+            "",
+            r"should be \[10, 0, -10\]",
+        ),  # Seat 1 is paid a pot that is not open to it.
     ],
 )
 def test_faults_are_rejected(rules, stacks, moves, why):
@@ -275,23 +319,38 @@ def test_a_wrong_rake_is_rejected():
 def test_random_betting_ends_and_its_pots_hold_every_chip():
     chance = random.Random(1)
     for _ in range(1500):
-        rules = {"showdown": chance.choice(["open", "called", "pairwise"]), "rounds": chance.randint(1, 3)}
+        rules = {
+            "showdown": chance.choice(["open", "called", "pairwise"]),
+            "rounds": chance.randint(1, 3),
+        }
         rules["call"] = chance.choice(["full", "difference"])
         stacks = [chance.randint(1, chance.choice([30, 200])) for _ in range(chance.randint(2, 5))]
         betting = seka.Betting(rules, len(stacks), stacks=stacks)
         for _ in range(len(stacks) * (rules["rounds"] + 3)):
             if legal := betting.legal():
                 name = chance.choice([*legal, *list(legal)[1:] * 3])
-                loser = chance.choice([betting.seat, betting.rival()]) if name == "show" and betting.rival() else None
+                loser = (
+                    chance.choice([betting.seat, betting.rival()])
+                    if name == "show" and betting.rival()
+                    else None
+                )
                 betting.play(name, legal[name] and chance.choice(legal[name]), loser)
         assert betting.seat is None
-        assert sum(pot.chips for pot in showdown_pots(betting, 0)) == sum(stacks) - sum(betting.chips)
+        assert sum(pot.chips for pot in showdown_pots(betting, 0)) == sum(stacks) - sum(
+            betting.chips
+        )
 
 
 def evening():
     """Player 1 goes bust at once, so player 2 deals next and player 3 has seat 1. Player 3 is bust two hands later."""
     hands = [
-        deal(f"{POOR} {GOOD} {FAIR}", "2 bet 10, 3 fold 0", players=[1, 2, 3], stacks=[5, 50, 25], net=[-5, 15, -10]),
+        deal(
+            f"{POOR} {GOOD} {FAIR}",
+            "2 bet 10, 3 fold 0",
+            players=[1, 2, 3],
+            stacks=[5, 50, 25],
+            net=[-5, 15, -10],
+        ),
         deal(f"{GOOD} {FAIR}", "1 fold 0", players=[3, 2], stacks=[15, 65], net=[-10, 10]),
         deal(f"{GOOD} {FAIR}", "", players=[2, 3], stacks=[75, 5], net=[5, -5]),
     ]
@@ -299,7 +358,10 @@ def evening():
 
 
 def test_a_session_ends_at_its_length_or_with_one_player():
-    whole, short = seka.session(evening(), {}, [5, 50, 25], 100), seka.session(evening()[:2], {}, [5, 50, 25], 2)
+    whole, short = (
+        seka.session(evening(), {}, [5, 50, 25], 100),
+        seka.session(evening()[:2], {}, [5, 50, 25], 2),
+    )
     assert (whole.net, whole.hands) == ([-5, 30, -25], [1, 3, 3])
     assert (short.net, short.hands) == ([-5, 25, -20], [1, 2, 2])
 
@@ -322,7 +384,9 @@ def test_a_wrong_hand_in_a_session_is_rejected(change, why):
         seka.session(records, {}, [5, 50, 25], 100)
 
 
-@pytest.mark.parametrize(("hands", "length", "why"), [(2, 3, "stops early"), (3, 2, "after the"), (4, 9, "after the")])
+@pytest.mark.parametrize(
+    ("hands", "length", "why"), [(2, 3, "stops early"), (3, 2, "after the"), (4, 9, "after the")]
+)
 def test_a_session_of_the_wrong_length_is_rejected(hands, length, why):
     with pytest.raises(AssertionError, match=why):
         seka.session((evening() * 2)[:hands], {}, [5, 50, 25], length)

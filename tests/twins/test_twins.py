@@ -20,8 +20,13 @@ def golf_hand():
 def seka_deal(dealt, moves, **rest):
     """From "AhKh7d -" (a dash sits out) and "1 bet 10, 2 fold 0"."""
     return {
-        "dealt": [None if hand == "-" else [hand[:2], hand[2:4], hand[4:]] for hand in dealt.split()],
-        "moves": [{"seat": int(s), "move": m, "paid": int(p)} for s, m, p in map(str.split, moves.split(","))],
+        "dealt": [
+            None if hand == "-" else [hand[:2], hand[2:4], hand[4:]] for hand in dealt.split()
+        ],
+        "moves": [
+            {"seat": int(s), "move": m, "paid": int(p)}
+            for s, m, p in map(str.split, moves.split(","))
+        ],
         **rest,
     }
 
@@ -34,7 +39,9 @@ def test_golf_census():
         scores[golf.score(cards, {})] += ways
     assert kinds == {"no-pair": 183040, "pair": 82368, "two-pair": 2808, "triple": 2496, "four": 13}
     assert (scores[0], scores[39]) == (3013, 256)
-    assert Fraction(sum(score * ways for score, ways in scores.items()), 270725) == Fraction(207552, 10829)
+    assert Fraction(sum(score * ways for score, ways in scores.items()), 270725) == Fraction(
+        207552, 10829
+    )
     assert golf.score("JJJ6", {"triples": "pair", "values": {"J": -2}}) == 4
 
 
@@ -42,11 +49,18 @@ def test_golf_replay():
     hand = golf.replay(golf_hand(), {})
     assert hand.final == [list("6K6A"), list("4225")]
     turn = hand.turns[2]
-    assert (turn.seat, turn.up, turn.known, turn.unknown, turn.top) == (1, ["6"], {1: "6", 2: "K"}, [4], "J")
+    assert (turn.seat, turn.up, turn.known, turn.unknown, turn.top) == (
+        1,
+        ["6"],
+        {1: "6", 2: "K"},
+        [4],
+        "J",
+    )
 
 
 @pytest.mark.parametrize(
-    ("change", "why"), [({"seat": 2}, "out of turn"), ({"slot": 3}, "face-down"), ({"drawn": "2"}, "keys")]
+    ("change", "why"),
+    [({"seat": 2}, "out of turn"), ({"slot": 3}, "face-down"), ({"drawn": "2"}, "keys")],
 )
 def test_golf_rejects(change, why):
     record = golf_hand()
@@ -57,10 +71,19 @@ def test_golf_rejects(change, why):
 
 def test_golf_reshuffle_draws_from_the_pile():
     # Twelve players leave the four kings: one on the pile, three in the stock.
-    moves = [{"seat": seat, "move": "flip", "slot": slot} for slot in (1, 2, 3, 4) for seat in range(1, 13)]
+    moves = [
+        {"seat": seat, "move": "flip", "slot": slot}
+        for slot in (1, 2, 3, 4)
+        for seat in range(1, 13)
+    ]
     for move in moves[:4]:
         move.update(move="reject", drawn="K")
-    record = {"dealt": [[rank] * 4 for rank in golf.RANKS[:12]], "top": "K", "moves": moves, "scores": [0] * 12}
+    record = {
+        "dealt": [[rank] * 4 for rank in golf.RANKS[:12]],
+        "top": "K",
+        "moves": moves,
+        "scores": [0] * 12,
+    }
     assert golf.replay(record, {"decks": 1}).reshuffles == 1
     moves[3]["drawn"] = "A"
     with pytest.raises(AssertionError, match="stock"):
@@ -78,7 +101,11 @@ def test_golf_match():
 def test_golf_last_turn():
     # The 47 unseen cards add up to 300 - 9 - 5, and a draw is kept when it is below the five or a king.
     values = golf.last_turn_values("KKK", ["5"], "9", None, [], {})
-    assert values == {("take", "5"): 9, ("flip", "5"): 5, ("draw", ""): Fraction(4 * 10 + 30 * 5, 47)}
+    assert values == {
+        ("take", "5"): 9,
+        ("flip", "5"): 5,
+        ("draw", ""): Fraction(4 * 10 + 30 * 5, 47),
+    }
     values = golf.last_turn_values("KKK", [], "9", "5", [], {})
     assert values == {("keep", "unknown"): 5, ("reject", "unknown"): Fraction(286, 47)}
 
@@ -99,7 +126,9 @@ def test_svara_points():
         "As Ad Tc": 22, "7s 7d Td": 23, "7c 8c 8d": 27, "Td 9d Jd": 29, "Ts Td Tc": 30,
         "7c 9s Js": 30, "7c Kh Kd": 31, "7c Ah Ad": 33, "7c 7d 7h": 34, "8s Ad 7c": 22, "Jd Qh Ah": 21,
     }  # fmt: skip
-    assert {cards: seka.holding(cards.split(), seka.PRESETS["svara"])[1] for cards in published} == published
+    assert {
+        cards: seka.holding(cards.split(), seka.PRESETS["svara"])[1] for cards in published
+    } == published
 
 
 @pytest.mark.parametrize(("against", "share"), [("random", "6787/8120"), ("21+", "419/1752")])
@@ -118,9 +147,18 @@ def test_seka_rake_spares_only_the_winners_last_payment():
 
 
 def test_seka_tie_is_split_or_replayed():
-    dealt, moves = "AhKh7d AsKs7h 9c8dQs", "1 bet 11, 2 call 11, 3 call 11, 1 open 11, 2 call 11, 3 fold 0"
+    dealt, moves = (
+        "AhKh7d AsKs7h 9c8dQs",
+        "1 bet 11, 2 call 11, 3 call 11, 1 open 11, 2 call 11, 3 fold 0",
+    )
     hand = seka.replay(seka_deal(dealt, moves, net=[11, 10, -21]), {"rounds": 1})
-    assert (hand.pot, hand.shown, hand.folded, hand.tie, hand.capped) == (85, [1, 2], [3], True, True)
+    assert (hand.pot, hand.shown, hand.folded, hand.tie, hand.capped) == (
+        85,
+        [1, 2],
+        [3],
+        True,
+        True,
+    )
     again = seka_deal(dealt, "3 join 43, 1 fold 0, 2 fold 0")
     record = seka_deal(dealt, moves, replays=[again], net=[-32, -32, 64])
     assert seka.replay(record, {"ties": "replay"}).winners == [3]

@@ -22,7 +22,12 @@ _WRAPPER = "_ZN7cpython"  # such a function only unpacks the arguments, once a c
 llvm.set_option("cardodds", "-hoist-runtime-checks=false")
 
 # Kernels define no functions and have no array expressions, and LLVM does the inlining.
-_NEEDLESS_PASSES = ("inline_closure_likes", "inline_inlinables", "inline_overloads", "nopython_rewrites")
+_NEEDLESS_PASSES = (
+    "inline_closure_likes",
+    "inline_inlinables",
+    "inline_overloads",
+    "nopython_rewrites",
+)
 
 
 class _KernelLibrary(JITCodeLibrary):  # type: ignore[misc]
@@ -33,7 +38,9 @@ class _KernelLibrary(JITCodeLibrary):  # type: ignore[misc]
             if function.name.startswith(_WRAPPER):
                 function.attributes.update(["noinline", "optnone"])
             elif not function.is_declaration:
-                function.attributes.update(self.attributes)  # `add` would refuse those that it does not know
+                function.attributes.update(
+                    self.attributes
+                )  # `add` would refuse those that it does not know
         super().add_ir_module(module)
 
     def _optimize_functions(self, module: Any) -> None:
@@ -46,7 +53,11 @@ class _KernelLibrary(JITCodeLibrary):  # type: ignore[misc]
 
 
 class _ScalarLibrary(_KernelLibrary):
-    attributes = ("optsize", "noimplicitfloat", '"no-builtins"')  # no unrolling, vectors, or calls to copy a short row
+    attributes = (
+        "optsize",
+        "noimplicitfloat",
+        '"no-builtins"',
+    )  # no unrolling, vectors, or calls to copy a short row
 
 
 class _HelperLibrary(_KernelLibrary):
@@ -64,7 +75,9 @@ def _remembering(typing: Any) -> Any:
     resolve_once = cache(lambda function, *given: resolve(function, given, {}))
 
     def resolve_call(function: Any, given: Any, named: Any) -> Any:
-        is_plain = not named and all(isinstance(each, types.Number | types.Boolean) for each in given)
+        is_plain = not named and all(
+            isinstance(each, types.Number | types.Boolean) for each in given
+        )
         return resolve_once(function, *given) if is_plain else resolve(function, given, named)
 
     twin.resolve_function_type = resolve_call
@@ -75,11 +88,15 @@ class KernelCompiler(Compiler):  # type: ignore[misc]
     library = _KernelLibrary
 
     def define_pipelines(self) -> Any:
-        self.state.library = self.library(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
+        self.state.library = self.library(
+            self.state.targetctx.codegen(), self.state.func_id.func_qualname
+        )
         self.state.library.enable_object_caching()
         self.state.typingctx = _remembering(self.state.typingctx)
         (pipeline,) = super().define_pipelines()
-        pipeline.passes = [each for each in pipeline.passes if each[0].name() not in _NEEDLESS_PASSES]
+        pipeline.passes = [
+            each for each in pipeline.passes if each[0].name() not in _NEEDLESS_PASSES
+        ]
         return [pipeline]
 
 
@@ -92,5 +109,7 @@ class HelperCompiler(KernelCompiler):
 
     def define_pipelines(self) -> Any:
         # numba wants a built-in function as the helper's entry point, though it uses it only as a key.
-        self.state.targetctx = self.state.targetctx.subtarget(get_executable=lambda *_: object().__sizeof__)
+        self.state.targetctx = self.state.targetctx.subtarget(
+            get_executable=lambda *_: object().__sizeof__
+        )
         return super().define_pipelines()

@@ -58,7 +58,8 @@ try:
 except (ImportError, AttributeError):
     _IS_TUNED = False
     logging.getLogger("cardodds").warning(
-        "This cardodds does not know numba %s, so each run compiles and is slower. Upgrade cardodds.", numba.__version__
+        "This cardodds does not know numba %s, so each run compiles and is slower. Upgrade cardodds.",
+        numba.__version__,
     )
 else:
     from .compiler import HelperCompiler, KernelCompiler, ScalarCompiler
@@ -72,9 +73,13 @@ else:
 def kernel_helper(function: F) -> F:
     """A function that only kernels call."""
     dispatcher = numba.njit(**_INLINED)(function)
-    if _IS_TUNED:  # numba would compile it again for each constant that it is given, which LLVM sees anyway
+    if (
+        _IS_TUNED
+    ):  # numba would compile it again for each constant that it is given, which LLVM sees anyway
         compile_for, unliteral = dispatcher.get_call_template, numba.types.unliteral
-        dispatcher.get_call_template = lambda given, named: compile_for(tuple(map(unliteral, given)), named)
+        dispatcher.get_call_template = lambda given, named: compile_for(
+            tuple(map(unliteral, given)), named
+        )
     return dispatcher  # type: ignore[no-any-return]
 
 
@@ -94,7 +99,9 @@ def shared_with_kernels(function: F) -> F:
 
 def kernel_method(function: F) -> F:
     """Kernels that call it get the method of that name from its first argument, a NamedTuple."""
-    overload(function, _INLINED, strict=False)(lambda owner, *_: getattr(owner.instance_class, function.__name__))
+    overload(function, _INLINED, strict=False)(
+        lambda owner, *_: getattr(owner.instance_class, function.__name__)
+    )
     return function
 
 

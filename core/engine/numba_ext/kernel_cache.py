@@ -25,7 +25,9 @@ from ...files import atomic_write
 
 COMPILING = logging.getLogger("cardodds.compiling")
 _CHECKSUM_BYTES = 32
-_MAY_CHANGE_CODE = re.compile(r"(?!.*(CACHE|THREAD|CUDA))[A-Z_0-9]+").fullmatch  # of numba's settings
+_MAY_CHANGE_CODE = re.compile(
+    r"(?!.*(CACHE|THREAD|CUDA))[A-Z_0-9]+"
+).fullmatch  # of numba's settings
 
 
 def digest(*parts: object) -> str:
@@ -46,8 +48,14 @@ class KernelCache(NullCache):  # type: ignore[misc]
         settings = digest(target, sys.version, numba.__version__, llvmlite.__version__, config)
         function, code = self._function, self._function.__code__
         captured = dumps([cell.cell_contents for cell in function.__closure__ or ()])
-        key = digest(Path(code.co_filename).read_bytes(), code.co_firstlineno, captured, str(signature))
-        return folder / f"kernels-{processor}-{settings}" / f"{function.__module__}.{function.__name__}-{key}.bin"
+        key = digest(
+            Path(code.co_filename).read_bytes(), code.co_firstlineno, captured, str(signature)
+        )
+        return (
+            folder
+            / f"kernels-{processor}-{settings}"
+            / f"{function.__module__}.{function.__name__}-{key}.bin"
+        )
 
     def _stored(self, compiled: Any) -> bytes | None:
         return None if compiled.library.has_dynamic_globals else dumps(compiled._reduce())
@@ -59,7 +67,9 @@ class KernelCache(NullCache):  # type: ignore[misc]
 
     def load_overload(self, signature: object, context: Any) -> object:
         if (path := self._path(signature, context)) is None:
-            COMPILING.info("No cache folder can be written, so each run compiles. Set CARDODDS_CACHE_DIR to one.")
+            COMPILING.info(
+                "No cache folder can be written, so each run compiles. Set CARDODDS_CACHE_DIR to one."
+            )
             return None
         with suppress(OSError):
             saved = path.read_bytes()
@@ -70,7 +80,9 @@ class KernelCache(NullCache):  # type: ignore[misc]
         return None
 
     def save_overload(self, signature: object, compiled: Any) -> None:
-        if (path := self._path(signature, compiled.target_context)) and (code := self._stored(compiled)):
+        if (path := self._path(signature, compiled.target_context)) and (
+            code := self._stored(compiled)
+        ):
             with suppress(OSError, InputError):
                 path.parent.mkdir(parents=True, exist_ok=True)
                 with atomic_write(path) as file:

@@ -35,7 +35,10 @@ def registers(name: str, lengths: Mapping[str, int]) -> Any:
 
     def make(context: Any, builder: Any, *_: Any) -> Any:
         word = context.get_value_type(types.int64)
-        fields = [cgutils.alloca_once(builder, word, length or None, zfill=True) for length in lengths.values()]
+        fields = [
+            cgutils.alloca_once(builder, word, length or None, zfill=True)
+            for length in lengths.values()
+        ]
         return cgutils.make_anonymous_struct(builder, fields)
 
     return intrinsic(lambda typing: (kind(), make))
@@ -49,7 +52,12 @@ def write_out(typing: Any, kind: Any, row: Any) -> Any:
         out, at = context.make_array(row)(context, builder, arguments[1]).data, 0
         for field, length in enumerate(kind.lengths.values()):
             words = context.get_constant(types.intp, length or 1)
-            cgutils.memcpy(builder, cgutils.gep(builder, out, at), builder.extract_value(arguments[0], field), words)
+            cgutils.memcpy(
+                builder,
+                cgutils.gep(builder, out, at),
+                builder.extract_value(arguments[0], field),
+                words,
+            )
             at += length or 1
 
     return types.void(kind, row), copy

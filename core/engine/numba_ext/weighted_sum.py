@@ -17,14 +17,20 @@ def weighted_row_sum(_: Any, weights: Any, rows: Any, out: Any, width: Any, leve
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         row = ir.VectorType(ir.FloatType(), width.literal_value)
         weight_at, row_at, out_at = (
-            context.make_array(kind)(context, builder, array).data for kind, array in zip(signature.args[:3], arguments)
+            context.make_array(kind)(context, builder, array).data
+            for kind, array in zip(signature.args[:3], arguments)
         )
-        row_at, out_at = (builder.bitcast(pointer, row.as_pointer()) for pointer in (row_at, out_at))
+        row_at, out_at = (
+            builder.bitcast(pointer, row.as_pointer()) for pointer in (row_at, out_at)
+        )
         zeros, total = ir.VectorType(ir.IntType(32), row.count)(None), row(None)
         for level in map(ir.IntType(32), range(levels.literal_value)):
-            weight = builder.insert_element(row(None), builder.load(builder.gep(weight_at, [level])), level.type(0))
+            weight = builder.insert_element(
+                row(None), builder.load(builder.gep(weight_at, [level])), level.type(0)
+            )
             weighted = builder.fmul(
-                builder.shuffle_vector(weight, weight, zeros), builder.load(builder.gep(row_at, [level]), align=4)
+                builder.shuffle_vector(weight, weight, zeros),
+                builder.load(builder.gep(row_at, [level]), align=4),
             )
             total = builder.fadd(total, weighted)
         builder.store(total, out_at, align=4)

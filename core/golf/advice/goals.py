@@ -25,7 +25,9 @@ GOAL = one_of_words("score", "hand", "match")
 def rollout_table(against: StrategySpecs, rules: Rules, players: int) -> GolfTable:
     """The strategies in the order that `Rollouts` takes them."""
     if len(named := as_specs(against)) >= players:
-        raise InputError(f"--against names {len(named)} strategies, and the opponents are only {players - 1}")
+        raise InputError(
+            f"--against names {len(named)} strategies, and the opponents are only {players - 1}"
+        )
     others = fill_lineup(named, players, PLAYERS, REGISTRY.default)[:-1]
     return checked_table(["winner", "lookahead", *others], rules, players)
 
@@ -44,7 +46,13 @@ def win_values(
         less = exact[played] if played else 0.0
         for word, target in sorted(moves, key=lambda move: -round(exact[move], 12)):
             value = exact[word, target] - less
-            yield {"move": word, "target": target, "value": value, "value_se": 0.0, "method": "exact"}
+            yield {
+                "move": word,
+                "target": target,
+                "value": value,
+                "value_se": 0.0,
+                "method": "exact",
+            }
         return
     seated = Simulator.of(replace(table, rules=position.rules), run)
     for label, play in zip(seated.labels, seated.policies):
@@ -56,17 +64,29 @@ def win_values(
     try:
         rows.extend(run.sample(Rollouts(seated, position, moves, totals, played), samples))
     finally:  # Ctrl-C leaves the rows so far
-        yield from (row | {"method": "sampled"} for row in sorted(rows, key=lambda row: -row["value"]))
+        yield from (
+            row | {"method": "sampled"} for row in sorted(rows, key=lambda row: -row["value"])
+        )
 
 
-def _exact(position: KnownPosition, totals: tuple[int, ...] | None) -> dict[TargetedMove, float] | None:
+def _exact(
+    position: KnownPosition, totals: tuple[int, ...] | None
+) -> dict[TargetedMove, float] | None:
     """The values, if this is the hand's last turn and no other hand can follow it."""
     rules = position.rules
     if any(len(cards) < SLOTS for cards in position.opponents):
         return None
     own, *theirs = totals or [0] * position.players
-    mine, others = own + score_table(rules), hand_scores(np.array(position.opponents), rules) + theirs
-    least = own + hand_scores(np.array([[*position.up, rank] for rank in range(len(position.unseen))]), rules).min()
+    mine, others = (
+        own + score_table(rules),
+        hand_scores(np.array(position.opponents), rules) + theirs,
+    )
+    least = (
+        own
+        + hand_scores(
+            np.array([[*position.up, rank] for rank in range(len(position.unseen))]), rules
+        ).min()
+    )
     if totals and not match_is_over(rules, 1, max(least, others.max())):
         return None
     shares = (mine <= others.min()) / (1 + (mine[:, None] == others).sum(axis=1))
@@ -75,4 +95,6 @@ def _exact(position: KnownPosition, totals: tuple[int, ...] | None) -> dict[Targ
 
 def refuse_sampling(against: StrategySpecs, samples: Count | None) -> None:
     if against or samples is not None:
-        raise InputError(f"--{'against' if against else 'samples'} matters only to --goal hand or --goal match")
+        raise InputError(
+            f"--{'against' if against else 'samples'} matters only to --goal hand or --goal match"
+        )

@@ -28,13 +28,19 @@ def grade_decision(step: int, view: View, move: TargetedMove) -> GradedDecision:
 
 
 def graded_decision(
-    step: int, view: View, move: TargetedMove, lead: tuple[TargetedMove, float, float], scale: VerdictScale
+    step: int,
+    view: View,
+    move: TargetedMove,
+    lead: tuple[TargetedMove, float, float],
+    scale: VerdictScale,
 ) -> GradedDecision:
     """`lead` is the best move, by how much it beats this one, and the error of that."""
     best, cost, error = lead if lead[1] > 1e-9 else (move, 0.0, 0.0)
     down = "".join(view.known) + "?" * view.unknown
     where = f"{''.join(view.up)}/{down}, {'drew' if view.drawn else 'top'} {view.card}"
-    return GradedDecision(step, _words(move), _words(best), cost, error, scale.verdict(cost, error), where)
+    return GradedDecision(
+        step, _words(move), _words(best), cost, error, scale.verdict(cost, error), where
+    )
 
 
 def decisions_of(states: list[State], seat: int) -> Iterator[tuple[int, View, TargetedMove]]:

@@ -19,4 +19,7 @@ def move_in_words(move: str, target: str | None = None, card: str | None = None)
 
 
 def rows_in_words(rows: list[Row], card: str) -> list[Row]:
-    return [row | {"move": move_in_words(row["move"], row["target"], card), "target": None} for row in rows]
+    return [
+        row | {"move": move_in_words(row["move"], row["target"], card), "target": None}
+        for row in rows
+    ]

@@ -53,7 +53,10 @@ def advise(
     rules, goal, options = Rules.load(rules), GOAL.read("goal", goal), read_run_options(running)
     given = {"up": up, "known": known, "top": top, "drawn": drawn, "seen": seen}
     cards = {name: _read(name, text) for name, text in given.items()}
-    others = [_read("opponent", text) for text in ([opponents] if isinstance(opponents, str) else opponents)]
+    others = [
+        _read("opponent", text)
+        for text in ([opponents] if isinstance(opponents, str) else opponents)
+    ]
     size = PLAYERS.read("players", max(2, len(others) + 1) if players is None else players)
     position = _position(cards, others, rules, size)
     asked = {name: " ".join(each) for name, each in cards.items()}
@@ -64,7 +67,11 @@ def advise(
         refuse_sampling(against, samples)
         work = _by_score(position, shown)
     else:
-        start = read_totals([0] * size if totals is None else totals, size, rules) if goal == "match" else None
+        start = (
+            read_totals([0] * size if totals is None else totals, size, rules)
+            if goal == "match"
+            else None
+        )
         count = run_length("samples", samples, options, DEFAULT_SAMPLES)
         work = _by_wins(_seated(position), start, against, count, shown | {"goal": goal}, options)
     work.report.notes[:0] = cyrillic_ace_notes(*given.values(), *opponents)
@@ -82,7 +89,13 @@ def _by_score(position: KnownPosition, shown: dict[str, Any]) -> Work:
         report.answer = _answer(next(iter(values)), position)
         for (move, target), value in values.items():
             method = "exact" if exact else "lookahead"
-            yield {"move": move, "target": target, "value": value, "value_se": 0.0, "method": method}
+            yield {
+                "move": move,
+                "target": target,
+                "value": value,
+                "value_se": 0.0,
+                "method": method,
+            }
 
     return Work(report, produce)
 
@@ -105,7 +118,9 @@ def _by_wins(
     def produce(run: "Run") -> Iterator[Row]:
         for row in win_values(position, totals, table, run, samples):
             report.answer = report.answer or _answer((row["move"], row["target"]), position)
-            report.note(f"wins is the share of {'matches' if totals else 'hands'} that the move wins; ties are split.")
+            report.note(
+                f"wins is the share of {'matches' if totals else 'hands'} that the move wins; ties are split."
+            )
             if row["method"] != "exact":
                 others = ", ".join(dict.fromkeys(shown["against"]))
                 later = ", then as lookahead in later hands" * bool(totals)
@@ -134,19 +149,31 @@ def _read(name: str, cards: Cards) -> list[str]:
         return read_cards(cards)
 
 
-def _position(cards: dict[str, list[str]], others: list[list[str]], rules: Rules, players: int) -> KnownPosition:
+def _position(
+    cards: dict[str, list[str]], others: list[list[str]], rules: Rules, players: int
+) -> KnownPosition:
     up, known, top, drawn = (ranks_of(cards[name]) for name in ("up", "known", "top", "drawn"))
     rules.check_table(players)
     if len(up) >= SLOTS:
-        raise InputError(f"--up has {len(up)} cards; a player with a move to make has at most {SLOTS - 1} face up")
+        raise InputError(
+            f"--up has {len(up)} cards; a player with a move to make has at most {SLOTS - 1} face up"
+        )
     if len(up) + len(known) > SLOTS:
-        raise InputError(f"--up and --known make {len(up) + len(known)} cards, and a player has {SLOTS}")
+        raise InputError(
+            f"--up and --known make {len(up) + len(known)} cards, and a player has {SLOTS}"
+        )
     if len(known) > rules.peek:
-        raise InputError(f"--known has {len(known)} cards, but a player sees only {rules.peek}; raise --peek")
+        raise InputError(
+            f"--known has {len(known)} cards, but a player sees only {rules.peek}; raise --peek"
+        )
     if len(top) > 1 or len(drawn) > 1 or not (top or drawn):
-        raise InputError("give one card as --top (the pile) and, once you have drawn, one as --drawn")
+        raise InputError(
+            "give one card as --top (the pile) and, once you have drawn, one as --drawn"
+        )
     if len(others) >= players:
-        raise InputError(f"{len(others)} opponents do not fit a table of {players}; raise --players")
+        raise InputError(
+            f"{len(others)} opponents do not fit a table of {players}; raise --players"
+        )
     for theirs in others:
         if len(theirs) - len(up) not in (0, 1):
             raise InputError(
@@ -160,8 +187,12 @@ def _position(cards: dict[str, list[str]], others: list[list[str]], rules: Rules
     rest = (ranks_of(cards["seen"]), list(map(ranks_of, others)))
     position = KnownPosition(rules, players, up, known + [UNKNOWN_RANK] * unknown, *offered, *rest)
     unseen = position.unseen
-    if unseen.sum() < (needed := unknown + (not drawn) + SLOTS - 1 - len(up)):  # with one for each later turn
-        raise InputError(f"too many cards are out: this position needs {needed} unseen, and leaves {unseen.sum()}")
+    if unseen.sum() < (
+        needed := unknown + (not drawn) + SLOTS - 1 - len(up)
+    ):  # with one for each later turn
+        raise InputError(
+            f"too many cards are out: this position needs {needed} unseen, and leaves {unseen.sum()}"
+        )
     return position
 
 
@@ -176,12 +207,18 @@ def _seated(position: KnownPosition) -> KnownPosition:
             'write --opponent "" for one who has not moved yet'
         )
     elif shown != sorted(shown):
-        raise InputError("give each --opponent in playing order from the next player: those who show fewer come first")
-    hidden = position.down.count(UNKNOWN_RANK) + (to_come := sum(SLOTS - len(cards) for cards in position.opponents))
+        raise InputError(
+            "give each --opponent in playing order from the next player: those who show fewer come first"
+        )
+    hidden = position.down.count(UNKNOWN_RANK) + (
+        to_come := sum(SLOTS - len(cards) for cards in position.opponents)
+    )
     buried = len(position.seen) + (position.top is not None and position.drawn is not None)
     stock = position.rules.stock(position.players)
     needed = hidden + (0 if stock < SLOTS * position.players else to_come + len(position.down))
     if position.unseen.sum() < needed:
         turns = SLOTS * position.players - to_come - len(position.down)
-        raise InputError(f"too many cards are out: {turns} turns cannot have buried {buried}; check --seen")
+        raise InputError(
+            f"too many cards are out: {turns} turns cannot have buried {buried}; check --seen"
+        )
     return position

@@ -26,7 +26,11 @@ def bot(
     progress: Progress = lambda share: None,
 ) -> Bot[Rules]:
     """A bot whose strategy is built, and compiled, for this table."""
-    rules, size, running = Rules.load(rules), PLAYERS.read("players", players), read_run_options({"threads": threads})
+    rules, size, running = (
+        Rules.load(rules),
+        PLAYERS.read("players", players),
+        read_run_options({"threads": threads}),
+    )
     server = Bot(_answer, partial(build_policy, strategy, progress=progress, **running), rules)
     state = State.deal(0, players=size, rules=rules)
     move_probabilities(server.policy_for(rules.for_strategies(), size), state)
@@ -40,11 +44,17 @@ def _answer(request: Record, rules: Rules, plays: PolicyLookup[Rules]) -> Record
     odds = move_probabilities(plays(rules.for_strategies(), state.players), state)
     move = sample_move(odds, random_for_request(request, state.view()))
     logged: Record = {"move": move} if isinstance(move, str) else {"move": move[0], "slot": move[1]}
-    words, slots = ("keep", "reject") if state.drawn else ("take", "flip"), state.face_down(state.view().seat)
+    words, slots = (
+        ("keep", "reject") if state.drawn else ("take", "flip"),
+        state.face_down(state.view().seat),
+    )
     return {
         "seat": state.seat,
         "move": logged | ({"drawn": request["drawn"]} if state.drawn else {}),
-        "odds": {each if isinstance(each, str) else f"{each[0]}={each[1]}": chance for each, chance in odds.items()},
+        "odds": {
+            each if isinstance(each, str) else f"{each[0]}={each[1]}": chance
+            for each, chance in odds.items()
+        },
         "legal": ({} if state.drawn else {"draw": None}) | dict.fromkeys(words, slots),
     }
 
@@ -61,12 +71,17 @@ def _for_the_hands_left(request: Record, rules: Rules) -> Rules:
 
 def _state_of(request: Record, rules: Rules) -> State:
     """It holds no card that the mover has not seen."""
-    moves = [move for move in required_list(request, "moves") if type(move) is not dict or move.get("move") != "draw"]
+    moves = [
+        move
+        for move in required_list(request, "moves")
+        if type(move) is not dict or move.get("move") != "draw"
+    ]
     dealt = required_list(request, "dealt")
     blank = first_state(request | {"dealt": [[UNKNOWN] * SLOTS] * len(dealt)}, rules)
     mover = len(moves) % len(dealt)
     seen = [
-        [move.get("slot", 0) for move in moves[seat :: len(dealt)] if type(move) is dict] for seat in range(len(dealt))
+        [move.get("slot", 0) for move in moves[seat :: len(dealt)] if type(move) is dict]
+        for seat in range(len(dealt))
     ]
     seen[mover] += blank.remembered(mover + 1)
     masked = [
@@ -76,7 +91,9 @@ def _state_of(request: Record, rules: Rules) -> State:
     state = replay_record(request | {"dealt": masked, "moves": moves}, rules)[-1]
     for seat, (cards, slots) in enumerate(zip(masked, seen), 1):
         if hidden := [slot for slot in slots if cards[slot - 1] == UNKNOWN]:
-            raise InputError(f"seat {seat}'s card in slot {hidden[0]} has been seen, so dealt must give it")
+            raise InputError(
+                f"seat {seat}'s card in slot {hidden[0]} has been seen, so dealt must give it"
+            )
     if request.get("drawn") is not None and not state.is_over:
         state = state.after(("draw", request["drawn"]))
     if NOT_SEEN in (state.start.top, state.drawn, *(turn.drawn for turn in state.turns)):

@@ -45,7 +45,9 @@ def compare(
     )
     count = run_length(unit, deals if matches is None else matches, options)
     table = checked_table(contest.entrants, rules, contest.players)
-    report = new_report("compare", layout, rules, **contest.options(table.labels), **{unit: count}, **start)
+    report = new_report(
+        "compare", layout, rules, **contest.options(table.labels), **{unit: count}, **start
+    )
 
     def produce(run: Run) -> Iterator[Row]:
         seated = Simulator.of(table, run)
@@ -65,8 +67,12 @@ def _by_matches(
     table: Simulator, contest: Entrants, run: Run, matches: int, totals: Sequence[int] = ()
 ) -> Iterator[Row]:
     play = partial(win_shares, table, totals)
-    measure = SeatResults(table, play, totals, 1, share_unit(contest.players), grain=Matches(table).grain)
-    part = 1 if contest.has_field else 1 / 2  # heads-up, the edge is the gap between two shares that add up to 1
+    measure = SeatResults(
+        table, play, totals, 1, share_unit(contest.players), grain=Matches(table).grain
+    )
+    part = (
+        1 if contest.has_field else 1 / 2
+    )  # heads-up, the edge is the gap between two shares that add up to 1
     for row in Comparison(measure, contest.field_size, "matches").produce(run, matches):
         note_unfinished(run.report, row)
         error = row["edge_se"] and row["edge_se"] * part

@@ -40,7 +40,16 @@ def deal(
     start = match_totals(totals, match, len(specs), rules)
     table = checked_table(specs, rules, len(specs))
     layout = Layout(COLUMNS, details=PLAYER_COLUMNS, footer=f"{{rules}} Hand {hand:,}.")
-    report = new_report("deal", layout, rules, strategies=table.labels, hand=hand, match=number, rotate=rotate, **start)
+    report = new_report(
+        "deal",
+        layout,
+        rules,
+        strategies=table.labels,
+        hand=hand,
+        match=number,
+        rotate=rotate,
+        **start,
+    )
 
     def play(seeded: Simulator) -> Record:
         if number is None:
@@ -55,7 +64,9 @@ def deal(
         for move in record["moves"]:
             before, state = state, state.after(move)
             seat, down = move["seat"], state.face_down(move["seat"])
-            showing = ("?" if slot in down else card for slot, card in enumerate(state.cards[seat - 1], 1))
+            showing = (
+                "?" if slot in down else card for slot, card in enumerate(state.cards[seat - 1], 1)
+            )
             yield move | {
                 "turn": len(before.turns) // table.players + 1,
                 "top": before.pile[-1],

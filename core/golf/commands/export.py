@@ -33,7 +33,9 @@ def export(
             raise not_exportable_error(table.labels[0], "lookahead")
         return {"positions": _positions(play, table.rules)}
 
-    return export_work(table, output, contents, read_run_options({"threads": threads, "progress": progress}))
+    return export_work(
+        table, output, contents, read_run_options({"threads": threads, "progress": progress})
+    )
 
 
 def _positions(policy: PolicyTable, rules: Rules) -> dict[str, object]:

@@ -9,13 +9,27 @@ from typing import Unpack
 from ...errors import InputError
 from ...files import FilePath
 from ...game.checking import LoggedHand, Record
-from ...game.play import YOU, Console, action_sentence, complete_word, opponents_of, play_work, player_name
+from ...game.play import (
+    YOU,
+    Console,
+    action_sentence,
+    complete_word,
+    opponents_of,
+    play_work,
+    player_name,
+)
 from ...game.review import GradedDecision, GradedHand
 from ...inputs.specs import StrategySpec, StrategySpecs
 from ...inputs.validators import Count
 from ...runs.run import Run
 from ...runs.work import RunOptions, Work, new_report, read_run_options
-from ..advice.grading import POINTS_SCALE, decision_in_words, grade_decision, grade_hand, known_card_in
+from ..advice.grading import (
+    POINTS_SCALE,
+    decision_in_words,
+    grade_decision,
+    grade_hand,
+    known_card_in,
+)
 from ..advice.wording import move_in_words
 from ..rules.settings import MAX_MATCH_HANDS, PLAYERS, SLOTS, Rules, RulesSource, match_is_over
 from ..rules.state import Move, State
@@ -43,11 +57,17 @@ def play(
     specs = opponents_of(against, players, PLAYERS, "winner")
     table = checked_table(specs, rules, len(specs) + 1)
     report = new_report(
-        "play", POINTS_SCALE.layout(decision_in_words, "lookahead"), rules, against=table.labels, players=table.players
+        "play",
+        POINTS_SCALE.layout(decision_in_words, "lookahead"),
+        rules,
+        against=table.labels,
+        players=table.players,
     )
     report.note("A cost is what the move adds to the expected score.")
     host = _Host(rules, table, specs, [0] * table.players)
-    ending = f"after {rules.holes} hands" if rules.holes else f"once somebody reaches {rules.target}"
+    ending = (
+        f"after {rules.holes} hands" if rules.holes else f"once somebody reaches {rules.target}"
+    )
     host.about = f"The lowest total wins, {ending}. {host.about}"
     return play_work(report, host, console, coach=coach, hands=hands, log=log, options=options)
 
@@ -67,13 +87,17 @@ class _Host:
 
     @property
     def _is_over(self) -> bool:
-        return self.played >= MAX_MATCH_HANDS or match_is_over(self.rules, self.played, max(self.totals))
+        return self.played >= MAX_MATCH_HANDS or match_is_over(
+            self.rules, self.played, max(self.totals)
+        )
 
     def deal(self, seed: int, number: int, players: list[int]) -> tuple[State, Record] | None:
         if self._is_over:
             return None
         totals = [self.totals[player - 1] for player in players]
-        state = State.deal(seed, number, players=len(players), rules=self.rules, match=1, totals=totals)
+        state = State.deal(
+            seed, number, players=len(players), rules=self.rules, match=1, totals=totals
+        )
         return state, {"hand": number, "match": 1, "players": players}
 
     def warm_up(self, run: Run) -> None:
@@ -102,7 +126,10 @@ class _Host:
             yield f"  You draw {state.drawn}."
             return
         for seat in sorted(range(1, len(players) + 1), key=lambda seat: -players[seat - 1]):
-            down, known = state.face_down(seat), state.remembered(seat) if players[seat - 1] == YOU else []
+            down, known = (
+                state.face_down(seat),
+                state.remembered(seat) if players[seat - 1] == YOU else [],
+            )
             cards = (
                 f"[{card if slot in known else '?'}]" if slot in down else f" {card} "
                 for slot, card in enumerate(state.cards[seat - 1], 1)
@@ -113,12 +140,16 @@ class _Host:
 
     def choices(self, state: State) -> str:
         slots = "/".join(map(str, state.face_down(state.seat or 0)))
-        return f"keep {slots}, reject {slots}" if state.drawn else f"draw, take {slots}, flip {slots}"
+        return (
+            f"keep {slots}, reject {slots}" if state.drawn else f"draw, take {slots}, flip {slots}"
+        )
 
     def read(self, text: str, state: State) -> Move:
         """The last face-down card need not be named."""
         typed, _, place = re.sub(r" ?= ?| |(?=\d)", "=", text, count=1).partition("=")
-        word = complete_word(typed or text, ("keep", "reject") if state.drawn else ("draw", "take", "flip"))
+        word = complete_word(
+            typed or text, ("keep", "reject") if state.drawn else ("draw", "take", "flip")
+        )
         slots = [str(slot) for slot in state.face_down(state.seat or 0)]
         if word == "draw":
             return word
@@ -136,7 +167,11 @@ class _Host:
 
     def judge(self, states: list[State], players: list[int], run: Run) -> GradedDecision:
         *_, before, after = states
-        move = ("draw", None) if after.drawn else (after.turns[-1].move, known_card_in(before, after.turns[-1].slot))
+        move = (
+            ("draw", None)
+            if after.drawn
+            else (after.turns[-1].move, known_card_in(before, after.turns[-1].slot))
+        )
         graded = grade_decision(len(before.turns) + 1, before.view(), move)
         word, _, target = graded.best.partition(" ")
         return graded._replace(best=move_in_words(word, target, before.view().card))
@@ -151,6 +186,8 @@ class _Host:
             yield (
                 f"  {player_name(player):10} {'   '.join(cards)}   scores {score:3}, in all {self.totals[player - 1]:3}"
             )
-        winners = [player for player, total in enumerate(self.totals, 1) if total == min(self.totals)]
+        winners = [
+            player for player, total in enumerate(self.totals, 1) if total == min(self.totals)
+        ]
         for player in winners if self._is_over else ():
             yield action_sentence(player, "win" if len(winners) == 1 else "share", "the match")

@@ -14,7 +14,14 @@ from ...report import Progress
 from ...runs.run import Run
 from ...runs.work import Command, Work, new_report, read_run_options
 from ..advice.goals import GOAL, refuse_sampling, rollout_table, win_values
-from ..advice.grading import POINTS_SCALE, WIN_SHARE_SCALE, decision_in_words, decisions_of, grade_hand, graded_decision
+from ..advice.grading import (
+    POINTS_SCALE,
+    WIN_SHARE_SCALE,
+    decision_in_words,
+    decisions_of,
+    grade_hand,
+    graded_decision,
+)
 from ..logs.referee import referee
 from ..rules.scoring import NOT_SEEN
 from ..rules.settings import SLOTS, Rules, RulesSource, match_is_over
@@ -42,8 +49,15 @@ def review(
     progress: Progress | None = None,
 ) -> Work:
     """A row for each decision of that seat or player, the costliest first. `details["Summary"]` adds them up."""
-    rules, goal, subject = Rules.load(rules), GOAL.read("goal", goal), ReviewSubject.of(seat, player, hands)
-    options, named = read_run_options({"seed": seed, "threads": threads, "progress": progress}), as_specs(against)
+    rules, goal, subject = (
+        Rules.load(rules),
+        GOAL.read("goal", goal),
+        ReviewSubject.of(seat, player, hands),
+    )
+    options, named = (
+        read_run_options({"seed": seed, "threads": threads, "progress": progress}),
+        as_specs(against),
+    )
     scale, sampling = POINTS_SCALE if goal == "score" else WIN_SHARE_SCALE, {}
     if goal == "score":
         refuse_sampling(against, samples)
@@ -51,8 +65,14 @@ def review(
         count = SAMPLES.read("samples", DEFAULT_SAMPLES if samples is None else samples)
         sampling = {"against": list(map(strategy_label, named)), "samples": count}
     layout = scale.layout(decision_in_words, "lookahead" if goal == "score" else "exact")
-    report = new_report("review", layout, rules, file=str(file), **subject._asdict(), goal=goal, **sampling)
-    effect = "adds to the expected score" if goal == "score" else f"takes off the chance of winning the {goal}"
+    report = new_report(
+        "review", layout, rules, file=str(file), **subject._asdict(), goal=goal, **sampling
+    )
+    effect = (
+        "adds to the expected score"
+        if goal == "score"
+        else f"takes off the chance of winning the {goal}"
+    )
     report.note(f"A cost is what the move {effect}.")
     standings, table = _Standings(), cache(partial(rollout_table, named))
 
@@ -64,15 +84,22 @@ def review(
         for index, (step, view, move) in enumerate(decisions_of(hand.states, seat)):
             if NOT_SEEN in chain(view.pile, *view.opponents):
                 raise Ungradable(f"--goal {goal} needs every card that was face up, and one is xx")
-            position, seated = replace(KnownPosition.of(view), rules=rules), table(rules.for_strategies(), view.players)
-            first, *_ = win_values(position, own_first, seated, run.subrun(index, 2 * SLOTS), count, move)
+            position, seated = (
+                replace(KnownPosition.of(view), rules=rules),
+                table(rules.for_strategies(), view.players),
+            )
+            first, *_ = win_values(
+                position, own_first, seated, run.subrun(index, 2 * SLOTS), count, move
+            )
             best = (first["move"], first["target"]), first["value"], first["value_se"] or 0.0
             decisions.append(graded_decision(step, view, move, best, scale))
         return GradedHand(decisions)
 
     files = strategy_files_of(named)
     log = TextFile(file, encoding, is_strict=False)
-    return review_work(report, log, referee, rules, subject=subject, grade=grade, options=options, inputs=files)
+    return review_work(
+        report, log, referee, rules, subject=subject, grade=grade, options=options, inputs=files
+    )
 
 
 class _Standings:
@@ -89,13 +116,21 @@ class _Standings:
         is_counted = "match" in record and type(number) is int and number >= 1
         if first.start.totals or (is_counted and number == 1):
             self._totals = dict(zip(players, first.start.totals or [0] * len(players)))
-        elif not is_counted or self._next != (record["match"], number) or set(players) != set(self._totals):
-            raise Ungradable("--goal match needs this hand's totals, or every hand of its match before it, in order")
+        elif (
+            not is_counted
+            or self._next != (record["match"], number)
+            or set(players) != set(self._totals)
+        ):
+            raise Ungradable(
+                "--goal match needs this hand's totals, or every hand of its match before it, in order"
+            )
         totals, rules = tuple(self._totals[player] for player in players), first.rules
         played = record["hand"] - 1 if is_counted else 0
         if match_is_over(rules, played, max(totals)):
             raise Ungradable("the match was over before this hand; give its --target or --holes")
         scores = zip(players, totals, known_scores(last))
-        self._totals = {player: total + score for player, total, score in scores if score is not None}
+        self._totals = {
+            player: total + score for player, total, score in scores if score is not None
+        }
         self._next = (record.get("match"), played + 2)
         return totals, replace(rules, holes=rules.holes and rules.holes - played)

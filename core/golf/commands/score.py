@@ -15,7 +15,9 @@ from ..rules.scoring import check_deck_holds, hand_kind, read_cards, score_table
 from ..rules.settings import RANKS, SLOTS, Rules, RulesSource
 
 # The digits of a hand's sum count its ranks.
-_CODES = {rank + suit: (SLOTS + 1) ** place for place, rank in enumerate(RANKS) for suit in ("", *SUITS)}
+_CODES = {
+    rank + suit: (SLOTS + 1) ** place for place, rank in enumerate(RANKS) for suit in ("", *SUITS)
+}
 
 
 @Command
@@ -32,7 +34,13 @@ def score(
     report = new_report("score", ("cards", "score", "kind"), rules)
     reader = CellReader(lambda text: len(read_cards(text)), SLOTS, suited=False)
     return scoring_work(
-        report, Scorer(_scorer(rules), _CODES), reader, cards, file=file, columns=columns, encoding=encoding
+        report,
+        Scorer(_scorer(rules), _CODES),
+        reader,
+        cards,
+        file=file,
+        columns=columns,
+        encoding=encoding,
     )
 
 
@@ -46,7 +54,9 @@ def _scorer(rules: Rules) -> Callable[[Cards], Row]:
     def score_hand(cards: Cards) -> Row:
         found = read_cards(cards)
         if len(found) != SLOTS:
-            raise InputError(f"a Golf hand is {SLOTS} cards, and {brief_repr(cards_text(cards))} is {len(found)}")
+            raise InputError(
+                f"a Golf hand is {SLOTS} cards, and {brief_repr(cards_text(cards))} is {len(found)}"
+            )
         if len(set(found)) < SLOTS:
             check_deck_holds(found, rules.copies(2))
         points, name = hands["".join(sorted([card[0] for card in found]))]

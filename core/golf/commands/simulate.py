@@ -7,7 +7,13 @@ from typing import Any, Unpack
 
 from ...engine import reducers
 from ...engine.arrays import Array
-from ...engine.tally import Tally, TallyFunction, mean_with_error, rate_with_error, win_share_with_error
+from ...engine.tally import (
+    Tally,
+    TallyFunction,
+    mean_with_error,
+    rate_with_error,
+    win_share_with_error,
+)
 from ...files import FilePath
 from ...game.checking import Record
 from ...game.logs import LogFile, LogFormat, log_file, numbered_records
@@ -29,7 +35,12 @@ _SCORE = Column("score", "outcome")
 LAYOUTS = {
     "player": Layout(PLAYER_COLUMNS, "hands", _MEANS, PROVENANCE, chart="mean_score"),
     "score": Layout(
-        PLAYER_COLUMNS, _SCORE, "hands", with_standard_errors(PROBABILITY), PROVENANCE, chart="probability"
+        PLAYER_COLUMNS,
+        _SCORE,
+        "hands",
+        with_standard_errors(PROBABILITY),
+        PROVENANCE,
+        chart="probability",
     ),
 }
 
@@ -62,24 +73,34 @@ class HandsJob:
         scores, sharers = self.table.play(numbers, seated)
         if self.by == "score":
             return {"scores": reducers.histogram(scores, *self.score_range)}
-        return {"score": reducers.moments(scores), "wins": reducers.frequencies(sharers, len(seated))}
+        return {
+            "score": reducers.moments(scores),
+            "wins": reducers.frequencies(sharers, len(seated)),
+        }
 
     def rows(self, tally: Tally, count: int) -> list[Row]:
         players = player_rows(self.table.labels)
         if self.by == "score":
             return [
-                player | {"score": score, "hands": hands} | rate_with_error("probability", hands, count)
+                player
+                | {"score": score, "hands": hands}
+                | rate_with_error("probability", hands, count)
                 for player, counts in zip(players, tally["scores"])
                 for score, hands in enumerate(counts, self.score_range[0])
                 if hands
             ]
         return [
-            player | {"hands": count} | mean_with_error("mean_score", score, count) | win_share_with_error(wins, count)
+            player
+            | {"hands": count}
+            | mean_with_error("mean_score", score, count)
+            | win_share_with_error(wins, count)
             for player, score, wins in zip(players, tally["score"], tally["wins"])
         ]
 
     def records(self, first: int, count: int, final: bool = False) -> Iterator[Record]:
-        return numbered_records(first, count, self.table.players, self.rotate, partial(self.table.records, final=final))
+        return numbered_records(
+            first, count, self.table.players, self.rotate, partial(self.table.records, final=final)
+        )
 
 
 class MatchesJob(match_play.Matches):
@@ -97,7 +118,9 @@ def _log(job: HandsJob | MatchesJob, file: LogFile | None, *more: str) -> LogOut
 
 def _log_cells(record: Record) -> list[tuple[object, ...]]:
     match = [record["match"]] if "match" in record else []
-    return [(" ".join(cards), score, *match) for cards, score in zip(record["final"], record["scores"])]
+    return [
+        (" ".join(cards), score, *match) for cards, score in zip(record["final"], record["scores"])
+    ]
 
 
 @Command
@@ -121,7 +144,11 @@ def simulate(
     by, rotate = one_of_words(*LAYOUTS).read("by", by), BOOLEAN.read("rotate", rotate)
     refuse_together(hands=hands, matches=matches)
     refuse_together(matches=matches, **{"by score": by == "score"})
-    count = run_length("hands", hands, options) if matches is None else run_length("matches", matches, options)
+    count = (
+        run_length("hands", hands, options)
+        if matches is None
+        else run_length("matches", matches, options)
+    )
     file = log_file(log, decimal_comma, options)
     specs = fill_lineup(strategies, players, PLAYERS, REGISTRY.default)
     start = match_play.match_totals(totals, matches, len(specs), rules)
@@ -132,10 +159,17 @@ def simulate(
 
 
 def _hands_work(
-    table: GolfTable, count: int, by: str, rotate: bool, file: LogFile | None, options: dict[str, Any]
+    table: GolfTable,
+    count: int,
+    by: str,
+    rotate: bool,
+    file: LogFile | None,
+    options: dict[str, Any],
 ) -> Work:
     shape = {"by": by, "rotate": rotate}
-    report = new_report("simulate", LAYOUTS[by], table.rules, strategies=table.labels, hands=count, **shape)
+    report = new_report(
+        "simulate", LAYOUTS[by], table.rules, strategies=table.labels, hands=count, **shape
+    )
     if table.rules != table.rules.for_strategies():
         report.note("target and holes apply only to --matches; these are single hands.")
 
@@ -147,9 +181,15 @@ def _hands_work(
 
 
 def _matches_work(
-    table: GolfTable, count: int, start: dict[str, Any], file: LogFile | None, options: dict[str, Any]
+    table: GolfTable,
+    count: int,
+    start: dict[str, Any],
+    file: LogFile | None,
+    options: dict[str, Any],
 ) -> Work:
-    report = new_report("simulate", match_play.LAYOUT, table.rules, strategies=table.labels, matches=count, **start)
+    report = new_report(
+        "simulate", match_play.LAYOUT, table.rules, strategies=table.labels, matches=count, **start
+    )
 
     def produce(run: Run) -> Iterator[Row]:
         job = MatchesJob(Simulator.of(table, run), **start)

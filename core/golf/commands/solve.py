@@ -45,7 +45,9 @@ def solve(
 ) -> Work:
     """`lookahead` as a chart. `loss` is the points a hand that the chart gives away, measured over `deals`."""
     rules = Rules.load(rules)
-    trial = compare.prepare("chart", field="lookahead", players=players, deals=deals, rules=rules, **running)
+    trial = compare.prepare(
+        "chart", field="lookahead", players=players, deals=deals, rules=rules, **running
+    )
     asked = {name: trial.report.meta["options"][name] for name in ("players", "deals")}
     report = new_report("solve", LAYOUT, rules, **asked)
 

@@ -39,19 +39,28 @@ def _clues(last: State) -> Iterator[PeekingEvidence]:
 
     def revealed(card: str, held: list[str]) -> tuple[float, float]:
         """How much more the card costs beside those `held` than was to be expected, and the variance of that."""
-        costs = {rank: rules.values[rank] * {0: 1, 1: -1}.get(held.count(rank), 0) for rank in RANKS}
+        costs = {
+            rank: rules.values[rank] * {0: 1, 1: -1}.get(held.count(rank), 0) for rank in RANKS
+        }
         mean = sum(costs[rank] * count for rank, count in unseen.items()) / unseen.total()
-        variance = sum((costs[rank] - mean) ** 2 * count for rank, count in unseen.items()) / unseen.total()
+        variance = (
+            sum((costs[rank] - mean) ** 2 * count for rank, count in unseen.items())
+            / unseen.total()
+        )
         unseen[card] -= 1
         return costs[card] - mean, variance
 
     for turn in last.turns:
         seat, own = turn.seat - 1, known[turn.seat - 1]
         draws += turn.drawn is not None
-        if turn.drawn and draws <= rules.stock(last.players):  # later draws are of cards that have been seen
+        if turn.drawn and draws <= rules.stock(
+            last.players
+        ):  # later draws are of cards that have been seen
             cost, variance = revealed(turn.drawn, list(own.values()))
             yield PeekingEvidence("peeking-stock", seat, -cost, variance)
         if turn.slot not in own:
             cost, variance = revealed(start.dealt[seat][turn.slot - 1], list(own.values()))
-            yield PeekingEvidence("peeking", seat, cost, variance, choice=turn.move in ("take", "keep"))
+            yield PeekingEvidence(
+                "peeking", seat, cost, variance, choice=turn.move in ("take", "keep")
+            )
         own[turn.slot] = turn.shown

@@ -27,7 +27,9 @@ def multiset_index(groups: Array) -> Array:
     ranks = np.sort(groups, axis=-1)
     total = np.zeros(ranks.shape[:-1], np.intp)
     for j in range(ranks.shape[-1]):
-        total += np.array([comb(rank + j, j + 1) for rank in range(UNKNOWN_RANK + 1)])[ranks[..., j]]
+        total += np.array([comb(rank + j, j + 1) for rank in range(UNKNOWN_RANK + 1)])[
+            ranks[..., j]
+        ]
     return total
 
 
@@ -58,9 +60,12 @@ class TurnLayout(NamedTuple):
 @cache
 def turn_layout(turn: int) -> TurnLayout:
     up, down = multisets(turn), multisets(SLOTS - turn, UNKNOWN_RANK + 1)
-    without = np.stack([multiset_index(np.delete(down, place, axis=1)) for place in range(SLOTS - turn)], axis=1)
+    without = np.stack(
+        [multiset_index(np.delete(down, place, axis=1)) for place in range(SLOTS - turn)], axis=1
+    )
     up_held, down_held = (
-        (group[..., None] == np.arange(UNKNOWN_RANK)).sum(axis=1, dtype=np.int8) for group in (up, down)
+        (group[..., None] == np.arange(UNKNOWN_RANK)).sum(axis=1, dtype=np.int8)
+        for group in (up, down)
     )
     return TurnLayout(up, down, with_each(up, UNKNOWN_RANK), without, up_held[:, None] + down_held)
 
@@ -73,7 +78,9 @@ def layouts_from(turn: int, ups: Array, downs: Array) -> tuple[list[TurnLayout],
         up, down, held = whole.up[ups], whole.down[downs], whole.held[ups][:, downs]
         ups, raised = np.unique(whole.raised[ups].ravel(), return_inverse=True)
         downs, without = np.unique(whole.without[downs].ravel(), return_inverse=True)
-        layouts.append(TurnLayout(up, down, raised.reshape(len(up), -1), without.reshape(len(down), -1), held))
+        layouts.append(
+            TurnLayout(up, down, raised.reshape(len(up), -1), without.reshape(len(down), -1), held)
+        )
     return layouts, ups
 
 

@@ -14,7 +14,13 @@ from . import turns
 from .positions import multisets
 from .settings import RANKS, SLOTS, Rules
 
-KINDS = {(1, 1, 1, 1): "no-pair", (1, 1, 2): "pair", (2, 2): "two-pair", (1, 3): "triple", (4,): "four"}
+KINDS = {
+    (1, 1, 1, 1): "no-pair",
+    (1, 1, 2): "pair",
+    (2, 2): "two-pair",
+    (1, 3): "triple",
+    (4,): "four",
+}
 
 NOT_SEEN = "?"  # stands for a rank, where a card is written xx
 
@@ -72,12 +78,16 @@ def check_deck_holds(cards: Sequence[str], copies: int) -> None:
 def read_ranks(groups: Sequence[Any], copies: int) -> list[str]:
     """Each group as a letter for each card, or NOT_SEEN. No card may appear more often than the decks hold it."""
     try:
-        if all(map(_RANK_SET.issuperset, groups)):  # the quick way, for ranks as the log writes them
+        if all(
+            map(_RANK_SET.issuperset, groups)
+        ):  # the quick way, for ranks as the log writes them
             return list(map("".join, groups))
     except TypeError:
         pass
     cards = [parse_cards(group) for group in groups]
-    check_deck_holds(read_cards([card for group in cards for card in group if card != UNKNOWN]), copies)
+    check_deck_holds(
+        read_cards([card for group in cards for card in group if card != UNKNOWN]), copies
+    )
     return ["".join(NOT_SEEN if card == UNKNOWN else card[0] for card in group) for group in cards]
 
 

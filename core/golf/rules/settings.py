@@ -7,7 +7,13 @@ from typing import ClassVar, Self
 from ...errors import InputError, brief_repr
 from ...files import FilePath
 from ...inputs.settings import Settings, rank_table, setting
-from ...inputs.validators import PROBABILITY_VALUE, from_numpy, integer_between, one_of_words, or_none
+from ...inputs.validators import (
+    PROBABILITY_VALUE,
+    from_numpy,
+    integer_between,
+    one_of_words,
+    or_none,
+)
 
 RANKS = "A23456789TJQK"
 SLOTS = 4
@@ -17,7 +23,12 @@ MAX_MATCH_HANDS = 1000
 PLAYERS = integer_between(2, MAX_PLAYERS)
 
 HAND_NUMBERS_PER_MATCH = 1024  # hand h of match m, both from 0, is dealt as hand number 1024 m + h
-FORGET_PURPOSE, CHOICE_PURPOSE, RESHUFFLE_PURPOSE, GUESS_PURPOSE = 1, 2, 3, 4  # purposes of random draws
+FORGET_PURPOSE, CHOICE_PURPOSE, RESHUFFLE_PURPOSE, GUESS_PURPOSE = (
+    1,
+    2,
+    3,
+    4,
+)  # purposes of random draws
 
 # DRAW is half a move: it ends as KEEP or REJECT. A move's code is one of these plus a place, which counts
 # along the player's face-down cards in the order of positions.py.
@@ -42,7 +53,9 @@ class Rules(Settings):
     )
     values: Mapping[str, int] = setting({}, rank_table(-20, 20, _VALUES), "What each rank scores.")
     triples: str = setting(
-        "zero", one_of_words("zero", "pair"), "Whether three alike score zero or only a pair cancels."
+        "zero",
+        one_of_words("zero", "pair"),
+        "Whether three alike score zero or only a pair cancels.",
     )
     peek: int = setting(2, integer_between(0, SLOTS), "Cards that a player sees at the start.")
     forget: float = setting(0, PROBABILITY_VALUE, "The chance of forgetting each card seen.")
@@ -93,8 +106,12 @@ def read_totals(totals: Totals | None, players: int, rules: Rules) -> tuple[int,
         return None
     given = totals.replace(",", " ").split() if isinstance(totals, str) else from_numpy(totals)
     if not isinstance(given, list | tuple) or len(given) != players:
-        raise InputError(f"totals must be one number for each of the {players} players, not {brief_repr(totals)}")
+        raise InputError(
+            f"totals must be one number for each of the {players} players, not {brief_repr(totals)}"
+        )
     numbers = tuple(_TOTAL.read("a total", each) for each in given)
     if match_is_over(rules, 0, max(numbers)):
-        raise InputError(f"a total of {max(numbers)} has already ended a match to {rules.target}; raise --target")
+        raise InputError(
+            f"a total of {max(numbers)} has already ended a match to {rules.target}; raise --target"
+        )
     return numbers

@@ -9,7 +9,16 @@ from ...game.faults import Fault, faults_of_kind
 from ...inputs.cards import Cards, refuse_repeats
 from ...inputs.validators import from_numpy
 from .scoring import NOT_SEEN, read_ranks
-from .settings import FORGET_PURPOSE, HAND_NUMBERS_PER_MATCH, MAX_PLAYERS, RANKS, SLOTS, Rules, Totals, read_totals
+from .settings import (
+    FORGET_PURPOSE,
+    HAND_NUMBERS_PER_MATCH,
+    MAX_PLAYERS,
+    RANKS,
+    SLOTS,
+    Rules,
+    Totals,
+    read_totals,
+)
 
 Forgot = tuple[tuple[int, ...], ...]  # by seat, the slots seen and forgotten
 
@@ -41,7 +50,9 @@ def _dice(seed: int, hand: int | None, match: int | None) -> RandomStream:
     return RandomStream(seed, ((match or 1) - 1) * HAND_NUMBERS_PER_MATCH + (hand or 1) - 1)
 
 
-def shuffled(rules: Rules, players: int, totals: Totals | None, seed: int, hand: int, match: int | None) -> Start:
+def shuffled(
+    rules: Rules, players: int, totals: Totals | None, seed: int, hand: int, match: int | None
+) -> Start:
     rules.check_table(players)
     dice, size, held = _dice(seed, hand, match), len(RANKS) * rules.copies(players), SLOTS * players
     deck = "".join([RANKS[card % len(RANKS)] for card in dice.deal(size, size)])
@@ -53,7 +64,11 @@ def shuffled(rules: Rules, players: int, totals: Totals | None, seed: int, hand:
 def forgotten_slots(dice: RandomStream, players: int, rules: Rules) -> Forgot:
     seen = range(rules.peek if rules.forget else 0)
     return tuple(
-        tuple(slot + 1 for slot in seen if dice.happens(rules.forget, 0, FORGET_PURPOSE, SLOTS * seat + slot))
+        tuple(
+            slot + 1
+            for slot in seen
+            if dice.happens(rules.forget, 0, FORGET_PURPOSE, SLOTS * seat + slot)
+        )
         for seat in range(players)
     )
 
@@ -66,7 +81,10 @@ def given(
     totals: Totals | None,
     seed: int,
 ) -> Start:
-    if not isinstance(cards := from_numpy(cards), list | tuple) or not 2 <= len(cards) <= MAX_PLAYERS:
+    if (
+        not isinstance(cards := from_numpy(cards), list | tuple)
+        or not 2 <= len(cards) <= MAX_PLAYERS
+    ):
         raise InputError(f"give a list of 2 to {MAX_PLAYERS} hands, not {brief_repr(cards)}")
     rules.check_table(players := len(cards))
     copies = rules.copies(players)
@@ -83,7 +101,9 @@ def given(
         refuse_repeats(out, copies)
     forgotten = _read_forgot(forgot, players, rules)
     with faults_of_kind("totals"):
-        return Start(rules, tuple(dealt), first, stock, forgotten, read_totals(totals, players, rules), seed)
+        return Start(
+            rules, tuple(dealt), first, stock, forgotten, read_totals(totals, players, rules), seed
+        )
 
 
 def _read_forgot(forgot: Any, players: int, rules: Rules) -> Forgot:

@@ -27,7 +27,9 @@ from .view import PublicInformation, TableView, Turn, View
 Move = str | tuple[str, int]  # "draw", or a word and a slot
 
 _ALL_SLOTS = tuple(range(1, SLOTS + 1))
-_FACE_DOWN = [[slot for slot in _ALL_SLOTS if not bits >> (slot - 1) & 1] for bits in range(2**SLOTS)]
+_FACE_DOWN = [
+    [slot for slot in _ALL_SLOTS if not bits >> (slot - 1) & 1] for bits in range(2**SLOTS)
+]
 _make = tuple.__new__  # twice as quick as calling a named tuple's class
 
 
@@ -54,8 +56,13 @@ class State(NamedTuple):
         totals: Totals | None = None,
     ) -> "State":
         """That hand of the `simulate` with this seed, or of one of its matches. `totals` are by seat."""
-        number = (COUNT if match is None else integer_between(1, MAX_MATCH_HANDS)).read("hand", hand)
-        size, which = PLAYERS.read("players", players), None if match is None else COUNT.read("match", match)
+        number = (COUNT if match is None else integer_between(1, MAX_MATCH_HANDS)).read(
+            "hand", hand
+        )
+        size, which = (
+            PLAYERS.read("players", players),
+            None if match is None else COUNT.read("match", match),
+        )
         start = shuffled(Rules.load(rules), size, totals, SEED.read("seed", seed), number, which)
         return cls(start, start.dealt, start.stock, start.top)
 
@@ -71,7 +78,9 @@ class State(NamedTuple):
         rules: RulesSource = None,
     ) -> "State":
         """Each seat's four cards and the first discard. Any may be xx. `seed` picks a drawn card that no move names."""
-        start = given(Rules.load(rules), cards, top, forgot, totals, SEED.read("seed", seed) if seed else 0)
+        start = given(
+            Rules.load(rules), cards, top, forgot, totals, SEED.read("seed", seed) if seed else 0
+        )
         return cls(start, start.dealt, start.stock, start.top)
 
     @property
@@ -96,11 +105,17 @@ class State(NamedTuple):
 
     def remembered(self, seat: int) -> list[int]:
         """The face-down slots whose cards that seat knows."""
-        return [s for s in self.face_down(seat) if s <= self.rules.peek and s not in self.start.forgot[seat - 1]]
+        return [
+            s
+            for s in self.face_down(seat)
+            if s <= self.rules.peek and s not in self.start.forgot[seat - 1]
+        ]
 
     def places(self, seat: int) -> list[int]:
         """The face-down slots in the order that strategies count them: the remembered by rank, then the rest."""
-        known = sorted(self.remembered(seat), key=lambda slot: RANKS.find(self.cards[seat - 1][slot - 1]))
+        known = sorted(
+            self.remembered(seat), key=lambda slot: RANKS.find(self.cards[seat - 1][slot - 1])
+        )
         return known + [slot for slot in self.face_down(seat) if slot not in known]
 
     @property
@@ -128,7 +143,9 @@ class State(NamedTuple):
         seat = len(turns) % len(cards) + 1
         if move.get("seat", seat) != seat:
             fault = "moves out of turn" if type(move["seat"]) is int else "is not a number"
-            raise Fault(f"seat {brief_repr(move['seat'])} {fault}; it is seat {seat}'s turn", "turn")
+            raise Fault(
+                f"seat {brief_repr(move['seat'])} {fault}; it is seat {seat}'s turn", "turn"
+            )
         word, slot, named = move.get("move"), move.get("slot"), move.get("drawn")
         if word == "draw":
             raise InputError(
@@ -136,7 +153,9 @@ class State(NamedTuple):
             )
         if drawn or word not in ("keep", "reject"):
             if named is not None and named != drawn:
-                raise InputError(f"seat {seat} cannot draw {brief_repr(named)} and then {brief_repr(word)}")
+                raise InputError(
+                    f"seat {seat} cannot draw {brief_repr(named)} and then {brief_repr(word)}"
+                )
             return self._finish(word, slot, drawn, stock, pile)
         if named is None and start.hand is None:
             raise InputError(f"seat {seat}'s {word} does not say which card was drawn")
@@ -146,7 +165,9 @@ class State(NamedTuple):
     def _draw(self, named: Any) -> tuple[str, str, str]:
         """The card, and the stock and pile that are left."""
         stock, pile, start = self.stock, self.pile, self.start
-        if len(pile) > start.rules.stock(len(self.cards)):  # it holds the whole stock, so all but its top is shuffled
+        if len(pile) > start.rules.stock(
+            len(self.cards)
+        ):  # it holds the whole stock, so all but its top is shuffled
             stock, pile = pile[-2::-1], pile[-1]
         if named is not None:
             if type(named) is not str or named not in RANKS:
@@ -154,7 +175,9 @@ class State(NamedTuple):
                     named = read_ranks([named], 4)[0]
             taken = named if named in stock else NOT_SEEN  # a card that was not seen may be any
             if len(named) != 1 or not (taken in stock or named == NOT_SEEN):
-                raise Fault(f"{brief_repr(named)} cannot be drawn: the stock holds no such card", "cards")
+                raise Fault(
+                    f"{brief_repr(named)} cannot be drawn: the stock holds no such card", "cards"
+                )
             if start.hand is None:
                 return named, stock if named == NOT_SEEN else stock.replace(taken, "", 1), pile
         if start.sets_cards_aside:
@@ -162,7 +185,9 @@ class State(NamedTuple):
         else:
             place = start.dice.below(len(stock), 0, RESHUFFLE_PURPOSE, len(self.turns))
         if named not in (None, stock[place]):
-            raise InputError(f"{brief_repr(named)} cannot be drawn: this deal's next card is another")
+            raise InputError(
+                f"{brief_repr(named)} cannot be drawn: this deal's next card is another"
+            )
         return stock[place], (stock[:place] + stock[-1] + stock[place + 1 :])[:-1], pile
 
     def _finish(self, word: Any, slot: Any, drawn: str | None, stock: str, pile: str) -> "State":
@@ -184,7 +209,9 @@ class State(NamedTuple):
 
     def _illegal(self, move: object, drawn: str | None) -> InputError:
         legal = ", ".join(map(repr, self._replace(drawn=drawn).legal))
-        return InputError(f"{brief_repr(move)} is not a legal move for seat {self.seat}; the legal ones are {legal}")
+        return InputError(
+            f"{brief_repr(move)} is not a legal move for seat {self.seat}; the legal ones are {legal}"
+        )
 
     @property
     def history(self) -> tuple[dict[str, Any], ...]:
@@ -198,14 +225,30 @@ class State(NamedTuple):
         seat = self.seat if seat is None else integer_between(1, self.players).read("seat", seat)
         assert seat is not None
         seats = [*range(seat, self.players + 1), *range(1, seat)]
-        up, *opponents = (self._ranks(each, set(_ALL_SLOTS) - set(self.face_down(each))) for each in seats)
+        up, *opponents = (
+            self._ranks(each, set(_ALL_SLOTS) - set(self.face_down(each))) for each in seats
+        )
         known, totals = self._ranks(seat, self.remembered(seat)), self.start.totals
         drawn, top, rules = self.drawn if seat == self.seat else None, self.pile[-1], self.rules
         if NOT_SEEN in (*up, *known, drawn or top):
-            raise InputError(f"seat {seat} has seen its own cards and the one on offer, so they cannot be xx")
-        own = (up, known, SLOTS - len(up) - len(known), drawn or top, bool(drawn), rules.values, self.players, rules)
+            raise InputError(
+                f"seat {seat} has seen its own cards and the one on offer, so they cannot be xx"
+            )
+        own = (
+            up,
+            known,
+            SLOTS - len(up) - len(known),
+            drawn or top,
+            bool(drawn),
+            rules.values,
+            self.players,
+            rules,
+        )
         totals = totals and tuple(totals[each - 1] for each in seats)
-        return TableView.of(own, PublicInformation(top, seat, self.turns, tuple(opponents), totals, bool(self.drawn)))
+        return TableView.of(
+            own,
+            PublicInformation(top, seat, self.turns, tuple(opponents), totals, bool(self.drawn)),
+        )
 
     def _ranks(self, seat: int, slots: Collection[int]) -> tuple[str, ...]:
         return tuple(sorted((self.cards[seat - 1][slot - 1] for slot in slots), key=RANKS.find))
@@ -227,7 +270,9 @@ class State(NamedTuple):
     @property
     def _has_unseen(self) -> bool:
         """Whether any card has been given as xx."""
-        return NOT_SEEN in "".join([*self.start.dealt, self.start.top, *(turn.drawn or "" for turn in self.turns)])
+        return NOT_SEEN in "".join(
+            [*self.start.dealt, self.start.top, *(turn.drawn or "" for turn in self.turns)]
+        )
 
     @property
     def record(self) -> dict[str, Any]:
@@ -239,11 +284,15 @@ class State(NamedTuple):
             "dealt": [as_logged(hand) for hand in start.dealt],
             "top": as_logged(start.top)[0],
             "moves": list(self.history),
-            "scores": list(self.result) if self.is_over and None not in self._known_scores else None,
+            "scores": list(self.result)
+            if self.is_over and None not in self._known_scores
+            else None,
             "forgot": [list(slots) for slots in start.forgot] if start.rules.forget else None,
             "totals": start.totals and list(start.totals),
         }
-        return {key: value for key, value in record.items() if value is not None} | start.rules.for_logs()
+        return {
+            key: value for key, value in record.items() if value is not None
+        } | start.rules.for_logs()
 
     def __repr__(self) -> str:
         now = f"scores {tuple(self._known_scores)}" if self.is_over else f"seat {self.seat} to move"

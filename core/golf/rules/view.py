@@ -24,7 +24,12 @@ class Turn(NamedTuple):
     def logged(self) -> dict[str, Any]:
         if self.drawn is None:
             return {"seat": self.seat, "move": self.move, "slot": self.slot}
-        return {"seat": self.seat, "move": self.move, "drawn": as_logged(self.drawn)[0], "slot": self.slot}
+        return {
+            "seat": self.seat,
+            "move": self.move,
+            "drawn": as_logged(self.drawn)[0],
+            "slot": self.slot,
+        }
 
 
 class PublicInformation(NamedTuple):
@@ -79,7 +84,10 @@ class View(NamedTuple):
         """The discard pile, its top card last. Each draw buries a card, so a reshuffle follows each stockful."""
         buried = [turn.top for turn in self._table.turns if turn.drawn]
         stock = self.rules.stock(self.players)
-        return (*buried[max(len(buried) + self._table.drawing - 1, 0) // stock * stock :], self._table.top)
+        return (
+            *buried[max(len(buried) + self._table.drawing - 1, 0) // stock * stock :],
+            self._table.top,
+        )
 
     @property
     def totals(self) -> tuple[int, ...] | None:

@@ -12,7 +12,18 @@ from ...engine.arrays import Array
 from ...engine.random_stream import RandomStream
 from ...game.callbacks import CallbackPolicy, answer_probabilities
 from ..rules.positions import UNKNOWN_RANK, turn_layout
-from ..rules.settings import CHOICE_PURPOSE, DRAW, FLIP, KEEP, MOVE_NAMES, RANKS, REJECT, SLOTS, TAKE, Rules
+from ..rules.settings import (
+    CHOICE_PURPOSE,
+    DRAW,
+    FLIP,
+    KEEP,
+    MOVE_NAMES,
+    RANKS,
+    REJECT,
+    SLOTS,
+    TAKE,
+    Rules,
+)
 from ..rules.view import UNKNOWN_CARD, PublicInformation, TableView, Turn
 from ..strategy.user_functions import encode_move
 
@@ -55,9 +66,13 @@ def _with_card(up: tuple[str, ...], rank: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=2**14)
-def _understood(answer: object, known: tuple[str, ...], unknown: int, drawn: bool) -> tuple[list[int], list[float]]:
+def _understood(
+    answer: object, known: tuple[str, ...], unknown: int, drawn: bool
+) -> tuple[list[int], list[float]]:
     """The codes of an answer's moves, and the share of the dice that lies below each but the first."""
-    odds = answer_probabilities(answer, partial(encode_move, known + (UNKNOWN_CARD,) * (unknown > 0), drawn))
+    odds = answer_probabilities(
+        answer, partial(encode_move, known + (UNKNOWN_CARD,) * (unknown > 0), drawn)
+    )
     *cuts, total = accumulate(odds.values())
     return list(odds), [cut / total for cut in cuts]
 
@@ -65,8 +80,14 @@ def _understood(answer: object, known: tuple[str, ...], unknown: int, drawn: boo
 class CallbackRunner:
     """Puts the questions of some hands as they are played. `totals[seat, hand]` is empty outside a match."""
 
-    def __init__(self, rules: Rules, players: int, seed: int, numbers: Array, blocks: Array, totals: Array) -> None:
-        self._shared, self._players, self._blocks = (dict(rules.values), players, rules), players, blocks
+    def __init__(
+        self, rules: Rules, players: int, seed: int, numbers: Array, blocks: Array, totals: Array
+    ) -> None:
+        self._shared, self._players, self._blocks = (
+            (dict(rules.values), players, rules),
+            players,
+            blocks,
+        )
         self._hands, self._totals = len(numbers), totals.tolist()
         self._dice = cache(lambda lane: RandomStream(seed, int(numbers[lane])))
         self._turns: list[tuple[Turn, ...]] = [()] * len(numbers)
@@ -74,11 +95,18 @@ class CallbackRunner:
 
     def _tables(self, step: int) -> Iterator[tuple[Any, ...]]:
         """Each hand's `PublicInformation`, less its last field."""
-        blocks, hands, players, seat = self._blocks, self._hands, self._players, step % self._players
+        blocks, hands, players, seat = (
+            self._blocks,
+            self._hands,
+            self._players,
+            step % self._players,
+        )
         for past in range(len(self._turns[0]), step):
             turns = read_turns(blocks, hands, past, players)
             self._turns = [(*before, turn) for before, turn in zip(self._turns, turns)]
-            self._shown[past % players] = list(map(_with_card, self._shown[past % players], [t.shown for t in turns]))
+            self._shown[past % players] = list(
+                map(_with_card, self._shown[past % players], [t.shown for t in turns])
+            )
         opponents = zip(*self._shown[seat + 1 :], *self._shown[:seat])
         totals = zip(*self._totals[seat:], *self._totals[:seat]) if self._totals else repeat(None)
         tops = map(RANKS.__getitem__, lanes(blocks, "top", hands, step).tolist())
@@ -86,13 +114,22 @@ class CallbackRunner:
 
     def ask(self, live: CallbackPolicy, step: int) -> None:
         """Fill `on_top` and `on_drawn`."""
-        blocks, hands, own, shared = self._blocks, self._hands, _own_cards(step // self._players), self._shared
+        blocks, hands, own, shared = (
+            self._blocks,
+            self._hands,
+            _own_cards(step // self._players),
+            self._shared,
+        )
 
         def choose(lane: int, cards: Own, card: str, drawn: bool, table: tuple[Any, ...]) -> int:
-            view = TableView.of((*cards, card, drawn, *shared), tuple.__new__(PublicInformation, (*table, drawn)))
+            view = TableView.of(
+                (*cards, card, drawn, *shared), tuple.__new__(PublicInformation, (*table, drawn))
+            )
             codes, cuts = _understood(caller.ask(view), cards[1], cards[2], drawn)
             return codes[
-                bisect(cuts, self._dice(lane).bits(0, CHOICE_PURPOSE, 2 * step + drawn) / 2**64) if cuts else 0
+                bisect(cuts, self._dice(lane).bits(0, CHOICE_PURPOSE, 2 * step + drawn) / 2**64)
+                if cuts
+                else 0
             ]
 
         positions, draws = (lanes(blocks, name, hands).tolist() for name in ("position", "drawn"))
@@ -101,5 +138,7 @@ class CallbackRunner:
             for lane, table in enumerate(self._tables(step)):
                 cards = own[positions[lane]]
                 on_top.append(move := choose(lane, cards, table[0], False, table))
-                on_drawn.append(choose(lane, cards, RANKS[draws[lane]], True, table) if move == DRAW else move)
+                on_drawn.append(
+                    choose(lane, cards, RANKS[draws[lane]], True, table) if move == DRAW else move
+                )
         blocks["on_top"].flat[:hands], blocks["on_drawn"].flat[:hands] = on_top, on_drawn

@@ -38,13 +38,28 @@ def _game(table: Simulator, totals: Sequence[int] | None) -> Any:
 
 def hands(table: Simulator, rotate: bool, by: str, least: int, most: int) -> TallyFunction:
     rows, by_score = table.players * (by == "player"), table.players * (by == "score")
-    tallies = [("score", (rows, 2)), ("wins", (rows, rows + 1)), ("scores", (by_score, most - least + 1))]
-    return partial(tally_on_gpu, _simulate, [*tallies, ("", (0, 2)), ("", (0,))], [(_game(table, None), rotate, least)])
+    tallies = [
+        ("score", (rows, 2)),
+        ("wins", (rows, rows + 1)),
+        ("scores", (by_score, most - least + 1)),
+    ]
+    return partial(
+        tally_on_gpu,
+        _simulate,
+        [*tallies, ("", (0, 2)), ("", (0,))],
+        [(_game(table, None), rotate, least)],
+    )
 
 
 def matches(table: Simulator, totals: Sequence[int]) -> TallyFunction:
     rows = table.players
-    tallies = [("totals", (rows, 2)), ("wins", (rows, rows + 1)), ("", (0, 0)), ("hands", (1, 2)), ("unfinished", (1,))]
+    tallies = [
+        ("totals", (rows, 2)),
+        ("wins", (rows, rows + 1)),
+        ("", (0, 0)),
+        ("hands", (1, 2)),
+        ("unfinished", (1,)),
+    ]
     return partial(tally_on_gpu, _simulate, tallies, [(_game(table, totals), False, 0)])
 
 
@@ -66,7 +81,9 @@ def _simulate(first: int, count: int, sums: Any, game: _Game, rotate: bool, leas
     for player in range(players):
         lineup[player] = player
     for number in range(first, first + count):
-        played, is_unfinished = _play_match(game, number, lineup, number % players if rotate else 0, totals)
+        played, is_unfinished = _play_match(
+            game, number, lineup, number % players if rotate else 0, totals
+        )
         share_win(totals, players, sharers)
         add_moments(hand_sums, (0,), played)
         atomic_add(unfinished, (0,), is_unfinished)
@@ -89,13 +106,27 @@ def _measure(game: _Game, number: int, lineup: Array, results: Array) -> int:
 
 
 @kernel_helper
-def _play_match(game: _Game, number: int, lineup: Array, moved: int, totals: Array) -> tuple[int, int]:
+def _play_match(
+    game: _Game, number: int, lineup: Array, moved: int, totals: Array
+) -> tuple[int, int]:
     """The deal has `moved` on so often before it. Returns how many hands it took, and whether it was cut off."""
-    players, seated, strategies = len(game.start), local_array(MAX_PLAYERS, i64), local_array(MAX_PLAYERS, i64)
+    players, seated, strategies = (
+        len(game.start),
+        local_array(MAX_PLAYERS, i64),
+        local_array(MAX_PLAYERS, i64),
+    )
     outcome = Outcome(local_array((MAX_PLAYERS, 1), i32), local_array((MAX_PLAYERS, 1), u8))
-    running = Running(local_array((MAX_PLAYERS, 1), i64), local_array(1, i64), local_array(1, i64), local_array(1, i64))
+    running = Running(
+        local_array((MAX_PLAYERS, 1), i64),
+        local_array(1, i64),
+        local_array(1, i64),
+        local_array(1, i64),
+    )
     stretch = Stretch(running.numbers, local_array(1, WIDE_BLOCK), DEALING, SLOTS * players)
-    running.going[0], running.numbers[0] = 0, number * (HAND_NUMBERS_PER_MATCH if game.is_match else 1)
+    running.going[0], running.numbers[0] = (
+        0,
+        number * (HAND_NUMBERS_PER_MATCH if game.is_match else 1),
+    )
     for player in range(players):
         running.totals[player, 0] = game.start[player]
     played, goes_on = 0, 1

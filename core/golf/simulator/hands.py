@@ -3,7 +3,15 @@
 from typing import Any, NamedTuple
 
 from ...engine.arrays import Array
-from ...engine.dealing import bernoulli, deal_lanes, draw_address, draw_lanes, make_keys, random_bits, uniform_below
+from ...engine.dealing import (
+    bernoulli,
+    deal_lanes,
+    draw_address,
+    draw_lanes,
+    make_keys,
+    random_bits,
+    uniform_below,
+)
 from ...engine.lanes import LANES, Block, copy_lanes, fill_lanes, gather, select
 from ...engine.move_sampling import sample_moves
 from ...engine.numba_ext.jit import kernel, kernel_helper, u8, u16, u32
@@ -16,7 +24,9 @@ ASKED = -1  # in a line-up, a seat whose moves the caller puts in the blocks
 
 _SLOTS = u8(SLOTS)
 # Of a policy, by [turn, offer]. Read from a 32-bit array, it keeps the lanes 32 bits wide.
-_FIRST_ENTRY = u32([[(2 * first + offer) * UNKNOWN_RANK for offer in range(2)] for first in FIRST_POSITION])
+_FIRST_ENTRY = u32(
+    [[(2 * first + offer) * UNKNOWN_RANK for offer in range(2)] for first in FIRST_POSITION]
+)
 
 
 class Setup(NamedTuple):
@@ -45,7 +55,9 @@ class Outcome(NamedTuple):
 
 
 @kernel
-def play(setup: Setup, short_stock: bool | None, lineup: Array, stretch: Stretch, outcome: Outcome) -> None:
+def play(
+    setup: Setup, short_stock: bool | None, lineup: Array, stretch: Stretch, outcome: Outcome
+) -> None:
     """Fill `outcome` if the hands end. `short_stock` is None unless the stock could run out, to compile less."""
     numbers, blocks, start, stop = stretch
     scores, sharers = outcome
@@ -74,9 +86,16 @@ def play(setup: Setup, short_stock: bool | None, lineup: Array, stretch: Stretch
         if stop == SLOTS * players:
             _score(block, setup.score_table, players)
             for seat in range(players):
-                mine, total, shared = block.score[seat], scores[seat][first:], sharers[seat][first : first + LANES]
+                mine, total, shared = (
+                    block.score[seat],
+                    scores[seat][first:],
+                    sharers[seat][first : first + LANES],
+                )
                 for i in range(len(shared)):
-                    total[i], shared[i] = mine[i], select(mine[i] == block.best[i], block.winners[i], u8(0))
+                    total[i], shared[i] = (
+                        mine[i],
+                        select(mine[i] == block.best[i], block.winners[i], u8(0)),
+                    )
 
 
 @kernel_helper
@@ -102,7 +121,9 @@ def _peek(block: Block, setup: Setup, seat: int) -> None:
         if slot < setup.peek and setup.forget > 0:
             draw_lanes(block, draw_address(0, FORGET_PURPOSE, SLOTS * seat + slot))
             for i in range(LANES):
-                hand[slot, i] = select(bernoulli(block.bits[i], setup.forget), unseen, hand[slot, i])
+                hand[slot, i] = select(
+                    bernoulli(block.bits[i], setup.forget), unseen, hand[slot, i]
+                )
     for i in range(LANES):
         a, b = _ordered(hand[0, i], hand[1, i])
         c, d = _ordered(hand[2, i], hand[3, i])
@@ -134,7 +155,9 @@ def _locate(block: Block, seat: int, turn: int) -> None:
             block.position[i] = up * u16(DOWN_COUNTS[3]) + _one(hand[3, i])
     else:
         for i in range(LANES):
-            block.position[i] = _one(hand[0, i]) + _two(hand[1, i]) + _three(hand[2, i]) + _four(hand[3, i])
+            block.position[i] = (
+                _one(hand[0, i]) + _two(hand[1, i]) + _three(hand[2, i]) + _four(hand[3, i])
+            )
 
 
 @kernel_helper
@@ -162,10 +185,16 @@ def _four(card: Any) -> Any:
 def _decide(block: Block, policies: PackedPolicies, strategy: int, turn: int, step: int) -> None:
     for offer in (TOP, DRAWN):
         start = _FIRST_ENTRY[turn, offer]
-        card, moves = (block.top[step], block.on_top[:]) if offer == TOP else (block.drawn[:], block.on_drawn[:])
+        card, moves = (
+            (block.top[step], block.on_top[:])
+            if offer == TOP
+            else (block.drawn[:], block.on_drawn[:])
+        )
         for i in range(LANES):
             block.index[i] = u32(start + u32(block.position[i] * u32(2 * UNKNOWN_RANK)) + card[i])
-        sample_moves(block, policies, strategy, draw_address(0, CHOICE_PURPOSE, 2 * step + offer), moves)
+        sample_moves(
+            block, policies, strategy, draw_address(0, CHOICE_PURPOSE, 2 * step + offer), moves
+        )
 
 
 @kernel_helper
@@ -173,7 +202,9 @@ def _pick_from_heap(block: Block, heap: Array, step: int) -> None:
     """Each draw buries one discard, so one heap holds both: first the stock, then the buried cards."""
     where = draw_address(0, RESHUFFLE_PURPOSE, step)
     for i in range(LANES):
-        left = block.stock_left[i] if block.stock_left[i] else len(heap)  # the pile would become the stock
+        left = (
+            block.stock_left[i] if block.stock_left[i] else len(heap)
+        )  # the pile would become the stock
         block.stock_place[i] = uniform_below(random_bits(block.key[i], where), left)
         block.drawn[i] = heap[block.stock_place[i], i]
 
@@ -200,7 +231,10 @@ def _move(block: Block, seat: int, turn: int, step: int) -> None:
         old = _one_of(slot, dealt[0, i], dealt[1, i], dealt[2, i], dealt[3, i])
         swaps = move <= u8(KEEP)
         block.move[step, i], block.slot[step, i], block.leaving[i] = move, slot, at
-        block.shown[step, i], block.top[step + 1, i] = select(swaps, offered, old), select(swaps, old, offered)
+        block.shown[step, i], block.top[step + 1, i] = (
+            select(swaps, offered, old),
+            select(swaps, old, offered),
+        )
     _turn_up(hand, turn, block.leaving, block.shown[step], block.slot[step])
 
 

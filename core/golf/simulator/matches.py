@@ -34,7 +34,9 @@ LAYOUT = Layout(
 
 NO_TARGET = 2**31 - 1
 
-Watcher = Callable[[Array, Array, MatchState], None]  # is told the hand numbers, seating and totals before each hand
+Watcher = Callable[
+    [Array, Array, MatchState], None
+]  # is told the hand numbers, seating and totals before each hand
 
 _TOTALS_SPACE = Scratch(np.int32)
 _MATCH_HANDS_SPACE = Scratch(np.int32)
@@ -56,10 +58,14 @@ class Running(NamedTuple):
     numbers: Array  # the next hand of each of those
 
 
-def match_totals(totals: Totals | None, matches: object, players: int, rules: Rules) -> dict[str, Any]:
+def match_totals(
+    totals: Totals | None, matches: object, players: int, rules: Rules
+) -> dict[str, Any]:
     """`--totals` as an option of a run. It is left out unless given, as checkpoints without it expect."""
     if totals is not None and matches is None:
-        raise InputError("--totals starts a match part-way, so it needs --matches (in deal, --match)")
+        raise InputError(
+            "--totals starts a match part-way, so it needs --matches (in deal, --match)"
+        )
     return {"totals": list(start)} if (start := read_totals(totals, players, rules)) else {}
 
 
@@ -67,7 +73,9 @@ def match_state(rules: Rules, totals: Array, played: int) -> MatchState:
     """A match with these `totals[seat, hand]`, after so many hands."""
     target = NO_TARGET if rules.holes else rules.target
     return MatchState(
-        np.ascontiguousarray(totals, np.int32), target, max((rules.holes or MAX_MATCH_HANDS) - played - 1, 0)
+        np.ascontiguousarray(totals, np.int32),
+        target,
+        max((rules.holes or MAX_MATCH_HANDS) - played - 1, 0),
     )
 
 
@@ -86,7 +94,12 @@ def play_matches(
     rules, players = table.rules, table.players
     totals, hands = _TOTALS_SPACE(players, len(matches)), _MATCH_HANDS_SPACE(1, len(matches))
     numbers, going = _MATCH_NUMBERS_SPACE(len(matches)), _GOING_SPACE(len(matches))
-    totals[:], hands[:], going[:], count = start, played, np.arange(len(matches), dtype=np.uint32), len(matches)
+    totals[:], hands[:], going[:], count = (
+        start,
+        played,
+        np.arange(len(matches), dtype=np.uint32),
+        len(matches),
+    )
     if played and not rules.holes:
         still = np.flatnonzero(totals.max(axis=0) < rules.target)
         matches, going[: len(still)], count = matches[still], still, len(still)
@@ -95,11 +108,15 @@ def play_matches(
         if not count:
             break
         seated = rotated_seating(players, hand)
-        match = match_state(rules, totals[seated[:, None], going[: count * table.reads_totals(lineup)]], hand)
+        match = match_state(
+            rules, totals[seated[:, None], going[: count * table.reads_totals(lineup)]], hand
+        )
         if watch:
             watch(numbers[:count], seated, match)
         scores = table.play(numbers[:count], lineup[seated], match).scores
-        count = add_hand(scores, seated, hand + 1, match.target, Running(totals, hands[0], going, numbers))
+        count = add_hand(
+            scores, seated, hand + 1, match.target, Running(totals, hands[0], going, numbers)
+        )
     sharers = np.empty(totals.shape, np.uint8)
     _share_wins(totals, sharers)
     return MatchResults(totals, sharers, hands, 0 if rules.holes else count)
@@ -144,7 +161,9 @@ def _column(totals: Sequence[int]) -> Array | int:
     return np.array(totals)[:, None] if totals else 0
 
 
-def win_shares(table: Simulator, totals: Sequence[int], matches: Array, lineup: Array) -> tuple[Array, int]:
+def win_shares(
+    table: Simulator, totals: Sequence[int], matches: Array, lineup: Array
+) -> tuple[Array, int]:
     """Each player's share of each match, in share units, and how many matches were cut off."""
     results = play_matches(table, matches, lineup, _column(totals))
     return np.array(share_values(table.players)).take(results.sharers), results.unfinished
@@ -165,13 +184,19 @@ class Matches:
     def grain(self) -> int:
         """A Python function is asked quickly only about many hands at once. A hand adds about 6 to a total."""
         rules = self.table.rules
-        return max(1, self.table.grain // (rules.holes or rules.target // 6 + 1)) if self.table.is_callback else 32
+        return (
+            max(1, self.table.grain // (rules.holes or rules.target // 6 + 1))
+            if self.table.is_callback
+            else 32
+        )
 
     def run(self, first: int, count: int) -> Tally:
         return sum_tallies(map(self._tally, hand_number_batches(first, count, self.table.players)))
 
     def _tally(self, matches: Array) -> Tally:
-        results = play_matches(self.table, matches, np.arange(self.table.players), _column(self.totals))
+        results = play_matches(
+            self.table, matches, np.arange(self.table.players), _column(self.totals)
+        )
         return {
             "wins": reducers.frequencies(results.sharers, self.table.players),
             "totals": reducers.moments(results.totals),
@@ -180,29 +205,43 @@ class Matches:
         }
 
     def rows(self, tally: Tally, count: int) -> list[Row]:
-        shared = mean_with_error("mean_hands", tally["hands"][0], count) | {"unfinished": tally["unfinished"][0]}
+        shared = mean_with_error("mean_hands", tally["hands"][0], count) | {
+            "unfinished": tally["unfinished"][0]
+        }
         return [
             player
             | {"matches": count}
             | win_share_with_error(wins, count)
             | mean_with_error("mean_total", totals, count)
             | shared
-            for player, wins, totals in zip(player_rows(self.table.labels), tally["wins"], tally["totals"])
+            for player, wins, totals in zip(
+                player_rows(self.table.labels), tally["wins"], tally["totals"]
+            )
         ]
 
     def records(self, first: int, count: int, final: bool = False) -> Iterator[Record]:
         told: defaultdict[int, list[Record]] = defaultdict(list)
 
         def tell(numbers: Array, seated: Array, match: MatchState) -> None:
-            for number, record in zip(numbers.tolist(), self.table.records(numbers, seated, match, final)):
+            for number, record in zip(
+                numbers.tolist(), self.table.records(numbers, seated, match, final)
+            ):
                 which, hand = divmod(number, HAND_NUMBERS_PER_MATCH)
                 begun = {"totals": list(self.totals)} if self.totals and not hand else {}
                 told[which].append(
-                    {"hand": hand + 1, "match": which + 1, "players": (seated + 1).tolist(), **record, **begun}
+                    {
+                        "hand": hand + 1,
+                        "match": which + 1,
+                        "players": (seated + 1).tolist(),
+                        **record,
+                        **begun,
+                    }
                 )
 
         for start in range(first, first + count, LANES):
             matches = np.arange(start, min(start + LANES, first + count), dtype=np.int64)
-            play_matches(self.table, matches, np.arange(self.table.players), _column(self.totals), watch=tell)
+            play_matches(
+                self.table, matches, np.arange(self.table.players), _column(self.totals), watch=tell
+            )
             for which in matches.tolist():
                 yield from told.pop(which)

@@ -21,7 +21,10 @@ from ..strategy.move_values import KnownPosition, TargetedMove, rank_name
 from .matches import match_state, play_matches
 from .simulator import HANDS_PER_BATCH, NO_MATCH, Simulator
 
-NOW, LATER = 0, 1  # the strategies that the player goes on with: in this hand, and in a match's later ones
+NOW, LATER = (
+    0,
+    1,
+)  # the strategies that the player goes on with: in this hand, and in a match's later ones
 
 _GUESSES = 2**14  # of each opponent's face-down cards; a likely set fills many
 _TRIES = 32
@@ -58,7 +61,10 @@ def _set_out(scene: Scene, seed: Any, numbers: Array, blocks: Array, left: Array
                 if row != SLOTS * players and block.ranks[row, lane] == UNKNOWN_RANK:
                     place, rank = (
                         np.int64(
-                            uniform_below(random_bits(block.key[lane], draw_address(0, GUESS_PURPOSE, row)), count)
+                            uniform_below(
+                                random_bits(block.key[lane], draw_address(0, GUESS_PURPOSE, row)),
+                                count,
+                            )
                         ),
                         0,
                     )
@@ -71,14 +77,20 @@ def _set_out(scene: Scene, seed: Any, numbers: Array, blocks: Array, left: Array
 def _seat(scene: Scene, block: Block, lane: int, seat: int, left: Array) -> None:
     """The remembered cards get the first slots, the face-up ones the next, and the unknown ones the last."""
     players = len(scene.up)
-    turns, down, known = (scene.step + players - 1 - seat) // players, scene.guesses[seat, _GUESSES], 0
+    turns, down, known = (
+        (scene.step + players - 1 - seat) // players,
+        scene.guesses[seat, _GUESSES],
+        0,
+    )
     for attempt in range(0 if seat == scene.seat else _TRIES):
         bits = random_bits(block.key[lane], draw_address(1 + attempt, GUESS_PURPOSE, SLOTS * seat))
         guess, fits = scene.guesses[seat, bits >> np.uint64(32) & np.uint64(_GUESSES - 1)], True
         for place in range(SLOTS - turns):
             rank = guess[place]
             if rank != UNKNOWN_RANK:  # it names one copy of the rank, which may be taken
-                bits = random_bits(block.key[lane], draw_address(1 + attempt, GUESS_PURPOSE, SLOTS * seat + place))
+                bits = random_bits(
+                    block.key[lane], draw_address(1 + attempt, GUESS_PURPOSE, SLOTS * seat + place)
+                )
                 fits &= uniform_below(bits, scene.unseen[rank]) < left[rank]
                 left[rank] -= 1
         if fits:
@@ -123,12 +135,18 @@ class Rollouts:
     @cached_property
     def _pile(self) -> list[int]:
         """To keep or reject a drawn card is to take or leave it from the top of the pile."""
-        return [*self.position.seen, *(card for card in (self.position.top, self.position.drawn) if card is not None)]
+        return [
+            *self.position.seen,
+            *(card for card in (self.position.top, self.position.drawn) if card is not None),
+        ]
 
     @cached_property
     def _scene(self) -> Scene:
         position, players = self.position, self.position.players
-        ups = [sorted(cards) + [0] * (SLOTS - len(cards)) for cards in (position.up, *position.opponents)]
+        ups = [
+            sorted(cards) + [0] * (SLOTS - len(cards))
+            for cards in (position.up, *position.opponents)
+        ]
         own = np.full((_GUESSES + 1, SLOTS), UNKNOWN_RANK, np.uint8)
         own[:, : len(position.down)] = sorted(position.down)
         guesses = [own, *map(self._guesses, position.opponents, self.table.policies[LATER + 1 :])]
@@ -136,7 +154,11 @@ class Rollouts:
         stock = position.rules.stock(players) + 1 - len(self._pile)
         stock = stock if self.table.has_short_stock else SLOTS * players
         return Scene(
-            self._seat, step, stock, position.unseen, *(np.array(self._by_seat(x), np.uint8) for x in (ups, guesses))
+            self._seat,
+            step,
+            stock,
+            position.unseen,
+            *(np.array(self._by_seat(x), np.uint8) for x in (ups, guesses)),
         )
 
     def _guesses(self, up: list[int], play: object) -> Array:
@@ -148,8 +170,13 @@ class Rollouts:
         ]
         had = rules.copies(players) - np.bincount(np.array(up, int), minlength=UNKNOWN_RANK)
         still = np.append(unseen / np.maximum(had, 1) * had.sum() / max(unseen.sum(), 1), 1)
-        cuts = np.cumsum(reach * still[downs].prod(axis=1) + UNREACHED_WEIGHT**2 * (downs == UNKNOWN_RANK).all(axis=1))
-        chosen = np.searchsorted(np.round(cuts / cuts[-1], 9), (np.arange(_GUESSES) + 0.5) / _GUESSES)
+        cuts = np.cumsum(
+            reach * still[downs].prod(axis=1)
+            + UNREACHED_WEIGHT**2 * (downs == UNKNOWN_RANK).all(axis=1)
+        )
+        chosen = np.searchsorted(
+            np.round(cuts / cuts[-1], 9), (np.arange(_GUESSES) + 0.5) / _GUESSES
+        )
         return np.pad(downs[chosen], ((0, 1), (0, len(up))), constant_values=UNKNOWN_RANK)
 
     def run(self, first: int, count: int) -> Tally:
@@ -162,9 +189,14 @@ class Rollouts:
     def _tally(self, samples: Array) -> Tally:
         table, players, scene = self.table, self.position.players, self._scene
         numbers = samples * HAND_NUMBERS_PER_MATCH
-        now, later = (np.array(self._by_seat([own, *range(LATER + 1, LATER + players)])) for own in (NOW, LATER))
+        now, later = (
+            np.array(self._by_seat([own, *range(LATER + 1, LATER + players)]))
+            for own in (NOW, LATER)
+        )
         totals = np.array(self._by_seat(self.totals or [0] * players))[:, None]
-        match = match_state(table.rules, np.tile(totals, len(samples)), 0) if self.totals else NO_MATCH
+        match = (
+            match_state(table.rules, np.tile(totals, len(samples)), 0) if self.totals else NO_MATCH
+        )
         blocks = table.blocks(len(samples))
         laid, won = self._lay_out(numbers, blocks), []
         for move in self.moves:
@@ -174,7 +206,11 @@ class Rollouts:
             if self.totals:
                 sharers = play_matches(table, samples, later, totals + scores, played=1).sharers
             won.append(np.array(share_values(players), np.int64).take(sharers[scene.seat]))
-        return {"won": reducers.moments(np.array(won) - (won[self.moves.index(self.played)] if self.played else 0))}
+        return {
+            "won": reducers.moments(
+                np.array(won) - (won[self.moves.index(self.played)] if self.played else 0)
+            )
+        }
 
     def _lay_out(self, numbers: Array, blocks: Array) -> dict[str, Array]:
         """The variables that make the position. Its history is made up, to show the same cards as the real one."""
@@ -193,7 +229,10 @@ class Rollouts:
         }
         for name, values in history.items():
             blocks[name][:, : len(values)] = np.array(values, np.uint8)[:, None]
-        blocks["ranks"][:, stock : stock + len(rest)], blocks["stock_left"] = np.array(rest, np.uint8)[:, None], left
+        blocks["ranks"][:, stock : stock + len(rest)], blocks["stock_left"] = (
+            np.array(rest, np.uint8)[:, None],
+            left,
+        )
         _set_out(scene, self.table.setup.seed, numbers, blocks, _LEFT_SPACE(UNKNOWN_RANK + 1))
         sizes = {
             "ranks": stock + len(rest),
@@ -204,20 +243,22 @@ class Rollouts:
             "slot": step,
         }
         return {
-            name: blocks[name][:, :size].copy() for name, size in (sizes | {"key": LANES, "stock_left": LANES}).items()
+            name: blocks[name][:, :size].copy()
+            for name, size in (sizes | {"key": LANES, "stock_left": LANES}).items()
         }
 
     def _code(self, move: TargetedMove) -> int:
         word, target = move
         if target is None:
             return DRAW
-        return (TAKE if word in ("take", "keep") else FLIP) + list(map(rank_name, sorted(self.position.down))).index(
-            target
-        )
+        return (TAKE if word in ("take", "keep") else FLIP) + list(
+            map(rank_name, sorted(self.position.down))
+        ).index(target)
 
     def rows(self, tally: Tally, count: int) -> list[Row]:
         scale = share_unit(self.position.players)
         return [
-            {"move": word, "target": target, "samples": count} | mean_with_error("value", sums, count, scale)
+            {"move": word, "target": target, "samples": count}
+            | mean_with_error("value", sums, count, scale)
             for (word, target), sums in zip(self.moves, tally["won"])
         ]

@@ -46,7 +46,10 @@ class Simulator(BuiltTable[Rules, AnyPolicy]):
             self.rules.peek,
             self.rules.forget,
             score_table(self.rules.for_strategies()),
-            pack_policies([play if isinstance(play, PolicyTable) else _UNUSED for play in self.policies], np.uint8),
+            pack_policies(
+                [play if isinstance(play, PolicyTable) else _UNUSED for play in self.policies],
+                np.uint8,
+            ),
         )
 
     @property
@@ -54,7 +57,9 @@ class Simulator(BuiltTable[Rules, AnyPolicy]):
         return self.rules.stock(self.players) < SLOTS * self.players
 
     def reads_totals(self, lineup: Array) -> bool:
-        return any(isinstance(self.policies[each], WinnerPolicy | CallbackPolicy) for each in lineup)
+        return any(
+            isinstance(self.policies[each], WinnerPolicy | CallbackPolicy) for each in lineup
+        )
 
     @property
     def is_callback(self) -> bool:
@@ -72,19 +77,34 @@ class Simulator(BuiltTable[Rules, AnyPolicy]):
         shape = (self.players, len(numbers))
         outcome = Outcome(_SCORES_SPACE(*shape), _SHARERS_SPACE(*shape))
         if all(isinstance(self.policies[each], PolicyTable) for each in lineup):
-            self._advance(lineup, Stretch(numbers, self.blocks(1), kernel.DEALING, SLOTS * self.players), outcome)
+            self._advance(
+                lineup,
+                Stretch(numbers, self.blocks(1), kernel.DEALING, SLOTS * self.players),
+                outcome,
+            )
             return outcome
         for first in range(0, len(numbers), HANDS_PER_BATCH):
             part = slice(first, first + HANDS_PER_BATCH)
             standing = match._replace(totals=np.ascontiguousarray(match.totals[:, part]))
-            outcome.scores[:, part], outcome.sharers[:, part] = self.play_on(numbers[part], lineup, standing)
+            outcome.scores[:, part], outcome.sharers[:, part] = self.play_on(
+                numbers[part], lineup, standing
+            )
         return outcome
 
     def play_on(
-        self, numbers: Array, lineup: Array, match: MatchState, start: int = kernel.DEALING, opening: int | None = None
+        self,
+        numbers: Array,
+        lineup: Array,
+        match: MatchState,
+        start: int = kernel.DEALING,
+        opening: int | None = None,
     ) -> Outcome:
         """Play a group of hands from the step at which `blocks` stand. `opening` is the code of that step's move."""
-        shape, blocks, end = (self.players, len(numbers)), self.blocks(len(numbers)), SLOTS * self.players
+        shape, blocks, end = (
+            (self.players, len(numbers)),
+            self.blocks(len(numbers)),
+            SLOTS * self.players,
+        )
         outcome = Outcome(_GROUP_SCORES_SPACE(*shape), _GROUP_SHARERS_SPACE(*shape))
         plays = [self.policies[each] for each in lineup]
         tables = np.where([isinstance(play, PolicyTable) for play in plays], lineup, kernel.ASKED)
@@ -109,7 +129,14 @@ class Simulator(BuiltTable[Rules, AnyPolicy]):
     def _advance(self, lineup: Array, stretch: Stretch, outcome: Outcome) -> None:
         kernel.play(self.setup, self.has_short_stock or None, lineup, stretch, outcome)
 
-    def read(self, play: ExpertPolicy | WinnerPolicy, blocks: Array, hands: int, step: int, match: MatchState) -> None:
+    def read(
+        self,
+        play: ExpertPolicy | WinnerPolicy,
+        blocks: Array,
+        hands: int,
+        step: int,
+        match: MatchState,
+    ) -> None:
         """Put a reader's moves in the blocks."""
         moment = TurnContext(self.players, step, self.rules.copies(self.players), self.rules.peek)
         if isinstance(play, ExpertPolicy):
@@ -120,15 +147,26 @@ class Simulator(BuiltTable[Rules, AnyPolicy]):
     def measure(self, numbers: Array, lineup: Array) -> tuple[Array, int]:
         return self.play(numbers, lineup).scores, 0
 
-    def records(self, numbers: Array, lineup: Array, match: MatchState = NO_MATCH, final: bool = False) -> list[Record]:
+    def records(
+        self, numbers: Array, lineup: Array, match: MatchState = NO_MATCH, final: bool = False
+    ) -> list[Record]:
         """Up to LANES hands as the log writes them. `final` adds each seat's cards at the end."""
         hands, players, blocks = len(numbers), self.players, self.blocks(1)
         scores = self.play(numbers, lineup, match).scores.T.tolist()
         turns = zip(*(read_turns(blocks, hands, step, players) for step in range(SLOTS * players)))
-        ranks = np.array(list(RANKS)).take(blocks["ranks"][0, : SLOTS * players, :hands].T).reshape(hands, -1, SLOTS)
+        ranks = (
+            np.array(list(RANKS))
+            .take(blocks["ranks"][0, : SLOTS * players, :hands].T)
+            .reshape(hands, -1, SLOTS)
+        )
         records, rules = [], self.rules.for_logs()
         for number, dealt, told, points in zip(numbers.tolist(), ranks.tolist(), turns, scores):
-            record = {"dealt": dealt, "top": told[0].top, "moves": [turn.logged for turn in told], "scores": points}
+            record = {
+                "dealt": dealt,
+                "top": told[0].top,
+                "moves": [turn.logged for turn in told],
+                "scores": points,
+            }
             if self.rules.forget:
                 record["forgot"] = list(
                     map(list, forgotten_slots(RandomStream(self.seed, number), players, self.rules))

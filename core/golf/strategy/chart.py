@@ -40,7 +40,12 @@ def fit(rules: Rules, players: int) -> Chart:
         costs,
         [
             _Turn(
-                rules, turn, costs, solved.values[turn], reach[turn] + UNREACHED_WEIGHT, solved.piles[turn]
+                rules,
+                turn,
+                costs,
+                solved.values[turn],
+                reach[turn] + UNREACHED_WEIGHT,
+                solved.piles[turn],
             ).best_column()
             for turn in range(SLOTS)
         ],
@@ -48,7 +53,9 @@ def fit(rules: Rules, players: int) -> Chart:
 
 
 def policy(rules: Rules, players: int) -> PolicyTable:
-    return PolicyTable.deterministic(join_turns([column.moves for column in fit(rules, players).columns]))
+    return PolicyTable.deterministic(
+        join_turns([column.moves for column in fit(rules, players).columns])
+    )
 
 
 def _at(table: Array, place: Array) -> Array:
@@ -62,21 +69,36 @@ def _first_least(losses: list[float] | Array) -> int:
 class _Turn:
     """Arrays are indexed [place, up, down, card on offer], or by the last three."""
 
-    def __init__(self, rules: Rules, turn: int, rows: list[int], values: TurnValues, reach: Array, pile: Array) -> None:
+    def __init__(
+        self,
+        rules: Rules,
+        turn: int,
+        rows: list[int],
+        values: TurnValues,
+        reach: Array,
+        pile: Array,
+    ) -> None:
         layout, worth = turn_layout(turn), rank_values(rules)
         self.rows, self.values = rows, values
         self.offers = reach[..., None] * pile
         self.draws = (
-            expect(self.offers, values.facing >= values.drawing[..., None] - TIE_TOLERANCE)[..., None] * values.chance
+            expect(self.offers, values.facing >= values.drawing[..., None] - TIE_TOLERANCE)[
+                ..., None
+            ]
+            * values.chance
         )
         self.unknown = (layout.down.T == UNKNOWN_RANK)[:, None, :, None]
 
         def cost(value: Array, others: Array) -> Array:
-            return np.asarray(value * (scoring_counts(others + 1, rules) - scoring_counts(others, rules)))
+            return np.asarray(
+                value * (scoring_counts(others + 1, rules) - scoring_counts(others, rules))
+            )
 
         rank = np.minimum(layout.down.T, UNKNOWN_RANK - 1)
         is_offer = (layout.down.T[..., None] == np.arange(UNKNOWN_RANK))[:, None]
-        others = np.stack([layout.held[:, np.arange(len(each)), each] - 1 for each in rank])[..., None]
+        others = np.stack([layout.held[:, np.arange(len(each)), each] - 1 for each in rank])[
+            ..., None
+        ]
         self.cost_alone = cost(worth[rank][:, None, :, None], others)
         self.cost_beside_offer = cost(worth[rank][:, None, :, None], others + is_offer)
         self.cost_of_offer = cost(worth, layout.held - is_offer)
@@ -84,10 +106,17 @@ class _Turn:
     def best_column(self) -> TurnChart:
         limits = [-1, *self.rows]
         turnings = self.values.turning[..., None]
-        turned = [np.where(self.unknown, limit + 0.5, self.cost_alone).argmin(axis=0) for limit in limits]
+        turned = [
+            np.where(self.unknown, limit + 0.5, self.cost_alone).argmin(axis=0) for limit in limits
+        ]
         best_swap = self.values.swapping.min(axis=0)
-        which = _first_least([(self.draws * np.minimum(best_swap, _at(turnings, each))).sum() for each in turned])
-        tried = [self._column(limit, limits[which], turned[which]) for limit in [*self.rows, self.rows[-1] + 1]]
+        which = _first_least(
+            [(self.draws * np.minimum(best_swap, _at(turnings, each))).sum() for each in turned]
+        )
+        tried = [
+            self._column(limit, limits[which], turned[which])
+            for limit in [*self.rows, self.rows[-1] + 1]
+        ]
         return tried[_first_least([loss for loss, _ in tried])][1]
 
     def _column(self, give_up_from: int, turn_up_to: int, turned: Array) -> tuple[float, TurnChart]:
@@ -96,17 +125,27 @@ class _Turn:
         is_unknown = _at(np.broadcast_to(self.unknown, costs.shape), worst)
         row = np.where(is_unknown, len(self.rows), np.searchsorted(self.rows, _at(costs, worst)))
         offer, swap = _at(self.cost_of_offer, worst), _at(self.values.swapping, worst)
-        take_loss, take = self._limits(row, offer, self.offers * (swap - self.values.drawing[..., None]))
-        keep_loss, keep = self._limits(row, offer, self.draws * (swap - _at(self.values.turning[..., None], turned)))
+        take_loss, take = self._limits(
+            row, offer, self.offers * (swap - self.values.drawing[..., None])
+        )
+        keep_loss, keep = self._limits(
+            row, offer, self.draws * (swap - _at(self.values.turning[..., None], turned))
+        )
         on_top = np.where(offer <= take[row], TAKE + worst, DRAW)
         drawn = np.where(offer <= keep[row], KEEP + worst, REJECT + turned)
         moves = np.stack([on_top, drawn], axis=2).astype(np.uint8)
-        return take_loss + keep_loss, TurnChart(give_up_from, turn_up_to, take.tolist(), keep.tolist(), moves)
+        return take_loss + keep_loss, TurnChart(
+            give_up_from, turn_up_to, take.tolist(), keep.tolist(), moves
+        )
 
     def _limits(self, row: Array, offer: Array, loss_if_swapped: Array) -> tuple[float, Array]:
         """For each row, the highest cost at which to swap; and what swapping so loses in all."""
         lowest, width = -self.rows[-1] - 1, 2 * self.rows[-1] + 2
         cells = (row * width + offer - lowest).ravel()
-        losses = np.bincount(cells, loss_if_swapped.ravel(), (len(self.rows) + 1) * width).reshape(-1, width)
+        losses = np.bincount(cells, loss_if_swapped.ravel(), (len(self.rows) + 1) * width).reshape(
+            -1, width
+        )
         running = losses.cumsum(axis=1)
-        return float(running.min(axis=1).sum()), np.array([_first_least(each) for each in running]) + lowest
+        return float(running.min(axis=1).sum()), np.array(
+            [_first_least(each) for each in running]
+        ) + lowest

@@ -35,7 +35,11 @@ def build(rules: Rules, players: int, spite: float | None) -> ExpertPolicy:
     solved = lookahead(rules, players)
     layouts = [turn_layout(turn) for turn in range(SLOTS)]
     model = LookaheadModel(
-        rounded(np.concatenate([join_turns([turn.before for turn in solved.values]), score_table(rules)])),
+        rounded(
+            np.concatenate(
+                [join_turns([turn.before for turn in solved.values]), score_table(rules)]
+            )
+        ),
         rounded(_outlook(solved, rules.peek)),
         rounded(solved.piles[-1]),
         _stacked([layout.down for layout in layouts]),
@@ -53,7 +57,9 @@ def rounded(values: Array) -> Array:
 def _outlook(solved: Lookahead, peek: int) -> Array:
     """A player's expected score, averaged over the cards that `lookahead` would still be holding back."""
     outlook = np.zeros((FIRST_UP[SLOTS], SLOTS + 1, UNKNOWN_RANK))
-    for turn, reach in enumerate(forward_pass(solved.policy, solved.values, solved.piles, peek).reach[:SLOTS]):
+    for turn, reach in enumerate(
+        forward_pass(solved.policy, solved.values, solved.piles, peek).reach[:SLOTS]
+    ):
         known = (turn_layout(turn).down < UNKNOWN_RANK).sum(axis=1)
         for remembered in range(SLOTS - turn + 1):
             weight = (reach + UNREACHED_WEIGHT)[:, known == remembered, None]

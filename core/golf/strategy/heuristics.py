@@ -18,7 +18,9 @@ def _by_turn_and_offer(table: Array) -> Array:
 
 
 def flip(rules: Rules, players: int) -> PolicyTable:
-    return PolicyTable.deterministic(_by_turn_and_offer(np.tile(np.array([FLIP, REJECT], np.uint8), (SLOTS, 1))))
+    return PolicyTable.deterministic(
+        _by_turn_and_offer(np.tile(np.array([FLIP, REJECT], np.uint8), (SLOTS, 1)))
+    )
 
 
 def random(rules: Rules, players: int) -> PolicyTable:
@@ -27,7 +29,9 @@ def random(rules: Rules, players: int) -> PolicyTable:
         on_top = {move + place: 0.25 / places for move in (TAKE, FLIP) for place in range(places)}
         drawn = {move + place: 0.5 / places for move in (KEEP, REJECT) for place in range(places)}
         mixes += [{**on_top, DRAW: 0.5}, drawn]
-    return PolicyTable.of(_by_turn_and_offer(np.arange(2 * SLOTS, dtype=np.uint8).reshape(SLOTS, 2)), mixes)
+    return PolicyTable.of(
+        _by_turn_and_offer(np.arange(2 * SLOTS, dtype=np.uint8).reshape(SLOTS, 2)), mixes
+    )
 
 
 def threshold(rules: Rules, players: int, take: int, unknown: float, pairs: bool) -> PolicyTable:
@@ -49,7 +53,13 @@ def _rule_of_thumb(rules: Rules, unknown: float, pairs: bool) -> tuple[Array, Ar
             known = np.minimum(rank, UNKNOWN_RANK - 1)
             paired = (layout.held[:, np.arange(len(rank)), known] > 1)[..., None]
             cancelled = (paired | (known[:, None] == np.arange(UNKNOWN_RANK))) & pairs
-            costs.append(np.where(rank[:, None] == UNKNOWN_RANK, unknown, np.where(cancelled, 0, values[known, None])))
+            costs.append(
+                np.where(
+                    rank[:, None] == UNKNOWN_RANK,
+                    unknown,
+                    np.where(cancelled, 0, values[known, None]),
+                )
+            )
         cost = np.stack(costs, axis=-1)
         worst, best = cost.argmax(axis=-1), cost.argmin(axis=-1)
         moves = np.full((*matches.shape[:2], 2, UNKNOWN_RANK), DRAW, np.uint8)

@@ -28,7 +28,9 @@ from ..rules.scoring import score_table
 from ..rules.settings import DRAW, FLIP, KEEP, REJECT, SLOTS, TAKE, Rules
 
 TIE_TOLERANCE = 1e-9  # values this close are equal, so that rounding never picks the move
-UNREACHED_WEIGHT = 1e-9  # the weight of positions that `lookahead` never reaches, which other players may
+UNREACHED_WEIGHT = (
+    1e-9  # the weight of positions that `lookahead` never reaches, which other players may
+)
 
 
 class TurnValues(NamedTuple):
@@ -47,7 +49,11 @@ def expect(chance: Array, values: Array) -> Array:
 
 
 def backward_induction(
-    final: Array, pool: Array, piles: Array, gone: Array | int = 0, layouts: Sequence[TurnLayout] | None = None
+    final: Array,
+    pool: Array,
+    piles: Array,
+    gone: Array | int = 0,
+    layouts: Sequence[TurnLayout] | None = None,
 ) -> list[TurnValues]:
     """`final[hand]` is what to make least, such as the score. `pool[rank]` counts the cards in play, and
     `piles[turn, rank]` is the chance of each rank on the pile. `layouts` are the last turns, if not all are wanted.
@@ -56,7 +62,9 @@ def backward_induction(
     """
     after = final.astype(float)[:, None]
     turns: list[TurnValues] = []
-    for layout in reversed([turn_layout(turn) for turn in range(SLOTS)] if layouts is None else layouts):
+    for layout in reversed(
+        [turn_layout(turn) for turn in range(SLOTS)] if layouts is None else layouts
+    ):
         left = np.maximum(pool - np.maximum(layout.held, gone), 0)
         chance = left / np.maximum(left.sum(axis=-1, keepdims=True), 1)
         raised = np.ascontiguousarray(after[layout.raised].swapaxes(1, 2))
@@ -73,7 +81,9 @@ def backward_induction(
 def _over_old_card(values: Array, chance: Array, down: Array) -> Array:
     """[place, up, down]: the mean of `values[place, up, down, rank]` over the rank now in that place."""
     rank = down.T[:, None]
-    known = np.take_along_axis(values, np.minimum(rank, UNKNOWN_RANK - 1)[..., None], axis=-1)[..., 0]
+    known = np.take_along_axis(values, np.minimum(rank, UNKNOWN_RANK - 1)[..., None], axis=-1)[
+        ..., 0
+    ]
     return np.where(rank == UNKNOWN_RANK, expect(chance, values), known)
 
 
@@ -103,15 +113,25 @@ class ForwardPass(NamedTuple):
     discards: Array  # [turn, rank]: the chance of leaving each rank on the pile
 
 
-def move_probability_lookup(policy: PolicyTable, turn: int) -> Callable[[Array, Array, int, int], Array]:
+def move_probability_lookup(
+    policy: PolicyTable, turn: int
+) -> Callable[[Array, Array, int, int], Array]:
     """A function of (ups, downs, TOP or DRAWN, a move's code): that move's chance, for each rank on offer."""
-    by_code = (policy.probabilities * (policy.moves == np.arange(DRAW + 1)[:, None, None])).sum(axis=-1)
+    by_code = (policy.probabilities * (policy.moves == np.arange(DRAW + 1)[:, None, None])).sum(
+        axis=-1
+    )
     entries = policy.entries.reshape(-1, 2, UNKNOWN_RANK)[FIRST_POSITION[turn] :]
-    return lambda up, down, offer, code: by_code[code].take(entries[up * DOWN_COUNTS[turn] + down, offer])
+    return lambda up, down, offer, code: by_code[code].take(
+        entries[up * DOWN_COUNTS[turn] + down, offer]
+    )
 
 
 def forward_pass(
-    policy: PolicyTable, values: list[TurnValues], piles: Array, remembered: int, barred: list[Array] | None = None
+    policy: PolicyTable,
+    values: list[TurnValues],
+    piles: Array,
+    remembered: int,
+    barred: list[Array] | None = None,
 ) -> ForwardPass:
     """Where a policy leads a player who starts out knowing `remembered` cards.
 
@@ -124,8 +144,12 @@ def forward_pass(
         odds = partial(move_probability_lookup(policy, turn), up, down)
         offered, chance = reach[-1][up, down, None] * piles[turn], value.chance[up, down]
         draws = expect(offered, odds(TOP, DRAW))[:, None] * chance
-        passing = [(odds(TOP, FLIP + place), odds(DRAWN, REJECT + place)) for place in range(SLOTS - turn)]
-        discarded = np.sum([offered * flips + draws * rejects for flips, rejects in passing], axis=0).sum(axis=0)
+        passing = [
+            (odds(TOP, FLIP + place), odds(DRAWN, REJECT + place)) for place in range(SLOTS - turn)
+        ]
+        discarded = np.sum(
+            [offered * flips + draws * rejects for flips, rejects in passing], axis=0
+        ).sum(axis=0)
         following = np.zeros(UP_COUNTS[turn + 1] * DOWN_COUNTS[turn + 1])
         for place, (flips, rejects) in enumerate(passing):
             rank = layout.down[down, place, None]
@@ -144,7 +168,9 @@ def forward_pass(
 def _dealt(remembered: int) -> Array:
     layout = turn_layout(0)
     orders = factorial(remembered) / np.array([1, 1, 2, 6, 24])[layout.held].prod(axis=-1)
-    return np.asarray(orders * ((layout.down < UNKNOWN_RANK).sum(axis=1) == remembered) / UNKNOWN_RANK**remembered)
+    return np.asarray(
+        orders * ((layout.down < UNKNOWN_RANK).sum(axis=1) == remembered) / UNKNOWN_RANK**remembered
+    )
 
 
 class Lookahead(NamedTuple):
@@ -160,7 +186,8 @@ def remembered_cards(rules: Rules) -> int:
 def lookahead(rules: Rules, players: int) -> Lookahead:
     """Solve against random cards on the pile, see what that player discards, and solve against those."""
     return _lookahead(
-        Rules(values=rules.values, triples=rules.triples, peek=remembered_cards(rules)), rules.copies(players)
+        Rules(values=rules.values, triples=rules.triples, peek=remembered_cards(rules)),
+        rules.copies(players),
     )
 
 
@@ -168,12 +195,17 @@ def lookahead(rules: Rules, players: int) -> Lookahead:
 def reach_of(policy: PolicyTable | None, rules: Rules, players: int) -> list[Array]:
     """[turn][up, down]: how often a policy, or else `lookahead`, comes to each position."""
     solved = lookahead(rules, players)
-    return forward_pass(policy or solved.policy, solved.values, solved.piles, remembered_cards(rules)).reach
+    return forward_pass(
+        policy or solved.policy, solved.values, solved.piles, remembered_cards(rules)
+    ).reach
 
 
 @lru_cache(maxsize=4)
 def _lookahead(rules: Rules, copies: int) -> Lookahead:
-    pool, uniform = np.full(UNKNOWN_RANK, copies, float), np.full((SLOTS, UNKNOWN_RANK), 1 / UNKNOWN_RANK)
+    pool, uniform = (
+        np.full(UNKNOWN_RANK, copies, float),
+        np.full((SLOTS, UNKNOWN_RANK), 1 / UNKNOWN_RANK),
+    )
     first = backward_induction(score_table(rules), pool, uniform)
     discards = forward_pass(best_policy(first), first, uniform, rules.peek).discards
     # Seat 1 is offered a discard from the turn before, and the other seats one from the same turn.

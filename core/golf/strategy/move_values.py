@@ -41,7 +41,9 @@ class KnownPosition:
             RANKS.index(view.card) if view.drawn else None,
         )
         top, others = next(iter(seen([on_pile])), None), list(map(seen, view.opponents))
-        return cls(view.rules, view.players, ranks_of(view.up), down, top, drawn, seen(buried), others)
+        return cls(
+            view.rules, view.players, ranks_of(view.up), down, top, drawn, seen(buried), others
+        )
 
     @cached_property
     def in_sight(self) -> Array:
@@ -53,7 +55,11 @@ class KnownPosition:
     def unseen(self) -> Array:
         """How many of each rank could be anywhere."""
         out = np.array([*self.seen, *(card for cards in self.opponents for card in cards)], int)
-        return np.asarray(self.rules.copies(self.players) - self.in_sight - np.bincount(out, minlength=UNKNOWN_RANK))
+        return np.asarray(
+            self.rules.copies(self.players)
+            - self.in_sight
+            - np.bincount(out, minlength=UNKNOWN_RANK)
+        )
 
 
 def rank_name(rank: int) -> str:
@@ -65,22 +71,29 @@ def move_values(position: KnownPosition, loss: Array | None = None) -> dict[Targ
     swapping = _swapping(position, score_table(position.rules) if loss is None else loss)
 
     def turning(rank: int, unseen: Array) -> float:
-        return float(swapping[rank] @ unseen / unseen.sum() if rank == UNKNOWN_RANK else swapping[rank][rank])
+        return float(
+            swapping[rank] @ unseen / unseen.sum() if rank == UNKNOWN_RANK else swapping[rank][rank]
+        )
 
     def moves(swap: str, turn: str, card: int, unseen: Array) -> dict[TargetedMove, float]:
-        return {(swap, rank_name(rank)): float(values[card]) for rank, values in swapping.items()} | {
-            (turn, rank_name(rank)): turning(rank, unseen) for rank in swapping
-        }
+        return {
+            (swap, rank_name(rank)): float(values[card]) for rank, values in swapping.items()
+        } | {(turn, rank_name(rank)): turning(rank, unseen) for rank in swapping}
 
     unseen = position.unseen
     if position.top is None or position.drawn is not None:
         values = moves("keep", "reject", position.drawn or 0, unseen)
     else:
         best = [
-            unseen[card] * min(moves("keep", "reject", card, unseen - (np.arange(UNKNOWN_RANK) == card)).values())
+            unseen[card]
+            * min(
+                moves("keep", "reject", card, unseen - (np.arange(UNKNOWN_RANK) == card)).values()
+            )
             for card in np.flatnonzero(unseen).tolist()
         ]
-        values = {("draw", None): float(sum(best) / unseen.sum())} | moves("take", "flip", position.top, unseen)
+        values = {("draw", None): float(sum(best) / unseen.sum())} | moves(
+            "take", "flip", position.top, unseen
+        )
     return dict(sorted(values.items(), key=lambda pair: round(pair[1] / TIE_TOLERANCE)))
 
 
@@ -88,7 +101,8 @@ def _swapping(position: KnownPosition, loss: Array) -> dict[int, Array]:
     """For each face-down rank, the value of each rank's going face up in its place."""
     raised = multiset_index(np.array([[*position.up, rank] for rank in range(UNKNOWN_RANK)]))
     rests = {
-        rank: multiset_index(np.delete(np.array(position.down), place)) for place, rank in enumerate(position.down)
+        rank: multiset_index(np.delete(np.array(position.down), place))
+        for place, rank in enumerate(position.down)
     }
     if len(position.up) == SLOTS - 1:
         return dict.fromkeys(rests, loss[raised])
@@ -97,7 +111,7 @@ def _swapping(position: KnownPosition, loss: Array) -> dict[int, Array]:
         lookahead(position.rules, position.players).piles + TIE_TOLERANCE
     ) * position.unseen  # TIE: if only keepers are left
     piles /= piles.sum(axis=1, keepdims=True)
-    after = backward_induction(loss[hands], position.unseen + position.in_sight, piles, position.in_sight, layouts)[
-        0
-    ].before
+    after = backward_induction(
+        loss[hands], position.unseen + position.in_sight, piles, position.in_sight, layouts
+    )[0].before
     return dict(zip(rests, np.ascontiguousarray(after.T)))

@@ -7,7 +7,13 @@ from ...game import registry
 from ...game.callbacks import CallbackPolicy
 from ...game.registry import Registry
 from ...inputs.specs import Builtin, Parameter, StrategySpec
-from ...inputs.validators import BOOLEAN, PROBABILITY_VALUE, integer_between, number_between, or_none
+from ...inputs.validators import (
+    BOOLEAN,
+    PROBABILITY_VALUE,
+    integer_between,
+    number_between,
+    or_none,
+)
 from ..rules.settings import Rules
 from . import chart, expert_tables, heuristics, induction, user_functions, winner_tables
 
@@ -21,14 +27,22 @@ def _lookahead(rules: Rules, players: int) -> PolicyTable:
 
 _BUILTINS = {
     "flip": Builtin("Only turns its cards up.", heuristics.flip),
-    "random": Builtin("Takes, keeps, rejects or flips with equal chances, in any slot.", heuristics.random),
+    "random": Builtin(
+        "Takes, keeps, rejects or flips with equal chances, in any slot.", heuristics.random
+    ),
     "threshold": Builtin(
         "A rule of thumb: take a low or matching card, else draw; give up the worst card.",
         heuristics.threshold,
         {
-            "take": Parameter(3, integer_between(-21, 20), "The highest value that it takes from the pile."),
-            "unknown": Parameter(6, number_between(-20, 20), "What it supposes an unknown card to be worth."),
-            "pairs": Parameter("true", BOOLEAN, "Whether it looks for matches, whatever their value."),
+            "take": Parameter(
+                3, integer_between(-21, 20), "The highest value that it takes from the pile."
+            ),
+            "unknown": Parameter(
+                6, number_between(-20, 20), "What it supposes an unknown card to be worth."
+            ),
+            "pairs": Parameter(
+                "true", BOOLEAN, "Whether it looks for matches, whatever their value."
+            ),
         },
     ),
     "chart": Builtin("Follows the chart that `golf solve` prints.", chart.policy),
@@ -46,7 +60,9 @@ _BUILTINS = {
         reads_table=True,
     ),
     "winner": Builtin(
-        "Reads the table as expert does, and plays to win the hand or the match.", winner_tables.build, reads_table=True
+        "Reads the table as expert does, and plays to win the hand or the match.",
+        winner_tables.build,
+        reads_table=True,
     ),
 }
 

@@ -23,7 +23,9 @@ from ..rules.view import View
 _LEGAL = {TOP: (TAKE, FLIP), DRAWN: (KEEP, REJECT)}
 
 
-def tabulate(function: StrategyFunction, rules: Rules, players: int) -> PolicyTable | CallbackPolicy:
+def tabulate(
+    function: StrategyFunction, rules: Rules, players: int
+) -> PolicyTable | CallbackPolicy:
     try:
         return _tabulate(function, rules, players)
     except NeedsCallback:
@@ -42,25 +44,37 @@ def _tabulate(function: StrategyFunction, rules: Rules, players: int) -> PolicyT
     with caller.reporting_errors():
         for position, up, known, unknown in reachable_positions(rules):
             for offer in (TOP, DRAWN):
-                answers, row = understood.setdefault((known, unknown, offer), {}), entries[position, offer]
+                answers, row = (
+                    understood.setdefault((known, unknown, offer), {}),
+                    entries[position, offer],
+                )
                 for rank, card in enumerate(RANKS):
                     if (up + known).count(card) < copies:
-                        view = View(up, known, unknown, card, offer == DRAWN, values, players, rules)
+                        view = View(
+                            up, known, unknown, card, offer == DRAWN, values, players, rules
+                        )
                         answer = caller.ask(view)
                         if answer not in answers:
                             answers[answer] = book.number(
-                                answer_probabilities(answer, partial(encode_move, view.targets, view.drawn))
+                                answer_probabilities(
+                                    answer, partial(encode_move, view.targets, view.drawn)
+                                )
                             )
                         row[rank] = answers[answer]
     return book.policy(entries)
 
 
-def reachable_positions(rules: Rules) -> Iterator[tuple[int, tuple[str, ...], tuple[str, ...], int]]:
+def reachable_positions(
+    rules: Rules,
+) -> Iterator[tuple[int, tuple[str, ...], tuple[str, ...], int]]:
     most_known = rules.peek if rules.forget < 1 else 0
     most_unknown = SLOTS if rules.forget > 0 else SLOTS - rules.peek
     for turn in range(SLOTS):
         layout = turn_layout(turn)
-        remembered = [tuple(RANKS[rank] for rank in down if rank != UNKNOWN_RANK) for down in layout.down.tolist()]
+        remembered = [
+            tuple(RANKS[rank] for rank in down if rank != UNKNOWN_RANK)
+            for down in layout.down.tolist()
+        ]
         for u, ranks in enumerate(layout.up.tolist()):
             up = tuple(RANKS[rank] for rank in ranks)
             for d, known in enumerate(remembered):
@@ -74,5 +88,7 @@ def encode_move(targets: tuple[str, ...], drawn: bool, move: Any) -> int:
     for name in _LEGAL[drawn]:
         legal |= {(MOVE_NAMES[name], target): name + targets.index(target) for target in targets}
     if move not in legal:
-        raise IllegalMove(f"{brief_repr(move)} is not a legal move; the legal ones are {', '.join(map(repr, legal))}")
+        raise IllegalMove(
+            f"{brief_repr(move)} is not a legal move; the legal ones are {', '.join(map(repr, legal))}"
+        )
     return legal[move]

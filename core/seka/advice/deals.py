@@ -34,11 +34,17 @@ class SeatKnowledge(NamedTuple):
     def possible(self) -> Array:
         """The hands that another seat could hold."""
         deck = self.ranking.deck
-        return np.asarray(deck.dealt & (deck.masks & (0 if self.cards is None else deck.masks[self.cards]) == 0))
+        return np.asarray(
+            deck.dealt & (deck.masks & (0 if self.cards is None else deck.masks[self.cards]) == 0)
+        )
 
     def fits_the_shows(self, level: Array) -> Array:
         """Given `level[deal, seat]`."""
-        return np.asarray((level[:, self.shows[:, 0]] - level[:, self.shows[:, 1]] >= self.shows[:, 2]).all(axis=1))
+        return np.asarray(
+            (level[:, self.shows[:, 0]] - level[:, self.shows[:, 1]] >= self.shows[:, 2]).all(
+                axis=1
+            )
+        )
 
 
 class WeightedDeals(NamedTuple):
@@ -59,7 +65,9 @@ def enumerate_deals(known: SeatKnowledge, groups: Iterable[Array]) -> WeightedDe
     if known.cards is None or len(others) > 2:
         return None
     for feature in (*groups, *known.reach[others]):
-        kind = np.unique(kind * len(kind) + np.unique(feature, return_inverse=True)[1], return_inverse=True)[1]
+        kind = np.unique(
+            kind * len(kind) + np.unique(feature, return_inverse=True)[1], return_inverse=True
+        )[1]
     example = np.unique(kind, return_index=True)[1]
     if len(others) == 1:
         ways = np.bincount(kind, known.possible)
@@ -74,7 +82,12 @@ def enumerate_deals(known: SeatKnowledge, groups: Iterable[Array]) -> WeightedDe
         weight = weight * known.reach[seat, example[kinds[:, seat]]]
     kinds, weight = kinds[weight > 0], weight[weight > 0]
     return WeightedDeals(
-        True, kinds, weight, np.zeros(len(kinds), np.int64), np.where(known.possible, kind, -1), example
+        True,
+        kinds,
+        weight,
+        np.zeros(len(kinds), np.int64),
+        np.where(known.possible, kind, -1),
+        example,
     )
 
 
@@ -95,17 +108,35 @@ def sample_deals(known: SeatKnowledge, count: int, seed: int) -> WeightedDeals:
     so each run goes from one deal to the next by small changes (Metropolis-Hastings).
     """
     ranking, deck, players = known.ranking, known.ranking.deck, len(known.reach)
-    seats, reach = np.array([*known.others, *[known.seat] * (known.cards is None)]), known.reach * known.possible
+    seats, reach = (
+        np.array([*known.others, *[known.seat] * (known.cards is None)]),
+        known.reach * known.possible,
+    )
     reach[known.seat] = known.possible
     reach = np.maximum(reach / reach.max(axis=1, keepdims=True), _UNFIT) * known.possible
     free, hands = np.unique(deck.hands[known.possible]), np.full(players, known.cards or 0)
-    chain = _Chain(seats, reach, reach.cumsum(axis=1), known.shows, free, deck.hands, deck.masks, ranking.level, hands)
+    chain = _Chain(
+        seats,
+        reach,
+        reach.cumsum(axis=1),
+        known.shows,
+        free,
+        deck.hands,
+        deck.masks,
+        ranking.level,
+        hands,
+    )
     runs = np.empty((CHAINS, -(-count // CHAINS), players), np.int32)
     _run_chains(chain, np.uint64(seed), runs)
     kinds = runs.reshape(-1, players)
-    fits = known.fits_the_shows(ranking.level[kinds]) & (reach[seats, kinds[:, seats]] > _UNFIT).all(axis=1)
+    fits = known.fits_the_shows(ranking.level[kinds]) & (
+        reach[seats, kinds[:, seats]] > _UNFIT
+    ).all(axis=1)
     half = np.arange(CHAINS).repeat(runs.shape[1]) % 2
-    sight, each = 2 * (known.cards is None) * ranking.level[kinds[:, known.seat]] + half, np.arange(len(deck.masks))
+    sight, each = (
+        2 * (known.cards is None) * ranking.level[kinds[:, known.seat]] + half,
+        np.arange(len(deck.masks)),
+    )
     return WeightedDeals(False, kinds, fits.astype(float), sight, each, each, seed)
 
 
@@ -117,7 +148,10 @@ def _run_chains(chain: _Chain, seed: Any, runs: Array) -> None:
         for place in range(len(chain.seats)):
             cards = 3 * place + run
             chain.hands[chain.seats[place]] = hand_number(
-                _NO_GAP, free[cards % len(free)], free[(cards + 1) % len(free)], free[(cards + 2) % len(free)]
+                _NO_GAP,
+                free[cards % len(free)],
+                free[(cards + 1) % len(free)],
+                free[(cards + 2) % len(free)],
             )
         for deal in range(runs.shape[1]):
             for _ in range(_BETWEEN if deal else _SETTLING):
@@ -177,4 +211,6 @@ def _exchange(chain: _Chain, seat: int, bits: Any) -> None:
 @kernel_helper
 def _exchanged(chain: _Chain, hand: int, old: int, new: int) -> int:
     a, b, c = chain.cards[hand, 0], chain.cards[hand, 1], chain.cards[hand, 2]
-    return int(hand_number(_NO_GAP, new if a == old else a, new if b == old else b, new if c == old else c))
+    return int(
+        hand_number(_NO_GAP, new if a == old else a, new if b == old else b, new if c == old else c)
+    )

@@ -60,18 +60,27 @@ class MoveEvaluator:
     def value(self, move: Move) -> MoveOutcome | None:
         """None if it has to give up."""
         walk, errors, deals = self._new_walk(), list[BaseException](), len(self.deals.weight)
-        walks = [walk]  # emptied below, as only the cycle collector frees a callback and what it holds
+        walks = [
+            walk
+        ]  # emptied below, as only the cycle collector frees a callback and what it holds
 
         def ask(depth: int, start: int, end: int) -> None:
             [walk] = walks
             try:
-                walk.work[0] += _QUESTION * self.deals.is_exact if self._answer(walk, depth, start, end) else GIVEN_UP
+                walk.work[0] += (
+                    _QUESTION * self.deals.is_exact
+                    if self._answer(walk, depth, start, end)
+                    else GIVEN_UP
+                )
             except BaseException as error:  # it cannot pass through the kernel
                 errors.append(error)
                 walk.work[0] = GIVEN_UP
 
         walk.options[0, 0] = move.code
-        walk.stack["deal"][:deals], walk.stack["weight"][:deals] = np.arange(deals), self.deals.weight
+        walk.stack["deal"][:deals], walk.stack["weight"][:deals] = (
+            np.arange(deals),
+            self.deals.weight,
+        )
         search(walk, _ASK(ask), 0, 0, deals, deals)
         walks.clear()
         if errors:
@@ -83,13 +92,17 @@ class MoveEvaluator:
 
     @cached_property
     def _lineup(self) -> tuple[Lineup, BettingTree]:
-        return Lineup.of(self.policies, ranking_of(self.position.rules)), joined_trees(self.policies)
+        return Lineup.of(self.policies, ranking_of(self.position.rules)), joined_trees(
+            self.policies
+        )
 
     def _new_walk(self) -> Search:
         (lineup, tree), deals, depths = self._lineup, self.deals, max_depth(self.position)
         sizes = np.array(sizes_as_amounts(self.sizes))
         sights, branches = int(deals.sight.max()) // 2 * 2 + 2, len(deals.weight) * depths
-        answers = _MAX_ANSWERS if any(isinstance(play, CallbackPolicy) for play in self.policies) else 2
+        answers = (
+            _MAX_ANSWERS if any(isinstance(play, CallbackPolicy) for play in self.policies) else 2
+        )
         spare = min(_WIDEST_MIX * branches, _SPARE_BRANCHES) * deals.is_exact
         return Search(
             seat=self.position.seat,
@@ -116,7 +129,9 @@ class MoveEvaluator:
             gains=np.zeros((2, sights)),
             meant=np.zeros(len(sizes), np.int64),
             asked=MixedStrategies(
-                np.zeros(len(deals.example) + 1, np.int64), np.empty(answers, np.int32), np.empty(answers)
+                np.zeros(len(deals.example) + 1, np.int64),
+                np.empty(answers, np.int32),
+                np.empty(answers),
             ),
             work=np.zeros(1, np.int64),
         )
@@ -125,13 +140,18 @@ class MoveEvaluator:
         """False if the strategy tells hands of one kind apart."""
         position, deals = self.position, self.deals
         for made in walk.line["move"][1 : depth + 1].tolist():
-            ways = position.successors(Move(move_of(made), amount_of(made) * is_sized(move_of(made))))
+            ways = position.successors(
+                Move(move_of(made), amount_of(made) * is_sized(move_of(made)))
+            )
             position = start_replay_if_due(ways[made == move_code(SHOW, RIVAL_OUT)])
         is_here = np.zeros(len(deals.example), bool)
         is_here[deals.kinds[walk.stack["deal"][start:end], position.seat]] = True
         hands = np.flatnonzero(is_here[deals.kind_of] & (deals.kind_of >= 0))
         odds = move_probabilities(
-            self.policies[position.seat], position, hands, lambda *span: legal_amounts(self.sizes, *span)
+            self.policies[position.seat],
+            position,
+            hands,
+            lambda *span: legal_amounts(self.sizes, *span),
         )
         by_hand, by_kind = np.transpose(list(odds.values())), np.zeros((len(is_here), len(odds)))
         by_kind[deals.kind_of[hands]] = by_hand

@@ -28,7 +28,10 @@ from .opponents import TRANSLATED_MOVE_NOTE, Opposition, caveats
 from .spots import Opponent, Spot
 from .values import MoveValues, move_values
 
-SAMPLE_SIZES = (5_000, 40_000)  # deals for a decision among many; the second where the first leaves the verdict unclear
+SAMPLE_SIZES = (
+    5_000,
+    40_000,
+)  # deals for a decision among many; the second where the first leaves the verdict unclear
 MISTAKE, BLUNDER = 0.2, 1  # antes
 _REMEMBERED = 20_000  # decisions
 _LUCK_HANDS = 400_000
@@ -65,32 +68,55 @@ def luck_of(strategy: str, rules: Rules, players: int, threads: int) -> Array:
 class Grader:
     """`efforts` are the numbers of deals to try in turn, until a verdict is clear."""
 
-    def __init__(self, against: StrategySpecs, sizes: BetSizes, efforts: Sequence[int | None], report: Report) -> None:
-        self._against, self._sizes, self._efforts, self._report = as_specs(against), sizes, efforts, report
+    def __init__(
+        self, against: StrategySpecs, sizes: BetSizes, efforts: Sequence[int | None], report: Report
+    ) -> None:
+        self._against, self._sizes, self._efforts, self._report = (
+            as_specs(against),
+            sizes,
+            efforts,
+            report,
+        )
         self._oppositions: dict[Hashable, Opposition] = {}
         self._values: dict[Hashable, tuple[MoveValues, float]] = {}
         self._roster: dict[str, int] = {}
         self._largest = 0  # table so far
         self._graded, self._by_rule, self._caveats = 0, 0.0, list[str]()
         self._foresight: int | None = None
-        whom = ", ".join(map(strategy_label, self._against)) or "equilibrium heads-up, and expert at a larger table"
+        whom = (
+            ", ".join(map(strategy_label, self._against))
+            or "equilibrium heads-up, and expert at a larger table"
+        )
         report.note(f"A cost is in chips, against {whom}.")
 
-    def grade_logged(self, hand: LoggedHand, seat: int, run: Run, by_player: bool = True) -> GradedHand:
+    def grade_logged(
+        self, hand: LoggedHand, seat: int, run: Run, by_player: bool = True
+    ) -> GradedHand:
         """A hand of a log. Opponents keep to their seats, unless they are named `by_player`."""
         last, names = hand.states[-1], players_of(hand)
         others = self.opponent_indexes(names if by_player else range(1, len(names) + 1), seat - 1)
         net = None if is_undecided(last) else last.result[seat - 1]
         return self.grade(
-            SeatHistory(positions_of(hand.states), seat - 1, hands_held(last, seat - 1), others), net, run
+            SeatHistory(positions_of(hand.states), seat - 1, hands_held(last, seat - 1), others),
+            net,
+            run,
         )
 
     def grade(self, told: SeatHistory, net: int | None, run: Run) -> GradedHand:
-        turns = [place for place, at in enumerate(told.line[:-1]) if at.seat == told.seat and len(at.legal) > 1]
-        decisions = [self.decision(told, place, run.subrun(done, len(turns))) for done, place in enumerate(turns)]
+        turns = [
+            place
+            for place, at in enumerate(told.line[:-1])
+            if at.seat == told.seat and len(at.legal) > 1
+        ]
+        decisions = [
+            self.decision(told, place, run.subrun(done, len(turns)))
+            for done, place in enumerate(turns)
+        ]
         start, first = told.line[0], told.held[0]
         solved = (each.label for each in self._opponents(told, run)[1].values() if each.adapts)
-        sound = next(solved, "odds") if start.hand.players == self._largest else "odds"  # nothing more is solved
+        sound = (
+            next(solved, "odds") if start.hand.players == self._largest else "odds"
+        )  # nothing more is solved
         luck = luck_of(sound, start.rules, start.hand.players, run.threads.count)
         return GradedHand(decisions, net, None if first is None else float(luck[told.seat, first]))
 
@@ -98,8 +124,13 @@ class Grader:
         """For each other seat, its player's place among the named opponents, whoever has left the table."""
         names = {seat: str(name) for seat, name in enumerate(players) if seat != own}
         if {*map(str, players)} <= {str(number + 1) for number in range(MAX_PLAYERS)}:
-            return {seat: int(name) - 1 - (int(name) > int(str(players[own]))) for seat, name in names.items()}
-        for name in sorted(names.values(), key=lambda name: (len(name), name) if name.isdigit() else (0, "")):
+            return {
+                seat: int(name) - 1 - (int(name) > int(str(players[own])))
+                for seat, name in names.items()
+            }
+        for name in sorted(
+            names.values(), key=lambda name: (len(name), name) if name.isdigit() else (0, "")
+        ):
             self._roster.setdefault(name, len(self._roster))
         return {seat: self._roster[name] for seat, name in names.items()}
 
@@ -110,8 +141,15 @@ class Grader:
         if (table := (rules, places)) not in self._oppositions:
             specs = named and [named[place] for place in places]
             self._largest = max(self._largest, len(places) + 1)
-            self._oppositions[table] = Opposition.of(specs, rules, len(places) + 1, self._sizes, self._largest)
-        return table, dict(zip(told.others, self._oppositions[table].build_policies(run.progress, run.threads.count)))
+            self._oppositions[table] = Opposition.of(
+                specs, rules, len(places) + 1, self._sizes, self._largest
+            )
+        return table, dict(
+            zip(
+                told.others,
+                self._oppositions[table].build_policies(run.progress, run.threads.count),
+            )
+        )
 
     def spot(self, told: SeatHistory, place: int, run: Run) -> Spot:
         at = told.line[place]
@@ -127,21 +165,39 @@ class Grader:
         values = self._valued(spot, played, table, run)
         best, cost, error = values.cost(played)
         if error and (values.is_undersampled(played) or values.is_undersampled(best)):
-            self._report.note("The sample is too thin to settle some later moves, so a wide ± on a cost is a range.")
+            self._report.note(
+                "The sample is too thin to settle some later moves, so a wide ± on a cost is a range."
+            )
         seen = "unseen" if spot.cards is None else ranking_of(at.rules).deck.write_hand(spot.cards)
         where = f"{seen} after '{at.history_text}'" if at.history_text else f"{seen}, first to play"
         verdict = verdict_scale(at.rules).verdict(cost, error)
-        return GradedDecision(len(at.history) + 1, str(played), str(best), cost, error, verdict, where)
+        return GradedDecision(
+            len(at.history) + 1, str(played), str(best), cost, error, verdict, where
+        )
 
     def _valued(self, spot: Spot, played: Move, table: Hashable, run: Run) -> MoveValues:
         """The same decisions come up again and again in a log."""
-        at, moves, cards = spot.position, sorted({*abstract_moves(spot.position, self._sizes), played}), spot.cards
-        if cards is not None and all(isinstance(each.policy, TabularPolicy) for each in spot.opponents.values()):
+        at, moves, cards = (
+            spot.position,
+            sorted({*abstract_moves(spot.position, self._sizes), played}),
+            spot.cards,
+        )
+        if cards is not None and all(
+            isinstance(each.policy, TabularPolicy) for each in spot.opponents.values()
+        ):
             cards = int(hand_classes(ranking_of(at.rules)).of_hand[cards])
         if len(self._values) >= _REMEMBERED:
             self._values.clear()
         for samples in self._efforts:
-            key = table, tuple(spot.line[0].hand.chips), at.steps, repr(at.hand.chips), cards, samples, *moves
+            key = (
+                table,
+                tuple(spot.line[0].hand.chips),
+                at.steps,
+                repr(at.hand.chips),
+                cards,
+                samples,
+                *moves,
+            )
             if key not in self._values:
                 if spot.is_off_tree or any(each.surprise for each in spot.range_estimates.values()):
                     self._report.note(TRANSLATED_MOVE_NOTE)
@@ -177,5 +233,6 @@ def positions_of(states: Sequence[State]) -> list[Position]:
 def hands_held(state: State, seat: int) -> list[int | None]:
     deck = ranking_of(state.rules).deck
     return [
-        deck.number_of(deal[seat]) if deal[seat] and NOT_SEEN not in deal[seat] else None for deal in dealt_cards(state)
+        deck.number_of(deal[seat]) if deal[seat] and NOT_SEEN not in deal[seat] else None
+        for deal in dealt_cards(state)
     ]

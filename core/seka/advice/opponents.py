@@ -13,7 +13,9 @@ from ..strategy.bet_sizes import DEFAULT_SIZES, BetSizes, read_sizes
 from ..strategy.tabular import AnyPolicy
 from .spots import Opponent
 
-TRANSLATED_MOVE_NOTE = "A move that an opponent would not make is read as the nearest that it would."
+TRANSLATED_MOVE_NOTE = (
+    "A move that an opponent would not make is read as the nearest that it would."
+)
 
 _NOTABLE = 0.005  # a smaller share would read as 0%
 
@@ -26,12 +28,19 @@ class Opposition(NamedTuple):
 
     @classmethod
     def of(
-        cls, against: StrategySpecs | None, rules: Rules, players: int, sizes: BetSizes, full: int = 0
+        cls,
+        against: StrategySpecs | None,
+        rules: Rules,
+        players: int,
+        sizes: BetSizes,
+        full: int = 0,
     ) -> "Opposition":
         """The last one named fills the table, which may have shrunk from a `full` one."""
         named = as_specs(against or ())
         if not named and players == 2:
-            usual = "equilibrium" + (f":sizes={'+'.join(sizes)}" if sizes != read_sizes(DEFAULT_SIZES, rules) else "")
+            usual = "equilibrium" + (
+                f":sizes={'+'.join(sizes)}" if sizes != read_sizes(DEFAULT_SIZES, rules) else ""
+            )
             with suppress(InputError):  # the game is too large for it
                 return cls((REGISTRY.resolve(usual, rules, 2),), False)
         specs, full = named or ["expert"], max(players, min(full, rules.max_players))
@@ -48,7 +57,10 @@ class Opposition(NamedTuple):
 
     def build_policies(self, progress: Progress, threads: int | None) -> list[Opponent]:
         """Named, `equilibrium` means that very table of moves, wherever it has one."""
-        names = ["" if each.is_function else each.label.lower().partition(":")[0] for each in self.strategies]
+        names = [
+            "" if each.is_function else each.label.lower().partition(":")[0]
+            for each in self.strategies
+        ]
         return [
             Opponent(
                 each.label,
@@ -64,7 +76,9 @@ def caveats(by_rule: float, foresight: int | None) -> list[str]:
     """What some values rest on, given the share of the opponents' decisions that a rule made."""
     notes = []
     if by_rule >= _NOTABLE:
-        notes.append(f"{by_rule:.0%} of the opponents' decisions are not solved: there expert follows a simple rule.")
+        notes.append(
+            f"{by_rule:.0%} of the opponents' decisions are not solved: there expert follows a simple rule."
+        )
     if foresight is not None:
         notes.append(
             f"The betting ahead is too long to search: after {foresight} more moves you are taken to play as expert "

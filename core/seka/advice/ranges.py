@@ -42,9 +42,13 @@ def moves_of(line: Sequence[Position]) -> Iterator[tuple[Position, Step]]:
             yield before, after.steps[-1]
 
 
-def _odds(play: AnyPolicy, before: Position, played: Move, sizes: BetSizes, hands: Array) -> dict[Move, Array]:
+def _odds(
+    play: AnyPolicy, before: Position, played: Move, sizes: BetSizes, hands: Array
+) -> dict[Move, Array]:
     """Any amount stands for the sizes and the amount that was played."""
-    return move_probabilities(play, before, hands, lambda *span: legal_amounts((*sizes, str(played.amount)), *span))
+    return move_probabilities(
+        play, before, hands, lambda *span: legal_amounts((*sizes, str(played.amount)), *span)
+    )
 
 
 def read_strictly(
@@ -55,7 +59,9 @@ def read_strictly(
     for before, step in moves_of(line):
         if step.seat == seat and not surprise:
             odds = _odds(play, before, step.as_move, sizes, hands)
-            made = [move for move, chance in odds.items() if (chance * (reach * possible)[hands]).any()]
+            made = [
+                move for move, chance in odds.items() if (chance * (reach * possible)[hands]).any()
+            ]
             surprise = None if step.as_move in made else _surprise(before, step.as_move, made)
             reach[hands] *= odds.get(step.as_move, 0)
     return RangeEstimate(reach, surprise)
@@ -69,7 +75,10 @@ def _surprise(before: Position, played: Move, made: list[Move]) -> str:
 
 
 def read_loosely(
-    line: Sequence[Position], plays: Mapping[int, AnyPolicy], adapting: Collection[int], sizes: BetSizes
+    line: Sequence[Position],
+    plays: Mapping[int, AnyPolicy],
+    adapting: Collection[int],
+    sizes: BetSizes,
 ) -> Array:
     """[seat, hand]: like a `reach`, but never 0, as it allows for other amounts and for slips.
 
@@ -77,15 +86,24 @@ def read_loosely(
     one, to learn which hands a good player would bet it with.
     """
     ranking, plays, solves = ranking_of(line[0].rules), dict(plays), 0
-    hands, reach = np.flatnonzero(ranking.deck.dealt), np.ones((line[0].hand.players, 1)) * ranking.deck.dealt
+    hands, reach = (
+        np.flatnonzero(ranking.deck.dealt),
+        np.ones((line[0].hand.players, 1)) * ranking.deck.dealt,
+    )
     beats = np.array([each.beats for each in ranking.holdings])[ranking.holding[hands]]
     for before, step in moves_of(line):
         if before.may_blind:
             continue
         played, held = step.as_move, reach[step.seat, hands]
         odds = _odds(plays[step.seat], before, played, sizes, hands)
-        used = [move for move, chance in odds.items() if (chance * held).sum() >= _USED * held.sum()]
-        near = [size for move, size in used if move == played.move and size / _NEAR <= played.amount <= size * _NEAR]
+        used = [
+            move for move, chance in odds.items() if (chance * held).sum() >= _USED * held.sum()
+        ]
+        near = [
+            size
+            for move, size in used
+            if move == played.move and size / _NEAR <= played.amount <= size * _NEAR
+        ]
         if (
             played.move in SIZED_MOVES
             and not near
@@ -93,7 +111,9 @@ def read_loosely(
             and solves < _MAX_SOLVES
             and is_solvable(before)
         ):
-            plays |= dict.fromkeys(adapting, resolve_subgame(before, reach, (str(played.amount),), _VISITS))
+            plays |= dict.fromkeys(
+                adapting, resolve_subgame(before, reach, (str(played.amount),), _VISITS)
+            )
             odds, solves = _odds(plays[step.seat], before, played, sizes, hands), solves + 1
         slip = _slip(before, played, beats)
         held *= _nearest_odds(odds, played) + _SLIP * slip / slip.mean()

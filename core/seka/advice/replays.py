@@ -30,16 +30,26 @@ def invitation_position(
     if pot is None:
         raise InputError("--replay needs the --pot that was tied")
     if players == 2:
-        raise InputError("with two players both are in a replay, so nobody is asked to join; give --players")
+        raise InputError(
+            "with two players both are in a replay, so nobody is asked to join; give --players"
+        )
     ties = integer_between(2, players - 1).read("tied", 2 if tied is None else tied)
     joins = integer_between(0, players - ties - 1).read("joined", joined or 0)
-    own = integer_between(joins + 1, players).read("seat", ties + joins + 1 if seat is None else seat) - 1
+    own = (
+        integer_between(joins + 1, players).read("seat", ties + joins + 1 if seat is None else seat)
+        - 1
+    )
     are_tied = sum([1 << each for each in range(joins, players) if each != own][:ties])
     position = after_tie(
-        rules, stacks or [UNLIMITED_CHIPS] * players, are_tied, integer_between(1, MAX_REPLAYED_POT).read("pot", pot)
+        rules,
+        stacks or [UNLIMITED_CHIPS] * players,
+        are_tied,
+        integer_between(1, MAX_REPLAYED_POT).read("pot", pot),
     )
     while position.seat != own:
         if (move := JOIN if position.seat < joins else DECLINE) not in position.legal:
-            raise InputError(f"seat {position.seat + 1} has joined, and its stack is less than the buy-in")
+            raise InputError(
+                f"seat {position.seat + 1} has joined, and its stack is less than the buy-in"
+            )
         position = position.after(Move(move))
     return position._replace(steps=())

@@ -44,7 +44,9 @@ BRANCH = np.dtype(
 _CLEARLY = 1.25  # standard errors
 _VISIT = 20  # the work of a position, where that of a deal in it is 1
 
-Ask = Callable[[int, int, int], None]  # fills in `asked` for a live strategy, given a depth and a run of branches
+Ask = Callable[
+    [int, int, int], None
+]  # fills in `asked` for a live strategy, given a depth and a run of branches
 
 
 class MixedStrategies(NamedTuple):
@@ -96,8 +98,16 @@ def search(walk: Search, ask: Ask, depth: int, start: int, end: int, top: int) -
     chooses = at.seat == walk.seat and (
         walk.is_exact or (walk.foresight[depth] > 0 and end - start >= walk.fewest_deals)
     )
-    options = 1 if depth == 0 else list_moves(at, walk.betting_rules, walk.sizes, walk.options[depth]) if chooses else 0
-    first_option = 0 if depth == 0 or (chooses and not walk.is_cautious) else -1  # -1 is to follow the seat's strategy
+    options = (
+        1
+        if depth == 0
+        else list_moves(at, walk.betting_rules, walk.sizes, walk.options[depth])
+        if chooses
+        else 0
+    )
+    first_option = (
+        0 if depth == 0 or (chooses and not walk.is_cautious) else -1
+    )  # -1 is to follow the seat's strategy
     for option in range(first_option, options):
         if option < 0 and walk.lineup.players[at.seat].is_callback:
             ask(depth, start, end)
@@ -107,7 +117,9 @@ def search(walk: Search, ask: Ask, depth: int, start: int, end: int, top: int) -
         walk.foresight[depth + 1] = walk.foresight[depth] - (depth > 0 and at.seat == walk.seat)
         while going < last:
             split = _gather(stack, going, last)
-            advance(walk.lineup, walk.tree, walk.betting_rules, walk.line, depth, i64(stack[going].move))
+            advance(
+                walk.lineup, walk.tree, walk.betting_rules, walk.line, depth, i64(stack[going].move)
+            )
             search(walk, ask, depth + 1, going, split, last)
             going = split
         if option == first_option:
@@ -143,7 +155,9 @@ def _branch(walk: Search, depth: int, option: int, start: int, end: int, top: in
     odds = walk.lineup.probabilities if is_looked_up else walk.asked.probabilities
     row = policy_row(player, at.node[at.seat], at, walk.betting_rules) if is_looked_up else 0
     purpose = JOIN_PURPOSE if at.invited else BLIND_PURPOSE if at.blind else CHOICE_PURPOSE
-    turn = draw_address(0, purpose, at.round * at.players + at.seat)  # the same luck, whatever the seat has tried
+    turn = draw_address(
+        0, purpose, at.round * at.players + at.seat
+    )  # the same luck, whatever the seat has tried
     spelled, ways = -1, 0
     for parent in range(start, end):
         deal = stack[parent].deal
@@ -168,7 +182,12 @@ def _branch(walk: Search, depth: int, option: int, start: int, end: int, top: in
                     top = _push(walk, depth, parent, walk.meant[way], odds[column] / ways, top)
                 if not walk.is_exact:
                     top = _push(
-                        walk, depth, parent, walk.meant[min(int(luck / odds[column] * ways), ways - 1)], 1.0, top
+                        walk,
+                        depth,
+                        parent,
+                        walk.meant[min(int(luck / odds[column] * ways), ways - 1)],
+                        1.0,
+                        top,
                     )
             luck -= odds[column]
     return top
@@ -180,7 +199,9 @@ def _ask_unseen(walk: Search, at: Any) -> None:
     asked = walk.asked
     asked.first[0], asked.first[1] = 0, 2
     asked.choices[0], asked.choices[1] = (JOIN, DECLINE) if at.invited else (BLIND, LOOK)
-    asked.probabilities[0] = blind_or_join_probability(walk.tree, walk.lineup.players[at.seat], at.node[at.seat], at)
+    asked.probabilities[0] = blind_or_join_probability(
+        walk.tree, walk.lineup.players[at.seat], at.node[at.seat], at
+    )
     asked.probabilities[1] = 1 - asked.probabilities[0]
 
 
@@ -190,7 +211,12 @@ def _push(walk: Search, depth: int, parent: int, move: int, chance: float, top: 
         walk.work[0] = GIVEN_UP
         return top
     branch, deal = walk.stack[top], walk.stack[parent].deal
-    branch.deal, branch.parent, branch.move, branch.weight = deal, parent, move, walk.stack[parent].weight * chance
+    branch.deal, branch.parent, branch.move, branch.weight = (
+        deal,
+        parent,
+        move,
+        walk.stack[parent].weight * chance,
+    )
     at = walk.line[depth]
     if move == SHOW and betting.show_rival(at) != NOBODY:
         after = _with_cards(walk, depth, deal)
@@ -216,8 +242,18 @@ def _gather(stack: Array, front: int, last: int) -> int:
     for place in range(split, last):
         one, other = stack[split], stack[place]
         if other.move == stack[front].move:
-            one.deal, other.deal, one.parent, other.parent = other.deal, one.deal, other.parent, one.parent
-            one.move, other.move, one.weight, other.weight = other.move, one.move, other.weight, one.weight
+            one.deal, other.deal, one.parent, other.parent = (
+                other.deal,
+                one.deal,
+                other.parent,
+                one.parent,
+            )
+            one.move, other.move, one.weight, other.weight = (
+                other.move,
+                one.move,
+                other.weight,
+                one.weight,
+            )
             split += 1
     return split
 
@@ -230,7 +266,9 @@ def _settle(walk: Search, depth: int, start: int, end: int) -> None:
     for place in range(start, end):
         branch, stronger, tied = walk.stack[place], 0, 0
         for seat in range(at.players):
-            lead = walk.level[walk.kinds[branch.deal, seat]] - walk.level[walk.kinds[branch.deal, own]]
+            lead = (
+                walk.level[walk.kinds[branch.deal, seat]] - walk.level[walk.kinds[branch.deal, own]]
+            )
             stronger, tied = stronger | (lead > 0) << seat, tied | (lead == 0) << seat
         wins_nothing = not has_bit(at.live, own) or stronger & at.funded != 0
         rivals = (stronger & at.live) << MAX_PLAYERS | tied & at.live
@@ -247,7 +285,9 @@ def _settle(walk: Search, depth: int, start: int, end: int) -> None:
 @kernel_helper
 def _add_up(stack: Array, start: int, end: int, front: int, last: int) -> None:
     for parent in range(start, end):
-        stack[parent].value = stack[parent].first_value = stack[parent].turns = stack[parent].ruled = 0
+        stack[parent].value = stack[parent].first_value = stack[parent].turns = stack[
+            parent
+        ].ruled = 0
     for place in range(front, last):
         parent = stack[stack[place].parent]
         parent.value = parent.first_value = parent.value + stack[place].value
@@ -262,7 +302,10 @@ def _keep_better(walk: Search, best: Array, is_first_rival: bool, front: int, la
         gain[sight] = squares[sight] = 0
         best[sight] *= not is_first_rival
     for place in range(front, last):
-        sight, change = walk.sight[stack[place].deal], stack[place].value - stack[stack[place].parent].first_value
+        sight, change = (
+            walk.sight[stack[place].deal],
+            stack[place].value - stack[stack[place].parent].first_value,
+        )
         gain[sight] += change
         squares[sight] += change * change * walk.is_cautious
     for sight in range(len(best)):

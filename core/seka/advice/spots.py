@@ -35,7 +35,9 @@ _rule = lru_cache(maxsize=8)(fallback_policy)
 class Opponent(NamedTuple):
     label: str
     policy: AnyPolicy
-    adapts: bool  # it stands for good play, so it is solved again where the hand leaves its solution
+    adapts: (
+        bool  # it stands for good play, so it is solved again where the hand leaves its solution
+    )
     is_held: bool = False  # but only where it would never have played so
 
 
@@ -62,7 +64,9 @@ class Spot:
 
     @cached_property
     def range_estimates(self) -> dict[int, RangeEstimate]:
-        return {seat: self._read(seat, self.opponents[seat].policy) for seat in self._at_first.others}
+        return {
+            seat: self._read(seat, self.opponents[seat].policy) for seat in self._at_first.others
+        }
 
     def _read(self, seat: int, play: AnyPolicy) -> RangeEstimate:
         return read_strictly(self.line, seat, play, self.sizes, self._at_first.possible)
@@ -74,7 +78,9 @@ class Spot:
     def _usual(self) -> TabularPolicy:
         """How the player is taken to play, where that is needed."""
         solved = (
-            each.policy for each in self.opponents.values() if isinstance(each.policy, TabularPolicy) and each.adapts
+            each.policy
+            for each in self.opponents.values()
+            if isinstance(each.policy, TabularPolicy) and each.adapts
         )
         return next(solved, None) or _rule(self.position.rules, self.position.hand.players)
 
@@ -87,34 +93,48 @@ class Spot:
         """Whether the hand has left what the adapting opponents have solved."""
         hand, play = self.position.hand, self._usual
         adapting = [
-            (self.opponents[seat], each) for seat, each in self.range_estimates.items() if self.opponents[seat].adapts
+            (self.opponents[seat], each)
+            for seat, each in self.range_estimates.items()
+            if self.opponents[seat].adapts
         ]
         if any(
-            each.surprise or (self.reach_probability(each) < RARE_REACH and not who.is_held) for who, each in adapting
+            each.surprise or (self.reach_probability(each) < RARE_REACH and not who.is_held)
+            for who, each in adapting
         ):
             return True
         if not adapting or hand.players == 2 or hand.invited or not play.tree.size:
             return False
-        chance = prod(map(self.reach_probability, [self._own_reading, *self.range_estimates.values()]))
+        chance = prod(
+            map(self.reach_probability, [self._own_reading, *self.range_estimates.values()])
+        )
         return chance < RARE_LINE or node_of(play, self.position, hand.seat) == OFF_TREE
 
     @property
     def is_resolved(self) -> bool:
-        is_met = any(each.adapts and has_bit(self.position.hand.live, seat) for seat, each in self.opponents.items())
+        is_met = any(
+            each.adapts and has_bit(self.position.hand.live, seat)
+            for seat, each in self.opponents.items()
+        )
         return self.is_off_tree and is_met and is_solvable(self.position)
 
     @cached_property
     def _loose_reach(self) -> Array:
         """From what everyone knows, so that solving from it tells the opponents nothing of the player's cards."""
-        plays = {seat: each.policy for seat, each in self.opponents.items()} | {self.position.seat: self._usual}
+        plays = {seat: each.policy for seat, each in self.opponents.items()} | {
+            self.position.seat: self._usual
+        }
         adapting = [seat for seat, each in self.opponents.items() if each.adapts]
-        return read_loosely(self.line, plays, adapting and [*adapting, self.position.seat], self.sizes)
+        return read_loosely(
+            self.line, plays, adapting and [*adapting, self.position.seat], self.sizes
+        )
 
     def known(self, is_loose: bool = False) -> SeatKnowledge:
         reach = self._at_first.reach.copy()
         for seat, each in self.range_estimates.items():
             is_outside = self.is_off_tree and self.opponents[seat].adapts
-            reach[seat] = self._loose_reach[seat] if is_loose or each.surprise or is_outside else each.reach
+            reach[seat] = (
+                self._loose_reach[seat] if is_loose or each.surprise or is_outside else each.reach
+            )
         return self._at_first._replace(reach=reach)
 
     @cached_property
@@ -123,7 +143,9 @@ class Spot:
         return sum(
             1 << seat
             for seat, (_, play, adapts, _) in self.opponents.items()
-            if isinstance(play, TabularPolicy) and play.has_situations and (adapts or play.tree.size)
+            if isinstance(play, TabularPolicy)
+            and play.has_situations
+            and (adapts or play.tree.size)
         )
 
     @property
@@ -146,13 +168,19 @@ class Spot:
         for seat, each in self.range_estimates.items():
             if each.surprise and not (opponent := self.opponents[seat]).adapts:
                 who = opponent.label + f" in seat {seat + 1}" * (len(self.opponents) > 1)
-                raise InputError(f"{who} {each.surprise}. Leave out --against for opponents that answer any history")
+                raise InputError(
+                    f"{who} {each.surprise}. Leave out --against for opponents that answer any history"
+                )
 
     @cached_property
     def policies(self) -> tuple[AnyPolicy, ...]:
         """By seat, from here on."""
         usual = self._resolved() if self.is_resolved else self._usual
-        own = {seat: each.policy for seat, each in self.opponents.items() if not (each.adapts and self.is_resolved)}
+        own = {
+            seat: each.policy
+            for seat, each in self.opponents.items()
+            if not (each.adapts and self.is_resolved)
+        }
         return tuple(own.get(seat, usual) for seat in range(self.position.hand.players))
 
     def _resolved(self) -> TabularPolicy:

@@ -72,7 +72,11 @@ class MoveValues(NamedTuple):
         leads = {move: self.of(move, played) for move in self.ranked}
         best = next((move for move, (lead, _) in leads.items() if lead > 1e-9), played)
         cost = leads[best][0]
-        return best, cost, round(max(error + (lead - cost) / Z95 for lead, error in leads.values()), 9)
+        return (
+            best,
+            cost,
+            round(max(error + (lead - cost) / Z95 for lead, error in leads.values()), 9),
+        )
 
     def is_undersampled(self, move: Move) -> bool:
         """Whether the gap between the two estimates makes up most of the move's interval."""
@@ -83,7 +87,11 @@ class MoveValues(NamedTuple):
 def move_values(spot: Spot, moves: Sequence[Move], run: Run, samples: int | None) -> MoveValues:
     """With no number of `samples` it takes as many as are quick."""
     plays = run.call(lambda: spot.policies)
-    if len(plays) == 2 and spot.position.may_blind and (whole := run.call(partial(_before_looking, spot, plays))):
+    if (
+        len(plays) == 2
+        and spot.position.may_blind
+        and (whole := run.call(partial(_before_looking, spot, plays)))
+    ):
         return whole
     trial_of = partial(MoveEvaluator, spot.position, plays, spot.sizes, solved=spot.solved_seats)
     for is_loose in (False, True):  # ranges that fit one by one may not fit together
@@ -93,7 +101,9 @@ def move_values(spot: Spot, moves: Sequence[Move], run: Run, samples: int | None
             trial = trial_of(deals, most_work=_EXACT_WORK if known.others[1:] else _HEADS_UP_WORK)
             if found := _tried(trial, moves, run):
                 return _summed(known, moves, [_Batch(deals, found, found)], 1)
-        pilot = run.call(partial(sample_deals, known, _PILOT, RandomStream(run.seed, 0).bits(0, 0, 0)))
+        pilot = run.call(
+            partial(sample_deals, known, _PILOT, RandomStream(run.seed, 0).bits(0, 0, 0))
+        )
         if pilot.weight.mean() > 0.5:
             return _sampled(known, trial_of(pilot), moves, run, samples)
     raise InputError("no deal fits both these cards and the shows in this history")
@@ -111,7 +121,11 @@ def _before_looking(spot: Spot, plays: Sequence[AnyPolicy]) -> MoveValues | None
         return None
     if opponent.distinguishes_isomorphic_hands:
         return None
-    net = evaluate(tree.game, played, hand.seat, respond=True).value[tree.nodes[0].children].sum(axis=1, keepdims=True)
+    net = (
+        evaluate(tree.game, played, hand.seat, respond=True)
+        .value[tree.nodes[0].children]
+        .sum(axis=1, keepdims=True)
+    )
     hands = np.array([[each.hands for each in ranking.holdings]] * 2)
     sums = np.array([net + hand.paid[hand.seat]] * 2)
     return MoveValues(True, 0, tree.moves(tree.nodes[0]), sums, np.ones(1), hands / hands[0].sum())
@@ -121,7 +135,8 @@ def _groups(known: SeatKnowledge, plays: Sequence[AnyPolicy]) -> list[Array]:
     """A live strategy is taken to play a class alike, until it is found not to."""
     classes = hand_classes(known.ranking).of_hand
     return [
-        play.bucket if isinstance(play, TabularPolicy) else classes for play in (plays[seat] for seat in known.others)
+        play.bucket if isinstance(play, TabularPolicy) else classes
+        for play in (plays[seat] for seat in known.others)
     ]
 
 
@@ -142,8 +157,13 @@ def _sampled(
     is_callback = not all(isinstance(play, TabularPolicy) for play in pilot.policies)
     foresight, affordable = (_LIVE_FORESIGHT, _LIVE_DEALS) if is_callback else (0, _PILOT)
     for each in () if is_callback else _FORESIGHTS:
-        if found := _tried(replace(pilot, most_work=_MAX_PILOT_WORK, foresight=each), moves, run.subrun(0, 20)):
-            foresight, affordable = each, _SAMPLED_WORK * _PILOT // sum(outcome.work for outcome in found)
+        if found := _tried(
+            replace(pilot, most_work=_MAX_PILOT_WORK, foresight=each), moves, run.subrun(0, 20)
+        ):
+            foresight, affordable = (
+                each,
+                _SAMPLED_WORK * _PILOT // sum(outcome.work for outcome in found),
+            )
             break
     largest = _MAX_BRANCHES // max_depth(pilot.position)
     count = samples or min(max(affordable, _PILOT), _MAX_DEALS, largest)
@@ -151,25 +171,47 @@ def _sampled(
 
     def batch(number: int) -> _Batch:
         deals = run.call(
-            lambda: sample_deals(known, -(-count // batches), RandomStream(run.seed, number + 1).bits(0, 0, 0))
+            lambda: sample_deals(
+                known, -(-count // batches), RandomStream(run.seed, number + 1).bits(0, 0, 0)
+            )
         )
         trial, part = replace(pilot, deals=deals, foresight=foresight), run.subrun(number, batches)
-        low = _tried(replace(trial, is_cautious=True, fewest_deals=_MIN_DEALS), moves, part.subrun(0, 2))
+        low = _tried(
+            replace(trial, is_cautious=True, fewest_deals=_MIN_DEALS), moves, part.subrun(0, 2)
+        )
         return _Batch(deals, low, _tried(trial, moves, part.subrun(1, 2)))
 
     values = _summed(known, moves, map(batch, range(batches)), CHAINS)
     return values if foresight == _FORESIGHTS[0] else values._replace(foresight=foresight)
 
 
-def _summed(known: SeatKnowledge, moves: Sequence[Move], batches: Iterable[_Batch], runs: int) -> MoveValues:
+def _summed(
+    known: SeatKnowledge, moves: Sequence[Move], batches: Iterable[_Batch], runs: int
+) -> MoveValues:
     sums, weights, holdings = [], [], np.zeros((len(known.reach), len(known.ranking.holdings)))
     count, decisions = 0, np.zeros(2)
     for deals, low, high in batches:
         count += len(deals.weight)
-        sums.append([[each.values.reshape(runs, -1).sum(axis=1) for each in side] for side in (low, high)])
+        sums.append(
+            [[each.values.reshape(runs, -1).sum(axis=1) for each in side] for side in (low, high)]
+        )
         weights.append(deals.weight.reshape(runs, -1).sum(axis=1))
         decisions += np.mean([(each.turns, each.fallback_turns) for each in high], axis=0)
         held = known.ranking.holding[deals.example]
-        holdings += [np.bincount(held[kinds], deals.weight, holdings.shape[1]) for kinds in deals.kinds.T]
-    chances, (turns, ruled) = holdings / holdings.sum(axis=1, keepdims=True), decisions / np.sum(weights)
-    return MoveValues(runs == 1, count, moves, np.concatenate(sums, axis=2), np.hstack(weights), chances, turns, ruled)
+        holdings += [
+            np.bincount(held[kinds], deals.weight, holdings.shape[1]) for kinds in deals.kinds.T
+        ]
+    chances, (turns, ruled) = (
+        holdings / holdings.sum(axis=1, keepdims=True),
+        decisions / np.sum(weights),
+    )
+    return MoveValues(
+        runs == 1,
+        count,
+        moves,
+        np.concatenate(sums, axis=2),
+        np.hstack(weights),
+        chances,
+        turns,
+        ruled,
+    )

@@ -26,7 +26,10 @@ def move_in_words(move: Move) -> str:
 
 
 def rows_in_words(rows: list[Row]) -> list[Row]:
-    return [row | {"move": move_name_in_words(row["move"], row["target"]), "target": None} for row in rows]
+    return [
+        row | {"move": move_name_in_words(row["move"], row["target"]), "target": None}
+        for row in rows
+    ]
 
 
 def decision_in_words(row: Row) -> str:
@@ -72,6 +75,10 @@ def opponents_in_brief(spot: Spot, values: MoveValues) -> Iterator[Row]:
     for seat in (each for each in spot.opponents if has_bit(hand.live, each)):
         chances, title = values.holdings[seat], f"seat {seat + 1}"
         ends = [ranking.holdings[end] for end in np.searchsorted(chances.cumsum(), _USUAL)]
-        usual[title] = " to ".join(dict.fromkeys("trips" if end.kind == "trips" else str(end.points) for end in ends))
-        stronger[title] = f"{chances[ranking.level_of_holding > ranking.level[spot.cards]].sum():.0%}"
+        usual[title] = " to ".join(
+            dict.fromkeys("trips" if end.kind == "trips" else str(end.points) for end in ends)
+        )
+        stronger[title] = (
+            f"{chances[ranking.level_of_holding > ranking.level[spot.cards]].sum():.0%}"
+        )
     yield from (usual, stronger)

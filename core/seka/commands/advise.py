@@ -32,7 +32,10 @@ from ..strategy.bet_sizes import DEFAULT_SIZES, abstract_moves, read_sizes
 
 COLUMNS = ("move", "target", "value", "value_se", "method")
 UNSEEN = "unseen"
-_BAND, _BAND_AMONG_MANY = 0.08, 0.15  # of an opponent's hands, at the least, on each line of its table
+_BAND, _BAND_AMONG_MANY = (
+    0.08,
+    0.15,
+)  # of an opponent's hands, at the least, on each line of its table
 
 
 @Command
@@ -56,14 +59,26 @@ def advise(
     progress: Progress | None = None,
 ) -> Work:
     """Each move's expected chips from here on, if the later moves are the best against those opponents."""
-    rules, running = Rules.load(rules), read_run_options({"seed": seed, "threads": threads, "progress": progress})
+    rules, running = (
+        Rules.load(rules),
+        read_run_options({"seed": seed, "threads": threads, "progress": progress}),
+    )
     size, bets = rules.table_sizes.read("players", players), read_sizes(sizes, rules)
-    is_replay, count = BOOLEAN.read("replay", replay), None if samples is None else COUNT.read("samples", samples)
+    is_replay, count = (
+        BOOLEAN.read("replay", replay),
+        None if samples is None else COUNT.read("samples", samples),
+    )
     stacks = read_stacks(stack, size, rules.ante, may_be_empty=is_replay)
-    facts = {name: x for name, x in {"pot": pot, "tied": tied, "joined": joined, "seat": seat}.items() if x is not None}
+    facts = {
+        name: x
+        for name, x in {"pot": pot, "tied": tied, "joined": joined, "seat": seat}.items()
+        if x is not None
+    }
     if is_replay:
         rules, facts = Rules.load(rules, ties="replay"), {"replay": True, **facts}
-        start = invitation_position(rules, size, stacks, pot=pot, tied=tied, joined=joined, seat=seat)
+        start = invitation_position(
+            rules, size, stacks, pot=pot, tied=tied, joined=joined, seat=seat
+        )
     elif facts:
         raise InputError(f"--{next(iter(facts))} is for --replay; otherwise the history tells it")
     else:
@@ -73,19 +88,35 @@ def advise(
     here, deck = line[-1], ranking_of(rules).deck
     own = moves.deals.get(here.hand.replay) or cards_text(cards)
     is_holding = bool(HOLDING_PATTERN.fullmatch(own))
-    named = UNSEEN if hand is None else deck.write_hand(hand) if is_holding else deck.write(deck.read_hand(own))
+    named = (
+        UNSEEN
+        if hand is None
+        else deck.write_hand(hand)
+        if is_holding
+        else deck.write(deck.read_hand(own))
+    )
     check_opponent_count(against, size)
     opposition = Opposition.of(against, rules, size, bets)
     others = [each for each in range(size) if each != here.seat]
     spot = Spot(
         line,
         hand,
-        dict(zip(others, opposition.build_policies(progress or (lambda share: None), running.get("threads")))),
+        dict(
+            zip(
+                others,
+                opposition.build_policies(progress or (lambda share: None), running.get("threads")),
+            )
+        ),
         bets,
     )
     spot.check_played()
     labels = opposition.labels[0] if size == 2 else opposition.labels
-    options = {"cards": named, "history": moves.history_text, "against": labels, "sizes": ",".join(bets)}
+    options = {
+        "cards": named,
+        "history": moves.history_text,
+        "against": labels,
+        "sizes": ",".join(bets),
+    }
     if spot.is_off_tree and not opposition.is_named:
         del options["against"]  # naming it would hold it to its solution
     more = {"players": size} if size > 2 else {}
@@ -105,12 +136,16 @@ def advise(
             recommendation(values, verdict_scale(rules)),
             {"": list(opponents_in_brief(spot, values))},
         )
-        report.notes += uncertainty_notes(spot, values, f" More --samples than {values.deals:,} narrow it.")
+        report.notes += uncertainty_notes(
+            spot, values, f" More --samples than {values.deals:,} narrow it."
+        )
         for other in others if not here.hand.invited else ():
             if has_bit(here.hand.live, other):
                 title = f"What {f'seat {other + 1}' if size > 2 else 'the opponent'} probably holds"
                 band = _BAND if size <= 3 else _BAND_AMONG_MANY
-                report.details[title] = list(_holdings(ranking_of(rules), values.holdings[other], band))
+                report.details[title] = list(
+                    _holdings(ranking_of(rules), values.holdings[other], band)
+                )
         for move in values.ranked:
             value, error = values.of(move)
             yield {
@@ -131,40 +166,59 @@ def _with_cards(history: History, cards: Cards) -> tuple[list[Position], int | N
         raise InputError("the history ends the hand, so there is no move to advise on")
     if here.hand.invited or (text == UNSEEN and here.may_blind):
         if text not in (UNSEEN, "") and not has_tied:
-            raise InputError("a replay is dealt afresh once everyone has answered, so give no cards before that")
+            raise InputError(
+                "a replay is dealt afresh once everyone has answered, so give no cards before that"
+            )
         return line, None
     if here.hand.replay in history.deals:
         return line, read_own_hand(ranking_of(here.rules), history.deals[here.hand.replay])
     if has_tied:
-        raise InputError("a replay is dealt afresh, so give your new cards in the history, as in deal=AhKh7d")
+        raise InputError(
+            "a replay is dealt afresh, so give your new cards in the history, as in deal=AhKh7d"
+        )
     if text == UNSEEN:
-        raise InputError("no blind is allowed after this history, so look, and give your three cards")
+        raise InputError(
+            "no blind is allowed after this history, so look, and give your three cards"
+        )
     if not text:
         raise InputError(
-            "give your three cards, as in AhKh7d" + ", or 'unseen' if you have not looked" * here.may_blind
+            "give your three cards, as in AhKh7d"
+            + ", or 'unseen' if you have not looked" * here.may_blind
         )
-    return line + [here.after_looking] * here.may_blind, read_own_hand(ranking_of(here.rules), cards)
+    return line + [here.after_looking] * here.may_blind, read_own_hand(
+        ranking_of(here.rules), cards
+    )
 
 
 def _explain(report: Report, spot: Spot, stacks: tuple[int, ...] | None) -> None:
     hand, labels = spot.position.hand, [each.label for each in spot.opponents.values()]
     against = labels[0] if len(set(labels)) == 1 else ", ".join(labels)
-    report.note(f"A value is the chips that seat {hand.seat + 1} can expect from here on, against {against}.")
+    report.note(
+        f"A value is the chips that seat {hand.seat + 1} can expect from here on, against {against}."
+    )
     if hand.invited:
-        are_in, to_come = (", ".join(seat_names(seats & ~(1 << hand.seat))) for seats in (hand.live, hand.invited))
+        are_in, to_come = (
+            ", ".join(seat_names(seats & ~(1 << hand.seat))) for seats in (hand.live, hand.invited)
+        )
         waiting = f"; still to answer: {to_come}" * bool(to_come)
         report.note(f"Joining costs {hand.buy_in}. Seats {are_in} are in{waiting}.")
     report.notes += stack_notes(stacks, "seat")
     if stacks and labels[0].startswith("equilibrium"):
-        report.note("equilibrium plays as if the stacks were deep; --against expert allows for them.")
+        report.note(
+            "equilibrium plays as if the stacks were deep; --against expert allows for them."
+        )
     if spot.splits_ties:
         report.note(TIES_SPLIT_NOTE)
     if spot.is_resolved:
-        report.note("This history is outside the solution, so the rest of the hand was solved again from here.")
+        report.note(
+            "This history is outside the solution, so the rest of the hand was solved again from here."
+        )
     elif spot.is_off_tree:
         report.note(TRANSLATED_MOVE_NOTE)
     for seat, reading in spot.range_estimates.items():
-        if spot.reach_probability(reading) < RARE_REACH and not (spot.is_off_tree and spot.opponents[seat].adapts):
+        if spot.reach_probability(reading) < RARE_REACH and not (
+            spot.is_off_tree and spot.opponents[seat].adapts
+        ):
             report.note(
                 f"{spot.opponents[seat].label} seldom plays this history. "
                 "Leave out --against for an opponent that plays on well from here."
@@ -177,7 +231,13 @@ def _holdings(ranking: Ranking, chances: Array, band: float) -> Iterator[Row]:
     run: list[int] = []
     for holding, following in zip(possible, [*possible[1:], None]):
         run.append(holding)
-        ends_level = following is None or ranking.holdings[following].level != ranking.holdings[holding].level
+        ends_level = (
+            following is None
+            or ranking.holdings[following].level != ranking.holdings[holding].level
+        )
         if following is None or (ends_level and chances[run].sum() >= band):
-            yield {"holding": holdings_in_words(ranking, run), "probability": float(chances[run].sum())}
+            yield {
+                "holding": holdings_in_words(ranking, run),
+                "probability": float(chances[run].sum()),
+            }
             run = []

@@ -39,7 +39,9 @@ def bot(
 
     def build(rules: Rules, players: int) -> AnyPolicy:
         full = max(players, min(size, rules.max_players))
-        return REGISTRY.resolve(strategy, rules, full).for_table_size(players).build(progress, count)
+        return (
+            REGISTRY.resolve(strategy, rules, full).for_table_size(players).build(progress, count)
+        )
 
     server = Bot(_answer, build, rules)
     start = position_of(State.deal(0, players=size, rules=rules)).after_looking
@@ -57,9 +59,13 @@ def _answer(request: Record, rules: Rules, plays: PolicyLookup[Rules]) -> Record
     hand, cards = position.hand, 0  # any cards will do for a player who has seen none
     if not (hand.invited or hand.blind):
         with error_context(f"seat {state.seat} is to move"):
-            cards = deck.number_of(deck.read_hand(logged_deals(request)[hand.replay]["dealt"][hand.seat]))
+            cards = deck.number_of(
+                deck.read_hand(logged_deals(request)[hand.replay]["dealt"][hand.seat])
+            )
     dice = random_for_request(request, (position.history_text, cards))
-    found = move_probabilities(plays(rules, hand.players), position, np.array([cards]), partial(_some_amounts, dice))
+    found = move_probabilities(
+        plays(rules, hand.players), position, np.array([cards]), partial(_some_amounts, dice)
+    )
     odds = {move: float(chance) for move, (chance,) in found.items() if chance}
     move = sample_move(odds, dice)
     logged = {"move": MOVE_NAMES[move.move], "paid": position.after(move).steps[-1].paid}
@@ -67,7 +73,10 @@ def _answer(request: Record, rules: Rules, plays: PolicyLookup[Rules]) -> Record
         "seat": state.seat,
         "move": logged | ({"seat": state.seat} if move.move == JOIN else {}),
         "odds": {str(each): chance for each, chance in odds.items()},
-        "legal": {MOVE_NAMES[each]: span if each in SIZED_MOVES else None for each, span in position.legal.items()},
+        "legal": {
+            MOVE_NAMES[each]: span if each in SIZED_MOVES else None
+            for each, span in position.legal.items()
+        },
     }
 
 
@@ -98,5 +107,7 @@ def _state_of(request: Record, rules: Rules) -> State:
 
 
 def _face_down(deal: Record) -> Record:
-    dealt = [None if cards is None else [UNKNOWN] * HAND_SIZE for cards in required_list(deal, "dealt")]
+    dealt = [
+        None if cards is None else [UNKNOWN] * HAND_SIZE for cards in required_list(deal, "dealt")
+    ]
     return deal | {"dealt": dealt}

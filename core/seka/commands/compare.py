@@ -60,6 +60,8 @@ def compare(
             return exact_results.comparison_rows(table, contest.has_field, stacks, run)
         simulator = Simulator.of(table, run)
         play = partial(simulator.measure, np.array(stacks) if stacks else None)
-        return Comparison(SeatResults(simulator, play, stacks, 1, gap_scale=2), contest.field_size).produce(run, count)
+        return Comparison(
+            SeatResults(simulator, play, stacks, 1, gap_scale=2), contest.field_size
+        ).produce(run, count)
 
     return table.work(report, produce, options, field=contest.has_field, **stack_option(stacks))

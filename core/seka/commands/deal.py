@@ -41,7 +41,13 @@ def deal(
     columns = (*COLUMNS, *["loser"] * (rules.showdown == "pairwise"), *["chips"] * bool(stacks))
     layout = Layout(columns, details=PLAYER_COLUMNS, footer=f"{{rules}} Hand {number:,}.")
     report = new_report(
-        "deal", layout, rules, strategies=table.labels, hand=number, rotate=rotate, **stack_option(stacks)
+        "deal",
+        layout,
+        rules,
+        strategies=table.labels,
+        hand=number,
+        rotate=rotate,
+        **stack_option(stacks),
     )
 
     def produce(run: Run) -> Iterator[Row]:
@@ -50,10 +56,14 @@ def deal(
         report.meta.update(seed=run.seed, record=record)
         deals = logged_deals(record)
         for index, each in enumerate(deals):
-            report.details[f"Hands in replay {index}" if index else "Hands"] = _hands(simulator, record, each)
+            report.details[f"Hands in replay {index}" if index else "Hands"] = _hands(
+                simulator, record, each
+            )
         if rake := -sum(record["net"]):
             report.note(f"The house kept {rake:,}.")
-        start = State.deal(run.seed, number, players=table.players, stacks=record.get("stacks"), rules=rules)
+        start = State.deal(
+            run.seed, number, players=table.players, stacks=record.get("stacks"), rules=rules
+        )
         return ({**move, "seed": run.seed} for move in _moves(start, deals))
 
     return table.work(report, produce, read_run_options({"seed": seed}))
@@ -75,6 +85,9 @@ def _moves(state: State, deals: list[Record]) -> Iterator[Row]:
     for index, deal in enumerate(deals, 1):
         for move in deal["moves"]:
             hand, chips = position_of(state).hand, state.view().chips
-            after = {"pot": hand.pot + move["paid"], "chips": None if chips is None else chips - move["paid"]}
+            after = {
+                "pot": hand.pot + move["paid"],
+                "chips": None if chips is None else chips - move["paid"],
+            }
             yield {"deal": index, "round": None if hand.invited else hand.round, **move, **after}
             state = state.after(move)

@@ -20,7 +20,15 @@ from ...inputs.cards import Cards, cyrillic_ace_notes
 from ...inputs.cell_reader import CellReader
 from ...inputs.hand_lists import HandList
 from ...inputs.validators import BOOLEAN, Count, from_numpy, integer_between, one_of_words
-from ...layout import TABLE_SIZE, Layout, Pivot, hidden_columns, key_columns, share_column, subject_columns
+from ...layout import (
+    TABLE_SIZE,
+    Layout,
+    Pivot,
+    hidden_columns,
+    key_columns,
+    share_column,
+    subject_columns,
+)
 from ...report import PROVENANCE, Row, with_standard_errors
 from ...runs.jobs import refuse_together, run_length
 from ...runs.run import Run
@@ -34,13 +42,25 @@ from ..rules.scoring import Ranking, ranking_of
 from ..rules.settings import HAND_SIZE, Rules, RulesSource
 from ..showdown.matchup import METHOD, Matchup, NoDeal
 from ..showdown.methods import EXACT_SECONDS, TableAnswer, choose_methods, table_sizes
-from ..showdown.ranges import CLOCK_PATTERN, RANDOM_PLAYER, RANGE_PREFIX, Player, comma_notes, count_cards, read_players
+from ..showdown.ranges import (
+    CLOCK_PATTERN,
+    RANDOM_PLAYER,
+    RANGE_PREFIX,
+    Player,
+    comma_notes,
+    count_cards,
+    read_players,
+)
 
 CHIPS = integer_between(0, 10**12)
 
 _Tables = list[tuple[Matchup, TableAnswer]]
-_EQUITY = share_column("equity")._replace(explanation="Equity is a hand's average share of the pot, if nobody folds.")
-_BREAK_EVEN = share_column("break_even")._replace(explanation="A call pays if the equity is above the break even.")
+_EQUITY = share_column("equity")._replace(
+    explanation="Equity is a hand's average share of the pot, if nobody folds."
+)
+_BREAK_EVEN = share_column("break_even")._replace(
+    explanation="A call pays if the equity is above the break even."
+)
 
 
 class CallToValue(NamedTuple):
@@ -71,18 +91,34 @@ class Question:
     def tables(self, named: Sequence[Player], share: float = 1, for_all: bool = True) -> _Tables:
         """Each table to be worked out, and how. It gets `share` of the time allowed for exact answers."""
         least = max(2, len(named))
-        Matchup(self.ranking, (*named, RANDOM_PLAYER)[:least], self.dead)  # blames the hands before --players
+        Matchup(
+            self.ranking, (*named, RANDOM_PLAYER)[:least], self.dead
+        )  # blames the hands before --players
         room = (len(self.ranking.deck.cards) - len(self.dead)) // HAND_SIZE
-        sizes = table_sizes(room, least).read("players", least if self.players is None else self.players)
-        tables = [Matchup(self.ranking, (*named, *[RANDOM_PLAYER] * (size - len(named))), self.dead) for size in sizes]
+        sizes = table_sizes(room, least).read(
+            "players", least if self.players is None else self.players
+        )
+        tables = [
+            Matchup(self.ranking, (*named, *[RANDOM_PLAYER] * (size - len(named))), self.dead)
+            for size in sizes
+        ]
         return list(
-            zip(tables, choose_methods(tables, self.method, EXACT_SECONDS[self.method] * share, self.samples, for_all))
+            zip(
+                tables,
+                choose_methods(
+                    tables, self.method, EXACT_SECONDS[self.method] * share, self.samples, for_all
+                ),
+            )
         )
 
     def rows(self, tables: _Tables, run: Run) -> Iterator[Row]:
         for index, (table, answer) in enumerate(tables):
             for number, row in enumerate(answer(run.subrun(index, len(tables))), 1):
-                row |= {"players": len(table.players), "player": number, "hand": table.players[number - 1].text}
+                row |= {
+                    "players": len(table.players),
+                    "player": number,
+                    "hand": table.players[number - 1].text,
+                }
                 if self.call and number == 1:
                     row |= self.call.cells(row)
                 exact = self.fractions and row["method"] == "exact"
@@ -118,8 +154,16 @@ def equity(
     """
     rules, method = Rules.load(rules), METHOD.read("method", method)
     options = read_run_options(running, device, method_exact=method == "exact")
-    ranking, charts, by = ranking_of(rules), BOOLEAN.read("all", all), one_of_words("hand", "holding").read("by", by)
-    texts = [str(each) for each in hands] if isinstance(hands := from_numpy(hands), list | tuple) else [str(hands)]
+    ranking, charts, by = (
+        ranking_of(rules),
+        BOOLEAN.read("all", all),
+        one_of_words("hand", "holding").read("by", by),
+    )
+    texts = (
+        [str(each) for each in hands]
+        if isinstance(hands := from_numpy(hands), list | tuple)
+        else [str(hands)]
+    )
     named = read_players(texts, ranking)
     refuse_together(file=file, all=charts)
     if bool(named) == (file is not None) and not charts:
@@ -130,22 +174,47 @@ def equity(
         dead_cards = tuple(ranking.deck.read_known(dead))
     count = run_length("samples", samples, options)
     question = Question(
-        ranking, players, dead_cards, method, count, BOOLEAN.read("fractions", fractions), _call(rules, pot, to_call)
+        ranking,
+        players,
+        dead_cards,
+        method,
+        count,
+        BOOLEAN.read("fractions", fractions),
+        _call(rules, pot, to_call),
     )
-    asked = {"hands": [each.text for each in named], "players": players, "dead": ranking.deck.write(dead_cards)}
+    asked = {
+        "hands": [each.text for each in named],
+        "players": players,
+        "dead": ranking.deck.write(dead_cards),
+    }
     asked |= {"method": method, "all": charts, "by": by}
-    layout = _layout([each.text for each in named], bool(question.call), by if charts else None, file is None)
-    report = new_report("equity", layout, rules, **asked, samples=count, fractions=fractions, pot=pot, to_call=to_call)
+    layout = _layout(
+        [each.text for each in named], bool(question.call), by if charts else None, file is None
+    )
+    report = new_report(
+        "equity",
+        layout,
+        rules,
+        **asked,
+        samples=count,
+        fractions=fractions,
+        pot=pot,
+        to_call=to_call,
+    )
     report.notes += cyrillic_ace_notes(texts, dead, suited=True) + comma_notes(texts)
     if rules.ties == "replay":
         report.note(TIES_SPLIT_NOTE)
     if question.call:
-        report.note("Break-even and call value hold only if this call is the last payment of the hand.")
+        report.note(
+            "Break-even and call value hold only if this call is the last payment of the hand."
+        )
     work = Work(report, lambda _: (), options, {**asked, "players": str(players)})
     if file is not None:
         work.inputs, work.streams = [file], True
         _answer_file(
-            work, question, HandList(file, CellReader(count_cards, HAND_SIZE, several=True), columns, encoding)
+            work,
+            question,
+            HandList(file, CellReader(count_cards, HAND_SIZE, several=True), columns, encoding),
         )
     elif charts:
         _answer_chart(work, question, named, by)
@@ -180,13 +249,17 @@ def _fold_random_players(rows: list[Row]) -> Iterator[Row]:
     ):
         first, *others = group
         yield first | (
-            {"player": f"{first['player']}-{others[-1]['player']}", "hand": "random, each"} if others else {}
+            {"player": f"{first['player']}-{others[-1]['player']}", "hand": "random, each"}
+            if others
+            else {}
         )
 
 
 def _call(rules: Rules, pot: Any, to_call: Any) -> CallToValue | None:
     if (pot is None) != (to_call is None):
-        raise InputError("--pot and --to-call go together: the pot before the call, and what the call costs")
+        raise InputError(
+            "--pot and --to-call go together: the pot before the call, and what the call costs"
+        )
     if pot is None:
         return None
     price = CHIPS.read("to_call", to_call)
@@ -207,8 +280,12 @@ def _heroes(ranking: Ranking, taken: int, by: str, are_suits_alike: bool) -> dic
         if by == "hand":
             hero = Player(deck.write_hand(hand), tuple(deck.hands[hand].tolist()))
         else:
-            hero = Player.of_range(str(held), (ranking.holding == ranking.holding[hand]).astype(int))
-        heroes.setdefault(hero, {"kind": held.kind, "points": held.points, "hands": 0})["hands"] += size
+            hero = Player.of_range(
+                str(held), (ranking.holding == ranking.holding[hand]).astype(int)
+            )
+        heroes.setdefault(hero, {"kind": held.kind, "points": held.points, "hands": 0})[
+            "hands"
+        ] += size
     return heroes
 
 
@@ -254,13 +331,21 @@ def _answer_file(work: Work, question: Question, hand_list: HandList) -> None:
 
     @lru_cache(maxsize=256)
     def tables(*cells: str) -> _Tables:
-        texts = [_as_meant(cell, name, question.ranking) for name, cell in zip(headings, cells) if cell.strip()]
+        texts = [
+            _as_meant(cell, name, question.ranking)
+            for name, cell in zip(headings, cells)
+            if cell.strip()
+        ]
         players = read_players(texts, question.ranking)
-        for note in cyrillic_ace_notes(texts, suited=True) + comma_notes(texts if any(headings) else []):
+        for note in cyrillic_ace_notes(texts, suited=True) + comma_notes(
+            texts if any(headings) else []
+        ):
             work.report.note(note)
         for player in players:
             if CLOCK_PATTERN.fullmatch(player.text):
-                raise InputError(f"{player.text} is a time or a score, and no player; give it a column of its own")
+                raise InputError(
+                    f"{player.text} is a time or a score, and no player; give it a column of its own"
+                )
         return question.tables(players)
 
     spool, content, count = SpooledTemporaryFile(2**22, "w+"), hashlib.sha256(), 0  # noqa: SIM115

@@ -38,7 +38,11 @@ def export(
         if not isinstance(play, TabularPolicy):
             raise not_exportable_error(f"{table.labels[0]}, which reads the table,", "expert")
         if least and play.tree.size:
-            play = trimmed(play, np.bincount(play.bucket[ranking_of(table.rules).deck.dealt]), least)
+            play = trimmed(
+                play, np.bincount(play.bucket[ranking_of(table.rules).deck.dealt]), least
+            )
         return exported_policy(play, table.rules, table.players, is_brief=bool(least))
 
-    return export_work(table, output, contents, read_run_options({"threads": threads, "progress": progress}))
+    return export_work(
+        table, output, contents, read_run_options({"threads": threads, "progress": progress})
+    )

@@ -53,10 +53,16 @@ def review(
 
     `source` is a log, a notebook that ends in .csv or .tsv or, with a `history`, the player's cards.
     """
-    rules, running = Rules.load(rules), read_run_options({"seed": seed, "threads": threads, "progress": progress})
+    rules, running = (
+        Rules.load(rules),
+        read_run_options({"seed": seed, "threads": threads, "progress": progress}),
+    )
     text = os.fspath(source) if isinstance(source, os.PathLike) else cards_text(source)
     is_notebook = history is None and file_suffix(text) in ("csv", "tsv")
-    subject, bets = ReviewSubject.of(seat, player, hands, is_needed=not is_notebook), read_sizes(sizes, rules)
+    subject, bets = (
+        ReviewSubject.of(seat, player, hands, is_needed=not is_notebook),
+        read_sizes(sizes, rules),
+    )
     count, named = None if samples is None else COUNT.read("samples", samples), as_specs(against)
     options = {
         **subject._asdict(),
@@ -64,14 +70,23 @@ def review(
         "sizes": ",".join(bets),
         "samples": count,
     }
-    report = new_report("review", verdict_scale(rules).layout(decision_in_words), rules, source=text, **options)
+    report = new_report(
+        "review", verdict_scale(rules).layout(decision_in_words), rules, source=text, **options
+    )
     judge = Grader(against, bets, [count] if count or history is not None else SAMPLE_SIZES, report)
     files = strategy_files_of(named)
     if history is None and not is_notebook:
         if players is not None or stack is not None or _are_cards(text, rules):
-            raise InputError("to review cards, give their --history; a log gives its own players and stacks")
-        log, grade = TextFile(text, encoding, is_strict=False), partial(judge.grade_logged, by_player=not subject.seat)
-        return review_work(report, log, referee, rules, subject=subject, grade=grade, options=running, inputs=files)
+            raise InputError(
+                "to review cards, give their --history; a log gives its own players and stacks"
+            )
+        log, grade = (
+            TextFile(text, encoding, is_strict=False),
+            partial(judge.grade_logged, by_player=not subject.seat),
+        )
+        return review_work(
+            report, log, referee, rules, subject=subject, grade=grade, options=running, inputs=files
+        )
 
     size = rules.table_sizes.read("players", 2 if players is None else players)
     chips = read_stacks(stack, size, rules.ante)
@@ -97,7 +112,12 @@ def review(
             if hand.has_holdings:
                 report.note(TYPICAL_HAND_NOTE)
             line, own = hand.history.line, hand.seat
-            told = SeatHistory(line, own, hand.held, judge.opponent_indexes(range(1, line[0].hand.players + 1), own))
+            told = SeatHistory(
+                line,
+                own,
+                hand.held,
+                judge.opponent_indexes(range(1, line[0].hand.players + 1), own),
+            )
             result = judge.grade(told, hand.net, run.subrun(done, max(total, done + 1)))
             yield cells | {"seat": own + 1, "seed": report.meta.get("seed")}, result
 

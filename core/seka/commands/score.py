@@ -26,7 +26,13 @@ def score(
     report = new_report("score", ("cards", "points", "kind", share_column("beats")), rules)
     reader = CellReader(count_suited_cards, HAND_SIZE)
     return scoring_work(
-        report, _scorer(ranking_of(rules)), reader, cards, file=file, columns=columns, encoding=encoding
+        report,
+        _scorer(ranking_of(rules)),
+        reader,
+        cards,
+        file=file,
+        columns=columns,
+        encoding=encoding,
     )
 
 
@@ -34,6 +40,11 @@ def _scorer(ranking: Ranking) -> Scorer:
     def score_hand(cards: Cards) -> Row:
         hand = ranking.deck.read_hand(cards)
         held = ranking.holding_of(hand)
-        return {"cards": ranking.deck.write(hand), "points": held.points, "kind": held.kind, "beats": held.beats}
+        return {
+            "cards": ranking.deck.write(hand),
+            "points": held.points,
+            "kind": held.kind,
+            "beats": held.beats,
+        }
 
     return Scorer(score_hand, {ranking.deck.names[card]: 1 << card for card in ranking.deck.cards})

@@ -42,11 +42,15 @@ from ..strategy.tabular import AnyPolicy
 _NET = with_standard_errors(amount_column("mean_net", CHIPS_PER_HAND))
 _SWING = Column("net_sd", title="usual swing")
 _RATES = with_standard_errors(WIN_SHARE, share_column("fold_rate"), share_column("showdown_rate"))
-_VALUE = with_standard_errors(Column("value", unit=UnitBy("figure", FIGURE_UNITS), about="mean a hand"))
+_VALUE = with_standard_errors(
+    Column("value", unit=UnitBy("figure", FIGURE_UNITS), about="mean a hand")
+)
 _BY_SEAT = Pivot(("kind", "points"), "{player} {strategy}", "mean_net")
 LAYOUTS = {
     "player": Layout(PLAYER_COLUMNS, "hands", _NET, _SWING, _RATES, PROVENANCE, chart="mean_net"),
-    "hand": Layout(PLAYER_COLUMNS, HOLDING_COLUMNS, "hands", _NET, PROVENANCE, chart="mean_net", grid=_BY_SEAT),
+    "hand": Layout(
+        PLAYER_COLUMNS, HOLDING_COLUMNS, "hands", _NET, PROVENANCE, chart="mean_net", grid=_BY_SEAT
+    ),
     "table": Layout(subject_columns("figure"), "hands", _VALUE, PROVENANCE, chart="value"),
 }
 
@@ -86,7 +90,16 @@ def simulate(
     if is_session:
         refuse_together(sessions=True, hands=hands)
         refuse_together(sessions=True, **{f"by {by}": by not in ("player", "net")})
-        work = sessions_work(specs, rules, stacks, sessions=sessions, length=length, by=by, file=file, options=options)
+        work = sessions_work(
+            specs,
+            rules,
+            stacks,
+            sessions=sessions,
+            length=length,
+            by=by,
+            file=file,
+            options=options,
+        )
     else:
         count = None if is_exact else run_length("hands", hands, options)
         table = REGISTRY.table(specs, rules, len(specs))
@@ -99,7 +112,11 @@ def simulate(
 def _full_table_notes(specs: list[StrategySpec], rules: Rules, is_default: bool) -> Iterator[str]:
     if is_default:
         yield "The default strategy, odds, plays a full table poorly. -s expert plays well, once it is solved."
-    if rules.ties == "replay" and any(map(joins_by_the_price, specs)) and rake_deters_joining(rules):
+    if (
+        rules.ties == "replay"
+        and any(map(joins_by_the_price, specs))
+        and rake_deters_joining(rules)
+    ):
         yield (
             "This rake makes a replay too dear for players who join by the price, so it changes the play too. "
             "To compare rakes on the same play, fix the joining, as in -s odds:join=1."
@@ -121,7 +138,9 @@ def _hands_work(
         {"by": by, "rotate": rotate, **stack_option(stacks)},
         {"hands": count} if count else exact_results.EXACT_OPTIONS,
     )
-    report = new_report("simulate", LAYOUTS[by], table.rules, strategies=table.labels, **size, **shape)
+    report = new_report(
+        "simulate", LAYOUTS[by], table.rules, strategies=table.labels, **size, **shape
+    )
 
     def produce(run: Run) -> Iterator[Row]:
         if not run.in_sweep:
@@ -134,5 +153,7 @@ def _hands_work(
 
     work = table.work(report, produce, options, **shape)
     if table.rules.showdown == "pairwise" and table.players > 2 and "fold_rate" in report.columns:
-        work.identity["editions"]["the fold and showdown rates"] = "2"  # a lost show once counted as a fold
+        work.identity["editions"]["the fold and showdown rates"] = (
+            "2"  # a lost show once counted as a fold
+        )
     return work

@@ -52,11 +52,16 @@ def solve(
         one_of_words("game", "hand", "seat").read("by", by),
         read_run_options(running),
     )
-    named, table_sizes = as_specs(against or ()), integer_between(2, min(MAX_PLAYERS, rules.max_players))
+    named, table_sizes = (
+        as_specs(against or ()),
+        integer_between(2, min(MAX_PLAYERS, rules.max_players)),
+    )
     seats = table_sizes.read("players", max(2, len(named) + 1) if players is None else players)
     check_opponent_count(named, seats)
     if trust is not None and not named:
-        raise InputError("--trust is how far to trust the opponents named with --against; name them")
+        raise InputError(
+            "--trust is how far to trust the opponents named with --against; name them"
+        )
     opponents = REGISTRY.table((named + named[-1:] * seats)[: seats - 1], rules, seats)
     request = SolveRequest(
         rules=rules,
@@ -64,7 +69,9 @@ def solve(
         stacks=read_stacks(stack, seats, rules.ante),
         sizes=read_sizes(sizes, rules),
         tolerance=TOLERANCE.read("exploitability", exploitability),
-        iterations=None if iterations is None else integer_between(1, MAX_ITERATIONS).read("iterations", iterations),
+        iterations=None
+        if iterations is None
+        else integer_between(1, MAX_ITERATIONS).read("iterations", iterations),
         opponents=opponents,
         trust=PROBABILITY_VALUE.read("trust", DEFAULT_TRUST if trust is None else trust),
         efg=efg,
@@ -78,20 +85,24 @@ def solve(
         del asked["exploitability"]
         asked["players"], options = seats, {"seed": 0} | options
         options.pop("checkpoint", None)  # it is the solver's own
-    asked |= stack_option(request.stacks) | ({"against": opponents.labels, "trust": request.trust} if named else {})
+    asked |= stack_option(request.stacks) | (
+        {"against": opponents.labels, "trust": request.trust} if named else {}
+    )
     report = new_report("solve", solution_layout(by, request), rules, **asked)
     note_replays(report, rules)
     if rules.rake_percent:
-        report.note("With a rake the game is not zero-sum: each gain is what that seat could add by deviating.")
+        report.note(
+            "With a rake the game is not zero-sum: each gain is what that seat could add by deviating."
+        )
 
     def produce(run: Run) -> Iterator[Row]:
         if not run.in_sweep:
             report.notes += stack_notes(request.stacks, "player" if named else "seat")
         latest: Solution | None = None
         try:
-            for solution in (solve_against if named else solve_heads_up if seats == 2 else solve_multiway)(
-                request, run
-            ):
+            for solution in (
+                solve_against if named else solve_heads_up if seats == 2 else solve_multiway
+            )(request, run):
                 latest = solution
         except KeyboardInterrupt:
             if save is not None:
@@ -100,7 +111,9 @@ def solve(
                 yield from solution_rows(report, request, latest)
             raise
         if save is not None:
-            work.finish = partial(strategy_files.save, save, solution.policy(), rules, solution.about(request))
+            work.finish = partial(
+                strategy_files.save, save, solution.policy(), rules, solution.about(request)
+            )
         yield from solution_rows(report, request, solution)
 
     work = Work(report, produce, options, opponents.identity if named else {}, opponents.files)
@@ -116,7 +129,9 @@ def _check(request: SolveRequest, save: FilePath | None) -> None:
     if (start := request.start).is_over:
         raise InputError("with these stacks the antes end the hand, so there is nothing to solve")
     if request.opponents.strategies and not start.hand.chips[0]:
-        raise InputError("your own stack comes first, and the ante takes all of it, so there is nothing to solve")
+        raise InputError(
+            "your own stack comes first, and the ante takes all of it, so there is nothing to solve"
+        )
     if request.is_exact:
         nodes = check_tree_size(start, request.sizes)
         if request.efg is not None:
@@ -124,6 +139,8 @@ def _check(request: SolveRequest, save: FilePath | None) -> None:
     elif request.efg is not None:
         raise InputError("--efg exports heads-up games only, with no --against")
     elif request.tolerance != DEFAULT_TOLERANCE:
-        raise InputError("--exploitability is for heads-up play; with more players, set the effort with --iterations")
+        raise InputError(
+            "--exploitability is for heads-up play; with more players, set the effort with --iterations"
+        )
     else:
         check_solvable(start, request.sizes)

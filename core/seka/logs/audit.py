@@ -24,13 +24,23 @@ STRENGTH_BANDS = 8  # of a hand's strength, in each of which a player has a habi
 def observe_hand(record: Record, rules: Rules) -> list[AuditedHand]:
     """The result is not checked: leaving out the hands that a server pays wrongly would bias the rest."""
     state = first_state(record, rules)
-    deal, ranking, deck = dealt_cards(state)[0], ranking_in(state), DeckShape(rules.deck_size, rules.deck_size)
+    deal, ranking, deck = (
+        dealt_cards(state)[0],
+        ranking_in(state),
+        DeckShape(rules.deck_size, rules.deck_size),
+    )
     check_players(record, len(deal))
     if any(NOT_SEEN in cards for cards in deal):
         return [AuditedHand(deck, [None if NOT_SEEN in cards else cards for cards in deal])]
     strengths = [holding.beats + holding.ties / 2 for holding in map(ranking.holding_of, deal)]
-    levels, odds = [ranking.holding_of(cards).level for cards in deal], _odds_of_each_level(ranking, deal)
-    clues = [_clue(step, levels, odds, rules) for step in _first_round(state, required_list(record, "moves"))]
+    levels, odds = (
+        [ranking.holding_of(cards).level for cards in deal],
+        _odds_of_each_level(ranking, deal),
+    )
+    clues = [
+        _clue(step, levels, odds, rules)
+        for step in _first_round(state, required_list(record, "moves"))
+    ]
     return [AuditedHand(deck, deal, strengths=strengths, clues=clues)]
 
 
@@ -40,7 +50,12 @@ def _first_round(state: State, moves: list[object]) -> Iterator[Step]:
     with suppress(InputError):
         for move in moves:
             hand = position.hand
-            if type(move) is not dict or hand.replay or hand.round > 1 or not 0 <= hand.seat < hand.players - 1:
+            if (
+                type(move) is not dict
+                or hand.replay
+                or hand.round > 1
+                or not 0 <= hand.seat < hand.players - 1
+            ):
                 return
             position, _ = apply_checked_moves(position, iter([move]), strengths_of(state))
             if position.steps[-1].move not in (BLIND, LOOK):
@@ -64,11 +79,15 @@ def _clue(step: Step, levels: list[int], odds: list[Array], rules: Rules) -> Pee
     own, luck, variance = levels[step.seat], 0.0, 0.0
     for other in range(step.seat + 1, len(levels)):
         chance = float(odds[other - 1][own])
-        worth = chance ** (len(levels) - 1 - other)  # roughly the chance of being ahead of the rest too
+        worth = chance ** (
+            len(levels) - 1 - other
+        )  # roughly the chance of being ahead of the rest too
         luck += worth * ((levels[other] <= own) - chance)
         variance += worth**2 * chance * (1 - chance)
         if levels[other] > own:
             break
     is_bold = step.move == RAISE or (step.move == BET and step.bet > rules.ante)
     choice = (step.move != FOLD) + is_bold / 2
-    return PeekingEvidence("peeking", step.seat, luck, variance, choice, int(STRENGTH_BANDS * odds[step.seat][own]))
+    return PeekingEvidence(
+        "peeking", step.seat, luck, variance, choice, int(STRENGTH_BANDS * odds[step.seat][own])
+    )

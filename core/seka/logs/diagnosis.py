@@ -21,7 +21,9 @@ def diagnose(state: State, error: InputError) -> InputError:
     is_a_slip = isinstance(error, Fault) and error.kind in ("amount", "format")
     if opens and not (state.is_over or is_a_slip or betting.open_stands(hand, stakes)):
         opener, raiser = asks[opens[-1]].seat + 1, asks[opens[-1] + 1].seat + 1
-        return Fault.of(error, "move", f"seat {raiser}'s raise cancelled seat {opener}'s open, and ")
+        return Fault.of(
+            error, "move", f"seat {raiser}'s raise cancelled seat {opener}'s open, and "
+        )
     return error
 
 
@@ -32,13 +34,19 @@ def check_payout(record: Record, last: State) -> None:
     if is_undecided(last):
         return
     if record.get("rake") not in (None, hand.rake):
-        raise Fault(f"the rake should be {hand.rake}, not {brief_repr(record['rake'])}: {_rake_in_words(last)}", "rake")
+        raise Fault(
+            f"the rake should be {hand.rake}, not {brief_repr(record['rake'])}: {_rake_in_words(last)}",
+            "rake",
+        )
     if not wrong:
         return
     if all(hand.won[seat] and type(record["net"][seat]) in (int, float) for seat in wrong):
         kept = -sum(record["net"])
         if kept >= 0 and kept != hand.rake:
-            raise Fault(f"the rake should be {hand.rake}, and the nets leave {kept}: {_rake_in_words(last)}", "rake")
+            raise Fault(
+                f"the rake should be {hand.rake}, and the nets leave {kept}: {_rake_in_words(last)}",
+                "rake",
+            )
     told = f"seat {wrong[0] + 1}'s should be {right[wrong[0]]}, not {brief_repr(record['net'][wrong[0]])}"
     raise Fault(f"net: {told}", "net")
 

@@ -21,7 +21,9 @@ from ..solver.heads_up.results import NET, ExactResults, exact_results
 from ..strategy.tabular import AnyPolicy
 
 METHOD = one_of_words("sample", "exact")
-EXACT_OPTIONS: dict[str, Any] = {"method": "exact"}  # among a report's options, which say nothing of the usual method
+EXACT_OPTIONS: dict[str, Any] = {
+    "method": "exact"
+}  # among a report's options, which say nothing of the usual method
 
 SeatStacks = Sequence[int] | None
 
@@ -31,7 +33,9 @@ def _figure(name: str, value: float) -> Row:
     return {name: round(float(value), 12) + 0.0, f"{name}_se": 0.0}
 
 
-def _results_at(table: TableSetup[Rules, AnyPolicy], run: Run) -> Callable[[int, int, SeatStacks], ExactResults]:
+def _results_at(
+    table: TableSetup[Rules, AnyPolicy], run: Run
+) -> Callable[[int, int, SeatStacks], ExactResults]:
     """For the strategies in seats 1 and 2."""
     plays = table.build_policies(run)
 
@@ -53,14 +57,21 @@ def simulation_rows(
         seats, figures = (seats + other.seats[::-1]) / 2, (figures + other.table) / 2
         by_holding = (by_holding + other.by_holding[::-1]) / 2
     if by == "table":
-        yield from ({"figure": name} | _figure("value", value) for name, value in zip(TABLE_FIGURES, figures))
+        yield from (
+            {"figure": name} | _figure("value", value)
+            for name, value in zip(TABLE_FIGURES, figures)
+        )
     elif by == "hand":
         for player, nets in zip(player_rows(table.labels), by_holding):
             for held, net in zip(ranking_of(table.rules).holdings[::-1], nets[::-1]):
                 yield player | {"kind": held.kind, "points": held.points} | _figure("mean_net", net)
     else:
         for player, (net, square, *rates) in zip(player_rows(table.labels), seats):
-            row = player | _figure("mean_net", net) | {"net_sd": round(sqrt(max(square - net * net, 0)), 10)}
+            row = (
+                player
+                | _figure("mean_net", net)
+                | {"net_sd": round(sqrt(max(square - net * net, 0)), 10)}
+            )
             for name, rate in zip(("win_share", "fold_rate", "showdown_rate"), rates):
                 row |= _figure(name, rate)
             yield row
@@ -69,11 +80,18 @@ def simulation_rows(
 def comparison_rows(
     table: TableSetup[Rules, AnyPolicy], has_field: bool, stacks: SeatStacks, run: Run
 ) -> Iterator[Row]:
-    results, pairs, rows = _results_at(table, run), pairs_of(len(table.labels), has_field), list[Row]()
+    results, pairs, rows = (
+        _results_at(table, run),
+        pairs_of(len(table.labels), has_field),
+        list[Row](),
+    )
 
     def nets(one: int, other: int) -> tuple[float, float]:
         """Of each, a hand, over both seatings."""
-        first, second = results(one, other, stacks).seats[:, NET], results(other, one, stacks).seats[::-1, NET]
+        first, second = (
+            results(one, other, stacks).seats[:, NET],
+            results(other, one, stacks).seats[::-1, NET],
+        )
         return tuple(np.mean([first, second], axis=0))
 
     def edge(one: int, other: int) -> float:
@@ -81,12 +99,16 @@ def comparison_rows(
         return own - nets(other, other)[0] if has_field else (own - theirs) / 2
 
     def row(one: str, other: str, value: float) -> Row:
-        return {"strategy": one, "opponent": other, "seed": None, "gaps": []} | _figure("edge", value)
+        return {"strategy": one, "opponent": other, "seed": None, "gaps": []} | _figure(
+            "edge", value
+        )
 
     for (one, other), value in zip(pairs, run.map(lambda pair: edge(*pair), pairs)):
         rows.append(row(table.labels[one], table.labels[other], value))
         yield rows[-1]
     for first, later in combinations(rows if has_field else (), 2):
-        first["gaps"].append(row(first["strategy"], later["strategy"], first["edge"] - later["edge"]))
+        first["gaps"].append(
+            row(first["strategy"], later["strategy"], first["edge"] - later["edge"])
+        )
     if not run.in_sweep:
         add_verdicts(rows, table.labels, has_field, run.report)

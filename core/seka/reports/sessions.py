@@ -42,7 +42,10 @@ from ..strategy.tabular import AnyPolicy
 DEFAULT_SESSIONS, DEFAULT_LENGTH = 100_000, 100
 PERCENTS, CHART_PERCENTS = (5, 50, 95), (5, 25, 50, 75, 95)
 CHART_POINTS = 12
-BITS, CHART_BITS = 12, 7  # nets are told apart to the chip up to 4,096, and above that to one part in 2,048
+BITS, CHART_BITS = (
+    12,
+    7,
+)  # nets are told apart to the chip up to 4,096, and above that to one part in 2,048
 SESSIONS_IN_A_BATCH = 8192
 _HANDS_LOGGED_AT_ONCE = 5000
 
@@ -78,13 +81,26 @@ LAYOUT = Layout(
 
 def _at_round_figures(rows: list[Row]) -> Iterator[Row]:
     """About a dozen results for each player, with the chance of doing no better."""
-    usual = [row["net"] for row in rows if row["cumulative"] - row["probability"] < 0.99 and row["cumulative"] > 0.01]
+    usual = [
+        row["net"]
+        for row in rows
+        if row["cumulative"] - row["probability"] < 0.99 and row["cumulative"] > 0.01
+    ]
     low, high = min(usual), max(usual)
-    step = next(size * 10**power for power in range(20) for size in (1, 2, 5) if 15 * size * 10**power >= high - low)
-    for _, (first, *rest) in groupby(rows, lambda row: {name: row[name] for name in row.keys() - _BY_RESULT}):
+    step = next(
+        size * 10**power
+        for power in range(20)
+        for size in (1, 2, 5)
+        if 15 * size * 10**power >= high - low
+    )
+    for _, (first, *rest) in groupby(
+        rows, lambda row: {name: row[name] for name in row.keys() - _BY_RESULT}
+    ):
         for net in range(-(-low // step) * step, high + 1, step):
             never = first | {"cumulative": 0.0, "cumulative_se": None}
-            yield next((row for row in [*rest[::-1], first] if row["net"] <= net), never) | {"net": net}
+            yield next((row for row in [*rest[::-1], first] if row["net"] <= net), never) | {
+                "net": net
+            }
 
 
 _BY_RESULT = {"net", "probability", "probability_se", "cumulative", "cumulative_se"}
@@ -92,7 +108,9 @@ _NO_BETTER = share_column("cumulative", "chance of ending an evening at or below
 BY_NET = Layout(
     subject_columns("player"),
     Column("net", "outcome", unit="chips", about="an evening's net (chips)"),
-    with_standard_errors(share_column("probability"), _NO_BETTER._replace(title="chance of doing no better")),
+    with_standard_errors(
+        share_column("probability"), _NO_BETTER._replace(title="chance of doing no better")
+    ),
     subject_columns("strategy"),
     "sessions",
     PROVENANCE,
@@ -115,13 +133,24 @@ def sessions_work(
     options: dict[str, Any],
 ) -> Work:
     if not stacks:
-        raise InputError("a session carries stacks from hand to hand; say what each player brings, as in --stack 500")
+        raise InputError(
+            "a session carries stacks from hand to hand; say what each player brings, as in --stack 500"
+        )
     usual = MAX_SESSIONS if "precision" in options else DEFAULT_SESSIONS
-    count = integer_between(1, MAX_SESSIONS).read("sessions", usual if sessions is None else sessions)
-    hands = integer_between(1, MAX_SESSION_HANDS).read("length", DEFAULT_LENGTH if length is None else length)
-    table, shape = REGISTRY.table(specs, rules, len(specs)), {"length": hands, **stack_option(stacks)}
+    count = integer_between(1, MAX_SESSIONS).read(
+        "sessions", usual if sessions is None else sessions
+    )
+    hands = integer_between(1, MAX_SESSION_HANDS).read(
+        "length", DEFAULT_LENGTH if length is None else length
+    )
+    table, shape = (
+        REGISTRY.table(specs, rules, len(specs)),
+        {"length": hands, **stack_option(stacks)},
+    )
     layout, asked = (BY_NET, {"by": by}) if by == "net" else (LAYOUT, {})
-    report = new_report("simulate", layout, rules, strategies=table.labels, sessions=count, **shape, **asked)
+    report = new_report(
+        "simulate", layout, rules, strategies=table.labels, sessions=count, **shape, **asked
+    )
 
     def produce(run: Run) -> Iterator[Row]:
         if not run.in_sweep:
@@ -139,10 +168,17 @@ def sessions_work(
 
 
 def _sessions_at(
-    table: TableSetup[Rules, AnyPolicy], stacks: tuple[int, ...], length: int, run: Run, options: dict[str, Any]
+    table: TableSetup[Rules, AnyPolicy],
+    stacks: tuple[int, ...],
+    length: int,
+    run: Run,
+    options: dict[str, Any],
 ) -> Sessions:
     """A function is told the size of its table, so it is tabulated again for each size that a session can shrink to."""
-    strategies, strategy_at = list(table.strategies), np.tile(np.arange(table.players), (table.players + 1, 1))
+    strategies, strategy_at = (
+        list(table.strategies),
+        np.tile(np.arange(table.players), (table.players + 1, 1)),
+    )
     functions = [player for player, strategy in enumerate(strategies) if strategy.is_function]
     for size in range(2, table.players if functions else 0):
         strategy_at[size, functions] = len(strategies) + np.arange(len(functions))
@@ -160,14 +196,23 @@ class SessionsJob:
     @property
     def grain(self) -> int:
         """Sessions are played side by side, and few at a time are slow; but a live strategy is slower still."""
-        is_callback = any(isinstance(play, CallbackPolicy) for play in self.sessions.simulator.policies)
-        return 16 if is_callback else min(max(800_000 // self.sessions.length, 64), SESSIONS_IN_A_BATCH)
+        is_callback = any(
+            isinstance(play, CallbackPolicy) for play in self.sessions.simulator.policies
+        )
+        return (
+            16
+            if is_callback
+            else min(max(800_000 // self.sessions.length, 64), SESSIONS_IN_A_BATCH)
+        )
 
     @property
     def _marks(self) -> list[int]:
         """The hands after which the chart looks at the stacks: closer together at first, where they spread fastest."""
         return sorted(
-            {max(1, round(self.sessions.length * (k / CHART_POINTS) ** 1.5)) for k in range(1, CHART_POINTS + 1)}
+            {
+                max(1, round(self.sessions.length * (k / CHART_POINTS) ** 1.5))
+                for k in range(1, CHART_POINTS + 1)
+            }
         )
 
     def _bins(self, bits: int) -> Bins:
@@ -176,12 +221,16 @@ class SessionsJob:
 
     def run(self, first: int, count: int) -> Tally:
         starts = range(first, first + count, SESSIONS_IN_A_BATCH)
-        return sum_tallies(self._tally(start, min(SESSIONS_IN_A_BATCH, first + count - start)) for start in starts)
+        return sum_tallies(
+            self._tally(start, min(SESSIONS_IN_A_BATCH, first + count - start)) for start in starts
+        )
 
     def on_gpu(self) -> TallyFunction:
         from ..simulator import gpu
 
-        return gpu.session_tallies(self.sessions, self._marks, self._bins(BITS), self._bins(CHART_BITS))
+        return gpu.session_tallies(
+            self.sessions, self._marks, self._bins(BITS), self._bins(CHART_BITS)
+        )
 
     def _tally(self, first: int, count: int) -> Tally:
         standing, marks, bins = self.sessions.start(count), self._marks, self._bins(CHART_BITS)
@@ -210,7 +259,9 @@ class SessionsJob:
             | rate_with_error("ahead_rate", tally["ahead"][player], count)
             | {
                 f"net_p{percent:02}": net
-                for percent, net in zip(PERCENTS, self._nets(player, BITS, tally["nets"][player], PERCENTS))
+                for percent, net in zip(
+                    PERCENTS, self._nets(player, BITS, tally["nets"][player], PERCENTS)
+                )
             }
             | mean_with_error("mean_hands", tally["hands"][player], count)
             | {"spread": tally["spread"][player]}
@@ -219,18 +270,29 @@ class SessionsJob:
 
     def _nets(self, player: int, bits: int, counts: Array, percents: tuple[int, ...]) -> list[int]:
         stack, total = self.sessions.stacks[player], sum(self.sessions.stacks)
-        return [min(max(net, -stack), total - stack) for net in self._bins(bits).percentiles(counts, percents)]
+        return [
+            min(max(net, -stack), total - stack)
+            for net in self._bins(bits).percentiles(counts, percents)
+        ]
 
     def produce(self, run: Run, count: int, log: LogOutput | None) -> Iterator[Row]:
         for row in run.sample(self, count, log):
             player = row["player"] - 1
-            stack, cells = self.sessions.stacks[player], {"player": row["player"], "strategy": row["strategy"]}
+            stack, cells = (
+                self.sessions.stacks[player],
+                {"player": row["player"], "strategy": row["strategy"]},
+            )
             nets = [
                 [0] * len(CHART_PERCENTS),
-                *(self._nets(player, CHART_BITS, counts, CHART_PERCENTS) for counts in row["spread"]),
+                *(
+                    self._nets(player, CHART_BITS, counts, CHART_PERCENTS)
+                    for counts in row["spread"]
+                ),
             ]
             run.report.details.setdefault(SPREAD.table, []).extend(
-                cells | {"hand": hand} | {name: stack + net for name, net in zip(SPREAD.percentiles, each)}
+                cells
+                | {"hand": hand}
+                | {name: stack + net for name, net in zip(SPREAD.percentiles, each)}
                 for hand, each in zip([0, *self._marks], nets)
             )
             yield row
@@ -241,11 +303,16 @@ class SessionNetsJob(SessionsJob):
 
     def rows(self, tally: Tally, count: int) -> list[Row]:
         rows, stacks, bins = [], self.sessions.stacks, self._bins(BITS)
-        for cells, stack, counts in zip(player_rows(self.sessions.simulator.labels), stacks, tally["nets"]):
+        for cells, stack, counts in zip(
+            player_rows(self.sessions.simulator.labels), stacks, tally["nets"]
+        ):
             running = np.cumsum(counts)
             rows += [
                 cells
-                | {"net": min(max(bins.value(each), -stack), sum(stacks) - stack), "sessions": count}
+                | {
+                    "net": min(max(bins.value(each), -stack), sum(stacks) - stack),
+                    "sessions": count,
+                }
                 | rate_with_error("probability", counts[each], count)
                 | rate_with_error("cumulative", running[each], count)
                 for each in np.flatnonzero(counts).tolist()

@@ -67,7 +67,12 @@ def legal_moves(hand: HandState, stakes: BettingRules) -> int:
     may_call = will_close | (not is_past_raising(hand, stakes))
     may_raise = max_amount(hand, stakes, RAISE) >= min_amount(hand, stakes, RAISE)
     may_ask = (hand.round > 1) & (not will_close)
-    return 1 << FOLD | may_call << CALL | may_raise << RAISE | may_ask << (OPEN if stakes.showdown == BY_OPEN else SHOW)
+    return (
+        1 << FOLD
+        | may_call << CALL
+        | may_raise << RAISE
+        | may_ask << (OPEN if stakes.showdown == BY_OPEN else SHOW)
+    )
 
 
 def min_amount(hand: HandState, stakes: BettingRules, move: int) -> int:
@@ -77,7 +82,9 @@ def min_amount(hand: HandState, stakes: BettingRules, move: int) -> int:
 
 def max_amount(hand: HandState, stakes: BettingRules, move: int) -> int:
     may_add = is_sized(move) & (not is_past_raising(hand, stakes))
-    return max(hand.bet, min(stakes.max_bet, hand.chips[hand.seat] + hand.stake[hand.seat]) * may_add)
+    return max(
+        hand.bet, min(stakes.max_bet, hand.chips[hand.seat] + hand.stake[hand.seat]) * may_add
+    )
 
 
 def cheapest_stay(moves: int) -> int:
@@ -110,7 +117,9 @@ def apply_move(hand: HandState, stakes: BettingRules, move: int, amount: int) ->
         if other == NOBODY:
             _end_betting(hand)
             return cost
-        is_stronger = hand.strength[hand.seat] > hand.strength[other]  # of equal hands, the asker's is out
+        is_stronger = (
+            hand.strength[hand.seat] > hand.strength[other]
+        )  # of equal hands, the asker's is out
         _put_out(hand, 1 << (other if is_stronger else hand.seat))
     _pass_turn(hand, stakes)
     return cost
@@ -157,7 +166,9 @@ def _end_betting(hand: HandState) -> None:
 
 def _pass_turn(hand: HandState, stakes: BettingRules) -> None:
     """The turn goes to the next seat that has cards and chips, unless it first comes back to the closer."""
-    is_contested = several_bits(hand.funded) or (several_bits(hand.live) and hand.funded & hand.unanswered != 0)
+    is_contested = several_bits(hand.funded) or (
+        several_bits(hand.live) and hand.funded & hand.unanswered != 0
+    )
     stops = hand.funded | bit_if(max(hand.closer, 0), hand.closer != NOBODY)
     later = bits_above(stops, hand.seat)
     hand.seat = lowest_bit(later or stops)

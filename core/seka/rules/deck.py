@@ -35,7 +35,9 @@ class Deck:
         self.cards = sorted(set(self.numbers.values()))  # those that are dealt
         self.gap = mask_of(range(len(self.names))) - mask_of(self.cards)
         each = np.arange(len(self.names))
-        high, middle, low = np.nonzero((each[:, None, None] > each[:, None]) & (each[:, None] > each))
+        high, middle, low = np.nonzero(
+            (each[:, None, None] > each[:, None]) & (each[:, None] > each)
+        )
         self.hands: Array = np.stack([low, middle, high], axis=1)
         self.masks: Array = (1 << self.hands).sum(axis=1)
         self.dealt: Array = self.masks & self.gap == 0
@@ -57,12 +59,16 @@ class Deck:
         found = self.read(cards, unknown_allowed)
         self.check_distinct(found)
         if len(found) != HAND_SIZE:
-            raise InputError(f"a Seka hand is {HAND_SIZE} cards, and {brief_repr(cards_text(cards))} is {len(found)}")
+            raise InputError(
+                f"a Seka hand is {HAND_SIZE} cards, and {brief_repr(cards_text(cards))} is {len(found)}"
+            )
         return found
 
     def read_deal(self, hands: Iterable[Cards | None]) -> tuple[tuple[int, ...], ...]:
         """Several hands that share no card. None is a seat with no cards, and xx is NOT_SEEN."""
-        deal = tuple(() if cards is None else tuple(self._read_hand_quickly(cards)) for cards in hands)
+        deal = tuple(
+            () if cards is None else tuple(self._read_hand_quickly(cards)) for cards in hands
+        )
         self.check_distinct([card for cards in deal for card in cards])
         return deal
 
@@ -77,7 +83,11 @@ class Deck:
 
     def check_distinct(self, cards: list[int]) -> None:
         if len(set(cards)) < len(cards):
-            refuse_repeats("the joker " * (card == self.joker) + self.names[card] for card in cards if card != NOT_SEEN)
+            refuse_repeats(
+                "the joker " * (card == self.joker) + self.names[card]
+                for card in cards
+                if card != NOT_SEEN
+            )
 
     def _why_not(self, name: str) -> str:
         if name == UNKNOWN:

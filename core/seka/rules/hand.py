@@ -48,7 +48,15 @@ class HandState:
     @classmethod
     def with_chips(cls, chips: list[int]) -> "HandState":
         players = len(chips)
-        return cls(chips, [0] * players, [0] * players, [0] * players, [0] * players, [0] * players, players)
+        return cls(
+            chips,
+            [0] * players,
+            [0] * players,
+            [0] * players,
+            [0] * players,
+            [0] * players,
+            players,
+        )
 
     def copy(self) -> "HandState":
         return HandState(*[row.copy() for row in _rows(self)], *_numbers(self))

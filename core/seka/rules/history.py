@@ -40,7 +40,11 @@ class History(NamedTuple):
     def net(self, seat: int) -> int | None:
         """None unless the history says how the hand ended for that seat."""
         end = self.line[-1]
-        return end.net[seat] if end.phase == END or not has_bit(end.hand.live | end.hand.invited, seat) else None
+        return (
+            end.net[seat]
+            if end.phase == END or not has_bit(end.hand.live | end.hand.invited, seat)
+            else None
+        )
 
 
 def read_history(text: str, start: Position) -> History:
@@ -49,8 +53,15 @@ def read_history(text: str, start: Position) -> History:
         before, place = line[-1], f"move {number} of the history, {brief_repr(word)},"
         name, _, written = word.partition("=")
         if name == "deal":
-            if not before.hand.replay or before.hand.invited or before.hand.replay in deals or not written:
-                raise InputError(f"{place} must give your new cards, after tie= and everyone's join or decline")
+            if (
+                not before.hand.replay
+                or before.hand.invited
+                or before.hand.replay in deals
+                or not written
+            ):
+                raise InputError(
+                    f"{place} must give your new cards, after tie= and everyone's join or decline"
+                )
             deals[before.hand.replay] = written
         elif name == "tie":
             line[-1] = _after_tie(before, written, place)
@@ -62,9 +73,15 @@ def read_history(text: str, start: Position) -> History:
             if (move := read_move(word, line[-1])) is None:
                 legal = before.legal_in_words.replace("look, ", "")
                 raise InputError(f"{place} is not legal; seat {before.seat + 1} may play {legal}")
-            after = _after_show(line[-1], move, written, place) if move.move == SHOW else line[-1].after(move)
+            after = (
+                _after_show(line[-1], move, written, place)
+                if move.move == SHOW
+                else line[-1].after(move)
+            )
             is_won = after.phase == SHOWDOWN and bit_count(after.hand.live) == 1
-            line.append(after.settled(after.hand.strength) if is_won else start_replay_if_due(after))
+            line.append(
+                after.settled(after.hand.strength) if is_won else start_replay_if_due(after)
+            )
             word = word if move.move == SHOW else str(move)
         told.append(word)
     return History(line, deals, " ".join(told))
@@ -72,7 +89,9 @@ def read_history(text: str, start: Position) -> History:
 
 def _words(text: str) -> list[str]:
     """Each is a name, with any amount, seats or cards after an `=`."""
-    text = " ".join(re.sub(r"(?<!\d),|,(?!\d)", " ", text.lower()).split())  # a comma may be inside an amount
+    text = " ".join(
+        re.sub(r"(?<!\d),|,(?!\d)", " ", text.lower()).split()
+    )  # a comma may be inside an amount
     text = re.sub(r"\ball ?in\b", "all-in", text)
     text = _LISTS.sub(lambda found: f"{found[1]}={','.join(found[2].split())} ", text)
     return re.sub(r" ?= ?|(?<=[a-z]) (?:to )?(?=\d|min|max)", "=", text).split()
@@ -87,7 +106,9 @@ def read_move(word: str, position: Position) -> Move | None:
     if move == SHOW or not equals:
         return Move(move, least)
     try:
-        amount = {"min": least, "max": most}.get(written) or integer_between(1, MAX_BET).convert(written)
+        amount = {"min": least, "max": most}.get(written) or integer_between(1, MAX_BET).convert(
+            written
+        )
     except ValueError:
         return None
     return Move(move, amount) if least <= amount <= most and move in SIZED_MOVES else None
@@ -101,7 +122,9 @@ def _after_show(position: Position, move: Move, loser: str, place: str) -> Posit
     if not loser and rival == NOBODY:
         return position.after(move)
     if loser not in both:
-        raise InputError(f"{place} must name the seat that went out: {' or '.join(f'show={each}' for each in both)}")
+        raise InputError(
+            f"{place} must name the seat that went out: {' or '.join(f'show={each}' for each in both)}"
+        )
     strength = [int(seat != both[loser]) for seat in range(hand.players)]
     after = position.after(move, strength)
     return after.settled(strength) if bit_count(hand.live) == 2 else after
@@ -113,5 +136,9 @@ def _after_tie(position: Position, written: str, place: str) -> Position:
     hand, tied = position.hand, set(written.split(","))
     are_in = seat_names(hand.live)
     if len(tied) < 2 or not tied <= set(are_in):
-        raise InputError(f"{place} must name two or more of the seats that were still in: {', '.join(are_in)}")
-    return start_replay_if_due(position.settled([int(str(seat + 1) in tied) for seat in range(hand.players)]))
+        raise InputError(
+            f"{place} must name two or more of the seats that were still in: {', '.join(are_in)}"
+        )
+    return start_replay_if_due(
+        position.settled([int(str(seat + 1) in tied) for seat in range(hand.players)])
+    )

@@ -35,7 +35,10 @@ def sort_ranks(masks: Array, group: list[int]) -> Array:
     suits = [(masks >> 4 * rank & 15).astype(np.uint8) for rank in group]
     for end in range(len(group) - 1, 0, -1):
         for j in range(end):
-            suits[j], suits[j + 1] = np.minimum(suits[j], suits[j + 1]), np.maximum(suits[j], suits[j + 1])
+            suits[j], suits[j + 1] = (
+                np.minimum(suits[j], suits[j + 1]),
+                np.maximum(suits[j], suits[j + 1]),
+            )
     masks = masks & ~sum(15 << 4 * rank for rank in group)
     for rank, held in zip(group, suits):
         masks |= held.astype(np.int64) << 4 * rank
@@ -67,9 +70,13 @@ class HandClasses(NamedTuple):
 def hand_classes(ranking: Ranking, removed: int = 0) -> HandClasses:
     deck = ranking.deck
     hands = np.flatnonzero(deck.masks & (removed | deck.gap) == 0)
-    examples = np.searchsorted(deck.masks, canonical(ranking, deck.masks[hands], removed | deck.gap))
+    examples = np.searchsorted(
+        deck.masks, canonical(ranking, deck.masks[hands], removed | deck.gap)
+    )
     keys, index, size = np.unique(
-        ranking.holding[examples] * len(deck.masks) + examples, return_inverse=True, return_counts=True
+        ranking.holding[examples] * len(deck.masks) + examples,
+        return_inverse=True,
+        return_counts=True,
     )
     of_hand = np.zeros(len(deck.masks), np.intp)
     of_hand[hands] = index

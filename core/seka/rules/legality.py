@@ -23,7 +23,12 @@ def apply_checked_moves(
     position: Position, moves: Iterator[NamedMove | LoggedMove], strengths: Strengths
 ) -> tuple[Position, Strengths]:
     """Take moves until they run out, or the betting or the joining of a replay is over."""
-    rules, stakes, hand, steps = position.rules, position.betting_rules, position.hand.copy(), list(position.steps)
+    rules, stakes, hand, steps = (
+        position.rules,
+        position.betting_rules,
+        position.hand.copy(),
+        list(position.steps),
+    )
     hand.strength = strengths.levels
     for move in moves:
         logged = move if type(move) is dict or isinstance(move, Mapping) else None
@@ -33,14 +38,25 @@ def apply_checked_moves(
         if blind and number != BLIND and number != LOOK:
             steps.append(step(hand, stakes, LOOK, 0))
         if (bet := _bet_left(hand, stakes, number, amount)) is None:
-            kind = "amount" if number != NOBODY and has_bit(betting.legal_moves(hand, stakes), number) else "move"
+            kind = (
+                "amount"
+                if number != NOBODY and has_bit(betting.legal_moves(hand, stakes), number)
+                else "move"
+            )
             hand.blind = blind  # as before the look
             legal = Position(rules, stakes, hand).legal_in_words
             told = name if amount is None else (name, amount)
-            hint = ". All-in is only for a player who cannot pay in full" if number == ALL_IN else ""
-            raise Fault(f"{brief_repr(told)} is not legal; seat {hand.seat + 1} may play {legal}{hint}", kind)
+            hint = (
+                ". All-in is only for a player who cannot pay in full" if number == ALL_IN else ""
+            )
+            raise Fault(
+                f"{brief_repr(told)} is not legal; seat {hand.seat + 1} may play {legal}{hint}",
+                kind,
+            )
         if number == SHOW and strengths.unseen and (rival := betting.show_rival(hand)) != NOBODY:
-            strengths = strengths.after_show(hand.seat, rival, logged.get("loser") if logged else None)
+            strengths = strengths.after_show(
+                hand.seat, rival, logged.get("loser") if logged else None
+            )
             hand.strength = strengths.levels
         steps.append(made := step(hand, stakes, number, bet))
         if logged and (logged.get("paid") != made.paid or "loser" in logged):
@@ -59,8 +75,12 @@ def _read_logged(logged: LoggedMove, hand: HandState) -> tuple[Any, int | None]:
     name, paid, seat = logged.get("move", ""), logged.get("paid"), hand.seat
     if logged.get("seat", seat + 1) != seat + 1:
         fault = "plays out of turn" if type(logged["seat"]) is int else "is not a number"
-        raise Fault(f"seat {brief_repr(logged['seat'])} {fault}: it is seat {seat + 1}'s move", "turn")
-    return name, int(paid) + hand.stake[seat] if name in _SIZED_NAMES and isinstance(paid, int | Integral) else None
+        raise Fault(
+            f"seat {brief_repr(logged['seat'])} {fault}: it is seat {seat + 1}'s move", "turn"
+        )
+    return name, int(paid) + hand.stake[seat] if name in _SIZED_NAMES and isinstance(
+        paid, int | Integral
+    ) else None
 
 
 def _bet_left(hand: HandState, stakes: BettingRules, move: int, amount: Any) -> int | None:
@@ -69,7 +89,9 @@ def _bet_left(hand: HandState, stakes: BettingRules, move: int, amount: Any) -> 
         return None
     if move not in SIZED_MOVES:
         return 0 if amount is None else None
-    allowed = range(betting.min_amount(hand, stakes, move), betting.max_amount(hand, stakes, move) + 1)
+    allowed = range(
+        betting.min_amount(hand, stakes, move), betting.max_amount(hand, stakes, move) + 1
+    )
     return allowed[0] if amount is None else int(amount) if amount in allowed else None
 
 

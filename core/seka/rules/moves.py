@@ -12,7 +12,19 @@ from .settings import MAX_BET
 
 # Released files and checkpoints depend on these numbers.
 SHOW, FOLD, BLIND, BET, CALL, RAISE, OPEN, LOOK, ALL_IN, JOIN, DECLINE = range(11)
-MOVE_NAMES = ("show", "fold", "blind", "bet", "call", "raise", "open", "look", "all-in", "join", "decline")
+MOVE_NAMES = (
+    "show",
+    "fold",
+    "blind",
+    "bet",
+    "call",
+    "raise",
+    "open",
+    "look",
+    "all-in",
+    "join",
+    "decline",
+)
 MOVE_NUMBERS = {name: move for move, name in enumerate(MOVE_NAMES)}
 SIZED_MOVES = (BET, RAISE, OPEN)
 PRICED_MOVES = (*SIZED_MOVES, CALL, SHOW)
@@ -64,7 +76,11 @@ class Move(NamedTuple):
         return int(move_code(self.move, self.amount * is_sized(self.move)))
 
     def __str__(self) -> str:
-        return f"{MOVE_NAMES[self.move]}={self.amount}" if self.move in SIZED_MOVES else MOVE_NAMES[self.move]
+        return (
+            f"{MOVE_NAMES[self.move]}={self.amount}"
+            if self.move in SIZED_MOVES
+            else MOVE_NAMES[self.move]
+        )
 
 
 class Step(NamedTuple):

@@ -33,7 +33,14 @@ def next_phase(hand: HandState) -> int:
 def carried_over(hand: HandState, stakes: BettingRules) -> tuple[int, ...]:
     """All that a replay's DEAL takes from the deals before it, but for the chips that each seat has."""
     is_raked = stakes.rake.numerator > 0  # only the rake asks who paid last
-    return hand.replay, hand.live, hand.rake, hand.last_payer * is_raked, hand.last_payment * is_raked, hand.pot
+    return (
+        hand.replay,
+        hand.live,
+        hand.rake,
+        hand.last_payer * is_raked,
+        hand.last_payment * is_raked,
+        hand.pot,
+    )
 
 
 def advance_phase(hand: HandState, stakes: BettingRules) -> int:

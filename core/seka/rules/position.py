@@ -17,7 +17,9 @@ def step(hand: HandState, stakes: BettingRules, move: int, amount: int) -> Step:
     seat, live = hand.seat, hand.live
     paid = betting.apply_move(hand, stakes, move, amount)
     loser = lowest_bit(live & ~hand.live) if move == SHOW else NOBODY
-    return tuple.__new__(Step, (hand.replay, seat, move, paid, hand.bet, loser))  # twice as quick as Step()
+    return tuple.__new__(
+        Step, (hand.replay, seat, move, paid, hand.bet, loser)
+    )  # twice as quick as Step()
 
 
 class Position(NamedTuple):
@@ -28,7 +30,10 @@ class Position(NamedTuple):
 
     @classmethod
     def start(cls, rules: Rules, players: int, stacks: Sequence[int] | None = None) -> "Position":
-        hand, stakes = HandState.with_chips(list(stacks or [UNLIMITED_CHIPS] * players)), betting_rules_of(rules)
+        hand, stakes = (
+            HandState.with_chips(list(stacks or [UNLIMITED_CHIPS] * players)),
+            betting_rules_of(rules),
+        )
         betting.pay_antes(hand, stakes)
         betting.start_betting(hand, stakes)
         return cls(rules, stakes, hand)
@@ -55,7 +60,9 @@ class Position(NamedTuple):
         """Each legal move, with the least and the most that it can be for."""
         return {
             move: self.amount_range(move)
-            for move in moves_in_mask(0 if self.is_over else betting.legal_moves(self.hand, self.betting_rules))
+            for move in moves_in_mask(
+                0 if self.is_over else betting.legal_moves(self.hand, self.betting_rules)
+            )
         }
 
     def amount_range(self, move: int) -> tuple[int, int]:
@@ -72,20 +79,29 @@ class Position(NamedTuple):
     @property
     def legal_in_words(self) -> str:
         spans = (self.legal | self.after_looking.legal).items()
-        return ", ".join(f"{Move(move, least)}" + f"..{most}" * (most > least) for move, (least, most) in spans)
+        return ", ".join(
+            f"{Move(move, least)}" + f"..{most}" * (most > least) for move, (least, most) in spans
+        )
 
     def after(self, played: Move, strength: list[int] | None = None) -> "Position":
         """The move must be legal. Only a show reads each seat's `strength`."""
         hand = self.hand.copy()
         hand.strength = strength or hand.strength
-        return Position(self.rules, self.betting_rules, hand, (*self.steps, step(hand, self.betting_rules, *played)))
+        return Position(
+            self.rules,
+            self.betting_rules,
+            hand,
+            (*self.steps, step(hand, self.betting_rules, *played)),
+        )
 
     def successors(self, played: Move) -> list["Position"]:
         """The one position after a move or, after a private show, that with the asker out and then the other."""
         if played.move != SHOW or betting.show_rival(self.hand) == NOBODY:
             return [self.after(played)]
         seats = range(self.hand.players)
-        return [self.after(played, [wins * (seat == self.seat) for seat in seats]) for wins in (0, 1)]
+        return [
+            self.after(played, [wins * (seat == self.seat) for seat in seats]) for wins in (0, 1)
+        ]
 
     def settled(self, strength: list[int]) -> "Position":
         hand = self.hand.copy()
@@ -106,7 +122,9 @@ class Position(NamedTuple):
     def betting_steps(self) -> list[Step]:
         """The moves of this deal's betting."""
         return [
-            each for each in self.steps if each.replay == self.hand.replay and each.move not in (LOOK, JOIN, DECLINE)
+            each
+            for each in self.steps
+            if each.replay == self.hand.replay and each.move not in (LOOK, JOIN, DECLINE)
         ]
 
     @property

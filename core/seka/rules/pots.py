@@ -31,7 +31,13 @@ def settle(hand: HandState, stakes: BettingRules) -> None:
         if is_lowest:
             hand.winners, chips = winners, chips + carried
         if not (is_lowest and _is_replayed(hand, stakes, chips)):
-            _pay_out(hand, stakes, winners, chips, chips if several_bits(payers) or (is_lowest and carried) else 0)
+            _pay_out(
+                hand,
+                stakes,
+                winners,
+                chips,
+                chips if several_bits(payers) or (is_lowest and carried) else 0,
+            )
         bottom, contenders = top, contenders & ~capped
     if hand.pot:
         _invite(hand, stakes)
@@ -68,7 +74,10 @@ def _best(hand: HandState, contenders: int) -> int:
 
 def _is_replayed(hand: HandState, stakes: BettingRules, chips: int) -> bool:
     return (
-        stakes.replays_ties and several_bits(hand.winners) and hand.replay < MAX_REPLAYS and chips <= MAX_REPLAYED_POT
+        stakes.replays_ties
+        and several_bits(hand.winners)
+        and hand.replay < MAX_REPLAYS
+        and chips <= MAX_REPLAYED_POT
     )
 
 
@@ -77,7 +86,9 @@ def _pay_out(hand: HandState, stakes: BettingRules, winners: int, chips: int, ra
     kept = rake(stakes, raked, hand.rake)
     hand.rake += kept
     hand.pot -= chips
-    share, odd = divmod(chips - kept, bit_count(winners)) if several_bits(winners) else (chips - kept, 0)
+    share, odd = (
+        divmod(chips - kept, bit_count(winners)) if several_bits(winners) else (chips - kept, 0)
+    )
     while winners:
         seat, prize = lowest_bit(winners), share + (odd > 0)
         hand.chips[seat] += prize

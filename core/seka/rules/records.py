@@ -9,10 +9,16 @@ Dealt = Sequence[Sequence[str] | None]  # by seat; None for a seat that is out o
 
 
 def record_of(
-    deals: Sequence[Dealt], steps: Iterable[Step], net: Sequence[int] | None, rake: int, stacks: Sequence[int] | None
+    deals: Sequence[Dealt],
+    steps: Iterable[Step],
+    net: Sequence[int] | None,
+    rake: int,
+    stacks: Sequence[int] | None,
 ) -> dict[str, Any]:
     """`net` is None while the hand goes on."""
-    told: list[dict[str, Any]] = [{"dealt": [cards and list(cards) for cards in deal], "moves": []} for deal in deals]
+    told: list[dict[str, Any]] = [
+        {"dealt": [cards and list(cards) for cards in deal], "moves": []} for deal in deals
+    ]
     for step in steps:
         if step.move != LOOK:
             told[step.replay]["moves"].append(step.logged())

@@ -11,7 +11,13 @@ from ...inputs.cards import SUITS
 from .deck import Deck
 from .settings import Rules
 
-KINDS = ("high-card", "pair", "two-suited", "three-suited", "trips")  # at equal points the later one names the hand
+KINDS = (
+    "high-card",
+    "pair",
+    "two-suited",
+    "three-suited",
+    "trips",
+)  # at equal points the later one names the hand
 HIGH_CARD, PAIR, TWO_SUITED, THREE_SUITED, TRIPS = range(len(KINDS))
 JOKER_VALUE = 11
 
@@ -33,7 +39,9 @@ def _points_by_kind(deck: Deck, rules: Rules) -> Array:
         points[:, kind] = np.maximum(points[:, kind], holds * worth)
 
     def alike(feature: Array, one: int, other: int) -> Array:
-        return np.asarray((feature[:, one] == feature[:, other]) | is_joker[:, other])  # the joker sorts last
+        return np.asarray(
+            (feature[:, one] == feature[:, other]) | is_joker[:, other]
+        )  # the joker sorts last
 
     suit, value = deck.hands % len(SUITS), values[rank]
     pair_points = np.array([rules.pair_points.get(name, 0) for name in deck.ranks])
@@ -41,7 +49,9 @@ def _points_by_kind(deck: Deck, rules: Rules) -> Array:
         offer(TWO_SUITED, alike(suit, one, other), value[:, one] + value[:, other])
         offer(PAIR, alike(rank, one, other), pair_points[rank[:, one]])
     offer(THREE_SUITED, alike(suit, 0, 1) & alike(suit, 0, 2), value.sum(axis=1))
-    usual = np.where(has_joker & (rules.joker_in_trips == "eleven"), value.sum(axis=1), 3 * value[:, 0])
+    usual = np.where(
+        has_joker & (rules.joker_in_trips == "eleven"), value.sum(axis=1), 3 * value[:, 0]
+    )
     fixed = np.array([rules.trips_points.get(name, 0) for name in deck.ranks])[rank[:, 0]]
     offer(TRIPS, alike(rank, 0, 1) & alike(rank, 0, 2), np.where(fixed > 0, fixed, usual))
     points[:, HIGH_CARD] = value.max(axis=1)
@@ -67,12 +77,17 @@ class Ranking:
         self.rules, self.deck = rules, Deck(rules)
         points = _points_by_kind(self.deck, rules)
         bonus = np.arange(len(KINDS)) == TRIPS
-        strength = (2 * points + bonus * {"always": _ABOVE_ALL, "tiebreak": 1, "never": 0}[rules.trips]) * (points > 0)
+        strength = (
+            2 * points + bonus * {"always": _ABOVE_ALL, "tiebreak": 1, "never": 0}[rules.trips]
+        ) * (points > 0)
         best = (strength * len(KINDS) + np.arange(len(KINDS))).max(axis=1)
         keys, example, self.holding = np.unique(best, return_index=True, return_inverse=True)
         self.level_of_holding: Array = np.unique(keys // len(KINDS), return_inverse=True)[1]
         self.level: Array = self.level_of_holding[self.holding]
-        counts, alike = np.bincount(self.holding[self.deck.dealt]), np.bincount(self.level[self.deck.dealt])
+        counts, alike = (
+            np.bincount(self.holding[self.deck.dealt]),
+            np.bincount(self.level[self.deck.dealt]),
+        )
         weaker, total = np.cumsum(alike) - alike, int(counts.sum())
         self.holdings = [
             Holding(
@@ -83,7 +98,9 @@ class Ranking:
                 int(weaker[level]) / total,
                 int(alike[level]) / total,
             )
-            for kind, hand, level, count in zip(keys % len(KINDS), example, self.level_of_holding, counts)
+            for kind, hand, level, count in zip(
+                keys % len(KINDS), example, self.level_of_holding, counts
+            )
         ]
 
     def holding_of(self, cards: Iterable[int]) -> Holding:
@@ -94,7 +111,10 @@ class Ranking:
 
     def at_least(self, points: int) -> list[bool]:
         """Which holdings have that many points or more, or beat one that has."""
-        lowest = min((each.level for each in self.holdings if each.points >= points), default=len(self.holdings))
+        lowest = min(
+            (each.level for each in self.holdings if each.points >= points),
+            default=len(self.holdings),
+        )
         return [each.level >= lowest for each in self.holdings]
 
 

@@ -9,7 +9,14 @@ from ...errors import InputError
 from ...files import FilePath
 from ...inputs.cards import RANKS, SUITS, parse_cards
 from ...inputs.settings import Settings, rank_table, setting
-from ...inputs.validators import BOOLEAN, Validator, exact_decimal, integer_between, one_of_words, or_none
+from ...inputs.validators import (
+    BOOLEAN,
+    Validator,
+    exact_decimal,
+    integer_between,
+    one_of_words,
+    or_none,
+)
 
 HAND_SIZE = 3
 MAX_PLAYERS = 17  # a third of the largest deck
@@ -29,15 +36,23 @@ _SVARA: dict[str, Any] = {
     "pair_points": {"A": 22, "7": 23},
     "ties": "replay",
 }
-_SEKA36: dict[str, Any] = {"lowest": "6", "joker": "7c", "trips": "never", "trips_points": {"6": 34}}
+_SEKA36: dict[str, Any] = {
+    "lowest": "6",
+    "joker": "7c",
+    "trips": "never",
+    "trips_points": {"6": 34},
+}
 _DOUBLING_BLINDS = {"first_blind": 1, "blind_growth": 2}
 _LOWEST = Validator(
-    "a number from 2 to 9 or T", lambda value: one_of_words(*"23456789t").convert(str(value).replace("10", "t")).upper()
+    "a number from 2 to 9 or T",
+    lambda value: one_of_words(*"23456789t").convert(str(value).replace("10", "t")).upper(),
 )
 _PART = exact_decimal(0, 1)
 _BUY_IN = Validator(
     f"{_PART.accepts} or {SHARED_BUY_IN}",
-    lambda value: SHARED_BUY_IN if str(value).strip().lower() == SHARED_BUY_IN else _PART.convert(value),
+    lambda value: (
+        SHARED_BUY_IN if str(value).strip().lower() == SHARED_BUY_IN else _PART.convert(value)
+    ),
 )
 
 
@@ -62,33 +77,65 @@ class Rules(Settings):
     }
 
     lowest: str = setting("7", _LOWEST, "The lowest rank in the deck.")
-    joker: str | None = setting("6c", or_none(Validator("a card", _one_card)), "The card that is the joker.")
-    joker_in_trips: str = setting("rank", one_of_words("rank", "eleven"), "What the joker counts in trips.")
-    trips: str = setting("always", one_of_words("always", "tiebreak", "never"), "When trips beat other hands.")
-    trips_points: Mapping[str, int] = setting({}, rank_table(1, 99), "Points for trips, where not the usual.")
-    pair_points: Mapping[str, int] = setting({"A": 22}, rank_table(1, 99), "Points for the pairs that count.")
-    ante: int = setting(10, integer_between(1, MAX_BET), "What everyone pays, and the smallest bet.")
+    joker: str | None = setting(
+        "6c", or_none(Validator("a card", _one_card)), "The card that is the joker."
+    )
+    joker_in_trips: str = setting(
+        "rank", one_of_words("rank", "eleven"), "What the joker counts in trips."
+    )
+    trips: str = setting(
+        "always", one_of_words("always", "tiebreak", "never"), "When trips beat other hands."
+    )
+    trips_points: Mapping[str, int] = setting(
+        {}, rank_table(1, 99), "Points for trips, where not the usual."
+    )
+    pair_points: Mapping[str, int] = setting(
+        {"A": 22}, rank_table(1, 99), "Points for the pairs that count."
+    )
+    ante: int = setting(
+        10, integer_between(1, MAX_BET), "What everyone pays, and the smallest bet."
+    )
     max_bet: int | None = setting(100, or_none(integer_between(1, MAX_BET)), "The largest bet.")
     blinds: bool = setting(True, BOOLEAN, "Whether players may bet before looking.")
-    rounds: int = setting(3, integer_between(1, MAX_ROUNDS), "Rounds of betting in which players may raise.")
-    call: str = setting("full", one_of_words("full", "difference"), "Staying in costs the whole bet, or the increase.")
+    rounds: int = setting(
+        3, integer_between(1, MAX_ROUNDS), "Rounds of betting in which players may raise."
+    )
+    call: str = setting(
+        "full",
+        one_of_words("full", "difference"),
+        "Staying in costs the whole bet, or the increase.",
+    )
     ties: str = setting("split", one_of_words("split", "replay"), "What happens to a tied pot.")
-    buy_in: Decimal | float | str = setting(0.5, _BUY_IN, "The part of the pot paid to join a replay, or 'share'.")
-    rake_percent: Decimal | float = setting(0, exact_decimal(0, 100), "The house's part of each pot.")
+    buy_in: Decimal | float | str = setting(
+        0.5, _BUY_IN, "The part of the pot paid to join a replay, or 'share'."
+    )
+    rake_percent: Decimal | float = setting(
+        0, exact_decimal(0, 100), "The house's part of each pot."
+    )
     rake_cap: int | None = setting(
         None, or_none(integer_between(0, 2 * 10**9)), "The most that the house takes from a hand."
     )
-    first_blind: Decimal | float = setting(0.5, exact_decimal(0.5, 5), "What the first blind costs, in antes.")
-    blind_growth: Decimal | float = setting(1.5, exact_decimal(1, 4), "Each blind costs this many times the last.")
-    showdown: str = setting("open", one_of_words(*SHOWDOWNS), "How the betting ends and cards are compared.")
+    first_blind: Decimal | float = setting(
+        0.5, exact_decimal(0.5, 5), "What the first blind costs, in antes."
+    )
+    blind_growth: Decimal | float = setting(
+        1.5, exact_decimal(1, 4), "Each blind costs this many times the last."
+    )
+    showdown: str = setting(
+        "open", one_of_words(*SHOWDOWNS), "How the betting ends and cards are compared."
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.ante > self.largest_bet:
-            raise InputError(f"ante ({self.ante}) is above max_bet ({self.max_bet}); raise --max-bet")
+            raise InputError(
+                f"ante ({self.ante}) is above max_bet ({self.max_bet}); raise --max-bet"
+            )
         for name in ("trips_points", "pair_points"):
             if absent := [rank for rank in getattr(self, name) if rank not in self.ranks]:
-                raise InputError(f"{name} names the rank {absent[0]}, and the deck starts at {self.lowest}")
+                raise InputError(
+                    f"{name} names the rank {absent[0]}, and the deck starts at {self.lowest}"
+                )
 
     @property
     def ranks(self) -> str:
@@ -96,7 +143,9 @@ class Rules(Settings):
 
     @property
     def deck_size(self) -> int:
-        return len(SUITS) * len(self.ranks) + (self.joker is not None and self.joker[0] not in self.ranks)
+        return len(SUITS) * len(self.ranks) + (
+            self.joker is not None and self.joker[0] not in self.ranks
+        )
 
     @property
     def max_players(self) -> int:

@@ -16,7 +16,11 @@ BANDS = PRICE_BANDS + 1  # band 0 is "no bet yet"
 
 def doublings_left(bet: int, stakes: BettingRules) -> int:
     least = max(bet, stakes.ante)
-    return (2 * least <= stakes.max_bet) + (4 * least <= stakes.max_bet) + (8 * least <= stakes.max_bet)
+    return (
+        (2 * least <= stakes.max_bet)
+        + (4 * least <= stakes.max_bet)
+        + (8 * least <= stakes.max_bet)
+    )
 
 
 def price_band(hand: HandState, seat: int) -> int:
@@ -26,7 +30,9 @@ def price_band(hand: HandState, seat: int) -> int:
     return min(int(share) + 1, PRICE_BANDS) if hand.bet else 0
 
 
-def situation_index(hand: HandState, stakes: BettingRules, players: int, by_price: bool = True) -> int:
+def situation_index(
+    hand: HandState, stakes: BettingRules, players: int, by_price: bool = True
+) -> int:
     """The place of the mover's situation in a table of `shape`. The first band serves one that ignores the price."""
     table = min(hand.round - 1, stakes.rounds) * (players - 1) + bit_count(hand.live) - 2
     stage = (2 * table + open_stands(hand, stakes)) * ROOMS + doublings_left(hand.bet, stakes)

@@ -31,7 +31,9 @@ def read_stacks(
         _refuse_thousands(text, ante)
         given = re.split(" ?, ?| ", text)
     if not 1 <= len(given) <= players:
-        raise InputError(f"{len(given)} stacks are given for {players} players; give from 1 to {players}")
+        raise InputError(
+            f"{len(given)} stacks are given for {players} players; give from 1 to {players}"
+        )
     read: list[int] = []
     for each in given:
         is_empty = may_be_empty and str(each) == "0"

@@ -42,12 +42,20 @@ class State:
 
     @classmethod
     def deal(
-        cls, seed: int, hand: int = 1, *, players: int = 2, stacks: Stacks = None, rules: RulesSource = None
+        cls,
+        seed: int,
+        hand: int = 1,
+        *,
+        players: int = 2,
+        stacks: Stacks = None,
+        rules: RulesSource = None,
     ) -> "State":
         """The start of hand number `hand` of the `simulate` with this seed."""
         rules = Rules.load(rules)
         dice = RandomStream(SEED.read("seed", seed), COUNT.read("hand", hand) - 1)
-        return cls._start(rules, ranking_of(rules), rules.table_sizes.read("players", players), stacks, dice)
+        return cls._start(
+            rules, ranking_of(rules), rules.table_sizes.read("players", players), stacks, dice
+        )
 
     @classmethod
     def of(
@@ -62,13 +70,20 @@ class State:
         rules = Rules.load(rules)
         ranking = ranking_of(rules)
         if isinstance(cards, str) or not 2 <= len(cards) <= rules.max_players:
-            raise InputError(f"give a list of 2 to {rules.max_players} hands, not {brief_repr(cards)}")
+            raise InputError(
+                f"give a list of 2 to {rules.max_players} hands, not {brief_repr(cards)}"
+            )
         deals = tuple(ranking.deck.read_deal(deal) for deal in (cards, *replays))
         return cls._start(rules, ranking, len(cards), stacks, deals)
 
     @classmethod
     def _start(
-        cls, rules: Rules, ranking: Ranking, players: int, stacks: Stacks, source: RandomStream | tuple[_Deal, ...]
+        cls,
+        rules: Rules,
+        ranking: Ranking,
+        players: int,
+        stacks: Stacks,
+        source: RandomStream | tuple[_Deal, ...],
     ) -> "State":
         with faults_of_kind("stacks"):
             chips = read_stacks(stacks, players, rules.ante, stack=HELD)
@@ -95,7 +110,11 @@ class State:
     def amounts(self, move: str) -> range:
         """The bets that a bet, raise or open may leave now; none if it is not legal."""
         spans = self._position.after_looking.legal
-        least, most = spans[MOVE_NUMBERS[move]] if MOVE_NUMBERS.get(move) in spans.keys() & SIZED_MOVES else (0, -1)
+        least, most = (
+            spans[MOVE_NUMBERS[move]]
+            if MOVE_NUMBERS.get(move) in spans.keys() & SIZED_MOVES
+            else (0, -1)
+        )
         return range(least, most + 1)
 
     def after(self, move: NamedMove | LoggedMove) -> "State":
@@ -140,17 +159,24 @@ class State:
         hand, ranking = position.hand, self._ranking
         seats = [has_bit(hand.live, seat) for seat in range(hand.players)]
         if isinstance(self._source, RandomStream):
-            places = self._source.deal(len(ranking.deck.cards), HAND_SIZE * hand.players, hand.replay)
+            places = self._source.deal(
+                len(ranking.deck.cards), HAND_SIZE * hand.players, hand.replay
+            )
             cards = [ranking.deck.cards[place] for place in places]
             deal = tuple(
-                tuple(sorted(cards[HAND_SIZE * seat :][:HAND_SIZE], reverse=True)) for seat in range(hand.players)
+                tuple(sorted(cards[HAND_SIZE * seat :][:HAND_SIZE], reverse=True))
+                for seat in range(hand.players)
             )
         else:
             deal = self._source[hand.replay] if hand.replay < len(self._source) else ()
-        if len(deal) != hand.players or not all(cards for cards, is_in in zip(deal, seats) if is_in):
+        if len(deal) != hand.players or not all(
+            cards for cards, is_in in zip(deal, seats) if is_in
+        ):
             named = ", ".join(seat_names(hand.live))
             whose = f"the pot is tied, so replay {hand.replay}" if hand.replay else "the deal"
-            raise Fault(f"{whose} needs cards for seats {named}", "replay" if hand.replay else "cards")
+            raise Fault(
+                f"{whose} needs cards for seats {named}", "replay" if hand.replay else "cards"
+            )
         deal = tuple(cards if is_in else () for cards, is_in in zip(deal, seats))
         dealt = State(position, ranking, self._stacks, self._source, (*self._deals, deal))
         return dealt._at(position, Strengths.of(deal, ranking))
@@ -163,7 +189,9 @@ class State:
         if NOT_SEEN in cards:
             raise InputError(f"seat {at + 1} has looked at its cards, so they cannot be xx")
         holding = self._ranking.holding_of(cards) if cards else None
-        return view_of(self._position, at, holding, self._ranking.deck.named(sorted(cards, reverse=True)))
+        return view_of(
+            self._position, at, holding, self._ranking.deck.named(sorted(cards, reverse=True))
+        )
 
     @property
     def history(self) -> tuple[dict[str, Any], ...]:
@@ -183,9 +211,14 @@ class State:
     def record(self) -> dict[str, Any]:
         """The hand so far, with everyone's cards, as the log writes it."""
         position, named = self._position, self._ranking.deck.named
-        deals = [[named(cards) or None for cards in deal] for deal in self._deals] + [[]] * bool(position.hand.invited)
+        deals = [[named(cards) or None for cards in deal] for deal in self._deals] + [[]] * bool(
+            position.hand.invited
+        )
         net = position.net if self.is_over and not self._is_undecided else None
-        return record_of(deals, position.steps, net, position.hand.rake, self._stacks) | self.rules.for_logs()
+        return (
+            record_of(deals, position.steps, net, position.hand.rake, self._stacks)
+            | self.rules.for_logs()
+        )
 
     def _identity(self) -> object:
         return self.rules, self._stacks, self._deals, self._position.steps

@@ -113,7 +113,15 @@ class _ViewOfTheTable(View):
     _sight: Viewpoint = None  # type: ignore[assignment]
 
     def _shown(self) -> object:
-        return *self, self.seat, self._sight.position.steps, self._sight.cards, self.seats_in, self.pot, self.chips
+        return (
+            *self,
+            self.seat,
+            self._sight.position.steps,
+            self._sight.cards,
+            self.seats_in,
+            self.pot,
+            self.chips,
+        )
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, _ViewOfTheTable) and self._shown() == other._shown()
@@ -128,7 +136,9 @@ class _ViewOfTheTable(View):
         return f"seat {self.seat} after '{self._sight.position.history_text}': {super().__str__()}"
 
 
-def view_of(position: Position, seat: int, holding: Holding | None, cards: tuple[str, ...] | None) -> View:
+def view_of(
+    position: Position, seat: int, holding: Holding | None, cards: tuple[str, ...] | None
+) -> View:
     rules, stakes, hand, _ = position
     legal = (
         tuple(MOVE_NAMES[move] for move in moves_in_mask(betting.legal_moves(hand, stakes)))
@@ -139,8 +149,15 @@ def view_of(position: Position, seat: int, holding: Holding | None, cards: tuple
         cost = hand.blind or hand.buy_in
         facts = (1, bit_count(hand.live) + bool(hand.invited), False, 0, cost / (hand.pot + cost))
     else:
-        price = (situations.price_band(hand, seat) - 0.5) / situations.PRICE_BANDS if hand.bet and hand.pot else 0.0
-        round_, room = min(hand.round, stakes.rounds + 1), situations.doublings_left(hand.bet, stakes)
+        price = (
+            (situations.price_band(hand, seat) - 0.5) / situations.PRICE_BANDS
+            if hand.bet and hand.pot
+            else 0.0
+        )
+        round_, room = (
+            min(hand.round, stakes.rounds + 1),
+            situations.doublings_left(hand.bet, stakes),
+        )
         facts = (round_, bit_count(hand.live), betting.open_stands(hand, stakes), room, price)
     return _view((legal, *facts, hand.players, rules, holding), Viewpoint(position, seat, cards))
 

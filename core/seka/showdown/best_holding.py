@@ -39,7 +39,9 @@ def best_holding_odds(
     enumerated = [size for size in sizes if size <= MAX_ENUMERATED and method != "sample"]
     sieved = [size for size in sizes if size not in enumerated and method != "sample"]
     while (
-        sieved and Sieve(ranking, ranking.deck.gap, sieved[-1]).seconds(len(ranking.holdings)) > EXACT_SECONDS[method]
+        sieved
+        and Sieve(ranking, ranking.deck.gap, sieved[-1]).seconds(len(ranking.holdings))
+        > EXACT_SECONDS[method]
     ):
         if method == "exact":
             raise too_slow(tables[sieved[-1]])
@@ -47,7 +49,8 @@ def best_holding_odds(
 
     def produce(run: Run) -> Iterator[Row]:
         exact = {
-            size: Enumeration(tables[size], EXACT_SECONDS["exact"]).best_holdings(lambda _: None) for size in enumerated
+            size: Enumeration(tables[size], EXACT_SECONDS["exact"]).best_holdings(lambda _: None)
+            for size in enumerated
         }
         if sieved:
             exact |= Sieve(ranking, ranking.deck.gap, sieved[-1]).best_holdings(sieved, run.map)
@@ -60,12 +63,19 @@ def best_holding_odds(
             so_far = Fraction()
             for row, (cells, _) in zip(rows, groups):
                 so_far += Fraction(row["probability"])
-                chances = {"probability": float(row["probability"]), "cumulative": round(float(so_far), 15)}
+                chances = {
+                    "probability": float(row["probability"]),
+                    "cumulative": round(float(so_far), 15),
+                }
                 yield {"players": size, **cells, **row, **chances}
 
     def _exact_rows(chances: list[Fraction]) -> Iterator[Row]:
         for _, group in groups:
-            yield {"probability": sum(chances[each] for each in group), "probability_se": 0.0, "method": "exact"}
+            yield {
+                "probability": sum(chances[each] for each in group),
+                "probability_se": 0.0,
+                "method": "exact",
+            }
 
     def _sampled_rows(table: Matchup, run: Run) -> Iterator[Row]:
         from .sampling import BestHoldingSampler
@@ -74,6 +84,14 @@ def best_holding_odds(
         return ({**row, "method": "sample"} for row in run.sample(job, count))
 
     chances = (*with_standard_errors(PROBABILITY), share_column("cumulative"))
-    layout = Layout(TABLE_SIZE, named, chances, "method", PROVENANCE, hidden_columns("samples"), chart="probability")
+    layout = Layout(
+        TABLE_SIZE,
+        named,
+        chances,
+        "method",
+        PROVENANCE,
+        hidden_columns("samples"),
+        chart="probability",
+    )
     report = new_report("odds", layout, rules, by=by, players=players, method=method, samples=count)
     return Work(report, produce, options, {"by": by, "players": sizes, "method": method})

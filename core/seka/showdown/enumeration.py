@@ -39,9 +39,13 @@ class Held(NamedTuple):
 
     hands: Array
     masks: Array
-    cells: Array  # [hand, 7]: for each of its subsets of up to two cards, subset * holdings + holding
+    cells: (
+        Array  # [hand, 7]: for each of its subsets of up to two cards, subset * holdings + holding
+    )
     digits: Array  # [digit, hand]: its weight, over its holding's factor
-    factors: Array  # [holding]: Python integers. Unless cards are listed, these are the whole weights
+    factors: (
+        Array  # [holding]: Python integers. Unless cards are listed, these are the whole weights
+    )
     is_uneven: bool  # whether any hand weighs more than its holding's factor
 
     def by_subset(self, used: int, size: int) -> list[Array]:
@@ -56,7 +60,9 @@ class Held(NamedTuple):
 def _held(ranking: Ranking, player: Player, taken: int) -> Held:
     deck, hands = ranking.deck, player.hands(ranking, taken)
     a, b, c = deck.hands[hands].T
-    pairs = [1 + len(deck.names) + high * (high - 1) // 2 + low for low, high in ((a, b), (a, c), (b, c))]
+    pairs = [
+        1 + len(deck.names) + high * (high - 1) // 2 + low for low, high in ((a, b), (a, c), (b, c))
+    ]
     subsets = np.stack([0 * a, 1 + a, 1 + b, 1 + c, *pairs], axis=1)
     weights, holding = player.weight_by_hand(ranking)[hands], ranking.holding[hands]
     factors = np.zeros(len(ranking.holdings), weights.dtype)
@@ -65,7 +71,9 @@ def _held(ranking: Ranking, player: Player, taken: int) -> Held:
     shifts = np.arange(0, int(weights.max(initial=1)).bit_length(), DIGIT_BITS)[:, None]
     digits = (weights >> shifts & (1 << DIGIT_BITS) - 1).astype(float)
     cells = subsets * len(factors) + holding[:, None]
-    return Held(hands, deck.masks[hands], cells, digits, factors.astype(object), bool((weights > 1).any()))
+    return Held(
+        hands, deck.masks[hands], cells, digits, factors.astype(object), bool((weights > 1).any())
+    )
 
 
 class Enumeration:
@@ -74,9 +82,13 @@ class Enumeration:
         self._matchup, self._ranking = matchup, matchup.ranking
         self._levels = np.append(self._ranking.level_of_holding, -1)
         players, gone = matchup.players, matchup.taken
-        self._order = sorted(range(len(players)), key=lambda p: (-len(players[p].known), len(self._held(p).hands)))
+        self._order = sorted(
+            range(len(players)), key=lambda p: (-len(players[p].known), len(self._held(p).hands))
+        )
         out = gone & ~sum(1 << card for player in players for card in player.known)
-        self._deals = PartialDeals(np.array([out]), np.array([-1]), np.array([0]), np.array([1], object))
+        self._deals = PartialDeals(
+            np.array([out]), np.array([-1]), np.array([0]), np.array([1], object)
+        )
         self.seconds = float("inf")
         for step, player in enumerate(self._order[:-2]):
             tried = len(self._deals.used) * len(self._held(player).hands)
@@ -89,7 +101,10 @@ class Enumeration:
     def _deal(self, player: int, later: list[Player]) -> None:
         deals, ranking, hands = self._deals, self._ranking, self._held(player).hands
         old, new = np.nonzero(deals.used[:, None] & ranking.deck.masks[hands] == 0)
-        used, holding = deals.used[old] | ranking.deck.masks[hands[new]], ranking.holding[hands[new]]
+        used, holding = (
+            deals.used[old] | ranking.deck.masks[hands[new]],
+            ranking.holding[hands[new]],
+        )
         if len(used) > 1 and not any(each.known or each.is_listed for each in later):
             distinct, index = np.unique(used, return_inverse=True)
             used = canonical(ranking, distinct)[index]
@@ -98,9 +113,14 @@ class Enumeration:
         keys = np.stack([leaders, np.maximum(deals.best[old], holding), used])
         order = np.lexsort(keys)
         starts = np.flatnonzero(np.diff(keys[:, order], prepend=-2).any(axis=0))
-        weight = deals.weight[old] * self._matchup.players[player].weight_by_hand(ranking)[hands].astype(object)[new]
+        weight = (
+            deals.weight[old]
+            * self._matchup.players[player].weight_by_hand(ranking)[hands].astype(object)[new]
+        )
         leaders, best, used = keys[:, order[starts]]
-        self._deals = PartialDeals(used, best, leaders, np.add.reduceat(weight[order], starts) if len(old) else weight)
+        self._deals = PartialDeals(
+            used, best, leaders, np.add.reduceat(weight[order], starts) if len(old) else weight
+        )
 
     def _held(self, player: int) -> Held:
         """The hands of a player with no known card stay whole, as `canonical` may move the used cards about."""
@@ -111,7 +131,9 @@ class Enumeration:
         """For each set of used cards, [holding, holding]: the last two players' deals, weighted but for the factors."""
         holdings, cards = len(self._ranking.holdings), len(self._ranking.deck.names)
         first, second = map(self._held, self._order[-2:])
-        shared, *places = np.intersect1d(first.hands, second.hands, assume_unique=True, return_indices=True)
+        shared, *places = np.intersect1d(
+            first.hands, second.hands, assume_unique=True, return_indices=True
+        )
         masks, holding = self._ranking.deck.masks[shared], self._ranking.holding[shared]
         both = first.digits[:, None, places[0]] * second.digits[None, :, places[1]]
         size = (1 + cards + cards * (cards - 1) // 2) * holdings
@@ -133,7 +155,9 @@ class Enumeration:
         """For each best holding and its leaders so far, the weight of each pair of last holdings."""
         totals: defaultdict[tuple[int, int], Array] = defaultdict(int)  # type: ignore[arg-type]
         finishes, finished, ways = self._finishes(), None, np.zeros(0)
-        for done, (used, best, leaders, weight) in enumerate(zip(*(part.tolist() for part in self._deals))):
+        for done, (used, best, leaders, weight) in enumerate(
+            zip(*(part.tolist() for part in self._deals))
+        ):
             if used != finished:
                 progress(done / len(self._deals.used))
                 finished, ways = next(finishes)
@@ -155,12 +179,22 @@ class Enumeration:
         by_winners: Counter[int] = Counter()
         for best, leaders, ways in self._endings(progress):
             top = np.maximum(np.maximum(ones, others), self._levels[best])
-            winners = leaders * (top == self._levels[best]) | (top == ones) << one | (top == others) << other
+            winners = (
+                leaders * (top == self._levels[best])
+                | (top == ones) << one
+                | (top == others) << other
+            )
             for mask in np.unique(winners).tolist():
                 by_winners[mask] += ways[winners == mask].sum()
         total, chances = by_winners.total(), []
         for player in range(len(self._order)):
-            won = [(mask.bit_count(), Fraction(ways, total)) for mask, ways in by_winners.items() if mask >> player & 1]
-            alone, shared = (sum((p for n, p in won if (n > 1) == tied), Fraction()) for tied in (False, True))
+            won = [
+                (mask.bit_count(), Fraction(ways, total))
+                for mask, ways in by_winners.items()
+                if mask >> player & 1
+            ]
+            alone, shared = (
+                sum((p for n, p in won if (n > 1) == tied), Fraction()) for tied in (False, True)
+            )
             chances.append(Chances(alone, shared, sum((p / n for n, p in won), Fraction())))
         return chances

@@ -10,13 +10,17 @@ from ...engine.tally import TallyFunction
 from ..rules.settings import HAND_SIZE, MAX_PLAYERS
 from .sampling_kernel import BLOCK, RUN, Counts, Dealer, show_down
 
-_MAX_RUNS = math.comb(HAND_SIZE * MAX_PLAYERS + 2, HAND_SIZE) // RUN + 1  # of any hand of the largest deck
+_MAX_RUNS = (
+    math.comb(HAND_SIZE * MAX_PLAYERS + 2, HAND_SIZE) // RUN + 1
+)  # of any hand of the largest deck
 _COUNTS = (MAX_PLAYERS, MAX_PLAYERS + 1)
 
 
 def equity(dealer: Dealer) -> TallyFunction:
     shape = (len(dealer.first_card), len(dealer.first_card) + 1)
-    return partial(tally_on_gpu, _sample, [("weight", shape), ("square", shape)], [(upload(dealer),)])
+    return partial(
+        tally_on_gpu, _sample, [("weight", shape), ("square", shape)], [(upload(dealer),)]
+    )
 
 
 @kernel_helper
@@ -38,4 +42,6 @@ def _sample(first: int, count: int, sums: Any, dealer: Dealer) -> None:
     for player in range(players):
         for sharers in range(players + 1):
             atomic_add(sums[0], (player, sharers), weight[player, sharers])
-            atomic_add(sums[1], (player, sharers), (square if has_ranges else weight)[player, sharers])
+            atomic_add(
+                sums[1], (player, sharers), (square if has_ranges else weight)[player, sharers]
+            )

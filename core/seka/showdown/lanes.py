@@ -6,7 +6,9 @@ from ...engine.arrays import Array
 from ...engine.lanes import LANES, fill_lanes, select
 from ...engine.numba_ext.jit import kernel_helper, u8, u16
 
-_ONE_THIRD = u16(pow(3, -1, 2**16))  # divides a multiple of 3 exactly, even one that has wrapped round
+_ONE_THIRD = u16(
+    pow(3, -1, 2**16)
+)  # divides a multiple of 3 exactly, even one that has wrapped round
 
 
 @kernel_helper

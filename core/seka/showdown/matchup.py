@@ -33,7 +33,9 @@ class Matchup:
 
     def __post_init__(self) -> None:
         deck = self.ranking.deck
-        deck.check_distinct([*self.dead, *(card for player in self.players for card in player.known)])
+        deck.check_distinct(
+            [*self.dead, *(card for player in self.players for card in player.known)]
+        )
         if (needed := HAND_SIZE * len(self.players)) > (left := len(deck.cards) - len(self.dead)):
             raise InputError(
                 f"{len(self.players)} players need {needed} cards, and {left} are in play; "
@@ -48,4 +50,6 @@ class Matchup:
 
     def impossible(self, doubt: str = "") -> NoDeal:
         hands = " / ".join(player.text for player in self.players)
-        return NoDeal(f"no deal gives every player a hand: {hands} compete for the same cards{doubt}")
+        return NoDeal(
+            f"no deal gives every player a hand: {hands} compete for the same cards{doubt}"
+        )

@@ -13,7 +13,11 @@ from .enumeration import Enumeration
 from .matchup import Chances, Matchup
 from .sieve import Sieve
 
-EXACT_SECONDS = {"auto": 1.5, "exact": 90.0, "sample": 0.0}  # the most that an exact answer may be expected to take
+EXACT_SECONDS = {
+    "auto": 1.5,
+    "exact": 90.0,
+    "sample": 0.0,
+}  # the most that an exact answer may be expected to take
 NO_NEED_TO_SIEVE = 0.3  # seconds; a sieve must first load numba
 FEW_SAMPLES = 1000
 
@@ -30,7 +34,9 @@ def table_sizes(largest: int, smallest: int = 2) -> Validator:
             raise ValueError
         return list(range(ends[0], ends[-1] + 1))
 
-    return Validator(f"a number from {smallest} to {largest} here, or a span such as {smallest}-max", convert)
+    return Validator(
+        f"a number from {smallest} to {largest} here, or a span such as {smallest}-max", convert
+    )
 
 
 def too_slow(matchup: Matchup) -> InputError:
@@ -99,11 +105,17 @@ def _sieved(tables: list[Matchup], seconds: float, for_all: bool) -> dict[Matchu
     if not tables or seconds < NO_NEED_TO_SIEVE:
         return {}
     ranking = tables[0].ranking
-    levels = {player: ranking.holding_of(player.known).level for player in tables[0].players if player.known}
+    levels = {
+        player: ranking.holding_of(player.known).level
+        for player in tables[0].players
+        if player.known
+    }
     top = max(levels.values())
     for_all |= tables[0].players[0].is_random
     told_apart = ranking.holdings[-1].level - top if for_all else 1
-    while (sieve := Sieve(ranking, tables[0].taken, _randoms(tables[-1]))).seconds(told_apart) > seconds:
+    while (sieve := Sieve(ranking, tables[0].taken, _randoms(tables[-1]))).seconds(
+        told_apart
+    ) > seconds:
         if not (tables := tables[:-1]):
             return {}
     solved: dict[int, list[Chances]] = {}
@@ -115,7 +127,9 @@ def _sieved(tables: list[Matchup], seconds: float, for_all: bool) -> dict[Matchu
         known, *random = solved[_randoms(table)]
         for player in table.players if for_all else table.players[:1]:
             beaten = Chances(Fraction(), Fraction(), Fraction())
-            yield _exact_row(random[0] if player.is_random else known if levels[player] == top else beaten)
+            yield _exact_row(
+                random[0] if player.is_random else known if levels[player] == top else beaten
+            )
 
     return {table: partial(answer, table) for table in tables}
 
@@ -129,7 +143,9 @@ def _sampled(table: Matchup, samples: int) -> TableAnswer:
     def answer(run: Run) -> Iterator[Row]:
         for row in run.sample(EquitySampler.of(table).seeded(run.seed), samples):
             if row.pop("effective") < min(FEW_SAMPLES, row["samples"] / 2):
-                run.report.note("So few deals fit these ranges that the error bars are rough; raise --samples.")
+                run.report.note(
+                    "So few deals fit these ranges that the error bars are rough; raise --samples."
+                )
             yield {**row, "method": "sample"}
 
     return answer

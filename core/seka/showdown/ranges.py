@@ -26,7 +26,9 @@ from ..rules.settings import HAND_SIZE
 
 RANDOM = "random"
 RANGE_PREFIX = "range="
-CLOCK_PATTERN = re.compile(r"\d+:\d+")  # or a score; also points with a weight, but alone a weight would be pointless
+CLOCK_PATTERN = re.compile(
+    r"\d+:\d+"
+)  # or a score; also points with a weight, but alone a weight would be pointless
 WEIGHT = exact_decimal(0, 1000)
 
 _WHOLE = 10**DECIMAL_PLACES  # a weight of 1
@@ -42,11 +44,15 @@ class Player(NamedTuple):
     text: str
     known: tuple[int, ...] = ()
     weights: bytes | None = None  # of a range: an int32 for each hand
-    is_listed: bool = False  # a range that names cards, so that it may tell suits and like ranks apart
+    is_listed: bool = (
+        False  # a range that names cards, so that it may tell suits and like ranks apart
+    )
 
     @classmethod
     def of_range(cls, text: str, weights: Array, is_listed: bool = False) -> "Player":
-        return cls(text, (), (weights // np.gcd.reduce(weights)).astype(np.int32).tobytes(), is_listed)
+        return cls(
+            text, (), (weights // np.gcd.reduce(weights)).astype(np.int32).tobytes(), is_listed
+        )
 
     @property
     def is_random(self) -> bool:
@@ -59,7 +65,11 @@ class Player(NamedTuple):
         return np.flatnonzero(fits & (self.weight_by_hand(ranking) > 0))
 
     def weight_by_hand(self, ranking: Ranking) -> Array:
-        return np.frombuffer(self.weights, np.int32) if self.weights else np.ones(len(ranking.holding), np.int32)
+        return (
+            np.frombuffer(self.weights, np.int32)
+            if self.weights
+            else np.ones(len(ranking.holding), np.int32)
+        )
 
 
 RANDOM_PLAYER = Player(RANDOM)
@@ -68,7 +78,9 @@ RANDOM_PLAYER = Player(RANDOM)
 def read_players(texts: Sequence[str], ranking: Ranking) -> list[Player]:
     """Single cards in a row are read three at a time."""
     players, loose = [], list[int]()
-    for word in (word for text in texts if text.lower() not in _VERSUS for word in _words(text, ranking)):
+    for word in (
+        word for text in texts if text.lower() not in _VERSUS for word in _words(text, ranking)
+    ):
         cards = [] if _is_range(word) else ranking.deck.read(word, unknown_allowed=True)
         if loose and len(cards) != 1:
             break
@@ -86,7 +98,9 @@ def read_players(texts: Sequence[str], ranking: Ranking) -> list[Player]:
             loose = []
     if loose:
         short = ranking.deck.write(loose)
-        raise InputError(f"a hand is {HAND_SIZE} cards, and '{short}' is {len(loose)}; write xx for an unknown one")
+        raise InputError(
+            f"a hand is {HAND_SIZE} cards, and '{short}' is {len(loose)}; write xx for an unknown one"
+        )
     return players
 
 
@@ -94,9 +108,18 @@ def comma_notes(texts: Sequence[str]) -> list[str]:
     """A note for a report, if a comma parts a hand from another player: one range may have been meant."""
     for text in texts:
         cards, last = 0, ""
-        for gap, piece in _PIECES.findall(without_brackets(text).lower().partition(RANGE_PREFIX)[0]):
-            if "," in gap and last and not cards % HAND_SIZE and not (_is_range(last) and _is_range(piece)):
-                return ["Hands joined by commas are separate players. For one player's range, write range=As9s9d,21+."]
+        for gap, piece in _PIECES.findall(
+            without_brackets(text).lower().partition(RANGE_PREFIX)[0]
+        ):
+            if (
+                "," in gap
+                and last
+                and not cards % HAND_SIZE
+                and not (_is_range(last) and _is_range(piece))
+            ):
+                return [
+                    "Hands joined by commas are separate players. For one player's range, write range=As9s9d,21+."
+                ]
             cards, last = cards + (0 if _is_range(piece) else count_cards(piece)), piece
     return []
 
@@ -118,7 +141,11 @@ def _goes_on(listed: str, piece: str) -> bool:
     term = listed[max(listed.rfind(",") + 1, len(RANGE_PREFIX)) :]
     if not term or piece.startswith(":"):
         return True
-    return ":" not in term and not _names_holdings(term) and len(parse_cards(term, True, patterns=True)) < HAND_SIZE
+    return (
+        ":" not in term
+        and not _names_holdings(term)
+        and len(parse_cards(term, True, patterns=True)) < HAND_SIZE
+    )
 
 
 def _words(text: str, ranking: Ranking) -> list[str]:
@@ -126,7 +153,12 @@ def _words(text: str, ranking: Ranking) -> list[str]:
     words: list[str] = []
     joins_terms = parts_players = False
     for gap, piece in _PIECES.findall(without_brackets(text).replace("–", "-")):
-        if words and _is_listed(words[-1]) and not _is_listed(piece) and ("," in gap or _goes_on(words[-1], piece)):
+        if (
+            words
+            and _is_listed(words[-1])
+            and not _is_listed(piece)
+            and ("," in gap or _goes_on(words[-1], piece))
+        ):
             words[-1] += "," * ("," in gap) + piece
             continue
         terms = sum(map(_is_term, [*words[-1:], piece])) if words and "," in gap else 0
@@ -140,8 +172,13 @@ def _words(text: str, ranking: Ranking) -> list[str]:
             f"the commas in {brief_repr(text)} are ambiguous; put spaces between players, and commas in a range"
         )
     if not words or (_is_range(words[-1]) and text.strip().endswith(",")):
-        raise InputError(f"{brief_repr(text)} is not a hand or a whole range, such as AhKh7d, random or 21+,trips")
-    is_one_hand = not any(map(_is_range, words)) and len(ranking.deck.read(words, unknown_allowed=True)) == HAND_SIZE
+        raise InputError(
+            f"{brief_repr(text)} is not a hand or a whole range, such as AhKh7d, random or 21+,trips"
+        )
+    is_one_hand = (
+        not any(map(_is_range, words))
+        and len(ranking.deck.read(words, unknown_allowed=True)) == HAND_SIZE
+    )
     return [" ".join(words)] if is_one_hand else words
 
 
@@ -174,25 +211,36 @@ def _read_range(typed: str, ranking: Ranking) -> Player:
             zeroes_nothing = not weight and not weights[hands].any()
             weights[hands] = int(weight * _WHOLE)
             names.append(name + colon + written.lower())
-            if written.isdigit() and following.isdigit():  # two terms, unless one of them would be pointless
+            if (
+                written.isdigit() and following.isdigit()
+            ):  # two terms, unless one of them would be pointless
                 adds_nothing = (weights[_holding(following, ranking)] == _WHOLE).all()
                 if zeroes_nothing or adds_nothing:
-                    raise InputError(f"the weight {written},{following} has a comma in it; write it as 0.5 or 1000")
+                    raise InputError(
+                        f"the weight {written},{following} has a comma in it; write it as 0.5 or 1000"
+                    )
         if not weights.any():
-            raise InputError("it holds no hand under these rules; `seka odds` lists the points that occur")
+            raise InputError(
+                "it holds no hand under these rules; `seka odds` lists the points that occur"
+            )
     return Player.of_range(RANGE_PREFIX * _is_listed(typed) + ",".join(names), weights, is_listed)
 
 
 def _names_holdings(term: str) -> bool:
     """Whether a term is meant as points or a kind, rightly spelt or not."""
-    return bool(re.fullmatch(r"[\d+-]*", term) or (_is_range(term) and not re.fullmatch(_LATIN_PATTERN, term.lower())))
+    return bool(
+        re.fullmatch(r"[\d+-]*", term)
+        or (_is_range(term) and not re.fullmatch(_LATIN_PATTERN, term.lower()))
+    )
 
 
 def _read_pattern(term: str, deck: Deck) -> list[str]:
     cards = parse_cards(term, suited=True, patterns=True)
     deck.read_known([card for card in cards if WILDCARD not in card])
     if len(cards) != HAND_SIZE:
-        raise InputError(f"a hand is {HAND_SIZE} cards, and {brief_repr(term)} is {len(cards)}; write xx for any card")
+        raise InputError(
+            f"a hand is {HAND_SIZE} cards, and {brief_repr(term)} is {len(cards)}; write xx for any card"
+        )
     for card in cards:
         if not _fitting(card, deck).any():
             raise InputError(f"no card of the deck fits {card}")
@@ -203,7 +251,9 @@ def _fitting(card: str, deck: Deck) -> Array:
     """The cards that one card of a pattern stands for. The joker has the rank and suit that are printed on it."""
     if WILDCARD not in card:
         return np.asarray(np.arange(len(deck.names)) == deck.numbers[card])
-    return np.array([card[0] in (WILDCARD, name[0]) and card[1] in (WILDCARD, name[1]) for name in deck.names])
+    return np.array(
+        [card[0] in (WILDCARD, name[0]) and card[1] in (WILDCARD, name[1]) for name in deck.names]
+    )
 
 
 def _matching(pattern: list[str], deck: Deck) -> Array:
@@ -211,7 +261,9 @@ def _matching(pattern: list[str], deck: Deck) -> Array:
     if WILDCARD not in "".join(pattern):
         return np.array([deck.number_of(deck.numbers[card] for card in pattern)])
     fits = [_fitting(card, deck)[deck.hands.T] for card in pattern]
-    return np.flatnonzero(np.any([a[0] & b[1] & c[2] for a, b, c in permutations(fits)], axis=0) & deck.dealt)
+    return np.flatnonzero(
+        np.any([a[0] & b[1] & c[2] for a, b, c in permutations(fits)], axis=0) & deck.dealt
+    )
 
 
 def _holding(term: str, ranking: Ranking) -> Array:

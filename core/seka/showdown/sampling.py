@@ -11,7 +11,14 @@ import numpy as np
 
 from ...engine.arrays import Array, Scratch
 from ...engine.lanes import LANES
-from ...engine.tally import Tally, TallyFunction, rate_with_error, share_unit, share_values, sum_tallies
+from ...engine.tally import (
+    Tally,
+    TallyFunction,
+    rate_with_error,
+    share_unit,
+    share_values,
+    sum_tallies,
+)
 from ...errors import InputError
 from ...report import Row
 from ..rules.scoring import Ranking
@@ -28,7 +35,9 @@ _BLOCK_SPACE = Scratch(BLOCK)
 
 
 @lru_cache(maxsize=32)
-def _strengths(ranking: Ranking, pool: tuple[int, ...], known: tuple[int, ...], by_holding: bool) -> Array:
+def _strengths(
+    ranking: Ranking, pool: tuple[int, ...], known: tuple[int, ...], by_holding: bool
+) -> Array:
     """By hand number, where the pool's cards come first and then the known ones."""
     cards = np.array([*pool, *known])
     masks = (1 << cards[ranking.deck.hands[: math.comb(len(cards), HAND_SIZE)]]).sum(axis=1)
@@ -42,7 +51,9 @@ def _ranges(matchup: Matchup, pool: tuple[int, ...], order: list[int]) -> Ranges
     if not all(map(len, hands)):
         raise matchup.impossible()
     cards = [np.searchsorted(pool, ranking.deck.hands[held]) for held in hands]
-    weights = [matchup.players[each].weight_by_hand(ranking)[held] for each, held in zip(order, hands)]
+    weights = [
+        matchup.players[each].weight_by_hand(ranking)[held] for each, held in zip(order, hands)
+    ]
     picking = _picking_weights(cards, weights, len(pool))
 
     def joined(parts: list[Array], dtype: type, *row: int) -> Array:
@@ -66,11 +77,16 @@ def _picking_weights(cards: list[Array], weights: list[Array], pool: int) -> lis
     """
 
     def tilted(hands: Array, weight: Array, by_card: Array) -> Array:
-        return np.asarray(weight * by_card[hands[:, 0]] * by_card[hands[:, 1]] * by_card[hands[:, 2]])
+        return np.asarray(
+            weight * by_card[hands[:, 0]] * by_card[hands[:, 1]] * by_card[hands[:, 2]]
+        )
 
     free, demand = np.ones(pool), []
     for _ in range(STEERING_ROUNDS):
-        uses = [np.bincount(c.ravel(), tilted(c, w, free).repeat(HAND_SIZE), pool) for c, w in zip(cards, weights)]
+        uses = [
+            np.bincount(c.ravel(), tilted(c, w, free).repeat(HAND_SIZE), pool)
+            for c, w in zip(cards, weights)
+        ]
         demand = [HAND_SIZE * use / math.fsum(use) / free for use in uses]
         free = 1 / (1 + sum(demand, np.zeros(pool)))
     picking = [
@@ -84,14 +100,19 @@ def _dealer(matchup: Matchup, by_holding: bool) -> Dealer:
     ranking, players = matchup.ranking, matchup.players
     pool = tuple(card for card in ranking.deck.cards if not matchup.taken >> card & 1)
     ranged = [p for p, player in enumerate(players) if player.weights]
-    ranged.sort(key=lambda p: len(players[p].hands(ranking, matchup.taken)))  # the fussiest pick first
+    ranged.sort(
+        key=lambda p: len(players[p].hands(ranking, matchup.taken))
+    )  # the fussiest pick first
     first_card, dealt = np.zeros(len(players), np.int64), 0
     for p in dict.fromkeys([*ranged, *range(len(players))]):
         first_card[p], dealt = dealt, dealt + HAND_SIZE - len(players[p].known)
-    tables = {player.known: _strengths(ranking, pool, player.known, by_holding) for player in players}
+    tables = {
+        player.known: _strengths(ranking, pool, player.known, by_holding) for player in players
+    }
     start = dict(zip(tables, np.cumsum([0, *map(len, tables.values())])))
     stand_ins = [
-        [0] * (HAND_SIZE - len(each.known)) + [len(pool) + k for k in range(len(each.known))] for each in players
+        [0] * (HAND_SIZE - len(each.known)) + [len(pool) + k for k in range(len(each.known))]
+        for each in players
     ]
     return Dealer(
         np.uint64(0),
@@ -109,8 +130,17 @@ def _dealer(matchup: Matchup, by_holding: bool) -> Dealer:
 def _play(dealer: Dealer, first: int, count: int, strengths: int = 0) -> Counts:
     """With `strengths`, it counts only how often each of so many is the best."""
     players = len(dealer.first_card)
-    counts = Counts(*(np.zeros(shape, np.int64) for shape in [(players, players + 1)] * 2 + [(strengths,)]))
-    show_down(dealer, first, count, _BLOCK_SPACE(1), _RUN_TOTALS_SPACE(len(dealer.ranges.mask) // RUN), counts)
+    counts = Counts(
+        *(np.zeros(shape, np.int64) for shape in [(players, players + 1)] * 2 + [(strengths,)])
+    )
+    show_down(
+        dealer,
+        first,
+        count,
+        _BLOCK_SPACE(1),
+        _RUN_TOTALS_SPACE(len(dealer.ranges.mask) // RUN),
+        counts,
+    )
     return counts
 
 
@@ -142,7 +172,9 @@ class Sampler(ABC):
 
     def run(self, first: int, count: int) -> Tally:
         end, step = first + count, MAX_WEIGHED if len(self.dealer.ranges.mask) else count
-        return sum_tallies(self.tally(start, min(step, end - start)) for start in range(first, end, step))
+        return sum_tallies(
+            self.tally(start, min(step, end - start)) for start in range(first, end, step)
+        )
 
     @abstractmethod
     def tally(self, first: int, count: int) -> Tally: ...
@@ -168,7 +200,9 @@ class EquitySampler(Sampler):
     def rows(self, tally: Tally, count: int) -> list[Row]:
         players = len(tally["weight"])
         if not tally["weight"].any():
-            raise InputError(f"none of the {count:,} samples found a deal that fits the ranges; raise --samples")
+            raise InputError(
+                f"none of the {count:,} samples found a deal that fits the ranges; raise --samples"
+            )
         worth: dict[str, tuple[Sequence[int], int]] = {
             "equity": (share_values(players), share_unit(players)),
             "win": ([sharers == 1 for sharers in range(players + 1)], 1),
@@ -179,8 +213,14 @@ class EquitySampler(Sampler):
         for row, weights, squares in zip(rows, tally["weight"], tally["square"]):
             for name, (values, unit) in worth.items():
                 total, scored = sum(weights), sum(w * value for w, value in zip(weights, values))
-                spread = sum(square * (value * total - scored) ** 2 for square, value in zip(squares, values))
-                error = math.sqrt(spread * count / ((count - 1) * total**4)) / unit if count > 1 else None
+                spread = sum(
+                    square * (value * total - scored) ** 2 for square, value in zip(squares, values)
+                )
+                error = (
+                    math.sqrt(spread * count / ((count - 1) * total**4)) / unit
+                    if count > 1
+                    else None
+                )
                 row |= {name: scored / (total * unit), f"{name}_se": error}
             row |= {"samples": count, "effective": sum(weights) ** 2 / sum(squares)}
         return rows
@@ -199,6 +239,7 @@ class BestHoldingSampler(Sampler):
 
     def rows(self, tally: Tally, count: int) -> list[Row]:
         return [
-            rate_with_error("probability", tally["best"][list(group)].sum(), count) | {"samples": count}
+            rate_with_error("probability", tally["best"][list(group)].sum(), count)
+            | {"samples": count}
             for group in self.groups
         ]

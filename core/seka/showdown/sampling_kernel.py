@@ -5,7 +5,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...engine.arrays import Array
-from ...engine.dealing import consecutive_keys, decode_lehmer_codes, draw_address, draw_lehmer_codes, random_bits
+from ...engine.dealing import (
+    consecutive_keys,
+    decode_lehmer_codes,
+    draw_address,
+    draw_lehmer_codes,
+    random_bits,
+)
 from ...engine.lanes import LANES, Block, block_type, fill_lanes, gather, select
 from ...engine.numba_ext.jit import i64, kernel, kernel_helper, u8, u16, u64
 from ..rules.settings import HAND_SIZE, MAX_PLAYERS
@@ -41,7 +47,9 @@ class Dealer(NamedTuple):
     pool: int
     cards: int  # to be dealt
     first_card: Array  # [player]: the ranges take the first rows, three each
-    stand_ins: Array  # [player, 3]: numbers from `pool` up, which the player's known cards go by; else 0
+    stand_ins: (
+        Array  # [player, 3]: numbers from `pool` up, which the player's known cards go by; else 0
+    )
     table_start: Array  # [player]
     tables: Array  # strengths, from 1, by `hand_number_of`
     ranges: Ranges
@@ -57,7 +65,9 @@ class Counts(NamedTuple):
 
 
 @kernel
-def show_down(dealer: Dealer, first: int, count: int, blocks: Array, run_totals: Array, counts: Counts) -> None:
+def show_down(
+    dealer: Dealer, first: int, count: int, blocks: Array, run_totals: Array, counts: Counts
+) -> None:
     block, players, ranges = blocks[0], len(dealer.first_card), len(dealer.ranges.start) - 1
     for start in range(first, first + count, LANES):
         lanes = min(LANES, first + count - start)
@@ -112,13 +122,18 @@ def _weigh_outcomes(block: Block, lanes: int, counts: Counts) -> None:
 @kernel_helper
 def _score(block: Block, dealer: Dealer, player: int) -> None:
     """Sorting the cards makes the table six times smaller, so that it stays in the nearest cache."""
-    cards, table = block.cards[dealer.first_card[player] :], dealer.tables[dealer.table_start[player] :]
+    cards, table = (
+        block.cards[dealer.first_card[player] :],
+        dealer.tables[dealer.table_start[player] :],
+    )
     a, b, c = dealer.stand_ins[player, 0], dealer.stand_ins[player, 1], dealer.stand_ins[player, 2]
     if b > dealer.pool:  # all three are known
         fill_lanes(block.strength[player], table[hand_number_of(a, b, c)])
         return
     for i in range(LANES):
-        block.hand[i] = hand_number_of(cards[0, i], select(b > 0, b, cards[1, i]), select(c > 0, c, cards[2, i]))
+        block.hand[i] = hand_number_of(
+            cards[0, i], select(b > 0, b, cards[1, i]), select(c > 0, c, cards[2, i])
+        )
     gather(table, block.hand, block.strength[player])
 
 
@@ -134,11 +149,15 @@ def _deal_ranges(block: Block, ranges: Ranges, scale: float, run_totals: Array) 
         for each in range(len(ranges.start) - 1):
             start, end = ranges.start[each], ranges.start[each + 1]
             chance = _uniform(block.key[i], draw_address(0, PICKING, each))
-            hand, total = _pick(ranges.mask[start:end], ranges.weight[start:end], used, chance, run_totals)
+            hand, total = _pick(
+                ranges.mask[start:end], ranges.weight[start:end], used, chance, run_totals
+            )
             weight *= total * ranges.correction[start + hand]
             for k in range(HAND_SIZE):
                 card = i64(ranges.cards[start + hand, k])
-                block.cards[HAND_SIZE * each + k, i] = card - _bit_count(used & (1 << card) - 1) if total else 0
+                block.cards[HAND_SIZE * each + k, i] = (
+                    card - _bit_count(used & (1 << card) - 1) if total else 0
+                )
                 used |= 1 << card
         block.weight[i] = weight + _uniform(block.key[i], draw_address(0, ROUNDING, 0))
 
@@ -158,7 +177,9 @@ def _bit_count(bits: int) -> int:
 
 
 @kernel_helper
-def _pick(masks: Array, weights: Array, used: int, chance: float, run_totals: Array) -> tuple[int, int]:
+def _pick(
+    masks: Array, weights: Array, used: int, chance: float, run_totals: Array
+) -> tuple[int, int]:
     """A hand that avoids the cards `used`, and the total weight of those that do."""
     total = 0
     for run in range(len(masks) // RUN):

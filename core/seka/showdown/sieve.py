@@ -27,7 +27,10 @@ from .matchup import Chances
 
 MAX_HIGH_CARDS = 16
 BLOCKS_IN_A_TASK = 256
-SECONDS_A_BLOCK, SECONDS_A_LEVEL = 2.0e-5, 3.5e-6  # rough, on two cores; constants, as they pick the method
+SECONDS_A_BLOCK, SECONDS_A_LEVEL = (
+    2.0e-5,
+    3.5e-6,
+)  # rough, on two cores; constants, as they pick the method
 
 Mapper = Callable[[Callable[[Any], Any], Sequence[Any]], Iterator[Any]]
 
@@ -50,9 +53,17 @@ class Sieve:
     def __init__(self, ranking: Ranking, taken: int, max_players: int) -> None:
         self._ranking, self._taken, self._largest = ranking, taken, HAND_SIZE * max_players
         self._cards = len(ranking.deck.names) - taken.bit_count()
-        self._first_cell = np.cumsum([0, *(comb(size, HAND_SIZE) + 1 for size in range(self._largest + 1))])
-        tens = [group for group in interchangeable_ranks(ranking) if card_value(ranking.rules.ranks[group[0]]) == 10]
-        self._like = max(([rank for rank in group if 4 * rank >= LOW_CARDS] for group in tens), key=len)
+        self._first_cell = np.cumsum(
+            [0, *(comb(size, HAND_SIZE) + 1 for size in range(self._largest + 1))]
+        )
+        tens = [
+            group
+            for group in interchangeable_ranks(ranking)
+            if card_value(ranking.rules.ranks[group[0]]) == 10
+        ]
+        self._like = max(
+            ([rank for rank in group if 4 * rank >= LOW_CARDS] for group in tens), key=len
+        )
         self._tens = sum(15 << 4 * rank for rank in self._like)
         self._high = mask_of(range(LOW_CARDS, len(ranking.deck.names))) & ~self._tens
 
@@ -65,29 +76,41 @@ class Sieve:
     @cached_property
     def _blocks(self) -> Blocks:
         ranks, tens = len(self._ranking.rules.ranks), _subsets(self._tens & ~self._taken)
-        images = np.array([sort_ranks(swap_suits(tens, order, ranks), self._like) for order in SUIT_ORDERS])
+        images = np.array(
+            [sort_ranks(swap_suits(tens, order, ranks), self._like) for order in SUIT_ORDERS]
+        )
         swap = images.argmin(axis=0)
         chosen, family = np.unique(images.min(axis=0), return_inverse=True)
         others = np.array([self._taken & ~self._tens], np.int64)
-        forbidden, way = np.unique([swap_suits(others, order, ranks)[0] for order in SUIT_ORDERS], return_inverse=True)
+        forbidden, way = np.unique(
+            [swap_suits(others, order, ranks)[0] for order in SUIT_ORDERS], return_inverse=True
+        )
         ways = np.zeros((len(chosen), len(forbidden)), np.int64)
         np.add.at(ways, (family, way[swap]), 1)
         high = _subsets(self._high)
         reached = (ways > 0).astype(float) @ (high & forbidden[:, None] == 0) > 0
-        family, index = np.nonzero(reached & (_sizes(chosen)[:, None] + _sizes(high) <= self._largest))
+        family, index = np.nonzero(
+            reached & (_sizes(chosen)[:, None] + _sizes(high) <= self._largest)
+        )
         return Blocks(chosen[family] | high[index], family, forbidden, ways)
 
     def _tasks(self) -> list[Blocks]:
         outer, family, *rest = self._blocks
         cuts = range(0, len(outer), BLOCKS_IN_A_TASK)
         return [
-            Blocks(outer[at : at + BLOCKS_IN_A_TASK], family[at : at + BLOCKS_IN_A_TASK].copy(), *rest) for at in cuts
+            Blocks(
+                outer[at : at + BLOCKS_IN_A_TASK], family[at : at + BLOCKS_IN_A_TASK].copy(), *rest
+            )
+            for at in cuts
         ]
 
     def _signs(self, players: int) -> Array:
         """The coefficient of each size of set."""
         dealt = HAND_SIZE * players
-        signs = [(-1) ** (dealt - size) * comb(self._cards - size, dealt - size) for size in range(dealt + 1)]
+        signs = [
+            (-1) ** (dealt - size) * comb(self._cards - size, dealt - size)
+            for size in range(dealt + 1)
+        ]
         return np.array(signs + [0] * (self._largest - dealt), object)
 
     def _deals(self, players: int) -> int:
@@ -97,12 +120,22 @@ class Sieve:
         """For each number of players, the sum of sign * weight * count^power over a histogram's cells."""
         cells = np.flatnonzero(histogram)
         size = self._first_cell.searchsorted(cells, side="right") - 1
-        counts, terms = (cells - self._first_cell[size]).astype(object), histogram[cells].astype(object)
+        counts, terms = (
+            (cells - self._first_cell[size]).astype(object),
+            histogram[cells].astype(object),
+        )
         sizes, starts = np.unique(size, return_index=True)
         sums, reached = {}, 0
         for players, power in sorted(wanted.items()):
-            terms, reached = terms * (counts if power == reached + 1 else counts ** (power - reached)), power
-            sums[players] = int(np.add.reduceat(terms, starts) @ self._signs(players)[sizes]) if len(cells) else 0
+            terms, reached = (
+                terms * (counts if power == reached + 1 else counts ** (power - reached)),
+                power,
+            )
+            sums[players] = (
+                int(np.add.reduceat(terms, starts) @ self._signs(players)[sizes])
+                if len(cells)
+                else 0
+            )
         return sums
 
     def best_holdings(self, tables: list[int], mapper: Mapper) -> dict[int, list[Fraction]]:
@@ -140,16 +173,22 @@ class Sieve:
             random += part
             keys.append(part_keys)
             weights.append(part_weights)
-        on_top, alone = (self._power_sums(column, {n: n - 1 for n in tables}) for column in random.T)
+        on_top, alone = (
+            self._power_sums(column, {n: n - 1 for n in tables}) for column in random.T
+        )
         results = {}
         for n, by_ties in self._ties(np.concatenate(keys), np.concatenate(weights), tables).items():
             odds = [Fraction(ways, self._deals(n)) for ways in by_ties]
             win = odds[0] if leaders == 1 else Fraction()
-            equity = sum((chance / (leaders + ties) for ties, chance in enumerate(odds)), Fraction())
+            equity = sum(
+                (chance / (leaders + ties) for ties, chance in enumerate(odds)), Fraction()
+            )
             results[n] = [Chances(win, sum(odds) - win, equity)]
             if for_all:
                 shared = Fraction(on_top[n] - alone[n], self._deals(n))
-                results[n].append(Chances(Fraction(alone[n], self._deals(n)), shared, (1 - leaders * equity) / n))
+                results[n].append(
+                    Chances(Fraction(alone[n], self._deals(n)), shared, (1 - leaders * equity) / n)
+                )
         return results
 
     def _ties(self, keys: Array, weights: Array, tables: list[int]) -> dict[int, list[int]]:
@@ -164,7 +203,9 @@ class Sieve:
         ways: dict[int, list[int]] = {n: [] for n in tables}
         for ties in range(max(tables) + 1):
             histogram[cells] = np.add.reduceat(terms, starts)
-            for n, total in self._power_sums(histogram, {n: n - ties for n in tables if n >= ties}).items():
+            for n, total in self._power_sums(
+                histogram, {n: n - ties for n in tables if n >= ties}
+            ).items():
                 ways[n].append(comb(n, ties) * total)
             terms = terms * equal
         return ways

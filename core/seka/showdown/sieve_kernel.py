@@ -86,13 +86,18 @@ def _tally_levels(space: _Space, blocks: Blocks, histograms: Array) -> None:
         for low in range(_SUBSETS):
             weight = space.weight[low]
             if weight:
-                cell, counts = u64(space.first_cell[size + space.low_size[low]]), space.counts[low * space.levels :]
+                cell, counts = (
+                    u64(space.first_cell[size + space.low_size[low]]),
+                    space.counts[low * space.levels :],
+                )
                 for level in range(space.levels):
                     cell += counts[level]
                     histograms[level, cell] += weight
 
 
-def tally_contest(masks: Array, level: Array, first_cell: Array, blocks: Blocks) -> tuple[Array, tuple[Array, Array]]:
+def tally_contest(
+    masks: Array, level: Array, first_cell: Array, blocks: Blocks
+) -> tuple[Array, tuple[Array, Array]]:
     """Two histograms for a contest with a known hand, whose level is 1.
 
     The first, [cell, 2], is for one random player at a level, with the others at or below it (column 0) or

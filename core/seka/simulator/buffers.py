@@ -30,16 +30,35 @@ FATE_BITS = 2
 TABLE_FIGURES = ("pot", "moves", "rake", "showdown", "tie", "capped")
 
 DEALT = len(MOVE_NAMES)  # in a trail, a step that gives a seat the hand `paid` in a replay
-FORCED, OFF_THE_GRAPH = -1, -2  # in place of a step's `draw`: it had no other way to go, or the graph cannot tell how
-MAX_HAND_STEPS = (MAX_REPLAYS + 1) * (MAX_PLAYERS + max_turns(MAX_PLAYERS, MAX_ROUNDS))  # with its DEALT steps
+FORCED, OFF_THE_GRAPH = (
+    -1,
+    -2,
+)  # in place of a step's `draw`: it had no other way to go, or the graph cannot tell how
+MAX_HAND_STEPS = (MAX_REPLAYS + 1) * (
+    MAX_PLAYERS + max_turns(MAX_PLAYERS, MAX_ROUNDS)
+)  # with its DEALT steps
 
 # A step and, for the graph, how it was chosen: the draw fell in this column of a mix, and on this side of its cut.
 # The `order` of a private show is 1 if the asker was the stronger, and -1 if the rival was. The last two are for the
 # graph's own notes.
-_CHOSEN = ("strategy", "row", "group", "draw", "width", "column", "cut", "side", "choice", "rival", "order")
+_CHOSEN = (
+    "strategy",
+    "row",
+    "group",
+    "draw",
+    "width",
+    "column",
+    "cut",
+    "side",
+    "choice",
+    "rival",
+    "order",
+)
 STEP = _numbers(*Step._fields, *_CHOSEN, "node", "new_child")
 NO_ROW = -1  # in place of the row of a strategy's table
-ENDING = _numbers("place", "end", "deals", "question", "position", "strategy", "cards", "reads_cards")  # of a hand
+ENDING = _numbers(
+    "place", "end", "deals", "question", "position", "strategy", "cards", "reads_cards"
+)  # of a hand
 # A deal, up to the end of the hand or the next deal. `live` is 0 if those seats and the winners do not settle it.
 DEAL = np.dtype(
     [

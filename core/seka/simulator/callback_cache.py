@@ -38,10 +38,15 @@ def look_up_answer(answers: CallbackCache, hand: Any, table: Any, moves: int, tr
         step = steps[at]
         public = 0 if step.move == DEALT else step.paid << 8 | step.loser + 1
         question = _hashed(question, public << 10 | step.seat << 5 | step.move)
-    question = _hashed(_hashed(question, hand.chips[seat]), hand.pot << 24 | hand.live << 5 | hand.players)
+    question = _hashed(
+        _hashed(question, hand.chips[seat]), hand.pot << 24 | hand.live << 5 | hand.players
+    )
     question = _hashed(question, table.strategy[seat] << 16 | moves << 5 | seat)
     ending.position = question
-    ending.strategy, ending.cards = table.strategy[seat], NO_CARDS if is_unseen else table.cards[seat]
+    ending.strategy, ending.cards = (
+        table.strategy[seat],
+        NO_CARDS if is_unseen else table.cards[seat],
+    )
     question = _hashed(question, 0 if is_unseen else table.group[seat] + 1)
     slot = _slot(answers.questions, question)
     ending.reads_cards = answers.questions[slot] != 0 and answers.values[slot] == READS_CARDS

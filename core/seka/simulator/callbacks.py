@@ -28,7 +28,12 @@ VIEWS_KEPT, MANY_QUESTIONS = 10_000, 200_000
 
 class CallbackRunner:
     def __init__(self, rules: Rules, plays: Sequence[AnyPolicy]) -> None:
-        self._rules, self._stakes, self._ranking, self._plays = rules, betting_rules_of(rules), ranking_of(rules), plays
+        self._rules, self._stakes, self._ranking, self._plays = (
+            rules,
+            betting_rules_of(rules),
+            ranking_of(rules),
+            plays,
+        )
         self.lock = threading.Lock()  # held by whoever reads or adds to the answers
         self._views: dict[int, View] = {}
         self._forget()
@@ -44,7 +49,9 @@ class CallbackRunner:
         endings, found = trail.endings[:done], dict[int, int]()
         _, firsts = np.unique(endings["question"], return_index=True)
         for strategy, play in enumerate(self._plays):
-            asked = firsts[(endings["question"][firsts] != 0) & (endings["strategy"][firsts] == strategy)]
+            asked = firsts[
+                (endings["question"][firsts] != 0) & (endings["strategy"][firsts] == strategy)
+            ]
             if isinstance(play, CallbackPolicy) and len(asked):
                 with play.calling() as caller:
                     views = self._views_at(trail, asked)
@@ -54,7 +61,9 @@ class CallbackRunner:
                         found[question] = self._ask(play, caller, view, *cards)
                 if self._stored > MANY_QUESTIONS:
                     play.warn_of_slowness("keeps coming to positions that it has not met")
-        store(self.answers, np.array(list(found), np.int64), np.array(list(found.values()), np.int64))
+        store(
+            self.answers, np.array(list(found), np.int64), np.array(list(found.values()), np.int64)
+        )
         self._stored += len(found)
 
     def _views_at(self, trail: Trace, asked: Array) -> list[View]:
@@ -66,20 +75,33 @@ class CallbackRunner:
         for at, key in zip(asked.tolist(), keys):
             if key not in self._views:
                 told = [
-                    step for step in as_steps(trail.steps[ends[at - 1] if at else 0 : ends[at]]) if step.move != DEALT
+                    step
+                    for step in as_steps(trail.steps[ends[at - 1] if at else 0 : ends[at]])
+                    if step.move != DEALT
                 ]
-                hand = HandState(*hands[at].copy().item())  # without the copy, its rows would change with the trail
+                hand = HandState(
+                    *hands[at].copy().item()
+                )  # without the copy, its rows would change with the trail
                 position = Position(self._rules, self._stakes, hand, tuple(told))
                 self._views[key] = view_of(position, position.seat, None, None)
         return [self._views[key] for key in keys]
 
-    def _ask(self, play: CallbackPolicy, caller: FunctionCaller, view: View, cards: int, reads_cards: bool) -> int:
+    def _ask(
+        self,
+        play: CallbackPolicy,
+        caller: FunctionCaller,
+        view: View,
+        cards: int,
+        reads_cards: bool,
+    ) -> int:
         if cards == NO_CARDS:
             return int(ask_blind_or_join(caller, view) * CERTAIN)
         holding = self._ranking.holdings[self._ranking.holding[cards]]
         try:
             answer = caller.ask(
-                with_cards(view, holding, self._ranking.deck.hand_names[cards] if reads_cards else None)
+                with_cards(
+                    view, holding, self._ranking.deck.hand_names[cards] if reads_cards else None
+                )
             )
         except NeedsCallback:
             play.warn_of_slowness("reads its cards, and not only its holding")
@@ -98,7 +120,9 @@ class CallbackRunner:
         if key not in self._mixes:
             mix = _laid_out(tuple(sorted(answer_choices(view._sight.position, answer).items())))
             if self._words + len(mix) > len(self.answers.mixes):
-                self.answers = self.answers._replace(mixes=np.concatenate([self.answers.mixes, mix]))
+                self.answers = self.answers._replace(
+                    mixes=np.concatenate([self.answers.mixes, mix])
+                )
             self.answers.mixes[self._words : self._words + len(mix)] = mix
             self._mixes[key], self._words = self._words, self._words + len(mix)
         return self._mixes[key]

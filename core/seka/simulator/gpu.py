@@ -6,7 +6,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...engine.arrays import Array
-from ...engine.cuda import THREADS, add_moments, atomic_add, device_array, local_array, tally_on_gpu, upload
+from ...engine.cuda import (
+    THREADS,
+    add_moments,
+    atomic_add,
+    device_array,
+    local_array,
+    tally_on_gpu,
+    upload,
+)
 from ...engine.dealing import deal_lanes, hand_key
 from ...engine.lanes import block_type
 from ...engine.numba_ext.jit import i32, i64, kernel_helper, u8, u16
@@ -21,7 +29,13 @@ from ..strategy.tree import BettingTree
 from .buffers import ENDING, FATE_BITS, SHOWN, STEP, TABLE_FIGURES, Batch, Setup, Trace
 from .cards import hand_number
 from .hands import play
-from .sessions import HAND_NUMBERS_PER_SESSION, Sessions, SessionTables, SessionTotals, advance_sessions
+from .sessions import (
+    HAND_NUMBERS_PER_SESSION,
+    Sessions,
+    SessionTables,
+    SessionTotals,
+    advance_sessions,
+)
 from .simulator import Simulator
 
 _HANDS_IN_A_LAUNCH = 200  # of each session
@@ -50,7 +64,13 @@ class _Evening(NamedTuple):
 
 def _game(table: Simulator, stacks: tuple[int, ...] | None) -> Any:
     setup = table.setup._replace(replays=bool(table.setup.replays))  # a launch cannot take None
-    return upload(_Game(setup, joined_trees(table.policies), np.array(stacks or [UNLIMITED_CHIPS] * table.players)))
+    return upload(
+        _Game(
+            setup,
+            joined_trees(table.policies),
+            np.array(stacks or [UNLIMITED_CHIPS] * table.players),
+        )
+    )
 
 
 def hands(table: Simulator, stacks: tuple[int, ...] | None, rotate: bool, by: str) -> TallyFunction:
@@ -66,19 +86,33 @@ def hands(table: Simulator, stacks: tuple[int, ...] | None, rotate: bool, by: st
 
 
 def comparison(
-    table: Simulator, stacks: tuple[int, ...] | None, pairs: gpu.EntrantPairs, field_size: int | None
+    table: Simulator,
+    stacks: tuple[int, ...] | None,
+    pairs: gpu.EntrantPairs,
+    field_size: int | None,
 ) -> TallyFunction:
     return gpu.comparison(_measure, _game(table, stacks), pairs, field_size)
 
 
-def session_tallies(sessions: Sessions, marks: list[int], bins: Bins, chart_bins: Bins) -> TallyFunction:
-    rows, length, columns = len(sessions.stacks), sessions.length, np.full(sessions.length, _NO_MARK)
+def session_tallies(
+    sessions: Sessions, marks: list[int], bins: Bins, chart_bins: Bins
+) -> TallyFunction:
+    rows, length, columns = (
+        len(sessions.stacks),
+        sessions.length,
+        np.full(sessions.length, _NO_MARK),
+    )
     columns[np.array(marks) - 1] = range(len(marks))
     tables = SessionTables(
-        device_array(THREADS), device_array(THREADS), device_array(THREADS, rows), device_array(THREADS, rows)
+        device_array(THREADS),
+        device_array(THREADS),
+        device_array(THREADS, rows),
+        device_array(THREADS, rows),
     )
     standing = SessionTotals(device_array(rows, THREADS), device_array(rows, THREADS))
-    evening = _Evening(upload(sessions.strategy_at), upload(columns), bins, chart_bins, tables, standing)
+    evening = _Evening(
+        upload(sessions.strategy_at), upload(columns), bins, chart_bins, tables, standing
+    )
     game = _game(sessions.simulator, sessions.stacks)
     tallies = [("net", (rows, 2)), ("hands", (rows, 2)), ("bust", (rows,)), ("ahead", (rows,))]
     tallies += [("nets", (rows, bins.size)), ("spread", (rows, len(marks), chart_bins.size))]
@@ -87,23 +121,45 @@ def session_tallies(sessions: Sessions, marks: list[int], bins: Bins, chart_bins
 
 
 @kernel_helper
-def _play(game: _Game, number: int, seated: Array, stacks: Array, dealt: Array, outcome: Array) -> None:
+def _play(
+    game: _Game, number: int, seated: Array, stacks: Array, dealt: Array, outcome: Array
+) -> None:
     """The last four are those of a `Batch` of one hand."""
-    setup, block, numbers, places = game.setup, local_array(1, _BLOCK)[0], local_array(1, i64), local_array(1, i64)
-    numbers[0], places[0], block.key[0], cards = number, 0, hand_key(setup.seed, number), block.cards
+    setup, block, numbers, places = (
+        game.setup,
+        local_array(1, _BLOCK)[0],
+        local_array(1, i64),
+        local_array(1, i64),
+    )
+    numbers[0], places[0], block.key[0], cards = (
+        number,
+        0,
+        hand_key(setup.seed, number),
+        block.cards,
+    )
     deal_lanes(block, 0, setup.deck, HAND_SIZE * len(game.stacks), cards)
     for seat in range(len(game.stacks)):
         at = HAND_SIZE * seat
-        dealt[seat, 0] = hand_number(u8(setup.gap), cards[at, 0], cards[at + 1, 0], cards[at + 2, 0])
-    batch = Batch(numbers, seated, stacks, dealt[: len(game.stacks)], local_array(1, i64), outcome, 0)
-    trail = Trace(False, local_array(1, STEP), local_array(1, ENDING), local_array((1, 1), i64), None)
+        dealt[seat, 0] = hand_number(
+            u8(setup.gap), cards[at, 0], cards[at + 1, 0], cards[at + 2, 0]
+        )
+    batch = Batch(
+        numbers, seated, stacks, dealt[: len(game.stacks)], local_array(1, i64), outcome, 0
+    )
+    trail = Trace(
+        False, local_array(1, STEP), local_array(1, ENDING), local_array((1, 1), i64), None
+    )
     play(setup, None, game.tree, batch, places, trail)
 
 
 @kernel_helper
 def _hands(first: int, count: int, sums: Any, game: _Game, rotate: bool, holding: Array) -> None:
     net, by_holding, wins, fates, figures = sums
-    seated, stacks, players = local_array((1, MAX_PLAYERS), i64), local_array((1, MAX_PLAYERS), i64), len(game.stacks)
+    seated, stacks, players = (
+        local_array((1, MAX_PLAYERS), i64),
+        local_array((1, MAX_PLAYERS), i64),
+        len(game.stacks),
+    )
     dealt, outcome = local_array((MAX_PLAYERS, 1), u16), local_array((1, _OUTCOME), i32)
     for number in range(first, first + count):
         moved = number % players if rotate else 0

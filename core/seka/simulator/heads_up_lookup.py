@@ -19,16 +19,32 @@ class HeadsUpLookup(NamedTuple):
     def of(cls, seen: Array, batch: Batch, play: Callable[[Batch], None]) -> "HeadsUpLookup":
         """For the line-up and stacks of a batch. Hands in which a player sees the same play alike."""
         (firsts, first_of), (seconds, second_of) = (
-            np.unique(seen[player], return_index=True, return_inverse=True)[1:] for player in batch.seated[0]
+            np.unique(seen[player], return_index=True, return_inverse=True)[1:]
+            for player in batch.seated[0]
         )
         hands = np.array([firsts.repeat(len(seconds)), np.tile(seconds, len(firsts))], np.uint16)
-        count, outcomes = hands.shape[1], np.zeros((hands.shape[1], batch.outcomes.shape[1]), np.int32)
-        play(Batch(np.arange(count), batch.seated, batch.stacks, hands, np.zeros(count, np.uint32), outcomes, 0))
+        count, outcomes = (
+            hands.shape[1],
+            np.zeros((hands.shape[1], batch.outcomes.shape[1]), np.int32),
+        )
+        play(
+            Batch(
+                np.arange(count),
+                batch.seated,
+                batch.stacks,
+                hands,
+                np.zeros(count, np.uint32),
+                outcomes,
+                0,
+            )
+        )
         return cls(np.array([first_of * len(seconds), second_of], np.uint32), outcomes)
 
     def look_up(self, batch: Batch) -> Outcomes:
         _add_parts(self.parts, batch.hands, batch.results)
-        return Outcomes(self.outcomes, batch.results, batch.hands, len(self.outcomes), batch.results[:0])
+        return Outcomes(
+            self.outcomes, batch.results, batch.hands, len(self.outcomes), batch.results[:0]
+        )
 
 
 @kernel

@@ -28,7 +28,14 @@ from .outcomes import total_outcomes
 from .simulator import Simulator
 
 # Each figure's unit, in the order of simulator/buffers.py.
-FIGURE_UNITS = {"pot": "chips", "moves": "moves", "rake": "chips", "showdown": SHARE, "tie": SHARE, "capped": SHARE}
+FIGURE_UNITS = {
+    "pot": "chips",
+    "moves": "moves",
+    "rake": "chips",
+    "showdown": SHARE,
+    "tie": SHARE,
+    "capped": SHARE,
+}
 
 
 @dataclass(frozen=True)
@@ -41,8 +48,13 @@ class HandsJob:
     grain = 4096
 
     def run(self, first: int, count: int) -> Tally:
-        seats = groupby(seatings(first, count, self.table.players, self.rotate), lambda each: tuple(each[1]))
-        return sum_tallies(self._tally(np.array(seated), (numbers for numbers, _ in group)) for seated, group in seats)
+        seats = groupby(
+            seatings(first, count, self.table.players, self.rotate), lambda each: tuple(each[1])
+        )
+        return sum_tallies(
+            self._tally(np.array(seated), (numbers for numbers, _ in group))
+            for seated, group in seats
+        )
 
     def on_gpu(self) -> TallyFunction:
         from . import gpu
@@ -59,7 +71,8 @@ class HandsJob:
         if self.by == "hand":
             holding = ranking_of(self.table.rules).holding.astype(np.uint8)
             by_seat = sum_tallies(
-                {"net": reducers.moments_by_group(each.net(), each.hands, holding)} for each in played
+                {"net": reducers.moments_by_group(each.net(), each.hands, holding)}
+                for each in played
             )
         else:
             net, _, wins, fates = total_outcomes(played, len(seated))
@@ -79,16 +92,24 @@ class HandsJob:
                 | {"kind": held.kind, "points": held.points, "hands": hands}
                 | mean_with_error("mean_net", (total, squares), hands)
                 for player, groups in zip(players, tally["net"])
-                for held, (hands, total, squares) in zip(ranking_of(self.table.rules).holdings[::-1], groups[::-1])
+                for held, (hands, total, squares) in zip(
+                    ranking_of(self.table.rules).holdings[::-1], groups[::-1]
+                )
                 if hands
             ]
         return [
             player
-            | {"hands": count, **mean_with_error("mean_net", net, count), "net_sd": standard_deviation(net, count)}
+            | {
+                "hands": count,
+                **mean_with_error("mean_net", net, count),
+                "net_sd": standard_deviation(net, count),
+            }
             | win_share_with_error(wins, count)
             | rate_with_error("fold_rate", fates[FOLDED], count)
             | rate_with_error("showdown_rate", fates[SHOWN], count)
-            for player, net, wins, fates in zip(players, tally["net"], tally["wins"], tally["fates"])
+            for player, net, wins, fates in zip(
+                players, tally["net"], tally["wins"], tally["fates"]
+            )
         ]
 
     def records(self, first: int, count: int) -> Iterator[Record]:

@@ -39,13 +39,23 @@ def total_outcomes(batches: Iterable[Outcomes], players: int, with_figures: bool
     """Of under 2^31 hands. Those that share a row are only counted, and the row is read once, at the end."""
     parts = np.zeros((players + len(TABLE_FIGURES) * with_figures, 3), np.int64)
     endings = np.zeros((players, players + 1 << FATE_BITS), np.int64)
-    ways = 4 if players == 2 else 1  # where rows are few, hands take turns at counters, so as not to wait for one
+    ways = (
+        4 if players == 2 else 1
+    )  # where rows are few, hands take turns at counters, so as not to wait for one
     counts = np.zeros((0, ways), np.uint32)
     for outcomes in batches:
         if (room := outcomes.shared_rows + 1 - len(counts)) > 0:
-            counts = np.concatenate([counts, np.zeros((room + outcomes.shared_rows // 8, ways), np.uint32)])
+            counts = np.concatenate(
+                [counts, np.zeros((room + outcomes.shared_rows // 8, ways), np.uint32)]
+            )
         _count(outcomes.results, outcomes.shared_rows, counts)
-        _add_up(outcomes.rows, outcomes.own_rows, np.ones(len(outcomes.own_rows), np.uint32), parts, endings)
+        _add_up(
+            outcomes.rows,
+            outcomes.own_rows,
+            np.ones(len(outcomes.own_rows), np.uint32),
+            parts,
+            endings,
+        )
     met = np.flatnonzero(counts != 0)
     _add_up(outcomes.rows, (met // ways).astype(np.uint32), counts.ravel()[met], parts, endings)
     sums = np.array([(total, (high << 32) + low) for total, high, low in parts.tolist()], object)

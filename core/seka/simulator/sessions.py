@@ -52,21 +52,29 @@ class Sessions:
         chips = np.repeat(np.array(self.stacks, np.int64)[:, None], count, axis=1)
         return SessionTotals(chips, np.zeros_like(chips))
 
-    def play(self, first: int, standing: SessionTotals) -> Iterator[tuple[SessionTables, NextHands]]:
+    def play(
+        self, first: int, standing: SessionTotals
+    ) -> Iterator[tuple[SessionTables, NextHands]]:
         """Yields before each hand, and brings `standing` up to date after it."""
         players, count = standing.chips.shape
         seated = np.tile(np.arange(players), (count, 1))
-        tables = SessionTables(np.arange(count), np.full(count, players), seated, standing.chips.T.copy())
+        tables = SessionTables(
+            np.arange(count), np.full(count, players), seated, standing.chips.T.copy()
+        )
         for hand in range(self.length):
             numbers = (first + tables.session) * HAND_NUMBERS_PER_SESSION + hand
             round_ = NextHands(numbers, self._strategies(tables), tables.stacks)
             yield tables, round_
-            if not (going := advance_sessions(self.simulator.play(*round_).net(), tables, standing)):
+            if not (
+                going := advance_sessions(self.simulator.play(*round_).net(), tables, standing)
+            ):
                 return
             tables = SessionTables(*(part[:going] for part in tables))
 
     def _strategies(self, tables: SessionTables) -> Array:
-        if (self.strategy_at == self.strategy_at[-1]).all():  # they are the same at a table of any size
+        if (
+            self.strategy_at == self.strategy_at[-1]
+        ).all():  # they are the same at a table of any size
             return tables.seated
         return self.strategy_at[tables.size[:, None], tables.seated]
 
@@ -77,7 +85,9 @@ class Sessions:
                 *(part.tolist() for part in tables[:3]), self.simulator.records(*round_)
             ):
                 players = [player + 1 for player in seated[:size]]
-                told[session].append({"hand": hand, "session": first + session + 1, "players": players, **record})
+                told[session].append(
+                    {"hand": hand, "session": first + session + 1, "players": players, **record}
+                )
         for records in told:
             yield from records
 

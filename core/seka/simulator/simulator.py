@@ -30,7 +30,11 @@ from .traces import read_trace
 
 _EACH_ITS_OWN = b""  # the name of the graph of hands that each have their own line-up and stacks
 _TRAIL_HANDS, _TRAIL_STEPS = 1024, 16_384
-_HANDS_SPACE, _RESULTS_SPACE, _STACKS_SPACE = Scratch(np.uint16), Scratch(np.uint32), Scratch(np.int64)
+_HANDS_SPACE, _RESULTS_SPACE, _STACKS_SPACE = (
+    Scratch(np.uint16),
+    Scratch(np.uint32),
+    Scratch(np.int64),
+)
 _STEP_SPACE, _ENDING_SPACE, _ASKING_SPACE = Scratch(STEP), Scratch(ENDING), Scratch(np.int64)
 _DEAL_SPACE = Scratch(DEAL)
 
@@ -52,7 +56,14 @@ class Simulator(BuiltTable[Rules, AnyPolicy]):
         ranking = ranking_of(self.rules)
         gap = ranking.deck.gap.bit_length() - 1 if ranking.deck.gap else len(ranking.deck.names)
         stakes, lineup = betting_rules_of(self.rules), Lineup.of(self.policies, ranking)
-        return Setup(np.uint64(self.seed), len(ranking.deck.cards), gap, stakes, lineup, stakes.replays_ties or None)
+        return Setup(
+            np.uint64(self.seed),
+            len(ranking.deck.cards),
+            gap,
+            stakes,
+            lineup,
+            stakes.replays_ties or None,
+        )
 
     @cached_property
     def _tree(self) -> BettingTree | None:
@@ -70,18 +81,25 @@ class Simulator(BuiltTable[Rules, AnyPolicy]):
     def _walker(self) -> Walker:
         players, has_shows = self.setup.lineup.players, self.rules.showdown == "pairwise"
         may_draw = (
-            players["is_callback"] | players["nodes"] | (players["width"] > 1) | (players["blind"] % 1).any(axis=1)
+            players["is_callback"]
+            | players["nodes"]
+            | (players["width"] > 1)
+            | (players["blind"] % 1).any(axis=1)
         )
         return Walker(self.setup, bool(has_shows or may_draw.any()) or None)
 
     @cached_property
     def _picks_any_amount(self) -> Array:
-        return np.array([isinstance(play, TabularPolicy) and play.picks_any_amount for play in self.policies])
+        return np.array(
+            [isinstance(play, TabularPolicy) and play.picks_any_amount for play in self.policies]
+        )
 
     @cached_property
     def _pairs(self) -> dict[bytes, HeadsUpLookup] | None:
         """By line-up and stacks, if the deal settles each hand."""
-        is_settled = not (self._walker.branches or self.setup.replays or self._picks_any_amount.any())
+        is_settled = not (
+            self._walker.branches or self.setup.replays or self._picks_any_amount.any()
+        )
         return {} if is_settled and self.players == 2 else None
 
     @cached_property
@@ -93,10 +111,14 @@ class Simulator(BuiltTable[Rules, AnyPolicy]):
         """By the graph as far as it knows, and otherwise by the rules."""
         memory = GraphMemory.of(self.setup)
         batch = self._batch(memory, numbers, seated, stacks)
-        name = batch.seated.tobytes() + batch.stacks.tobytes() if seated.ndim == 1 else _EACH_ITS_OWN
+        name = (
+            batch.seated.tobytes() + batch.stacks.tobytes() if seated.ndim == 1 else _EACH_ITS_OWN
+        )
         if seated.ndim == 1 and self._pairs is not None:
             if name not in self._pairs:
-                self._pairs[name] = HeadsUpLookup.of(self.setup.lineup.seen, batch, self._play_the_rest)
+                self._pairs[name] = HeadsUpLookup.of(
+                    self.setup.lineup.seen, batch, self._play_the_rest
+                )
             self._walker.deal(batch)
             return self._pairs[name].look_up(batch)
         if seated.ndim == 1:
@@ -121,10 +143,14 @@ class Simulator(BuiltTable[Rules, AnyPolicy]):
         checked afterwards. A live strategy may heed its stack, and what went before a replay.
         """
         stacks, is_endless = batch.stacks, batch.stacks[0, 0] == UNLIMITED_CHIPS
-        is_deep = self.setup.replays and stacks[0].min() > 2 * self.rules.largest_bet + self._spare_chips
+        is_deep = (
+            self.setup.replays and stacks[0].min() > 2 * self.rules.largest_bet + self._spare_chips
+        )
         checks_after = not (is_endless or self._questioner) and (name == _EACH_ITS_OWN or is_deep)
         # Few stacks last through a second replay.
-        graph = memory.graph(replays=1 if checks_after else MAX_REPLAYS if is_endless and not self._questioner else 0)
+        graph = memory.graph(
+            replays=1 if checks_after else MAX_REPLAYS if is_endless and not self._questioner else 0
+        )
         roots = np.full(len(stacks), memory.root(name), np.uint32)
         if name == _EACH_ITS_OWN:
             roots_by_seating(graph, batch, roots)
@@ -133,7 +159,9 @@ class Simulator(BuiltTable[Rules, AnyPolicy]):
             if checks_after:
                 rows, stacks = lessons * (len(stacks) > 1), _STACKS_SPACE(*stacks.shape)
                 stacks[rows] = UNLIMITED_CHIPS * (batch.stacks[rows] > 0)
-            for trail, done in self._play_each(batch._replace(stacks=stacks), lessons, wants_trail=True):
+            for trail, done in self._play_each(
+                batch._replace(stacks=stacks), lessons, wants_trail=True
+            ):
                 deals = trail.deals[: trail.endings["deals"][done - 1]]
                 add_to_graph(graph, self.setup.lineup, batch, roots, trail.steps, deals)
         if checks_after:
@@ -147,17 +175,28 @@ class Simulator(BuiltTable[Rules, AnyPolicy]):
             if isinstance(play, CallbackPolicy):
                 play.warn_of_slowness("reads the table, where amounts or stacks seldom repeat")
 
-    def _batch(self, memory: GraphMemory, numbers: Array, seated: Array, stacks: Array | None) -> Batch:
+    def _batch(
+        self, memory: GraphMemory, numbers: Array, seated: Array, stacks: Array | None
+    ) -> Batch:
         seated, count = np.atleast_2d(self._first_alike.take(seated)), len(numbers)
         chips = np.full(seated.shape, UNLIMITED_CHIPS) if stacks is None else np.atleast_2d(stacks)
         outcomes = memory.outcomes(outcome_width(self.players))
-        return Batch(numbers, seated, chips, _HANDS_SPACE(self.players, count), _RESULTS_SPACE(count), *outcomes)
+        return Batch(
+            numbers,
+            seated,
+            chips,
+            _HANDS_SPACE(self.players, count),
+            _RESULTS_SPACE(count),
+            *outcomes,
+        )
 
     def _play_the_rest(self, batch: Batch) -> None:
         for _ in self._play_each(batch, np.flatnonzero(batch.results == 0), wants_trail=False):
             pass
 
-    def _play_each(self, batch: Batch, places: Array, wants_trail: bool) -> Iterator[tuple[Trace, int]]:
+    def _play_each(
+        self, batch: Batch, places: Array, wants_trail: bool
+    ) -> Iterator[tuple[Trace, int]]:
         """Play the hands at some places by the rules. Yields each trail that is kept, and how many hands it tells."""
         questioner = self._questioner
         story = (
@@ -165,7 +204,9 @@ class Simulator(BuiltTable[Rules, AnyPolicy]):
             _ENDING_SPACE(_TRAIL_HANDS),
             _ASKING_SPACE(_TRAIL_HANDS, HAND_RECORD.itemsize // 8),
         )
-        trail = Trace(bool(wants_trail or questioner), *story, _DEAL_SPACE(_TRAIL_HANDS * (MAX_REPLAYS + 1)))
+        trail = Trace(
+            bool(wants_trail or questioner), *story, _DEAL_SPACE(_TRAIL_HANDS * (MAX_REPLAYS + 1))
+        )
         while len(places):
             with questioner.lock if questioner else nullcontext():
                 answers = questioner.answers if questioner else None

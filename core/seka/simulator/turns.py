@@ -11,10 +11,27 @@ from ...engine.lanes import select
 from ...engine.numba_ext.jit import i64, kernel_helper, u64
 from ..rules import betting
 from ..rules.hand import NOBODY, BettingRules
-from ..rules.moves import ANY_AMOUNT, BLIND, DECLINE, FOLD, JOIN, LOOK, SHOW, amount_of, move_code, move_of
+from ..rules.moves import (
+    ANY_AMOUNT,
+    BLIND,
+    DECLINE,
+    FOLD,
+    JOIN,
+    LOOK,
+    SHOW,
+    amount_of,
+    move_code,
+    move_of,
+)
 from ..rules.seats import bit_if, has_bit
 from ..strategy.choices import legal_amount, legal_move
-from ..strategy.lineup import alias_cells_start, blind_or_join_probability, follow_move, mixed_strategy_of, policy_row
+from ..strategy.lineup import (
+    alias_cells_start,
+    blind_or_join_probability,
+    follow_move,
+    mixed_strategy_of,
+    policy_row,
+)
 from ..strategy.tree import BettingTree
 from .buffers import (
     BLIND_PURPOSE,
@@ -33,7 +50,12 @@ from .callback_cache import CallbackCache, look_up_answer
 
 @kernel_helper
 def move_unseen(
-    hand: Any, table: Any, setup: Setup, answers: CallbackCache | None, tree: BettingTree | None, trail: Trace
+    hand: Any,
+    table: Any,
+    setup: Setup,
+    answers: CallbackCache | None,
+    tree: BettingTree | None,
+    trail: Trace,
 ) -> None:
     """Bet blind or look; join or decline."""
     stakes, player = setup.betting_rules, setup.lineup.players[u64(table.strategy[hand.seat])]
@@ -44,8 +66,13 @@ def move_unseen(
             return
     else:
         chance = i64(blind_or_join_probability(tree, player, table.node[hand.seat], hand) * CERTAIN)
-    purpose, yes, no = (JOIN_PURPOSE, JOIN, DECLINE) if hand.invited else (BLIND_PURPOSE, BLIND, LOOK)
-    step.side = i64(random_bits(u64(table.key), draw_address(hand.replay, purpose, hand.seat)) >> u64(32)) >= chance
+    purpose, yes, no = (
+        (JOIN_PURPOSE, JOIN, DECLINE) if hand.invited else (BLIND_PURPOSE, BLIND, LOOK)
+    )
+    step.side = (
+        i64(random_bits(u64(table.key), draw_address(hand.replay, purpose, hand.seat)) >> u64(32))
+        >= chance
+    )
     step.width, step.column, step.cut, step.row = 1, 0, chance, NO_ROW
     step.draw = FORCED
     if 0 < chance < CERTAIN:
@@ -56,7 +83,12 @@ def move_unseen(
 
 @kernel_helper
 def move_seen(
-    hand: Any, table: Any, setup: Setup, answers: CallbackCache | None, tree: BettingTree | None, trail: Trace
+    hand: Any,
+    table: Any,
+    setup: Setup,
+    answers: CallbackCache | None,
+    tree: BettingTree | None,
+    trail: Trace,
 ) -> None:
     stakes, player = setup.betting_rules, setup.lineup.players[u64(table.strategy[hand.seat])]
     moves, step = betting.legal_moves(hand, stakes), trail.steps[u64(table.steps)]
@@ -75,7 +107,9 @@ def move_seen(
     else:
         step.row = policy_row(player, table.node[hand.seat], hand, stakes)
         mix, mixes = (
-            alias_cells_start(player, mixed_strategy_of(setup.lineup, player, step.row, step.group)),
+            alias_cells_start(
+                player, mixed_strategy_of(setup.lineup, player, step.row, step.group)
+            ),
             setup.lineup.cells,
         )
     step.choice = choice = _choose(mixes, mix, bits, step)
@@ -96,7 +130,9 @@ def move_seen(
 
 
 @kernel_helper
-def _make_move(hand: Any, table: Any, stakes: BettingRules, tree: BettingTree | None, trail: Trace, made: int) -> None:
+def _make_move(
+    hand: Any, table: Any, stakes: BettingRules, tree: BettingTree | None, trail: Trace, made: int
+) -> None:
     step, move, was_invited = trail.steps[u64(table.steps)], move_of(made), hand.invited
     step.seat, rival = hand.seat, betting.show_rival(hand) if move == SHOW else NOBODY
     if rival != NOBODY and hand.replay == 0:

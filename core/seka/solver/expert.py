@@ -49,9 +49,21 @@ class _Recipe(NamedTuple):
     def of(cls, rules: Rules, players: int) -> "_Recipe":
         usual = bet_abstraction(rules, with_halves=False)
         if players > _SMALL_TABLE:
-            return cls(usual, bet_abstraction(rules, (1, 2), with_halves=False), 0.16, (5, 6, 8, 10))
-        one_short = ((10, 5), (15, 6), (20, 10), (inf, 5), (inf, 7), (inf, 10), (inf, 15)) if players > 2 else ()
-        return cls(bet_abstraction(rules), usual, 0.5 if one_short else 0.28, (5, 6, 8, 10, 12.5, 15, 20), one_short)
+            return cls(
+                usual, bet_abstraction(rules, (1, 2), with_halves=False), 0.16, (5, 6, 8, 10)
+            )
+        one_short = (
+            ((10, 5), (15, 6), (20, 10), (inf, 5), (inf, 7), (inf, 10), (inf, 15))
+            if players > 2
+            else ()
+        )
+        return cls(
+            bet_abstraction(rules),
+            usual,
+            0.5 if one_short else 0.28,
+            (5, 6, 8, 10, 12.5, 15, 20),
+            one_short,
+        )
 
 
 def edition(rules: Rules, players: int) -> str:
@@ -63,14 +75,22 @@ def _as_solved(rules: Rules) -> Rules:
     return rules if rules.ties == "replay" else without_replay_settings(rules)
 
 
-def expert(rules: Rules, players: int, progress: Progress, threads: int | None = None) -> TabularPolicy:
+def expert(
+    rules: Rules, players: int, progress: Progress, threads: int | None = None
+) -> TabularPolicy:
     name = f"expert-{edition(rules, players)}"
 
     def solve() -> TabularPolicy:
-        logging.getLogger("cardodds").info("Solving these rules for expert. It takes a few minutes and happens once.")
+        logging.getLogger("cardodds").info(
+            "Solving these rules for expert. It takes a few minutes and happens once."
+        )
         parts, path = _parts(rules, players), cache.solution_path(f"{name}-unfinished.npz")
-        visits = VISITS * min(3 * players, 10, 70 // players) // 10  # a visit takes longer at a very large table
-        job = SubgameSolver(rules, players, bet_abstraction(rules, with_halves=False), parts, visits)
+        visits = (
+            VISITS * min(3 * players, 10, 70 // players) // 10
+        )  # a visit takes longer at a very large table
+        job = SubgameSolver(
+            rules, players, bet_abstraction(rules, with_halves=False), parts, visits
+        )
         try:
             return job.run(threads, progress, SolverCheckpoint(path, {}, len(parts), is_kept=False))
         except InputError:  # what an interrupted solve left is damaged
@@ -90,7 +110,8 @@ def _parts(rules: Rules, players: int) -> list[Subgame]:
         short.append([own if each == seat else depth for each in range(players)])
     least_or_most = (recipe.sizes[0], recipe.sizes[-1])
     replays = [
-        part._replace(sizes=least_or_most) if part.start.hand.players > 3 else part for part in replay_subgames(full)
+        part._replace(sizes=least_or_most) if part.start.hand.players > 3 else part
+        for part in replay_subgames(full)
     ]
     left = 1 - REPLAYS_SHARE * bool(replays)
     lesser = [
@@ -102,16 +123,33 @@ def _parts(rules: Rules, players: int) -> list[Subgame]:
     return [*lesser, Subgame(full, root_at(full), share, is_main=True, sizes=recipe.sizes)]
 
 
-def _sharing(rules: Rules, share: float, tables: list[list[float]], sizes: BetSizes) -> Iterator[Subgame]:
+def _sharing(
+    rules: Rules, share: float, tables: list[list[float]], sizes: BetSizes
+) -> Iterator[Subgame]:
     """Each table is its stacks, in antes. The first root that fits is used, so the shortest come first."""
 
     def effort(antes: list[float]) -> float:
         return len(antes) * sum(min(each, _DEEP) ** 2 for each in antes)
 
-    for antes in sorted(tables, key=lambda antes: math.prod(min(each, 2 * _DEEP) for each in antes)):
-        stacks, seats = [NO_LIMIT if each == inf else int(each * rules.ante) for each in antes], range(len(antes))
-        start = Position.start(rules, len(stacks), [min(stack, UNLIMITED_CHIPS) for stack in stacks])
+    for antes in sorted(
+        tables, key=lambda antes: math.prod(min(each, 2 * _DEEP) for each in antes)
+    ):
+        stacks, seats = (
+            [NO_LIMIT if each == inf else int(each * rules.ante) for each in antes],
+            range(len(antes)),
+        )
+        start = Position.start(
+            rules, len(stacks), [min(stack, UNLIMITED_CHIPS) for stack in stacks]
+        )
         roots = [root_at(start, stacks=stacks)]
         if len(stacks) > _SMALL_TABLE:  # a short stack plays as if the others were as short
-            roots = [root_at(start, orders=1 << seat, stacks=[NO_LIMIT] * seat + [stacks[seat]]) for seat in seats]
-        yield Subgame(start, np.concatenate(roots), share * effort(antes) / sum(map(effort, tables)), sizes=sizes)
+            roots = [
+                root_at(start, orders=1 << seat, stacks=[NO_LIMIT] * seat + [stacks[seat]])
+                for seat in seats
+            ]
+        yield Subgame(
+            start,
+            np.concatenate(roots),
+            share * effort(antes) / sum(map(effort, tables)),
+            sizes=sizes,
+        )

@@ -5,4 +5,6 @@ from ..rules.settings import MAX_BET
 
 DEFAULT_TOLERANCE = 0.01
 MAX_ITERATIONS = 200_000
-TOLERANCE = Validator("a number of chips from 1e-06 up, such as 0.01", number_between(1e-6, MAX_BET).convert)
+TOLERANCE = Validator(
+    "a number of chips from 1e-06 up, such as 0.01", number_between(1e-6, MAX_BET).convert
+)

@@ -16,21 +16,32 @@ from .limits import DEFAULT_TOLERANCE, TOLERANCE
 
 
 def _equilibrium(
-    rules: Rules, players: int, sizes: tuple[str, ...], exploitability: float, progress: Progress, threads: int | None
+    rules: Rules,
+    players: int,
+    sizes: tuple[str, ...],
+    exploitability: float,
+    progress: Progress,
+    threads: int | None,
 ) -> AnyPolicy:
     from .heads_up.equilibrium import equilibrium
     from .storage.strategy_files import cached_solution, without_replay_settings
 
     rules, sizes = without_replay_settings(rules), read_sizes(sizes, rules)
     name = f"equilibrium-{json_digest([rules.to_dict(), sizes, exploitability])[:16]}"
-    return cached_solution(name, rules, partial(equilibrium, rules, sizes, exploitability, progress))
+    return cached_solution(
+        name, rules, partial(equilibrium, rules, sizes, exploitability, progress)
+    )
 
 
-def _check_equilibrium(rules: Rules, players: int, sizes: tuple[str, ...], exploitability: float) -> None:
+def _check_equilibrium(
+    rules: Rules, players: int, sizes: tuple[str, ...], exploitability: float
+) -> None:
     from .heads_up.tree import check_tree_size, heads_up_start
 
     if players != 2:
-        raise InputError(f"a solved strategy plays heads-up only, and this table has {players} players; try expert")
+        raise InputError(
+            f"a solved strategy plays heads-up only, and this table has {players} players; try expert"
+        )
     check_tree_size(heads_up_start(rules), read_sizes(sizes, rules))
 
 
@@ -40,7 +51,9 @@ def _expert_edition(rules: Rules, players: int, join: float | None) -> str:
     return edition(rules, players)
 
 
-def _expert(rules: Rules, players: int, join: float | None, progress: Progress, threads: int | None) -> AnyPolicy:
+def _expert(
+    rules: Rules, players: int, join: float | None, progress: Progress, threads: int | None
+) -> AnyPolicy:
     from .expert import expert
 
     play = expert(rules, players, progress, threads)
@@ -63,8 +76,14 @@ REGISTRY: Registry[Rules, AnyPolicy] = Registry(
             "The solved heads-up game. It is solved on first use and kept.",
             _equilibrium,
             {
-                "sizes": Parameter(DEFAULT_SIZES.replace(",", "+"), SIZES, "The bet sizes in its tree, joined by +."),
-                "exploitability": Parameter(DEFAULT_TOLERANCE, TOLERANCE, "How closely it is solved, in chips a hand."),
+                "sizes": Parameter(
+                    DEFAULT_SIZES.replace(",", "+"),
+                    SIZES,
+                    "The bet sizes in its tree, joined by +.",
+                ),
+                "exploitability": Parameter(
+                    DEFAULT_TOLERANCE, TOLERANCE, "How closely it is solved, in chips a hand."
+                ),
             },
             _check_equilibrium,
         ),
@@ -73,7 +92,9 @@ REGISTRY: Registry[Rules, AnyPolicy] = Registry(
             _expert,
             {
                 "join": Parameter(
-                    "auto", JOIN_PARAMETER.validator, "How often it joins a replay; auto is when its place is worth it."
+                    "auto",
+                    JOIN_PARAMETER.validator,
+                    "How often it joins a replay; auto is when its place is worth it.",
                 )
             },
             check=lambda rules, players, join: None,

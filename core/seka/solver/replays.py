@@ -39,7 +39,9 @@ def replay_starts(start: Position) -> Iterator[tuple[Position, int]]:
     rules, hand = start.rules, start.hand
     for players in range(2, min(hand.players, MAX_REPLAYING) + 1 if rules.ties == "replay" else 0):
         pots = [antes * rules.ante * players for antes in _POTS]
-        for pot, limit in zip(pots, [*(math.isqrt(low * high) for low, high in pairwise(pots)), NO_LIMIT]):
+        for pot, limit in zip(
+            pots, [*(math.isqrt(low * high) for low, high in pairwise(pots)), NO_LIMIT]
+        ):
             chips = max(int(median(hand.chips)) - pot // players, rules.ante)
             yield after_tie(rules, [chips] * players, (1 << players) - 1, pot).dealt_again(), limit
 
@@ -77,7 +79,9 @@ def tie_values_among(rules: Rules, plays: tuple[AnyPolicy, ...]) -> TieValues:
     factors = np.ones((len(pots), MAX_PLAYERS, MAX_PLAYERS))
     for by_seats, pot in zip(factors, pots.tolist()):
         for pair in combinations(range(len(plays)), 2):
-            at = after_tie(rules, [UNLIMITED_CHIPS] * len(plays), sum(1 << seat for seat in pair), pot)
+            at = after_tie(
+                rules, [UNLIMITED_CHIPS] * len(plays), sum(1 << seat for seat in pair), pot
+            )
             while not at.is_over:
                 odds = move_probabilities(plays[at.seat], at, np.zeros(1, int))
                 at = at.after(max(odds, key=lambda move: odds[move][0]))
@@ -100,6 +104,8 @@ def _worth(play: AnyPolicy, hand: HandState, seat: int) -> float:
 def tie_factor(ties: TieValues, at: Any, seat: int, other: int) -> float:
     """At the nearest pot by ratio. With no chips left to bet, a replay is worth no more than a split."""
     place = 0
-    while place + 1 < len(ties.pots) and float(at.pot) ** 2 > ties.pots[place] * ties.pots[place + 1]:
+    while (
+        place + 1 < len(ties.pots) and float(at.pot) ** 2 > ties.pots[place] * ties.pots[place + 1]
+    ):
         place += 1
     return float(ties.factors[place, seat, other]) if at.funded == at.live else 1.0

@@ -19,12 +19,19 @@ def rounded_percentages(weights: Array, blur: Array, is_fine: Array) -> Array:
 
 def _rounded(weights: Array, step: Array) -> Array:
     """A move under half a step is dropped."""
-    least = np.minimum(weights.sum(axis=1, keepdims=True) * (step / 2 / PERCENT), weights.max(axis=1, keepdims=True))
+    least = np.minimum(
+        weights.sum(axis=1, keepdims=True) * (step / 2 / PERCENT),
+        weights.max(axis=1, keepdims=True),
+    )
     is_kept = weights >= least
     if weights.shape[1] > _MAX_MIXED:
-        np.put_along_axis(is_kept, np.argsort(weights, axis=1, kind="stable")[:, :-_MAX_MIXED], False, axis=1)
+        np.put_along_axis(
+            is_kept, np.argsort(weights, axis=1, kind="stable")[:, :-_MAX_MIXED], False, axis=1
+        )
     running = np.cumsum(weights * is_kept, axis=1)
-    return np.asarray(np.diff(np.rint(running / running[:, -1:] * (PERCENT // step)), axis=1, prepend=0) * step)
+    return np.asarray(
+        np.diff(np.rint(running / running[:, -1:] * (PERCENT // step)), axis=1, prepend=0) * step
+    )
 
 
 @scalar_kernel

@@ -72,14 +72,21 @@ class Solution(NamedTuple):
     def about(self, request: SolveRequest) -> dict[str, object]:
         told = {"sizes": list(request.sizes), **stack_option(request.stacks), **self.effort}
         if self.findings:
-            told |= {"value": self.value[0], "exploitability": fmean(each.gain for each in self.findings)}
-        return told | ({"against": request.opponents.labels, "trust": request.trust} if self.seatings else {})
+            told |= {
+                "value": self.value[0],
+                "exploitability": fmean(each.gain for each in self.findings),
+            }
+        return told | (
+            {"against": request.opponents.labels, "trust": request.trust} if self.seatings else {}
+        )
 
     @property
     def value(self) -> tuple[float, float]:
         """Seat 1's or, against named opponents, that of a whole round of deals. It comes with its error."""
         return (
-            mean_of_estimates(self.winnings) if self.winnings else (self.findings[0].value, self.findings[0].value_se)
+            mean_of_estimates(self.winnings)
+            if self.winnings
+            else (self.findings[0].value, self.findings[0].value_se)
         )
 
 
@@ -98,7 +105,9 @@ def solve_heads_up(request: SolveRequest, run: Run) -> Iterator[Solution]:
     def as_strategy(parts: Array) -> TabularPolicy:
         return heads_up_policy([heads_up_solved_tree(tree, parts), *replays], request.rules)
 
-    for parts, (values, gains), iterations, _ in solve_game(tree.game, request.tolerance, run.call, request.iterations):
+    for parts, (values, gains), iterations, _ in solve_game(
+        tree.game, request.tolerance, run.call, request.iterations
+    ):
         play = cache(partial(as_strategy, parts))
         findings = [SeatExploitability(EXACT, value, gain) for value, gain in zip(values, gains)]
         yield Solution(play, {"iterations": iterations, "nodes": len(tree.nodes)}, findings)
@@ -106,34 +115,53 @@ def solve_heads_up(request: SolveRequest, run: Run) -> Iterator[Solution]:
 
 def solve_multiway(request: SolveRequest, run: Run) -> Iterator[Solution]:
     start = request.start
-    yield _sampled(request, [*replay_subgames(start), Subgame(start, root_at(start), 1, is_main=True)], {}, run)
+    yield _sampled(
+        request, [*replay_subgames(start), Subgame(start, root_at(start), 1, is_main=True)], {}, run
+    )
 
 
 def solve_against(request: SolveRequest, run: Run) -> Iterator[Solution]:
     models = []
     for strategy in request.opponents.strategies:
         if not isinstance(model := strategy.build_policy(run), TabularPolicy):
-            raise InputError(f"{strategy.label} reads the table; --against takes only strategies that a table can hold")
+            raise InputError(
+                f"{strategy.label} reads the table; --against takes only strategies that a table can hold"
+            )
         models.append(model)
     named = {
         "against": request.opponents.identity["strategies"],
         "trust": request.trust,
         "iterations": request.iterations,
     }
-    solution = _sampled(request, list(exploitative.subgames_against(request.rules, models, request.stacks)), named, run)
+    solution = _sampled(
+        request,
+        list(exploitative.subgames_against(request.rules, models, request.stacks)),
+        named,
+        run,
+    )
     plays, starts = (
         [solution.policy(), *models],
         exploitative.start_positions(request.rules, request.players, request.stacks),
     )
     seatings = [
-        ChartSeating(start, [plays[each] for each in exploitative.seating_from(request.players, seat)], 1 << seat)
+        ChartSeating(
+            start,
+            [plays[each] for each in exploitative.seating_from(request.players, seat)],
+            1 << seat,
+        )
         for seat, start in enumerate(starts)
     ]
-    winnings = list(exploitative.winnings(plays, starts, _between(run, 1, 1))) if request.is_measured else []
+    winnings = (
+        list(exploitative.winnings(plays, starts, _between(run, 1, 1)))
+        if request.is_measured
+        else []
+    )
     yield solution._replace(seatings=seatings, winnings=winnings)
 
 
-def _sampled(request: SolveRequest, parts: list[Subgame], named: dict[str, object], run: Run) -> Solution:
+def _sampled(
+    request: SolveRequest, parts: list[Subgame], named: dict[str, object], run: Run
+) -> Solution:
     rules, path = request.rules, request.checkpoint
     identity = {
         "rules": without_replay_settings(rules).describe(),
@@ -157,7 +185,9 @@ def _sampled(request: SolveRequest, parts: list[Subgame], named: dict[str, objec
         play = job.run(run.threads.count, _between(run, 0, _SOLVING_SHARE).progress, checkpoint)
     measuring = _between(run, _SOLVING_SHARE, 1)
     findings = (
-        list(measure_exploitability(request.start, request.sizes, play, None, measuring)) if request.is_measured else []
+        list(measure_exploitability(request.start, request.sizes, play, None, measuring))
+        if request.is_measured
+        else []
     )
     return Solution(lambda: play, job.effort, findings, seed=run.seed)
 

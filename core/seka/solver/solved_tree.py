@@ -14,11 +14,16 @@ from .rounding import rounded_percentages
 
 _RAREST = 5e-5  # a line that comes up less often has learnt too little to beat the rule
 _COMMON = 1e-3  # on a rarer line, fine chances would be noise, and slow to load
-_BLUR_OF_ALL, _BLUR_OF_A_LINE = 1e-7, 1e-3  # what pooling a group may add to the squared error, as shares of weight
+_BLUR_OF_ALL, _BLUR_OF_A_LINE = (
+    1e-7,
+    1e-3,
+)  # what pooling a group may add to the squared error, as shares of weight
 _CHUNK = 32_768  # nodes
 
 
-def root_at(start: Position, *, orders: int = -1, stacks: Sequence[int] = (), pot: int = NO_LIMIT) -> Array:
+def root_at(
+    start: Position, *, orders: int = -1, stacks: Sequence[int] = (), pot: int = NO_LIMIT
+) -> Array:
     """An array of one root, for node 0. `pot` is for a replay."""
     root, hand = np.zeros(1, ROOT), start.hand
     root["players"], root["orders"], root["stacks"] = bit_count(hand.dealt_in), orders, NO_LIMIT
@@ -42,13 +47,18 @@ class SolvedTree(NamedTuple):
     def of(cls, solver: MultiwaySolver, root: Array) -> "SolvedTree":
         """The solver's average strategy, without its rarest lines. Where it has none, it plays as it would now."""
         memory, nodes = solver.memory, solver.nodes
-        first, parts = memory.first[:nodes].copy(), np.zeros((nodes, solver.deals.levels[-1]), np.uint8)
+        first, parts = (
+            memory.first[:nodes].copy(),
+            np.zeros((nodes, solver.deals.levels[-1]), np.uint8),
+        )
         arity = memory.arity[:nodes] * (first > 0) * (memory.move[first] > 0)
         parents, children = children_of(first, arity)
         weight = np.einsum("ng->n", memory.average[:nodes], dtype=float)
         often = np.bincount(parents, weight[children], nodes) / solver.weight
         is_kept = (often >= _RAREST) | bool(solver.modelled)  # a model's lines have no weights
-        while len(leading := parents[is_kept[children] & ~is_kept[parents]]):  # opponents do take such ways
+        while len(
+            leading := parents[is_kept[children] & ~is_kept[parents]]
+        ):  # opponents do take such ways
             is_kept[leading] = True
         arity *= is_kept
         for some, children in sibling_batches(first, arity):
@@ -64,11 +74,17 @@ class SolvedTree(NamedTuple):
     def is_well_formed(self) -> bool:
         """Of one that was read from a file: kernels trust what they are given."""
         nodes = len(self.first)
-        is_in_order = (self.arity == 0) | (self.first > np.arange(nodes)) & (self.first <= nodes - self.arity)
-        is_whole = (
-            {len(each) for each in self[:-1]} == {nodes} and self.roots.dtype == ROOT and not self.roots["node"].any()
+        is_in_order = (self.arity == 0) | (self.first > np.arange(nodes)) & (
+            self.first <= nodes - self.arity
         )
-        return bool(is_whole and (is_in_order & (self.arity >= 0) & (self.beneath == OFF_TREE)).all())
+        is_whole = (
+            {len(each) for each in self[:-1]} == {nodes}
+            and self.roots.dtype == ROOT
+            and not self.roots["node"].any()
+        )
+        return bool(
+            is_whole and (is_in_order & (self.arity >= 0) & (self.beneath == OFF_TREE)).all()
+        )
 
     @classmethod
     def joined(cls, plans: Sequence["SolvedTree"]) -> "SolvedTree":

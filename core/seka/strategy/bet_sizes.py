@@ -45,11 +45,15 @@ def read_sizes(sizes: object, rules: Rules) -> BetSizes:
     read: BetSizes = SIZES.read("sizes", sizes)
     for size in read:
         if size.isdigit() and not rules.ante <= int(size) <= rules.largest_bet:
-            raise InputError(f"sizes: {size} is not a legal bet; bets run from {rules.ante} to {rules.largest_bet}")
+            raise InputError(
+                f"sizes: {size} is not a legal bet; bets run from {rules.ante} to {rules.largest_bet}"
+            )
     return read
 
 
-def bet_abstraction(rules: Rules, halvings: Sequence[float] = _HALVINGS, with_halves: bool = True) -> BetSizes:
+def bet_abstraction(
+    rules: Rules, halvings: Sequence[float] = _HALVINGS, with_halves: bool = True
+) -> BetSizes:
     """Sizes that stand for every amount. What matters most is how many doublings a bet leaves, so each is just over
     the largest bet halved so many times. `with_halves` adds the largest amounts that leave one, two and three.
     """
@@ -67,8 +71,15 @@ def legal_amounts(sizes: BetSizes, least: int, most: int) -> list[int]:
 
 @lru_cache(maxsize=256)
 def sizes_as_amounts(sizes: BetSizes) -> list[int]:
-    return sorted(MIN_AMOUNT if size == "min" else MAX_AMOUNT if size == "max" else int(size) for size in sizes)
+    return sorted(
+        MIN_AMOUNT if size == "min" else MAX_AMOUNT if size == "max" else int(size)
+        for size in sizes
+    )
 
 
 def abstract_moves(position: Position, sizes: BetSizes) -> list[Move]:
-    return [Move(move, amount) for move, span in position.legal.items() for amount in legal_amounts(sizes, *span)]
+    return [
+        Move(move, amount)
+        for move, span in position.legal.items()
+        for amount in legal_amounts(sizes, *span)
+    ]

@@ -4,7 +4,16 @@ from typing import Any
 
 from ..rules import betting
 from ..rules.hand import BettingRules, HandState
-from ..rules.moves import ANY_AMOUNT, DISPLAY_ORDER, MAX_AMOUNT, MIN_AMOUNT, amount_of, is_sized, move_code, move_of
+from ..rules.moves import (
+    ANY_AMOUNT,
+    DISPLAY_ORDER,
+    MAX_AMOUNT,
+    MIN_AMOUNT,
+    amount_of,
+    is_sized,
+    move_code,
+    move_of,
+)
 from ..rules.seats import has_bit
 
 Numbers = Any  # a list in Python, and an array in a kernel
@@ -17,7 +26,9 @@ def legal_move(moves: int, choice: int) -> int:
 
 def legal_amount(hand: HandState, stakes: BettingRules, move: int, choice: int) -> int:
     wanted: int = amount_of(choice) * (move == move_of(choice))
-    return min(max(wanted, betting.min_amount(hand, stakes, move)), betting.max_amount(hand, stakes, move))
+    return min(
+        max(wanted, betting.min_amount(hand, stakes, move)), betting.max_amount(hand, stakes, move)
+    )
 
 
 def list_amounts(sizes: Numbers, least: int, most: int, amounts: Numbers) -> int:
@@ -36,13 +47,18 @@ def list_amounts(sizes: Numbers, least: int, most: int, amounts: Numbers) -> int
     return max(listed, 1)
 
 
-def list_choice(hand: HandState, stakes: BettingRules, choice: int, sizes: Numbers, codes: Numbers) -> int:
+def list_choice(
+    hand: HandState, stakes: BettingRules, choice: int, sizes: Numbers, codes: Numbers
+) -> int:
     """Write the legal moves that a choice stands for, with equal chances, and return how many they are."""
     move, listed = legal_move(betting.legal_moves(hand, stakes), choice), 1
     codes[0] = legal_amount(hand, stakes, move, choice) * is_sized(move)
     if choice == move_code(move, ANY_AMOUNT) and is_sized(move):
         listed = list_amounts(
-            sizes, betting.min_amount(hand, stakes, move), betting.max_amount(hand, stakes, move), codes
+            sizes,
+            betting.min_amount(hand, stakes, move),
+            betting.max_amount(hand, stakes, move),
+            codes,
         )
     for each in range(listed):
         codes[each] = move_code(move, codes[each])

@@ -11,7 +11,16 @@ import numpy as np
 from ...engine.arrays import Array
 from ...game.export import readable_mixed_strategy
 from ..rules.hand import NOBODY
-from ..rules.moves import ANY_AMOUNT, BLIND, MAX_AMOUNT, MIN_AMOUNT, MOVE_NAMES, SIZED_MOVES, amount_of, move_of
+from ..rules.moves import (
+    ANY_AMOUNT,
+    BLIND,
+    MAX_AMOUNT,
+    MIN_AMOUNT,
+    MOVE_NAMES,
+    SIZED_MOVES,
+    amount_of,
+    move_of,
+)
 from ..rules.scoring import ranking_of
 from ..rules.seats import has_bit
 from ..rules.settings import Rules
@@ -23,7 +32,9 @@ from .tree import NO_LIMIT, OFF_TREE, BettingTree, find_root
 _AMOUNTS = {MIN_AMOUNT: "min", MAX_AMOUNT: "max", ANY_AMOUNT: "any"}
 
 
-def exported_policy(play: TabularPolicy, rules: Rules, players: int, is_brief: bool = False) -> dict[str, object]:
+def exported_policy(
+    play: TabularPolicy, rules: Rules, players: int, is_brief: bool = False
+) -> dict[str, object]:
     """If it `is_brief`, groups have numbers for names, as those would be half of the file."""
     groups, tree, mixes = _groups(play, rules), play.tree, list[object]()
     if is_brief:
@@ -32,8 +43,14 @@ def exported_policy(play: TabularPolicy, rules: Rules, players: int, is_brief: b
 
     @cache
     def named(mix: int) -> object:
-        pairs = zip(map(_choice, play.policy.moves[mix].tolist()), play.policy.probabilities[mix].tolist())
-        return moves if isinstance(moves := readable_mixed_strategy(pairs), str) else numbered(tuple(moves.items()))
+        pairs = zip(
+            map(_choice, play.policy.moves[mix].tolist()), play.policy.probabilities[mix].tolist()
+        )
+        return (
+            moves
+            if isinstance(moves := readable_mixed_strategy(pairs), str)
+            else numbered(tuple(moves.items()))
+        )
 
     @cache
     def numbered(mix: tuple[tuple[str, float], ...]) -> int:
@@ -43,7 +60,11 @@ def exported_policy(play: TabularPolicy, rules: Rules, players: int, is_brief: b
     def by_group(row: int) -> dict[str, object]:
         """Only where it changes."""
         played = list(map(named, entries[row].tolist()))
-        return {name: each for name, each, before in zip(names, played, [None, *played]) if each != before}
+        return {
+            name: each
+            for name, each, before in zip(names, played, [None, *played])
+            if each != before
+        }
 
     def told(node: int) -> dict[str, object]:
         """A released reader knows only `play` and `next`."""
@@ -76,11 +97,15 @@ def _node(node: int) -> int | None:
     return None if node == OFF_TREE else int(node)
 
 
-def _next_nodes(edges: list[tuple[int, int]], is_strict: bool, largest_bet: int) -> Iterator[tuple[str, object]]:
+def _next_nodes(
+    edges: list[tuple[int, int]], is_strict: bool, largest_bet: int
+) -> Iterator[tuple[str, object]]:
     for move, same in groupby(edges, lambda edge: move_of(edge[0])):
         ways = [(min(amount_of(limit), largest_bet), _node(node)) for limit, node in same]
         if move in SIZED_MOVES:  # of neighbours that both leave the tree, the larger serves
-            ways = [way for way, after in zip(ways, [*ways[1:], (0, OFF_TREE)]) if way[1] != after[1]]
+            ways = [
+                way for way, after in zip(ways, [*ways[1:], (0, OFF_TREE)]) if way[1] != after[1]
+            ]
         if is_strict and all(node is None for _, node in ways):
             continue
         if move in SIZED_MOVES:
@@ -120,24 +145,34 @@ def _limit(chips: int) -> int | None:
 
 def _choice(choice: int) -> str:
     amount, move = amount_of(choice), move_of(choice)
-    return f"{MOVE_NAMES[move]}={_AMOUNTS.get(amount, amount)}" if move in SIZED_MOVES else MOVE_NAMES[move]
+    return (
+        f"{MOVE_NAMES[move]}={_AMOUNTS.get(amount, amount)}"
+        if move in SIZED_MOVES
+        else MOVE_NAMES[move]
+    )
 
 
 def _groups(play: TabularPolicy, rules: Rules) -> dict[str, list[str]]:
     """Named by a holding in them, and numbered where several share that."""
     ranking = ranking_of(rules)
-    hands: list[Array] = [np.flatnonzero(ranking.deck.dealt & (play.bucket == group)) for group in range(play.buckets)]
+    hands: list[Array] = [
+        np.flatnonzero(ranking.deck.dealt & (play.bucket == group)) for group in range(play.buckets)
+    ]
     names = [str(ranking.holdings[ranking.holding[each[0]]]) for each in hands]
     sharing, so_far, groups = Counter(names), Counter[str](), {}
     for name, members in zip(names, hands):
         so_far[name] += 1
-        groups[name + f" #{so_far[name]}" * (sharing[name] > 1)] = list(map(ranking.deck.write_hand, members))
+        groups[name + f" #{so_far[name]}" * (sharing[name] > 1)] = list(
+            map(ranking.deck.write_hand, members)
+        )
     return groups
 
 
 def _situations(rules: Rules, players: int) -> Iterator[tuple[str, int]]:
     """The key and the row of each that can come up."""
-    rows = np.arange(np.prod(situations_shape(rules.rounds, players))).reshape(situations_shape(rules.rounds, players))
+    rows = np.arange(np.prod(situations_shape(rules.rounds, players))).reshape(
+        situations_shape(rules.rounds, players)
+    )
     for stage in stages(rules):
         for (others, band), row in np.ndenumerate(rows[stage.cells]):
             told = f"round {stage.round}, {others + 2} in, {'open' if stage.open_stands else 'no open'}"

@@ -8,7 +8,17 @@ import numpy as np
 from ...engine.arrays import Array
 from ...engine.policy import MixedStrategy, MixedStrategyIndex
 from ..rules.hand import betting_rules_of
-from ..rules.moves import ANY_AMOUNT, BET, FOLD, MIN_AMOUNT, OPEN, RAISE, SHOW, SIZED_MOVES, move_code
+from ..rules.moves import (
+    ANY_AMOUNT,
+    BET,
+    FOLD,
+    MIN_AMOUNT,
+    OPEN,
+    RAISE,
+    SHOW,
+    SIZED_MOVES,
+    move_code,
+)
 from ..rules.scoring import ranking_of
 from ..rules.settings import Rules
 from ..rules.situations import PRICE_BANDS, situations_shape
@@ -25,18 +35,27 @@ def _tabulate(
     rules: Rules, players: int, rule: StageRule, blind: float = 0, join: float | None = None
 ) -> TabularPolicy:
     ranking, book = ranking_of(rules), MixedStrategyIndex()
-    entries = np.full((*situations_shape(rules.rounds, players), len(ranking.holdings)), book.number(_FOLDS), np.uint8)
+    entries = np.full(
+        (*situations_shape(rules.rounds, players), len(ranking.holdings)),
+        book.number(_FOLDS),
+        np.uint8,
+    )
     for stage in stages(rules):
         mixes, chosen = rule(stage)
         entries[stage.cells] = np.array([book.number(mix) for mix in mixes])[chosen]
     joins = fair_joins(rules, players) if join is None else np.full((players, players), float(join))
-    return TabularPolicy(book.policy(entries), ranking.holding, np.full(players, float(blind)), joins)
+    return TabularPolicy(
+        book.policy(entries), ranking.holding, np.full(players, float(blind)), joins
+    )
 
 
 def fair_joins(rules: Rules, players: int) -> Array:
     """Join a replay when an equal share of the raked pot is worth the buy-in."""
     stakes, (tied, joined) = betting_rules_of(rules), np.indices((players, players), dtype=object)
-    price, whole = stakes.buy_in.numerator, stakes.buy_in.denominator * (tied if stakes.buy_in_is_shared else 1)
+    price, whole = (
+        stakes.buy_in.numerator,
+        stakes.buy_in.denominator * (tied if stakes.buy_in_is_shared else 1),
+    )
     pot = (whole + price * (joined + 1)) * (stakes.rake.denominator - stakes.rake.numerator)
     return np.asarray(pot >= price * (tied + joined + 1) * stakes.rake.denominator, float)
 
@@ -72,43 +91,73 @@ def caller(rules: Rules, players: int, join: float) -> TabularPolicy:
 
 def random(rules: Rules, players: int, blind: float, join: float) -> TabularPolicy:
     def rule(stage: Stage) -> tuple[list[MixedStrategy], int]:
-        return [{move_code(move, ANY_AMOUNT * (move in SIZED_MOVES)): 1 / len(stage.legal) for move in stage.legal}], 0
+        return [
+            {
+                move_code(move, ANY_AMOUNT * (move in SIZED_MOVES)): 1 / len(stage.legal)
+                for move in stage.legal
+            }
+        ], 0
 
     return _tabulate(rules, players, rule, blind, join)
 
 
-def threshold(rules: Rules, players: int, join: float | None, size: int, **points: int) -> TabularPolicy:
+def threshold(
+    rules: Rules, players: int, join: float | None, size: int, **points: int
+) -> TabularPolicy:
     grade = _grade(rules, points["stay"], points["raise"])
 
     def rule(stage: Stage) -> tuple[list[MixedStrategy], Array]:
-        return [_FOLDS, {_press_for_showdown(stage, size): 1.0}, {_raise_if_allowed(stage, size): 1.0}], grade
+        return [
+            _FOLDS,
+            {_press_for_showdown(stage, size): 1.0},
+            {_raise_if_allowed(stage, size): 1.0},
+        ], grade
 
     return _tabulate(rules, players, rule, join=join)
 
 
 def aggressive(
-    rules: Rules, players: int, *, bluff: float, blind: float, join: float | None, size: int, **points: int
+    rules: Rules,
+    players: int,
+    *,
+    bluff: float,
+    blind: float,
+    join: float | None,
+    size: int,
+    **points: int,
 ) -> TabularPolicy:
     grade = _grade(rules, points["stay"], points["raise"])
 
     def rule(stage: Stage) -> tuple[list[MixedStrategy], Array]:
         bluffs = {move_code(FOLD): 1 - bluff, _raise_if_allowed(stage, size): bluff}
         can_bluff = RAISE in stage.legal or not stage.has_bet
-        mixes: list[MixedStrategy] = [{_press_for_showdown(stage, size): 1.0}, {_raise_if_allowed(stage, size): 1.0}]
+        mixes: list[MixedStrategy] = [
+            {_press_for_showdown(stage, size): 1.0},
+            {_raise_if_allowed(stage, size): 1.0},
+        ]
         return [bluffs if can_bluff else _FOLDS, *mixes], grade
 
     return _tabulate(rules, players, rule, blind, join)
 
 
 def odds(
-    rules: Rules, players: int, *, respect: float, margin: float, join: float | None, size: int, **chances: float
+    rules: Rules,
+    players: int,
+    *,
+    respect: float,
+    margin: float,
+    join: float | None,
+    size: int,
+    **chances: float,
 ) -> TabularPolicy:
     """Opponents are taken to hold the stronger hands only: more so each time that the bet has doubled."""
 
     def possible(has_bet: bool, doublings: int, round_: int) -> float:
         return math.prod([1 - respect] * (has_bet + doublings))
 
-    return _by_pot_odds(rules, players, possible, margin=margin, raises=chances["raise"], join=join, size=size)
+    return _by_pot_odds(
+        rules, players, possible, margin=margin, raises=chances["raise"], join=join, size=size
+    )
 
 
 def fallback_policy(rules: Rules, players: int) -> TabularPolicy:
@@ -142,9 +191,18 @@ def _by_pot_odds(
         possible = share_possible(stage.has_bet, most_room - stage.room, stage.round)
         beats_one = np.maximum(share_beaten - (1 - possible), 0) / possible
         chance = np.cumprod(np.tile(beats_one, (players - 1, 1)), axis=0)[:, None] * kept
-        price = (np.arange(PRICE_BANDS)[:, None] + 0.5) / PRICE_BANDS if stage.has_bet else 1 / (left + 1)
-        stays = chance >= price * (margin if stage.round == 1 else 1)  # round 1 is never the last payment
-        mixes: list[MixedStrategy] = [{_press_for_showdown(stage, size): 1.0}, {_raise_if_allowed(stage, size): 1.0}]
+        price = (
+            (np.arange(PRICE_BANDS)[:, None] + 0.5) / PRICE_BANDS
+            if stage.has_bet
+            else 1 / (left + 1)
+        )
+        stays = chance >= price * (
+            margin if stage.round == 1 else 1
+        )  # round 1 is never the last payment
+        mixes: list[MixedStrategy] = [
+            {_press_for_showdown(stage, size): 1.0},
+            {_raise_if_allowed(stage, size): 1.0},
+        ]
         return [_FOLDS, *mixes], stays * (1 + (chance >= raises))
 
     return _tabulate(rules, players, rule, join=join)

@@ -33,9 +33,25 @@ from .tree import (
 
 BUCKET_SHIFT = 8  # what a player sees of a hand is `group << GROUP_SHIFT | strength`
 
-_FACTS = ("is_callback", "depends_on_price", "picks_any_amount", "has_situations", "players", "buckets", "width")
+_FACTS = (
+    "is_callback",
+    "depends_on_price",
+    "picks_any_amount",
+    "has_situations",
+    "players",
+    "buckets",
+    "width",
+)
 _ROOTS = ("deep_stack", "first_standard_root")
-_PARTS = ("first_entry", "first_choice", "first_cell", "first_node", "nodes", "first_root", "end_of_roots")
+_PARTS = (
+    "first_entry",
+    "first_choice",
+    "first_cell",
+    "first_node",
+    "nodes",
+    "first_root",
+    "end_of_roots",
+)
 PLAYER_RECORD = np.dtype(
     [
         *((name, np.int64) for name in (*_FACTS, *_ROOTS, *_PARTS)),
@@ -58,7 +74,10 @@ class Lineup(NamedTuple):
     @classmethod
     def of(cls, plays: Sequence[AnyPolicy], ranking: Ranking) -> "Lineup":
         distinct = tuple(dict.fromkeys(plays))
-        lineup, seated = cls._of_distinct(distinct, ranking), [distinct.index(play) for play in plays]
+        lineup, seated = (
+            cls._of_distinct(distinct, ranking),
+            [distinct.index(play) for play in plays],
+        )
         return lineup._replace(players=lineup.players[seated], seen=lineup.seen[seated])
 
     @classmethod
@@ -66,7 +85,9 @@ class Lineup(NamedTuple):
     def _of_distinct(cls, distinct: Sequence[AnyPolicy], ranking: Ranking) -> "Lineup":
         nodes = roots = 0
         players, seen = np.zeros(len(distinct), PLAYER_RECORD), []
-        entries, choices, odds, cells = ([np.zeros(0, kind)] for kind in (np.uint32, np.int32, float, np.uint32))
+        entries, choices, odds, cells = (
+            [np.zeros(0, kind)] for kind in (np.uint32, np.int32, float, np.uint32)
+        )
         for player, play in zip(players, distinct):
             group = ranking.holding
             player["is_callback"] = player["picks_any_amount"] = True
@@ -74,9 +95,16 @@ class Lineup(NamedTuple):
                 table, group = _merged_groups(play)
                 _describe(player, play, table)
                 player["first_node"], player["first_root"] = nodes, roots
-                nodes, roots = nodes + play.tree.size, roots + len(play.tree.roots) * bool(play.tree.size)
+                nodes, roots = (
+                    nodes + play.tree.size,
+                    roots + len(play.tree.roots) * bool(play.tree.size),
+                )
                 player["end_of_roots"] = roots
-                for start, parts in {"first_entry": entries, "first_choice": choices, "first_cell": cells}.items():
+                for start, parts in {
+                    "first_entry": entries,
+                    "first_choice": choices,
+                    "first_cell": cells,
+                }.items():
                     player[start] = sum(map(len, parts))
                 entries.append(table.ravel().astype(np.uint32, copy=False))
                 choices.append(play.policy.moves.ravel())
@@ -84,7 +112,9 @@ class Lineup(NamedTuple):
                 cells.append(alias_rows(play.policy).ravel())
             player["buckets"] = group.max() + 1
             seen.append(group << BUCKET_SHIFT | ranking.level + 1)
-        return cls(players, np.array(seen, np.uint32), *map(_end_to_end, (entries, choices, odds, cells)))
+        return cls(
+            players, np.array(seen, np.uint32), *map(_end_to_end, (entries, choices, odds, cells))
+        )
 
 
 def _end_to_end(parts: list[Array]) -> Array:
@@ -94,7 +124,13 @@ def _end_to_end(parts: list[Array]) -> Array:
 
 def joined_trees(plays: Sequence[AnyPolicy]) -> BettingTree:
     """The trees of a line-up. They are apart from it, so that a simulation with none does not compile their code."""
-    return _joined(tuple(play for play in dict.fromkeys(plays) if isinstance(play, TabularPolicy) and play.tree.size))
+    return _joined(
+        tuple(
+            play
+            for play in dict.fromkeys(plays)
+            if isinstance(play, TabularPolicy) and play.tree.size
+        )
+    )
 
 
 @lru_cache(maxsize=2)
@@ -104,7 +140,9 @@ def _joined(plays: Sequence[TabularPolicy]) -> BettingTree:
 
 
 def _describe(player: Any, play: TabularPolicy, table: Array) -> None:
-    by_band = table[play.tree.size :].reshape(-1, BANDS if play.has_situations else 1, table.shape[1])
+    by_band = table[play.tree.size :].reshape(
+        -1, BANDS if play.has_situations else 1, table.shape[1]
+    )
     player["is_callback"], player["picks_any_amount"] = False, play.picks_any_amount
     player["depends_on_price"], player["has_situations"] = (
         (by_band[:, 1:] != by_band[:, 1:2]).any(),
@@ -117,7 +155,10 @@ def _describe(player: Any, play: TabularPolicy, table: Array) -> None:
     )
     player["deep_stack"] = play.tree.deep_stack
     player["first_standard_root"] = np.append(play.tree.standard_roots(play.players), True).argmax()
-    player["blind"][: play.players], player["join"][: play.players, : play.players] = play.blind, play.join
+    player["blind"][: play.players], player["join"][: play.players, : play.players] = (
+        play.blind,
+        play.join,
+    )
 
 
 def alias_rows(policy: PolicyTable) -> Array:
@@ -126,7 +167,9 @@ def alias_rows(policy: PolicyTable) -> Array:
     A cell is a cut, the choice below it, and the choice otherwise. A mix that is certain has one column.
     """
     cells, is_certain = policy.alias_cells, np.count_nonzero(policy.probabilities, axis=1) == 1
-    certain = np.take_along_axis(policy.moves, policy.probabilities.argmax(axis=1)[:, None], axis=1)[is_certain]
+    certain = np.take_along_axis(
+        policy.moves, policy.probabilities.argmax(axis=1)[:, None], axis=1
+    )[is_certain]
     cells[is_certain, 0] = certain * [0, 1, 1]
     columns = np.where(is_certain, 1, cells.shape[1]).astype(np.uint32)
     return np.column_stack([columns, cells.reshape(len(cells), -1)])
@@ -139,7 +182,8 @@ def _merged_groups(play: TabularPolicy) -> tuple[Array, Array]:
         return table, play.bucket
     firsts: dict[bytes, int] = {}
     kept, merged = np.unique(
-        [firsts.setdefault(column.tobytes(), at) for at, column in enumerate(table.T)], return_inverse=True
+        [firsts.setdefault(column.tobytes(), at) for at, column in enumerate(table.T)],
+        return_inverse=True,
     )
     return table[:, kept], merged[play.bucket]
 
@@ -150,24 +194,36 @@ def first_node(tree: BettingTree, player: Any, hand: Any, seat: int) -> int:
     is_usual = hand.replay == 0 and bit_count(hand.dealt_in) == player.players
     for other in range(hand.players):
         is_usual &= hand.chips[other] > player.deep_stack
-    roots = tree.roots[player.first_root + player.first_standard_root * is_usual : player.end_of_roots]
+    roots = tree.roots[
+        player.first_root + player.first_standard_root * is_usual : player.end_of_roots
+    ]
     root = root_of(roots, hand, seat)
     return (
         OFF_TREE
         if root == OFF_TREE
-        else skip_all_in_seats(tree, roots[root].node, hand.seat, hand.dealt_in, hand.live & ~hand.funded)
+        else skip_all_in_seats(
+            tree, roots[root].node, hand.seat, hand.dealt_in, hand.live & ~hand.funded
+        )
     )
 
 
 @kernel_helper
 def follow_move(tree: BettingTree, nodes: Any, hand: Any, mover: int, move: int) -> None:
     """Move each seat's node on, once a move has been made."""
-    made, before, after = observed_move_code(move, hand.bet, has_bit(hand.live, mover)), OFF_TREE, OFF_TREE
+    made, before, after = (
+        observed_move_code(move, hand.bet, has_bit(hand.live, mover)),
+        OFF_TREE,
+        OFF_TREE,
+    )
     for seat in range(hand.players * (move != LOOK)):
         if nodes[seat] != before:  # neighbours often share a node
             before = nodes[seat]
             after = skip_all_in_seats(
-                tree, translate_action(tree, before, made), hand.seat, hand.dealt_in, hand.live & ~hand.funded
+                tree,
+                translate_action(tree, before, made),
+                hand.seat,
+                hand.dealt_in,
+                hand.live & ~hand.funded,
             )
         nodes[seat] = after
 
@@ -176,10 +232,14 @@ def follow_move(tree: BettingTree, nodes: Any, hand: Any, mover: int, move: int)
 def blind_or_join_probability(tree: BettingTree | None, player: Any, node: int, hand: Any) -> float:
     """The chance that the seat to move bets blind, or joins a replay."""
     tied = bit_count(hand.winners)
-    usual: float = player.join[tied, bit_count(hand.live) - tied] if hand.invited else player.blind[hand.seat]
+    usual: float = (
+        player.join[tied, bit_count(hand.live) - tied] if hand.invited else player.blind[hand.seat]
+    )
     if tree is None:
         return usual
-    return tree_blind_or_join_probability(tree, tree.roots[player.first_root : player.end_of_roots], node, hand, usual)
+    return tree_blind_or_join_probability(
+        tree, tree.roots[player.first_root : player.end_of_roots], node, hand, usual
+    )
 
 
 @kernel_helper
@@ -188,7 +248,10 @@ def policy_row(player: Any, node: int, hand: Any, stakes: BettingRules) -> int:
     if node != OFF_TREE:
         return int(node - player.first_node)
     if player.has_situations:
-        return int(player.nodes + situation_index(hand, stakes, player.players, player.depends_on_price != 0))
+        return int(
+            player.nodes
+            + situation_index(hand, stakes, player.players, player.depends_on_price != 0)
+        )
     return int(player.nodes)
 
 

@@ -23,7 +23,12 @@ from .tabular import AnyPolicy, TabularPolicy
 from .tree import OFF_TREE, BettingTree
 
 POSITION_RECORD = np.dtype(
-    [*HAND_RECORD.descr, ("node", np.int64, (MAX_PLAYERS,)), ("rival", np.int64), ("move", np.int64)]
+    [
+        *HAND_RECORD.descr,
+        ("node", np.int64, (MAX_PLAYERS,)),
+        ("rival", np.int64),
+        ("move", np.int64),
+    ]
 )
 
 
@@ -40,10 +45,14 @@ def position_record(position: Position, plays: Sequence[AnyPolicy], lineup: Line
 
 
 @kernel_helper
-def advance(lineup: Lineup, tree: BettingTree, stakes: BettingRules, line: Array, depth: int, made: int) -> None:
+def advance(
+    lineup: Lineup, tree: BettingTree, stakes: BettingRules, line: Array, depth: int, made: int
+) -> None:
     """Make `line[depth + 1]` the place after a move's code. It stops at a showdown, and goes on into a replay."""
     before, move = line[depth], move_of(made)
-    line[depth + 1] = line[depth - (before.rival != NOBODY)]  # a show is played again once its loser is known
+    line[depth + 1] = line[
+        depth - (before.rival != NOBODY)
+    ]  # a show is played again once its loser is known
     after, mover = line[depth + 1], before.seat
     rival, was_invited = betting.show_rival(after) if move == SHOW else NOBODY, after.invited
     if rival != NOBODY:

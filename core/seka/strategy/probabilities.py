@@ -9,7 +9,18 @@ from ...engine.arrays import Array
 from ...game.callbacks import CallbackPolicy, NeedsCallback
 from ..rules import betting
 from ..rules.legality import NamedMove
-from ..rules.moves import ANY_AMOUNT, BLIND, DECLINE, JOIN, LOOK, MOVE_NAMES, PRICED_MOVES, SIZED_MOVES, Move, move_code
+from ..rules.moves import (
+    ANY_AMOUNT,
+    BLIND,
+    DECLINE,
+    JOIN,
+    LOOK,
+    MOVE_NAMES,
+    PRICED_MOVES,
+    SIZED_MOVES,
+    Move,
+    move_code,
+)
 from ..rules.position import Position
 from ..rules.scoring import ranking_of
 from ..rules.seats import bit_count, has_bit
@@ -28,7 +39,9 @@ from .tree import (
 )
 from .user_functions import answer_choices, ask_blind_or_join
 
-AmountSpread = Callable[[int, int], Iterable[int]]  # the amounts from a least to a most that stand for "any amount"
+AmountSpread = Callable[
+    [int, int], Iterable[int]
+]  # the amounts from a least to a most that stand for "any amount"
 
 
 def every_amount(least: int, most: int) -> range:
@@ -46,7 +59,11 @@ def move_probabilities(
         chance = np.full(len(hands), _chance_unseen(play, position) * has_bit(moves, yes))
         return {Move(yes): chance, Move(no): 1 - chance}
     odds: dict[Move, Array] = {}
-    choices = _asked(play, position, hands) if isinstance(play, CallbackPolicy) else _looked_up(play, position, hands)
+    choices = (
+        _asked(play, position, hands)
+        if isinstance(play, CallbackPolicy)
+        else _looked_up(play, position, hands)
+    )
     for choice, chance in choices.items():
         move = legal_move(moves, choice)
         amounts = [legal_amount(hand, stakes, move, choice) * (move in PRICED_MOVES)]
@@ -74,11 +91,18 @@ def node_of(play: TabularPolicy, position: Position, seat: int) -> int:
     hand, tree = position.hand, play.tree
     if not hand.is_dealt or (root := root_of(tree.roots, hand, seat)) == OFF_TREE:
         return OFF_TREE
-    node, steps = int(tree.roots[root]["node"]), position.betting_steps[tree.roots[root]["moves_before"] :]
+    node, steps = (
+        int(tree.roots[root]["node"]),
+        position.betting_steps[tree.roots[root]["moves_before"] :],
+    )
     for at, step in enumerate(steps):
         has_paid_since = sum({1 << later.seat for later in steps[at:] if later.paid})
-        node = skip_all_in_seats(tree, node, step.seat, hand.dealt_in, hand.live & ~hand.funded & ~has_paid_since)
-        node = translate_action(tree, node, observed_move_code(step.move, step.bet, step.loser != step.seat))
+        node = skip_all_in_seats(
+            tree, node, step.seat, hand.dealt_in, hand.live & ~hand.funded & ~has_paid_since
+        )
+        node = translate_action(
+            tree, node, observed_move_code(step.move, step.bet, step.loser != step.seat)
+        )
     return skip_all_in_seats(tree, node, hand.seat, hand.dealt_in, hand.live & ~hand.funded)
 
 
@@ -89,13 +113,19 @@ def _looked_up(play: TabularPolicy, position: Position, hands: Array) -> dict[in
         )
     mixes = play.policy.entries[row * play.buckets + play.bucket[hands]]
     choices, chances = play.policy.moves[mixes], play.policy.probabilities[mixes]
-    return {each: (chances * (choices == each)).sum(axis=1) for each in np.unique(choices[chances > 0]).tolist()}
+    return {
+        each: (chances * (choices == each)).sum(axis=1)
+        for each in np.unique(choices[chances > 0]).tolist()
+    }
 
 
 def _asked(play: CallbackPolicy, position: Position, hands: Array) -> Mapping[int, Array]:
     """It is asked once for each holding or, if it reads the cards themselves, for each hand."""
     ranking = ranking_of(position.rules)
-    holdings, chances = ranking.holding[hands], defaultdict[int, Array](lambda: np.zeros(len(hands)))
+    holdings, chances = (
+        ranking.holding[hands],
+        defaultdict[int, Array](lambda: np.zeros(len(hands))),
+    )
     view = view_of(position, position.seat, None, None)
     with play.calling() as caller:
 
@@ -117,7 +147,9 @@ def probabilities_in_state(state: State, play: AnyPolicy) -> dict[NamedMove, flo
     position = position_of(state)
     cards = dealt_cards(state)[-1][position.seat]
     is_seen = state.view().holding is not None  # until then, any cards will do
-    odds = move_probabilities(play, position, np.array([ranking_in(state).deck.number_of(cards) if is_seen else 0]))
+    odds = move_probabilities(
+        play, position, np.array([ranking_in(state).deck.number_of(cards) if is_seen else 0])
+    )
     return {
         (MOVE_NAMES[move], amount) if move in SIZED_MOVES else MOVE_NAMES[move]: float(chance)
         for (move, amount), (chance,) in odds.items()

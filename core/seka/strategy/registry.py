@@ -8,7 +8,9 @@ from .bet_sizes import SIZE
 _POINTS = integer_between(0, 100)
 _SIZE = Parameter("min", SIZE, "The amount that it bets and raises: min, max or a number.")
 JOIN_PARAMETER = Parameter(
-    "auto", or_none(PROBABILITY_VALUE, "auto"), "How often it joins a replay; auto is when the price is fair."
+    "auto",
+    or_none(PROBABILITY_VALUE, "auto"),
+    "How often it joins a replay; auto is when the price is fair.",
 )
 RULE_BASED = {
     "caller": Builtin(
@@ -38,7 +40,9 @@ RULE_BASED = {
         "A looser threshold player that also bluffs and bets blind.",
         heuristics.aggressive,
         {
-            "bluff": Parameter(0.2, PROBABILITY_VALUE, "How often it bets or raises a hand that it would fold."),
+            "bluff": Parameter(
+                0.2, PROBABILITY_VALUE, "How often it bets or raises a hand that it would fold."
+            ),
             "blind": Parameter(0.3, PROBABILITY_VALUE, "How often it bets blind when it may."),
             "stay": Parameter(17, _POINTS, "It stays in from this many points."),
             "raise": Parameter(22, _POINTS, "It raises from this many points."),
@@ -56,7 +60,9 @@ RULE_BASED = {
                 "The weakest share of hands that it rules out for a bet, and for each doubling.",
             ),
             "margin": Parameter(
-                1.3, number_between(0, 10), "In round 1 it stays only if its chance is this many times the price."
+                1.3,
+                number_between(0, 10),
+                "In round 1 it stays only if its chance is this many times the price.",
             ),
             "raise": Parameter(0.9, PROBABILITY_VALUE, "It raises from this chance of winning."),
             "join": JOIN_PARAMETER,
@@ -70,5 +76,7 @@ def joins_by_the_price(strategy: StrategySpec) -> bool:
     spec = parse_spec(strategy_label(strategy))
     builtin = None if callable(strategy) else RULE_BASED.get(spec.name)
     return bool(
-        builtin and builtin.parameters.get("join") is JOIN_PARAMETER and spec.options.get("join", "auto") == "auto"
+        builtin
+        and builtin.parameters.get("join") is JOIN_PARAMETER
+        and spec.options.get("join", "auto") == "auto"
     )

@@ -35,8 +35,16 @@ def stages(rules: Rules) -> Iterator[Stage]:
     most_room = situations.doublings_left(0, stakes)
     yield Stage(1, False, most_room, False, moves_in_mask(betting.legal_moves(hand, stakes)))
     for hand.round in range(1, rules.rounds + 2):
-        for open_stands in (False, True) if hand.round > 1 and stakes.showdown == BY_OPEN else (False,):
+        for open_stands in (
+            (False, True) if hand.round > 1 and stakes.showdown == BY_OPEN else (False,)
+        ):
             hand.closer = 1 if open_stands or stakes.showdown == BY_CALL else NOBODY
             for room in range(most_room + 1):
                 hand.bet = stakes.max_bet >> room
-                yield Stage(hand.round, open_stands, room, True, moves_in_mask(betting.legal_moves(hand, stakes)))
+                yield Stage(
+                    hand.round,
+                    open_stands,
+                    room,
+                    True,
+                    moves_in_mask(betting.legal_moves(hand, stakes)),
+                )

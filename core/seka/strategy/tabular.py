@@ -47,7 +47,9 @@ class TabularPolicy:
         """The same strategy, but it joins every replay with that chance."""
         roots = self.tree.roots.copy()
         roots["worth"] = 0
-        return replace(self, join=np.full_like(self.join, chance), tree=self.tree._replace(roots=roots))
+        return replace(
+            self, join=np.full_like(self.join, chance), tree=self.tree._replace(roots=roots)
+        )
 
     @property
     def digest(self) -> str:

@@ -11,7 +11,17 @@ import numpy as np
 
 from ...engine.arrays import Array
 from ..rules.hand import NOBODY, HandState
-from ..rules.moves import ASKER_OUT, BLIND, FOLD, LOOK, MAX_AMOUNT, amount_of, is_sized, move_code, move_of
+from ..rules.moves import (
+    ASKER_OUT,
+    BLIND,
+    FOLD,
+    LOOK,
+    MAX_AMOUNT,
+    amount_of,
+    is_sized,
+    move_code,
+    move_of,
+)
 from ..rules.seats import bit_count, has_bit, lowest_bit
 from ..rules.settings import MAX_PLAYERS
 
@@ -53,17 +63,27 @@ class BettingTree(NamedTuple):
     def standard_roots(self, players: int) -> Array:
         """Which roots are for a first deal to so many players, with deep stacks."""
         roots = self.roots
-        return np.asarray((roots["players"] == players) & (roots["pot"] == 0) & (roots["stacks"] == NO_LIMIT).all(1))
+        return np.asarray(
+            (roots["players"] == players)
+            & (roots["pot"] == 0)
+            & (roots["stacks"] == NO_LIMIT).all(1)
+        )
 
     @classmethod
     def joined(cls, trees: Sequence["BettingTree"]) -> "BettingTree":
         """Each tree's nodes follow those of the one before."""
         nodes = np.concatenate([*(tree.nodes[:-1] for tree in trees), NO_TREE.nodes])
-        edges, roots = np.concatenate([tree.edges for tree in trees]), np.concatenate([tree.roots for tree in trees])
+        edges, roots = (
+            np.concatenate([tree.edges for tree in trees]),
+            np.concatenate([tree.roots for tree in trees]),
+        )
         node = edge = root = 0
         for tree in trees:
             nodes["first_edge"][node : node + tree.size] += edge
-            for links in (edges["next"][edge : edge + len(tree.edges)], roots["node"][root : root + len(tree.roots)]):
+            for links in (
+                edges["next"][edge : edge + len(tree.edges)],
+                roots["node"][root : root + len(tree.roots)],
+            ):
                 links += node * (links != OFF_TREE)
             node, edge, root = node + tree.size, edge + len(tree.edges), root + len(tree.roots)
         nodes["first_edge"][-1] = edge
@@ -79,7 +99,9 @@ def order_of(seat: int, seats: int) -> int:
 
 def _serves(root: Any, seats: int, seat: int, pot: int) -> bool:
     is_its_deal = root["players"] == bit_count(seats) and (root["pot"] > 0) == (pot > 0)
-    return bool(is_its_deal and pot <= root["pot"] and has_bit(root["orders"], order_of(seat, seats)))
+    return bool(
+        is_its_deal and pot <= root["pot"] and has_bit(root["orders"], order_of(seat, seats))
+    )
 
 
 def find_root(roots: Array, seats: int, seat: int, pot: int) -> int:
@@ -103,7 +125,9 @@ def root_of(roots: Array, hand: HandState, seat: int) -> int:
     for each in range(len(roots)):
         fits = _serves(roots[each], hand.dealt_in, seat, carried)
         for other in range(hand.players * fits):
-            stack = min(hand.chips[other] + hand.wagered[other], matched) * has_bit(hand.dealt_in, other)
+            stack = min(hand.chips[other] + hand.wagered[other], matched) * has_bit(
+                hand.dealt_in, other
+            )
             fits &= stack <= roots[each]["stacks"][order_of(other, hand.dealt_in)]
         if fits:
             return each
@@ -141,7 +165,11 @@ def skip_all_in_seats(tree: BettingTree, node: int, seat: int, dealt_in: int, al
             break
         for _ in range(mover):
             later &= later - 1
-        node = translate_action(tree, node, _NO_SUCH_MOVE) if later and has_bit(all_in, lowest_bit(later)) else OFF_TREE
+        node = (
+            translate_action(tree, node, _NO_SUCH_MOVE)
+            if later and has_bit(all_in, lowest_bit(later))
+            else OFF_TREE
+        )
     return node
 
 

@@ -62,13 +62,24 @@ def tabulate(function: StrategyFunction, rules: Rules, players: int) -> AnyPolic
 def _table_of_answers(caller: FunctionCaller, rules: Rules, players: int) -> TabularPolicy:
     ranking, book = ranking_of(rules), MixedStrategyIndex()
     folds = book.number({move_code(FOLD): 1.0})
-    entries = np.full((*situations_shape(rules.rounds, players), len(ranking.holdings)), folds, np.uint32)
+    entries = np.full(
+        (*situations_shape(rules.rounds, players), len(ranking.holdings)), folds, np.uint32
+    )
     for stage in stages(rules):
         table, legal = entries[stage.cells], tuple(MOVE_NAMES[move] for move in stage.legal)
         answers: dict[object, int] = {}
         for others, band in product(range(players - 1), range(table.shape[1])):
             price = (band + 0.5) / PRICE_BANDS if stage.has_bet else 0.0
-            facts = (legal, stage.round, others + 2, stage.open_stands, stage.room, price, players, rules)
+            facts = (
+                legal,
+                stage.round,
+                others + 2,
+                stage.open_stands,
+                stage.room,
+                price,
+                players,
+                rules,
+            )
             for holding, held in enumerate(ranking.holdings):
                 answer = caller.ask(View(*facts, held))
                 if answer not in answers:
@@ -78,16 +89,26 @@ def _table_of_answers(caller: FunctionCaller, rules: Rules, players: int) -> Tab
                 table[others, band, holding] = answers[answer]
 
     def unseen(legal: tuple[str, str], left: int, cost: float, pot: float) -> float:
-        return ask_blind_or_join(caller, View(legal, 1, left, False, 0, cost / (pot + cost), players, rules, None))
+        return ask_blind_or_join(
+            caller, View(legal, 1, left, False, 0, cost / (pot + cost), players, rules, None)
+        )
 
-    blind, join, position = np.zeros(players), np.zeros((players, players)), Position.start(rules, players)
+    blind, join, position = (
+        np.zeros(players),
+        np.zeros((players, players)),
+        Position.start(rules, players),
+    )
     while position.may_blind:
-        blind[position.seat] = unseen(("blind", "look"), players, position.hand.blind, position.hand.pot)
+        blind[position.seat] = unseen(
+            ("blind", "look"), players, position.hand.blind, position.hand.pot
+        )
         position = position.after(Move(BLIND))
     for tied in range(2, players if rules.ties == "replay" else 0):
         buy_in = 1 / tied if rules.buy_in == SHARED_BUY_IN else float(rules.buy_in)
         for joined in range(players - tied):
-            join[tied, joined] = unseen(("join", "decline"), tied + joined + 1, buy_in, 1 + joined * buy_in)
+            join[tied, joined] = unseen(
+                ("join", "decline"), tied + joined + 1, buy_in, 1 + joined * buy_in
+            )
     return TabularPolicy(book.policy(entries), ranking.holding, blind, join)
 
 
@@ -97,8 +118,12 @@ def ask_blind_or_join(caller: FunctionCaller, view: View) -> float:
 
     def encode(move: Any) -> int:
         name = move[0] if isinstance(move, tuple) and move else move
-        if name not in (*MOVE_NAMES, STAY) or (name in (MOVE_NAMES[JOIN], MOVE_NAMES[DECLINE]) and not is_invited):
-            raise IllegalMove(f"{brief_repr(move)} is not a legal move; the legal ones are {', '.join(view.legal)}")
+        if name not in (*MOVE_NAMES, STAY) or (
+            name in (MOVE_NAMES[JOIN], MOVE_NAMES[DECLINE]) and not is_invited
+        ):
+            raise IllegalMove(
+                f"{brief_repr(move)} is not a legal move; the legal ones are {', '.join(view.legal)}"
+            )
         return int(move == MOVE_NAMES[JOIN if is_invited else BLIND])
 
     try:
@@ -122,9 +147,13 @@ def _encode(legal: Collection[int], stay: int, answer: Any) -> int:
         names = ", ".join([*(MOVE_NAMES[each] for each in legal), STAY])
         raise IllegalMove(f"{brief_repr(answer)} is not a legal move; the legal ones are {names}")
     if amount != "min" and (name == STAY or move not in SIZED_MOVES):
-        raise IllegalMove(f"{brief_repr(answer)} is not a legal move; only bet, raise and open take an amount")
+        raise IllegalMove(
+            f"{brief_repr(answer)} is not a legal move; only bet, raise and open take an amount"
+        )
     if isinstance(amount, Integral) and int(amount) > 0:
         return int(move_code(move, min(int(amount), MAX_AMOUNT)))
     if amount not in _AMOUNTS:
-        raise IllegalMove(f"an amount is a whole number above 0, min, max or any, not {brief_repr(amount)}")
+        raise IllegalMove(
+            f"an amount is a whole number above 0, min, max or any, not {brief_repr(amount)}"
+        )
     return int(move_code(CALL if move == ALL_IN else move, _AMOUNTS[amount]))

@@ -62,17 +62,26 @@ def compiles(values):
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="compiles for an Intel processor")
+@pytest.mark.skipif(
+    platform.machine() not in ("x86_64", "AMD64"), reason="compiles for an Intel processor"
+)
 def test_our_kernels_alone_use_the_full_width_of_an_intel_processor(own_cache):
     (own_cache / "wide.py").write_text(ASSEMBLY)
     env = os.environ | {"NUMBA_CPU_NAME": "icelake-server", "NUMBA_CPU_FEATURES": ""}
-    assert subprocess.check_output([sys.executable, own_cache / "wide.py"], env=env).split() == [b"True", b"False"]
+    assert subprocess.check_output([sys.executable, own_cache / "wide.py"], env=env).split() == [
+        b"True",
+        b"False",
+    ]
     assert len(list(own_cache.glob("*/kernels-icelake-server-*"))) == 1
 
 
 def test_a_damaged_kernel_is_compiled_again(own_cache):
     values = np.array([1, 2])
-    assert [compiles(values), compiles(values), compiles(values.astype(np.uint8))] == [True, False, True]
+    assert [compiles(values), compiles(values), compiles(values.astype(np.uint8))] == [
+        True,
+        False,
+        True,
+    ]
     for path in own_cache.rglob("*.bin"):
         whole = path.read_bytes()
         path.write_bytes(whole[:1000] + bytes(4096) + whole[5096:])
@@ -81,14 +90,22 @@ def test_a_damaged_kernel_is_compiled_again(own_cache):
 
 def test_each_kind_of_processor_has_a_folder(own_cache, monkeypatch):
     context, folders = kernel(_total).targetctx, set()
-    for target in [("x86", "haswell", "+avx2"), ("x86", "haswell", "-avx2"), ("x86", "znver3", "+avx2")]:
+    for target in [
+        ("x86", "haswell", "+avx2"),
+        ("x86", "haswell", "-avx2"),
+        ("x86", "znver3", "+avx2"),
+    ]:
         monkeypatch.setattr(context.codegen(), "magic_tuple", lambda target=target: target)
         folders.add(KernelCache(_total)._path((), context).parent)
     assert len(folders) == 3
 
 
 def test_only_our_own_long_unused_folders_are_pruned(own_cache):
-    for name, held, days in [("a" * 16, "kernels--", 40), ("b" * 16, "kernels--", 2), ("c" * 16, "photos", 40)]:
+    for name, held, days in [
+        ("a" * 16, "kernels--", 40),
+        ("b" * 16, "kernels--", 2),
+        ("c" * 16, "photos", 40),
+    ]:
         (own_cache / name / held).mkdir(parents=True)
         os.utime(own_cache / name, (time.time() - days * 86400,) * 2)
     assert {cache.kernel_folder().name, "b" * 16, "c" * 16} == set(os.listdir(own_cache))
@@ -107,19 +124,33 @@ def test_the_variables_that_name_the_cache(own_cache, monkeypatch):
 
 def test_each_setting_that_changes_the_code_has_a_folder(own_cache, monkeypatch):
     context, folders = kernel(_total).targetctx, []
-    for name in ["NUMBA_NUM_THREADS", "CACHE_DIR", "LOOP_VECTORIZE", "SLP_VECTORIZE", "DEBUGINFO_DEFAULT", "version"]:
-        monkeypatch.setattr("llvmlite.__version__" if name == "version" else f"numba.config.{name}", 7)
+    for name in [
+        "NUMBA_NUM_THREADS",
+        "CACHE_DIR",
+        "LOOP_VECTORIZE",
+        "SLP_VECTORIZE",
+        "DEBUGINFO_DEFAULT",
+        "version",
+    ]:
+        monkeypatch.setattr(
+            "llvmlite.__version__" if name == "version" else f"numba.config.{name}", 7
+        )
         folders.append(KernelCache(_total)._path((), context).parent)
     assert folders[0] == folders[1] and len(set(folders)) == 5
 
 
 def test_a_solution_outlives_an_edit_to_the_source(own_cache, monkeypatch):
     def equilibrium():
-        return registry._equilibrium(seka.Rules(max_bet=20, rounds=1), 2, ("min",), 0.01, lambda share: None, 1)
+        return registry._equilibrium(
+            seka.Rules(max_bet=20, rounds=1), 2, ("min",), 0.01, lambda share: None, 1
+        )
 
     solved = equilibrium()
     monkeypatch.setattr(cache, "source_digest", lambda: "0" * cache.DIGEST_LENGTH)
-    monkeypatch.setattr("cardodds.seka.solver.heads_up.equilibrium.equilibrium", lambda *_: pytest.fail("solved again"))
+    monkeypatch.setattr(
+        "cardodds.seka.solver.heads_up.equilibrium.equilibrium",
+        lambda *_: pytest.fail("solved again"),
+    )
     cache._made.cache_clear()
     assert equilibrium().digest == solved.digest
 
@@ -136,12 +167,29 @@ def test_only_long_unused_solutions_are_pruned(own_cache):
 @pytest.mark.slow
 @pytest.mark.own_kernels
 def test_a_numba_that_lacks_a_private_name_gives_the_same_results():
-    words = ["seka", "equity", "AhKh7d", "--method", "sample", "--samples", "999", "--seed", "1", "--format", "csv"]
+    words = [
+        "seka",
+        "equity",
+        "AhKh7d",
+        "--method",
+        "sample",
+        "--samples",
+        "999",
+        "--seed",
+        "1",
+        "--format",
+        "csv",
+    ]
     code = "import numba; del numba.core.compiler.CompileResult._rebuild; from cardodds.cli.main import main; main()"
-    plain = subprocess.run([sys.executable, "-c", code, *words], capture_output=True, encoding="utf-8")
+    plain = subprocess.run(
+        [sys.executable, "-c", code, *words], capture_output=True, encoding="utf-8"
+    )
     assert plain.stdout == run(*words).stdout != "" and "does not know numba" in plain.stderr
 
 
 def test_numba_without_its_compiler_is_refused_in_a_line():
     result = run("golf", "simulate", env={"NUMBA_DISABLE_JIT": "1"})
-    assert (result.returncode, result.stderr.count("\n")) == (2, 1) and "NUMBA_DISABLE_JIT" in result.stderr
+    assert (result.returncode, result.stderr.count("\n")) == (
+        2,
+        1,
+    ) and "NUMBA_DISABLE_JIT" in result.stderr

@@ -19,15 +19,20 @@ def test_expert_beats_lookahead_heads_up():
 @pytest.mark.slow
 @pytest.mark.parametrize("players", [3, 4, 7, 8, 28])
 def test_expert_is_no_worse_at_larger_tables(players):
-    (row,) = golf.compare("expert", field="lookahead", players=players, deals=240_000 // players, seed=13).rows
+    (row,) = golf.compare(
+        "expert", field="lookahead", players=players, deals=240_000 // players, seed=13
+    ).rows
     assert row["edge"] > -row["edge_se"]
 
 
 @pytest.mark.parametrize(
-    "settings", [{"peek": 0}, {"peek": 4, "forget": 0.3}, {"values": {"K": -3}, "triples": "pair", "decks": 3}]
+    "settings",
+    [{"peek": 0}, {"peek": 4, "forget": 0.3}, {"values": {"K": -3}, "triples": "pair", "decks": 3}],
 )
 def test_expert_wins_under_house_rules(settings):
-    (row,) = golf.compare(["expert", "lookahead"], deals="40k", rules=golf.Rules(**settings), seed=14).rows
+    (row,) = golf.compare(
+        ["expert", "lookahead"], deals="40k", rules=golf.Rules(**settings), seed=14
+    ).rows
     assert row["edge"] > 3 * row["edge_se"]
 
 
@@ -49,8 +54,12 @@ def test_the_last_turn_matches_brute_force(deck, remembers, has_drawn, out, trip
     )
     rows = golf.advise(up=up, known=known, top=top, drawn=drawn or "", seen=seen, rules=rules).rows
     expected = twin.last_turn_values(up, known, top, drawn, seen, twin_rules(rules))
-    assert {(row["move"], row["target"] or ""): row["value"] for row in rows} == pytest.approx(expected, abs=1e-12)
-    assert [round(row["value"], 8) for row in rows] == sorted(round(row["value"], 8) for row in rows)
+    assert {(row["move"], row["target"] or ""): row["value"] for row in rows} == pytest.approx(
+        expected, abs=1e-12
+    )
+    assert [round(row["value"], 8) for row in rows] == sorted(
+        round(row["value"], 8) for row in rows
+    )
     assert {row["method"] for row in rows} == {"exact"}
 
 
@@ -97,15 +106,24 @@ def test_following_the_printed_chart_loses_what_it_says():
     """A twin of the chart, written from its printed instructions alone."""
     report = golf.solve(deals="300k", seed=1)
     rows = {row["give_up"].removesuffix(" or less"): row for row in report.rows}
-    turns = [{name: rows["unknown"][f"{name}_{n}"] for name in ("give_up_from", "turn_up_to")} for n in (1, 2, 3, 4)]
-    assert [[{"turn": n, **turn} for n, turn in enumerate(turns, 1)]] == list(report.details.values())
+    turns = [
+        {name: rows["unknown"][f"{name}_{n}"] for name in ("give_up_from", "turn_up_to")}
+        for n in (1, 2, 3, 4)
+    ]
+    assert [[{"turn": n, **turn} for n, turn in enumerate(turns, 1)]] == list(
+        report.details.values()
+    )
     assert "leave out the card that you would give up" in report.notes[0]
 
     def cost(view, rank, beside):
         return view.values[rank] * {0: 1, 1: -1}.get(beside.count(rank), 0)
 
     def without(cards, rank):
-        return [*cards[: cards.index(rank)], *cards[cards.index(rank) + 1 :]] if rank in cards else cards
+        return (
+            [*cards[: cards.index(rank)], *cards[cards.index(rank) + 1 :]]
+            if rank in cards
+            else cards
+        )
 
     def reader(view):
         held, limits = [*view.up, *view.known], turns[view.turn - 1]
@@ -113,12 +131,19 @@ def test_following_the_printed_chart_loses_what_it_says():
         worst = max(costs, key=costs.get, default=None)
         if worst is None or (view.unknown and costs[worst] < limits["give_up_from"]):
             worst = "unknown"
-        row, move = rows[worst if worst == "unknown" else str(max(costs[worst], 0))], "keep" if view.drawn else "take"
+        row, move = (
+            rows[worst if worst == "unknown" else str(max(costs[worst], 0))],
+            "keep" if view.drawn else "take",
+        )
         if cost(view, view.card, without(held, worst)) <= row[f"{move}_{view.turn}"]:
             return (move, worst)
         alone = {rank: cost(view, rank, without(held, rank)) for rank in view.known}
         best = min(alone, key=alone.get, default=None)
-        shows = "unknown" if best is None or (view.unknown and alone[best] > limits["turn_up_to"]) else best
+        shows = (
+            "unknown"
+            if best is None or (view.unknown and alone[best] > limits["turn_up_to"])
+            else best
+        )
         return ("reject", shows) if view.drawn else "draw"
 
     (trial,) = golf.compare(reader, field="lookahead", deals="300k", seed=1).rows

@@ -21,12 +21,16 @@ def agree(path, strategy, rules, players, hands):
             down = {slot: known.get(slot) for slot in state.face_down(seat)}
             ours = {}
             for move, chance in golf.policy(strategy, state).items():
-                if strategy == "random" and move != "draw":  # it alone tells apart slots that look alike
+                if (
+                    strategy == "random" and move != "draw"
+                ):  # it alone tells apart slots that look alike
                     move = (move[0], min(slot for slot in down if down[slot] == down[move[1]]))
                 ours[move] = ours.get(move, 0) + chance
             assert player.odds(view.up, down, view.card, view.drawn) == pytest.approx(ours)
             state = state.after(
-                player.choose(view.up, down, view.card, view.drawn) if hand % 2 else dice.choice(state.legal)
+                player.choose(view.up, down, view.card, view.drawn)
+                if hand % 2
+                else dice.choice(state.legal)
             )
     return player
 
@@ -50,7 +54,9 @@ def test_the_example_player_agrees_move_for_move(tmp_path, strategy, settings, p
 
 
 def test_the_released_format_is_still_written():
-    agree(ROOT / "tests" / "released" / "golf-export-1.json", "threshold", golf.Rules(peek=0), 2, 20)
+    agree(
+        ROOT / "tests" / "released" / "golf-export-1.json", "threshold", golf.Rules(peek=0), 2, 20
+    )
 
 
 def test_the_example_player_is_short_and_needs_nothing():

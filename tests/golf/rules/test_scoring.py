@@ -23,7 +23,9 @@ def test_scores(cards, score, kind):
     assert (row["score"], row["kind"]) == (score, kind)
 
 
-@pytest.mark.parametrize("rules", [golf.Rules(), golf.Rules(triples="pair", values={"K": -2, "J": 20})])
+@pytest.mark.parametrize(
+    "rules", [golf.Rules(), golf.Rules(triples="pair", values={"K": -2, "J": 20})]
+)
 def test_every_hand_scores_as_the_twin_says(rules):
     for hand in combinations_with_replacement("A23456789TJQK", 4):
         (row,) = golf.score(hand, rules=rules).rows
@@ -32,15 +34,26 @@ def test_every_hand_scores_as_the_twin_says(rules):
 
 def test_dealt_odds_match_the_known_counts():
     kinds = {row["kind"]: row["hands"] for row in golf.odds(by="kind").rows}
-    assert kinds == {"no-pair": 183_040, "pair": 82_368, "two-pair": 2_808, "triple": 2_496, "four": 13}
+    assert kinds == {
+        "no-pair": 183_040,
+        "pair": 82_368,
+        "two-pair": 2_808,
+        "triple": 2_496,
+        "four": 13,
+    }
     rows = golf.odds().rows
     hands = {row["score"]: row["hands"] for row in rows}
     assert (hands[0], hands[39], rows[-1]["cumulative"]) == (3_013, 256, 1)
-    assert Fraction(sum(score * count for score, count in hands.items()), 270_725) == Fraction(207_552, 10_829)
+    assert Fraction(sum(score * count for score, count in hands.items()), 270_725) == Fraction(
+        207_552, 10_829
+    )
 
 
 def test_two_decks_deal_every_choice_of_four_cards():
-    assert sum(row["hands"] for row in golf.odds(rules=golf.Rules(decks=2)).rows) == 104 * 103 * 102 * 101 // 24
+    assert (
+        sum(row["hands"] for row in golf.odds(rules=golf.Rules(decks=2)).rows)
+        == 104 * 103 * 102 * 101 // 24
+    )
 
 
 def test_the_same_card_twice_needs_two_decks():

@@ -40,7 +40,14 @@ def played(state, moves):
 @pytest.mark.parametrize(("players", "settings"), TABLES)
 def test_the_kernel_deals_draws_and_scores_as_state_does(tmp_path, players, settings):
     rules = golf.Rules(**settings)
-    golf.simulate(["random", "lookahead"], players=players, hands=60, rules=rules, log=tmp_path / "log.jsonl", seed=3)
+    golf.simulate(
+        ["random", "lookahead"],
+        players=players,
+        hands=60,
+        rules=rules,
+        log=tmp_path / "log.jsonl",
+        seed=3,
+    )
     for record in read_log(tmp_path / "log.jsonl"):
         state = golf.State.deal(3, record["hand"], players=players, rules=rules)
         for move in record["moves"]:
@@ -56,15 +63,31 @@ def test_any_legal_moves_make_a_hand_that_the_twin_accepts(players, settings):
         while not state.is_over:
             assert state.view(1).pile == tuple(state.pile)
             views += [state.view()] * (not state.drawn)
-            state = state.after("draw" if "draw" in state.legal and dice.random() < 0.6 else dice.choice(state.legal))
+            state = state.after(
+                "draw"
+                if "draw" in state.legal and dice.random() < 0.6
+                else dice.choice(state.legal)
+            )
         record = state.record
         replayed = twin.replay(record, twin_rules(rules))
         assert (state.seat, state.legal, list(state.result)) == (None, (), replayed.scores)
         for step, (view, turn) in enumerate(zip(views, replayed.turns, strict=True)):
-            assert (view.seat, view.card, view.history) == (turn.seat, turn.top, tuple(record["moves"][:step]))
-            assert (sorted(view.up), sorted(view.known)) == (sorted(turn.up), sorted(turn.known.values()))
-            assert (view.unknown, list(map(sorted, view.opponents))) == (len(turn.unknown), turn.opponents)
-        given = golf.State.of(record["dealt"], record["top"], forgot=record.get("forgot"), rules=rules)
+            assert (view.seat, view.card, view.history) == (
+                turn.seat,
+                turn.top,
+                tuple(record["moves"][:step]),
+            )
+            assert (sorted(view.up), sorted(view.known)) == (
+                sorted(turn.up),
+                sorted(turn.known.values()),
+            )
+            assert (view.unknown, list(map(sorted, view.opponents))) == (
+                len(turn.unknown),
+                turn.opponents,
+            )
+        given = golf.State.of(
+            record["dealt"], record["top"], forgot=record.get("forgot"), rules=rules
+        )
         assert {"hand": hand, **played(given, record["moves"]).record} == record
 
 
@@ -81,7 +104,12 @@ def test_only_the_player_who_drew_sees_the_card():
     state = golf.State.of(HANDS, "7", totals=[44, 31]).after(("draw", "Kh"))
     mine, theirs = state.view(), state.view(2)
     assert (mine.card, mine.drawn, mine.known, mine.totals) == ("K", True, ("Q", "Q"), (44, 31))
-    assert (theirs.card, theirs.drawn, theirs.known, theirs.totals) == ("7", False, ("8", "Q"), (31, 44))
+    assert (theirs.card, theirs.drawn, theirs.known, theirs.totals) == (
+        "7",
+        False,
+        ("8", "Q"),
+        (31, 44),
+    )
     assert state.after(("keep", 3)).view().pile == ("7", "9")
 
 
@@ -146,14 +174,20 @@ def _replay(block, players, values, triples_cancel, cards, face_up, agrees):
         for row in range(SLOTS * players):
             cards[row // SLOTS, row % SLOTS], face_up[row // SLOTS] = block.ranks[row, lane], 0
         while not turns.is_over(step, players):
-            seat, move, slot = step % players, block.move[step, lane], np.int64(block.slot[step, lane])
+            seat, move, slot = (
+                step % players,
+                block.move[step, lane],
+                np.int64(block.slot[step, lane]),
+            )
             draws = move == KEEP or move == REJECT
             same &= turns.is_legal(move, slot, face_up[seat], draws)
             offered = block.ranks[SLOTS * players + 1 + step, lane] if draws else top
             cards[seat, slot], top = turns.exchange(move, cards[seat, slot], offered)
             face_up[seat] |= 1 << slot
             same &= not turns.is_legal(move, slot, face_up[seat], draws)
-            same &= cards[seat, slot] == block.shown[step, lane] and top == block.top[step + 1, lane]
+            same &= (
+                cards[seat, slot] == block.shown[step, lane] and top == block.top[step + 1, lane]
+            )
             step += 1
         for seat in range(players):
             same &= turns.score(cards[seat], values, triples_cancel) == block.score[seat, lane]
@@ -174,9 +208,17 @@ def test_the_scalar_rules_compile_and_agree_with_the_lanes(triples):
 
 def test_numpys_numbers_and_arrays_serve_as_pythons_do():
     cards, totals = ["A234", "5678"], [4, 9]
-    ours = golf.State.of(cards, "9", totals=totals, seed=3).after(("flip", 1)).after({"move": "take", "slot": 2})
-    theirs = golf.State.of(np.array([*map(list, cards)]), np.str_("9"), totals=np.array(totals), seed=np.int64(3))
-    theirs = theirs.after(("flip", np.int64(1))).after({"seat": np.uint8(2), "move": "take", "slot": np.uint8(2)})
+    ours = (
+        golf.State.of(cards, "9", totals=totals, seed=3)
+        .after(("flip", 1))
+        .after({"move": "take", "slot": 2})
+    )
+    theirs = golf.State.of(
+        np.array([*map(list, cards)]), np.str_("9"), totals=np.array(totals), seed=np.int64(3)
+    )
+    theirs = theirs.after(("flip", np.int64(1))).after(
+        {"seat": np.uint8(2), "move": "take", "slot": np.uint8(2)}
+    )
     assert theirs == ours and json.dumps(theirs.record) == json.dumps(ours.record)
     assert theirs.view(np.int8(2)) == ours.view(2)
     for slot in (np.float64(3), np.True_, np.array([3, 4])):
@@ -184,7 +226,9 @@ def test_numpys_numbers_and_arrays_serve_as_pythons_do():
             ours.after(("flip", slot))
     rules, names = golf.Rules(peek=np.int8(3), forget=np.float32(0.5)), ["flip", "random"]
     assert rules == golf.Rules(peek=3, forget=0.5)
-    given = golf.simulate(np.array(names), matches=np.int64(9), totals=np.array(totals), seed=np.uint64(1))
+    given = golf.simulate(
+        np.array(names), matches=np.int64(9), totals=np.array(totals), seed=np.uint64(1)
+    )
     assert given == golf.simulate(names, matches=9, totals=totals, seed=1)
     assert golf.score(np.array(list("66KA"))).rows == golf.score("66KA").rows
     assert seka.equity(np.array(["AhKh7d", "21+"])).rows == seka.equity(["AhKh7d", "21+"]).rows

@@ -25,14 +25,22 @@ OWN = ["Ah", "Kh", "Td"]
 
 
 def by_move(report):
-    return {(row["move"], row["target"]) if row["target"] else row["move"]: row for row in report.rows}
+    return {
+        (row["move"], row["target"]) if row["target"] else row["move"]: row for row in report.rows
+    }
 
 
 def bluffer(view):
     if "look" in view.legal:
         return {"blind": 0.4, "look": 0.6}
     presses = next((move for move in ("raise", "show", "open") if move in view.legal), "stay")
-    return presses if view.points >= 22 else "stay" if view.points >= 20 else {"fold": 0.75, presses: 0.25}
+    return (
+        presses
+        if view.points >= 22
+        else "stay"
+        if view.points >= 20
+        else {"fold": 0.75, presses: 0.25}
+    )
 
 
 def watcher(view):
@@ -84,17 +92,27 @@ def kinds_of_deal():
 def test_three_players_against_brute_force(history, seat, stack, settings, monkeypatch):
     rules = seka.Rules(**TWENTY_CARDS, **settings)
     strategies = [None if each == seat else plainly(bluffer) for each in (1, 2, 3)]
-    moves = [(move, int(loser or 0)) for move, _, loser in (word.partition("=") for word in history.split())]
+    moves = [
+        (move, int(loser or 0))
+        for move, _, loser in (word.partition("=") for word in history.split())
+    ]
     weighted = []
     for others, ways in kinds_of_deal():
         cards = [*others[: seat - 1], OWN, *others[seat - 1 :]]
         found = twin.after_history([cards], moves, strategies, stacks=stack, rules=rules)
-        weighted += [(state.after("look") if "look" in state.legal else state, ways * x) for state, x in found]
+        weighted += [
+            (state.after("look") if "look" in state.legal else state, ways * x)
+            for state, x in found
+        ]
     expected = twin.values(weighted, strategies)
 
     def advice(against):
         told = history.replace("look", "")
-        return by_move(seka.advise(OWN, history=told, players=3, stack=stack, against=against, rules=rules, seed=1))
+        return by_move(
+            seka.advise(
+                OWN, history=told, players=3, stack=stack, against=against, rules=rules, seed=1
+            )
+        )
 
     for against in (bluffer, [watcher, bluffer]):
         found = advice(against)
@@ -104,17 +122,27 @@ def test_three_players_against_brute_force(history, seat, stack, settings, monke
     monkeypatch.setattr(values, "_MAX_DEALS", 20_000)
     for against in (bluffer, watcher):
         for move, row in advice(against).items():
-            assert row["method"] == "sample" and near(row, "value", expected[move], slack=0.1), (move, row)
+            assert row["method"] == "sample" and near(row, "value", expected[move], slack=0.1), (
+                move,
+                row,
+            )
 
 
 def test_the_known_value_of_a_call_against_two():
-    report = seka.advise("AhKh7d", history="bet call call open call", players=3, against="threshold")
+    report = seka.advise(
+        "AhKh7d", history="bet call call open call", players=3, against="threshold"
+    )
     assert by_move(report)["call"]["value"] == pytest.approx(Fraction(33055220, 793657), abs=1e-10)
     assert list(report.details) == ["What seat 1 probably holds", "What seat 2 probably holds"]
 
 
 def test_a_sample_before_looking_comes_near_the_best_response(monkeypatch):
-    options = {"against": "aggressive", "stack": "75,200", "rules": seka.Rules(**SMALL, ties="replay"), "seed": 1}
+    options = {
+        "against": "aggressive",
+        "stack": "75,200",
+        "rules": seka.Rules(**SMALL, ties="replay"),
+        "seed": 1,
+    }
     exact = by_move(seka.advise("unseen", **options))
     monkeypatch.setattr(values, "_before_looking", lambda *_: None)
     for move, row in by_move(seka.advise("unseen", **options)).items():
@@ -124,18 +152,25 @@ def test_a_sample_before_looking_comes_near_the_best_response(monkeypatch):
 
 def test_a_sample_at_a_crowded_table_gives_the_showdown_equity():
     """`threshold` folds under 19 and raises from 27. The last call ends the hand, with 140 in the pot."""
-    history, options = "bet fold call fold call call open call call", {"players": 6, "against": "threshold", "seed": 1}
+    history, options = (
+        "bet fold call fold call call open call call",
+        {"players": 6, "against": "threshold", "seed": 1},
+    )
     report = seka.advise("AhKh7d", history=history, threads=1, **options)
     assert report.rows == seka.advise("AhKh7d", history=history, threads=3, **options).rows
     ranking, dice = ranking_of(seka.Rules()), np.random.default_rng(1)
     deck, own = ranking.deck, ranking.deck.read_hand("AhKh7d")
     grade = np.add(ranking.at_least(19), ranking.at_least(27), dtype=int)[ranking.holding]
     free = deck.masks & sum(1 << card for card in own) == 0
-    hands = np.array([dice.choice(np.flatnonzero(free & (grade == each)), 500_000) for each in (1, 1, 1, 0, 0)])
+    hands = np.array(
+        [dice.choice(np.flatnonzero(free & (grade == each)), 500_000) for each in (1, 1, 1, 0, 0)]
+    )
     hands = hands[:, deck.masks[hands].sum(axis=0) == np.bitwise_or.reduce(deck.masks[hands])]
     lead = ranking.level[hands[:3]] - ranking.level[deck.number_of(own)]
     wins = 140 * (lead <= 0).all(axis=0) / (1 + (lead == 0).sum(axis=0)) - 10
-    assert near(by_move(report)["call"], "value", wins.mean(), slack=3 * wins.std() / len(wins) ** 0.5 + 0.1)
+    assert near(
+        by_move(report)["call"], "value", wins.mean(), slack=3 * wins.std() / len(wins) ** 0.5 + 0.1
+    )
 
 
 @pytest.mark.slow
@@ -143,9 +178,14 @@ def test_a_function_that_reads_its_cards():
     """It is sampled, once it turns out to play hands of one class apart."""
     rules = seka.Rules(**TWENTY_CARDS)
     rest = [name for name in ranking_of(rules).deck.names if name not in OWN]
-    weighted = [(seka.State.of([OWN, cards], rules=rules).after("look"), 1) for cards in combinations(rest, 3)]
+    weighted = [
+        (seka.State.of([OWN, cards], rules=rules).after("look"), 1)
+        for cards in combinations(rest, 3)
+    ]
     expected = twin.values(weighted, [None, plainly(likes_hearts)])
-    for move, row in by_move(seka.advise(OWN, against=likes_hearts, rules=rules, samples=1500, seed=1)).items():
+    for move, row in by_move(
+        seka.advise(OWN, against=likes_hearts, rules=rules, samples=1500, seed=1)
+    ).items():
         assert row["method"] == "sample" and near(row, "value", expected[move]), row
 
 
@@ -155,24 +195,34 @@ def test_a_function_that_reads_its_cards():
 )
 def test_a_thin_sample_gives_a_range_that_holds_the_value(cards, history, players, move, value):
     """With 300,000 deals, even the estimate that errs low comes to these values."""
-    report = seka.advise(cards, history=history, players=players, against="aggressive", samples=5000, seed=1)
+    report = seka.advise(
+        cards, history=history, players=players, against="aggressive", samples=5000, seed=1
+    )
     [row] = [row for row in report.rows if row["move"] == move]
     assert near(row, "value", value, errors=1.96) and "too thin" in str(report.notes)
 
 
 def test_a_range_is_named_though_the_best_move_has_none():
     """The largest raise leaves nothing to choose later. A call is worth 300 to 331, by 300,000 deals."""
-    report = seka.advise("AhAcKd", history="blind blind call", players=11, against="aggressive", seed=1)
+    report = seka.advise(
+        "AhAcKd", history="blind blind call", players=11, against="aggressive", seed=1
+    )
     assert report.rows[0]["target"] == 100 and report.rows[0]["value_se"] < 5
     assert near(by_move(report)["call"], "value", 315, errors=1.96)
     assert re.search("too thin.* if you (call|raise to 32)", str(report.notes))
-    ample = seka.advise("AhKh7d", history="bet call", players=4, against="threshold", samples=5000, seed=1)
+    ample = seka.advise(
+        "AhKh7d", history="bet call", players=4, against="threshold", samples=5000, seed=1
+    )
     assert "too thin" not in str(ample.notes)
 
 
 def test_the_range_holds_against_the_default_opponents_too(hasty_expert):
     thin, full = (
-        next(row for row in seka.advise("unseen", players=4, samples=deals, seed=1).rows if row["move"] == "look")
+        next(
+            row
+            for row in seka.advise("unseen", players=4, samples=deals, seed=1).rows
+            if row["move"] == "look"
+        )
         for deals in (2_000, 100_000)
     )
     assert near(thin, "value", full["value"], errors=2)
@@ -211,18 +261,34 @@ def test_a_fault_in_a_function_is_reported():
 def test_a_holding_stands_for_its_commonest_hand():
     options = {"history": "bet", "against": "threshold"}
     report = seka.advise("21", **options)
-    assert report.rows == seka.advise("AhKhQd", **options).rows and "taken to be" in str(report.notes)
-    assert seka.score(seka.advise("Trips 21", **options).meta["options"]["cards"]).rows[0]["kind"] == "trips"
+    assert report.rows == seka.advise("AhKhQd", **options).rows and "taken to be" in str(
+        report.notes
+    )
+    assert (
+        seka.score(seka.advise("Trips 21", **options).meta["options"]["cards"]).rows[0]["kind"]
+        == "trips"
+    )
 
 
 def test_a_history_goes_on_through_a_replay():
-    options = {"players": 3, "against": "caller", "rules": seka.Rules(**SMALL, ties="replay"), "seed": 1}
+    options = {
+        "players": 3,
+        "against": "caller",
+        "rules": seka.Rules(**SMALL, ties="replay"),
+        "seed": 1,
+    }
     tied = "bet call call call call call open call call tie 1, 2"
     asked = seka.advise("9h8c7d", history=tied, samples=500, **options)
     assert asked.rows == seka.advise(replay=True, pot=120, samples=500, **options).rows
     later = seka.advise("9h8c7d", history=f"{tied} join deal=Ah Kh 7d bet call", **options)
-    assert later.rows == seka.advise("AhKh7d", replay=True, pot=120, history="join bet call", **options).rows
-    assert later.rows == seka.advise("9h8c7d", history=later.meta["options"]["history"], **options).rows
+    assert (
+        later.rows
+        == seka.advise("AhKh7d", replay=True, pot=120, history="join bet call", **options).rows
+    )
+    assert (
+        later.rows
+        == seka.advise("9h8c7d", history=later.meta["options"]["history"], **options).rows
+    )
 
 
 def test_the_answer_comes_first_and_fits_a_screen(cli, monkeypatch):
@@ -231,21 +297,38 @@ def test_the_answer_comes_first_and_fits_a_screen(cli, monkeypatch):
         "seka advise 19 --players 6 --against threshold --seed 1 --history", "bet" + " call" * 5
     ).out.splitlines()
     assert lines[0].startswith("Fold. If you ") and len(lines) <= 24 and max(map(len, lines)) <= 80
-    assert "raise to 20" in str(lines) and next(line for line in lines if "beats you" in line).count("%") == 5
+    assert (
+        "raise to 20" in str(lines)
+        and next(line for line in lines if "beats you" in line).count("%") == 5
+    )
 
 
 def test_joining_a_replay():
     """Against callers, where no bet can be raised and the one round is all paid for, it is worth at least a share."""
     rules = seka.Rules(ante=1, max_bet=1, rounds=1)
-    options = {"replay": True, "pot": 2000, "tied": 2, "joined": 1, "players": 6, "rules": rules, "seed": 1}
+    options = {
+        "replay": True,
+        "pot": 2000,
+        "tied": 2,
+        "joined": 1,
+        "players": 6,
+        "rules": rules,
+        "seed": 1,
+    }
     options["samples"] = 20_000
     for against, players_in in (("caller", 6), ("caller:join=0", 4)):
         rows = by_move(seka.advise(against=against, **options))
         assert rows["decline"]["value"] == 0
-        assert near(rows["join"], "value", (2000 + 1000 * (players_in - 2)) / players_in - 1000, slack=2)
-    assert list(by_move(seka.advise(against="caller", stack=999, **options | {"joined": 0}))) == ["decline"]
+        assert near(
+            rows["join"], "value", (2000 + 1000 * (players_in - 2)) / players_in - 1000, slack=2
+        )
+    assert list(by_move(seka.advise(against="caller", stack=999, **options | {"joined": 0}))) == [
+        "decline"
+    ]
     assert "join" in by_move(seka.advise(against="caller", stack="9000,0,9000", **options))
-    later = seka.advise("AhKhQh", against="caller", history="join decline decline bet call call", **options)
+    later = seka.advise(
+        "AhKhQh", against="caller", history="join decline decline bet call call", **options
+    )
     assert "seat 4" in later.notes[0] and later.rows[0]["value"] > 3000
 
 
@@ -259,7 +342,8 @@ def quick_solutions(hasty_expert, monkeypatch):
 @pytest.mark.slow
 @pytest.mark.usefixtures("quick_solutions")
 @pytest.mark.parametrize(
-    ("players", "settings"), [(2, {}), (3, {"showdown": "called"}), (4, {"showdown": "pairwise"}), (8, {})]
+    ("players", "settings"),
+    [(2, {}), (3, {"showdown": "called"}), (4, {"showdown": "pairwise"}), (8, {})],
 )
 def test_the_usual_opponents_answer_any_history(players, settings):
     rules, dice = seka.Rules(**SMALL, **settings), random.Random(players)
@@ -267,25 +351,46 @@ def test_the_usual_opponents_answer_any_history(players, settings):
         stack = dice.choice([None, None, "60,200"])
         states = [seka.State.deal(1, number, players=players, stacks=stack, rules=rules)]
         while not (state := states[-1]).is_over:
-            move = dice.choice([each for each in state.legal if each != "fold" or dice.random() < 0.3])
-            states.append(state.after((move, dice.choice(span)) if (span := state.amounts(move)) else move))
+            move = dice.choice(
+                [each for each in state.legal if each != "fold" or dice.random() < 0.3]
+            )
+            states.append(
+                state.after((move, dice.choice(span)) if (span := state.amounts(move)) else move)
+            )
         state = dice.choice(states[len(states) // 2 : -1])
-        cards, history = state.view().cards if state.view().holding else "unseen", position_of(state).history_text
-        report = seka.advise(cards, history=history, players=players, stack=stack, rules=rules, samples=2000, seed=1)
+        cards, history = (
+            state.view().cards if state.view().holding else "unseen",
+            position_of(state).history_text,
+        )
+        report = seka.advise(
+            cards, history=history, players=players, stack=stack, rules=rules, samples=2000, seed=1
+        )
         assert {row["move"] for row in report.rows} == set(state.legal)
         assert "seldom" not in str(report.notes)
         rows, view = by_move(report), state.view()
         if "fold" in rows:
             assert rows["fold"]["value"] == 0
             # Folding at the next turn loses just the move's price, and better cards are worth more.
-            assert all(row["value"] >= -(row["target"] or view.bet) - 4 * row["value_se"] for row in report.rows)
+            assert all(
+                row["value"] >= -(row["target"] or view.bet) - 4 * row["value_se"]
+                for row in report.rows
+            )
             strongest, weakest = (
-                seka.advise(each, history=history, players=players, stack=stack, rules=rules, samples=2000, seed=1)
+                seka.advise(
+                    each,
+                    history=history,
+                    players=players,
+                    stack=stack,
+                    rules=rules,
+                    samples=2000,
+                    seed=1,
+                )
                 for each in ("AhAcAd", "9h8c7d")
             )
             assert (
                 strongest.rows[0]["value"]
-                >= max(report.rows[0]["value"], weakest.rows[0]["value"]) - 4 * report.rows[0]["value_se"]
+                >= max(report.rows[0]["value"], weakest.rows[0]["value"])
+                - 4 * report.rows[0]["value_se"]
             )
             assert strongest.rows[0]["value"] > weakest.rows[0]["value"] + view.pot / 4
 
@@ -298,13 +403,23 @@ def test_expert_knows_stacks_shows_and_replays(hasty_expert, monkeypatch):
     for players, stack in [(3, 60), (2, 60)]:
         table = {"players": players, "stack": stack, "rules": rules, "seed": 1}
         advice = seka.advise("unseen", against="expert", samples=20_000, **table)
-        best = seka.exploit("expert", **table, **{"samples": 50_000} if players > 2 else {}).rows[players == 2]
-        assert near(advice.rows[0], "value", best["loss"] + rules.ante, errors=2.5, slack=0.2 + 3 * best["loss_se"])
+        best = seka.exploit("expert", **table, **{"samples": 50_000} if players > 2 else {}).rows[
+            players == 2
+        ]
+        assert near(
+            advice.rows[0],
+            "value",
+            best["loss"] + rules.ante,
+            errors=2.5,
+            slack=0.2 + 3 * best["loss_se"],
+        )
         assert "split pot" not in str(advice.notes)
     assert "as if the stacks were deep" in str(seka.advise("AhKh7d", **table).notes)
     table |= {"players": 3, "stack": "200,90,150", "samples": 2000}
     history = "bet call call call show=2 call show tie=1,3 join deal=AhKhQh fold"
-    rows = sorted(seka.review("AhKh7d", seat=1, history=history, **table).rows, key=lambda row: row["step"])
+    rows = sorted(
+        seka.review("AhKh7d", seat=1, history=history, **table).rows, key=lambda row: row["step"]
+    )
     assert [row["move"] for row in rows] == ["look", "bet=10", "call", "show", "fold"]
     assert rows[-1]["verdict"] == "blunder" and rows[-1]["cost"] > 100
 
@@ -317,7 +432,9 @@ def test_an_odd_raise_is_read_as_strong_and_solved_again():
     weak, strong = advice("9h8c7d", "bet=11 raise=33"), advice("AhAcAd", "bet=11 raise=33")
     assert "solved again" in str(weak.notes) and "against" not in weak.meta["options"]
     assert weak.rows[0]["move"] == "fold" and strong.rows[0]["value"] > 64
-    small, large = (by_move(advice("Ah9h7d", f"bet={amount}"))["call"]["value"] for amount in (11, 19))
+    small, large = (
+        by_move(advice("Ah9h7d", f"bet={amount}"))["call"]["value"] for amount in (11, 19)
+    )
     assert large < small
     assert "solved again" not in str(advice("AhKh7d", "blind").notes)
 
@@ -333,7 +450,11 @@ def test_an_odd_raise_is_read_as_strong_and_solved_again():
         ("AhKh7d", {"against": ["odds", "caller"]}, "2 opponents are named for a table of 2"),
         ("", {}, "give your three cards"),
         ("AhKh7d", {"stack": 5}, "no move to advise on"),
-        ("AhKh7d", {"players": 3, "rules": "russian", "history": "bet call fold show=3"}, "show=1 or show=2"),
+        (
+            "AhKh7d",
+            {"players": 3, "rules": "russian", "history": "bet call fold show=3"},
+            "show=1 or show=2",
+        ),
         ("12", {}, "no hand holds 12"),
         ("21", {"history": "bet tie=1,2"}, "after the betting has ended"),
         ("21", {"history": "bet call open call tie=1,3"}, "two or more of the seats"),
@@ -344,7 +465,11 @@ def test_an_odd_raise_is_read_as_strong_and_solved_again():
         ("", {"replay": True, "pot": 100}, "nobody is asked to join"),
         ("", {"replay": True, "pot": 100, "players": 4, "tied": 2, "joined": 2}, "joined"),
         ("AhKh7d", {"replay": True, "pot": 100, "players": 4}, "give no cards"),
-        ("AhKh7d", {"players": 3, "rules": "russian", "history": "bet call call show"}, "show=1 or show=3"),
+        (
+            "AhKh7d",
+            {"players": 3, "rules": "russian", "history": "bet call call show"},
+            "show=1 or show=3",
+        ),
         (
             "7h8c8d",
             {"players": 3, "against": "random", "rules": seka.Rules(showdown="pairwise")}

@@ -19,7 +19,9 @@ from helpers import ROOT, SEKA_EXAMPLE, SEKA_READER
 from twins.seka_strategies import PLAYER, Player, turn_of
 
 ReleasedPlayer = runpy.run_path(str(ROOT / "tests/released/seka-player-1.py"))["Player"]
-BLINDS = seka.Rules.load(**json.loads((ROOT / "tests/released/solved-2-blinds.json").read_text())["rules"])
+BLINDS = seka.Rules.load(
+    **json.loads((ROOT / "tests/released/solved-2-blinds.json").read_text())["rules"]
+)
 SMALL = {"max_bet": 40, "rounds": 2}
 
 
@@ -43,7 +45,11 @@ def assert_plays_as_ours(path, ours, rules, players):
 
     The released player agrees too, or else plays legally where the tree has more than it can read.
     """
-    player, released, is_new = Player(path), ReleasedPlayer(path), (ours.tree.nodes["mover"] > 0).any()
+    player, released, is_new = (
+        Player(path),
+        ReleasedPlayer(path),
+        (ours.tree.nodes["mover"] > 0).any(),
+    )
     dice, deck, turns = random.Random(1), ranking_of(rules).deck, 0
     random.seed(1)
     for number in range(1, 241):
@@ -58,13 +64,17 @@ def assert_plays_as_ours(path, ours, rules, players):
             hand = np.array([deck.number_of(deck.read_hand(turn["cards"])) if turn["cards"] else 0])
             expected = {
                 (MOVE_NAMES[move], amount if move in SIZED_MOVES else None): chance[0]
-                for (move, amount), chance in move_probabilities(ours, position_of(state), hand).items()
+                for (move, amount), chance in move_probabilities(
+                    ours, position_of(state), hand
+                ).items()
             }
             assert player.odds(turn) == pytest.approx(expected, abs=1e-8), turn
             as_then = released.odds(as_released(turn, size))
             assert is_new or as_then == pytest.approx(expected, abs=1e-8), turn
             for (move, amount), chance in as_then.items():
-                assert not chance or (move in state.legal and amount in (state.amounts(move) or [None]))
+                assert not chance or (
+                    move in state.legal and amount in (state.amounts(move) or [None])
+                )
             move, amount = player.choose(turn)
             if dice.random() < 0.5:
                 move = dice.choice([each for each in state.legal if each != "fold"])
@@ -92,7 +102,11 @@ def test_the_example_player_agrees_with_ours(tmp_path, spec, players, rules):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("preset", "options"),
-    [("svara", {}), ("russian", {"stack": "200,55"}), ("classic", {"against": ["odds", "aggressive"]})],
+    [
+        ("svara", {}),
+        ("russian", {"stack": "200,55"}),
+        ("classic", {"against": ["odds", "aggressive"]}),
+    ],
 )
 def test_a_full_tables_solution(tmp_path, preset, options):
     rules, saved = seka.Rules.load(preset, **SMALL), str(tmp_path / "solved.json")
@@ -108,33 +122,52 @@ def test_expert_whole_and_trimmed(tmp_path, hasty_expert, monkeypatch):
     whole = built("expert", rules, 3)
     hands = np.bincount(whole.bucket[ranking_of(rules).deck.dealt])
     for trim in (None, 1e-4, 1e-2):
-        seka.export("expert", output=tmp_path / "out.json", players=3, rules=rules, trim=trim, threads=1)
-        assert_plays_as_ours(tmp_path / "out.json", trimmed(whole, hands, trim) if trim else whole, rules, 3)
+        seka.export(
+            "expert", output=tmp_path / "out.json", players=3, rules=rules, trim=trim, threads=1
+        )
+        assert_plays_as_ours(
+            tmp_path / "out.json", trimmed(whole, hands, trim) if trim else whole, rules, 3
+        )
         sizes.append((tmp_path / "out.json").stat().st_size)
     assert sizes[0] > sizes[1] > sizes[2]
 
     # Among its like, it plays nearly as before.
     short, changes, dice = trimmed(whole, hands, 1e-4), [], random.Random(1)
     for _ in range(300):
-        at, cards = Position.start(rules, 3), np.array(dice.choices(np.flatnonzero(ranking_of(rules).deck.dealt), k=3))
+        at, cards = (
+            Position.start(rules, 3),
+            np.array(dice.choices(np.flatnonzero(ranking_of(rules).deck.dealt), k=3)),
+        )
         while not at.is_over:
             odds, kept = (move_probabilities(each, at, cards[[at.seat]]) for each in (whole, short))
-            changes.append(sum(max(chance[0] - kept.get(move, [0])[0], 0) for move, chance in odds.items()))
-            at = dice.choice(at.successors(*dice.choices(list(odds), [each[0] for each in odds.values()])))
+            changes.append(
+                sum(max(chance[0] - kept.get(move, [0])[0], 0) for move, chance in odds.items())
+            )
+            at = dice.choice(
+                at.successors(*dice.choices(list(odds), [each[0] for each in odds.values()]))
+            )
     assert np.mean(changes) < 0.03 and short.tree.size < whole.tree.size
 
 
 def test_a_released_export_still_plays():
-    rules, path = seka.Rules(lowest="T", joker=None, max_bet=20, rounds=1), ROOT / "tests/released/seka-export-1.json"
+    rules, path = (
+        seka.Rules(lowest="T", joker=None, max_bet=20, rounds=1),
+        ROOT / "tests/released/seka-export-1.json",
+    )
     assert_plays_as_ours(path, built("aggressive", rules, 2), rules, 2)
 
 
 def test_code_is_refused(tmp_path):
-    with pytest.raises(InputError, match=r"reads the table.* no table to export; the nearest .* is expert"):
+    with pytest.raises(
+        InputError, match=r"reads the table.* no table to export; the nearest .* is expert"
+    ):
         seka.export(SEKA_READER, output=tmp_path / "out.json")
     assert not list(tmp_path.iterdir())
 
 
 def test_the_example_player_is_short_and_stands_alone():
     lines = PLAYER.read_text().splitlines()
-    assert len(lines) < 110 and {line for line in lines if "import" in line} == {"import json", "import random"}
+    assert len(lines) < 110 and {line for line in lines if "import" in line} == {
+        "import json",
+        "import random",
+    }

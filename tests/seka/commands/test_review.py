@@ -22,7 +22,11 @@ def test_a_written_hand_costs_what_advise_says():
     assert set(rows) == {(3, "call"), (6, "fold")}
     best = seka.advise("AhKh7d", history="bet call call open call", **table).rows[0]
     last = rows[6, "fold"]
-    assert (last["best"], last["cost"], last["verdict"]) == ("raise=20", pytest.approx(best["value"]), "blunder")
+    assert (last["best"], last["cost"], last["verdict"]) == (
+        "raise=20",
+        pytest.approx(best["value"]),
+        "blunder",
+    )
     assert report.rows[0] is last and report.details["Summary"][0]["decisions"] == 2
 
 
@@ -34,7 +38,9 @@ def test_looking_and_an_amount_of_ones_own_are_graded_too():
 
 
 def test_a_move_that_the_opponent_would_never_make_is_no_fault():
-    report = seka.review("AhKh7d", seat=1, history="bet raise=40 call", against="caller", rules=SMALL)
+    report = seka.review(
+        "AhKh7d", seat=1, history="bet raise=40 call", against="caller", rules=SMALL
+    )
     assert len(report.rows) == 3 and "read as the nearest" in report.notes[-1]
 
 
@@ -49,7 +55,10 @@ def test_a_poor_player_costs_more_than_a_good_one(tmp_path):
 
 
 def test_a_full_table_with_stacks_replays_and_shows(tmp_path):
-    log, rules = tmp_path / "hands.jsonl", seka.Rules.load("russian", lowest="T", joker=None, trips_points={})
+    log, rules = (
+        tmp_path / "hands.jsonl",
+        seka.Rules.load("russian", lowest="T", joker=None, trips_points={}),
+    )
     strategies = ["aggressive:join=1", "odds", "caller", "threshold"]
     seka.simulate(strategies, rotate=True, stack="150,400", hands=16, seed=2, log=log, rules=rules)
     report = seka.review(log, player=1, against=strategies[1:], samples=500, seed=1)
@@ -60,7 +69,11 @@ def test_a_full_table_with_stacks_replays_and_shows(tmp_path):
         for move in deal["moves"]
         if hand["players"][move["seat"] - 1] == 1 and move["move"] != "decline"
     ]
-    graded = [row["move"].partition("=")[0] for row in report.rows if row["move"] not in ("look", "decline")]
+    graded = [
+        row["move"].partition("=")[0]
+        for row in report.rows
+        if row["move"] not in ("look", "decline")
+    ]
     assert sorted(graded) == sorted(moves) and {"join", "show"} <= set(moves)
     assert all(row["cost"] >= 0 and row["seed"] == 1 for row in report.rows if row["cost_se"])
 
@@ -88,31 +101,51 @@ FOLDED = {"dealt": ["As Ks Qs", "Jh 8h 7d"], "moves": [BET, FOLD]}
 def test_opponents_keep_their_strategies_when_the_table_shrinks(names, tmp_path):
     full = {"players": names, "dealt": ["7s 8c 9d", "7c 8d 9s", "Ah Kh Qh"], "moves": [FOLD, FOLD]}
     log = logged(tmp_path, full, FOLDED | {"players": [names[2], names[0]], "stacks": [220, 190]})
-    report = seka.review(log, player=str(names[0]).strip(), against=["threshold", "caller"], samples=500, seed=1)
+    report = seka.review(
+        log, player=str(names[0]).strip(), against=["threshold", "caller"], samples=500, seed=1
+    )
     [row] = [row for row in report.rows if row["line"] == 2]
     assert (row["verdict"], row["cost"]) == ("blunder", pytest.approx(13.9655, abs=1e-4))
 
 
 def test_a_hand_is_graded_and_labelled_by_its_own_rules(tmp_path):
     rules = "classic ante=1000 max_bet=10000"
-    dear = {"dealt": ["As Ks Qs", "Jh 8h 7d"], "moves": [BET | {"paid": 1000}, FOLD], "rules": rules}
+    dear = {
+        "dealt": ["As Ks Qs", "Jh 8h 7d"],
+        "moves": [BET | {"paid": 1000}, FOLD],
+        "rules": rules,
+    }
     report = seka.review(logged(tmp_path, dear), seat=2, against="caller")
     [row] = report.rows
     assert row["cost"] > 1000 and row["verdict"] == "blunder"
-    close = seka.review(logged(tmp_path, dear | {"dealt": ["As Ks Qs", "9h 8h 7d"]}), seat=2, against="caller").rows[0]
+    close = seka.review(
+        logged(tmp_path, dear | {"dealt": ["As Ks Qs", "9h 8h 7d"]}), seat=2, against="caller"
+    ).rows[0]
     assert 200 < close["cost"] < 1000 and close["verdict"] == "mistake"
     assert row["rules"] == report.meta["rules"] == rules
     mixed = seka.review(logged(tmp_path, dear, FOLDED), seat=2, against="caller")
-    assert [row["rules"] for row in mixed.rows] == [rules, "classic"] and mixed.meta["rules"] == "each hand's own"
+    assert [row["rules"] for row in mixed.rows] == [rules, "classic"] and mixed.meta[
+        "rules"
+    ] == "each hand's own"
 
 
 def test_no_verdict_outruns_a_thin_sample():
     """The bet costs about 5, which 5,000 deals once made a blunder of 28."""
-    report = seka.review("AdKdJh", seat=1, players=6, history="bet", against="aggressive", samples=5000, seed=1)
+    report = seka.review(
+        "AdKdJh", seat=1, players=6, history="bet", against="aggressive", samples=5000, seed=1
+    )
     row = next(row for row in report.rows if row["move"] == "bet=10")
     assert near(row, "cost", 5, errors=1.96) and row["verdict"] != "blunder"
     assert "too thin" in str(report.notes)
-    ample = seka.review("AhKh7d", seat=3, players=4, history="bet call fold", against="threshold", samples=5000, seed=1)
+    ample = seka.review(
+        "AhKh7d",
+        seat=3,
+        players=4,
+        history="bet call fold",
+        against="threshold",
+        samples=5000,
+        seed=1,
+    )
     assert ample.rows[0]["cost_se"] and "too thin" not in str(ample.notes)
 
 
@@ -120,7 +153,9 @@ def test_the_share_of_decisions_left_to_the_rule_is_told(hasty_expert):
     """With more than six still in, a line outside the solution is not solved again."""
     options = {"seat": 2, "history": "bet=17 fold", "rules": SMALL, "samples": 500, "seed": 1}
     assert "simple rule" in str(seka.review("AhKh7d", players=7, **options).notes)
-    assert "simple rule" not in str(seka.review("AhKh7d", players=7, against="odds", **options).notes)
+    assert "simple rule" not in str(
+        seka.review("AhKh7d", players=7, against="odds", **options).notes
+    )
 
 
 NIGHT = """Friday
@@ -137,14 +172,31 @@ Seat;Cards;History;Players;Net;Note
 
 def test_a_notebook_is_graded_as_its_hands_are_one_by_one(tmp_path):
     (tmp_path / "night.csv").write_text(NIGHT, encoding="cp1251")
-    options = {"against": "caller", "samples": 500, "seed": 1, "rules": seka.Rules.load("russian", max_bet=40)}
+    options = {
+        "against": "caller",
+        "samples": 500,
+        "seed": 1,
+        "rules": seka.Rules.load("russian", max_bet=40),
+    }
     report = seka.review(tmp_path / "night.csv", **options)
     [folded] = [row for row in report.rows if row["line"] == 3]
     [alone] = seka.review("AhKh7d", seat=2, history="bet fold", **options).rows
-    assert folded["cost"] == alone["cost"] > 10 and {row["line"] for row in report.rows} == {3, 4, 5, 6, 7}
+    assert folded["cost"] == alone["cost"] > 10 and {row["line"] for row in report.rows} == {
+        3,
+        4,
+        5,
+        6,
+        7,
+    }
     assert any("Ah Kh Qh" in row["position"] for row in report.rows)
-    assert [note[:15] for note in report.notes if note.startswith("Left")] == ["Left out line 8", "Left out line 9"]
-    assert report.details["Summary"][0]["net"] == -10 + 60 + 20 + 30 and "4 hands whose result" in report.answer
+    assert [note[:15] for note in report.notes if note.startswith("Left")] == [
+        "Left out line 8",
+        "Left out line 9",
+    ]
+    assert (
+        report.details["Summary"][0]["net"] == -10 + 60 + 20 + 30
+        and "4 hands whose result" in report.answer
+    )
 
 
 @pytest.mark.parametrize(
@@ -165,13 +217,23 @@ def test_a_bad_notebook(text, message, tmp_path):
 
 def test_a_log_needs_only_the_players_own_cards(tmp_path):
     seen = seka.review(logged(tmp_path, FOLDED), seat=2, against="odds")
-    log = logged(tmp_path, FOLDED | {"dealt": ["xx xx xx", "Jh 8h 7d"]}, FOLDED | {"dealt": ["As Ks Qs", "xx xx xx"]})
+    log = logged(
+        tmp_path,
+        FOLDED | {"dealt": ["xx xx xx", "Jh 8h 7d"]},
+        FOLDED | {"dealt": ["As Ks Qs", "xx xx xx"]},
+    )
     report = seka.review(log, seat=2, against="odds")
-    assert (report.rows, report.details) == (seen.rows, seen.details) and "own cards are not known" in str(report.notes)
+    assert (report.rows, report.details) == (
+        seen.rows,
+        seen.details,
+    ) and "own cards are not known" in str(report.notes)
 
 
 def test_a_night_is_blamed_only_for_the_least_that_each_decision_cost():
-    decisions = [GradedDecision(1, "call", "fold", cost, error, "", "") for cost, error in [(30, 5), (4, 5), (7, 0)]]
+    decisions = [
+        GradedDecision(1, "call", "fold", cost, error, "", "")
+        for cost, error in [(30, 5), (4, 5), (7, 0)]
+    ]
     list(review_rows([({}, GradedHand(decisions, net=-10, luck=12))], report := Report((), {})))
     assert "account for +12, and your clear mistakes for -27. The rest, +5," in report.answer
 
@@ -179,10 +241,14 @@ def test_a_night_is_blamed_only_for_the_least_that_each_decision_cost():
 def test_luck_averages_nothing_and_explains_part_of_the_net(tmp_path):
     seka.simulate("odds", hands=3000, seed=1, log=tmp_path / "hands.jsonl", rules=SMALL)
     hands, deck = read_log(tmp_path / "hands.jsonl"), ranking_of(SMALL).deck
-    luck = luck_of("odds", SMALL, 2, 1)[1, [deck.number_of(deck.read_hand(hand["dealt"][1])) for hand in hands]]
+    luck = luck_of("odds", SMALL, 2, 1)[
+        1, [deck.number_of(deck.read_hand(hand["dealt"][1])) for hand in hands]
+    ]
     net = np.array([hand["net"][1] for hand in hands])
     assert abs(luck.mean()) < 1 and np.polyfit(luck, net, 1)[0] == pytest.approx(1, abs=0.1)
-    [summary] = seka.review(tmp_path / "hands.jsonl", seat=2, hands=9, against="odds").details["Summary"]
+    [summary] = seka.review(tmp_path / "hands.jsonl", seat=2, hands=9, against="odds").details[
+        "Summary"
+    ]
     assert (summary["net"], summary["luck"]) == (net[:9].sum(), round(luck[:9].sum()))
 
 

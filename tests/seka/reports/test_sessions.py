@@ -33,8 +33,12 @@ def percentile(values, percent):
 )
 def test_the_twin_replays_each_session_and_reaches_the_summary(tmp_path, rules, players):
     (strategies, chips), log = map(list, zip(*players)), tmp_path / "log.jsonl"
-    report = seka.simulate(strategies, stack=chips, sessions=21, length=9, rules=rules, seed=1, log=log)
-    sessions = [list(hands) for _, hands in groupby(read_log(log), lambda record: record["session"])]
+    report = seka.simulate(
+        strategies, stack=chips, sessions=21, length=9, rules=rules, seed=1, log=log
+    )
+    sessions = [
+        list(hands) for _, hands in groupby(read_log(log), lambda record: record["session"])
+    ]
     played = [twin.session(hands, twin_rules(rules), chips, 9) for hands in sessions]
     (spread,) = report.details.values()
     for player, row in enumerate(report.rows):
@@ -49,12 +53,21 @@ def test_the_twin_replays_each_session_and_reaches_the_summary(tmp_path, rules, 
         }
         assert {name: row[name] for name in expected} == pytest.approx(expected)
         for point in (point for point in spread if point["player"] == player + 1):
-            hands = [[each for each in hands[: point["hand"]] if player + 1 in each["players"]] for hands in sessions]
-            so_far = [sum(each["net"][each["players"].index(player + 1)] for each in told) for told in hands]
+            hands = [
+                [each for each in hands[: point["hand"]] if player + 1 in each["players"]]
+                for hands in sessions
+            ]
+            so_far = [
+                sum(each["net"][each["players"].index(player + 1)] for each in told)
+                for told in hands
+            ]
             assert point["p50"] - chips[player] == pytest.approx(percentile(so_far, 50), rel=1 / 64)
 
 
-@given(st.lists(st.integers(-(10**9), 10**10) | st.integers(-5000, 5000), min_size=1), st.integers(1, 100))
+@given(
+    st.lists(st.integers(-(10**9), 10**10) | st.integers(-5000, 5000), min_size=1),
+    st.integers(1, 100),
+)
 def test_a_percentile_is_exact_when_small_and_close_when_large(values, percent):
     bins, true = Bins(-(10**9), 10**10, 12), percentile(values, percent)
     (found,) = bins.percentiles(bins.counts(np.array([values]))[0], [percent])
@@ -65,7 +78,15 @@ def test_a_function_is_told_the_size_of_a_shrinking_table(tmp_path):
     def bets_the_size(view):
         return ("bet", 10 + view.players) if "bet" in view.legal else "stay"
 
-    seka.simulate(bets_the_size, players=4, stack=150, sessions=20, length=20, seed=1, log=tmp_path / "log.jsonl")
+    seka.simulate(
+        bets_the_size,
+        players=4,
+        stack=150,
+        sessions=20,
+        length=20,
+        seed=1,
+        log=tmp_path / "log.jsonl",
+    )
     bets = {
         (len(each["players"]), each["moves"][0]["paid"])
         for each in read_log(tmp_path / "log.jsonl")
@@ -85,9 +106,9 @@ def test_stacks_too_deep_to_matter_change_no_hand(tmp_path, rules):
             seed=1,
             log=tmp_path / f"{name}.jsonl",
         )
-    assert [each | {"stacks": [10**9] * 4} for each in read_log(tmp_path / "none.jsonl")] == read_log(
-        tmp_path / "deep.jsonl"
-    )
+    assert [
+        each | {"stacks": [10**9] * 4} for each in read_log(tmp_path / "none.jsonl")
+    ] == read_log(tmp_path / "deep.jsonl")
 
 
 @pytest.mark.parametrize(
@@ -96,7 +117,14 @@ def test_stacks_too_deep_to_matter_change_no_hand(tmp_path, rules):
     ids=lambda each: Path(each).name,
 )
 def test_released_strategies_play_legally_when_short(tmp_path, strategy):
-    seka.simulate([strategy, "random"], stack="57,44", sessions=150, rules=TINY, seed=1, log=tmp_path / "log.jsonl")
+    seka.simulate(
+        [strategy, "random"],
+        stack="57,44",
+        sessions=150,
+        rules=TINY,
+        seed=1,
+        log=tmp_path / "log.jsonl",
+    )
     records = read_log(tmp_path / "log.jsonl")
     assert all(twin.replay(record, twin_rules(TINY)) for record in records)
     assert any(
@@ -111,7 +139,8 @@ def test_stacks_go_by_player_in_simulate_and_by_seat_in_compare(tmp_path):
     assert [record["stacks"] for record in read_log(tmp_path / "log.jsonl")] == [[15, 90], [90, 15]]
     options = {"stack": "15,90", "seed": 1}
     first, second = (
-        seka.simulate(each, hands=5000, **options).rows for each in (["odds", "caller"], ["caller", "odds"])
+        seka.simulate(each, hands=5000, **options).rows
+        for each in (["odds", "caller"], ["caller", "odds"])
     )
     (row,) = seka.compare(["odds", "caller"], deals=5000, **options).rows
     assert row["edge"] == pytest.approx((first[0]["mean_net"] + second[1]["mean_net"]) / 2)
@@ -123,25 +152,30 @@ def test_sessions_resume_stop_at_a_precision_and_sweep(tmp_path):
     whole = seka.simulate(sessions=10_000, threads=3, **options)
     resumed = seka.simulate(precision=50, checkpoint=tmp_path / "run.json", threads=1, **options)
     assert (resumed.rows, resumed.details) == (whole.rows, whole.details)
-    text = (
-        'command = "seka simulate"\nplayers = 3\nlength = 20\nsessions = 10000\nseed = 1\n[sweep]\nstack = [100, 400]'
-    )
+    text = 'command = "seka simulate"\nplayers = 3\nlength = 20\nsessions = 10000\nseed = 1\n[sweep]\nstack = [100, 400]'
     (tmp_path / "plan.toml").write_text(text)
     rows = batch(tmp_path / "plan.toml").rows
-    assert rows[:3] == [{"stack": 100} | row for row in whole.rows] and rows[3]["bust_rate"] < rows[0]["bust_rate"]
+    assert (
+        rows[:3] == [{"stack": 100} | row for row in whole.rows]
+        and rows[3]["bust_rate"] < rows[0]["bust_rate"]
+    )
 
 
 def test_the_columns_the_csv_log_and_the_chart(cli):
-    rows = cli("seka simulate --stack 90 --length 5 --sessions 40 --format csv --log log.csv --plot chart.svg").rows
+    rows = cli(
+        "seka simulate --stack 90 --length 5 --sessions 40 --format csv --log log.csv --plot chart.svg"
+    ).rows
     assert ",".join(rows[0]).startswith(
         "player,strategy,sessions,mean_net,mean_net_se,bust_rate,bust_rate_se,ahead_rate,ahead_rate_se,"
         "net_p05,net_p50,net_p95,mean_hands,mean_hands_se,seed"
     )
     logged = csv_rows(Path("log.csv").read_text())
-    assert sum(int(line["net"]) for line in logged if line["player"] == "1") / 40 == float(rows[0]["mean_net"])
-    assert (logged[0]["stack"], logged[-1]["session"]) == ("90", "40") and "player 2" in Path("chart.svg").read_text(
-        encoding="utf-8"
+    assert sum(int(line["net"]) for line in logged if line["player"] == "1") / 40 == float(
+        rows[0]["mean_net"]
     )
+    assert (logged[0]["stack"], logged[-1]["session"]) == ("90", "40") and "player 2" in Path(
+        "chart.svg"
+    ).read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(
@@ -165,7 +199,9 @@ def test_bad_stacks_and_sessions(cli, flags, named):
 def test_a_full_table_that_falls_back_on_the_default_mentions_expert():
     for options in ({"hands": 9}, {"stack": 50, "sessions": 2}):
         assert "-s expert" in seka.simulate(players=3, **options).notes[0]
-        assert "expert" not in str([seka.simulate("odds", players=3, **options).notes, seka.simulate(**options).notes])
+        assert "expert" not in str(
+            [seka.simulate("odds", players=3, **options).notes, seka.simulate(**options).notes]
+        )
 
 
 @pytest.mark.parametrize(
@@ -181,7 +217,9 @@ def test_a_full_table_that_falls_back_on_the_default_mentions_expert():
     ],
 )
 def test_a_rake_that_keeps_players_out_of_replays_is_pointed_out(strategy, settings, is_noted):
-    notes = seka.simulate(strategy, players=3, hands=9, rules=seka.Rules(ties="replay", **settings)).notes
+    notes = seka.simulate(
+        strategy, players=3, hands=9, rules=seka.Rules(ties="replay", **settings)
+    ).notes
     assert any("too dear" in note for note in notes) == is_noted
 
 
@@ -192,10 +230,14 @@ def test_the_chance_of_each_net_is_that_of_the_logged_evenings(cli, tmp_path):
     for hand in read_log(tmp_path / "log.jsonl"):
         nets[hand["session"] - 1] += hand["net"][hand["players"].index(1)]
     found = {
-        int(row["net"]): (float(row["probability"]), float(row["cumulative"])) for row in rows if row["player"] == "1"
+        int(row["net"]): (float(row["probability"]), float(row["cumulative"]))
+        for row in rows
+        if row["player"] == "1"
     }
     assert list(rows[0])[:5] == ["player", "net", "probability", "probability_se", "cumulative"]
-    assert found == {net: (nets.count(net) / 200, sum(each <= net for each in nets) / 200) for net in nets}
+    assert found == {
+        net: (nets.count(net) / 200, sum(each <= net for each in nets) / 200) for net in nets
+    }
     even = next(line for line in cli(words).out.splitlines() if line.split()[:1] == ["0"])
     assert even.split()[1] == f"{sum(net <= 0 for net in nets) / 200:.1%}"
     assert "needs --sessions" in cli("seka simulate --by net").error

@@ -32,7 +32,13 @@ def after(state, moves):
         ("25,60,500", {}, "bet raise=50 call all-in", [25, 60, 60], (50, 10, -60)),
         ("7,500", {"rake_percent": 10}, "bet call open call", [7, 30, 30], (12, 12, -30)),
         (None, {"showdown": "called"}, "bet raise call call", [40, 30, 30], (60, -30, -30)),
-        (None, {"showdown": "pairwise"}, "bet call call call show show", [30, 30, 30], (60, -30, -30)),
+        (
+            None,
+            {"showdown": "pairwise"},
+            "bet call call call show show",
+            [30, 30, 30],
+            (60, -30, -30),
+        ),
         (
             None,
             {"showdown": "called", "first_blind": 1, "blind_growth": 2},
@@ -46,7 +52,8 @@ def test_the_worked_hands(chips, settings, moves, paid, net):
     end = after(seka.State.of(CARDS, stacks=chips, rules=seka.Rules(**settings)), moves)
     antes = [min(10, each) for each in end.record.get("stacks", [10] * 3)]
     assert [
-        ante + sum(m["paid"] for m in end.history if m["seat"] == seat) for seat, ante in enumerate(antes, 1)
+        ante + sum(m["paid"] for m in end.history if m["seat"] == seat)
+        for seat, ante in enumerate(antes, 1)
     ] == paid
     assert (end.is_over, end.seat, end.legal, end.result) == (True, None, (), net)
 
@@ -59,15 +66,22 @@ def test_random_play_is_what_the_twin_allows(rules, players, data, random):
         betting = twin.Betting(twin_rules(rules), players, stacks=state.record.get("stacks"))
         has_looked = False
         while not state.is_over:
-            move = random.choice([each for each in state.legal if each != "fold"] * 3 + [*state.legal])
+            move = random.choice(
+                [each for each in state.legal if each != "fold"] * 3 + [*state.legal]
+            )
             amount = random.choice(state.amounts(move) or [None])
             if betting.seat and move != "look":
                 looked = state.after("look") if "look" in state.legal else state
-                ours = {name: state.amounts(name) for name in {*state.legal, *looked.legal} - {"look"}}
-                theirs = {
-                    name: range(span[0], span[1] + 1) if span else range(0) for name, span in betting.legal().items()
+                ours = {
+                    name: state.amounts(name) for name in {*state.legal, *looked.legal} - {"look"}
                 }
-                assert ours == {name: span for name, span in theirs.items() if name != "blind" or not has_looked}
+                theirs = {
+                    name: range(span[0], span[1] + 1) if span else range(0)
+                    for name, span in betting.legal().items()
+                }
+                assert ours == {
+                    name: span for name, span in theirs.items() if name != "blind" or not has_looked
+                }
             state = state.after(move if amount is None else (move, amount))
             if not (has_looked := move == "look") and betting.seat:
                 betting.play(move, amount, state.history[-1].get("loser"))
@@ -76,25 +90,35 @@ def test_random_play_is_what_the_twin_allows(rules, players, data, random):
 
 @given(
     house_rules(),
-    st.lists(st.sampled_from(["random", "aggressive", "caller", SEKA_READER]), min_size=2, max_size=6),
+    st.lists(
+        st.sampled_from(["random", "aggressive", "caller", SEKA_READER]), min_size=2, max_size=6
+    ),
     st.data(),
 )
-def test_the_kernel_plays_the_same_hands_and_only_moves_that_policy_gives(tmp_path, rules, strategies, data):
+def test_the_kernel_plays_the_same_hands_and_only_moves_that_policy_gives(
+    tmp_path, rules, strategies, data
+):
     players, chips = len(strategies), data.draw(stacks(rules, len(strategies)))
-    seka.simulate(strategies, hands=12, seed=5, stack=chips, rules=rules, log=tmp_path / "log.jsonl")
+    seka.simulate(
+        strategies, hands=12, seed=5, stack=chips, rules=rules, log=tmp_path / "log.jsonl"
+    )
     for record in read_log(tmp_path / "log.jsonl"):
         state, number = (
             seka.State.deal(5, record["hand"], players=players, stacks=chips, rules=rules),
             record.pop("hand"),
         )
-        for move in (move for deal in (record, *record.get("replays", [])) for move in deal["moves"]):
+        for move in (
+            move for deal in (record, *record.get("replays", [])) for move in deal["moves"]
+        ):
             strategy = strategies[move["seat"] - 1]
             if "look" in state.legal and move["move"] != "blind":
                 state = state.after("look")
             following = state.after(move)
             if strategy != "random" or rules.largest_bet < 1000:
                 odds = seka.policy(strategy, state)
-                assert sum(odds.values()) == pytest.approx(1) and following in map(state.after, odds), number
+                assert sum(odds.values()) == pytest.approx(1) and following in map(
+                    state.after, odds
+                ), number
             state = following
         assert state.record == record
 
@@ -142,7 +166,11 @@ def test_a_state_is_a_value():
 
 @pytest.mark.parametrize(
     ("cards", "message"),
-    [(CARDS[:1], "2 to 11 hands"), ([CARDS[0]] * 2, "Ah appears twice"), ([CARDS[0], None], "needs cards")],
+    [
+        (CARDS[:1], "2 to 11 hands"),
+        ([CARDS[0]] * 2, "Ah appears twice"),
+        ([CARDS[0], None], "needs cards"),
+    ],
 )
 def test_bad_deals(cards, message):
     with pytest.raises(InputError, match=message):
@@ -151,16 +179,28 @@ def test_bad_deals(cards, message):
 
 def test_a_replay_takes_given_cards():
     moves, rules = "bet call fold open call join", seka.Rules(ties="replay")
-    assert after(seka.State.of(TIED, replays=[CARDS], rules=rules), f"{moves} fold fold").result == (-30, -30, 60)
+    assert after(
+        seka.State.of(TIED, replays=[CARDS], rules=rules), f"{moves} fold fold"
+    ).result == (-30, -30, 60)
     with pytest.raises(InputError, match="replay 1 needs cards for seats 1, 2, 3"):
         after(seka.State.of(TIED, rules=rules), moves)
 
 
 def test_a_seat_sees_the_table_and_its_own_cards_once_it_has_looked():
     state = after(seka.State.of(CARDS, stacks=[100, 50]), "blind")
-    assert [state.view(seat).holding for seat in (2, 3)] == [None, None] and state.view(1).cards == ("Ah", "Kh", "Qh")
+    assert [state.view(seat).holding for seat in (2, 3)] == [None, None] and state.view(
+        1
+    ).cards == ("Ah", "Kh", "Qh")
     view = after(state, "raise=25 fold").view()
-    assert (view.seat, view.bet, view.pot, view.to_call, view.chips, view.seats_in, view.points) == (
+    assert (
+        view.seat,
+        view.bet,
+        view.pot,
+        view.to_call,
+        view.chips,
+        view.seats_in,
+        view.points,
+    ) == (
         1,
         25,
         60,
@@ -172,21 +212,34 @@ def test_a_seat_sees_the_table_and_its_own_cards_once_it_has_looked():
     assert [move["move"] for move in view.history] == ["blind", "raise", "fold"] and seka.State.of(
         CARDS
     ).view().chips is None
-    assert view == after(seka.State.of([CARDS[0], *CARDS[:0:-1]], stacks=[100, 50]), "blind raise=25 fold").view()
-    assert view != after(state, "raise=26 fold").view() and tuple(view) == tuple(after(state, "raise=25 fold").view())
+    assert (
+        view
+        == after(
+            seka.State.of([CARDS[0], *CARDS[:0:-1]], stacks=[100, 50]), "blind raise=25 fold"
+        ).view()
+    )
+    assert view != after(state, "raise=26 fold").view() and tuple(view) == tuple(
+        after(state, "raise=25 fold").view()
+    )
 
 
 def test_numpys_numbers_and_arrays_do_as_pythons_do():
     cards = [["Ah", "Kh", "7d"], ["9s", "8s", "7s"]]
-    plain = seka.State.of(cards, stacks=[50, 60]).after(("bet", 15)).after({"seat": 2, "move": "raise", "paid": 35})
-    state = seka.State.of(np.array(cards), stacks=np.array([50, 60]), replays=np.array([cards])).after(
-        ("bet", np.int8(15))
+    plain = (
+        seka.State.of(cards, stacks=[50, 60])
+        .after(("bet", 15))
+        .after({"seat": 2, "move": "raise", "paid": 35})
     )
+    state = seka.State.of(
+        np.array(cards), stacks=np.array([50, 60]), replays=np.array([cards])
+    ).after(("bet", np.int8(15)))
     state = state.after({"seat": np.int64(2), "move": "raise", "paid": np.int32(35)})
-    assert json.dumps(state.record) == json.dumps(plain.record) and state.view(np.int64(1)) == plain.view(1)
-    assert seka.State.deal(np.uint64(1), np.int32(2), players=np.int8(3), stacks=np.int64(40)) == seka.State.deal(
-        1, 2, players=3, stacks=40
-    )
+    assert json.dumps(state.record) == json.dumps(plain.record) and state.view(
+        np.int64(1)
+    ) == plain.view(1)
+    assert seka.State.deal(
+        np.uint64(1), np.int32(2), players=np.int8(3), stacks=np.int64(40)
+    ) == seka.State.deal(1, 2, players=3, stacks=40)
 
 
 def test_nothing_is_told_that_rests_on_cards_that_are_xx():
@@ -200,18 +253,33 @@ def test_nothing_is_told_that_rests_on_cards_that_are_xx():
 
 
 @pytest.mark.parametrize("showdown", ["open", "called", "pairwise"])
-@pytest.mark.parametrize(("players", "chips"), [(2, None), (3, None), (4, None), (3, (25, 60, 900))])
+@pytest.mark.parametrize(
+    ("players", "chips"), [(2, None), (3, None), (4, None), (3, (25, 60, 900))]
+)
 def test_no_deal_is_longer_than_the_buffers_allow(showdown, players, chips):
     """Every line is tried. The kernels that try many moves take two steps for a private show."""
     known = {}
 
     def longest(at):
         hand = at.hand
-        key = hand.seat, hand.round, hand.bet, hand.blind, hand.closer, hand.live, hand.unanswered, hand.last_payer
+        key = (
+            hand.seat,
+            hand.round,
+            hand.bet,
+            hand.blind,
+            hand.closer,
+            hand.live,
+            hand.unanswered,
+            hand.last_payer,
+        )
         if (key := (*key, *hand.chips * bool(chips))) not in known:
             ways = [at.successors(move) for move in abstract_moves(at, ("min", "max"))]
             known[key] = max((len(each) + longest(way) for each in ways for way in each), default=0)
         return known[key]
 
     rules = seka.Rules(rounds=2, max_bet=1000, showdown=showdown)
-    assert 2 * players < longest(Position.start(rules, players, chips)) <= max_turns(players, rules.rounds) - players
+    assert (
+        2 * players
+        < longest(Position.start(rules, players, chips))
+        <= max_turns(players, rules.rounds) - players
+    )

@@ -26,7 +26,9 @@ def listed(text, rules, live):
         if re.fullmatch("([2-9TJQKAx][cdhsx]){3}", term):
             pattern = term.replace("x", ".")
             chosen = [
-                hand for hand in hands if any(re.fullmatch(pattern, "".join(each)) for each in permutations(hand))
+                hand
+                for hand in hands
+                if any(re.fullmatch(pattern, "".join(each)) for each in permutations(hand))
             ]
         else:
             chosen = twin.in_range(term, rules).keys() & hands
@@ -44,12 +46,15 @@ def test_exact_and_sampled_agree_with_brute_force(rules, players, random):
 
     def term():
         cards = [
-            random.choice([card, card[0] + "x", "x" + card[1], "x" + card[1], "xx"]) for card in random.sample(live, 3)
+            random.choice([card, card[0] + "x", "x" + card[1], "x" + card[1], "xx"])
+            for card in random.sample(live, 3)
         ]
         name = random.choice(["".join(cards)] * 4 + ["".join(random.sample(live, 3)), "20+"])
         return name + random.choice(["", "", ":0.5", ":0.000001", ":999.999999", ":0"])
 
-    hands = ["range=" + ",".join(term() for _ in range(random.randint(1, 4))) for _ in range(players)]
+    hands = [
+        "range=" + ",".join(term() for _ in range(random.randint(1, 4))) for _ in range(players)
+    ]
     hands[-1] = random.choice([hands[-1], "random", live[0] + "xxxx"])
     options = [listed(text.replace("random", "xxxxxx"), theirs, live) for text in hands]
     assume(prod(map(len, options)) < 200_000)
@@ -60,13 +65,22 @@ def test_exact_and_sampled_agree_with_brute_force(rules, players, random):
     rows = seka.equity(hands, dead=dead, rules=rules, method="exact", fractions=True).rows
     assert [tuple(row[name] for name in FIGURES) for row in rows] == expected
     if "0.000001" not in "".join(hands):  # beside such weights a sample's error bar is rough
-        rows = seka.equity(hands, dead=dead, rules=rules, method="sample", samples=20_000, seed=1).rows
-        assert all(near(row, *pair, 4.5, 2e-3) for row, true in zip(rows, expected) for pair in zip(FIGURES, true))
+        rows = seka.equity(
+            hands, dead=dead, rules=rules, method="sample", samples=20_000, seed=1
+        ).rows
+        assert all(
+            near(row, *pair, 4.5, 2e-3)
+            for row, true in zip(rows, expected)
+            for pair in zip(FIGURES, true)
+        )
 
 
 def test_a_listed_range_is_not_merged_by_suit():
     """With nothing dead, the first players' hands look alike; to these ranges they are not."""
-    hands, live = ["range=9x9x9x", "range=KxKxKx", "range=AhKxxh", "range=9sQxxs:0.333333,AdKdxx"], twin.deck({})
+    hands, live = (
+        ["range=9x9x9x", "range=KxKxKx", "range=AhKxxh", "range=9sQxxs:0.333333,AdKdxx"],
+        twin.deck({}),
+    )
     rows = seka.equity(hands, method="exact", fractions=True, rules=seka.Rules(trips="never")).rows
     expected = twin.equity([listed(text, {}, live) for text in hands], [], {"trips": "never"})
     assert [tuple(row[name] for name in FIGURES) for row in rows] == expected
@@ -81,14 +95,19 @@ def test_a_listed_range_is_not_merged_by_suit():
     ],
 )
 def test_ways_to_write_one_range(hands):
-    assert [row["hand"] for row in seka.equity(hands).rows] == ["Ah Kh 7d", "range=As9s9d,Qxxsxx:0.5,27+"]
+    assert [row["hand"] for row in seka.equity(hands).rows] == [
+        "Ah Kh 7d",
+        "range=As9s9d,Qxxsxx:0.5,27+",
+    ]
 
 
 def test_the_prefix_changes_no_seeded_result_and_a_space_ends_the_range():
     one, other = (
         [
             row["equity"]
-            for row in seka.equity(f"{prefix}21+,15-20:0.5 AhKh7d", method="sample", samples=999, seed=1).rows
+            for row in seka.equity(
+                f"{prefix}21+,15-20:0.5 AhKh7d", method="sample", samples=999, seed=1
+            ).rows
         ]
         for prefix in ("", "range=")
     )
@@ -134,7 +153,9 @@ def test_hands_joined_by_commas_are_players_with_a_note(text, players, is_noted)
 
 def test_replayed_ties_are_said_to_be_valued_as_splits():
     assert seka.equity("AhKh7d").notes == []
-    assert "count a tie as a split" in seka.equity("AhKh7d", rules=seka.Rules(ties="replay")).notes[0]
+    assert (
+        "count a tie as a split" in seka.equity("AhKh7d", rules=seka.Rules(ties="replay")).notes[0]
+    )
 
 
 def test_a_chart_against_a_listed_range_tells_suits_apart():

@@ -22,7 +22,9 @@ def pooled_plainly(weights, blur):
     return np.array([sum(run) / np.sum(run) for run in runs for _ in run]).T
 
 
-@pytest.mark.parametrize(("blur", "is_fine"), [(1e-9, True), (0.02, True), (0.1, False), (99, True)])
+@pytest.mark.parametrize(
+    ("blur", "is_fine"), [(1e-9, True), (0.02, True), (0.1, False), (99, True)]
+)
 def test_runs_of_groups_play_as_one_while_that_adds_little_error(blur, is_fine):
     dice = np.random.default_rng(1)
     weights = (dice.random((30, 3, 20)) + 0.3) * (dice.random((30, 1, 20)) > 0.2) * [[1], [2], [1]]
@@ -33,5 +35,7 @@ def test_runs_of_groups_play_as_one_while_that_adds_little_error(blur, is_fine):
 
 
 def test_only_the_six_likeliest_moves_are_mixed():
-    parts = rounded_percentages(np.arange(8.0, 0, -1).reshape(1, 8, 1), np.zeros(1), np.ones(1, bool))
+    parts = rounded_percentages(
+        np.arange(8.0, 0, -1).reshape(1, 8, 1), np.zeros(1), np.ones(1, bool)
+    )
     assert parts.ravel().tolist() == [24, 21, 19, 15, 12, 9, 0, 0]

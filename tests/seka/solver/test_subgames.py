@@ -37,12 +37,17 @@ pytestmark = pytest.mark.slow
 
 
 def solve(**options):
-    return seka.solve(**{"players": 4, "rules": RULES, "iterations": 8, "by": "hand", "threads": 1} | options)
+    return seka.solve(
+        **{"players": 4, "rules": RULES, "iterations": 8, "by": "hand", "threads": 1} | options
+    )
 
 
 def solution_of(start, sizes, iterations):
     """A plan, and the strategy that plays it."""
-    groups, fallback = buckets_of(ranking_of(start.rules)), fallback_policy(start.rules, start.hand.players)
+    groups, fallback = (
+        buckets_of(ranking_of(start.rules)),
+        fallback_policy(start.rules, start.hand.players),
+    )
     solver = cfr.MultiwaySolver(
         SekaGame.of(start, sizes, [fallback] * start.hand.players, groups.example), groups.deals
     )
@@ -89,7 +94,12 @@ def saved(tmp_path_factory):
 def test_any_threads_give_the_same_bytes(tmp_path, monkeypatch, branches):
     monkeypatch.setattr(cfr, "_MAX_BRANCHES", branches)
     for threads in (1, 2, 5):
-        solve(rules=None, threads=threads, save=tmp_path / f"{threads}.json", checkpoint=tmp_path / f"{threads}.zip")
+        solve(
+            rules=None,
+            threads=threads,
+            save=tmp_path / f"{threads}.json",
+            checkpoint=tmp_path / f"{threads}.zip",
+        )
     assert len({path.read_bytes() for path in tmp_path.iterdir()}) == 2
     assert solve(seed=1).rows != solve().rows
 
@@ -102,8 +112,13 @@ def test_a_flipped_bit_in_a_checkpoint_is_refused_or_does_no_harm(tmp_path):
     for good in (path.read_bytes(), (RELEASED / "solver-checkpoint-1.1.0.zip").read_bytes()):
         path.write_bytes(good)
         rows, refused = solve(**options).rows, 0
-        for place in [*range(0, len(good), len(good) // 25), *range(len(good) - 150, len(good), 10)]:
-            path.write_bytes(good[:place] + bytes([good[place] ^ 1 << place % 8]) + good[place + 1 :])
+        for place in [
+            *range(0, len(good), len(good) // 25),
+            *range(len(good) - 150, len(good), 10),
+        ]:
+            path.write_bytes(
+                good[:place] + bytes([good[place] ^ 1 << place % 8]) + good[place + 1 :]
+            )
             try:
                 assert solve(**options).rows == rows
             except InputError as error:
@@ -113,7 +128,9 @@ def test_a_flipped_bit_in_a_checkpoint_is_refused_or_does_no_harm(tmp_path):
 
 def test_a_full_tree_stops_growing(monkeypatch):
     monkeypatch.setattr(cfr, "MAX_NODES", 300)
-    assert 290 < len(solution_of(Position.start(seka.Rules(), 3), ("min", "max"), 10)[0].move) <= 300
+    assert (
+        290 < len(solution_of(Position.start(seka.Rules(), 3), ("min", "max"), 10)[0].move) <= 300
+    )
 
 
 def test_an_interrupted_run_resumes_to_the_same_bytes(tmp_path):
@@ -136,11 +153,20 @@ def test_a_checkpoint_of_another_run_or_a_damaged_one_is_refused_and_kept(tmp_pa
     path = tmp_path / "run"
     solve(checkpoint=path)
     good = path.read_bytes()
-    for options, message in [({"players": 3}, "players"), ({"seed": 5}, "seed"), ({"iterations": 2}, "already holds")]:
+    for options, message in [
+        ({"players": 3}, "players"),
+        ({"seed": 5}, "seed"),
+        ({"iterations": 2}, "already holds"),
+    ]:
         with pytest.raises(InputError, match=message):
             solve(checkpoint=path, **options)
     middle = len(good) // 2
-    for damaged in (b"", b"{}", good[:middle], good[:middle] + bytes([good[middle] ^ 1]) + good[middle + 1 :]):
+    for damaged in (
+        b"",
+        b"{}",
+        good[:middle],
+        good[:middle] + bytes([good[middle] ^ 1]) + good[middle + 1 :],
+    ):
         path.write_bytes(damaged)
         with pytest.raises(InputError, match="damaged"):
             solve(checkpoint=path)
@@ -148,25 +174,34 @@ def test_a_checkpoint_of_another_run_or_a_damaged_one_is_refused_and_kept(tmp_pa
 
 
 @pytest.mark.parametrize(
-    ("settings", "stacks"), [({}, None), ({}, (35, 200, 60)), ({"showdown": "pairwise", "rounds": 2}, None)]
+    ("settings", "stacks"),
+    [({}, None), ({}, (35, 200, 60)), ({"showdown": "pairwise", "rounds": 2}, None)],
 )
 def test_the_table_plays_every_node_of_the_plan_as_the_plan_says(settings, stacks):
     start, sizes = (
         Position.start(seka.Rules(**{"max_bet": 45, "rounds": 1} | settings), 3, stacks),
         ("min", "22", "max"),
     )
-    (plan, play), hands = solution_of(start, sizes, 10), np.flatnonzero(ranking_of(RULES).deck.dealt)[::97]
+    (plan, play), hands = (
+        solution_of(start, sizes, 10),
+        np.flatnonzero(ranking_of(RULES).deck.dealt)[::97],
+    )
     waiting = [(start, 0)]
     for position, node in waiting:
         if not plan.arity[node]:
             assert position.is_over or position.may_blind or node_at(play, position) == OFF_TREE
             continue
-        odds, children = move_probabilities(play, position, hands), plan.first[node] + np.arange(plan.arity[node])
+        odds, children = (
+            move_probabilities(play, position, hands),
+            plan.first[node] + np.arange(plan.arity[node]),
+        )
         for move, child in zip(abstract_moves(position, sizes), children, strict=True):
             assert plan.move[child] == move.code
             assert np.allclose(odds.get(move, 0), plan.parts[child, play.bucket[hands]] / PERCENT)
             ways = position.successors(move)
-            waiting += zip(ways, plan.first[child] + np.arange(plan.arity[child]) if ways[1:] else [child])
+            waiting += zip(
+                ways, plan.first[child] + np.arange(plan.arity[child]) if ways[1:] else [child]
+            )
     assert len(waiting) > 100
 
 
@@ -181,7 +216,9 @@ def test_other_amounts_are_read_as_a_near_size_and_far_larger_ones_leave_the_tre
 
 def test_a_saved_file_wins_in_the_simulator_what_was_worked_out(saved):
     path, report = saved
-    rows = seka.simulate(str(path), players=3, rules=RULES, hands=300_000, rotate=False, seed=1, threads=1).rows
+    rows = seka.simulate(
+        str(path), players=3, rules=RULES, hands=300_000, rotate=False, seed=1, threads=1
+    ).rows
     for row, worked_out in zip(rows, report.details["Seats"], strict=True):
         assert row["mean_net"] == pytest.approx(worked_out["value"], abs=4 * row["mean_net_se"])
     assert report.rows[0]["exploitability"] < 0.3
@@ -189,9 +226,18 @@ def test_a_saved_file_wins_in_the_simulator_what_was_worked_out(saved):
 
 def test_a_saved_file_plays_with_replays_stacks_and_fewer_players_but_no_more(saved):
     path, replays = str(saved[0]), seka.Rules.load(RULES, ties="replay", buy_in=0.1)
-    for options in ({"players": 2}, {"players": 3, "stack": 45}, {"players": 3, "sessions": 100, "stack": 90}):
+    for options in (
+        {"players": 2},
+        {"players": 3, "stack": 45},
+        {"players": 3, "sessions": 100, "stack": 90},
+    ):
         rows = seka.simulate(
-            [path, "random"], rules=replays, seed=1, threads=1, **{"hands": 9999} if len(options) < 3 else {}, **options
+            [path, "random"],
+            rules=replays,
+            seed=1,
+            threads=1,
+            **{"hands": 9999} if len(options) < 3 else {},
+            **options,
         ).rows
         assert rows[0]["mean_net"] > 0
     with pytest.raises(InputError, match="up to 3"):
@@ -207,7 +253,9 @@ def rewritten(content, name, kind, change):
 
 def assert_each_is_refused(content, edits, folder):
     for number, edit in enumerate([{}, *edits]):
-        stored.save(path := folder / f"{number}.json", "solved strategy", content["format"], content | edit)
+        stored.save(
+            path := folder / f"{number}.json", "solved strategy", content["format"], content | edit
+        )
         with pytest.raises(InputError, match="damaged") if edit else nullcontext():
             REGISTRY.resolve(str(path), seka.Rules.load(**content["rules"]), 3)
 
@@ -225,7 +273,10 @@ def test_a_released_file_that_was_edited_is_refused(tmp_path):
         for name, kind in [("first", "<i4"), ("arity", "<i4"), ("parts", "u1"), ("group", "u1")]
         for change in (lambda a: a + 100, lambda a: -a, lambda a: a[:-1], lambda a: np.tile(a, 2))
     ]
-    edits += [rewritten(content, "move", "<i4", change) for change in (lambda a: -a, lambda a: a * 0 + BLIND)]
+    edits += [
+        rewritten(content, "move", "<i4", change)
+        for change in (lambda a: -a, lambda a: a * 0 + BLIND)
+    ]
     edits += [
         {"fallback": content["fallback"] | {name: junk}}
         for name in ("moves", "odds")
@@ -249,11 +300,20 @@ def test_a_file_that_was_edited_is_refused(saved, tmp_path):
     arrays = dict(np.load(io.BytesIO(base64.b64decode(content["arrays"]))))
     del arrays[archive.ABOUT]
     edits = [{name: junk} for name in ("arrays", "rules") for junk in (None, -1, "AAAA", [[]])]
-    edits += [packed(name, junk) for name, array in arrays.items() for junk in (array[None], np.zeros(3, np.int8))]
+    edits += [
+        packed(name, junk)
+        for name, array in arrays.items()
+        for junk in (array[None], np.zeros(3, np.int8))
+    ]
     edits += [packed(name, array[:-1]) for name, array in arrays.items() if name != "roots"]
     fields = [(name, "") for name in ("entries", "odds", "group", "blind", "join")]
-    fields += [("nodes", each) for each in arrays["nodes"].dtype.names] + [("edges", "next"), ("roots", "node")]
-    edits += [shifted(*field, 10**6) for field in fields] + [shifted("moves", "", by) for by in (-100, 2**30)]
+    fields += [("nodes", each) for each in arrays["nodes"].dtype.names] + [
+        ("edges", "next"),
+        ("roots", "node"),
+    ]
+    edits += [shifted(*field, 10**6) for field in fields] + [
+        shifted("moves", "", by) for by in (-100, 2**30)
+    ]
     assert_each_is_refused(content, edits, tmp_path)
 
 
@@ -262,30 +322,46 @@ def test_the_released_file_and_checkpoint_still_open(tmp_path):
     rows = seka.exploit(str(RELEASED / "solved-2.json"), players=3, rules=rules).rows
     assert [row["loss"] for row in rows] == pytest.approx(RELEASED_LOSSES, abs=1e-6)
     (tmp_path / "run").write_bytes((RELEASED / "solver-checkpoint-1.zip").read_bytes())
-    solve(players=3, rules=rules, iterations=100, checkpoint=tmp_path / "run", save=tmp_path / "again.json")
-    assert seka.exploit(str(tmp_path / "again.json"), players=3, rules=rules).rows[0]["loss"] == pytest.approx(
-        RELEASED_LOSSES[0], abs=0.01
+    solve(
+        players=3,
+        rules=rules,
+        iterations=100,
+        checkpoint=tmp_path / "run",
+        save=tmp_path / "again.json",
     )
+    assert seka.exploit(str(tmp_path / "again.json"), players=3, rules=rules).rows[0][
+        "loss"
+    ] == pytest.approx(RELEASED_LOSSES[0], abs=0.01)
 
 
 def test_the_chart_tells_what_the_strategy_does():
-    (start, play, chart), ranking = chart_of(seka.Rules.load(RULES, blinds=False)), ranking_of(RULES)
+    (start, play, chart), ranking = (
+        chart_of(seka.Rules.load(RULES, blinds=False)),
+        ranking_of(RULES),
+    )
     hands = np.flatnonzero(ranking.deck.dealt)
     bets = move_probabilities(play, start.after_looking, hands)[Move(BET, 10)]
     odds = move_probabilities(play, played(start, (BET, 10)), hands)
     rows = [row for row in chart.rows() if (row["seat"], row["history"]) == (2, "bet=10")]
     assert len(rows) == len(ranking.holdings) * 4
     for row in rows:
-        holds = np.array([(each.kind, each.points) == (row["kind"], row["points"]) for each in ranking.holdings])
+        holds = np.array(
+            [(each.kind, each.points) == (row["kind"], row["points"]) for each in ranking.holdings]
+        )
         chance = sum(
-            each[holds[ranking.holding[hands]]].mean() for move, each in odds.items() if str(move) == row["move"]
+            each[holds[ranking.holding[hands]]].mean()
+            for move, each in odds.items()
+            if str(move) == row["move"]
         )
         assert row["probability"] == pytest.approx(chance)
         assert row["reached"] == pytest.approx(bets.mean())
     start, play, chart = chart_of(RULES)
     lines = list(chart.by_seat())
     assert [line["blind"] for line in lines if line["blind"] is not None] == play.blind.tolist()
-    assert all(line["fold"].startswith("8") and "+" in line["call"] + line["bet or raise"] for line in lines)
+    assert all(
+        line["fold"].startswith("8") and "+" in line["call"] + line["bet or raise"]
+        for line in lines
+    )
     assert 0.9 < sum(line["often"] for line in lines if line["seat"] == 2) <= 1 + 1e-9
 
 
@@ -293,7 +369,9 @@ def test_solving_again_answers_an_amount_from_outside_the_tree_by_the_ranges_giv
     rules, ranking = seka.Rules(), ranking_of(seka.Rules())
     position = played(Position.start(rules, 4), (BLIND,), (LOOK,), (FOLD,), (RAISE, 37), (FOLD,))
     medium, level = (
-        np.flatnonzero(ranking.holding == ranking.holdings.index(ranking.holding_named(["Ah", "Kh", "7d"]))),
+        np.flatnonzero(
+            ranking.holding == ranking.holdings.index(ranking.holding_named(["Ah", "Kh", "7d"]))
+        ),
         ranking.level,
     )
     folds = []
@@ -332,8 +410,12 @@ def test_refusals(cli, words, message):
 
 def test_the_new_columns_follow_the_released_ones(cli):
     for players in (2, 3):
-        (row,) = cli(f"seka solve {FLAGS} --no-blinds --players {players} --iterations 5 --format csv").rows
+        (row,) = cli(
+            f"seka solve {FLAGS} --no-blinds --players {players} --iterations 5 --format csv"
+        ).rows
         assert list(row)[7:9] == ["exploitability_se", "method"]
         assert (row["iterations"], row["method"], row["complete"]) == ("5", "exact", "true")
-        assert sum(float(row[f"value_seat{seat + 1}"]) for seat in range(players)) == pytest.approx(0, abs=1e-9)
+        assert sum(float(row[f"value_seat{seat + 1}"]) for seat in range(players)) == pytest.approx(
+            0, abs=1e-9
+        )
         assert {"value_se", f"gain_seat{players}_se", "seed", "rules", "version"} <= set(row)

@@ -10,7 +10,10 @@ from cardodds import InputError, seka
     ("size", "bet", "raised"), [("min", 10, 30), ("25", 25, 30), ("45", 45, 45), ("max", 100, 100)]
 )
 def test_it_bets_and_raises_its_size_where_that_is_legal(name, size, bet, raised):
-    start, spec = seka.State.of(["Ah Ad Ac", "Ks Kd Kc"], rules=seka.Rules(blinds=False)), f"{name}:size={size}"
+    start, spec = (
+        seka.State.of(["Ah Ad Ac", "Ks Kd Kc"], rules=seka.Rules(blinds=False)),
+        f"{name}:size={size}",
+    )
     assert seka.policy(spec, start) == {("bet", bet): 1}
     assert seka.policy(spec, start.after(("bet", 15))) == {("raise", raised): 1}
     short = seka.State.of(["Ah Ad Ac", "Ks Kd Kc"], stacks=[30, 500], rules=start.rules)
@@ -25,7 +28,14 @@ def test_a_bad_size(size):
 
 def test_the_note_on_rakes_is_for_those_who_join_by_the_price():
     def is_noted(strategy):
-        work = seka.simulate.prepare(strategy, players=3, rules=seka.Rules.load("svara", rake_percent=5))
+        work = seka.simulate.prepare(
+            strategy, players=3, rules=seka.Rules.load("svara", rake_percent=5)
+        )
         return "join by the price" in str(work.report.notes)
 
-    assert [is_noted(each) for each in ("odds", "odds:join=1", "caller", "expert")] == [True, False, False, False]
+    assert [is_noted(each) for each in ("odds", "odds:join=1", "caller", "expert")] == [
+        True,
+        False,
+        False,
+        False,
+    ]

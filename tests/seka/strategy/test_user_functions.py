@@ -33,15 +33,25 @@ def figures(report):
 
 @pytest.mark.parametrize("live", [tight_in_any_seat, tight_with_any_cards])
 def test_asking_in_play_equals_the_table_of_the_same_function(live):
-    for options in ({"players": 4, "rules": "russian"}, {"players": 3, "stack": "35,200", "rotate": True}):
-        one, other = (seka.simulate([each, "random"], hands=1500, seed=1, **options) for each in (live, tight))
+    for options in (
+        {"players": 4, "rules": "russian"},
+        {"players": 3, "stack": "35,200", "rotate": True},
+    ):
+        one, other = (
+            seka.simulate([each, "random"], hands=1500, seed=1, **options) for each in (live, tight)
+        )
         assert figures(one) == figures(other)
-    one, other = (seka.exploit(each, rules=seka.Rules(max_bet=20, rounds=1)) for each in (live, tight))
-    assert [row["loss"] for row in one.rows] == pytest.approx([row["loss"] for row in other.rows]) and not one.notes
+    one, other = (
+        seka.exploit(each, rules=seka.Rules(max_bet=20, rounds=1)) for each in (live, tight)
+    )
+    assert [row["loss"] for row in one.rows] == pytest.approx(
+        [row["loss"] for row in other.rows]
+    ) and not one.notes
 
 
 @pytest.mark.parametrize(
-    "options", [{"players": 4, "rules": "svara"}, {"players": 5, "stack": "40,90", "rules": "russian"}]
+    "options",
+    [{"players": 4, "rules": "svara"}, {"players": 5, "stack": "40,90", "rules": "russian"}],
 )
 def test_a_function_is_shown_what_the_state_shows(tmp_path, options):
     shown = set()
@@ -51,14 +61,24 @@ def test_a_function_is_shown_what_the_state_shows(tmp_path, options):
             shown.add(view)
         return {"join": 0.5, "decline": 0.5} if "join" in view.legal else {"stay": 0.9, "fold": 0.1}
 
-    seka.simulate([watcher, "random", watcher], hands=150, seed=1, log=tmp_path / "log.jsonl", **options)
+    seka.simulate(
+        [watcher, "random", watcher], hands=150, seed=1, log=tmp_path / "log.jsonl", **options
+    )
     expected = set()
     for record in read_log(tmp_path / "log.jsonl"):
         state = seka.State.deal(
-            1, record["hand"], players=options["players"], stacks=options.get("stack"), rules=options["rules"]
+            1,
+            record["hand"],
+            players=options["players"],
+            stacks=options.get("stack"),
+            rules=options["rules"],
         )
-        for move in (move for deal in (record, *record.get("replays", [])) for move in deal["moves"]):
-            state = state.after("look") if "look" in state.legal and move["move"] != "blind" else state
+        for move in (
+            move for deal in (record, *record.get("replays", [])) for move in deal["moves"]
+        ):
+            state = (
+                state.after("look") if "look" in state.legal and move["move"] != "blind" else state
+            )
             if state.seat != 2 and state.view().holding:
                 expected.add(state.view())
             state = state.after(move)
@@ -67,13 +87,17 @@ def test_a_function_is_shown_what_the_state_shows(tmp_path, options):
 
 def test_a_function_may_remember_its_answers():
     reader = run_path(SEKA_READER)["strategy"]
-    one, other = (seka.simulate(each, players=3, hands=3000, seed=1) for each in (reader, cache(reader)))
+    one, other = (
+        seka.simulate(each, players=3, hands=3000, seed=1) for each in (reader, cache(reader))
+    )
     assert one.rows == other.rows
 
 
 def test_threads_checkpoints_and_forgetting_change_nothing(tmp_path, monkeypatch):
     def play(hands=20_000, **options):
-        return seka.simulate([SEKA_READER, "aggressive"], players=3, hands=hands, seed=1, **options).rows
+        return seka.simulate(
+            [SEKA_READER, "aggressive"], players=3, hands=hands, seed=1, **options
+        ).rows
 
     whole = play(threads=1)
     play(7000, checkpoint=tmp_path / "run.json")
@@ -93,8 +117,13 @@ def test_it_works_in_a_plan_and_in_compare(tmp_path):
         f'command = "seka compare"\nstrategy = ["{SEKA_READER}:respect={{r}}", "odds"]\n'
         "deals = 500\nseed = 1\n[sweep]\nr = [0, 5]"
     )
-    singles = [seka.compare([f"{SEKA_READER}:respect={r}", "odds"], deals=500, seed=1).rows[0]["edge"] for r in (0, 5)]
-    assert [row["edge"] for row in batch(tmp_path / "plan.toml").rows] == singles and singles[0] != singles[1]
+    singles = [
+        seka.compare([f"{SEKA_READER}:respect={r}", "odds"], deals=500, seed=1).rows[0]["edge"]
+        for r in (0, 5)
+    ]
+    assert [row["edge"] for row in batch(tmp_path / "plan.toml").rows] == singles and singles[
+        0
+    ] != singles[1]
 
 
 def test_it_says_once_why_it_is_slower(cli):
@@ -108,7 +137,9 @@ def test_a_fault_is_reported_with_its_line_and_position(cli):
     Path("mine.py").write_text(
         "def strategy(view):\n    if view.seat == 2 and view.bet:\n        return 'open'\n    return 'stay'"
     )
-    assert "mine.py, line 3: 'open' is not a legal move" in (error := cli("seka simulate -s mine.py").error)
+    assert "mine.py, line 3: 'open' is not a legal move" in (
+        error := cli("seka simulate -s mine.py").error
+    )
     assert "seat 2 after 'bet=10'" in error
 
 
@@ -121,4 +152,7 @@ def test_exploit_says_when_suits_matter():
     def likes_hearts(view):
         return "stay" if view.cards[0][1] == "h" else "fold"
 
-    assert "equal worth differently" in seka.exploit(likes_hearts, rules=seka.Rules(max_bet=10, rounds=1)).notes[0]
+    assert (
+        "equal worth differently"
+        in seka.exploit(likes_hearts, rules=seka.Rules(max_bet=10, rounds=1)).notes[0]
+    )

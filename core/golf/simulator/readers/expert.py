@@ -12,7 +12,9 @@ from .prospects import COUNTING_FROM
 
 
 @kernel
-def decide(expert: ExpertPolicy, blocks: Array, hands: int, moment: TurnContext, space: Array) -> None:
+def decide(
+    expert: ExpertPolicy, blocks: Array, hands: int, moment: TurnContext, space: Array
+) -> None:
     """Fill `on_top` and `on_drawn`."""
     model, notes, players, step = expert.model, space[0], moment.players, moment.step
     turn, is_last = step // players, step + 1 == SLOTS * players
@@ -23,6 +25,10 @@ def decide(expert: ExpertPolicy, blocks: Array, hands: int, moment: TurnContext,
             count_unseen(sight, lane, turn >= COUNTING_FROM, notes.unseen)
             row, _, remembered = read_seat(sight, model, None, (step + 1) % players, lane)
             for rank in range(UNKNOWN_RANK):
-                notes.price[rank] = 0.0 if is_last else -expert.spite * model.outlook[row, remembered, rank]
-            block.on_top[lane] = best_move(model, None, turn, i64(sight.position[lane]), sight.top[step, lane], notes)
+                notes.price[rank] = (
+                    0.0 if is_last else -expert.spite * model.outlook[row, remembered, rank]
+                )
+            block.on_top[lane] = best_move(
+                model, None, turn, i64(sight.position[lane]), sight.top[step, lane], notes
+            )
             block.on_drawn[lane] = notes.reply[block.drawn[lane]]

@@ -41,7 +41,16 @@ def observation_of(block: Block, moment: TurnContext) -> Observation:
     players, step, copies, peek = moment
     hand = block.hand[step % players]
     return Observation(
-        players, step, copies, peek, hand, block.position, block.top, block.move, block.slot, block.shown
+        players,
+        step,
+        copies,
+        peek,
+        hand,
+        block.position,
+        block.top,
+        block.move,
+        block.slot,
+        block.shown,
     )
 
 

@@ -33,7 +33,9 @@ WORKSPACE = np.dtype(
 
 
 @kernel_helper
-def best_move(model: LookaheadModel, aim: Aim | None, turn: int, position: int, top: int, notes: Block) -> int:
+def best_move(
+    model: LookaheadModel, aim: Aim | None, turn: int, position: int, top: int, notes: Block
+) -> int:
     """The move on the pile's card, given `notes.unseen` and `notes.price`. It notes a `reply` to each draw."""
     up, down = divmod(position, DOWN_COUNTS[turn])
     unseen, price = notes.unseen, notes.price
@@ -49,7 +51,9 @@ def best_move(model: LookaheadModel, aim: Aim | None, turn: int, position: int, 
         old = model.down[FIRST_DOWN[turn] + down, place]
         if place and old == model.down[FIRST_DOWN[turn] + down, place - 1]:
             continue
-        find_prospects(model, aim, turn, up, i64(model.without[FIRST_DOWN[turn] + down, place]), notes)
+        find_prospects(
+            model, aim, turn, up, i64(model.without[FIRST_DOWN[turn] + down, place]), notes
+        )
         discard = usual_price / left if old == UNKNOWN_RANK else price[old]
         turned = 0.0
         for rank in range(UNKNOWN_RANK):
@@ -66,7 +70,9 @@ def best_move(model: LookaheadModel, aim: Aim | None, turn: int, position: int, 
     drawing = 0.0
     for rank in range(UNKNOWN_RANK):
         keeping, rejecting = notes.swap[rank], turning + price[rank]
-        notes.reply[rank] = KEEP + notes.swap_place[rank] if keeping < rejecting else REJECT + turn_place
+        notes.reply[rank] = (
+            KEEP + notes.swap_place[rank] if keeping < rejecting else REJECT + turn_place
+        )
         drawing += unseen[rank] * min(keeping, rejecting)
     flipping = turning + price[top]
     if drawing / left <= min(taking, flipping) + 1e-9:

@@ -30,14 +30,18 @@ class Aim(NamedTuple):
 
 
 @kernel_helper
-def raise_candidates(model: LookaheadModel, aim: Aim | None, turn: int, position: int, top: int, notes: Block) -> None:
+def raise_candidates(
+    model: LookaheadModel, aim: Aim | None, turn: int, position: int, top: int, notes: Block
+) -> None:
     """The face-up cards that each candidate would make and, for counting, what the last turn would then bring."""
     up, down = divmod(position, DOWN_COUNTS[turn])
     for rank in range(UNKNOWN_RANK):
         notes.rank[rank] = rank
     notes.rank[ON_PILE] = top
     for place in range(SLOTS - turn):  # an unknown card's rank is never read
-        notes.rank[FACE_DOWN + place] = min(model.down[FIRST_DOWN[turn] + down, place], UNKNOWN_RANK - 1)
+        notes.rank[FACE_DOWN + place] = min(
+            model.down[FIRST_DOWN[turn] + down, place], UNKNOWN_RANK - 1
+        )
     notes.candidates = FACE_DOWN + SLOTS - turn
     for each in range(notes.candidates):
         notes.raised[each] = model.raised[FIRST_UP[turn] + up, u64(notes.rank[each])]
@@ -61,7 +65,9 @@ def _loss(model: LookaheadModel, aim: Aim | None, hand: int, notes: Block) -> An
 
 
 @kernel_helper
-def find_prospects(model: LookaheadModel, aim: Aim | None, turn: int, up: int, rest: int, notes: Block) -> None:
+def find_prospects(
+    model: LookaheadModel, aim: Aim | None, turn: int, up: int, rest: int, notes: Block
+) -> None:
     """Each candidate's expected loss, with `rest` left face down."""
     if turn == SLOTS - 1:
         for each in range(notes.candidates):
@@ -92,7 +98,9 @@ def _last_turn(last_pile: Array, last_card: int, notes: Block) -> None:
             left += notes.counts[rank, each]
             turning += notes.counts[rank, each] * notes.final[rank, each]
         turning = select(
-            last_card == UNKNOWN_RANK, turning / left, notes.final[u64(min(last_card, UNKNOWN_RANK - 1)), each]
+            last_card == UNKNOWN_RANK,
+            turning / left,
+            notes.final[u64(min(last_card, UNKNOWN_RANK - 1)), each],
         )
         for rank in range(UNKNOWN_RANK):
             drawing += notes.counts[rank, each] * less(notes.final[rank, each], turning)

@@ -46,7 +46,9 @@ class Route(NamedTuple):
 
 
 @kernel
-def deal(setup: Setup, replay: int, numbers: Array, keys: Array, hands: Array, blocks: Array) -> None:
+def deal(
+    setup: Setup, replay: int, numbers: Array, keys: Array, hands: Array, blocks: Array
+) -> None:
     """Fill in `hands[seat, place]`, and the `keys` unless that is empty."""
     block, gap = blocks[0], u8(setup.gap)
     for first in range(0, len(numbers), LANES):
@@ -65,7 +67,9 @@ def walk(lineup: Lineup, branches: bool | None, route: Route, batch: Batch, bloc
     block, players = blocks[0], len(batch.hands)
     for first in range(0, len(batch.numbers), LANES):
         for seat in range(players):
-            _look(lineup.seen, batch.seated, seat, first, batch.hands[seat][first:], block.seen[seat])
+            _look(
+                lineup.seen, batch.seated, seat, first, batch.hands[seat][first:], block.seen[seat]
+            )
         _start(block, route, first, len(batch.numbers) - first)
         _bet_out(block, route, branches, lineup, players)
         _show_down(block, route.words, players)
@@ -96,7 +100,9 @@ def _start(block: Block, route: Route, first: int, lanes: int) -> None:
 
 
 @kernel_helper
-def _bet_out(block: Block, route: Route, branches: bool | None, lineup: Lineup, players: int) -> None:
+def _bet_out(
+    block: Block, route: Route, branches: bool | None, lineup: Lineup, players: int
+) -> None:
     """The turn goes round the table, and a hand waits until it comes to the seat that is to move."""
     hands, seat, words = u64(LANES), 0, route.words
     if branches is not None:
@@ -192,14 +198,19 @@ def _ask(block: Block, words: Array, listed: int, lineup: Lineup, replay: int) -
             block.seen[words[turn + u64(nodes.SEAT)], lane],
         )
         block.index[each] = alias_cells_start(
-            player, mixed_strategy_of(lineup, player, i64(words[turn + u64(nodes.ROW)]), seen >> BUCKET_SHIFT)
+            player,
+            mixed_strategy_of(
+                lineup, player, i64(words[turn + u64(nodes.ROW)]), seen >> BUCKET_SHIFT
+            ),
         )
     for each in range(listed):
         block.width[each] = lineup.cells[block.index[each]]
     _draw_columns(block, listed, replay)
     for each in range(listed):
         cell = u64(block.index[each]) + u64(1)
-        block.cell[each] = lineup.cells[cell + u64(1) + u64(block.coin[each] >> u32(1) >= lineup.cells[cell])]
+        block.cell[each] = lineup.cells[
+            cell + u64(1) + u64(block.coin[each] >> u32(1) >= lineup.cells[cell])
+        ]
         block.index[each] = words[_place(block, each)]
     while listed:  # each hand goes down its links, to that of the choice in `cell` or to the end
         for each in range(listed):
@@ -222,7 +233,9 @@ def _compare(block: Block, words: Array, listed: int) -> None:
             u8(block.seen[words[show + u64(nodes.ASKER)], lane]),
             u8(block.seen[words[show + u64(nodes.RIVAL)], lane]),
         )
-        block.node[block.listed[each]] = words[show + u64(nodes.IF_EQUAL) + u64(own > other) - u64(own < other)]
+        block.node[block.listed[each]] = words[
+            show + u64(nodes.IF_EQUAL) + u64(own > other) - u64(own < other)
+        ]
 
 
 @kernel_helper
@@ -236,7 +249,11 @@ def _pack(block: Block, hands: int) -> Any:
     left = _list(block, hands, _TAG)
     for each in range(left):
         old = block.listed[each]
-        block.node[each], block.lane[each], block.key[each] = block.node[old], block.lane[old], block.key[old]
+        block.node[each], block.lane[each], block.key[each] = (
+            block.node[old],
+            block.lane[old],
+            block.key[old],
+        )
     return left
 
 
@@ -274,5 +291,7 @@ def _show(block: Block, seen: Array, seat_bit: Any) -> None:
     for i in range(LANES):
         is_in, best = block.live[i] & seat_bit != 0, block.best[i]
         strength, bit = select(is_in, u32(u8(seen[i])), u32(0)), select(is_in, block.bit[i], u32(0))
-        block.winners[i] = select(strength > best, u32(0), block.winners[i]) | select(strength >= best, bit, u32(0))
+        block.winners[i] = select(strength > best, u32(0), block.winners[i]) | select(
+            strength >= best, bit, u32(0)
+        )
         block.best[i], block.bit[i] = max(best, strength), block.bit[i] + bit

@@ -31,7 +31,9 @@ class GraphMemory:
         self._sharers = len(_in_use)
         self._words = np.empty(MAX_WORDS // self._sharers + _SLACK, np.uint32)
         self._cells = np.empty(MAX_OUTCOME_CELLS // self._sharers + _BATCH_CELLS, np.int32)
-        self._sequels, self._most_paid = np.zeros((2, len(self._cells) // outcome_width(2)), np.uint32)
+        self._sequels, self._most_paid = np.zeros(
+            (2, len(self._cells) // outcome_width(2)), np.uint32
+        )
         self._used, self._roots = np.zeros(2, np.int64), dict[bytes, int]()
         self._taught: Counter[bytes] = Counter()
         self._owner: object = None
@@ -58,10 +60,20 @@ class GraphMemory:
     def outcomes(self, width: int) -> tuple[Array, int]:
         """Their rows, and how many of them the graph may fill."""
         rows = self._cells[: len(self._cells) // width * width].reshape(-1, width)
-        return rows, max(self.outcomes_used, MAX_OUTCOME_CELLS // width // max(len(_in_use), self._sharers))
+        return rows, max(
+            self.outcomes_used, MAX_OUTCOME_CELLS // width // max(len(_in_use), self._sharers)
+        )
 
     def graph(self, replays: int) -> Graph:
-        return Graph(self._words, self._sequels, self._most_paid, self._used, self.most_words, EARLY_WORDS, replays)
+        return Graph(
+            self._words,
+            self._sequels,
+            self._most_paid,
+            self._used,
+            self.most_words,
+            EARLY_WORDS,
+            replays,
+        )
 
     def root(self, name: bytes) -> int:
         """That of a line-up and its stacks, or NO_ROOT if the graph has no room or no use for it."""

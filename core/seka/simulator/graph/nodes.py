@@ -40,7 +40,9 @@ class Graph(NamedTuple):
     most_paid: Array  # [outcome]: by any one seat
     used: Array  # how many WORDS and OUTCOMES
     most_words: int
-    early_words: int  # once it has more, a solved strategy's new turns are ASKs, which are far smaller
+    early_words: (
+        int  # once it has more, a solved strategy's new turns are ASKs, which are far smaller
+    )
     replays: int  # how many of a hand's it learns
 
 
@@ -66,7 +68,9 @@ def roots_by_seating(graph: Graph, batch: Batch, roots: Array) -> None:
 
 
 @scalar_kernel
-def add_to_graph(graph: Graph, lineup: Lineup, batch: Batch, roots: Array, steps: Array, deals: Array) -> None:
+def add_to_graph(
+    graph: Graph, lineup: Lineup, batch: Batch, roots: Array, steps: Array, deals: Array
+) -> None:
     """Add the deals of a trail, as far as the graph can hold them."""
     words, sequel = graph.words, 0
     for at in range(len(deals)):
@@ -78,7 +82,9 @@ def add_to_graph(graph: Graph, lineup: Lineup, batch: Batch, roots: Array, steps
             continue
         child = slot = sequel if deal.replay else root
         stop = deal.start
-        while stop < deal.end and steps[stop].draw != OFF_THE_GRAPH and _has_room(graph, steps[stop]):
+        while (
+            stop < deal.end and steps[stop].draw != OFF_THE_GRAPH and _has_room(graph, steps[stop])
+        ):
             if steps[stop].draw != FORCED:
                 child, slot = _add_step(graph, lineup, child, slot, steps[stop])
             stop += 1
@@ -115,7 +121,9 @@ def _add_outcome(graph: Graph, batch: Batch, deal: Any, before: Any, sequel: int
     row, width = int(graph.used[OUTCOMES]), batch.outcomes.shape[1]
     graph.used[OUTCOMES], graph.sequels[row] = row + 1, sequel
     for column in range(width):
-        batch.outcomes[row, column] = deal.outcome[column] - before.outcome[column] * (deal.replay > 0)
+        batch.outcomes[row, column] = deal.outcome[column] - before.outcome[column] * (
+            deal.replay > 0
+        )
     graph.most_paid[row] = 0
     for column in range(width - len(batch.hands), width):
         graph.most_paid[row] = max(graph.most_paid[row], batch.outcomes[row, column])
@@ -131,14 +139,24 @@ def _add_step(graph: Graph, lineup: Lineup, child: int, slot: int, step: Any) ->
         return _link(graph, mix, step.move), _through_mix(graph, slot, step)
     player = lineup.players[step.strategy]
     is_rare = player.nodes > 0 and graph.used[WORDS] > graph.early_words
-    turn = _arrive(graph, child, slot, ASK if is_rare else step.seat + 1, 1 + (ROW if is_rare else player.buckets))
+    turn = _arrive(
+        graph,
+        child,
+        slot,
+        ASK if is_rare else step.seat + 1,
+        1 + (ROW if is_rare else player.buckets),
+    )
     step.node, tag = turn, words[slot]
     child = slot = _link(graph, turn, step.choice)
     if tag & ASK:
         words[turn + DRAW], words[turn + SEAT] = step.draw, step.seat
         words[turn + STRATEGY], words[turn + ROW] = step.strategy, step.row
     elif player.is_callback:  # it has answered for this group alone
-        slot = turn + 1 + step.group if step.width == 1 else _through_mix(graph, turn + 1 + step.group, step)
+        slot = (
+            turn + 1 + step.group
+            if step.width == 1
+            else _through_mix(graph, turn + 1 + step.group, step)
+        )
     elif not words[child]:
         step.new_child = child
     if step.loser == NOBODY:
@@ -151,10 +169,17 @@ def _add_step(graph: Graph, lineup: Lineup, child: int, slot: int, step: Any) ->
 @kernel_helper
 def _generalise(graph: Graph, lineup: Lineup, step: Any) -> None:
     """Lead every group and draw that makes a step's choice to what follows it. The step is used up."""
-    player, cells, reference = lineup.players[step.strategy], lineup.cells, graph.words[step.new_child]
+    player, cells, reference = (
+        lineup.players[step.strategy],
+        lineup.cells,
+        graph.words[step.new_child],
+    )
     mix = -1
     for group in range(player.buckets):
-        before, mix = mix, alias_cells_start(player, mixed_strategy_of(lineup, player, step.row, group))
+        before, mix = (
+            mix,
+            alias_cells_start(player, mixed_strategy_of(lineup, player, step.row, group)),
+        )
         slot = step.node + 1 + group
         if mix == before:  # neighbours that play alike share their way on
             graph.words[slot] = graph.words[slot - 1]
@@ -165,14 +190,20 @@ def _generalise(graph: Graph, lineup: Lineup, step: Any) -> None:
             cell = mix + 1 + 3 * step.column
             step.cut = 2 * i64(cells[cell])
             if cells[cell + 1 + step.side] == step.choice and step.cut != CERTAIN * step.side:
-                graph.words[slot if step.width == 1 else _through_mix(graph, slot, step)] = reference
+                graph.words[slot if step.width == 1 else _through_mix(graph, slot, step)] = (
+                    reference
+                )
 
 
 @kernel_helper
 def _through_mix(graph: Graph, slot: int, step: Any) -> int:
     """The word that a walk reads after the mix that `slot` refers to, which is made if it is new."""
     words, mix = graph.words, _arrive(graph, slot, slot, MIX, CELLS + 3 * step.width)
-    words[mix + DRAW], words[mix + WIDTH], cell = step.draw, step.width, mix + CELLS + 3 * step.column
+    words[mix + DRAW], words[mix + WIDTH], cell = (
+        step.draw,
+        step.width,
+        mix + CELLS + 3 * step.column,
+    )
     words[cell] = step.cut  # a cut of 2^32 wraps to 0, and then every draw is on the other side
     return int(cell + 1 + (step.side or not words[cell]))
 

@@ -16,7 +16,9 @@ _REPLAY_SPACE, _LIST_SPACE = Scratch(np.uint16), Scratch(np.int64)
 
 class Walker(NamedTuple):
     setup: Setup
-    branches: bool | None  # None if the graph can have only turns and ends, so that the rest is not compiled
+    branches: (
+        bool | None
+    )  # None if the graph can have only turns and ends, so that the rest is not compiled
 
     def deal(self, batch: Batch, replay: int = 0) -> Array:
         """Fill in the batch's `hands`. Returns their keys, if a walk has draws to make."""
@@ -35,7 +37,9 @@ class Walker(NamedTuple):
         while len(places) and replay <= graph.replays:
             seated = batch.seated.take(places, axis=0) if len(batch.seated) > 1 else batch.seated
             hands = _REPLAY_SPACE(len(batch.hands), len(places))
-            again = batch._replace(numbers=batch.numbers.take(places), seated=seated, hands=hands, results=results)
+            again = batch._replace(
+                numbers=batch.numbers.take(places), seated=seated, hands=hands, results=results
+            )
             self._walk_deal(graph, graph.sequels.take(results), again, replay)
             _add_replays(batch, places, results)
             tied = _tied(graph, results)
@@ -70,7 +74,9 @@ def _add_replays(batch: Batch, places: Array, results: Array) -> None:
     for each in range(len(places)):
         place = u64(places[each])
         row, replay = u64(batch.results[place]), batch.outcomes[results[each]]
-        own = row if row >= u64(batch.first_own) else u64(batch.first_own + len(batch.results) + each)
+        own = (
+            row if row >= u64(batch.first_own) else u64(batch.first_own + len(batch.results) + each)
+        )
         for column in range(len(replay)):
             batch.outcomes[own, column] = batch.outcomes[row, column] + replay[column]
         batch.results[place] = own * u64(results[each] != 0)

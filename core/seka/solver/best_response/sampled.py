@@ -46,34 +46,57 @@ class ResponseTree(NamedTuple):
     nodes: Array  # how many there are
 
     @classmethod
-    def to(cls, table: SekaGame, deals: DealModel, seat: int, effort: int, key: int) -> tuple["ResponseTree", float]:
+    def to(
+        cls, table: SekaGame, deals: DealModel, seat: int, effort: int, key: int
+    ) -> tuple["ResponseTree", float]:
         """The response and its worth. It searches with more and more particles, until it has about `effort` nodes."""
         walk, particles = Traversal.at_root(table, deals, seat), max(effort // 256, _MIN_PARTICLES)
         while True:
             first, arity, move, mover, beneath = np.zeros((5, MAX_NODES), np.int32)
-            response = cls(first, arity, move, mover, beneath, np.zeros(MAX_NODES, np.int64), np.ones(1, np.int64))
+            response = cls(
+                first,
+                arity,
+                move,
+                mover,
+                beneath,
+                np.zeros(MAX_NODES, np.int64),
+                np.ones(1, np.int64),
+            )
             _respond(table, response, walk, (0, 0, particles), np.uint64(key))
             if response.nodes[0] > min(effort * 3 // 4, MAX_NODES // 4) or particles > 8 * effort:
-                _drop_unplayed(response, order_of(seat, table.root[0]["dealt_in"]), np.zeros(MAX_NODES, np.int64))
+                _drop_unplayed(
+                    response,
+                    order_of(seat, table.root[0]["dealt_in"]),
+                    np.zeros(MAX_NODES, np.int64),
+                )
                 return response, walk.worth
             particles *= 4
 
 
 @scalar_kernel
-def _respond(table: SekaGame, response: ResponseTree, walk: Traversal, visit: tuple[int, int, int], key: Any) -> Vector:
+def _respond(
+    table: SekaGame, response: ResponseTree, walk: Traversal, visit: tuple[int, int, int], key: Any
+) -> Vector:
     depth, node, particles = visit
     if has_ended(walk, depth):
         return terminal_values(table, walk, depth)
     is_own, chances = is_own_turn(walk, depth), walk.chances[depth]
-    count = list_options(table, walk, depth, is_own and node != OUTSIDE_TREE and particles >= _MIN_PARTICLES)
+    count = list_options(
+        table, walk, depth, is_own and node != OUTSIDE_TREE and particles >= _MIN_PARTICLES
+    )
     first, value = _expand(table, response, walk, visit, count), broadcast(0)
     if is_own:
         for move in range(count):
             if first or positive_mask(load(chances[move])):
-                cost, child = make_own_move(table, walk, depth, move), first + move if first else OUTSIDE_TREE
+                cost, child = (
+                    make_own_move(table, walk, depth, move),
+                    first + move if first else OUTSIDE_TREE,
+                )
                 worth = _respond(table, response, walk, (depth + 1, child, particles), key) - cost
                 if first:
-                    value = _keep_best(response, first, move, value, averaged_if_blind(walk, depth, worth))
+                    value = _keep_best(
+                        response, first, move, value, averaged_if_blind(walk, depth, worth)
+                    )
                 else:
                     value += worth * load(chances[move])
     else:
@@ -85,30 +108,46 @@ def _respond(table: SekaGame, response: ResponseTree, walk: Traversal, visit: tu
             share = min(int(due), particles) - given
             if share:
                 likelihood, given = observe(table, walk, depth, move, moved, fit), given + share
-                worth = _respond(table, response, walk, (depth + 1, child, share), key_after(key, move))
+                worth = _respond(
+                    table, response, walk, (depth + 1, child, share), key_after(key, move)
+                )
                 value += worth * likelihood * (share / particles)
     store(walk.result, value)
     return value
 
 
 @kernel_helper
-def _expand(table: SekaGame, response: ResponseTree, walk: Traversal, visit: tuple[int, int, int], count: int) -> int:
+def _expand(
+    table: SekaGame,
+    response: ResponseTree,
+    walk: Traversal,
+    visit: tuple[int, int, int],
+    count: int,
+) -> int:
     """Give a node its children if enough particles have come, and return the first or else 0."""
     (depth, node, particles), first = visit, int(response.nodes[0])
     if node == OUTSIDE_TREE or particles < _MIN_PARTICLES or first + count > len(response.first):
         return 0
     at, standing = walk.line[depth], walk.line[depth].node[walk.seat]
-    response.first[node], response.arity[node], response.mover[node] = first, count, order_of(at.seat, at.dealt_in)
+    response.first[node], response.arity[node], response.mover[node] = (
+        first,
+        count,
+        order_of(at.seat, at.dealt_in),
+    )
     response.nodes[0] += count
     for move in range(count):
         response.move[first + move] = walk.moves[depth, move]
-        response.beneath[first + move] = translate_action(table.tree, standing, walk.moves[depth, move])
+        response.beneath[first + move] = translate_action(
+            table.tree, standing, walk.moves[depth, move]
+        )
     response.chosen[first] = _EVERY_GROUP
     return first
 
 
 @kernel_helper
-def _keep_best(response: ResponseTree, first: int, move: int, best: Vector, worth: Vector) -> Vector:
+def _keep_best(
+    response: ResponseTree, first: int, move: int, best: Vector, worth: Vector
+) -> Vector:
     better = positive_mask(worth - best) if move else _EVERY_GROUP
     for earlier in range(first, first + move):
         response.chosen[earlier] &= ~better
@@ -122,7 +161,11 @@ def _drop_unplayed(response: ResponseTree, order: int, coming: Array) -> None:
     coming[0] = _EVERY_GROUP
     for node in range(response.nodes[0]):
         first, count = response.first[node], response.arity[node] * (coming[node] != 0)
-        is_own = count != 0 and response.mover[node] == order and not is_show_outcome(response.move[first])
+        is_own = (
+            count != 0
+            and response.mover[node] == order
+            and not is_show_outcome(response.move[first])
+        )
         response.arity[node] = count
         for child in range(first, first + count):
             coming[child] = coming[node] & (response.chosen[child] if is_own else _EVERY_GROUP)
@@ -131,7 +174,9 @@ def _drop_unplayed(response: ResponseTree, order: int, coming: Array) -> None:
 def response_tree(response: ResponseTree, groups: int, root: Array) -> SolvedTree:
     first, arity = response.first[: response.nodes[0]], response.arity[: response.nodes[0]]
     kept = np.append(0, np.sort(children_of(first, arity)[1]))
-    chosen = np.unpackbits(response.chosen[kept, None].astype("<i8").view(np.uint8), axis=1, bitorder="little")
+    chosen = np.unpackbits(
+        response.chosen[kept, None].astype("<i8").view(np.uint8), axis=1, bitorder="little"
+    )
     first = np.searchsorted(kept, first[kept] * (arity[kept] > 0)).astype(np.int32)
     others = (each[kept] for each in (arity, response.move, response.mover, response.beneath))
     return SolvedTree(first, *others, chosen[:, :groups] * np.uint8(PERCENT), root)  # type: ignore[call-arg]

@@ -57,7 +57,11 @@ def exact_value(game: MultiwayGame, triples: Triples, seat: int, responds: bool)
         work=np.zeros(1, np.int64),
     )
     _evaluate(game, triples, descent, 0)
-    return None if descent.work[0] > MAX_WORK else float(descent.values[0, _VALUE].sum() - game.root[0]["paid"][seat])
+    return (
+        None
+        if descent.work[0] > MAX_WORK
+        else float(descent.values[0, _VALUE].sum() - game.root[0]["paid"][seat])
+    )
 
 
 @kernel
@@ -76,7 +80,10 @@ def _evaluate(game: MultiwayGame, triples: Triples, descent: _Descent, depth: in
         if _narrow(descent.reach, depth, other, chances[move]) or is_own:
             advance(game, descent.line, depth, descent.moves[depth, move])
             _evaluate(game, triples, descent, depth + 1)
-            below, cost = descent.values[depth + 1], descent.line[depth + 1].paid[descent.seat] - at.paid[descent.seat]
+            below, cost = (
+                descent.values[depth + 1],
+                descent.line[depth + 1].paid[descent.seat] - at.paid[descent.seat],
+            )
             for held in range(values.shape[1]):
                 below[_VALUE, held] -= cost * below[_CHANCE, held]
             if not is_own:
@@ -93,7 +100,9 @@ def _narrow(reach: Array, depth: int, mover: int, chances: Array) -> bool:
     is_played = False
     for other in range(2):
         for group in range(len(chances)):
-            reach[depth + 1, other, group] = reach[depth, other, group] * (chances[group] if other == mover else 1)
+            reach[depth + 1, other, group] = reach[depth, other, group] * (
+                chances[group] if other == mover else 1
+            )
             is_played |= other == mover and reach[depth + 1, other, group] > 0
     return is_played
 
@@ -163,18 +172,26 @@ def _settle(game: MultiwayGame, triples: Triples, descent: _Descent, depth: int)
             met = descent.met[level, rivals]
             for held in range(len(met)):
                 own = triples.class_level[held] + 1
-                values[_VALUE, held] += met[held] * (alone * (own > level) + shared * (own == level))
+                values[_VALUE, held] += met[held] * (
+                    alone * (own > level) + shared * (own == level)
+                )
                 values[_CHANCE, held] += met[held]
 
 
 def triples_of(ranking: Ranking, standing: Array) -> Triples:
     """`standing` is a strategy's group of each hand. Alike hands must share one."""
     classes = hand_classes(ranking)
-    keys = standing[classes.example].astype(int) * len(ranking.holdings) + ranking.level[classes.example]
+    keys = (
+        standing[classes.example].astype(int) * len(ranking.holdings)
+        + ranking.level[classes.example]
+    )
     _, first, of_class = np.unique(keys, return_index=True, return_inverse=True)
     group, example, deck = of_class[classes.of_hand], classes.example[first], ranking.deck
     ways = (
-        np.stack([pair_counts(deck, group, int(deck.masks[hand])) for hand in classes.example], axis=2) * classes.size
+        np.stack(
+            [pair_counts(deck, group, int(deck.masks[hand])) for hand in classes.example], axis=2
+        )
+        * classes.size
     )
     chance, level = np.ascontiguousarray(ways / ways.sum()), ranking.level
     return Triples(chance, level[example], level[classes.example], of_class, example)

@@ -24,7 +24,9 @@ from ..tree_policy import tree_of_edges
 MAX_POSITIONS = 200_000
 
 
-def transcribe(live: CallbackPolicy, start: Position, sizes: BetSizes, progress: Progress) -> TabularPolicy:
+def transcribe(
+    live: CallbackPolicy, start: Position, sizes: BetSizes, progress: Progress
+) -> TabularPolicy:
     """It covers every position that can arise when one seat plays as it likes, with `sizes`."""
     ranking, players, book = ranking_of(start.rules), start.hand.players, MixedStrategyIndex()
     dealt = np.flatnonzero(ranking.deck.dealt)
@@ -37,19 +39,29 @@ def transcribe(live: CallbackPolicy, start: Position, sizes: BetSizes, progress:
         progress(0)
         mixes = _answers(live, position.after_looking)
         entries.append([book.number(mix) for mix in mixes])
-        here = TabularPolicy(PolicyTable.of(np.arange(len(mixes)), mixes), ranking.holding, blind, join)
-        odds = move_probabilities(here, position.after_looking, examples, partial(legal_amounts, sizes))
+        here = TabularPolicy(
+            PolicyTable.of(np.arange(len(mixes)), mixes), ranking.holding, blind, join
+        )
+        odds = move_probabilities(
+            here, position.after_looking, examples, partial(legal_amounts, sizes)
+        )
         moves, seat = {*odds, *abstract_moves(position.after_looking, sizes)}, position.seat
         if position.may_blind:
             blind[seat] = move_probabilities(live, position, examples)[Move(BLIND)][0]
-            odds = {move: chance * (1 - blind[seat]) for move, chance in odds.items()} | {Move(BLIND): blind[[seat]]}
+            odds = {move: chance * (1 - blind[seat]) for move, chance in odds.items()} | {
+                Move(BLIND): blind[[seat]]
+            }
         nodes.append((0, position.seat, blind[seat]))
         for move in sorted({*moves, *odds}):
             going = comes.copy()
             going[seat] &= odds.get(move, 0) > 0
             astray = strayed | (not going[seat].any()) << seat
-            for after in (position if move.move == BLIND else position.after_looking).successors(move):
-                is_followed = not (after.is_over or several_bits(astray) or astray & ~after.hand.live)
+            for after in (position if move.move == BLIND else position.after_looking).successors(
+                move
+            ):
+                is_followed = not (
+                    after.is_over or several_bits(astray) or astray & ~after.hand.live
+                )
                 made = observed_move_code(move.move, after.hand.bet, after.steps[-1].loser != seat)
                 sources.append(row)
                 edges.append((made, len(rows) if is_followed else OFF_TREE))
@@ -61,15 +73,25 @@ def transcribe(live: CallbackPolicy, start: Position, sizes: BetSizes, progress:
             )
     entries.append([book.number({move_code(FOLD): 1.0})] * len(examples))
     policy = book.policy(np.array(entries, np.uint32))
-    tree = tree_of_edges(np.array(nodes, NODE), np.array(sources), np.array(edges, EDGE), root_at(start), np.minimum)
+    tree = tree_of_edges(
+        np.array(nodes, NODE), np.array(sources), np.array(edges, EDGE), root_at(start), np.minimum
+    )
     return TabularPolicy(policy, ranking.holding, blind, join, tree)
 
 
 def _answers(live: CallbackPolicy, position: Position) -> list[dict[int, float]]:
     """By holding."""
-    view, holdings = view_of(position, position.seat, None, None), ranking_of(position.rules).holdings
+    view, holdings = (
+        view_of(position, position.seat, None, None),
+        ranking_of(position.rules).holdings,
+    )
     try:
         with live.calling() as caller:
-            return [answer_choices(position, caller.ask(with_cards(view, holding, None))) for holding in holdings]
+            return [
+                answer_choices(position, caller.ask(with_cards(view, holding, None)))
+                for holding in holdings
+            ]
     except NeedsCallback:
-        raise InputError(f"{live.name} reads view.cards, and such a strategy can be exploited only heads-up") from None
+        raise InputError(
+            f"{live.name} reads view.cards, and such a strategy can be exploited only heads-up"
+        ) from None

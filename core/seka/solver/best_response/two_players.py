@@ -24,7 +24,9 @@ class FixedOpponent:
         self._play, self._sizes, ranking = play, sizes, ranking_of(rules)
         self._classes = hand_classes(ranking)
         self._hands = np.flatnonzero(ranking.deck.dealt)
-        self._reach: dict[tuple[Step, ...], Array] = {}  # of a live strategy, by hand, after each of its moves
+        self._reach: dict[
+            tuple[Step, ...], Array
+        ] = {}  # of a live strategy, by hand, after each of its moves
         self.distinguishes_isomorphic_hands = False
 
     def odds(self, position: Position) -> dict[Move, Array]:
@@ -39,7 +41,9 @@ class FixedOpponent:
         classes, size = self._classes.of_hand[self._hands[here]], len(self._classes.size)
         arriving = np.bincount(classes, reach[here], size)
         for move, chance in (
-            move_probabilities(self._play, position, self._hands[here], spread).items() if len(here) else ()
+            move_probabilities(self._play, position, self._hands[here], spread).items()
+            if len(here)
+            else ()
         ):
             going = self._reach[position.after(move).steps] = np.zeros(len(reach))
             going[here] = reach[here] * chance
@@ -72,5 +76,8 @@ class FixedOpponent:
             return sorted({*abstract_moves(position, self._sizes), *odds})
 
         tree, never = build_tree(root, moves_at, replays), np.zeros(len(self._classes.size))
-        reached = [played.get((node.state.steps[:-1], node.state.steps[-1].as_move), never) for node in tree.nodes[1:]]
+        reached = [
+            played.get((node.state.steps[:-1], node.state.steps[-1].as_move), never)
+            for node in tree.nodes[1:]
+        ]
         return tree, np.array([never, *reached])

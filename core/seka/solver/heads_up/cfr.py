@@ -36,7 +36,13 @@ class HeadsUpGame(NamedTuple):
 
     @classmethod
     def of(
-        cls, actor: Array, children: Array, cardless: Array, payoff: Array, ways: Array, level: Array
+        cls,
+        actor: Array,
+        children: Array,
+        cardless: Array,
+        payoff: Array,
+        ways: Array,
+        level: Array,
     ) -> "HeadsUpGame":
         """`ways[class, class]` counts the deals, and is symmetric. Classes are sorted by `level`; the higher wins."""
         deals = np.pad(ways / ways.sum(), ((0, 0), (0, -len(ways) % _VECTOR)))
@@ -66,13 +72,17 @@ def evaluate(game: HeadsUpGame, strategy: Array, seat: int, respond: bool = Fals
     return values
 
 
-def _evaluate_into(values: NodeValues, game: HeadsUpGame, strategy: Array, seat: int, respond: bool = False) -> None:
+def _evaluate_into(
+    values: NodeValues, game: HeadsUpGame, strategy: Array, seat: int, respond: bool = False
+) -> None:
     values.reach[0] = 1
     _evaluate(game, strategy, seat, respond, values, _MET_SPACE(_ANY + 1, game.deals.shape[1]))
 
 
 @kernel
-def _evaluate(game: HeadsUpGame, strategy: Array, seat: int, respond: bool, values: NodeValues, met: Array) -> None:
+def _evaluate(
+    game: HeadsUpGame, strategy: Array, seat: int, respond: bool, values: NodeValues, met: Array
+) -> None:
     reach, value = values
     for node in range(len(game.actor)):
         mine, has_met = game.actor[node] == seat, False
@@ -124,7 +134,11 @@ def _add_scaled(row: Array, scale: float, total: Array) -> None:
 def _settle(payoff: Array, met: Array, value: Array) -> None:
     lose, tie, win = payoff[0], payoff[1], payoff[2]
     for i in range(len(value)):
-        value[i] = lose * met[_ANY, i] + (tie - lose) * met[_NO_STRONGER, i] + (win - tie) * met[_WEAKER, i]
+        value[i] = (
+            lose * met[_ANY, i]
+            + (tie - lose) * met[_NO_STRONGER, i]
+            + (win - tie) * met[_WEAKER, i]
+        )
 
 
 @kernel_helper
@@ -149,7 +163,11 @@ def _sum(values: Array) -> float:
 
 @kernel
 def _learn(
-    game: HeadsUpGame, seat: int, iteration: int, values: NodeValues, memory: tuple[Array, Array, Array]
+    game: HeadsUpGame,
+    seat: int,
+    iteration: int,
+    values: NodeValues,
+    memory: tuple[Array, Array, Array],
 ) -> None:
     """Update one seat's regrets and strategy, and add the other seat's play to its average."""
     regret, strategy, average = memory
@@ -166,8 +184,12 @@ def _learn(
             cardless = game.cardless[node]
             pooled = _sum(values.value[child]) - _sum(values.value[node]) if cardless else 0.0
             for i in range(regret.shape[1]):
-                total = regret[child, i] + select(cardless, pooled, values.value[child, i] - values.value[node, i])
-                regret[child, i] = total * select(total > 0, keep_gain, select(total < -_NEGLIGIBLE, keep_loss, 0.0))
+                total = regret[child, i] + select(
+                    cardless, pooled, values.value[child, i] - values.value[node, i]
+                )
+                regret[child, i] = total * select(
+                    total > 0, keep_gain, select(total < -_NEGLIGIBLE, keep_loss, 0.0)
+                )
         if game.actor[node] == seat:
             _normalise(regret[first:end], strategy[first:end], values.reach[node])
 
@@ -182,7 +204,9 @@ def _normalise(weights: Array, chances: Array, total: Array) -> None:
             total[i] += max(weights[move, i], 0.0)
     for move in range(len(weights)):
         for i in range(len(total)):
-            chances[move, i] = select(total[i] > 0, max(weights[move, i], 0.0) / total[i], 1 / len(weights))
+            chances[move, i] = select(
+                total[i] > 0, max(weights[move, i], 0.0) / total[i], 1 / len(weights)
+            )
 
 
 @kernel
@@ -225,7 +249,13 @@ class HeadsUpSolver:
         self.iterations += 1
         for seat in (0, 1):
             _evaluate_into(self._values, self.game, self._strategy, seat)
-            _learn(self.game, seat, self.iterations, self._values, (self._regret, self._strategy, self._average))
+            _learn(
+                self.game,
+                seat,
+                self.iterations,
+                self._values,
+                (self._regret, self._strategy, self._average),
+            )
 
     def average(self) -> Array:
         return normalised(self.game, self._average)

@@ -10,7 +10,9 @@ from ....engine.arrays import Array
 from ..limits import MAX_ITERATIONS
 from .cfr import Assessment, HeadsUpGame, HeadsUpSolver, assess, normalised
 
-PROBABILITY_UNITS = 10**9  # a solution's chances are whole numbers of these, so that a saved one plays the same
+PROBABILITY_UNITS = (
+    10**9
+)  # a solution's chances are whole numbers of these, so that a saved one plays the same
 RARE = 1e-4  # moves played less often are dropped, where that costs no exploitability that matters
 MAX_WORK = 2 * 10**10  # iterations times nodes times classes
 
@@ -22,15 +24,21 @@ class Estimate(NamedTuple):
     is_last: bool
 
 
-StepRunner = Callable[[Callable[[], Estimate | None], float], Estimate | None]  # runs a step, given the share done
+StepRunner = Callable[
+    [Callable[[], Estimate | None], float], Estimate | None
+]  # runs a step, given the share done
 
 
 def _rounded(game: HeadsUpGame, strategy: Array, smallest: float) -> tuple[Array, Assessment]:
-    parts = np.rint(normalised(game, strategy * (strategy >= smallest)) * PROBABILITY_UNITS).astype(np.int32)
+    parts = np.rint(normalised(game, strategy * (strategy >= smallest)) * PROBABILITY_UNITS).astype(
+        np.int32
+    )
     return parts, assess(game, normalised(game, parts.astype(float)))
 
 
-def improve(game: HeadsUpGame, tolerance: float, iterations: int | None = None) -> Iterator[Estimate | None]:
+def improve(
+    game: HeadsUpGame, tolerance: float, iterations: int | None = None
+) -> Iterator[Estimate | None]:
     """Yield after every iteration: the solution so far at fixed counts, and None between them.
 
     It ends at the tolerance, or else after `iterations` or at a limit on work: a game with a rake need not converge.
@@ -61,5 +69,8 @@ def solve_game(
     while not (solution and solution.is_last):
         if solution := call(steps.__next__, share):
             # Exploitability falls about as the iterations to the power -3/2.
-            share = max(share, math.pow(tolerance / max(solution.assessment.exploitability, tolerance), 2 / 3))
+            share = max(
+                share,
+                math.pow(tolerance / max(solution.assessment.exploitability, tolerance), 2 / 3),
+            )
             yield solution

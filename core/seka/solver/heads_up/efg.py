@@ -26,9 +26,13 @@ def export(path: FilePath, rules: Rules, tree: GameTree, progress: Callable[[flo
     """An information set is named `HAND: HISTORY`, with `unseen` for the hand before a blind."""
     ranking = ranking_of(rules)
     counts, level = deal_counts(ranking), ranking.level[hand_classes(ranking).example]
-    names = [ranking.deck.write_hand(hand).replace(" ", "") for hand in hand_classes(ranking).example]
+    names = [
+        ranking.deck.write_hand(hand).replace(" ", "") for hand in hand_classes(ranking).example
+    ]
     pairs, total = np.argwhere(counts).tolist(), int(counts.sum())
-    deals = " ".join(f'"{names[one]}-{names[other]}" {counts[one, other]}/{total}' for one, other in pairs)
+    deals = " ".join(
+        f'"{names[one]}-{names[other]}" {counts[one, other]}/{total}' for one, other in pairs
+    )
     order = list(_depth_first(tree, 0))
     sets: list[dict[str, int]] = [{}, {}]
     outcomes: dict[str, int] = {}
@@ -46,13 +50,23 @@ def export(path: FilePath, rules: Rules, tree: GameTree, progress: Callable[[flo
 
     actors = tree.game.actor[order].tolist()
     with atomic_write(path) as file:
-        file.write(f'EFG 2 R "Heads-up Seka, {rules.describe()}" {{ "Seat 1" "Seat 2" }}\n""\n\n'.encode())
+        file.write(
+            f'EFG 2 R "Heads-up Seka, {rules.describe()}" {{ "Seat 1" "Seat 2" }}\n""\n\n'.encode()
+        )
         file.write(f'c "" 1 "deal" {{ {deals} }} 0\n'.encode())
         for done, (one, other) in enumerate(pairs):
             progress(done / len(pairs))
-            cases = (one, other, int(np.sign(level[one] - level[other])) + 1)  # a leaf's actor, -1, picks the last
+            cases = (
+                one,
+                other,
+                int(np.sign(level[one] - level[other])) + 1,
+            )  # a leaf's actor, -1, picks the last
             keys = [(index, cases[actor]) for index, actor in zip(order, actors)]
-            file.write("".join(lines.get(key) or lines.setdefault(key, line(*key)) for key in keys).encode())
+            file.write(
+                "".join(
+                    lines.get(key) or lines.setdefault(key, line(*key)) for key in keys
+                ).encode()
+            )
 
 
 def _depth_first(tree: GameTree, index: int) -> Iterator[int]:

@@ -42,9 +42,13 @@ class _Line(NamedTuple):
 
 def check_exact(rules: Rules, players: int) -> None:
     if players != 2:
-        raise InputError(f"exact figures are for two players, and this table has {players}; {SAMPLE_IT}")
+        raise InputError(
+            f"exact figures are for two players, and this table has {players}; {SAMPLE_IT}"
+        )
     if rules.ties == "replay":
-        raise InputError(f"exact figures cannot follow replayed ties; add --ties split, or {SAMPLE_IT}")
+        raise InputError(
+            f"exact figures cannot follow replayed ties; add --ties split, or {SAMPLE_IT}"
+        )
 
 
 def exact_results(
@@ -54,8 +58,14 @@ def exact_results(
     ranking = ranking_of(rules)
     classes, deals = hand_classes(ranking), deal_counts(ranking)
     level, chance = ranking.level[classes.example], deals / deals.sum()
-    showdowns = [chance * (np.sign(level[:, None] - level) == order) for order in (-1, 0, 1)]  # as seat 1 sees them
-    lines, means, net = list(_lines(Position.start(rules, 2, stacks), plays, labels)), 0, np.zeros((2, len(level)))
+    showdowns = [
+        chance * (np.sign(level[:, None] - level) == order) for order in (-1, 0, 1)
+    ]  # as seat 1 sees them
+    lines, means, net = (
+        list(_lines(Position.start(rules, 2, stacks), plays, labels)),
+        0,
+        np.zeros((2, len(level))),
+    )
     for first in range(0, len(lines), _LINES_AT_ONCE):
         some = lines[first : first + _LINES_AT_ONCE]
         one, other = (np.array([line.reach[seat] for line in some]) for seat in (0, 1))
@@ -65,7 +75,9 @@ def exact_results(
             means += held[0].sum(axis=1) @ figures
             net += [figures[:, seat * (SHOWN + 1) + NET] @ held[seat] for seat in (0, 1)]
     holding = ranking.holding[classes.example]
-    by_holding = [np.bincount(holding, each) / np.bincount(holding, chance.sum(axis=1)) for each in net]
+    by_holding = [
+        np.bincount(holding, each) / np.bincount(holding, chance.sum(axis=1)) for each in net
+    ]
     seats, table = np.split(means, [2 * (SHOWN + 1)])
     return ExactResults(seats.reshape(2, -1), table, np.array(by_holding))
 
@@ -78,10 +90,14 @@ def _lines(start: Position, plays: Sequence[AnyPolicy], labels: Sequence[str]) -
         if at.is_over:
             yield line
             continue
-        for move, chance in _class_odds(plays[at.seat], labels[at.seat], ranking, at, reach[at.seat]).items():
+        for move, chance in _class_odds(
+            plays[at.seat], labels[at.seat], ranking, at, reach[at.seat]
+        ).items():
             if (going := reach[at.seat] * chance).any():
                 both = (reach[0], going) if at.seat else (going, reach[1])
-                lines.append(_Line(at.after(move), is_past_raising(at.hand, at.betting_rules), both))
+                lines.append(
+                    _Line(at.after(move), is_past_raising(at.hand, at.betting_rules), both)
+                )
         if len(lines) > MAX_POSITIONS:
             raise InputError(
                 f"{' and '.join(labels)} can reach more than {MAX_POSITIONS:,} positions, which is the limit for "
@@ -89,7 +105,9 @@ def _lines(start: Position, plays: Sequence[AnyPolicy], labels: Sequence[str]) -
             )
 
 
-def _class_odds(play: AnyPolicy, label: str, ranking: Ranking, position: Position, reach: Array) -> dict[Move, Array]:
+def _class_odds(
+    play: AnyPolicy, label: str, ranking: Ranking, position: Position, reach: Array
+) -> dict[Move, Array]:
     classes = hand_classes(ranking)
     if not isinstance(play, CallbackPolicy):
         return move_probabilities(play, position, classes.example)
@@ -98,7 +116,9 @@ def _class_odds(play: AnyPolicy, label: str, ranking: Ranking, position: Positio
         odds[move] = np.zeros(len(reach))
         odds[move][classes.of_hand[hands]] = chance
         if (odds[move][classes.of_hand[hands]] != chance).any():
-            raise InputError(f"{label} plays hands of equal worth differently, so it has no exact figures; {SAMPLE_IT}")
+            raise InputError(
+                f"{label} plays hands of equal worth differently, so it has no exact figures; {SAMPLE_IT}"
+            )
     return odds
 
 

@@ -53,11 +53,22 @@ def check_tree_size(root: Position, sizes: BetSizes) -> int:
     rules, counted = root.rules, dict[object, int]()
     has_stacks = min(root.hand.chips) < UNLIMITED_CHIPS // 2
 
-    most = most_nodes(rules) + 1 if has_stacks else _BEYOND_COUNTING  # with stacks, few positions are alike
+    most = (
+        most_nodes(rules) + 1 if has_stacks else _BEYOND_COUNTING
+    )  # with stacks, few positions are alike
 
     def count(position: Position) -> int:
         hand = position.hand
-        if (key := (hand.seat, hand.round, hand.bet, hand.closer, hand.blind, *hand.chips * has_stacks)) not in counted:
+        if (
+            key := (
+                hand.seat,
+                hand.round,
+                hand.bet,
+                hand.closer,
+                hand.blind,
+                *hand.chips * has_stacks,
+            )
+        ) not in counted:
             total = 1
             for move in abstract_moves(position, sizes):
                 total += count(position.after(move)) if total < most else 0
@@ -83,7 +94,10 @@ def build_tree(
     root: Position, moves_at: Callable[[Position], list[Move]], replays: ReplayValues | None = None
 ) -> GameTree:
     """It ends with the deal. A tie is split, unless `replays` say what it is worth."""
-    rules, root = root.rules, root._replace(betting_rules=root.betting_rules._replace(replays_ties=bool(replays)))
+    rules, root = (
+        root.rules,
+        root._replace(betting_rules=root.betting_rules._replace(replays_ties=bool(replays))),
+    )
     nodes, limit = [Node(root, range(0))], most_nodes(rules)
     for index, (position, _) in enumerate(nodes):  # the list grows as it is read
         moves = [] if position.is_over else moves_at(position)
@@ -98,7 +112,13 @@ def build_tree(
         np.array([LEAF if node.state.is_over else node.state.seat for node in nodes], np.int64),
         np.array([(node.children.start, node.children.stop) for node in nodes], np.int64),
         np.array([node.state.may_blind for node in nodes]),
-        np.array([_payoffs(node.state, replays or {}) if node.state.is_over else no_payoff for node in nodes], float),
+        np.array(
+            [
+                _payoffs(node.state, replays or {}) if node.state.is_over else no_payoff
+                for node in nodes
+            ],
+            float,
+        ),
         deal_counts(ranking),
         ranking.level[hand_classes(ranking).example],
     )
@@ -116,7 +136,9 @@ def _payoffs(position: Position, replays: ReplayValues) -> list[list[float]]:
     first, second = (list[float](each) for each in zip(*(end.net for end in ends)))
     if pot := ends[1].hand.pot:
         for seat, net in enumerate((first, second)):
-            net[1] += pot * float(np.interp(pot, list(replays), [each[seat] / at for at, each in replays.items()]))
+            net[1] += pot * float(
+                np.interp(pot, list(replays), [each[seat] / at for at, each in replays.items()])
+            )
     return [first, second[::-1]]
 
 

@@ -66,11 +66,15 @@ class Traversal(NamedTuple):
     running: Array  # working space
 
     @classmethod
-    def at_root(cls, game: MultiwayGame, deals: DealModel, seat: int, reach: Array | None = None) -> "Traversal":
+    def at_root(
+        cls, game: MultiwayGame, deals: DealModel, seat: int, reach: Array | None = None
+    ) -> "Traversal":
         """`reach[seat, group]` is the chance that a seat comes to the root with that group."""
         depths = game.max_depth + 2
         beliefs = vector_rows(depths, game.players, 3)
-        ranges = deals.chance.astype(float) * (np.ones((game.players, 1)) if reach is None else reach)
+        ranges = deals.chance.astype(float) * (
+            np.ones((game.players, 1)) if reach is None else reach
+        )
         ranges[seat] = deals.chance
         ranges /= ranges.sum(axis=1, keepdims=True)
         leaves = (ranges[:, :, None] * deals.together).sum(axis=1)
@@ -78,7 +82,10 @@ class Traversal(NamedTuple):
         for other in range(game.players):
             held = ranges[other] * np.delete(leaves, [other, seat], axis=0).prod(axis=0)
             met = held[:, None] * deals.together
-            shares = [(met * which).sum(axis=0) for which in (level[:, None] < level, level[:, None] == level)]
+            shares = [
+                (met * which).sum(axis=0)
+                for which in (level[:, None] < level, level[:, None] == level)
+            ]
             beliefs[0, other] = held, *(shares / (met.sum(axis=0) + TINY))
         chances, values = vector_rows(2, depths, game.max_moves)
         moves, running = np.zeros((depths, game.max_moves), np.int64), vector_rows(VECTOR_WIDTH + 1)
@@ -106,7 +113,10 @@ def list_options(game: MultiwayGame, walk: Traversal, depth: int, is_held: bool)
     """Fill in the walk's moves and chances as `offer` does, or else the two outcomes of a show."""
     if walk.line[depth].rival == NOBODY:
         return offer(game, walk.line[depth], is_held, walk.moves[depth], walk.chances[depth])
-    walk.moves[depth, 0], walk.moves[depth, 1] = move_code(SHOW, ASKER_OUT), move_code(SHOW, RIVAL_OUT)
+    walk.moves[depth, 0], walk.moves[depth, 1] = (
+        move_code(SHOW, ASKER_OUT),
+        move_code(SHOW, RIVAL_OUT),
+    )
     store(walk.chances[depth, 0], broadcast(0.5))
     store(walk.chances[depth, 1], broadcast(0.5))
     return 2
@@ -116,10 +126,18 @@ def list_options(game: MultiwayGame, walk: Traversal, depth: int, is_held: bool)
 def terminal_values(game: MultiwayGame, walk: Traversal, depth: int) -> Vector:
     """At the end, a pot at a time. Each is what the seat would win no more, were those capped at it stronger."""
     at, value, contenders = walk.line[depth], broadcast(0), walk.line[depth].live
-    chips = prize(game, walk.line, depth, walk.seat, i64(0), i64(0)) if has_bit(contenders, walk.seat) else 0
+    chips = (
+        prize(game, walk.line, depth, walk.seat, i64(0), i64(0))
+        if has_bit(contenders, walk.seat)
+        else 0
+    )
     while chips:
         left = contenders & ~capped(game, at, contenders)
-        above = prize(game, walk.line, depth, walk.seat, at.live & ~left, i64(0)) if has_bit(left, walk.seat) else 0
+        above = (
+            prize(game, walk.line, depth, walk.seat, at.live & ~left, i64(0))
+            if has_bit(left, walk.seat)
+            else 0
+        )
         value += _share_of_pot(game, walk, depth, contenders) * (chips - above)
         chips, contenders = above, left
     return value
@@ -131,7 +149,10 @@ def _share_of_pot(game: MultiwayGame, walk: Traversal, depth: int, contenders: i
     low = high = broadcast(0.5)
     for other in range(game.players):
         if other != walk.seat and has_bit(contenders, other):
-            weaker, tied = load(walk.beliefs[depth, other, WEAKER]), load(walk.beliefs[depth, other, TIED])
+            weaker, tied = (
+                load(walk.beliefs[depth, other, WEAKER]),
+                load(walk.beliefs[depth, other, TIED]),
+            )
             tied *= tie_factor(game, walk.line[depth], walk.seat, other)
             low, high = low * (weaker + tied * _NODES[0]), high * (weaker + tied * _NODES[1])
     return low + high
@@ -151,7 +172,9 @@ def make_own_move(game: MultiwayGame, walk: Traversal, depth: int, move: int) ->
 @kernel_helper
 def averaged_if_blind(walk: Traversal, depth: int, value: Vector) -> Vector:
     """Before a player looks, all hands are worth their mean."""
-    return broadcast(vector_sum(value * load(walk.deals.chance))) if walk.line[depth].blind else value
+    return (
+        broadcast(vector_sum(value * load(walk.deals.chance))) if walk.line[depth].blind else value
+    )
 
 
 @kernel_helper
@@ -185,7 +208,8 @@ def move_probability(walk: Traversal, depth: int, move: int, moved: Vector) -> f
         return 1.0 if (walk.seat == at.seat) == (move == 1) else 0.0
     asker = walk.beliefs[depth, at.seat, RANGE]
     wins = float(
-        vector_sum(load(asker) * load(walk.beliefs[depth, at.rival, WEAKER])) / (vector_sum(load(asker)) + TINY)
+        vector_sum(load(asker) * load(walk.beliefs[depth, at.rival, WEAKER]))
+        / (vector_sum(load(asker)) + TINY)
     )
     return min(wins, 1.0) if move == 1 else max(1 - wins, 0.0)
 
@@ -209,7 +233,9 @@ def _observe_show(game: MultiwayGame, walk: Traversal, depth: int, move: int) ->
 
 
 @kernel_helper
-def observe(game: MultiwayGame, walk: Traversal, depth: int, move: int, held: Vector, fit: Vector) -> Vector:
+def observe(
+    game: MultiwayGame, walk: Traversal, depth: int, move: int, held: Vector, fit: Vector
+) -> Vector:
     """See another seat's move, made with the range `held`. Returns how many times as likely each group makes it."""
     if walk.line[depth].rival != NOBODY:
         return _observe_show(game, walk, depth, move)
@@ -240,7 +266,10 @@ def _meet(deals: DealModel, belief: Array, running: Array) -> Vector:
         store(running[level + 1], fit)
     for level in range(len(deals.levels) - 1):
         for group in range(u64(deals.levels[level]), u64(deals.levels[level + 1])):
-            belief[WEAKER, group], belief[TIED, group] = running[level, group], running[level + 1, group]
+            belief[WEAKER, group], belief[TIED, group] = (
+                running[level, group],
+                running[level + 1, group],
+            )
     scale = broadcast(1) / (fit + TINY)
     store(belief[TIED], (load(belief[TIED]) - load(belief[WEAKER])) * scale)
     store(belief[WEAKER], load(belief[WEAKER]) * scale)

@@ -28,11 +28,20 @@ def pair_counts(deck: Deck, group: Array, removed: int = 0) -> Array:
     By inclusion and exclusion: all pairs, less those that share a card, plus those that share two, less three.
     """
     left = deck.masks & (removed | deck.gap) == 0
-    hands, held, groups, cards = deck.hands[left], group[left, None], int(group.max()) + 1, len(deck.names)
+    hands, held, groups, cards = (
+        deck.hands[left],
+        group[left, None],
+        int(group.max()) + 1,
+        len(deck.names),
+    )
 
     def sharing(parts: Array) -> Array:
-        holders = np.bincount((parts * groups + held).ravel(), minlength=cards * cards * groups).reshape(-1, groups)
-        holders = holders[holders.any(axis=1)].astype(float)  # whole numbers, so any order of sums is exact
+        holders = np.bincount(
+            (parts * groups + held).ravel(), minlength=cards * cards * groups
+        ).reshape(-1, groups)
+        holders = holders[holders.any(axis=1)].astype(
+            float
+        )  # whole numbers, so any order of sums is exact
         return np.asarray(holders.T @ holders)
 
     size = np.bincount(held.ravel(), minlength=groups)
@@ -48,15 +57,25 @@ def buckets_of(ranking: Ranking) -> Buckets:
     # A class is described by its chance of meeting each level or a stronger one, scaled to weigh what that decides.
     at_least, usual = np.cumsum(met[:, ::-1], axis=1), met.sum(axis=0)[::-1]
     profile = at_least / at_least[:, -1:] * np.sqrt(usual / np.cumsum(usual))
-    _, example, group = np.unique(_merged(profile, classes.size, level), return_index=True, return_inverse=True)
+    _, example, group = np.unique(
+        _merged(profile, classes.size, level), return_index=True, return_inverse=True
+    )
     of_hand = group[classes.of_hand]
-    return Buckets(of_hand, classes.example[example], DealModel.of(pair_counts(ranking.deck, of_hand), level[example]))
+    return Buckets(
+        of_hand,
+        classes.example[example],
+        DealModel.of(pair_counts(ranking.deck, of_hand), level[example]),
+    )
 
 
 def _merged(profile: Array, size: Array, level: Array) -> Array:
     """The cheapest merges within levels that leave WIDTH groups. Each class gets the number of its group's first."""
     levels = [np.flatnonzero(level == each) for each in np.unique(level)]
-    merges = [merge for members in levels for merge in _ward(members.tolist(), profile[members], size[members] * 1.0)]
+    merges = [
+        merge
+        for members in levels
+        for merge in _ward(members.tolist(), profile[members], size[members] * 1.0)
+    ]
     group = np.arange(len(size))
     for _, one, other in sorted(merges)[: max(len(size) - VECTOR_WIDTH, 0)]:
         group[np.isin(group, group[[one, other]])] = group[[one, other]].min()

@@ -16,7 +16,15 @@ import numpy as np
 from ....engine.arrays import Array
 from ....engine.numba_ext.atomics import claim_flag
 from ....engine.numba_ext.jit import i64, kernel, kernel_helper
-from ....engine.numba_ext.vectors import Vector, broadcast, load, positive_mask, store, vector_rows, vector_sum
+from ....engine.numba_ext.vectors import (
+    Vector,
+    broadcast,
+    load,
+    positive_mask,
+    store,
+    vector_rows,
+    vector_sum,
+)
 from ....engine.random_stream import RandomStream
 from ...rules.hand import NOBODY
 from ...rules.moves import move_of
@@ -44,17 +52,26 @@ from .game import MultiwayGame
 MAX_NODES = 2_400_000  # 1.3 GB
 OUTSIDE_TREE = -1  # in place of a node
 
-_FIRST_PARTICLES, _MORE_PARTICLES = 100, 25  # quick rough iterations find the strategy, and slow ones refine it
+_FIRST_PARTICLES, _MORE_PARTICLES = (
+    100,
+    25,
+)  # quick rough iterations find the strategy, and slow ones refine it
 _PARTICLES_TO_GROW = 30
-_PARTICLES_FOR_ALL_SIZES = 12  # with fewer, a seat tries only the least, the most, and the sizes that it uses
-_LARGE_TREE = 100_000  # nodes; it grows once an iteration, and a smaller one after each seat's sweep
+_PARTICLES_FOR_ALL_SIZES = (
+    12  # with fewer, a seat tries only the least, the most, and the sizes that it uses
+)
+_LARGE_TREE = (
+    100_000  # nodes; it grows once an iteration, and a smaller one after each seat's sweep
+)
 _EAGERNESS = 5  # a move's share of the particles grows this many times as fast as its use
 _RECENCY = 3  # the average weighs an iteration by its number to this power
 _RARE = 1e-6  # a smaller chance is none
 _MIN_SHARE = 0.2  # of the particles, for a move of its own that the seat seldom makes
 _TRUNK_SHARE, _MAX_BRANCHES = 8, 2**14
 
-ThreadMapper = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]  # like `map`, but it may use threads
+ThreadMapper = Callable[
+    [Callable[[Any], Any], Sequence[Any]], Iterable[Any]
+]  # like `map`, but it may use threads
 
 
 class RegretTree(NamedTuple):
@@ -102,7 +119,9 @@ class Visit(NamedTuple):
 
 
 @kernel
-def learn(game: MultiwayGame, memory: RegretTree, walk: Traversal, sweep: Sweep, visit: Visit) -> Vector:
+def learn(
+    game: MultiwayGame, memory: RegretTree, walk: Traversal, sweep: Sweep, visit: Visit
+) -> Vector:
     """The learning seat's chips from here on, by group."""
     depth, node, key, particles, reach, trunk = visit
     if has_ended(walk, depth):
@@ -122,17 +141,37 @@ def learn(game: MultiwayGame, memory: RegretTree, walk: Traversal, sweep: Sweep,
     at, chances, value = walk.line[depth], walk.chances[depth], broadcast(0)
     is_modelled = has_bit(sweep.modelled, at.seat) and at.rival == NOBODY
     has_regrets = first != 0 and memory.move[first] != 0
-    count = _recall(memory, walk, visit) if has_regrets else _meet_first(game, memory, walk, visit, is_modelled, writes)
+    count = (
+        _recall(memory, walk, visit)
+        if has_regrets
+        else _meet_first(game, memory, walk, visit, is_modelled, writes)
+    )
     if first and depth:  # a mistake costs more as the pot grows, so the particles grow with it
         particles = round(particles * at.pot / walk.line[depth - 1].pot)
     if is_own_turn(walk, depth):
         all_sizes = is_modelled or particles >= _PARTICLES_FOR_ALL_SIZES
         for move in range(count):
-            if _is_tried(walk, depth, move, count, all_sizes) if first else positive_mask(load(chances[move])) != 0:
+            if (
+                _is_tried(walk, depth, move, count, all_sizes)
+                if first
+                else positive_mask(load(chances[move])) != 0
+            ):
                 usage = float(vector_sum(load(chances[move]) * load(walk.deals.chance)))
-                share = int(particles * min(_MIN_SHARE + _EAGERNESS * usage, 1) + 0.999) if first else particles
-                cost, child = make_own_move(game, walk, depth, move), first + move if first else OUTSIDE_TREE
-                worth = learn(game, memory, walk, sweep, Visit(depth + 1, child, key, share, reach, trunk)) - cost
+                share = (
+                    int(particles * min(_MIN_SHARE + _EAGERNESS * usage, 1) + 0.999)
+                    if first
+                    else particles
+                )
+                cost, child = (
+                    make_own_move(game, walk, depth, move),
+                    first + move if first else OUTSIDE_TREE,
+                )
+                worth = (
+                    learn(
+                        game, memory, walk, sweep, Visit(depth + 1, child, key, share, reach, trunk)
+                    )
+                    - cost
+                )
                 store(walk.values[depth, move], averaged_if_blind(walk, depth, worth))
                 value += load(walk.values[depth, move]) * load(chances[move])
         if first and writes:
@@ -149,13 +188,18 @@ def learn(game: MultiwayGame, memory: RegretTree, walk: Traversal, sweep: Sweep,
             if is_modelled and has_regrets:
                 moved += (held * load(memory.average[child]) - moved) * sweep.trust
             if first and writes and not is_modelled:
-                store(memory.average[child], load(memory.average[child]) + moved * (reach * sweep.recency))
+                store(
+                    memory.average[child],
+                    load(memory.average[child]) + moved * (reach * sweep.recency),
+                )
             moved = moved * (1 - tremble) + held * (tremble / count)
             due += particles * move_probability(walk, depth, move, moved)
             share = min(int(due), particles) - given
             if share:
                 likelihood, weight = observe(game, walk, depth, move, moved, fit), share / particles
-                following = Visit(depth + 1, child, key_after(key, move), share, reach * weight, trunk)
+                following = Visit(
+                    depth + 1, child, key_after(key, move), share, reach * weight, trunk
+                )
                 value += learn(game, memory, walk, sweep, following) * likelihood * weight
                 given += share
     store(walk.result, value)
@@ -164,7 +208,9 @@ def learn(game: MultiwayGame, memory: RegretTree, walk: Traversal, sweep: Sweep,
 
 @kernel_helper
 def _is_tried(walk: Traversal, depth: int, move: int, count: int, all_sizes: bool) -> bool:
-    is_between = 0 < move < count - 1 and move_of(walk.moves[depth, move - 1]) == move_of(walk.moves[depth, move + 1])
+    is_between = 0 < move < count - 1 and move_of(walk.moves[depth, move - 1]) == move_of(
+        walk.moves[depth, move + 1]
+    )
     return all_sizes or not is_between or positive_mask(load(walk.chances[depth, move])) != 0
 
 
@@ -184,7 +230,12 @@ def _recall(memory: RegretTree, walk: Traversal, visit: Visit) -> int:
 
 @kernel_helper
 def _meet_first(
-    game: MultiwayGame, memory: RegretTree, walk: Traversal, visit: Visit, is_modelled: bool, writes: bool
+    game: MultiwayGame,
+    memory: RegretTree,
+    walk: Traversal,
+    visit: Visit,
+    is_modelled: bool,
+    writes: bool,
 ) -> int:
     """Likewise at a node with no regrets yet, where the standing strategy plays.
 
@@ -205,7 +256,9 @@ def _meet_first(
 
 
 @kernel_helper
-def _add_regrets(memory: RegretTree, walk: Traversal, visit: Visit, all_sizes: bool, value: Vector) -> None:
+def _add_regrets(
+    memory: RegretTree, walk: Traversal, visit: Visit, all_sizes: bool, value: Vector
+) -> None:
     """A negative regret is halved at each visit, so that a move that has become good soon comes back.
 
     A visit weighs the square root of its reach, so that a line which has become rare goes on learning.
@@ -217,7 +270,10 @@ def _add_regrets(memory: RegretTree, walk: Traversal, visit: Visit, all_sizes: b
         if _is_tried(walk, depth, move, count, all_sizes):
             regret = load(memory.regret[first + move])
             kept = max(regret, regret * (broadcast(-TINY) > regret) * 0.5)
-            store(memory.regret[first + move], kept + (load(walk.values[depth, move]) - value) * weight)
+            store(
+                memory.regret[first + move],
+                kept + (load(walk.values[depth, move]) - value) * weight,
+            )
 
 
 class MultiwaySolver:
@@ -233,7 +289,13 @@ class MultiwaySolver:
         modelled: int = 0,
         trust: float = 0,
     ) -> None:
-        self.game, self.deals, self.seed, self.modelled, self._trust = game, deals, seed, modelled, float(trust)
+        self.game, self.deals, self.seed, self.modelled, self._trust = (
+            game,
+            deals,
+            seed,
+            modelled,
+            float(trust),
+        )
         self.memory, self.nodes, self.iterations, self.visits = RegretTree.empty(MAX_NODES), 1, 0, 0
         self.worth = np.zeros(game.players)  # each seat's chips from the root on
         self._walk = cache(lambda seat, thread: Traversal.at_root(game, deals, seat, reach))
@@ -243,7 +305,9 @@ class MultiwaySolver:
         for seat in range(self.game.players):
             if has_bit(self.game.root[0]["live"] & ~(self.modelled * (self._trust == 1)), seat):
                 self._sweep(seat, mapper, threads)
-                self.worth[seat] += (self._walk(seat, 0).worth - self.worth[seat]) * 4 / (self.iterations + 3)
+                self.worth[seat] += (
+                    (self._walk(seat, 0).worth - self.worth[seat]) * 4 / (self.iterations + 3)
+                )
                 if self.nodes < _LARGE_TREE:
                     self._grow()
         self._grow()

@@ -56,7 +56,9 @@ class SekaGame(NamedTuple):
     ) -> "SekaGame":
         """`plays` are by seat, and `hands` has one of each of the solver's groups."""
         lineup, players = Lineup.of(plays, ranking_of(start.rules)), start.hand.players
-        own_moves = max(min(play.policy.moves.size, play.buckets * play.policy.moves.shape[1]) for play in plays)
+        own_moves = max(
+            min(play.policy.moves.size, play.buckets * play.policy.moves.shape[1]) for play in plays
+        )
         return cls(
             root=position_records.position_record(start, plays, lineup),
             players=players,
@@ -83,15 +85,24 @@ class SekaGame(NamedTuple):
         row, end = policy_row(player, node, at, self.betting_rules), i64(0)
         while end < len(groups):  # a run of groups that play alike at a time
             start, mix = end, mixed_strategy_of(self.lineup, player, row, groups[end])
-            while end < len(groups) and mixed_strategy_of(self.lineup, player, row, groups[end]) == mix:
+            while (
+                end < len(groups)
+                and mixed_strategy_of(self.lineup, player, row, groups[end]) == mix
+            ):
                 end += 1
             first = player.first_choice + mix * player.width
             for column in range(first, first + player.width):
                 if self.lineup.probabilities[column]:
                     meant = moves[len(moves) - len(self.sizes) :]
-                    ways = list_choice(at, self.betting_rules, self.lineup.choices[column], self.sizes, meant)
+                    ways = list_choice(
+                        at, self.betting_rules, self.lineup.choices[column], self.sizes, meant
+                    )
                     for way in range(ways):
-                        place = _nearest(moves, offered, meant[way]) if is_held else _place(moves, count, meant[way])
+                        place = (
+                            _nearest(moves, offered, meant[way])
+                            if is_held
+                            else _place(moves, count, meant[way])
+                        )
                         if place == count:
                             moves[count], count = meant[way], count + 1
                             _clear(chances[place])
@@ -142,6 +153,8 @@ def _nearest(moves: Array, count: int, wanted: int) -> int:
     """The place of the same move at the nearest amount."""
     best = -1
     for place in range(count):
-        if move_of(moves[place]) == move_of(wanted) and (best < 0 or moves[place] - wanted < wanted - moves[best]):
+        if move_of(moves[place]) == move_of(wanted) and (
+            best < 0 or moves[place] - wanted < wanted - moves[best]
+        ):
             best = place
     return best

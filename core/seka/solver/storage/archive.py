@@ -30,17 +30,23 @@ _FAULTS = (
 )
 
 
-def write(file: BinaryIO, about: object, arrays: Mapping[str, Array], compressed: bool = False) -> None:
+def write(
+    file: BinaryIO, about: object, arrays: Mapping[str, Array], compressed: bool = False
+) -> None:
     named: dict[str, Any] = {ABOUT: np.frombuffer(json.dumps(about).encode(), np.uint8), **arrays}
     (np.savez_compressed if compressed else np.savez)(file, **named)
 
 
 @contextmanager
-def open_archive(file: FilePath | BinaryIO, complaint: str) -> Iterator[tuple[Any, Mapping[str, Any]]]:
+def open_archive(
+    file: FilePath | BinaryIO, complaint: str
+) -> Iterator[tuple[Any, Mapping[str, Any]]]:
     """The JSON and the arrays. Whatever goes wrong in reading or using them is an InputError with the complaint."""
     try:
         with np.lib.npyio.NpzFile(file) as arrays:  # type: ignore[arg-type]
-            require(arrays.zip and sum([each.file_size for each in arrays.zip.infolist()]) <= LARGEST)
+            require(
+                arrays.zip and sum([each.file_size for each in arrays.zip.infolist()]) <= LARGEST
+            )
             yield json.loads(bytes(arrays[ABOUT])), arrays
     except InputError:
         raise

@@ -30,27 +30,37 @@ _COUNTS = ("nodes", "iterations", "visits")
 class SolverCheckpoint:
     """With no path it remembers nothing. `identity` is what decides the solution, apart from the effort."""
 
-    def __init__(self, path: FilePath | None, identity: Mapping[str, Any], parts: int, is_kept: bool = True) -> None:
+    def __init__(
+        self, path: FilePath | None, identity: Mapping[str, Any], parts: int, is_kept: bool = True
+    ) -> None:
         self.is_kept = is_kept  # once the solve is finished, so that it can be taken further
         self.plans: dict[int, SolvedTree] = {}  # by part
         self._path, self._identity, self._due = path, identity, time.monotonic() + SAVE_EVERY
-        self._waiting: int | None = None  # the part whose solver the file holds, until that is restored
+        self._waiting: int | None = (
+            None  # the part whose solver the file holds, until that is restored
+        )
         self._saved: object = None
         if path is not None and os.path.exists(path):
             with self._opened(path) as (about, arrays):
                 self._check_kin(about)
                 for part in about.get("finished", ()):
-                    self.plans[part] = SolvedTree(*(arrays[f"{part} {name}"] for name in SolvedTree._fields))
+                    self.plans[part] = SolvedTree(
+                        *(arrays[f"{part} {name}"] for name in SolvedTree._fields)
+                    )
                     require(self.plans[part].is_well_formed)
                 self._waiting = about.get("part", parts - 1)  # format 1 knew only the last
 
     @staticmethod
     def _opened(path: FilePath) -> Any:
-        return archive.open_archive(path, f"{path} is damaged, or is not a checkpoint of `solve`; name another file")
+        return archive.open_archive(
+            path, f"{path} is damaged, or is not a checkpoint of `solve`; name another file"
+        )
 
     def _check_kin(self, about: dict[str, Any]) -> None:
         if about["kind"] != KIND or about["format"] not in range(1, FORMAT + 1):
-            raise InputError(f"{self._path} is a checkpoint in format {brief_repr(about['format'])}; upgrade cardodds")
+            raise InputError(
+                f"{self._path} is a checkpoint in format {brief_repr(about['format'])}; upgrade cardodds"
+            )
         ours = dict(self._identity)
         if about["format"] == 1:
             ours.pop("replays", None)  # its solver valued a tie as a split, and now learns better
@@ -65,7 +75,11 @@ class SolverCheckpoint:
             memory = RegretTree(*(array[: solver.nodes] for array in solver.memory))
             for name, array in zip(RegretTree._fields, memory):
                 is_missing = name == "mover" and about["format"] == 1
-                array[:] = NOBODY if is_missing else np.frombuffer(arrays[name], array.dtype).reshape(array.shape)
+                array[:] = (
+                    NOBODY
+                    if is_missing
+                    else np.frombuffer(arrays[name], array.dtype).reshape(array.shape)
+                )
             if about["format"] == 1:
                 memory.move[:] = from_old_code(memory.move)
                 memory.average[:] *= solver.weight / (format_1_weight(solver) or 1)
@@ -83,14 +97,22 @@ class SolverCheckpoint:
             return
         about = {"kind": KIND, "format": FORMAT, "version": VERSION, "run": self._identity}
         about |= {"finished": sorted(self.plans), "part": part}
-        arrays = {f"{each} {name}": x for each in sorted(self.plans) for name, x in self.plans[each]._asdict().items()}
+        arrays = {
+            f"{each} {name}": x
+            for each in sorted(self.plans)
+            for name, x in self.plans[each]._asdict().items()
+        }
         if solver:
             about |= {name: getattr(solver, name) for name in _COUNTS}
-            arrays |= {name: array[: solver.nodes] for name, array in solver.memory._asdict().items()}
+            arrays |= {
+                name: array[: solver.nodes] for name, array in solver.memory._asdict().items()
+            }
         try:
             with atomic_write(self._path) as file:
                 archive.write(file, about, arrays)
             self._saved = state
         except InputError as error:
-            logging.getLogger("cardodds").warning("%s. The last checkpoint stands; the run goes on.", error)
+            logging.getLogger("cardodds").warning(
+                "%s. The last checkpoint stands; the run goes on.", error
+            )
         self._due = time.monotonic() + max(SAVE_EVERY, 20 * (time.monotonic() - started))

@@ -35,9 +35,15 @@ _MAX_EDGES = 2**23  # decisions, times the most moves at one
 
 
 def _heads_up(content: dict[str, Any], rules: Rules) -> TabularPolicy:
-    ranking, tree = ranking_of(rules), whole_tree(heads_up_start(rules), read_sizes(content["sizes"], rules))
+    ranking, tree = (
+        ranking_of(rules),
+        whole_tree(heads_up_start(rules), read_sizes(content["sizes"], rules)),
+    )
     names = [ranking.deck.write_hand(hand) for hand in hand_classes(ranking).example]
-    rows = [[1] * len(names), *(content["strategy"][" ".join(map(str, node.history))] for node in tree.nodes[1:])]
+    rows = [
+        [1] * len(names),
+        *(content["strategy"][" ".join(map(str, node.history))] for node in tree.nodes[1:]),
+    ]
     parts = np.array(rows, np.int32)[:, [content["hands"].index(name) for name in names]]
     return heads_up_policy([heads_up_solved_tree(tree, np.ascontiguousarray(parts))], rules)
 
@@ -57,21 +63,36 @@ def _full_table(content: dict[str, Any], rules: Rules) -> TabularPolicy:
     ranking, fallback = ranking_of(rules), content["fallback"]
     group = _unpacked(content["group"], "u1", len(ranking.holding)).astype(np.intp)
     require(0 < nodes <= _MAX_NODES and group.max() < VECTOR_WIDTH and np.bincount(group).all())
-    first, arity, move = (_unpacked(content[name], "<i4", nodes) for name in ("first", "arity", "move"))
+    first, arity, move = (
+        _unpacked(content[name], "<i4", nodes) for name in ("first", "arity", "move")
+    )
     parts = _unpacked(content["parts"], "u1", nodes, int(group.max()) + 1)
-    require(len(content["roots"]) == players and all(0 <= root < nodes and arity[root] for root in content["roots"]))
+    require(
+        len(content["roots"]) == players
+        and all(0 <= root < nodes and arity[root] for root in content["roots"])
+    )
     roots = root_at(Position.start(rules, players)).repeat(players)
     roots["orders"], roots["node"] = 1 << np.arange(players), content["roots"]
     _check(
         plan := SolvedTree(
-            first, arity, from_old_code(move), np.full(nodes, NOBODY), np.full(nodes, OFF_TREE), parts, roots
+            first,
+            arity,
+            from_old_code(move),
+            np.full(nodes, NOBODY),
+            np.full(nodes, OFF_TREE),
+            parts,
+            roots,
         )
     )
     entries = _unpacked(
-        fallback["entries"], "u1", math.prod(situations_shape(rules.rounds, players)) * len(ranking.holdings)
+        fallback["entries"],
+        "u1",
+        math.prod(situations_shape(rules.rounds, players)) * len(ranking.holdings),
     )
     policy = PolicyTable(
-        entries, from_old_code(np.array(fallback["moves"], np.int32)), np.array(fallback["odds"], float)
+        entries,
+        from_old_code(np.array(fallback["moves"], np.int32)),
+        np.array(fallback["odds"], float),
     )
     require(
         policy.moves.shape == policy.probabilities.shape
@@ -84,7 +105,9 @@ def _full_table(content: dict[str, Any], rules: Rules) -> TabularPolicy:
         and _are_moves(policy.moves)
     )
     rule = TabularPolicy(policy, ranking.holding, np.zeros(players), fair_joins(rules, players))
-    return policy_with_fallback(plan, group, rule, partial(_boundary, rules.largest_bet), rules.largest_bet)
+    return policy_with_fallback(
+        plan, group, rule, partial(_boundary, rules.largest_bet), rules.largest_bet
+    )
 
 
 def _boundary(max_bet: int, smaller: Array, larger: Array) -> Array:
@@ -98,8 +121,12 @@ def _check(plan: SolvedTree) -> None:
     """Kernels trust what they are given."""
     parents = np.flatnonzero(plan.arity)
     first, count = plan.first[parents], plan.arity[parents]
-    require(count.min() > 0 and len(parents) * int(count.max()) <= _MAX_EDGES and _are_moves(plan.move))
-    require(((parents < first) & (first <= len(plan.first) - count)).all() and plan.first.min() >= 0)
+    require(
+        count.min() > 0 and len(parents) * int(count.max()) <= _MAX_EDGES and _are_moves(plan.move)
+    )
+    require(
+        ((parents < first) & (first <= len(plan.first) - count)).all() and plan.first.min() >= 0
+    )
     require(plan.first.max() < len(plan.first) and count.sum() < len(plan.first))
     is_unseen = plan.move[first] == BLIND
     require((count[is_unseen] == 2).all() and (plan.move[first[is_unseen] + 1] == LOOK).all())

@@ -48,32 +48,61 @@ def without_replay_settings(rules: Rules) -> Rules:
 
 def _arrays(play: TabularPolicy) -> dict[str, Array]:
     policy = play.policy
-    parts = (policy.entries, policy.moves, policy.probabilities, play.bucket, play.blind, play.join, *play.tree)
-    return {name: part.astype(kind, copy=False) for (name, kind), part in zip(_TYPES.items(), parts)}
+    parts = (
+        policy.entries,
+        policy.moves,
+        policy.probabilities,
+        play.bucket,
+        play.blind,
+        play.join,
+        *play.tree,
+    )
+    return {
+        name: part.astype(kind, copy=False) for (name, kind), part in zip(_TYPES.items(), parts)
+    }
 
 
 def _strategy(arrays: Mapping[str, Array], rules: Rules) -> TabularPolicy:
     """Kernels trust what they are given, so all that they look up by is checked."""
-    entries, moves, odds, group, blind, join, nodes, edges, roots = parts = [arrays[name] for name in _TYPES]
+    entries, moves, odds, group, blind, join, nodes, edges, roots = parts = [
+        arrays[name] for name in _TYPES
+    ]
     require(all(part.dtype == kind for part, kind in zip(parts, _TYPES.values())))
-    require([part.ndim for part in parts] == [1, 2, 2, 1, 1, 2, 1, 1, 1] and moves.shape == odds.shape)
-    play = TabularPolicy(
-        PolicyTable(entries, moves, odds), group, blind, join, tree := BettingTree(nodes, edges, roots)
+    require(
+        [part.ndim for part in parts] == [1, 2, 2, 1, 1, 2, 1, 1, 1] and moves.shape == odds.shape
     )
-    require(len(group) == len(ranking_of(rules).holding) and group.max() < len(group) and np.bincount(group).all())
+    play = TabularPolicy(
+        PolicyTable(entries, moves, odds),
+        group,
+        blind,
+        join,
+        tree := BettingTree(nodes, edges, roots),
+    )
+    require(
+        len(group) == len(ranking_of(rules).holding)
+        and group.max() < len(group)
+        and np.bincount(group).all()
+    )
     require(2 <= play.players <= rules.max_players and join.shape == (play.players,) * 2)
     situations = math.prod(situations_shape(rules.rounds, play.players))
     require(
-        len(entries) in [(tree.size + more) * play.buckets for more in (1, situations)] and entries.max() < len(odds)
+        len(entries) in [(tree.size + more) * play.buckets for more in (1, situations)]
+        and entries.max() < len(odds)
     )
-    require(moves.min() >= 0 and amount_of(moves).max() < ANY_AMOUNT and move_of(moves).max() <= ALL_IN)
+    require(
+        moves.min() >= 0 and amount_of(moves).max() < ANY_AMOUNT and move_of(moves).max() <= ALL_IN
+    )
     require(odds.min() >= 0 and np.allclose(odds.sum(axis=1), 1))
-    require(all(((chances >= 0) & (chances <= 1)).all() for chances in (blind, join, nodes["blind"])))
+    require(
+        all(((chances >= 0) & (chances <= 1)).all() for chances in (blind, join, nodes["blind"]))
+    )
     require(nodes["first_edge"][0] == 0 and nodes["first_edge"][-1] == len(edges))
     require(np.diff(nodes["first_edge"]).min(initial=0) >= 0 and not roots["moves_before"].any())
     links = np.append(edges["next"], np.unique(roots["node"]))
     links = links[links != OFF_TREE]
-    require(((links >= 0) & (links < tree.size)).all() and np.bincount(links).max(initial=0) <= 1)  # so no circles
+    require(
+        ((links >= 0) & (links < tree.size)).all() and np.bincount(links).max(initial=0) <= 1
+    )  # so no circles
     require(((nodes["mover"] >= -1) & (nodes["mover"] < MAX_PLAYERS)).all())
     return play
 
@@ -82,7 +111,9 @@ def save(path: FilePath, play: TabularPolicy, rules: Rules, about: Mapping[str, 
     """`about` is for people who open the file."""
     archive.write(packed := io.BytesIO(), None, _arrays(play), compressed=True)
     content = {"rules": rules.to_dict(), "players": play.players, **about}
-    stored.save(path, KIND, FORMAT, content | {"arrays": base64.b64encode(packed.getbuffer()).decode()})
+    stored.save(
+        path, KIND, FORMAT, content | {"arrays": base64.b64encode(packed.getbuffer()).decode()}
+    )
 
 
 def load(path: str, rules: Rules, players: int) -> TabularPolicy:
@@ -90,7 +121,9 @@ def load(path: str, rules: Rules, players: int) -> TabularPolicy:
     theirs, play = _load_once(path, _stamp(path))
     if players > play.players:
         seats = "heads-up only" if play.players == 2 else f"at tables of up to {play.players}"
-        raise InputError(f"{path}: a solved strategy plays {seats}, and this table has {players} players")
+        raise InputError(
+            f"{path}: a solved strategy plays {seats}, and this table has {players} players"
+        )
     if without_replay_settings(theirs) != without_replay_settings(rules):
         raise InputError(
             f"{path} was solved for the rules '{theirs.describe()}', and these are '{rules.describe()}'; "

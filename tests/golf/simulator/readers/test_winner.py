@@ -24,7 +24,10 @@ LAST_TURN = {"up": "7 7 K", "known": "4", "top": "3", "opponents": ["A A 2 K"]}
 
 
 def values(**position):
-    return {(row["move"], row["target"]): row for row in golf.advise(**{"goal": "hand", "seed": 1, **position}).rows}
+    return {
+        (row["move"], row["target"]): row
+        for row in golf.advise(**{"goal": "hand", "seed": 1, **position}).rows
+    }
 
 
 def share(mine, others):
@@ -34,14 +37,18 @@ def share(mine, others):
 @pytest.mark.slow
 @pytest.mark.parametrize(("players", "least"), [(2, 0.53), (4, 0.28), (6, 0.205)])
 def test_winner_wins_hands(players, least):
-    row = golf.simulate(["winner", "lookahead"], players=players, hands="100k", rotate=True, seed=15).rows[0]
+    row = golf.simulate(
+        ["winner", "lookahead"], players=players, hands="100k", rotate=True, seed=15
+    ).rows[0]
     assert row["win_share"] - 2 * row["win_share_se"] > least
 
 
 @pytest.mark.slow
 def test_winner_wins_more_matches_than_expert():
     def shares(players, matches):
-        rows = golf.compare(["winner", "expert"], field="lookahead", players=players, matches=matches, seed=16).rows
+        rows = golf.compare(
+            ["winner", "expert"], field="lookahead", players=players, matches=matches, seed=16
+        ).rows
         return [row["win_share"] for row in rows]
 
     (two, expert_two), (four, expert_four) = shares(2, 10_000), shares(4, 3_000)
@@ -58,9 +65,9 @@ def test_winner_wins_more_matches_than_expert():
     ],
 )
 def test_winner_follows_house_rules(settings):
-    row = golf.simulate(["winner", "lookahead"], hands="40k", rotate=True, rules=golf.Rules(**settings), seed=17).rows[
-        0
-    ]
+    row = golf.simulate(
+        ["winner", "lookahead"], hands="40k", rotate=True, rules=golf.Rules(**settings), seed=17
+    ).rows[0]
     assert row["win_share"] - 3 * row["win_share_se"] > 0.5
 
 
@@ -68,12 +75,15 @@ def test_winners_odds_of_each_score_are_those_of_real_hands():
     odds = winner_tables.build(golf.Rules(), 2).distributions
     rows = golf.simulate(hands="400k", by="score", rotate=True, seed=1).rows
     played = {row["score"]: row["probability"] for row in rows if row["player"] == 1}
-    assert odds.others[0, 0, 2] == pytest.approx([played.get(score, 0) for score in odds.scores], abs=0.015)
+    assert odds.others[0, 0, 2] == pytest.approx(
+        [played.get(score, 0) for score in odds.scores], abs=0.015
+    )
     assert odds.scores[odds.level[multiset_index(np.array([0, 0, 1, 12]))]] == 2
 
 
 @pytest.mark.parametrize(
-    ("totals", "move"), [(None, "draw"), ([40, 49], ("take", 1)), ([49, 49], "draw"), ([0, 0], ("take", 1))]
+    ("totals", "move"),
+    [(None, "draw"), ([40, 49], ("take", 1)), ([49, 49], "draw"), ([0, 0], ("take", 1))],
 )
 def test_winner_gambles_only_when_it_must(totals, move):
     """Seat 2 can take a sure 3 against a finished 2, or draw for a worse mean and a chance to be lower."""
@@ -104,7 +114,12 @@ def test_the_best_score_can_be_a_certain_loss():
     ]
 
 
-@given(st.permutations("A23456789TJQK" * 4), st.booleans(), st.integers(1, 3), st.none() | st.integers(40, 49))
+@given(
+    st.permutations("A23456789TJQK" * 4),
+    st.booleans(),
+    st.integers(1, 3),
+    st.none() | st.integers(40, 49),
+)
 def test_the_last_turn_of_all_matches_brute_force(deck, remembers, opponents, total):
     up, known, top, others = (
         deck[:3],
@@ -114,7 +129,9 @@ def test_the_last_turn_of_all_matches_brute_force(deck, remembers, opponents, to
     )
     totals = [total or 0] + [45 * bool(total)] * opponents
     ends = [twin.score(cards, {}) + start for cards, start in zip(others, totals[1:])]
-    unseen = twin.cards_without([*up, *known, top, *(card for cards in others for card in cards)], {}, 2)
+    unseen = twin.cards_without(
+        [*up, *known, top, *(card for cards in others for card in cards)], {}, 2
+    )
 
     def ending_with(card):
         return share(totals[0] + twin.score([*up, card], {}), ends)
@@ -123,7 +140,9 @@ def test_the_last_turn_of_all_matches_brute_force(deck, remembers, opponents, to
         return twin.mean([worth[card] for card in known or cards])
 
     worth = {card: ending_with(card) for card in twin.RANKS}
-    draws = [max(worth[card], turning_up(unseen[:i] + unseen[i + 1 :])) for i, card in enumerate(unseen)]
+    draws = [
+        max(worth[card], turning_up(unseen[:i] + unseen[i + 1 :])) for i, card in enumerate(unseen)
+    ]
     match = {"goal": "match", "totals": totals, "rules": golf.Rules(holes=1)} if total else {}
     rows = values(up=up, known=known, top=top, opponents=others, **match).values()
     expected = {"take": worth[top], "flip": turning_up(unseen), "draw": twin.mean(draws)}
@@ -132,12 +151,21 @@ def test_the_last_turn_of_all_matches_brute_force(deck, remembers, opponents, to
 
 @pytest.mark.parametrize("drawn", [{}, {"top": "Q", "drawn": "5"}])
 def test_playing_on_matches_brute_force_against_players_who_only_flip(drawn):
-    position = {"up": "7 7 K", "top": "5", "seen": "2 2 3", "opponents": ["2 9 9", "A K 3 4"], **drawn}
+    position = {
+        "up": "7 7 K",
+        "top": "5",
+        "seen": "2 2 3",
+        "opponents": ["2 9 9", "A K 3 4"],
+        **drawn,
+    }
     rows = values(**position, against="flip", samples="60k")
     unseen = twin.cards_without("77K5223299AK34" + drawn.get("top", ""), {}, 3)
     pairs = [(unseen[i], unseen[j]) for i, j in product(range(len(unseen)), repeat=2) if i != j]
     for move, ending in (("keep" if drawn else "take", "5"), ("reject" if drawn else "flip", None)):
-        wins = [share(twin.score([*"77K", ending or mine], {}), [twin.score([*"299", x], {}), 8]) for mine, x in pairs]
+        wins = [
+            share(twin.score([*"77K", ending or mine], {}), [twin.score([*"299", x], {}), 8])
+            for mine, x in pairs
+        ]
         assert near(rows[move, "unknown"], "value", float(twin.mean(wins)))
 
 
@@ -155,35 +183,59 @@ def test_an_opponents_hidden_cards_are_guessed_as_often_as_they_are_held(against
     for first in range(0, 600_000, LANES * 16):
         numbers = np.arange(first, first + LANES * 16)
         table._advance(
-            np.array([2, 2]), Stretch(numbers, blocks, DEALING, 4), table.play(numbers[:1], np.array([1, 1]))
+            np.array([2, 2]),
+            Stretch(numbers, blocks, DEALING, 4),
+            table.play(numbers[:1], np.array([1, 1])),
         )
         hands = blocks["hand"][:, 1].transpose(0, 2, 1).reshape(-1, 4) // 4
         held.append(hands[(hands[:, :2] == [0, 12]).all(axis=1), 2:])
     position = KnownPosition(golf.Rules(), 2, [5, 6], [13, 13], 7, None, [], [[0, 12]])
     guessed = Rollouts(table, position, [], None)._scene.guesses[1, :-1, :2]
-    real, ours = (np.bincount(cards.ravel(), minlength=14) / cards.size for cards in (np.vstack(held), guessed))
+    real, ours = (
+        np.bincount(cards.ravel(), minlength=14) / cards.size
+        for cards in (np.vstack(held), guessed)
+    )
     assert ours == pytest.approx(real, abs=0.025) and real[:13].max() > 0.03
 
 
 def test_an_empty_stock_is_made_again_from_the_cards_seen():
     """Twelve players share one deck. A 9 wins: two of the three buried cards are, and one of the two unseen."""
     others = ["AAA", "A222", "2333", "3444", "4555", "5666", "6777", "7888", "8TTT", "TJJJ", "JQQQ"]
-    rules, position = golf.Rules(decks=1, values={"A": 20, "Q": 20}, triples="pair"), {"up": "9 K K", "top": "Q"}
-    row = values(**position, seen="9 9 K", opponents=others, against="flip", rules=rules, samples=5000)["draw", None]
+    rules, position = (
+        golf.Rules(decks=1, values={"A": 20, "Q": 20}, triples="pair"),
+        {"up": "9 K K", "top": "Q"},
+    )
+    row = values(
+        **position, seen="9 9 K", opponents=others, against="flip", rules=rules, samples=5000
+    )["draw", None]
     assert near(row, "value", 2 / 3 + 1 / 3 * 1 / 2)
 
 
 def test_an_opponent_who_shows_a_high_card_may_be_holding_its_twin():
     def beating(against):
-        position = {"up": "7 7 K", "top": "2", "opponents": ["9 K K"], "against": against, "samples": "20k"}
+        position = {
+            "up": "7 7 K",
+            "top": "2",
+            "opponents": ["9 K K"],
+            "against": against,
+            "samples": "20k",
+        }
         return values(**position, rules=golf.Rules(peek=4), known="8")["take", "8"]["value"]
 
     assert beating("lookahead") < beating("threshold:pairs=false") - 0.1
 
 
 def test_advice_repeats_on_any_threads():
-    position = {"up": "7", "known": "9 2", "top": "4", "opponents": ["A", "K 3"], "against": ["expert", "random"]}
-    one, three = (values(**position, goal="match", totals="9,30,2", samples=5000, threads=n) for n in (1, 3))
+    position = {
+        "up": "7",
+        "known": "9 2",
+        "top": "4",
+        "opponents": ["A", "K 3"],
+        "against": ["expert", "random"],
+    }
+    one, three = (
+        values(**position, goal="match", totals="9,30,2", samples=5000, threads=n) for n in (1, 3)
+    )
     assert one == three and [row["value"] for row in one.values()] == sorted(
         (r["value"] for r in one.values()), reverse=True
     )
@@ -199,7 +251,13 @@ def test_advice_repeats_on_any_threads():
         ({"goal": "match", "totals": "50,2"}, "already ended"),
         ({"against": ["flip", "flip"]}, "opponents are only 1"),
         ({"opponents": ["A A 2"], "against": lambda view: view.seat}, "reads the moves so far"),
-        ({"opponents": ["A A 2"], "seen": "5555 6666 8888 9999 TTTT JJJJ QQQQ AA 222 333 444 K 77"}, "too many cards"),
+        (
+            {
+                "opponents": ["A A 2"],
+                "seen": "5555 6666 8888 9999 TTTT JJJJ QQQQ AA 222 333 444 K 77",
+            },
+            "too many cards",
+        ),
     ],
 )
 def test_refusals(changes, message):

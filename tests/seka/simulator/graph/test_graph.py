@@ -17,7 +17,15 @@ from cardodds.seka.solver.registry import REGISTRY
 from helpers import SEKA_EXAMPLE, SEKA_READER, set_up
 
 SMALL = seka.Rules(max_bet=40, rounds=2)
-TABLES = ["caller", "odds", "odds:size=max", "threshold", "aggressive", "aggressive:bluff=0,blind=1", "odds:join=0.5"]
+TABLES = [
+    "caller",
+    "odds",
+    "odds:size=max",
+    "threshold",
+    "aggressive",
+    "aggressive:bluff=0,blind=1",
+    "odds:join=0.5",
+]
 STRATEGIES = [*TABLES, "random", SEKA_READER]
 
 
@@ -43,7 +51,9 @@ def both_ways(table, seated, chips, hands=3000, lessons=4):
     table._walker.deal(batch)
     list(table._play_each(batch, np.arange(hands), wants_trail=False))
     is_taken = np.broadcast_to(batch.stacks > 0, (hands, table.players))
-    is_read = np.hstack([is_taken, is_taken, np.ones((hands, len(TABLE_FIGURES)), bool), np.zeros_like(is_taken)])
+    is_read = np.hstack(
+        [is_taken, is_taken, np.ones((hands, len(TABLE_FIGURES)), bool), np.zeros_like(is_taken)]
+    )
     return walked * is_read, batch.outcomes[batch.results] * is_read, 1 - len(set(by_rules)) / hands
 
 
@@ -62,11 +72,17 @@ def tables_of_a_session(players, most_chips, hands):
 
 @given(house_rules(), st.lists(st.sampled_from(STRATEGIES), min_size=2, max_size=6), st.data())
 def test_the_graph_changes_no_hand(rules, strategies, data):
-    walked, played, _ = walked_and_played(simulator(strategies, rules), data.draw(stacks(rules, len(strategies))), 500)
+    walked, played, _ = walked_and_played(
+        simulator(strategies, rules), data.draw(stacks(rules, len(strategies))), 500
+    )
     assert np.array_equal(walked, played)
 
 
-@given(house_rules(), st.lists(st.sampled_from(TABLES), min_size=2, max_size=5), st.sampled_from([2, 8, 100]))
+@given(
+    house_rules(),
+    st.lists(st.sampled_from(TABLES), min_size=2, max_size=5),
+    st.sampled_from([2, 8, 100]),
+)
 def test_a_hand_that_leaves_everybody_chips_goes_as_with_endless_ones(rules, strategies, bets):
     seated, chips = tables_of_a_session(len(strategies), bets * rules.largest_bet, 1000)
     walked, played, _ = both_ways(simulator(strategies, rules), seated, chips, 1000)
@@ -81,14 +97,18 @@ def test_the_graph_learns_most_hands_of_a_session():
 
 
 @pytest.mark.parametrize("chips", [None, 90, 150])
-@pytest.mark.parametrize("rake", [{}, {"rake_percent": 10, "rake_cap": 15}], ids=["no rake", "rake"])
+@pytest.mark.parametrize(
+    "rake", [{}, {"rake_percent": 10, "rake_cap": 15}], ids=["no rake", "rake"]
+)
 @pytest.mark.parametrize("strategy", ["odds", "threshold:join=0", "aggressive"])
 @pytest.mark.parametrize("preset", ["russian", "bulgarian"])
 def test_the_graph_learns_shows_and_replays(preset, strategy, rake, chips):
     """In so small a deck a tenth of the hands are tied."""
     table = simulator(
         [strategy] * 3,
-        seka.Rules.load(preset, lowest="T", joker=None, trips_points={}, pair_points={}, max_bet=20, **rake),
+        seka.Rules.load(
+            preset, lowest="T", joker=None, trips_points={}, pair_points={}, max_bet=20, **rake
+        ),
     )
     walked, played, known = walked_and_played(table, chips, lessons=20)
     is_tied = played[:, 2 * table.players + TABLE_FIGURES.index("tie")]
@@ -97,7 +117,9 @@ def test_the_graph_learns_shows_and_replays(preset, strategy, rake, chips):
 
 
 @pytest.mark.usefixtures("hasty_expert")
-@pytest.mark.parametrize("rules", [SMALL, seka.Rules.load("russian", max_bet=40, rounds=2)], ids=["classic", "russian"])
+@pytest.mark.parametrize(
+    "rules", [SMALL, seka.Rules.load("russian", max_bet=40, rounds=2)], ids=["classic", "russian"]
+)
 @pytest.mark.parametrize("early_words", [0, 20_000, memory.EARLY_WORDS])
 def test_the_graph_learns_a_solved_strategy_at_any_depth(monkeypatch, rules, early_words):
     monkeypatch.setattr(memory, "EARLY_WORDS", early_words)
@@ -123,7 +145,10 @@ def test_heads_up_with_nothing_left_to_chance_needs_no_graph(chips):
         (["equilibrium", "aggressive"], 0.6),
         ([SEKA_READER] * 3, 0.8),
         (["aggressive"] * 2, 0.9),
-        (["aggressive:blind=1,bluff=0.5", "aggressive:blind=1,bluff=0.7"], 0.9),  # the first choice is in round 2
+        (
+            ["aggressive:blind=1,bluff=0.5", "aggressive:blind=1,bluff=0.7"],
+            0.9,
+        ),  # the first choice is in round 2
     ],
 )
 def test_the_graph_learns_most_hands(strategies, least):
@@ -139,16 +164,27 @@ def test_a_full_graph_changes_no_hand(monkeypatch):
 
 def test_a_mix_too_wide_for_the_graph_is_left_out(monkeypatch):
     def any_amount(view):
-        return {("bet", chips): 1 / 500 for chips in range(10, 510)} if "bet" in view.legal else "fold"
+        return (
+            {("bet", chips): 1 / 500 for chips in range(10, 510)} if "bet" in view.legal else "fold"
+        )
 
     monkeypatch.setattr(memory, "MAX_WORDS", 1000)
     table = simulator([any_amount, "odds", "odds"], seka.Rules(max_bet=600, blinds=False))
     walked, played, _ = walked_and_played(table, hands=300)
-    assert np.array_equal(walked, played) and memory.GraphMemory.of(table.setup).graph(0).used[0] < 1100
+    assert (
+        np.array_equal(walked, played)
+        and memory.GraphMemory.of(table.setup).graph(0).used[0] < 1100
+    )
 
 
 def reads_its_cards(view):
-    return {"blind": 0.3, "look": 0.7} if "blind" in view.legal else "stay" if view.cards[0][1] != "s" else "fold"
+    return (
+        {"blind": 0.3, "look": 0.7}
+        if "blind" in view.legal
+        else "stay"
+        if view.cards[0][1] != "s"
+        else "fold"
+    )
 
 
 EVERY_STRATEGY = [
@@ -161,13 +197,17 @@ EVERY_STRATEGY = [
 
 @pytest.mark.usefixtures("hasty_expert")
 @pytest.mark.parametrize("players", [2, 7])
-@pytest.mark.parametrize("strategy", EVERY_STRATEGY, ids=lambda each: str(each).rpartition("/")[2][:25])
+@pytest.mark.parametrize(
+    "strategy", EVERY_STRATEGY, ids=lambda each: str(each).rpartition("/")[2][:25]
+)
 def test_hidden_cards_do_not_change_a_move(monkeypatch, strategy, players):
     """The others make the same moves whatever they hold, so any change in the story is the strategy's."""
     if strategy == "equilibrium" and players > 2:
         pytest.skip("it plays heads-up only")
     seat, numbers, deal = players // 2, np.arange(400), Walker.deal
-    table = simulator([strategy if each == seat else "random:blind=0.9" for each in range(players)], SMALL)
+    table = simulator(
+        [strategy if each == seat else "random:blind=0.9" for each in range(players)], SMALL
+    )
 
     def stories(changed):
         def dealing_other_cards(self, batch):
@@ -186,11 +226,17 @@ def test_hidden_cards_do_not_change_a_move(monkeypatch, strategy, players):
     assert sum(move["seat"] == seat + 1 for moves in before for move in moves) > 100
     assert stories([each for each in range(players) if each != seat]) == before
     own_changed = stories([seat])
-    assert blinds(own_changed) == blinds(before) and (own_changed != before) == (strategy not in ("caller", "random"))
+    assert blinds(own_changed) == blinds(before) and (own_changed != before) == (
+        strategy not in ("caller", "random")
+    )
 
 
 @pytest.mark.parametrize("bluff", [0.2, 0.5, 1 - 1e-12, 1e-12])
 def test_a_mix_in_the_graph_chooses_as_the_strategy_does(bluff):
-    strategies = [f"aggressive:bluff={bluff}", f"{SEKA_EXAMPLE}:bluff={bluff}", "aggressive:bluff=0.3"]
+    strategies = [
+        f"aggressive:bluff={bluff}",
+        f"{SEKA_EXAMPLE}:bluff={bluff}",
+        "aggressive:bluff=0.3",
+    ]
     walked, played, known = walked_and_played(simulator(strategies, SMALL))
     assert np.array_equal(walked, played) and known > 0.8

@@ -26,8 +26,12 @@ def assert_agree(exact, sampled):
         for name, value in one.items():
             if f"{name}_se" in one:
                 assert one[f"{name}_se"] == 0
-                unseen = 3 * max(1, abs(value)) / other.get("hands", 10**5)  # an event too rare to have come up
-                assert value == pytest.approx(other[name], abs=4.5 * other[f"{name}_se"] or unseen), (name, one)
+                unseen = (
+                    3 * max(1, abs(value)) / other.get("hands", 10**5)
+                )  # an event too rare to have come up
+                assert value == pytest.approx(
+                    other[name], abs=4.5 * other[f"{name}_se"] or unseen
+                ), (name, one)
             elif name == "net_sd":
                 assert value == pytest.approx(other[name], rel=0.03)
             elif name not in ("seed", "hands", "deals") and not name.endswith("_se"):
@@ -40,10 +44,18 @@ def assert_agree(exact, sampled):
     ("strategies", "options", "settings"),
     [
         (["aggressive", "odds"], {}, {}),
-        (["random", "aggressive"], {"rotate": True, "stack": "45,90"}, {"max_bet": 30, "rake_percent": 7.5}),
+        (
+            ["random", "aggressive"],
+            {"rotate": True, "stack": "45,90"},
+            {"max_bet": 30, "rake_percent": 7.5},
+        ),
         (["caller", "aggressive"], {"stack": "8, 500"}, {"rake_percent": 10, "rake_cap": 1}),
         (["aggressive", "caller"], {"rotate": True}, {"showdown": "called", "call": "difference"}),
-        (["caller", "aggressive:stay=11"], {}, {"showdown": "pairwise", "lowest": "9", "rounds": 2}),
+        (
+            ["caller", "aggressive:stay=11"],
+            {},
+            {"showdown": "pairwise", "lowest": "9", "rounds": 2},
+        ),
         (["equilibrium", reads_the_table], {"rotate": True}, {"max_bet": 40, "rounds": 2}),
     ],
 )
@@ -58,7 +70,10 @@ def test_simulate_agrees_with_its_samples(strategies, options, settings, by):
 def test_compare_agrees_with_its_samples(field):
     options = {"field": field, "stack": "70,200", "rules": seka.Rules(rake_percent=10)}
     names = ["odds", "aggressive", "threshold:stay=27"]
-    exact, sampled = (seka.compare(names, method=each, seed=1, threads=1, **options) for each in ("exact", "sample"))
+    exact, sampled = (
+        seka.compare(names, method=each, seed=1, threads=1, **options)
+        for each in ("exact", "sample")
+    )
     assert_agree(exact, sampled)
     assert [row["strategy"] for row in exact.details["Ranking"]] == [
         row["strategy"] for row in sampled.details["Ranking"]
@@ -67,7 +82,11 @@ def test_compare_agrees_with_its_samples(field):
 
 def test_the_equilibrium_has_its_solved_value():
     first, second = seka.simulate("equilibrium", method="exact", rules=SMALL).rows
-    assert first["mean_net"] == pytest.approx(seka.solve(rules=SMALL).rows[0]["value"]) == -second["mean_net"]
+    assert (
+        first["mean_net"]
+        == pytest.approx(seka.solve(rules=SMALL).rows[0]["value"])
+        == -second["mean_net"]
+    )
 
 
 @pytest.mark.parametrize(
@@ -78,7 +97,10 @@ def test_the_equilibrium_has_its_solved_value():
         ({"log": "hands.jsonl"}, "--method exact and --log"),
         ({"rules": "svara"}, "--ties split"),
         ({"strategies": "random"}, "more than 2,000 positions"),
-        ({"strategies": [likes_hearts, "caller"]}, "likes_hearts plays hands of equal worth differently"),
+        (
+            {"strategies": [likes_hearts, "caller"]},
+            "likes_hearts plays hands of equal worth differently",
+        ),
     ],
 )
 def test_what_cannot_be_exact_is_refused(options, message, monkeypatch):

@@ -15,7 +15,12 @@ from cardodds.seka.rules.isomorphism import hand_classes
 from cardodds.seka.rules.scoring import ranking_of
 from cardodds.seka.solver.heads_up.cfr import LEAF, HeadsUpGame
 from cardodds.seka.solver.heads_up.convergence import improve
-from cardodds.seka.solver.heads_up.tree import check_tree_size, deal_counts, heads_up_start, whole_tree
+from cardodds.seka.solver.heads_up.tree import (
+    check_tree_size,
+    deal_counts,
+    heads_up_start,
+    whole_tree,
+)
 from cardodds.seka.solver.storage import strategy_files
 from cardodds.seka.strategy.bet_sizes import abstract_moves
 from helpers import SEKA_EXAMPLE, near, read_log, twin_rules
@@ -39,13 +44,15 @@ def test_kuhn_poker():
     payoff[3], payoff[6], payoff[8] = [-1, 0, 1], [-2, 0, 2], [-2, 0, 2]
     payoff[5], payoff[7] = [[1], [-1]], [[-1], [1]]
     *_, solution = improve(
-        HeadsUpGame.of(actor, children, np.zeros(9, bool), payoff, 1 - np.eye(3), np.arange(3)), 1e-5
+        HeadsUpGame.of(actor, children, np.zeros(9, bool), payoff, 1 - np.eye(3), np.arange(3)),
+        1e-5,
     )
     assert solution.assessment.values[0] == pytest.approx(-1 / 18, abs=2e-5)
 
 
 @pytest.mark.parametrize(
-    ("rules", "value"), [(seka.Rules.load(TINY, blinds=False), -1.612), (TINY, -0.1758), (SMALL, -1.854)]
+    ("rules", "value"),
+    [(seka.Rules.load(TINY, blinds=False), -1.612), (TINY, -0.1758), (SMALL, -1.854)],
 )
 def test_the_known_values(rules, value):
     (row,) = seka.solve(rules=rules, sizes="min", exploitability=1e-4).rows
@@ -61,14 +68,19 @@ def test_the_default_game():
 
 def sequence_form_value(game):
     """Seat 1's value by linear programming, with a variable for each move and class."""
-    classes, level = game.classes, np.searchsorted(game.levels, np.arange(game.classes), side="right")
+    classes, level = (
+        game.classes,
+        np.searchsorted(game.levels, np.arange(game.classes), side="right"),
+    )
     outcome, deals = np.sign(level[:, None] - level) + 1, game.deals[:, :classes]
     counts, rows, payoffs = [1, 1], [[{0: 1}], [{0: 1}]], []
 
     def walk(node, last):
         if (seat := game.actor[node]) == LEAF:
             one, other = np.meshgrid(*last, indexing="ij")
-            payoffs.append(((deals * game.payoff[node, 0][outcome]).ravel(), one.ravel(), other.ravel()))
+            payoffs.append(
+                ((deals * game.payoff[node, 0][outcome]).ravel(), one.ravel(), other.ravel())
+            )
             return
         width, moves = 1 if game.cardless[node] else classes, []
         for child in range(*game.children[node]):
@@ -95,7 +107,9 @@ def sequence_form_value(game):
     return -result.fun / 1e4
 
 
-@pytest.mark.parametrize("rules", [TINY, seka.Rules(ante=5, max_bet=15, rounds=1, call="difference", joker=None)])
+@pytest.mark.parametrize(
+    "rules", [TINY, seka.Rules(ante=5, max_bet=15, rounds=1, call="difference", joker=None)]
+)
 def test_a_linear_program_agrees(rules):
     (row,) = seka.solve(rules=rules, sizes="min", exploitability=1e-4).rows
     assert row["value"] == pytest.approx(
@@ -120,7 +134,11 @@ def test_the_tree_is_the_twins_game(rules):
         betting, moves = twin.Betting(theirs, 2), []
         for name, _, amount in (word.partition("=") for word in node.state.history_text.split()):
             moves.append(
-                {"seat": betting.seat, "move": name, "paid": betting.play(name, int(amount) if amount else None)}
+                {
+                    "seat": betting.seat,
+                    "move": name,
+                    "paid": betting.play(name, int(amount) if amount else None),
+                }
             )
         if node.children:
             looked = abstract_moves(node.state.after_looking, ("min", "max"))
@@ -130,15 +148,21 @@ def test_the_tree_is_the_twins_game(rules):
                 for end in span or [0]
             }
             assert set(map(str, looked)) == legal - {"blind"}
-        for case, dealt in enumerate([] if node.children else [[weak, strong], [strong, equal], [strong, weak]]):
+        for case, dealt in enumerate(
+            [] if node.children else [[weak, strong], [strong, equal], [strong, weak]]
+        ):
             net = [tree.game.payoff[index, 0, case], tree.game.payoff[index, 1, 2 - case]]
             twin.replay({"dealt": dealt, "moves": moves, "net": net}, theirs)
 
 
 def test_self_play_reproduces_the_solved_value(saved):
     path, solved = saved
-    assert near(seka.simulate(path, rules=SMALL, hands="8M", seed=1).rows[0], "mean_net", solved["value"])
-    assert seka.compare([path, "equilibrium"], rules=SMALL, deals=10_000, seed=1).rows[0]["edge"] == 0
+    assert near(
+        seka.simulate(path, rules=SMALL, hands="8M", seed=1).rows[0], "mean_net", solved["value"]
+    )
+    assert (
+        seka.compare([path, "equilibrium"], rules=SMALL, deals=10_000, seed=1).rows[0]["edge"] == 0
+    )
     first, second = (row["loss"] for row in seka.exploit(path, rules=SMALL).rows)
     assert (first + second) / 2 == pytest.approx(solved["exploitability"], abs=1e-9)
 
@@ -148,9 +172,17 @@ def test_bets_outside_the_tree_get_legal_replies(tmp_path, sizes):
     rules = seka.Rules(max_bet=60, rounds=2, ties="replay")
     seka.solve(rules=rules, sizes=sizes, exploitability=1, save=tmp_path / "s.json")
     seka.simulate(
-        [tmp_path / "s.json", "random"], rules=rules, hands=1500, rotate=True, seed=1, log=tmp_path / "log.jsonl"
+        [tmp_path / "s.json", "random"],
+        rules=rules,
+        hands=1500,
+        rotate=True,
+        seed=1,
+        log=tmp_path / "log.jsonl",
     )
-    assert len([twin.replay(record, twin_rules(rules)) for record in read_log(tmp_path / "log.jsonl")]) == 1500
+    assert (
+        len([twin.replay(record, twin_rules(rules)) for record in read_log(tmp_path / "log.jsonl")])
+        == 1500
+    )
 
 
 def test_a_solved_file_is_refused_where_it_does_not_fit(saved, tmp_path):
@@ -170,7 +202,9 @@ def test_a_solved_file_is_refused_where_it_does_not_fit(saved, tmp_path):
             seka.simulate(tmp_path / "bad.json", rules=SMALL)
 
 
-@pytest.mark.parametrize("options", [{"rules": seka.Rules(max_bet=None)}, {"sizes": list(range(10, 101, 2))}])
+@pytest.mark.parametrize(
+    "options", [{"rules": seka.Rules(max_bet=None)}, {"sizes": list(range(10, 101, 2))}]
+)
 def test_a_tree_too_large_is_refused_with_its_size(options):
     with pytest.raises(InputError, match=r"[\d,]+ nodes.*--"):
         seka.solve.prepare(**options)
@@ -207,7 +241,9 @@ def test_no_strategy_wins_more_than_the_best_response():
     ):
         report = seka.exploit(strategy, rules=SMALL)
         assert (
-            -seka.simulate([strategy, "odds"], rules=SMALL, hands="100k", seed=1).rows[0]["mean_net"]
+            -seka.simulate([strategy, "odds"], rules=SMALL, hands="100k", seed=1).rows[0][
+                "mean_net"
+            ]
             < report.rows[0]["loss"]
         )
 
@@ -221,22 +257,39 @@ def test_a_costly_decision_is_worth_what_changing_it_saves():
     deals, level = deal_counts(ranking), ranking.level[classes.example]
     showdown = 30 * np.sign(level[:, None] - level) * deals
     bets = showdown.sum(axis=1) > -10 * deals.sum(axis=1)
-    saved = np.maximum(-10 * deals[:, bets].sum(axis=1) - showdown[:, bets].sum(axis=1), 0).sum() / deals.sum()
-    assert (first_call["plays"], first_call["better"], first_call["cost"]) == ("call", "fold", pytest.approx(saved))
+    saved = (
+        np.maximum(-10 * deals[:, bets].sum(axis=1) - showdown[:, bets].sum(axis=1), 0).sum()
+        / deals.sum()
+    )
+    assert (first_call["plays"], first_call["better"], first_call["cost"]) == (
+        "call",
+        "fold",
+        pytest.approx(saved),
+    )
 
 
 @pytest.mark.parametrize("showdown", ["called", "pairwise"])
 def test_the_other_showdowns_are_solved_played_and_advised_on(showdown):
     rules = seka.Rules.load(TINY, showdown=showdown, first_blind=1, rounds=2, lowest="9")
     (solved,) = seka.solve(rules=rules).rows
-    assert near(seka.simulate("equilibrium", rules=rules, hands="2M", seed=1).rows[0], "mean_net", solved["value"])
+    assert near(
+        seka.simulate("equilibrium", rules=rules, hands="2M", seed=1).rows[0],
+        "mean_net",
+        solved["value"],
+    )
     assert sum(row["loss"] for row in seka.exploit("equilibrium", rules=rules).rows) / 2 <= 0.01
-    moves = {row["move"] for row in seka.advise("AhKh9d", history="bet raise", against="random", rules=rules).rows}
+    moves = {
+        row["move"]
+        for row in seka.advise("AhKh9d", history="bet raise", against="random", rules=rules).rows
+    }
     assert moves == {"fold", "call"} | ({"show"} if showdown == "pairwise" else set())
 
 
 def test_odds_is_the_hardest_simple_player_to_exploit():
-    losses = {name: sum(row["loss"] for row in seka.exploit(name).rows) for name in ("odds", "threshold", "aggressive")}
+    losses = {
+        name: sum(row["loss"] for row in seka.exploit(name).rows)
+        for name in ("odds", "threshold", "aggressive")
+    }
     assert min(losses, key=losses.get) == "odds"
 
 
@@ -248,7 +301,10 @@ def test_advice_on_a_last_call_is_the_showdown_equity():
     assert set(values) == {("fold", None), ("call", None), ("raise", 20), ("raise", 100)}
     assert (values["fold", None], values["call", None]) == (0, pytest.approx(equity * 60 - 10))
     (holds,) = report.details.values()
-    assert sum(row["probability"] for row in holds) == pytest.approx(1) and holds[-1]["holding"] == "19"
+    assert (
+        sum(row["probability"] for row in holds) == pytest.approx(1)
+        and holds[-1]["holding"] == "19"
+    )
 
 
 def test_advice_before_looking_is_the_best_response(saved):
@@ -290,5 +346,7 @@ def test_the_export_is_the_same_game(tmp_path):
 
 def test_an_amount_in_a_history_may_have_a_comma_in_it():
     rules = seka.Rules(ante=500, max_bet=2000, rounds=1)
-    report = seka.advise("AhKh7d", history=["bet=1,000,", "raise 2,000"], against="random", rules=rules)
+    report = seka.advise(
+        "AhKh7d", history=["bet=1,000,", "raise 2,000"], against="random", rules=rules
+    )
     assert report.meta["options"]["history"] == "bet=1000 raise=2000"

@@ -21,7 +21,10 @@ from cardodds.seka.strategy.tree import ROOT
 
 PASS, BET = 1, 2
 POSITION = np.dtype(
-    [*((name, int) for name in ("seat", "dealt_in", "live", "blind", "rival", "bettor", "pot")), ("paid", int, (3,))]
+    [
+        *((name, int) for name in ("seat", "dealt_in", "live", "blind", "rival", "bettor", "pot")),
+        ("paid", int, (3,)),
+    ]
 )
 CARDS = range(4)
 
@@ -79,10 +82,13 @@ def observe(game, walk, depth, move, held, fit):
     for seat in range(3):
         before = load(walk.beliefs[depth, seat, RANGE])
         store(
-            walk.beliefs[depth + 1, seat, RANGE], held / vector_sum(held) if seat == walk.line[depth].seat else before
+            walk.beliefs[depth + 1, seat, RANGE],
+            held / vector_sum(held) if seat == walk.line[depth].seat else before,
         )
     for card in range(4):
-        walk.running[0, card] = ways_to_hold(walk, depth + 1, card, i64(0)) / ways_to_hold(walk, depth, card, i64(0))
+        walk.running[0, card] = ways_to_hold(walk, depth + 1, card, i64(0)) / ways_to_hold(
+            walk, depth, card, i64(0)
+        )
         walk.beliefs[depth + 1, walk.seat, RANGE, card] *= walk.running[0, card]
     return load(walk.running[0])
 
@@ -93,7 +99,9 @@ def winnings(game, walk, depth):
     if not game.is_exact or not live >> walk.seat & 1:
         return beliefs.terminal_values(game, walk, depth)
     for card in range(4):
-        walk.running[0, card] = ways_to_hold(walk, depth, card, live) / ways_to_hold(walk, depth, card, i64(0))
+        walk.running[0, card] = ways_to_hold(walk, depth, card, live) / ways_to_hold(
+            walk, depth, card, i64(0)
+        )
     return load(walk.running[0]) * beliefs.prize(game, walk.line, depth, walk.seat, i64(0), i64(0))
 
 
@@ -110,8 +118,12 @@ def chips(plan, deals, seat, responds, node=0, history="", reach=1.0):
         callers = [turn % 3 for turn, move in enumerate(history) if move == "b"]
         shown = callers or [0, 1, 2]
         best = deals[:, shown].max(axis=1, keepdims=True)
-        share = (deals[:, seat] == best[:, 0]) * (seat in shown) / (deals[:, shown] == best).sum(axis=1)
-        return np.bincount(deals[:, seat], reach * (share * (3 + len(callers)) - 1 - (seat in callers))) / len(deals)
+        share = (
+            (deals[:, seat] == best[:, 0]) * (seat in shown) / (deals[:, shown] == best).sum(axis=1)
+        )
+        return np.bincount(
+            deals[:, seat], reach * (share * (3 + len(callers)) - 1 - (seat in callers))
+        ) / len(deals)
     mover, worth = len(history) % 3, []
     for move, child in zip("pb", plan.first[node] + np.arange(plan.arity[node]), strict=True):
         played = 1 if responds and mover == seat else plan.parts[child, deals[:, mover]] / PERCENT
@@ -127,7 +139,10 @@ def solved(deals, is_exact):
     for _ in range(1500):
         solver.iterate()
     plan = SolvedTree.of(solver, np.zeros(1, ROOT))
-    values, best = ([chips(plan, deals, seat, responds).sum() for seat in range(3)] for responds in (False, True))
+    values, best = (
+        [chips(plan, deals, seat, responds).sum() for seat in range(3)]
+        for responds in (False, True)
+    )
     return values, np.subtract(best, values)
 
 
@@ -145,7 +160,10 @@ def test_with_exact_beliefs_it_finds_an_equilibrium_of_the_known_family():
     """In those, seat 2 loses 1/48, and seat 1 from 1/48 to 1/32."""
     values, gains = solved(np.array(list(permutations(CARDS, 3))), True)
     assert gains.max() < 0.003
-    assert values[1] == pytest.approx(-1 / 48, abs=0.002) and -1 / 32 - 0.002 < values[0] < -1 / 48 + 0.002
+    assert (
+        values[1] == pytest.approx(-1 / 48, abs=0.002)
+        and -1 / 32 - 0.002 < values[0] < -1 / 48 + 0.002
+    )
 
 
 @pytest.mark.slow
