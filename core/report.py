@@ -1,4 +1,4 @@
-"""What every command returns."""
+"""The `Report` that every command returns, and helpers that build its columns and rows."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -8,17 +8,17 @@ from .layout import PROVENANCE as PROVENANCE
 from .layout import Column, Layout
 
 Row = dict[str, Any]
-Progress = Callable[[float], None]  # is told the share done
+Progress = Callable[[float], None]  # is called with the share of the work done, from 0 to 1
 
-Z95 = 1.959963984540054  # standard errors in half a 95% interval
+Z95 = 1.959963984540054  # standard errors in half of a 95% confidence interval
 
 
 @dataclass
 class Report:
-    """The rows of a command's CSV, and what people need to read them.
+    """The rows of a command's CSV, and what people need in order to read them.
 
     `meta` holds what is needed to run the command again. `details` are further tables, by title,
-    and `notes` are remarks in words.
+    and `notes` are remarks in words. `carried` names the columns that come from the user's file.
     """
 
     columns: tuple[str, ...]
@@ -26,18 +26,17 @@ class Report:
     rows: list[Row] = field(default_factory=list)
     details: dict[str, list[Row]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
-    carried: tuple[str, ...] = ()  # the columns that come from the user's own file
+    carried: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        self.layout = Layout(
-            self.columns
-        )  # for showing it; not a field, as it is no part of the results
-        self.answer = ""  # people read it first
-        self.brief: dict[str, list[Row]] | None = (
-            None  # people see these tables in place of the details
-        )
+        # These control how the report is shown. They are not fields, as they are not results.
+        self.layout = Layout(self.columns)
+        self.answer = ""  # a sentence to print above the table
+        self.brief: dict[str, list[Row]] | None = None  # tables to print in place of `details`
+        self.needs_bom = False  # whether a CSV file needs a byte-order mark, to match the input
 
     def note(self, text: str) -> None:
+        """Add a note, unless the report already has it."""
         if text not in self.notes:
             self.notes.append(text)
 
@@ -51,24 +50,30 @@ class Interrupted(KeyboardInterrupt):
 
 
 def report_with_layout(layout: Layout, meta: dict[str, Any]) -> Report:
+    """Return an empty report that has the layout's columns."""
     report = Report(layout.names, meta)
     report.layout = layout
     return report
 
 
 def with_standard_errors(*figures: str | Column) -> tuple[str | Column, ...]:
-    return tuple(
-        each for one in figures for each in (one, f"{one if isinstance(one, str) else one.name}_se")
-    )
+    """Return the columns, each followed by the column `NAME_se` for its standard error."""
+    columns: list[str | Column] = []
+    for figure in figures:
+        name = figure if isinstance(figure, str) else figure.name
+        columns += [figure, f"{name}_se"]
+    return tuple(columns)
 
 
 def method_of(row: Row) -> str:
+    """Return how a row was computed. With no `method` cell, a row that has a seed was sampled."""
     return row.get("method") or ("exact" if row.get("seed") is None else "sample")
 
 
 def frequency_rows(groups: list[tuple[Row, int]]) -> Iterator[Row]:
-    """Rows of exact odds, from the first cells of each row and its number of hands."""
-    total, so_far = sum(hands for _, hands in groups), 0
+    """Yield rows of exact probabilities, given each row's first cells and its number of hands."""
+    total = sum(hands for _, hands in groups)
+    so_far = 0
     for cells, hands in groups:
         so_far += hands
         yield {**cells, "hands": hands, "probability": hands / total, "cumulative": so_far / total}

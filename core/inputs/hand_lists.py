@@ -154,7 +154,7 @@ class HandList:
         """Tell a report how the file was read and add the file's other columns. Returns their names there."""
         report.meta["options"].update(self._options)
         report.notes += self._file.notes
-        self._file.notes = report.notes  # its encoding may show only later
+        report.needs_bom = self._file.needs_bom
         for line, cells, _ in self._titles:
             report.note(
                 f"Line {line} was skipped as a heading: {brief_repr(self._delimiter.join(cells))}."

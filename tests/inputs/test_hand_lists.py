@@ -35,7 +35,7 @@ def write(folder, text, encoding="utf-8", newline="\n"):
 @pytest.mark.parametrize("layout", LISTS)
 @pytest.mark.parametrize(
     ("encoding", "newline"),
-    [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r"), ("utf-16-be", "\n")],
+    [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r"), ("utf-32", "\n")],
 )
 def test_every_layout_reads_like_a_clean_file(tmp_path, layout, encoding, newline):
     path = write(tmp_path, LISTS[layout], encoding, newline)
@@ -218,21 +218,36 @@ def test_a_bad_row_is_named_and_nothing_is_written(cli, tmp_path, text, message)
     assert Path("out.csv").read_text() == "old" and len(list(tmp_path.iterdir())) == 2
 
 
-@pytest.mark.parametrize(
-    ("name", "encoding"),
-    [("Іван", "cp1251"), ("Анна Петрова", "cp1251"), ("José Müller", "cp1252")],
-)
-def test_a_guessed_encoding_is_named_and_utf_8_is_no_guess(tmp_path, name, encoding):
+@pytest.mark.parametrize("name", ["Яна", "Іван", "Анна Петрова", "№1"])
+def test_a_guessed_encoding_is_named_and_utf_8_is_no_guess(tmp_path, name):
     text = f"name,cards\n{name},Ah Kh 7d\n"
-    for saved_as, told in [(encoding, None), (encoding, encoding), ("utf-8", None)]:
-        report = seka.score(file=write(tmp_path, text, saved_as), encoding=told)
-        guesses = [
-            note for note in report.notes if f"Windows-{encoding[2:]}, a guess; --encoding" in note
-        ]
-        assert (report.rows[0]["name"], len(guesses)) == (name, saved_as == encoding and not told)
+    for saved_as, named, guesses in [
+        ("cp1251", None, 1),
+        ("cp1251", "cp1251", 0),
+        ("utf-8", None, 0),
+    ]:
+        report = seka.score(file=write(tmp_path, text, saved_as), encoding=named)
+        assert report.rows[0]["name"] == name
+        assert str(report.notes).count("Windows-1251, a guess; --encoding") == guesses
+
+
+@pytest.mark.parametrize("encoding", ["cp1251", "utf-8"])
+def test_the_only_cyrillic_may_be_in_the_cards(tmp_path, encoding):
+    path = write(tmp_path, "name,cards\nAnn,10т 9т 6т\n", encoding)
+    assert seka.score(file=path).rows[0]["cards"] == "Tc 9c 6c"
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf_16_with_no_mark_must_be_named(tmp_path, encoding):
+    path = write(tmp_path, LISTS["header"], encoding)
+    with pytest.raises(InputError, match=r"line 1: not UTF-8 text.*--encoding"):
+        seka.score(file=path)
+    assert [row["cards"] for row in seka.score(file=path, encoding=encoding).rows] == HANDS
 
 
 def test_a_named_encoding(cli, tmp_path):
+    path = write(tmp_path, "name,cards\nJosé Müller,Ah Kh 7d\n", "cp1252")
+    assert seka.score(file=path, encoding="cp1252").rows[0]["name"] == "José Müller"
     write(tmp_path, "имя;карты\nОля;Тч Кч 7б\n", "koi8-r")
     (row,) = cli("seka score --file hands.csv --encoding koi8-r --format csv").rows
     assert (row["cards"], row["имя"]) == ("Ah Kh 7d", "Оля")
@@ -394,11 +409,16 @@ def test_hands_scored_in_bulk_equal_those_scored_alone(tmp_path, game, rules, si
             game.score(file=write(tmp_path, "\n".join([*hands, bad])), rules=rules)
 
 
-@pytest.mark.parametrize("encoding", ["cp1251", "utf-8"])
 @pytest.mark.parametrize("start", [2**17, 2**18 - 1, 2**18, 2**19 + 5])
-def test_the_first_letter_that_tells_the_encoding_may_come_late(tmp_path, encoding, start):
+def test_the_first_letter_that_is_not_ascii_may_come_late(tmp_path, start):
     rows = "cards,name\n" + f"AhKh7d,{'a' * 992}\n" * (start // 1000 - 1)
     last = "AhKh7d," + "a" * (start - len(rows) - 15) + "\nQsQdQc,Олександр Петренко\n"
-    report = seka.score(file=write(tmp_path, rows + last, encoding))
-    assert report.rows[-1]["name"] == "Олександр Петренко"
-    assert any("Windows-1251" in note for note in report.notes) == (encoding == "cp1251")
+    assert seka.score(file=write(tmp_path, rows + last)).rows[-1]["name"] == "Олександр Петренко"
+
+
+def test_a_code_page_that_shows_only_after_the_first_block_must_be_named(tmp_path):
+    text = "cards,name\n" + f"AhKh7d,{'a' * 992}\n" * 300 + "QsQdQc,Оля\n"
+    path = write(tmp_path, text, "cp1251")
+    with pytest.raises(InputError, match=r"line 302: not UTF-8 text.*--encoding"):
+        seka.score(file=path)
+    assert seka.score(file=path, encoding="cp1251").rows[-1]["name"] == "Оля"

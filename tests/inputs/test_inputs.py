@@ -54,7 +54,7 @@ def test_bad_counts(text):
         COUNT.read("hands", text)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_a_rules_file_however_it_is_saved(tmp_path, encoding, newline):
     text = 'preset = "svara"\nMax-Bet = "none"\nrake_percent = 2.9\nlowest = 7\n[pair_points]\n10 = 20\n'
