@@ -147,17 +147,31 @@ def _luck_or_skill(hands: list[GradedHand], report: Report) -> Row:
     mistakes = -round(
         sum(max(each.cost - Z95 * each.cost_se, 0) for hand in told for each in hand.decisions)
     )
+    where = _coverage(len(told), len(hands), report)
     if known:
-        where = f" in the {len(known):,} hands whose result is known" * (len(known) < len(hands))
-        result = f"{'lost' if net < 0 else 'won'} {abs(net):,} chips" if net else "broke even"
+        chips = "1 chip" if abs(net) == 1 else f"{abs(net):,} chips"
+        result = f"{'lost' if net < 0 else 'won'} {chips}" if net else "broke even"
         report.answer = (
             f"You {result}{where}. The cards that you were dealt account for "
             f"{luck:+,}, and your clear mistakes for {mistakes:+,}. "
             f"The rest, {net - luck - mistakes:+,}, is the run of play and the others' mistakes."
         )
     else:
-        report.answer = f"The cards that you were dealt were worth {luck:+,} chips, and clear mistakes {mistakes:+,}."
+        report.answer = (
+            f"The cards that you were dealt{where} were worth {luck:+,} chips, "
+            f"and clear mistakes {mistakes:+,}."
+        )
     return {"net": net if known else None, "luck": round(sum(hand.luck or 0 for hand in hands))}
+
+
+def _coverage(counted: int, graded: int, report: Report) -> str:
+    """Return words that say how many hands the answer covers, or nothing if it covers them all."""
+    left_out = report.meta.get("faults", 0) + report.meta.get("ungraded", 0)
+    missing = {"left out": left_out, "with no known result": graded - counted}
+    causes = [f"{count:,} {cause}" for cause, count in missing.items() if count]
+    if not causes:
+        return ""
+    return f" in {counted:,} of the {graded + left_out:,} hands ({', '.join(causes)})"
 
 
 def error_of_mean(costs: list[float]) -> float | None:
@@ -259,6 +273,7 @@ def review_work(
                     result = grade(hand, seat, run.subrun(done, max(expected, done + 1)))
                 except Ungradable as cause:
                     left_out.append(f"line {hand.line}: {cause}")
+                    report.meta["ungraded"] = len(left_out)
                     continue
             own = hand.states[0].rules
             played_by.add(described := own.describe())
@@ -276,6 +291,7 @@ def review_work(
                 f"Hands left out that could not be graded: {len(left_out):,}. The first is on {left_out[0]}."
             )
         report.notes += log.notes
+        report.needs_bom = log.needs_bom
 
     return Work(
         report, lambda run: review_rows(graded(run), report), options, inputs=[log.name, *inputs]

@@ -7,27 +7,25 @@ from functools import partial
 from itertools import islice
 
 from ...errors import InputError
-from ...files import FilePath, file_suffix
+from ...files import FilePath
 from ...game.review import GradedHand, ReviewSubject, count_lines, review_rows, review_work
 from ...inputs.cards import Cards, cards_text, cyrillic_ace_notes
 from ...inputs.specs import StrategySpecs, as_specs, strategy_files_of, strategy_label
 from ...inputs.text import TextFile
 from ...inputs.validators import COUNT, Count
-from ...report import Progress, Report, Row
+from ...report import Progress, Row
 from ...runs.run import Run
 from ...runs.work import Command, Work, new_report, read_run_options
 from ..advice.grading import SAMPLE_SIZES, Grader, SeatHistory, verdict_scale
 from ..advice.opponents import check_opponent_count
 from ..advice.wording import decision_in_words
-from ..logs.notebook import WrittenHand, read_notebook, written_hand
+from ..logs.notebook import is_notebook, read_notebook, written_hand
 from ..logs.referee import referee
 from ..rules.own_hand import TYPICAL_HAND_NOTE, read_own_hand
 from ..rules.scoring import ranking_of
 from ..rules.settings import Rules, RulesSource
 from ..rules.stacks import Stacks, read_stacks, stack_option
 from ..strategy.bet_sizes import DEFAULT_SIZES, read_sizes
-
-MAX_FAULTS_TOLD = 20
 
 
 @Command
@@ -51,18 +49,19 @@ def review(
 ) -> Work:
     """A row for each decision of that seat or player, the costliest first. `details["Summary"]` adds them up.
 
-    `source` is a log, a notebook that ends in .csv or .tsv or, with a `history`, the player's cards.
+    `source` is a log, a notebook or, with a `history`, the player's cards.
     """
     rules, running = (
         Rules.load(rules),
         read_run_options({"seed": seed, "threads": threads, "progress": progress}),
     )
     text = os.fspath(source) if isinstance(source, os.PathLike) else cards_text(source)
-    is_notebook = history is None and file_suffix(text) in ("csv", "tsv")
-    subject, bets = (
-        ReviewSubject.of(seat, player, hands, is_needed=not is_notebook),
-        read_sizes(sizes, rules),
-    )
+    if history is None and _are_cards(text, rules):
+        raise InputError("to review cards, give their --history")
+    file = TextFile(text, encoding, is_strict=False)
+    has_notebook = history is None and is_notebook(file)
+    subject = ReviewSubject.of(seat, player, hands, is_needed=not has_notebook)
+    bets = read_sizes(sizes, rules)
     count, named = None if samples is None else COUNT.read("samples", samples), as_specs(against)
     options = {
         **subject._asdict(),
@@ -75,17 +74,19 @@ def review(
     )
     judge = Grader(against, bets, [count] if count or history is not None else SAMPLE_SIZES, report)
     files = strategy_files_of(named)
-    if history is None and not is_notebook:
-        if players is not None or stack is not None or _are_cards(text, rules):
-            raise InputError(
-                "to review cards, give their --history; a log gives its own players and stacks"
-            )
-        log, grade = (
-            TextFile(text, encoding, is_strict=False),
-            partial(judge.grade_logged, by_player=not subject.seat),
-        )
+    if history is None and not has_notebook:
+        if players is not None or stack is not None:
+            raise InputError("a log gives its own players and stacks; leave out those options")
+        grade = partial(judge.grade_logged, by_player=not subject.seat)
         return review_work(
-            report, log, referee, rules, subject=subject, grade=grade, options=running, inputs=files
+            report,
+            file,
+            referee,
+            rules,
+            subject=subject,
+            grade=grade,
+            options=running,
+            inputs=files,
         )
 
     size = rules.table_sizes.read("players", 2 if players is None else players)
@@ -97,7 +98,8 @@ def review(
         "stacks": ", ".join(map(str, chips or ())),
     }
     if history is None:
-        found, files = _good_rows(TextFile(text, encoding), usual, rules, report), [text, *files]
+        found = read_notebook(file, usual, rules, report)
+        files = [text, *files]
     else:
         hand = written_hand(usual | {"cards": text, "history": cards_text(history)}, rules)
         check_opponent_count(against, size)
@@ -107,7 +109,7 @@ def review(
     report.meta["options"] |= {"players": size, **stacks}
 
     def graded(run: Run) -> Iterator[tuple[Row, GradedHand]]:
-        total = count_lines(text, subject.hands) if is_notebook else 1
+        total = count_lines(text, subject.hands) if has_notebook else 1
         for done, (cells, hand) in enumerate(islice(found, subject.hands)):
             if hand.has_holdings:
                 report.note(TYPICAL_HAND_NOTE)
@@ -122,26 +124,6 @@ def review(
             yield cells | {"seat": own + 1, "seed": report.meta.get("seed")}, result
 
     return Work(report, lambda run: review_rows(graded(run), report), running, inputs=files)
-
-
-def _good_rows(
-    file: TextFile, usual: dict[str, str], rules: Rules, report: Report
-) -> Iterator[tuple[Row, WrittenHand]]:
-    """A bad row is named in a note, and left out."""
-    rows, faults, first = 0, 0, ""
-    for rows, (line, name, hand) in enumerate(read_notebook(file, usual, rules), 1):
-        if isinstance(hand, WrittenHand):
-            yield {"hand": name or rows, "line": line}, hand
-            continue
-        report.meta["faults"] = faults = faults + 1
-        first = first or f"; line {line}: {hand}"
-        if faults <= MAX_FAULTS_TOLD:
-            report.note(f"Left out line {line}: {hand}.")
-    if rows == faults:
-        raise InputError(f"{file.name} has no good hand{first}")
-    if faults > MAX_FAULTS_TOLD:
-        report.note(f"Rows left out in all: {faults:,}.")
-    report.notes += file.notes
 
 
 def _are_cards(text: str, rules: Rules) -> bool:

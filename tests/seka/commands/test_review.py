@@ -195,7 +195,7 @@ def test_a_notebook_is_graded_as_its_hands_are_one_by_one(tmp_path):
     ]
     assert (
         report.details["Summary"][0]["net"] == -10 + 60 + 20 + 30
-        and "4 hands whose result" in report.answer
+        and "4 of the 7 hands" in report.answer
     )
 
 
