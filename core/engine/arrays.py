@@ -1,4 +1,4 @@
-"""Array types, and working memory that each thread reuses."""
+"""The array type, and working memory that each thread reuses."""
 
 import math
 import threading
@@ -9,22 +9,25 @@ from numpy.typing import DTypeLike, NDArray
 
 Array = NDArray[Any]
 
-_CACHE_LINE = 64
+_CACHE_LINE = 64  # bytes
 
 
 class Scratch(threading.local):
-    """Working memory of which each thread has its own. An array is valid until that thread asks for the next.
+    """A source of working memory, with one buffer for each thread.
 
-    Fresh memory costs a page fault every 4 KB, which is as slow as playing the hands that fill it.
+    An array is valid until the same thread asks this object for the next. Memory is reused because
+    fresh memory costs a page fault every 4 KB, which is as slow as playing the hands that fill it.
     """
 
     def __init__(self, dtype: DTypeLike) -> None:
-        self._dtype, self._buffer = np.dtype(dtype), np.zeros(0, np.uint8)
+        self._dtype = np.dtype(dtype)
+        self._buffer = np.zeros(0, np.uint8)
 
     def __call__(self, *shape: int) -> Array:
-        """It holds whatever was left in it."""
+        """Return an array of this shape that starts on a cache line. It is not cleared."""
         size = math.prod(shape) * self._dtype.itemsize
         if len(self._buffer) < size:
-            raw = np.zeros(size + _CACHE_LINE, np.uint8)
-            self._buffer = raw[-raw.ctypes.data % _CACHE_LINE :]
+            unaligned = np.zeros(size + _CACHE_LINE, np.uint8)
+            padding = -unaligned.ctypes.data % _CACHE_LINE
+            self._buffer = unaligned[padding:]
         return np.ndarray(shape, self._dtype, self._buffer)

@@ -1,52 +1,51 @@
-"""Running kernels on an NVIDIA GPU. No other file knows CUDA, and only `--device cuda` imports this one.
+"""Running kernels on an NVIDIA GPU. Only `--device cuda` imports this module.
 
-The processor's own helpers are compiled again with one lane to a block, since each thread plays a hand of its own.
+The GPU runs the processor's own helpers, compiled again with `LANES = 1`, since each GPU thread
+plays a hand of its own. A game supplies a `work` function that plays a range of hands and adds
+their outcomes to some sums, with `atomic_add` and `add_moments`.
+
+The sums are exact, although they can exceed 64 bits. On the GPU, a tally of shape `shape` is an
+int64 array of shape (digit, *shape, copy):
+
+- A sum is three signed digits in base 2^32. No carries are made until the host adds them up.
+- Threads add to different copies of a small tally, so that they do not contend for one address.
 """
 
-import dis
 import math
-import pickle
-import sys
 from collections.abc import Callable, Sequence
 from functools import cache
-from pathlib import Path
-from types import CellType, FunctionType, ModuleType
 from typing import Any
 
-import numba_cuda  # without it, `numba.cuda` is an older one of numba's own
 import numpy as np
 from numba import cuda
 from numba.cuda.cudadrv.error import CudaDriverError, CudaSupportError
-from numba.cuda.dispatcher import _Kernel
-from numba.cuda.serialize import dumps
-from numba.extending import is_jitted
 
-from ..cache import kernel_folder
 from ..errors import InputError
 from . import dealing
 from .arrays import Array
 from .dealing import draw_address, random_bits, uniform_below
 from .lanes import LANES, Block
-from .numba_ext.jit import SHARED, i32, i64, kernel_helper, u64
-from .numba_ext.kernel_cache import KernelCache, digest
+from .numba_ext.gpu_compiler import GpuPorter, gpu_kernel
+from .numba_ext.jit import i32, i64, kernel_helper, u64
 from .random_stream import DEAL_PURPOSE
 from .tally import Tally, sum_tallies
 
-THREADS, _THREADS_IN_A_BLOCK = 2**18, 128
-MAX_IN_A_LAUNCH = 2**30  # each adds at most 2^32 to a digit of a sum, so none overflows
-_DIGITS = 3  # of a sum, in base 2^32
-_CELLS, _MAX_COPIES = (
-    2**16,
-    1024,
-)  # threads add to different copies of a small tally, so as not to wait in line
+THREADS = 2**18  # in every launch
+MAX_IN_A_LAUNCH = 2**30  # hands; each adds at most 2^32 to a digit of a sum, so none overflows
+_THREADS_PER_BLOCK = 128
+_DIGITS = 3
+_TARGET_CELLS = 2**16  # a small tally is copied until it has about this many cells
+_MAX_COPIES = 1024
 
-# A thread's own array, of a constant shape. It is not cleared. Unless aligned to 8, a record could start at any byte.
+# `local_array(shape, dtype)` is a thread's own array, of a constant shape. It is not cleared.
+# It is aligned to 8 bytes, because a record could otherwise start at any byte.
 local_array = cuda.jit(
-    lambda shape, kind: cuda.local.array(shape, kind, 8), device=True, inline="always"
+    lambda shape, dtype: cuda.local.array(shape, dtype, 8), device=True, inline="always"
 )
 
 
 def check_gpu() -> None:
+    """Raise `InputError` unless a GPU and its driver can be used."""
     try:
         cuda.current_context()
     except (CudaSupportError, CudaDriverError) as error:
@@ -55,131 +54,102 @@ def check_gpu() -> None:
 
 
 @kernel_helper
-def atomic_add(sums: Array, at: Any, value: int) -> None:
-    """Add to the sum at the index `at`, a tuple."""
-    _add_from(0, sums, at, value)
+def atomic_add(sums: Array, index: Any, value: int) -> None:
+    """Add `value` to the sum at `index`, a tuple. An empty tally is left alone."""
+    _add_at_digit(0, sums, index, value)
 
 
 @kernel_helper
-def add_moments(sums: Array, at: Any, value: int, column: int = 0) -> None:
-    """Add a value below 2^44 in size to one column of a row, and its square to the next."""
-    low, high = _halves(value)
-    atomic_add(sums, (*at, column), value)
-    _add_from(0, sums, (*at, column + 1), low * low)
-    _add_from(1, sums, (*at, column + 1), 2 * low * high + (high * high << 32))
+def add_moments(sums: Array, index: Any, value: int, column: int = 0) -> None:
+    """Add `value` to one column of the row at `index`, and its square to the next column.
+
+    The magnitude of `value` must be below 2^44.
+    """
+    low, high = _split_digits(value)
+    atomic_add(sums, (*index, column), value)
+    _add_at_digit(0, sums, (*index, column + 1), low * low)
+    _add_at_digit(1, sums, (*index, column + 1), 2 * low * high + (high * high << 32))
 
 
 @kernel_helper
-def _add_from(digit: int, sums: Array, at: Any, value: int) -> None:
-    (low, high), copy = _halves(value), cuda.grid(1) & sums.shape[-1] - 1
+def _add_at_digit(digit: int, sums: Array, index: Any, value: int) -> None:
+    """Add `value * 2**(32 * digit)` to this thread's copy of a sum."""
+    low, high = _split_digits(value)
+    copy = cuda.grid(1) & (sums.shape[-1] - 1)  # the number of copies is a power of two
     if low and sums.size:
-        cuda.atomic.add(sums, (digit, *at, copy), low)
+        cuda.atomic.add(sums, (digit, *index, copy), low)
     if high and sums.size:
-        cuda.atomic.add(sums, (digit + 1, *at, copy), high)
+        cuda.atomic.add(sums, (digit + 1, *index, copy), high)
 
 
 @kernel_helper
-def _halves(value: int) -> tuple[int, int]:
-    """Both are signed, so that a small loss has no high half."""
+def _split_digits(value: int) -> tuple[int, int]:
+    """Return the low and high digit. Both are signed, so that a small loss has no high digit."""
     low = i64(i32(value))
-    return low, i64(value) - low >> 32
+    return low, (i64(value) - low) >> 32
 
 
 @kernel_helper
-def _draw_codes(block: Block, replay: int, deck: int, first: int, count: int, cards: Array) -> None:
-    """`dealing.draw_codes`, whose words are wider than one lane."""
-    for k in range(first, count, 2):
-        bits = random_bits(block.key[0], draw_address(replay, DEAL_PURPOSE, k))
-        cards[k, 0], cards[k + 1, 0] = (
-            uniform_below(bits, deck - k),
-            uniform_below(bits >> u64(32), deck - k - 1),
-        )
+def _draw_lehmer_codes_in_one_lane(
+    block: Block, replay: int, deck: int, first: int, count: int, cards: Array
+) -> None:
+    """Stand in for `dealing.draw_lehmer_codes`, which writes several lanes at a time."""
+    for row in range(first, count, 2):
+        bits = random_bits(block.key[0], draw_address(replay, DEAL_PURPOSE, row))
+        cards[row, 0] = uniform_below(bits, deck - row)
+        cards[row + 1, 0] = uniform_below(bits >> u64(32), deck - row - 1)
 
 
-def _one_lane(record: np.dtype[Any]) -> np.dtype[Any]:
-    """It is aligned too, or the GPU would read it a byte at a time."""
-    if record.names is None:
-        return record
-    shapes = {
-        name: tuple(1 if size == LANES else size for size in record[name].shape)
-        for name in record.names
-    }
-    return np.dtype(
-        [(name, record[name].base, shape) for name, shape in shapes.items()], align=True
-    )
+def _one_lane_dtype(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    """Return a record type with every axis of `LANES` cut to 1. Other types are unchanged.
+
+    The record is aligned too, or the GPU would read it a byte at a time.
+    """
+    if dtype.names is None:
+        return dtype
+    fields = []
+    for name in dtype.names:
+        shape = tuple(1 if size == LANES else size for size in dtype[name].shape)
+        fields.append((name, dtype[name].base, shape))
+    return np.dtype(fields, align=True)
 
 
-def _ported(value: Any) -> Any:
-    """What a global of the processor's kernels stands for on the GPU."""
+def _for_one_lane(value: Any) -> Any:
+    """Return what a global of the processor's kernels becomes when a block has one lane."""
     if value is dealing.draw_lehmer_codes:
-        value = _draw_codes
-    if is_jitted(value):
-        return _compiled(value.py_func)
-    if isinstance(value, FunctionType) and value in SHARED:
-        return _compiled(value)
-    if isinstance(value, ModuleType) and value.__name__.startswith("cardodds."):
-        module = ModuleType(value.__name__)
-        vars(module)["__getattr__"] = lambda name: _ported(getattr(value, name))
-        return module
-    return _one_lane(value) if isinstance(value, np.dtype) else value
+        return _draw_lehmer_codes_in_one_lane
+    if isinstance(value, np.dtype):
+        return _one_lane_dtype(value)
+    return value
 
 
-@cache
-def _compiled(function: FunctionType) -> Any:
-    code, usual = function.__code__, function.__globals__
-    used = {
-        each.argval for each in dis.get_instructions(code) if each.opname == "LOAD_GLOBAL"
-    } & usual.keys()
-    names = usual | {name: _ported(usual[name]) for name in used} | {"LANES": 1}
-    cells = tuple(CellType(_ported(cell.cell_contents)) for cell in function.__closure__ or ())
-    return cuda.jit(
-        FunctionType(code, names, None, function.__defaults__, cells), device=True, forceinline=True
-    )
-
-
-class _Cache(KernelCache):
-    def _path(self, signature: object, context: Any) -> Path | None:
-        key = digest(
-            context.codegen().magic_tuple(), numba_cuda.__version__, sys.version, str(signature)
-        )
-        kept = kernel_folder()
-        return (
-            kept
-            and kept
-            / "kernels-cuda"
-            / f"{self._function.__module__}.{self._function.__name__}-{key}.bin"
-        )
-
-    def _stored(self, compiled: Any) -> Any:
-        return dumps(compiled._reduce_states())
-
-    def _restored(self, code: bytes, context: Any) -> object:
-        return _Kernel._rebuild(**pickle.loads(code))
+_PORTER = GpuPorter(_for_one_lane, {"LANES": 1})
 
 
 @cache
 def _kernel(work: Callable[..., None]) -> Any:
-    ported = _ported(work)
+    """Return a CUDA kernel in which each thread calls `work` for its share of a range."""
+    work_on_gpu = _PORTER.port(work)
 
-    def share_out(first: int, count: int, share: int, arguments: Any) -> None:
-        before = cuda.grid(1) * share
-        if before < count:
-            ported(first + before, min(share, count - before), *arguments)
+    def work_on_share(first: int, count: int, share: int, arguments: Any) -> None:
+        offset = cuda.grid(1) * share
+        if offset < count:
+            work_on_gpu(first + offset, min(share, count - offset), *arguments)
 
-    kernel = cuda.jit(share_out, lto=False)  # there is nothing to link, and it would compile twice
-    kernel._cache = _Cache(work)
-    return kernel
+    return gpu_kernel(work_on_share, named_after=work)
 
 
 def upload(value: Any) -> Any:
-    """Copy an array to the GPU, or all the arrays of a NamedTuple."""
+    """Copy an array to the GPU, or all the arrays of a NamedTuple. Return other values as is."""
     if isinstance(value, np.ndarray):
-        return cuda.to_device(np.ascontiguousarray(value, _one_lane(value.dtype)))
-    return type(value)(*map(upload, value)) if isinstance(value, tuple) else value
+        return cuda.to_device(np.ascontiguousarray(value, _one_lane_dtype(value.dtype)))
+    if isinstance(value, tuple):
+        return type(value)(*map(upload, value))
+    return value
 
 
 def device_array(*shape: int) -> Any:
-    """Whole numbers that stay on the GPU from one launch to the next."""
+    """Return an uncleared int64 array that stays on the GPU from one launch to the next."""
     return cuda.device_array(shape, np.int64)
 
 
@@ -191,34 +161,38 @@ def tally_on_gpu(
     count: int,
     most: int = MAX_IN_A_LAUNCH,
 ) -> Tally:
-    """Each thread calls `work(first, count, sums, *arguments)` for its part of the numbers, `most` at a time.
+    """Return the tally of the `count` hands, matches or sessions numbered from `first`.
 
-    `tallies` gives the name and shape of each of the `sums`; an empty one is not wanted. There is a launch for
-    each tuple of arguments.
+    Each thread calls `work(first, count, sums, *arguments)` for its share of the numbers. `tallies`
+    gives the name and shape of each array in `sums`; one with no cells is not wanted.
+    The numbers are taken `most` at a time, and each such batch is launched once for every tuple of
+    arguments in `launches`.
     """
-    launch = _kernel(work)[THREADS // _THREADS_IN_A_BLOCK, _THREADS_IN_A_BLOCK]
+    launch = _kernel(work)[THREADS // _THREADS_PER_BLOCK, _THREADS_PER_BLOCK]
 
-    def part(start: int) -> Tally:
-        size, sums = (
-            min(most, first + count - start),
-            tuple(upload(_zeros(shape)) for _, shape in tallies),
-        )
+    def tally_batch(start: int) -> Tally:
+        size = min(most, first + count - start)
+        share = -(-size // THREADS)  # rounded up
+        sums = tuple(upload(_zeroed_sums(shape)) for _, shape in tallies)
         for arguments in launches:
-            launch(start, size, -(-size // THREADS), (sums, *arguments))
+            launch(start, size, share, (sums, *arguments))
         return {
-            name: _added_up(each.copy_to_host())
-            for (name, _), each in zip(tallies, sums)
-            if each.size
+            name: _exact_sums(array.copy_to_host())
+            for (name, _), array in zip(tallies, sums)
+            if array.size
         }
 
-    return sum_tallies(map(part, range(first, first + count, most)))
+    return sum_tallies(map(tally_batch, range(first, first + count, most)))
 
 
-def _zeros(shape: tuple[int, ...]) -> Array:
-    copies = min(1 << (_CELLS // (2 * math.prod(shape) + 1)).bit_length(), _MAX_COPIES)
+def _zeroed_sums(shape: tuple[int, ...]) -> Array:
+    """Return an empty tally in the GPU's layout, with a power of two of copies."""
+    copy_bits = (_TARGET_CELLS // (2 * math.prod(shape) + 1)).bit_length()
+    copies = min(1 << copy_bits, _MAX_COPIES)
     return np.zeros((_DIGITS, *shape, copies), np.int64)
 
 
-def _added_up(sums: Array) -> Array:
+def _exact_sums(sums: Array) -> Array:
+    """Add up the copies and digits of a tally, into an array of Python integers."""
     low, middle, high = sums.sum(axis=-1).astype(object)
     return np.asarray(low + (middle << 32) + (high << 64))

@@ -1,4 +1,9 @@
-"""Percentiles in flat memory, from counts that add up exactly."""
+"""Percentiles in bounded memory, from histograms that merge exactly.
+
+The bins are log-linear, as in HdrHistogram. A magnitude keeps only its leading `bits` bits, like a
+floating-point number. So magnitudes below 2^bits have a bin each, and each doubling after that is
+split into 2^(bits - 1) bins. Negative values mirror the positive ones.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,50 +15,59 @@ from .numba_ext.jit import kernel, shared_with_kernels
 
 
 class Bins(NamedTuple):
-    """For whole numbers from `least` to `most`. Each keeps its first `bits` bits, so small ones are exact."""
+    """The bins for the integers from `least` to `most`, numbered from 0 in increasing order."""
 
     least: int
     most: int
-    bits: int
+    bits: int  # how many leading bits of a value are kept
 
     @property
     def size(self) -> int:
+        """The number of bins."""
         return bin_of(self, self.most) + 1
 
     def counts(self, values: Array) -> Array:
-        """[row, bin]"""
+        """Return the histogram of each row of `values`, as [row, bin]."""
         counts = np.zeros((len(values), self.size), np.int64)
         _count(self, values, counts)
         return counts
 
     def value(self, number: int) -> int:
-        """What a bin stands for: its edge that is further from 0."""
-        place = number + _signed_bin(self.least, self.bits)
-        dropped = max((abs(place) >> self.bits - 1) - 1, 0)
-        return (-1 if place < 0 else 1) * (
-            (abs(place) - (dropped << self.bits - 1) + 1 << dropped) - 1
-        )
+        """Return the value that bin `number` stands for: the one in it that is furthest from 0."""
+        signed_bin = number + _signed_bin(self.least, self.bits)
+        bins_per_doubling = 1 << (self.bits - 1)
+        dropped_bits = max(abs(signed_bin) // bins_per_doubling - 1, 0)
+        leading_bits = abs(signed_bin) - dropped_bits * bins_per_doubling
+        magnitude = ((leading_bits + 1) << dropped_bits) - 1
+        return -magnitude if signed_bin < 0 else magnitude
 
     def percentiles(self, counts: Array, percents: Sequence[int]) -> list[int]:
-        """For each, the least value that so many in a hundred do not exceed, rounded away from 0 to its bin's edge."""
-        running = np.cumsum(counts)
-        return [
-            self.value(int(np.argmax(100 * running >= percent * running[-1])))
-            for percent in percents
-        ]
+        """Return the nearest-rank percentiles of one histogram.
+
+        Each is the least value that the given percentage of the values do not exceed, rounded away
+        from 0 to the edge of its bin.
+        """
+        cumulative = np.cumsum(counts)
+        total = cumulative[-1]
+        numbers = [np.argmax(100 * cumulative >= percent * total) for percent in percents]
+        return [self.value(int(number)) for number in numbers]
 
 
 @shared_with_kernels
 def bin_of(bins: Bins, value: int) -> int:
+    """Return the number of the bin that holds `value`."""
     return _signed_bin(value, bins.bits) - _signed_bin(bins.least, bins.bits)
 
 
 @shared_with_kernels
 def _signed_bin(value: int, bits: int) -> int:
-    size, dropped = abs(value), 0
-    while size >> dropped + bits:
-        dropped += 1
-    return ((dropped << bits - 1) + (size >> dropped)) * (-1 if value < 0 else 1)
+    """Return the bin of `value`, counted from the bin of 0 in either direction."""
+    magnitude = abs(value)
+    dropped_bits = 0
+    while magnitude >> (dropped_bits + bits):
+        dropped_bits += 1
+    distance = (dropped_bits << (bits - 1)) + (magnitude >> dropped_bits)
+    return -distance if value < 0 else distance
 
 
 @kernel

@@ -1,7 +1,8 @@
-"""Our changes to how numba drives LLVM.
+"""Our changes to how numba drives LLVM, which jit.py installs as numba's `pipeline_class`.
 
-numba optimises each function and turns it into machine code, and does both again in every function that inlines it.
-A helper is only ever inlined, so we leave that work to the kernel, which halves the time to compile.
+numba optimises each function and turns it into machine code, and does both again in every function
+that inlines it. A helper is only ever inlined, so we leave that work to the kernel, which halves
+the time to compile. A "library" is numba's container for the LLVM code of one function.
 """
 
 from copy import copy
@@ -13,16 +14,19 @@ from numba import types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
-# Left alone, LLVM keeps to 256 bits on Intel processors that have 512.
+# Left alone, LLVM keeps to 256-bit vectors on Intel processors that have 512 bits.
 _FULL_WIDTH = '"prefer-vector-width"="512"'
-_WRAPPER = "_ZN7cpython"  # such a function only unpacks the arguments, once a call
 
-# A vector loop first checks that its rows do not overlap. Hoisted out of a loop over rows, that check covers them
-# all, fails, and leaves the lanes to scalar code. This switch alone holds for the whole process.
+# A wrapper only unpacks Python's arguments, once for each call, so it is not worth optimising.
+_WRAPPER_PREFIX = "_ZN7cpython"
+
+# A vector loop first checks that its rows do not overlap. If LLVM hoists that check out of a loop
+# over rows, it covers them all, fails, and leaves the lanes to scalar code. This is our only
+# setting that holds for the whole process.
 llvm.set_option("cardodds", "-hoist-runtime-checks=false")
 
 # Kernels define no functions and have no array expressions, and LLVM does the inlining.
-_NEEDLESS_PASSES = (
+_SKIPPED_PASSES = (
     "inline_closure_likes",
     "inline_inlinables",
     "inline_overloads",
@@ -31,36 +35,37 @@ _NEEDLESS_PASSES = (
 
 
 class _KernelLibrary(JITCodeLibrary):  # type: ignore[misc]
+    """A library that gives its functions our LLVM attributes, and does not optimise wrappers."""
+
     attributes: tuple[str, ...] = (_FULL_WIDTH,)
 
     def add_ir_module(self, module: Any) -> None:
         for function in module.functions:
-            if function.name.startswith(_WRAPPER):
+            if function.name.startswith(_WRAPPER_PREFIX):
                 function.attributes.update(["noinline", "optnone"])
             elif not function.is_declaration:
-                function.attributes.update(
-                    self.attributes
-                )  # `add` would refuse those that it does not know
+                # `attributes.add` would refuse the attributes that llvmlite does not know.
+                function.attributes.update(self.attributes)
         super().add_ir_module(module)
 
     def _optimize_functions(self, module: Any) -> None:
-        """numba sets up a whole pipeline for each function, even one that is only declared."""
+        """Optimise only real bodies. numba sets up a pipeline even for a mere declaration."""
         module.data_layout = self._codegen._data_layout
         for function in module.functions:
-            if not function.is_declaration and not function.name.startswith(_WRAPPER):
+            if not function.is_declaration and not function.name.startswith(_WRAPPER_PREFIX):
                 passes, builder = self._codegen._function_pass_manager()
                 passes.run(function, builder)
 
 
 class _ScalarLibrary(_KernelLibrary):
-    attributes = (
-        "optsize",
-        "noimplicitfloat",
-        '"no-builtins"',
-    )  # no unrolling, vectors, or calls to copy a short row
+    """A library with no unrolling, no vectors, and no calls to `memcpy` for a short row."""
+
+    attributes = ("optsize", "noimplicitfloat", '"no-builtins"')
 
 
 class _HelperLibrary(_KernelLibrary):
+    """A library that keeps its LLVM code for inlining, and never makes machine code."""
+
     def _optimize_final_module(self) -> None:
         pass
 
@@ -69,46 +74,59 @@ class _HelperLibrary(_KernelLibrary):
 
 
 @cache
-def _remembering(typing: Any) -> Any:
-    """A copy of numba's typing context that works out the type of each call on plain numbers only once."""
-    resolve, twin = typing.resolve_function_type, copy(typing)
-    resolve_once = cache(lambda function, *given: resolve(function, given, {}))
+def _memoising_context(typing_context: Any) -> Any:
+    """Return a copy of numba's typing context that types each call on plain numbers only once."""
+    resolve = typing_context.resolve_function_type
 
-    def resolve_call(function: Any, given: Any, named: Any) -> Any:
-        is_plain = not named and all(
-            isinstance(each, types.Number | types.Boolean) for each in given
-        )
-        return resolve_once(function, *given) if is_plain else resolve(function, given, named)
+    @cache
+    def resolve_once(function: Any, *argument_types: Any) -> Any:
+        return resolve(function, argument_types, {})
 
-    twin.resolve_function_type = resolve_call
-    return twin
+    def resolve_call(function: Any, argument_types: Any, keyword_types: Any) -> Any:
+        are_numbers = all(isinstance(t, types.Number | types.Boolean) for t in argument_types)
+        if are_numbers and not keyword_types:
+            return resolve_once(function, *argument_types)
+        return resolve(function, argument_types, keyword_types)
+
+    memoising = copy(typing_context)
+    memoising.resolve_function_type = resolve_call
+    return memoising
 
 
 class KernelCompiler(Compiler):  # type: ignore[misc]
+    """The compiler of a function that Python calls."""
+
     library = _KernelLibrary
 
     def define_pipelines(self) -> Any:
-        self.state.library = self.library(
-            self.state.targetctx.codegen(), self.state.func_id.func_qualname
-        )
-        self.state.library.enable_object_caching()
-        self.state.typingctx = _remembering(self.state.typingctx)
+        """Return numba's pipeline without the passes that we skip, writing to our library."""
+        state = self.state
+        state.library = self.library(state.targetctx.codegen(), state.func_id.func_qualname)
+        state.library.enable_object_caching()
+        state.typingctx = _memoising_context(state.typingctx)
         (pipeline,) = super().define_pipelines()
         pipeline.passes = [
-            each for each in pipeline.passes if each[0].name() not in _NEEDLESS_PASSES
+            (compiler_pass, description)
+            for compiler_pass, description in pipeline.passes
+            if compiler_pass.name() not in _SKIPPED_PASSES
         ]
         return [pipeline]
 
 
 class ScalarCompiler(KernelCompiler):
+    """The compiler of a kernel whose loops are too short to vectorise."""
+
     library = _ScalarLibrary
 
 
 class HelperCompiler(KernelCompiler):
+    """The compiler of a function that is only inlined into kernels."""
+
     library = _HelperLibrary
 
     def define_pipelines(self) -> Any:
-        # numba wants a built-in function as the helper's entry point, though it uses it only as a key.
+        """Return the kernel pipeline, with a dummy in place of the helper's machine code."""
+        # numba wants a built-in function as the entry point, though it uses it only as a key.
         self.state.targetctx = self.state.targetctx.subtarget(
             get_executable=lambda *_: object().__sizeof__
         )
