@@ -1,4 +1,4 @@
-"""Figures as people read them: percentages, sensible rounding, and 95% intervals."""
+"""Figures as people read them: percentages, sensible rounding, and 95% confidence intervals."""
 
 import math
 from collections.abc import Sequence
@@ -7,11 +7,12 @@ from typing import NamedTuple
 from ..layout import SHARE, Column
 from ..report import Z95, Row
 
+FULL_DIGITS = 2  # significant digits of a typical margin of error, where there is room
 _MAX_DECIMALS = 6
 
 
 class TextColumn(NamedTuple):
-    """A column as text."""
+    """A column whose cells have been turned into text. Numbers are aligned to the right."""
 
     column: Column
     title: str
@@ -19,63 +20,107 @@ class TextColumn(NamedTuple):
     is_number: bool
 
 
+class _Figure(NamedTuple):
+    """A cell that holds a float. A share has been scaled to a percentage."""
+
+    value: float
+    margin: float  # half of the 95% interval; 0 if the value is exact
+    is_percentage: bool
+
+
 def format_value(value: object, grouped: bool = True) -> str:
+    """Return a value as printable text. If `grouped`, commas separate an integer's thousands."""
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, int) and grouped:
         return f"{value:,}"
     text = "" if value is None else str(value)
-    return (
-        text
-        if text.isprintable()
-        else "".join(letter if letter.isprintable() else " " for letter in text)
-    )
-
-
-def _decimals(figures: list[tuple[float, float]], most_if_exact: int, digits: int) -> int:
-    """Enough for `digits` of a typical error or, where all is exact, for two of the smallest figure."""
-    if errors := sorted(error for _, error in figures if error):
-        return min(
-            _MAX_DECIMALS, max(0, digits - 1 - math.floor(math.log10(errors[len(errors) // 2])))
-        )
-    smallest = min((abs(value) for value, _ in figures if value), default=1)
-    return min(most_if_exact, max(2, 1 - math.floor(math.log10(smallest))))
+    if text.isprintable():
+        return text
+    return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
 def format_column(
-    column: Column, rows: Sequence[Row], plus_minus: str, digits: int = 2
+    column: Column,
+    rows: Sequence[Row],
+    plus_minus: str,
+    digits: int = FULL_DIGITS,
+    sample: Sequence[Row] | None = None,
 ) -> TextColumn:
-    """With fewer `digits` than two, an interval also loses its spaces."""
-    name, scales = column.name, [100 if column.unit_in(row) == SHARE else 1 for row in rows]
-    figures = {
-        index: (row[name] * scale, Z95 * scale * (row.get(f"{name}_se") or 0))
-        for index, (row, scale) in enumerate(zip(rows, scales))
-        if isinstance(row.get(name), float)
-    }
-    decimals = _decimals(
-        list(figures.values()), column.decimals or (4 if max(scales) == 1 else 2), digits
-    )
-    sign = f" {plus_minus} " if digits == 2 else plus_minus
-    errors = {
-        index: f"{max(error, 10**-decimals * (digits < 2)):,.{decimals}f}"
-        for index, (_, error) in figures.items()
-        if error
-    }
-    room = max(map(len, errors.values()), default=0)
-    cells = [format_value(row.get(name)) for row in rows]
-    for index, (value, _) in figures.items():
-        unit = "%" if scales[index] > 1 else " " * (max(scales) > 1)
-        interval = (
-            sign + (str.rjust if digits == 2 else str.ljust)(errors[index], room)
-            if index in errors
-            else ""
-        )
-        text = f"{value:z,.{decimals}f}"
-        if (
-            scales[index] > 1 and 0 < value < 100 and float(text) in (0, 100)
-        ):  # unlikely is not impossible
+    """Return a column of the rows as text, with all its figures rounded alike.
+
+    `digits` is how many significant digits a typical margin of error gets. `sample` decides the
+    rounding in place of `rows`, so that the batches of a long table match.
+    """
+    sample = sample or rows
+    style = _FigureStyle(column, sample, plus_minus, digits)
+    texts = []
+    for row in rows:
+        figure = _figure_in(row, column)
+        texts.append(style.format(figure) if figure else format_value(row.get(column.name)))
+    is_number = any(isinstance(row.get(column.name), int | float) for row in sample)
+    title = column.title or column.name.replace("_", " ")
+    return TextColumn(column, title, texts, is_number)
+
+
+def _figure_in(row: Row, column: Column) -> _Figure | None:
+    value = row.get(column.name)
+    if not isinstance(value, float):
+        return None
+    is_percentage = column.unit_in(row) == SHARE
+    scale = 100 if is_percentage else 1
+    error = row.get(f"{column.name}_se") or 0
+    return _Figure(value * scale, Z95 * scale * error, is_percentage)
+
+
+class _FigureStyle:
+    """The rounding and padding that line up the figures of one column."""
+
+    def __init__(self, column: Column, rows: Sequence[Row], plus_minus: str, digits: int) -> None:
+        figures = [figure for row in rows if (figure := _figure_in(row, column))]
+        self._has_percentages = any(column.unit_in(row) == SHARE for row in rows)
+        most_if_exact = column.decimals or (2 if self._has_percentages else 4)
+        self._decimals = _decimals(figures, most_if_exact, digits)
+        # With fewer digits, an interval also loses its spaces.
+        self._is_compact = digits < FULL_DIGITS
+        self._sign = plus_minus if self._is_compact else f" {plus_minus} "
+        widest = max((figure.margin for figure in figures), default=0)
+        self._margin_width = len(self._margin_text(widest)) if widest else 0
+
+    def format(self, figure: _Figure) -> str:
+        text = self._value_text(figure)
+        if self._has_percentages:
+            text += "%" if figure.is_percentage else " "
+        if figure.margin:
+            pad = str.ljust if self._is_compact else str.rjust
+            return text + self._sign + pad(self._margin_text(figure.margin), self._margin_width)
+        if self._margin_width:
+            return text + " " * (len(self._sign) + self._margin_width)
+        return text
+
+    def _value_text(self, figure: _Figure) -> str:
+        """Return the rounded value. An unlikely event is never rounded to an impossible one."""
+        decimals = self._decimals
+        text = f"{figure.value:z,.{decimals}f}"
+        if figure.is_percentage and 0 < figure.value < 100 and float(text) in (0, 100):
             step = 10**-decimals
-            text = f"<{step:.{decimals}f}" if value < 1 else f">{100 - step:.{decimals}f}"
-        cells[index] = f"{text}{unit}{interval:{(room and room + len(sign)) or 0}}"
-    is_number = any(isinstance(row.get(name), int | float) for row in rows)
-    return TextColumn(column, column.title or name.replace("_", " "), cells, is_number)
+            return f"<{step:.{decimals}f}" if figure.value < 1 else f">{100 - step:.{decimals}f}"
+        return text
+
+    def _margin_text(self, margin: float) -> str:
+        if self._is_compact:  # so few digits would often round it to 0
+            margin = max(margin, 10**-self._decimals)
+        return f"{margin:,.{self._decimals}f}"
+
+
+def _decimals(figures: list[_Figure], most_if_exact: int, digits: int) -> int:
+    """Return enough decimals for `digits` of the median margin of error.
+
+    Where every figure is exact, return enough for two digits of the smallest.
+    """
+    margins = sorted(figure.margin for figure in figures if figure.margin)
+    if margins:
+        magnitude = math.floor(math.log10(margins[len(margins) // 2]))
+        return min(_MAX_DECIMALS, max(0, digits - 1 - magnitude))
+    smallest = min((abs(figure.value) for figure in figures if figure.value), default=1)
+    return min(most_if_exact, max(2, 1 - math.floor(math.log10(smallest))))

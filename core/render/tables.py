@@ -1,120 +1,92 @@
-"""Columns of text as a table that fits its width."""
+"""Drawing columns of text as a table, with tabulate."""
 
-import textwrap
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, repeat, takewhile, zip_longest
+from collections.abc import Iterable, Iterator
+
+import tabulate
+from wcwidth import wcswidth
 
 from .cells import TextColumn
-from .markdown import escaped
+from .markup import TEXT_WIDTH as TEXT_WIDTH
+from .markup import Markup, escape_markdown
 
-TEXT_WIDTH = 100
+TITLE_PADDING = 2  # the least space beside a title, which is tabulate's default
+COLUMN_GAP = 2  # the space between the columns of a text table
 
-Lines = Iterable[Sequence[str]]  # each is its cells, padded to their columns' widths
-
-
-def in_text(columns: list[TextColumn], padding: int = 2) -> str:
-    """`padding` is the least room beside a title."""
-    titles, widths, rows = _laid_out(columns, padding)
-    return "\n".join(
-        "  ".join(line).rstrip()
-        for line in chain(titles, [["-" * width for width in widths]], rows)
-    )
+_TABULATE_FORMATS = {"table": "simple", "markdown": "pipe", "html": "html"}
+_HTML_CLOSING_LINES = 2  # </tbody> and </table>
 
 
-def in_markdown(columns: list[TextColumn]) -> str:
-    safe = [
-        each._replace(
-            title=escaped(each.title),
-            texts=each.texts if each.is_number else [*map(escaped, each.texts)],
-        )
-        for each in columns
-    ]
-    titles, widths, rows = _laid_out(safe, padding=2)
-    heading, *lines = (f"| {' | '.join(line)} |" for line in chain(titles, rows))
-    rule = (
-        "-" * (width + 1) + ":" if each.is_number else ":" + "-" * (width + 1)
-        for each, width in zip(safe, widths)
-    )
-    return "\n".join([heading, f"|{'|'.join(rule)}|", *lines])
+def draw_table(columns: list[TextColumn], markup: Markup, padding: int = TITLE_PADDING) -> str:
+    """Return a table as text, Markdown or HTML. `padding` is the least space beside a title."""
+    return _tabulate([_prepared(column, markup) for column in columns], markup, padding)
 
 
-def _laid_out(columns: list[TextColumn], padding: int) -> tuple[Lines, list[int], Lines]:
-    """The lines of the titles, each column's width, and the lines of the rows."""
-    columns = [
-        each if each.is_number else each._replace(texts=[*map(str.strip, each.texts)])
-        for each in columns
-    ]
-    widths = [width_of([each], padding) for each in columns]
+def draw_in_batches(
+    template: list[TextColumn], batches: Iterable[list[TextColumn]], markup: Markup
+) -> Iterator[str]:
+    """Yield one long table in pieces of whole lines. `template` must hold its widest cells.
 
-    def lines(cells: Sequence[Sequence[str]]) -> Lines:
-        if any("\n" in "".join(texts) for texts in cells):
-            split = (
-                zip_longest(*(cell.split("\n") for cell in row), fillvalue="")
-                for row in zip(*cells)
-            )
-            cells = list(zip(*chain.from_iterable(split)))
-        sides = (str.rjust if each.is_number else str.ljust for each in columns)
-        return zip(
-            *(map(side, texts, repeat(width)) for side, texts, width in zip(sides, cells, widths))
-        )
+    tabulate is slow on a very long table and holds all of it in memory, so it draws a batch of
+    rows at a time. It fits the columns to the rows that it is given. Each batch therefore starts
+    with a spacer row as wide as the template, which is cut from the result along with the titles.
+    """
+    spacers = ["x" * column_width(_prepared(column, markup)) for column in template]
 
-    return (
-        lines([[each.title] for each in columns]),
-        widths,
-        lines([each.texts for each in columns]),
-    )
-
-
-def is_shared_count(each: TextColumn) -> bool:
-    is_count = (
-        not each.column.is_key and each.is_number and each.texts[0].replace(",", "").isdigit()
-    )
-    return is_count and len(each.texts) > 1 and len(set(each.texts)) == 1
-
-
-def two_line_title(each: TextColumn) -> TextColumn:
-    return each._replace(title=each.title.replace(" ", "\n", 1))
-
-
-def width_of(columns: list[TextColumn], padding: int = 2) -> int:
-    lines = (
-        [
-            *(line + " " * padding for line in each.title.split("\n")),
-            *"\n".join(each.texts).split("\n"),
+    def lines_with_spacer(batch: list[TextColumn]) -> list[str]:
+        prepared = (_prepared(column, markup) for column in batch)
+        spaced = [
+            column._replace(texts=[spacer, *column.texts])
+            for column, spacer in zip(prepared, spacers)
         ]
-        for each in columns
-    )
-    return sum(max(map(len, each)) + 2 for each in lines) - 2
+        return _tabulate(spaced, markup, TITLE_PADDING).split("\n")
+
+    frame = lines_with_spacer([column._replace(texts=[]) for column in template])
+    closing_lines = _HTML_CLOSING_LINES if markup == "html" else 0
+    spacer_line = len(frame) - closing_lines - 1
+    yield "\n".join(frame[:spacer_line])
+    for batch in batches:
+        lines = lines_with_spacer(batch)
+        yield "\n".join(lines[spacer_line + 1 : len(lines) - closing_lines])
+    yield from frame[spacer_line + 1 :]
 
 
-def _wrapped(column: TextColumn, width: int) -> TextColumn:
-    return column._replace(texts=[textwrap.fill(cell, max(width, 1)) for cell in column.texts])
+def column_width(column: TextColumn, padding: int = TITLE_PADDING) -> int:
+    """Return how many terminal cells a column takes. A wide character takes two."""
+    title_width = max(map(wcswidth, column.title.split("\n"))) + padding
+    lines = set("\n".join(column.texts).split("\n"))
+    return max(title_width, *map(wcswidth, lines))
 
 
-def _is_prose(each: TextColumn) -> bool:
-    return each.column.wraps and not each.column.is_key
+def table_width(columns: list[TextColumn], padding: int = TITLE_PADDING) -> int:
+    """Return how many terminal cells a text table of these columns takes."""
+    return sum(column_width(column, padding) + COLUMN_GAP for column in columns) - COLUMN_GAP
 
 
-def fitted(columns: list[TextColumn], width: int | None) -> Iterator[list[TextColumn]]:
-    """Wrap a column of prose. If it is still too wide, wrap the titles, then split it into tables."""
-    spare = (width or TEXT_WIDTH) - width_of([each for each in columns if not _is_prose(each)]) - 2
-    room = max(spare, min(20, (width or TEXT_WIDTH) // 2))
-    columns = [_wrapped(each, room) if _is_prose(each) else each for each in columns]
-    if width and width_of(columns) > width:
-        columns = list(map(two_line_title, columns))
-        columns = [
-            _wrapped(each, width // 3) if each.column.wraps and each.column.is_key else each
-            for each in columns
-        ]
-    keys = columns[:1]
-    for each in takewhile(lambda each: each.column.is_key, columns[1:]):
-        if width_of([*keys, each]) > (width or 0) * 3 // 4:
-            break
-        keys = [*keys, each]
-    part = keys
-    for each in columns[len(keys) :]:
-        if width and len(part) > len(keys) and width_of([*part, each]) > width:
-            yield part
-            part = keys
-        part = [*part, each]
-    yield part
+def _prepared(column: TextColumn, markup: Markup) -> TextColumn:
+    """Return a column with its words trimmed, and escaped for Markdown. tabulate escapes HTML."""
+    title = column.title
+    texts = column.texts
+    if not column.is_number:
+        texts = [text.strip() for text in texts]
+    if markup == "markdown":
+        title = escape_markdown(title)
+        if not column.is_number:
+            texts = [escape_markdown(text) for text in texts]
+    return column._replace(title=title, texts=texts)
+
+
+def _tabulate(columns: list[TextColumn], markup: Markup, padding: int) -> str:
+    # tabulate takes this setting only as a module constant.
+    default_padding = tabulate.MIN_PADDING
+    tabulate.MIN_PADDING = padding
+    try:
+        return tabulate.tabulate(
+            zip(*(column.texts for column in columns)),
+            headers=[column.title for column in columns],
+            tablefmt=_TABULATE_FORMATS[markup],
+            colalign=["right" if column.is_number else "left" for column in columns],
+            disable_numparse=True,  # or a user's 007 would become 7
+            preserve_whitespace=True,  # figures are padded so that their decimal points line up
+        )
+    finally:
+        tabulate.MIN_PADDING = default_padding

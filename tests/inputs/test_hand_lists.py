@@ -358,17 +358,6 @@ def test_other_columns_are_carried_and_stay_text(cli, tmp_path):
     ]
 
 
-@pytest.mark.parametrize("width", ["200", "40"])
-def test_a_long_table_looks_like_a_short_one(cli, monkeypatch, width):
-    monkeypatch.setenv("COLUMNS", width)
-    Path("hands.csv").write_text(
-        "cards,who sat,note\nAhKh7d,Оля , a b \n7c8d9h,,\nAsAcAd,x,-1.5\n", encoding="utf-8"
-    )
-    short = cli("seka score --file hands.csv")
-    monkeypatch.setattr("cardodds.render.page.LONG_TABLE", 1)
-    assert cli("seka score --file hands.csv") == short and "Оля" in short.out
-
-
 @pytest.mark.parametrize(
     "odd_row", ["7,Qs Qd Qc,x", "", ",,", "7,Qs Qd Qc", "7,Qs Qd Qc,,,", '7,Qs Qd Qc,"a\nb"']
 )

@@ -12,16 +12,13 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tabulate import tabulate
 
 import cardodds
 from cardodds import Report, golf, seka
 from cardodds.cli.delivery import deliver
 from cardodds.cli.output import Destination
-from cardodds.layout import Column, Layout, PercentileBands, amount_column, share_column
-from cardodds.render.cells import TextColumn
+from cardodds.layout import Layout, PercentileBands, amount_column, share_column
 from cardodds.render.csv_json import write_csv
-from cardodds.render.tables import in_markdown, in_text
 from cardodds.runs.work import DirectRows, Work, new_report
 from helpers import ROOT, SEKA_EXAMPLE, run
 
@@ -264,20 +261,3 @@ def test_matplotlibs_own_settings_cannot_spoil_a_chart(cli, tmp_path):
 
 def test_dir_lists_the_names_that_load_on_first_use():
     assert all(set(package.__all__) <= set(dir(package)) for package in (cardodds, golf, seka))
-
-
-CELL = st.lists(st.text("abc", min_size=1, max_size=9), min_size=1, max_size=2).map("\n".join)
-
-
-@given(st.lists(st.lists(CELL, min_size=4, max_size=4), min_size=1))
-def test_tables_are_laid_out_as_tabulate_does(texts):
-    columns = [TextColumn(Column(""), title, cells, len(title) % 2 == 0) for title, *cells in texts]
-    sides = ["right" if each.is_number else "left" for each in columns]
-    titles, *rows = zip(*texts)
-    theirs = tabulate(rows, titles, "simple", disable_numparse=True, colalign=sides)
-    assert in_text(columns) == "\n".join(map(str.rstrip, theirs.splitlines()))
-    titles, *rows = ([cell.replace("\n", " ") for cell in row] for row in zip(*texts))
-    columns = [each._replace(texts=list(cells)) for each, cells in zip(columns, zip(*rows))]
-    assert in_markdown(columns) == tabulate(
-        rows, titles, "pipe", disable_numparse=True, colalign=sides
-    )
