@@ -12,50 +12,72 @@ from ...game.callbacks import CallbackPolicy
 from ..rules.moves import ANY_AMOUNT, amount_of, to_old_code
 from .tree import NO_TREE, BettingTree
 
+_DIGEST_LENGTH = 12
+
 
 @dataclass(frozen=True, eq=False)
 class TabularPolicy:
-    """The policy's entries are [row, group of the hand]. There is a row for each node of the `tree`.
+    """A mixed strategy for each bucket of hands, at each node of a tree and off the tree.
 
-    After them comes a row for each situation or else just one, which serves wherever the tree is left.
+    The entries of `policy` are [row, bucket]. Each node of `tree` has a row. The rows after those
+    serve wherever play leaves the tree: one for each situation, or else a single one.
     """
 
     policy: PolicyTable
     bucket: Array  # [hand]
-    blind: Array  # [seat]: the chance of a blind, where one is allowed and the tree does not say
+    blind: Array  # [seat]: the probability of a blind, where the tree does not give one
     join: Array  # [players tied, players who have joined]: likewise, of joining a replay
     tree: BettingTree = NO_TREE
+    stacks: tuple[int, ...] | None = None  # those that a saved file was solved for, if any
+    released_digest: str = ""  # of a file in an old format: what checkpoints know it by
 
     @property
     def players(self) -> int:
-        """It can play at a smaller table too."""
+        """Return the size of its table. It can play at a smaller table too."""
         return len(self.blind)
 
     @cached_property
     def buckets(self) -> int:
+        """Return the number of buckets."""
         return int(self.bucket.max()) + 1
 
     @property
     def has_situations(self) -> bool:
+        """Return whether its play off the tree depends on the situation."""
         return len(self.policy.entries) > (self.tree.size + 1) * self.buckets
 
     @cached_property
     def picks_any_amount(self) -> bool:
+        """Return whether any of its choices draws an amount uniformly."""
         return bool((amount_of(self.policy.moves) == ANY_AMOUNT).any())
 
     def with_join_probability(self, chance: float) -> "TabularPolicy":
-        """The same strategy, but it joins every replay with that chance."""
+        """Return the same strategy, except that it joins every replay with that probability."""
         roots = self.tree.roots.copy()
         roots["worth"] = 0
-        return replace(
-            self, join=np.full_like(self.join, chance), tree=self.tree._replace(roots=roots)
-        )
+        tree = self.tree._replace(roots=roots)
+        return replace(self, join=np.full_like(self.join, chance), tree=tree)
 
     @property
     def digest(self) -> str:
+        """Return a digest of all that decides its moves."""
+        if self.released_digest:
+            return self.released_digest
+        if not self.tree.size:  # its buckets are the holdings, which the rules decide
+            return self.probabilities_digest
+        hashed = hashlib.sha256(self.probabilities_digest.encode())
+        hashed.update(self.bucket.astype("<i8").tobytes())
+        for records in self.tree:
+            hashed.update(records.tobytes())
+        return hashed.hexdigest()[:_DIGEST_LENGTH]
+
+    @property
+    def probabilities_digest(self) -> str:
+        """Return a digest without the tree and the buckets. Released checkpoints hold it."""
         policy = replace(self.policy, moves=to_old_code(self.policy.moves))
         chances = np.concatenate([self.blind, self.join.ravel()]).astype("<f8")
-        return hashlib.sha256(policy.digest.encode() + chances.tobytes()).hexdigest()[:12]
+        hashed = hashlib.sha256(policy.digest.encode() + chances.tobytes())
+        return hashed.hexdigest()[:_DIGEST_LENGTH]
 
 
 AnyPolicy = TabularPolicy | CallbackPolicy
