@@ -8,7 +8,7 @@ from ...files import FilePath
 from ...game.logs import LogFile, log_file
 from ...game.registry import TableSetup
 from ...game.seating import fill_lineup
-from ...inputs.specs import StrategySpec, StrategySpecs, as_specs
+from ...inputs.specs import StrategySpecs, as_specs
 from ...inputs.validators import BOOLEAN, Count, one_of_words
 from ...layout import (
     PLAYER_COLUMNS,
@@ -35,8 +35,6 @@ from ..simulator.jobs import FIGURE_UNITS, HandsJob
 from ..simulator.simulator import Simulator
 from ..solver.heads_up.results import check_exact
 from ..solver.registry import REGISTRY
-from ..strategy.heuristics import rake_deters_joining
-from ..strategy.registry import joins_by_the_price
 from ..strategy.tabular import AnyPolicy
 
 _NET = with_standard_errors(amount_column("mean_net", CHIPS_PER_HAND))
@@ -104,23 +102,12 @@ def simulate(
         count = None if is_exact else run_length("hands", hands, options)
         table = REGISTRY.table(specs, rules, len(specs))
         work = _hands_work(table, stacks, count, by=by, rotate=rotate, file=file, options=options)
-    if len(specs) > 2:
-        work.report.notes += _full_table_notes(specs, rules, is_default=not as_specs(strategies))
-    return work
-
-
-def _full_table_notes(specs: list[StrategySpec], rules: Rules, is_default: bool) -> Iterator[str]:
-    if is_default:
-        yield "The default strategy, odds, plays a full table poorly. -s expert plays well, once it is solved."
-    if (
-        rules.ties == "replay"
-        and any(map(joins_by_the_price, specs))
-        and rake_deters_joining(rules)
-    ):
-        yield (
-            "This rake makes a replay too dear for players who join by the price, so it changes the play too. "
-            "To compare rakes on the same play, fix the joining, as in -s odds:join=1."
+    if len(specs) > 2 and not as_specs(strategies):
+        work.report.notes.append(
+            "The default strategy, odds, plays a full table poorly. "
+            "-s expert plays well, once it is solved."
         )
+    return work
 
 
 def _hands_work(

@@ -21,6 +21,7 @@ from ..rules.hand import UNLIMITED_CHIPS
 from ..rules.position import Position
 from ..rules.settings import Rules
 from ..strategy.bet_sizes import BetSizes, bet_abstraction
+from ..strategy.joining import joining_edition
 from ..strategy.tabular import TabularPolicy
 from ..strategy.tree import NO_LIMIT
 from .solved_tree import root_at
@@ -68,7 +69,10 @@ class _Recipe(NamedTuple):
 
 def edition(rules: Rules, players: int) -> str:
     """A digest of all that decides its moves."""
-    return stored.json_digest([REVISION, VISITS, _as_solved(rules).to_dict(), players])[:16]
+    recipe = [REVISION, VISITS, _as_solved(rules).to_dict(), players]
+    if joining := joining_edition(rules, players):  # of the fallback policy
+        recipe.append(joining)
+    return stored.json_digest(recipe)[:16]
 
 
 def _as_solved(rules: Rules) -> Rules:

@@ -18,7 +18,7 @@ from ...engine.numba_ext.jit import kernel_helper
 from ..rules.hand import UNLIMITED_CHIPS, HandState, betting_rules_of
 from ..rules.position import Position
 from ..rules.settings import MAX_PLAYERS, Rules
-from ..strategy.heuristics import share_after_rake
+from ..strategy.joining import share_after_rake
 from ..strategy.probabilities import move_probabilities
 from ..strategy.tabular import AnyPolicy, TabularPolicy
 from ..strategy.tree import NO_LIMIT, OFF_TREE, find_root, order_of

@@ -7,7 +7,6 @@ import numpy as np
 
 from ...engine.arrays import Array
 from ...engine.policy import MixedStrategy, MixedStrategyIndex
-from ..rules.hand import betting_rules_of
 from ..rules.moves import (
     ANY_AMOUNT,
     BET,
@@ -22,6 +21,7 @@ from ..rules.moves import (
 from ..rules.scoring import ranking_of
 from ..rules.settings import Rules
 from ..rules.situations import PRICE_BANDS, situations_shape
+from .joining import auto_joins, share_after_rake
 from .stages import Stage, stages
 from .tabular import TabularPolicy
 
@@ -43,31 +43,10 @@ def _tabulate(
     for stage in stages(rules):
         mixes, chosen = rule(stage)
         entries[stage.cells] = np.array([book.number(mix) for mix in mixes])[chosen]
-    joins = fair_joins(rules, players) if join is None else np.full((players, players), float(join))
+    joins = auto_joins(rules, players) if join is None else np.full((players, players), float(join))
     return TabularPolicy(
         book.policy(entries), ranking.holding, np.full(players, float(blind)), joins
     )
-
-
-def fair_joins(rules: Rules, players: int) -> Array:
-    """Join a replay when an equal share of the raked pot is worth the buy-in."""
-    stakes, (tied, joined) = betting_rules_of(rules), np.indices((players, players), dtype=object)
-    price, whole = (
-        stakes.buy_in.numerator,
-        stakes.buy_in.denominator * (tied if stakes.buy_in_is_shared else 1),
-    )
-    pot = (whole + price * (joined + 1)) * (stakes.rake.denominator - stakes.rake.numerator)
-    return np.asarray(pot >= price * (tied + joined + 1) * stakes.rake.denominator, float)
-
-
-def share_after_rake(rules: Rules) -> float:
-    """Of a pot, after the rake. A capped rake is taken to be small."""
-    return 1 - float(rules.rake_percent) / 100 * (rules.rake_cap is None)
-
-
-def rake_deters_joining(rules: Rules) -> bool:
-    """Whether, after a tie of two, it alone keeps the first of the others out of the replay."""
-    return bool(fair_joins(rules, 3)[2, 0] < fair_joins(Rules.load(rules, rake_percent=0), 3)[2, 0])
 
 
 def _press_for_showdown(stage: Stage, size: int) -> int:

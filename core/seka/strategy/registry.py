@@ -1,17 +1,26 @@
 """The rule-based strategies by name. solver/registry.py adds the solved ones."""
 
-from ...inputs.specs import Builtin, Parameter, StrategySpec, parse_spec, strategy_label
+from ...inputs.specs import Builtin, Parameter
 from ...inputs.validators import PROBABILITY_VALUE, integer_between, number_between, or_none
+from ..rules.settings import Rules
 from . import heuristics
 from .bet_sizes import SIZE
+from .joining import joining_edition
 
 _POINTS = integer_between(0, 100)
 _SIZE = Parameter("min", SIZE, "The amount that it bets and raises: min, max or a number.")
 JOIN_PARAMETER = Parameter(
     "auto",
     or_none(PROBABILITY_VALUE, "auto"),
-    "How often it joins a replay; auto is when the price is fair.",
+    "How often it joins a replay; auto decides by the price.",
 )
+
+
+def _edition(rules: Rules, players: int, join: float | None, **_: object) -> str:
+    """Return the edition of a strategy whose `join` may be auto, which is read as None."""
+    return joining_edition(rules, players) if join is None else ""
+
+
 RULE_BASED = {
     "caller": Builtin(
         "Never folds or raises, and opens or shows only when it must.",
@@ -35,6 +44,7 @@ RULE_BASED = {
             "join": JOIN_PARAMETER,
             "size": _SIZE,
         },
+        edition=_edition,
     ),
     "aggressive": Builtin(
         "A looser threshold player that also bluffs and bets blind.",
@@ -49,6 +59,7 @@ RULE_BASED = {
             "join": JOIN_PARAMETER,
             "size": _SIZE,
         },
+        edition=_edition,
     ),
     "odds": Builtin(
         "Weighs its chance against the players still in against the price.",
@@ -68,15 +79,6 @@ RULE_BASED = {
             "join": JOIN_PARAMETER,
             "size": _SIZE,
         },
+        edition=_edition,
     ),
 }
-
-
-def joins_by_the_price(strategy: StrategySpec) -> bool:
-    spec = parse_spec(strategy_label(strategy))
-    builtin = None if callable(strategy) else RULE_BASED.get(spec.name)
-    return bool(
-        builtin
-        and builtin.parameters.get("join") is JOIN_PARAMETER
-        and spec.options.get("join", "auto") == "auto"
-    )

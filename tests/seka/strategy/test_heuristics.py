@@ -24,18 +24,3 @@ def test_it_bets_and_raises_its_size_where_that_is_legal(name, size, bet, raised
 def test_a_bad_size(size):
     with pytest.raises(InputError, match="min, max or an amount"):
         seka.simulate(f"odds:size={size}")
-
-
-def test_the_note_on_rakes_is_for_those_who_join_by_the_price():
-    def is_noted(strategy):
-        work = seka.simulate.prepare(
-            strategy, players=3, rules=seka.Rules.load("svara", rake_percent=5)
-        )
-        return "join by the price" in str(work.report.notes)
-
-    assert [is_noted(each) for each in ("odds", "odds:join=1", "caller", "expert")] == [
-        True,
-        False,
-        False,
-        False,
-    ]

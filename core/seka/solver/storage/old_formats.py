@@ -19,7 +19,7 @@ from ...rules.scoring import ranking_of
 from ...rules.settings import Rules
 from ...rules.situations import situations_shape
 from ...strategy.bet_sizes import read_sizes
-from ...strategy.heuristics import fair_joins
+from ...strategy.joining import first_edition_joins
 from ...strategy.tabular import TabularPolicy
 from ...strategy.tree import OFF_TREE
 from ..heads_up.equilibrium import heads_up_policy, heads_up_solved_tree
@@ -104,7 +104,8 @@ def _full_table(content: dict[str, Any], rules: Rules) -> TabularPolicy:
         and np.allclose(policy.probabilities.sum(axis=1), 1)
         and _are_moves(policy.moves)
     )
-    rule = TabularPolicy(policy, ranking.holding, np.zeros(players), fair_joins(rules, players))
+    joins = first_edition_joins(rules, players)
+    rule = TabularPolicy(policy, ranking.holding, np.zeros(players), joins)
     return policy_with_fallback(
         plan, group, rule, partial(_boundary, rules.largest_bet), rules.largest_bet
     )

@@ -21,7 +21,7 @@ from ...rules.moves import ALL_IN, ANY_AMOUNT, amount_of, move_of
 from ...rules.scoring import ranking_of
 from ...rules.settings import MAX_PLAYERS, Rules
 from ...rules.situations import situations_shape
-from ...strategy.heuristics import fair_joins
+from ...strategy.joining import JOINING_EDITION, auto_joins, first_edition_joins
 from ...strategy.tabular import TabularPolicy
 from ...strategy.tree import EDGE, NODE, OFF_TREE, ROOT, BettingTree
 from . import archive, old_formats
@@ -111,6 +111,7 @@ def save(path: FilePath, play: TabularPolicy, rules: Rules, about: Mapping[str, 
     """`about` is for people who open the file."""
     archive.write(packed := io.BytesIO(), None, _arrays(play), compressed=True)
     content = {"rules": rules.to_dict(), "players": play.players, **about}
+    content["joining_edition"] = JOINING_EDITION
     stored.save(
         path, KIND, FORMAT, content | {"arrays": base64.b64encode(packed.getbuffer()).decode()}
     )
@@ -118,7 +119,7 @@ def save(path: FilePath, play: TabularPolicy, rules: Rules, about: Mapping[str, 
 
 def load(path: str, rules: Rules, players: int) -> TabularPolicy:
     """A file of any format, to play at a table."""
-    theirs, play = _load_once(path, _stamp(path))
+    theirs, play, joins_for = _load_once(path, _stamp(path))
     if players > play.players:
         seats = "heads-up only" if play.players == 2 else f"at tables of up to {play.players}"
         raise InputError(
@@ -129,7 +130,7 @@ def load(path: str, rules: Rules, players: int) -> TabularPolicy:
             f"{path} was solved for the rules '{theirs.describe()}', and these are '{rules.describe()}'; "
             "give the same rules, or solve again"
         )
-    return play if play.players == 2 else replace(play, join=fair_joins(rules, play.players))
+    return play if play.players == 2 else replace(play, join=joins_for(rules, play.players))
 
 
 def _stamp(path: str) -> object:
@@ -141,15 +142,19 @@ def _stamp(path: str) -> object:
 
 
 @lru_cache(maxsize=8)
-def _load_once(path: str, stamp: object) -> tuple[Rules, TabularPolicy]:
+def _load_once(
+    path: str, stamp: object
+) -> tuple[Rules, TabularPolicy, Callable[[Rules, int], Array]]:
+    """Return a file's rules, its strategy, and how it joins the replays that its tree lacks."""
     content: dict[str, Any] = stored.load(path, KIND, FORMAT)
+    joins_for = auto_joins if "joining_edition" in content else first_edition_joins
     with error_context(f"{path} is damaged"), stored.reporting_malformed():
         rules = Rules.load(**content["rules"])
         if content["format"] < FORMAT:
-            return rules, old_formats.READERS[content["format"]](content, rules)
+            return rules, old_formats.READERS[content["format"]](content, rules), joins_for
         packed = io.BytesIO(base64.b64decode(content.pop("arrays")))
         with archive.open_archive(packed, "its arrays are malformed") as (_, arrays):
-            return rules, _strategy(arrays, rules)
+            return rules, _strategy(arrays, rules), joins_for
 
 
 def cached_solution(name: str, rules: Rules, solve: Callable[[], TabularPolicy]) -> TabularPolicy:
