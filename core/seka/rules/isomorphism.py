@@ -1,4 +1,8 @@
-"""Suits are interchangeable, and so are ranks that score alike. Sets of cards that differ only so are equal."""
+"""Hand isomorphism: which sets of cards no rule can tell apart.
+
+Suits are interchangeable, and so are ranks that score alike, such as kings and queens. Sets of
+cards are bit masks with four bits for each rank, one for each suit (see deck.py).
+"""
 
 from collections import defaultdict
 from functools import lru_cache
@@ -12,72 +16,80 @@ from .scoring import Ranking, card_value
 
 SUIT_ORDERS = tuple(permutations(range(4)))
 
+_ALL_SUITS = 0b1111  # the bits of one rank
+
 
 def interchangeable_ranks(ranking: Ranking, fixed: int = 0) -> list[list[int]]:
-    """Groups of ranks that can be swapped without changing any score or the set of cards `fixed`."""
-    rules, groups = ranking.rules, defaultdict(list)
+    """Return the sets of ranks that can be swapped without changing a score or the mask `fixed`."""
+    rules = ranking.rules
+    alike = defaultdict(list)
     for rank, name in enumerate(rules.ranks):
         scores = (card_value(name), rules.trips_points.get(name), rules.pair_points.get(name))
-        groups[scores, fixed >> 4 * rank & 15].append(rank)
-    return list(groups.values())
+        fixed_suits = fixed >> 4 * rank & _ALL_SUITS
+        alike[scores, fixed_suits].append(rank)
+    return list(alike.values())
 
 
 def swap_suits(masks: Array, order: tuple[int, ...], ranks: int) -> Array:
-    one_suit = int("1" * ranks, 16)
+    """Return the masks with each suit `s` changed to `order[s]`, in a deck of so many ranks."""
+    first_suit = int("1" * ranks, 16)
     swapped = masks >> 4 * ranks << 4 * ranks  # the joker has no suit
     for suit, new_suit in enumerate(order):
-        swapped |= (masks >> suit & one_suit) << new_suit
+        swapped |= (masks >> suit & first_suit) << new_suit
     return swapped
 
 
-def sort_ranks(masks: Array, group: list[int]) -> Array:
-    """Deal a group's sets of suits out again to its ranks, in rising order."""
-    suits = [(masks >> 4 * rank & 15).astype(np.uint8) for rank in group]
-    for end in range(len(group) - 1, 0, -1):
-        for j in range(end):
-            suits[j], suits[j + 1] = (
-                np.minimum(suits[j], suits[j + 1]),
-                np.maximum(suits[j], suits[j + 1]),
-            )
-    masks = masks & ~sum(15 << 4 * rank for rank in group)
-    for rank, held in zip(group, suits):
+def sort_ranks(masks: Array, ranks: list[int]) -> Array:
+    """Return the masks with some interchangeable ranks swapped, so that their suit bits rise."""
+    suits = [(masks >> 4 * rank & _ALL_SUITS).astype(np.uint8) for rank in ranks]
+    # A bubble sort, of all the masks at once.
+    for end in range(len(ranks) - 1, 0, -1):
+        for i in range(end):
+            lower = np.minimum(suits[i], suits[i + 1])
+            suits[i + 1] = np.maximum(suits[i], suits[i + 1])
+            suits[i] = lower
+    masks = masks & ~sum(_ALL_SUITS << 4 * rank for rank in ranks)
+    for rank, held in zip(ranks, suits):
         masks |= held.astype(np.int64) << 4 * rank
     return masks
 
 
 def canonical(ranking: Ranking, masks: Array, fixed: int = 0) -> Array:
-    """One mask for all that are alike, using only the swaps that leave the cards `fixed` in place."""
-    ranks, best = len(ranking.rules.ranks), np.zeros_like(masks)
-    groups = [group for group in interchangeable_ranks(ranking, fixed) if len(group) > 1]
+    """Return for each mask the largest mask that is isomorphic to it.
+
+    Only the swaps that leave the set of cards `fixed` unchanged are used.
+    """
+    rank_count = len(ranking.rules.ranks)
+    rank_sets = [ranks for ranks in interchangeable_ranks(ranking, fixed) if len(ranks) > 1]
+    largest = np.zeros_like(masks)
     for order in SUIT_ORDERS:
-        if swap_suits(np.array([fixed], np.int64), order, ranks)[0] == fixed:
-            image = swap_suits(masks, order, ranks)
-            for group in groups:
-                image = sort_ranks(image, group)
-            np.maximum(best, image, out=best)
-    return best
+        if swap_suits(np.array([fixed], np.int64), order, rank_count)[0] != fixed:
+            continue
+        image = swap_suits(masks, order, rank_count)
+        for ranks in rank_sets:
+            image = sort_ranks(image, ranks)
+        np.maximum(largest, image, out=largest)
+    return largest
 
 
 class HandClasses(NamedTuple):
-    """Hands that are alike in every way, weakest class first."""
+    """The classes of isomorphic hands, weakest first."""
 
-    of_hand: Array  # 0 for a hand that cannot be dealt
-    example: Array  # a hand of each class
-    size: Array
+    of_hand: Array  # [hand]: its class, or 0 for a hand that cannot be dealt
+    example: Array  # [class]: one of its hands
+    size: Array  # [class]: how many hands it has
 
 
 @lru_cache(maxsize=32)
 def hand_classes(ranking: Ranking, removed: int = 0) -> HandClasses:
+    """Return the classes of the hands that are left once the mask `removed` is out of the deck."""
     deck = ranking.deck
-    hands = np.flatnonzero(deck.masks & (removed | deck.gap) == 0)
-    examples = np.searchsorted(
-        deck.masks, canonical(ranking, deck.masks[hands], removed | deck.gap)
-    )
-    keys, index, size = np.unique(
-        ranking.holding[examples] * len(deck.masks) + examples,
-        return_inverse=True,
-        return_counts=True,
-    )
-    of_hand = np.zeros(len(deck.masks), np.intp)
-    of_hand[hands] = index
-    return HandClasses(of_hand, keys % len(deck.masks), size)
+    hand_count = len(deck.masks)
+    missing = removed | deck.gap
+    hands = np.flatnonzero(deck.masks & missing == 0)
+    examples = np.searchsorted(deck.masks, canonical(ranking, deck.masks[hands], missing))
+    sort_keys = ranking.holding[examples] * hand_count + examples
+    class_keys, classes, sizes = np.unique(sort_keys, return_inverse=True, return_counts=True)
+    of_hand = np.zeros(hand_count, np.intp)
+    of_hand[hands] = classes
+    return HandClasses(of_hand, class_keys % hand_count, sizes)

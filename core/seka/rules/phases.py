@@ -1,28 +1,35 @@
-"""The course of a hand: what comes after any position. Whatever plays a hand goes by this.
+"""The phases of a hand: what comes after any position. Everything that plays a hand follows this.
 
 After `betting.pay_antes`, repeat until the END:
 
-    TURN      `hand.seat` is to move: `betting.play`
-    SHOWDOWN  the betting is over: `advance_phase` pays out by `hand.strength`, and invites the others to any replay
-    DEAL      the `live` seats need cards: set `hand.strength`, and `betting.start_betting`
+    TURN      `hand.seat` is to move: call `betting.apply_move`.
+    SHOWDOWN  The betting is over. `advance_phase` pays out by `hand.strength`, and invites the
+              other players to any replay.
+    DEAL      The `live` seats need cards: set `hand.strength`, and call `betting.start_betting`.
+
+Kernels compile these functions.
 """
 
 from . import pots
 from .hand import NOBODY, BettingRules, HandState
 
 TURN, SHOWDOWN, DEAL, END = range(4)
-CARRIED_FACTS = 6
+CARRIED_FACTS = 6  # the length of what `carried_over` returns
 
 
 def max_turns(players: int, rounds: int) -> int:
-    """The most steps in a deal, with the answers to a replay before it. It sizes buffers that nothing checks.
+    """Return the most steps that a deal can take, with the answers to a replay before it.
 
-    A seat answers once, looks once, and has a turn in each round and in two late ones. A show may take a second step.
+    It sizes buffers whose bounds nothing checks, so it must never be too small.
     """
-    return players * (1 + 1 + rounds + 2 + 1)
+    answers = looks = 1
+    turns = rounds + 2  # a hand ends within two rounds of the last in which players may raise
+    show_outcomes = 1  # a private show may take a second step
+    return players * (answers + looks + turns + show_outcomes)
 
 
 def next_phase(hand: HandState) -> int:
+    """Return TURN, SHOWDOWN, DEAL or END."""
     if hand.seat != NOBODY:
         return TURN
     if hand.is_dealt:
@@ -30,21 +37,19 @@ def next_phase(hand: HandState) -> int:
     return DEAL if hand.pot else END
 
 
-def carried_over(hand: HandState, stakes: BettingRules) -> tuple[int, ...]:
-    """All that a replay's DEAL takes from the deals before it, but for the chips that each seat has."""
-    is_raked = stakes.rake.numerator > 0  # only the rake asks who paid last
-    return (
-        hand.replay,
-        hand.live,
-        hand.rake,
-        hand.last_payer * is_raked,
-        hand.last_payment * is_raked,
-        hand.pot,
-    )
+def carried_over(hand: HandState, rules: BettingRules) -> tuple[int, ...]:
+    """Return all that a replay inherits from the deals before it, except each seat's chips.
+
+    The simulator's graph treats replays that agree on these numbers as the same game.
+    """
+    is_raked = rules.rake.numerator > 0  # only the rake depends on who paid last
+    last_payer = hand.last_payer if is_raked else 0
+    last_payment = hand.last_payment if is_raked else 0
+    return hand.replay, hand.live, hand.rake, last_payer, last_payment, hand.pot
 
 
-def advance_phase(hand: HandState, stakes: BettingRules) -> int:
-    """Get past any showdown, and return what comes next. It is for those who know the cards."""
+def advance_phase(hand: HandState, rules: BettingRules) -> int:
+    """Settle any showdown, and return the next phase. The caller must know the cards."""
     if next_phase(hand) == SHOWDOWN:
-        pots.settle(hand, stakes)
+        pots.settle(hand, rules)
     return next_phase(hand)

@@ -1,4 +1,7 @@
-"""Who gets the chips: side pots, the rake, and ties. Kernels compile these functions, as they do betting.py's."""
+"""Who gets the chips: side pots, the rake and ties.
+
+Kernels compile these functions. As in betting.py, the loops over seats are branch-free.
+"""
 
 from .betting import rounded_up
 from .hand import UNLIMITED_CHIPS, BettingRules, HandState
@@ -6,64 +9,77 @@ from .seats import bit_count, has_bit, lowest_bit, several_bits
 from .settings import MAX_REPLAYED_POT, MAX_REPLAYS
 
 
-def rake(stakes: BettingRules, chips: int, taken: int) -> int:
-    """The house's part of some chips, when it has `taken` so much from the hand already."""
-    if not stakes.rake.numerator:
+def rake(rules: BettingRules, chips: int, taken: int) -> int:
+    """Return the house's cut of some chips, when it has already `taken` so much from the hand."""
+    if not rules.rake.numerator:
         return 0
-    return min(chips * stakes.rake.numerator // stakes.rake.denominator, stakes.rake_cap - taken)
+    return min(chips * rules.rake.numerator // rules.rake.denominator, rules.rake_cap - taken)
 
 
-def settle(hand: HandState, stakes: BettingRules) -> None:
-    """Pay out a deal whose betting is over. A tie to be replayed stays as the `pot`, and the others are `invited`."""
+def settle(hand: HandState, rules: BettingRules) -> None:
+    """Pay out a deal whose betting is over.
+
+    A tied pot that is to be replayed stays in `hand.pot`, and the other players are `invited`.
+    """
     hand.is_dealt = 0
     if not several_bits(hand.live):
         hand.winners = hand.live
         uncalled = hand.last_payment if hand.last_payer == lowest_bit(hand.live) else 0
-        _pay_out(hand, stakes, hand.live, hand.pot, max(hand.pot - uncalled, 0))
+        _pay_out(hand, rules, hand.live, hand.pot, max(hand.pot - uncalled, 0))
         return
-    carried, bottom, contenders = hand.pot, 0, hand.live
+    # In a replay, the pot that stayed and the buy-ins belong to the lowest pot.
+    carried = hand.pot
     for seat in range(hand.players):
         carried -= hand.wagered[seat]
-    while contenders:  # a pot at a time, lowest first
+    # One pot at a time, lowest first. Each takes what was wagered between `bottom` and `top`.
+    bottom = 0
+    contenders = hand.live
+    while contenders:
         top, capped = next_side_pot(hand, contenders)
-        chips, payers = _between(hand, bottom, UNLIMITED_CHIPS if capped == contenders else top)
-        winners, is_lowest = _best(hand, contenders), contenders == hand.live
+        is_highest = capped == contenders
+        is_lowest = contenders == hand.live
+        chips, payers = _wagered_between(hand, bottom, UNLIMITED_CHIPS if is_highest else top)
+        winners = _strongest(hand, contenders)
         if is_lowest:
-            hand.winners, chips = winners, chips + carried
-        if not (is_lowest and _is_replayed(hand, stakes, chips)):
-            _pay_out(
-                hand,
-                stakes,
-                winners,
-                chips,
-                chips if several_bits(payers) or (is_lowest and carried) else 0,
-            )
-        bottom, contenders = top, contenders & ~capped
+            hand.winners = winners
+            chips += carried
+        if not (is_lowest and _is_replayed(hand, rules, chips)):
+            is_raked = several_bits(payers) or (is_lowest and carried != 0)
+            _pay_out(hand, rules, winners, chips, chips if is_raked else 0)
+        bottom = top
+        contenders &= ~capped
     if hand.pot:
-        _invite(hand, stakes)
+        _invite_to_replay(hand, rules)
 
 
 def next_side_pot(hand: HandState, contenders: int) -> tuple[int, int]:
-    """The least that a contender with no chips has wagered, and the seats that can win no pot above that."""
-    top, capped = UNLIMITED_CHIPS, contenders
-    for seat in range(hand.players if contenders & ~hand.funded else 0):
-        if has_bit(contenders & ~hand.funded, seat) and hand.wagered[seat] <= top:
+    """Return the top of the lowest pot among some seats, and the seats that can win none above it.
+
+    The top is the least that an all-in contender has wagered. If none is all in, it is
+    UNLIMITED_CHIPS, and this pot is the last for all the contenders.
+    """
+    top = UNLIMITED_CHIPS
+    capped = contenders
+    all_in = contenders & ~hand.funded
+    for seat in range(hand.players if all_in else 0):
+        if has_bit(all_in, seat) and hand.wagered[seat] <= top:
             capped = (capped if hand.wagered[seat] == top else 0) | 1 << seat
             top = hand.wagered[seat]
     return top, capped
 
 
-def _between(hand: HandState, bottom: int, top: int) -> tuple[int, int]:
-    """The chips wagered between two cuts, and the seats that they came from."""
+def _wagered_between(hand: HandState, bottom: int, top: int) -> tuple[int, int]:
+    """Return the chips wagered between two levels, and the seats that they came from."""
     chips = payers = 0
     for seat in range(hand.players):
-        part = max(min(hand.wagered[seat], top) - bottom, 0)
-        chips += part
-        payers |= (part > 0) << seat
+        share = max(min(hand.wagered[seat], top) - bottom, 0)
+        chips += share
+        payers |= (share > 0) << seat
     return chips, payers
 
 
-def _best(hand: HandState, contenders: int) -> int:
+def _strongest(hand: HandState, contenders: int) -> int:
+    """Return the seats, among the contenders, that hold the best hand."""
     best = winners = 0
     for seat in range(hand.players):
         strength = (hand.strength[seat] + 1) * has_bit(contenders, seat)
@@ -72,34 +88,42 @@ def _best(hand: HandState, contenders: int) -> int:
     return winners
 
 
-def _is_replayed(hand: HandState, stakes: BettingRules, chips: int) -> bool:
+def _is_replayed(hand: HandState, rules: BettingRules, chips: int) -> bool:
     return (
-        stakes.replays_ties
+        rules.replays_ties
         and several_bits(hand.winners)
         and hand.replay < MAX_REPLAYS
         and chips <= MAX_REPLAYED_POT
     )
 
 
-def _pay_out(hand: HandState, stakes: BettingRules, winners: int, chips: int, raked: int) -> None:
-    """Odd chips go one each to the earliest seats."""
-    kept = rake(stakes, raked, hand.rake)
-    hand.rake += kept
+def _pay_out(hand: HandState, rules: BettingRules, winners: int, chips: int, raked: int) -> None:
+    """Share out a pot of `chips`, of which `raked` are subject to the rake.
+
+    Odd chips go one each to the earliest seats.
+    """
+    house_cut = rake(rules, raked, hand.rake)
+    hand.rake += house_cut
     hand.pot -= chips
-    share, odd = (
-        divmod(chips - kept, bit_count(winners)) if several_bits(winners) else (chips - kept, 0)
-    )
+    share = chips - house_cut
+    odd_chips = 0
+    if several_bits(winners):  # most pots have one winner, and a division is slow
+        share, odd_chips = divmod(share, bit_count(winners))
     while winners:
-        seat, prize = lowest_bit(winners), share + (odd > 0)
+        seat = lowest_bit(winners)
+        prize = share + (odd_chips > 0)
         hand.chips[seat] += prize
         hand.won[seat] += prize
-        winners, odd = winners & winners - 1, odd - 1
+        winners &= winners - 1
+        odd_chips -= 1
 
 
-def _invite(hand: HandState, stakes: BettingRules) -> None:
-    sharers = bit_count(hand.winners) if stakes.buy_in_is_shared else 1
-    hand.buy_in = (rounded_up(stakes.buy_in, hand.pot) + sharers - 1) // sharers
-    hand.live, hand.invited = hand.winners, hand.dealt_in & ~hand.winners
+def _invite_to_replay(hand: HandState, rules: BettingRules) -> None:
+    """Keep the tied seats in, set the buy-in, and give the turn to the first of the others."""
+    sharers = bit_count(hand.winners) if rules.buy_in_is_shared else 1
+    hand.buy_in = (rounded_up(rules.buy_in, hand.pot) + sharers - 1) // sharers
+    hand.live = hand.winners
+    hand.invited = hand.dealt_in & ~hand.winners
     hand.seat = lowest_bit(hand.invited)
     hand.replay += 1
     for seat in range(hand.players):

@@ -5,7 +5,7 @@ from typing import Any
 
 from .moves import LOOK, Step
 
-Dealt = Sequence[Sequence[str] | None]  # by seat; None for a seat that is out of a replay
+Dealt = Sequence[Sequence[str] | None]  # card names by seat; None for a seat out of a replay
 
 
 def record_of(
@@ -15,20 +15,23 @@ def record_of(
     rake: int,
     stacks: Sequence[int] | None,
 ) -> dict[str, Any]:
-    """`net` is None while the hand goes on."""
-    told: list[dict[str, Any]] = [
-        {"dealt": [cards and list(cards) for cards in deal], "moves": []} for deal in deals
-    ]
+    """Return a hand's record, without its rules. Keys that would be empty are left out.
+
+    `deals` holds the first deal and then each replay. `net` is None while the hand goes on.
+    """
+    entries: list[dict[str, Any]] = []
+    for deal in deals:
+        entries.append({"dealt": [cards and list(cards) for cards in deal], "moves": []})
     for step in steps:
         if step.move != LOOK:
-            told[step.replay]["moves"].append(step.logged())
-    record = told[0]
-    for key, value in (
-        ("replays", told[1:]),
-        ("net", net and list(net)),
-        ("rake", rake),
-        ("stacks", stacks and list(stacks)),
-    ):
-        if value:
-            record[key] = value
+            entries[step.replay]["moves"].append(step.logged())
+    record, *replays = entries
+    if replays:
+        record["replays"] = replays
+    if net:
+        record["net"] = list(net)
+    if rake:
+        record["rake"] = rake
+    if stacks:
+        record["stacks"] = list(stacks)
     return record

@@ -11,115 +11,126 @@ from ...inputs.cards import SUITS
 from .deck import Deck
 from .settings import Rules
 
-KINDS = (
-    "high-card",
-    "pair",
-    "two-suited",
-    "three-suited",
-    "trips",
-)  # at equal points the later one names the hand
+# Where a hand is equally strong as two kinds, the later kind names it.
+KINDS = ("high-card", "pair", "two-suited", "three-suited", "trips")
 HIGH_CARD, PAIR, TWO_SUITED, THREE_SUITED, TRIPS = range(len(KINDS))
 JOKER_VALUE = 11
 
-_ABOVE_ALL = 1000
+# A hand's strength is twice its points, plus this for trips, by the `trips` setting.
+_TRIPS_BONUS = {"always": 1000, "tiebreak": 1, "never": 0}
 
 
 def card_value(rank: str) -> int:
-    return int(rank) if rank.isdigit() else 11 if rank == "A" else 10
+    """Return the points of a card of this rank."""
+    if rank.isdigit():
+        return int(rank)
+    return 11 if rank == "A" else 10
 
 
 def _points_by_kind(deck: Deck, rules: Rules) -> Array:
-    """[hand, kind]: the points that a hand makes as that kind, or 0 if it does not."""
-    values = np.array([*map(card_value, deck.ranks), JOKER_VALUE])
+    """Return [hand, kind]: the points that a hand makes as that kind, or 0 if it is not one."""
+    # These four are indexed [hand, card]. The joker sorts last, so it is never card 0.
+    rank, suit = np.divmod(deck.hands, len(SUITS))
+    value = np.array([*map(card_value, deck.ranks), JOKER_VALUE])[rank]
     is_joker = deck.hands == deck.joker
-    rank, has_joker = deck.hands // len(SUITS), is_joker.any(axis=1)
-    points = np.zeros((len(rank), len(KINDS)), np.int64)
+    total = value.sum(axis=1)
+    points = np.zeros((len(deck.hands), len(KINDS)), np.int64)
 
-    def offer(kind: int, holds: Array, worth: Array) -> None:
-        points[:, kind] = np.maximum(points[:, kind], holds * worth)
+    def score(kind: int, qualifies: Array, worth: Array) -> None:
+        points[:, kind] = np.maximum(points[:, kind], np.where(qualifies, worth, 0))
 
-    def alike(feature: Array, one: int, other: int) -> Array:
-        return np.asarray(
-            (feature[:, one] == feature[:, other]) | is_joker[:, other]
-        )  # the joker sorts last
+    def match(feature: Array, lower: int, higher: int) -> Array:
+        return np.asarray((feature[:, lower] == feature[:, higher]) | is_joker[:, higher])
 
-    suit, value = deck.hands % len(SUITS), values[rank]
-    pair_points = np.array([rules.pair_points.get(name, 0) for name in deck.ranks])
-    for one, other in ((0, 1), (0, 2), (1, 2)):
-        offer(TWO_SUITED, alike(suit, one, other), value[:, one] + value[:, other])
-        offer(PAIR, alike(rank, one, other), pair_points[rank[:, one]])
-    offer(THREE_SUITED, alike(suit, 0, 1) & alike(suit, 0, 2), value.sum(axis=1))
-    usual = np.where(
-        has_joker & (rules.joker_in_trips == "eleven"), value.sum(axis=1), 3 * value[:, 0]
-    )
-    fixed = np.array([rules.trips_points.get(name, 0) for name in deck.ranks])[rank[:, 0]]
-    offer(TRIPS, alike(rank, 0, 1) & alike(rank, 0, 2), np.where(fixed > 0, fixed, usual))
     points[:, HIGH_CARD] = value.max(axis=1)
+    pair_points = np.array([rules.pair_points.get(name, 0) for name in deck.ranks])
+    for lower, higher in ((0, 1), (0, 2), (1, 2)):
+        score(TWO_SUITED, match(suit, lower, higher), value[:, lower] + value[:, higher])
+        score(PAIR, match(rank, lower, higher), pair_points[rank[:, lower]])
+    score(THREE_SUITED, match(suit, 0, 1) & match(suit, 0, 2), total)
+
+    joker_counts_eleven = is_joker.any(axis=1) & (rules.joker_in_trips == "eleven")
+    default_trips = np.where(joker_counts_eleven, total, 3 * value[:, 0])
+    special_trips = np.array([rules.trips_points.get(name, 0) for name in deck.ranks])[rank[:, 0]]
+    trips_points = np.where(special_trips > 0, special_trips, default_trips)
+    score(TRIPS, match(rank, 0, 1) & match(rank, 0, 2), trips_points)
     return points
 
 
 class Holding(NamedTuple):
+    """What three cards are worth, such as two-suited 21."""
+
     kind: str
     points: int
-    level: int  # from 0 for the weakest; holdings of one level tie
-    hands: int
+    level: int  # its rank at a showdown, from 0 for the weakest; holdings of one level tie
+    hands: int  # how many hands of the deck make it
     beats: float  # the share of all hands that are weaker
-    ties: float  # and the share that are as strong
+    ties: float  # the share of all hands that are as strong
 
     def __str__(self) -> str:
         return f"{self.kind} {self.points}"
 
 
 class Ranking:
-    """`holdings` run from weakest to strongest. `holding` and `level` give each of the deck's hands its own."""
+    """The holding and the level of every hand in a deck. Get one from `ranking_of`.
+
+    Attributes:
+        holdings: every holding, from the weakest to the strongest.
+        holding: [hand], an index into `holdings`.
+        level: [hand], the level of its holding.
+        level_of_holding: [holding], its level.
+    """
 
     def __init__(self, rules: Rules) -> None:
-        self.rules, self.deck = rules, Deck(rules)
+        self.rules = rules
+        self.deck = Deck(rules)
         points = _points_by_kind(self.deck, rules)
-        bonus = np.arange(len(KINDS)) == TRIPS
-        strength = (
-            2 * points + bonus * {"always": _ABOVE_ALL, "tiebreak": 1, "never": 0}[rules.trips]
-        ) * (points > 0)
-        best = (strength * len(KINDS) + np.arange(len(KINDS))).max(axis=1)
-        keys, example, self.holding = np.unique(best, return_index=True, return_inverse=True)
-        self.level_of_holding: Array = np.unique(keys // len(KINDS), return_inverse=True)[1]
+        strength = 2 * points
+        strength[points[:, TRIPS] > 0, TRIPS] += _TRIPS_BONUS[rules.trips]
+        # A key sorts by strength and then by kind. A hand counts as the kind with its largest key.
+        hand_keys = (strength * len(KINDS) + np.arange(len(KINDS))).max(axis=1)
+        keys, examples, self.holding = np.unique(hand_keys, return_index=True, return_inverse=True)
+        strengths, kinds = np.divmod(keys, len(KINDS))
+        self.level_of_holding: Array = np.unique(strengths, return_inverse=True)[1]
         self.level: Array = self.level_of_holding[self.holding]
-        counts, alike = (
-            np.bincount(self.holding[self.deck.dealt]),
-            np.bincount(self.level[self.deck.dealt]),
-        )
-        weaker, total = np.cumsum(alike) - alike, int(counts.sum())
-        self.holdings = [
+        self.holdings = self._list_holdings(kinds, points[examples, kinds])
+
+    def _list_holdings(self, kinds: Array, points: Array) -> list[Holding]:
+        hands_by_holding = np.bincount(self.holding[self.deck.dealt])
+        hands_by_level = np.bincount(self.level[self.deck.dealt])
+        hands_below_level = np.cumsum(hands_by_level) - hands_by_level
+        total = int(hands_by_holding.sum())
+        return [
             Holding(
-                KINDS[kind],
-                int(points[hand, kind]),
-                int(level),
-                int(count),
-                int(weaker[level]) / total,
-                int(alike[level]) / total,
+                kind=KINDS[kind],
+                points=int(worth),
+                level=int(level),
+                hands=int(hands),
+                beats=int(hands_below_level[level]) / total,
+                ties=int(hands_by_level[level]) / total,
             )
-            for kind, hand, level, count in zip(
-                keys % len(KINDS), example, self.level_of_holding, counts
+            for kind, worth, level, hands in zip(
+                kinds, points, self.level_of_holding, hands_by_holding
             )
         ]
 
     def holding_of(self, cards: Iterable[int]) -> Holding:
+        """Return the holding of three card numbers."""
         return self.holdings[int(self.holding[self.deck.number_of(cards)])]
 
     def holding_named(self, names: Iterable[str]) -> Holding:
+        """Return the holding of three card names, which must be spelt as the deck spells them."""
         return self.holding_of(self.deck.numbers[name] for name in names)
 
     def at_least(self, points: int) -> list[bool]:
-        """Which holdings have that many points or more, or beat one that has."""
-        lowest = min(
-            (each.level for each in self.holdings if each.points >= points),
-            default=len(self.holdings),
-        )
-        return [each.level >= lowest for each in self.holdings]
+        """Return for each holding whether it is as strong as some holding with so many points."""
+        levels = [holding.level for holding in self.holdings if holding.points >= points]
+        lowest = min(levels, default=len(self.holdings))
+        return [holding.level >= lowest for holding in self.holdings]
 
 
 def holdings_in_words(ranking: Ranking, holdings: Iterable[int]) -> str:
-    """The span of some holdings, as in `17 to 21` or `30 to trips 24`."""
+    """Return the span of some holdings, as in `17 to 21` or `30 to trips 24`."""
     ends = [ranking.holdings[end] for end in (min(holdings), max(holdings))]
     names = [str(end) if end.kind == "trips" else str(end.points) for end in ends]
     return " to ".join(dict.fromkeys(names))
@@ -127,5 +138,6 @@ def holdings_in_words(ranking: Ranking, holdings: Iterable[int]) -> str:
 
 @lru_cache(maxsize=256)
 def ranking_of(rules: Rules) -> Ranking:
+    """Return the ranking under some rules. Rules that score alike share one object."""
     scoring = rules.for_scoring()
     return Ranking(rules) if rules == scoring else ranking_of(scoring)

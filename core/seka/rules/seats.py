@@ -1,34 +1,38 @@
-"""Sets of seats, or of moves, as masks of bits."""
+"""Sets of seats, or of moves, as bit masks."""
 
 from .hand import NOBODY
 
 
-def has_bit(seats: int, seat: int) -> bool:
-    return seats >> seat & 1 != 0
+def has_bit(mask: int, bit: int) -> bool:
+    """Return whether a seat or a move is in a mask."""
+    return mask >> bit & 1 != 0
 
 
-def bit_if(seat: int, condition: bool) -> int:
-    """That seat alone if the condition holds, and otherwise none."""
-    return condition << seat
+def bit_if(bit: int, condition: bool) -> int:
+    """Return the mask of just this bit if the condition holds, and otherwise 0."""
+    return condition << bit
 
 
-def bits_above(seats: int, seat: int) -> int:
-    """All of them are later than NOBODY."""
-    return seats & -(1 << seat + 1)
+def bits_above(mask: int, bit: int) -> int:
+    """Return the part of a mask above a bit. Above NOBODY, that is the whole mask."""
+    return mask & -(1 << bit + 1)
 
 
-def several_bits(seats: int) -> bool:
-    return seats & seats - 1 != 0
+def several_bits(mask: int) -> bool:
+    """Return whether a mask has two members or more."""
+    return mask & mask - 1 != 0
 
 
-def bit_count(seats: int) -> int:
-    return seats.bit_count()
+def bit_count(mask: int) -> int:
+    """Return how many members a mask has."""
+    return mask.bit_count()
 
 
-def lowest_bit(seats: int) -> int:
-    return (seats & -seats).bit_length() - 1 if seats else NOBODY
+def lowest_bit(mask: int) -> int:
+    """Return the lowest member of a mask, or NOBODY if the mask is empty."""
+    return (mask & -mask).bit_length() - 1 if mask else NOBODY
 
 
 def seat_names(seats: int) -> list[str]:
-    """As people number them, from 1."""
+    """Return the seats of a mask as people number them, from 1."""
     return [str(seat + 1) for seat in range(seats.bit_length()) if has_bit(seats, seat)]

@@ -22,12 +22,12 @@ HAND_SIZE = 3
 MAX_PLAYERS = 17  # a third of the largest deck
 MAX_ROUNDS = 10
 MAX_BET = 1_000_000
-MAX_REPLAYS = 10
-MAX_REPLAYED_POT = 100_000_000  # with this, every pot fits in 32 bits
+MAX_REPLAYS = 10  # a tie is split after so many
+MAX_REPLAYED_POT = 100_000_000  # a larger tied pot is split, so that every pot fits in 32 bits
 SHOWDOWNS = ("open", "called", "pairwise")
-SHARED_BUY_IN = "share"
+SHARED_BUY_IN = "share"  # the buy-in that is the pot divided among the tied players
 
-_SCORING = ("lowest", "joker", "joker_in_trips", "trips", "trips_points", "pair_points")
+_SCORING_SETTINGS = ("lowest", "joker", "joker_in_trips", "trips", "trips_points", "pair_points")
 _SVARA: dict[str, Any] = {
     "joker": "7c",
     "joker_in_trips": "eleven",
@@ -43,17 +43,18 @@ _SEKA36: dict[str, Any] = {
     "trips_points": {"6": 34},
 }
 _DOUBLING_BLINDS = {"first_blind": 1, "blind_growth": 2}
-_LOWEST = Validator(
-    "a number from 2 to 9 or T",
-    lambda value: one_of_words(*"23456789t").convert(str(value).replace("10", "t")).upper(),
-)
-_PART = exact_decimal(0, 1)
-_BUY_IN = Validator(
-    f"{_PART.accepts} or {SHARED_BUY_IN}",
-    lambda value: (
-        SHARED_BUY_IN if str(value).strip().lower() == SHARED_BUY_IN else _PART.convert(value)
-    ),
-)
+_FRACTION = exact_decimal(0, 1)
+
+
+def _lowest_rank(value: object) -> str:
+    rank: str = one_of_words(*"23456789t").convert(str(value).replace("10", "t"))
+    return rank.upper()
+
+
+def _buy_in(value: object) -> Any:
+    if str(value).strip().lower() == SHARED_BUY_IN:
+        return SHARED_BUY_IN
+    return _FRACTION.convert(value)
 
 
 def _one_card(value: object) -> str:
@@ -61,6 +62,10 @@ def _one_card(value: object) -> str:
     if card[1:] not in tuple(SUITS):
         raise ValueError
     return card
+
+
+_LOWEST = Validator("a number from 2 to 9 or T", _lowest_rank)
+_BUY_IN = Validator(f"{_FRACTION.accepts} or {SHARED_BUY_IN}", _buy_in)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -139,29 +144,34 @@ class Rules(Settings):
 
     @property
     def ranks(self) -> str:
+        """The ranks in the deck, lowest first."""
         return RANKS[RANKS.index(self.lowest) :]
 
     @property
     def deck_size(self) -> int:
-        return len(SUITS) * len(self.ranks) + (
-            self.joker is not None and self.joker[0] not in self.ranks
-        )
+        """How many cards are dealt from. A joker adds one unless it is a card of those ranks."""
+        size = len(SUITS) * len(self.ranks)
+        has_extra_joker = self.joker is not None and self.joker[0] not in self.ranks
+        return size + 1 if has_extra_joker else size
 
     @property
     def max_players(self) -> int:
+        """The most players that the deck has cards for."""
         return self.deck_size // HAND_SIZE
 
     @property
     def table_sizes(self) -> Validator:
+        """The validator of a number of players."""
         return integer_between(2, self.max_players)
 
     @property
     def largest_bet(self) -> int:
+        """The limit on a bet, which is MAX_BET where `max_bet` is None."""
         return self.max_bet or MAX_BET
 
     def for_scoring(self) -> "Rules":
-        """The settings that rank hands. Rules that agree on these share their tables."""
-        return Rules(**{name: getattr(self, name) for name in _SCORING})
+        """Return rules with only the settings that rank hands, as a key for shared tables."""
+        return Rules(**{name: getattr(self, name) for name in _SCORING_SETTINGS})
 
 
-RulesSource = Rules | FilePath | None
+RulesSource = Rules | FilePath | None  # what `Rules.load` takes; a preset is given by its name

@@ -1,4 +1,8 @@
-"""A hand of Seka, a move at a time."""
+"""A hand of Seka, a move at a time.
+
+`State` is public API, and has only the members that the manual shows. The rest of the library
+reads a state through the functions at the end of this file.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,12 +15,13 @@ from ...errors import InputError, brief_repr
 from ...game.faults import Fault, faults_of_kind
 from ...inputs.cards import Cards
 from ...inputs.validators import COUNT, SEED, integer_between
-from .deck import NOT_SEEN
+from .deck import NOT_SEEN, Deck
+from .hand import HandState
 from .legality import LoggedMove, NamedMove, apply_checked_moves
 from .moves import MOVE_NAMES, MOVE_NUMBERS, SIZED_MOVES
 from .phases import DEAL, SHOWDOWN
 from .position import Position
-from .records import record_of
+from .records import Dealt, record_of
 from .scoring import Ranking, ranking_of
 from .seats import has_bit, seat_names, several_bits
 from .settings import HAND_SIZE, Rules, RulesSource
@@ -36,9 +41,9 @@ class State:
     _position: Position
     _ranking: Ranking
     _stacks: tuple[int, ...] | None
-    _source: RandomStream | tuple[_Deal, ...]  # where each deal comes from
-    _deals: tuple[_Deal, ...] = ()
-    _strengths: Strengths = Strengths([], 0, 0)
+    _source: RandomStream | tuple[_Deal, ...]  # the stream that deals, or the given deals
+    _deals: tuple[_Deal, ...] = ()  # those made so far
+    _strengths: Strengths = Strengths([], 0, 0)  # in the last of them
 
     @classmethod
     def deal(
@@ -50,12 +55,11 @@ class State:
         stacks: Stacks = None,
         rules: RulesSource = None,
     ) -> "State":
-        """The start of hand number `hand` of the `simulate` with this seed."""
+        """Return the start of hand number `hand` of the `simulate` with this seed."""
         rules = Rules.load(rules)
-        dice = RandomStream(SEED.read("seed", seed), COUNT.read("hand", hand) - 1)
-        return cls._start(
-            rules, ranking_of(rules), rules.table_sizes.read("players", players), stacks, dice
-        )
+        stream = RandomStream(SEED.read("seed", seed), COUNT.read("hand", hand) - 1)
+        players = rules.table_sizes.read("players", players)
+        return cls._start(rules, ranking_of(rules), players, stacks, stream)
 
     @classmethod
     def of(
@@ -66,7 +70,10 @@ class State:
         stacks: Stacks = None,
         rules: RulesSource = None,
     ) -> "State":
-        """The start of a hand with these cards, by seat; any may be xx. In a replay, None is a seat that is out."""
+        """Return the start of a hand with these cards, by seat.
+
+        Any card may be xx. In a replay, None is a seat that is out.
+        """
         rules = Rules.load(rules)
         ranking = ranking_of(rules)
         if isinstance(cards, str) or not 2 <= len(cards) <= rules.max_players:
@@ -88,110 +95,81 @@ class State:
         with faults_of_kind("stacks"):
             chips = read_stacks(stacks, players, rules.ante, stack=HELD)
         position = _first_position(rules, players, chips)
-        return cls(position, ranking, chips, source)._dealt(position)
+        return cls(position, ranking, chips, source)._after_dealing(position)
 
     @property
     def rules(self) -> Rules:
+        """The house rules of this hand."""
         return self._position.rules
 
     @property
     def seat(self) -> int | None:
-        """Whose turn it is."""
+        """The seat whose turn it is, or None once the hand is over."""
         return None if self.is_over else self._position.seat + 1
 
     @property
     def is_over(self) -> bool:
+        """Whether nobody has a move left to make."""
         return self._position.is_over
 
     @property
     def legal(self) -> tuple[str, ...]:
+        """The names of the legal moves."""
         return tuple(MOVE_NAMES[move] for move in self._position.legal)
 
     def amounts(self, move: str) -> range:
-        """The bets that a bet, raise or open may leave now; none if it is not legal."""
-        spans = self._position.after_looking.legal
-        least, most = (
-            spans[MOVE_NUMBERS[move]]
-            if MOVE_NUMBERS.get(move) in spans.keys() & SIZED_MOVES
-            else (0, -1)
-        )
+        """Return the bets that a bet, raise or open may leave now; none if it is not legal."""
+        legal = self._position.after_looking.legal
+        number = MOVE_NUMBERS.get(move)
+        if number not in SIZED_MOVES or number not in legal:
+            return range(0)
+        least, most = legal[number]
         return range(least, most + 1)
 
     def after(self, move: NamedMove | LoggedMove) -> "State":
-        """A bet, raise or open with no amount is the smallest, and a betting move in place of a blind implies a look.
+        """Return the state after a move, or raise an InputError if it is not legal.
 
-        The move may also be an entry of `history`, all of which is then checked.
+        A bet, raise or open with no amount is the smallest, and a betting move in place of a blind
+        implies a look. The move may also be an entry of `history`, all of which is then checked.
         """
-        return self._after_all([move])
+        return after_moves(self, [move])
 
-    def _after_all(self, moves: Iterable[NamedMove | LoggedMove]) -> "State":
-        """Much quicker than one at a time, as it makes no states on the way."""
-        state, rest = self, iter(moves)
-        for move in rest:
-            if (position := state._position).is_over:
-                name = move.get("move") if isinstance(move, Mapping) else move
-                raise InputError(f"{brief_repr(name)} is not legal: the hand is over")
-            state = state._at(*apply_checked_moves(position, chain([move], rest), state._strengths))
-        return state
+    def _advanced(self, position: Position, strengths: Strengths) -> "State":
+        """Return the state at a position, after any showdown and new deal that are due.
 
-    def _at(self, position: Position, strengths: Strengths) -> "State":
-        """Go on to the next point at which somebody has a move, to the end, or to a showdown of cards that are xx."""
+        It stops where somebody has a move, at the end, or at a showdown of cards that are xx.
+        """
         live = position.hand.live
-        if position.phase == SHOWDOWN and not (live & strengths.unseen and several_bits(live)):
+        needs_unseen_cards = live & strengths.unseen and several_bits(live)
+        if position.phase == SHOWDOWN and not needs_unseen_cards:
             position = position.settled(strengths.levels)
         if position.phase == DEAL:
-            return self._dealt(position.dealt_again())
+            return self._after_dealing(position.dealt_again())
         return State(position, self._ranking, self._stacks, self._source, self._deals, strengths)
 
-    @property
-    def _is_undecided(self) -> bool:
-        return self._position.phase == SHOWDOWN
-
-    def _decided(self, levels: list[int]) -> "State":
-        """Go on from such a showdown, as if the hands had these levels."""
-        return self._at(self._position, self._strengths._replace(levels=levels, unseen=0))
-
-    @property
-    def _has_unseen(self) -> bool:
-        return any(NOT_SEEN in cards for deal in self._deals for cards in deal)
-
-    def _dealt(self, position: Position) -> "State":
-        hand, ranking = position.hand, self._ranking
-        seats = [has_bit(hand.live, seat) for seat in range(hand.players)]
+    def _after_dealing(self, position: Position) -> "State":
+        """Return the state at the start of a deal's betting, with cards for the live seats."""
         if isinstance(self._source, RandomStream):
-            places = self._source.deal(
-                len(ranking.deck.cards), HAND_SIZE * hand.players, hand.replay
-            )
-            cards = [ranking.deck.cards[place] for place in places]
-            deal = tuple(
-                tuple(sorted(cards[HAND_SIZE * seat :][:HAND_SIZE], reverse=True))
-                for seat in range(hand.players)
-            )
+            deal = _random_deal(self._source, self._ranking.deck, position.hand)
         else:
-            deal = self._source[hand.replay] if hand.replay < len(self._source) else ()
-        if len(deal) != hand.players or not all(
-            cards for cards, is_in in zip(deal, seats) if is_in
-        ):
-            named = ", ".join(seat_names(hand.live))
-            whose = f"the pot is tied, so replay {hand.replay}" if hand.replay else "the deal"
-            raise Fault(
-                f"{whose} needs cards for seats {named}", "replay" if hand.replay else "cards"
-            )
-        deal = tuple(cards if is_in else () for cards, is_in in zip(deal, seats))
-        dealt = State(position, ranking, self._stacks, self._source, (*self._deals, deal))
-        return dealt._at(position, Strengths.of(deal, ranking))
+            deal = _given_deal(self._source, position.hand)
+        live = position.hand.live
+        deal = tuple(cards if has_bit(live, seat) else () for seat, cards in enumerate(deal))
+        dealt = State(position, self._ranking, self._stacks, self._source, (*self._deals, deal))
+        return dealt._advanced(position, Strengths.of(deal, self._ranking))
 
     def view(self, seat: int | None = None) -> View:
-        """What a seat can see; by default, the one whose turn it is."""
+        """Return what a seat can see; by default, the seat whose turn it is."""
         hand = self._position.hand
-        at = integer_between(1, hand.players).read("seat", self.seat if seat is None else seat) - 1
-        cards = () if hand.invited or (hand.blind and at >= hand.seat) else self._deals[-1][at]
+        number = integer_between(1, hand.players).read("seat", self.seat if seat is None else seat)
+        index = number - 1
+        may_still_blind = hand.blind and index >= hand.seat
+        cards = () if hand.invited or may_still_blind else self._deals[-1][index]
         if NOT_SEEN in cards:
-            raise InputError(f"seat {at + 1} has looked at its cards, so they cannot be xx")
+            raise InputError(f"seat {number} has looked at its cards, so they cannot be xx")
         holding = self._ranking.holding_of(cards) if cards else None
-        return view_of(
-            self._position, at, holding, self._ranking.deck.named(sorted(cards, reverse=True))
-        )
+        names = self._ranking.deck.named(sorted(cards, reverse=True))
+        return view_of(self._position, index, holding, names)
 
     @property
     def history(self) -> tuple[dict[str, Any], ...]:
@@ -203,22 +181,22 @@ class State:
         """Each seat's net chips."""
         if not self.is_over:
             raise InputError(f"the hand has no result yet: seat {self.seat} is to play")
-        if self._is_undecided:
+        if is_undecided(self):
             raise InputError("the result rests on cards that are xx")
         return tuple(self._position.net)
 
     @property
     def record(self) -> dict[str, Any]:
         """The hand so far, with everyone's cards, as the log writes it."""
-        position, named = self._position, self._ranking.deck.named
-        deals = [[named(cards) or None for cards in deal] for deal in self._deals] + [[]] * bool(
-            position.hand.invited
-        )
-        net = position.net if self.is_over and not self._is_undecided else None
-        return (
-            record_of(deals, position.steps, net, position.hand.rake, self._stacks)
-            | self.rules.for_logs()
-        )
+        position = self._position
+        deals: list[Dealt] = []
+        for deal in self._deals:
+            deals.append([self._ranking.deck.named(cards) or None for cards in deal])
+        if position.hand.invited:
+            deals.append([])  # a replay that players are joining has moves, but no cards yet
+        net = position.net if self.is_over and not is_undecided(self) else None
+        record = record_of(deals, position.steps, net, position.hand.rake, self._stacks)
+        return record | self.rules.for_logs()
 
     def _identity(self) -> object:
         return self.rules, self._stacks, self._deals, self._position.steps
@@ -230,10 +208,28 @@ class State:
         return hash(self._identity())
 
     def __repr__(self) -> str:
-        return (
-            f"<seka.State after '{self._position.history_text}': "
-            f"{'over' if self.is_over else f'seat {self.seat} to play'}>"
-        )
+        status = "over" if self.is_over else f"seat {self.seat} to play"
+        return f"<seka.State after '{self._position.history_text}': {status}>"
+
+
+def _random_deal(stream: RandomStream, deck: Deck, hand: HandState) -> _Deal:
+    """Return the cards that the simulator deals to every seat, each seat's highest first."""
+    drawn = stream.deal(len(deck.cards), HAND_SIZE * hand.players, hand.replay)
+    cards = [deck.cards[index] for index in drawn]
+    starts = range(0, len(cards), HAND_SIZE)
+    return tuple(tuple(sorted(cards[start : start + HAND_SIZE], reverse=True)) for start in starts)
+
+
+def _given_deal(deals: tuple[_Deal, ...], hand: HandState) -> _Deal:
+    """Return the given deal that is due, or raise a Fault if a live seat has no cards in it."""
+    deal = deals[hand.replay] if hand.replay < len(deals) else ()
+    live = (seat for seat in range(hand.players) if has_bit(hand.live, seat))
+    if len(deal) == hand.players and all(deal[seat] for seat in live):
+        return deal
+    need = f"needs cards for seats {', '.join(seat_names(hand.live))}"
+    if hand.replay:
+        raise Fault(f"the pot is tied, so replay {hand.replay} {need}", "replay")
+    raise Fault(f"the deal {need}", "cards")
 
 
 def position_of(state: State) -> Position:
@@ -263,19 +259,29 @@ def ranking_in(state: State) -> Ranking:
 
 def is_undecided(state: State) -> bool:
     """Return whether the hand has stopped at a showdown of cards that are xx."""
-    return state._is_undecided
+    return state._position.phase == SHOWDOWN
 
 
 def has_unseen_cards(state: State) -> bool:
     """Return whether any card was given as xx."""
-    return state._has_unseen
+    return any(NOT_SEEN in cards for deal in state._deals for cards in deal)
 
 
 def after_moves(state: State, moves: Iterable[NamedMove | LoggedMove]) -> State:
-    """Return the state after several moves, making no states on the way."""
-    return state._after_all(moves)
+    """Return the state after several moves. It is quick, as it makes few states on the way."""
+    remaining = iter(moves)
+    for move in remaining:
+        if state.is_over:
+            name = move.get("move") if isinstance(move, Mapping) else move
+            raise InputError(f"{brief_repr(name)} is not legal: the hand is over")
+        # This takes moves from `remaining` too, up to the end of the deal.
+        position, strengths = apply_checked_moves(
+            state._position, chain([move], remaining), state._strengths
+        )
+        state = state._advanced(position, strengths)
+    return state
 
 
 def after_showdown(state: State, levels: list[int]) -> State:
     """Return the state after an undecided showdown, had the hands these levels."""
-    return state._decided(levels)
+    return state._advanced(state._position, state._strengths._replace(levels=levels, unseen=0))

@@ -1,4 +1,8 @@
-"""How strong each seat's cards are, as far as that is known."""
+"""How strong each seat's cards are, as far as that is known.
+
+A log may hide a hand as `xx xx xx`. Its shows and winnings still bound that hand's strength, and a
+log is legal if some strengths within those bounds explain it.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -12,77 +16,100 @@ from .seats import has_bit
 
 
 class Strengths(NamedTuple):
+    """The levels of the hands in one deal."""
+
     levels: list[int]  # by seat; for a hand that was not seen, the least that it can be
-    unseen: int  # the seats with a card that is xx
+    unseen: int  # the mask of the seats with a card that is xx
     top: int  # the level of the best hand in the deck
 
     @classmethod
     def of(cls, deal: Sequence[Sequence[int]], ranking: Ranking) -> "Strengths":
-        levels = [
-            ranking.holding_of(cards).level if cards and NOT_SEEN not in cards else 0
-            for cards in deal
-        ]
-        unseen = sum(1 << seat for seat, cards in enumerate(deal) if NOT_SEEN in cards)
+        """Return the strengths of each seat's card numbers. Unseen and empty hands have level 0."""
+        levels = [0] * len(deal)
+        unseen = 0
+        for seat, cards in enumerate(deal):
+            if NOT_SEEN in cards:
+                unseen |= 1 << seat
+            elif cards:
+                levels[seat] = ranking.holding_of(cards).level
         return cls(levels, unseen, ranking.holdings[-1].level)
 
-    def after_show(self, asker: int, rival: int, named: object) -> "Strengths":
-        """Levels under which a private show puts out the seat that the log has `named`, where the cards allow it."""
+    def after_show(self, asker: int, rival: int, logged_loser: object) -> "Strengths":
+        """Return strengths under which a private show has the log's loser, if the cards allow it.
+
+        `logged_loser` counts seats from 1. An unseen winner is raised just enough to win.
+        """
         if not (has_bit(self.unseen, asker) or has_bit(self.unseen, rival)):
             return self
-        if named not in (asker + 1, rival + 1):
-            told = f'seat {asker + 1}\'s show has cards that are xx, so it needs a "loser": {rival + 1} or {asker + 1}'
-            raise Fault(told + f", not {brief_repr(named)}" * (named is not None), "show")
-        winner, loser = (rival, asker) if named == asker + 1 else (asker, rival)
-        levels, needed = (
-            self.levels[:],
-            self.levels[loser] + (winner == asker),
-        )  # of equal hands, the asker's loses
+        if logged_loser not in (asker + 1, rival + 1):
+            message = (
+                f"seat {asker + 1}'s show has cards that are xx, "
+                f'so it needs a "loser": {rival + 1} or {asker + 1}'
+            )
+            if logged_loser is not None:
+                message += f", not {brief_repr(logged_loser)}"
+            raise Fault(message, "show")
+        if logged_loser == asker + 1:
+            winner = rival
+            needed = self.levels[asker]  # of equal hands, the asker's loses
+        else:
+            winner = asker
+            needed = self.levels[rival] + 1
+        levels = self.levels.copy()
         if has_bit(self.unseen, winner):
             levels[winner] = min(max(levels[winner], needed), self.top)
         return self._replace(levels=levels)
 
     def rankings(self, hand: HandState, winners: int, doubtful: int) -> Iterator[list[int]]:
-        """The levels under which each of the unseen `winners` takes or shares a pot, and each `doubtful` seat may.
+        """Yield the levels that could explain a showdown, the likeliest first.
 
-        The other unseen hands stay as weak as they can be. Seats are placed from the top pot down.
+        Each unseen seat in the mask `winners` takes or shares a pot, and each in `doubtful` may.
+        The other unseen hands stay as weak as they can be. The search is depth-first, and fixes
+        the seats from the top pot down.
         """
+        # A seat contends for the pots up to its reach.
         reach = [
-            UNLIMITED_CHIPS if has_bit(hand.funded, seat) else chips
-            for seat, chips in enumerate(hand.wagered)
+            UNLIMITED_CHIPS if has_bit(hand.funded, seat) else wagered
+            for seat, wagered in enumerate(hand.wagered)
         ]
-        seats = sorted(
-            (seat for seat in range(hand.players) if has_bit(hand.live, seat)),
-            key=lambda seat: -reach[seat],
-        )
-        open_seats = self.unseen & (winners | doubtful)
+        live = [seat for seat in range(hand.players) if has_bit(hand.live, seat)]
+        live.sort(key=lambda seat: -reach[seat])
 
-        def placed(levels: list[int], waiting: list[int]) -> Iterator[list[int]]:
+        def candidates(levels: list[int], seat: int) -> Iterator[int]:
+            """Yield levels for one seat. Only how they compare with the other levels matters."""
+            if has_bit(doubtful, seat):
+                yield levels[seat]
+            in_its_top_pot = [other for other in live if reach[other] >= reach[seat]]
+            losers = [other for other in live if not has_bit(winners, other)]
+            # Most often a winner beats those outright.
+            yield 1 + max(levels[other] for other in in_its_top_pot + losers)
+            least = max(levels[other] for other in in_its_top_pot)
+            to_tie = {levels[other] for other in live if levels[other] >= least}
+            to_beat = {level + 1 for level in to_tie}
+            yield from sorted(to_tie | to_beat)
+
+        def search(levels: list[int], waiting: list[int]) -> Iterator[list[int]]:
             if not waiting:
                 yield levels
                 return
             seat, *rest = waiting
-            rivals = [each for each in seats if reach[each] >= reach[seat]]
-            least = max(levels[each] for each in rivals)
-            likeliest = 1 + max(
-                levels[each] for each in seats if each in rivals or not has_bit(winners, each)
-            )
-            edges = sorted(
-                {levels[each] + more for each in seats for more in (0, 1) if levels[each] >= least}
-            )
-            tried = [levels[seat]] * has_bit(doubtful, seat) + [likeliest, *edges]
-            for level in dict.fromkeys(min(each, self.top) for each in tried):
-                yield from placed([*levels[:seat], level, *levels[seat + 1 :]], rest)
+            possible = (min(level, self.top) for level in candidates(levels, seat))
+            for level in dict.fromkeys(possible):
+                yield from search([*levels[:seat], level, *levels[seat + 1 :]], rest)
 
-        return placed(self.levels, [seat for seat in seats if has_bit(open_seats, seat)])
+        undecided = self.unseen & (winners | doubtful)
+        return search(self.levels, [seat for seat in live if has_bit(undecided, seat)])
 
     def tied(self, seats: int) -> "Strengths":
-        """With the unseen hands among these seats as strong as a seen one of them, or else as strong as can be."""
-        seen = [
-            level for seat, level in enumerate(self.levels) if has_bit(seats & ~self.unseen, seat)
-        ]
-        level, raised = max(seen, default=self.top), seats & self.unseen
+        """Return the strengths once a mask of seats is known to have tied.
+
+        The unseen hands among them become as strong as a seen one, or else as strong as can be.
+        """
+        seen = seats & ~self.unseen
+        seen_levels = [level for seat, level in enumerate(self.levels) if has_bit(seen, seat)]
+        tied_level = max(seen_levels, default=self.top)
         levels = [
-            max(level, each) if has_bit(raised, seat) else each
-            for seat, each in enumerate(self.levels)
+            max(level, tied_level) if has_bit(seats & self.unseen, seat) else level
+            for seat, level in enumerate(self.levels)
         ]
         return Strengths(levels, self.unseen & ~seats, self.top)

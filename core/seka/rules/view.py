@@ -1,4 +1,9 @@
-"""What one seat can see, which is all that a user's strategy is shown."""
+"""What one seat can see, which is all that a user's strategy is shown.
+
+A plain `View` holds only a situation (see situations.py) and a holding, so a function's answers to
+all plain views make a table. Its other properties, such as `pot`, raise NeedsCallback, which tells
+the caller that the function must be asked during play. `view_of` then gives it a full view.
+"""
 
 from typing import Any, NamedTuple
 
@@ -11,164 +16,183 @@ from .scoring import Holding
 from .seats import bit_count, has_bit
 from .settings import Rules
 
+_SITUATION_FIELDS = ("legal", "round", "players_left", "open_stands", "room", "price")
+
 
 class NotLookedYet(BaseException):
-    """A strategy read cards that it has not seen. It is no Exception, so that nothing swallows it."""
+    """A strategy read cards that it has not seen.
+
+    This is not an Exception, so that a user's `except Exception` cannot swallow it.
+    """
 
 
 class Viewpoint(NamedTuple):
+    """What a full view knows beyond a plain one."""
+
     position: Position
-    seat: int
+    seat: int  # from 0
     cards: tuple[str, ...] | None  # None while a function is asked about a whole holding
 
 
 class View(NamedTuple):
     """A player's cards and the betting. Before a blind or a replay there are no cards to read."""
 
-    legal: tuple[str, ...]
+    legal: tuple[str, ...]  # the names of the legal moves
     round: int  # from 1; all the rounds after `rules.rounds` show as the first of them
     players_left: int  # this player included
     open_stands: bool
     room: int  # how many times the bet can still double; 3 stands for more too
-    price: float  # what staying costs, over the pot with that cost in it: the middle of a band 0.05 wide
+    price: float  # the cost of staying over the pot with it in, as the middle of a band 0.05 wide
     players: int
     rules: Rules
-    holding: Holding | None
+    holding: Holding | None  # None until the player has looked
 
     @property
-    def _seen(self) -> Holding:
+    def _seen_holding(self) -> Holding:
         if self.holding is None:
             raise NotLookedYet("this player has not looked at their cards")
         return self.holding
 
     @property
-    def _sight(self) -> Viewpoint:
+    def _viewpoint(self) -> Viewpoint:
         raise NeedsCallback
 
     @property
     def kind(self) -> str:
-        return self._seen.kind
+        """The kind of the holding, such as `two-suited`."""
+        return self._seen_holding.kind
 
     @property
     def points(self) -> int:
-        return self._seen.points
+        """The points of the holding."""
+        return self._seen_holding.points
 
     @property
     def beats(self) -> float:
         """The share of all hands that are weaker."""
-        return self._seen.beats
+        return self._seen_holding.beats
 
     @property
     def ties(self) -> float:
         """The share of all hands that are as strong."""
-        return self._seen.ties
+        return self._seen_holding.ties
 
     @property
     def cards(self) -> tuple[str, ...]:
-        if self._seen and (cards := self._sight.cards):
-            return cards
+        """The names of the player's three cards, highest first."""
+        if self._seen_holding and self._viewpoint.cards:
+            return self._viewpoint.cards
         raise NeedsCallback
 
     @property
     def seat(self) -> int:
-        return self._sight.seat + 1
+        """The player's seat, from 1."""
+        return self._viewpoint.seat + 1
 
     @property
     def history(self) -> tuple[dict[str, Any], ...]:
         """Every move of the hand so far, as the log writes it."""
-        return self._sight.position.history
+        return self._viewpoint.position.history
 
     @property
     def seats_in(self) -> tuple[int, ...]:
-        hand = self._sight.position.hand
+        """The seats that are still in, from 1."""
+        hand = self._viewpoint.position.hand
         return tuple(seat + 1 for seat in range(self.players) if has_bit(hand.live, seat))
 
     @property
     def bet(self) -> int:
-        return self._sight.position.hand.bet
+        """The current bet, or 0 before the first."""
+        return self._viewpoint.position.hand.bet
 
     @property
     def pot(self) -> int:
-        return self._sight.position.hand.pot
+        """The chips in the pot, side pots included."""
+        return self._viewpoint.position.hand.pot
 
     @property
     def to_call(self) -> int:
         """What a call costs, or joining a replay."""
-        hand = self._sight.position.hand
-        return hand.buy_in if hand.invited else hand.bet - int(hand.stake[self._sight.seat])
+        hand = self._viewpoint.position.hand
+        return hand.buy_in if hand.invited else hand.bet - int(hand.stake[self._viewpoint.seat])
 
     @property
     def chips(self) -> int | None:
-        chips = int(self._sight.position.hand.chips[self._sight.seat])
+        """The chips that the player has left, or None if they are unlimited."""
+        chips = int(self._viewpoint.position.hand.chips[self._viewpoint.seat])
         return None if chips > UNLIMITED_CHIPS // 2 else chips
 
     def __str__(self) -> str:
-        facts = ", ".join(f"{name}={value!r}" for name, value in zip(self._fields[:6], self))
-        return f"{self.holding or 'cards unseen'}, {facts}"
+        situation = ", ".join(f"{name}={getattr(self, name)!r}" for name in _SITUATION_FIELDS)
+        return f"{self.holding or 'cards unseen'}, {situation}"
 
 
-class _ViewOfTheTable(View):
-    """It keeps the shape of a `View` as a tuple, but equals another only if all that they show is the same."""
+class _FullView(View):
+    """A view with a viewpoint.
 
-    _sight: Viewpoint = None  # type: ignore[assignment]
+    As a tuple it has the fields of a `View`, but it equals another only if all that they show is
+    the same.
+    """
 
-    def _shown(self) -> object:
-        return (
-            *self,
-            self.seat,
-            self._sight.position.steps,
-            self._sight.cards,
-            self.seats_in,
-            self.pot,
-            self.chips,
-        )
+    _viewpoint: Viewpoint = None  # type: ignore[assignment]
+
+    def _identity(self) -> object:
+        position, seat, cards = self._viewpoint
+        return *self, seat, position.steps, cards, self.seats_in, self.pot, self.chips
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _ViewOfTheTable) and self._shown() == other._shown()
+        return isinstance(other, _FullView) and self._identity() == other._identity()
 
     def __ne__(self, other: object) -> bool:
         return not self == other
 
     def __hash__(self) -> int:
-        return hash(self._shown())
+        return hash(self._identity())
 
     def __str__(self) -> str:
-        return f"seat {self.seat} after '{self._sight.position.history_text}': {super().__str__()}"
+        history = self._viewpoint.position.history_text
+        return f"seat {self.seat} after '{history}': {super().__str__()}"
 
 
 def view_of(
     position: Position, seat: int, holding: Holding | None, cards: tuple[str, ...] | None
 ) -> View:
-    rules, stakes, hand, _ = position
-    legal = (
-        tuple(MOVE_NAMES[move] for move in moves_in_mask(betting.legal_moves(hand, stakes)))
-        if seat == hand.seat
-        else ()
-    )
+    """Return the full view of a seat, counted from 0, that has this holding and these cards."""
+    rules, betting_rules, hand, _ = position
+    moves = betting.legal_moves(hand, betting_rules) if seat == hand.seat else 0
+    legal = tuple(MOVE_NAMES[move] for move in moves_in_mask(moves))
+    players_left = bit_count(hand.live)
     if hand.invited or hand.blind:
+        if hand.invited:
+            players_left += 1  # the player who is asked to join
+        round_ = 1
+        open_stands = False
+        room = 0
         cost = hand.blind or hand.buy_in
-        facts = (1, bit_count(hand.live) + bool(hand.invited), False, 0, cost / (hand.pot + cost))
+        price = cost / (hand.pot + cost)
     else:
-        price = (
-            (situations.price_band(hand, seat) - 0.5) / situations.PRICE_BANDS
-            if hand.bet and hand.pot
-            else 0.0
-        )
-        round_, room = (
-            min(hand.round, stakes.rounds + 1),
-            situations.doublings_left(hand.bet, stakes),
-        )
-        facts = (round_, bit_count(hand.live), betting.open_stands(hand, stakes), room, price)
-    return _view((legal, *facts, hand.players, rules, holding), Viewpoint(position, seat, cards))
+        round_ = min(hand.round, betting_rules.rounds + 1)
+        open_stands = betting.open_stands(hand, betting_rules)
+        room = situations.doublings_left(hand.bet, betting_rules)
+        price = 0.0
+        if hand.bet and hand.pot:
+            price = (int(situations.price_band(hand, seat)) - 0.5) / situations.PRICE_BANDS
+    fields = (legal, round_, players_left, open_stands, room, price, hand.players, rules, holding)
+    return _full_view(fields, Viewpoint(position, seat, cards))
 
 
 def with_cards(view: View, holding: Holding | None, cards: tuple[str, ...] | None) -> View:
-    """The same seat's view, had it been dealt others."""
-    position, seat, _ = view._sight
-    return _view((*view[:-1], holding), Viewpoint(position, seat, cards))
+    """Return the same seat's full view, had it been dealt other cards."""
+    position, seat, _ = view._viewpoint
+    return _full_view((*view[:-1], holding), Viewpoint(position, seat, cards))
 
 
-def _view(fields: tuple[Any, ...], sight: Viewpoint) -> View:
-    view = tuple.__new__(_ViewOfTheTable, fields)
-    view._sight = sight
+def viewed_position(view: View) -> Position:
+    """Return the position that a full view is of."""
+    return view._viewpoint.position
+
+
+def _full_view(fields: tuple[Any, ...], viewpoint: Viewpoint) -> View:
+    view = tuple.__new__(_FullView, fields)
+    view._viewpoint = viewpoint
     return view

@@ -13,7 +13,7 @@ from ..rules.hand import HandState, betting_rules_of
 from ..rules.position import Position
 from ..rules.scoring import ranking_of
 from ..rules.settings import Rules
-from ..rules.view import View, view_of, with_cards
+from ..rules.view import View, view_of, viewed_position, with_cards
 from ..strategy.compiled_rules import HAND_RECORD
 from ..strategy.lineup import alias_rows
 from ..strategy.tabular import AnyPolicy
@@ -118,7 +118,7 @@ class CallbackRunner:
             view.bet > 0,
         )  # all that makes it legal or not
         if key not in self._mixes:
-            mix = _laid_out(tuple(sorted(answer_choices(view._sight.position, answer).items())))
+            mix = _laid_out(tuple(sorted(answer_choices(viewed_position(view), answer).items())))
             if self._words + len(mix) > len(self.answers.mixes):
                 self.answers = self.answers._replace(
                     mixes=np.concatenate([self.answers.mixes, mix])

@@ -12,7 +12,7 @@ from ..rules import betting, phases
 from ..rules.hand import NOBODY
 from ..rules.seats import bit_count, has_bit, several_bits
 from ..rules.settings import HAND_SIZE, MAX_PLAYERS
-from ..strategy.compiled_rules import new_hand
+from ..strategy.compiled_rules import HAND_RECORD
 from ..strategy.lineup import BUCKET_SHIFT, first_node
 from ..strategy.tree import OFF_TREE, BettingTree
 from .buffers import (
@@ -32,6 +32,9 @@ from .callback_cache import CallbackCache
 from .cards import hand_number
 from .turns import move_seen, move_unseen
 
+new_hand = registers(
+    "Hand", {name: sum(HAND_RECORD[name].shape) for name in HAND_RECORD.names or ()}
+)
 # What the kernel knows of a hand beyond its rules.
 _new_table = registers(
     "Table",

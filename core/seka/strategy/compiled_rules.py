@@ -1,66 +1,32 @@
-"""The rules, for kernels: importing this lets them call the plain functions.
+"""The rules, for kernels. Importing this module lets kernels call the plain functions of rules/.
 
-Those take a HAND record where hands are to be stored, or `new_hand()` where one is to be played quickly.
+A kernel passes those functions a HAND_RECORD wherever Python passes a `HandState`.
 """
 
-from collections.abc import Callable
 from dataclasses import fields
-from typing import Any
 
 import numpy as np
-from numba import types
-from numba.core import cgutils
-from numba.extending import lower_builtin, type_callable
 
+from ...engine.numba_ext import bit_instructions
+from ...engine.numba_ext.bit_instructions import compile_as_instructions
 from ...engine.numba_ext.jit import share_with_kernels, shared_with_kernels
-from ...engine.numba_ext.registers import registers
 from ..rules import betting, moves, phases, pots, seats, situations
-from ..rules.hand import NOBODY, HandState
+from ..rules.hand import HandState
 from ..rules.settings import MAX_PLAYERS
 from . import choices, tree
 
-_LENGTHS = {each.name: 0 if each.type is int else MAX_PLAYERS for each in fields(HandState)}
+# The fields of a `HandState`, in the same order. Each list has room for the largest table.
 HAND_RECORD = np.dtype(
-    [(name, np.int64, (length,) if length else ()) for name, length in _LENGTHS.items()]
+    [
+        (field.name, np.int64, () if field.type is int else (MAX_PLAYERS,))
+        for field in fields(HandState)
+    ]
 )
-new_hand = registers("Hand", _LENGTHS)
 
 share_with_kernels(betting, phases, moves, pots, situations, choices, tree)
-for _function in (seats.bit_if, seats.bits_above):
-    shared_with_kernels(_function)
-
-
-def _in_instructions(function: Callable[..., Any], result: Any, build: Callable[..., Any]) -> None:
-    """These few are called so often that compiling them as functions would be most of the wait."""
-
-    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        words = [
-            context.cast(builder, *each, types.int64) for each in zip(arguments, signature.args)
-        ]
-        return build(builder, context.get_value_type(types.int64), *words)
-
-    is_binary = function is seats.has_bit
-    type_callable(function)(
-        lambda _: (lambda seats, seat: result) if is_binary else (lambda seats: result)
-    )
-    lower_builtin(function, *[types.Integer] * (1 + is_binary))(lower)
-
-
-_in_instructions(
-    seats.has_bit,
-    types.boolean,
-    lambda b, word, x, bit: b.icmp_unsigned("!=", b.and_(b.lshr(x, bit), word(1)), word(0)),
-)
-_in_instructions(
-    seats.several_bits,
-    types.boolean,
-    lambda b, word, x: b.icmp_unsigned("!=", b.and_(x, b.sub(x, word(1))), word(0)),
-)
-_in_instructions(seats.bit_count, types.int64, lambda b, word, x: b.ctpop(x))
-_in_instructions(
-    seats.lowest_bit,
-    types.int64,
-    lambda b, word, x: b.select(
-        b.icmp_unsigned("!=", x, word(0)), b.cttz(x, cgutils.true_bit), word(NOBODY)
-    ),
-)
+shared_with_kernels(seats.bit_if)
+shared_with_kernels(seats.bits_above)
+compile_as_instructions(seats.has_bit, bit_instructions.emit_has_bit, returns_bool=True)
+compile_as_instructions(seats.several_bits, bit_instructions.emit_several_bits, returns_bool=True)
+compile_as_instructions(seats.bit_count, bit_instructions.emit_bit_count)
+compile_as_instructions(seats.lowest_bit, bit_instructions.emit_lowest_bit)
