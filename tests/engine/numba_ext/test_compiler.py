@@ -41,9 +41,9 @@ for each in (kernel(outer), numba.njit(plain)):
 @pytest.fixture
 def own_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("CARDODDS_CACHE_DIR", str(tmp_path))
-    cache._made.cache_clear()
+    cache._writable_folder.cache_clear()
     yield tmp_path
-    cache._made.cache_clear()
+    cache._writable_folder.cache_clear()
 
 
 @kernel_helper
@@ -117,7 +117,7 @@ def test_the_variables_that_name_the_cache(own_cache, monkeypatch):
     for name in names:
         monkeypatch.setenv(name, str(own_cache / name))
     for name, below in names.items():
-        cache._made.cache_clear()
+        cache._writable_folder.cache_clear()
         assert cache.kernel_folder().parent == own_cache / name / below
         monkeypatch.delenv(name)
 
@@ -151,7 +151,7 @@ def test_a_solution_outlives_an_edit_to_the_source(own_cache, monkeypatch):
         "cardodds.seka.solver.heads_up.equilibrium.equilibrium",
         lambda *_: pytest.fail("solved again"),
     )
-    cache._made.cache_clear()
+    cache._writable_folder.cache_clear()
     assert equilibrium().digest == solved.digest
 
 
