@@ -1,4 +1,8 @@
-"""Making a solved strategy small. Its rule plays the rare lines, and the others get simpler the rarer they are."""
+"""Making a solved strategy small.
+
+Rare nodes are left to the fallback policy. The mixed strategies of the other nodes are rounded
+more coarsely the rarer they are.
+"""
 
 from dataclasses import replace
 
@@ -6,125 +10,170 @@ import numpy as np
 
 from ...engine.arrays import Array
 from ...engine.policy import PolicyTable
-from ..rules.hand import NOBODY
 from ..rules.moves import BLIND, FOLD, SHOW, amount_of, is_sized, move_of
 from ..strategy.tabular import TabularPolicy
 from ..strategy.tree import OFF_TREE, BettingTree
+from .range_walk import Branches, Frontier, walk_ranges
 from .rounding import rounded_percentages
 from .solved_tree import SolvedTree, children_of, sibling_batches
 from .tree_policy import policy_table_of
 
-_MIN_PROBING = 0.1
-_OTHER_DEALS = 0.01  # a replay, a smaller table or a depth of stack is taken to come up this often
-_BLUR, _COMMON = (
-    0.006,
-    300,
-)  # the first is of the rarest line's weight, and the second in times as often
-_AT_ONCE = 4096
+_MIN_PROBING = 0.1  # a probing seat is taken to make any move but a fold at least this often
+_OTHER_DEALS = 0.01  # a replay, a smaller table or a depth of stack comes up about this often
+_POOLING_ERROR = 0.006  # the squared error that pooling buckets may add, at the rarest node kept
+_COMMON = 300  # a node that is so many times as frequent as the rarest keeps whole percentages
+_MIN_PROBABILITY = 1e-4  # so that no move takes a bucket out of a range altogether
+_MIN_WEIGHT = 1e-9  # so that a node which only ever bets blind still has a mixed strategy
 
 
-def trimmed(play: TabularPolicy, hands: Array, least: float) -> TabularPolicy:
-    """`hands` counts those of each group. A node is kept if it comes up with a chance of at least `least`."""
-    tree, (often, ranges) = play.tree, _likely_nodes(play, hands, least)
-    is_kept, arity = often > 0, np.diff(tree.nodes["first_edge"])
-    number = np.append(
-        np.where(is_kept, np.cumsum(is_kept) - 1, OFF_TREE), OFF_TREE
-    )  # its last entry serves for OFF
-    nodes, edges, roots = (
-        tree.nodes[np.append(is_kept, True)],
-        tree.edges[is_kept.repeat(arity)],
-        tree.roots.copy(),
-    )
-    nodes["first_edge"] = np.append(0, np.cumsum(arity[is_kept]))
-    edges["next"], roots["node"] = number[edges["next"]], number[roots["node"]]
-    return replace(
-        play, policy=_simpler(play, often / least, ranges), tree=BettingTree(nodes, edges, roots)
-    )
+def trimmed(policy: TabularPolicy, bucket_sizes: Array, min_frequency: float) -> TabularPolicy:
+    """Return the strategy without the nodes that come up less often than `min_frequency`.
 
-
-def _simpler(play: TabularPolicy, often: Array, ranges: Array) -> PolicyTable:
-    """It is made as a plan's is, with edges for children."""
-    tree, entries = play.tree, play.policy.entries[play.tree.size * play.buckets :]
-    first, arity = tree.nodes["first_edge"][:-1], np.diff(tree.nodes["first_edge"]) * (often > 0)
-    moves, parts = (
-        np.zeros(len(tree.edges), np.int32),
-        np.zeros((len(tree.edges), play.buckets), np.uint8),
-    )
-    for nodes, edges in sibling_batches(first, arity):
-        moves[edges.ravel()], chances = _played(play, nodes.repeat(edges.shape[1]), edges.ravel())
-        weights = (chances.reshape(*edges.shape, -1) + 1e-9) * ranges[nodes, None]
-        parts[edges] = rounded_percentages(
-            weights, _BLUR / often[nodes], is_fine=often[nodes] >= _COMMON
-        )
-    plan = SolvedTree(
-        first, arity, moves, tree.nodes["mover"], np.full(tree.size, OFF_TREE), parts, tree.roots
-    )
-    rule = replace(play, policy=replace(play.policy, entries=entries))
-    return policy_table_of(plan, np.flatnonzero(often), play.bucket, rule)
-
-
-def _likely_nodes(play: TabularPolicy, hands: Array, least: float) -> tuple[Array, Array]:
-    """By node: how often it comes up, or 0 if that is under `least`, and its mover's range, with no card removal.
-
-    Opponents do what the strategy would not. So `reach` is by the seat that probes, whose own moves count with the
-    square root of their chance.
+    `bucket_sizes` is the number of hands in each bucket.
     """
-    tree, orders = play.tree, np.arange(play.players)
-    often, movers_ranges = np.zeros(tree.size), np.zeros((tree.size, play.buckets), np.float32)
-    first, arity = tree.nodes["first_edge"], np.diff(tree.nodes["first_edge"])
-    roots = tree.roots[tree.roots["node"] != OFF_TREE]
-    is_usual = tree.standard_roots(play.players)[tree.roots["node"] != OFF_TREE]
-    reach = np.where(is_usual, 1, _OTHER_DEALS)[:, None] * (orders < roots["players"][:, None])
-    ranges = np.tile((hands / hands.sum()).astype(np.float32), (len(roots), play.players, 1))
-    waiting = [(0, roots["node"], reach, ranges)]
-    while waiting:
-        depth, nodes, reach, ranges = waiting.pop()
-        movers = tree.nodes["mover"][nodes]
-        movers = np.where(
-            movers == NOBODY, depth % play.players, movers
-        )  # a strict tree does not say
-        often[nodes], movers_ranges[nodes] = (
-            reach.max(axis=1),
-            ranges[np.arange(len(nodes)), movers],
-        )
-        at, edges = children_of(first[nodes], arity[nodes])
-        move, blind = (
-            move_of(tree.edges["limit"][edges, None]),
-            tree.nodes["blind"][nodes[at], None],
-        )
-        chances = np.where(move == BLIND, blind, (1 - blind) * _played(play, nodes[at], edges)[1])
-        held = movers_ranges[nodes[at]] * np.maximum(chances, 1e-4)
-        chance = held.sum(axis=1, keepdims=True)
-        probing = np.maximum(np.sqrt(chance), _MIN_PROBING) * (move != FOLD)
-        going = reach[at] * np.where(movers[at, None] == orders, probing, chance)
-        kept = np.flatnonzero(
-            (going.max(axis=1) >= least) & (tree.edges["next"][edges] != OFF_TREE)
-        )
-        for start in range(0, len(kept), _AT_ONCE):
-            some = kept[start : start + _AT_ONCE]
-            after = ranges[at[some]]
-            after[np.arange(len(some)), movers[at[some]]] = held[some] / chance[some]
-            waiting.append((depth + 1, tree.edges["next"][edges[some]], going[some], after))
-    return often, movers_ranges
+    frequency, ranges = _frequent_nodes(policy, bucket_sizes, min_frequency)
+    table = _rounded_table(policy, frequency / min_frequency, ranges)
+    return replace(policy, policy=table, tree=_pruned(policy.tree, frequency > 0))
 
 
-def _played(play: TabularPolicy, nodes: Array, edges: Array) -> tuple[Array, Array]:
-    """The choice that takes each edge, and its chance by group. A show is taken to go either way alike."""
-    limit, before = play.tree.edges["limit"][edges], play.tree.edges["limit"][edges - 1]
-    move, mixes = move_of(limit), play.policy.entries.reshape(-1, play.buckets)[nodes]
-    has_smaller = (
-        (edges > play.tree.nodes["first_edge"][nodes]) & (move_of(before) == move) & is_sized(move)
-    )
-    choices, low = (
-        play.policy.moves[mixes],
-        np.where(has_smaller, amount_of(before), -1)[:, None, None],
-    )
-    fits = (
-        (move_of(choices) == move[:, None, None])
-        & (amount_of(choices) > low)
-        & (choices <= limit[:, None, None])
-    )
-    chances = (play.policy.probabilities[mixes] * fits).sum(axis=2) * np.where(
-        move == SHOW, 0.5, 1
-    )[:, None]
-    return np.maximum((choices * fits).max(axis=(1, 2)), move), chances
+def _pruned(tree: BettingTree, is_kept: Array) -> BettingTree:
+    """Return the tree of the nodes that are kept. An edge to any other node leaves the tree."""
+    arity = np.diff(tree.nodes["first_edge"])
+    new_number = np.where(is_kept, np.cumsum(is_kept) - 1, OFF_TREE)
+    new_number = np.append(new_number, OFF_TREE)  # OFF_TREE is -1, so it finds this last entry
+    nodes = tree.nodes[np.append(is_kept, True)]
+    nodes["first_edge"] = np.append(0, np.cumsum(arity[is_kept]))
+    edges = tree.edges[is_kept.repeat(arity)]
+    edges["next"] = new_number[edges["next"]]
+    roots = tree.roots.copy()
+    roots["node"] = new_number[roots["node"]]
+    return BettingTree(nodes, edges, roots)
+
+
+def _rounded_table(policy: TabularPolicy, frequency: Array, ranges: Array) -> PolicyTable:
+    """Return the rows of the kept nodes, followed by those of the fallback policy.
+
+    `frequency` is by node, in multiples of the least that is kept, and `ranges` are the movers'.
+    """
+    tree = policy.tree
+    first = tree.nodes["first_edge"][:-1]
+    arity = np.where(frequency > 0, np.diff(tree.nodes["first_edge"]), 0)
+    moves = np.zeros(len(tree.edges), np.int32)
+    percentages = np.zeros((len(tree.edges), policy.buckets), np.uint8)
+    for nodes, edges in sibling_batches(first, arity):
+        sources = nodes.repeat(edges.shape[1])
+        moves[edges.ravel()], probabilities = _choices(policy, sources, edges.ravel())
+        # A private show is one choice with two edges, so only the first keeps its probability.
+        probabilities[_is_second_outcome(tree, sources, edges.ravel())] = 0
+        weights = (probabilities.reshape(*edges.shape, -1) + _MIN_WEIGHT) * ranges[nodes, None]
+        max_error = _POOLING_ERROR / frequency[nodes]
+        percentages[edges] = rounded_percentages(weights, max_error, frequency[nodes] >= _COMMON)
+    fallback_entries = policy.policy.entries[tree.size * policy.buckets :]
+    fallback = replace(policy, policy=replace(policy.policy, entries=fallback_entries))
+    beneath = np.full(tree.size, OFF_TREE)
+    plan = SolvedTree(first, arity, moves, tree.nodes["mover"], beneath, percentages, tree.roots)
+    return policy_table_of(plan, np.flatnonzero(frequency), policy.bucket, fallback)
+
+
+def _frequent_nodes(
+    policy: TabularPolicy, bucket_sizes: Array, min_frequency: float
+) -> tuple[Array, Array]:
+    """Return how often each node comes up, or 0 if too seldom, and its mover's range there."""
+    frequency = np.zeros(policy.tree.size)
+    ranges = np.zeros((policy.tree.size, policy.buckets), np.float32)
+    betting = _ProbedTree(policy, min_frequency)
+    for frontier, branches in walk_ranges(betting, betting.roots(bucket_sizes)):
+        frequency[frontier.nodes] = frontier.reach.max(axis=1)
+        ranges[frontier.nodes] = frontier.ranges_of(branches.movers)
+    return frequency, ranges
+
+
+class _ProbedTree:
+    """A strategy's tree, as a `Betting` in which one seat at a time probes.
+
+    Real opponents make moves that the strategy would not. So reach is [node, probing seat], and
+    that seat's own moves count with the square root of their probability.
+    """
+
+    def __init__(self, policy: TabularPolicy, min_frequency: float) -> None:
+        self._policy = policy
+        self._min_frequency = min_frequency
+        self._seats = np.arange(policy.players)
+
+    def roots(self, bucket_sizes: Array) -> Frontier:
+        """Return the start of the walk, where every seat may hold any hand."""
+        tree = self._policy.tree
+        has_node = tree.roots["node"] != OFF_TREE
+        roots = tree.roots[has_node]
+        frequency = np.where(tree.standard_roots(len(self._seats))[has_node], 1, _OTHER_DEALS)
+        is_dealt_in = self._seats < roots["players"][:, None]
+        reach = np.where(is_dealt_in, frequency[:, None], 0)
+        ranges = np.tile(bucket_sizes.astype(np.float32), (len(roots), len(self._seats), 1))
+        return Frontier(roots["node"], reach, ranges)
+
+    def branches(self, nodes: Array) -> Branches:
+        tree = self._policy.tree
+        first = tree.nodes["first_edge"][nodes]
+        parents, edges = children_of(first, tree.nodes["first_edge"][nodes + 1] - first)
+        probabilities = edge_probabilities(self._policy, nodes[parents], edges)
+        return Branches(
+            movers=tree.nodes["mover"][nodes],
+            parents=parents,
+            children=tree.edges["next"][edges],
+            moves=move_of(tree.edges["limit"][edges]),
+            probabilities=np.maximum(probabilities, _MIN_PROBABILITY),
+        )
+
+    def follow(self, branches: Branches, reach: Array, probability: Array) -> tuple[Array, Array]:
+        probing = np.maximum(np.sqrt(probability), _MIN_PROBING)
+        probing[branches.moves == FOLD] = 0
+        is_prober = branches.movers[branches.parents, None] == self._seats
+        reach = reach * np.where(is_prober, probing[:, None], probability[:, None])
+        is_frequent = reach.max(axis=1) >= self._min_frequency
+        return reach, is_frequent & (branches.children != OFF_TREE)
+
+
+def edge_probabilities(policy: TabularPolicy, nodes: Array, edges: Array) -> Array:
+    """Return [edge, bucket]: the probability of following each edge from its node.
+
+    A private show is taken to be won half of the time. A show that ends the hand has one edge.
+    """
+    tree = policy.tree
+    _, probabilities = _choices(policy, nodes, edges)
+    is_outcome = _is_second_outcome(tree, nodes, edges)
+    is_outcome[np.flatnonzero(is_outcome) - 1] = True  # the edge before is the first outcome
+    probabilities[is_outcome] /= 2
+    blind = tree.nodes["blind"][nodes, None]
+    is_blind = move_of(tree.edges["limit"][edges, None]) == BLIND
+    return np.where(is_blind, blind, (1 - blind) * probabilities)
+
+
+def _choices(policy: TabularPolicy, nodes: Array, edges: Array) -> tuple[Array, Array]:
+    """Return the choice that takes each edge from its node, and its probability by bucket."""
+    limits = policy.tree.edges["limit"]
+    move = move_of(limits[edges])
+    has_smaller_size = _repeats_a_move(policy.tree, nodes, edges) & is_sized(move)
+    smaller_limit = np.where(has_smaller_size, amount_of(limits[edges - 1]), -1)
+
+    entries = policy.policy.entries.reshape(-1, policy.buckets)[nodes]
+    choices = policy.policy.moves[entries]  # [edge, bucket, column]
+    probabilities = policy.policy.probabilities[entries]
+    # Nodes share mixed strategies, so a column that is never played may hold another node's amount.
+    takes_edge = (probabilities > 0) & (move_of(choices) == move[:, None, None])
+    takes_edge &= amount_of(choices) > smaller_limit[:, None, None]
+    takes_edge &= choices <= limits[edges, None, None]
+    choice = np.maximum(np.where(takes_edge, choices, 0).max(axis=(1, 2)), move)
+    return choice, np.where(takes_edge, probabilities, 0).sum(axis=2)
+
+
+def _repeats_a_move(tree: BettingTree, nodes: Array, edges: Array) -> Array:
+    """Return whether each edge has the same move as the edge before it at its node."""
+    limits = tree.edges["limit"]
+    has_earlier = edges > tree.nodes["first_edge"][nodes]
+    return np.asarray(has_earlier & (move_of(limits[edges - 1]) == move_of(limits[edges])))
+
+
+def _is_second_outcome(tree: BettingTree, nodes: Array, edges: Array) -> Array:
+    """Return whether each edge is the second of the two that a private show has."""
+    is_show = move_of(tree.edges["limit"][edges]) == SHOW
+    return np.asarray(is_show & _repeats_a_move(tree, nodes, edges))
