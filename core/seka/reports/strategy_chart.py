@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
@@ -13,249 +12,280 @@ from ...report import Row
 from ..rules.moves import BET, BLIND, FOLD, MOVE_NAMES, RAISE, Move
 from ..rules.position import Position
 from ..rules.scoring import holdings_in_words, ranking_of
-from ..rules.seats import has_bit
 from ..solver.multiway.card_removal import pair_counts
 from ..solver.solutions import ChartSeating
-from ..strategy.bet_sizes import BetSizes, abstract_moves, legal_amounts
-from ..strategy.probabilities import move_probabilities
+from ..strategy.bet_sizes import BetSizes
 from ..strategy.tabular import TabularPolicy
+from .decisions import ChartedDecision, charted_decisions
 
-FACING = ("no bet", "unraised", "a raise", "the limit")
-CHARTED = 0.02  # a seat's rarer situations are left out of the chart,
-LISTED = 0.001  # and, at a full table, rarer histories out of the rows
-LIKELY, WORTH_TELLING = (
-    0.01,
-    0.05,
-)  # heads-up, a rarer history has no table, and a rarer move is left out of one
-_FOLLOWED, _FOLLOWED_LATER = 2e-5, 2e-4
-_FOLDS, _CALLS, _RAISES = range(3)
+# What a seat can face, as the chart and the cheat sheet put it.
+_NO_BET, _UNRAISED, _RAISED, _LIMIT = range(4)
+_FACING_IN_CHART = ("no bet", "unraised", "a raise", "the limit")
+_FACING_IN_SHEET = ("no bet", "an unraised bet", "a raise", "the limit")
+_FOLDS, _CALLS, _RAISES = range(3)  # the kinds of move
 
-_Made = dict[
-    tuple[str, int], Array
-]  # by a move's name, and whether it folds, calls or raises: how often, by group
+_MIN_SITUATION = 0.02  # a rarer situation has no line in the chart or the cheat sheet
+_MIN_LISTED_HISTORY = 0.001  # at a full table, a rarer history has no rows
+_MIN_BLIND = 0.005  # a smaller probability would read as 0%
+# The solver learns little about a cell that almost never occurs, so its move would be noise. It is
+# blank if a player with that holding comes there less often than both of these.
+_MIN_ARRIVAL = 0.01  # of the times that the holding is dealt
+_MIN_RELATIVE_ARRIVAL = 0.25  # times as often as the mean hand, so that a rare line is not empty
+
+# Heads-up, the likeliest histories each have a table.
+_MIN_TABLE_HISTORY = 0.01
+_TABLES_PER_SEAT = 3
+_MAIN_MOVE = 0.2  # holdings share a line if the same moves are at least this likely with each
+_MIN_SHOWN_MOVE = 0.05
+_MIN_SHOWN_AMOUNT = 0.15  # of its move's probability
 
 
-class ChartedDecision(NamedTuple):
-    position: Position
-    is_first: bool  # its seat has made no move yet but a blind
-    reached: float
-    held: Array  # [group]: the mover's range
-    odds: dict[Move, Array]  # by group
+class _Situation(NamedTuple):
+    """A line of the chart: the decisions of a seat or a round that face one kind of bet."""
+
+    owner: int  # the seat or the round
+    facing: int
+    # By a move's kind and name, how often a hand comes here and makes it, by level.
+    frequencies: dict[tuple[int, str], Array]
+
+    @property
+    def by_kind(self) -> Array:
+        """Return the frequencies as [kind of move, level]."""
+        levels = len(next(iter(self.frequencies.values())))
+        summed = np.zeros((3, levels))
+        for (kind, _), frequency in self.frequencies.items():
+            summed[kind] += frequency
+        return summed
+
+    @property
+    def main_kinds(self) -> Array:
+        """Return each level's main kind of move. That is a fold only if it folds over half."""
+        folds, calls, raises = self.by_kind
+        staying = np.where(raises > calls, _RAISES, _CALLS)
+        return np.where(folds > calls + raises, _FOLDS, staying)
 
 
 class StrategyChart:
+    """The tables that describe a strategy, from its play in some seatings."""
+
     def __init__(
-        self, play: TabularPolicy, sizes: BetSizes, seatings: Sequence[ChartSeating]
+        self, policy: TabularPolicy, sizes: BetSizes, seatings: Sequence[ChartSeating]
     ) -> None:
-        self._sizes, self._players = sizes, seatings[0].start.hand.players
-        self._ranking = ranking = ranking_of(seatings[0].start.rules)
+        start = seatings[0].start
+        ranking = ranking_of(start.rules)
         dealt = np.flatnonzero(ranking.deck.dealt)
-        self._example = dealt[np.unique(play.bucket[dealt], return_index=True)[1]]
-        self._hands = np.zeros((len(ranking.holdings), play.buckets))  # by holding and group
-        np.add.at(self._hands, (ranking.holding[dealt], play.bucket[dealt]), 1)
-        ways = pair_counts(ranking.deck, play.bucket)
-        self._leaves = ways / np.outer(ways.sum(axis=1), ways.sum(axis=0)) * ways.sum()
-        self._decisions = [each for seating in seatings for each in self._walk(seating)]
-        self._firsts = [each for each in self._decisions if each.is_first]
+        examples = dealt[np.unique(policy.bucket[dealt], return_index=True)[1]]
+        self._players = start.hand.players
+        self._ranking = ranking
+        self._level_of_bucket = ranking.level[examples]
+        self._hand_counts = np.zeros((len(ranking.holdings), policy.buckets))  # [holding, bucket]
+        np.add.at(self._hand_counts, (ranking.holding[dealt], policy.bucket[dealt]), 1)
 
-    def _walk(self, seating: ChartSeating) -> Iterator[ChartedDecision]:
-        """Shortest histories first. Ranges change as in beliefs.py, but a show is taken to go either way alike."""
-        waiting = [(seating.start, 1.0, np.tile(self._hands.sum(axis=0), (self._players, 1)), 0)]
-        for at, reached, ranges, moved in waiting:  # the list grows as it is read
-            is_early = seating.charted & at.hand.live & ~moved
-            least = _FOLLOWED * (self._players > 2) if is_early else _FOLLOWED_LATER
-            if at.is_over or reached < least or not seating.charted & at.hand.live:
-                continue
-            held, played = (
-                ranges[at.seat] / max(ranges[at.seat].sum(), 1e-300),
-                self._odds(seating, at),
-            )
-            if has_bit(seating.charted, at.seat):
-                yield ChartedDecision(at, not has_bit(moved, at.seat), reached, held, played)
-            fits = np.einsum("mg,gh->mh", np.array(list(played.values())) * held, self._leaves)
-            for (move, chance), fit in zip(played.items(), fits):
-                after = ranges * fit / np.maximum(fits.sum(axis=0), 1e-300)
-                after[at.seat], seen = held * chance, moved | (not at.may_blind) << at.seat
-                if (going := reached * after[at.seat].sum()) >= least:
-                    ways = at.successors(move)
-                    waiting += [(way, going / len(ways), after, seen) for way in ways]
-
-    def _odds(self, seating: ChartSeating, at: Position) -> dict[Move, Array]:
-        never = dict.fromkeys(abstract_moves(at, self._sizes), np.zeros(len(self._example)))
-        return never | move_probabilities(
-            seating.policies[at.seat], at, self._example, partial(legal_amounts, self._sizes)
-        )
-
-    def rows(self) -> Iterator[Row]:
-        """Each first move's chance by holding."""
-        holdings = [
-            (each.kind, each.points, hands)
-            for each, hands in zip(self._ranking.holdings, self._hands)
-        ][::-1]
-        likely = sorted(
-            (each for each in self._firsts if each.reached >= LISTED),
-            key=lambda each: each.position.seat,
-        )
-        for at, _, reached, _, odds in likely if self._players > 2 else self._firsts:
-            where = {"seat": at.seat + 1, "history": at.history_text, "reached": float(reached)}
-            for kind, points, hands in (
-                [("unseen", None, self._hands.sum(axis=0))] if at.may_blind else holdings
-            ):
-                for move, chance in _mean_odds(odds, hands).items():
-                    yield {
-                        **where,
-                        "kind": kind,
-                        "points": points,
-                        "move": str(move),
-                        "probability": chance,
-                    }
+        pairs = pair_counts(ranking.deck, policy.bucket)
+        decisions = []
+        for seating in seatings:
+            decisions += charted_decisions(seating, sizes, examples, pairs)
+        self._first_moves = [decision for decision in decisions if decision.is_first]
+        self._later_moves = [decision for decision in decisions if not decision.is_first]
 
     @property
     def blinds(self) -> dict[int, float]:
-        """By seat, where it may bet one."""
+        """Return the probability of a blind for each seat that may bet one."""
         return {
-            at.seat: float(odds[Move(BLIND)][0]) for at, *_, odds in self._firsts if at.may_blind
+            decision.position.seat: float(decision.probabilities[Move(BLIND)][0])
+            for decision in self._first_moves
+            if decision.position.may_blind
         }
+
+    def rows(self) -> Iterator[Row]:
+        """Yield the probability of each first move, for each history and holding."""
+        decisions = self._first_moves
+        if self._players > 2:
+            decisions = [each for each in decisions if each.reach >= _MIN_LISTED_HISTORY]
+            decisions.sort(key=lambda decision: decision.position.seat)
+        for decision in decisions:
+            position = decision.position
+            for kind, points, hand_counts in self._holdings_at(position):
+                for move, probability in _mean_probabilities(decision, hand_counts).items():
+                    yield {
+                        "seat": position.seat + 1,
+                        "history": position.history_text,
+                        "reached": decision.reach,
+                        "kind": kind,
+                        "points": points,
+                        "move": str(move),
+                        "probability": probability,
+                    }
+
+    def _holdings_at(self, position: Position) -> list[tuple[str, int | None, Array]]:
+        """Return the kind, points and hands by bucket of all that the mover can tell apart."""
+        if position.may_blind:
+            return [("unseen", None, self._hand_counts.sum(axis=0))]
+        holdings = zip(self._ranking.holdings[::-1], self._hand_counts[::-1])
+        return [(holding.kind, holding.points, counts) for holding, counts in holdings]
 
     def by_history(self) -> dict[str, list[Row]]:
-        """Heads-up, a table for each likely first move. Neighbouring holdings that play alike share a line."""
-        level, tables = self._ranking.level_of_holding, {}
-        for at, _, reached, _, odds in self._firsts:
-            if not at.may_blind and (reached >= LIKELY or not at.history_text):
-                told = [
-                    _in_words(_mean_odds(odds, self._hands[level == each].sum(axis=0)))
-                    for each in level
-                ]
-                title = f"Seat {at.seat + 1}, " + (
-                    f"after {at.history_text}" if at.history_text else "first move after looking"
-                )
-                tables[title] = [
-                    {"holding": holdings_in_words(self._ranking, list(held)), "play": text}
-                    for text, held in groupby(range(len(level))[::-1], told.__getitem__)
-                ]
+        """Return a table of first moves after each of a seat's likeliest histories, by title."""
+        tables = {}
+        for seat in range(self._players):
+            decisions = [
+                decision
+                for decision in self._first_moves
+                if decision.position.seat == seat
+                and not decision.position.may_blind
+                and decision.reach >= _MIN_TABLE_HISTORY
+            ]
+            decisions.sort(key=lambda decision: decision.reach, reverse=True)
+            for decision in decisions[:_TABLES_PER_SEAT]:
+                history = decision.position.history_text
+                when = f"after {history}" if history else "first move after looking"
+                tables[f"Seat {seat + 1}, {when}"] = list(self._history_table(decision))
         return tables
 
+    def _history_table(self, decision: ChartedDecision) -> Iterator[Row]:
+        """Yield a line for each run of holdings with the same main moves, strongest first."""
+        levels = self._ranking.level_of_holding
+
+        def main_moves(holding: int) -> set[int]:
+            hand_counts = self._hand_counts[levels == levels[holding]].sum(axis=0)
+            by_move = _by_move(_mean_probabilities(decision, hand_counts))
+            return {move for move, sizes in by_move.items() if sum(sizes.values()) >= _MAIN_MOVE}
+
+        for _, run in groupby(reversed(range(len(levels))), main_moves):
+            holdings = list(run)
+            probabilities = _mean_probabilities(decision, self._hand_counts[holdings].sum(axis=0))
+            yield {
+                "holding": holdings_in_words(self._ranking, holdings),
+                "play": _mixed_strategy_in_words(probabilities),
+            }
+
     def by_seat(self) -> Iterator[Row]:
-        """A line for each seat and what it faces at its first move, summed over the histories that lead there."""
+        """Yield a line for each seat and what it faces at its first move, over all histories."""
         blinds = self.blinds
-        for (seat, facing), moves in self._summed(self._firsts, lambda at: at.seat):
-            told = {"seat": seat + 1, "blind": blinds.pop(seat, None), "facing": FACING[facing]}
-            yield (
-                told
-                | {"often": float(np.sum(list(moves.values())))}
-                | self._spans(self._by_level(moves))
-            )
+        for situation in self._situations(self._first_moves, lambda position: position.seat):
+            by_kind = situation.by_kind
+            folding = by_kind[:, situation.main_kinds == _FOLDS].sum(axis=1)
+            folds, calls, raises = self._holdings_by_kind(situation)
+            yield {
+                "seat": situation.owner + 1,
+                "blind": blinds.pop(situation.owner, None),  # on the seat's first line only
+                "facing": _FACING_IN_CHART[situation.facing],
+                "often": float(by_kind.sum()),
+                "fold": folds,
+                "call": calls,
+                "bet or raise": raises,
+                # How often the holdings that are listed under `fold` bet or raise.
+                "bluff": float(folding[_RAISES] / folding.sum()) if folding.any() else None,
+            }
+
+    def _holdings_by_kind(self, situation: _Situation) -> list[str]:
+        """Return the holdings that mainly fold, call and raise, each as in `8-10, 18+`."""
+        kinds = situation.main_kinds[self._ranking.level_of_holding]
+        spans: list[list[str]] = [[], [], []]
+        for kind, run in groupby(range(len(kinds)), lambda holding: int(kinds[holding])):
+            holdings = list(run)
+            if holdings[-1] == len(kinds) - 1:
+                span = holdings_in_words(self._ranking, holdings[:1]) + "+"
+            else:
+                span = holdings_in_words(self._ranking, holdings).replace(" to ", "-")
+            spans[kind].append(span)
+        return [", ".join(of_kind) for of_kind in spans]
 
     def cheat_sheet(self) -> Iterator[Row]:
-        """Each holding's usual move, for each seat's first move and for the later rounds."""
-        ranking, later = self._ranking, [each for each in self._decisions if not each.is_first]
-        blinds = {
-            seat: f" (blind {chance:.0%})" * (chance >= 0.005)
-            for seat, chance in self.blinds.items()
-        }
-        first = self._summed(self._firsts, lambda at: at.seat)
-        lines = [
-            (f"Seat {seat + 1}{blinds.get(seat, '')}", facing, moves)
-            for (seat, facing), moves in first
-        ]
-        rounds = self._summed(later, lambda at: at.hand.round)
-        lines += [(f"Round {round_}", facing, moves) for (round_, facing), moves in rounds]
-        for title, facing, moves in lines:
-            usual, shares = (
-                _usual(self._by_level(moves)),
-                {move: self._of_levels(each) for move, each in moves.items()},
-            )
-            row: Row = {
-                "when": f"{title}, facing {FACING[facing]}".replace("unraised", "an unraised bet")
+        """Yield each holding's main move, for each seat's first move and for the later rounds."""
+        blinds = self.blinds
+        for situation in self._situations(self._first_moves, lambda position: position.seat):
+            title = f"Seat {situation.owner + 1}"
+            blind = blinds.get(situation.owner, 0)
+            if blind >= _MIN_BLIND:
+                title += f" (blind {blind:.0%})"
+            yield self._sheet_line(title, situation)
+        for situation in self._situations(self._later_moves, lambda position: position.hand.round):
+            yield self._sheet_line(f"Round {situation.owner}", situation)
+
+    def _sheet_line(self, title: str, situation: _Situation) -> Row:
+        arrivals = situation.by_kind.sum(axis=0) / self._players
+        dealt = self._by_level(self._hand_counts.sum(axis=0)) / self._hand_counts.sum()
+        occurs = arrivals / dealt >= min(_MIN_ARRIVAL, _MIN_RELATIVE_ARRIVAL * arrivals.sum())
+        main_kinds = situation.main_kinds
+        row: Row = {"when": f"{title}, facing {_FACING_IN_SHEET[situation.facing]}"}
+        for holding, level in enumerate(self._ranking.level_of_holding):
+            moves = {
+                name: frequency[level]
+                for (kind, name), frequency in situation.frequencies.items()
+                if kind == main_kinds[level]
             }
-            for holding, level in enumerate(ranking.level_of_holding):
-                made = {
-                    move: each[level]
-                    for (move, kind), each in shares.items()
-                    if kind == usual[level] and each[level]
-                }
-                row[holdings_in_words(ranking, [holding])] = (
-                    max(made, key=made.__getitem__) if made else None
-                )
-            yield row
+            cell = max(moves, key=moves.__getitem__) if occurs[level] else None
+            row[holdings_in_words(self._ranking, [holding])] = cell
+        return row
 
-    def _summed(
-        self, decisions: Iterable[ChartedDecision], by: Callable[[Position], int]
-    ) -> list[tuple[tuple[int, int], _Made]]:
-        """For each likely situation: how often each group comes to it and makes each move."""
-        made = defaultdict[tuple[int, int], _Made](
-            lambda: defaultdict(lambda: np.zeros(len(self._example)))
-        )
-        for at, _, reached, held, odds in decisions:
-            for move, chance in odds.items() if not at.may_blind else ():
-                raises = move.move in (BET, RAISE) or move.amount > at.hand.bet
-                kind = _FOLDS if move.move == FOLD else _CALLS + raises
-                made[by(at), _facing(at)][str(move) if raises else MOVE_NAMES[move.move], kind] += (
-                    reached * held * chance
-                )
-        return [
-            (key, moves)
-            for key, moves in sorted(made.items())
-            if np.sum(list(moves.values())) >= CHARTED
-        ]
+    def _situations(
+        self, decisions: Iterable[ChartedDecision], owner_of: Callable[[Position], int]
+    ) -> list[_Situation]:
+        """Return the likely situations in order, each summed over its decisions."""
+        summed: dict[tuple[int, int], dict[tuple[int, str], Array]] = defaultdict(dict)
+        for decision in decisions:
+            position = decision.position
+            if position.may_blind:
+                continue
+            frequencies = summed[owner_of(position), _facing(position)]
+            for move, probability in decision.probabilities.items():
+                key = _kind_and_name(position, move)
+                frequency = self._by_level(decision.reach * decision.range * probability)
+                frequencies[key] = frequencies.get(key, 0) + frequency
+        situations = [_Situation(*key, summed[key]) for key in sorted(summed)]
+        return [each for each in situations if each.by_kind.sum() >= _MIN_SITUATION]
 
-    def _of_levels(self, by_group: Array) -> Array:
-        return np.bincount(self._ranking.level[self._example], by_group)
-
-    def _by_level(self, moves: _Made) -> Array:
-        """[fold, call or raise, level]"""
-        plays = np.zeros((3, len(self._example)))
-        for (_, kind), often in moves.items():
-            plays[kind] += often
-        return np.array([self._of_levels(each) for each in plays])
-
-    def _spans(self, by_level: Array) -> Row:
-        """Each holding goes under its usual move. `bluff` is how often those under `fold` bet or raise."""
-        ranking, level, usual = self._ranking, self._ranking.level_of_holding, _usual(by_level)
-        spans: list[list[str]] = [[], [], []]
-        for play, holdings in groupby(range(len(level)), lambda holding: usual[level[holding]]):
-            held = list(holdings)
-            spans[play].append(
-                f"{holdings_in_words(ranking, held[:1])}+"
-                if held[-1] == len(level) - 1
-                else holdings_in_words(ranking, held).replace(" to ", "-")
-            )
-        weak = by_level[:, usual == _FOLDS].sum(axis=1)
-        cells: Row = dict(zip(("fold", "call", "bet or raise"), map(", ".join, spans)))
-        return cells | {"bluff": float(weak[_RAISES] / weak.sum()) if weak.any() else None}
+    def _by_level(self, by_bucket: Array) -> Array:
+        return np.bincount(self._level_of_bucket, by_bucket)
 
 
-def _mean_odds(odds: dict[Move, Array], hands: Array) -> dict[Move, float]:
-    return {move: float((chance * hands).sum() / hands.sum()) for move, chance in odds.items()}
+def _kind_and_name(position: Position, move: Move) -> tuple[int, str]:
+    """Return whether a move folds, calls or raises, and its name, with any amount it raises to."""
+    if move.move in (BET, RAISE) or move.amount > position.hand.bet:
+        return _RAISES, str(move)
+    kind = _FOLDS if move.move == FOLD else _CALLS
+    return kind, MOVE_NAMES[move.move]
 
 
-def _in_words(odds: dict[Move, float]) -> str:
-    told = [
-        (move, chance)
-        for move, chance in sorted(odds.items(), key=lambda pair: -pair[1])
-        if chance >= WORTH_TELLING
-    ]
-    return (
-        str(told[0][0])
-        if len(told) == 1
-        else ", ".join(f"{move} {chance:.0%}" for move, chance in told)
-    )
+def _facing(position: Position) -> int:
+    """Return the kind of bet that the mover faces. The ante and the last blind are unraised."""
+    bet = position.hand.bet
+    blinds = [step.bet for step in position.steps if step.move == BLIND]
+    if not bet:
+        return _NO_BET
+    if bet <= max([position.betting_rules.ante, *blinds]):
+        return _UNRAISED
+    return _RAISED if bet < position.betting_rules.max_bet else _LIMIT
 
 
-def _usual(by_level: Array) -> Array:
-    staying = by_level[_CALLS:]
-    return np.where(by_level[_FOLDS] > staying.sum(axis=0), _FOLDS, _CALLS + staying.argmax(axis=0))
+def _mean_probabilities(decision: ChartedDecision, hand_counts: Array) -> dict[Move, float]:
+    """Return the probability of each move, over some hands that are counted by bucket."""
+    return {
+        move: float((probability * hand_counts).sum() / hand_counts.sum())
+        for move, probability in decision.probabilities.items()
+    }
 
 
-def _facing(at: Position) -> int:
-    """A bet is unraised while it is the last blind's, or the ante."""
-    usual = max([at.betting_rules.ante, *(step.bet for step in at.steps if step.move == BLIND)])
-    return (
-        0
-        if not at.hand.bet
-        else 1
-        if at.hand.bet <= usual
-        else 2
-        if at.hand.bet < at.betting_rules.max_bet
-        else 3
-    )
+def _by_move(probabilities: dict[Move, float]) -> dict[int, dict[Move, float]]:
+    """Return the probabilities with the sizes of each move together."""
+    grouped: dict[int, dict[Move, float]] = defaultdict(dict)
+    for move, probability in probabilities.items():
+        grouped[move.move][move] = probability
+    return grouped
+
+
+def _mixed_strategy_in_words(probabilities: dict[Move, float]) -> str:
+    """Return text such as `raise=40..100 70%, call 30%`, with the likeliest move first."""
+    shown = {}
+    for sizes in _by_move(probabilities).values():
+        total = sum(sizes.values())
+        if total >= _MIN_SHOWN_MOVE:
+            least = min(_MIN_SHOWN_AMOUNT * total, max(sizes.values()))
+            common = sorted(move for move, probability in sizes.items() if probability >= least)
+            span = f"{common[0]}..{common[-1].amount}" if len(common) > 1 else str(common[0])
+            shown[span] = total
+    if len(shown) == 1:
+        return next(iter(shown))
+    likeliest_first = sorted(shown, key=shown.__getitem__, reverse=True)
+    return ", ".join(f"{span} {shown[span]:.0%}" for span in likeliest_first)

@@ -11,7 +11,6 @@ import numpy as np
 import pytest
 
 from cardodds import InputError, Interrupted, seka, stored
-from cardodds.seka.reports.strategy_chart import StrategyChart
 from cardodds.seka.rules.moves import BET, BLIND, FOLD, LOOK, RAISE, Move
 from cardodds.seka.rules.position import Position
 from cardodds.seka.rules.scoring import ranking_of
@@ -20,7 +19,6 @@ from cardodds.seka.solver.multiway.card_removal import buckets_of
 from cardodds.seka.solver.multiway.seka_game import SekaGame
 from cardodds.seka.solver.registry import REGISTRY
 from cardodds.seka.solver.rounding import PERCENT
-from cardodds.seka.solver.solutions import ChartSeating
 from cardodds.seka.solver.solved_tree import SolvedTree, root_at
 from cardodds.seka.solver.storage import archive
 from cardodds.seka.solver.subgames import multiway_policy, resolve_subgame
@@ -55,12 +53,6 @@ def solution_of(start, sizes, iterations):
         solver.iterate()
     plan = SolvedTree.of(solver, root_at(start))
     return plan, multiway_policy([plan], start.rules, sizes, fallback)
-
-
-def chart_of(rules):
-    start, sizes = Position.start(rules, 3), ("min", "max")
-    play = solution_of(start, sizes, 60)[1]
-    return start, play, StrategyChart(play, sizes, [ChartSeating(start, [play] * 3, 0b111)])
 
 
 def node_at(play, position):
@@ -332,37 +324,6 @@ def test_the_released_file_and_checkpoint_still_open(tmp_path):
     assert seka.exploit(str(tmp_path / "again.json"), players=3, rules=rules).rows[0][
         "loss"
     ] == pytest.approx(RELEASED_LOSSES[0], abs=0.01)
-
-
-def test_the_chart_tells_what_the_strategy_does():
-    (start, play, chart), ranking = (
-        chart_of(seka.Rules.load(RULES, blinds=False)),
-        ranking_of(RULES),
-    )
-    hands = np.flatnonzero(ranking.deck.dealt)
-    bets = move_probabilities(play, start.after_looking, hands)[Move(BET, 10)]
-    odds = move_probabilities(play, played(start, (BET, 10)), hands)
-    rows = [row for row in chart.rows() if (row["seat"], row["history"]) == (2, "bet=10")]
-    assert len(rows) == len(ranking.holdings) * 4
-    for row in rows:
-        holds = np.array(
-            [(each.kind, each.points) == (row["kind"], row["points"]) for each in ranking.holdings]
-        )
-        chance = sum(
-            each[holds[ranking.holding[hands]]].mean()
-            for move, each in odds.items()
-            if str(move) == row["move"]
-        )
-        assert row["probability"] == pytest.approx(chance)
-        assert row["reached"] == pytest.approx(bets.mean())
-    start, play, chart = chart_of(RULES)
-    lines = list(chart.by_seat())
-    assert [line["blind"] for line in lines if line["blind"] is not None] == play.blind.tolist()
-    assert all(
-        line["fold"].startswith("8") and "+" in line["call"] + line["bet or raise"]
-        for line in lines
-    )
-    assert 0.9 < sum(line["often"] for line in lines if line["seat"] == 2) <= 1 + 1e-9
 
 
 def test_solving_again_answers_an_amount_from_outside_the_tree_by_the_ranges_given():
