@@ -171,7 +171,7 @@ class GameGroup(click.Group):
             name, about, accepts = (
                 each.name.replace("_", "-"),
                 each.metadata["about"],
-                each.metadata["kind"].accepts,
+                each.metadata["validator"].accepts,
             )
             if isinstance(usual, bool):
                 flags.append(click.option(f"--{name}/--no-{name}", default=None, help=about))

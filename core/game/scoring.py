@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import chain, repeat, starmap
-from typing import NamedTuple
+from itertools import chain, repeat
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from ..errors import InputError
 from ..files import FilePath
@@ -12,43 +12,66 @@ from ..inputs.cell_reader import CellReader
 from ..report import Report, Row
 from ..runs.work import DirectRows, Work
 
-HANDS_REMEMBERED = 2**16
+if TYPE_CHECKING:
+    from ..inputs.hand_lists import HandBatch
+
+T = TypeVar("T")
+
+CACHED_TEXTS = 2**16
 
 
 class Scorer(NamedTuple):
-    """Hands of different cards whose `codes` have the same sum must score the same. A card may have no code."""
+    """How a game scores hands.
+
+    `score` returns the row for a hand's text, or raises InputError. `codes` gives cards positive
+    numbers, such that hands of distinct cards whose codes have the same sum score the same. A card
+    may have no code.
+    """
 
     score: Callable[[str], Row]
     codes: Mapping[str, int]
 
-    def for_many(self, reader: CellReader) -> Callable[[Sequence[str]], Iterator[Row]]:
-        """A function that gives a fresh row for each text. Sums are far fewer than texts, so it remembers by sum."""
-        size, by_text, by_sum = (
-            reader.hand_size,
-            lru_cache(HANDS_REMEMBERED)(self.score),
-            dict[int, Row](),
-        )
-        uncoded, distinct = -size * max(self.codes.values()), dict[object, Row]()
 
-        def shared_row(text: str) -> Row:
-            """Sums that score alike share a row, so that the rows stay in the processor's cache."""
-            row = self.score(text) | {"cards": ""}
-            return distinct.setdefault(tuple(row.values()), row)
+class _BulkScorer:
+    """Scores many hands quickly. It caches rows by the sum of codes, as many texts share a sum."""
 
-        def score_all(texts: Sequence[str]) -> Iterator[Row]:
-            if (cards := parse_hands(texts, size, reader.suited)) is None:
-                yield from map(dict.copy, map(by_text, texts))
-                return
-            sums = map(sum, zip(*[map(self.codes.get, cards, repeat(uncoded))] * size))
-            for text, hand, total in zip(texts, zip(*[iter(cards)] * size), sums):
-                if total < 0 or len(set(hand)) < size:
-                    yield by_text(text).copy()
-                else:
-                    row = (by_sum.get(total) or by_sum.setdefault(total, shared_row(text))).copy()
-                    row["cards"] = " ".join(hand)
-                    yield row
+    def __init__(self, scorer: Scorer, reader: CellReader) -> None:
+        self._scorer = scorer
+        self._reader = reader
+        self._row_by_text = lru_cache(CACHED_TEXTS)(scorer.score)
+        self._row_by_sum: dict[int, Row] = {}
+        self._distinct_rows: dict[object, Row] = {}
+        self._missing_code = -reader.hand_size * max(scorer.codes.values())  # makes a sum negative
 
-        return score_all
+    def rows(self, texts: Sequence[str]) -> Iterator[Row]:
+        """Yield a fresh row for each text."""
+        size = self._reader.hand_size
+        cards = parse_hands(texts, size, self._reader.suited)
+        if cards is None:
+            yield from map(dict.copy, map(self._row_by_text, texts))
+            return
+        codes = map(self._scorer.codes.get, cards, repeat(self._missing_code))
+        sums = map(sum, _in_groups(codes, size))
+        row_by_sum = self._row_by_sum
+        for text, hand, total in zip(texts, _in_groups(iter(cards), size), sums):
+            if total < 0 or len(set(hand)) < size:
+                yield self._row_by_text(text).copy()
+                continue
+            row = (row_by_sum.get(total) or self._cache_row(total, text)).copy()
+            row["cards"] = " ".join(hand)
+            yield row
+
+    def _cache_row(self, total: int, text: str) -> Row:
+        """Score a new sum. Sums that score alike share a row, to stay in the processor's cache."""
+        row = self._scorer.score(text) | {"cards": ""}
+        row = self._distinct_rows.setdefault(tuple(row.values()), row)
+        self._row_by_sum[total] = row
+        return row
+
+
+def _in_groups(items: Iterator[T], size: int) -> Iterator[tuple[T, ...]]:
+    """Return consecutive tuples of items, as `itertools.batched` does from Python 3.12."""
+    return zip(*[items] * size)
 
 
 def scoring_work(
@@ -61,38 +84,47 @@ def scoring_work(
     columns: str | None,
     encoding: str | None,
 ) -> Work:
+    """Return the work of scoring either `cards` or each hand in `file`."""
     text = "" if cards is None else cards_text(cards)
-    if text and file is None:
-        row = scorer.score(text)
-        report.notes += cyrillic_ace_notes(text, suited=reader.suited)
-        report.meta["options"]["cards"] = row["cards"]
-        return Work(report, DirectRows(lambda: [row]))
-    if text or file is None:
+    if file is not None and not text:
+        return _file_work(report, scorer, reader, file, columns, encoding)
+    if file is not None or not text:
         raise InputError(f"give either {reader.hand_size} cards or --file")
-    from ..inputs.hand_lists import HandList
+    row = scorer.score(text)
+    report.notes += cyrillic_ace_notes(text, suited=reader.suited)
+    report.meta["options"]["cards"] = row["cards"]
+    return Work(report, DirectRows(lambda: [row]))
+
+
+def _file_work(
+    report: Report,
+    scorer: Scorer,
+    reader: CellReader,
+    file: FilePath,
+    columns: str | None,
+    encoding: str | None,
+) -> Work:
+    from ..inputs.hand_lists import HandList  # scoring a single hand need not load it
 
     hand_list = HandList(file, reader, columns, encoding)
     carried = hand_list.add_columns_to(report)
+    bulk_scorer = _BulkScorer(scorer, reader)
 
-    score_all = scorer.for_many(reader)
-
-    def scored(
-        lines: Sequence[int], texts: Sequence[str], others: list[Sequence[str]]
-    ) -> list[Row]:
+    def score_batch(batch: "HandBatch") -> list[Row]:
         rows: list[Row] = []
         try:
-            rows.extend(score_all(texts))
+            rows.extend(bulk_scorer.rows(batch.cards))
         except InputError:
-            with hand_list.line_context(lines[len(rows)]):
+            with hand_list.line_context(batch.lines[len(rows)]):
                 raise
-        for name, cells in zip(carried, others):
+        for name, cells in zip(carried, batch.others):
             for row, cell in zip(rows, cells):
                 row[name] = cell
-        for note in cyrillic_ace_notes(" ".join(texts), suited=reader.suited):
+        for note in cyrillic_ace_notes(" ".join(batch.cards), suited=reader.suited):
             report.note(note)
         return rows
 
     def produce() -> Iterator[Row]:
-        return chain.from_iterable(starmap(scored, hand_list.in_columns()))
+        return chain.from_iterable(map(score_batch, hand_list.batches()))
 
     return Work(report, DirectRows(produce, in_order=True), inputs=[file], streams=True)

@@ -1,1 +1,1 @@
-"""Reading what users type and save. Nothing here knows a game."""
+"""Reading what users type and save: cards, numbers, settings and files. No game is known here."""

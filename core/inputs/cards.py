@@ -1,7 +1,8 @@
-"""Cards as people write them, in Latin or Cyrillic letters."""
+"""Cards as people write them, in Latin or Cyrillic letters and with or without suit symbols."""
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import product
@@ -11,133 +12,160 @@ from ..errors import InputError, brief_repr
 RANKS = "23456789TJQKA"
 SUITS = "cdhs"
 JOKER = "joker"
-WILDCARD = "x"  # a rank or a suit, in a pattern
+WILDCARD = "x"  # any rank or any suit, in a pattern
 UNKNOWN = WILDCARD + WILDCARD
 
 Cards = str | Iterable[str]
 
-_DIGITS = [*zip("23456789", RANKS), ("10", "T")]
-_SYMBOLS = [*zip("♣♦♥♠♧♢♡♤", SUITS * 2)]
-_WILD = [(letter, WILDCARD) for letter in "xх?"]
-_ALPHABETS = [
-    ("tjqka", "TJQKA", SUITS),
-    ("вдкт", "JQKA", "тбчп"),
-]  # ranks, what they mean, and suits
-_PATTERNS = dict.fromkeys([JOKER, "джокер", "шаха"], JOKER) | {
-    written_rank + written_suit: rank + suit
-    for ranks, meanings, suits in _ALPHABETS
-    for (written_rank, rank), (written_suit, suit) in product(
-        [*zip(ranks, meanings), *_DIGITS, *_WILD], [("", ""), *zip(suits, SUITS), *_SYMBOLS, *_WILD]
-    )
-    if rank + suit != WILDCARD
-}
-_CARDS = {
-    written: card for written, card in _PATTERNS.items() if card == UNKNOWN or WILDCARD not in card
+# Each of these maps a spelling in lower case to what it means.
+_LATIN_RANKS = dict(zip("tjqka", "TJQKA"))
+_LATIN_SUITS = dict(zip(SUITS, SUITS))
+_CYRILLIC_RANKS = dict(zip("вдкт", "JQKA"))
+_CYRILLIC_SUITS = dict(zip("тбчп", SUITS))
+_NUMBER_RANKS = dict(zip("23456789", RANKS)) | {"10": "T"}
+_SUIT_SYMBOLS = dict(zip("♣♦♥♠♧♢♡♤", SUITS * 2))
+_WILDCARDS = dict.fromkeys("xх?", WILDCARD)  # the second is Cyrillic
+_JOKERS = dict.fromkeys([JOKER, "джокер", "шаха"], JOKER)
+
+
+def _spellings(letter_ranks: dict[str, str], letter_suits: dict[str, str]) -> dict[str, str]:
+    """Return every way to write a card, a bare rank or a pattern in one alphabet."""
+    ranks = letter_ranks | _NUMBER_RANKS | _WILDCARDS
+    suits = {"": ""} | letter_suits | _SUIT_SYMBOLS | _WILDCARDS
+    return {
+        rank + suit: ranks[rank] + suits[suit]
+        for rank, suit in product(ranks, suits)
+        if suit or rank not in _WILDCARDS
+    }
+
+
+_PATTERN_SPELLINGS = (
+    _JOKERS | _spellings(_LATIN_RANKS, _LATIN_SUITS) | _spellings(_CYRILLIC_RANKS, _CYRILLIC_SUITS)
+)
+_CARD_SPELLINGS = {
+    spelling: card
+    for spelling, card in _PATTERN_SPELLINGS.items()
+    if card == UNKNOWN or WILDCARD not in card
 }
 
-_JOKERS, _RANK, _SUIT = "joker|джокер|шаха", "(?:10|[2-9tjqkaвдкт])", "[cdhsтбчп♣♦♥♠♧♢♡♤]"
+_JOKER = "|".join(_JOKERS)
+_RANK = "(?:10|[2-9tjqkaвдкт])"
+_SUIT = "[cdhsтбчп♣♦♥♠♧♢♡♤]"
+_ANY = "[xх?]"
+_CARD_TOKEN = re.compile(rf"{_JOKER}|{_ANY}{{2}}|{_RANK}{_SUIT}?|\S")
+_PATTERN_TOKEN = re.compile(rf"{_JOKER}|(?:{_RANK}|{_ANY})(?:{_SUIT}|{_ANY})?|\S")
 _BRACKET = re.compile(r"[\[\](){}]")
-_CARD = re.compile(rf"{_JOKERS}|[xх?]{{2}}|{_RANK}{_SUIT}?|\S")
-_PATTERN = re.compile(rf"{_JOKERS}|(?:{_RANK}|[xх?])(?:{_SUIT}|[xх?])?|\S")
+
+# Words, years and the parts of dates. A word that starts like a hand is a mistyped hand.
+_HAND_START = rf"(?:{_RANK}{_SUIT}){{2}}|(?-i:[TJQKA]{{3}})"
+_NOT_CARDS = rf"(?i)\b(?!{_HAND_START})[^\W\d]{{3,}}|\b(?!10\b)(?:19|20)?\d\d\b"
+_ROUGHLY_A_CARD = rf"(?i){_RANK}{_SUIT}|{_SUIT}?{_RANK}"
 
 
 def cards_text(cards: Cards) -> str:
-    return (
-        " ".join(map(str, cards))
-        if not isinstance(cards, str) and isinstance(cards, Iterable)
-        else str(cards)
-    )
+    """Return cards as one text, whether they were given as one or as a list."""
+    if isinstance(cards, Iterable) and not isinstance(cards, str):
+        return " ".join(map(str, cards))
+    return str(cards)
 
 
 def without_brackets(text: str) -> str:
-    return (
-        _BRACKET.sub(" ", text).replace("\ufe0e", "").replace("\ufe0f", "")
-    )  # those two style a symbol
+    """Return the text with spaces for brackets, and without the selectors that style a symbol."""
+    return _BRACKET.sub(" ", text).replace("\ufe0e", "").replace("\ufe0f", "")
 
 
-def _pieces(text: str, suited: bool, patterns: bool) -> list[str]:
-    if (
-        not suited
-    ):  # т is both the ace and clubs: where a rank may stand alone, the capital is the ace
+def _tokens(text: str, suited: bool, patterns: bool) -> list[str]:
+    """Split a text into the lower-case spellings of cards, and any stray characters."""
+    if not suited:
+        # Cyrillic т is both the ace and clubs. Where a rank may stand alone, a capital is the ace.
         text = text.replace("Т", " Т")
-    return (_PATTERN if patterns else _CARD).findall(
-        without_brackets(text).lower().replace(",", " ")
-    )
+    token = _PATTERN_TOKEN if patterns else _CARD_TOKEN
+    return token.findall(without_brackets(text).lower().replace(",", " "))
 
 
 def parse_cards(cards: Cards, suited: bool = False, patterns: bool = False) -> list[str]:
-    """Each card as `Ah`, a bare rank as `A`, or JOKER or UNKNOWN; with `patterns`, also as `Ax` or `xh`.
+    """Return each card as `Ah`, a bare rank as `A`, or JOKER or UNKNOWN.
 
-    The game decides which it accepts. One whose cards all need a suit says `suited`.
+    With `patterns`, a card may also be `Ax` or `xh`. The game decides which of these it accepts.
+    A game whose cards all need a suit passes `suited`.
     """
-    text, known = cards_text(cards), _PATTERNS if patterns else _CARDS
+    text = cards_text(cards)
+    spellings = _PATTERN_SPELLINGS if patterns else _CARD_SPELLINGS
     try:
-        return [known[piece] for piece in _pieces(text, suited, patterns)]
+        return [spellings[token] for token in _tokens(text, suited, patterns)]
     except KeyError:
-        words = text.replace(",", " ").split()
-        raise _unreadable(
-            next(w for w in words if not known.keys() >= set(_pieces(w, suited, patterns)))
-        ) from None
+        for word in text.replace(",", " ").split():
+            if any(token not in spellings for token in _tokens(word, suited, patterns)):
+                raise _unreadable_error(word) from None
+        raise
 
 
 def parse_hands(texts: Sequence[str], size: int, suited: bool) -> list[str] | None:
-    """The cards of many hands end to end, read in one go; None unless each text is `size` cards."""
-    text = " | ".join([*texts, ""])
-    for is_spaced in (True, False) if text.isascii() else (False,):
-        pieces = text.lower().split() if is_spaced else _pieces(text, suited, patterns=False)
-        if len(pieces) == (size + 1) * len(texts) and set(pieces[size :: size + 1]) == {"|"}:
-            del pieces[size :: size + 1]
-            with suppress(KeyError):
-                return list(map(_CARDS.__getitem__, pieces))
+    """Return the cards of many hands end to end, or None unless each text is `size` cards.
+
+    The texts are joined and split once, which is much faster than parsing each alone.
+    """
+    joined = " | ".join([*texts, ""])
+    if joined.isascii():  # splitting at spaces is the fastest way, where it works
+        cards = _cards_between_bars(joined.lower().split(), len(texts), size)
+        if cards is not None:
+            return cards
+    return _cards_between_bars(_tokens(joined, suited, patterns=False), len(texts), size)
+
+
+def _cards_between_bars(tokens: list[str], hands: int, size: int) -> list[str] | None:
+    """Return the cards if the tokens are so many hands, each followed by a bar. Else None."""
+    bars = slice(size, None, size + 1)
+    if len(tokens) == (size + 1) * hands and set(tokens[bars]) == {"|"}:
+        del tokens[bars]
+        with suppress(KeyError):
+            return list(map(_CARD_SPELLINGS.__getitem__, tokens))
     return None
 
 
-def _unreadable(word: str) -> InputError:
+def _unreadable_error(word: str) -> InputError:
+    """Return the error for a word that is not cards. It names any letter of the wrong alphabet."""
     letters = [letter for letter in word if letter.isalpha()]
-    if not (foreign := [letter for letter in letters if not letter.isascii()]):
+    non_ascii = [letter for letter in letters if not letter.isascii()]
+    if not non_ascii:
         return InputError(
-            f"cannot read {brief_repr(word)} as cards: the ranks are A, 2-10, T, J, Q and K, the suits c, d, h and s, "
-            "as in Ah or 10c; xx is an unknown card"
+            f"cannot read {brief_repr(word)} as cards: the ranks are A, 2-10, T, J, Q and K, "
+            "the suits c, d, h and s, as in Ah or 10c; xx is an unknown card"
         )
-    ranks, _, suits = _ALPHABETS[1]
-    suspects = (
-        letters if 2 * len(foreign) > len(letters) else foreign
-    )  # blame the alphabet that is in the minority
-    odd = next((letter for letter in suspects if letter.lower() not in ranks + suits), foreign[0])
+    # Blame the alphabet that is in the minority.
+    suspects = letters if 2 * len(non_ascii) > len(letters) else non_ascii
+    cyrillic = _CYRILLIC_RANKS | _CYRILLIC_SUITS
+    culprit = next((letter for letter in suspects if letter.lower() not in cyrillic), non_ascii[0])
+    name = unicodedata.name(culprit, "a letter").title()
     return InputError(
-        f"cannot read {brief_repr(word)} as cards: {odd!r} is {unicodedata.name(odd, 'a letter').title()}. "
-        "Write each card in one alphabet, as in Ah or Тч; the Cyrillic ranks are Т (ace), К, Д and В, "
-        "and the suits п, ч, б and т"
+        f"cannot read {brief_repr(word)} as cards: {culprit!r} is {name}. "
+        "Write each card in one alphabet, as in Ah or Тч; "
+        "the Cyrillic ranks are Т (ace), К, Д and В, and the suits п, ч, б and т"
     )
 
 
 def cyrillic_ace_notes(*texts: Cards, suited: bool = False) -> list[str]:
-    """A note for a report, if these cards have a Cyrillic ace: it looks like the Latin T, which is a ten."""
+    """Return a note if the cards include a Cyrillic ace, which looks like the Latin T for a ten."""
     text = " ".join(map(cards_text, texts))
-    if "т" not in text.lower() or not any(
-        piece[0] == "т" for piece in _pieces(text, suited, patterns=True)
-    ):
+    if "т" not in text.lower():
         return []
-    return ["The Cyrillic Т was read as an ace. Write a ten as 10."]
-
-
-# Words, years and the parts of dates. A word that starts like a hand is a hand with a slip in it.
-_WORD = (
-    rf"(?i)\b(?!(?:{_RANK}{_SUIT}){{2}}|(?-i:[TJQKA]{{3}}))[^\W\d]{{3,}}|\b(?!10\b)(?:19|20)?\d\d\b"
-)
-_ROUGHLY_A_CARD = rf"(?i){_RANK}{_SUIT}|{_SUIT}?{_RANK}"
+    if any(token.startswith("т") for token in _tokens(text, suited, patterns=True)):
+        return ["The Cyrillic Т was read as an ace. Write a ten as 10."]
+    return []
 
 
 def attempted_cards(text: str) -> list[str]:
-    """What look like cards in a text that may be a mistyped hand; nothing if most of it is something else."""
-    found = re.findall(_ROUGHLY_A_CARD, re.sub(_WORD, " ", text))
-    return found if 2 * len("".join(found)) >= sum(map(str.isalnum, text)) else []
+    """Return what look like cards in a mistyped hand, or nothing if most of the text is not."""
+    found = re.findall(_ROUGHLY_A_CARD, re.sub(_NOT_CARDS, " ", text))
+    characters = sum(map(str.isalnum, text))
+    return found if 2 * len("".join(found)) >= characters else []
 
 
 def refuse_repeats(cards: Iterable[str], copies: int = 1) -> None:
-    seen: dict[str, int] = {}
+    """Raise InputError if a card appears more often than the decks in play hold it."""
+    seen: Counter[str] = Counter()
     for card in cards:
-        seen[card] = seen.get(card, 0) + 1
+        seen[card] += 1
         if seen[card] > copies:
             times = "twice" if seen[card] == 2 else f"{seen[card]} times"
             raise InputError(f"{card} appears {times}, and the cards in play hold only {copies}")

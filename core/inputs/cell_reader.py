@@ -1,4 +1,4 @@
-"""Telling the cells of a list that hold a game's cards from those that hold something else."""
+"""Distinguishing the cells that hold a game's cards from those that hold something else."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -6,11 +6,14 @@ from typing import NamedTuple
 from ..errors import InputError
 from .cards import attempted_cards
 
-_ENOUGH = 200  # characters of a cell
+_CHARACTERS_READ = 200  # of a cell, which keeps a refusal quick
 
 
 class CellReader(NamedTuple):
-    """`count(text)` is how many cards a text stands for, and raises InputError if it is something else."""
+    """What a command expects to find in the cells of a list of hands.
+
+    `count(text)` returns how many cards a text stands for, or raises InputError if it is not cards.
+    """
 
     count: Callable[[str], int]
     hand_size: int
@@ -18,17 +21,20 @@ class CellReader(NamedTuple):
     suited: bool = True  # whether every card needs a suit
 
     def cards_in(self, cell: str) -> int:
+        """Return how many cards a cell holds, or 0 if it is not valid cards."""
         try:
-            return self.count(cell[:_ENOUGH])
+            return self.count(cell[:_CHARACTERS_READ])
         except InputError:
             return 0
 
     def cards_meant(self, cell: str) -> int:
-        return self.cards_in(cell) or len(attempted_cards(cell[:_ENOUGH]))
+        """Return how many cards a cell seems meant to hold, even if some are mistyped."""
+        return self.cards_in(cell) or len(attempted_cards(cell[:_CHARACTERS_READ]))
 
     def is_player(self, cell: str) -> bool:
-        """Cards or a range, even with a slip in them."""
-        return (
-            bool(self.cards_in(cell))
-            or sum(len(card.strip("10")) > 1 for card in attempted_cards(cell[:_ENOUGH])) > 1
-        )
+        """Return whether a cell holds a player's cards or range, even with a typo."""
+        if self.cards_in(cell):
+            return True
+        attempts = attempted_cards(cell[:_CHARACTERS_READ])
+        with_suits = [card for card in attempts if len(card.strip("10")) > 1]
+        return len(with_suits) > 1

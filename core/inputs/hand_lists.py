@@ -1,177 +1,208 @@
-"""A user's list of hands: plain lines or a spreadsheet's export, read once, in flat memory."""
+"""A user's list of hands: plain lines or a spreadsheet's export, read once in constant memory."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from itertools import dropwhile, islice, pairwise, tee
+from typing import NamedTuple
 
 from ..errors import InputError, brief_repr, error_context
 from ..files import FilePath
 from ..report import Report
 from .cell_reader import CellReader
-from .columns import ambiguous, card_columns, chosen_columns, find_header, listed, naming
+from .columns import (
+    ambiguous_columns_error,
+    card_columns,
+    chosen_columns,
+    find_header,
+    is_known_heading,
+    list_columns,
+)
 from .sheets import MAX_COLUMNS, ROWS_STUDIED, SheetRow, SheetRows, filled_rows, read_sheet
 from .text import TextFile
 
-Entry = tuple[int, list[str], list[str]]  # a row's line, its cells of cards, and its other cells
-Columns = tuple[
-    Sequence[int], Sequence[str], list[Sequence[str]]
-]  # the same of many rows, with the cards joined
+# Fewer rows of a very wide table are studied, which keeps a refusal quick.
+_WIDE_TABLE = 100  # columns
+_WIDE_ROWS_STUDIED = 10
+
+
+class HandEntry(NamedTuple):
+    """One row of a list."""
+
+    line: int
+    cards: list[str]  # the cells that hold cards
+    others: list[str]  # the cells that are carried through to the results
+
+
+class HandBatch(NamedTuple):
+    """Many rows of a list, arranged by column."""
+
+    lines: Sequence[int]
+    cards: Sequence[str]  # each row's cells of cards, joined by spaces
+    others: list[Sequence[str]]  # the cells of each column that is carried through
 
 
 class HandList:
+    """The rows of a file of hands. The first rows decide where the header and the cards are.
+
+    `columns` is the user's comma-separated choice of columns, if any. Read the list once, either
+    by iterating over it or with `batches`.
+    """
+
     def __init__(
         self, path: FilePath, reader: CellReader, columns: str | None, encoding: str | None
     ) -> None:
-        self._file, self._reader = TextFile(path, encoding), reader
-        self._options = {"file": str(path), "columns": columns} | (
-            {"encoding": encoding} if encoding else {}
-        )
+        self._file = TextFile(path, encoding)
+        self._reader = reader
+        self._options = {"file": str(path), "columns": columns}
+        if encoding:
+            self._options["encoding"] = encoding
+        self._wanted = [name.strip().lower() for name in str(columns).split(",")] if columns else []
+
         self._delimiter, batches = read_sheet(self._file)
-        self._batches, ahead = tee(batches)
-        start, is_all = _first_rows(filled_rows(self._file, ahead))
-        wanted = [name.strip().lower() for name in str(columns).split(",")] if columns else []
-        skipped, has_header = find_header([row.cells for row in start], reader, wanted)
-        self._titles, self._header = (
-            start[: skipped - has_header],
-            start[skipped - 1] if has_header else None,
-        )
-        header, hands = (
-            self._header or SheetRow(0, [], MAX_COLUMNS),
-            [row.cells for row in start[skipped:]],
-        )
+        self._batches, lookahead = tee(batches)
+        start, is_whole_file = _rows_to_study(filled_rows(self._file, lookahead))
+        skipped, has_header = find_header([row.cells for row in start], reader, self._wanted)
+        self._titles = start[:skipped]
+        self._header = self._titles.pop() if has_header else None
+        hands = [row.cells for row in start[skipped:]]
+
         with error_context(self._file.name):
             if not hands:
                 raise InputError("it holds no hands")
-            unnamed = min(max(map(len, hands)), header.width) - len(header.cells)
-            self._names = [cell.strip() for cell in header.cells] + [""] * unnamed
-            self._cards = (
-                chosen_columns(wanted, self._names)
-                if wanted
-                else card_columns(hands, self._names, reader)
-            )
+            self._names = _column_names(self._header, hands)
+            if self._wanted:
+                self._card_columns = chosen_columns(self._wanted, self._names)
+            else:
+                self._card_columns = card_columns(hands, self._names, reader)
         self._first_line = start[skipped].line
+
         filled = {column for row in hands for column, cell in enumerate(row) if cell.strip()}
-        unread = [
+        self._other_columns = self._columns_to_carry(filled, is_whole_file)
+        self._empty_at_first = set(self._other_columns) - filled
+
+    def _columns_to_carry(self, filled: set[int], is_whole_file: bool) -> list[int]:
+        """Return the columns without cards, except those known to have no heading and no cell."""
+        if not self._card_columns:
+            return []
+        return [
             column
-            for column in range(len(self._names))
-            if self._cards and column not in self._cards
+            for column, name in enumerate(self._names)
+            if column not in self._card_columns and (name or column in filled or not is_whole_file)
         ]
-        self._others = [
-            column for column in unread if self._names[column] or column in filled or not is_all
-        ]
-        self._watched = {} if wanted else {column: column not in filled for column in self._others}
 
     @property
     def headings(self) -> list[str]:
-        """Of the cells of cards in each entry."""
-        return [self._names[column] for column in self._cards] or self._names[:1]
+        """The heading above each of an entry's cells of cards."""
+        return [self._names[column] for column in self._card_columns] or self._names[:1]
 
-    def __iter__(self) -> Iterator[Entry]:
+    def __iter__(self) -> Iterator[HandEntry]:
         return self._entries(self._batches)
 
-    def in_columns(self) -> Iterator[Columns]:
-        """For a hand to a row. Many rows at once are several times as quick, if they are all alike."""
-        for batch in self._batches:
-            if batch.lines[0] >= self._first_line and (found := self._regular(batch)):
-                yield found
+    def batches(self) -> Iterator[HandBatch]:
+        """Yield the rows of a list that has one hand to a row.
+
+        A batch whose rows all have the same shape is read several times as fast as row by row.
+        """
+        for rows in self._batches:
+            if rows.lines[0] >= self._first_line and (batch := self._regular_batch(rows)):
+                yield batch
                 continue
-            entries: list[Entry] = []
+            entries: list[HandEntry] = []
             try:
-                entries.extend(self._entries([batch]))
-            finally:  # a fault in an earlier row's cards comes first
+                entries.extend(self._entries([rows]))
+            finally:  # the caller may find a fault in an earlier row, which is to be reported first
                 if entries:
                     lines, cards, others = zip(*entries)
-                    yield lines, list(map(" ".join, cards)), list(zip(*others))
+                    yield HandBatch(lines, list(map(" ".join, cards)), list(zip(*others)))
 
-    def _regular(self, batch: SheetRows) -> Columns | None:
-        columns: list[Sequence[str]] = list(zip(*batch.records))
-        width = len(self._names) if self._cards else len(columns)
-        if (
-            max(map(len, batch.records)) != len(columns)
-            or len(columns) < width
-            or any(map(any, columns[width:]))
-        ):
+    def _regular_batch(self, rows: SheetRows) -> HandBatch | None:
+        """Return the rows by column, or None if any is ragged, too long or without cards."""
+        columns: list[Sequence[str]] = list(zip(*rows.records))
+        width = len(self._names) if self._card_columns else len(columns)
+        is_ragged = max(map(len, rows.records)) != len(columns)
+        has_extra_cells = any(map(any, columns[width:]))
+        if is_ragged or has_extra_cells or len(columns) < width:
             return None
-        cards = list(map(" ".join, zip(*([columns[column] for column in self._cards] or columns))))
-        is_full = cards and all(map(str.strip, cards))
-        return (
-            (batch.lines, cards, [columns[column] for column in self._others]) if is_full else None
-        )
+        with_cards = [columns[column] for column in self._card_columns] or columns
+        cards = list(map(" ".join, zip(*with_cards)))
+        if not cards or not all(map(str.strip, cards)):
+            return None
+        return HandBatch(rows.lines, cards, [columns[column] for column in self._other_columns])
 
-    def _entries(self, batches: Iterable[SheetRows]) -> Iterator[Entry]:
+    def _entries(self, batches: Iterable[SheetRows]) -> Iterator[HandEntry]:
         for line, cells, _ in filled_rows(self._file, batches):
-            if line >= self._first_line:
-                try:
-                    cards = self._card_cells(cells) if self._cards else [self._whole_line(cells)]
-                except InputError:
-                    with self.line_context(line):
-                        raise
-                yield line, cards, [cells[column] for column in self._others]
+            if line < self._first_line:
+                continue
+            try:
+                cards = self._card_cells(cells) if self._card_columns else [self._whole_line(cells)]
+            except InputError:
+                with self.line_context(line):  # too slow to enter for every row
+                    raise
+            yield HandEntry(line, cards, [cells[column] for column in self._other_columns])
 
     def _whole_line(self, cells: list[str]) -> str:
+        """Return the text of a row that holds nothing but cards."""
         if self._reader.several and self._delimiter != "\t":  # tabs may only line the hands up
             _refuse_gaps(dropwhile(lambda cell: not cell.strip(), cells))
-        # Bare commas may be part of a range; if a cell holds one, the others do divide the cells.
-        return ("," if self._delimiter == "," and "," not in "".join(cells) else " ").join(cells)
+        # Unquoted commas may be part of a range. If a quoted cell holds one, they are delimiters.
+        keeps_commas = self._delimiter == "," and "," not in "".join(cells)
+        return ",".join(cells) if keeps_commas else " ".join(cells)
 
     def _card_cells(self, cells: list[str]) -> list[str]:
+        """Return a row's cells of cards. `cells` is padded in place to the table's width."""
         if len(cells) > len(self._names):
             raise InputError(
-                f"{len(cells)} cells, where the table has {len(self._names)}; give each column a heading, "
-                f"and put quotes round a cell that holds {self._delimiter!r}"
+                f"{len(cells)} cells, where the table has {len(self._names)}; give each column "
+                f"a heading, and put quotes round a cell that holds {self._delimiter!r}"
             )
         cells += [""] * (len(self._names) - len(cells))
-        cards = [cells[column] for column in self._cards]
+        cards = [cells[column] for column in self._card_columns]
         if not "".join(cards).strip():
             raise InputError("this row has no cards; remove it, or fill it in")
         if self._reader.several:
-            self._check_players(cards, cells)
+            self._check_players(cards)
+            if not self._wanted:
+                self._refuse_unread_players(cells)
         return cards
 
-    def _check_players(self, cards: Sequence[str], cells: list[str]) -> None:
-        """No player may be shifted along by a gap or a short hand, or turn up late in a column that is not read."""
+    def _check_players(self, cards: Sequence[str]) -> None:
+        """Refuse a gap or a short hand, which would move cards to the wrong player."""
         _refuse_gaps(cards)
         size = self._reader.hand_size
-        for column, cell in zip(self._cards, map(str.strip, cards)):
-            if (count := self._reader.cards_in(cell)) > 1 and count % size:
+        for column, cell in zip(self._card_columns, map(str.strip, cards)):
+            count = self._reader.cards_in(cell)
+            if count > 1 and count % size:
                 raise InputError(f"a hand is {size} cards, and {brief_repr(cell)} is {count}")
-            if cell and not cell[0].isdigit() and not count and not self._reader.is_player(cell):
+            if cell and not (count or cell[0].isdigit() or self._reader.is_player(cell)):
                 raise InputError(
-                    f"column {listed([column], self._names)} holds {brief_repr(cell)}, which is no hand or range; "
+                    f"column {list_columns([column], self._names)} holds {brief_repr(cell)}, "
+                    "which is not a hand or range; "
                     "correct it, or name the players' columns with --columns"
                 )
-        for column, was_empty in self._watched.items():
-            if self._reader.is_player(cells[column]) or (
-                was_empty and cells[column].strip().isdigit()
-            ):
-                with error_context(f"{brief_repr(cells[column])} could be a player"):
-                    raise ambiguous([*self._cards, column], self._names)
+
+    def _refuse_unread_players(self, cells: list[str]) -> None:
+        """Refuse a player who first appears, far down the file, in a column that is not read."""
+        for column in self._other_columns:
+            cell = cells[column]
+            may_be_points = column in self._empty_at_first and cell.strip().isdigit()
+            if may_be_points or self._reader.is_player(cell):
+                with error_context(f"{brief_repr(cell)} could be a player"):
+                    raise ambiguous_columns_error([*self._card_columns, column], self._names)
 
     def line_context(self, line: int) -> AbstractContextManager[None]:
+        """Return a context that adds the file's name and a line number to any InputError."""
         return error_context(f"{self._file.name}, line {line}")
 
     def add_columns_to(self, report: Report) -> tuple[str, ...]:
-        """Tell a report how the file was read and add the file's other columns. Returns their names there."""
+        """Add the file's other columns to a report, and return the names that they have there.
+
+        The report also records how the file was read.
+        """
         report.meta["options"].update(self._options)
-        report.notes += self._file.notes
+        report.meta["columns_read"] = [column + 1 for column in self._card_columns]
         report.needs_bom = self._file.needs_bom
-        for line, cells, _ in self._titles:
-            report.note(
-                f"Line {line} was skipped as a heading: {brief_repr(self._delimiter.join(cells))}."
-            )
-        if (header := self._header) and not naming(header.cells):
-            report.note(
-                f"Line {header.line} was read as the header: {brief_repr(self._delimiter.join(header.cells))}."
-            )
-        if self._others or (self._reader.several and self._cards):
-            what, where = (
-                "Players" if self._reader.several else "Cards",
-                listed(self._cards, self._names),
-            )
-            report.note(
-                f"{what} were read from {'' if self._header else 'columns '}{where}; --columns changes that."
-            )
-        for column in self._others:
+        report.notes += [*self._file.notes, *self._notes_on_guesses()]
+        for column in self._other_columns:
             name = self._names[column] or f"column_{column + 1}"
             while name in report.columns:
                 name = f"input_{name}"
@@ -179,17 +210,49 @@ class HandList:
             report.carried += (name,)
         return report.carried
 
+    def _notes_on_guesses(self) -> Iterator[str]:
+        """Yield a note for each choice that neither the user nor a known heading settled."""
+        for title in self._titles:
+            yield f"Line {title.line} was skipped as a heading: {self._quoted(title)}."
+        header = self._header
+        if header and not any(map(is_known_heading, header.cells)):
+            yield f"Line {header.line} was read as the header: {self._quoted(header)}."
+        if self._wanted or not self._card_columns:
+            return
+        are_known = all(map(is_known_heading, self.headings))
+        if self._reader.several:  # a column that is not read may have been meant as a player
+            is_guess = bool(self._other_columns) or not are_known
+        else:
+            is_guess = bool(self._other_columns) and not are_known
+        if is_guess:
+            what = "Players" if self._reader.several else "Cards"
+            listed = list_columns(self._card_columns, self._names)
+            where = listed if header else f"columns {listed}"
+            yield f"{what} were read from {where}; --columns changes that."
+
+    def _quoted(self, row: SheetRow) -> str:
+        return brief_repr(self._delimiter.join(row.cells))
+
+
+def _column_names(header: SheetRow | None, hands: list[list[str]]) -> list[str]:
+    """Return each column's heading, or "" for one that is in use and has none."""
+    names = [cell.strip() for cell in header.cells] if header else []
+    width = min(max(map(len, hands)), header.width if header else MAX_COLUMNS)
+    return names + [""] * (width - len(names))
+
 
 def _refuse_gaps(cells: Iterable[str]) -> None:
     for cell, following in pairwise(cells):
         if following.strip() and not cell.strip():
             raise InputError(
-                f"the cell before {brief_repr(following)} is empty; write xx or random for unknown cards"
+                f"the cell before {brief_repr(following)} is empty; "
+                "write xx or random for unknown cards"
             )
 
 
-def _first_rows(rows: Iterator[SheetRow]) -> tuple[list[SheetRow], bool]:
-    """Those to study, and whether that is all. A very wide table gives fewer, to keep a refusal quick."""
+def _rows_to_study(rows: Iterator[SheetRow]) -> tuple[list[SheetRow], bool]:
+    """Return the first rows, and whether they are all that the file has."""
     start = list(islice(rows, ROWS_STUDIED))
-    wanted = 10 if any(len(row.cells) > 100 for row in start) else ROWS_STUDIED
-    return start[:wanted], len(start) < wanted
+    is_wide = any(len(row.cells) > _WIDE_TABLE for row in start)
+    count = _WIDE_ROWS_STUDIED if is_wide else ROWS_STUDIED
+    return start[:count], len(start) < count

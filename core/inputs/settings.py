@@ -1,4 +1,4 @@
-"""The machinery behind each game's rules: checking, presets, files and descriptions."""
+"""The base class of each game's rules: validation, presets, TOML files and short descriptions."""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -13,14 +13,22 @@ from .toml import read_toml
 from .validators import Validator, integer_between
 
 RULES_FORMAT = 1
+DEFAULT_PRESET = "classic"
+
+_RANKS_FROM_ACE = "A" + RANKS[:-1]
 
 
 class RankTable(Mapping[str, int]):
-    """A frozen, hashable table of a number for each of some ranks: those `named`, on top of any `base`."""
+    """A frozen, hashable mapping from some ranks to numbers.
+
+    It holds the ranks that were `named`, on top of the defaults in `base`.
+    """
 
     def __init__(self, named: Mapping[str, int], base: Mapping[str, int]) -> None:
-        self.named, self.base, numbers = named, base, {**base, **named}
-        self._numbers = {rank: numbers[rank] for rank in "A" + RANKS[:-1] if rank in numbers}
+        self.named = named
+        self.base = base
+        numbers = {**base, **named}
+        self._numbers = {rank: numbers[rank] for rank in _RANKS_FROM_ACE if rank in numbers}
 
     def __getitem__(self, rank: str) -> int:
         return self._numbers[rank]
@@ -39,7 +47,10 @@ class RankTable(Mapping[str, int]):
 
 
 def rank_table(low: int, high: int, base: Mapping[str, int] | None = None) -> Validator:
-    """Reads a mapping or `A=22,7=23`. Ranks that it does not name keep their number in `base`."""
+    """Return a validator that makes a RankTable from a mapping, or from text like `A=22,7=23`.
+
+    Ranks that are not named keep their number in `base`.
+    """
 
     def convert(value: object) -> RankTable:
         if isinstance(value, str):
@@ -50,7 +61,7 @@ def rank_table(low: int, high: int, base: Mapping[str, int] | None = None) -> Va
         else:
             raise ValueError
         numbers = {}
-        for written, number in pairs:
+        for written, number in pairs:  # a malformed entry raises ValueError here
             rank = str(written).strip().upper().replace("10", "T")
             if rank not in tuple(RANKS):
                 raise InputError(
@@ -64,125 +75,148 @@ def rank_table(low: int, high: int, base: Mapping[str, int] | None = None) -> Va
     return Validator(f"ranks with numbers from {low} to {high}, as in A=11,K=10", convert)
 
 
-def setting(default: object, kind: Validator, about: str, none: str = "none") -> Any:
-    """A field of a game's rules. `none` is the word that stands for None in files and flags."""
-    return field(
-        default=kind.convert(default), metadata={"kind": kind, "about": about, "none": none}
-    )
+def setting(default: object, validator: Validator, about: str, none: str = "none") -> Any:
+    """Return a dataclass field for one rule of a game.
+
+    `about` is its help text, and `none` is the word that stands for None in files and flags.
+    """
+    metadata = {"validator": validator, "about": about, "none": none}
+    return field(default=validator.convert(default), metadata=metadata)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """A game's rules: frozen, hashable, and checked when made."""
+    """A game's rules: frozen, hashable, and validated on creation.
+
+    A subclass declares each rule with `setting`. Its `presets` hold what each named set of rules
+    changes from the defaults.
+    """
 
     game: ClassVar[str]
-    presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {"classic": {}}
+    presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {DEFAULT_PRESET: {}}
 
     def __post_init__(self) -> None:
-        for each in fields(self):
-            object.__setattr__(
-                self, each.name, each.metadata["kind"].read(each.name, getattr(self, each.name))
-            )
+        for rule in fields(self):
+            value = rule.metadata["validator"].read(rule.name, getattr(self, rule.name))
+            object.__setattr__(self, rule.name, value)
 
     @classmethod
     def load(cls, source: "Self | FilePath | None" = None, /, **changes: object) -> Self:
-        """The rules of a preset or a TOML file, with `changes` on top."""
+        """Return the rules of a preset, a TOML file or other rules, with `changes` on top."""
         if isinstance(source, cls):
-            return cls._changed(vars(source), changes) if changes else source
-        if source is None or (isinstance(source, str) and source.lower() in cls.presets):
-            return cls._changed(cls.presets[(source or "classic").lower()], changes)
+            return cls._with_changes(vars(source), changes) if changes else source
+        if source is None:
+            source = DEFAULT_PRESET
+        if isinstance(source, str) and source.lower() in cls.presets:
+            return cls._with_changes(cls.presets[source.lower()], changes)
         if not isinstance(source, str | os.PathLike):
             raise InputError(
                 f"rules must be a preset, a TOML file or {cls.game}.Rules, not {brief_repr(source)}"
             )
         if not os.path.exists(source) and not os.path.splitext(source)[1]:
             raise unknown_name_error("rules", os.fspath(source), [*cls.presets, "FILE.toml"])
-        table = read_toml(source, RULES_FORMAT)
-        with error_context(os.fspath(source)):
-            if (game := str(table.pop("game", cls.game)).lower()) != cls.game:
+        return cls._with_changes(cls._read_file(source), changes)
+
+    @classmethod
+    def _read_file(cls, path: FilePath) -> dict[str, Any]:
+        """Return the settings of a TOML file, on top of those of its preset."""
+        table = read_toml(path, RULES_FORMAT)
+        with error_context(os.fspath(path)):
+            game = str(table.pop("game", cls.game)).lower()
+            if game != cls.game:
                 raise InputError(f"these are rules for {brief_repr(game)}, not {cls.game}")
-            if (preset := str(table.pop("preset", "classic")).lower()) not in cls.presets:
+            preset = str(table.pop("preset", DEFAULT_PRESET)).lower()
+            if preset not in cls.presets:
                 raise unknown_name_error("preset", preset, cls.presets)
-            settings = {**cls.presets[preset], **cls._checked(table)}
-        return cls._changed(settings, changes)
+            return {**cls.presets[preset], **cls._validated(table)}
 
     @classmethod
-    def _checked(cls, settings: Mapping[str, object]) -> dict[str, Any]:
-        kinds = {each.name: each.metadata["kind"] for each in fields(cls)}
+    def _validated(cls, settings: Mapping[str, object]) -> dict[str, Any]:
+        validators = {rule.name: rule.metadata["validator"] for rule in fields(cls)}
         for name in settings:
-            if name not in kinds:
-                raise unknown_name_error("setting", name, kinds)
-        return {name: kinds[name].read(name, value) for name, value in settings.items()}
+            if name not in validators:
+                raise unknown_name_error("setting", name, validators)
+        return {name: validators[name].read(name, value) for name, value in settings.items()}
 
     @classmethod
-    def _changed(cls, settings: Mapping[str, Any], changes: Mapping[str, object]) -> Self:
+    def _with_changes(cls, settings: Mapping[str, Any], changes: Mapping[str, object]) -> Self:
         merged = dict(settings)
-        for name, value in cls._checked(changes).items():
-            adds = isinstance(value, RankTable) and value.base and name in merged
-            merged[name] = {**merged[name], **value.named} if adds else value
+        for name, value in cls._validated(changes).items():
+            if isinstance(value, RankTable) and value.base and name in merged:
+                # A table that covers every rank changes only the ranks that are named.
+                merged[name] = {**merged[name], **value.named}
+            else:
+                merged[name] = value
         return cls(**merged)
 
     def for_strategies(self) -> Self:
-        """The settings that bear on how a hand is played. Rules that agree on these share their tables."""
+        """Return the rules with any setting that does not affect a policy reset to its default.
+
+        Rules that are then equal share their strategies' tables.
+        """
         return self
 
     def to_dict(self) -> dict[str, Any]:
-        """The settings as JSON can hold them. `load(**settings)` takes them back."""
+        """Return the settings as JSON values. `load(**settings)` accepts them."""
         return {
-            each.name: _plain(getattr(self, each.name), each.metadata["none"])
-            for each in fields(self)
+            rule.name: _json_value(getattr(self, rule.name), rule.metadata["none"])
+            for rule in fields(self)
         }
 
     def to_toml(self) -> str:
+        """Return the text of a rules file, with a comment above each setting."""
         lines = [f"format = {RULES_FORMAT}", f'game = "{self.game}"']
-        for each, value in zip(fields(self), self.to_dict().values()):
-            about = f"{each.metadata['about']} Takes {each.metadata['kind'].accepts}."
-            lines += ["", f"# {about}", f"{each.name} = {_toml(value)}"]
+        for rule, value in zip(fields(self), self.to_dict().values()):
+            about = f"{rule.metadata['about']} Takes {rule.metadata['validator'].accepts}."
+            lines += ["", f"# {about}", f"{rule.name} = {_toml_value(value)}"]
         return "\n".join(lines) + "\n"
 
     def as_flags(self) -> dict[str, str]:
-        """Each setting as it would be typed after its flag."""
-        return {name: self._brief(name, value) for name, value in self.to_dict().items()}
+        """Return each setting as it would be typed after its flag."""
+        return {name: self._flag_value(name, value) for name, value in self.to_dict().items()}
 
     @lru_cache(maxsize=256)  # noqa: B019 (rules are small, and equal ones share an entry)
     def describe(self) -> str:
-        """The nearest preset and what differs from it, as in `classic max_bet=40`."""
-        mine = self.as_flags()
+        """Return the nearest preset and what differs from it, as in `classic max_bet=40`."""
+        flags = self.as_flags()
 
         def differences(preset: str) -> list[str]:
-            theirs = self.load(preset).as_flags()
-            return [f"{name}={text}" for name, text in mine.items() if text != theirs[name]]
+            preset_flags = self.load(preset).as_flags()
+            return [f"{name}={text}" for name, text in flags.items() if text != preset_flags[name]]
 
         nearest = min(self.presets, key=lambda preset: len(differences(preset)))
         return " ".join([nearest, *differences(nearest)])
 
     def for_logs(self) -> dict[str, str]:
-        """What a hand's record says of its rules: nothing, if they are the default."""
-        return {} if (described := self.describe()) == "classic" else {"rules": described}
+        """Return the `rules` entry of a logged hand, which is left out for the default rules."""
+        description = self.describe()
+        return {} if description == DEFAULT_PRESET else {"rules": description}
 
     @classmethod
     @lru_cache(maxsize=256)
     def described(cls, text: str) -> Self:
-        """The rules that `describe` tells so. The preset may be left out."""
-        preset, *changes = text.split() or [""]
-        if "=" in preset:
-            preset, changes = next(iter(cls.presets)), [preset, *changes]
+        """Return the rules for which `describe` gives this text. The preset may be left out."""
+        words = text.split() or [""]
+        preset = DEFAULT_PRESET if "=" in words[0] else words.pop(0)
         if preset not in cls.presets:
             raise unknown_name_error("preset", preset, cls.presets)
-        return cls.load(
-            preset, **{name: value for name, _, value in (each.partition("=") for each in changes)}
-        )
+        changes = {}
+        for word in words:
+            name, _, value = word.partition("=")
+            changes[name] = value
+        return cls.load(preset, **changes)
 
-    def _brief(self, name: str, value: object) -> str:
+    def _flag_value(self, name: str, value: object) -> str:
         if not isinstance(value, dict):
-            return _toml(value).strip('"')
-        implied = self._checked({name: {}})[name]
-        return (
-            ",".join(f"{rank}={n}" for rank, n in value.items() if implied.get(rank) != n) or "none"
-        )
+            return _toml_value(value).strip('"')
+        implied = self._validated({name: {}})[name]  # the numbers of ranks that are not named
+        named = [
+            f"{rank}={number}" for rank, number in value.items() if implied.get(rank) != number
+        ]
+        return ",".join(named) or "none"
 
 
-def _plain(value: Any, none: str) -> object:
+def _json_value(value: Any, none: str) -> object:
     if value is None:
         return none
     if isinstance(value, Mapping):
@@ -192,9 +226,8 @@ def _plain(value: Any, none: str) -> object:
     return int(value) if value == int(value) else float(value)
 
 
-def _toml(value: object) -> str:
+def _toml_value(value: object) -> str:
     if isinstance(value, dict):
-        return (
-            "{ " + ", ".join(f"{rank} = {n}" for rank, n in value.items()) + " }" if value else "{}"
-        )
+        entries = ", ".join(f"{rank} = {number}" for rank, number in value.items())
+        return f"{{ {entries} }}" if value else "{}"
     return f'"{value}"' if isinstance(value, str) else str(value).lower()

@@ -1,4 +1,4 @@
-"""The rows of a delimited text file."""
+"""The rows of a delimited text file, such as a spreadsheet's export."""
 
 import csv
 import re
@@ -9,59 +9,73 @@ from typing import NamedTuple
 from ..errors import InputError
 from .text import TextFile
 
-ROWS_STUDIED = 100
+ROWS_STUDIED = 100  # the first rows of a file, which decide its delimiter, header and columns
 MAX_COLUMNS = 1000
 
-_BATCH = 500  # rows
+_BATCH_SIZE = 500  # rows
+_EXCEL_HINT = '"?sep=([,;\t|])'  # a first line that names the delimiter
 
 
 class SheetRows(NamedTuple):
-    """Rows as they are in the file, empty ones included."""
+    """A batch of rows as they are in the file, empty ones included."""
 
-    lines: Sequence[int]
+    lines: Sequence[int]  # the line on which each row starts, from 1
     records: list[list[str]]
 
 
 class SheetRow(NamedTuple):
+    """A row that is not empty."""
+
     line: int
     cells: list[str]  # up to the last that holds anything
-    width: int  # with the empty cells at its end
+    width: int  # the number of cells, counting the empty ones at the end
 
 
 def read_sheet(file: TextFile) -> tuple[str, Iterator[SheetRows]]:
-    """The delimiter and the rows."""
-    start = list(islice(lines := file.lines(), ROWS_STUDIED))
-    if start and (hint := re.match('"?sep=([,;\t|])', start[0])):  # Excel's
-        delimiter, start[0] = hint[1], "\n"
+    """Return a file's delimiter, and its rows in batches."""
+    lines = file.lines()
+    start = list(islice(lines, ROWS_STUDIED))
+    hint = re.match(_EXCEL_HINT, start[0]) if start else None
+    if hint:
+        delimiter = hint[1]
+        start[0] = "\n"
     else:
-        delimiter = _delimiter(start)
+        delimiter = _find_delimiter(start)
     return delimiter, _batches(file, chain(start, lines), delimiter)
 
 
-def _delimiter(start: list[str]) -> str:
-    """The one in most lines. A comma must do better than the others, as it also separates cards."""
-    lines = [line for line in re.sub('"[^"]*"', "-", "".join(start)).split("\n") if line.strip()]
-    count = {mark: sum(mark in line for line in lines) for mark in "\t;,"}
-    count["\t"] = sum("\t" in line.rstrip() for line in lines)
-    return next(
-        (mark for mark in "\t;" if count[mark] >= max(1, min(count[","], len(lines) // 2 + 1))), ","
-    )
+def _find_delimiter(start: list[str]) -> str:
+    """Return a tab or a semicolon if it is in most lines, or in as many as a comma. Else a comma.
+
+    The comma comes last because it also separates the cards within a cell.
+    """
+    unquoted = re.sub('"[^"]*"', "-", "".join(start))
+    lines = [line for line in unquoted.split("\n") if line.strip()]
+    majority = len(lines) // 2 + 1
+    with_commas = sum("," in line for line in lines)
+    needed = max(1, min(with_commas, majority))
+    for delimiter in "\t;":
+        if sum(delimiter in line.rstrip() for line in lines) >= needed:
+            return delimiter
+    return ","
 
 
 def _batches(file: TextFile, lines: Iterator[str], delimiter: str) -> Iterator[SheetRows]:
-    reader, line = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True), 1
+    """Yield the rows in batches. The rows above a broken quote come before its error."""
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    line = 1
     while True:
         records: list[list[str]] = []
         fault = None
         try:
-            records.extend(islice(reader, _BATCH))
+            records.extend(islice(reader, _BATCH_SIZE))
         except csv.Error as error:
             fault = error
+        # Each row's first line, and then the line after the batch.
         starts: Sequence[int] = range(line, line + len(records) + 1)
         if starts[-1] != reader.line_num + 1:  # a cell holds a line break
-            starts = list(
-                accumulate((1 + "".join(cells).count("\n") for cells in records), initial=line)
-            )
+            heights = (1 + "".join(cells).count("\n") for cells in records)
+            starts = list(accumulate(heights, initial=line))
         if records:
             yield SheetRows(starts[:-1], records)
         line = starts[-1]
@@ -74,9 +88,9 @@ def _batches(file: TextFile, lines: Iterator[str], delimiter: str) -> Iterator[S
 
 
 def filled_rows(file: TextFile, batches: Iterable[SheetRows]) -> Iterator[SheetRow]:
-    """The rows that hold anything."""
+    """Yield the rows that hold anything, one at a time."""
     for batch in batches:
-        for line, cells in zip(*batch):
+        for line, cells in zip(batch.lines, batch.records):
             end = len(cells)
             while end and not cells[end - 1].strip():
                 end -= 1

@@ -1,4 +1,8 @@
-"""Strategies by name: `NAME[:key=value,...]`, `FILE.py[:function][,key=value,...]` or `FILE.json`."""
+"""Strategy specs, which are how a user names a strategy, and the record of a built-in strategy.
+
+A spec is `NAME[:key=value,...]`, `FILE.py[:function][,key=value,...]` or `FILE.json`. In Python
+it may also be a function.
+"""
 
 import os
 import re
@@ -12,11 +16,11 @@ from .validators import Validator, from_numpy
 StrategySpec = str | os.PathLike[str] | Callable[..., Any]
 StrategySpecs = StrategySpec | Sequence[StrategySpec]
 
-_FILE = re.compile(r"(.+?\.(?:py|json))(?::(.*))?", re.IGNORECASE | re.DOTALL)
+_FILE_SPEC = re.compile(r"(?P<path>.+?\.(?:py|json))(?::(?P<rest>.*))?", re.IGNORECASE | re.DOTALL)
 
 
 class RelativeSpec(str):
-    """A spec whose file is to be found from a folder, and which keeps its own words as its label."""
+    """A spec whose file is relative to `folder`. Reports still show the spec as it was written."""
 
     folder: str
 
@@ -27,30 +31,36 @@ class RelativeSpec(str):
 
 
 class ParsedSpec(NamedTuple):
-    name: str  # of a built-in or a file
-    function: str | None
+    """The parts of a spec that was given as text."""
+
+    name: str  # of a built-in strategy or a file
+    function: str | None  # in a Python file, if the spec names one
     options: dict[str, str]
 
     @property
     def file_type(self) -> str | None:
-        return self.name.rsplit(".", 1)[-1].lower() if _FILE.fullmatch(self.name) else None
+        """Either "py" or "json", or None for a built-in strategy."""
+        return self.name.rsplit(".", 1)[-1].lower() if _FILE_SPEC.fullmatch(self.name) else None
 
 
 def parse_spec(text: str, folder: str = "") -> ParsedSpec:
-    if file := _FILE.fullmatch(text.strip()):
-        name, rest = os.path.join(folder, file[1]), file[2] or ""
+    """Split a spec into its parts. A file's path is joined to `folder`."""
+    if file := _FILE_SPEC.fullmatch(text.strip()):
+        name = os.path.join(folder, file["path"])
+        rest = file["rest"] or ""
     else:
         name, _, rest = text.strip().partition(":")
     parts = [part.strip() for part in re.split("[,:]", rest)] if rest else []
-    function = (
-        parts.pop(0) if name.lower().endswith(".py") and parts and "=" not in parts[0] else None
-    )
+    function = None
+    if name.lower().endswith(".py") and parts and "=" not in parts[0]:
+        function = parts.pop(0)
     options: dict[str, str] = {}
     for part in parts:
-        key, equals, value = (piece.strip() for piece in part.partition("="))
+        key, equals, value = map(str.strip, part.partition("="))
         if not (key and equals and value):
             raise InputError(
-                f"strategy {brief_repr(text)}: write each parameter as key=value, not {brief_repr(part)}"
+                f"strategy {brief_repr(text)}: "
+                f"write each parameter as key=value, not {brief_repr(part)}"
             )
         if key in options:
             raise InputError(f"strategy {brief_repr(text)} sets {brief_repr(key)} twice")
@@ -59,28 +69,30 @@ def parse_spec(text: str, folder: str = "") -> ParsedSpec:
 
 
 def as_specs(strategies: StrategySpecs) -> list[StrategySpec]:
+    """Return one spec, or any sequence of specs, as a list."""
     given = from_numpy(strategies)
     return list(given) if isinstance(given, list | tuple) else [given]
 
 
 def strategy_label(spec: StrategySpec) -> str:
-    """What reports call a strategy."""
+    """Return what reports call a strategy: the text of its spec, or its function's name."""
     if callable(spec):
-        return str(getattr(getattr(spec, "func", spec), "__name__", "function"))
+        function = getattr(spec, "func", spec)  # looks inside a functools.partial
+        return str(getattr(function, "__name__", "function"))
     if not isinstance(spec, str | os.PathLike):
         raise InputError(f"a strategy is a name, a file or a function, not {brief_repr(spec)}")
     return os.fspath(spec).strip()
 
 
 def strategy_files_of(specs: Sequence[StrategySpec]) -> list[str]:
-    return [
-        spec.name
-        for each in specs
-        if not callable(each) and (spec := parse_spec(strategy_label(each))).file_type
-    ]
+    """Return the paths of the files that the specs name."""
+    parsed = [parse_spec(strategy_label(spec)) for spec in specs if not callable(spec)]
+    return [spec.name for spec in parsed if spec.file_type]
 
 
 class Parameter(NamedTuple):
+    """A parameter of a built-in strategy. `about` describes it in the list of strategies."""
+
     default: object
     validator: Validator
     about: str
@@ -88,12 +100,16 @@ class Parameter(NamedTuple):
 
 @dataclass(frozen=True)
 class Builtin:
-    """`build(rules, players, **parameters)` tabulates the strategy.
+    """A built-in strategy. `build(rules, players, **parameters)` returns its policy.
 
-    One that takes seconds has a `check`, which takes the same arguments and refuses quickly whatever could
-    not be built. Its `build` is also given `progress`, and `threads`, which is None for all the cores.
+    A strategy that takes seconds to build has a `check`, which takes the same arguments and
+    quickly refuses whatever could not be built. Its `build` is then also given `progress`, and
+    `threads`, which is None for all the cores.
 
-    One that releases may improve has an `edition`, which takes the same arguments and changes whenever its play does.
+    A strategy that later releases may improve has an `edition`, which takes the same arguments.
+    The text that it returns changes whenever the policy does.
+
+    `reads_table` marks compiled code that looks at the other players' cards. A GPU cannot run it.
     """
 
     about: str

@@ -1,4 +1,8 @@
-"""A crib: a table of moves as one page to print. Each row's first cell names it, and the others are moves."""
+"""A cheat sheet: a table of moves, drawn as one page to print.
+
+The first cell of each row names a situation. Each other cell is a move, such as `raise=20`, or is
+empty. Neighbouring cells with the same move are drawn as one box.
+"""
 
 import textwrap
 from itertools import groupby
@@ -10,61 +14,63 @@ from ..report import Report
 PAGE = (11, 8.25)  # inches; it fits both A4 and Letter
 
 _MARGIN = 0.4  # inches; a printer cannot reach the edge
-_FOLDS, _STAYS, _SIZED = (
-    "white",
-    "#cfe3f5",
-    "Oranges",
-)  # light to dark, so that they differ in grey too
+_MIN_LINES = 12  # a shorter table leaves the rest of the page empty
+
+# The colours go from light to dark, so that they also differ when printed in grey.
+_FOLD_COLOUR = "white"
+_STAY_COLOUR = "#cfe3f5"
+_BET_COLOUR_MAP = "Oranges"
+_BOX_STYLE = {"edgecolor": "dimgray", "linewidth": 0.5, "clip_on": False}
 
 
 def fill(figure: Any, report: Report, title: str | None) -> None:
-    heading, width = str(report.layout.cheat_sheet), figure.get_figwidth()
-    rows, axes, scale = report.details[heading], figure.add_subplot(), width / PAGE[0]
+    """Draw a report's cheat sheet on an empty matplotlib figure."""
+    heading = str(report.layout.cheat_sheet)
+    rows = report.details[heading]
     if not rows:
         raise InputError(
             "--plot has no chart to draw, as hardly a move is made with the cards seen"
         )
-    side, *columns = rows[0]
+    width = figure.get_figwidth()
+    scale = width / PAGE[0]
     figure.get_layout_engine().set(w_pad=_MARGIN * scale, h_pad=_MARGIN * scale / 2)
-    amounts = sorted(
-        {amount for row in rows for name in columns if (amount := _amount(row[name] or ""))}
-    )
-    for line, row in enumerate(rows):
+    axes = figure.add_subplot()
+
+    label_column, *columns = rows[0]
+    _draw_moves(axes, [[row[name] or "" for name in columns] for row in rows], scale)
+    axes.set(xlim=(0, len(columns)), ylim=(max(len(rows), _MIN_LINES) - 0.5, -0.5), frame_on=False)
+    centres = [index + 0.5 for index in range(len(columns))]
+    axes.set_xticks(centres, [name.replace(" ", "\n") for name in columns])
+    axes.set_yticks(range(len(rows)), [row[label_column] for row in rows])
+    fills_page = len(rows) >= _MIN_LINES
+    axes.tick_params(length=0, labelsize=7 * scale, labeltop=True, labelbottom=fills_page)
+
+    figure.suptitle(textwrap.fill(heading if title is None else title, int(10 * width)))
+    caption = f"{report.layout.subject} Rules: {report.meta['rules']}."
+    if report.meta.get("complete") is False:
+        caption += " Partial results."
+    figure.supxlabel(textwrap.fill(caption, int(13 * width)), fontsize="small", color="dimgray")
+
+
+def _draw_moves(axes: Any, lines: list[list[str]], scale: float) -> None:
+    amounts = sorted({_amount(move) for moves in lines for move in moves} - {0})
+    for line, moves in enumerate(lines):
         start = 0
-        for move, run in groupby(row[name] for name in columns):
+        for move, run in groupby(moves):
             length = len(list(run))
             if move:
-                look = {
-                    "color": _colour(move, amounts),
-                    "edgecolor": "dimgray",
-                    "linewidth": 0.5,
-                    "clip_on": False,
-                }
-                axes.barh(line, length, 1, start, **look)
-                text, size = (
-                    (move.replace("=", " "), 8) if length > 1 else (move.replace("=", "\n"), 6)
-                )
+                axes.barh(line, length, 1, start, color=_colour(move, amounts), **_BOX_STYLE)
+                is_narrow = length == 1
                 axes.text(
                     start + length / 2,
                     line,
-                    text,
+                    move.replace("=", "\n" if is_narrow else " "),
                     ha="center",
                     va="center",
-                    size=size * scale,
+                    size=(6 if is_narrow else 8) * scale,
                     linespacing=0.9,
                 )
             start += length
-    axes.set(xlim=(0, len(columns)), ylim=(max(len(rows), 12) - 0.5, -0.5), frame_on=False)
-    axes.set_xticks(
-        [place + 0.5 for place in range(len(columns))],
-        [name.replace(" ", "\n") for name in columns],
-    )
-    axes.set_yticks(range(len(rows)), [row[side] for row in rows])
-    axes.tick_params(length=0, labelsize=7 * scale, labeltop=True, labelbottom=len(rows) >= 12)
-    figure.suptitle(textwrap.fill(heading if title is None else title, int(10 * width)))
-    caption = f"{report.layout.subject} Rules: {report.meta['rules']}."
-    caption += " Partial results." * (report.meta.get("complete") is False)
-    figure.supxlabel(textwrap.fill(caption, int(13 * width)), fontsize="small", color="dimgray")
 
 
 def _amount(move: str) -> int:
@@ -72,8 +78,10 @@ def _amount(move: str) -> int:
 
 
 def _colour(move: str, amounts: list[int]) -> Any:
+    """Return a move's colour. The larger a bet is among `amounts`, the darker."""
     from matplotlib import colormaps
 
     if amount := _amount(move):
-        return colormaps[_SIZED](0.25 + 0.3 * amounts.index(amount) / max(len(amounts) - 1, 1))
-    return _FOLDS if move == "fold" else _STAYS
+        rank = amounts.index(amount) / max(len(amounts) - 1, 1)
+        return colormaps[_BET_COLOUR_MAP](0.25 + 0.3 * rank)
+    return _FOLD_COLOUR if move == "fold" else _STAY_COLOUR

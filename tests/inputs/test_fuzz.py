@@ -1,4 +1,7 @@
-"""Whatever the input, a result or a one-line InputError. For a long run, add `--hypothesis-profile long`."""
+"""Every input gets a result or a one-line InputError.
+
+For a long run, add `--hypothesis-profile long`.
+"""
 
 import hashlib
 import json

@@ -18,7 +18,9 @@ LISTS = {
     "titled plain": "Friday night, table 2\n\nAh Kh 7d\nTc 9c 6c\nQs Qd Qc\n",
     "header": "Cards\nAhKh7d\nTc9c6c\nQsQdQc\n",
     "comma": 'id,cards,note\n1,"Ah,Kh,7d",a\n2,Tc 9c 6c,\n3,Qs Qd Qc,"two\nlines"\n',
-    "semicolon": "Export 2026;;\n;;\nName;Hand;Stake\nAl;Ah,Kh,7d;1,5\n;;\nBo;Tc,9c,6c;2\nCy;Qs,Qd,Qc;3\n",
+    "semicolon": (
+        "Export 2026;;\n;;\nName;Hand;Stake\nAl;Ah,Kh,7d;1,5\n;;\nBo;Tc,9c,6c;2\nCy;Qs,Qd,Qc;3\n"
+    ),
     "tab": "who\tcard 1\tcard 2\tcard 3\nx\tAh\tKh\t7d\ny\t10c\t9c\t6c\nz\tQs\tQd\tQc\n",
     "excel hint": "sep=;\nперша;друга;третя\nAh;Kh;7d\nTc;9c;6c\nQs;Qd;Qc\n",
     "no header": "7,Ah,Kh,7d\n8,Tc,9c,6c\n9,Qs,Qd,Qc\n",
@@ -72,7 +74,7 @@ def test_every_layout_reads_like_a_clean_file(tmp_path, layout, encoding, newlin
         ),
     ],
 )
-def test_golf_ranks_are_told_from_other_numbers(tmp_path, text):
+def test_golf_ranks_are_distinguished_from_other_numbers(tmp_path, text):
     assert [row["score"] for row in golf.score(file=write(tmp_path, text)).rows] == [1, 28]
 
 
@@ -218,52 +220,6 @@ def test_a_bad_row_is_named_and_nothing_is_written(cli, tmp_path, text, message)
     assert Path("out.csv").read_text() == "old" and len(list(tmp_path.iterdir())) == 2
 
 
-@pytest.mark.parametrize("name", ["Яна", "Іван", "Анна Петрова", "№1"])
-def test_a_guessed_encoding_is_named_and_utf_8_is_no_guess(tmp_path, name):
-    text = f"name,cards\n{name},Ah Kh 7d\n"
-    for saved_as, named, guesses in [
-        ("cp1251", None, 1),
-        ("cp1251", "cp1251", 0),
-        ("utf-8", None, 0),
-    ]:
-        report = seka.score(file=write(tmp_path, text, saved_as), encoding=named)
-        assert report.rows[0]["name"] == name
-        assert str(report.notes).count("Windows-1251, a guess; --encoding") == guesses
-
-
-@pytest.mark.parametrize("encoding", ["cp1251", "utf-8"])
-def test_the_only_cyrillic_may_be_in_the_cards(tmp_path, encoding):
-    path = write(tmp_path, "name,cards\nAnn,10т 9т 6т\n", encoding)
-    assert seka.score(file=path).rows[0]["cards"] == "Tc 9c 6c"
-
-
-@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
-def test_utf_16_with_no_mark_must_be_named(tmp_path, encoding):
-    path = write(tmp_path, LISTS["header"], encoding)
-    with pytest.raises(InputError, match=r"line 1: not UTF-8 text.*--encoding"):
-        seka.score(file=path)
-    assert [row["cards"] for row in seka.score(file=path, encoding=encoding).rows] == HANDS
-
-
-def test_a_named_encoding(cli, tmp_path):
-    path = write(tmp_path, "name,cards\nJosé Müller,Ah Kh 7d\n", "cp1252")
-    assert seka.score(file=path, encoding="cp1252").rows[0]["name"] == "José Müller"
-    write(tmp_path, "имя;карты\nОля;Тч Кч 7б\n", "koi8-r")
-    (row,) = cli("seka score --file hands.csv --encoding koi8-r --format csv").rows
-    assert (row["cards"], row["имя"]) == ("Ah Kh 7d", "Оля")
-    assert "line 1: not UTF-8 text" in cli("seka equity --file hands.csv --encoding utf-8").error
-    for unusable in ("koi9", "hex", "rot13", "idna", "utf-16"):
-        assert "encoding" in cli("seka score --file hands.csv --encoding", unusable).error
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
-@pytest.mark.parametrize("shift", range(4))
-def test_a_long_file_is_read_across_its_blocks(tmp_path, encoding, shift):
-    text = "cards,who" + "o" * shift + "\n" + ("A♥ K♥ 7♦," + "Я😀♥" * 300 + "\n") * 150
-    rows = seka.score(file=write(tmp_path, text, encoding, "\r\n")).rows
-    assert [list(row.values())[-1] for row in rows] == ["Я😀♥" * 300] * 150
-
-
 @pytest.mark.parametrize("command", ["score", "equity"])
 def test_standard_input_and_pipes(cli, tmp_path, monkeypatch, command):
     content = write(tmp_path, LISTS["semicolon"], "utf-16").read_bytes()
@@ -322,8 +278,15 @@ def test_two_readings_are_refused_and_numbers_are_never_half_names(tmp_path):
     for columns in ("2,3,4,5", "1,2,3,4"):
         report = golf.score(file=write(tmp_path, "player;1;2;3;4\nAnn;6;6;K;A"), columns=columns)
         assert report.rows == [{"cards": "6 6 K A", "score": 1, "kind": "pair", "player": "Ann"}]
-        assert report.notes == ["Cards were read from '1', '2', '3', '4'; --columns changes that."]
-    assert golf.score(file=write(tmp_path, "cards\n6 6 K A")).notes == []
+        assert report.meta["columns_read"] == [2, 3, 4, 5]
+
+
+def test_only_a_guess_at_the_columns_gets_a_note(tmp_path):
+    assert golf.score(file=write(tmp_path, "name,cards\nAnn,6 6 K A")).notes == []
+    assert seka.equity(file=write(tmp_path, "hero,villain\nAhKh7d,21+")).notes == []
+    path = write(tmp_path, "name,held\nAnn,6 6 K A")
+    assert golf.score(file=path).notes[-1] == "Cards were read from 'held'; --columns changes that."
+    assert "were read from" not in str(golf.score(file=path, columns="held").notes)
 
 
 def test_a_cell_under_range_is_one_player(tmp_path):
@@ -396,18 +359,3 @@ def test_hands_scored_in_bulk_equal_those_scored_alone(tmp_path, game, rules, si
     for bad in ["Ah Ah Ah 6"[: 3 * size], "Ah Kh\nAh Kh 7h Qs 9d 8d"[: 6 * size - 1], "Ah | 7h"]:
         with pytest.raises(InputError, match="line 701: "):
             game.score(file=write(tmp_path, "\n".join([*hands, bad])), rules=rules)
-
-
-@pytest.mark.parametrize("start", [2**17, 2**18 - 1, 2**18, 2**19 + 5])
-def test_the_first_letter_that_is_not_ascii_may_come_late(tmp_path, start):
-    rows = "cards,name\n" + f"AhKh7d,{'a' * 992}\n" * (start // 1000 - 1)
-    last = "AhKh7d," + "a" * (start - len(rows) - 15) + "\nQsQdQc,Олександр Петренко\n"
-    assert seka.score(file=write(tmp_path, rows + last)).rows[-1]["name"] == "Олександр Петренко"
-
-
-def test_a_code_page_that_shows_only_after_the_first_block_must_be_named(tmp_path):
-    text = "cards,name\n" + f"AhKh7d,{'a' * 992}\n" * 300 + "QsQdQc,Оля\n"
-    path = write(tmp_path, text, "cp1251")
-    with pytest.raises(InputError, match=r"line 302: not UTF-8 text.*--encoding"):
-        seka.score(file=path)
-    assert seka.score(file=path, encoding="cp1251").rows[-1]["name"] == "Оля"

@@ -1,4 +1,4 @@
-"""`score` and `odds`: what dealt hands are worth."""
+"""`golf score`: the score of a finished hand."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -14,9 +14,9 @@ from ..rules.positions import multisets
 from ..rules.scoring import check_deck_holds, hand_kind, read_cards, score_table
 from ..rules.settings import RANKS, SLOTS, Rules, RulesSource
 
-# The digits of a hand's sum count its ranks.
+# Each rank is one digit in base five, so the sum of a hand's codes counts its cards of each rank.
 _CODES = {
-    rank + suit: (SLOTS + 1) ** place for place, rank in enumerate(RANKS) for suit in ("", *SUITS)
+    rank + suit: (SLOTS + 1) ** digit for digit, rank in enumerate(RANKS) for suit in ("", *SUITS)
 }
 
 
@@ -29,37 +29,33 @@ def score(
     encoding: str | None = None,
     rules: RulesSource = None,
 ) -> Work:
-    """The score of four cards, or of each hand in a file."""
+    """Return the score of four cards, or of each hand in a file."""
     rules = Rules.load(rules)
     report = new_report("score", ("cards", "score", "kind"), rules)
     reader = CellReader(lambda text: len(read_cards(text)), SLOTS, suited=False)
+    scorer = Scorer(_score_function(rules), _CODES)
     return scoring_work(
-        report,
-        Scorer(_scorer(rules), _CODES),
-        reader,
-        cards,
-        file=file,
-        columns=columns,
-        encoding=encoding,
+        report, scorer, reader, cards, file=file, columns=columns, encoding=encoding
     )
 
 
 @lru_cache(maxsize=8)
-def _scorer(rules: Rules) -> Callable[[Cards], Row]:
-    hands = {
+def _score_function(rules: Rules) -> Callable[[Cards], Row]:
+    """Return a function that gives the row for a hand."""
+    scores_by_ranks = {
         "".join(sorted(RANKS[rank] for rank in hand)): (points, hand_kind(hand))
         for hand, points in zip(multisets(SLOTS).tolist(), score_table(rules).tolist())
     }
 
     def score_hand(cards: Cards) -> Row:
-        found = read_cards(cards)
-        if len(found) != SLOTS:
+        hand = read_cards(cards)
+        if len(hand) != SLOTS:
             raise InputError(
-                f"a Golf hand is {SLOTS} cards, and {brief_repr(cards_text(cards))} is {len(found)}"
+                f"a Golf hand is {SLOTS} cards, and {brief_repr(cards_text(cards))} is {len(hand)}"
             )
-        if len(set(found)) < SLOTS:
-            check_deck_holds(found, rules.copies(2))
-        points, name = hands["".join(sorted([card[0] for card in found]))]
-        return {"cards": " ".join(found), "score": points, "kind": name}
+        if len(set(hand)) < SLOTS:
+            check_deck_holds(hand, rules.copies(2))
+        points, kind = scores_by_ranks["".join(sorted([card[0] for card in hand]))]
+        return {"cards": " ".join(hand), "score": points, "kind": kind}
 
     return score_hand

@@ -1,4 +1,4 @@
-"""`score`: what a hand holds."""
+"""`seka score`: the points and the kind of a hand."""
 
 from ...files import FilePath
 from ...game.scoring import Scorer, scoring_work
@@ -21,30 +21,30 @@ def score(
     encoding: str | None = None,
     rules: RulesSource = None,
 ) -> Work:
-    """The points of three cards, or of each hand in a file, and the share of all hands that are weaker."""
+    """Return the points of three cards, or of each hand in a file.
+
+    `beats` is the share of all hands that are weaker.
+    """
     rules = Rules.load(rules)
     report = new_report("score", ("cards", "points", "kind", share_column("beats")), rules)
     reader = CellReader(count_suited_cards, HAND_SIZE)
+    scorer = _scorer(ranking_of(rules))
     return scoring_work(
-        report,
-        _scorer(ranking_of(rules)),
-        reader,
-        cards,
-        file=file,
-        columns=columns,
-        encoding=encoding,
+        report, scorer, reader, cards, file=file, columns=columns, encoding=encoding
     )
 
 
 def _scorer(ranking: Ranking) -> Scorer:
     def score_hand(cards: Cards) -> Row:
         hand = ranking.deck.read_hand(cards)
-        held = ranking.holding_of(hand)
+        holding = ranking.holding_of(hand)
         return {
             "cards": ranking.deck.write(hand),
-            "points": held.points,
-            "kind": held.kind,
-            "beats": held.beats,
+            "points": holding.points,
+            "kind": holding.kind,
+            "beats": holding.beats,
         }
 
-    return Scorer(score_hand, {ranking.deck.names[card]: 1 << card for card in ranking.deck.cards})
+    # Each card is one bit, so the sum of a hand's codes identifies the hand.
+    codes = {ranking.deck.names[card]: 1 << card for card in ranking.deck.cards}
+    return Scorer(score_hand, codes)

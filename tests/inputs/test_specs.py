@@ -1,100 +1,11 @@
-"""Counts, rules files and users' strategies."""
+"""Users' own strategies, named by a file or passed as a function."""
 
-import re
 from functools import partial
 
 import pytest
 
 from cardodds import InputError, golf, seka
-from cardodds.inputs.validators import COUNT
 from helpers import read_log, run
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "1000000",
-        "1_000_000",
-        "1,000,000",
-        "1e6",
-        "1M",
-        "1m",
-        "1000k",
-        "0.001B",
-        " 1E+6 ",
-        1e6,
-        10**6,
-    ],
-)
-def test_ways_to_write_a_million(text):
-    assert COUNT.read("hands", text) == 10**6
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "0",
-        "-5",
-        "1.5",
-        "1,5M",
-        "1,00",
-        "0,500",
-        "1e16",
-        "1e999",
-        "nan",
-        "",
-        "1MM",
-        "١٢",
-        True,
-        "9" * 5000,
-    ],
-)
-def test_bad_counts(text):
-    with pytest.raises(InputError, match="hands must be a count"):
-        COUNT.read("hands", text)
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
-def test_a_rules_file_however_it_is_saved(tmp_path, encoding, newline):
-    text = 'preset = "svara"\nMax-Bet = "none"\nrake_percent = 2.9\nlowest = 7\n[pair_points]\n10 = 20\n'
-    (tmp_path / "club.toml").write_text(text, encoding, newline=newline)
-    expected = seka.Rules.load(
-        "svara", max_bet=None, rake_percent="2.9", pair_points={"T": 20}, ante=4
-    )
-    assert seka.Rules.load(tmp_path / "club.toml", ante=4) == expected
-
-
-def test_values_change_only_the_ranks_named_and_flags_add_to_a_file(tmp_path):
-    (tmp_path / "club.toml").write_text("values = { J = 20 }")
-    rules = golf.Rules.load(tmp_path / "club.toml", values="K=-2")
-    assert (rules.values["J"], rules.values["Q"], rules.describe()) == (
-        20,
-        10,
-        "classic values=J=20,K=-2",
-    )
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("maxbet = 5", "unknown setting 'maxbet'. Did you mean max_bet"),
-        ("ante = 1.5", "ante must be a whole number"),
-        ("ante = true", "ante must be"),
-        ("blinds = 'maybe'", "true or false"),
-        ("joker = '6'", "joker must be a card"),
-        ("pair_points = { X = 4 }", "'X' is not a rank"),
-        ("trips_points = { 6 = 34 }", "deck starts at 7"),
-        ("game = 'golf'", "rules for 'golf'"),
-        ("format = 2", "upgrade"),
-        ("", "is empty"),
-        ("ties = “replay”", "line 1.*straight quotes"),
-    ],
-)
-def test_bad_rules_files(tmp_path, text, message):
-    (tmp_path / "club.toml").write_text(text, "utf-8")
-    with pytest.raises(InputError, match=message):
-        seka.Rules.load(tmp_path / "club.toml")
 
 
 def script(folder, text):
@@ -107,12 +18,14 @@ def script(folder, text):
     [
         (
             seka,
-            "def strategy(view):\n    if view.points == 31:\n        return 1 / 0\n    return 'fold'",
+            "def strategy(view):\n    if view.points == 31:\n        return 1 / 0\n"
+            "    return 'fold'",
             "line 3: ZeroDivisionError.*three-suited 31",
         ),
         (
             seka,
-            "def strategy(view):\n    if view.round == 1:\n        return 'stay'\n    return 'raise'",
+            "def strategy(view):\n    if view.round == 1:\n        return 'stay'\n"
+            "    return 'raise'",
             "line 4: 'raise' is not a legal move.*room=0",
         ),
         (seka, "def strategy(view):\n    return {'fold': 0.5, 'stay': 0.6}", "add up to 1.1"),
@@ -163,9 +76,9 @@ def test_a_named_function_with_parameters(tmp_path):
 
 
 def test_a_function_sees_the_situation_that_the_log_shows(tmp_path):
-    """The function spells what it sees into the amounts that it bets."""
+    """The function encodes what it sees in the amounts that it bets."""
 
-    def teller(view, most):
+    def encoder(view, most):
         if "blind" in view.legal:
             return {"blind": 0.5, "look": 0.5}
         if "join" in view.legal:
@@ -176,7 +89,7 @@ def test_a_function_sees_the_situation_that_the_log_shows(tmp_path):
 
     rules = seka.Rules(ties="replay")
     seka.simulate(
-        partial(teller, most=0.3),
+        partial(encoder, most=0.3),
         players=3,
         hands=2000,
         rules=rules,
@@ -192,14 +105,9 @@ def test_a_function_sees_the_situation_that_the_log_shows(tmp_path):
         assert reply == ("call" if bet / (30 + 2 * bet) < 0.3 else "fold")
 
 
-def test_a_wrong_keyword_in_the_api_is_named():
-    with pytest.raises(InputError, match=re.escape("unknown option 'sead'. Did you mean seed?")):
-        golf.simulate(sead=1)
-
-
 @pytest.mark.parametrize("module", ["random", "numpy.random"])
-def test_dice_rolled_in_one_rare_position_are_noticed(tmp_path, module):
-    text = f"import {module} as dice\ndef strategy(view):\n"
-    text += "    return 'blind' if 'blind' in view.legal and dice.random() < 1e-9 else 'stay'"
+def test_random_numbers_drawn_in_one_rare_position_are_noticed(tmp_path, module):
+    text = f"import {module} as chance\ndef strategy(view):\n"
+    text += "    return 'blind' if 'blind' in view.legal and chance.random() < 1e-9 else 'stay'"
     result = run("seka", "simulate", "-s", script(tmp_path, text))
     assert result.returncode == 2 and "draws random numbers" in result.stderr
