@@ -35,6 +35,7 @@ class Column(NamedTuple):
     lead: str | None = None  # goes before its value in a chart's labels, in place of a comma
     title: str = ""  # for people, where the name is jargon
     explanation: str = ""  # a sentence that explains it, under a table
+    is_amount: bool = False  # it is a gain or a loss and no rate, even if its unit is SHARE
 
     @property
     def is_key(self) -> bool:
@@ -133,7 +134,7 @@ def share_column(name: str, about: str = "") -> Column:
 
 
 def amount_column(name: str, unit: str, about: str = "") -> Column:
-    return Column(name, unit=unit, about=about)
+    return Column(name, unit=unit, about=about, is_amount=True)
 
 
 def prose_column(name: str) -> Column:

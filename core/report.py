@@ -70,10 +70,14 @@ def method_of(row: Row) -> str:
     return row.get("method") or ("exact" if row.get("seed") is None else "sample")
 
 
-def frequency_rows(groups: list[tuple[Row, int]]) -> Iterator[Row]:
-    """Yield rows of exact probabilities, given each row's first cells and its number of hands."""
+def frequency_rows(groups: list[tuple[Row, int]], is_ranked: bool = True) -> Iterator[Row]:
+    """Yield rows of exact probabilities, given each row's first cells and its number of hands.
+
+    `cumulative` reads as "this row or better", so it is empty unless the rows are ranked.
+    """
     total = sum(hands for _, hands in groups)
     so_far = 0
     for cells, hands in groups:
         so_far += hands
-        yield {**cells, "hands": hands, "probability": hands / total, "cumulative": so_far / total}
+        cumulative = so_far / total if is_ranked else None
+        yield {**cells, "hands": hands, "probability": hands / total, "cumulative": cumulative}

@@ -4,8 +4,9 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ..intervals import margin_of_error, rate_bound
 from ..layout import SHARE, Column
-from ..report import Z95, Row
+from ..report import Row
 
 FULL_DIGITS = 2  # significant digits of a typical margin of error, where there is room
 _MAX_DECIMALS = 6
@@ -26,6 +27,7 @@ class _Figure(NamedTuple):
     value: float
     margin: float  # half of the 95% interval; 0 if the value is exact
     is_percentage: bool
+    bound: float = 0  # for a rate that was sampled as 0% or 100%: how far from that it may be
 
 
 def format_value(value: object, grouped: bool = True) -> str:
@@ -69,8 +71,9 @@ def _figure_in(row: Row, column: Column) -> _Figure | None:
         return None
     is_percentage = column.unit_in(row) == SHARE
     scale = 100 if is_percentage else 1
-    error = row.get(f"{column.name}_se") or 0
-    return _Figure(value * scale, Z95 * scale * error, is_percentage)
+    if bound := rate_bound(row, column):
+        return _Figure(value * scale, 0, is_percentage, bound * scale)
+    return _Figure(value * scale, margin_of_error(row, column) * scale, is_percentage)
 
 
 class _FigureStyle:
@@ -100,6 +103,8 @@ class _FigureStyle:
 
     def _value_text(self, figure: _Figure) -> str:
         """Return the rounded value. An unlikely event is never rounded to an impossible one."""
+        if figure.bound:
+            return _bound_text(figure)
         decimals = self._decimals
         text = f"{figure.value:z,.{decimals}f}"
         if figure.is_percentage and 0 < figure.value < 100 and float(text) in (0, 100):
@@ -111,6 +116,13 @@ class _FigureStyle:
         if self._is_compact:  # so few digits would often round it to 0
             margin = max(margin, 10**-self._decimals)
         return f"{margin:,.{self._decimals}f}"
+
+
+def _bound_text(figure: _Figure) -> str:
+    """Return a bound such as `<1.5` or `>98.5`, rounded outward to two significant digits."""
+    decimals = 1 - math.floor(math.log10(figure.bound))
+    bound = math.ceil(round(figure.bound * 10**decimals, 9)) / 10**decimals
+    return f">{100 - bound:.{decimals}f}" if figure.value else f"<{bound:.{decimals}f}"
 
 
 def _decimals(figures: list[_Figure], most_if_exact: int, digits: int) -> int:

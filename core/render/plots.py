@@ -12,8 +12,9 @@ from typing import Any, NamedTuple
 from ..errors import InputError, brief_repr, missing_extra_error
 from ..files import atomic_write, check_writable, file_suffix
 from ..inputs.validators import number_between
+from ..intervals import margin_of_error
 from ..layout import SHARE, Layout, PercentileBands
-from ..report import Z95, Report, Row, method_of
+from ..report import Report, Row, method_of
 from . import cheat_sheet
 from .chart_spec import ChartSpec, chart_spec_of, column_in_words, series_label
 
@@ -102,7 +103,7 @@ def _draw_panel(axes: Any, rows: list[Row], layout: Layout, chart: ChartSpec) ->
     for row in rows:
         x = row[first.name] if numeric else ticks[series_label(layout, row, chart.x)]
         series[series_label(layout, row, chart.series)].append(
-            (x, scale * float(row[y.name]), scale * Z95 * (row.get(f"{y.name}_se") or 0))
+            (x, scale * float(row[y.name]), scale * margin_of_error(row, y))
         )
     drawn, are_bars = (
         {},
@@ -205,7 +206,7 @@ def _draw_map(axes: Any, rows: list[Row], layout: Layout, chart: ChartSpec) -> d
     for axis, values in ((axes.xaxis, across), (axes.yaxis, up)):
         places = range(0, len(values), -(-len(values) // 12))
         axis.set_ticks(places, [str(values[place]) for place in places])
-    error = max(scale * Z95 * (row.get(f"{chart.y}_se") or 0) for row in rows)
+    error = max(scale * margin_of_error(row, layout[chart.y]) for row in rows)
     told = [series_label(layout, rows[0], chart.series), f"each within ± {error:.2g}" * bool(error)]
     axes.set_title(
         "\n".join(filter(None, told)), fontsize="medium" if len(chart.panels) <= 3 else "small"

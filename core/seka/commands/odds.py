@@ -1,5 +1,6 @@
-"""`odds`: how often each holding is dealt."""
+"""`odds`: how often each holding is dealt, or is the best at a table."""
 
+from collections.abc import Iterator
 from typing import Unpack
 
 from ...errors import InputError
@@ -23,24 +24,27 @@ def odds(
     rules: RulesSource = None,
     **running: Unpack[RunOptions],
 ) -> Work:
-    """The odds of being dealt each holding, best first; with `players`, of its being the best at the table."""
-    rules, by, options = (
-        Rules.load(rules),
-        one_of_words("points", "kind").read("by", by),
-        read_run_options(running),
-    )
+    """Report the probability of being dealt each holding, best first.
+
+    With `players`, report the probability that it is the best at a table of that size. With
+    `by="kind"`, `cumulative` is empty, because the kinds overlap in strength.
+    """
+    rules = Rules.load(rules)
+    by = one_of_words("points", "kind").read("by", by)
+    options = read_run_options(running)
     method = METHOD.read("method", method)
-    named = HOLDING_COLUMNS if by == "points" else (KIND_COLUMN,)
+    key_columns = HOLDING_COLUMNS if by == "points" else (KIND_COLUMN,)
     ranking = ranking_of(rules)
-    groups = _groups(ranking, by)
+    categories = _categories(ranking, by)
     if players is not None:
+        # Imported here so that the plain table starts quickly.
         from ..showdown.best_holding import best_holding_odds
 
         return best_holding_odds(
             rules,
-            groups,
+            categories,
             by=by,
-            named=named,
+            key_columns=key_columns,
             players=players,
             method=method,
             samples=samples,
@@ -50,24 +54,28 @@ def odds(
         raise InputError(
             "the odds of a dealt hand are always exact; --method sample needs --players"
         )
-    counted = [
-        (cells, sum(ranking.holdings[each].hands for each in group)) for cells, group in groups
-    ]
-    return Work(
-        new_report("odds", Layout(named, FREQUENCY_COLUMNS, chart="probability"), rules, by=by),
-        DirectRows(lambda: frequency_rows(counted)),
-    )
+
+    @DirectRows
+    def produce() -> Iterator[Row]:
+        counted = []
+        for cells, holdings in categories:
+            counted.append((cells, sum(ranking.holdings[holding].hands for holding in holdings)))
+        return frequency_rows(counted, is_ranked=by == "points")
+
+    layout = Layout(key_columns, FREQUENCY_COLUMNS, chart="probability")
+    return Work(new_report("odds", layout, rules, by=by), produce)
 
 
-def _groups(ranking: Ranking, by: str) -> list[tuple[Row, tuple[int, ...]]]:
-    """The first cells of each row, best first, and the holdings that it counts."""
-    numbered = list(enumerate(ranking.holdings))[::-1]
+def _categories(ranking: Ranking, by: str) -> list[tuple[Row, tuple[int, ...]]]:
+    """Return each row's key cells and the numbers of the holdings that it counts, best first."""
+    best_first = list(enumerate(ranking.holdings))[::-1]
+    categories: list[tuple[Row, tuple[int, ...]]] = []
     if by == "points":
-        return [
-            ({"kind": each.kind, "points": each.points}, (number,)) for number, each in numbered
-        ]
-    kinds = [
-        ({"kind": kind}, tuple(number for number, each in numbered if each.kind == kind))
-        for kind in KINDS[::-1]
-    ]
-    return [group for group in kinds if group[1]]
+        for number, holding in best_first:
+            categories.append(({"kind": holding.kind, "points": holding.points}, (number,)))
+        return categories
+    for kind in reversed(KINDS):
+        numbers = tuple(number for number, holding in best_first if holding.kind == kind)
+        if numbers:
+            categories.append(({"kind": kind}, numbers))
+    return categories

@@ -1,8 +1,12 @@
-"""`simulate --sessions`: how whole evenings end."""
+"""`simulate --sessions`: the distribution of each player's result over a whole session.
 
+A player's *net* is their stack minus the chips that they brought. Nets are tallied in histograms,
+which give the percentiles in bounded memory.
+"""
+
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -18,107 +22,35 @@ from ...game.registry import TableSetup
 from ...game.seating import player_rows
 from ...inputs.specs import StrategySpec
 from ...inputs.validators import Count, integer_between
-from ...layout import (
-    PLAYER_COLUMNS,
-    Column,
-    Layout,
-    PercentileBands,
-    Pivot,
-    amount_column,
-    share_column,
-    subject_columns,
-)
-from ...report import PROVENANCE, Row, with_standard_errors
-from ...runs.run import LogOutput, Run
+from ...intervals import skewed_margin, unseen_event_bound
+from ...report import Z95, Row
+from ...runs.run import Run
 from ...runs.work import Work, new_report
 from ..logs.csv_log import log_output
 from ..rules.settings import Rules
-from ..rules.stacks import stack_notes, stack_option
+from ..rules.stacks import stack_option
 from ..simulator.sessions import MAX_SESSION_HANDS, MAX_SESSIONS, Sessions
 from ..simulator.simulator import Simulator
 from ..solver.registry import REGISTRY
 from ..strategy.tabular import AnyPolicy
+from .session_layouts import BY_NET, BY_PLAYER, CHART_PERCENTILES, STACK_BANDS
 
-DEFAULT_SESSIONS, DEFAULT_LENGTH = 100_000, 100
-PERCENTS, CHART_PERCENTS = (5, 50, 95), (5, 25, 50, 75, 95)
-CHART_POINTS = 12
-BITS, CHART_BITS = (
-    12,
-    7,
-)  # nets are told apart to the chip up to 4,096, and above that to one part in 2,048
-SESSIONS_IN_A_BATCH = 8192
-_HANDS_LOGGED_AT_ONCE = 5000
+DEFAULT_SESSIONS = 100_000
+DEFAULT_LENGTH = 100  # hands
 
-SPREAD = PercentileBands(
-    "Stack over the evening",
-    "hand",
-    tuple(f"p{p:02}" for p in CHART_PERCENTS),
-    "player {player}: {strategy}",
-    "stack",
-    "chips",
-)
-LAYOUT = Layout(
-    PLAYER_COLUMNS,
-    "sessions",
-    with_standard_errors(
-        amount_column("mean_net", "chips a session"),
-        share_column("bust_rate", "chance of going bust"),
-        share_column("ahead_rate"),
-    ),
-    Column(
-        "net_p05",
-        title="bad night",
-        explanation="One evening in 20 ends at the bad night's net or below, and one at the good night's or above.",
-    ),
-    Column("net_p50", title="middling"),
-    Column("net_p95", title="good night"),
-    with_standard_errors("mean_hands"),
-    PROVENANCE,
-    chart="bust_rate",
-    bands=SPREAD,
-)
+_PERCENTILES = (5, 50, 95)
+_CHART_POINTS = 12
 
+# The leading bits of a net that a histogram keeps. Final nets are exact up to 4,096 chips, and to
+# one part in 2,048 above that. The chart needs a histogram for each point, so it keeps fewer.
+_NET_BITS = 12
+_CHART_BITS = 7
 
-def _at_round_figures(rows: list[Row]) -> Iterator[Row]:
-    """About a dozen results for each player, with the chance of doing no better."""
-    usual = [
-        row["net"]
-        for row in rows
-        if row["cumulative"] - row["probability"] < 0.99 and row["cumulative"] > 0.01
-    ]
-    low, high = min(usual), max(usual)
-    step = next(
-        size * 10**power
-        for power in range(20)
-        for size in (1, 2, 5)
-        if 15 * size * 10**power >= high - low
-    )
-    for _, (first, *rest) in groupby(
-        rows, lambda row: {name: row[name] for name in row.keys() - _BY_RESULT}
-    ):
-        for net in range(-(-low // step) * step, high + 1, step):
-            never = first | {"cumulative": 0.0, "cumulative_se": None}
-            yield next((row for row in [*rest[::-1], first] if row["net"] <= net), never) | {
-                "net": net
-            }
-
-
-_BY_RESULT = {"net", "probability", "probability_se", "cumulative", "cumulative_se"}
-_NO_BETTER = share_column("cumulative", "chance of ending an evening at or below the net")
-BY_NET = Layout(
-    subject_columns("player"),
-    Column("net", "outcome", unit="chips", about="an evening's net (chips)"),
-    with_standard_errors(
-        share_column("probability"), _NO_BETTER._replace(title="chance of doing no better")
-    ),
-    subject_columns("strategy"),
-    "sessions",
-    PROVENANCE,
-    chart="cumulative",
-    grid=Pivot(("net",), "{player} {strategy}", "cumulative"),
-    arrange=_at_round_figures,
-    footer="Each figure is the chance of ending an evening at that net or below. {rules} {method}",
-)
+_BATCH_SIZE = 8192  # the most sessions that are played side by side
+_MIN_CHUNK = 64  # sessions; fewer side by side are slow
+_CALLBACK_CHUNK = 16  # sessions; a callback policy is slower still, and Ctrl-C waits for a chunk
+_HANDS_PER_CHUNK = 800_000
+_HANDS_PER_LOG_CHUNK = 5000
 
 
 def sessions_work(
@@ -132,189 +64,222 @@ def sessions_work(
     file: LogFile | None,
     options: dict[str, Any],
 ) -> Work:
+    """Check a request for sessions, and return the work that plays them.
+
+    `by` is "player" or "net", and `file` is where the hands are logged.
+    """
     if not stacks:
         raise InputError(
-            "a session carries stacks from hand to hand; say what each player brings, as in --stack 500"
+            "a session carries stacks from hand to hand; "
+            "say what each player brings, as in --stack 500"
         )
-    usual = MAX_SESSIONS if "precision" in options else DEFAULT_SESSIONS
-    count = integer_between(1, MAX_SESSIONS).read(
-        "sessions", usual if sessions is None else sessions
-    )
-    hands = integer_between(1, MAX_SESSION_HANDS).read(
-        "length", DEFAULT_LENGTH if length is None else length
-    )
-    table, shape = (
-        REGISTRY.table(specs, rules, len(specs)),
-        {"length": hands, **stack_option(stacks)},
-    )
-    layout, asked = (BY_NET, {"by": by}) if by == "net" else (LAYOUT, {})
-    report = new_report(
-        "simulate", layout, rules, strategies=table.labels, sessions=count, **shape, **asked
-    )
+    if sessions is None:
+        sessions = MAX_SESSIONS if "precision" in options else DEFAULT_SESSIONS
+    if length is None:
+        length = DEFAULT_LENGTH
+    count = integer_between(1, MAX_SESSIONS).read("sessions", sessions)
+    hands = integer_between(1, MAX_SESSION_HANDS).read("length", length)
+    table = REGISTRY.table(specs, rules, len(specs))
+    identity = {"length": hands, **stack_option(stacks)}
+    settings = {"strategies": table.labels, "sessions": count, **identity}
+    if by == "net":
+        report = new_report("simulate", BY_NET, rules, **settings, by=by)
+    else:
+        report = new_report("simulate", BY_PLAYER, rules, **settings)
 
     def produce(run: Run) -> Iterator[Row]:
-        if not run.in_sweep:
-            report.notes += stack_notes(stacks, "player")
-        played = _sessions_at(table, stacks, hands, run, options)
+        played = _build_sessions(table, stacks, hands, run, options)
         log = log_output(file, played.records, rules, "stack", "session")
-        log = log and log._replace(grain=1 + _HANDS_LOGGED_AT_ONCE // hands)
-        return (
-            run.sample(SessionNetsJob(played), count, log)
-            if by == "net"
-            else SessionsJob(played).produce(run, count, log)
-        )
+        if log:
+            log = log._replace(grain=1 + _HANDS_PER_LOG_CHUNK // hands)
+        if by == "net":
+            yield from run.sample(SessionNetsJob(played), count, log)
+            return
+        job = SessionsJob(played)
+        for row in run.sample(job, count, log):
+            run.report.details.setdefault(STACK_BANDS.table, []).extend(job.chart_rows(row))
+            yield row
 
-    return table.work(report, produce, options, **shape)
+    return table.work(report, produce, options, **identity)
 
 
-def _sessions_at(
+def _build_sessions(
     table: TableSetup[Rules, AnyPolicy],
     stacks: tuple[int, ...],
     length: int,
     run: Run,
     options: dict[str, Any],
 ) -> Sessions:
-    """A function is told the size of its table, so it is tabulated again for each size that a session can shrink to."""
-    strategies, strategy_at = (
-        list(table.strategies),
-        np.tile(np.arange(table.players), (table.players + 1, 1)),
-    )
-    functions = [player for player, strategy in enumerate(strategies) if strategy.is_function]
-    for size in range(2, table.players if functions else 0):
-        strategy_at[size, functions] = len(strategies) + np.arange(len(functions))
-        strategies += [table.strategies[player].for_table_size(size) for player in functions]
+    """Build the strategies, and return the object that plays their sessions.
+
+    A user's function can see the size of its table, so it is tabulated again for each size that a
+    session can shrink to.
+    """
+    strategies = list(table.strategies)
+    strategy_at = np.tile(np.arange(table.players), (table.players + 1, 1))  # [size, player]
+    for size in range(2, table.players):
+        for player, strategy in enumerate(table.strategies):
+            if strategy.is_function:
+                strategy_at[size, player] = len(strategies)
+                strategies.append(strategy.for_table_size(size))
     table = replace(table, strategies=tuple(strategies))
-    table.check_device(options)  # a function may read only the smaller tables
+    table.check_device(options)  # a function may need to be a callback only at the smaller sizes
     return Sessions(Simulator.of(table, run), strategy_at, stacks, length)
 
 
 @dataclass(frozen=True)
 class SessionsJob:
+    """Plays sessions for the runner, and gives a row for each player.
+
+    Each array of its tally is indexed by player first. `net` and `hands` hold a sum and a sum of
+    squares, `bust` and `ahead` count sessions, `nets` is a histogram of the final nets, and
+    `spread` is a histogram of the nets at each point of the chart.
+    """
+
     sessions: Sessions
     unit = "sessions"
 
     @property
     def grain(self) -> int:
-        """Sessions are played side by side, and few at a time are slow; but a live strategy is slower still."""
-        is_callback = any(
-            isinstance(play, CallbackPolicy) for play in self.sessions.simulator.policies
-        )
-        return (
-            16
-            if is_callback
-            else min(max(800_000 // self.sessions.length, 64), SESSIONS_IN_A_BATCH)
-        )
-
-    @property
-    def _marks(self) -> list[int]:
-        """The hands after which the chart looks at the stacks: closer together at first, where they spread fastest."""
-        return sorted(
-            {
-                max(1, round(self.sessions.length * (k / CHART_POINTS) ** 1.5))
-                for k in range(1, CHART_POINTS + 1)
-            }
-        )
-
-    def _bins(self, bits: int) -> Bins:
-        stacks = self.sessions.stacks
-        return Bins(-max(stacks), sum(stacks) - min(stacks), bits)
+        """The number of sessions in the smallest chunk of work."""
+        policies = self.sessions.simulator.policies
+        if any(isinstance(policy, CallbackPolicy) for policy in policies):
+            return _CALLBACK_CHUNK
+        return min(max(_HANDS_PER_CHUNK // self.sessions.length, _MIN_CHUNK), _BATCH_SIZE)
 
     def run(self, first: int, count: int) -> Tally:
-        starts = range(first, first + count, SESSIONS_IN_A_BATCH)
-        return sum_tallies(
-            self._tally(start, min(SESSIONS_IN_A_BATCH, first + count - start)) for start in starts
-        )
+        """Return the tally of `count` sessions, numbered from `first`."""
+        end = first + count
+        starts = range(first, end, _BATCH_SIZE)
+        return sum_tallies(self._tally(start, min(_BATCH_SIZE, end - start)) for start in starts)
 
     def on_gpu(self) -> TallyFunction:
+        """Return a function that does what `run` does, on a GPU."""
         from ..simulator import gpu
 
         return gpu.session_tallies(
-            self.sessions, self._marks, self._bins(BITS), self._bins(CHART_BITS)
+            self.sessions, self._chart_hands, self._bins(_NET_BITS), self._bins(_CHART_BITS)
         )
 
+    def rows(self, tally: Tally, count: int) -> list[Row]:
+        """Return each player's summary. Its `spread` is no column, but is for `chart_rows`."""
+        # The simulator may also hold strategies for smaller tables, after the players' own.
+        rows = player_rows(self.sessions.simulator.labels[: len(self.sessions.stacks)])
+        # One player's sample often lacks the huge win that would show its skewness. All the
+        # players contest the same pots, so every margin allows for the largest at the table.
+        skewness = _largest_skewness(self._bins(_NET_BITS), tally["nets"])
+        length = self.sessions.length
+        for player, row in enumerate(rows):
+            row["sessions"] = count
+            row |= mean_with_error("mean_net", tally["net"][player], count)
+            row |= rate_with_error("bust_rate", tally["bust"][player], count)
+            row |= rate_with_error("ahead_rate", tally["ahead"][player], count)
+            nets = self._percentiles(player, _NET_BITS, tally["nets"][player], _PERCENTILES)
+            row |= {f"net_p{percent:02}": net for percent, net in zip(_PERCENTILES, nets)}
+            row |= mean_with_error("mean_hands", tally["hands"][player], count)
+            row["spread"] = tally["spread"][player]
+            if count > 1:
+                row["mean_net_margin"] = skewed_margin(row["mean_net_se"], count, skewness)
+                row["mean_hands_margin"] = _mean_hands_margin(row["mean_hands_se"], count, length)
+        return rows
+
+    def chart_rows(self, summary: Row) -> Iterator[Row]:
+        """Yield the percentiles of one player's stack at the start and at each point of the chart.
+
+        `summary` is that player's row from `rows`.
+        """
+        player = summary["player"] - 1
+        stack = self.sessions.stacks[player]
+        cells = {"player": summary["player"], "strategy": summary["strategy"]}
+        yield cells | {"hand": 0} | dict.fromkeys(STACK_BANDS.percentiles, stack)
+        for hand, histogram in zip(self._chart_hands, summary["spread"]):
+            nets = self._percentiles(player, _CHART_BITS, histogram, CHART_PERCENTILES)
+            stacks = {name: stack + net for name, net in zip(STACK_BANDS.percentiles, nets)}
+            yield cells | {"hand": hand} | stacks
+
+    @property
+    def _chart_hands(self) -> list[int]:
+        """The hands after which the chart has a point: closer at first, as stacks diverge fast."""
+        shares = [(point / _CHART_POINTS) ** 1.5 for point in range(1, _CHART_POINTS + 1)]
+        return sorted({max(1, round(self.sessions.length * share)) for share in shares})
+
+    def _bins(self, bits: int) -> Bins:
+        """Return bins that cover every net that any player can have."""
+        stacks = self.sessions.stacks
+        return Bins(-max(stacks), sum(stacks) - min(stacks), bits)
+
     def _tally(self, first: int, count: int) -> Tally:
-        standing, marks, bins = self.sessions.start(count), self._marks, self._bins(CHART_BITS)
-        brought = standing.chips[:, :1].copy()
-        spread = [
-            bins.counts(standing.chips - brought)
-            for hand, _ in enumerate(self.sessions.play(first, standing))
-            if hand in marks
-        ]
-        net = standing.chips - brought
+        totals = self.sessions.start(count)
+        brought = totals.chips[:, :1].copy()
+        chart_hands = self._chart_hands
+        chart_bins = self._bins(_CHART_BITS)
+        histograms = []
+        for hands_played, _ in enumerate(self.sessions.play(first, totals)):
+            if hands_played in chart_hands:
+                histograms.append(chart_bins.counts(totals.chips - brought))
+        net = totals.chips - brought
+        # The final nets serve for the last point, and for any after all the sessions had ended.
+        histograms += [chart_bins.counts(net)] * (len(chart_hands) - len(histograms))
         return {
             "net": reducers.moments(net),
-            "hands": reducers.moments(standing.hands),
-            "bust": (standing.chips == 0).sum(axis=1),
+            "hands": reducers.moments(totals.hands),
+            "bust": (totals.chips == 0).sum(axis=1),
             "ahead": (net > 0).sum(axis=1),
-            "nets": self._bins(BITS).counts(net),
-            "spread": np.stack(spread + [bins.counts(net)] * (len(marks) - len(spread)), axis=1),
+            "nets": self._bins(_NET_BITS).counts(net),
+            "spread": np.stack(histograms, axis=1),
         }
 
-    def rows(self, tally: Tally, count: int) -> list[Row]:
-        labels = self.sessions.simulator.labels[: len(self.sessions.stacks)]
-        return [
-            player_cells
-            | {"sessions": count, **mean_with_error("mean_net", tally["net"][player], count)}
-            | rate_with_error("bust_rate", tally["bust"][player], count)
-            | rate_with_error("ahead_rate", tally["ahead"][player], count)
-            | {
-                f"net_p{percent:02}": net
-                for percent, net in zip(
-                    PERCENTS, self._nets(player, BITS, tally["nets"][player], PERCENTS)
-                )
-            }
-            | mean_with_error("mean_hands", tally["hands"][player], count)
-            | {"spread": tally["spread"][player]}
-            for player, player_cells in enumerate(player_rows(labels))
-        ]
+    def _percentiles(
+        self, player: int, bits: int, histogram: Array, percents: tuple[int, ...]
+    ) -> list[int]:
+        nets = self._bins(bits).percentiles(histogram, percents)
+        return [self._clamped(player, net) for net in nets]
 
-    def _nets(self, player: int, bits: int, counts: Array, percents: tuple[int, ...]) -> list[int]:
-        stack, total = self.sessions.stacks[player], sum(self.sessions.stacks)
-        return [
-            min(max(net, -stack), total - stack)
-            for net in self._bins(bits).percentiles(counts, percents)
-        ]
-
-    def produce(self, run: Run, count: int, log: LogOutput | None) -> Iterator[Row]:
-        for row in run.sample(self, count, log):
-            player = row["player"] - 1
-            stack, cells = (
-                self.sessions.stacks[player],
-                {"player": row["player"], "strategy": row["strategy"]},
-            )
-            nets = [
-                [0] * len(CHART_PERCENTS),
-                *(
-                    self._nets(player, CHART_BITS, counts, CHART_PERCENTS)
-                    for counts in row["spread"]
-                ),
-            ]
-            run.report.details.setdefault(SPREAD.table, []).extend(
-                cells
-                | {"hand": hand}
-                | {name: stack + net for name, net in zip(SPREAD.percentiles, each)}
-                for hand, each in zip([0, *self._marks], nets)
-            )
-            yield row
+    def _clamped(self, player: int, net: int) -> int:
+        """Limit a net, which its bin may have rounded outward, to what the player can reach."""
+        stack = self.sessions.stacks[player]
+        return min(max(net, -stack), sum(self.sessions.stacks) - stack)
 
 
 class SessionNetsJob(SessionsJob):
-    """The same evenings, with a row for each player and result."""
+    """Plays the same sessions, and gives a row for each player and each net that occurred."""
 
     def rows(self, tally: Tally, count: int) -> list[Row]:
-        rows, stacks, bins = [], self.sessions.stacks, self._bins(BITS)
-        for cells, stack, counts in zip(
-            player_rows(self.sessions.simulator.labels), stacks, tally["nets"]
-        ):
-            running = np.cumsum(counts)
-            rows += [
-                cells
-                | {
-                    "net": min(max(bins.value(each), -stack), sum(stacks) - stack),
-                    "sessions": count,
-                }
-                | rate_with_error("probability", counts[each], count)
-                | rate_with_error("cumulative", running[each], count)
-                for each in np.flatnonzero(counts).tolist()
-            ]
+        """Return the probability and the cumulative probability of each net, lowest first."""
+        bins = self._bins(_NET_BITS)
+        players = player_rows(self.sessions.simulator.labels)
+        rows = []
+        for player, histogram in enumerate(tally["nets"]):
+            cumulative = np.cumsum(histogram)
+            for number in np.flatnonzero(histogram).tolist():
+                net = self._clamped(player, bins.value(number))
+                row = players[player] | {"net": net, "sessions": count}
+                row |= rate_with_error("probability", histogram[number], count)
+                row |= rate_with_error("cumulative", cumulative[number], count)
+                rows.append(row)
         return rows
+
+
+def _largest_skewness(bins: Bins, histograms: Array) -> float:
+    """Return the largest absolute skewness among histograms, which are indexed [player, bin]."""
+    counts = histograms.astype(float)
+    occupied = np.flatnonzero(counts.any(axis=0))
+    values = np.array([bins.value(number) for number in occupied.tolist()], float)
+    largest = 0.0
+    for weights in counts[:, occupied]:
+        if np.count_nonzero(weights) > 1:
+            deviations = values - np.average(values, weights=weights)
+            squares = deviations * deviations
+            variance = np.average(squares, weights=weights)
+            third_moment = np.average(squares * deviations, weights=weights)
+            largest = max(largest, float(abs(third_moment) / variance**1.5))
+    return round(largest, 6)  # the last bits may differ between processors
+
+
+def _mean_hands_margin(standard_error: float, count: int, length: int) -> float:
+    """Return the margin of error of `mean_hands`.
+
+    Where few sessions end early, the standard error says little, and may be 0. So the margin also
+    allows for a kind of session that the sample lacks, which ends after its first hand.
+    """
+    return math.hypot(Z95 * standard_error, unseen_event_bound(count) * (length - 1))

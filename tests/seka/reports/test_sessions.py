@@ -3,6 +3,7 @@
 from itertools import groupby
 from pathlib import Path
 from statistics import mean
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 
 from cardodds import batch, seka
 from cardodds.engine.percentiles import Bins
+from cardodds.runs.run import Run
 from helpers import ROOT, SEKA_EXAMPLE, SEKA_READER, csv_rows, read_log, twin_rules
 from twins import seka as twin
 
@@ -204,25 +206,6 @@ def test_a_full_table_that_falls_back_on_the_default_mentions_expert():
         )
 
 
-@pytest.mark.parametrize(
-    ("strategy", "settings", "is_noted"),
-    [
-        ("odds", {"rake_percent": 1}, True),
-        ("odds", {"rake_percent": 1, "buy_in": "share"}, True),
-        ("odds", {}, False),
-        ("odds", {"rake_percent": 1, "buy_in": 0.25}, False),
-        ("odds:join=1", {"rake_percent": 1}, False),
-        ("caller", {"rake_percent": 1}, False),
-        (SEKA_READER, {"rake_percent": 1}, False),
-    ],
-)
-def test_a_rake_that_keeps_players_out_of_replays_is_pointed_out(strategy, settings, is_noted):
-    notes = seka.simulate(
-        strategy, players=3, hands=9, rules=seka.Rules(ties="replay", **settings)
-    ).notes
-    assert any("too dear" in note for note in notes) == is_noted
-
-
 def test_the_chance_of_each_net_is_that_of_the_logged_evenings(cli, tmp_path):
     words = "seka simulate -s threshold -s odds --stack 100 --length 10 --sessions 200 --seed 1 --by net"
     rows = cli(f"{words} --log log.jsonl --format csv").rows
@@ -241,3 +224,27 @@ def test_the_chance_of_each_net_is_that_of_the_logged_evenings(cli, tmp_path):
     even = next(line for line in cli(words).out.splitlines() if line.split()[:1] == ["0"])
     assert even.split()[1] == f"{sum(net <= 0 for net in nets) / 200:.1%}"
     assert "needs --sessions" in cli("seka simulate --by net").error
+
+
+def coverage(figure, players, slices, size, **options):
+    """Return the share of intervals, from slices of one run, that hold the whole run's mean."""
+    jobs = []
+    with patch.object(Run, "sample", lambda run, job, *_: jobs.append(job) or ()):
+        seka.simulate(players=players, sessions=1, seed=1, threads=1, **options)
+    (job,) = jobs
+    tallies = [job.run(number * size, size) for number in range(slices)]
+    rows = [job.rows(tally, size) for tally in tallies]
+    means = np.array([[row[figure] for row in table] for table in rows])
+    margins = np.array([[row[f"{figure}_margin"] for row in table] for table in rows])
+    return (abs(means - means.mean(axis=0)) <= margins).mean()
+
+
+@pytest.mark.slow
+def test_the_margin_of_the_mean_net_holds_when_replays_make_huge_pots():
+    table = {"strategies": ["odds", "caller"], "rules": "svara", "stack": 100_000}
+    assert coverage("mean_net", players=10, slices=100, size=100, **table) >= 0.93
+
+
+def test_the_margin_of_the_mean_hands_holds_when_few_players_go_bust():
+    table = {"strategies": "odds", "stack": 500, "length": 40}
+    assert coverage("mean_hands", players=3, slices=100, size=100, **table) >= 0.93
