@@ -1,12 +1,8 @@
-"""Grading one seat's decisions in a hand, as `advise` values them, and the luck of its cards."""
+"""Grading one seat's decisions in a hand, by the values that `advise` gives them."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
-import numpy as np
-
-from ...engine.arrays import Array
 from ...game.checking import LoggedHand
 from ...game.review import GradedDecision, GradedHand, Ungradable, VerdictScale, players_of
 from ...inputs.specs import StrategySpecs, as_specs, strategy_label
@@ -19,22 +15,20 @@ from ..rules.position import Position
 from ..rules.scoring import ranking_of
 from ..rules.settings import MAX_PLAYERS, Rules
 from ..rules.state import State, dealt_cards, is_undecided, position_of
-from ..simulator.jobs import HandsJob
-from ..simulator.simulator import Simulator
-from ..solver.registry import REGISTRY
 from ..strategy.bet_sizes import BetSizes, abstract_moves
 from ..strategy.tabular import TabularPolicy
-from .opponents import TRANSLATED_MOVE_NOTE, Opposition, caveats
+from .luck import luck
+from .opponents import DEFAULT_OPPONENT, Opposition
 from .spots import Opponent, Spot
 from .values import MoveValues, move_values
 
-SAMPLE_SIZES = (
-    5_000,
-    40_000,
-)  # deals for a decision among many; the second where the first leaves the verdict unclear
-MISTAKE, BLUNDER = 0.2, 1  # antes
-_REMEMBERED = 20_000  # decisions
-_LUCK_HANDS = 400_000
+# Deals to sample for one decision among many. The second is for a verdict that is still unclear.
+SAMPLE_SIZES = (5_000, 40_000)
+MISTAKE_ANTES = 0.2
+BLUNDER_ANTES = 1
+
+_MAX_CACHED_DECISIONS = 20_000
+_NUMBERED_PLAYERS = {str(number + 1) for number in range(MAX_PLAYERS)}
 
 
 class SeatHistory(NamedTuple):
@@ -43,185 +37,178 @@ class SeatHistory(NamedTuple):
     line: Sequence[Position]
     seat: int
     held: Sequence[int | None]  # its hand in each deal
-    others: Mapping[int, int]  # each other seat's place among the named opponents
+    others: Mapping[int, int]  # each other seat's index among the named opponents
 
 
 def verdict_scale(rules: Rules) -> VerdictScale:
-    return VerdictScale("chips", MISTAKE * rules.ante, BLUNDER * rules.ante)
-
-
-@lru_cache(maxsize=32)
-def luck_of(strategy: str, rules: Rules, players: int, threads: int) -> Array:
-    """[seat, hand]: what a table of that strategy wins with the hand in that seat, less the seat's average."""
-    ranking = ranking_of(rules)
-    numbers = {(each.kind, each.points): number for number, each in enumerate(ranking.holdings)}
-    policy = REGISTRY.resolve(strategy, rules, players).build(lambda share: None, threads)
-    simulator = Simulator(rules, players, [strategy] * players, (policy,) * players, seed=0)
-    job = HandsJob(simulator, stacks=None, rotate=False, by="hand")
-    worth = np.zeros((players, len(numbers)))
-    for row in job.rows(job.run(0, _LUCK_HANDS), _LUCK_HANDS):
-        worth[row["player"] - 1, numbers[row["kind"], row["points"]]] = row["mean_net"]
-    by_hand = worth[:, ranking.holding]
-    return np.asarray(by_hand - by_hand[:, ranking.deck.dealt].mean(axis=1, keepdims=True))
+    """Return the costs, in chips, from which a move is a mistake and a blunder."""
+    return VerdictScale("chips", MISTAKE_ANTES * rules.ante, BLUNDER_ANTES * rules.ante)
 
 
 class Grader:
-    """`efforts` are the numbers of deals to try in turn, until a verdict is clear."""
+    """Grades decisions against the same opponents, and remembers the ones that it has valued.
+
+    `sizes` are the amounts to weigh, or None for any. `efforts` are the numbers of deals to sample
+    in turn, until a verdict is clear.
+    """
 
     def __init__(
-        self, against: StrategySpecs, sizes: BetSizes, efforts: Sequence[int | None], report: Report
+        self,
+        against: StrategySpecs,
+        sizes: BetSizes | None,
+        efforts: Sequence[int | None],
+        report: Report,
     ) -> None:
-        self._against, self._sizes, self._efforts, self._report = (
-            as_specs(against),
-            sizes,
-            efforts,
-            report,
-        )
+        self._against = as_specs(against)
+        self._sizes = sizes
+        self._efforts = efforts
+        self._report = report
         self._oppositions: dict[Hashable, Opposition] = {}
         self._values: dict[Hashable, tuple[MoveValues, float]] = {}
-        self._roster: dict[str, int] = {}
-        self._largest = 0  # table so far
-        self._graded, self._by_rule, self._caveats = 0, 0.0, list[str]()
-        self._foresight: int | None = None
-        whom = (
-            ", ".join(map(strategy_label, self._against))
-            or "equilibrium heads-up, and expert at a larger table"
-        )
-        report.note(f"A cost is in chips, against {whom}.")
+        self._index_of_name: dict[str, int] = {}
+        self._largest_table = 0
+        self._decisions = 0
+        self._fallback_shares = 0.0  # summed over the decisions
+        opponents = ", ".join(map(strategy_label, self._against)) or DEFAULT_OPPONENT
+        report.note(f"A cost is in chips, against {opponents}.")
 
     def grade_logged(
         self, hand: LoggedHand, seat: int, run: Run, by_player: bool = True
     ) -> GradedHand:
-        """A hand of a log. Opponents keep to their seats, unless they are named `by_player`."""
-        last, names = hand.states[-1], players_of(hand)
-        others = self.opponent_indexes(names if by_player else range(1, len(names) + 1), seat - 1)
-        net = None if is_undecided(last) else last.result[seat - 1]
-        return self.grade(
-            SeatHistory(positions_of(hand.states), seat - 1, hands_held(last, seat - 1), others),
-            net,
-            run,
-        )
+        """Grade a seat, counted from 1, in a hand of a log.
 
-    def grade(self, told: SeatHistory, net: int | None, run: Run) -> GradedHand:
+        The named opponents keep to their seats, unless they are matched `by_player`.
+        """
+        own = seat - 1
+        last = hand.states[-1]
+        names = players_of(hand)
+        others = self.opponent_indexes(names if by_player else range(1, len(names) + 1), own)
+        history = SeatHistory(positions_of(hand.states), own, hands_held(last, own), others)
+        return self.grade(history, None if is_undecided(last) else last.result[own], run)
+
+    def grade(self, history: SeatHistory, net: int | None, run: Run) -> GradedHand:
+        """Grade each turn at which the seat had a choice, and measure the luck of its first cards."""
         turns = [
-            place
-            for place, at in enumerate(told.line[:-1])
-            if at.seat == told.seat and len(at.legal) > 1
+            index
+            for index, position in enumerate(history.line[:-1])
+            if position.seat == history.seat and len(position.legal) > 1
         ]
         decisions = [
-            self.decision(told, place, run.subrun(done, len(turns)))
-            for done, place in enumerate(turns)
+            self.decision(history, index, run.subrun(done, len(turns)))
+            for done, index in enumerate(turns)
         ]
-        start, first = told.line[0], told.held[0]
-        solved = (each.label for each in self._opponents(told, run)[1].values() if each.adapts)
-        sound = (
-            next(solved, "odds") if start.hand.players == self._largest else "odds"
-        )  # nothing more is solved
-        luck = luck_of(sound, start.rules, start.hand.players, run.threads.count)
-        return GradedHand(decisions, net, None if first is None else float(luck[told.seat, first]))
+        strategy = self._strategy_for_luck(history, run)
+        cards = history.held[0]
+        if cards is None:
+            return GradedHand(decisions, net)
+        chips = luck(strategy, history.line[0], history.seat, cards, run.threads.count)
+        return GradedHand(decisions, net, chips)
+
+    def _strategy_for_luck(self, history: SeatHistory, run: Run) -> str:
+        """Return the best strategy for this table that needs no further solving."""
+        opponents = self._opponents(history, run).values()
+        solved = [opponent.label for opponent in opponents if opponent.adapts]
+        is_full = history.line[0].hand.players == self._largest_table
+        return solved[0] if solved and is_full else "odds"
 
     def opponent_indexes(self, players: Sequence[object], own: int) -> dict[int, int]:
-        """For each other seat, its player's place among the named opponents, whoever has left the table."""
+        """Return each other seat's index among the named opponents, whoever has left the table."""
         names = {seat: str(name) for seat, name in enumerate(players) if seat != own}
-        if {*map(str, players)} <= {str(number + 1) for number in range(MAX_PLAYERS)}:
-            return {
-                seat: int(name) - 1 - (int(name) > int(str(players[own])))
-                for seat, name in names.items()
-            }
-        for name in sorted(
-            names.values(), key=lambda name: (len(name), name) if name.isdigit() else (0, "")
-        ):
-            self._roster.setdefault(name, len(self._roster))
-        return {seat: self._roster[name] for seat, name in names.items()}
+        if set(map(str, players)) <= _NUMBERED_PLAYERS:
+            own_number = int(str(players[own]))
+            numbers = sorted(set(map(int, _NUMBERED_PLAYERS)) - {own_number})
+            return {seat: numbers.index(int(name)) for seat, name in names.items()}
+        for name in sorted(names.values(), key=_numbers_last):
+            self._index_of_name.setdefault(name, len(self._index_of_name))
+        return {seat: self._index_of_name[name] for seat, name in names.items()}
 
-    def _opponents(self, told: SeatHistory, run: Run) -> tuple[Hashable, dict[int, Opponent]]:
-        """What tells the table from others, and its opponents by seat."""
-        rules, named = told.line[0].rules, self._against
-        places = tuple(min(place, len(named) - 1) for place in told.others.values())
-        if (table := (rules, places)) not in self._oppositions:
-            specs = named and [named[place] for place in places]
-            self._largest = max(self._largest, len(places) + 1)
-            self._oppositions[table] = Opposition.of(
-                specs, rules, len(places) + 1, self._sizes, self._largest
-            )
-        return table, dict(
-            zip(
-                told.others,
-                self._oppositions[table].build_policies(run.progress, run.threads.count),
-            )
-        )
+    def _table_key(self, history: SeatHistory) -> tuple[Rules, tuple[int, ...]]:
+        """Return the rules, and which of the named opponents is in each other seat."""
+        last = len(self._against) - 1
+        return history.line[0].rules, tuple(min(index, last) for index in history.others.values())
 
-    def spot(self, told: SeatHistory, place: int, run: Run) -> Spot:
-        at = told.line[place]
-        cards = None if at.may_blind or at.hand.invited else told.held[at.hand.replay]
-        if cards is None and not (at.may_blind or at.hand.invited):
-            raise Ungradable(f"seat {told.seat + 1}'s own cards are not known")
-        return Spot(told.line[: place + 1], cards, self._opponents(told, run)[1], self._sizes)
+    def _opponents(self, history: SeatHistory, run: Run) -> dict[int, Opponent]:
+        key = self._table_key(history)
+        if key not in self._oppositions:
+            rules, indexes = key
+            players = len(indexes) + 1
+            specs = [self._against[index] for index in indexes] if self._against else []
+            self._largest_table = max(self._largest_table, players)
+            self._oppositions[key] = Opposition.of(specs, rules, players, self._largest_table)
+        opponents = self._oppositions[key].build_policies(run.progress, run.threads.count)
+        return dict(zip(history.others, opponents))
 
-    def decision(self, told: SeatHistory, place: int, run: Run) -> GradedDecision:
-        """The move that was made at that place in the line."""
-        spot, played = self.spot(told, place, run), told.line[place + 1].steps[-1].as_move
-        at, table = spot.position, self._opponents(told, run)[0]
-        values = self._valued(spot, played, table, run)
+    def spot(self, history: SeatHistory, index: int, run: Run) -> Spot:
+        """Return the decision at that index of the line."""
+        position = history.line[index]
+        cards = None
+        if not (position.may_blind or position.hand.invited):
+            cards = history.held[position.hand.replay]
+            if cards is None:
+                raise Ungradable(f"seat {history.seat + 1}'s own cards are not known")
+        return Spot(history.line[: index + 1], cards, self._opponents(history, run), self._sizes)
+
+    def decision(self, history: SeatHistory, index: int, run: Run) -> GradedDecision:
+        """Grade the move that was made at that index of the line."""
+        spot = self.spot(history, index, run)
+        position = spot.position
+        played = history.line[index + 1].steps[-1].as_move
+        values = self._values_of(spot, played, self._table_key(history), run)
         best, cost, error = values.cost(played)
-        if error and (values.is_undersampled(played) or values.is_undersampled(best)):
-            self._report.note(
-                "The sample is too thin to settle some later moves, so a wide ± on a cost is a range."
-            )
-        seen = "unseen" if spot.cards is None else ranking_of(at.rules).deck.write_hand(spot.cards)
-        where = f"{seen} after '{at.history_text}'" if at.history_text else f"{seen}, first to play"
-        verdict = verdict_scale(at.rules).verdict(cost, error)
-        return GradedDecision(
-            len(at.history) + 1, str(played), str(best), cost, error, verdict, where
-        )
+        deck = ranking_of(position.rules).deck
+        cards = "unseen" if spot.cards is None else deck.write_hand(spot.cards)
+        when = f" after '{position.history_text}'" if position.history_text else ", first to play"
+        verdict = verdict_scale(position.rules).verdict(cost, error)
+        step = len(position.history) + 1
+        return GradedDecision(step, str(played), str(best), cost, error, verdict, cards + when)
 
-    def _valued(self, spot: Spot, played: Move, table: Hashable, run: Run) -> MoveValues:
-        """The same decisions come up again and again in a log."""
-        at, moves, cards = (
-            spot.position,
-            sorted({*abstract_moves(spot.position, self._sizes), played}),
-            spot.cards,
-        )
-        if cards is not None and all(
-            isinstance(each.policy, TabularPolicy) for each in spot.opponents.values()
-        ):
-            cards = int(hand_classes(ranking_of(at.rules)).of_hand[cards])
-        if len(self._values) >= _REMEMBERED:
+    def _values_of(self, spot: Spot, played: Move, table: Hashable, run: Run) -> MoveValues:
+        """Value the moves, or look them up: the same decisions come up often in a log."""
+        if len(self._values) >= _MAX_CACHED_DECISIONS:
             self._values.clear()
+        moves = sorted({*abstract_moves(spot.position, spot.sizes), played})
+        scale = verdict_scale(spot.position.rules)
         for samples in self._efforts:
-            key = (
-                table,
-                tuple(spot.line[0].hand.chips),
-                at.steps,
-                repr(at.hand.chips),
-                cards,
-                samples,
-                *moves,
-            )
+            key = (table, _decision_key(spot), samples, *moves)
             if key not in self._values:
-                if spot.is_off_tree or any(each.surprise for each in spot.range_estimates.values()):
-                    self._report.note(TRANSLATED_MOVE_NOTE)
                 values = move_values(spot, moves, run, samples)
                 self._values[key] = values, spot.fallback_share(values.turns, values.fallback_turns)
-            values, by_rule = self._values[key]
-            if verdict_scale(at.rules).verdict(*values.cost(played)[1:]) != "unclear":
+            values, fallback_share = self._values[key]
+            _, cost, error = values.cost(played)
+            if scale.verdict(cost, error) != "unclear":
                 break
-        if not values.is_exact:
-            self._report.meta["seed"] = run.seed
-        self._note_caveats(by_rule, values.foresight)
+        self._record(values, fallback_share, run)
         return values
 
-    def _note_caveats(self, by_rule: float, foresight: int | None) -> None:
-        """They are brought up to date at each decision, so that an interrupted review has them too."""
-        others = [note for note in self._report.notes if note not in self._caveats]
-        self._graded, self._by_rule = self._graded + 1, self._by_rule + by_rule
-        self._foresight = self._foresight if foresight is None else foresight
-        self._caveats = caveats(self._by_rule / self._graded, self._foresight)
-        self._report.notes[:] = others + self._caveats
+    def _record(self, values: MoveValues, fallback_share: float, run: Run) -> None:
+        """Bring the report's `meta` up to date, so that an interrupted review has it too."""
+        meta = self._report.meta
+        if not values.is_exact:
+            meta["seed"] = run.seed
+        if values.foresight is not None:
+            meta["foresight"] = min(values.foresight, meta.get("foresight", values.foresight))
+        self._decisions += 1
+        self._fallback_shares += fallback_share
+        meta["fallback_share"] = float(self._fallback_shares / self._decisions)
+
+
+def _numbers_last(name: str) -> tuple[int, str]:
+    """Sort names that are numbers by size, after the others, which keep their order."""
+    return (len(name), name) if name.isdigit() else (0, "")
+
+
+def _decision_key(spot: Spot) -> Hashable:
+    """Return what tells a decision from others. Tabular opponents treat a class of hands alike."""
+    position = spot.position
+    cards = spot.cards
+    policies = [opponent.policy for opponent in spot.opponents.values()]
+    if cards is not None and all(isinstance(policy, TabularPolicy) for policy in policies):
+        cards = int(hand_classes(ranking_of(position.rules)).of_hand[cards])
+    return tuple(spot.line[0].hand.chips), position.steps, tuple(position.hand.chips), cards
 
 
 def positions_of(states: Sequence[State]) -> list[Position]:
-    """Each position, with those after a look that the log leaves out."""
+    """Return the position of each state, and those after a look, which a log leaves out."""
     line = [position_of(states[0])]
     for state in states[1:]:
         if len(position_of(state).steps) > len(line[-1].steps) + 1:
@@ -231,6 +218,7 @@ def positions_of(states: Sequence[State]) -> list[Position]:
 
 
 def hands_held(state: State, seat: int) -> list[int | None]:
+    """Return a seat's hand in each deal so far, or None where it is not known."""
     deck = ranking_of(state.rules).deck
     return [
         deck.number_of(deal[seat]) if deal[seat] and NOT_SEEN not in deal[seat] else None

@@ -1,92 +1,68 @@
-"""Whom `advise` and `review` play against."""
+"""The strategies that `advise` and `review` assume the other players follow."""
 
-from contextlib import suppress
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...errors import InputError
 from ...game.registry import Strategy
-from ...inputs.specs import StrategySpecs, as_specs
+from ...inputs.specs import StrategySpec, StrategySpecs, as_specs
 from ...report import Progress
 from ..rules.settings import Rules
 from ..solver.registry import REGISTRY
-from ..strategy.bet_sizes import DEFAULT_SIZES, BetSizes, read_sizes
 from ..strategy.tabular import AnyPolicy
 from .spots import Opponent
 
-TRANSLATED_MOVE_NOTE = (
-    "A move that an opponent would not make is read as the nearest that it would."
-)
-
-_NOTABLE = 0.005  # a smaller share would read as 0%
+DEFAULT_OPPONENT = "expert"
 
 
 class Opposition(NamedTuple):
-    """A strategy for each of the other players, in order."""
+    """A checked strategy for each of the other players, in order."""
 
     strategies: tuple[Strategy[AnyPolicy], ...]
-    is_named: bool
 
     @classmethod
     def of(
-        cls,
-        against: StrategySpecs | None,
-        rules: Rules,
-        players: int,
-        sizes: BetSizes,
-        full: int = 0,
+        cls, against: StrategySpecs | None, rules: Rules, players: int, full: int = 0
     ) -> "Opposition":
-        """The last one named fills the table, which may have shrunk from a `full` one."""
-        named = as_specs(against or ())
-        if not named and players == 2:
-            usual = "equilibrium" + (
-                f":sizes={'+'.join(sizes)}" if sizes != read_sizes(DEFAULT_SIZES, rules) else ""
-            )
-            with suppress(InputError):  # the game is too large for it
-                return cls((REGISTRY.resolve(usual, rules, 2),), False)
-        specs, full = named or ["expert"], max(players, min(full, rules.max_players))
-        table = REGISTRY.table((specs + specs[-1:] * players)[: players - 1], rules, full)
-        return cls(tuple(each.for_table_size(players) for each in table.strategies), bool(named))
+        """Return the opponents at a table of `players`, which may have shrunk from a `full` one."""
+        specs = filled_table(as_specs(against or ()) or [DEFAULT_OPPONENT], players - 1)
+        solved_for = max(players, min(full, rules.max_players))
+        table = REGISTRY.table(specs, rules, solved_for)
+        return cls(tuple(strategy.for_table_size(players) for strategy in table.strategies))
 
     @property
     def labels(self) -> list[str]:
-        return [each.label for each in self.strategies]
+        """Return each strategy's name, as the user wrote it."""
+        return [strategy.label for strategy in self.strategies]
 
     @property
     def files(self) -> list[str]:
-        return [file for each in self.strategies for file in each.files]
+        """Return the files that the strategies were read from."""
+        return [file for strategy in self.strategies for file in strategy.files]
 
     def build_policies(self, progress: Progress, threads: int | None) -> list[Opponent]:
-        """Named, `equilibrium` means that very table of moves, wherever it has one."""
-        names = [
-            "" if each.is_function else each.label.lower().partition(":")[0]
-            for each in self.strategies
-        ]
-        return [
-            Opponent(
-                each.label,
-                each.build(progress, threads),
-                adapts=name in ("equilibrium", "expert"),
-                is_held=self.is_named and name == "equilibrium",
+        """Return the opponents ready to play, which solves those that are not in the cache."""
+        opponents = []
+        for strategy in self.strategies:
+            name = "" if strategy.is_function else strategy.label.lower().partition(":")[0]
+            opponents.append(
+                Opponent(
+                    strategy.label,
+                    strategy.build(progress, threads),
+                    adapts=name in ("equilibrium", "expert"),
+                    keeps_rare_lines=name == "equilibrium",
+                )
             )
-            for each, name in zip(self.strategies, names)
-        ]
+        return opponents
 
 
-def caveats(by_rule: float, foresight: int | None) -> list[str]:
-    """What some values rest on, given the share of the opponents' decisions that a rule made."""
-    notes = []
-    if by_rule >= _NOTABLE:
-        notes.append(
-            f"{by_rule:.0%} of the opponents' decisions are not solved: there expert follows a simple rule."
-        )
-    if foresight is not None:
-        notes.append(
-            f"The betting ahead is too long to search: after {foresight} more moves you are taken to play as expert "
-            "does, so a move may be worth more than its ± allows."
-        )
-    return notes
+def filled_table(named: Sequence[StrategySpec], seats: int) -> list[StrategySpec]:
+    """Return a strategy for each of so many seats, if any is named. The last fills the rest."""
+    return [*named, *list(named[-1:]) * seats][:seats]
 
 
 def check_opponent_count(against: StrategySpecs | None, players: int) -> None:
-    if (named := len(as_specs(against or ()))) >= players:
+    """Refuse more opponents than the table has other seats."""
+    named = len(as_specs(against or ()))
+    if named >= players:
         raise InputError(f"{named} opponents are named for a table of {players}; raise --players")

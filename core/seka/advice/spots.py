@@ -1,4 +1,10 @@
-"""A decision to advise on: what the player knows, and how the others will play on."""
+"""A decision to advise on: what the player knows, and how the others will play on.
+
+A solved opponent plays its solution while the hand stays on lines that it has learnt. Once the hand
+leaves them, the rest of the deal is solved again from everyone's estimated ranges. That is unsafe
+subgame re-solving, as in Ganzfried and Sandholm, "Endgame Solving in Large Imperfect-Information
+Games" (2015).
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -14,8 +20,8 @@ from ..rules.position import Position
 from ..rules.scoring import ranking_of
 from ..rules.seats import has_bit
 from ..solver.replays import with_replay_values
-from ..solver.subgames import resolve_subgame
-from ..strategy.bet_sizes import BetSizes
+from ..solver.subgames import MAX_SIZES, resolve_subgame
+from ..strategy.bet_sizes import BetSizes, coarse_sizes, every_size, sorted_sizes
 from ..strategy.heuristics import fallback_policy
 from ..strategy.probabilities import node_of
 from ..strategy.tabular import AnyPolicy, TabularPolicy
@@ -26,37 +32,80 @@ from .ranges import RangeEstimate, is_solvable, moves_of, read_loosely, read_str
 RARE_REACH = 0.001  # a solution says little of a line that one of its players takes less often,
 RARE_LINE = 1e-5  # or, at a full table, of one that they all take together less often
 
-_VISITS = 200_000  # to solve again
-_MAX_SIZE_IN_ANTES = 20  # antes, where there is no limit
+_RESOLVE_VISITS = 300_000
 
-_rule = lru_cache(maxsize=8)(fallback_policy)
+_fallback_policy = lru_cache(maxsize=8)(fallback_policy)
 
 
 class Opponent(NamedTuple):
+    """One of the other players."""
+
     label: str
     policy: AnyPolicy
-    adapts: (
-        bool  # it stands for good play, so it is solved again where the hand leaves its solution
-    )
-    is_held: bool = False  # but only where it would never have played so
+    adapts: bool  # it stands for good play, so it is re-solved where the hand leaves its solution
+    keeps_rare_lines: bool = False  # but only where it would never have played so
 
 
 @dataclass(frozen=True, eq=False)
 class Spot:
-    """`line` is every position up to the decision, and `cards` the player's hand, if they have looked."""
+    """A player's turn, with all that decides the value of each move."""
 
-    line: Sequence[Position]
-    cards: int | None
+    line: Sequence[Position]  # every position up to the decision
+    cards: int | None  # the player's hand, if they have looked
     opponents: Mapping[int, Opponent]  # by seat
-    sizes: BetSizes
+    listed_sizes: BetSizes | None  # the amounts that the user wants weighed, or None for any
 
     @property
     def position(self) -> Position:
+        """Return the position in which the player has to move."""
         return self.line[-1]
 
     @cached_property
-    def _at_first(self) -> SeatKnowledge:
-        hand, ranking = self.position.hand, ranking_of(self.position.rules)
+    def sizes(self) -> BetSizes:
+        """Return the amounts to weigh for the player's own bets, now and later.
+
+        A solved opponent reads an amount that it lacks as one that it has. Such an amount would
+        seem better than it is against a person, so only the opponents' own sizes are weighed.
+        """
+        return self.listed_sizes or self._solved_sizes or self._all_sizes
+
+    @property
+    def misread_sizes(self) -> list[str]:
+        """Return the sizes that the user has listed and that a solved opponent lacks."""
+        if not self._solved_sizes:
+            return []
+        return [size for size in self.sizes if size.isdigit() and size not in self._solved_sizes]
+
+    @cached_property
+    def _all_sizes(self) -> BetSizes:
+        return self.listed_sizes or sorted_sizes([*every_size(self.position.rules), "max"])
+
+    @cached_property
+    def _solved_sizes(self) -> BetSizes:
+        """Return the sizes that every solved opponent has here, or nothing if none is solved."""
+        hand = self.position.hand
+        solved = [self._resolve_sizes] if self.is_resolved else []
+        for seat, opponent in self.opponents.items():
+            is_replaced = opponent.adapts and self.is_resolved
+            is_in = has_bit(hand.live | hand.invited, seat)
+            if is_in and not is_replaced and isinstance(opponent.policy, TabularPolicy):
+                solved += opponent.policy.solved_sizes(hand, seat)
+        return sorted_sizes(set.intersection(*map(set, solved))) if solved else ()
+
+    @property
+    def _resolve_sizes(self) -> BetSizes:
+        """Return the sizes of a re-solve, which has time for only a few."""
+        rules = self.position.rules
+        smallest, *between, largest = coarse_sizes(rules)
+        if self.listed_sizes and len(self.listed_sizes) <= MAX_SIZES - 2:
+            between = [size for size in self.listed_sizes if size.isdigit()]
+        return sorted_sizes([smallest, *between, "max" if rules.max_bet else largest])
+
+    @cached_property
+    def _prior(self) -> SeatKnowledge:
+        """Return what the player knows from their cards and the shows, before reading any move."""
+        hand = self.position.hand
+        ranking = ranking_of(self.position.rules)
         dealt = hand.live | hand.invited if hand.invited else hand.dealt_in
         others = tuple(seat for seat in self.opponents if has_bit(dealt, seat))
         reach = np.ones((hand.players, len(ranking.holding)))
@@ -64,127 +113,132 @@ class Spot:
 
     @cached_property
     def range_estimates(self) -> dict[int, RangeEstimate]:
+        """Return each opponent's range by seat, if it has played just as its strategy does."""
         return {
-            seat: self._read(seat, self.opponents[seat].policy) for seat in self._at_first.others
+            seat: self._range_of(seat, self.opponents[seat].policy) for seat in self._prior.others
         }
 
-    def _read(self, seat: int, play: AnyPolicy) -> RangeEstimate:
-        return read_strictly(self.line, seat, play, self.sizes, self._at_first.possible)
+    def _range_of(self, seat: int, policy: AnyPolicy) -> RangeEstimate:
+        return read_strictly(self.line, seat, policy, self._all_sizes, self._prior.possible)
 
-    def reach_probability(self, reading: RangeEstimate) -> float:
-        return float(reading.reach[self._at_first.possible].mean())
-
-    @cached_property
-    def _usual(self) -> TabularPolicy:
-        """How the player is taken to play, where that is needed."""
-        solved = (
-            each.policy
-            for each in self.opponents.values()
-            if isinstance(each.policy, TabularPolicy) and each.adapts
-        )
-        return next(solved, None) or _rule(self.position.rules, self.position.hand.players)
+    def reach_probability(self, estimate: RangeEstimate) -> float:
+        """Return how often a seat's strategy would make the moves that it has made."""
+        return float(estimate.reach[self._prior.possible].mean())
 
     @cached_property
-    def _own_reading(self) -> RangeEstimate:
-        return self._read(self.position.seat, self._usual)
+    def _own_policy(self) -> TabularPolicy:
+        """Return how the player is assumed to play, where the search does not choose for them."""
+        for opponent in self.opponents.values():
+            if opponent.adapts and isinstance(opponent.policy, TabularPolicy):
+                return opponent.policy
+        return _fallback_policy(self.position.rules, self.position.hand.players)
 
     @cached_property
     def is_off_tree(self) -> bool:
-        """Whether the hand has left what the adapting opponents have solved."""
-        hand, play = self.position.hand, self._usual
-        adapting = [
-            (self.opponents[seat], each)
-            for seat, each in self.range_estimates.items()
-            if self.opponents[seat].adapts
-        ]
-        if any(
-            each.surprise or (self.reach_probability(each) < RARE_REACH and not who.is_held)
-            for who, each in adapting
-        ):
-            return True
-        if not adapting or hand.players == 2 or hand.invited or not play.tree.size:
+        """Return whether the hand has left what the adapting opponents have solved."""
+        adapting = [seat for seat in self.range_estimates if self.opponents[seat].adapts]
+        for seat in adapting:
+            estimate = self.range_estimates[seat]
+            is_rare = self.reach_probability(estimate) < RARE_REACH
+            if estimate.surprise or (is_rare and not self.opponents[seat].keeps_rare_lines):
+                return True
+        hand = self.position.hand
+        policy = self._own_policy
+        if not adapting or hand.invited or not policy.tree.size:
             return False
-        chance = prod(
-            map(self.reach_probability, [self._own_reading, *self.range_estimates.values()])
-        )
-        return chance < RARE_LINE or node_of(play, self.position, hand.seat) == OFF_TREE
+        if node_of(policy, self.position, hand.seat) == OFF_TREE:
+            return True
+        if hand.players == 2:
+            return False
+        estimates = [self._range_of(hand.seat, policy), *self.range_estimates.values()]
+        return prod(map(self.reach_probability, estimates)) < RARE_LINE
 
     @property
     def is_resolved(self) -> bool:
-        is_met = any(
-            each.adapts and has_bit(self.position.hand.live, seat)
-            for seat, each in self.opponents.items()
+        """Return whether the rest of the deal is re-solved for the adapting opponents."""
+        live = self.position.hand.live
+        any_adapts = any(
+            opponent.adapts and has_bit(live, seat) for seat, opponent in self.opponents.items()
         )
-        return self.is_off_tree and is_met and is_solvable(self.position)
+        return self.is_off_tree and any_adapts and is_solvable(self.position)
 
     @cached_property
     def _loose_reach(self) -> Array:
-        """From what everyone knows, so that solving from it tells the opponents nothing of the player's cards."""
-        plays = {seat: each.policy for seat, each in self.opponents.items()} | {
-            self.position.seat: self._usual
-        }
-        adapting = [seat for seat, each in self.opponents.items() if each.adapts]
-        return read_loosely(
-            self.line, plays, adapting and [*adapting, self.position.seat], self.sizes
-        )
+        """Return [seat, hand]: ranges that allow for slips and for any amount.
+
+        They use only what everyone knows, so a re-solve learns nothing of the player's cards.
+        """
+        own = self.position.seat
+        policies = {seat: opponent.policy for seat, opponent in self.opponents.items()}
+        policies[own] = self._own_policy
+        adapting = [seat for seat, opponent in self.opponents.items() if opponent.adapts]
+        if adapting:
+            adapting.append(own)
+        return read_loosely(self.line, policies, adapting, self._all_sizes)
 
     def known(self, is_loose: bool = False) -> SeatKnowledge:
-        reach = self._at_first.reach.copy()
-        for seat, each in self.range_estimates.items():
-            is_outside = self.is_off_tree and self.opponents[seat].adapts
-            reach[seat] = (
-                self._loose_reach[seat] if is_loose or each.surprise or is_outside else each.reach
-            )
-        return self._at_first._replace(reach=reach)
+        """Return what the player knows of the deal. With `is_loose`, anyone may have slipped."""
+        reach = self._prior.reach.copy()
+        for seat, estimate in self.range_estimates.items():
+            has_left_tree = self.is_off_tree and self.opponents[seat].adapts
+            if is_loose or estimate.surprise or has_left_tree:
+                reach[seat] = self._loose_reach[seat]
+            else:
+                reach[seat] = estimate.reach
+        return self._prior._replace(reach=reach)
 
     @cached_property
     def solved_seats(self) -> int:
-        """As a mask: the opponents that play by `expert`'s rule wherever their solution ends."""
-        return sum(
-            1 << seat
-            for seat, (_, play, adapts, _) in self.opponents.items()
-            if isinstance(play, TabularPolicy)
-            and play.has_situations
-            and (adapts or play.tree.size)
-        )
+        """Return the mask of the opponents that follow the fallback policy off their trees."""
+        seats = 0
+        for seat, opponent in self.opponents.items():
+            policy = opponent.policy
+            if isinstance(policy, TabularPolicy) and policy.has_situations:
+                is_solved = opponent.adapts or policy.tree.size > 0
+                seats |= is_solved << seat
+        return seats
 
     @property
     def splits_ties(self) -> bool:
-        """Whether replayed ties have to be valued as split pots, for want of solved replays."""
-        play = self._usual
-        return self.position.rules.ties == "replay" and not play.tree.roots["worth"].any()
+        """Return whether a replayed tie is valued as a split pot, for want of solved replays."""
+        has_solved_replays = self._own_policy.tree.roots["worth"].any()
+        return self.position.rules.ties == "replay" and not has_solved_replays
 
-    def fallback_share(self, turns: float, ruled: float) -> float:
-        """Of the opponents' decisions in this deal, given the counts of those to come."""
+    def fallback_share(self, turns: float, fallback_turns: float) -> float:
+        """Return the share of the opponents' decisions in this deal that the fallback policy makes.
+
+        The arguments count the decisions that are still to come.
+        """
         for before, step in moves_of(self.line):
             if step.seat in self.opponents:
-                play, turns = self.opponents[step.seat].policy, turns + 1
-                if has_bit(self.solved_seats, step.seat) and isinstance(play, TabularPolicy):
-                    ruled += node_of(play, before, step.seat) == OFF_TREE
-        return ruled / turns if turns else 0.0
+                policy = self.opponents[step.seat].policy
+                turns += 1
+                if has_bit(self.solved_seats, step.seat) and isinstance(policy, TabularPolicy):
+                    fallback_turns += node_of(policy, before, step.seat) == OFF_TREE
+        return fallback_turns / turns if turns else 0.0
 
     def check_played(self) -> None:
-        """Refuse a history that a named opponent would never play."""
-        for seat, each in self.range_estimates.items():
-            if each.surprise and not (opponent := self.opponents[seat]).adapts:
-                who = opponent.label + f" in seat {seat + 1}" * (len(self.opponents) > 1)
+        """Refuse a history that an opponent who does not adapt would never play."""
+        for seat, estimate in self.range_estimates.items():
+            opponent = self.opponents[seat]
+            if estimate.surprise and not opponent.adapts:
+                where = f" in seat {seat + 1}" if len(self.opponents) > 1 else ""
                 raise InputError(
-                    f"{who} {each.surprise}. Leave out --against for opponents that answer any history"
+                    f"{opponent.label}{where} {estimate.surprise}. "
+                    "Leave out --against for opponents that answer any history"
                 )
 
     @cached_property
     def policies(self) -> tuple[AnyPolicy, ...]:
-        """By seat, from here on."""
-        usual = self._resolved() if self.is_resolved else self._usual
-        own = {
-            seat: each.policy
-            for seat, each in self.opponents.items()
-            if not (each.adapts and self.is_resolved)
-        }
-        return tuple(own.get(seat, usual) for seat in range(self.position.hand.players))
+        """Return how each seat plays from here on."""
+        sound = self._resolved() if self.is_resolved else self._own_policy
+        policies: list[AnyPolicy] = [sound] * self.position.hand.players
+        for seat, opponent in self.opponents.items():
+            if not (opponent.adapts and self.is_resolved):
+                policies[seat] = opponent.policy
+        return tuple(policies)
 
     def _resolved(self) -> TabularPolicy:
-        rules = self.position.rules
-        largest = "max" if rules.max_bet else str(_MAX_SIZE_IN_ANTES * rules.ante)
-        play = resolve_subgame(self.position, self._loose_reach, ("min", largest), _VISITS)
-        return with_replay_values(play, self._usual.tree.roots)
+        sizes = self._resolve_sizes
+        policy = resolve_subgame(self.position, self._loose_reach, sizes, _RESOLVE_VISITS)
+        return with_replay_values(policy, self._own_policy.tree.roots)

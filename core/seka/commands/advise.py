@@ -1,6 +1,7 @@
 """`advise`: the value of each move, at any table and after any history."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -14,28 +15,27 @@ from ...report import Progress, Report, Row
 from ...runs.run import Run
 from ...runs.work import Command, Work, new_report, read_run_options
 from ..advice.grading import verdict_scale
-from ..advice.opponents import TRANSLATED_MOVE_NOTE, Opposition, check_opponent_count
+from ..advice.opponents import Opposition, check_opponent_count
 from ..advice.replays import OptionalNumber, invitation_position
 from ..advice.spots import RARE_REACH, Spot
-from ..advice.values import move_values
-from ..advice.wording import opponents_in_brief, recommendation, rows_in_words, uncertainty_notes
-from ..reports.columns import TIES_SPLIT_NOTE
+from ..advice.values import MoveValues, move_values
+from ..advice.wording import move_name_in_words, notable_moves, opponents_in_brief, recommendation
 from ..rules.history import History, first_position, read_history
-from ..rules.moves import MOVE_NAMES, SIZED_MOVES
+from ..rules.moves import MOVE_NAMES, SIZED_MOVES, Move
 from ..rules.own_hand import HOLDING_PATTERN, read_own_hand
 from ..rules.position import Position
 from ..rules.scoring import Ranking, holdings_in_words, ranking_of
 from ..rules.seats import has_bit, seat_names
 from ..rules.settings import Rules, RulesSource
 from ..rules.stacks import Stacks, read_stacks, stack_notes, stack_option
-from ..strategy.bet_sizes import DEFAULT_SIZES, abstract_moves, read_sizes
+from ..strategy.bet_sizes import ANY_SIZE, abstract_moves, read_sizes
 
 COLUMNS = ("move", "target", "value", "value_se", "method")
 UNSEEN = "unseen"
-_BAND, _BAND_AMONG_MANY = (
-    0.08,
-    0.15,
-)  # of an opponent's hands, at the least, on each line of its table
+
+# The least share of an opponent's hands on each line of the table of their holdings.
+_BAND = 0.08
+_BAND_AT_A_LARGE_TABLE = 0.15
 
 
 @Command
@@ -44,7 +44,7 @@ def advise(
     *,
     history: str | Sequence[str] = "",
     against: StrategySpecs | None = None,
-    sizes: str = DEFAULT_SIZES,
+    sizes: str = ANY_SIZE,
     players: int | str = 2,
     stack: Stacks = None,
     replay: bool = False,
@@ -58,120 +58,93 @@ def advise(
     threads: int | str | None = None,
     progress: Progress | None = None,
 ) -> Work:
-    """Each move's expected chips from here on, if the later moves are the best against those opponents."""
-    rules, running = (
-        Rules.load(rules),
-        read_run_options({"seed": seed, "threads": threads, "progress": progress}),
-    )
-    size, bets = rules.table_sizes.read("players", players), read_sizes(sizes, rules)
-    is_replay, count = (
-        BOOLEAN.read("replay", replay),
-        None if samples is None else COUNT.read("samples", samples),
-    )
-    stacks = read_stacks(stack, size, rules.ante, may_be_empty=is_replay)
-    facts = {
-        name: x
-        for name, x in {"pot": pot, "tied": tied, "joined": joined, "seat": seat}.items()
-        if x is not None
-    }
+    """Return each move's expected chips from here on, with best play against those opponents."""
+    rules = Rules.load(rules)
+    running = read_run_options({"seed": seed, "threads": threads, "progress": progress})
+    seats = rules.table_sizes.read("players", players)
+    listed_sizes = read_sizes(sizes, rules)
+    is_replay = BOOLEAN.read("replay", replay)
+    deals = None if samples is None else COUNT.read("samples", samples)
+    stacks = read_stacks(stack, seats, rules.ante, may_be_empty=is_replay)
+    tie = {"pot": pot, "tied": tied, "joined": joined, "seat": seat}
+    tie_options = {name: value for name, value in tie.items() if value is not None}
     if is_replay:
-        rules, facts = Rules.load(rules, ties="replay"), {"replay": True, **facts}
-        start = invitation_position(
-            rules, size, stacks, pot=pot, tied=tied, joined=joined, seat=seat
-        )
-    elif facts:
-        raise InputError(f"--{next(iter(facts))} is for --replay; otherwise the history tells it")
+        rules = Rules.load(rules, ties="replay")
+        tie_options = {"replay": True, **tie_options}
+        start = invitation_position(rules, seats, stacks, **tie)
+    elif tie_options:
+        raise InputError(f"--{next(iter(tie_options))} is for --replay; a history needs none")
     else:
-        start = first_position(rules, size, stacks)
+        start = first_position(rules, seats, stacks)
     moves = read_history(cards_text(history), start)
-    line, hand = _with_cards(moves, cards)
-    here, deck = line[-1], ranking_of(rules).deck
-    own = moves.deals.get(here.hand.replay) or cards_text(cards)
-    is_holding = bool(HOLDING_PATTERN.fullmatch(own))
-    named = (
-        UNSEEN
-        if hand is None
-        else deck.write_hand(hand)
-        if is_holding
-        else deck.write(deck.read_hand(own))
-    )
-    check_opponent_count(against, size)
-    opposition = Opposition.of(against, rules, size, bets)
-    others = [each for each in range(size) if each != here.seat]
-    spot = Spot(
-        line,
-        hand,
-        dict(
-            zip(
-                others,
-                opposition.build_policies(progress or (lambda share: None), running.get("threads")),
-            )
-        ),
-        bets,
-    )
+    line, hand = _line_and_hand(moves, cards)
+    written = moves.deals.get(line[-1].hand.replay) or cards_text(cards)
+    cards_named = _cards_in_words(rules, written, hand)
+
+    check_opponent_count(against, seats)
+    opposition = Opposition.of(against, rules, seats)
+    opponents = opposition.build_policies(progress or (lambda share: None), running.get("threads"))
+    other_seats = [other for other in range(seats) if other != line[-1].seat]
+    spot = Spot(line, hand, dict(zip(other_seats, opponents)), listed_sizes)
     spot.check_played()
-    labels = opposition.labels[0] if size == 2 else opposition.labels
-    options = {
-        "cards": named,
+
+    options: Row = {
+        "cards": cards_named,
         "history": moves.history_text,
-        "against": labels,
-        "sizes": ",".join(bets),
+        "against": opposition.labels[0] if seats == 2 else opposition.labels,
+        "sizes": ",".join(listed_sizes or [ANY_SIZE]),
     }
-    if spot.is_off_tree and not opposition.is_named:
-        del options["against"]  # naming it would hold it to its solution
-    more = {"players": size} if size > 2 else {}
-    seed_column = ("seed",) * (size > 2)  # heads-up is all but always exact
-    layout = Layout(COLUMNS, seed_column, details=[PROBABILITY], arrange=rows_in_words)
-    report = new_report("advise", layout, rules, **options, **more, **stack_option(stacks), **facts)
-    _explain(report, spot, stacks)
-    report.notes += cyrillic_ace_notes(cards, suited=True)
-    if hand is not None and is_holding:
-        report.note(f"Your cards are taken to be {named}, the commonest such hand.")
+    if seats > 2:
+        options["players"] = seats
+    left_out: list[Row] = []  # of the table for people; it is filled once the values are known
+    columns = COLUMNS if seats == 2 else (*COLUMNS, "seed")  # heads-up is nearly always exact
+    layout = Layout(columns, details=[PROBABILITY], arrange=partial(_rows_for_people, left_out))
+    report = new_report("advise", layout, rules, **options, **stack_option(stacks), **tie_options)
+    report.notes += [*_notes(spot, stacks), *cyrillic_ace_notes(cards, suited=True)]
+    if hand is not None and HOLDING_PATTERN.fullmatch(written):
+        report.note(f"Your cards are taken to be {cards_named}, the commonest such hand.")
 
     def produce(run: Run) -> Iterator[Row]:
-        values = move_values(spot, sorted(abstract_moves(here, bets)), run, count)
-        if not values.is_exact:
-            report.meta["seed"], report.meta["options"]["samples"] = run.seed, values.deals
-        report.answer, report.brief = (
-            recommendation(values, verdict_scale(rules)),
-            {"": list(opponents_in_brief(spot, values))},
-        )
-        report.notes += uncertainty_notes(
-            spot, values, f" More --samples than {values.deals:,} narrow it."
-        )
-        for other in others if not here.hand.invited else ():
-            if has_bit(here.hand.live, other):
-                title = f"What {f'seat {other + 1}' if size > 2 else 'the opponent'} probably holds"
-                band = _BAND if size <= 3 else _BAND_AMONG_MANY
-                report.details[title] = list(
-                    _holdings(ranking_of(rules), values.holdings[other], band)
-                )
+        values = move_values(spot, sorted(abstract_moves(spot.position, spot.sizes)), run, deals)
+        _describe(report, spot, values, run.seed)
+        if listed_sizes is None:
+            left_out.extend(map(_move_cells, set(values.moves) - set(notable_moves(values))))
+        method = {"method": "exact"} if values.is_exact else {"method": "sample", "seed": run.seed}
         for move in values.ranked:
             value, error = values.of(move)
-            yield {
-                "move": MOVE_NAMES[move.move],
-                "target": move.amount if move.move in SIZED_MOVES else None,
-                "value": value,
-                "value_se": error,
-            } | ({"method": "exact"} if values.is_exact else {"method": "sample", "seed": run.seed})
+            yield _move_cells(move) | {"value": value, "value_se": error} | method
 
     return Work(report, produce, running, inputs=opposition.files)
 
 
-def _with_cards(history: History, cards: Cards) -> tuple[list[Position], int | None]:
-    """The line up to the player's decision, and their hand if they have seen it."""
-    line, text = history.line, cards_text(cards).strip().lower()
-    here, has_tied = line[-1], line[-1].hand.replay > line[0].hand.replay
-    if here.is_over:
+def _move_cells(move: Move) -> Row:
+    target = move.amount if move.move in SIZED_MOVES else None
+    return {"move": MOVE_NAMES[move.move], "target": target}
+
+
+def _rows_for_people(left_out: list[Row], rows: list[Row]) -> Iterator[Row]:
+    for row in rows:
+        if {"move": row["move"], "target": row["target"]} not in left_out:
+            yield row | {"move": move_name_in_words(row["move"], row["target"]), "target": None}
+
+
+def _line_and_hand(history: History, cards: Cards) -> tuple[list[Position], int | None]:
+    """Return the positions up to the player's decision, and their hand if they have seen it."""
+    line = history.line
+    position = line[-1]
+    ranking = ranking_of(position.rules)
+    text = cards_text(cards).strip().lower()
+    has_tied = position.hand.replay > line[0].hand.replay
+    if position.is_over:
         raise InputError("the history ends the hand, so there is no move to advise on")
-    if here.hand.invited or (text == UNSEEN and here.may_blind):
+    if position.hand.invited or (text == UNSEEN and position.may_blind):
         if text not in (UNSEEN, "") and not has_tied:
             raise InputError(
                 "a replay is dealt afresh once everyone has answered, so give no cards before that"
             )
         return line, None
-    if here.hand.replay in history.deals:
-        return line, read_own_hand(ranking_of(here.rules), history.deals[here.hand.replay])
+    if position.hand.replay in history.deals:
+        return line, read_own_hand(ranking, history.deals[position.hand.replay])
     if has_tied:
         raise InputError(
             "a replay is dealt afresh, so give your new cards in the history, as in deal=AhKh7d"
@@ -181,63 +154,84 @@ def _with_cards(history: History, cards: Cards) -> tuple[list[Position], int | N
             "no blind is allowed after this history, so look, and give your three cards"
         )
     if not text:
-        raise InputError(
-            "give your three cards, as in AhKh7d"
-            + ", or 'unseen' if you have not looked" * here.may_blind
-        )
-    return line + [here.after_looking] * here.may_blind, read_own_hand(
-        ranking_of(here.rules), cards
-    )
+        or_unseen = ", or 'unseen' if you have not looked" if position.may_blind else ""
+        raise InputError(f"give your three cards, as in AhKh7d{or_unseen}")
+    if position.may_blind:
+        line = [*line, position.after_looking]
+    return line, read_own_hand(ranking, cards)
 
 
-def _explain(report: Report, spot: Spot, stacks: tuple[int, ...] | None) -> None:
-    hand, labels = spot.position.hand, [each.label for each in spot.opponents.values()]
+def _cards_in_words(rules: Rules, written: str, hand: int | None) -> str:
+    """Return the cards in the order written or, for a holding, the hand that stands for it."""
+    deck = ranking_of(rules).deck
+    if hand is None:
+        return UNSEEN
+    if HOLDING_PATTERN.fullmatch(written):
+        return deck.write_hand(hand)
+    return deck.write(deck.read_hand(written))
+
+
+def _notes(spot: Spot, stacks: tuple[int, ...] | None) -> Iterator[str]:
+    hand = spot.position.hand
+    labels = [opponent.label for opponent in spot.opponents.values()]
     against = labels[0] if len(set(labels)) == 1 else ", ".join(labels)
-    report.note(
-        f"A value is the chips that seat {hand.seat + 1} can expect from here on, against {against}."
-    )
+    yield f"A value is the chips that seat {hand.seat + 1} can expect from here on, against {against}."
     if hand.invited:
-        are_in, to_come = (
-            ", ".join(seat_names(seats & ~(1 << hand.seat))) for seats in (hand.live, hand.invited)
-        )
-        waiting = f"; still to answer: {to_come}" * bool(to_come)
-        report.note(f"Joining costs {hand.buy_in}. Seats {are_in} are in{waiting}.")
-    report.notes += stack_notes(stacks, "seat")
+        are_in = ", ".join(seat_names(hand.live & ~(1 << hand.seat)))
+        to_come = ", ".join(seat_names(hand.invited & ~(1 << hand.seat)))
+        waiting = f"; still to answer: {to_come}" if to_come else ""
+        yield f"Joining costs {hand.buy_in}. Seats {are_in} are in{waiting}."
+    yield from stack_notes(stacks, "seat")
     if stacks and labels[0].startswith("equilibrium"):
-        report.note(
-            "equilibrium plays as if the stacks were deep; --against expert allows for them."
+        yield "equilibrium plays as if the stacks were deep; leave out --against to allow for them."
+    if spot.misread_sizes:
+        yield (
+            f"The opponents were not solved for bets of {', '.join(spot.misread_sizes)}, so those "
+            "may seem better than they are. Leave out --sizes to weigh only the ones that they know."
         )
-    if spot.splits_ties:
-        report.note(TIES_SPLIT_NOTE)
-    if spot.is_resolved:
-        report.note(
-            "This history is outside the solution, so the rest of the hand was solved again from here."
-        )
-    elif spot.is_off_tree:
-        report.note(TRANSLATED_MOVE_NOTE)
-    for seat, reading in spot.range_estimates.items():
-        if spot.reach_probability(reading) < RARE_REACH and not (
-            spot.is_off_tree and spot.opponents[seat].adapts
-        ):
-            report.note(
-                f"{spot.opponents[seat].label} seldom plays this history. "
+    for seat, estimate in spot.range_estimates.items():
+        opponent = spot.opponents[seat]
+        is_rare = spot.reach_probability(estimate) < RARE_REACH
+        if is_rare and not (spot.is_off_tree and opponent.adapts):
+            yield (
+                f"{opponent.label} seldom plays this history. "
                 "Leave out --against for an opponent that plays on well from here."
             )
 
 
-def _holdings(ranking: Ranking, chances: Array, band: float) -> Iterator[Row]:
-    """Runs of holdings, best first, each likely enough to be worth a line."""
-    possible = np.flatnonzero(chances)[::-1].tolist()
+def _describe(report: Report, spot: Spot, values: MoveValues, seed: int) -> None:
+    """Add the recommendation, the opponents' likely hands, and how the values were found."""
+    position = spot.position
+    report.answer = recommendation(values, verdict_scale(position.rules))
+    report.brief = {"": list(opponents_in_brief(spot, values))}
+    if not values.is_exact:
+        report.meta["seed"] = seed
+        report.meta["options"]["samples"] = values.deals
+    report.meta |= {
+        "sizes": list(spot.sizes),
+        "re_solved": spot.is_resolved,
+        "ties_split": spot.splits_ties,
+        "fallback_share": float(spot.fallback_share(values.turns, values.fallback_turns)),
+        "foresight": values.foresight,
+        "undersampled": [str(move) for move in values.ranked if values.is_undersampled(move)],
+    }
+    players = position.hand.players
+    band = _BAND if players <= 3 else _BAND_AT_A_LARGE_TABLE
+    for seat in spot.opponents:
+        if has_bit(position.hand.live, seat) and not position.hand.invited:
+            who = f"seat {seat + 1}" if players > 2 else "the opponent"
+            bands = _holding_bands(ranking_of(position.rules), values.holdings[seat], band)
+            report.details[f"What {who} probably holds"] = list(bands)
+
+
+def _holding_bands(ranking: Ranking, probabilities: Array, band: float) -> Iterator[Row]:
+    """Yield runs of holdings, best first, each with a probability of `band` or more."""
+    possible = np.flatnonzero(probabilities)[::-1].tolist()
+    levels = ranking.level_of_holding
     run: list[int] = []
     for holding, following in zip(possible, [*possible[1:], None]):
         run.append(holding)
-        ends_level = (
-            following is None
-            or ranking.holdings[following].level != ranking.holdings[holding].level
-        )
-        if following is None or (ends_level and chances[run].sum() >= band):
-            yield {
-                "holding": holdings_in_words(ranking, run),
-                "probability": float(chances[run].sum()),
-            }
+        probability = float(probabilities[run].sum())
+        if following is None or (levels[following] != levels[holding] and probability >= band):
+            yield {"holding": holdings_in_words(ranking, run), "probability": probability}
             run = []

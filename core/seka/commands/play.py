@@ -31,8 +31,8 @@ from ..advice.wording import (
     decision_in_words,
     move_in_words,
     move_name_in_words,
+    notable_moves,
     recommendation,
-    uncertainty_notes,
 )
 from ..logs.referee import logged_deals
 from ..rules.history import read_move
@@ -44,7 +44,7 @@ from ..rules.stacks import Stacks, read_stacks, stack_option
 from ..rules.state import State, position_of
 from ..solver.registry import REGISTRY
 from ..solver.subgames import resolve_subgame
-from ..strategy.bet_sizes import DEFAULT_SIZES, abstract_moves, read_sizes
+from ..strategy.bet_sizes import ANY_SIZE, abstract_moves, read_sizes
 from ..strategy.probabilities import probabilities_in_state
 from ..strategy.tabular import AnyPolicy
 
@@ -58,6 +58,7 @@ def play(
     hands: Count | None = None,
     coach: str = "warn",
     log: FilePath | None = None,
+    sizes: str = ANY_SIZE,
     rules: RulesSource = None,
     **running: Unpack[RunOptions],
 ) -> Work:
@@ -68,7 +69,7 @@ def play(
     stacks = read_stacks(stack, table.players, rules.ante)
     shape = {"against": table.labels, "players": table.players, **stack_option(stacks)}
     report = new_report("play", verdict_scale(rules).layout(decision_in_words), rules, **shape)
-    new_judge = partial(Grader, against, read_sizes(DEFAULT_SIZES, rules), SAMPLE_SIZES)
+    new_judge = partial(Grader, against, read_sizes(sizes, rules), SAMPLE_SIZES)
     judges = new_judge(report), new_judge(new_report("play", (), rules))
     host = _Host(
         rules, table, *judges, dict(enumerate(stacks or [0] * table.players, 1)), stacks is not None
@@ -208,13 +209,12 @@ class _Host:
             spot, sorted(abstract_moves(spot.position, spot.sizes)), run, SAMPLE_SIZES[-1]
         )
         yield recommendation(values, verdict_scale(self.rules))
-        for move in values.ranked:
+        for move in values.ranked if spot.listed_sizes else notable_moves(values):
             value, error = values.of(move)
             yield (
                 f"  {move_in_words(move):14}{value:+z8.1f} chips"
                 + f" ± {Z95 * error:.1f}" * bool(error)
             )
-        yield from uncertainty_notes(spot, values)
 
     def judge(self, states: list[State], players: list[int], run: Run) -> GradedDecision:
         told = self._told(states, players)

@@ -25,7 +25,7 @@ from ..rules.own_hand import TYPICAL_HAND_NOTE, read_own_hand
 from ..rules.scoring import ranking_of
 from ..rules.settings import Rules, RulesSource
 from ..rules.stacks import Stacks, read_stacks, stack_option
-from ..strategy.bet_sizes import DEFAULT_SIZES, read_sizes
+from ..strategy.bet_sizes import ANY_SIZE, read_sizes
 
 
 @Command
@@ -39,7 +39,7 @@ def review(
     players: int | str | None = None,
     stack: Stacks = None,
     against: StrategySpecs = (),
-    sizes: str = DEFAULT_SIZES,
+    sizes: str = ANY_SIZE,
     samples: Count | None = None,
     encoding: str | None = None,
     rules: RulesSource = None,
@@ -66,7 +66,7 @@ def review(
     options = {
         **subject._asdict(),
         "against": list(map(strategy_label, named)),
-        "sizes": ",".join(bets),
+        "sizes": ",".join(bets or [ANY_SIZE]),
         "samples": count,
     }
     report = new_report(

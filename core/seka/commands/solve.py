@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Unpack
+from typing import Any, Unpack
 
 from ...errors import InputError
 from ...files import FilePath, check_distinct_paths, check_writable, file_suffix
@@ -11,18 +11,19 @@ from ...inputs.validators import PROBABILITY_VALUE, Count, integer_between, one_
 from ...report import Row
 from ...runs.run import Run
 from ...runs.work import Command, RunOptions, Work, new_report, read_run_options
-from ..advice.opponents import check_opponent_count
-from ..reports.solution import note_replays, solution_layout, solution_rows
+from ..advice.opponents import check_opponent_count, filled_table
+from ..reports.solution import solution_layout, solution_rows
+from ..rules.position import Position
 from ..rules.settings import Rules, RulesSource
 from ..rules.stacks import Stacks, read_stacks, stack_notes, stack_option
 from ..solver.heads_up.efg import check_export
-from ..solver.heads_up.tree import check_tree_size
-from ..solver.limits import DEFAULT_TOLERANCE, MAX_ITERATIONS, TOLERANCE
+from ..solver.heads_up.tree import TreeTooLarge, check_tree_size
+from ..solver.limits import MAX_ITERATIONS, TOLERANCE, StoppingRule
 from ..solver.registry import REGISTRY
-from ..solver.solutions import Solution, SolveRequest, solve_against, solve_heads_up, solve_multiway
+from ..solver.solutions import Solution, SolveRequest, solutions
 from ..solver.storage import strategy_files
 from ..solver.subgames import check_solvable
-from ..strategy.bet_sizes import DEFAULT_SIZES, read_sizes
+from ..strategy.bet_sizes import ANY_SIZE, BetSizes, every_size, read_sizes
 
 MAX_PLAYERS = 6
 DEFAULT_TRUST = 0.8
@@ -32,8 +33,8 @@ DEFAULT_TRUST = 0.8
 def solve(
     *,
     players: int | str | None = None,
-    sizes: str = DEFAULT_SIZES,
-    exploitability: float | str = DEFAULT_TOLERANCE,
+    sizes: str = ANY_SIZE,
+    exploitability: float | str | None = None,
     iterations: Count | None = None,
     by: str = "game",
     save: FilePath | None = None,
@@ -44,65 +45,57 @@ def solve(
     rules: RulesSource = None,
     **running: Unpack[RunOptions],
 ) -> Work:
-    """Solve heads-up play until a best response gains at most `exploitability` chips a hand, or play at a table
-    of up to six `players` for some `iterations`. With `against`, find the best play against those opponents.
+    """Find an equilibrium for up to six `players` or, with `against`, the best play against those.
+
+    A heads-up solve stops once a best response gains at most `exploitability` chips per hand.
+    Any solve stops after `iterations`.
     """
-    rules, by, options = (
-        Rules.load(rules),
-        one_of_words("game", "hand", "seat").read("by", by),
-        read_run_options(running),
-    )
-    named, table_sizes = (
-        as_specs(against or ()),
-        integer_between(2, min(MAX_PLAYERS, rules.max_players)),
-    )
-    seats = table_sizes.read("players", max(2, len(named) + 1) if players is None else players)
+    rules = Rules.load(rules)
+    by = one_of_words("game", "hand", "seat").read("by", by)
+    options = read_run_options(running)
+    named = as_specs(against or ())
+    if players is None:
+        players = max(2, len(named) + 1)
+    seats = integer_between(2, min(MAX_PLAYERS, rules.max_players)).read("players", players)
     check_opponent_count(named, seats)
     if trust is not None and not named:
+        raise InputError("--trust is for the opponents of --against; name them")
+    stacks = read_stacks(stack, seats, rules.ante)
+    listed_sizes = read_sizes(sizes, rules)
+    bet_sizes = listed_sizes or every_size(rules, has_stacks=bool(stacks))
+    is_exact = seats == 2 and not named
+    if is_exact and listed_sizes is None and exploitability is None and efg is None:
+        is_exact = _fits_the_exact_solver(Position.start(rules, seats, stacks), bet_sizes)
+    if exploitability is not None and not is_exact:
         raise InputError(
-            "--trust is how far to trust the opponents named with --against; name them"
+            "--exploitability is for heads-up play; with more players, set the effort with "
+            "--iterations"
         )
-    opponents = REGISTRY.table((named + named[-1:] * seats)[: seats - 1], rules, seats)
     request = SolveRequest(
         rules=rules,
         players=seats,
-        stacks=read_stacks(stack, seats, rules.ante),
-        sizes=read_sizes(sizes, rules),
-        tolerance=TOLERANCE.read("exploitability", exploitability),
-        iterations=None
-        if iterations is None
-        else integer_between(1, MAX_ITERATIONS).read("iterations", iterations),
-        opponents=opponents,
+        stacks=stacks,
+        sizes=bet_sizes,
+        stopping=_stopping_rule(exploitability, iterations, rules),
+        opponents=REGISTRY.table(filled_table(named, seats - 1), rules, seats),
         trust=PROBABILITY_VALUE.read("trust", DEFAULT_TRUST if trust is None else trust),
         efg=efg,
-        checkpoint=options.get("checkpoint"),
+        checkpoint=options.pop("checkpoint", None),  # the solver keeps its own kind
+        is_exact=is_exact,
         is_measured=by != "hand",
     )
     _check(request, save)
-    asked = {"sizes": ",".join(request.sizes), "exploitability": request.tolerance, "by": by}
-    asked |= {"iterations": request.iterations} if request.iterations else {}
-    if not request.is_exact:
-        del asked["exploitability"]
-        asked["players"], options = seats, {"seed": 0} | options
-        options.pop("checkpoint", None)  # it is the solver's own
-    asked |= stack_option(request.stacks) | (
-        {"against": opponents.labels, "trust": request.trust} if named else {}
-    )
+    if not is_exact:
+        options.setdefault("seed", 0)
+    asked = _options_asked(request, ",".join(listed_sizes or [ANY_SIZE]), by)
     report = new_report("solve", solution_layout(by, request), rules, **asked)
-    note_replays(report, rules)
-    if rules.rake_percent:
-        report.note(
-            "With a rake the game is not zero-sum: each gain is what that seat could add by deviating."
-        )
 
     def produce(run: Run) -> Iterator[Row]:
         if not run.in_sweep:
-            report.notes += stack_notes(request.stacks, "player" if named else "seat")
+            report.notes += stack_notes(stacks, "player" if named else "seat")
         latest: Solution | None = None
         try:
-            for solution in (
-                solve_against if named else solve_heads_up if seats == 2 else solve_multiway
-            )(request, run):
+            for solution in solutions(request, run):
                 latest = solution
         except KeyboardInterrupt:
             if save is not None:
@@ -111,13 +104,49 @@ def solve(
                 yield from solution_rows(report, request, latest)
             raise
         if save is not None:
-            work.finish = partial(
-                strategy_files.save, save, solution.policy(), rules, solution.about(request)
-            )
+            about = solution.about(request)
+            work.finish = partial(strategy_files.save, save, solution.policy(), rules, about)
         yield from solution_rows(report, request, solution)
 
-    work = Work(report, produce, options, opponents.identity if named else {}, opponents.files)
+    identity = request.opponents.identity if named else {}
+    work = Work(report, produce, options, identity, request.opponents.files)
     return work
+
+
+def _fits_the_exact_solver(start: Position, sizes: BetSizes) -> bool:
+    try:
+        check_tree_size(start, sizes)
+    except TreeTooLarge:
+        return False
+    return True
+
+
+def _stopping_rule(
+    exploitability: float | str | None, iterations: Count | None, rules: Rules
+) -> StoppingRule:
+    tolerance = None
+    if exploitability is not None:
+        tolerance = TOLERANCE.read("exploitability", exploitability)
+    count = None
+    if iterations is not None:
+        count = integer_between(1, MAX_ITERATIONS).read("iterations", iterations)
+    return StoppingRule.of(tolerance, count, rules.ante)
+
+
+def _options_asked(request: SolveRequest, sizes: str, by: str) -> dict[str, Any]:
+    """Return the options that repeat this solve."""
+    asked: dict[str, Any] = {"sizes": sizes}
+    if request.is_exact and not request.stopping.good_enough:
+        asked["exploitability"] = request.stopping.tolerance
+    asked["by"] = by
+    if request.stopping.iterations:
+        asked["iterations"] = request.stopping.iterations
+    if not request.is_exact:
+        asked["players"] = request.players
+    asked |= stack_option(request.stacks)
+    if request.opponents.strategies:
+        asked |= {"against": request.opponents.labels, "trust": request.trust}
+    return asked
 
 
 def _check(request: SolveRequest, save: FilePath | None) -> None:
@@ -126,7 +155,8 @@ def _check(request: SolveRequest, save: FilePath | None) -> None:
     check_distinct_paths(strategy=save, export=request.efg, checkpoint=request.checkpoint)
     for path in filter(None, (save, request.efg, request.checkpoint)):
         check_writable(path)
-    if (start := request.start).is_over:
+    start = request.start
+    if start.is_over:
         raise InputError("with these stacks the antes end the hand, so there is nothing to solve")
     if request.opponents.strategies and not start.hand.chips[0]:
         raise InputError(
@@ -138,9 +168,5 @@ def _check(request: SolveRequest, save: FilePath | None) -> None:
             check_export(request.rules, nodes)
     elif request.efg is not None:
         raise InputError("--efg exports heads-up games only, with no --against")
-    elif request.tolerance != DEFAULT_TOLERANCE:
-        raise InputError(
-            "--exploitability is for heads-up play; with more players, set the effort with --iterations"
-        )
     else:
         check_solvable(start, request.sizes)

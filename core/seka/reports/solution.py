@@ -1,4 +1,4 @@
-"""What `solve` reports of a solution."""
+"""The rows, tables and notes that `solve` reports."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -14,174 +14,155 @@ from ...layout import (
     subject_columns,
 )
 from ...report import PROVENANCE, Z95, Report, Row, with_standard_errors
-from ..rules.settings import Rules
 from ..rules.stacks import stack_notes
-from ..solver.best_response.exploitability import EXACT
+from ..solver.best_response.exploitability import EXACT, SAMPLE
 from ..solver.solutions import ChartSeating, Solution, SolveRequest, mean_of_estimates
+from ..strategy.bet_sizes import BetSizes
 from .columns import CHIPS_PER_HAND, HOLDING_COLUMNS
 from .strategy_chart import StrategyChart
 
-LOWER_BOUND_NOTE = (
-    "It is a lower bound: the best responses that a search found, judged on fresh deals."
-)
-CHEAT_SHEET_TITLE = "The usual move with each holding"
+CHEAT_SHEET_TITLE = "Most frequent move with each holding"
 _HOW_TO_READ = (
-    "A seat's lines are for its first move with cards seen, and a round's for later moves. A gap is a holding that "
-    "never comes there. This is a summary: the strategy mixes its moves, and goes by the whole history."
+    "A seat's rows are for its first move with cards seen, and a round's rows for later moves. "
+    "A blank cell almost never occurs. This is a summary: the full strategy randomises, and "
+    "depends on the whole history."
 )
 
 
 def solution_layout(by: str, request: SolveRequest) -> Layout:
-    method = "discounted CFR" if request.is_exact else "Monte Carlo CFR"
-    laid_out = partial(
-        Layout, method=method, cheat_sheet=CHEAT_SHEET_TITLE, subject=_table_in_words(request)
+    """Return the layout of a solve's rows, which are by "game", "seat" or "hand"."""
+    layout = partial(
+        Layout,
+        method="discounted CFR" if request.is_exact else "Monte Carlo CFR",
+        cheat_sheet=CHEAT_SHEET_TITLE,
+        subject=_cheat_sheet_caption(request),
     )
     if by == "hand":
-        return laid_out(
-            key_columns("seat", "history"),
-            HOLDING_COLUMNS,
-            "move",
-            PROBABILITY,
-            share_column("reached"),
-            PROVENANCE,
-        )
+        where = key_columns("seat", "history")
+        reached = share_column("reached")
+        return layout(where, HOLDING_COLUMNS, "move", PROBABILITY, reached, PROVENANCE)
     details = [prose_column("play"), *map(share_column, ("blind", "often", "bluff"))]
+    layout = partial(layout, details=details, chart="value")
     if by == "seat":
-        figures = with_standard_errors(
-            amount_column("value", CHIPS_PER_HAND), amount_column("gain", CHIPS_PER_HAND)
-        )
-        return laid_out(
-            subject_columns("seat"), figures, "method", PROVENANCE, details=details, chart="value"
-        )
-    by_seat = [
-        f"{figure}_seat{seat + 1}"
-        for figure in ("value", "gain")
+        value = amount_column("value", CHIPS_PER_HAND)
+        gain = amount_column(_gain_name(request), CHIPS_PER_HAND)
+        figures = with_standard_errors(value, gain)
+        return layout(subject_columns("seat"), figures, "method", PROVENANCE)
+    whose = "your value" if request.opponents.strategies else "value for seat 1"
+    figures = with_standard_errors(amount_column("value", CHIPS_PER_HAND, whose), "exploitability")
+    by_seat = [f"{column}{end}" for column in _seat_columns(request) for end in ("", "_se")]
+    return layout(figures, "iterations", "nodes", "method", hidden_columns(*by_seat), PROVENANCE)
+
+
+def _gain_name(request: SolveRequest) -> str:
+    """Return the name of what a best response gains where the solution fills the other seats.
+
+    Beside a value against named opponents, plain `gain` would seem to be against them too.
+    """
+    return "self_play_gain" if request.opponents.strategies else "gain"
+
+
+def _seat_columns(request: SolveRequest) -> dict[str, tuple[int, str]]:
+    """Return the seat and the figure of each column that holds one, in the row of a whole game."""
+    columns = {
+        f"{figure}_seat{seat + 1}": (seat, figure)
+        for figure in ("value", _gain_name(request))
         for seat in range(request.players)
-    ]
-    released = ("value_seat2", "gain_seat1", "gain_seat2")
-    return laid_out(
-        amount_column(
-            "value",
-            CHIPS_PER_HAND,
-            "your value" if request.opponents.strategies else "value for seat 1",
-        ),
-        *(
-            "exploitability",
-            "iterations",
-            "nodes",
-            released if request.is_exact else hidden_columns(*released),
-        ),
-        *("exploitability_se", "method", "value_se"),
-        hidden_columns(
-            *(name + end for name in by_seat for end in ("", "_se") if name + end not in released)
-        ),
-        PROVENANCE,
-        details=details,
-        chart="value",
-    )
+    }
+    if not request.opponents.strategies:
+        del columns["value_seat1"]  # it is `value`
+    return columns
 
 
-def _table_in_words(request: SolveRequest) -> str:
-    """It goes under the crib."""
-    others = f", against {', '.join(request.opponents.labels)} from your left" * bool(
-        request.opponents.strategies
-    )
-    stacks = stack_notes(request.stacks, "player" if others else "seat")[:1]
-    return " ".join([f"For a table of {request.players}{others}.", *stacks, _HOW_TO_READ])
-
-
-def note_replays(report: Report, rules: Rules) -> None:
-    if rules.ties == "replay":
-        report.note("Replays are solved at five sizes of pot, which stand for all the others.")
+def _cheat_sheet_caption(request: SolveRequest) -> str:
+    table = f"For a table of {request.players}"
+    stacks_by = "seat"
+    if request.opponents.strategies:
+        table += f", against {', '.join(request.opponents.labels)} from your left"
+        stacks_by = "player"
+    return " ".join([f"{table}.", *stack_notes(request.stacks, stacks_by)[:1], _HOW_TO_READ])
 
 
 def solution_rows(report: Report, request: SolveRequest, solution: Solution) -> Iterator[Row]:
-    play, everyone = solution.policy(), (1 << request.players) - 1
-    chart = StrategyChart(
-        play,
-        request.sizes,
-        solution.seatings or [ChartSeating(request.start, [play] * request.players, everyone)],
-    )
-    seats, by = list(_seats(solution)), report.meta["options"]["by"]
-    if by == "game" and not request.is_exact:
+    """Yield a solution's rows, and add its tables and notes to the report."""
+    policy = solution.policy()
+    everyone = (1 << request.players) - 1
+    self_play = ChartSeating(request.start, [policy] * request.players, everyone)
+    chart = StrategyChart(policy, request.sizes, solution.seatings or [self_play])
+    seats = list(_seat_rows(request, solution))
+    by = report.meta["options"]["by"]
+    if by == "game":
         report.details["Seats"] = seats
-    if by != "hand":
-        report.details |= (
-            chart.by_history()
-            if request.is_exact
-            else {"First move with cards seen": list(chart.by_seat())}
-        )
+    if by != "hand" and request.is_exact:
+        report.details |= chart.by_history()
+    elif by != "hand":
+        report.details["First move with cards seen"] = list(chart.by_seat())
     report.details[CHEAT_SHEET_TITLE] = list(chart.cheat_sheet())
-    (_note_heads_up if request.is_exact else _note_sampled)(report, request, solution, chart)
+    report.meta["sizes"] = list(request.sizes)
+    if not request.is_exact:
+        report.meta["seed"] = solution.seed
+    report.notes[:0] = _notes(request, solution, chart)
+
     common: Row = {"seed": solution.seed}
     if by == "hand":
         yield from (row | common for row in chart.rows())
         return
-    common["method"] = "sample" if solution.winnings else solution.findings[0].method
+    common["method"] = SAMPLE if solution.winnings else solution.findings[0].method
     if by == "seat":
         yield from (row | common for row in seats)
         return
-    for row in seats:
-        for figure in ("value", "gain"):
-            common |= {f"{figure}_seat{row['seat']}{end}": row[figure + end] for end in ("", "_se")}
-    gain = mean_of_estimates([(each.gain, each.gain_se) for each in solution.findings])
-    yield (
-        common
-        | solution.effort
-        | dict(
-            zip(
-                ("value", "value_se", "exploitability", "exploitability_se"),
-                (*solution.value, *gain),
-            )
-        )
-    )
+    row = common | solution.effort
+    row["value"], row["value_se"] = solution.value
+    row["exploitability"], row["exploitability_se"] = solution.exploitability
+    for column, (seat, figure) in _seat_columns(request).items():
+        row[column] = seats[seat][figure]
+        row[f"{column}_se"] = seats[seat][f"{figure}_se"]
+    yield row
 
 
-def _seats(solution: Solution) -> Iterator[Row]:
-    for seat, found in enumerate(solution.findings):
-        value, error = (
-            solution.winnings[seat] if solution.winnings else (found.value, found.value_se)
-        )
+def _seat_rows(request: SolveRequest, solution: Solution) -> Iterator[Row]:
+    gain = _gain_name(request)
+    values = solution.winnings or [(found.value, found.value_se) for found in solution.findings]
+    for seat, (found, (value, error)) in enumerate(zip(solution.findings, values), 1):
         yield {
-            "seat": seat + 1,
+            "seat": seat,
             "value": value,
             "value_se": error,
-            "gain": found.gain,
-            "gain_se": found.gain_se,
+            gain: found.gain,
+            f"{gain}_se": found.gain_se,
         }
 
 
-def _note_heads_up(
-    report: Report, request: SolveRequest, solution: Solution, chart: StrategyChart
-) -> None:
-    who = ("Seat 1", "After that blind, seat 2")
-    report.notes[:0] = [
-        f"{who[seat]} bets blind {chance:.1%} of the time." for seat, chance in chart.blinds.items()
-    ]
-    if (reached := sum(each.gain for each in solution.findings) / 2) > request.tolerance:
-        report.note(
-            f"It stopped after {solution.effort['iterations']:,} iterations, at an exploitability of {reached:.3g}."
-        )
-
-
-def _note_sampled(
-    report: Report, request: SolveRequest, solution: Solution, chart: StrategyChart
-) -> None:
-    report.meta["seed"] = solution.seed
+def _notes(request: SolveRequest, solution: Solution, chart: StrategyChart) -> Iterator[str]:
+    if request.is_exact:
+        who = ("Seat 1", "After that blind, seat 2")
+        for seat, probability in chart.blinds.items():
+            yield f"{who[seat]} bets blind {probability:.1%} of the time."
     if solution.winnings:
-        loss = mean_of_estimates([(each.best, each.best_se) for each in solution.findings])
-        report.note(
-            f"You win {estimate_in_words(*solution.value)} chips a "
-            f"hand from {', '.join(request.opponents.labels)}, if they "
-            f"play just so. A perfect opponent wins {estimate_in_words(*loss)} at a table that all plays as you do."
+        loss = mean_of_estimates([(seat.best, seat.best_se) for seat in solution.findings])
+        yield (
+            f"You win {estimate_in_words(*solution.value)} chips per hand from "
+            f"{', '.join(request.opponents.labels)}, if they play as modelled. A best response "
+            f"wins {estimate_in_words(*loss)} at a table where everyone else plays as you do."
         )
-    if solution.findings and solution.findings[0].method != EXACT:
-        report.note(f"The exploitability is sampled. {LOWER_BOUND_NOTE}")
-    if not solution.seatings:
-        report.note(
-            "With three players or more, even an equilibrium is no guarantee against losing."
-        )
+    if not solution.findings:
+        return
+    is_sampled = solution.findings[0].method != EXACT
+    measure = "is a sampled lower bound," if is_sampled else "is"
+    bets = sizes_in_words(request.sizes)
+    yield f"The exploitability {measure} for bets of {bets}; other amounts may win more."
+    reached = solution.exploitability[0]
+    if request.is_exact and reached > max(request.stopping.tolerance, request.stopping.good_enough):
+        iterations = solution.effort["iterations"]
+        yield f"It stopped after {iterations:,} iterations, at an exploitability of {reached:.3g}."
+
+
+def sizes_in_words(sizes: BetSizes) -> str:
+    """Return the sizes as a list for people, such as "the minimum, 40 and the maximum"."""
+    *others, last = ({"min": "the minimum", "max": "the maximum"}.get(size, size) for size in sizes)
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def estimate_in_words(figure: float, error: float) -> str:
-    return f"{figure:.2f}" + f" ± {Z95 * error:.2f}" * (error > 0)
+    """Return a figure with the half-width of its 95% interval, unless it is exact."""
+    return f"{figure:.2f} ± {Z95 * error:.2f}" if error else f"{figure:.2f}"

@@ -20,7 +20,7 @@ from ...report import Progress
 from ..rules.hand import UNLIMITED_CHIPS
 from ..rules.position import Position
 from ..rules.settings import Rules
-from ..strategy.bet_sizes import BetSizes, bet_abstraction
+from ..strategy.bet_sizes import BetSizes, bet_abstraction, coarse_sizes
 from ..strategy.joining import joining_edition
 from ..strategy.tabular import TabularPolicy
 from ..strategy.tree import NO_LIMIT
@@ -50,9 +50,7 @@ class _Recipe(NamedTuple):
     def of(cls, rules: Rules, players: int) -> "_Recipe":
         usual = bet_abstraction(rules, with_halves=False)
         if players > _SMALL_TABLE:
-            return cls(
-                usual, bet_abstraction(rules, (1, 2), with_halves=False), 0.16, (5, 6, 8, 10)
-            )
+            return cls(usual, coarse_sizes(rules), 0.16, (5, 6, 8, 10))
         one_short = (
             ((10, 5), (15, 6), (20, 10), (inf, 5), (inf, 7), (inf, 10), (inf, 15))
             if players > 2
@@ -103,7 +101,9 @@ def expert(
     play = cached_solution(name, rules, solve)
     with suppress(OSError):
         os.remove(cache.solution_path(f"{name}-unfinished.npz") or "")
-    return play
+    subgames = _parts(rules, players)
+    sizes = bet_abstraction(rules, with_halves=False)
+    return play.with_bet_sizes(subgame.sizes or sizes for subgame in subgames for _ in subgame.root)
 
 
 def _parts(rules: Rules, players: int) -> list[Subgame]:

@@ -1,6 +1,7 @@
 """Seka's strategies by name."""
 
 from functools import partial
+from itertools import repeat
 
 from ...errors import InputError
 from ...game.registry import Registry
@@ -9,7 +10,7 @@ from ...report import Progress
 from ...stored import json_digest
 from ..rules.settings import Rules
 from ..strategy import user_functions
-from ..strategy.bet_sizes import DEFAULT_SIZES, SIZES, read_sizes
+from ..strategy.bet_sizes import SIZES, read_listed_sizes
 from ..strategy.registry import JOIN_PARAMETER, RULE_BASED
 from ..strategy.tabular import AnyPolicy
 from .limits import DEFAULT_TOLERANCE, TOLERANCE
@@ -26,11 +27,20 @@ def _equilibrium(
     from .heads_up.equilibrium import equilibrium
     from .storage.strategy_files import cached_solution, without_replay_settings
 
-    rules, sizes = without_replay_settings(rules), read_sizes(sizes, rules)
-    name = f"equilibrium-{json_digest([rules.to_dict(), sizes, exploitability])[:16]}"
-    return cached_solution(
-        name, rules, partial(equilibrium, rules, sizes, exploitability, progress)
-    )
+    name = f"equilibrium-{_equilibrium_edition(rules, players, sizes, exploitability)}"
+    rules = without_replay_settings(rules)
+    solve = partial(equilibrium, rules, sizes, exploitability, progress, threads)
+    return cached_solution(name, rules, solve).with_bet_sizes(repeat(sizes))
+
+
+def _equilibrium_edition(
+    rules: Rules, players: int, sizes: tuple[str, ...], exploitability: float
+) -> str:
+    from .heads_up.equilibrium import REVISION
+    from .storage.strategy_files import without_replay_settings
+
+    settings = without_replay_settings(rules).to_dict()
+    return json_digest([REVISION, settings, sizes, exploitability])[:16]
 
 
 def _check_equilibrium(
@@ -42,7 +52,7 @@ def _check_equilibrium(
         raise InputError(
             f"a solved strategy plays heads-up only, and this table has {players} players; try expert"
         )
-    check_tree_size(heads_up_start(rules), read_sizes(sizes, rules))
+    check_tree_size(heads_up_start(rules), read_listed_sizes(sizes, rules))
 
 
 def _expert_edition(rules: Rules, players: int, join: float | None) -> str:
@@ -77,15 +87,16 @@ REGISTRY: Registry[Rules, AnyPolicy] = Registry(
             _equilibrium,
             {
                 "sizes": Parameter(
-                    DEFAULT_SIZES.replace(",", "+"),
+                    "min+max",
                     SIZES,
                     "The bet sizes in its tree, joined by +.",
                 ),
                 "exploitability": Parameter(
-                    DEFAULT_TOLERANCE, TOLERANCE, "How closely it is solved, in chips a hand."
+                    DEFAULT_TOLERANCE, TOLERANCE, "How closely it is solved, in chips per hand."
                 ),
             },
             _check_equilibrium,
+            edition=_equilibrium_edition,
         ),
         "expert": Builtin(
             "The strongest, for any table and rules. It is solved on first use and kept. Releases may improve it.",

@@ -1,8 +1,8 @@
-"""The three kinds of `solve`. Each yields better and better solutions, or just the one."""
+"""The three kinds of `solve`: exact, sampled, and against named opponents."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import cache, partial
 from statistics import fmean
@@ -22,8 +22,14 @@ from . import exploitative
 from .best_response.exploitability import EXACT, SeatExploitability, measure_exploitability
 from .heads_up import efg
 from .heads_up.convergence import solve_game
-from .heads_up.equilibrium import heads_up_policy, heads_up_solved_tree, solve_replays
+from .heads_up.equilibrium import (
+    heads_up_policy,
+    heads_up_solved_tree,
+    replay_values,
+    solve_replays,
+)
 from .heads_up.tree import whole_tree
+from .limits import StoppingRule
 from .solved_tree import root_at
 from .storage.checkpoint import SolverCheckpoint
 from .storage.strategy_files import without_replay_settings
@@ -31,166 +37,191 @@ from .subgames import DEFAULT_VISITS, Subgame, SubgameSolver, replay_subgames
 
 _SOLVING_SHARE = 0.7  # of the time; the rest goes on measuring the solution
 
+Figure = tuple[float, float]  # an estimate and its standard error
+
 
 class SolveRequest(NamedTuple):
+    """The checked options of `solve`."""
+
     rules: Rules
     players: int
     stacks: tuple[int, ...] | None
     sizes: BetSizes
-    tolerance: float
-    iterations: int | None
+    stopping: StoppingRule
     opponents: TableSetup[Rules, AnyPolicy]
     trust: float
     efg: FilePath | None
     checkpoint: FilePath | None
-    is_measured: bool
+    is_exact: bool  # the heads-up solver serves, and nothing is sampled
+    is_measured: bool  # the values and the exploitability are wanted
 
     @property
     def start(self) -> Position:
+        """Return the position after the antes."""
         return Position.start(self.rules, self.players, self.stacks)
-
-    @property
-    def is_exact(self) -> bool:
-        """Whether the exact algorithm serves."""
-        return self.players == 2 and not self.opponents.strategies
 
 
 class ChartSeating(NamedTuple):
+    """A table at which a strategy chart follows the play."""
+
     start: Position
     policies: Sequence[TabularPolicy]  # by seat
-    charted: int  # a mask of the seats whose play is told
+    charted: int  # a mask of the seats whose play is charted
 
 
 class Solution(NamedTuple):
-    policy: Callable[[], TabularPolicy]
-    effort: dict[str, int]
+    """A solved strategy, and what was measured of it."""
+
+    policy: Callable[[], TabularPolicy]  # it is built on the first call
+    effort: dict[str, int]  # iterations and nodes
     findings: Sequence[SeatExploitability]  # by seat, with the solution in every seat
-    seatings: Sequence[ChartSeating] = ()  # if not the solution in every seat
-    winnings: Sequence[tuple[float, float]] = ()  # by seat, from named opponents, with the error
+    seatings: Sequence[ChartSeating] = ()  # among named opponents, with the solution in each seat
+    winnings: Sequence[Figure] = ()  # by seat: chips per hand from the named opponents
     seed: int | None = None
 
     def about(self, request: SolveRequest) -> dict[str, object]:
-        told = {"sizes": list(request.sizes), **stack_option(request.stacks), **self.effort}
+        """Return what a saved strategy's file says of how it was solved."""
+        about = {"sizes": list(request.sizes), **stack_option(request.stacks), **self.effort}
         if self.findings:
-            told |= {
-                "value": self.value[0],
-                "exploitability": fmean(each.gain for each in self.findings),
-            }
-        return told | (
-            {"against": request.opponents.labels, "trust": request.trust} if self.seatings else {}
-        )
+            about["value"] = self.value[0]
+            about["exploitability"] = self.exploitability[0]
+        if self.seatings:
+            about["against"] = request.opponents.labels
+            about["trust"] = request.trust
+        return about
 
     @property
-    def value(self) -> tuple[float, float]:
-        """Seat 1's or, against named opponents, that of a whole round of deals. It comes with its error."""
-        return (
-            mean_of_estimates(self.winnings)
-            if self.winnings
-            else (self.findings[0].value, self.findings[0].value_se)
-        )
+    def value(self) -> Figure:
+        """Return seat 1's chips per hand or, against named opponents, the mean over the seats."""
+        if self.winnings:
+            return mean_of_estimates(self.winnings)
+        return self.findings[0].value, self.findings[0].value_se
+
+    @property
+    def exploitability(self) -> Figure:
+        """Return the mean over the seats of what a best response gains."""
+        return mean_of_estimates([(seat.gain, seat.gain_se) for seat in self.findings])
 
 
-def mean_of_estimates(figures: Sequence[tuple[float, float]]) -> tuple[float, float]:
-    """Of independent figures, each with its standard error."""
+def mean_of_estimates(figures: Sequence[Figure]) -> Figure:
+    """Return the mean of independent estimates, with its standard error."""
     values, errors = zip(*figures)
     return fmean(values), math.hypot(*errors) / len(errors)
 
 
-def solve_heads_up(request: SolveRequest, run: Run) -> Iterator[Solution]:
-    replays, worth = solve_replays(request.start, request.sizes, request.tolerance, run.call)
-    tree = whole_tree(request.start, request.sizes, worth)
-    if request.efg is not None:
-        efg.export(request.efg, request.rules, tree, run.progress)
-
-    def as_strategy(parts: Array) -> TabularPolicy:
-        return heads_up_policy([heads_up_solved_tree(tree, parts), *replays], request.rules)
-
-    for parts, (values, gains), iterations, _ in solve_game(
-        tree.game, request.tolerance, run.call, request.iterations
-    ):
-        play = cache(partial(as_strategy, parts))
-        findings = [SeatExploitability(EXACT, value, gain) for value, gain in zip(values, gains)]
-        yield Solution(play, {"iterations": iterations, "nodes": len(tree.nodes)}, findings)
+def solutions(request: SolveRequest, run: Run) -> Iterator[Solution]:
+    """Yield better and better solutions where the solver is exact, and otherwise just one."""
+    if request.is_exact:
+        yield from _solve_exactly(request, run)
+    elif request.opponents.strategies:
+        yield _solve_against(request, run)
+    else:
+        start = request.start
+        whole_deal = Subgame(start, root_at(start), 1, is_main=True)
+        yield _solve_by_sampling(request, [*replay_subgames(start), whole_deal], {}, run)
 
 
-def solve_multiway(request: SolveRequest, run: Run) -> Iterator[Solution]:
+def _solve_exactly(request: SolveRequest, run: Run) -> Iterator[Solution]:
     start = request.start
-    yield _sampled(
-        request, [*replay_subgames(start), Subgame(start, root_at(start), 1, is_main=True)], {}, run
-    )
+    with _checkpoint(request, {"method": EXACT}, parts=1) as checkpoint:
+        finished = checkpoint.plans
+        for replay in solve_replays(
+            start, request.sizes, request.stopping, run.threads, run.progress, skip=len(finished)
+        ):
+            finished[len(finished)] = replay
+            checkpoint.save()
+        replays = list(finished.values())
+        tree = whole_tree(start, request.sizes, replay_values(start, replays))
+        if request.efg is not None:
+            efg.export(request.efg, request.rules, tree, run.progress)
+
+        def policy_of(weights: Array) -> TabularPolicy:
+            trees = [heads_up_solved_tree(tree, weights), *replays]
+            return heads_up_policy(trees, request.rules, request.sizes)
+
+        estimates = solve_game(tree.game, request.stopping, run.threads, run.progress, checkpoint)
+        for weights, assessment, iterations in estimates:
+            findings = [SeatExploitability(EXACT, *seat) for seat in zip(*assessment)]
+            effort = {"iterations": iterations, "nodes": len(tree.nodes)}
+            yield Solution(cache(partial(policy_of, weights)), effort, findings)
 
 
-def solve_against(request: SolveRequest, run: Run) -> Iterator[Solution]:
+def _solve_against(request: SolveRequest, run: Run) -> Solution:
     models = []
     for strategy in request.opponents.strategies:
-        if not isinstance(model := strategy.build_policy(run), TabularPolicy):
+        model = strategy.build_policy(run)
+        if not isinstance(model, TabularPolicy):
             raise InputError(
-                f"{strategy.label} reads the table; --against takes only strategies that a table can hold"
+                f"{strategy.label} reads the table; "
+                "--against takes only strategies that a table can hold"
             )
         models.append(model)
-    named = {
+    identity = {
         "against": request.opponents.identity["strategies"],
         "trust": request.trust,
-        "iterations": request.iterations,
+        "iterations": request.stopping.iterations,
     }
-    solution = _sampled(
-        request,
-        list(exploitative.subgames_against(request.rules, models, request.stacks)),
-        named,
-        run,
-    )
-    plays, starts = (
-        [solution.policy(), *models],
-        exploitative.start_positions(request.rules, request.players, request.stacks),
-    )
-    seatings = [
-        ChartSeating(
-            start,
-            [plays[each] for each in exploitative.seating_from(request.players, seat)],
-            1 << seat,
-        )
-        for seat, start in enumerate(starts)
-    ]
-    winnings = (
-        list(exploitative.winnings(plays, starts, _between(run, 1, 1)))
-        if request.is_measured
-        else []
-    )
-    yield solution._replace(seatings=seatings, winnings=winnings)
+    subgames = list(exploitative.subgames_against(request.rules, models, request.stacks))
+    solution = _solve_by_sampling(request, subgames, identity, run)
+
+    policies = [solution.policy(), *models]
+    starts = exploitative.start_positions(request.rules, request.players, request.stacks)
+    seatings = []
+    for seat, start in enumerate(starts):
+        seated = [policies[player] for player in exploitative.seating_from(request.players, seat)]
+        seatings.append(ChartSeating(start, seated, 1 << seat))
+    winnings = []
+    if request.is_measured:
+        winnings = list(exploitative.winnings(policies, starts, _between(run, 1, 1)))
+    return solution._replace(seatings=seatings, winnings=winnings)
 
 
-def _sampled(
-    request: SolveRequest, parts: list[Subgame], named: dict[str, object], run: Run
+def _solve_by_sampling(
+    request: SolveRequest, subgames: list[Subgame], identity: dict[str, object], run: Run
 ) -> Solution:
-    rules, path = request.rules, request.checkpoint
+    solver = SubgameSolver(
+        request.rules,
+        request.players,
+        request.sizes,
+        subgames,
+        DEFAULT_VISITS,
+        seed=run.seed,
+        iterations=request.stopping.iterations,
+        trust=request.trust,
+    )
+    with _checkpoint(request, {"seed": run.seed, **identity}, len(subgames)) as checkpoint:
+        solving = _between(run, 0, _SOLVING_SHARE)
+        policy = solver.run(run.threads.count, solving.progress, checkpoint)
+    findings = []
+    if request.is_measured:
+        measuring = _between(run, _SOLVING_SHARE, 1)
+        findings = list(
+            measure_exploitability(request.start, request.sizes, policy, None, measuring)
+        )
+    return Solution(lambda: policy, solver.effort, findings, seed=run.seed)
+
+
+@contextmanager
+def _checkpoint(
+    request: SolveRequest, identity: dict[str, object], parts: int
+) -> Iterator[SolverCheckpoint]:
+    """Open and lock the checkpoint. `identity` is what else decides this kind of solution."""
+    rules = request.rules
     identity = {
         "rules": without_replay_settings(rules).describe(),
         "players": request.players,
         "sizes": ",".join(request.sizes),
+        **stack_option(request.stacks),
+        **identity,
     }
-    identity |= {"seed": run.seed, **stack_option(request.stacks), **named}
-    identity |= {"replays": str(rules.buy_in)} if rules.ties == "replay" else {}
-    job = SubgameSolver(
-        rules,
-        request.players,
-        request.sizes,
-        parts,
-        DEFAULT_VISITS,
-        seed=run.seed,
-        iterations=request.iterations,
-        trust=request.trust,
-    )
+    if rules.ties == "replay":
+        identity["replays"] = str(rules.buy_in)
+    path = request.checkpoint
     with nullcontext() if path is None else exclusive_lock(path):
-        checkpoint = SolverCheckpoint(path, identity, len(parts))
-        play = job.run(run.threads.count, _between(run, 0, _SOLVING_SHARE).progress, checkpoint)
-    measuring = _between(run, _SOLVING_SHARE, 1)
-    findings = (
-        list(measure_exploitability(request.start, request.sizes, play, None, measuring))
-        if request.is_measured
-        else []
-    )
-    return Solution(lambda: play, job.effort, findings, seed=run.seed)
+        yield SolverCheckpoint(path, identity, parts)
 
 
 def _between(run: Run, start: float, end: float) -> Run:
-    return replace(run, span=(run.span[0] + run.span[1] * start, run.span[1] * (end - start)))
+    """Return the run whose progress fills that stretch of this one's."""
+    offset, length = run.span
+    return replace(run, span=(offset + length * start, length * (end - start)))

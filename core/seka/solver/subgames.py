@@ -1,11 +1,11 @@
 """Solving a table with the sampled algorithm, a part at a time: its replays, and then its first deals."""
 
-from collections.abc import Callable, Sequence
-from concurrent.futures import Future, wait
+from collections.abc import Sequence
+from concurrent.futures import Future
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,6 @@ from ...engine.arrays import Array
 from ...engine.numba_ext.vectors import VECTOR_WIDTH
 from ...errors import InputError
 from ...report import Progress
-from ...runs.runner import POLL_SECONDS
 from ...runs.signals import deferred_signals
 from ...runs.threads import Threads
 from ..rules.hand import UNLIMITED_CHIPS
@@ -26,12 +25,11 @@ from ..strategy.tabular import TabularPolicy
 from .multiway.card_removal import buckets_of
 from .multiway.cfr import MultiwaySolver
 from .multiway.seka_game import SekaGame
+from .parallel import awaited, map_on_threads
 from .replays import SPLIT_TIES, replay_starts, tie_values_among, with_replay_values
 from .solved_tree import SolvedTree, root_at
 from .storage.checkpoint import SolverCheckpoint
 from .tree_policy import policy_with_fallback, translation_threshold
-
-T = TypeVar("T")
 
 # Effort is counted in the decisions that the solver visits, so that it takes about as long under any rules.
 DEFAULT_VISITS = 45_000_000
@@ -136,7 +134,7 @@ class SubgameSolver:
             }
             try:
                 for each, future in lesser.items():
-                    plans[each] = _awaited(future, tell)
+                    plans[each] = awaited(future, tell)
                     checkpoint.save_if_due()
             except KeyboardInterrupt:
                 checkpoint.save()
@@ -147,7 +145,7 @@ class SubgameSolver:
             building: Future[TabularPolicy] = pool.starter(multiway_policy)(
                 ordered, self.rules, self.sizes, self._rule
             )
-            return _awaited(building, lambda: progress(1))
+            return awaited(building, lambda: progress(1))
 
     def _solver(self, part: Subgame, replays: Sequence[SolvedTree] = ()) -> MultiwaySolver:
         groups, models = (
@@ -187,43 +185,29 @@ class SubgameSolver:
     def _solve_together(
         self, number: int, pool: Threads, tell: Progress, checkpoint: SolverCheckpoint
     ) -> SolvedTree:
-        def on_threads(function: Callable[[int], int], items: Sequence[int]) -> list[int]:
-            return [future.result() for future in list(map(pool.starter(function), items))]
-
         part, plans = self.subgames[number], checkpoint.plans
         solver = self._solver(
             part, [plans[each] for each in sorted(plans) if plans[each].roots["pot"].any()]
         )
-        checkpoint.restore(number, solver)
-        if self.iterations and solver.iterations > self.iterations:
-            raise InputError(
-                f"the checkpoint already holds {solver.iterations:,} iterations, more than the "
-                f"{self.iterations:,} asked for. Ask for at least that many, or name another checkpoint file"
-            )
+        checkpoint.restore(solver, self.iterations)
         if (done := self._share_done(solver, part)) < 1:
-            _awaited(
+            awaited(
                 pool.starter(solver.iterate)(), lambda: tell(done * part.share)
             )  # it may compile
         try:
             with deferred_signals() as deliver_signals:
                 while (done := self._share_done(solver, part)) < 1:
                     tell(done * part.share)
-                    checkpoint.save_if_due(number, solver)
+                    checkpoint.save_if_due(solver)
                     deliver_signals()
-                    solver.iterate(on_threads, pool.count)
+                    solver.iterate(partial(map_on_threads, pool), pool.count)
         except KeyboardInterrupt:
-            checkpoint.save(number, solver)
+            checkpoint.save(solver)
             raise
         if checkpoint.is_kept and number == len(self.subgames) - 1:
-            checkpoint.save(number, solver)
+            checkpoint.save(solver)
         self.effort = {"iterations": solver.iterations, "nodes": solver.nodes}
         return SolvedTree.of(solver, part.root)
-
-
-def _awaited(future: Future[T], tell: Callable[[], None]) -> T:
-    while not wait([future], POLL_SECONDS).done:
-        tell()
-    return future.result()
 
 
 def resolve_subgame(

@@ -24,7 +24,6 @@ from ..rules.moves import (
 )
 from ..strategy.tabular import TabularPolicy
 from ..strategy.tree import EDGE, NODE, OFF_TREE, BettingTree, find_root, translate_action
-from .rounding import PERCENT
 from .solved_tree import SolvedTree, children_of
 
 TranslationThreshold = Callable[
@@ -103,9 +102,9 @@ def betting_tree_of(
         number[plan.first[looking] + 1],
     )
     blinds = blinds[owner[blinds] != OFF_TREE]
-    nodes["blind"][owner[blinds]] = plan.parts[plan.first[blinds], 0] / (
-        PERCENT if plan.parts.dtype == np.uint8 else 1
-    )
+    blind_weight = plan.parts[plan.first[blinds], 0].astype(float)
+    look_weight = plan.parts[plan.first[blinds] + 1, 0]
+    nodes["blind"][owner[blinds]] = blind_weight / (blind_weight + look_weight)
     parent, child = children_of(plan.first, plan.arity)
     is_show = (plan.arity[child] > 0) & is_show_outcome(plan.move[plan.first[child]])
     owner[child[is_show]] = owner[parent[is_show]]
@@ -126,7 +125,7 @@ def policy_with_fallback(
     limits: TranslationThreshold,
     outgrown: int = 0,
 ) -> TabularPolicy:
-    """The strategy of a plan in whole PARTS. Wherever that ends, the fallback plays on."""
+    """The strategy of a plan whose weights are whole numbers. Wherever that ends, the fallback plays on."""
     turns = decision_nodes(plan)
     tree = BettingTree.joined([betting_tree_of(plan, turns, limits, outgrown), fallback.tree])
     return TabularPolicy(
@@ -213,7 +212,9 @@ def policy_table_of(
     return PolicyTable(
         entries.ravel(),
         moves,
-        np.concatenate([parts[played] / PERCENT, np.pad(old.probabilities, wider)]),
+        np.concatenate(
+            [parts[played] / parts.sum(axis=1, keepdims=True), np.pad(old.probabilities, wider)]
+        ),
     )
 
 
@@ -233,7 +234,9 @@ def _number_mixes(
             for child in range(first[node], first[node] + arity[node]):
                 if parts[child, group]:
                     mix = (
-                        i64(random_bits(u64(mix), u64(i64(move[child]) << 8 | parts[child, group])))
+                        i64(
+                            random_bits(u64(mix), u64(i64(move[child]) << 32 | parts[child, group]))
+                        )
                         | 1
                     )
             slot = mix >> 1 & len(hashes) - 1

@@ -1,7 +1,8 @@
 """A Seka strategy as data."""
 
 import hashlib
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,8 +10,10 @@ import numpy as np
 from ...engine.arrays import Array
 from ...engine.policy import PolicyTable
 from ...game.callbacks import CallbackPolicy
+from ..rules.hand import HandState
 from ..rules.moves import ANY_AMOUNT, amount_of, to_old_code
-from .tree import NO_TREE, BettingTree
+from .bet_sizes import BetSizes
+from .tree import NO_TREE, OFF_TREE, BettingTree, root_of
 
 _DIGEST_LENGTH = 12
 
@@ -29,6 +32,7 @@ class TabularPolicy:
     join: Array  # [players tied, players who have joined]: likewise, of joining a replay
     tree: BettingTree = NO_TREE
     stacks: tuple[int, ...] | None = None  # those that a saved file was solved for, if any
+    bet_sizes: Mapping[int, BetSizes] = field(default_factory=dict)  # by the node of each root
     released_digest: str = ""  # of a file in an old format: what checkpoints know it by
 
     @property
@@ -50,6 +54,21 @@ class TabularPolicy:
     def picks_any_amount(self) -> bool:
         """Return whether any of its choices draws an amount uniformly."""
         return bool((amount_of(self.policy.moves) == ANY_AMOUNT).any())
+
+    def with_bet_sizes(self, by_root: Iterable[BetSizes]) -> "TabularPolicy":
+        """Return the same strategy, with a record of the sizes that each root was solved for."""
+        return replace(self, bet_sizes=dict(zip(self.tree.roots["node"].tolist(), by_root)))
+
+    def solved_sizes(self, hand: HandState, seat: int) -> list[BetSizes]:
+        """Return the sizes of each solved tree that a seat may follow in this hand.
+
+        During a deal there is at most one. Before a replay is dealt, it may be any.
+        """
+        if not hand.is_dealt:
+            return list(self.bet_sizes.values())
+        root = root_of(self.tree.roots, hand, seat)
+        node = OFF_TREE if root == OFF_TREE else int(self.tree.roots[root]["node"])
+        return [self.bet_sizes[node]] if node in self.bet_sizes else []
 
     def with_join_probability(self, chance: float) -> "TabularPolicy":
         """Return the same strategy, except that it joins every replay with that probability."""

@@ -1,11 +1,22 @@
-"""Discounted counterfactual regret minimisation over vectors of hand classes.
+"""Discounted CFR for two players, over vectors of hand classes.
 
-It knows no card game: only a public tree, the chance of each pair of classes, and which class beats which.
-Sums run in a fixed order, with no BLAS, so that a solution is the same on every machine.
+The algorithm is that of Brown and Sandholm, "Solving Imperfect-Information Games via Discounted
+Regret Minimization" (2019), with alternating updates, alpha = 1.5 and beta = 0. Ours differs in
+three ways:
+
+- The average weighs an iteration by the cube of its number, where the paper has the square.
+- A subtree that the opponent reaches with no hand is skipped (partial pruning). Its regrets are
+  then not discounted in that iteration.
+- A player who has not seen their cards has one regret for all classes.
+
+It knows no card game: only a public tree, the probability of each pair of classes, and which class
+beats which. Sums run in a fixed order, with no BLAS, so a solution is the same on every machine.
 """
 
 import math
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,25 +24,34 @@ from ....engine.arrays import Array, Scratch
 from ....engine.lanes import select
 from ....engine.numba_ext.jit import kernel, kernel_helper, u64
 
-LEAF = -1
-_WEAKER, _NO_STRONGER, _ANY = range(3)
-_VECTOR = 16
+LEAF = -1  # the actor of a terminal node
+
+# The rows of `met`: the probability of meeting a weaker hand, one that is no stronger, or any hand.
+_WEAKER = 0
+_NO_STRONGER = 1
+_ANY = 2
+_MET_SPACE = Scratch(np.float64)
+
+_VECTOR_WIDTH = 16
+_BRANCH_CELLS = 150_000  # nodes times classes
+_NEGATIVE_DISCOUNT = 0.5
 _NEGLIGIBLE = 1e-100  # a shrinking regret is dropped before it turns subnormal, and slow
 
-_MET_SPACE = Scratch(np.float64)
+# Like `map`, but it may use threads.
+Mapper = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
 
 
 class HeadsUpGame(NamedTuple):
-    """Parents come before their children, and a node's children are consecutive.
+    """A public tree. Parents come before their children, and a node's children are consecutive.
 
-    A strategy is an array [node, class]: the chance of the move that leads to the node.
+    A strategy is an array [node, class]: the probability of the move that leads to the node.
     """
 
     actor: Array  # [node]: 0, 1 or LEAF
     children: Array  # [node, 2]: the first, and one past the last
     cardless: Array  # [node]: the actor has not seen their cards
     payoff: Array  # [node, seat, 3]: with the worse hand, an equal one, the better
-    deals: Array  # [class, class]: the chance of each pair, with the rows padded to whole vectors
+    deals: Array  # [class, class]: the probability of each pair; rows are padded to whole vectors
     levels: Array  # the first class of each level, weakest first, and then the number of classes
 
     @classmethod
@@ -44,77 +64,135 @@ class HeadsUpGame(NamedTuple):
         ways: Array,
         level: Array,
     ) -> "HeadsUpGame":
-        """`ways[class, class]` counts the deals, and is symmetric. Classes are sorted by `level`; the higher wins."""
-        deals = np.pad(ways / ways.sum(), ((0, 0), (0, -len(ways) % _VECTOR)))
+        """Return the game in which `ways[class, class]`, which is symmetric, counts the deals.
+
+        The classes must be sorted by `level`, and the higher level wins.
+        """
+        padding = -len(ways) % _VECTOR_WIDTH
+        deals = np.pad(ways / ways.sum(), ((0, 0), (0, padding)))
         levels = np.append(np.unique(level, return_index=True)[1], len(level))
         return cls(actor, children, cardless, payoff.astype(float), deals, levels)
 
     @property
     def classes(self) -> int:
+        """Return the number of hand classes."""
         return len(self.deals)
 
 
 class NodeValues(NamedTuple):
-    """One seat's view of a tree, as arrays [node, class]."""
+    """One seat's view of a tree. Only the rows of the nodes that are reached are written."""
 
-    reach: Array  # the chance that the other seat, holding that class, plays to the node
-    value: Array  # this seat's chips from the node, weighted by the deal and by `reach`
+    reach: Array  # [node, class]: the probability that the opponent, holding it, plays to the node
+    value: Array  # [node, class]: the seat's counterfactual value
+    is_reached: Array  # [node]: the opponent plays to it with some class
+
+    @classmethod
+    def at_root(cls, game: HeadsUpGame) -> "NodeValues":
+        """Return the values before a walk, when only the root is reached."""
+        shape = (len(game.actor), game.classes)
+        values = cls(np.zeros(shape), np.zeros(shape), np.arange(len(game.actor)) == 0)
+        values.reach[0] = 1
+        return values
 
     @property
     def total(self) -> float:
+        """Return the seat's expected chips per hand."""
         return math.fsum(self.value[0])
 
 
 def evaluate(game: HeadsUpGame, strategy: Array, seat: int, respond: bool = False) -> NodeValues:
-    """With `respond`, the seat's part of `strategy` is replaced by a best response."""
-    values = NodeValues(np.empty_like(strategy), np.empty_like(strategy))
-    _evaluate_into(values, game, strategy, seat, respond)
+    """Return a seat's values when both seats play `strategy`.
+
+    With `respond`, the seat's part of `strategy` is replaced by a best response, in place.
+    """
+    values = NodeValues.at_root(game)
+    decisions = np.flatnonzero(game.actor != LEAF)
+    _walk_down(game, strategy, seat, values, decisions, _met_space(game))
+    _walk_up(game, strategy, seat, respond, values, decisions)
     return values
 
 
-def _evaluate_into(
-    values: NodeValues, game: HeadsUpGame, strategy: Array, seat: int, respond: bool = False
-) -> None:
-    values.reach[0] = 1
-    _evaluate(game, strategy, seat, respond, values, _MET_SPACE(_ANY + 1, game.deals.shape[1]))
+def _met_space(game: HeadsUpGame) -> Array:
+    return _MET_SPACE(_ANY + 1, game.deals.shape[1])
 
 
 @kernel
-def _evaluate(
-    game: HeadsUpGame, strategy: Array, seat: int, respond: bool, values: NodeValues, met: Array
+def _walk_down(
+    game: HeadsUpGame, strategy: Array, seat: int, values: NodeValues, decisions: Array, met: Array
 ) -> None:
-    reach, value = values
-    for node in range(len(game.actor)):
-        mine, has_met = game.actor[node] == seat, False
-        for child in range(game.children[node, 0], game.children[node, 1]):
-            for i in range(reach.shape[1]):
-                reach[child, i] = reach[node, i] * select(mine, 1.0, strategy[child, i])
-            if game.actor[child] == LEAF:
-                if not (mine and has_met):  # the seat's own moves all meet the same hands
-                    _meet(game, reach[child], met)
-                _settle(game.payoff[child, seat], met, value[child])
-                has_met = True
-    for node in range(len(game.actor) - 1, -1, -1):
-        first, end, mine = game.children[node, 0], game.children[node, 1], game.actor[node] == seat
-        if first == end:
-            continue
-        if mine and respond:
-            _pick_best(value[first:end], game.cardless[node], strategy[first:end])
-        for i in range(value.shape[1]):
-            value[node, i] = 0
-        for child in range(first, end):
+    """Pass the opponent's reach down through some decision nodes, which are in rising order."""
+    for node in decisions:
+        if values.is_reached[node]:
+            _pass_reach_down(game, strategy, seat, values, met, node)
+
+
+@kernel
+def _walk_up(
+    game: HeadsUpGame,
+    strategy: Array,
+    seat: int,
+    respond: bool,
+    values: NodeValues,
+    decisions: Array,
+) -> None:
+    """Pass the seat's values back up through the same nodes."""
+    for index in range(len(decisions) - 1, -1, -1):
+        if values.is_reached[decisions[index]]:
+            _pass_values_up(game, strategy, seat, respond, values, decisions[index])
+
+
+@kernel_helper
+def _pass_reach_down(
+    game: HeadsUpGame, strategy: Array, seat: int, values: NodeValues, met: Array, node: int
+) -> None:
+    """Work out the reach of a node's children, and the values of those that are terminal."""
+    reach = values.reach
+    is_own_turn = game.actor[node] == seat
+    has_met = False
+    for child in range(game.children[node, 0], game.children[node, 1]):
+        is_reached = False
+        for i in range(reach.shape[1]):
+            reach[child, i] = reach[node, i] * select(is_own_turn, 1.0, strategy[child, i])
+            is_reached |= reach[child, i] > 0
+        values.is_reached[child] = is_reached
+        if is_reached and game.actor[child] == LEAF:
+            if not (is_own_turn and has_met):  # the seat's own moves all meet the same hands
+                _meet(game, reach[child], met)
+            _settle(game.payoff[child, seat], met, values.value[child])
+            has_met = True
+
+
+@kernel_helper
+def _pass_values_up(
+    game: HeadsUpGame, strategy: Array, seat: int, respond: bool, values: NodeValues, node: int
+) -> None:
+    """Work out a node's values from those of its children."""
+    value = values.value
+    first = game.children[node, 0]
+    end = game.children[node, 1]
+    is_own_turn = game.actor[node] == seat
+    if is_own_turn and respond:
+        _pick_best(value[first:end], game.cardless[node], strategy[first:end])
+    for i in range(value.shape[1]):
+        value[node, i] = 0
+    for child in range(first, end):
+        if values.is_reached[child]:
             for i in range(value.shape[1]):
-                value[node, i] += value[child, i] * select(mine, strategy[child, i], 1.0)
+                value[node, i] += value[child, i] * select(is_own_turn, strategy[child, i], 1.0)
 
 
 @kernel_helper
 def _meet(game: HeadsUpGame, reach: Array, met: Array) -> None:
-    """For each class, the chance of meeting the other seat here with a WEAKER hand, a NO_STRONGER one, or ANY."""
+    """Fill `met` with each class's probability of meeting the opponent here, by their strength.
+
+    The opponent's classes are added weakest first, so each row is the running total at some point.
+    """
     total = met[_ANY]
     for i in range(len(total)):
         total[i] = 0
     for level in range(len(game.levels) - 1):
-        first, end = u64(game.levels[level]), u64(game.levels[level + 1])
+        first = u64(game.levels[level])
+        end = u64(game.levels[level + 1])
         for i in range(first, end):
             met[_WEAKER, i] = total[i]
         for theirs in range(first, end):
@@ -132,25 +210,31 @@ def _add_scaled(row: Array, scale: float, total: Array) -> None:
 
 @kernel_helper
 def _settle(payoff: Array, met: Array, value: Array) -> None:
-    lose, tie, win = payoff[0], payoff[1], payoff[2]
+    """Fill in the counterfactual values of a terminal node."""
+    loss = payoff[0]
+    tie = payoff[1]
+    win = payoff[2]
     for i in range(len(value)):
         value[i] = (
-            lose * met[_ANY, i]
-            + (tie - lose) * met[_NO_STRONGER, i]
+            loss * met[_ANY, i]
+            + (tie - loss) * met[_NO_STRONGER, i]
             + (win - tie) * met[_WEAKER, i]
         )
 
 
 @kernel_helper
 def _pick_best(values: Array, cardless: bool, strategy: Array) -> None:
+    """Make each class play its best move. Both arrays are [move, class]."""
     for i in range(values.shape[1]):
-        best, most = 0, -np.inf
+        best_move = 0
+        best_value = -np.inf
         for move in range(len(values)):
-            worth = _sum(values[move]) if cardless else values[move, i]
-            if worth > most:
-                best, most = move, worth
+            value = _sum(values[move]) if cardless else values[move, i]
+            if value > best_value:
+                best_move = move
+                best_value = value
         for move in range(len(values)):
-            strategy[move, i] = move == best
+            strategy[move, i] = move == best_move
 
 
 @kernel_helper
@@ -161,101 +245,179 @@ def _sum(values: Array) -> float:
     return total
 
 
+class RegretTable(NamedTuple):
+    """What the solver has learnt, as arrays [node, class] for the move that leads to the node."""
+
+    regret: Array
+    average: Array  # the weighted sum of the probabilities of playing to the node
+    strategy: Array  # the current one, which follows from the regrets
+
+
 @kernel
 def _learn(
     game: HeadsUpGame,
     seat: int,
     iteration: int,
     values: NodeValues,
-    memory: tuple[Array, Array, Array],
+    regrets: RegretTable,
+    decisions: Array,
+    spare: Array,
 ) -> None:
-    """Update one seat's regrets and strategy, and add the other seat's play to its average."""
-    regret, strategy, average = memory
-    weight = iteration * math.sqrt(iteration)
-    keep_gain, keep_loss, keep_average = weight / (weight + 1), 0.5, iteration / (iteration + 1)
-    keep_average *= keep_average * keep_average
-    for node in range(len(game.actor)):
-        first, end = game.children[node, 0], game.children[node, 1]
+    """Update the seat's regrets and strategy, and add the opponent's play to their average."""
+    growth = iteration * math.sqrt(iteration)
+    positive_discount = growth / (growth + 1)
+    weight = float(iteration) * iteration * iteration
+    for node in decisions:
+        if not values.is_reached[node]:
+            continue
+        first = game.children[node, 0]
+        end = game.children[node, 1]
         for child in range(first, end):
-            if game.actor[node] != seat:
-                for i in range(average.shape[1]):
-                    average[child, i] = (average[child, i] + values.reach[child, i]) * keep_average
-                continue
-            cardless = game.cardless[node]
-            pooled = _sum(values.value[child]) - _sum(values.value[node]) if cardless else 0.0
-            for i in range(regret.shape[1]):
-                total = regret[child, i] + select(
-                    cardless, pooled, values.value[child, i] - values.value[node, i]
-                )
-                regret[child, i] = total * select(
-                    total > 0, keep_gain, select(total < -_NEGLIGIBLE, keep_loss, 0.0)
-                )
+            if game.actor[node] == seat:
+                regret = regrets.regret[child]
+                _add_regrets(game, values.value, node, child, positive_discount, regret)
+            elif values.is_reached[child]:
+                _add_scaled(values.reach[child], weight, regrets.average[child])
         if game.actor[node] == seat:
-            _normalise(regret[first:end], strategy[first:end], values.reach[node])
+            _normalise(regrets.regret[first:end], regrets.strategy[first:end], spare)
 
 
 @kernel_helper
-def _normalise(weights: Array, chances: Array, total: Array) -> None:
-    """Chances in proportion to the positive weights, or equal ones if there is none. `total` is working space."""
+def _add_regrets(
+    game: HeadsUpGame, value: Array, node: int, child: int, positive_discount: float, regret: Array
+) -> None:
+    """Add this iteration's regret for not moving to `child`, and discount the sum."""
+    cardless = game.cardless[node]
+    pooled = _sum(value[child]) - _sum(value[node]) if cardless else 0.0
+    for i in range(len(regret)):
+        total = regret[i] + select(cardless, pooled, value[child, i] - value[node, i])
+        negative_discount = select(total < -_NEGLIGIBLE, _NEGATIVE_DISCOUNT, 0.0)
+        regret[i] = total * select(total > 0, positive_discount, negative_discount)
+
+
+@kernel_helper
+def _normalise(weights: Array, probabilities: Array, total: Array) -> None:
+    """Regret matching: fill in probabilities in proportion to the positive weights.
+
+    A class with no positive weight makes the first move. `total` is working space.
+    """
     for i in range(len(total)):
         total[i] = 0
     for move in range(len(weights)):
         for i in range(len(total)):
             total[i] += max(weights[move, i], 0.0)
     for move in range(len(weights)):
+        otherwise = 1.0 if move == 0 else 0.0
         for i in range(len(total)):
-            chances[move, i] = select(
-                total[i] > 0, max(weights[move, i], 0.0) / total[i], 1 / len(weights)
-            )
+            share = max(weights[move, i], 0.0) / total[i]
+            probabilities[move, i] = select(total[i] > 0, share, otherwise)
 
 
 @kernel
-def _normalise_all(game: HeadsUpGame, weights: Array, chances: Array, spare: Array) -> None:
+def _normalise_all(game: HeadsUpGame, weights: Array, probabilities: Array, spare: Array) -> None:
     for node in range(len(game.actor)):
-        first, end = game.children[node, 0], game.children[node, 1]
+        first = game.children[node, 0]
+        end = game.children[node, 1]
         if game.actor[node] != LEAF:
-            _normalise(weights[first:end], chances[first:end], spare)
+            _normalise(weights[first:end], probabilities[first:end], spare)
 
 
 def normalised(game: HeadsUpGame, weights: Array) -> Array:
-    chances = np.ones_like(weights)
-    _normalise_all(game, weights, chances, np.empty(weights.shape[1]))
-    return chances
+    """Return the strategy that plays each move in proportion to its weight."""
+    probabilities = np.ones_like(weights)
+    _normalise_all(game, weights, probabilities, np.empty(weights.shape[1]))
+    return probabilities
 
 
 class Assessment(NamedTuple):
-    values: tuple[float, ...]  # each seat's chips a hand
+    """How good a pair of strategies is."""
+
+    values: tuple[float, ...]  # each seat's chips per hand
     gains: tuple[float, ...]  # what each could add by a best response
 
     @property
     def exploitability(self) -> float:
+        """Return the mean of the gains."""
         return sum(self.gains) / 2
 
 
-def assess(game: HeadsUpGame, strategy: Array) -> Assessment:
-    values = tuple(evaluate(game, strategy, seat).total for seat in (0, 1))
-    best = [evaluate(game, strategy.copy(), seat, respond=True).total for seat in (0, 1)]
-    return Assessment(values, tuple(max(most - value, 0.0) for most, value in zip(best, values)))
+def assess(game: HeadsUpGame, strategy: Array, mapper: Mapper = map) -> Assessment:
+    """Return each seat's value, and what a best response in that seat would add."""
+
+    def value_and_gain(seat: int) -> tuple[float, float]:
+        value = evaluate(game, strategy, seat).total
+        best = evaluate(game, strategy.copy(), seat, respond=True).total
+        return value, max(best - value, 0.0)
+
+    values, gains = zip(*mapper(value_and_gain, (0, 1)))
+    return Assessment(values, gains)
+
+
+def _trunk_and_branches(game: HeadsUpGame) -> tuple[Array, list[Array]]:
+    """Split the decision nodes into branches, and the trunk from which they grow.
+
+    A branch is a few whole subtrees, together small enough to stay in the processor's cache.
+    """
+    children = game.children.tolist()
+    sizes = [1] * len(children)
+    for node in reversed(range(len(children))):
+        sizes[node] += sum(sizes[slice(*children[node])])
+    largest = _BRANCH_CELLS // game.classes
+    branch_of = np.zeros(len(children), np.int64)  # 0 is the trunk
+    placed = 0
+    for node, (first, end) in enumerate(children):
+        if branch_of[node] == 0 and sizes[node] <= largest:
+            branch_of[node] = 1 + placed // largest
+            placed += sizes[node]
+        branch_of[first:end] = branch_of[node]
+    is_decision = game.actor != LEAF
+    parts = [np.flatnonzero(is_decision & (branch_of == n)) for n in range(branch_of.max() + 1)]
+    return parts[0], parts[1:]
 
 
 class HeadsUpSolver:
-    def __init__(self, game: HeadsUpGame) -> None:
-        self.game, self.iterations = game, 0
-        self._regret, self._average, reach, value = np.zeros((4, len(game.actor), game.classes))
-        self._values = NodeValues(reach, value)
-        self._strategy = normalised(game, self._regret)
+    """The regrets and the average strategy of a game, after some iterations."""
 
-    def iterate(self) -> None:
+    def __init__(self, game: HeadsUpGame) -> None:
+        self.game = game
+        self.iterations = 0
+        self._values = NodeValues.at_root(game)
+        self._trunk, self._branches = _trunk_and_branches(game)
+        regret = np.zeros((len(game.actor), game.classes))
+        self.regrets = RegretTable(regret, np.zeros_like(regret), normalised(game, regret))
+
+    def restore(self, iterations: int, regret: Array, average: Array) -> None:
+        """Go on from where an earlier solver of the same game stopped."""
+        self.iterations = iterations
+        self.regrets = RegretTable(regret, average, normalised(self.game, regret))
+
+    def iterate(self, mapper: Mapper = map) -> None:
+        """Update each seat in turn. The result is the same if `mapper` uses threads."""
+        if len(self._branches) < 2:  # a thread would only add its overhead
+            mapper = map
         self.iterations += 1
         for seat in (0, 1):
-            _evaluate_into(self._values, self.game, self._strategy, seat)
-            _learn(
-                self.game,
-                seat,
-                self.iterations,
-                self._values,
-                (self._regret, self._strategy, self._average),
-            )
+            self._values.is_reached[1:] = False
+            self._descend(seat, self._trunk)
+            list(mapper(partial(self._update_branch, seat), self._branches))
+            self._ascend(seat, self._trunk)
+
+    def _update_branch(self, seat: int, decisions: Array) -> None:
+        self._descend(seat, decisions)
+        self._ascend(seat, decisions)
+
+    def _descend(self, seat: int, decisions: Array) -> None:
+        met = _met_space(self.game)
+        _walk_down(self.game, self.regrets.strategy, seat, self._values, decisions, met)
+
+    def _ascend(self, seat: int, decisions: Array) -> None:
+        spare = _MET_SPACE(self.game.classes)
+        _walk_up(self.game, self.regrets.strategy, seat, False, self._values, decisions)
+        _learn(self.game, seat, self.iterations, self._values, self.regrets, decisions, spare)
 
     def average(self) -> Array:
-        return normalised(self.game, self._average)
+        """Return the average strategy, which is the one that approaches an equilibrium.
+
+        A class that has never played to a node plays the current strategy there.
+        """
+        return normalised(self.game, self.regrets.average + _NEGLIGIBLE * self.regrets.strategy)

@@ -1,97 +1,102 @@
-"""Heads-up equilibria as strategies, and the built-in `equilibrium`."""
+"""From solved heads-up games to a policy that plays, and the built-in strategy `equilibrium`."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import closing
 from functools import partial
 
 import numpy as np
 
 from ....engine.arrays import Array
 from ....report import Progress
-from ...rules.hand import NOBODY
+from ....runs.threads import Threads
 from ...rules.isomorphism import hand_classes
 from ...rules.position import Position
 from ...rules.scoring import ranking_of
 from ...rules.settings import Rules
 from ...strategy.bet_sizes import BetSizes
+from ...strategy.heuristics import fallback_policy
 from ...strategy.tabular import TabularPolicy
 from ...strategy.tree import NO_LIMIT, OFF_TREE
+from ..limits import StoppingRule
 from ..replays import replay_starts
 from ..solved_tree import SolvedTree, root_at
-from ..tree_policy import decision_nodes, policy_calling_down, translation_threshold
-from .cfr import normalised
-from .convergence import Estimate, StepRunner, solve_game
+from ..tree_policy import policy_with_fallback, translation_threshold
+from .convergence import solve_game
 from .tree import GameTree, ReplayValues, heads_up_start, whole_tree
 
-_REPLAY_TOLERANCE = 10  # times that of the game, in which they are rare
+REVISION = 2  # of the heads-up solver; raise it with any change that alters a solution
 
 
-def heads_up_solved_tree(tree: GameTree, parts: Array, pot: int = NO_LIMIT) -> SolvedTree:
-    (first, end), nodes = tree.game.children.T, len(tree.nodes)
-    moves = np.array([0, *(node.state.steps[-1].as_move.code for node in tree.nodes[1:])])
-    chances, root = (
-        normalised(tree.game, parts.astype(float)),
-        root_at(tree.nodes[0].state, pot=pot),
-    )
+def heads_up_solved_tree(tree: GameTree, weights: Array, pot: int = NO_LIMIT) -> SolvedTree:
+    """Return the tree with the weights of an `Estimate`. A replay's serves pots up to `pot`."""
+    first, end = tree.game.children.T
+    moves = [node.state.steps[-1].as_move.code for node in tree.nodes[1:]]
     return SolvedTree(
         first * (end > first),
         end - first,
-        moves,
-        np.full(nodes, NOBODY),
-        np.full(nodes, OFF_TREE),
-        chances,
-        root,
+        np.array([0, *moves], np.int32),
+        tree.game.actor,
+        np.full(len(tree.nodes), OFF_TREE),
+        weights,
+        root_at(tree.nodes[0].state, pot=pot),
     )
 
 
-def heads_up_policy(plans: Sequence[SolvedTree], rules: Rules) -> TabularPolicy:
-    """The first plan is for the first deal. If there are no others, it plays replays too."""
-    plan = SolvedTree.joined(plans)
-    if len(plans) == 1:
-        plan = plan._replace(roots=plan.roots.repeat(2))
-        plan.roots["pot"][1] = NO_LIMIT
-    turns, after_look = decision_nodes(plan), plan.first[0] + 1
-    turns = turns[
-        np.argsort((turns != after_look) & (turns != 0), kind="stable")
-    ]  # as released digests have them
-    return policy_calling_down(
-        plan,
-        turns,
+def heads_up_policy(trees: Sequence[SolvedTree], rules: Rules, sizes: BetSizes) -> TabularPolicy:
+    """Return the policy that plays the first tree in a first deal, and the others in replays.
+
+    If there are no others, it plays the first in replays too.
+    """
+    joined = SolvedTree.joined(trees)
+    if len(trees) == 1:
+        joined = joined._replace(roots=joined.roots.repeat(2))
+        joined.roots["pot"][1] = NO_LIMIT
+    return policy_with_fallback(
+        joined,
         hand_classes(ranking_of(rules)).of_hand,
+        fallback_policy(rules, 2),
         partial(translation_threshold, rules.largest_bet),
+        0 if "max" in sizes else rules.largest_bet,
     )
 
 
 def solve_replays(
-    first: Position, sizes: BetSizes, tolerance: float, call: StepRunner
-) -> tuple[list[SolvedTree], ReplayValues]:
-    """Their plans, and what they are worth. A tie in one is split."""
-    plans, worth = [], {}
-    for at, limit in replay_starts(first):
-        tree = whole_tree(at, sizes)
-        *_, solution = solve_game(
-            tree.game, _REPLAY_TOLERANCE * tolerance, lambda step, _: call(step, 0)
-        )
-        plans.append(heads_up_solved_tree(tree, solution.parts, limit))
-        worth[at.hand.pot] = solution.assessment.values
-        plans[-1].roots["worth"][0, :2] = np.divide(solution.assessment.values, at.hand.pot)
-    return plans, worth
+    start: Position,
+    sizes: BetSizes,
+    rule: StoppingRule,
+    pool: Threads,
+    progress: Progress,
+    skip: int = 0,
+) -> Iterator[SolvedTree]:
+    """Yield a solved replay for each size of pot, but for the first `skip`. A tie in one is split."""
+    for position, largest_pot in list(replay_starts(start))[skip:]:
+        tree = whole_tree(position, sizes)
+        for estimate in solve_game(tree.game, rule.for_replays(), pool, lambda _: progress(0)):
+            solved = heads_up_solved_tree(tree, estimate.weights, largest_pot)
+            solved.roots["worth"][0, :2] = np.divide(estimate.assessment.values, position.hand.pot)
+        yield solved
+
+
+def replay_values(start: Position, replays: Sequence[SolvedTree]) -> ReplayValues:
+    """Return what each seat wins in the replays that `solve_replays` gave."""
+    pots = [position.hand.pot for position, _ in replay_starts(start)]
+    return {
+        pot: (pot * solved.roots["worth"][0, :2]).tolist() for pot, solved in zip(pots, replays)
+    }
 
 
 def equilibrium(
-    rules: Rules, sizes: BetSizes, tolerance: float, progress: Progress
+    rules: Rules, sizes: BetSizes, tolerance: float, progress: Progress, threads: int | None
 ) -> TabularPolicy:
-    def with_progress(step: Callable[[], Estimate | None], share: float) -> Estimate | None:
-        progress(share)
-        return step()
-
-    tree, log = whole_tree(heads_up_start(rules), sizes), logging.getLogger("cardodds")
-    log.info(
-        "Solving the equilibrium of these rules (%s nodes). It happens once.",
-        f"{len(tree.nodes):,}",
-    )
-    for solution in solve_game(tree.game, tolerance, with_progress):
-        reached = solution.assessment.exploitability
+    """Solve the heads-up game with unlimited stacks and split ties, and return its policy."""
+    log = logging.getLogger("cardodds")
+    tree = whole_tree(heads_up_start(rules), sizes)
+    nodes = f"{len(tree.nodes):,}"
+    log.info("Solving the equilibrium of these rules (%s nodes). It happens once.", nodes)
+    with closing(Threads(threads)) as pool:
+        for estimate in solve_game(tree.game, StoppingRule(tolerance), pool, progress):
+            reached = estimate.assessment.exploitability
     if reached > tolerance:
-        log.warning("The equilibrium stopped at an exploitability of %.3g chips a hand.", reached)
-    return heads_up_policy([heads_up_solved_tree(tree, solution.parts)], rules)
+        log.warning("The equilibrium stopped at an exploitability of %.3g chips per hand.", reached)
+    return heads_up_policy([heads_up_solved_tree(tree, estimate.weights)], rules, sizes)

@@ -1,18 +1,23 @@
-"""How far a solve has got: the plans of its finished parts, and the solver's whole memory of the part in hand."""
+"""How far a solve has got: its finished subgames, and the solver's state in the next one."""
 
 import logging
 import os
 import time
+import zipfile
 from collections.abc import Mapping
+from contextlib import AbstractContextManager, suppress
 from typing import Any
 
 import numpy as np
 
+from .... import stored
+from ....engine.arrays import Array
 from ....errors import InputError, brief_repr
 from ....files import FilePath, atomic_write
-from ....runs.checkpoint import check_same_run
+from ....runs import checkpoint as run_checkpoint
 from ....version import VERSION
 from ...rules.hand import NOBODY
+from ..heads_up.cfr import HeadsUpSolver
 from ..limits import MAX_ITERATIONS
 from ..multiway.cfr import MAX_NODES, MultiwaySolver, RegretTree
 from ..solved_tree import SolvedTree
@@ -25,94 +30,148 @@ FORMAT = 2
 SAVE_EVERY = 45.0  # seconds
 
 _COUNTS = ("nodes", "iterations", "visits")
+_WORK_PER_SAVE = 20  # times as long as a save takes, at least
+
+Solver = HeadsUpSolver | MultiwaySolver
 
 
 class SolverCheckpoint:
-    """With no path it remembers nothing. `identity` is what decides the solution, apart from the effort."""
+    """A solve's checkpoint file. With no path it remembers nothing.
+
+    `identity` is what decides the solution, apart from the effort. A solver that is saved or
+    restored works on the first subgame that is not among the finished `plans`.
+    """
 
     def __init__(
         self, path: FilePath | None, identity: Mapping[str, Any], parts: int, is_kept: bool = True
     ) -> None:
         self.is_kept = is_kept  # once the solve is finished, so that it can be taken further
-        self.plans: dict[int, SolvedTree] = {}  # by part
-        self._path, self._identity, self._due = path, identity, time.monotonic() + SAVE_EVERY
-        self._waiting: int | None = (
-            None  # the part whose solver the file holds, until that is restored
-        )
+        self.plans: dict[int, SolvedTree] = {}  # the finished subgames, by number
+        self._path = path
+        self._identity = identity
+        self._due = time.monotonic() + SAVE_EVERY
+        self._unrestored: int | None = None  # the subgame whose solver is only in the file
         self._saved: object = None
-        if path is not None and os.path.exists(path):
-            with self._opened(path) as (about, arrays):
-                self._check_kin(about)
-                for part in about.get("finished", ()):
-                    self.plans[part] = SolvedTree(
-                        *(arrays[f"{part} {name}"] for name in SolvedTree._fields)
-                    )
-                    require(self.plans[part].is_well_formed)
-                self._waiting = about.get("part", parts - 1)  # format 1 knew only the last
+        if path is None or not os.path.exists(path) or _holds_no_work(path):
+            return
+        with _opened(path) as (about, arrays):
+            self._check_same_solve(about)
+            for part in about.get("finished", ()):
+                fields = (arrays[f"{part} {name}"] for name in SolvedTree._fields)
+                self.plans[part] = SolvedTree(*fields)
+                require(self.plans[part].is_well_formed)
+            self._unrestored = about.get("part", parts - 1)  # format 1 knew only the last
 
-    @staticmethod
-    def _opened(path: FilePath) -> Any:
-        return archive.open_archive(
-            path, f"{path} is damaged, or is not a checkpoint of `solve`; name another file"
-        )
-
-    def _check_kin(self, about: dict[str, Any]) -> None:
+    def _check_same_solve(self, about: dict[str, Any]) -> None:
         if about["kind"] != KIND or about["format"] not in range(1, FORMAT + 1):
-            raise InputError(
-                f"{self._path} is a checkpoint in format {brief_repr(about['format'])}; upgrade cardodds"
-            )
+            found = brief_repr(about["format"])
+            raise InputError(f"{self._path} is a checkpoint in format {found}; upgrade cardodds")
         ours = dict(self._identity)
         if about["format"] == 1:
-            ours.pop("replays", None)  # its solver valued a tie as a split, and now learns better
-        check_same_run(self._path, ours, about["run"])
+            ours.pop("replays", None)  # its solver valued a tie as a split; going on mends that
+        run_checkpoint.check_same_run(self._path, ours, about["run"])
 
-    def restore(self, part: int, solver: MultiwaySolver) -> None:
-        if self._path is None or part != self._waiting:
+    def restore(self, solver: Solver, iterations: int | None) -> None:
+        """Put a new solver in the saved state, which may not be past those `iterations`."""
+        if self._path is None or self._unrestored != len(self.plans):
             return
-        with self._opened(self._path) as (about, arrays):
-            solver.nodes, solver.iterations, solver.visits = (int(about[name]) for name in _COUNTS)
-            require(0 < solver.nodes <= MAX_NODES and 0 <= solver.iterations <= MAX_ITERATIONS)
-            memory = RegretTree(*(array[: solver.nodes] for array in solver.memory))
-            for name, array in zip(RegretTree._fields, memory):
-                is_missing = name == "mover" and about["format"] == 1
-                array[:] = (
-                    NOBODY
-                    if is_missing
-                    else np.frombuffer(arrays[name], array.dtype).reshape(array.shape)
-                )
-            if about["format"] == 1:
-                memory.move[:] = from_old_code(memory.move)
-                memory.average[:] *= solver.weight / (format_1_weight(solver) or 1)
-            require(solver.fits_its_game())
-        self._waiting, self._saved = None, (len(self.plans), solver.iterations)
+        with _opened(self._path) as (about, arrays):
+            require(0 <= int(about["iterations"]) <= MAX_ITERATIONS)
+            if isinstance(solver, HeadsUpSolver):
+                _restore_heads_up(solver, about, arrays)
+            else:
+                _restore_multiway(solver, about, arrays)
+        if iterations and solver.iterations > iterations:
+            raise InputError(
+                f"the checkpoint already holds {solver.iterations:,} iterations, more than the "
+                f"{iterations:,} asked for. Ask for at least that many, or name another "
+                "checkpoint file"
+            )
+        self._unrestored = None
+        self._saved = (len(self.plans), solver.iterations)
 
-    def save_if_due(self, part: int | None = None, solver: MultiwaySolver | None = None) -> None:
+    def save_if_due(self, solver: Solver | None = None) -> None:
+        """Save, if the last save is long enough ago."""
         if time.monotonic() >= self._due:
-            self.save(part, solver)
+            self.save(solver)
 
-    def save(self, part: int | None = None, solver: MultiwaySolver | None = None) -> None:
-        """A failure leaves the last good checkpoint in place and the run going."""
-        started, state = time.monotonic(), (len(self.plans), solver and solver.iterations)
-        if self._path is None or self._waiting is not None or state == self._saved:
+    def save(self, solver: Solver | None = None) -> None:
+        """Write the file. A failure leaves the last good checkpoint in place and the run going."""
+        started = time.monotonic()
+        state = (len(self.plans), solver and solver.iterations)
+        if self._path is None or self._unrestored is not None or state == self._saved:
             return
-        about = {"kind": KIND, "format": FORMAT, "version": VERSION, "run": self._identity}
-        about |= {"finished": sorted(self.plans), "part": part}
-        arrays = {
-            f"{each} {name}": x
-            for each in sorted(self.plans)
-            for name, x in self.plans[each]._asdict().items()
-        }
-        if solver:
-            about |= {name: getattr(solver, name) for name in _COUNTS}
-            arrays |= {
-                name: array[: solver.nodes] for name, array in solver.memory._asdict().items()
-            }
         try:
             with atomic_write(self._path) as file:
-                archive.write(file, about, arrays)
+                archive.write(file, *self._content(solver))
             self._saved = state
         except InputError as error:
-            logging.getLogger("cardodds").warning(
-                "%s. The last checkpoint stands; the run goes on.", error
-            )
-        self._due = time.monotonic() + max(SAVE_EVERY, 20 * (time.monotonic() - started))
+            log = logging.getLogger("cardodds")
+            log.warning("%s. The last checkpoint stands; the run goes on.", error)
+        now = time.monotonic()
+        self._due = now + max(SAVE_EVERY, _WORK_PER_SAVE * (now - started))
+
+    def _content(self, solver: Solver | None) -> tuple[dict[str, object], dict[str, Array]]:
+        about: dict[str, object] = {
+            "kind": KIND,
+            "format": FORMAT,
+            "version": VERSION,
+            "run": self._identity,
+            "finished": sorted(self.plans),
+            "part": len(self.plans) if solver else None,
+        }
+        arrays = {}
+        for part in sorted(self.plans):
+            for name, array in self.plans[part]._asdict().items():
+                arrays[f"{part} {name}"] = array
+        if isinstance(solver, HeadsUpSolver):
+            about["iterations"] = solver.iterations
+            arrays["regret"] = solver.regrets.regret
+            arrays["average"] = solver.regrets.average
+        elif solver:
+            about |= {name: getattr(solver, name) for name in _COUNTS}
+            for name, array in solver.memory._asdict().items():
+                arrays[name] = array[: solver.nodes]
+        return about, arrays
+
+
+def _opened(path: FilePath) -> AbstractContextManager[tuple[Any, Mapping[str, Any]]]:
+    complaint = f"{path} is damaged, or is not a checkpoint of `solve`; name another file"
+    return archive.open_archive(path, complaint)
+
+
+def _holds_no_work(path: FilePath) -> bool:
+    """Return whether this is the empty checkpoint that a heads-up solve wrote up to release 1.2."""
+    if zipfile.is_zipfile(path):
+        return False
+    with suppress(InputError, LookupError, TypeError):
+        saved = stored.load(path, run_checkpoint.KIND, run_checkpoint.FORMAT)
+        return bool(saved["run"]["command"] == "seka solve")
+    return False
+
+
+def _restore_heads_up(
+    solver: HeadsUpSolver, about: Mapping[str, Any], arrays: Mapping[str, Array]
+) -> None:
+    regret = np.ascontiguousarray(arrays["regret"], float)
+    average = np.ascontiguousarray(arrays["average"], float)
+    require(regret.shape == average.shape == solver.regrets.regret.shape)
+    solver.restore(int(about["iterations"]), regret, average)
+
+
+def _restore_multiway(
+    solver: MultiwaySolver, about: Mapping[str, Any], arrays: Mapping[str, Array]
+) -> None:
+    solver.nodes, solver.iterations, solver.visits = (int(about[name]) for name in _COUNTS)
+    require(0 < solver.nodes <= MAX_NODES)
+    is_format_1 = about["format"] == 1
+    memory = RegretTree(*(array[: solver.nodes] for array in solver.memory))
+    for name, array in zip(RegretTree._fields, memory):
+        if name == "mover" and is_format_1:
+            array[:] = NOBODY
+        else:
+            array[:] = np.frombuffer(arrays[name], array.dtype).reshape(array.shape)
+    if is_format_1:
+        memory.move[:] = from_old_code(memory.move)
+        memory.average[:] *= solver.weight / (format_1_weight(solver) or 1)
+    require(solver.fits_its_game())

@@ -18,16 +18,22 @@ from ...rules.position import Position
 from ...rules.scoring import ranking_of
 from ...rules.settings import Rules
 from ...rules.situations import situations_shape
-from ...strategy.bet_sizes import read_sizes
+from ...strategy.bet_sizes import read_listed_sizes
 from ...strategy.joining import first_edition_joins
 from ...strategy.tabular import TabularPolicy
-from ...strategy.tree import OFF_TREE
-from ..heads_up.equilibrium import heads_up_policy, heads_up_solved_tree
+from ...strategy.tree import NO_LIMIT, OFF_TREE
+from ..heads_up.cfr import normalised
+from ..heads_up.equilibrium import heads_up_solved_tree
 from ..heads_up.tree import heads_up_start, whole_tree
 from ..multiway.cfr import MultiwaySolver
 from ..rounding import PERCENT
 from ..solved_tree import SolvedTree, root_at
-from ..tree_policy import policy_with_fallback
+from ..tree_policy import (
+    decision_nodes,
+    policy_calling_down,
+    policy_with_fallback,
+    translation_threshold,
+)
 from .archive import require
 
 _MAX_NODES = 4_800_000
@@ -37,7 +43,7 @@ _MAX_EDGES = 2**23  # decisions, times the most moves at one
 def _heads_up(content: dict[str, Any], rules: Rules) -> TabularPolicy:
     ranking, tree = (
         ranking_of(rules),
-        whole_tree(heads_up_start(rules), read_sizes(content["sizes"], rules)),
+        whole_tree(heads_up_start(rules), read_listed_sizes(content["sizes"], rules)),
     )
     names = [ranking.deck.write_hand(hand) for hand in hand_classes(ranking).example]
     rows = [
@@ -45,7 +51,14 @@ def _heads_up(content: dict[str, Any], rules: Rules) -> TabularPolicy:
         *(content["strategy"][" ".join(map(str, node.history))] for node in tree.nodes[1:]),
     ]
     parts = np.array(rows, np.int32)[:, [content["hands"].index(name) for name in names]]
-    return heads_up_policy([heads_up_solved_tree(tree, np.ascontiguousarray(parts))], rules)
+    solved = heads_up_solved_tree(tree, normalised(tree.game, np.ascontiguousarray(parts, float)))
+    solved = solved._replace(mover=np.full_like(solved.mover, NOBODY), roots=solved.roots.repeat(2))
+    solved.roots["pot"][1] = NO_LIMIT  # it plays replays as it does a first deal
+    # The digests in released checkpoints have the first two decisions in front.
+    turns = decision_nodes(solved)
+    turns = turns[np.argsort((turns != solved.first[0] + 1) & (turns != 0), kind="stable")]
+    threshold = partial(translation_threshold, rules.largest_bet)
+    return policy_calling_down(solved, turns, hand_classes(ranking).of_hand, threshold)
 
 
 def _unpacked(text: str, kind: str, *dimensions: int) -> Array:

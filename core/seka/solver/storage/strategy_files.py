@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from ...rules.moves import ALL_IN, ANY_AMOUNT, amount_of, move_of
 from ...rules.scoring import ranking_of
 from ...rules.settings import MAX_PLAYERS, Rules
 from ...rules.situations import situations_shape
+from ...strategy.bet_sizes import read_listed_sizes
 from ...strategy.joining import JOINING_EDITION, auto_joins, first_edition_joins
 from ...strategy.tabular import TabularPolicy
 from ...strategy.tree import EDGE, NODE, OFF_TREE, ROOT, BettingTree
@@ -151,10 +153,14 @@ def _load_once(
     with error_context(f"{path} is damaged"), stored.reporting_malformed():
         rules = Rules.load(**content["rules"])
         if content["format"] < FORMAT:
-            return rules, old_formats.READERS[content["format"]](content, rules), joins_for
-        packed = io.BytesIO(base64.b64decode(content.pop("arrays")))
-        with archive.open_archive(packed, "its arrays are malformed") as (_, arrays):
-            return rules, _strategy(arrays, rules), joins_for
+            policy = old_formats.READERS[content["format"]](content, rules)
+        else:
+            packed = io.BytesIO(base64.b64decode(content.pop("arrays")))
+            with archive.open_archive(packed, "its arrays are malformed") as (_, arrays):
+                policy = _strategy(arrays, rules)
+        if "sizes" in content:
+            policy = policy.with_bet_sizes(repeat(read_listed_sizes(content["sizes"], rules)))
+        return rules, policy, joins_for
 
 
 def cached_solution(name: str, rules: Rules, solve: Callable[[], TabularPolicy]) -> TabularPolicy:
