@@ -98,7 +98,7 @@ def _read_net(written: str) -> int:
     Chips are whole, so a dot, comma or space before exactly three digits separates thousands.
     """
     text = re.sub("[\N{MINUS SIGN}\N{EN DASH}]", "-", written)
-    text = re.sub(r"^\((\d.*)\)$", r"-\1", text)  # accountants write -20 as (20)
+    text = re.sub(r"^\((\d.*)\)$|^(\d.*)-$", r"-\1\2", text)  # accounts write (20) or 20-
     text = re.sub(r"[.,]00?$", "", text)
     if re.fullmatch(r"[+-]?[1-9]\d{0,2}([.,'’\s]\d{3})+", text):
         text = re.sub(r"[.,'’\s]", "", text)
@@ -235,7 +235,14 @@ def _cells_by_heading(row: SheetRow, columns: Mapping[str, int], delimiter: str)
         for name, column in columns.items()
         if column < len(row.cells) and row.cells[column].strip()
     }
-    # A sheet with semicolons has a decimal comma, so its dots separate thousands.
-    if delimiter == ";" and DOTTED_THOUSANDS.fullmatch(cells.get("stacks", "")):
-        cells["stacks"] = cells["stacks"].replace(".", "")
+    if "stacks" in cells:
+        cells["stacks"] = _without_thousands_separators(cells["stacks"], delimiter)
     return cells
+
+
+def _without_thousands_separators(stacks: str, delimiter: str) -> str:
+    """Remove the separators that a spreadsheet put in a number, where they cannot be a list's."""
+    # A sheet with semicolons has a decimal comma, so its dots separate thousands.
+    if delimiter == ";" and DOTTED_THOUSANDS.fullmatch(stacks):
+        return stacks.replace(".", "")
+    return re.sub(r"(?<=\d)[\xa0\u202f](?=\d{3}\b)", "", stacks)  # no-break spaces

@@ -42,12 +42,16 @@ def read_stacks(
 
 
 def _refuse_thousands(text: str, ante: int) -> None:
-    """Refuse two stacks that are more likely one number, with a separator for its thousands."""
-    if re.search(r"[, ]0\d\d(?!\d)", text):
-        raise InputError(
-            f"stack: {brief_repr(text)} is ambiguous, as commas and spaces separate players; "
-            "write a thousand as 1000 or 1k"
-        )
+    """Refuse two stacks that are more likely one number, with a separator for its thousands.
+
+    That is so where the first could not pay the ante, or the second has a leading zero.
+    """
+    for first, second in _GROUPED.findall(text):
+        if 0 < int(first) < ante or second.startswith("0"):
+            raise InputError(
+                f"stack: {brief_repr(text)} is ambiguous, as commas and spaces separate players; "
+                f"write {first}{second} for one stack, or '{first}, {int(second)}' for two"
+            )
 
 
 def stack_option(stacks: tuple[int, ...] | None) -> dict[str, str]:

@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from cardodds import seka
+from cardodds import InputError, seka
 from cardodds.seka.logs.nets import why_impossible
 from cardodds.seka.rules.history import History, first_position, read_history
 from cardodds.seka.rules.state import position_of
@@ -74,12 +74,31 @@ def test_a_true_net_is_possible_wherever_the_history_stops(tmp_path, rules, stac
 
 @pytest.mark.parametrize(
     "written",
-    ["-1.000", "-1,000", "-1 000", "\N{MINUS SIGN}1\xa0000", "-1.000,00", "-1000.0", "(1,000)"],
+    [
+        "-1.000",
+        "-1,000",
+        "-1 000",
+        "\N{MINUS SIGN}1\xa0000",
+        "-1.000,00",
+        "-1000.0",
+        "(1,000)",
+        "1000-",
+    ],
 )
 def test_a_net_in_thousands(tmp_path, written):
     text = f"seat;cards;history;stacks;net\n1;21;fold;5.000;{written}"
     report = reviewed(tmp_path, text, rules=seka.Rules(ante=1000, max_bet=2000))
     assert report.answer.startswith("You lost 1,000 chips.")
+
+
+def test_a_stack_that_may_be_in_thousands_is_refused(tmp_path):
+    with pytest.raises(InputError, match=r"line 2: stack: '2,500' is ambiguous"):
+        reviewed(tmp_path, 'seat,cards,history,stacks\n1,21,bet fold,"2,500"')
+
+
+def test_a_no_break_space_in_a_stack_separates_thousands(tmp_path):
+    report = reviewed(tmp_path, "seat,cards,history,stack\n1,21,bet=100 fold,12\xa0500")
+    assert net_of(report) == 10
 
 
 def test_stack_and_result_are_read_and_other_columns_are_named(tmp_path):
