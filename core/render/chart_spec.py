@@ -2,129 +2,86 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from ..layout import Layout
+from ..layout import Column, Layout, UnitBy
 from ..report import Report, Row
 
-MAX_MAPS = 6
+MAX_HEAT_MAPS = 6
 
 
 class ChartSpec(NamedTuple):
-    x: tuple[str, ...]
-    y: str
-    series: tuple[str, ...]  # the columns that tell the series apart
-    panels: list[list[Row]]
-    about: str
+    """A chart, described without reference to matplotlib. Columns are given by name."""
+
+    x: tuple[str, ...]  # the columns along the bottom
+    y: str  # the column whose values are drawn; empty for percentile bands
+    series: tuple[str, ...]  # the columns that distinguish the series
+    panels: list[list[Row]]  # the rows of each panel
+    about: str  # what the values are, in words
     title: str
-    remark: str = ""
-    up: str = ""  # in a heat map, the setting that goes up the side; each panel then has one series
+    remark: str = ""  # sentences for the end of the caption
+    heat_map_y: str = ""  # in a heat map, the setting up the side; each panel then has one series
 
 
 def chart_spec_of(report: Report) -> ChartSpec:
-    layout, game = (
-        report.layout,
-        report.meta.get("runs", report.meta["command"]).split()[0].capitalize(),
-    )
+    """Return the chart that the report's layout asks for."""
+    layout = report.layout
+    command = report.meta.get("runs", report.meta["command"])  # a batch names what it runs
+    game = command.split()[0].capitalize()
     if bands := layout.bands:
         panels = _grouped(report.details[bands.table], bands.panel.format_map)
-        return ChartSpec(
-            (bands.x,),
-            "",
-            (),
-            panels,
-            bands.about,
-            f"{game}: {bands.about} by {column_in_words(bands.x)}",
-        )
+        title = f"{game}: {bands.about} by {column_in_words(bands.x)}"
+        return ChartSpec((bands.x,), "", (), panels, bands.about, title)
+
     y = layout[layout.chart or ""]
-    drawn = _without_fillers(report.rows)
-    rows = [
-        row for row in _unswept(report, drawn) if row[y.name] is not None
-    ]  # a sweep may have several shapes
-    x, series = _sides(layout, rows)
-    if isinstance(y.unit, str):
-        panels = [rows]
-    else:  # units stand apart, and in a sweep each figure has its own panel
-        by = y.unit.column
-        panels = _grouped(rows, y.unit_in if by in x else lambda row: row[by])
-        series = tuple(name for name in series if name != by)
-    remark = " Players who only fill a table are not drawn." * (len(drawn) < len(report.rows))
-    moved = [panel for panel in panels if len({row[y.name] for row in panel}) > 1]
-    if report.meta.get("swept") and 0 < len(moved) < len(panels) and not isinstance(y.unit, str):
-        remark += f" Unchanged: {', '.join(panel[0][y.unit.column] for panel in panels if panel not in moved)}."
-        panels = moved
-    up, maps = _heat_maps(layout, panels, x, series)
+    remark = ""
+    rows = _without_fillers(report.rows)
+    if len(rows) < len(report.rows):
+        remark += " Players who are only at the larger tables are not shown."
+    # Some cells of a sweep may not report this column.
+    rows = [row for row in _without_swept_values(report, rows) if row[y.name] is not None]
+    x, series = _x_and_series(layout, rows)
+
+    panels = [rows]
     about = y.about or column_in_words(y.name)
-    titled = y.title or column_in_words(y.name)
-    figures = (
-        titled
-        if isinstance(y.unit, str)
-        else about
-        if len(panels) > 1 or by in x
-        else panels[0][0][by]
-    )
-    fixed = [
-        name
-        for name in layout.names_with_role("who")
-        if name not in x and isinstance(rows[0][name], str)
-    ]
-    fixed = [
-        name
-        for name in fixed
-        if len({row[name] for row in rows}) == 1 and rows[0][name] not in layout.subject
-    ]
-    title = f"{game}: {figures} by {column_in_words(' and '.join(filter(None, [*x, up])))}"
-    title += f"\n{series_label(layout, rows[0], fixed)} {layout.subject}".replace(
-        "\n ", "\n"
-    ).rstrip()
-    return ChartSpec(
-        x,
-        y.name,
-        tuple(name for name in series if name != up),
-        maps or panels,
-        about,
-        title,
-        remark,
-        up,
-    )
+    quantity = y.title or column_in_words(y.name)
+    if isinstance(y.unit, UnitBy):
+        figure_column = y.unit.column
+        series = tuple(name for name in series if name != figure_column)
+        panels = _panels_by_unit(rows, y, figure_column, x)
+        if report.meta.get("swept"):
+            panels, unchanged = _changing_panels(panels, y.name, figure_column)
+            if unchanged:
+                remark += f" Unchanged: {', '.join(unchanged)}."
+        is_one_figure = len(panels) == 1 and figure_column not in x
+        quantity = panels[0][0][figure_column] if is_one_figure else about
+
+    heat_map_y, heat_maps = _heat_maps(layout, panels, x, series)
+    axes = " and ".join([*x, heat_map_y] if heat_map_y else x)
+    title = f"{game}: {quantity} by {column_in_words(axes)}"
+    if subtitle := _subtitle(layout, rows, x):
+        title += f"\n{subtitle}"
+    series = tuple(name for name in series if name != heat_map_y)
+    return ChartSpec(x, y.name, series, heat_maps or panels, about, title, remark, heat_map_y)
 
 
 def column_in_words(name: str) -> str:
+    """Return a column's name as it appears in a chart."""
     return name.replace("_", " ")
 
 
-def _heat_maps(
-    layout: Layout, panels: list[list[Row]], x: tuple[str, ...], series: tuple[str, ...]
-) -> tuple[str, list[list[Row]]]:
-    """Where two settings vary: the second, and the rows of each map, if those are few and each has every cell."""
-    settings = [name for name in (*x, *series) if layout[name].role == "setting"]
-    if len(settings) != 2 or settings[0] != x[0]:
-        return "", []
-    others = [name for name in series if name not in settings]
-    maps = [
-        each
-        for panel in panels
-        for each in _grouped(panel, lambda row: series_label(layout, row, others))
-    ]
-    across, up = (len({row[name] for panel in panels for row in panel}) for name in settings)
-    is_whole = all(
-        len(each) == len({series_label(layout, row, settings) for row in each}) == across * up
-        for each in maps
-    )
-    return (settings[1], maps) if is_whole and len(maps) <= MAX_MAPS else ("", [])
-
-
 def series_label(layout: Layout, row: Row, names: Iterable[str]) -> str:
-    """Names a series or a place on an axis, as in "players 3, odds v caller"."""
-
-    def lead(name: str) -> str:
-        speaks_for_itself = isinstance(row[name], str) and layout[name].role != "setting"
-        return layout[name].lead or (", " if speaks_for_itself else f", {column_in_words(name)} ")
-
-    return "".join(f"{lead(name)}{row[name]}" for name in names if row[name] is not None).lstrip(
-        ", "
-    )
+    """Return the label of a series or a tick from some cells, as in "players 3, odds v caller"."""
+    label = ""
+    for name in names:
+        if row[name] is None:
+            continue
+        column = layout[name]
+        is_self_explanatory = isinstance(row[name], str) and column.role != "setting"
+        prefix = ", " if is_self_explanatory else f", {column_in_words(name)} "
+        label += f"{column.lead or prefix}{row[name]}"
+    return label.lstrip(", ")
 
 
 def _grouped(rows: list[Row], key: Callable[[Row], object]) -> list[list[Row]]:
@@ -134,57 +91,120 @@ def _grouped(rows: list[Row], key: Callable[[Row], object]) -> list[list[Row]]:
     return list(groups.values())
 
 
-def _sides(layout: Layout, rows: list[Row]) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The columns that go along the bottom, and those that tell the series apart."""
+def _distinct(rows: Iterable[Row], name: str) -> int:
+    return len({row.get(name) for row in rows})
 
-    def values(name: str) -> int:
-        return len({row.get(name) for row in rows})
 
-    settings, who, outcome = (
-        tuple(name for name in layout.names_with_role(role) if values(name) > 1)
+def _x_and_series(layout: Layout, rows: list[Row]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Return the columns that go along the bottom, and those that distinguish the series."""
+    settings, subjects, outcomes = (
+        tuple(name for name in layout.names_with_role(role) if _distinct(rows, name) > 1)
         for role in ("setting", "who", "outcome")
     )
-    if outcome:
-        return outcome, (*settings, *who)
+    if outcomes:
+        return outcomes, (*settings, *subjects)
     if settings:
         numeric = [
             name for name in settings if all(isinstance(row[name], int | float) for row in rows)
         ]
-        x = max(numeric or settings, key=values)
-        return (x,), tuple(name for name in (*settings, *who) if name != x)
-    return who or layout.names_with_role("who") or layout.names[:1], ()
+        x = max(numeric or settings, key=lambda name: _distinct(rows, name))
+        return (x,), tuple(name for name in (*settings, *subjects) if name != x)
+    return subjects or layout.names_with_role("who") or layout.names[:1], ()
+
+
+def _panels_by_unit(
+    rows: list[Row], y: Column, figure_column: str, x: Sequence[str]
+) -> list[list[Row]]:
+    """Return a panel for each unit if the figures are along the bottom, or else for each figure."""
+    if figure_column in x:
+        return _grouped(rows, y.unit_in)
+    return _grouped(rows, lambda row: row[figure_column])
+
+
+def _changing_panels(
+    panels: list[list[Row]], y: str, figure_column: str
+) -> tuple[list[list[Row]], list[str]]:
+    """Return the panels whose values vary, or all if none does, and the figures left out."""
+    changing = [panel for panel in panels if _distinct(panel, y) > 1]
+    if not changing:
+        return panels, []
+    return changing, [panel[0][figure_column] for panel in panels if panel not in changing]
+
+
+def _heat_maps(
+    layout: Layout, panels: list[list[Row]], x: tuple[str, ...], series: tuple[str, ...]
+) -> tuple[str, list[list[Row]]]:
+    """Return the setting up the side and the rows of each heat map, or nothing if maps do not suit.
+
+    They suit where exactly two settings vary, the maps are few, and each has every cell once.
+    """
+    settings = [name for name in (*x, *series) if layout[name].role == "setting"]
+    if len(settings) != 2 or settings[0] != x[0]:
+        return "", []
+    others = [name for name in series if name not in settings]
+    maps = []
+    for panel in panels:
+        maps += _grouped(panel, lambda row: series_label(layout, row, others))
+    if len(maps) > MAX_HEAT_MAPS:
+        return "", []
+    every_row = [row for panel in panels for row in panel]
+    cell_count = _distinct(every_row, settings[0]) * _distinct(every_row, settings[1])
+    for rows in maps:
+        cells = {series_label(layout, row, settings) for row in rows}
+        if not len(rows) == len(cells) == cell_count:
+            return "", []
+    return settings[1], maps
+
+
+def _subtitle(layout: Layout, rows: list[Row], x: Sequence[str]) -> str:
+    """Return the strategies that every row shares, followed by the layout's subject."""
+    first = rows[0]
+    shared = [
+        name
+        for name in layout.names_with_role("who")
+        if name not in x
+        and isinstance(first[name], str)
+        and first[name] not in layout.subject
+        and _distinct(rows, name) == 1
+    ]
+    return f"{series_label(layout, first, shared)} {layout.subject}".strip()
 
 
 def _without_fillers(rows: list[Row]) -> list[Row]:
-    """Over several table sizes, leave out the players who only fill the larger ones."""
-    if "player" not in rows[0] or len(sizes := {row.get("players") for row in rows}) == 1:
+    """Where table sizes vary, leave out the players who only fill the larger tables."""
+    sizes = {row.get("players") for row in rows}
+    if "player" not in rows[0] or len(sizes) == 1:
         return rows
-    seats = min(map(int, filter(None, sizes)))
-    return [
-        row
-        for row in rows
-        if row["player"] == 1 or (1 < (row["player"] or 0) <= seats and row.get("hand") != "random")
-    ]
+    smallest = min(map(int, filter(None, sizes)))
+
+    def is_kept(row: Row) -> bool:
+        player = row["player"] or 0
+        return player == 1 or (1 < player <= smallest and row.get("hand") != "random")
+
+    return list(filter(is_kept, rows))
 
 
-def _unswept(report: Report, rows: list[Row]) -> list[Row]:
-    """Names that repeat a swept value, as "threshold:take=4" does, would split each line into dots."""
-    if not (swept := report.meta.get("swept")):
+def _without_swept_values(report: Report, rows: list[Row]) -> list[Row]:
+    """Return the rows with swept values cut from their labels.
+
+    A label such as "threshold:take=4" differs at each point, and would split a line into dots.
+    """
+    swept = report.meta.get("swept")
+    if not swept:
         return rows
-    filled = [
-        *zip(swept, swept),
-        *re.findall(r"(\w+)=\{(\w+)\}", repr(report.meta["plan"]).lower()),
-    ]
+    # Each key that a label may have, and the swept column that fills it, as in "bluff={b}".
+    placeholders = re.findall(r"(\w+)=\{(\w+)\}", repr(report.meta["plan"]).lower())
+    keys_and_columns = [*zip(swept, swept), *placeholders]
+    label_columns = (*report.layout.names_with_role("who"), "rules", "lineup")
 
-    def bare(row: Row) -> Row:
-        parts = "|".join(re.escape(f"{key}={row.get(name)}".lower()) for key, name in filled)
-        names = [
-            name
-            for name in (*report.layout.names_with_role("who"), "rules", "lineup")
+    def shortened(row: Row) -> Row:
+        assignments = (f"{key}={row.get(column)}".lower() for key, column in keys_and_columns)
+        pattern = rf"[:, ]({'|'.join(map(re.escape, assignments))})(\.0)?(?=$|[, ])"
+        labels = {
+            name: re.sub(pattern, "", row[name])
+            for name in label_columns
             if isinstance(row.get(name), str)
-        ]
-        return row | {
-            name: re.sub(rf"[:, ]({parts})(\.0)?(?=$|[, ])", "", row[name]) for name in names
         }
+        return row | labels
 
-    return list(map(bare, rows))
+    return list(map(shortened, rows))

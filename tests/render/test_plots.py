@@ -80,7 +80,7 @@ def test_a_sweeps_chart_says_what_was_swept_for_whom_and_in_what(cli):
     cli("batch plan.toml --plot a.svg")
     for text in (
         "_mine.py's bluff",
-        "(chips a hand)",
+        "(chips per hand)",
         "v odds at a table of 4",
         " _mine.py caller",
     ):
@@ -113,14 +113,14 @@ def test_heat_maps_of_one_figure_share_a_scale(cli):
     Path("plan.toml").write_text(plan + "[sweep]\nante = [5, 10]\nrounds = [1, 2]")
     cli("batch plan.toml --plot a.svg")
     assert (
-        words_in("a.svg").count("each within") == 4
-        and words_in("a.svg").count("(chips a hand)") == 1
+        words_in("a.svg").count("margin of error") == 4
+        and words_in("a.svg").count("(chips per hand)") == 1
     )
 
 
 def test_a_long_line_gets_a_band_in_place_of_error_bars(cli):
     cli("seka simulate --stack 500 --sessions 999 --by net --seed 1 --plot a.svg")
-    assert "chance of doing no better by net" in words_in("a.svg")
+    assert "cumulative probability by net" in words_in("a.svg")
     assert Path("a.svg").read_text().count("fill-opacity: 0.15") == 2
 
 
