@@ -4,6 +4,7 @@ Functions that draw series return their matplotlib artists by label, for the leg
 """
 
 import math
+import re
 import textwrap
 from collections import defaultdict
 from collections.abc import Sequence
@@ -155,10 +156,13 @@ def draw_heat_map(axes: Any, rows: list[Row], layout: Layout, chart: ChartSpec) 
         axis.set_ticks(positions, [str(ticks[position]) for position in positions])
     title = series_label(layout, rows[0], chart.series)
     if margin := scale * max(margin_of_error(row, layout[chart.y]) for row in rows):
-        title += f"\nmargin of error ± {margin:.2g}"
+        title += f"\nmargin of error up to ± {margin:.2g}"
     is_one_row = len(chart.panels) <= MAX_PANELS_ACROSS
     axes.set_title(title.strip(), fontsize="medium" if is_one_row else "small")
-    axes.set(xlabel=_axis_label(layout, x_name), ylabel=_axis_label(layout, chart.heat_map_y))
+    if len(chart.panels) == 1:
+        axes.set(xlabel=_axis_label(layout, x_name), ylabel=_axis_label(layout, chart.heat_map_y))
+    else:  # there is no room to explain the settings on every map
+        axes.set(xlabel=column_in_words(x_name), ylabel=column_in_words(chart.heat_map_y))
 
 
 def _in_order(values: list[Any]) -> list[Any]:
@@ -206,19 +210,26 @@ def draw_bands(axes: Any, rows: list[Row], bands: PercentileBands) -> Artists:
     """Draw the median as a line, inside a band for each pair of percentiles."""
     x = [row[bands.x] for row in rows]
     lines = [[row[name] for row in rows] for name in bands.percentiles]
-    names = [column_in_words(name) for name in bands.percentiles]
     median = len(lines) // 2
     artists = {}
     for low in range(median):
         high = len(lines) - 1 - low
-        artists[f"{names[low]} to {names[high]}"] = axes.fill_between(
+        label = _band_label(bands.percentiles[low], bands.percentiles[high])
+        artists[label] = axes.fill_between(
             x, lines[low], lines[high], color="C0", alpha=0.2 + 0.2 * low, linewidth=0
         )
-    [artists[names[median]]] = axes.plot(x, lines[median], color="C0")
+    [artists["median"]] = axes.plot(x, lines[median], color="C0")
     axes.set(xlabel=column_in_words(bands.x), ylabel=f"{bands.about} ({bands.unit})")
     axes.grid(axis="y", alpha=0.3)
     axes.set_title(bands.panel.format_map(rows[0]), fontsize="medium")
     return artists
+
+
+def _band_label(low: str, high: str) -> str:
+    """Return the legend's entry for a band, as in "percentiles 5 to 95" for p05 and p95."""
+    label = f"{column_in_words(low)} to {column_in_words(high)}"
+    numbers, count = re.subn(r"\bp0?(\d+)\b", r"\1", label)
+    return f"percentiles {numbers}" if count else label
 
 
 def _scale(column: Column, row: Row) -> int:

@@ -31,19 +31,19 @@ def words_in(path):
 
 def test_bands_are_drawn_and_not_printed(tmp_path):
     bands = PercentileBands(
-        "Spread", "hand", ("low", "middle", "high"), "player {player}", "stack", "chips"
+        "Spread", "hand", ("p05", "p50", "p95"), "player {player}", "stack", "chips"
     )
     table = [
-        {"player": who, "hand": n, "low": -n, "middle": 0, "high": n}
+        {"player": who, "hand": n, "p05": -n, "p50": 0, "p95": n}
         for who in (1, 2)
         for n in range(5)
     ]
-    assert "middle" not in shown(
+    assert "p50" not in shown(
         Layout("a", bands=bands), [{"a": 1}], {"Spread": table}, plot=f"{tmp_path}/a.svg"
     )
     assert all(
         text in words_in(tmp_path / "a.svg")
-        for text in ("player 2", "low to high", "stack (chips)")
+        for text in ("player 2", "percentiles 5 to 95", "median", "stack (chips)")
     )
 
 
