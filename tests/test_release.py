@@ -53,12 +53,31 @@ def restore_cumulative(value):
             row["cumulative"] = cumulative if isinstance(value, dict) else str(cumulative)
 
 
+def upgraded(command):
+    """Return a released command with the changelog's steps for its old result."""
+    if command.startswith("golf review"):
+        command += " --goal score"
+    return command.replace(UNTRUSTED, f"{UNTRUSTED} --against equilibrium")
+
+
+def restore_golf_method(value):
+    """The changelog's step for `golf advise`, whose method `sample` was `sampled`."""
+    for row in value["rows"]:
+        row["method"] = row["method"].replace("sample", "sampled")
+
+
+# The defaults of Python functions that the changelog says have changed.
+NEW_DEFAULTS = {"K goal='score'": "K goal=None"}
+
+
 @pytest.mark.usefixtures("released_joining")
 @pytest.mark.parametrize(("version", "command"), each_release("digests"))
 def test_a_released_command_gives_what_it_gave(version, command):
-    value = release.results(command.replace(UNTRUSTED, f"{UNTRUSTED} --against equilibrium"))
+    value = release.results(upgraded(command))
     if " odds " in command and "--by kind" in command:
         restore_cumulative(value)
+    if command.startswith("golf advise") and "--samples" in command:
+        restore_golf_method(value)
     known = PINNED[version]["keys"][release.family(command)].split()
     assert (
         release.digest(release.trusted(command, value), known)
@@ -72,6 +91,7 @@ def test_a_released_command_gives_what_it_gave(version, command):
 @pytest.mark.parametrize(("version", "name"), each_release("api"))
 def test_a_released_function_takes_what_it_took(version, name):
     then, now = list(filter(None, PINNED[version]["api"][name].split("; "))), release.api()[name]
+    then = [NEW_DEFAULTS.get(each, each) for each in then]
     positional = [each.partition("=")[0] for each in then if each.startswith("P")]
     assert [each.partition("=")[0] for each in now[: len(positional)]] == positional
     assert {each for each in then if "=" in each} <= set(now)

@@ -10,7 +10,7 @@ from cardodds.runs.work import Work
 from . import options
 from .game import GameGroup
 from .logs import add_check_audit_and_bot
-from .options import choice_option, list_option, option
+from .options import Decorator, choice_option, list_option, option
 
 golf = GameGroup(
     api.Rules,
@@ -24,22 +24,20 @@ TOTALS = list_option(
 MATCHES = options.combined(
     option("--matches", metavar="COUNT", help="Play whole matches instead."), TOTALS
 )
-GOAL = options.combined(
-    choice_option(
-        "--goal",
-        "score",
-        "hand",
-        "match",
-        help="A low score, or winning the hand or the match.  [default: score]",
-    ),
-    option(
-        "--against",
-        metavar="STRATEGY",
-        multiple=True,
-        help="How the others play on, from the next player; the last fills the rest.  [default: lookahead]",
-    ),
+AGAINST = option(
+    "--against",
+    metavar="STRATEGY",
+    multiple=True,
+    help="The opponents' strategies, from the next player on; the last fills the rest."
+    "  [default: lookahead]",
 )
 LINE_UP = options.line_up("lookahead")
+
+
+def goal_option(default: str) -> Decorator:
+    """Return the flag `--goal`, whose default differs between commands."""
+    about = "Judge moves by the expected score, or by the chance of winning the hand or the match."
+    return choice_option("--goal", "score", "hand", "match", help=f"{about}  [default: {default}]")
 
 
 @golf.does("score 6 6 K A", "score --file hands.csv -o scores.csv")
@@ -105,7 +103,7 @@ def deal(**arguments: Any) -> Work:
 @golf.does(
     "advise --up 7 --known 9 --top 4",
     'advise --up "7 7 K" --top 9 --drawn 3 --seen "3 3 A"',
-    'advise --up "7 7" --known 9 --top 4 --opponent "A 2" --goal match --totals 44,31',
+    'advise --up "7 7" --known 9 --top 4 --opponent "A 2" --totals 44,31',
 )
 @list_option("--up", metavar="CARDS", help="Your face-up cards.")
 @list_option("--known", metavar="CARDS", help="Your face-down cards that you remember.")
@@ -120,7 +118,8 @@ def deal(**arguments: Any) -> Work:
     help="One opponent's face-up cards; repeat it.",
 )
 @option("--players", metavar="N", help="Table size.  [default: you and the opponents given, or 2]")
-@GOAL
+@goal_option("match with --totals or --holes, else score")
+@AGAINST
 @list_option(
     "--totals", metavar="N,N,...", help="The match totals: your own, then each opponent's."
 )
@@ -151,7 +150,8 @@ add_check_audit_and_bot(golf, strongest="winner")
 )
 @options.LOG_TO_READ
 @options.REVIEWED
-@GOAL
+@goal_option("match for a log of matches, else score")
+@AGAINST
 @option("--samples", metavar="COUNT", help="Times to play on after each move.  [default: 10k]")
 @options.SEED
 @options.THREADS
@@ -162,6 +162,7 @@ def review(**arguments: Any) -> Work:
 
 @golf.does("play", "play --players 4 --against threshold --coach tell")
 @options.PLAY
+@goal_option("match")
 def play(**arguments: Any) -> Work:
     """Play a match, with a coach.
 

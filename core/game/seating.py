@@ -1,4 +1,7 @@
-"""Who sits where, and hand numbers in batches."""
+"""Seating players at a table, and splitting a run's hand numbers into batches by seating.
+
+Players and seats count from 0 here. A seating is an array that gives the player in each seat.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -13,19 +16,21 @@ from ..inputs.specs import StrategySpec, StrategySpecs, as_specs
 from ..inputs.validators import Validator
 from ..report import Row
 
-MAX_BATCH = 2**18
-SEATS_IN_A_BATCH = (
-    2**19
-)  # enough to hide Python's share of the time; few enough to stay in the cache
+MAX_BATCH = 2**18  # hands
+# Hands times players: enough to hide Python's overhead, and few enough to stay in the CPU's cache.
+SEATS_IN_A_BATCH = 2**19
 
 _NUMBERS_SPACE = Scratch(np.int64)
 
 
 def fill_lineup(
-    strategies: StrategySpecs, players: int | str | None, sizes: Validator, usual: str
+    strategies: StrategySpecs, players: int | str | None, sizes: Validator, default: str
 ) -> list[StrategySpec]:
-    """A strategy for each player. The last one named fills the table."""
-    named = as_specs(strategies) or [usual]
+    """Return a strategy for each player. The last one named, or else `default`, fills the table.
+
+    `sizes` validates the number of players, which defaults to the number of strategies, or two.
+    """
+    named = as_specs(strategies) or [default]
     size: int = sizes.read("players", max(2, len(named)) if players is None else players)
     if len(named) > size:
         raise InputError(f"{len(named)} strategies are named for {size} players; raise --players")
@@ -33,39 +38,48 @@ def fill_lineup(
 
 
 def rotated_seating(players: int, hand: int) -> Array:
-    """The player in each seat after the deal has moved on `hand` times."""
+    """Return the player in each seat after the deal has passed `hand` times."""
     return (np.arange(players) + hand % players) % players
 
 
 def hand_number_batches(first: int, count: int, players: int, step: int = 1) -> Iterator[Array]:
-    """Every `step`th of `count` hand numbers. Each batch overwrites the one before."""
-    size = min(MAX_BATCH, SEATS_IN_A_BATCH // players) // LANES * LANES
-    for start in range(first, first + count, size * step):
-        length = min(size, len(range(start, first + count, step)))
-        numbers = _NUMBERS_SPACE(length)
+    """Yield every `step`th of the `count` hand numbers from `first`, in batches.
+
+    The batches share one buffer, so each overwrites the one before.
+    """
+    batch_size = min(MAX_BATCH, SEATS_IN_A_BATCH // players) // LANES * LANES
+    end = first + count
+    for start in range(first, end, batch_size * step):
+        remaining = len(range(start, end, step))
+        numbers = _NUMBERS_SPACE(min(batch_size, remaining))
         fill_range(start, step, numbers)
         yield numbers
 
 
 def seatings(first: int, count: int, players: int, rotate: bool) -> Iterator[tuple[Array, Array]]:
-    """Batches of hand numbers, each with the player in every seat."""
+    """Yield batches of hand numbers, each with the seating that all of its hands share."""
     step = players if rotate else 1
     for offset in range(min(step, count)):
-        seated = rotated_seating(players, first + offset if rotate else 0)
+        seating = rotated_seating(players, first + offset if rotate else 0)
         for numbers in hand_number_batches(first + offset, count - offset, players, step):
-            yield numbers, seated
+            yield numbers, seating
 
 
 def tally_players(
-    seats: Iterator[tuple[Array, Array]], tally: Callable[[Array, Array], Tally]
+    batches: Iterator[tuple[Array, Array]], tally_seats: Callable[[Array, Array], Tally]
 ) -> Tally:
-    """Add up tallies that have a row for each seat into one with a row for each player."""
-    return sum_tallies(
-        {name: rows[np.argsort(seated)] for name, rows in tally(numbers, seated).items()}
-        for numbers, seated in seats
-    )
+    """Return the total of the batches from `seatings`, with a row for each player.
+
+    `tally_seats(numbers, seating)` plays one batch, and returns a tally with a row for each seat.
+    """
+
+    def tally_batch(numbers: Array, seating: Array) -> Tally:
+        seat_of_player = np.argsort(seating)
+        return {name: rows[seat_of_player] for name, rows in tally_seats(numbers, seating).items()}
+
+    return sum_tallies(tally_batch(numbers, seating) for numbers, seating in batches)
 
 
 def player_rows(labels: Sequence[str]) -> list[Row]:
-    """The first two cells of each player's rows."""
+    """Return the cells `player`, which counts from 1, and `strategy` for each player."""
     return [{"player": player, "strategy": label} for player, label in enumerate(labels, 1)]

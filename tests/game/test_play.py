@@ -1,16 +1,15 @@
 """`play`, driven through its console and through standard input."""
 
 import json
-import random
 import re
 import signal
 import subprocess
 import sys
 
 import pytest
+from keyboard_player import at_random, played
 
 from cardodds import golf, seka
-from cardodds.game.play import Console
 from cardodds.golf.commands.play import play as play_golf
 from cardodds.seka.commands.bot import bot
 from cardodds.seka.commands.play import play as play_seka
@@ -24,40 +23,11 @@ from cardodds.engine.numba_ext.kernel_cache import KernelCache
 from cardodds.seka.solver import expert
 
 expert.VISITS, load = {HASTY_VISITS}, KernelCache.load_overload
-KernelCache.load_overload = lambda cache, *given: print("A kernel:", cache._function) or load(cache, *given)
+KernelCache.load_overload = lambda cache, *given: (
+    print("A kernel:", cache._function) or load(cache, *given)
+)
 main()
 """
-
-
-def played(play, answer, **options):
-    """The report, and all that the screen showed. `answer` is given each prompt, or is a list of lines."""
-    screen, lines = [], None if callable(answer) else iter(answer)
-
-    def ask(prompt):
-        screen.append(prompt)
-        if (typed := answer(prompt) if lines is None else next(lines, None)) is None:
-            raise EOFError
-        return typed
-
-    return play(Console(screen.append, ask), threads=1, **options).run(), screen
-
-
-def at_random(seed):
-    """It picks one of the moves in the prompt, seldom a fold, and is always sure."""
-    dice = random.Random(seed)
-
-    def answer(prompt):
-        offers = [each.split() for each in prompt.rstrip("?").split(", ")]
-        word, *rest = dice.choice(
-            [each for each in offers if each != ["fold"] or dice.random() < 0.2]
-        )
-        return (
-            "y"
-            if "sure" in prompt
-            else " ".join([word, *(dice.choice(re.split("[/-]", x)) for x in rest if "(" not in x)])
-        )
-
-    return answer
 
 
 @pytest.mark.parametrize("coach", ["warn", "off"])
@@ -112,7 +82,7 @@ def test_expert_is_not_solved_again_when_the_table_shrinks(hasty_expert, monkeyp
     ],
 )
 def test_no_kernel_is_compiled_after_the_first_deal(words):
-    """A fresh process asks the cache for each kernel, whether or not it then has to compile it."""
+    """A fresh process asks the cache for each kernel, even one that it need not compile."""
     command = [
         sys.executable,
         "-c",
@@ -124,20 +94,6 @@ def test_no_kernel_is_compiled_after_the_first_deal(words):
         "--- Hand 1"
     )
     assert "A kernel" in before and "Hand 3" in after and "A kernel" not in after
-
-
-def test_golf_plays_a_match_and_ends_with_its_review(tmp_path):
-    log = tmp_path / "log.jsonl"
-    report, screen = played(
-        play_golf, at_random(1), players=3, against="threshold", coach="tell", log=log, seed=1
-    )
-    totals = [
-        sum(hand["scores"][hand["players"].index(player)] for hand in read_log(log))
-        for player in (1, 2, 3)
-    ]
-    assert max(totals) >= 50 and f"Player {totals.index(min(totals)) + 1} wins the match." in screen
-    assert not golf.check(log).rows and report.details == golf.review(log, player=1).details
-    assert sum(line.startswith("Coach:") for line in screen) == len(report.rows)
 
 
 def test_no_card_is_shown_before_its_time(tmp_path):
@@ -160,7 +116,7 @@ def test_no_card_is_shown_before_its_time(tmp_path):
             hand["dealt"][own]
         ) not in text.partition("look?")[0] * ("look?" in text)
     state = golf.State.deal(1, match=1)
-    _, screen = played(play_golf, [], against="flip", seed=1)
+    _, screen = played(play_golf, [], against="flip", goal="score", seed=1)
     assert re.findall(r"\[(.)\]", "".join(screen[4:])) == [*"????", *state.cards[0][:2], *"??"]
 
 
@@ -191,6 +147,8 @@ def test_ctrl_c_loses_no_finished_hand(tmp_path):
         "play",
         "--against",
         "flip",
+        "--goal",
+        "score",
         "--coach",
         "off",
         "--seed",

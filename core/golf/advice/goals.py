@@ -1,100 +1,49 @@
-"""Valuing moves by the share of hands or matches that they win."""
+"""The goals by which a move is judged, and the share of wins where it can be had exactly.
 
-from collections.abc import Iterator
-from dataclasses import replace
+The goal `score` is the lowest expected score, `hand` is winning this hand, and `match` is winning
+the match. Quick commands import this module, so it must not import numba.
+"""
 
 import numpy as np
 
 from ...errors import InputError
-from ...game.callbacks import CallbackPolicy
-from ...game.seating import fill_lineup
-from ...inputs.specs import StrategySpecs, as_specs
+from ...inputs.specs import StrategySpecs
 from ...inputs.validators import Count, one_of_words
-from ...report import Row
-from ...runs.run import Run
 from ..rules.scoring import hand_scores, score_table
-from ..rules.settings import PLAYERS, SLOTS, Rules, match_is_over
-from ..simulator.rollouts import Rollouts
-from ..simulator.simulator import Simulator
+from ..rules.settings import RANKS, SLOTS, match_is_over
 from ..strategy.move_values import KnownPosition, TargetedMove, move_values
-from ..strategy.registry import REGISTRY, GolfTable, checked_table
 
 GOAL = one_of_words("score", "hand", "match")
-
-
-def rollout_table(against: StrategySpecs, rules: Rules, players: int) -> GolfTable:
-    """The strategies in the order that `Rollouts` takes them."""
-    if len(named := as_specs(against)) >= players:
-        raise InputError(
-            f"--against names {len(named)} strategies, and the opponents are only {players - 1}"
-        )
-    others = fill_lineup(named, players, PLAYERS, REGISTRY.default)[:-1]
-    return checked_table(["winner", "lookahead", *others], rules, players)
-
-
-def win_values(
-    position: KnownPosition,
-    totals: tuple[int, ...] | None,
-    table: GolfTable,
-    run: Run,
-    samples: int,
-    played: TargetedMove | None = None,
-) -> Iterator[Row]:
-    """Each move's row, the best first. With `played`, a value is what the move wins more than that one."""
-    moves = list(move_values(position))  # moves that win as often are ranked by their scores
-    if (exact := _exact(position, totals)) is not None:
-        less = exact[played] if played else 0.0
-        for word, target in sorted(moves, key=lambda move: -round(exact[move], 12)):
-            value = exact[word, target] - less
-            yield {
-                "move": word,
-                "target": target,
-                "value": value,
-                "value_se": 0.0,
-                "method": "exact",
-            }
-        return
-    seated = Simulator.of(replace(table, rules=position.rules), run)
-    for label, play in zip(seated.labels, seated.policies):
-        if isinstance(play, CallbackPolicy):
-            raise InputError(
-                f"{label} reads the moves so far, which a position does not give; name another in --against"
-            )
-    rows: list[Row] = []
-    try:
-        rows.extend(run.sample(Rollouts(seated, position, moves, totals, played), samples))
-    finally:  # Ctrl-C leaves the rows so far
-        yield from (
-            row | {"method": "sampled"} for row in sorted(rows, key=lambda row: -row["value"])
-        )
-
-
-def _exact(
-    position: KnownPosition, totals: tuple[int, ...] | None
-) -> dict[TargetedMove, float] | None:
-    """The values, if this is the hand's last turn and no other hand can follow it."""
-    rules = position.rules
-    if any(len(cards) < SLOTS for cards in position.opponents):
-        return None
-    own, *theirs = totals or [0] * position.players
-    mine, others = (
-        own + score_table(rules),
-        hand_scores(np.array(position.opponents), rules) + theirs,
-    )
-    least = (
-        own
-        + hand_scores(
-            np.array([[*position.up, rank] for rank in range(len(position.unseen))]), rules
-        ).min()
-    )
-    if totals and not match_is_over(rules, 1, max(least, others.max())):
-        return None
-    shares = (mine <= others.min()) / (1 + (mine[:, None] == others).sum(axis=1))
-    return {move: 0.0 - loss for move, loss in move_values(position, -shares).items()}
+ROUNDING = 1e-9  # two moves whose values differ by no more than this are equally good
 
 
 def refuse_sampling(against: StrategySpecs, samples: Count | None) -> None:
+    """Raise an InputError if an option is given that the goal `score` has no use for."""
     if against or samples is not None:
-        raise InputError(
-            f"--{'against' if against else 'samples'} matters only to --goal hand or --goal match"
-        )
+        flag = "--against" if against else "--samples"
+        raise InputError(f"{flag} matters only to --goal hand or --goal match")
+
+
+def exact_win_shares(
+    position: KnownPosition, totals: tuple[int, ...] | None
+) -> dict[TargetedMove, float] | None:
+    """Return each move's share of wins with ties split, or None if that needs sampling.
+
+    It is exact on the last turn of the hand, if no other hand can follow. The position must hold
+    every opponent. `totals` are the match's, the player's own first; None judges the hand alone.
+    """
+    if any(len(cards) < SLOTS for cards in position.opponents):
+        return None
+    rules = position.rules
+    own_total, *other_totals = totals or [0] * position.players
+    others = hand_scores(np.array(position.opponents), rules) + other_totals
+    if totals:
+        endings = np.array([[*position.up, rank] for rank in range(len(RANKS))])
+        own_lowest = own_total + hand_scores(endings, rules).min()
+        if not match_is_over(rules, 1, max(own_lowest, others.max())):
+            return None
+    own = own_total + score_table(rules)  # for every hand that the player could end with
+    winners = 1 + (own[:, None] == others).sum(axis=1)
+    shares = np.where(own <= others.min(), 1 / winners, 0.0)
+    losses = move_values(position, -shares)  # which minimises
+    return {move: 0.0 - loss for move, loss in losses.items()}  # never -0.0

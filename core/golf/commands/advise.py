@@ -1,5 +1,10 @@
-"""`advise`: what every legal move in one position is worth."""
+"""`golf advise`: what every legal move in one position is worth.
 
+Advice on the score alone is a quick command, so modules that import numba are imported only
+where moves are played out.
+"""
+
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -10,13 +15,13 @@ from ...inputs.cards import Cards, cyrillic_ace_notes
 from ...inputs.specs import StrategySpecs
 from ...inputs.validators import Count
 from ...layout import SHARE, Column, Layout, hidden_columns
-from ...report import PROVENANCE, Row, with_standard_errors
+from ...report import PROVENANCE, Z95, Report, Row, with_standard_errors
 from ...runs.jobs import run_length
 from ...runs.work import Command, DirectRows, RunOptions, Work, new_report, read_run_options
-from ..advice.goals import GOAL, refuse_sampling
+from ..advice.goals import GOAL, ROUNDING, exact_win_shares, refuse_sampling
+from ..advice.position import has_cards_to_finish, read_position, with_whole_table
 from ..advice.wording import move_in_words, rows_in_words
-from ..rules.positions import UNKNOWN_RANK
-from ..rules.scoring import check_deck_holds, ranks_of, read_cards
+from ..rules.scoring import read_cards
 from ..rules.settings import PLAYERS, RANKS, SLOTS, Rules, RulesSource, Totals, read_totals
 from ..strategy.move_values import KnownPosition, TargetedMove, move_values
 
@@ -24,12 +29,16 @@ if TYPE_CHECKING:
     from ...runs.run import Run
 
 DEFAULT_SAMPLES = 150_000
-_SCORE, _WINS = Column("value", title="expected score"), Column("value", unit=SHARE, title="wins")
-LOOKAHEAD_NOTE = (
-    "lookahead: this turn counts the cards known to be out, and you play your later turns as well as can be "
-    "against typical discards. Opponents' hidden cards are taken to be random."
-)
-GOAL_NOTE = "The lowest expected score is not always the best chance to win; --goal hand ranks the moves by that."
+# Advice on the score also gives each move's share of hands won, from these samples. Their seed is
+# fixed unless one is given, so that the same position gets the same advice.
+SECOND_OPINION_SAMPLES = 20_000
+SECOND_OPINION_SEED = 1
+
+_EXPECTED_SCORE = Column("value", title="expected score")
+_HANDS_WON = Column("win_share", unit=SHARE, title="wins the hand")
+_AIMS = {"score": "For the lowest score", "hand": "To win the hand", "match": "To win the match"}
+
+WinShares = dict[TargetedMove, tuple[float, float]]  # each move's share, and its standard error
 
 
 @Command
@@ -42,62 +51,116 @@ def advise(
     seen: Cards = "",
     opponents: Sequence[Cards] = (),
     players: int | str | None = None,
-    goal: str = "score",
+    goal: str | None = None,
     totals: Totals | None = None,
     against: StrategySpecs = (),
     samples: Count | None = None,
     rules: RulesSource = None,
     **running: Unpack[RunOptions],
 ) -> Work:
-    """Every legal move, best first. Each of `opponents` is one player's face-up cards."""
-    rules, goal, options = Rules.load(rules), GOAL.read("goal", goal), read_run_options(running)
-    given = {"up": up, "known": known, "top": top, "drawn": drawn, "seen": seen}
-    cards = {name: _read(name, text) for name, text in given.items()}
-    others = [
-        _read("opponent", text)
-        for text in ([opponents] if isinstance(opponents, str) else opponents)
-    ]
+    """Report every legal move, the best first. Each of `opponents` is one player's face-up cards.
+
+    `goal` defaults to `match` if `totals` or the rule `holes` is set, and otherwise to `score`.
+    """
+    rules = Rules.load(rules)
+    options = read_run_options(running)
+    goal = _read_goal(goal, totals, rules)
+    typed = {"up": up, "known": known, "top": top, "drawn": drawn, "seen": seen}
+    typed_opponents = [opponents] if isinstance(opponents, str) else opponents
+    cards = {flag: _read_cards(flag, text) for flag, text in typed.items()}
+    others = [_read_cards("opponent", text) for text in typed_opponents]
     size = PLAYERS.read("players", max(2, len(others) + 1) if players is None else players)
-    position = _position(cards, others, rules, size)
-    asked = {name: " ".join(each) for name, each in cards.items()}
-    shown = {**asked, "opponents": list(map(" ".join, others)), "players": size}
-    if totals is not None and goal != "match":
-        raise InputError("--totals matter only to --goal match")
+    position = read_position(cards, others, rules, size)
+    arguments: dict[str, Any] = {flag: " ".join(part) for flag, part in cards.items()}
+    arguments.update(opponents=[" ".join(shown) for shown in others], players=size, goal=goal)
     if goal == "score":
         refuse_sampling(against, samples)
-        work = _by_score(position, shown)
+        work = _by_score(position, arguments, options)
     else:
-        start = (
-            read_totals([0] * size if totals is None else totals, size, rules)
-            if goal == "match"
-            else None
-        )
+        match_totals = None
+        if goal == "match":
+            match_totals = read_totals([0] * size if totals is None else totals, size, rules)
         count = run_length("samples", samples, options, DEFAULT_SAMPLES)
-        work = _by_wins(_seated(position), start, against, count, shown | {"goal": goal}, options)
-    work.report.notes[:0] = cyrillic_ace_notes(*given.values(), *opponents)
+        position = with_whole_table(position, goal)
+        work = _by_wins(position, match_totals, against, count, arguments, options)
+    work.report.notes[:0] = cyrillic_ace_notes(*typed.values(), *typed_opponents)
     return work
 
 
-def _by_score(position: KnownPosition, shown: dict[str, Any]) -> Work:
-    exact = len(position.up) == SLOTS - 1 and not position.opponents
-    report = new_report("advise", _layout(position, _SCORE), position.rules, **shown)
-    report.notes += [LOOKAHEAD_NOTE] * (not exact) + [GOAL_NOTE] * bool(position.opponents)
+def _read_goal(goal: str | None, totals: Totals | None, rules: Rules) -> str:
+    if goal is None:
+        return "match" if totals is not None or rules.holes else "score"
+    chosen: str = GOAL.read("goal", goal)
+    if totals is not None and chosen != "match":
+        raise InputError("--totals matter only to --goal match")
+    return chosen
 
-    @DirectRows
-    def produce() -> Iterator[Row]:
-        values = move_values(position)
-        report.answer = _answer(next(iter(values)), position)
-        for (move, target), value in values.items():
-            method = "exact" if exact else "lookahead"
-            yield {
-                "move": move,
-                "target": target,
-                "value": value,
-                "value_se": 0.0,
-                "method": method,
-            }
 
-    return Work(report, produce)
+def _read_cards(flag: str, cards: Cards) -> list[str]:
+    with error_context(f"--{flag}"):
+        return read_cards(cards)
+
+
+def _by_score(position: KnownPosition, arguments: dict[str, Any], options: dict[str, Any]) -> Work:
+    """Rank the moves by score. If the whole table is known, also give their shares of wins."""
+    # This goal takes the opponents in any order. Those who show fewer cards are the next to play.
+    position = replace(position, opponents=sorted(position.opponents, key=len))
+    knows_everyone = len(position.opponents) == position.players - 1
+    if not knows_everyone or not has_cards_to_finish(position):
+        report = new_report(
+            "advise", _layout(position, _EXPECTED_SCORE), position.rules, **arguments
+        )
+        if position.opponents and not knows_everyone:
+            report.note("Give an --opponent for every other player to see which move wins most.")
+        return Work(report, DirectRows(partial(_score_rows, position, report, None)))
+
+    layout = _layout(position, _EXPECTED_SCORE, with_standard_errors(_HANDS_WON))
+    report = new_report("advise", layout, position.rules, **arguments)
+    if exact := exact_win_shares(position, None):
+        shares = {move: (share, 0.0) for move, share in exact.items()}
+        return Work(report, DirectRows(partial(_score_rows, position, report, shares)))
+
+    def produce(run: "Run") -> Iterator[Row]:
+        return _score_rows(position, report, _sampled_win_shares(position, run))
+
+    report.note("Wins are sampled (± is a 95% interval), against lookahead.")
+    running = {name: options[name] for name in ("seed", "threads", "progress") if name in options}
+    return Work(report, produce, {"seed": SECOND_OPINION_SEED} | running)
+
+
+def _sampled_win_shares(position: KnownPosition, run: "Run") -> WinShares:
+    from ..advice.rollout_values import rollout_table, win_values
+
+    table = rollout_table((), position.rules, position.players)
+    rows = win_values(position, None, table, run, SECOND_OPINION_SAMPLES)
+    return {(row["move"], row["target"]): (row["value"], row["value_se"]) for row in rows}
+
+
+def _score_rows(position: KnownPosition, report: Report, wins: WinShares | None) -> Iterator[Row]:
+    """Yield a row for each move by its expected score, and set the report's answer."""
+    scores = move_values(position)
+    best = next(iter(scores))
+    report.answer = _recommendation("score", best, position)
+    if wins and (winning := _clearly_wins_more(wins, best)):
+        report.answer += f" {_recommendation('hand', winning, position)}"
+    # Opponents hold back their good cards, which the expected score does not allow for.
+    none_held_back = all(len(cards) == SLOTS for cards in position.opponents)
+    is_exact = len(position.up) == SLOTS - 1 and none_held_back
+    for move, score in scores.items():
+        row = {"move": move[0], "target": move[1], "value": score, "value_se": 0.0}
+        row["method"] = "exact" if is_exact else "lookahead"
+        if wins:
+            row["win_share"], row["win_share_se"] = wins[move]
+        yield row
+
+
+def _clearly_wins_more(wins: WinShares, rival: TargetedMove) -> TargetedMove | None:
+    """Return the move that wins the most hands, if its lead over `rival` is significant."""
+    winning = max(wins, key=lambda move: wins[move][0])
+    share, error = wins[winning]
+    rival_share, rival_error = wins[rival]
+    margin = Z95 * math.hypot(error, rival_error) + ROUNDING
+    return winning if share - rival_share > margin else None
 
 
 def _by_wins(
@@ -105,120 +168,41 @@ def _by_wins(
     totals: tuple[int, ...] | None,
     against: StrategySpecs,
     samples: int,
-    shown: dict[str, Any],
+    arguments: dict[str, Any],
     options: dict[str, Any],
 ) -> Work:
-    from ..advice.goals import rollout_table, win_values  # these load the compiler
+    """Rank the moves by their shares of matches won or, with no `totals`, of hands won."""
+    from ..advice.rollout_values import OWN_STRATEGIES, rollout_table, win_values
 
+    goal = arguments["goal"]
     table = rollout_table(against, position.rules, position.players)
-    shown |= {"totals": totals and list(totals), "against": table.labels[2:]}
-    layout = _layout(position, _WINS, hidden_columns("samples"), PROVENANCE)
-    report = new_report("advise", layout, position.rules, **shown, samples=samples)
+    opponents = table.labels[len(OWN_STRATEGIES) :]
+    arguments = arguments | {"totals": list(totals) if totals else None, "against": opponents}
+    wins = Column("value", unit=SHARE, title=f"wins the {goal}")
+    layout = _layout(position, wins, hidden_columns("samples"), PROVENANCE)
+    report = new_report("advise", layout, position.rules, **arguments, samples=samples)
 
     def produce(run: "Run") -> Iterator[Row]:
         for row in win_values(position, totals, table, run, samples):
-            report.answer = report.answer or _answer((row["move"], row["target"]), position)
-            report.note(
-                f"wins is the share of {'matches' if totals else 'hands'} that the move wins; ties are split."
-            )
+            if not report.answer:
+                report.answer = _recommendation(goal, (row["move"], row["target"]), position)
             if row["method"] != "exact":
-                others = ", ".join(dict.fromkeys(shown["against"]))
-                later = ", then as lookahead in later hands" * bool(totals)
-                report.note(f"You play on as winner{later}. The others play as {others}.")
+                report.note(f"The others play as {', '.join(dict.fromkeys(opponents))}.")
             yield row
 
-    return table.work(report, produce, options, **shown)
+    return table.work(report, produce, options, **arguments)
 
 
-def _layout(position: KnownPosition, value: Column, *more: tuple[str | Column, ...]) -> Layout:
-    arrange = partial(rows_in_words, card=_offered(position))
-    return Layout("move", "target", with_standard_errors(value), "method", *more, arrange=arrange)
+def _layout(position: KnownPosition, value: Column, *later: tuple[str | Column, ...]) -> Layout:
+    arrange = partial(rows_in_words, card=_offered_card(position))
+    return Layout("move", "target", with_standard_errors(value), "method", *later, arrange=arrange)
 
 
-def _offered(position: KnownPosition) -> str:
-    return RANKS[(position.top if position.drawn is None else position.drawn) or 0]
+def _offered_card(position: KnownPosition) -> str:
+    rank = position.top if position.drawn is None else position.drawn
+    assert rank is not None
+    return RANKS[rank]
 
 
-def _answer(best: TargetedMove, position: KnownPosition) -> str:
-    words = move_in_words(*best, _offered(position))
-    return f"{words[0].upper()}{words[1:]}."
-
-
-def _read(name: str, cards: Cards) -> list[str]:
-    with error_context(f"--{name}"):
-        return read_cards(cards)
-
-
-def _position(
-    cards: dict[str, list[str]], others: list[list[str]], rules: Rules, players: int
-) -> KnownPosition:
-    up, known, top, drawn = (ranks_of(cards[name]) for name in ("up", "known", "top", "drawn"))
-    rules.check_table(players)
-    if len(up) >= SLOTS:
-        raise InputError(
-            f"--up has {len(up)} cards; a player with a move to make has at most {SLOTS - 1} face up"
-        )
-    if len(up) + len(known) > SLOTS:
-        raise InputError(
-            f"--up and --known make {len(up) + len(known)} cards, and a player has {SLOTS}"
-        )
-    if len(known) > rules.peek:
-        raise InputError(
-            f"--known has {len(known)} cards, but a player sees only {rules.peek}; raise --peek"
-        )
-    if len(top) > 1 or len(drawn) > 1 or not (top or drawn):
-        raise InputError(
-            "give one card as --top (the pile) and, once you have drawn, one as --drawn"
-        )
-    if len(others) >= players:
-        raise InputError(
-            f"{len(others)} opponents do not fit a table of {players}; raise --players"
-        )
-    for theirs in others:
-        if len(theirs) - len(up) not in (0, 1):
-            raise InputError(
-                f"with {len(up)} of your cards face up, each opponent shows {len(up)} or {len(up) + 1}, "
-                f"not {len(theirs)}"
-            )
-    out = [card for group in (*cards.values(), *others) for card in group]
-    check_deck_holds(out, rules.copies(players))
-    unknown = SLOTS - len(up) - len(known)
-    offered = (top[0] if top else None, drawn[0] if drawn else None)
-    rest = (ranks_of(cards["seen"]), list(map(ranks_of, others)))
-    position = KnownPosition(rules, players, up, known + [UNKNOWN_RANK] * unknown, *offered, *rest)
-    unseen = position.unseen
-    if unseen.sum() < (
-        needed := unknown + (not drawn) + SLOTS - 1 - len(up)
-    ):  # with one for each later turn
-        raise InputError(
-            f"too many cards are out: this position needs {needed} unseen, and leaves {unseen.sum()}"
-        )
-    return position
-
-
-def _seated(position: KnownPosition) -> KnownPosition:
-    """The position, with every opponent in playing order. Before anybody has moved, they need not be given."""
-    shown = [len(cards) for cards in position.opponents]
-    if not position.up and not shown:
-        position = replace(position, opponents=[[]] * (position.players - 1))
-    elif len(shown) != position.players - 1:
-        raise InputError(
-            f"--goal needs an --opponent for each of the {position.players - 1} others, not {len(shown)}; "
-            'write --opponent "" for one who has not moved yet'
-        )
-    elif shown != sorted(shown):
-        raise InputError(
-            "give each --opponent in playing order from the next player: those who show fewer come first"
-        )
-    hidden = position.down.count(UNKNOWN_RANK) + (
-        to_come := sum(SLOTS - len(cards) for cards in position.opponents)
-    )
-    buried = len(position.seen) + (position.top is not None and position.drawn is not None)
-    stock = position.rules.stock(position.players)
-    needed = hidden + (0 if stock < SLOTS * position.players else to_come + len(position.down))
-    if position.unseen.sum() < needed:
-        turns = SLOTS * position.players - to_come - len(position.down)
-        raise InputError(
-            f"too many cards are out: {turns} turns cannot have buried {buried}; check --seen"
-        )
-    return position
+def _recommendation(goal: str, move: TargetedMove, position: KnownPosition) -> str:
+    return f"{_AIMS[goal]}, {move_in_words(*move, _offered_card(position))}."

@@ -1,4 +1,4 @@
-"""`odds`: how often each score is dealt."""
+"""`golf odds`: how often each score, or each kind of hand, is dealt."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -16,17 +16,19 @@ from ..rules.settings import SLOTS, Rules, RulesSource
 
 @Command
 def odds(*, by: str = "score", rules: RulesSource = None) -> Work:
-    """The exact odds of each dealt score, lowest first, or of each kind of hand."""
-    rules, by = Rules.load(rules), one_of_words("score", "kind").read("by", by)
+    """Report the exact odds of each dealt score, the lowest first, or of each kind of hand."""
+    rules = Rules.load(rules)
+    by = one_of_words("score", "kind").read("by", by)
+    copies = rules.copies(players=2)  # so `decks = auto` means one deck
 
     @DirectRows
     def produce() -> Iterator[Row]:
-        ways: Counter[Any] = Counter()
-        for hand, points in zip(multisets(SLOTS).tolist(), score_table(rules).tolist()):
-            suits = prod(comb(rules.copies(2), held) for held in Counter(hand).values())
-            ways[points if by == "score" else hand_kind(hand)] += suits
-        order = sorted(ways) if by == "score" else KINDS.values()
-        return frequency_rows([({by: key}, ways[key]) for key in order])
+        hands: Counter[Any] = Counter()
+        for ranks, score in zip(multisets(SLOTS).tolist(), score_table(rules).tolist()):
+            outcome = score if by == "score" else hand_kind(ranks)
+            hands[outcome] += prod(comb(copies, held) for held in Counter(ranks).values())
+        outcomes = sorted(hands) if by == "score" else KINDS.values()
+        return frequency_rows([({by: outcome}, hands[outcome]) for outcome in outcomes])
 
     layout = Layout(Column(by, "outcome"), FREQUENCY_COLUMNS, chart="probability")
     return Work(new_report("odds", layout, rules, by=by), produce)

@@ -1,4 +1,4 @@
-"""`strategies`: list the built-in strategies."""
+"""`golf strategies`: list the built-in strategies."""
 
 from ...runs.work import Command, Work
 from ..rules.settings import Rules
@@ -7,5 +7,5 @@ from ..strategy.registry import REGISTRY
 
 @Command
 def strategies() -> Work:
-    """The built-in strategies and their parameters."""
+    """Report the built-in strategies and their parameters."""
     return REGISTRY.catalogue(Rules())

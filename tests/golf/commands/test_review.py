@@ -1,4 +1,4 @@
-"""`review`."""
+"""`golf review`."""
 
 import json
 
@@ -109,6 +109,24 @@ def test_matches_are_followed_from_hand_to_hand(tmp_path):
     (tmp_path / "one.jsonl").write_text(json.dumps(second))
     with pytest.raises(InputError, match="line 1: --goal match needs"):
         golf.review(tmp_path / "one.jsonl", **options)
+
+
+def test_a_log_of_matches_is_judged_by_the_match(tmp_path):
+    """Seat 2 takes a sure 3 against a finished 2, in the last hand of a level match."""
+    last_hand = last_turn(("take", 1))
+    log = write(tmp_path / "log.jsonl", last_hand, match=1, hand=1, rules="classic holes=1")
+
+    def last_move(**options):
+        report = golf.review(log, seat=2, seed=1, threads=1, **options)
+        (row,) = (row for row in report.rows if row["step"] == 8)
+        return report.meta["options"]["goal"], row["best"], row["cost"]
+
+    assert last_move(samples=100) == ("match", "draw", pytest.approx(15 / 86))
+    assert last_move(goal="score") == ("score", "take 4", 0)
+    write(log, last_hand)
+    assert last_move() == ("score", "take 4", 0)
+    with pytest.raises(InputError, match="--samples matters only"):
+        last_move(samples=100)
 
 
 def test_a_match_with_a_wrong_score_spoils_no_other(tmp_path):

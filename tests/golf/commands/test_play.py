@@ -1,0 +1,55 @@
+"""`golf play`."""
+
+import pytest
+from keyboard_player import at_random, played
+
+from cardodds import golf
+from cardodds.golf.commands.play import play
+from helpers import read_log
+
+# Two hands at a table of three, up to the last turn of the match. The person then holds 5 A A and
+# a 7, and is offered a 3. Only a lucky draw can catch player 2, who ends on 10.
+TABLE = {"players": 3, "rules": golf.Rules(holes=2), "seed": 1}
+FIRST_HAND = ["draw", "reject 3", "take 2", "draw", "keep 4", "draw", "reject 1"]
+SECOND_HAND = ["take 3", "take 4", "draw", "reject 1"]
+
+
+def screen_of_the_last_turn(typed, **options):
+    lines = iter([*FIRST_HAND, *SECOND_HAND, *typed])
+    _, screen = played(
+        play, lambda prompt: "y" if "sure" in prompt else next(lines, None), **options
+    )
+    return screen[screen.index("draw, take 2, flip 2?") + 1 :]
+
+
+@pytest.mark.parametrize(("options", "warns"), [({}, False), ({"goal": "score"}, True)])
+def test_the_coach_lets_you_make_the_only_move_that_can_win_the_match(options, warns):
+    screen = screen_of_the_last_turn(["draw"], **TABLE, **options)
+    assert screen[0].startswith("Coach:" if warns else "  You draw")
+
+
+def test_hints_give_the_chance_of_winning_the_match():
+    heading, draw, take, *_ = screen_of_the_last_turn(["hint"], coach="off", **TABLE)
+    assert heading == "Your chance of winning the match after each move:"
+    assert draw.split() == ["1.6%", "draw"] and take.split()[:3] == ["0.0%", "take", "2"]
+
+
+@pytest.mark.parametrize(
+    ("options", "reviewed"),
+    [
+        ({"goal": "score"}, {"goal": "score"}),
+        pytest.param({}, {"against": "threshold", "seed": 1}, marks=pytest.mark.slow),
+    ],
+)
+def test_it_plays_a_match_and_ends_with_its_review(tmp_path, options, reviewed):
+    log = tmp_path / "log.jsonl"
+    table = {"players": 3, "against": "threshold", "rules": golf.Rules(target=30), "seed": 1}
+    report, screen = played(play, at_random(1), coach="tell", log=log, **table, **options)
+    totals = [
+        sum(hand["scores"][hand["players"].index(player)] for hand in read_log(log))
+        for player in (1, 2, 3)
+    ]
+    assert max(totals) >= 30 and f"Player {totals.index(min(totals)) + 1} wins the match." in screen
+    assert not golf.check(log).rows
+    assert report.details == golf.review(log, player=1, threads=1, **reviewed).details
+    assert sum(line.startswith("Coach:") for line in screen) == len(report.rows)
