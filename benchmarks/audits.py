@@ -19,6 +19,7 @@ SEKA_DECK = [rank + suit for suit in "cdhs" for rank in "789TJQKA"] + ["6c"]
 GOLF_DECK = list("A23456789TJQK" * 4)
 SMALL = seka.Rules(max_bet=20, rounds=1)  # for the strategies that must be solved
 PLAYERS = 4  # at a table with a cheat, who is player 1
+BLUFF_RATE = 0.15
 
 Record = dict[str, object]
 
@@ -86,6 +87,34 @@ def seka_peeker(share: float, hands: int, dice: Random) -> Iterator[Record]:
         yield state.record | {"players": players}
 
 
+def later_peeker(hands: int, random: Random) -> Iterator[Record]:
+    """Yield heads-up hands in which both players stay in with 19 points, and bluff at times.
+
+    After an honest first move, the cheat instead raises when ahead and folds when behind.
+    """
+    for hand in range(hands):
+        state = seka.State.deal(random.getrandbits(64), rules=seka.Rules(blinds=False))
+        players = [2, 1] if hand % 2 else [1, 2]
+        while not state.is_over:
+            view = state.view()
+            stays = view.points >= 19 or random.random() < BLUFF_RATE
+            raises = view.points >= 29 or random.random() < BLUFF_RATE
+            if players[state.seat - 1] == 1 and view.round > 1:
+                stays = view.beats >= max(state.view(seat).beats for seat in view.seats_in)
+                raises = stays
+            wishes = ["raise", "open", "call", "bet"] if raises else ["open", "call", "bet"]
+            move = next(move for move in wishes if move in state.legal)
+            state = state.after(move if stays else "fold")
+        yield state.record | {"players": players}
+
+
+def repeated_deals(game: ModuleType, hands: int, random: Random) -> Iterator[Record]:
+    """Yield heads-up deals from a shuffler that starts again from its seed after 100 hands."""
+    seed = random.getrandbits(64)
+    for hand in range(hands):
+        yield game.State.deal(seed, hand % 100 + 1).record | {"hand": hand + 1}
+
+
 def golf_peeker(hands: int, dice: Random) -> Iterator[Record]:
     """All draw, and swap for their worst card if that gains. Only the cheat knows what the unseen ones are."""
     for hand in range(hands):
@@ -144,6 +173,14 @@ CHEATS: dict[
 ] = {
     "always sees the other hands": (seka, 300, ("peeking", 1), partial(seka_peeker, 1)),
     "sees them a quarter of the time": (seka, 2000, ("peeking", 1), partial(seka_peeker, 0.25)),
+    "sees them after the first move": (seka, 2000, ("peeking-later", 1), later_peeker),
+    "deals 30 hands again": (seka, 130, ("shuffle-repeats", None), partial(repeated_deals, seka)),
+    "deals 30 Golf hands again": (
+        golf,
+        130,
+        ("shuffle-repeats", None),
+        partial(repeated_deals, golf),
+    ),
     "knows their own unseen cards": (golf, 500, ("peeking", 1), golf_peeker),
     "is slipped the joker in one deal of ten": (seka, 2000, ("shuffle", 1), slipped_joker),
     "swaps each of 33 cards with any": (

@@ -1,7 +1,13 @@
-"""`audit` for any game: whether the shuffle is fair, and whether anybody plays as if they saw hidden cards."""
+"""`audit` for any game: is the shuffle fair, and does anybody play as if they saw hidden cards?
+
+Each game turns a logged hand into an `AuditedHand`. This module feeds those to the tests in
+significance.py, for the table and for each player, and gives a row for each test. The limit on
+p-values is divided among the rows (the Bonferroni correction).
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..errors import InputError, brief_repr
@@ -9,178 +15,297 @@ from ..files import FilePath
 from ..inputs.settings import Settings
 from ..inputs.text import TextFile
 from ..layout import Column, Layout, key_columns
-from ..report import Row
+from ..report import Report, Row
 from ..runs.work import Work, new_report
-from .checking import Referee, hands_with_progress
-from .significance import MIN_HANDS, AuditResult, ChiSquaredTest, DeckShape, MartingaleTest
+from .checking import LoggedHand, Referee, hands_with_progress
+from .significance import (
+    MIN_HANDS,
+    AuditResult,
+    ChiSquaredTest,
+    DeckShape,
+    MartingaleTest,
+    RepeatedDealTest,
+    StratifiedTest,
+)
 
 if TYPE_CHECKING:
     from ..runs.run import Run
 
-ALARM = 0.005  # shared among a log's rows: half of the 1 in 100 that is promised, since p-values are approximate
+# Half of the 1 in 100 that the manual promises, since the p-values are approximate.
+FALSE_ALARM_RATE = 0.005
+LATER_PEEKING = "peeking-later"  # the test that is fed with `LaterMove`s
 LAYOUT = Layout(
-    key_columns("test", "player"), "hands", Column("statistic", decimals=1), Column("p_value", decimals=6), "verdict",
+    key_columns("test", "player"),
+    "hands",
+    Column("statistic", decimals=1),
+    Column("p_value", decimals=6),
+    "verdict",
     footer="{rules}",
-)  # fmt: skip
-MEANING = (
-    "An honest log gets a suspicious row less than once in 100 audits, so such a row is a reason to look, and not "
-    "proof. Clear means only that this test found nothing: a rare or careful cheat can pass it."
 )
-TOO_FEW = f"A test needs at least {MIN_HANDS} hands in which it has something to judge."
-UNSEEN = "Hands with cards that are xx: {:,}. Only a log of every card can be fully audited."
 
 
 class PeekingEvidence(NamedTuple):
-    """A choice, and how the cards that the player could not see then lay."""
+    """A player's choice, and how lucky it was in the cards that the player could not see."""
 
     test: str
     seat: int  # from 0
-    luck: float  # how far those cards favoured a high `choice`, less what was to be expected
+    luck: float  # how far those cards favoured a high `choice`; its mean is 0 in honest play
     variance: float  # of the luck
-    choice: float | None = None  # None where making the choice at all is what counts
-    situation: Hashable = None  # what an honest choice mostly rests on
+    choice: float | None = None  # from 0 to about 1; None where only making the move counts
+    situation: Hashable = None  # what an honest choice mostly depends on
+
+
+class LaterMove(NamedTuple):
+    """A move made after the others' moves have said something about their cards."""
+
+    seat: int  # from 0
+    situation: Hashable  # all that the player could honestly know
+    boldness: int  # 0 to fold, 1 to stay in and 2 to raise
+    is_ahead: bool  # whether no hand that is still in is better
 
 
 class AuditedHand(NamedTuple):
-    """What one hand gives an audit. Only the first deal is looked at."""
+    """What the first deal of one hand gives an audit.
+
+    If any card is xx, only `deck` and `cards` are given.
+    """
 
     deck: DeckShape
-    cards: Sequence[Sequence[int] | None]  # by seat, the kind of each; None if one of them is xx
-    in_dealt_order: bool = False
-    strengths: Sequence[float] = ()  # by seat; this and the clues are given only if no card is xx
-    clues: Sequence[PeekingEvidence] = ()
+    cards: Sequence[Sequence[int] | None]  # each seat's kinds of card; None if one of them is xx
+    is_ordered: bool = False  # whether each card has its own position in a hand, as in Golf
+    strengths: Sequence[float] = ()  # by seat; the higher the better
+    evidence: Sequence[PeekingEvidence] = ()
+    later_moves: Sequence[LaterMove] = ()
     face_up: Sequence[int] = ()  # cards that the deal gives to nobody
 
 
-class _Player:
-    def __init__(self, name: object, tests: Sequence[str]) -> None:
-        self.name, self.was_hidden = name if type(name) in (int, str) else brief_repr(name), False
-        self.counts, self.strength, self.drifts = (
-            ChiSquaredTest(),
-            MartingaleTest(sides=2),
-            {test: MartingaleTest() for test in tests},
-        )
-        self._habits: defaultdict[Hashable, list[float]] = defaultdict(
-            lambda: [0.5, 1]
-        )  # a sum and a count
+@dataclass
+class _MeanChoice:
+    """The mean of a player's choices in one situation. It starts from one neutral choice."""
 
-    def note(self, clue: PeekingEvidence) -> None:
-        """Luck is weighed by how the choice differs from the player's earlier ones, which hidden cards cannot sway."""
+    total: float = 0.5
+    count: int = 1
+
+
+class _PlayerTests:
+    """The tests of one player."""
+
+    def __init__(self, name: Any) -> None:
+        self.name: int | str = name if type(name) in (int, str) else brief_repr(name)
+        self.had_unseen_cards = False
+        self.cards = ChiSquaredTest()
+        self.strength = MartingaleTest(is_two_sided=True)
+        self.peeking: defaultdict[str, MartingaleTest] = defaultdict(MartingaleTest)  # by test
+        self.later_peeking = StratifiedTest()
+        self._mean_choices: defaultdict[Hashable, _MeanChoice] = defaultdict(_MeanChoice)
+
+    def add_evidence(self, evidence: PeekingEvidence) -> None:
+        """Add the luck, weighted by how far the choice is from the player's mean so far.
+
+        The mean is of earlier choices only, so this hand's hidden cards cannot affect it.
+        """
         weight = 1.0
-        if clue.choice is not None:
-            total, count = habit = self._habits[clue.situation]
-            weight, habit[:] = clue.choice - total / count, (total + clue.choice, count + 1)
-        self.drifts[clue.test].add(weight * clue.luck, weight**2 * clue.variance)
+        if evidence.choice is not None:
+            mean = self._mean_choices[evidence.situation]
+            weight = evidence.choice - mean.total / mean.count
+            mean.total += evidence.choice
+            mean.count += 1
+        self.peeking[evidence.test].add(weight * evidence.luck, weight**2 * evidence.variance)
+
+    def peeking_result(self, test: str) -> AuditResult:
+        if test == LATER_PEEKING:
+            return self.later_peeking.result()
+        return self.peeking[test].result()
 
 
-class _Tally:
-    def __init__(self, tests: Sequence[str]) -> None:
-        self._tests, self._table, self._places = tests, ChiSquaredTest(), ChiSquaredTest()
-        self._players: dict[str, _Player] = {}
-        self.with_unseen = 0
+class _TableTests:
+    """All the tests of one log."""
+
+    def __init__(self) -> None:
+        self.hands_with_unseen_cards = 0
+        self._all_cards = ChiSquaredTest()
+        self._cards_by_position = ChiSquaredTest()
+        self._repeated_deals = RepeatedDealTest()
+        self._players: dict[str, _PlayerTests] = {}
 
     def add(self, hand: AuditedHand, names: Any) -> None:
-        names = names if type(names) is list else range(1, len(hand.cards) + 1)
-        for name in names:
-            if str(name) not in self._players:
-                self._players[str(name)] = _Player(name, self._tests)
-        players = [self._players[str(name)] for name in names]
-        self._places.hands = self._table.hands = self._table.hands + 1
-        self.with_unseen += not hand.strengths
+        """Add a hand. `names` is the record's `players`; without a list, a seat is a player."""
+        if type(names) is not list:
+            names = range(1, len(hand.cards) + 1)
+        players = [self._player(name) for name in names]
+        if not hand.strengths:
+            self.hands_with_unseen_cards += 1
+            self._repeated_deals.add_trial(hand.deck, len(players))
+            self._add_cards(hand, players)
+            return
+        deal = [cards for cards in hand.cards if cards is not None]
+        if self._repeated_deals.add(hand.deck, deal, hand.face_up, hand.is_ordered):
+            return  # the other tests assume independent deals, and would blame honest players
+        self._add_cards(hand, players)
+        _add_strengths(hand.strengths, players)
+        _add_moves(hand, players)
+
+    def _player(self, name: Any) -> _PlayerTests:
+        if str(name) not in self._players:
+            self._players[str(name)] = _PlayerTests(name)
+        return self._players[str(name)]
+
+    def _add_cards(self, hand: AuditedHand, players: list[_PlayerTests]) -> None:
+        self._all_cards.hands += 1
+        self._cards_by_position.hands += 1
         for player, cards in zip(players, hand.cards):
-            player.was_hidden |= cards is None
-            player.counts.hands += 1
-            player.counts.cards[hand.deck, None].update(cards or ())
-        for seat, cards in enumerate([hand.face_up, *hand.cards]):
-            for place, card in enumerate(cards or ()):
-                self._table.cards[hand.deck, None][card] += 1
-                self._places.cards[hand.deck, (seat, place * hand.in_dealt_order)][card] += 1
-        if hand.strengths:
-            mean = sum(hand.strengths) / len(
-                players
-            )  # in a fair deal, any of these hands might be anybody's
-            variance = sum((each - mean) ** 2 for each in hand.strengths) / len(players)
-            for player, strength in zip(players, hand.strengths):
-                player.strength.hands += 1
-                player.strength.add(strength - mean, variance)
-        for clue in hand.clues:
-            players[clue.seat].note(clue)
-        for test, seat in {clue[:2] for clue in hand.clues}:
-            players[seat].drifts[test].hands += 1
+            player.had_unseen_cards |= cards is None
+            player.cards.hands += 1
+            player.cards.cards[hand.deck, None].update(cards or ())
+        for holder, cards in enumerate([hand.face_up, *hand.cards]):
+            for slot, card in enumerate(cards or ()):
+                position = (holder, slot) if hand.is_ordered else holder
+                self._all_cards.cards[hand.deck, None][card] += 1
+                self._cards_by_position.cards[hand.deck, position][card] += 1
 
-    def findings(self) -> Iterator[tuple[str, object, AuditResult]]:
-        """Cards that are logged only sometimes, such as at showdowns, are no fair sample, so they are not tested."""
+    def results(self, peeking_tests: Sequence[str]) -> Iterator[tuple[str, object, AuditResult]]:
+        """Yield each test's name, its player or None, and its result.
 
-        def unless(is_biased: object, test: ChiSquaredTest | MartingaleTest) -> AuditResult:
-            return AuditResult(0) if is_biased else test.finding()
+        Cards that are logged only sometimes, such as at showdowns, are not a fair sample. So a
+        test that rests on such cards gives no result.
+        """
+
+        def if_all_seen(result: AuditResult) -> AuditResult:
+            return AuditResult(0) if self.hands_with_unseen_cards else result
 
         players = sorted(
-            self._players.values(), key=lambda each: (type(each.name) is str, each.name)
+            self._players.values(), key=lambda player: (type(player.name) is str, player.name)
         )
-        yield "shuffle", None, unless(self.with_unseen, self._table)
-        yield "shuffle-places", None, unless(self.with_unseen, self._places)
-        yield from (
-            ("shuffle", each.name, unless(each.was_hidden, each.counts)) for each in players
+        yield "shuffle", None, if_all_seen(self._all_cards.result())
+        yield "shuffle-places", None, if_all_seen(self._cards_by_position.result())
+        yield "shuffle-repeats", None, self._repeated_deals.result()
+        for player in players:
+            result = AuditResult(0) if player.had_unseen_cards else player.cards.result()
+            yield "shuffle", player.name, result
+        for player in players:
+            yield "shuffle-strength", player.name, if_all_seen(player.strength.result())
+        for test in peeking_tests:
+            for player in players:
+                yield test, player.name, if_all_seen(player.peeking_result(test))
+
+
+def _add_strengths(strengths: Sequence[float], players: list[_PlayerTests]) -> None:
+    """Compare each hand with its own table: in a fair deal, any of them might be anybody's."""
+    mean = sum(strengths) / len(strengths)
+    variance = sum((strength - mean) ** 2 for strength in strengths) / len(strengths)
+    for player, strength in zip(players, strengths):
+        player.strength.hands += 1
+        player.strength.add(strength - mean, variance)
+
+
+def _add_moves(hand: AuditedHand, players: list[_PlayerTests]) -> None:
+    for evidence in hand.evidence:
+        players[evidence.seat].add_evidence(evidence)
+    for test, seat in {(evidence.test, evidence.seat) for evidence in hand.evidence}:
+        players[seat].peeking[test].hands += 1
+
+    # An honest player may know how each opponent plays, so who sits where is part of a situation.
+    seating = tuple(player.name for player in players)
+    for seat in {move.seat for move in hand.later_moves}:
+        players[seat].later_peeking.add_hand(
+            ((seating, move.situation), move.boldness, move.is_ahead)
+            for move in hand.later_moves
+            if move.seat == seat
         )
-        yield from (
-            ("shuffle-strength", each.name, unless(self.with_unseen, each.strength))
-            for each in players
-        )
-        for test in self._tests:
-            yield from (
-                (test, each.name, unless(self.with_unseen, each.drifts[test])) for each in players
-            )
+
+
+@dataclass
+class _LineCounts:
+    """How many lines of a log were audited, and how many were left out."""
+
+    audited: int = 0
+    repeats: int = 0
+    unreadable: int = 0
+    first_unreadable: str = ""  # its line and its problem
+
+    def add(self, hand: LoggedHand) -> None:
+        if hand.is_repeat:
+            self.repeats += 1
+        elif hand.fault:
+            self.unreadable += 1
+            self.first_unreadable = self.first_unreadable or f"line {hand.line}: {hand.problem}"
+        else:
+            self.audited += 1
 
 
 def audit_work(
     file: FilePath,
     observe: Referee[Any],
-    tests: Sequence[str],
+    peeking_tests: Sequence[str],
     rules: Settings,
     encoding: str | None,
 ) -> Work:
-    """`observe` gives a list of one `AuditedHand`, whose clues are for the `tests`."""
+    """Return the work of `audit`. A suspicious row makes the exit code 1.
+
+    `observe` returns a list of one `AuditedHand`, with the evidence for the `peeking_tests`.
+    """
     log = TextFile(file, encoding, is_strict=False)
     report = new_report("audit", LAYOUT, rules, file=str(file), encoding=encoding)
 
     def produce(run: "Run") -> Iterator[Row]:
-        tally, hands, unread, first = _Tally(tests), 0, 0, None
+        tests = _TableTests()
+        counts = _LineCounts()
         for hand in hands_with_progress(log, observe, rules, run):
-            hands += 1
-            if hand.fault:
-                unread, first = unread + 1, first or f"line {hand.line}: {hand.problem}"
-            else:
-                tally.add(hand.states[0], hand.record.get("players"))
-        if unread == hands:
-            raise InputError(f"{log.name} has no hand that can be read; {first}")
-        findings = list(tally.findings())
-        limit = ALARM / max(sum(finding.p_value is not None for *_, finding in findings), 1)
+            counts.add(hand)
+            if not hand.fault:
+                tests.add(hand.states[0], hand.record.get("players"))
+        if not counts.audited:
+            raise InputError(f"{log.name} has no hand that can be read; {counts.first_unreadable}")
+
+        results = list(tests.results(peeking_tests))
+        judged = sum(result.p_value is not None for _, _, result in results)
+        limit = FALSE_ALARM_RATE / max(judged, 1)
         rows = [
-            {"test": test, "player": name, **each._asdict(), "verdict": _verdict(each, limit)}
-            for test, name, each in findings
+            {"test": test, "player": player, **result._asdict(), "verdict": _verdict(result, limit)}
+            for test, player, result in results
         ]
         verdicts = Counter(row["verdict"] for row in rows)
-        work.exit_code = int(verdicts["suspicious"] > 0)
-        report.meta |= {"hands": hands - unread, "faults": unread, "limit": limit}
-        found = f"Suspicious rows, with p below {limit:.2g}: {verdicts['suspicious']:,}."
-        report.notes += [*log.notes, f"Hands audited: {hands - unread:,}. {found}", MEANING]
-        if unread:
-            report.note(
-                f"Hands that could not be read, which may bias the rest: {unread:,}. The first is on {first}."
-            )
-        if verdicts["too-few"]:
-            report.note(UNSEEN.format(tally.with_unseen) if tally.with_unseen else TOO_FEW)
+        work.exit_code = 1 if verdicts["suspicious"] else 0
+        report.meta |= {
+            "hands": counts.audited,
+            "faults": counts.unreadable,
+            "limit": limit,
+            "repeats": counts.repeats,
+        }
+        report.notes += log.notes
+        _add_notes(report, counts, verdicts, tests.hands_with_unseen_cards)
         yield from rows
 
     work = Work(report, produce, inputs=[file])
     return work
 
 
-def _verdict(finding: AuditResult, limit: float) -> str:
-    return (
-        "too-few"
-        if finding.p_value is None
-        else "suspicious"
-        if finding.p_value < limit
-        else "clear"
-    )
+def _verdict(result: AuditResult, limit: float) -> str:
+    if result.p_value is None:
+        return "too-few"
+    return "suspicious" if result.p_value < limit else "clear"
+
+
+def _add_notes(
+    report: Report, counts: _LineCounts, verdicts: Counter[str], hands_with_unseen_cards: int
+) -> None:
+    report.note(f"Hands audited: {counts.audited:,}. Suspicious rows: {verdicts['suspicious']:,}.")
+    if verdicts["suspicious"]:
+        report.note(
+            "An honest log gets a suspicious row less than once in 100 audits, "
+            "so such a row is a reason to investigate, and not proof."
+        )
+    if counts.repeats:
+        report.note(f"Lines left out because they repeat an earlier hand: {counts.repeats:,}.")
+    if counts.unreadable:
+        report.note(
+            f"Hands that could not be read, which may bias the rest: {counts.unreadable:,}. "
+            f"The first is on {counts.first_unreadable}."
+        )
+    if hands_with_unseen_cards:
+        report.note(
+            f"Hands with cards that are xx: {hands_with_unseen_cards:,}. "
+            "Most tests need a log of every card."
+        )
+    elif verdicts["too-few"]:
+        report.note(f"A test needs at least {MIN_HANDS} hands in which it has something to judge.")

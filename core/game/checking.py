@@ -1,255 +1,250 @@
-"""Reading a hand log back, ours or another program's, and refereeing each hand with its game's `State`."""
+"""Reading a hand log, ours or another program's, and refereeing each hand in it.
+
+A log has a JSON object on each line, called a record. Each game has a *referee*: a function that
+replays a record with the game's `State`, and raises an `InputError` for the first fault. This
+module runs a referee over a log for `check`, `audit` and `review`, and holds the checks that the
+referees of both games share.
+"""
 
 import json
 import re
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from ..errors import InputError, brief_repr
-from ..files import FilePath, file_suffix
+from ..files import file_suffix
 from ..inputs.settings import Settings
 from ..inputs.text import TextFile
-from ..layout import Layout, key_columns, prose_column
-from ..report import Row
-from ..runs.work import Work, new_report
 from .faults import Fault
-from .ledger import Ledger, SeatFigures
+from .repeats import LogLine, mark_repeats
 
 if TYPE_CHECKING:
     from ..runs.run import Run
 
-R = TypeVar("R", bound=Settings)
+R = TypeVar("R", bound=Settings)  # a game's Rules
 S = TypeVar("S")  # a game's State
 
 MAX_RECORD_LENGTH = 2_000_000  # characters
-LAYOUT = Layout(key_columns("line", "hand"), prose_column("problem"), "kind", footer="{rules}")
+_HANDS_BETWEEN_PROGRESS = 1000
 
-_ONE_DOCUMENT = re.compile(
-    r"\s*(\[\s*(\{.*)?|\{)\s*"
-)  # how an array starts, or an object that is spread over lines
+# The first line of a JSON array, or of an object that is spread over several lines.
+_START_OF_DOCUMENT = re.compile(r"\s*(\[\s*(\{.*)?|\{)\s*")
 
 Record = dict[str, Any]
-Referee = Callable[[Record, R], list[Any]]  # a hand's states, or an InputError for its first fault
+Referee = Callable[[Record, R], list[Any]]  # returns the hand's states
+SeatFigures = Sequence[int | None]  # a number for each seat; None where it is not known
 
 
 class LoggedHand(NamedTuple):
-    line: int
-    record: Record  # empty if the line is no JSON object
-    states: list[Any]  # what the referee gave; none if there is a fault
+    """One line of a log, and what the referee made of it."""
+
+    line: int  # from 1
+    record: Record  # empty if the line is not a JSON object
+    states: list[Any]  # what the referee returned; empty if there is a fault
     fault: Fault | None = None
-    rules: Any = None  # those that it was judged by, if it came to that
+    rules: Any = None  # those that it was judged by; None if the fault came before they were read
 
     @property
     def problem(self) -> str | None:
+        """The fault's message, if there is a fault."""
         return str(self.fault) if self.fault else None
 
     @property
+    def is_repeat(self) -> bool:
+        """Whether the line repeats an earlier one, and so must not be counted again."""
+        return self.fault is not None and self.fault.kind == "repeat"
+
+    @property
     def name(self) -> int | str | None:
-        """What the log calls the hand."""
+        """The record's `hand`, in a form that fits a table's cell."""
         name: int | str | None = self.record.get("hand")
-        return name if name is None or type(name) in (int, str) else brief_repr(name)
-
-
-def _number(text: str) -> float:
-    """Some languages write every number with a point."""
-    number = float(text)
-    return int(number) if number.is_integer() else number
-
-
-_decode = json.JSONDecoder(parse_float=_number).decode
+        if name is None or type(name) in (int, str):
+            return name
+        return brief_repr(name)
 
 
 def logged_hands(log: TextFile, referee: Referee[R], rules: R) -> Iterator[LoggedHand]:
-    """Each line that is not blank, played through. `rules` are for the records that name none of their own."""
-    if file_suffix(log.name) == "csv":
-        raise InputError(
-            f"{log.name}: a CSV log holds no moves; give the log in JSON lines, as --log FILE.jsonl writes"
-        )
-    is_empty = True
-    for line, text in enumerate(log.lines(MAX_RECORD_LENGTH), 1):
-        if text.strip():
-            if is_empty and _ONE_DOCUMENT.fullmatch(text[:1000]):
-                raise InputError(
-                    f"{log.name} is a JSON array or is spread over lines, and a log has one hand on each line; "
-                    "jq -c 'arrays[], objects' rewrites it so"
-                )
-            is_empty = False
-            yield _refereed(line, text, referee, rules)
-    if is_empty:
-        raise InputError(f"{log.name} holds no hands")
-
-
-def _refereed(line: int, text: str, referee: Referee[R], usual: R) -> LoggedHand:
-    record, rules = {}, None
-    try:
-        record = read_record(text)
-        rules = rules_of(record, usual)
-        return LoggedHand(line, record, referee(record, rules), None, rules)
-    except InputError as error:
-        return LoggedHand(line, record, [], Fault.of(error), rules)
-    except RecursionError:
-        return LoggedHand(line, {}, [], Fault("the line is nested too deeply"))
-
-
-def read_record(text: str) -> Record:
-    if len(text) > MAX_RECORD_LENGTH + 1:
-        raise InputError(f"the line is longer than the limit of {MAX_RECORD_LENGTH:,} characters")
-    try:
-        record = _decode(text)
-    except ValueError as error:
-        where = f" (column {error.pos + 1})" if isinstance(error, json.JSONDecodeError) else ""
-        raise InputError(f"the line is not JSON{where}") from None
-    if type(record) is not dict:
-        raise InputError("the line is not a JSON object; write one hand to a line")
-    return record
-
-
-def rules_of(record: Record, usual: R) -> R:
-    if (named := record.get("rules")) is None:
-        return usual
-    if type(named) is not str:
-        raise Fault(
-            f'rules must be text such as "{usual.describe()}", not {brief_repr(named)}', "rules"
-        )
-    try:
-        return usual.described(named)
-    except InputError as error:
-        raise Fault.of(error, "rules", "rules: ") from None
+    """Yield each line that is not blank, refereed. `rules` are for records that name none."""
+    for line in mark_repeats(_log_lines(log)):
+        yield _referee_line(line, referee, rules)
 
 
 def hands_with_progress(
     log: TextFile, referee: Referee[R], rules: R, run: "Run"
 ) -> Iterator[LoggedHand]:
-    """`logged_hands`, with progress. The report's `rules` are kept to those that the hands were judged by."""
-    first, report = None, run.report
-    for done, hand in enumerate(logged_hands(log, referee, rules), 1):
-        if not done % 1000:
+    """Yield `logged_hands` with progress, and record in the report which rules judged them."""
+    meta = run.report.meta
+    first_rules = None
+    for count, hand in enumerate(logged_hands(log, referee, rules), 1):
+        if count % _HANDS_BETWEEN_PROGRESS == 0:
             run.progress(log.share_read)
-        if hand.rules and not first:
-            first = hand.rules
-            report.meta |= {"rules": first.describe(), "settings": first.to_dict()}
-        elif hand.rules and hand.rules is not first and hand.rules != first:
-            report.meta["rules"] = "each hand's own"
+        if hand.rules and not first_rules:
+            first_rules = hand.rules
+            meta["rules"] = first_rules.describe()
+            meta["settings"] = first_rules.to_dict()
+        elif hand.rules and hand.rules is not first_rules and hand.rules != first_rules:
+            meta["rules"] = "each hand's own"
         yield hand
 
 
+def _log_lines(log: TextFile) -> Iterator[LogLine]:
+    """Yield each line that is not blank, parsed. A file that is not JSON lines is refused."""
+    if file_suffix(log.name) == "csv":
+        raise InputError(
+            f"{log.name}: a CSV log holds no moves; "
+            "give the log in JSON lines, as --log FILE.jsonl writes"
+        )
+    is_empty = True
+    for number, text in enumerate(log.lines(MAX_RECORD_LENGTH), 1):
+        if not text.strip():
+            continue
+        if is_empty and _START_OF_DOCUMENT.fullmatch(text[:1000]):
+            raise InputError(
+                f"{log.name} is a JSON array or is spread over lines, and a log has one hand on "
+                "each line; convert it with jq -c 'arrays[], objects'"
+            )
+        is_empty = False
+        yield _parse_line(number, text)
+    if is_empty:
+        raise InputError(f"{log.name} holds no hands")
+
+
+def _parse_line(number: int, text: str) -> LogLine:
+    try:
+        return LogLine(number, read_record(text))
+    except InputError as error:
+        return LogLine(number, {}, error)
+    except RecursionError:
+        return LogLine(number, {}, _nesting_fault())
+
+
+def _referee_line(line: LogLine, referee: Referee[R], default_rules: R) -> LoggedHand:
+    if line.error:
+        return LoggedHand(line.number, {}, [], Fault.of(line.error))
+    if line.repeat_of:
+        fault = Fault(f"this hand is a repeat of line {line.repeat_of}", "repeat")
+        return LoggedHand(line.number, line.record, [], fault)
+    rules = None
+    try:
+        rules = rules_of(line.record, default_rules)
+        return LoggedHand(line.number, line.record, referee(line.record, rules), None, rules)
+    except InputError as error:
+        return LoggedHand(line.number, line.record, [], Fault.of(error), rules)
+    except RecursionError:
+        return LoggedHand(line.number, {}, [], _nesting_fault())
+
+
+def _nesting_fault() -> Fault:
+    return Fault("the line is nested too deeply")
+
+
+def _parse_float(text: str) -> float:
+    """Return a whole number as an int, since some languages write every number with a point."""
+    number = float(text)
+    return int(number) if number.is_integer() else number
+
+
+_decode = json.JSONDecoder(parse_float=_parse_float).decode
+
+
+def read_record(text: str) -> Record:
+    """Return the JSON object on one line of a log."""
+    if len(text) > MAX_RECORD_LENGTH + len("\n"):
+        raise InputError(f"the line is longer than the limit of {MAX_RECORD_LENGTH:,} characters")
+    try:
+        record = _decode(text)
+    except json.JSONDecodeError as error:
+        raise InputError(f"the line is not JSON (column {error.pos + 1})") from None
+    except ValueError:  # a number with more digits than Python reads
+        raise InputError("the line is not JSON") from None
+    if type(record) is not dict:
+        raise InputError("the line is not a JSON object; write one hand to a line")
+    return record
+
+
+def rules_of(record: Record, default: R) -> R:
+    """Return the rules that a record names, or `default` if it names none."""
+    description = record.get("rules")
+    if description is None:
+        return default
+    if type(description) is not str:
+        raise Fault(
+            f'rules must be text such as "{default.describe()}", not {brief_repr(description)}',
+            "rules",
+        )
+    try:
+        return default.described(description)
+    except InputError as error:
+        raise Fault.of(error, "rules", "rules: ") from None
+
+
 def required_list(record: Any, key: str) -> list[Any]:
+    """Return the list that a record must have under `key`."""
     if type(record) is not dict or key not in record:
         raise Fault(f"{key} is missing")
-    if type(found := record[key]) is not list:
-        raise Fault(f"{key} must be a list, not {brief_repr(found)}")
-    return found
+    value = record[key]
+    if type(value) is not list:
+        raise Fault(f"{key} must be a list, not {brief_repr(value)}")
+    return value
 
 
 def states_after(
     state: S,
     moves: list[Any],
-    place: str = "",
-    cause: Callable[[S, InputError], InputError] = lambda _, error: error,
+    prefix: str = "",
+    diagnose: Callable[[S, InputError], InputError] = lambda _, error: error,
 ) -> list[S]:
-    """The state after each logged move. A fault is told with the move's number, and with any deeper `cause`."""
+    """Return the state after each logged move.
+
+    A fault's message starts with `prefix` and the move's number. `diagnose` is given the last good
+    state and the error, and may return an error that names a deeper cause.
+    """
     states: list[S] = []
     try:
         for move in moves:
             if type(move) is not dict:
                 raise Fault(f'it must be an object with a "move", not {brief_repr(move)}')
-            states.append(state := state.after(move))  # type: ignore[attr-defined]
+            state = state.after(move)  # type: ignore[attr-defined]
+            states.append(state)
     except InputError as error:
-        raise Fault.of(cause(state, error), "move", f"{place}move {len(states) + 1}: ") from None
+        location = f"{prefix}move {len(states) + 1}: "
+        raise Fault.of(diagnose(state, error), "move", location) from None
     return states
 
 
 def unfinished_fault(seat: int) -> Fault:
+    """Return the fault of a hand whose moves stop when `seat`, counted from 1, is to play."""
     return Fault(f"the moves stop before the hand is over: seat {seat} is to play", "unfinished")
 
 
 def check_players(record: Record, seats: int) -> None:
-    if (
-        type(players := record.get("players")) is list
-        and not len(players) == len(set(map(str, players))) == seats
-    ):
+    """Raise a fault if the record lists `players`, but not a different one for each seat."""
+    players = record.get("players")
+    if type(players) is not list:
+        return
+    if len(players) != seats or len(set(map(str, players))) != seats:
         raise Fault(
-            f"players must name a different player for each of {seats} seats, not {brief_repr(players)}",
+            f"players must name a different player for each of {seats} seats, "
+            f"not {brief_repr(players)}",
             "players",
         )
 
 
-def wrong_seats(record: Record, key: str, right: SeatFigures) -> list[int]:
-    """The seats, from 0, whose figure under `key` is not the right one. The record need not give any."""
-    if (given := record.get(key)) is None:
+def wrong_seats(record: Record, key: str, expected: SeatFigures) -> list[int]:
+    """Return the seats, from 0, whose figure under `key` differs from the expected one.
+
+    The record need not have the key, and a seat whose expected figure is None is never wrong.
+    """
+    logged = record.get(key)
+    if logged is None:
         return []
-    if type(given) is not list or len(given) != len(right):
+    if type(logged) is not list or len(logged) != len(expected):
         raise Fault(
-            f"{key} must be a list with a number for each of {len(right)} seats, not {brief_repr(given)}"
+            f"{key} must be a list with a number for each of {len(expected)} seats, "
+            f"not {brief_repr(logged)}"
         )
     return [
-        seat for seat in range(len(right)) if right[seat] is not None and given[seat] != right[seat]
+        seat
+        for seat, figure in enumerate(expected)
+        if figure is not None and logged[seat] != figure
     ]
-
-
-class LogChecks(NamedTuple):
-    """How a game's log is checked."""
-
-    referee: Referee[Any]
-    result: str  # the key of what a hand came to
-    series: str  # the key that joins hands, whose `carried` figures must follow on
-    carried: str
-    follow: Callable[[LoggedHand, Ledger], None]
-    has_unseen_cards: Callable[[Any], bool]  # of a state
-
-
-def checking_work(file: FilePath, checks: LogChecks, rules: Settings, encoding: str | None) -> Work:
-    log = TextFile(file, encoding, is_strict=False)
-    report = new_report("check", LAYOUT, rules, file=str(file), encoding=encoding)
-
-    def produce(run: "Run") -> Iterator[Row]:
-        ledger, kinds = Ledger(checks.series, checks.carried), Counter[str]()
-        hands = with_rules = with_result = with_unseen = 0
-        for hand in hands_with_progress(log, checks.referee, rules, run):
-            hands += 1
-            with_rules += hand.record.get("rules") is not None
-            with_result += hand.record.get(checks.result) is not None or not hand.record
-            with_unseen += not hand.fault and checks.has_unseen_cards(hand.states[-1])
-            if fault := hand.fault or _broken_series(hand, checks, ledger):
-                kinds[fault.kind] += 1
-                work.exit_code = 1
-                yield {
-                    "line": hand.line,
-                    "hand": hand.name,
-                    "problem": str(fault),
-                    "kind": fault.kind,
-                }
-        report.meta |= {"hands": hands, "faults": kinds.total(), "kinds": dict(kinds.most_common())}
-        report.notes += [*log.notes, f"Hands checked: {hands:,}. With a fault: {kinds.total():,}."]
-        if kinds:
-            report.note(
-                f"By kind: {', '.join(f'{kind} {count:,}' for kind, count in kinds.most_common())}."
-            )
-        if ledger.followed:
-            report.note(
-                f"Hands whose {checks.carried} were followed from the hand before: {ledger.followed:,}."
-            )
-        if with_result < hands:
-            report.note(
-                f'Hands with no "{checks.result}", whose result could not be checked: {hands - with_result:,}.'
-            )
-        if with_unseen:
-            report.note(
-                f"Hands with cards that are xx, which were checked as far as the rest allow: {with_unseen:,}."
-            )
-        if not with_rules and 2 * kinds.total() > hands:
-            report.note(
-                "If the log was played under other rules and does not name them, give them with --rules."
-            )
-
-    work = Work(report, produce, inputs=[file], streams=True)
-    return work
-
-
-def _broken_series(hand: LoggedHand, checks: LogChecks, ledger: Ledger) -> Fault | None:
-    try:
-        checks.follow(hand, ledger)
-    except Fault as fault:
-        return fault
-    return None

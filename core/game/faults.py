@@ -1,4 +1,4 @@
-"""What can be wrong with a logged hand."""
+"""The error for a logged hand that breaks the rules."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,20 +7,22 @@ from ..errors import InputError
 
 
 class Fault(InputError):
-    """A breach of the rules. `check` counts faults by their `kind`, and docs/check.md lists the kinds."""
+    """A breach of the rules. `check` counts faults by `kind`; docs/check.md lists the kinds."""
 
     def __init__(self, message: str, kind: str = "format") -> None:
         super().__init__(message)
         self.kind = kind
 
     @classmethod
-    def of(cls, error: InputError, usual_kind: str = "format", lead: str = "") -> "Fault":
-        return cls(f"{lead}{error}", error.kind if isinstance(error, Fault) else usual_kind)
+    def of(cls, error: InputError, default_kind: str = "format", prefix: str = "") -> "Fault":
+        """Return `error` as a fault, with `prefix` before its message. A fault keeps its kind."""
+        kind = error.kind if isinstance(error, Fault) else default_kind
+        return cls(f"{prefix}{error}", kind)
 
 
 @contextmanager
 def faults_of_kind(kind: str) -> Iterator[None]:
-    """Give this kind to any error that has none."""
+    """Turn an `InputError` in the block into a fault of this kind, unless it already has one."""
     try:
         yield
     except InputError as error:

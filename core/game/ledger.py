@@ -1,48 +1,226 @@
-"""Following each player's stack or total from one hand of a log to the next."""
+"""Following a log from one hand to the next: each player's balance, and who deals.
 
-from collections.abc import Sequence
-from typing import Any
+A *series* is a Seka session or a Golf match, and a *balance* is a stack or a total. Within a
+series, each player must start a hand with the balance that they ended the last one with, and the
+deal must move on by one seat.
+
+Several series may be interleaved in one log, and each may run oldest or newest first. A step
+against that direction starts the series again, as when one file holds several evenings.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 from ..errors import brief_repr
+from .checking import LoggedHand, SeatFigures
 from .faults import Fault
+from .hand_order import HandOrder, hand_order
 
-MAX_FOLLOWED = 10_000  # sessions or matches that may be under way at once
+MAX_OPEN_SERIES = 10_000  # beyond this, the one that has been idle longest is forgotten
+_OLDEST_FIRST = 1
+_NEWEST_FIRST = -1
 
-SeatFigures = Sequence[int | None]  # by seat; None where it is not known
+
+class Balances(NamedTuple):
+    """What one hand says of its players' balances."""
+
+    start: SeatFigures | None  # None if it must be carried from the hand before
+    change: SeatFigures
+
+
+class LedgerRules(NamedTuple):
+    """What the ledger needs to know of a game."""
+
+    series_key: str  # "session" or "match"
+    balance_key: str  # "stacks" or "totals"; also the kind of a fault in them
+    balances_of: Callable[[LoggedHand], Balances | None]  # None for a hand that has none
+    # Returns a fault if a hand should not have been played with these starting balances.
+    start_fault: Callable[[LoggedHand, SeatFigures], Fault | None] = lambda hand, start: None
+
+
+@dataclass(slots=True)
+class _Entry:
+    """A hand in the ledger. One that broke the rules holds its position, but has no balances."""
+
+    hand: LoggedHand  # its `fault` is set once the ledger has found one
+    players: list[str]  # by seat
+    start: SeatFigures | None = None
+    change: SeatFigures | None = None
+
+    def ending(self) -> dict[str, int]:
+        """Return each player's balance after the hand, where it is known."""
+        return {
+            player: start + change
+            for player, start, change in zip(self.players, self.start or (), self.change or ())
+            if start is not None and change is not None
+        }
+
+
+@dataclass
+class _Series:
+    """The latest lines of one series.
+
+    `waiting` is in the order of the log, and holds only the latest hand if the log runs oldest
+    first. Otherwise it also holds later hands whose balances rest on a hand that is yet to come.
+    """
+
+    waiting: list[tuple[HandOrder, _Entry]] = field(default_factory=list)
+    direction: int = 0  # 0 until two hands without a gap have shown it
 
 
 class Ledger:
-    """The hands of a series have the same value under the key `series`, and each should start as the last ended."""
+    """Takes a log's hands in order, and yields those that do not follow from the hand before."""
 
-    def __init__(self, series: str, figure: str) -> None:
-        self._series, self._figure = series, figure
-        self._endings: dict[str, tuple[object, dict[str, int | None]]] = {}
-        self.followed = 0
+    def __init__(self, rules: LedgerRules) -> None:
+        self._rules = rules
+        self._series: dict[str, _Series] = {}
+        self.followed = 0  # hands whose starting balances were compared or carried
+        self.not_followed = 0  # hands that have balances, where that could not be done
+        self.first_not_followed: tuple[int, str] | None = None  # its line, and the reason
 
-    def carry(
-        self, record: dict[str, Any], given: SeatFigures | None, result: SeatFigures
-    ) -> SeatFigures:
-        """Enter a good hand, and return what its seats started with. `given` is what the record says of that."""
-        if record.get(self._series) is None or type(record.get("players")) is not list:
-            return given or [None] * len(result)
-        name, number, players = (
-            str(record[self._series]),
-            record.get("hand"),
-            list(map(str, record["players"])),
-        )
-        last, ending = self._endings.pop(name, (None, {}))
-        is_next = type(last) is int and number == last + 1
-        carried = [ending.get(player) if is_next else None for player in players]
-        start = given or carried
-        after = [
-            None if had is None or got is None else had + got for had, got in zip(start, result)
-        ]
-        self._endings[name] = number, dict(zip(players, after))
-        if len(self._endings) > MAX_FOLLOWED:
-            del self._endings[next(iter(self._endings))]
-        self.followed += any(each is not None for each in carried)
-        for player, left, starts in zip(record["players"], carried, start):
-            if left not in (None, starts):
-                told = f"player {brief_repr(player)} ended hand {last} with {left}, and starts this one with {starts}"
-                raise Fault(f"{self._figure}: {told}", self._figure)
-        return start
+    def add(self, hand: LoggedHand) -> Iterator[LoggedHand]:
+        """Take the next hand, and yield each hand that is then found faulty, with its fault.
+
+        In a log that runs newest first, those are on earlier lines.
+        """
+        entry = self._new_entry(hand)
+        order = hand_order(hand.record.get("hand"))
+        series_name = hand.record.get(self._rules.series_key)
+        if series_name is None:
+            self._skip(entry, f'it has no "{self._rules.series_key}"')
+        elif type(hand.record.get("players")) is not list:
+            self._skip(entry, 'it does not list its "players"')
+        elif order is None:
+            self._skip(entry, 'its "hand" is neither a number nor an ISO 8601 time')
+        else:
+            yield from self._add_to_series(str(series_name), order, entry)
+        yield from self._check_start(entry)
+
+    def finish(self) -> Iterator[LoggedHand]:
+        """Yield the faults of the hands that were still waiting when the log ended."""
+        for series in self._series.values():
+            yield from self._follow_waiting(series)
+
+    def _new_entry(self, hand: LoggedHand) -> _Entry:
+        if hand.fault:
+            return _Entry(hand, [])
+        players: Any = hand.record.get("players")
+        names = list(map(str, players)) if type(players) is list else []
+        balances = self._rules.balances_of(hand) or (None, None)
+        return _Entry(hand._replace(states=[]), names, *balances)  # the states are large
+
+    def _add_to_series(self, name: str, order: HandOrder, entry: _Entry) -> Iterator[LoggedHand]:
+        series = self._series.pop(name, None) or _Series()
+        self._series[name] = series  # the dictionary stays in order of last use
+        if series.waiting:
+            yield from self._link(series, order, entry)
+        else:
+            series.waiting.append((order, entry))
+        if len(self._series) > MAX_OPEN_SERIES:
+            idlest = self._series.pop(next(iter(self._series)))
+            yield from self._follow_waiting(idlest)
+
+    def _link(self, series: _Series, order: HandOrder, entry: _Entry) -> Iterator[LoggedHand]:
+        """Join a hand to the previous line of its series, in whichever direction the log runs."""
+        previous_order, previous = series.waiting[-1]
+        direction = previous_order.direction_to(order)
+        if series.direction not in (0, direction):
+            direction = 0
+        elif not previous_order.has_gap_to(order):
+            series.direction = direction
+
+        if direction == _NEWEST_FIRST:
+            series.waiting.append((order, entry))
+            if entry.start is not None:
+                yield from self._follow_waiting(series)
+            return
+
+        yield from self._follow_waiting(series)
+        series.waiting = [(order, entry)]
+        if direction == _OLDEST_FIRST:
+            yield from self._follow(previous, entry, previous_order, order)
+        elif not (order.is_first or previous_order.is_first):
+            self._skip(entry, "it is out of order")
+
+    def _follow_waiting(self, series: _Series) -> Iterator[LoggedHand]:
+        """Follow the waiting hands from the oldest, which then waits alone."""
+        for (earlier_order, earlier), (later_order, later) in pairwise(reversed(series.waiting)):
+            yield from self._follow(earlier, later, earlier_order, later_order)
+        del series.waiting[:-1]
+
+    def _follow(
+        self, earlier: _Entry, later: _Entry, earlier_order: HandOrder, later_order: HandOrder
+    ) -> Iterator[LoggedHand]:
+        """Carry the balances from one hand to the next, and yield the later one if it is faulty."""
+        ending = earlier.ending()
+        balance_fault = self._balance_fault(earlier, later, ending)
+        dealer_fault = _dealer_fault(earlier, later)
+
+        # A missing hand explains any difference. Between time stamps, the sign of one is that
+        # the balances and the dealer are both wrong.
+        has_gap = earlier_order.has_gap_to(later_order)
+        hides_gap = later_order.is_time and balance_fault and dealer_fault
+        if hides_gap or (has_gap and (balance_fault or later.start is None)):
+            self._skip(later, "hands may be missing before it")
+            return
+
+        if not ending.keys() & set(later.players):
+            self._skip(later, f"the {self._rules.balance_key} after the hand before are not known")
+        elif later.change is not None:
+            self.followed += 1
+            later.start = later.start or [ending.get(player) for player in later.players]
+
+        yield from _report(later, balance_fault)
+        yield from self._check_start(later)
+        if not has_gap:
+            yield from _report(later, dealer_fault)
+
+    def _balance_fault(
+        self, earlier: _Entry, later: _Entry, ending: dict[str, int]
+    ) -> Fault | None:
+        key = self._rules.balance_key
+        for seat, (player, start) in enumerate(zip(later.players, later.start or ())):
+            if ending.get(player, start) != start:
+                name = brief_repr(later.hand.record["players"][seat])
+                return Fault(
+                    f"{key}: player {name} ended hand {brief_repr(earlier.hand.name)} with "
+                    f"{ending[player]}, and starts this one with {start}",
+                    key,
+                )
+        return None
+
+    def _check_start(self, entry: _Entry) -> Iterator[LoggedHand]:
+        if entry.start is not None:
+            yield from _report(entry, self._rules.start_fault(entry.hand, entry.start))
+
+    def _skip(self, entry: _Entry, reason: str) -> None:
+        """Count a hand whose balances cannot be followed, if it has any."""
+        if entry.change is not None:
+            self.not_followed += 1
+            self.first_not_followed = self.first_not_followed or (entry.hand.line, reason)
+
+
+def _report(entry: _Entry, fault: Fault | None) -> Iterator[LoggedHand]:
+    """Yield the entry's hand with this fault, unless it already has one."""
+    if fault and not entry.hand.fault:
+        entry.hand = entry.hand._replace(fault=fault)
+        yield entry.hand
+
+
+def _dealer_fault(earlier: _Entry, later: _Entry) -> Fault | None:
+    """Return a fault unless the deal moved on. The dealer has the last seat.
+
+    Tables differ on who deals after a player has joined or left, so that is not checked.
+    """
+    if not later.players or set(earlier.players) != set(later.players):
+        return None
+    if later.players[-1] == earlier.players[0]:
+        return None
+    dealer = brief_repr(earlier.hand.record["players"][0])
+    return Fault(
+        f"the deal must move on: player {dealer} had seat 1 in hand "
+        f"{brief_repr(earlier.hand.name)}, and so deals this one from the last seat",
+        "dealer",
+    )

@@ -242,7 +242,9 @@ def review_work(
         found, others = 0, list[str]()
         try:
             for hand in logged_hands(log, referee, rules):
-                if hand.problem:
+                if hand.is_repeat:
+                    report.meta["repeats"] = report.meta.get("repeats", 0) + 1
+                elif hand.problem:
                     faults = [*faults[:1], hand]
                     report.meta["faults"] = report.meta.get("faults", 0) + 1
                 elif seat := subject.seat_in(hand):
@@ -251,6 +253,8 @@ def review_work(
                 else:
                     others = players_of(hand)
         finally:
+            if repeats := report.meta.get("repeats"):
+                report.note(f"Lines left out because they repeat an earlier hand: {repeats:,}.")
             first = faults and f"line {faults[0].line}: {faults[0].problem}"
             if first:
                 report.note(

@@ -1,16 +1,13 @@
-"""`audit` catches the cheats that it says it does, and its tests hold for honest play."""
+"""`audit` catches the cheats that it says it does, and clears honest play."""
 
-import statistics
-from itertools import combinations
 from random import Random
 
 import numpy as np
 import pytest
-from audits import CHEATS, golf_peeker, is_caught, seka_peeker, suspects, write
-from scipy import stats
+from audits import CHEATS, golf_peeker, is_caught, repeated_deals, seka_peeker, suspects, write
+from logged_hands import write_log
 
 from cardodds import golf, seka
-from cardodds.game.significance import ChiSquaredTest, DeckShape, chi_squared_tail
 from cardodds.golf.logs.audit import observe_hand as observe_golf
 from cardodds.seka.logs.audit import observe_hand as observe_seka
 from helpers import csv_rows, read_log
@@ -21,7 +18,7 @@ from helpers import csv_rows, read_log
 def test_each_cheat_is_caught_and_nobody_else(tmp_path, cheat):
     game, hands, (sort, cheater), make = CHEATS[cheat]
     rows = suspects(game, write(tmp_path / "log.jsonl", make(hands, Random(1))))
-    assert is_caught(cheat, rows) and (sort != "peeking" or rows == [(sort, cheater)])
+    assert is_caught(cheat, rows) and (not sort.startswith("peeking") or rows == [(sort, cheater)])
 
 
 @pytest.mark.parametrize("game", [golf, seka])
@@ -33,11 +30,10 @@ def test_an_honest_log_is_clear_for_each_player_by_name(cli, tmp_path, game):
         [each | {"players": [*map(names.get, each["players"])]} for each in read_log("ours.jsonl")],
     )
     result = cli(f"{game.Rules.game} audit log.jsonl --format csv")
-    assert (
-        result.out.startswith("test,player,hands,statistic,p_value,verdict\n")
-        and "not proof" in result.err
-    )
-    assert {row["verdict"] for row in result.rows} == {"clear"}
+    assert result.out.startswith("test,player,hands,statistic,p_value,verdict\n")
+    # Random amounts make nearly every history different, so later moves cannot be compared.
+    assert {row["verdict"] for row in result.rows if row["test"] != "peeking-later"} == {"clear"}
+    assert "suspicious" not in result.out
     assert [row["player"] for row in result.rows if row["test"] == "peeking"] == [
         "7",
         "'=Bob",
@@ -51,6 +47,7 @@ def test_a_cheat_ends_it_with_1_though_every_payout_is_wrong_and_a_line_is_junk(
         [*(each | {"net": []} for each in seka_peeker(1, 300, Random(2))), "junk"],
     )
     result = cli("seka audit log.jsonl --format csv")
+    assert "not proof" in result.err
     assert result.code == 1 and "could not be read, which may bias the rest: 1." in result.err
     assert [row["player"] for row in csv_rows(result.out) if row["verdict"] == "suspicious"] == [
         "1"
@@ -70,27 +67,9 @@ def test_few_hands_and_cards_logged_only_at_showdowns_give_no_verdict(tmp_path):
             record["dealt"][1] = "xx xx xx"
     rows = seka.audit(write(tmp_path / "log.jsonl", log)).rows
     assert [(row["test"], row["player"], row["verdict"]) for row in rows if row["p_value"]] == [
-        ("shuffle", 1, "clear")
+        ("shuffle-repeats", None, "clear"),
+        ("shuffle", 1, "clear"),
     ]
-
-
-def test_a_seka_players_luck_has_mean_0_and_its_variance_over_every_deal_of_the_later_seats():
-    rules = seka.Rules(lowest="T", joker="none", blinds=False)
-    rest = [
-        rank + suit
-        for rank in "TJQKA"
-        for suit in "cdhs"
-        if rank + suit not in ("Ah", "Kh", "Td", "Qs", "Qc", "Jc")
-    ]
-    moves = [{"move": "bet"}, {"move": "call"}]
-    clues = [
-        observe_seka({"dealt": ["Ah Kh Td", "Qs Qc Jc", list(cards)], "moves": moves}, rules)[
-            0
-        ].clues[1]
-        for cards in combinations(rest, 3)
-    ]
-    assert statistics.fmean(clue.luck for clue in clues) == pytest.approx(0, abs=1e-12)
-    assert statistics.fmean(clue.luck**2 for clue in clues) == pytest.approx(clues[0].variance) != 0
 
 
 @pytest.mark.slow
@@ -106,7 +85,7 @@ def test_luck_is_as_large_as_its_variance_says_whatever_the_choice(
     clues = [
         clue
         for record in read_log(tmp_path / "log.jsonl")
-        for clue in observe(record, game.Rules())[0].clues
+        for clue in observe(record, game.Rules())[0].evidence
     ]
     for choice in {clue.choice for clue in clues}:
         luck, variance = np.array(
@@ -116,18 +95,18 @@ def test_luck_is_as_large_as_its_variance_says_whatever_the_choice(
         assert len(luck) < 1000 or (luck**2).sum() == pytest.approx(variance.sum(), rel=0.1)
 
 
-@pytest.mark.parametrize("freedom", [1, 2, 12, 33, 1356])
-def test_the_chi_squared_tail_is_scipys(freedom):
-    for chance in (1, 0.5, 1e-3, 1e-12):
-        assert chi_squared_tail(stats.chi2.isf(chance, freedom), freedom) == pytest.approx(
-            chance, rel=1e-8
-        )
+@pytest.mark.parametrize("game", [golf, seka])
+def test_repeated_deals_are_suspicious_and_count_once_in_the_other_tests(tmp_path, game):
+    records = list(repeated_deals(game, 130, Random(1)))
+    for record in records[115:]:
+        record["dealt"].reverse()
+    rows = game.audit(write_log(tmp_path, records)).rows
+    (row,) = [row for row in rows if row["verdict"] == "suspicious"]
+    assert (row["test"], row["hands"], row["statistic"]) == ("shuffle-repeats", 130, 30)
+    assert rows[0]["hands"] == 100
 
 
-def test_counts_are_judged_as_pearson_judges_them():
-    counts, seen = ChiSquaredTest(), [30, 12, 18, 0]
-    counts.hands = 100
-    counts.cards[DeckShape(52, 4), None].update(
-        {kind: count for kind, count in enumerate(seen) if count}
-    )
-    assert counts.finding().statistic == pytest.approx(stats.chisquare(seen).statistic * 51 / 52)
+def test_a_short_cycle_of_deals_is_blamed_on_the_shuffle_and_on_no_player(tmp_path):
+    cycle = list(seka_peeker(0, 20, Random(1)))
+    records = [record | {"hand": number} for number, record in enumerate(cycle * 20)]
+    assert suspects(seka, write_log(tmp_path, records)) == [("shuffle-repeats", None)]

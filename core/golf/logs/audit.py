@@ -1,7 +1,12 @@
-"""What a logged hand of Golf tells an audit."""
+"""Turning a logged hand of Golf into evidence for an audit.
+
+To an honest player, a card that comes to light is equally likely to be any card that nobody has
+seen. So its cost has a known mean and variance. A cheat draws cheaper cards than that from the
+stock, or gives up their own unseen cards just when those are expensive.
+"""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from ...errors import InputError
@@ -13,54 +18,80 @@ from ..rules.settings import RANKS, Rules
 from ..rules.state import State, has_unseen_cards
 from .referee import first_state
 
+# What a card adds to a score, as a multiple of its value, by how many of its rank are held:
+# alone it counts, and beside one other it cancels that card. Any more are taken to add nothing.
+_SIGN_BY_COPIES_HELD = {0: 1, 1: -1}
+
 
 def observe_hand(record: Record, rules: Rules) -> list[AuditedHand]:
-    """The turns count up to any fault: leaving out the hands that a server gets wrong would bias the rest."""
-    first = last = first_state(record, rules)
+    """Return a list of one `AuditedHand`, as `logged_hands` expects of a referee.
+
+    The turns count up to any fault, since leaving out the hands that a server gets wrong would
+    bias the rest.
+    """
+    first = first_state(record, rules)
     check_players(record, first.players)
     moves = required_list(record, "moves")
+    last = first
     with suppress(InputError):
         for move in moves:
             last = last.after(move if type(move) is dict else {})
+
     deck = DeckShape(len(RANKS) * rules.copies(first.players), len(RANKS))
     cards = [None if NOT_SEEN in hand else ranks_of(hand) for hand in first.cards]
     if has_unseen_cards(last):
         return [AuditedHand(deck, cards)]
-    strengths = [-scorer(rules)(hand) for hand in first.cards]
-    return [AuditedHand(deck, cards, True, strengths, list(_clues(last)), ranks_of(first.pile))]
+    audited = AuditedHand(
+        deck,
+        cards,
+        is_ordered=True,
+        strengths=[-scorer(rules)(hand) for hand in first.cards],
+        evidence=list(_peeking_evidence(last)),
+        face_up=ranks_of(first.pile),
+    )
+    return [audited]
 
 
-def _clues(last: State) -> Iterator[PeekingEvidence]:
-    """A card that comes to light is as likely to be any that nobody has seen, unless the player knew what it was."""
-    start, rules, draws = last.start, last.rules, 0
-    known = [dict(enumerate(hand[: rules.peek], 1)) for hand in start.dealt]  # by seat and slot
+def _peeking_evidence(last: State) -> Iterator[PeekingEvidence]:
+    """Yield evidence for each card that was drawn, and each unseen slot that was turned up."""
+    start = last.start
+    rules = last.rules
+    known_by_seat = [dict(enumerate(hand[: rules.peek], 1)) for hand in start.dealt]  # by slot
     unseen = Counter(RANKS * rules.copies(last.players))
-    unseen.subtract([start.top, *(card for cards in known for card in cards.values())])
+    unseen[start.top] -= 1
+    for known in known_by_seat:
+        unseen.subtract(known.values())
 
-    def revealed(card: str, held: list[str]) -> tuple[float, float]:
-        """How much more the card costs beside those `held` than was to be expected, and the variance of that."""
-        costs = {
-            rank: rules.values[rank] * {0: 1, 1: -1}.get(held.count(rank), 0) for rank in RANKS
-        }
-        mean = sum(costs[rank] * count for rank, count in unseen.items()) / unseen.total()
-        variance = (
-            sum((costs[rank] - mean) ** 2 * count for rank, count in unseen.items())
-            / unseen.total()
-        )
-        unseen[card] -= 1
-        return costs[card] - mean, variance
-
+    cards_in_stock = rules.stock(last.players)  # later draws are of cards that have been seen
     for turn in last.turns:
-        seat, own = turn.seat - 1, known[turn.seat - 1]
-        draws += turn.drawn is not None
-        if turn.drawn and draws <= rules.stock(
-            last.players
-        ):  # later draws are of cards that have been seen
-            cost, variance = revealed(turn.drawn, list(own.values()))
+        seat = turn.seat - 1
+        known = known_by_seat[seat]
+        if turn.drawn and cards_in_stock:
+            cards_in_stock -= 1
+            cost, variance = _excess_cost(turn.drawn, known.values(), unseen, rules)
+            unseen[turn.drawn] -= 1
             yield PeekingEvidence("peeking-stock", seat, -cost, variance)
-        if turn.slot not in own:
-            cost, variance = revealed(start.dealt[seat][turn.slot - 1], list(own.values()))
-            yield PeekingEvidence(
-                "peeking", seat, cost, variance, choice=turn.move in ("take", "keep")
-            )
-        own[turn.slot] = turn.shown
+        if turn.slot not in known:
+            card = start.dealt[seat][turn.slot - 1]
+            cost, variance = _excess_cost(card, known.values(), unseen, rules)
+            unseen[card] -= 1
+            is_given_up = turn.move in ("take", "keep")
+            yield PeekingEvidence("peeking", seat, cost, variance, choice=float(is_given_up))
+        known[turn.slot] = turn.shown
+
+
+def _excess_cost(
+    card: str, held: Iterable[str], unseen: Counter[str], rules: Rules
+) -> tuple[float, float]:
+    """Return how much more `card` costs than the mean of the `unseen`, and the variance of that.
+
+    A cost is what the card would add to the score of a player who knows the cards `held`.
+    """
+    ranks_held = list(held)
+    costs = {
+        rank: rules.values[rank] * _SIGN_BY_COPIES_HELD.get(ranks_held.count(rank), 0)
+        for rank in RANKS
+    }
+    mean = sum(costs[rank] * count for rank, count in unseen.items()) / unseen.total()
+    squares = sum((costs[rank] - mean) ** 2 * count for rank, count in unseen.items())
+    return costs[card] - mean, squares / unseen.total()

@@ -1,48 +1,56 @@
-"""Replaying a logged hand of Golf, to find its first fault."""
-
-from typing import Any
+"""Replaying a logged hand of Golf to find its first fault, and following a match's totals."""
 
 from ...errors import brief_repr
-from ...game import checking
-from ...game.checking import LoggedHand, Record, required_list, states_after
+from ...game.checking import (
+    LoggedHand,
+    Record,
+    SeatFigures,
+    check_players,
+    required_list,
+    states_after,
+    unfinished_fault,
+    wrong_seats,
+)
 from ...game.faults import Fault, faults_of_kind
-from ...game.ledger import Ledger
+from ...game.hand_order import hand_order
+from ...game.ledger import Balances, LedgerRules
 from ..rules.scoring import read_ranks
 from ..rules.settings import Rules, match_is_over
 from ..rules.state import State, known_scores
 
 
 def referee(record: Record, rules: Rules) -> list[State]:
-    """The state before each of a record's turns, and the last."""
+    """Return the state before each turn of a finished hand and the last, or raise its fault."""
     states = replay_record(record, rules)
-    if (last := states[-1]).seat:
-        raise checking.unfinished_fault(last.seat)
-    for seat in checking.wrong_seats(record, "scores", scores := known_scores(last)):
-        told = (
-            f"seat {seat + 1}'s should be {scores[seat]}, not {brief_repr(record['scores'][seat])}"
-        )
-        raise Fault(
-            f"scores: {told}, for its final cards are {' '.join(last.cards[seat])}", "score"
-        )
-    checking.check_players(record, last.players)
+    last = states[-1]
+    if last.seat:
+        raise unfinished_fault(last.seat)
+    _check_scores(record, last)
+    check_players(record, last.players)
     return states
 
 
 def replay_record(record: Record, rules: Rules) -> list[State]:
-    """The states of a hand that need not be over."""
-    first, moves = first_state(record, rules), required_list(record, "moves")
+    """Return the states of a hand that need not be over."""
+    first = first_state(record, rules)
+    moves = required_list(record, "moves")
     states = [first, *states_after(first, moves)]
-    if (
-        len(str(record["top"])) > 1
-    ):  # a State knows only ranks, so with suits a card could be both dealt and drawn
-        drawn = [move["drawn"] for move in moves if move.get("drawn")][: rules.stock(first.players)]
+
+    # A State knows only ranks, so it cannot see that one suited card was both dealt and drawn.
+    has_suits = len(str(record["top"])) > 1
+    if has_suits:
+        drawn = [move["drawn"] for move in moves if move.get("drawn")]
+        drawn_before_reshuffle = drawn[: rules.stock(first.players)]
+        cards = [*record["dealt"], record["top"], *drawn_before_reshuffle]
         with faults_of_kind("cards"):
-            read_ranks([*record["dealt"], record["top"], *drawn], rules.copies(first.players))
+            read_ranks(cards, rules.copies(first.players))
     return states
 
 
 def first_state(record: Record, rules: Rules) -> State:
-    dealt, top = required_list(record, "dealt"), record.get("top")
+    """Return the state before a record's first turn."""
+    dealt = required_list(record, "dealt")
+    top = record.get("top")
     if top is None:
         raise Fault("top, the first discard, is missing")
     with faults_of_kind("cards"):
@@ -51,18 +59,50 @@ def first_state(record: Record, rules: Rules) -> State:
         )
 
 
-def carry_totals(hand: LoggedHand, ledger: Ledger) -> None:
-    last, rules = hand.states[-1], hand.rules
-    number: Any = hand.record.get("hand") if hand.record.get("match") is not None else None
-    given = last.start.totals or ([0] * last.players if number == 1 else None)
-    totals = [
-        each for each in ledger.carry(hand.record, given, known_scores(last)) if each is not None
-    ]
-    if totals and rules.holes and type(number) is int and number > rules.holes:
+def _check_scores(record: Record, last: State) -> None:
+    scores = known_scores(last)
+    if wrong := wrong_seats(record, "scores", scores):
+        seat = wrong[0]
+        logged = brief_repr(record["scores"][seat])
         raise Fault(
-            f"the match ended after {rules.holes} hands, and this is hand {number}", "totals"
+            f"scores: seat {seat + 1}'s should be {scores[seat]}, not {logged}, "
+            f"for its final cards are {' '.join(last.cards[seat])}",
+            "score",
         )
-    if totals and match_is_over(rules, 0, max(totals)):
-        raise Fault(
-            f"a total of {max(totals)} has already ended a match to {rules.target}", "totals"
-        )
+
+
+def _number_in_match(record: Record) -> int | None:
+    """Return which hand of its match a record is, counted from 1, if that is known."""
+    if record.get("match") is None:
+        return None
+    order = hand_order(record.get("hand"))
+    return order.number if order else None
+
+
+def _totals_of(hand: LoggedHand) -> Balances | None:
+    """Return a hand's starting totals and scores, or None if it is not part of a match."""
+    last = hand.states[-1]
+    totals = last.start.totals
+    if not totals and hand.record.get("match") is None:
+        return None
+    if not totals and _number_in_match(hand.record) == 1:
+        totals = [0] * last.players
+    return Balances(totals or None, known_scores(last))
+
+
+def _fault_if_match_was_over(hand: LoggedHand, totals: SeatFigures) -> Fault | None:
+    known_totals = [total for total in totals if total is not None]
+    if not known_totals:
+        return None
+    rules = hand.rules
+    number = _number_in_match(hand.record)
+    if rules.holes and number and number > rules.holes:
+        message = f"the match ended after {rules.holes} hands, and this is hand {number}"
+        return Fault(message, "totals")
+    if match_is_over(rules, 0, max(known_totals)):
+        message = f"a total of {max(known_totals)} has already ended a match to {rules.target}"
+        return Fault(message, "totals")
+    return None
+
+
+LEDGER_RULES = LedgerRules("match", "totals", _totals_of, _fault_if_match_was_over)

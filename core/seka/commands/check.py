@@ -1,19 +1,19 @@
 """`check`: referee a log of hands."""
 
 from ...files import FilePath
-from ...game.checking import LogChecks, checking_work
+from ...game.check_report import LogChecks, checking_work
 from ...runs.work import Command, Work
-from ..logs.referee import carry_stacks, quick_referee
+from ..logs.referee import LEDGER_RULES, quick_referee
 from ..rules.settings import Rules, RulesSource
 from ..rules.state import has_unseen_cards
+
+_CHECKS = LogChecks(quick_referee, "net", LEDGER_RULES, has_unseen_cards)
 
 
 @Command
 def check(file: FilePath, *, encoding: str | None = None, rules: RulesSource = None) -> Work:
-    """A row for each hand of a log that breaks the rules, with its first fault."""
-    return checking_work(
-        file,
-        LogChecks(quick_referee, "net", "session", "stacks", carry_stacks, has_unseen_cards),
-        Rules.load(rules),
-        encoding,
-    )
+    """Return a row for each hand of a log that breaks the rules, with its first fault.
+
+    `rules` apply to the hands that do not name their own.
+    """
+    return checking_work(file, _CHECKS, Rules.load(rules), encoding)

@@ -1,4 +1,4 @@
-"""Seka's hands in a CSV log."""
+"""The columns that Seka adds to a CSV log of hands."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -16,20 +16,23 @@ def log_output(
     rules: Rules,
     *columns: str,
 ) -> LogOutput | None:
-    """`columns` are those of `stack` and `session` that the records have."""
-    return LogFormat(
-        records, partial(_log_cells, ranking_of(rules)), ("kind", "points", "net", *columns)
-    ).log(file)
+    """Return what the runner needs to write a log, or None if there is no file.
+
+    `columns` names those of `stack` and `session` that the records have.
+    """
+    seat_cells = partial(_seat_cells, ranking_of(rules))
+    return LogFormat(records, seat_cells, ("kind", "points", "net", *columns)).log(file)
 
 
-def _log_cells(ranking: Ranking, record: Record) -> list[tuple[object, ...]]:
-    session = [record["session"]] if "session" in record else []
-    return [
-        (
-            *ranking.holding_named(cards)[:2],
-            net,
-            *record.get("stacks", [])[seat : seat + 1],
-            *session,
-        )
-        for seat, (cards, net) in enumerate(zip(record["dealt"], record["net"]))
-    ]
+def _seat_cells(ranking: Ranking, record: Record) -> list[tuple[object, ...]]:
+    """Return each seat's kind, points and net, then its stack and session if there are any."""
+    rows = []
+    for seat, cards in enumerate(record["dealt"]):
+        holding = ranking.holding_named(cards)
+        cells: list[object] = [holding.kind, holding.points, record["net"][seat]]
+        if "stacks" in record:
+            cells.append(record["stacks"][seat])
+        if "session" in record:
+            cells.append(record["session"])
+        rows.append(tuple(cells))
+    return rows

@@ -1,4 +1,9 @@
-"""Replaying a logged hand of Seka, to find its first fault."""
+"""Replaying a logged hand of Seka to find its first fault, and following a session's stacks.
+
+A record is one deal, followed by a further deal in `replays` for each tie that was played again.
+Cards may be xx. A showdown of such cards has no known winner, so the referee searches for a
+ranking of the unseen hands under which the rest of the record is legal.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -14,7 +19,7 @@ from ...game.checking import (
     unfinished_fault,
 )
 from ...game.faults import Fault, faults_of_kind
-from ...game.ledger import Ledger
+from ...game.ledger import Balances, LedgerRules
 from ..rules.settings import Rules
 from ..rules.state import (
     State,
@@ -27,36 +32,43 @@ from ..rules.state import (
 )
 from .diagnosis import check_payout, diagnose
 
-MAX_RANKINGS = 4096  # that are tried for the unseen cards of one hand; enough for a dozen winners
+MAX_RANKINGS = 4096  # tried for the unseen cards of one hand; enough for a dozen winners
 
 
 def referee(record: Record, rules: Rules) -> list[State]:
-    """The state before each of a record's moves, those of its replays included, and the last."""
+    """Return the state before each move of a finished hand and the last, or raise its fault.
+
+    The moves of its replays are included.
+    """
     return replay_record(record, rules, partial(_check_last_state, record))
 
 
 def quick_referee(record: Record, rules: Rules) -> list[State]:
-    """Only the last state. A faulty hand is played again by `referee`, which says where the fault is."""
-    state, moves = (
-        first_state(record, rules),
-        [move for deal in logged_deals(record) for move in required_list(deal, "moves")],
-    )
-    with suppress(InputError):
-        if {dict}.issuperset(map(type, moves)) and not is_undecided(
-            last := after_moves(state, moves)
-        ):
-            _check_last_state(record, last)
-            return [last]
+    """Judge a hand as `referee` does, but return a list that may hold only the last state.
+
+    It makes no states on the way. A hand that fails, or has a showdown of unseen cards, is played
+    again by `referee`, which says where any fault is.
+    """
+    first = first_state(record, rules)
+    moves = [move for deal in logged_deals(record) for move in required_list(deal, "moves")]
+    if set(map(type, moves)) <= {dict}:
+        with suppress(InputError):
+            last = after_moves(first, moves)
+            if not is_undecided(last):
+                _check_last_state(record, last)
+                return [last]
     return referee(record, rules)
 
 
 def logged_deals(record: Record) -> list[Record]:
-    return (
-        [record] if record.get("replays") is None else [record, *required_list(record, "replays")]
-    )
+    """Return the record itself and then its replays. Each should have `dealt` and `moves`."""
+    if record.get("replays") is None:
+        return [record]
+    return [record, *required_list(record, "replays")]
 
 
 def first_state(record: Record, rules: Rules) -> State:
+    """Return the state before a record's first move. It holds the cards of the replays too."""
     dealt, *replays = [required_list(deal, "dealt") for deal in logged_deals(record)]
     stacks = None if record.get("stacks") is None else required_list(record, "stacks")
     if stacks is not None and len(stacks) != len(dealt):
@@ -71,51 +83,64 @@ def first_state(record: Record, rules: Rules) -> State:
 def replay_record(
     record: Record, rules: Rules, check_last: Callable[[State], None] = lambda last: None
 ) -> list[State]:
-    """The states of a hand that need not be over. Unseen hands are ranked in whichever way the log bears out."""
-    deals, faults = logged_deals(record), list[InputError]()
+    """Return the states of a hand that need not be over.
 
-    def played_on(states: list[State], number: int) -> list[State]:
-        if number == len(deals):
+    Rankings of unseen hands are tried depth first, until one makes every later move legal and
+    passes `check_last`. If none does, the first fault that was met is raised.
+    """
+    deals = logged_deals(record)
+    faults: list[InputError] = []
+
+    def play_from(deal_index: int, states: list[State]) -> list[State]:
+        if deal_index == len(deals):
             check_last(states[-1])
             return states
-        place = f"replay {number}, " if number else ""
-        *earlier, last = states + states_after(
-            states[-1], required_list(deals[number], "moves"), place, diagnose
-        )
-        for levels in _rankings(last, deals):
+        prefix = f"replay {deal_index}, " if deal_index else ""
+        moves = required_list(deals[deal_index], "moves")
+        *earlier, last = states + states_after(states[-1], moves, prefix, diagnose)
+        for levels in _candidate_rankings(last, deals):
             try:
-                return played_on(
-                    [*earlier, after_showdown(last, levels) if levels else last], number + 1
-                )
+                settled = after_showdown(last, levels) if levels else last
+                return play_from(deal_index + 1, [*earlier, settled])
             except InputError as fault:
                 faults.append(fault)
             if len(faults) > MAX_RANKINGS:
                 break
         raise faults[0]
 
-    return played_on([first_state(record, rules)], 0)
+    return play_from(0, [first_state(record, rules)])
 
 
-def _rankings(last: State, deals: list[Record]) -> Iterator[list[int] | None]:
-    """The levels that may fit what the log tells after a showdown with cards that are xx, or else just None."""
-    hand, strengths, net = position_of(last).hand, strengths_of(last), deals[0].get("net")
-    if is_undecided(last) and hand.replay + 1 < len(deals):
+def _candidate_rankings(last: State, deals: list[Record]) -> Iterator[list[int] | None]:
+    """Return lists of each seat's level that may fit the log, after a showdown of unseen cards.
+
+    A replay shows who tied, and otherwise the nets show who won. Where there is no such showdown,
+    or the log shows neither, the one candidate is None.
+    """
+    if not is_undecided(last):
+        return iter([None])
+    position = position_of(last)
+    hand = position.hand
+    strengths = strengths_of(last)
+
+    if hand.replay + 1 < len(deals):
+        tied = _tied_seats(deals[hand.replay + 1])
         has_side_pots = hand.live != hand.funded
-        return strengths.tied(_tied_seats(deals[hand.replay + 1])).rankings(
-            hand, 0, hand.live * has_side_pots
-        )
-    if is_undecided(last) and type(net) is list:
-        winners = sum(
-            1 << seat
-            for seat, (got, had) in enumerate(zip(net, position_of(last).net))
-            if got != had
-        )
-        return strengths.rankings(hand, winners, 0)
-    return iter([None])
+        possible_winners = hand.live if has_side_pots else 0
+        return strengths.tied(tied).rankings(hand, 0, possible_winners)
+
+    logged_net = deals[0].get("net")
+    if type(logged_net) is not list:
+        return iter([None])
+    winners = 0
+    for seat, (logged, before_payout) in enumerate(zip(logged_net, position.net)):
+        if logged != before_payout:
+            winners |= 1 << seat
+    return strengths.rankings(hand, winners, 0)
 
 
 def _tied_seats(replay: Record) -> int:
-    """Those who have cards in a replay without having joined it."""
+    """Return the mask of the seats that have cards in a replay without having joined it."""
     joined = [
         move.get("seat")
         for move in required_list(replay, "moves")
@@ -123,12 +148,15 @@ def _tied_seats(replay: Record) -> int:
     ]
     if None in joined:
         raise Fault("after a tie with cards that are xx, each join needs its seat", "replay")
-    return sum(
-        1 << seat for seat, cards in enumerate(replay["dealt"]) if cards and seat + 1 not in joined
-    )
+    tied = 0
+    for seat, cards in enumerate(replay["dealt"]):
+        if cards and seat + 1 not in joined:
+            tied |= 1 << seat
+    return tied
 
 
 def _check_last_state(record: Record, last: State) -> None:
+    """Raise a fault unless the hand is over, and the rest of the record agrees with its end."""
     if last.seat:
         raise diagnose(last, unfinished_fault(last.seat))
     if record.get("replays"):
@@ -137,20 +165,33 @@ def _check_last_state(record: Record, last: State) -> None:
     check_players(record, position_of(last).hand.players)
 
 
-def _check_replays(logged: list[Record], played: list[Record]) -> None:
-    """Each must have happened, with its own moves and with cards for those who were in it."""
-    if len(logged) != len(played):
-        raise Fault(f"the hand has {len(played)} replays, not {len(logged)}", "replay")
-    for number, (theirs, ours) in enumerate(zip(logged, played), 1):
-        if (moves := sum(move["move"] != "look" for move in theirs["moves"])) != len(ours["moves"]):
-            told = f"replay {number} has {len(ours['moves'])} moves, with joins and declines, not {moves}"
-            raise Fault(told, "replay")
-        for seat, (cards, held) in enumerate(zip(theirs["dealt"], ours["dealt"]), 1):
-            if cards and not held:
+def _check_replays(logged_replays: list[Record], played_replays: list[Record]) -> None:
+    """Check that each logged replay happened, with its own moves and only its players' cards."""
+    if len(logged_replays) != len(played_replays):
+        message = f"the hand has {len(played_replays)} replays, not {len(logged_replays)}"
+        raise Fault(message, "replay")
+    for number, (logged, played) in enumerate(zip(logged_replays, played_replays), 1):
+        logged_moves = [move for move in logged["moves"] if move["move"] != "look"]
+        if len(logged_moves) != len(played["moves"]):
+            raise Fault(
+                f"replay {number} has {len(played['moves'])} moves, with joins and declines, "
+                f"not {len(logged_moves)}",
+                "replay",
+            )
+        for seat, (logged_cards, cards) in enumerate(zip(logged["dealt"], played["dealt"]), 1):
+            if logged_cards and not cards:
                 raise Fault(f"replay {number} deals to seat {seat}, which is out", "replay")
 
 
-def carry_stacks(hand: LoggedHand, ledger: Ledger) -> None:
+def _stacks_of(hand: LoggedHand) -> Balances | None:
+    """Return a hand's starting stacks and nets, or None if its chips are unlimited."""
     last = hand.states[-1]
-    if starting_stacks(last) and not is_undecided(last):
-        ledger.carry(hand.record, starting_stacks(last), last.result)
+    stacks = starting_stacks(last)
+    if not stacks:
+        return None
+    if is_undecided(last):
+        return Balances(stacks, [None] * len(stacks))
+    return Balances(stacks, last.result)
+
+
+LEDGER_RULES = LedgerRules("session", "stacks", _stacks_of)
