@@ -23,12 +23,12 @@ from cardodds.seka.advice.grading import SAMPLE_SIZES, Grader, SeatHistory, hand
 from cardodds.seka.advice.spots import Spot
 from cardodds.seka.advice.values import MoveValues, move_values
 from cardodds.seka.rules.moves import Move
-from cardodds.seka.strategy.bet_sizes import DEFAULT_SIZES, abstract_moves, read_sizes
+from cardodds.seka.strategy.bet_sizes import abstract_moves
 
 SAMPLES, REFERENCE = (
     (1, 2_000) if QUICK else (4, 300_000)
 )  # at the default effort, for each decision; deals
-SIZES, REPORT = read_sizes(DEFAULT_SIZES, seka.Rules()), Report((), {})
+REPORT = Report((), {})
 COLUMNS = [
     "command",
     "players",
@@ -66,7 +66,7 @@ def decisions(
         for move in record["moves"]:
             states.append(states[-1].after(move))
         if any(move["seat"] == seat + 1 and move["move"] != "fold" for move in record["moves"]):
-            judge, line = Grader(against, SIZES, SAMPLE_SIZES, REPORT), positions_of(states)
+            judge, line = Grader(against, None, SAMPLE_SIZES, REPORT), positions_of(states)
             told = SeatHistory(
                 line,
                 seat,
@@ -94,7 +94,7 @@ def measure(
 ) -> Iterator[tuple[list[Interval], list[Interval]]]:
     """For each decision that has a ±: the intervals of `advise`, and those of `review`."""
     for spot in spots:
-        moves, advised, reviewed = sorted(abstract_moves(spot.position, SIZES)), [], []
+        moves, advised, reviewed = sorted(abstract_moves(spot.position, spot.sizes)), [], []
         with run_with(dice) as run:
             trial = move_values(spot, moves, run, 500)
             if all(trial.of(move)[1] < 1e-9 for move in moves):
@@ -108,10 +108,10 @@ def measure(
                 values = move_values(spot, moves, run, None)
             for move in moves:
                 advised += compared(values, [move], values.of(move), reference.of(move))
-            judge = Grader((), SIZES, SAMPLE_SIZES, REPORT)
+            judge = Grader((), None, SAMPLE_SIZES, REPORT)
             with run_with(dice) as run:
                 for move in moves:
-                    values = judge._valued(spot, move, None, run)
+                    values = judge._values_of(spot, move, None, run)
                     best, *cost = values.cost(move)
                     reviewed += compared(values, [move, best], cost, reference.cost(move)[1:])
         yield advised, reviewed

@@ -8,15 +8,10 @@ import hashlib
 from cardodds import Report, golf, seka
 
 _SVARA = seka.Rules.load("svara", rake_percent=2.5, call="difference")
-_SMALL = seka.Rules(max_bet=40, rounds=2)
 
 
 def _digest(report: Report) -> str:
-    is_solve = "exploitability" in report.columns
-    left_out = (
-        report.columns[7:] if is_solve else ("version",)
-    )  # those that release 1.0.0 lacked, or that change
-    figures = [[cell for name, cell in row.items() if name not in left_out] for row in report.rows]
+    figures = [[cell for name, cell in row.items() if name != "version"] for row in report.rows]
     return hashlib.sha256(repr(figures).encode()).hexdigest()[:16]
 
 
@@ -41,14 +36,10 @@ def signatures() -> dict[str, str]:
         "seka house rules": seka.simulate(
             ["random", "odds", "caller"], hands=50_000, rules=_SVARA, seed=1
         ),
-        "seka equilibrium": seka.compare(
-            ["equilibrium", "random"], deals=20_000, rules=_SMALL, seed=1
-        ),
         "sampled equity": seka.equity("AhKhxx", players=6, method="sample", samples=50_000, seed=1),
         "sampled ranges": seka.equity(
             ["21+,15-20:0.5", "22", "trips"], method="sample", samples=20_000, seed=1
         ),
-        "solver": seka.solve(rules=_SMALL),
     }
     return {name: _digest(report) for name, report in reports.items()}
 

@@ -2,7 +2,6 @@
 
 import gc
 import random
-import re
 import tracemalloc
 from collections import Counter
 from fractions import Fraction
@@ -22,6 +21,7 @@ from twins import seka_advice as twin
 SMALL = {"max_bet": 40, "rounds": 2}
 TWENTY_CARDS = {"lowest": "T", "joker": None, **SMALL}
 OWN = ["Ah", "Kh", "Td"]
+TWIN = {"sizes": "min,max", "seed": 1}  # the twin tries only these amounts
 
 
 def by_move(report):
@@ -110,7 +110,7 @@ def test_three_players_against_brute_force(history, seat, stack, settings, monke
         told = history.replace("look", "")
         return by_move(
             seka.advise(
-                OWN, history=told, players=3, stack=stack, against=against, rules=rules, seed=1
+                OWN, history=told, players=3, stack=stack, against=against, **TWIN, rules=rules
             )
         )
 
@@ -130,7 +130,7 @@ def test_three_players_against_brute_force(history, seat, stack, settings, monke
 
 def test_the_known_value_of_a_call_against_two():
     report = seka.advise(
-        "AhKh7d", history="bet call call open call", players=3, against="threshold"
+        "AhKh7d", history="bet call call open call", players=3, against="threshold", sizes="min,max"
     )
     assert by_move(report)["call"]["value"] == pytest.approx(Fraction(33055220, 793657), abs=1e-10)
     assert list(report.details) == ["What seat 1 probably holds", "What seat 2 probably holds"]
@@ -184,7 +184,7 @@ def test_a_function_that_reads_its_cards():
     ]
     expected = twin.values(weighted, [None, plainly(likes_hearts)])
     for move, row in by_move(
-        seka.advise(OWN, against=likes_hearts, rules=rules, samples=1500, seed=1)
+        seka.advise(OWN, against=likes_hearts, rules=rules, samples=1500, **TWIN)
     ).items():
         assert row["method"] == "sample" and near(row, "value", expected[move]), row
 
@@ -196,24 +196,24 @@ def test_a_function_that_reads_its_cards():
 def test_a_thin_sample_gives_a_range_that_holds_the_value(cards, history, players, move, value):
     """With 300,000 deals, even the estimate that errs low comes to these values."""
     report = seka.advise(
-        cards, history=history, players=players, against="aggressive", samples=5000, seed=1
+        cards, history=history, players=players, against="aggressive", samples=5000, **TWIN
     )
     [row] = [row for row in report.rows if row["move"] == move]
-    assert near(row, "value", value, errors=1.96) and "too thin" in str(report.notes)
+    assert near(row, "value", value, errors=1.96) and move in report.meta["undersampled"]
 
 
 def test_a_range_is_named_though_the_best_move_has_none():
     """The largest raise leaves nothing to choose later. A call is worth 300 to 331, by 300,000 deals."""
     report = seka.advise(
-        "AhAcKd", history="blind blind call", players=11, against="aggressive", seed=1
+        "AhAcKd", history="blind blind call", players=11, against="aggressive", **TWIN
     )
     assert report.rows[0]["target"] == 100 and report.rows[0]["value_se"] < 5
     assert near(by_move(report)["call"], "value", 315, errors=1.96)
-    assert re.search("too thin.* if you (call|raise to 32)", str(report.notes))
+    assert {"call", "raise=32"} & set(report.meta["undersampled"])
     ample = seka.advise(
-        "AhKh7d", history="bet call", players=4, against="threshold", samples=5000, seed=1
+        "AhKh7d", history="bet call", players=4, against="threshold", samples=5000, **TWIN
     )
-    assert "too thin" not in str(ample.notes)
+    assert not ample.meta["undersampled"]
 
 
 def test_the_range_holds_against_the_default_opponents_too(hasty_expert):
@@ -231,11 +231,11 @@ def test_the_range_holds_against_the_default_opponents_too(hasty_expert):
 def test_the_share_of_decisions_left_to_the_rule_is_told(hasty_expert):
     """No replay of more than six is solved."""
     options = {"history": "bet", "players": 3, "rules": seka.Rules(**SMALL), "seed": 1}
-    assert "simple rule" not in str(seka.advise("AhKh7d", against="odds", **options).notes)
+    assert seka.advise("AhKh7d", against="odds", **options).meta["fallback_share"] == 0
     options |= {"history": "", "players": 7, "against": ["expert"] * 3 + ["caller"], "samples": 500}
     replay = seka.advise(replay=True, pot=200, tied=6, **options)
-    share = next(int(note.partition("%")[0]) for note in replay.notes if "simple rule" in note)
-    assert 30 < share < 70  # all of three opponents' decisions, and none of the other three's
+    # It makes all of three opponents' decisions, and none of the other three's.
+    assert 0.3 < replay.meta["fallback_share"] < 0.7
 
 
 def test_a_search_keeps_no_memory():
@@ -334,7 +334,7 @@ def test_joining_a_replay():
 
 @pytest.fixture
 def quick_solutions(hasty_expert, monkeypatch):
-    monkeypatch.setattr(spots, "_VISITS", 10_000)
+    monkeypatch.setattr(spots, "_RESOLVE_VISITS", 10_000)
     monkeypatch.setattr(ranges, "_VISITS", 2_500)
     monkeypatch.setattr("cardodds.seka.solver.subgames.DEFAULT_ITERATIONS", 200)
 
@@ -403,7 +403,8 @@ def test_expert_knows_stacks_shows_and_replays(hasty_expert, monkeypatch):
     for players, stack in [(3, 60), (2, 60)]:
         table = {"players": players, "stack": stack, "rules": rules, "seed": 1}
         advice = seka.advise("unseen", against="expert", samples=20_000, **table)
-        best = seka.exploit("expert", **table, **{"samples": 50_000} if players > 2 else {}).rows[
+        effort = {"samples": 50_000} if players > 2 else {}
+        best = seka.exploit("expert", sizes=advice.meta["sizes"], **table, **effort).rows[
             players == 2
         ]
         assert near(
@@ -413,8 +414,9 @@ def test_expert_knows_stacks_shows_and_replays(hasty_expert, monkeypatch):
             errors=2.5,
             slack=0.2 + 3 * best["loss_se"],
         )
-        assert "split pot" not in str(advice.notes)
-    assert "as if the stacks were deep" in str(seka.advise("AhKh7d", **table).notes)
+        assert not advice.meta["ties_split"]
+    named = seka.advise("AhKh7d", against="equilibrium", **table)
+    assert "as if the stacks were deep" in str(named.notes)
     table |= {"players": 3, "stack": "200,90,150", "samples": 2000}
     history = "bet call call call show=2 call show tie=1,3 join deal=AhKhQh fold"
     rows = sorted(
@@ -427,16 +429,16 @@ def test_expert_knows_stacks_shows_and_replays(hasty_expert, monkeypatch):
 @pytest.mark.slow
 def test_an_odd_raise_is_read_as_strong_and_solved_again():
     def advice(cards, history):
-        return seka.advise(cards, history=history, rules=seka.Rules(**SMALL))
+        return seka.advise(cards, history=history, against="equilibrium", rules=seka.Rules(**SMALL))
 
     weak, strong = advice("9h8c7d", "bet=11 raise=33"), advice("AhAcAd", "bet=11 raise=33")
-    assert "solved again" in str(weak.notes) and "against" not in weak.meta["options"]
+    assert weak.meta["re_solved"]
     assert weak.rows[0]["move"] == "fold" and strong.rows[0]["value"] > 64
     small, large = (
         by_move(advice("Ah9h7d", f"bet={amount}"))["call"]["value"] for amount in (11, 19)
     )
     assert large < small
-    assert "solved again" not in str(advice("AhKh7d", "blind").notes)
+    assert not advice("AhKh7d", "blind").meta["re_solved"]
 
 
 @pytest.mark.parametrize(

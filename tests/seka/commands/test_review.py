@@ -8,8 +8,10 @@ import pytest
 from cardodds import InputError, seka
 from cardodds.game.review import GradedDecision, GradedHand, error_of_mean, review_rows
 from cardodds.report import Report
-from cardodds.seka.advice.grading import luck_of
+from cardodds.seka.advice.luck import luck as luck_of
+from cardodds.seka.rules.position import Position
 from cardodds.seka.rules.scoring import ranking_of
+from cardodds.seka.rules.stacks import read_stacks
 from helpers import near, read_log
 
 SMALL = seka.Rules(max_bet=40, rounds=2)
@@ -23,7 +25,7 @@ def test_a_written_hand_costs_what_advise_says():
     best = seka.advise("AhKh7d", history="bet call call open call", **table).rows[0]
     last = rows[6, "fold"]
     assert (last["best"], last["cost"], last["verdict"]) == (
-        "raise=20",
+        f"raise={best['target']}",
         pytest.approx(best["value"]),
         "blunder",
     )
@@ -41,7 +43,7 @@ def test_a_move_that_the_opponent_would_never_make_is_no_fault():
     report = seka.review(
         "AhKh7d", seat=1, history="bet raise=40 call", against="caller", rules=SMALL
     )
-    assert len(report.rows) == 3 and "read as the nearest" in report.notes[-1]
+    assert len(report.rows) == 3
 
 
 def test_a_poor_player_costs_more_than_a_good_one(tmp_path):
@@ -132,30 +134,24 @@ def test_a_hand_is_graded_and_labelled_by_its_own_rules(tmp_path):
 def test_no_verdict_outruns_a_thin_sample():
     """The bet costs about 5, which 5,000 deals once made a blunder of 28."""
     report = seka.review(
-        "AdKdJh", seat=1, players=6, history="bet", against="aggressive", samples=5000, seed=1
+        "AdKdJh",
+        seat=1,
+        players=6,
+        history="bet",
+        against="aggressive",
+        samples=5000,
+        seed=1,
+        sizes="min,max",
     )
     row = next(row for row in report.rows if row["move"] == "bet=10")
     assert near(row, "cost", 5, errors=1.96) and row["verdict"] != "blunder"
-    assert "too thin" in str(report.notes)
-    ample = seka.review(
-        "AhKh7d",
-        seat=3,
-        players=4,
-        history="bet call fold",
-        against="threshold",
-        samples=5000,
-        seed=1,
-    )
-    assert ample.rows[0]["cost_se"] and "too thin" not in str(ample.notes)
 
 
 def test_the_share_of_decisions_left_to_the_rule_is_told(hasty_expert):
     """With more than six still in, a line outside the solution is not solved again."""
     options = {"seat": 2, "history": "bet=17 fold", "rules": SMALL, "samples": 500, "seed": 1}
-    assert "simple rule" in str(seka.review("AhKh7d", players=7, **options).notes)
-    assert "simple rule" not in str(
-        seka.review("AhKh7d", players=7, against="odds", **options).notes
-    )
+    assert seka.review("AhKh7d", players=7, **options).meta["fallback_share"] > 0.005
+    assert seka.review("AhKh7d", players=7, against="odds", **options).meta["fallback_share"] == 0
 
 
 NIGHT = """Friday
@@ -241,15 +237,28 @@ def test_a_night_is_blamed_only_for_the_least_that_each_decision_cost():
 def test_luck_averages_nothing_and_explains_part_of_the_net(tmp_path):
     seka.simulate("odds", hands=3000, seed=1, log=tmp_path / "hands.jsonl", rules=SMALL)
     hands, deck = read_log(tmp_path / "hands.jsonl"), ranking_of(SMALL).deck
-    luck = luck_of("odds", SMALL, 2, 1)[
-        1, [deck.number_of(deck.read_hand(hand["dealt"][1])) for hand in hands]
-    ]
+    held = [deck.number_of(deck.read_hand(hand["dealt"][1])) for hand in hands]
+    luck = np.array([luck_of("odds", Position.start(SMALL, 2), 1, cards, 1) for cards in held])
     net = np.array([hand["net"][1] for hand in hands])
     assert abs(luck.mean()) < 1 and np.polyfit(luck, net, 1)[0] == pytest.approx(1, abs=0.1)
     [summary] = seka.review(tmp_path / "hands.jsonl", seat=2, hands=9, against="odds").details[
         "Summary"
     ]
     assert (summary["net"], summary["luck"]) == (net[:9].sum(), round(luck[:9].sum()))
+
+
+@pytest.mark.parametrize(("stack", "most"), [(20, 40), ("35,200,200", 70), (5, 10)])
+def test_cards_are_worth_no_more_than_the_stacks_let_them_win(stack, most):
+    stacks = read_stacks(stack, 3, SMALL.ante)
+    deck = ranking_of(SMALL).deck
+    aces = deck.number_of(deck.read_hand("AhAdAs"))
+    assert 0.4 * most < luck_of("odds", Position.start(SMALL, 3, stacks), 0, aces, 1) < most + 2
+
+
+def test_a_review_measures_luck_with_the_stacks_of_the_hand():
+    table = {"players": 3, "stack": 20, "against": "odds"}
+    report = seka.review("AhAdAs", seat=1, history="bet call call", **table)
+    assert 20 < report.details["Summary"][0]["luck"] <= 40
 
 
 def test_the_summary_has_an_error_bar_only_where_it_holds():

@@ -84,7 +84,7 @@ def test_the_equilibrium_has_its_solved_value():
     first, second = seka.simulate("equilibrium", method="exact", rules=SMALL).rows
     assert (
         first["mean_net"]
-        == pytest.approx(seka.solve(rules=SMALL).rows[0]["value"])
+        == pytest.approx(seka.solve(sizes="min,max", rules=SMALL).rows[0]["value"])
         == -second["mean_net"]
     )
 

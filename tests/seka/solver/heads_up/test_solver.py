@@ -11,16 +11,18 @@ from scipy import sparse
 from scipy.optimize import linprog
 
 from cardodds import InputError, seka
+from cardodds.runs.threads import Threads
 from cardodds.seka.rules.isomorphism import hand_classes
 from cardodds.seka.rules.scoring import ranking_of
 from cardodds.seka.solver.heads_up.cfr import LEAF, HeadsUpGame
-from cardodds.seka.solver.heads_up.convergence import improve
+from cardodds.seka.solver.heads_up.convergence import solve_game
 from cardodds.seka.solver.heads_up.tree import (
     check_tree_size,
     deal_counts,
     heads_up_start,
     whole_tree,
 )
+from cardodds.seka.solver.limits import StoppingRule
 from cardodds.seka.solver.storage import strategy_files
 from cardodds.seka.strategy.bet_sizes import abstract_moves
 from helpers import SEKA_EXAMPLE, near, read_log, twin_rules
@@ -33,7 +35,7 @@ SMALL = seka.Rules(max_bet=40, rounds=2)
 @pytest.fixture(scope="module")
 def saved(tmp_path_factory):
     path = tmp_path_factory.mktemp("solved") / "small.json"
-    return path, seka.solve(rules=SMALL, save=path).rows[0]
+    return path, seka.solve(rules=SMALL, sizes="min,max", save=path).rows[0]
 
 
 def test_kuhn_poker():
@@ -43,10 +45,8 @@ def test_kuhn_poker():
     payoff = np.zeros((9, 2, 3))
     payoff[3], payoff[6], payoff[8] = [-1, 0, 1], [-2, 0, 2], [-2, 0, 2]
     payoff[5], payoff[7] = [[1], [-1]], [[-1], [1]]
-    *_, solution = improve(
-        HeadsUpGame.of(actor, children, np.zeros(9, bool), payoff, 1 - np.eye(3), np.arange(3)),
-        1e-5,
-    )
+    game = HeadsUpGame.of(actor, children, np.zeros(9, bool), payoff, 1 - np.eye(3), np.arange(3))
+    *_, solution = solve_game(game, StoppingRule(1e-5), Threads(1), lambda share: None)
     assert solution.assessment.values[0] == pytest.approx(-1 / 18, abs=2e-5)
 
 
@@ -60,8 +60,15 @@ def test_the_known_values(rules, value):
 
 
 @pytest.mark.slow
-def test_the_default_game():
+def test_the_default_solve_uses_every_size():
     report = seka.solve()
+    assert len(report.meta["sizes"]) == 11 and "12, 13, 18" in str(report.notes)
+    assert -2.4 < report.rows[0]["value"] < -2 and report.rows[0]["exploitability"] <= 0.2
+
+
+@pytest.mark.slow
+def test_the_default_rules_with_two_sizes():
+    report = seka.solve(sizes="min,max")
     assert -2.139 < report.rows[0]["value"] < -2.119 and report.rows[0]["exploitability"] <= 0.01
     assert "Seat 1 bets blind" in report.notes[0] and len(report.details) >= 3
 
@@ -163,7 +170,7 @@ def test_self_play_reproduces_the_solved_value(saved):
     assert (
         seka.compare([path, "equilibrium"], rules=SMALL, deals=10_000, seed=1).rows[0]["edge"] == 0
     )
-    first, second = (row["loss"] for row in seka.exploit(path, rules=SMALL).rows)
+    first, second = (row["loss"] for row in seka.exploit(path, sizes="min,max", rules=SMALL).rows)
     assert (first + second) / 2 == pytest.approx(solved["exploitability"], abs=1e-9)
 
 
@@ -203,7 +210,12 @@ def test_a_solved_file_is_refused_where_it_does_not_fit(saved, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "options", [{"rules": seka.Rules(max_bet=None)}, {"sizes": list(range(10, 101, 2))}]
+    "options",
+    [
+        {"rules": seka.Rules(max_bet=None), "sizes": "min,max"},
+        {"rules": "svara", "exploitability": 0.1},
+        {"sizes": list(range(10, 101, 2))},
+    ],
 )
 def test_a_tree_too_large_is_refused_with_its_size(options):
     with pytest.raises(InputError, match=r"[\d,]+ nodes.*--"):
@@ -211,7 +223,7 @@ def test_a_tree_too_large_is_refused_with_its_size(options):
 
 
 def test_with_a_rake_each_seat_has_its_own_gain():
-    (row,) = seka.solve(rules=seka.Rules.load(SMALL, rake_percent=5)).rows
+    (row,) = seka.solve(rules=seka.Rules.load(SMALL, rake_percent=5), sizes="min,max").rows
     assert row["value"] + row["value_seat2"] < -1
     assert (row["gain_seat1"] + row["gain_seat2"]) / 2 == row["exploitability"] <= 0.01
 
@@ -239,7 +251,7 @@ def test_no_strategy_wins_more_than_the_best_response():
         SEKA_EXAMPLE,
         lambda view: ("bet", 33) if "bet" in view.legal else "stay",
     ):
-        report = seka.exploit(strategy, rules=SMALL)
+        report = seka.exploit(strategy, sizes="min,max", rules=SMALL)
         assert (
             -seka.simulate([strategy, "odds"], rules=SMALL, hands="100k", seed=1).rows[0][
                 "mean_net"
@@ -271,13 +283,17 @@ def test_a_costly_decision_is_worth_what_changing_it_saves():
 @pytest.mark.parametrize("showdown", ["called", "pairwise"])
 def test_the_other_showdowns_are_solved_played_and_advised_on(showdown):
     rules = seka.Rules.load(TINY, showdown=showdown, first_blind=1, rounds=2, lowest="9")
-    (solved,) = seka.solve(rules=rules).rows
+    (solved,) = seka.solve(rules=rules, sizes="min,max").rows
     assert near(
         seka.simulate("equilibrium", rules=rules, hands="2M", seed=1).rows[0],
         "mean_net",
         solved["value"],
     )
-    assert sum(row["loss"] for row in seka.exploit("equilibrium", rules=rules).rows) / 2 <= 0.01
+    assert (
+        sum(row["loss"] for row in seka.exploit("equilibrium", sizes="min,max", rules=rules).rows)
+        / 2
+        <= 0.01
+    )
     moves = {
         row["move"]
         for row in seka.advise("AhKh9d", history="bet raise", against="random", rules=rules).rows
@@ -295,7 +311,9 @@ def test_odds_is_the_hardest_simple_player_to_exploit():
 
 def test_advice_on_a_last_call_is_the_showdown_equity():
     """`threshold` bets and then opens with 19 to 26 points, and the call ends the hand."""
-    report = seka.advise("AhKh7d", history="bet=10 call open=10", against="threshold")
+    report = seka.advise(
+        "AhKh7d", history="bet=10 call open=10", against="threshold", sizes="min,max"
+    )
     equity = seka.equity(["AhKh7d", "19-26"]).rows[0]["equity"]
     values = {(row["move"], row["target"]): row["value"] for row in report.rows}
     assert set(values) == {("fold", None), ("call", None), ("raise", 20), ("raise", 100)}
@@ -309,7 +327,9 @@ def test_advice_on_a_last_call_is_the_showdown_equity():
 
 def test_advice_before_looking_is_the_best_response(saved):
     best = seka.advise("unseen", against=saved[0], rules=SMALL).rows[0]
-    assert best["value"] - 10 == pytest.approx(seka.exploit(saved[0], rules=SMALL).rows[1]["loss"])
+    assert best["value"] - 10 == pytest.approx(
+        seka.exploit(saved[0], sizes="min,max", rules=SMALL).rows[1]["loss"]
+    )
 
 
 @pytest.mark.parametrize(
