@@ -1,8 +1,13 @@
-"""`review` for any game: what each of one player's decisions cost against the best move."""
+"""`review` for any game: what each of one player's decisions cost, against the best move.
+
+A game grades the decisions. This module finds the player's hands in a log, turns costs into
+verdicts, and adds them up.
+"""
 
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -20,148 +25,185 @@ from ..runs.work import Work
 from .checking import MAX_RECORD_LENGTH, LoggedHand, Referee, logged_hands
 
 VERDICTS = ("best", "unclear", "slight", "mistake", "blunder")
-ROWS_SHOWN = 20  # to people; CSV and JSON have them all
+ROWS_SHOWN = 20  # in a table for people; CSV and JSON have them all
 
-_NOTHING = 1e-9  # a cost that only rounding made
-_MIN_HANDS = (
-    200  # for an error bar on their mean cost, much of which comes from a few rare blunders
-)
+_ROUNDING = 1e-9  # a cost no larger than this is only rounding error
+# Hands before their mean cost gets a standard error, as much of it comes from a few rare blunders.
+_MIN_HANDS = 200
 
 
 class Ungradable(InputError):
-    """A good hand that cannot be graded."""
+    """A hand keeps the rules, but lacks something that grading it needs."""
 
 
 class GradedDecision(NamedTuple):
+    """One decision, as the cells of its row."""
+
     step: int  # the move's number in its hand, from 1
     move: str
     best: str
-    cost: float  # the value of `best` less that of `move`; never negative
-    cost_se: float  # of that difference
-    verdict: str
-    position: str  # in a few words, what the player knew
+    cost: float  # how much more `best` is worth than `move`; never negative
+    cost_se: float  # the standard error of that difference
+    verdict: str  # one of VERDICTS
+    position: str  # what the player knew, in a few words
 
 
 class GradedHand(NamedTuple):
-    """One hand. `luck` is what its cards were worth, above the average."""
+    """One player's decisions in one hand and, in a game for chips, how the hand went."""
 
     decisions: list[GradedDecision]
-    net: int | None = None
-    luck: float | None = None
+    net: int | None = None  # the chips won, if that is known
+    luck: float | None = None  # how much more than the average the cards dealt were worth
 
 
-GradeFunction = Callable[
-    [LoggedHand, int, Run], GradedHand
-]  # given a good hand and the player's seat in it
+GradeFunction = Callable[[LoggedHand, int, Run], GradedHand]  # takes the player's seat, from 1
 
 
 class VerdictScale(NamedTuple):
-    """The unit of a cost, and where the verdicts change."""
+    """The unit of a cost, and the costs from which a move is a mistake and a blunder."""
 
     unit: str
     mistake: float
     blunder: float
 
     def verdict(self, cost: float, error: float) -> str:
-        """A move is blamed only for the least that it may have cost, and is the best only if it is no mistake."""
-        least = cost - Z95 * error
-        if least <= _NOTHING:
-            return "best" if cost <= _NOTHING and Z95 * error < self.mistake else "unclear"
-        return (
-            "blunder" if least >= self.blunder else "mistake" if least >= self.mistake else "slight"
-        )
+        """Return the verdict on a cost that has this standard error.
+
+        A move is blamed only for the lower end of its 95% confidence interval. It is `best` only
+        if the upper end rules out a mistake.
+        """
+        margin = Z95 * error
+        lower_bound = cost - margin
+        if lower_bound <= _ROUNDING:
+            return "best" if cost <= _ROUNDING and margin < self.mistake else "unclear"
+        if lower_bound >= self.blunder:
+            return "blunder"
+        return "mistake" if lower_bound >= self.mistake else "slight"
 
     def layout(self, in_words: Callable[[Row], str], method: str = "exact") -> Layout:
-        """People see the costliest faults or, where there are none, the other decisions, each told `in_words`."""
-
-        def arrange(rows: list[Row]) -> Iterable[Row]:
-            faults = [row for row in rows if row["verdict"] not in ("best", "unclear")]
-            shown = (faults or rows)[:ROWS_SHOWN]
-            idle = {"line": None} if all(row.get("line") == row["hand"] for row in shown) else {}
-            return (
-                row | idle | {"position": in_words(row), "move": None, "best": None}
-                for row in shown
-            )
-
+        """Return the layout of a review. `in_words` describes a row's decision for people."""
+        mean_cost = amount_column("cost_a_hand", self.unit)._replace(title="cost per hand")
         return Layout(
-            *(
-                "hand",
-                "seat",
-                "step",
-                "move",
-                "best",
-                with_standard_errors(amount_column("cost", self.unit)),
-                "verdict",
-            ),
-            *("line", prose_column("position"), PROVENANCE),
-            details=[amount_column("cost_a_hand", self.unit)],
+            ("hand", "seat", "step", "move", "best"),
+            with_standard_errors(amount_column("cost", self.unit)),
+            ("verdict", "line", prose_column("position")),
+            PROVENANCE,
+            details=[mean_cost],
             method=method,
-            arrange=arrange,
+            arrange=partial(_rows_for_people, in_words=in_words),
         )
+
+
+def _worth_showing(rows: list[Row]) -> list[Row]:
+    """Return the moves that were clearly not the best or, if there are none, all the moves."""
+    return [row for row in rows if row["verdict"] not in ("best", "unclear")] or rows
+
+
+def _rows_for_people(rows: list[Row], in_words: Callable[[Row], str]) -> list[Row]:
+    shown = _worth_showing(rows)[:ROWS_SHOWN]
+    hidden: Row = {"move": None, "best": None}  # the words give both
+    if all(row.get("line") == row["hand"] for row in shown):
+        hidden["line"] = None
+    return [row | hidden | {"position": in_words(row)} for row in shown]
 
 
 def review_rows(hands: Iterable[tuple[Row, GradedHand]], report: Report) -> Iterator[Row]:
-    """The rows, worst first, from each hand's own cells and its decisions. It adds the summary to the report."""
-    done: list[tuple[Row, GradedHand]] = []
+    """Yield a row for each decision, the costliest first, and add the summary to the report.
+
+    Each hand comes with the cells that its rows share. After Ctrl-C, the hands so far are yielded
+    before the interruption is raised again.
+    """
+    finished: list[tuple[Row, GradedHand]] = []
     try:
-        done.extend(hands)
+        finished.extend(hands)
     except KeyboardInterrupt:
-        yield from _summed_up(done, report)
+        yield from _ranked_rows(finished, report)
         raise
-    yield from _summed_up(done, report)
+    yield from _ranked_rows(finished, report)
 
 
-def _summed_up(hands: list[tuple[Row, GradedHand]], report: Report) -> list[Row]:
-    rows = [cells | each._asdict() for cells, hand in hands for each in hand.decisions]
-    if costs := [sum(each.cost for each in hand.decisions) for _, hand in hands]:
-        verdicts = Counter(row["verdict"] for row in rows)
-        if (error := error_of_mean(costs)) is not None:
-            error += sum(row["cost_se"] for row in rows) / len(
-                costs
-            )  # sampled costs may all err one way
-        elif len(costs) > 1:
-            report.note(
-                f"It takes {_MIN_HANDS} hands to put a ± on the cost a hand in the long run."
-            )
-        counts = {"hands": len(costs), "decisions": len(rows)}
-        report.details["Summary"] = [
-            counts
-            | {"cost_a_hand": sum(costs) / len(costs), "cost_a_hand_se": error}
-            | {verdict: verdicts[verdict] for verdict in VERDICTS}
-            | _luck_or_skill([hand for _, hand in hands], report)
-        ]
-    if len(rows) > ROWS_SHOWN:
-        report.note(
-            f"A table shows up to {ROWS_SHOWN} of the costliest decisions; CSV and JSON have them all."
-        )
-    return sorted(rows, key=lambda row: -round(row["cost"] / _NOTHING))
+def _ranked_rows(hands: list[tuple[Row, GradedHand]], report: Report) -> list[Row]:
+    rows = [cells | decision._asdict() for cells, hand in hands for decision in hand.decisions]
+    if hands:
+        graded = [hand for _, hand in hands]
+        report.details["Summary"] = [_summary(graded) | _luck_and_skill(graded, report)]
+    if len(_worth_showing(rows)) > ROWS_SHOWN:
+        report.note(f"A table shows the {ROWS_SHOWN} costliest decisions; CSV and JSON have all.")
+    return sorted(rows, key=lambda row: -round(row["cost"] / _ROUNDING))
 
 
-def _luck_or_skill(hands: list[GradedHand], report: Report) -> Row:
-    """The summary's `net` and `luck`, for a game that has them. The report's answer parts the one into its causes."""
+def _summary(hands: list[GradedHand]) -> Row:
+    decisions = [decision for hand in hands for decision in hand.decisions]
+    costs = [sum(decision.cost for decision in hand.decisions) for hand in hands]
+    error = error_of_mean(costs)
+    if error is not None:
+        # Sampled costs may all err in the same direction, so their errors add up in full.
+        error += sum(decision.cost_se for decision in decisions) / len(hands)
+    verdicts = Counter(decision.verdict for decision in decisions)
+    return {
+        "hands": len(hands),
+        "decisions": len(decisions),
+        "cost_a_hand": sum(costs) / len(hands),
+        "cost_a_hand_se": error,
+        **{verdict: verdicts[verdict] for verdict in VERDICTS},
+    }
+
+
+def error_of_mean(costs: list[float]) -> float | None:
+    """Return the standard error of the mean cost, or None where a 95% interval would not hold.
+
+    Costs are skewed, so it is widened by the skewness term of the Cornish-Fisher expansion.
+    """
+    if len(costs) < _MIN_HANDS:
+        return None
+    deviations = np.array(costs) - np.mean(costs)
+    variance = np.mean(deviations**2)
+    third_moment = abs(np.mean(deviations**3))
+    shift = third_moment / (variance or 1) / len(costs) * (2 * Z95**2 + 1) / 6
+    return float(np.sqrt(variance / (len(costs) - 1)) + shift / Z95)
+
+
+def _luck_and_skill(hands: list[GradedHand], report: Report) -> Row:
+    """Return the summary's `net` and `luck`, for a game that has them.
+
+    It also sets the report's answer, which splits the net into luck, mistakes and the rest.
+    """
     if all(hand.luck is None for hand in hands):
         return {}
-    known = [hand for hand in hands if hand.net is not None]
-    told = known or hands
-    net, luck = sum(hand.net or 0 for hand in told), round(sum(hand.luck or 0 for hand in told))
-    mistakes = -round(
-        sum(max(each.cost - Z95 * each.cost_se, 0) for hand in told for each in hand.decisions)
-    )
-    where = _coverage(len(told), len(hands), report)
-    if known:
-        chips = "1 chip" if abs(net) == 1 else f"{abs(net):,} chips"
-        result = f"{'lost' if net < 0 else 'won'} {chips}" if net else "broke even"
+    with_net = [hand for hand in hands if hand.net is not None]
+    counted = with_net or hands
+    net = sum(hand.net or 0 for hand in counted)
+    luck = _total_luck(counted)
+    mistakes = -round(sum(map(_clear_cost, counted)))
+    coverage = _coverage(len(counted), len(hands), report)
+    if with_net:
         report.answer = (
-            f"You {result}{where}. The cards that you were dealt account for "
+            f"You {_net_in_words(net)}{coverage}. The cards that you were dealt account for "
             f"{luck:+,}, and your clear mistakes for {mistakes:+,}. "
             f"The rest, {net - luck - mistakes:+,}, is the run of play and the others' mistakes."
         )
     else:
         report.answer = (
-            f"The cards that you were dealt{where} were worth {luck:+,} chips, "
+            f"The cards that you were dealt{coverage} were worth {luck:+,} chips, "
             f"and clear mistakes {mistakes:+,}."
         )
-    return {"net": net if known else None, "luck": round(sum(hand.luck or 0 for hand in hands))}
+    return {"net": net if with_net else None, "luck": _total_luck(hands)}
+
+
+def _total_luck(hands: list[GradedHand]) -> int:
+    return round(sum(hand.luck or 0 for hand in hands))
+
+
+def _clear_cost(hand: GradedHand) -> float:
+    """Return the least that a hand's decisions cost, by their 95% confidence intervals."""
+    return sum(max(decision.cost - Z95 * decision.cost_se, 0) for decision in hand.decisions)
+
+
+def _net_in_words(net: int) -> str:
+    if not net:
+        return "broke even"
+    chips = "1 chip" if abs(net) == 1 else f"{abs(net):,} chips"
+    return f"lost {chips}" if net < 0 else f"won {chips}"
 
 
 def _coverage(counted: int, graded: int, report: Report) -> str:
@@ -172,16 +214,6 @@ def _coverage(counted: int, graded: int, report: Report) -> str:
     if not causes:
         return ""
     return f" in {counted:,} of the {graded + left_out:,} hands ({', '.join(causes)})"
-
-
-def error_of_mean(costs: list[float]) -> float | None:
-    """None where a 95% interval would not hold. It is widened for the costs' skew, by Cornish and Fisher's term."""
-    if len(costs) < _MIN_HANDS:
-        return None
-    deviations = np.array(costs) - np.mean(costs)
-    variance = np.mean(deviations**2)
-    shift = abs(np.mean(deviations**3)) / (variance or 1) / len(costs) * (2 * Z95**2 + 1) / 6
-    return float(np.sqrt(variance / (len(costs) - 1)) + shift / Z95)
 
 
 class ReviewSubject(NamedTuple):
@@ -199,6 +231,7 @@ class ReviewSubject(NamedTuple):
         hands: Count | None,
         is_needed: bool = True,
     ) -> "ReviewSubject":
+        """Check the arguments of `review`. If `is_needed`, a seat or a player must be named."""
         refuse_together(seat=seat, player=player)
         if is_needed and seat is None and player is None:
             raise InputError("say whose decisions to review, with --seat or --player")
@@ -209,19 +242,27 @@ class ReviewSubject(NamedTuple):
         )
 
     def seat_in(self, hand: LoggedHand) -> int | None:
-        """Spaces round a name count only where they tell two players apart."""
+        """Return the subject's seat in a hand, from 1, or None if they did not play it.
+
+        Spaces around a name count only where they distinguish two players.
+        """
         players = players_of(hand)
         if self.player is None:
             return self.seat if self.seat and self.seat <= len(players) else None
-        alike = (
-            seat for seat, name in enumerate(players, 1) if name.strip() == self.player.strip()
-        )
-        return players.index(self.player) + 1 if self.player in players else next(alike, None)
+        if self.player in players:
+            return players.index(self.player) + 1
+        for seat, name in enumerate(players, 1):
+            if name.strip() == self.player.strip():
+                return seat
+        return None
 
 
 def players_of(hand: LoggedHand) -> list[str]:
-    named = hand.record.get("players")
-    return list(map(str, named if type(named) is list else range(1, len(hand.record["dealt"]) + 1)))
+    """Return the name of the player in each seat, or the seats' numbers if the log names none."""
+    names = hand.record.get("players")
+    if type(names) is not list:
+        names = range(1, len(hand.record["dealt"]) + 1)
+    return [str(name) for name in names]
 
 
 def review_work(
@@ -235,77 +276,99 @@ def review_work(
     options: dict[str, Any],
     inputs: Iterable[FilePath] = (),
 ) -> Work:
-    """Review a log. Hands that break the rules are left out, and counted in a note."""
+    """Return the work of reviewing a log. `rules` apply to hands that name none of their own.
+
+    Hands that break the rules, repeat another or cannot be graded are left out, with a note.
+    """
 
     def hands_played() -> Iterator[tuple[LoggedHand, int]]:
-        faults: list[LoggedHand] = []
-        found, others = 0, list[str]()
-        try:
-            for hand in logged_hands(log, referee, rules):
-                if hand.is_repeat:
-                    report.meta["repeats"] = report.meta.get("repeats", 0) + 1
-                elif hand.problem:
-                    faults = [*faults[:1], hand]
-                    report.meta["faults"] = report.meta.get("faults", 0) + 1
-                elif seat := subject.seat_in(hand):
-                    found += 1
-                    yield hand, seat
-                else:
-                    others = players_of(hand)
-        finally:
-            if repeats := report.meta.get("repeats"):
-                report.note(f"Lines left out because they repeat an earlier hand: {repeats:,}.")
-            first = faults and f"line {faults[0].line}: {faults[0].problem}"
-            if first:
-                report.note(
-                    f"Hands left out for breaking the rules: {report.meta['faults']:,}. The first is on {first}."
-                )
-        if not found:
-            who = f"seat {subject.seat}" if subject.seat else f"player {brief_repr(subject.player)}"
-            cause = (
-                f"the last one has players {', '.join(map(brief_repr, others))}"
-                if others
-                else first
-            )
-            raise InputError(f"{log.name} has no good hand with a {who}; {cause}")
+        hands = logged_hands(log, referee, rules)
+        return islice(_hands_of(subject, hands, log.name, report), subject.hands)
 
-    def graded(run: Run) -> Iterator[tuple[Row, GradedHand]]:
-        expected, played_by, left_out = count_lines(log.name, subject.hands), set(), []
-        for done, (hand, seat) in enumerate(islice(hands_played(), subject.hands)):
+    def graded_hands(run: Run) -> Iterator[tuple[Row, GradedHand]]:
+        expected = count_lines(log.name, subject.hands)
+        rules_seen = set()
+        ungraded = []
+        for index, (hand, seat) in enumerate(hands_played()):
             with error_context(f"{log.name}, line {hand.line}"):
                 try:
-                    result = grade(hand, seat, run.subrun(done, max(expected, done + 1)))
+                    graded = grade(hand, seat, run.subrun(index, max(expected, index + 1)))
                 except Ungradable as cause:
-                    left_out.append(f"line {hand.line}: {cause}")
-                    report.meta["ungraded"] = len(left_out)
+                    ungraded.append(f"line {hand.line}: {cause}")
+                    report.meta["ungraded"] = len(ungraded)
                     continue
-            own = hand.states[0].rules
-            played_by.add(described := own.describe())
-            report.meta["rules"] = described if len(played_by) == 1 else "each hand's own"
-            report.meta["settings"] = (own if len(played_by) == 1 else rules).to_dict()
-            sampled = {"seed": run.seed} if "seed" in report.meta else {}
-            yield (
-                {"hand": hand.name, "seat": seat, "line": hand.line, "rules": described, **sampled},
-                result,
-            )
-        if left_out and not played_by:
-            raise InputError(f"{log.name}, {left_out[0]}")
-        if left_out:
+            own_rules = hand.states[0].rules
+            description = own_rules.describe()
+            rules_seen.add(description)
+            if len(rules_seen) == 1:
+                report.meta.update(rules=description, settings=own_rules.to_dict())
+            else:
+                report.meta.update(rules="each hand's own", settings=rules.to_dict())
+            cells = {"hand": hand.name, "seat": seat, "line": hand.line, "rules": description}
+            if "seed" in report.meta:  # something has been sampled
+                cells["seed"] = run.seed
+            yield cells, graded
+        if ungraded and not rules_seen:
+            raise InputError(f"{log.name}, {ungraded[0]}")
+        if ungraded:
             report.note(
-                f"Hands left out that could not be graded: {len(left_out):,}. The first is on {left_out[0]}."
+                f"Hands left out that could not be graded: {len(ungraded):,}. "
+                f"The first is on {ungraded[0]}."
             )
         report.notes += log.notes
         report.needs_bom = log.needs_bom
 
-    return Work(
-        report, lambda run: review_rows(graded(run), report), options, inputs=[log.name, *inputs]
-    )
+    def produce(run: Run) -> Iterator[Row]:
+        return review_rows(graded_hands(run), report)
+
+    return Work(report, produce, options, inputs=[log.name, *inputs])
 
 
-def count_lines(path: str, most: int | None) -> int:
-    """For the progress bar. A pipe cannot be read twice."""
+def _hands_of(
+    subject: ReviewSubject, hands: Iterable[LoggedHand], log_name: str, report: Report
+) -> Iterator[tuple[LoggedHand, int]]:
+    """Yield the valid hands that the subject played, each with their seat, and note the invalid.
+
+    Raise an InputError if there are none.
+    """
+    first_fault = ""
+    other_players: list[str] = []  # of the last valid hand that the subject did not play
+    found = False
+    try:
+        for hand in hands:
+            if hand.is_repeat:
+                report.meta["repeats"] = report.meta.get("repeats", 0) + 1
+            elif hand.problem:
+                first_fault = first_fault or f"line {hand.line}: {hand.problem}"
+                report.meta["faults"] = report.meta.get("faults", 0) + 1
+            elif seat := subject.seat_in(hand):
+                found = True
+                yield hand, seat
+            else:
+                other_players = players_of(hand)
+    finally:  # the caller may stop early
+        if repeats := report.meta.get("repeats"):
+            report.note(f"Lines left out because they repeat an earlier hand: {repeats:,}.")
+        if first_fault:
+            report.note(
+                f"Hands left out for breaking the rules: {report.meta['faults']:,}. "
+                f"The first is on {first_fault}."
+            )
+    if found:
+        return
+    who = f"seat {subject.seat}" if subject.seat else f"player {brief_repr(subject.player)}"
+    cause = first_fault
+    if other_players:
+        cause = f"the last one has players {', '.join(map(brief_repr, other_players))}"
+    raise InputError(f"{log_name} has no good hand with a {who}; {cause}")
+
+
+def count_lines(path: str, limit: int | None) -> int:
+    """Return the number of lines in a file, up to `limit`, for the progress bar.
+
+    A pipe cannot be read twice, so for one this returns `limit`, or 1.
+    """
     if not os.path.isfile(path):
-        return most or 1
-    return sum(
-        1 for _ in islice(TextFile(path, "latin-1", is_strict=False).lines(MAX_RECORD_LENGTH), most)
-    )
+        return limit or 1
+    lines = TextFile(path, "latin-1", is_strict=False).lines(MAX_RECORD_LENGTH)
+    return sum(1 for _ in islice(lines, limit))

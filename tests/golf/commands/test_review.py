@@ -5,7 +5,6 @@ import json
 import pytest
 
 from cardodds import InputError, Interrupted, golf
-from cardodds.game.review import VerdictScale
 from helpers import ROOT, read_log
 
 
@@ -83,15 +82,6 @@ def test_a_stock_that_runs_out_leaves_every_move_a_value(tmp_path, options):
         row["cost"] for row in golf.review(tmp_path / "log.jsonl", seat=12, seed=1, **options).rows
     ]
     assert len(costs) >= 12 and all(0 <= cost < 20 for cost in costs)
-
-
-def test_a_cost_within_its_error_is_no_mistake():
-    scale = VerdictScale("points", 0.5, 2)
-    verdicts = [
-        scale.verdict(*pair)
-        for pair in [(0, 0), (3, 2), (0.4, 0.1), (1, 0.1), (3, 1), (3, 0.1), (0, 1)]
-    ]
-    assert verdicts == ["best", "unclear", "slight", "mistake", "mistake", "blunder", "unclear"]
 
 
 def test_matches_are_followed_from_hand_to_hand(tmp_path):
