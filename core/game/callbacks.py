@@ -1,4 +1,9 @@
-"""Asking a user's strategy function for its moves, and explaining what goes wrong."""
+"""Asking a user's strategy function for its moves, and explaining what goes wrong.
+
+A function is normally asked about every position once, and its answers become a table. One that
+reads more than a table can hold raises `NeedsCallback`, and is wrapped in a `CallbackPolicy` to be
+asked during play. Either way a `FunctionCaller` does the asking.
+"""
 
 import hashlib
 import inspect
@@ -21,13 +26,15 @@ import numpy as np
 from ..errors import InputError, brief_repr
 from ..inputs.specs import strategy_label
 
-ASK_TWICE_EVERY = 37  # often enough to catch most functions that roll dice of their own
-HOW_TO_MIX = "to mix moves, return {move: chance}"
+ASK_TWICE_EVERY = 37  # often enough to catch most functions that draw their own random numbers
+_MIXED_STRATEGY_HINT = "for a mixed strategy, return {move: probability}"
+_MAX_ERROR_LENGTH = 300  # characters
 
 StrategyFunction = Callable[..., Any]
 
 
 def error_line(error: BaseException, path: str) -> int | None:
+    """Return the last line of the file `path` that an error passed through, if there is one."""
     if isinstance(error, SyntaxError) and error.filename == path:
         return error.lineno
     lines = [
@@ -39,7 +46,9 @@ def error_line(error: BaseException, path: str) -> int | None:
 
 
 def error_summary(error: BaseException) -> str:
-    return f"{type(error).__name__}: {' '.join(str(error).split())[:300]}"
+    """Return an error's type and message on one short line."""
+    message = " ".join(str(error).split())
+    return f"{type(error).__name__}: {message[:_MAX_ERROR_LENGTH]}"
 
 
 class IllegalMove(Exception):
@@ -47,155 +56,184 @@ class IllegalMove(Exception):
 
 
 class NeedsCallback(BaseException):
-    """A function that is being tabulated read a field that no table can hold, so it must be `CallbackPolicy`.
+    """A function that is being tabulated read a field that no table can hold.
 
-    It is no Exception, so that nothing in the function swallows it.
+    It does not derive from `Exception`, so that an `except` in the function cannot swallow it.
     """
 
 
-def _shared_dice() -> object:
-    """The state of Python's and NumPy's own generators, or None if another thread could be using them."""
-    if not all(
-        each is threading.main_thread() or each.name.startswith("cardodds")
-        for each in threading.enumerate()
-    ):
-        return None
-    return random.getstate(), [
-        part.tobytes() if isinstance(part, np.ndarray) else part for part in np.random.get_state()
-    ]
-
-
 class FunctionCaller:
-    """Asks a user's function about one position after another, and explains the first that goes wrong."""
+    """Asks a user's function about one position after another, and explains the first error."""
 
     def __init__(self, function: StrategyFunction) -> None:
         self._function = function
-        self._view: object = None
-        self._asked = 0
+        self._last_view: object = None
+        self._questions = 0
 
     def ask(self, view: object) -> Any:
-        """The answer in hashable form: a move, or a frozenset of (move, probability) pairs."""
-        self._view = view
+        """Return the answer in hashable form: a move, or a frozenset of (move, probability)."""
+        self._last_view = view
         answer = self._function(view)
-        self._asked += 1
-        if self._asked % ASK_TWICE_EVERY == 0 and self._function(view) != answer:
-            raise IllegalMove(f"it answered differently when asked again; {HOW_TO_MIX}")
+        self._questions += 1
+        if self._questions % ASK_TWICE_EVERY == 0 and self._function(view) != answer:
+            raise IllegalMove(f"it answered differently when asked again; {_MIXED_STRATEGY_HINT}")
         if type(answer) is str or type(answer) is tuple:
-            return answer
+            return answer  # the common case, spared the slow test for a Mapping
         if isinstance(answer, Mapping):
             return frozenset(answer.items())
         return tuple(answer) if isinstance(answer, list) else answer
 
     @contextmanager
     def reporting_errors(self) -> Iterator[None]:
+        """Turn any error in the block into an `InputError` that gives its line and position.
+
+        It is also an error if the block uses the global random number generators.
+        """
         code = _code_of(self._function)
-        place, dice = code.co_filename if code else "the strategy", _shared_dice()
+        source = code.co_filename if code else "the strategy"
+        random_state = _global_random_state()
         with redirect_stdout(sys.stderr):  # a print in the function must not end up in the results
             try:
                 yield
             except (Exception, SystemExit) as error:
                 if code:
-                    place += f", line {error_line(error, code.co_filename) or self._returning_line(code)}"
+                    line = error_line(error, code.co_filename) or self._line_of_return(code)
+                    source += f", line {line}"
                 cause = str(error) if isinstance(error, IllegalMove) else error_summary(error)
-                raise InputError(f"{place}: {cause}. The position was {self._view}") from None
-        if dice and _shared_dice() not in (dice, None):
+                raise InputError(f"{source}: {cause}. The position was {self._last_view}") from None
+        if random_state and _global_random_state() not in (random_state, None):
             raise InputError(
-                f"{place}: it draws random numbers, which --seed does not govern; {HOW_TO_MIX}"
+                f"{source}: it draws random numbers, which --seed does not govern; "
+                f"{_MIXED_STRATEGY_HINT}"
             )
 
-    def _returning_line(self, code: types.CodeType) -> int:
-        """Ask again under a profiler, to see which `return` gave the bad answer."""
+    def _line_of_return(self, code: types.CodeType) -> int:
+        """Ask again under a profiler, to find which `return` gave the bad answer."""
         lines = [code.co_firstlineno]
 
-        def watch(frame: types.FrameType, event: str, _: object) -> None:
+        def record_return(frame: types.FrameType, event: str, _: object) -> None:
             if event == "return" and frame.f_code is code:
                 lines.append(frame.f_lineno)
 
-        previous = sys.getprofile()
-        sys.setprofile(watch)
+        previous_profiler = sys.getprofile()
+        sys.setprofile(record_return)
         try:
-            self._function(self._view)
+            self._function(self._last_view)
         except (Exception, SystemExit):
             pass  # the call itself was at fault, so the `def` line is the place to look
         finally:
-            sys.setprofile(previous)
+            sys.setprofile(previous_profiler)
         return lines[-1]
 
 
+def _global_random_state() -> object:
+    """Return the state of Python's and NumPy's global generators, in a form that compares.
+
+    It is None if a thread that is not ours could be using them.
+    """
+    for thread in threading.enumerate():
+        if thread is not threading.main_thread() and not thread.name.startswith("cardodds"):
+            return None
+    numpy_state = [
+        item.tobytes() if isinstance(item, np.ndarray) else item for item in np.random.get_state()
+    ]
+    return random.getstate(), numpy_state
+
+
+def _unwrapped(function: StrategyFunction) -> Any:
+    """Return the user's own callable, from under any `partial` and decorators."""
+    return inspect.unwrap(getattr(function, "func", function))
+
+
 def _code_of(function: StrategyFunction) -> types.CodeType | None:
-    return getattr(inspect.unwrap(getattr(function, "func", function)), "__code__", None)
+    return getattr(_unwrapped(function), "__code__", None)
 
 
 class CallbackPolicy:
-    """A function that reads the table, so that it is asked while the hands are played."""
+    """A user's function that reads the table, and so is asked while the hands are played."""
 
-    _one_at_a_time = threading.RLock()  # users' code need not be safe on threads
+    _one_at_a_time = threading.RLock()  # users' code need not be thread-safe
 
     def __init__(self, function: StrategyFunction) -> None:
-        self.name, self.digest = strategy_label(function), _fingerprint(function)
-        self._caller, self._has_said_why = FunctionCaller(function), False
-        self._place = (
-            f" in {os.path.basename(code.co_filename)}" if (code := _code_of(function)) else ""
-        )
+        self.name = strategy_label(function)
+        self.digest = _fingerprint(function)
+        self._caller = FunctionCaller(function)
+        self._has_warned = False
+        self._name_and_file = self.name
+        if code := _code_of(function):
+            self._name_and_file += f" in {os.path.basename(code.co_filename)}"
 
     @contextmanager
     def calling(self) -> Iterator[FunctionCaller]:
-        """Entering takes some microseconds, so ask many questions at a time."""
+        """Lend the caller to one thread. Entering takes microseconds, so ask in batches."""
         with self._one_at_a_time, self._caller.reporting_errors():
             yield self._caller
 
     def warn_of_slowness(self, reason: str) -> None:
-        if not self._has_said_why:
-            self._has_said_why = True
+        """Log why the function plays slowly, once. `reason` follows its name in the sentence."""
+        if not self._has_warned:
+            self._has_warned = True
             logging.getLogger("cardodds").warning(
-                f"{self.name}{self._place} {reason}, so it is asked in Python and plays more slowly."
+                f"{self._name_and_file} {reason}, so it is asked in Python and plays more slowly."
             )
 
     def __reduce__(self) -> NoReturn:
+        """Refuse to be pickled, which happens only on the way to a cluster."""
         raise InputError(
-            f"{self.name} reads the table during play, so it cannot go to a cluster; leave out --scheduler"
+            f"{self.name} reads the table during play, so it cannot go to a cluster; "
+            "leave out --scheduler"
         )
 
 
 def _fingerprint(function: StrategyFunction) -> str:
-    """Changes with the function's code, its parameters, the numbers that it can see, and the modules beside it."""
-    plain = inspect.unwrap(getattr(function, "func", function))
-    code = getattr(plain, "__code__", None) or type(plain).__call__.__code__
-    scope = (
-        {**inspect.getclosurevars(plain).nonlocals, **plain.__globals__}
-        if inspect.isfunction(plain)
-        else vars(plain)
-    )
-    scope = {**scope, **getattr(function, "keywords", {})}
-    numbers = {
-        name: x
-        for name, x in scope.items()
-        if isinstance(x, Real | str) and not name.startswith("__")
+    """Return a digest of whatever is likely to decide a function's moves.
+
+    That is its file, the modules beside it that it imports, its parameters, and the numbers and
+    strings in its scope. Checkpoints store the digest, so the way that it is made must not change.
+    """
+    unwrapped = _unwrapped(function)
+    code = getattr(unwrapped, "__code__", None) or type(unwrapped).__call__.__code__
+    if inspect.isfunction(unwrapped):
+        scope = {**inspect.getclosurevars(unwrapped).nonlocals, **unwrapped.__globals__}
+    else:
+        scope = dict(vars(unwrapped))
+    scope |= getattr(function, "keywords", {})
+    constants = {
+        name: value
+        for name, value in scope.items()
+        if isinstance(value, Real | str) and not name.startswith("__")
     }
-    files = [
-        Path(code.co_filename),
-        *(Path(vars(x).get("__file__") or "") for x in scope.values() if inspect.ismodule(x)),
-    ]
-    texts = [
+
+    own_file = Path(code.co_filename)
+    modules = [value for value in scope.values() if inspect.ismodule(value)]
+    module_files = [Path(vars(module).get("__file__") or "") for module in modules]
+    sources = [
         file.read_bytes()
-        for file in files
-        if file.parent.resolve() == files[0].parent.resolve() and file.is_file()
+        for file in [own_file, *module_files]
+        if file.parent.resolve() == own_file.parent.resolve() and file.is_file()
     ]
-    return hashlib.sha256(repr([code.co_name, numbers, texts or code.co_code]).encode()).hexdigest()
+    # A function typed at a prompt has no file, so its bytecode stands in.
+    description = repr([code.co_name, constants, sources or code.co_code])
+    return hashlib.sha256(description.encode()).hexdigest()
 
 
 def answer_probabilities(answer: object, encode: Callable[[Any], int]) -> dict[int, float]:
-    """An answer of `FunctionCaller.ask` as a probability for each move's code."""
+    """Return an answer of `FunctionCaller.ask` as a probability for each move's code.
+
+    `encode` returns a move's code, or raises `IllegalMove`.
+    """
     pairs = list(answer) if isinstance(answer, frozenset) else [(answer, 1.0)]
-    odds: dict[int, float] = {}
-    for move, chance in sorted(pairs, key=repr):  # a set's order differs from run to run
-        if not isinstance(chance, Real) or not 0 <= float(chance) <= 1:
+    probabilities: dict[int, float] = {}
+    for move, probability in sorted(pairs, key=repr):  # a set's order differs from run to run
+        if not isinstance(probability, Real) or not 0 <= float(probability) <= 1:
             raise IllegalMove(
-                f"the probability of {brief_repr(move)} must be from 0 to 1, not {brief_repr(chance)}"
+                f"the probability of {brief_repr(move)} must be from 0 to 1, "
+                f"not {brief_repr(probability)}"
             )
-        if chance:
+        if probability:
             code = encode(move)
-            odds[code] = odds.get(code, 0.0) + float(chance)
-    if not math.isclose(total := sum(odds.values()), 1, abs_tol=1e-6):
+            probabilities[code] = probabilities.get(code, 0.0) + float(probability)
+    total = sum(probabilities.values())
+    if not math.isclose(total, 1, abs_tol=1e-6):
         raise IllegalMove(f"the probabilities add up to {total:g}, not 1")
-    return odds
+    return probabilities

@@ -1,4 +1,9 @@
-"""A game's strategies, and the table at which they meet."""
+"""A game's strategies, and the table at which they meet.
+
+A `Registry` turns what the user named into a `Strategy`, which has been checked. Building that
+gives a *policy*, the data that kernels play from. The two steps are separate because building
+may mean minutes of solving, and every input should be checked before that.
+"""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -17,44 +22,58 @@ from .scripts import load_function
 if TYPE_CHECKING:
     from ..runs.run import Run
 
-R = TypeVar("R", bound=Settings)
-P = TypeVar("P")  # a game's tabulated strategy; one that comes from a user has a `digest`
+R = TypeVar("R", bound=Settings)  # a game's Rules
+P = TypeVar("P")  # a game's policy; one that comes from a user has a `digest`
 Built = TypeVar("Built", covariant=True)
+
+_CATALOGUE_LAYOUT = Layout(
+    "strategy",
+    "parameter",
+    "default",
+    prose_column("description"),
+    footer="Set parameters as in -s NAME:key=value,key=value.",
+)
 
 
 class Builder(Protocol[Built]):
+    """Returns a strategy's policy. Only the first call may be slow."""
+
     def __call__(self, progress: Progress, threads: int | None = None, /) -> Built: ...
 
 
 @dataclass(frozen=True)
 class Strategy(Generic[P]):
-    """A strategy that has been checked. Building it may take time, and cannot fail."""
+    """A strategy that has been checked. Building it may take time, but cannot fail."""
 
-    label: str
+    label: str  # as the user named it
     build: Builder[P]
-    identity: str  # changes whenever the play could
-    files: tuple[str, ...] = ()
+    identity: str  # changes whenever its moves could
+    files: tuple[str, ...] = ()  # those that it was read from, which no output may replace
     edition: str = ""  # the part of the identity that a release may change
-    reads_table: bool = False
-    resized: "Callable[[int], Strategy[P]] | None" = (
-        None  # a user's function, for any number of players
-    )
+    reads_table: bool = False  # whether it needs more than a policy table holds, and so a CPU
+    # For a user's function only: returns the strategy for another number of players.
+    resized: "Callable[[int], Strategy[P]] | None" = None
 
     @property
     def is_function(self) -> bool:
+        """Whether it is a user's function."""
         return self.resized is not None
 
     def build_policy(self, run: "Run") -> P:
+        """Return the policy, built with the run's threads and progress bar."""
         return self.build(run.progress, run.threads.count)
 
     def for_table_size(self, players: int) -> "Strategy[P]":
-        """Once its table has shrunk, a function is told the new size. Any other strategy serves as it was built."""
+        """Return the strategy to use once its table has shrunk to `players`.
+
+        A user's function is asked again, with the new size. Any other strategy stays as it is.
+        """
         return self.resized(players) if self.resized else self
 
 
 @dataclass(frozen=True)
 class TableSetup(Generic[R, P]):
-    """Rules and strategies. A line-up gives the strategy in each seat, as an index into `strategies`."""
+    """Rules and checked strategies. A line-up gives each seat an index into `strategies`."""
 
     rules: R
     players: int
@@ -62,23 +81,31 @@ class TableSetup(Generic[R, P]):
 
     @property
     def labels(self) -> list[str]:
+        """Each strategy as the user named it."""
         return [strategy.label for strategy in self.strategies]
 
     @property
     def files(self) -> list[str]:
+        """The files that the strategies were read from."""
         return [file for strategy in self.strategies for file in strategy.files]
 
     @property
     def identity(self) -> dict[str, Any]:
-        return {
-            "players": self.players,
-            "strategies": [
-                each.label if each.edition else each.identity for each in self.strategies
-            ],
-            "editions": {each.label: each.edition for each in self.strategies if each.edition},
+        """What a checkpoint stores to recognise this table.
+
+        Editions are listed separately, so that a changed built-in is not taken for another run.
+        """
+        identities = [
+            strategy.label if strategy.edition else strategy.identity
+            for strategy in self.strategies
+        ]
+        editions = {
+            strategy.label: strategy.edition for strategy in self.strategies if strategy.edition
         }
+        return {"players": self.players, "strategies": identities, "editions": editions}
 
     def build_policies(self, run: "Run") -> tuple[P, ...]:
+        """Return each strategy's policy, solving any that need it."""
         return tuple(strategy.build_policy(run) for strategy in self.strategies)
 
     def work(
@@ -89,150 +116,23 @@ class TableSetup(Generic[R, P]):
         /,
         **shape: object,
     ) -> Work:
-        """Work at this table. `shape` is whatever else decides its hands."""
+        """Return a command's work at this table. `shape` is whatever else decides its hands."""
         self.check_device(options)
         return Work(report, produce, options, self.identity | shape, self.files)
 
     def check_device(self, options: Mapping[str, object]) -> None:
+        """Refuse a GPU if a strategy cannot run on one. `options` has `device` only for a GPU."""
         for strategy in self.strategies:
             if strategy.reads_table and "device" in options:
                 raise InputError(
-                    f"{strategy.label} reads the table, so it needs the processor; leave out --device"
+                    f"{strategy.label} reads the table, so it needs the processor; "
+                    "leave out --device"
                 )
-
-
-@dataclass(frozen=True, eq=False)
-class Registry(Generic[R, P]):
-    default: str
-    builtins: Mapping[str, Builtin]
-    tabulate: Callable[
-        [StrategyFunction, R, int], P
-    ]  # a user's function, for some rules and a number of players
-    load: Callable[[str, R, int], P] | None = None  # a solved strategy's file
-
-    def table(self, specs: Sequence[StrategySpec], rules: R, players: int) -> TableSetup[R, P]:
-        """A spec that fills several seats is tabulated once."""
-        distinct = {id(spec): spec for spec in specs}
-        resolved = {key: self.resolve(spec, rules, players) for key, spec in distinct.items()}
-        return TableSetup(rules, players, tuple(resolved[id(spec)] for spec in specs))
-
-    def resolve(self, spec: StrategySpec, rules: R, players: int) -> Strategy[P]:
-        name = strategy_label(spec)
-        if callable(spec):
-            return _of_function(name, cache(partial(self.tabulate, spec, rules)), (), players)
-        if (parsed := parse_spec(name, getattr(spec, "folder", ""))).file_type is None:
-            return self._builtin(name, parsed, rules, players)
-        if parsed.file_type == "py":
-            tabulate = partial(_tabulate_once, self.tabulate, load_function(parsed), rules)
-            return _of_function(name, tabulate, (parsed.name,), players)
-        if self.load is None:
-            raise InputError(
-                f"{parsed.name}: {rules.game} has no solved strategy files; name a built-in or a .py file"
-            )
-        if parsed.options:
-            raise InputError(f"{parsed.name}: a solved strategy takes no parameters")
-        return _ready(name, self.load(parsed.name, rules, players), (parsed.name,))
-
-    def _builtin(self, name: str, spec: ParsedSpec, rules: R, players: int) -> Strategy[P]:
-        if (builtin := self.builtins.get(spec.name.lower())) is None:
-            if set(spec.name.lower().replace(" ", "").split(",")) <= set(self.builtins):
-                raise InputError(
-                    f"{brief_repr(spec.name)} is several strategies; name each on its own, as in -s A -s B"
-                )
-            raise unknown_name_error("strategy", spec.name, [*self.builtins, "FILE.py"])
-        with error_context(spec.name):
-            for key in spec.options:
-                if key not in builtin.parameters:
-                    raise unknown_name_error("parameter", key, builtin.parameters)
-            parameters = {
-                key: parameter.validator.read(key, spec.options.get(key, parameter.default))
-                for key, parameter in builtin.parameters.items()
-            }
-            if builtin.check:
-                builtin.check(rules.for_strategies(), players, **parameters)
-        build = _builder(
-            builtin.build, bool(builtin.check), rules.for_strategies(), players, **parameters
-        )
-        edition = (
-            builtin.edition(rules.for_strategies(), players, **parameters)
-            if builtin.edition
-            else ""
-        )
-        return Strategy(
-            name,
-            build,
-            f"{name} {edition}".strip(),
-            edition=edition,
-            reads_table=builtin.reads_table,
-        )
-
-    def catalogue(self, rules: R) -> Work:
-        rows = []
-        for name, builtin in self.builtins.items():
-            rows.append({"strategy": name, "description": builtin.about})
-            for key, each in builtin.parameters.items():
-                rows.append(
-                    {
-                        "strategy": name,
-                        "parameter": key,
-                        "default": str(each.default),
-                        "description": each.about,
-                    }
-                )
-        footer = "Set parameters as in -s NAME:key=value,key=value."
-        layout = Layout(
-            "strategy", "parameter", "default", prose_column("description"), footer=footer
-        )
-        return Work(new_report("strategies", layout, rules), DirectRows(lambda: rows))
-
-
-def _of_function(
-    name: str, tabulate: Callable[[int], P], files: tuple[str, ...], players: int
-) -> Strategy[P]:
-    return replace(
-        _ready(name, tabulate(players), files), resized=partial(_of_function, name, tabulate, files)
-    )
-
-
-def _ready(name: str, play: Any, files: tuple[str, ...]) -> Strategy[Any]:
-    return Strategy(
-        name,
-        lambda *_: play,
-        f"{name} {play.digest[:12]}",
-        files,
-        reads_table=isinstance(play, CallbackPolicy),
-    )
-
-
-@lru_cache(maxsize=32)
-def _tabulate_once(tabulate: Callable[..., Any], /, *arguments: object) -> Any:
-    return tabulate(*arguments)
-
-
-@lru_cache(maxsize=96)
-def _builder(
-    build: Callable[..., Any], is_slow: bool, /, *arguments: object, **parameters: object
-) -> Builder[Any]:
-    """The same arguments give the same function, which builds only once."""
-    built: list[Any] = []
-
-    def build_once(progress: Progress, threads: int | None = None) -> Any:
-        if not built:
-            built.append(
-                build(
-                    *arguments,
-                    **parameters,
-                    **({"progress": progress, "threads": threads} if is_slow else {}),
-                )
-            )
-        return built[0]
-
-    return build_once
 
 
 @dataclass(frozen=True)
 class BuiltTable(Generic[R, P]):
-    """A table whose strategies are built, and a seed: all that decides its hands. It can be sent to a worker."""
+    """A table with its policies and a seed: all that decides its hands. It can go to a worker."""
 
     rules: R
     players: int
@@ -242,4 +142,140 @@ class BuiltTable(Generic[R, P]):
 
     @classmethod
     def of(cls, table: TableSetup[R, P], run: "Run") -> Self:
+        """Build a table's policies, and take the run's seed."""
         return cls(table.rules, table.players, table.labels, table.build_policies(run), run.seed)
+
+
+@dataclass(frozen=True, eq=False)
+class Registry(Generic[R, P]):
+    """A game's built-in strategies, and how it reads a user's own.
+
+    `tabulate` makes a policy of a user's function, and `load` of a solved strategy's file, if the
+    game has such files. Both are also given the rules and the number of players.
+    """
+
+    default: str
+    builtins: Mapping[str, Builtin]
+    tabulate: Callable[[StrategyFunction, R, int], P]
+    load: Callable[[str, R, int], P] | None = None
+
+    def table(self, specs: Sequence[StrategySpec], rules: R, players: int) -> TableSetup[R, P]:
+        """Return a table of these strategies. A spec that fills several seats is resolved once."""
+        distinct = {id(spec): spec for spec in specs}
+        resolved = {key: self.resolve(spec, rules, players) for key, spec in distinct.items()}
+        return TableSetup(rules, players, tuple(resolved[id(spec)] for spec in specs))
+
+    def resolve(self, spec: StrategySpec, rules: R, players: int) -> Strategy[P]:
+        """Check a built-in's name, a function, a .py file or a solved file, and return it."""
+        label = strategy_label(spec)
+        if callable(spec):
+            tabulate_for = cache(partial(self.tabulate, spec, rules))
+            return _function_strategy(label, tabulate_for, (), players)
+
+        # A spec from a batch plan has a `folder`, to which its path is relative.
+        parsed = parse_spec(label, getattr(spec, "folder", ""))
+        if parsed.file_type is None:
+            return self._builtin_strategy(label, parsed, rules, players)
+        files = (parsed.name,)
+        if parsed.file_type == "py":
+            tabulate = partial(_tabulate_once, self.tabulate, load_function(parsed), rules)
+            return _function_strategy(label, tabulate, files, players)
+
+        if self.load is None:
+            raise InputError(
+                f"{parsed.name}: {rules.game} has no solved strategy files; "
+                "name a built-in or a .py file"
+            )
+        if parsed.options:
+            raise InputError(f"{parsed.name}: a solved strategy takes no parameters")
+        return _prebuilt_strategy(label, self.load(parsed.name, rules, players), files)
+
+    def _builtin_strategy(
+        self, label: str, spec: ParsedSpec, rules: R, players: int
+    ) -> Strategy[P]:
+        builtin = self._find_builtin(spec.name)
+        rules = rules.for_strategies()
+        with error_context(spec.name):
+            parameters = _read_parameters(builtin, spec.options)
+            if builtin.check:
+                builtin.check(rules, players, **parameters)
+        is_slow = bool(builtin.check)  # only a slow one needs checking before it is built
+        build = _builder(builtin.build, is_slow, rules, players, **parameters)
+        edition = builtin.edition(rules, players, **parameters) if builtin.edition else ""
+        identity = f"{label} {edition}".strip()
+        return Strategy(label, build, identity, edition=edition, reads_table=builtin.reads_table)
+
+    def _find_builtin(self, name: str) -> Builtin:
+        if name.lower() in self.builtins:
+            return self.builtins[name.lower()]
+        listed_names = name.lower().replace(" ", "").split(",")
+        if set(listed_names) <= set(self.builtins):
+            raise InputError(
+                f"{brief_repr(name)} is several strategies; name each on its own, as in -s A -s B"
+            )
+        raise unknown_name_error("strategy", name, [*self.builtins, "FILE.py"])
+
+    def catalogue(self, rules: R) -> Work:
+        """Return the work of `strategies`: a row for each built-in, then one for each parameter."""
+        rows = []
+        for name, builtin in self.builtins.items():
+            rows.append({"strategy": name, "description": builtin.about})
+            for key, parameter in builtin.parameters.items():
+                row = {
+                    "strategy": name,
+                    "parameter": key,
+                    "default": str(parameter.default),
+                    "description": parameter.about,
+                }
+                rows.append(row)
+        return Work(new_report("strategies", _CATALOGUE_LAYOUT, rules), DirectRows(lambda: rows))
+
+
+def _read_parameters(builtin: Builtin, given: Mapping[str, object]) -> dict[str, Any]:
+    """Return every parameter of a built-in, validated, with defaults for those not given."""
+    for key in given:
+        if key not in builtin.parameters:
+            raise unknown_name_error("parameter", key, builtin.parameters)
+    return {
+        key: parameter.validator.read(key, given.get(key, parameter.default))
+        for key, parameter in builtin.parameters.items()
+    }
+
+
+def _function_strategy(
+    label: str, tabulate_for: Callable[[int], P], files: tuple[str, ...], players: int
+) -> Strategy[P]:
+    """Return a user's function as a strategy. It is tabulated at once, since that checks it."""
+    strategy = _prebuilt_strategy(label, tabulate_for(players), files)
+    return replace(strategy, resized=partial(_function_strategy, label, tabulate_for, files))
+
+
+def _prebuilt_strategy(label: str, policy: Any, files: tuple[str, ...]) -> Strategy[Any]:
+    identity = f"{label} {policy.digest[:12]}"
+    reads_table = isinstance(policy, CallbackPolicy)
+    return Strategy(label, lambda *_: policy, identity, files, reads_table=reads_table)
+
+
+@lru_cache(maxsize=32)
+def _tabulate_once(tabulate: Callable[..., Any], /, *arguments: object) -> Any:
+    """Return `tabulate(*arguments)`, remembered so that the cells of a batch can share it."""
+    return tabulate(*arguments)
+
+
+@lru_cache(maxsize=96)
+def _builder(
+    build: Callable[..., Any], is_slow: bool, /, *arguments: object, **parameters: object
+) -> Builder[Any]:
+    """Return a function that calls `build` once, and is itself shared by equal arguments.
+
+    A slow `build` is also given `progress` and `threads`.
+    """
+    built: list[Any] = []
+
+    def build_once(progress: Progress, threads: int | None = None) -> Any:
+        if not built:
+            run_options = {"progress": progress, "threads": threads} if is_slow else {}
+            built.append(build(*arguments, **parameters, **run_options))
+        return built[0]
+
+    return build_once

@@ -15,8 +15,15 @@ SCRIPTS = {
     "through a sibling": "import middle\ndef strategy(view):\n    size = middle.late()\n",
     "from a package": "def strategy(view):\n    import pack.inner\n    size = pack.inner.size\n",
     "from a bare folder": "def strategy(view):\n    from bare import deep\n    size = deep.size\n",
-    "by name": "import importlib\nsize = importlib.import_module('params').size\ndef strategy(view):\n",
-    "beside namesakes": "import random, numpy\nfrom params import size\nrandom.seed, numpy.pi\ndef strategy(view):\n",
+    "by name": (
+        "import importlib\nsize = importlib.import_module('params').size\ndef strategy(view):\n"
+    ),
+    "beside namesakes": (
+        "import random, numpy\n"
+        "from params import size\n"
+        "random.seed, numpy.pi\n"
+        "def strategy(view):\n"
+    ),
 }
 
 
@@ -42,13 +49,16 @@ def test_each_strategy_gets_its_own_siblings(tmp_path, script):
 
 
 def test_a_strategy_may_start_a_thread(tmp_path):
-    script = "import threading\nend, started = threading.Event(), []\ndef strategy(view):\n    if not started:\n"
-    script += "        started.append(threading.Thread(target=end.wait, daemon=True).start())\n    return 'stay'\n"
-    (tmp_path / "s.py").write_text(script)
-    assert (
-        run("seka", "exploit", "s.py", "--max-bet", "10", "--rounds", "1", cwd=tmp_path).returncode
-        == 0
+    (tmp_path / "s.py").write_text(
+        "import threading\n"
+        "end, started = threading.Event(), []\n"
+        "def strategy(view):\n"
+        "    if not started:\n"
+        "        started.append(threading.Thread(target=end.wait, daemon=True).start())\n"
+        "    return 'stay'\n"
     )
+    result = run("seka", "exploit", "s.py", "--max-bet", "10", "--rounds", "1", cwd=tmp_path)
+    assert result.returncode == 0
 
 
 @pytest.mark.slow

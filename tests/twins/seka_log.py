@@ -14,9 +14,8 @@ MAX_REPLAYED_POT = 100_000_000
 
 def check_cards(betting, dealt, rules):
     assert len(dealt) == len(betting.paid), "one entry a seat"
-    assert [seat for seat, hand in enumerate(dealt, 1) if hand is not None] == betting.live, (
-        "wrong seats in"
-    )
+    seats_dealt = [seat for seat, hand in enumerate(dealt, 1) if hand is not None]
+    assert seats_dealt == betting.live, "wrong seats in"
     assert all(len(dealt[seat - 1]) == 3 for seat in betting.live), "a hand is three cards"
     cards = [card for seat in betting.live for card in dealt[seat - 1]]
     assert len(set(cards)) == len(cards), f"a card was dealt twice: {dealt}"
@@ -25,7 +24,8 @@ def check_cards(betting, dealt, rules):
 
 def check_moves(betting, moves, strengths):
     for move in moves:
-        seat, loser = betting.seat, None
+        seat = betting.seat
+        loser = None
         assert seat is not None, f"after the end: {move}"
         assert move["seat"] == seat, f"out of turn: {move}"
         if move["move"] == "show" and (rival := betting.rival()):
@@ -38,7 +38,7 @@ def check_moves(betting, moves, strengths):
 
 
 def check_deal(betting, dealt, moves, rules, carried=0, earlier_moves=()):
-    """Play one deal through `betting`. Returns its pots, lowest first, each with its winners."""
+    """Play one deal through `betting`. Return its pots, lowest first, each with its winners."""
     check_cards(betting, dealt, rules)
     strengths = {seat: strength(dealt[seat - 1], rules) for seat in betting.live}
     check_moves(betting, moves, strengths)
@@ -53,9 +53,9 @@ def check_deal(betting, dealt, moves, rules, carried=0, earlier_moves=()):
 
 
 def check_answers(answers, invited, tied, chips, rules):
-    """Check who buys in to the replay of the pot `tied`. Returns {seat: paid} for those who do."""
-    part = Fraction(1, len(tied.winners)) if rules["buy_in"] == "share" else exact(rules["buy_in"])
-    price = ceil(tied.chips * part)
+    """Check who buys in to the replay of the pot `tied`. Return {seat: paid} for those who do."""
+    share = Fraction(1, len(tied.winners)) if rules["buy_in"] == "share" else exact(rules["buy_in"])
+    price = ceil(tied.chips * share)
     assert [move["seat"] for move in answers] == invited, f"seats {invited} must join or decline"
     for move in answers:
         assert (move["move"], move["paid"]) in [("join", price), ("decline", 0)], (
@@ -66,9 +66,10 @@ def check_answers(answers, invited, tied, chips, rules):
 
 
 def replay(record, rules):
-    """Check one logged hand, with its replays. .folded, .shown, .tie and .capped describe the first deal.
+    """Check one logged hand with its replays, and return what happened in it.
 
-    .pots are in the order that they were paid, .pot is their sum, and .winners won the last deal's lowest pot.
+    `folded`, `shown`, `tie` and `capped` describe the first deal. `pots` are in the order that
+    they were paid, `pot` is their sum, and `winners` won the last deal's lowest pot.
     """
     rules = settings(rules)
     players = len(record["dealt"])
@@ -110,7 +111,8 @@ def replay(record, rules):
         invited = sorted(
             set(betting.live + betting.folded + betting.outshown) - set(lowest.winners)
         )
-        answers, bets = deal["moves"][: len(invited)], deal["moves"][len(invited) :]
+        answers = deal["moves"][: len(invited)]
+        bets = deal["moves"][len(invited) :]
         joined = check_answers(answers, invited, lowest, chips(), rules)
         collect(joined.items())
         betting = Betting(rules, players, [*lowest.winners, *joined], chips())
@@ -143,7 +145,10 @@ def replay(record, rules):
 
 
 def session(records, rules, stacks, length):
-    """Check all the hands of one session. `stacks`, and the result's .net and .hands, are lists by player."""
+    """Check all the hands of one session, and return each player's `net` and `hands`.
+
+    Those and the starting `stacks` are lists by player.
+    """
     chips = dict(enumerate(stacks, 1))
     hands = dict.fromkeys(chips, 0)
     seated = list(chips)
