@@ -33,10 +33,8 @@ SIGNATURES = {
     "seka hands": "a26bc42c595a6da7",
     "seka chance moves": "b027000e26f88272",
     "seka house rules": "7bd30c5c57a907b2",
-    "seka equilibrium": "4d665051ea2f285c",
     "sampled equity": "eee73053cf87f3a3",
     "sampled ranges": "ad87c12bdc07cf84",
-    "solver": "fb15c1d0cdd42850",
 }
 
 SMALL = "--max-bet 40 --rounds 2"

@@ -1,6 +1,7 @@
 """What a release gave, every later one gives. It may add columns after those, keys, and optional arguments."""
 
 import json
+import re
 import shutil
 from dataclasses import replace
 from fractions import Fraction
@@ -25,8 +26,10 @@ def each_release(part):
     return [(version, name) for version, pinned in PINNED.items() for name in pinned[part]]
 
 
-# The release said not to trust these values. The default opponent now solves again; named, it still gives them.
-UNTRUSTED = "--history 'blind raise=20'"
+def runs_a_solver(command):
+    """Solvers may improve, so the tests of the solvers check such figures, within a tolerance."""
+    has_default_opponent = command.startswith("seka advise") and "--against" not in command
+    return has_default_opponent or command.startswith("seka solve") or "equilibrium" in command
 
 
 @pytest.fixture
@@ -57,7 +60,9 @@ def upgraded(command):
     """Return a released command with the changelog's steps for its old result."""
     if command.startswith("golf review"):
         command += " --goal score"
-    return command.replace(UNTRUSTED, f"{UNTRUSTED} --against equilibrium")
+    if re.match("seka (advise|review|exploit)", command) and "--sizes" not in command:
+        command += " --sizes min,max"
+    return command
 
 
 def restore_golf_method(value):
@@ -67,11 +72,17 @@ def restore_golf_method(value):
 
 
 # The defaults of Python functions that the changelog says have changed.
-NEW_DEFAULTS = {"K goal='score'": "K goal=None"}
+NEW_DEFAULTS = {
+    "K goal='score'": "K goal=None",
+    "K sizes='min,max'": "K sizes='any'",
+    "K exploitability=0.01": "K exploitability=None",
+}
 
 
 @pytest.mark.usefixtures("released_joining")
-@pytest.mark.parametrize(("version", "command"), each_release("digests"))
+@pytest.mark.parametrize(
+    ("version", "command"), [case for case in each_release("digests") if not runs_a_solver(case[1])]
+)
 def test_a_released_command_gives_what_it_gave(version, command):
     value = release.results(upgraded(command))
     if " odds " in command and "--by kind" in command:
@@ -127,7 +138,7 @@ def test_a_released_checkpoint_holds_its_run_whole(cli, name, command):
 
 def test_the_released_checkpoint_of_the_solver_holds_its_solution(cli):
     shutil.copy(release.RELEASED / "solver-checkpoint-1.1.0.zip", "run")
-    rules = "--players 3 --lowest T --max-bet 10 --rounds 1 --no-blinds"
+    rules = "--players 3 --lowest T --max-bet 10 --rounds 1 --no-blinds --sizes min,max"
     (row,) = cli(f"seka solve {rules} --iterations 50 --checkpoint run --format csv").rows
     assert float(row["value"]) == pytest.approx(
         -1.33666, abs=1e-3
@@ -139,7 +150,7 @@ def test_a_checkpoint_of_the_solver_in_format_2_holds_the_solution_that_was_save
     shutil.copytree(release.RELEASED, ".", dirs_exist_ok=True)
     options = f"{release.SOLVED} --stack 45,200 --format csv"
     assert cli(
-        f"seka solve {options} --iterations 20 --checkpoint solver-checkpoint-2.npz --save now.json --by hand"
+        f"seka solve {options} --sizes min,max --iterations 20 --checkpoint solver-checkpoint-2.npz --save now.json --by hand"
     ).rows
     then, now = (
         cli(f"seka simulate -s {name}.json {options} --hands 2k --seed 1").rows
@@ -170,6 +181,12 @@ def test_a_released_notebook_is_read_whole(cli):
             "seka compare expert odds --max-bet 20 --rounds 1 --deals",
             "expert",
             "0.645",
+        ),
+        (
+            "seka-equilibrium",
+            "seka simulate -s equilibrium -s odds --max-bet 20 --rounds 1 --hands",
+            "equilibrium",
+            "0.53",
         ),
         (
             "seka-shows",
