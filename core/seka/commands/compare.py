@@ -1,4 +1,4 @@
-"""`compare` for Seka: by chips a hand."""
+"""`compare`: which Seka strategy wins more chips per hand, on the same deals."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -16,7 +16,7 @@ from ...runs.work import Command, RunOptions, Work, new_report, read_run_options
 from ..reports import exact_results
 from ..reports.columns import CHIPS_PER_HAND
 from ..rules.settings import Rules, RulesSource
-from ..rules.stacks import Stacks, read_stacks, stack_notes, stack_option
+from ..rules.stacks import Stacks, read_stacks, stack_option
 from ..simulator.simulator import Simulator
 from ..solver.heads_up.results import check_exact
 from ..solver.registry import REGISTRY
@@ -35,8 +35,13 @@ def compare(
     rules: RulesSource = None,
     **running: Unpack[RunOptions],
 ) -> Work:
-    """Each pair's edge heads-up or, with `field`, each strategy's edge at a table of that one."""
-    rules, is_exact = Rules.load(rules), exact_results.METHOD.read("method", method) == "exact"
+    """Report the edge of each strategy over each other, heads-up, in chips per hand.
+
+    With `field`, report each strategy's edge at a table where everybody else plays that strategy.
+    Every deal is played from every seat, and `stack` goes by seat.
+    """
+    rules = Rules.load(rules)
+    is_exact = exact_results.METHOD.read("method", method) == "exact"
     options = read_run_options(running, device, method_exact=is_exact)
     contest = Entrants.of(strategies, field, players, rules.table_sizes)
     count = run_length("deals", deals, options)
@@ -54,14 +59,11 @@ def compare(
     )
 
     def produce(run: Run) -> Iterator[Row]:
-        if not run.in_sweep:
-            report.notes += stack_notes(stacks, "seat")
         if is_exact:
             return exact_results.comparison_rows(table, contest.has_field, stacks, run)
         simulator = Simulator.of(table, run)
         play = partial(simulator.measure, np.array(stacks) if stacks else None)
-        return Comparison(
-            SeatResults(simulator, play, stacks, 1, gap_scale=2), contest.field_size
-        ).produce(run, count)
+        results = SeatResults(simulator, play, stacks, sign=1, gap_scale=2)
+        return Comparison(results, contest.field_size).produce(run, count)
 
     return table.work(report, produce, options, field=contest.has_field, **stack_option(stacks))

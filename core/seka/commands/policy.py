@@ -14,13 +14,15 @@ from ..strategy.tabular import AnyPolicy
 
 
 def policy(strategy: StrategySpec, state: State) -> dict[NamedMove, float]:
-    """The chance of each move that the strategy makes for the seat whose turn it is."""
+    """Return the probability of each move that the strategy would make for the seat to act."""
     if state.is_over:
         raise InputError("the hand is over, so there is no move to make")
     spec: Any = strategy if callable(strategy) else strategy_label(strategy)
-    return probabilities_in_state(state, _built(spec, state.rules, position_of(state).hand.players))
+    players = position_of(state).hand.players
+    return probabilities_in_state(state, _built(spec, state.rules, players))
 
 
 @lru_cache(maxsize=32)
 def _built(strategy: Any, rules: Rules, players: int) -> AnyPolicy:
+    """Build a strategy once, as a program may ask about many states."""
     return REGISTRY.resolve(strategy, rules, players).build(lambda share: None)

@@ -7,5 +7,5 @@ from ..solver.registry import REGISTRY
 
 @Command
 def strategies() -> Work:
-    """The built-in strategies and their parameters."""
+    """List the built-in strategies, with their parameters and defaults."""
     return REGISTRY.catalogue(Rules())

@@ -1,1 +1,5 @@
-"""Chances at a showdown: by enumeration, by a sieve over sets of cards, or by sampling."""
+"""Each player's chances at a showdown, if nobody folds.
+
+`ranges` reads the players, and `methods` chooses among three ways to compute the answer:
+`enumeration` and `sieve` are exact, and `sampling` serves wherever they would be too slow.
+"""

@@ -15,7 +15,7 @@ from ..rules.settings import Rules
 from .enumeration import Enumeration
 from .matchup import Matchup
 from .methods import EXACT_SECONDS, table_sizes, too_slow
-from .ranges import RANDOM_PLAYER
+from .player import RANDOM_PLAYER
 from .sieve import Sieve
 
 MAX_ENUMERATED = 3  # players; for more, the sieve is quicker

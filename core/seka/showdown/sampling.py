@@ -1,4 +1,9 @@
-"""Sampled showdowns as jobs for the runner."""
+"""Sampled showdowns, as jobs for the runner.
+
+Random hands are dealt directly. Ranges use sequential importance sampling: each picks in turn among
+its hands that are still available, and the sample's weight corrects for that. So no deal is
+rejected, and an estimate is a ratio of weighted sums, whose standard error is the delta method's.
+"""
 
 import math
 from abc import ABC, abstractmethod
@@ -21,225 +26,175 @@ from ...engine.tally import (
 )
 from ...errors import InputError
 from ...report import Row
-from ..rules.scoring import Ranking
-from ..rules.settings import HAND_SIZE
+from .dealer import dealer_for
 from .matchup import Matchup
-from .sampling_kernel import BLOCK, MAX_WEIGHED, RUN, Counts, Dealer, Ranges, show_down
+from .sampling_kernel import BLOCK, MAX_WEIGHTED_SAMPLES, SEGMENT, Counts, Dealer, show_down
 
-STEERING_ROUNDS = 30
-TRIAL_BATCH, TRIAL_FINDS, TRIAL_WORK = 2048, 100, 10**9  # the last is in hands looked at
-TYPICAL_WEIGHT = 2**10  # of the heaviest sample of the trial
+# A trial run goes on in batches until it has found enough deals, or its work is spent. Work is
+# counted in hands of the ranges looked at, plus an overhead for each sample.
+_TRIAL_BATCH = 2048
+_TRIAL_DEALS = 100
+_TRIAL_WORK = 10**9
+_OVERHEAD_PER_SAMPLE = 2000
+_HEAVIEST_TRIAL_WEIGHT = 2**10  # this leaves room below the kernel's MAX_WEIGHT for heavier ones
 
-_RUN_TOTALS_SPACE = Scratch(np.int64)
+_SEGMENT_STARTS_SPACE = Scratch(np.int64)
 _BLOCK_SPACE = Scratch(BLOCK)
 
 
-@lru_cache(maxsize=32)
-def _strengths(
-    ranking: Ranking, pool: tuple[int, ...], known: tuple[int, ...], by_holding: bool
-) -> Array:
-    """By hand number, where the pool's cards come first and then the known ones."""
-    cards = np.array([*pool, *known])
-    masks = (1 << cards[ranking.deck.hands[: math.comb(len(cards), HAND_SIZE)]]).sum(axis=1)
-    hands = ranking.deck.masks.searchsorted(masks)
-    return np.asarray((ranking.holding if by_holding else ranking.level)[hands] + 1, np.uint8)
-
-
-def _ranges(matchup: Matchup, pool: tuple[int, ...], order: list[int]) -> Ranges:
-    ranking = matchup.ranking
-    hands = [matchup.players[each].hands(ranking, matchup.taken) for each in order]
-    if not all(map(len, hands)):
-        raise matchup.impossible()
-    cards = [np.searchsorted(pool, ranking.deck.hands[held]) for held in hands]
-    weights = [
-        matchup.players[each].weight_by_hand(ranking)[held] for each, held in zip(order, hands)
-    ]
-    picking = _picking_weights(cards, weights, len(pool))
-
-    def joined(parts: list[Array], dtype: type, *row: int) -> Array:
-        padded = [np.concatenate([part, np.zeros((-len(part) % RUN, *row))]) for part in parts]
-        return np.concatenate([np.zeros((0, *row)), *padded]).astype(dtype)
-
-    all_cards = joined(cards, np.uint8, HAND_SIZE)
-    return Ranges(
-        np.cumsum([0, *(len(held) + -len(held) % RUN for held in hands)], dtype=np.int64),
-        (1 << all_cards.astype(np.int64)).sum(axis=1),
-        all_cards,
-        joined(picking, np.int64),
-        joined([true / used for true, used in zip(weights, picking)], np.float64),
-    )
-
-
-def _picking_weights(cards: list[Array], weights: list[Array], pool: int) -> list[Array]:
-    """Steer each range away from the cards that later ones need, so that the samples weigh about the same.
-
-    How free each card is comes from a mean-field estimate. It affects only the size of the error bars.
-    """
-
-    def tilted(hands: Array, weight: Array, by_card: Array) -> Array:
-        return np.asarray(
-            weight * by_card[hands[:, 0]] * by_card[hands[:, 1]] * by_card[hands[:, 2]]
-        )
-
-    free, demand = np.ones(pool), []
-    for _ in range(STEERING_ROUNDS):
-        uses = [
-            np.bincount(c.ravel(), tilted(c, w, free).repeat(HAND_SIZE), pool)
-            for c, w in zip(cards, weights)
-        ]
-        demand = [HAND_SIZE * use / math.fsum(use) / free for use in uses]
-        free = 1 / (1 + sum(demand, np.zeros(pool)))
-    picking = [
-        tilted(hands, weight, 1 / (1 + sum(demand[each + 1 :], np.zeros(pool))))
-        for each, (hands, weight) in enumerate(zip(cards, weights))
-    ]
-    return [np.ceil(weight / weight.max() * 2**30) for weight in picking]
-
-
-def _dealer(matchup: Matchup, by_holding: bool) -> Dealer:
-    ranking, players = matchup.ranking, matchup.players
-    pool = tuple(card for card in ranking.deck.cards if not matchup.taken >> card & 1)
-    ranged = [p for p, player in enumerate(players) if player.weights]
-    ranged.sort(
-        key=lambda p: len(players[p].hands(ranking, matchup.taken))
-    )  # the fussiest pick first
-    first_card, dealt = np.zeros(len(players), np.int64), 0
-    for p in dict.fromkeys([*ranged, *range(len(players))]):
-        first_card[p], dealt = dealt, dealt + HAND_SIZE - len(players[p].known)
-    tables = {
-        player.known: _strengths(ranking, pool, player.known, by_holding) for player in players
-    }
-    start = dict(zip(tables, np.cumsum([0, *map(len, tables.values())])))
-    stand_ins = [
-        [0] * (HAND_SIZE - len(each.known)) + [len(pool) + k for k in range(len(each.known))]
-        for each in players
-    ]
-    return Dealer(
-        np.uint64(0),
-        len(pool),
-        dealt,
-        first_card,
-        np.array(stand_ins, np.uint8),
-        np.array([start[player.known] for player in players], np.int64),
-        np.concatenate(list(tables.values())),
-        _ranges(matchup, pool, ranged),
-        1.0,
-    )
+def _has_ranges(dealer: Dealer) -> bool:
+    return len(dealer.ranges.mask) > 0
 
 
 def _play(dealer: Dealer, first: int, count: int, strengths: int = 0) -> Counts:
-    """With `strengths`, it counts only how often each of so many is the best."""
+    """Play `count` samples, numbered from `first`.
+
+    Given the number of `strengths`, count only how often each is the best at the table.
+    """
     players = len(dealer.first_card)
     counts = Counts(
-        *(np.zeros(shape, np.int64) for shape in [(players, players + 1)] * 2 + [(strengths,)])
+        weight=np.zeros((players, players + 1), np.int64),
+        square=np.zeros((players, players + 1), np.int64),
+        best=np.zeros(strengths, np.int64),
     )
-    show_down(
-        dealer,
-        first,
-        count,
-        _BLOCK_SPACE(1),
-        _RUN_TOTALS_SPACE(len(dealer.ranges.mask) // RUN),
-        counts,
-    )
+    segment_starts = _SEGMENT_STARTS_SPACE(len(dealer.ranges.mask) // SEGMENT)
+    show_down(dealer, first, count, _BLOCK_SPACE(1), segment_starts, counts)
     return counts
 
 
-def _scaled(dealer: Dealer, matchup: Matchup) -> Dealer:
-    """A fixed trial shows whether any deal fits, and how heavy the samples are."""
-    if not len(dealer.ranges.mask):
+def _calibrated(dealer: Dealer, matchup: Matchup) -> Dealer:
+    """Return the dealer with its weights scaled to suit integer tallies.
+
+    A trial with a fixed seed shows how heavy the samples are, and whether any deal is possible.
+    """
+    if not _has_ranges(dealer):
         return dealer
-    heaviest, finds, tried = 0.0, 0, 0
-    while finds < TRIAL_FINDS and tried * (len(dealer.ranges.mask) + 2000) < TRIAL_WORK:
-        for first in range(tried, tried + TRIAL_BATCH, LANES):
+    work_per_sample = len(dealer.ranges.mask) + _OVERHEAD_PER_SAMPLE
+    heaviest = 0.0
+    found = 0
+    tried = 0
+    while found < _TRIAL_DEALS and tried * work_per_sample < _TRIAL_WORK:
+        for first in range(tried, tried + _TRIAL_BATCH, LANES):
             _play(dealer, first, LANES)
-            weights = np.floor(_BLOCK_SPACE(1)["weight"])
+            weights = np.floor(_BLOCK_SPACE(1)["weight"])  # the kernel leaves them in its block
             heaviest = max(heaviest, weights.max())
-            finds += int(np.count_nonzero(weights))
-        tried += TRIAL_BATCH
-    if not finds:
-        raise matchup.impossible(f" (or too few deals do: none was found in {tried:,} tries)")
-    return dealer._replace(scale=TYPICAL_WEIGHT / float(heaviest))
+            found += int(np.count_nonzero(weights))
+        tried += _TRIAL_BATCH
+    if not found:
+        raise matchup.no_deal_error(f" (or too few deals do: none was found in {tried:,} tries)")
+    return dealer._replace(scale=_HEAVIEST_TRIAL_WEIGHT / float(heaviest))
 
 
 @dataclass(frozen=True)
 class Sampler(ABC):
+    """What the two jobs share: a dealer, and the splitting of samples into calls of the kernel."""
+
     dealer: Dealer
     unit = "samples"
     grain = 2048
 
     def seeded(self, seed: int) -> Self:
+        """Return the same job with a run's seed."""
         return replace(self, dealer=self.dealer._replace(seed=np.uint64(seed)))
 
     def run(self, first: int, count: int) -> Tally:
-        end, step = first + count, MAX_WEIGHED if len(self.dealer.ranges.mask) else count
-        return sum_tallies(
-            self.tally(start, min(step, end - start)) for start in range(first, end, step)
-        )
+        """Return the tally of `count` samples, numbered from `first`."""
+        end = first + count
+        step = MAX_WEIGHTED_SAMPLES if _has_ranges(self.dealer) else count
+        starts = range(first, end, step)
+        return sum_tallies(self.tally(start, min(step, end - start)) for start in starts)
 
     @abstractmethod
-    def tally(self, first: int, count: int) -> Tally: ...
+    def tally(self, first: int, count: int) -> Tally:
+        """Return the tally of one call of the kernel."""
 
 
 @dataclass(frozen=True)
 class EquitySampler(Sampler):
+    """Estimates each player's probabilities of winning, tying and losing, and their equity."""
+
     @classmethod
-    @lru_cache(maxsize=16)  # a table is tried when it is checked, and soon after it is played
+    @lru_cache(maxsize=16)  # a table is calibrated when it is checked, and is played soon after
     def of(cls, matchup: Matchup) -> Self:
-        return cls(_scaled(_dealer(matchup, by_holding=False), matchup))
+        """Return the job for a table, or raise `NoDeal` if no deal for it can be found."""
+        return cls(_calibrated(dealer_for(matchup, by_holding=False), matchup))
 
     def tally(self, first: int, count: int) -> Tally:
-        """The samples' weights and squared weights, by player and by the number sharing the pot."""
+        """Return the sums of the weights and of their squares, indexed as in `Counts`."""
         weight, square, _ = _play(self.dealer, first, count)
-        return {"weight": weight, "square": square if len(self.dealer.ranges.mask) else weight}
+        return {"weight": weight, "square": square if _has_ranges(self.dealer) else weight}
 
     def on_gpu(self) -> TallyFunction:
+        """Return a function that does what `run` does, on a GPU."""
         from . import gpu
 
         return gpu.equity(self.dealer)
 
     def rows(self, tally: Tally, count: int) -> list[Row]:
-        players = len(tally["weight"])
+        """Return a row for each player. Its `effective` is Kish's effective sample size."""
         if not tally["weight"].any():
             raise InputError(
                 f"none of the {count:,} samples found a deal that fits the ranges; raise --samples"
             )
-        worth: dict[str, tuple[Sequence[int], int]] = {
+        players = len(tally["weight"])
+        outcomes = range(players + 1)  # how many share the pot, or 0 for a loss
+        # For each figure: what each outcome is worth, and the unit of those values.
+        figures: dict[str, tuple[Sequence[int], int]] = {
             "equity": (share_values(players), share_unit(players)),
-            "win": ([sharers == 1 for sharers in range(players + 1)], 1),
-            "tie": ([sharers > 1 for sharers in range(players + 1)], 1),
-            "lose": ([sharers == 0 for sharers in range(players + 1)], 1),
+            "win": ([sharers == 1 for sharers in outcomes], 1),
+            "tie": ([sharers > 1 for sharers in outcomes], 1),
+            "lose": ([sharers == 0 for sharers in outcomes], 1),
         }
-        rows: list[Row] = [{} for _ in range(players)]
-        for row, weights, squares in zip(rows, tally["weight"], tally["square"]):
-            for name, (values, unit) in worth.items():
-                total, scored = sum(weights), sum(w * value for w, value in zip(weights, values))
-                spread = sum(
-                    square * (value * total - scored) ** 2 for square, value in zip(squares, values)
-                )
-                error = (
-                    math.sqrt(spread * count / ((count - 1) * total**4)) / unit
-                    if count > 1
-                    else None
-                )
-                row |= {name: scored / (total * unit), f"{name}_se": error}
-            row |= {"samples": count, "effective": sum(weights) ** 2 / sum(squares)}
+        rows = []
+        for weights, squares in zip(tally["weight"], tally["square"]):
+            row: Row = {}
+            for name, (values, unit) in figures.items():
+                row[name], row[f"{name}_se"] = _weighted_mean(values, unit, weights, squares, count)
+            row["samples"] = count
+            row["effective"] = sum(weights) ** 2 / sum(squares)
+            rows.append(row)
         return rows
+
+
+def _weighted_mean(
+    values: Sequence[int], unit: int, weights: Array, squares: Array, count: int
+) -> tuple[float, float | None]:
+    """Return the weighted mean of `values / unit`, and its standard error.
+
+    `weights` and `squares` sum, for each value, the weights of its samples and their squares. The
+    arithmetic is in exact integers until the division.
+    """
+    total = sum(weights)
+    weighted_sum = sum(weight * value for weight, value in zip(weights, values))
+    mean = weighted_sum / (total * unit)
+    if count == 1:
+        return mean, None
+    deviations = [value * total - weighted_sum for value in values]  # times `total`
+    squared = sum(square * deviation**2 for square, deviation in zip(squares, deviations))
+    return mean, math.sqrt(squared * count / ((count - 1) * total**4)) / unit
 
 
 @dataclass(frozen=True)
 class BestHoldingSampler(Sampler):
-    groups: tuple[tuple[int, ...], ...]  # the holdings that each row counts
+    """Estimates how often each holding is the best at a table of random hands."""
+
+    holdings_by_row: tuple[tuple[int, ...], ...]  # together they are all the holdings
 
     @classmethod
-    def of(cls, matchup: Matchup, groups: tuple[tuple[int, ...], ...]) -> Self:
-        return cls(_dealer(matchup, by_holding=True), groups)
+    def of(cls, matchup: Matchup, holdings_by_row: tuple[tuple[int, ...], ...]) -> Self:
+        """Return the job for a table. Each of its rows will count some holdings together."""
+        return cls(dealer_for(matchup, by_holding=True), holdings_by_row)
 
     def tally(self, first: int, count: int) -> Tally:
-        return {"best": _play(self.dealer, first, count, 1 + sum(map(len, self.groups))).best[1:]}
+        """Return how often each holding was the best."""
+        holdings = sum(map(len, self.holdings_by_row))
+        counts = _play(self.dealer, first, count, strengths=1 + holdings)
+        return {"best": counts.best[1:]}  # strengths start at 1
 
     def rows(self, tally: Tally, count: int) -> list[Row]:
-        return [
-            rate_with_error("probability", tally["best"][list(group)].sum(), count)
-            | {"samples": count}
-            for group in self.groups
-        ]
+        """Return each row's probability, with its standard error."""
+        rows = []
+        for holdings in self.holdings_by_row:
+            hits = tally["best"][list(holdings)].sum()
+            rows.append(rate_with_error("probability", hits, count) | {"samples": count})
+        return rows

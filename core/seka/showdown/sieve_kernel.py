@@ -1,6 +1,9 @@
-"""Counting the hands of each level inside every set of cards of a sieve.
+"""The sieve's kernels, which count the hands of each level inside every set of cards.
 
-A histogram has a cell for each (size of set, count of hands); `first_cell[size]` is where a size starts.
+For one block, a zeta transform (Yates's algorithm) over the low cards gives the counts of all 4,096
+sets at once. The innermost loops are branch-free, which is why some multiply or add booleans.
+
+A histogram has a cell for each size of set and count of hands, at `first_cell[size] + count`.
 """
 
 from typing import NamedTuple
@@ -11,57 +14,71 @@ from ...engine.arrays import Array, Scratch
 from ...engine.numba_ext.jit import kernel, kernel_helper, u16, u64
 from .blocks import LOW_CARDS, Blocks
 
-EQUAL_BITS = 15
+EQUAL_BITS = 15  # enough for the number of hands at one level
 _WEIGHT_BITS = 10  # a set stands for at most 24 * 24 others
 _SUBSETS = 1 << LOW_CARDS
 
 _COUNTS_SPACE = Scratch(np.uint16)
 _WEIGHT_SPACE = Scratch(np.uint16)
-_FOUND_SPACE = Scratch(np.int64)
+_RECORDS_SPACE = Scratch(np.int64)
 
 
-class _Space(NamedTuple):
-    masks: Array  # [hand]
-    seed: Array  # [hand]: its place in `counts`
+class _Workspace(NamedTuple):
+    """A kernel's inputs, and the two arrays that it fills for each block."""
+
+    masks: Array  # [hand]: its cards
+    count_index: Array  # [hand]: the index in `counts` of its low cards and its level
     levels: int
-    first_cell: Array
-    low_size: Array  # [subset of the low cards]
-    counts: Array  # [subset * levels + level]: hands of that level inside the set
-    weight: Array  # [subset]
+    first_cell: Array  # [size], and then the number of cells
+    low_size: Array  # [subset of the low cards]: how many cards it has
+    counts: Array  # [subset * levels + level]: the hands of that level inside the set
+    weight: Array  # [subset]: how many sets the set stands for; 0 if it is to be skipped
 
 
-def _space(masks: Array, level: Array, first_cell: Array) -> _Space:
+def _workspace(masks: Array, level: Array, first_cell: Array) -> _Workspace:
     levels = int(level.max()) + 1
-    low_size = (np.arange(_SUBSETS)[:, None] >> np.arange(LOW_CARDS) & 1).sum(axis=1)
-    counts, weight = _COUNTS_SPACE(_SUBSETS * levels), _WEIGHT_SPACE(_SUBSETS)
-    seed = (masks % _SUBSETS * levels + level).astype(np.uint32)
-    return _Space(masks, seed, levels, first_cell, low_size, counts, weight)
+    has_card = np.arange(_SUBSETS)[:, None] >> np.arange(LOW_CARDS) & 1
+    return _Workspace(
+        masks=masks,
+        count_index=(masks % _SUBSETS * levels + level).astype(np.uint32),
+        levels=levels,
+        first_cell=first_cell,
+        low_size=has_card.sum(axis=1),
+        counts=_COUNTS_SPACE(_SUBSETS * levels),
+        weight=_WEIGHT_SPACE(_SUBSETS),
+    )
 
 
 @kernel_helper
-def _count(space: _Space, blocks: Blocks, block: int) -> int:
+def _count(space: _Workspace, blocks: Blocks, block: int) -> int:
     """Fill `counts` and `weight` for one block, and return the size of its outer set."""
-    outer, counts, weight = blocks.outer[block], space.counts, space.weight
+    outer = blocks.outer[block]
+    counts = space.counts
+    weight = space.weight
     size = 0
     for card in range(63):
         size += outer >> card & 1
-    room = len(space.first_cell) - 2 - size
+    max_low_size = len(space.first_cell) - 2 - size
+
     for low in range(_SUBSETS):
         weight[low] = 0
-    for way in range(len(blocks.forbidden)):
-        ways, forbidden = u16(blocks.ways[blocks.family[block], way]), blocks.forbidden[way]
-        if ways and not outer & forbidden:
+    for swap_class in range(len(blocks.forbidden)):
+        multiplicity = u16(blocks.multiplicity[blocks.family[block], swap_class])
+        forbidden = blocks.forbidden[swap_class]
+        if multiplicity and not outer & forbidden:
             for low in range(_SUBSETS):
-                weight[low] += ways * ((low & forbidden == 0) & (space.low_size[low] <= room))
+                is_allowed = (low & forbidden == 0) & (space.low_size[low] <= max_low_size)
+                weight[low] += multiplicity * is_allowed
+
     for cell in range(len(counts)):
         counts[cell] = 0
-    outside = ~(outer | _SUBSETS - 1)
+    outside = ~(outer | (_SUBSETS - 1))
     for hand in range(len(space.masks)):
-        counts[space.seed[hand]] += space.masks[hand] & outside == 0
+        counts[space.count_index[hand]] += space.masks[hand] & outside == 0
     for card in range(LOW_CARDS):  # each set gains the hands of the same set without this card
-        run = space.levels << card
-        for start in range(0, len(counts), 2 * run):
-            _add(counts[start : start + run], counts[start + run :])
+        stride = space.levels << card
+        for start in range(0, len(counts), 2 * stride):
+            _add(counts[start : start + stride], counts[start + stride :])
     return size
 
 
@@ -72,24 +89,25 @@ def _add(source: Array, target: Array) -> None:
 
 
 def tally_levels(masks: Array, level: Array, first_cell: Array, blocks: Blocks) -> Array:
-    """[level, cell]: the weight of the sets with that many hands at or below the level."""
-    space = _space(masks, level, first_cell)
+    """Return histograms, indexed [level, cell], of the hands at or below each level in a set.
+
+    `masks` and `level` are indexed by hand.
+    """
+    space = _workspace(masks, level, first_cell)
     histograms = np.zeros((space.levels, first_cell[-1]), np.int32)
     _tally_levels(space, blocks, histograms)
     return histograms
 
 
 @kernel
-def _tally_levels(space: _Space, blocks: Blocks, histograms: Array) -> None:
+def _tally_levels(space: _Workspace, blocks: Blocks, histograms: Array) -> None:
     for block in range(len(blocks.outer)):
         size = _count(space, blocks, block)
         for low in range(_SUBSETS):
             weight = space.weight[low]
             if weight:
-                cell, counts = (
-                    u64(space.first_cell[size + space.low_size[low]]),
-                    space.counts[low * space.levels :],
-                )
+                cell = u64(space.first_cell[size + space.low_size[low]])
+                counts = space.counts[low * space.levels :]
                 for level in range(space.levels):
                     cell += counts[level]
                     histograms[level, cell] += weight
@@ -97,24 +115,30 @@ def _tally_levels(space: _Space, blocks: Blocks, histograms: Array) -> None:
 
 def tally_contest(
     masks: Array, level: Array, first_cell: Array, blocks: Blocks
-) -> tuple[Array, tuple[Array, Array]]:
-    """Two histograms for a contest with a known hand, whose level is 1.
+) -> tuple[Array, Array, Array]:
+    """Return the histograms for random players against a known hand, whose level is 1.
 
-    The first, [cell, 2], is for one random player at a level, with the others at or below it (column 0) or
-    all below it and the known hand (column 1). The second is sparse: the weight of each
-    `cell of the weaker hands << EQUAL_BITS | equal hands`.
+    The first array, indexed [cell, 2], is for one random player. A set is weighted by that
+    player's hands at a level, in the cell that counts the hands allowed to the others. In column 0
+    the player is unbeaten, and in column 1 beats the others and the known hand.
+
+    The other two are the keys and weights of a sparse histogram for the known hand. A key is
+    `cell of the weaker hands << EQUAL_BITS | number of equal hands`.
     """
-    random = np.zeros((first_cell[-1], 2), np.int64)
-    found = _FOUND_SPACE(len(blocks.outer) * _SUBSETS)
-    found = found[: _tally_contest(_space(masks, level, first_cell), blocks, random, found)]
-    found.sort()
-    keys = found >> _WEIGHT_BITS
+    random_player = np.zeros((first_cell[-1], 2), np.int64)
+    records = _RECORDS_SPACE(len(blocks.outer) * _SUBSETS)
+    filled = _tally_contest(_workspace(masks, level, first_cell), blocks, random_player, records)
+    records = records[:filled]
+    records.sort()
+    keys = records >> _WEIGHT_BITS
+    weights = records & ((1 << _WEIGHT_BITS) - 1)
     starts = np.flatnonzero(np.diff(keys, prepend=-1))
-    return random, (keys[starts], np.add.reduceat(found & (1 << _WEIGHT_BITS) - 1, starts))
+    return random_player, keys[starts], np.add.reduceat(weights, starts)
 
 
 @kernel
-def _tally_contest(space: _Space, blocks: Blocks, random: Array, found: Array) -> int:
+def _tally_contest(space: _Workspace, blocks: Blocks, random_player: Array, records: Array) -> int:
+    """Add to `random_player`, pack each set's key and weight into `records`, and count the sets."""
     sets = 0
     for block in range(len(blocks.outer)):
         size = _count(space, blocks, block)
@@ -122,14 +146,16 @@ def _tally_contest(space: _Space, blocks: Blocks, random: Array, found: Array) -
             weight = space.weight[low]
             if weight:
                 counts = space.counts[low * space.levels :]
-                weaker = space.first_cell[size + space.low_size[low]] + counts[0]
-                found[sets] = (weaker << EQUAL_BITS | counts[1]) << _WEIGHT_BITS | weight
+                weaker_cell = space.first_cell[size + space.low_size[low]] + counts[0]
+                records[sets] = (weaker_cell << EQUAL_BITS | counts[1]) << _WEIGHT_BITS | weight
                 sets += 1
-                cell, here = u64(weaker + counts[1]), weight * counts[1]
+                cell = u64(weaker_cell + counts[1])
+                at_level = weight * counts[1]
                 for level in range(2, max(space.levels, 2)):
-                    above = weight * counts[level]
-                    random[cell, 0] += here
-                    random[cell, 1] += above
-                    cell, here = cell + counts[level], above
-                random[cell, 0] += here
+                    at_next_level = weight * counts[level]
+                    random_player[cell, 0] += at_level
+                    random_player[cell, 1] += at_next_level
+                    cell = cell + counts[level]
+                    at_level = at_next_level
+                random_player[cell, 0] += at_level
     return sets

@@ -14,7 +14,8 @@ from cardodds import InputError, batch, seka
 from cardodds.seka.rules.scoring import KINDS, ranking_of
 from cardodds.seka.showdown.enumeration import Enumeration
 from cardodds.seka.showdown.matchup import Matchup
-from cardodds.seka.showdown.ranges import RANDOM_PLAYER, read_players
+from cardodds.seka.showdown.notation import read_players
+from cardodds.seka.showdown.player import RANDOM_PLAYER
 from cardodds.seka.showdown.sieve import Sieve
 from helpers import near, twin_rules
 from twins import seka as twin
@@ -132,7 +133,7 @@ def test_an_impossible_table_is_an_error(hands, method):
 
 
 def test_a_sampled_table_is_not_changed_by_the_one_before_it(tmp_path):
-    """The cards of the larger deck were once left where the smaller one's known cards belong."""
+    """The larger deck's cards must not stay in the rows where the next table has known ones."""
     plan, hands = tmp_path / "plan.toml", [["random"] * 3, ["random", "AhKhxx"]]
     sweep = f'[sweep]\nhands = {hands}\nlowest = ["2", "T"]'
     plan.write_text(f'command = "seka equity"\nmethod = "sample"\nsamples = 5000\n{sweep}')

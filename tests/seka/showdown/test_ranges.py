@@ -151,11 +151,12 @@ def test_hands_joined_by_commas_are_players_with_a_note(text, players, is_noted)
     assert (len(report.rows), any("range=" in note for note in report.notes)) == (players, is_noted)
 
 
-def test_replayed_ties_are_said_to_be_valued_as_splits():
-    assert seka.equity("AhKh7d").notes == []
-    assert (
-        "count a tie as a split" in seka.equity("AhKh7d", rules=seka.Rules(ties="replay")).notes[0]
-    )
+def test_the_value_of_a_call_says_that_replayed_ties_count_as_splits():
+    replays = seka.Rules(ties="replay")
+    call = {"pot": 60, "to_call": 20}
+    assert seka.equity("AhKh7d", rules=replays).notes == []
+    assert "split" not in str(seka.equity("AhKh7d", **call).notes)
+    assert "count a tie as a split" in str(seka.equity("AhKh7d", rules=replays, **call).notes)
 
 
 def test_a_chart_against_a_listed_range_tells_suits_apart():
