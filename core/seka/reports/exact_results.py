@@ -116,5 +116,5 @@ def _exact_cells(name: str, value: float) -> Row:
 
 def _edge_row(strategy: str, opponent: str, edge: float) -> Row:
     """Return a row of `compare`. Its `gaps` will hold its lead over each later strategy."""
-    cells = {"strategy": strategy, "opponent": opponent, "seed": None, "gaps": []}
+    cells: Row = {"strategy": strategy, "opponent": opponent, "seed": None, "gaps": []}
     return cells | _exact_cells("edge", edge)

@@ -113,7 +113,8 @@ def _cards_matching(card: str, deck: Deck) -> Array:
     """
     if WILDCARD not in card:
         return np.asarray(np.arange(len(deck.names)) == deck.numbers[card])
-    rank, suit = card
+    rank = card[0]
+    suit = card[1]
     matches = [rank in (WILDCARD, name[0]) and suit in (WILDCARD, name[1]) for name in deck.names]
     return np.array(matches)
 
