@@ -1,9 +1,9 @@
-"""`batch`: every cell of a plan, as one table."""
+"""`batch`: run every cell of a plan, and report them as one table."""
 
 import os
 from collections import defaultdict
-from collections.abc import Collection, Iterator
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Any, Unpack
 
@@ -13,169 +13,238 @@ from .. import stored
 from ..errors import InputError
 from ..files import FilePath
 from ..layout import Column, Layout
-from ..report import Row, report_with_layout
+from ..report import Progress, Row, report_with_layout
 from ..version import VERSION
-from .plans import read_plan
+from .plans import Cell, SweepPlan, read_plan
 from .run import OUTDATED, Run
 from .work import Command, DirectRows, RunOptions, Work, read_run_options
 
 MAX_NOTES = 40
+MAX_CELLS_IN_A_NOTE = 10
 
 
 @Command
 def batch(
     plan: FilePath, *, dry_run: bool = False, device: str = "cpu", **running: Unpack[RunOptions]
 ) -> Work:
-    """Run every combination that a plan sweeps. `seed` and `precision` win over the plan's own."""
-    options, read = read_run_options(running, device), read_plan(plan)
-    overriding = {key: options[key] for key in ("seed", "precision") if key in options}
-    if both := sorted(set(overriding) & set(read.sweep)):
-        raise InputError(f"{plan} sweeps {both[0]}, so --{both[0]} cannot be given too")
-    read = replace(read, options=read.options | overriding, device=options.get("device"))
-    cells = list(read.cells())
-    inputs, progress = {plan}, options.get("progress", lambda share: None)
-    identities, layouts, rules, sizes = [], dict[object, Layout](), dict[str, None](), set()
-    for number, cell in enumerate(
-        cells, 1
-    ):  # prepared again when its turn comes, so that memory stays flat
-        progress((number - 1) / len(cells))
-        work = read.prepare(number, cell)
-        inputs.update(work.inputs)
-        sizes.add(work.identity.get("players"))
-        rules[work.report.meta["rules"]] = None
-        identities.append(stored.json_digest([work.full_identity, read.shown(cell)]))
-        layouts.setdefault((work.report.columns, work.report.layout.grid), work.report.layout)
-    swept = _swept_columns(
-        list(read.shown(cells[0])), {name for each in layouts.values() for name in each.names}
-    )
+    """Run every combination that a plan sweeps. `seed` and `precision` override the plan's own."""
+    options = read_run_options(running, device)
+    sweep_plan = _with_overrides(read_plan(plan), options)
+    sweep = _check_cells(sweep_plan, options.get("progress", lambda share: None))
     meta = {
         "command": "batch",
         "options": {"plan": os.fspath(plan)},
         "version": VERSION,
-        "cells": len(cells),
+        "cells": len(sweep.cells),
+        "runs": sweep.command,
+        "swept": sweep.columns,
+        "plan": sweep_plan.as_json(),
+        "cell_rules": list(sweep.rules),
     }
-    meta |= {
-        "runs": work.report.meta["command"],
-        "swept": swept,
-        "plan": read.as_json(),
-        "cell_rules": list(rules),
-    }
-    settings = tuple(
-        Column(name, "setting", about=read.about(key)) for name, key in zip(swept, read.sweep)
+    swept = tuple(
+        Column(name, "setting", about=sweep_plan.axis_label(key))
+        for name, key in zip(sweep.columns, sweep_plan.sweep)
     )
     if dry_run:
-        rows = [
-            {"cell": number, **dict(zip(swept, read.shown(cell).values()))}
-            for number, cell in enumerate(cells, 1)
-        ]
-        return Work(
-            report_with_layout(Layout("cell", settings, footer="{rules}"), meta),
-            DirectRows(lambda: rows),
-            inputs=inputs,
-        )
-    if "seed" in read.options:
-        options["seed"] = work.options.get("seed")
+        report = report_with_layout(Layout("cell", swept, footer="{rules}"), meta)
+        return Work(report, DirectRows(sweep.list_cells), inputs=sweep.inputs)
+    if "seed" in sweep_plan.options:
+        options["seed"] = sweep.seed
+    report = report_with_layout(_sweep_layout(swept, sweep.layouts), meta)
+    if sweep.players is not None:
+        report.layout.subject = f"at a table of {sweep.players}"
+    return Work(report, sweep.produce, options, {"plan": sweep.digest}, sweep.inputs)
 
-    summarize_sweep = work.report.layout.summarize_sweep
 
-    def produce(run: Run) -> Iterator[Row]:
-        noted: defaultdict[str, list[int]] = defaultdict(list)
-        alike: defaultdict[str, list[Row]] = defaultdict(
-            list
-        )  # the rows of cells that differ only in who plays
-        outcomes: list[str] = []  # a digest of each cell's figures
+def _with_overrides(plan: SweepPlan, options: dict[str, Any]) -> SweepPlan:
+    """Return the plan with the seed, the precision and the device that `batch` was given."""
+    overrides = {key: options[key] for key in ("seed", "precision") if key in options}
+    for key in overrides:
+        if key in plan.sweep:
+            raise InputError(f"{plan.path} sweeps {key}, so --{key} cannot be given too")
+    return replace(plan, options=plan.options | overrides, device=options.get("device"))
+
+
+@dataclass
+class _Findings:
+    """What the cells have shown so far, from which the sweep's notes are made."""
+
+    # The numbers of the cells that gave each note.
+    cells_by_note: defaultdict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
+    # The rows of cells that differ only in their strategies, by the settings that they share.
+    comparable_rows: defaultdict[str, list[Row]] = field(default_factory=lambda: defaultdict(list))
+    # A digest of each finished cell's figures.
+    digests: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Sweep:
+    """A plan whose cells have all been checked."""
+
+    plan: SweepPlan
+    cells: list[Cell]
+    command: str  # such as "golf simulate"
+    columns: list[str]  # the column for each swept name
+    layouts: list[Layout]  # the distinct layouts of the cells' reports
+    rules: Collection[str]  # the distinct descriptions of the cells' rules
+    inputs: set[FilePath]
+    digest: str  # identifies the whole sweep in a checkpoint
+    seed: int | None  # the last cell's, which is every cell's unless it is swept
+    players: int | None  # the table size, if every cell has the same one
+
+    def swept_values(self, cell: Cell) -> Row:
+        return dict(zip(self.columns, self.plan.display_values(cell).values()))
+
+    def list_cells(self) -> Iterator[Row]:
+        for number, cell in enumerate(self.cells, 1):
+            yield {"cell": number, **self.swept_values(cell)}
+
+    def produce(self, run: Run) -> Iterator[Row]:
+        """Yield the rows of every cell. The notes are added even if the run is interrupted."""
+        findings = _Findings()
         try:
-            for index, cell in enumerate(cells):
-                work, first = (
-                    read.prepare(index + 1, cell),
-                    dict(zip(swept, read.shown(cell).values())),
-                )
-                figures = []
-                for row in _cell_rows(work, run.subrun(index, len(cells))):
-                    figures += [str(value) for value in row.values() if isinstance(value, Real)]
-                    if row.get("seed") is not None and "seed" not in swept:
-                        run.report.meta["seed"] = run.seed
-                    if summarize_sweep:
-                        held = (
-                            f"{name} {first[name]}"
-                            for name, key in zip(swept, cell)
-                            if not read.picks_strategies(key)
-                        )
-                        alike[", ".join(held)].append(row)
-                    yield row | {
-                        name: value for name, value in first.items() if row.get(name) is None
-                    }
-                for note in work.report.notes:
-                    noted[note].append(index + 1)
-                outcomes.append(stored.json_digest(figures))
-            noted.update(_idle_settings(outcomes, read.sweep))
+            for index in range(len(self.cells)):
+                yield from self._run_cell(index, run, findings)
+            findings.cells_by_note.update(_idle_settings(findings.digests, self.plan.sweep))
         finally:
-            notes = [
-                f"With {place}: {note}" if place else note
-                for place, rows in alike.items()
-                for note in (summarize_sweep(rows) if summarize_sweep else ())
-            ]
-            notes += _notes(noted, len(cells))
+            notes = [*self._summaries(findings), *_cell_notes(findings, len(self.cells))]
             run.report.notes += notes[:MAX_NOTES]
-            if more := len(notes[MAX_NOTES:]):
+            if len(notes) > MAX_NOTES:
                 run.report.note(
-                    f"There are {more:,} more notes; run a cell's own command to see its notes."
+                    f"There are {len(notes) - MAX_NOTES:,} more notes; "
+                    "run a cell's own command to see its notes."
                 )
 
-    report = report_with_layout(_sweep_layout(settings, list(layouts.values())), meta)
-    if len(sizes) == 1 and isinstance(size := sizes.pop(), int):
-        report.layout.subject = f"at a table of {size}"
-    return Work(report, produce, options, {"plan": stored.json_digest(identities)[:12]}, inputs)
+    def _run_cell(self, index: int, run: Run, findings: _Findings) -> Iterator[Row]:
+        cell = self.cells[index]
+        work = self.plan.prepare(index + 1, cell)
+        swept = self.swept_values(cell)
+        figures = []
+        for row in _cell_rows(work, run.subrun(index, len(self.cells))):
+            figures += [str(value) for value in row.values() if isinstance(value, Real)]
+            if row.get("seed") is not None and "seed" not in swept:
+                run.report.meta["seed"] = run.seed
+            if self.layouts[-1].summarize_sweep:
+                findings.comparable_rows[self._settings_besides_strategies(cell)].append(row)
+            yield row | {name: value for name, value in swept.items() if row.get(name) is None}
+        for note in work.report.notes:
+            findings.cells_by_note[note].append(index + 1)
+        findings.digests.append(stored.json_digest(figures))
+
+    def _settings_besides_strategies(self, cell: Cell) -> str:
+        """Describe a cell's swept values that do not pick strategies, as in "players 4"."""
+        return ", ".join(
+            f"{column} {value}"
+            for key, (column, value) in zip(cell, self.swept_values(cell).items())
+            if not self.plan.picks_strategies(key)
+        )
+
+    def _summaries(self, findings: _Findings) -> Iterator[str]:
+        """Yield what the command says about each group of rows, such as which strategy is best."""
+        summarize = self.layouts[-1].summarize_sweep
+        if not summarize:
+            return
+        for settings, rows in findings.comparable_rows.items():
+            for note in summarize(rows):
+                yield f"With {settings}: {note}" if settings else note
 
 
-def _sweep_layout(settings: tuple[Column, ...], layouts: list[Layout]) -> Layout:
-    """The swept settings, then every cell's columns. A cell's details are not kept, so people see its rows."""
-    first, is_uniform, swept = layouts[0], len(layouts) == 1, [each.name for each in settings]
-    columns = {name: each[name] for each in layouts for name in each.names if name not in swept}
+def _check_cells(plan: SweepPlan, progress: Progress) -> _Sweep:
+    """Prepare every cell, so that a bad one is found before any is run.
+
+    The work is not kept, and is prepared again when its turn comes, so that memory stays flat.
+    """
+    cells = list(plan.cells())
+    inputs = {plan.path}
+    identities = []
+    layouts: dict[object, Layout] = {}
+    rules: dict[str, None] = {}  # an ordered set
+    table_sizes = set()
+    for index, cell in enumerate(cells):
+        progress(index / len(cells))
+        work = plan.prepare(index + 1, cell)
+        inputs.update(work.inputs)
+        identities.append(stored.json_digest([work.full_identity, plan.display_values(cell)]))
+        layouts.setdefault((work.report.columns, work.report.layout.grid), work.report.layout)
+        rules[work.report.meta["rules"]] = None
+        players = work.identity.get("players")
+        table_sizes.add(players if isinstance(players, int) else None)  # a cell may have several
+    own_columns = {name for layout in layouts.values() for name in layout.names}
+    return _Sweep(
+        plan,
+        cells,
+        command=work.report.meta["command"],
+        columns=_swept_columns(plan.display_values(cells[0]), own_columns),
+        layouts=list(layouts.values()),
+        rules=rules,
+        inputs=inputs,
+        digest=stored.json_digest(identities)[:12],
+        seed=work.options.get("seed"),
+        players=table_sizes.pop() if len(table_sizes) == 1 else None,
+    )
+
+
+def _swept_columns(names: Iterable[str], own_columns: Collection[str]) -> list[str]:
+    """Return the column for each swept name.
+
+    A name shares one of the command's own columns only where the two mean the same. Otherwise
+    it gets the prefix `swept_`.
+    """
+    same_meaning = {"players", "seed", "rules", "matches", "deals", "samples", "sessions"}
+    if "score" not in own_columns and "points" not in own_columns:
+        same_meaning.add("hands")  # beside a score or points, it counts only that row's hands
+    clashing = set(own_columns) - same_meaning
+    return [f"swept_{name}" if name in clashing else name for name in names]
+
+
+def _sweep_layout(swept: tuple[Column, ...], layouts: list[Layout]) -> Layout:
+    """Return a layout with the swept columns, followed by the columns of every cell."""
+    first = layouts[0]
+    is_uniform = len(layouts) == 1
+    swept_names = [column.name for column in swept]
+    columns = {}
+    for layout in layouts:
+        for name in layout.names:
+            column = layout[name]
+            if column.role == "noted":  # a cell's details are not kept, so the table shows it
+                column = column._replace(role="plain")
+            if name not in swept_names:
+                columns[name] = column
     grid = first.grid if is_uniform else None
     if grid:
-        grid = grid._replace(
-            down=(*(name for name in swept if f"{{{name}}}" not in grid.across), *grid.down)
-        )
+        not_across = [name for name in swept_names if f"{{{name}}}" not in grid.across]
+        grid = grid._replace(down=(*not_across, *grid.down))
     return Layout(
-        settings,
-        *(
-            each._replace(role="plain") if each.role == "noted" else each
-            for each in columns.values()
-        ),
-        chart=first.chart if all(each.chart for each in layouts) else None,
+        swept,
+        *columns.values(),
+        chart=first.chart if all(layout.chart for layout in layouts) else None,
         method=first.method,
         grid=grid,
         arrange=first.arrange if is_uniform else None,
     )
 
 
-def _swept_columns(names: list[str], columns: Collection[str]) -> list[str]:
-    """A swept option shares a column of the command's only where the two mean the same."""
-    same = {"players", "seed", "rules", "matches", "deals", "samples", "sessions"}
-    if "score" not in columns and "points" not in columns:
-        same.add("hands")
-    return [f"swept_{name}" if name in columns and name not in same else name for name in names]
-
-
 def _cell_rows(work: Work, run: Run) -> Iterator[Row]:
-    """Work that keeps no tallies in the checkpoint, such as a solve, goes into it as finished rows."""
-    seed, precision = work.options.get("seed", run.seed), work.options.get("precision")
+    """Yield a cell's rows.
+
+    Work that keeps no tallies in the checkpoint, such as a solve, is saved there as finished rows.
+    """
+    precision = work.options.get("precision")
     key = f"{run.key} {stored.json_digest([work.report.meta['options'], precision])[:12]}"
     editions = work.identity.get("editions", {})
-    if result := run.checkpoint.result(key):
-        rows, work.report.notes = result
+    if saved := run.checkpoint.result(key):
+        saved_rows, work.report.notes = saved
         if changed := run.checkpoint.outdated(key, editions):
             work.report.note(OUTDATED.format(changed))
-        yield from rows
+        yield from saved_rows
         return
-    rows, made = (
-        [],
-        work.rows(replace(run, report=work.report, seed=seed, precision=precision, in_sweep=True)),
-    )
-    for row in (
-        made if work.has_complete_column else list(made)
-    ):  # an unfinished row could not say so
+    seed = work.options.get("seed", run.seed)
+    cell_run = replace(run, report=work.report, seed=seed, precision=precision, in_sweep=True)
+    produced: Iterable[Row] = work.rows(cell_run)
+    if not work.has_complete_column:
+        produced = list(produced)  # all or nothing, since a partial row could not be marked
+    rows = []
+    for row in produced:
         rows.append(row)
         yield row
     if not run.checkpoint.has_tallies(run.key):
@@ -183,20 +252,25 @@ def _cell_rows(work: Work, run: Run) -> Iterator[Row]:
 
 
 def _idle_settings(
-    outcomes: list[str], sweep: dict[str, list[Any]]
+    digests: list[str], sweep: dict[str, list[Any]]
 ) -> Iterator[tuple[str, list[int]]]:
-    """A note for each swept name, with the cells whose figures are the same for all of its values."""
-    grid = np.reshape(outcomes, [len(values) for values in sweep.values()])
+    """Yield a note for each swept name that made no difference, and the cells where it did not."""
+    grid = np.reshape(digests, [len(values) for values in sweep.values()])
     for axis, (name, values) in enumerate(sweep.items()):
         is_idle = (grid == grid.take([0], axis)).all(axis, keepdims=True)
         if len(values) > 1 and is_idle.any():
-            note = f"Sweeping {name} changed no figure here. It may still matter with other strategies or rules."
-            yield note, (np.flatnonzero(np.broadcast_to(is_idle, grid.shape)) + 1).tolist()
+            cell_numbers = np.flatnonzero(np.broadcast_to(is_idle, grid.shape)) + 1
+            yield f"Sweeping {name} changed no figure.", cell_numbers.tolist()
 
 
-def _notes(noted: dict[str, list[int]], cells: int) -> Iterator[str]:
-    for note, numbers in noted.items():
-        listed = ", ".join(map(str, numbers[:10])) + (
-            f" and {len(numbers) - 10:,} more" if numbers[10:] else ""
-        )
-        yield note if len(numbers) == cells else f"Cell{'s' * (len(numbers) > 1)} {listed}: {note}"
+def _cell_notes(findings: _Findings, cell_count: int) -> Iterator[str]:
+    """Yield each note once, with the numbers of its cells unless every cell gave it."""
+    for note, numbers in findings.cells_by_note.items():
+        if len(numbers) == cell_count:
+            yield note
+            continue
+        listed = ", ".join(map(str, numbers[:MAX_CELLS_IN_A_NOTE]))
+        if len(numbers) > MAX_CELLS_IN_A_NOTE:
+            listed += f" and {len(numbers) - MAX_CELLS_IN_A_NOTE:,} more"
+        noun = "Cells" if len(numbers) > 1 else "Cell"
+        yield f"{noun} {listed}: {note}"

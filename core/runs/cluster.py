@@ -1,12 +1,14 @@
-"""Running the same chunks on Dask workers.
+"""Running chunks on Dask workers.
 
-Once connected, every wait for the scheduler happens on the client's own thread, so a frozen one cannot hold up Ctrl-C.
+Once the client is connected, every wait for the scheduler happens on the client's own thread,
+so a frozen scheduler cannot hold up Ctrl-C.
 """
 
 import asyncio
 import logging
 import pickle
 import time
+import warnings
 import zlib
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
@@ -18,178 +20,246 @@ from ..cache import source_digest
 from ..errors import InputError, RunAborted, brief_repr, missing_extra_error
 from ..version import VERSION
 from .runner import Chunk
+from .threads import CHUNKS_PER_THREAD
 
 CONNECT_SECONDS = 4
 WORKER_SECONDS = 10  # workers that were started with the scheduler may still be on their way
-RECOUNT_SECONDS = 2
-SILENT_SECONDS = 10  # before a scheduler that does not answer is mentioned, or a worker is left out
+RECOUNT_SECONDS = 2  # between requests for the list of workers
+SILENT_SECONDS = 10  # before a silent scheduler is reported, or a silent worker is left out
+
+_logger = logging.getLogger("cardodds")
 
 
 def build() -> str:
+    """Return this installation's version and a digest of its source.
+
+    Workers are asked to call it by name, so it must keep its name in every release.
+    """
     return f"{VERSION} (build {source_digest()[:8]})"
 
 
 @lru_cache(maxsize=4)
-def _unpack(packed: bytes) -> Callable[[int, int], Chunk]:
-    task: Callable[[int, int], Chunk] = pickle.loads(packed)
+def _unpickle(pickled_task: bytes) -> Callable[[int, int], Chunk]:
+    task: Callable[[int, int], Chunk] = pickle.loads(pickled_task)
     return task
 
 
-def _run_chunk(packed: bytes, wanted_build: str, first: int, count: int) -> Chunk:
-    if build() != wanted_build:  # a worker may join after the check at the start
+def _run_chunk(pickled_task: bytes, client_build: str, first: int, count: int) -> Chunk:
+    """Run one chunk, on a worker."""
+    if build() != client_build:  # a worker may join after the check at the start
         raise InputError(
-            f"a worker runs cardodds {build()}, and this is {wanted_build}; install the same everywhere"
+            f"a worker runs cardodds {build()}, and this is {client_build}; "
+            "install the same everywhere"
         )
-    return _unpack(packed)(first, count)
+    return _unpickle(pickled_task)(first, count)
+
+
+def _check_versions(versions: dict[str, Any]) -> None:
+    """Refuse another minor version of Python, and warn about another version of Dask.
+
+    `versions` is the result of `Client.get_versions`.
+    """
+    ours = versions["client"]["packages"]
+    our_python = _minor_version(ours["python"])
+    machines = {f"worker {address}": found for address, found in versions["workers"].items()}
+    machines["the scheduler"] = versions["scheduler"]
+    for name, machine in machines.items():
+        python = _minor_version(machine["packages"]["python"])
+        if python != our_python:
+            raise InputError(
+                f"{name} runs Python {python}, and this is Python {our_python}; "
+                "use the same version everywhere"
+            )
+    dask_versions = {machine["packages"]["distributed"] for machine in machines.values()}
+    if dask_versions != {ours["distributed"]}:
+        _logger.warning("Not all of the cluster runs Dask %s, as this does.", ours["distributed"])
+
+
+def _minor_version(version: str) -> str:
+    return ".".join(version.split(".")[:2])
 
 
 class Cluster:
-    chunk_seconds, min_chunk = 0.5, 1
+    """A `runner.Pool` on the workers of the Dask scheduler at `address`."""
+
+    chunk_seconds = 0.5
+    min_chunk = 1
 
     def __init__(self, address: str) -> None:
         try:
             from distributed import Client
             from distributed.utils import silence_logging_cmgr
+            from distributed.versions import VersionMismatchWarning
         except ImportError:
             raise missing_extra_error("--scheduler", "cluster") from None
-        self._address, self._threads = address, 1
-        self._tables: Any = None  # of the job in hand
-        self._packed = b""  # what they were made from
-        self._only: list[str] | None = None  # the workers to use, while some are silent
-        self._changed = asyncio.Event()  # set, and replaced, when that changes
-        self._quiet = ExitStack()  # Dask logs a traceback for each failure that we put in one line
-        self._quiet.enter_context(silence_logging_cmgr(logging.CRITICAL))
+        self._address = address
+        self._threads = 1  # on all the workers that answer
+        self._compressed_task = b""  # the task that was last sent
+        self._remote_task: Any = None  # Dask's future for that task, decompressed on a worker
+        self._allowed_workers: list[str] | None = None  # None unless some workers are silent
+        self._workers_changed = asyncio.Event()  # set, and replaced, when that list changes
+
+        # Dask logs a traceback for each failure that we report in one line. `_check_versions`
+        # replaces its table of versions, and `_submit` says why a large graph is intended.
+        self._silenced = ExitStack()
+        self._silenced.enter_context(silence_logging_cmgr(logging.CRITICAL))
+        self._silenced.enter_context(warnings.catch_warnings())
+        warnings.simplefilter("ignore", VersionMismatchWarning)
+        warnings.filterwarnings("ignore", "Sending large graph")
         try:
             self._client = Client(str(address), timeout=CONNECT_SECONDS, set_as_default=False)
         except Exception as error:  # each transport fails in its own way
-            self._quiet.close()
+            self._silenced.close()
             raise InputError(
                 f"cannot reach a Dask scheduler at {brief_repr(address)} "
                 f"({brief_repr(error)}); start one with `dask scheduler`"
             ) from None
-        self._watching = self._in_background(self._watch())
+        self._watcher = self._in_background(self._watch_workers())
         try:
             self._check_workers()
         except BaseException:
             self.close()
             raise
 
+    def _in_background(self, work: Coroutine[Any, Any, Any]) -> Future[Any]:
+        """Start a coroutine on the client's thread."""
+        return asyncio.run_coroutine_threadsafe(work, self._client.loop.asyncio_loop)
+
     def _check_workers(self) -> None:
-        def installed_build() -> (
-            str
-        ):  # a local function travels whole, so it runs where cardodds is missing
-            try:
-                from cardodds.runs.cluster import build
-            except ImportError:
-                return "(not installed)"
-            return build()
-
-        async def builds() -> dict[str, str]:
-            async def ask(worker: str) -> None:
-                with suppress(
-                    TimeoutError, OSError
-                ):  # a silent worker is checked with its first chunk
-                    asking = self._client.run(installed_build, workers=[worker], on_error="ignore")
-                    found.update(await asyncio.wait_for(asking, SILENT_SECONDS))
-
-            found: dict[str, str] = {}
-            await asyncio.gather(*map(ask, await self._client.nthreads()))
-            return found
-
+        """Wait for a worker, and refuse a cluster with another Python or another cardodds."""
         try:
             self._client.wait_for_workers(1, timeout=WORKER_SECONDS)
         except TimeoutError:
             raise InputError(
                 f"the scheduler has no workers; start one with `dask worker {self._address}`"
             ) from None
-        for worker, theirs in self._in_background(builds()).result().items():
-            if theirs != build():
+        if versions := self._in_background(self._versions()).result():
+            _check_versions(versions)
+        for worker, their_build in self._in_background(self._builds()).result().items():
+            if their_build != build():
                 raise InputError(
-                    f"worker {worker} runs cardodds {theirs}, and this is version {build()}; install one everywhere"
+                    f"worker {worker} runs cardodds {their_build}, and this is version "
+                    f"{build()}; install one everywhere"
                 )
 
-    def _in_background(self, work: Coroutine[Any, Any, Any]) -> Future[Any]:
-        return asyncio.run_coroutine_threadsafe(work, self._client.loop.asyncio_loop)
+    async def _versions(self) -> Any:
+        """Return what each machine has installed, or None if one of them is silent."""
+        with suppress(TimeoutError, OSError):
+            return await asyncio.wait_for(self._client.get_versions(), SILENT_SECONDS)
+        return None
 
-    async def _watch(self) -> None:
-        warn = logging.getLogger("cardodds").warning
-        heard: dict[
-            tuple[str, float], float
-        ] = {}  # when, by our clock, each worker's last heartbeat was news
+    async def _builds(self) -> dict[str, str]:
+        """Return the build of cardodds on each worker that answers."""
+        builds: dict[str, str] = {}
+
+        async def ask(worker: str) -> None:
+            # `build` travels by name. A local function would travel as bytecode, which crashes
+            # a worker that runs another Python.
+            request = self._client.run(build, workers=[worker], on_error="return")
+            with suppress(TimeoutError, OSError):  # a silent worker is checked with each chunk
+                answers = await asyncio.wait_for(request, SILENT_SECONDS)
+                if isinstance(answers.get(worker), str):
+                    builds[worker] = answers[worker]
+                elif "ModuleNotFoundError" in repr(answers):  # Dask passes on only the text
+                    builds[worker] = "(not installed)"
+
+        workers = await self._client.nthreads()
+        await asyncio.gather(*map(ask, workers))
+        return builds
+
+    async def _watch_workers(self) -> None:
+        """Keep track of which workers answer, until cancelled."""
+        heartbeats: dict[tuple[str, float], float] = {}
         while True:
             try:
-                workers = (
-                    await asyncio.wait_for(self._client.scheduler.identity(), SILENT_SECONDS)
-                )["workers"]
+                identity = await asyncio.wait_for(self._client.scheduler.identity(), SILENT_SECONDS)
             except TimeoutError:
-                warn("The scheduler is not answering; waiting for it.")
-                heard = {}
+                _logger.warning("The scheduler is not answering; waiting for it.")
+                heartbeats = {}
             except (OSError, AttributeError):
                 pass  # `result` reports a lost connection
             else:
-                now, beats = (
-                    time.monotonic(),
-                    [(name, each["last_seen"]) for name, each in workers.items()],
-                )
-                had_any, heard = bool(heard), {beat: heard.get(beat, now) for beat in beats}
-                answering = sorted(
-                    name for (name, _), when in heard.items() if now - when < SILENT_SECONDS
-                )
-                for name in workers.keys() - answering:
-                    warn(f"Worker {name} is not answering; its work goes to any others.")
-                if had_any and not answering:
-                    warn("The scheduler has no workers left; waiting for one to join.")
-                self._threads = sum(workers[name]["nthreads"] for name in answering)
-                self._use(answering if len(answering) < len(workers) else None)
+                heartbeats = self._update_workers(identity["workers"], heartbeats)
             await asyncio.sleep(RECOUNT_SECONDS)
 
-    def _use(self, only: list[str] | None) -> None:
-        """Hand out again all that is in flight: a silent worker may hold chunks, or the only copy of the tables."""
-        if only != self._only:
-            self._only, self._packed = only, b""
-            self._changed.set()
-            self._changed = asyncio.Event()
+    def _update_workers(
+        self, workers: dict[str, Any], earlier: dict[tuple[str, float], float]
+    ) -> dict[tuple[str, float], float]:
+        """Leave out the workers whose heartbeat has stopped, and return the heartbeats.
+
+        The result, like `earlier`, maps a worker and the scheduler's time for its last heartbeat
+        to when we first saw that heartbeat. The scheduler's clock may differ from ours.
+        """
+        now = time.monotonic()
+        heartbeats = {}
+        answering = []
+        for name, worker in sorted(workers.items()):
+            heartbeat = (name, worker["last_seen"])
+            heartbeats[heartbeat] = earlier.get(heartbeat, now)
+            if now - heartbeats[heartbeat] < SILENT_SECONDS:
+                answering.append(name)
+            else:
+                _logger.warning("Worker %s is not answering; its work goes to any others.", name)
+        if earlier and not answering:
+            _logger.warning("The scheduler has no workers left; waiting for one to join.")
+        self._threads = sum(workers[name]["nthreads"] for name in answering)
+        self._allow(answering if len(answering) < len(workers) else None)
+        return heartbeats
+
+    def _allow(self, workers: list[str] | None) -> None:
+        """Use only these workers, or all if None, and resubmit everything that is in flight.
+
+        A silent worker may hold chunks, or the only copy of the task.
+        """
+        if workers != self._allowed_workers:
+            self._allowed_workers = workers
+            self._compressed_task = b""
+            self._workers_changed.set()
+            self._workers_changed = asyncio.Event()
 
     def capacity(self) -> int:
-        return 3 * max(self._threads, 1)
+        """Return how many chunks to keep in flight."""
+        return CHUNKS_PER_THREAD * max(self._threads, 1)
 
     def starter(self, task: Callable[[int, int], Chunk]) -> Callable[[int, int], Future[Chunk]]:
-        packed = zlib.compress(pickle.dumps(task), 1)
-        return lambda first, count: self._in_background(self._chunk(packed, first, count))
+        """Return a function that starts `task(first, count)` and returns the future."""
+        compressed_task = zlib.compress(pickle.dumps(task), 1)
+        return lambda first, count: self._in_background(self._chunk(compressed_task, first, count))
 
-    def _submit(self, packed: bytes, first: int, count: int) -> Any:
-        where = {"workers": self._only or None, "pure": False}
-        if packed is not self._packed:
-            if self._tables is not None:
-                self._tables.release()
-            # They are a task's result, not scattered data, so the scheduler can make them again for a new worker.
-            self._tables, self._packed = (
-                self._client.submit(zlib.decompress, packed, **where),
-                packed,
-            )
+    def _submit(self, compressed_task: bytes, first: int, count: int) -> Any:
+        """Submit a chunk, and return Dask's future. The task is sent once, not with each chunk."""
+        placement = {"workers": self._allowed_workers or None, "pure": False}
+        if compressed_task is not self._compressed_task:
+            if self._remote_task is not None:
+                self._remote_task.release()
+            # The strategies' tables go into Dask's graph, however large they are. Unlike
+            # scattered data, the scheduler can then make them again if their worker dies.
+            self._remote_task = self._client.submit(zlib.decompress, compressed_task, **placement)
+            self._compressed_task = compressed_task
         return self._client.submit(
-            _run_chunk, self._tables, build(), first, count, priority=-first, **where
+            _run_chunk, self._remote_task, build(), first, count, priority=-first, **placement
         )
 
-    async def _chunk(self, packed: bytes, first: int, count: int) -> Any:
+    async def _chunk(self, compressed_task: bytes, first: int, count: int) -> Any:
+        """Return a chunk's result, resubmitting it whenever the allowed workers change."""
         while True:
-            future = self._submit(packed, first, count)
-            done, changed = (
-                asyncio.ensure_future(future),
-                asyncio.ensure_future(self._changed.wait()),
-            )
+            future = self._submit(compressed_task, first, count)
+            finished = asyncio.ensure_future(future)
+            changed = asyncio.ensure_future(self._workers_changed.wait())
             try:
-                await asyncio.wait([done, changed], return_when=asyncio.FIRST_COMPLETED)
-                if done.done():
-                    return done.result()
+                await asyncio.wait([finished, changed], return_when=asyncio.FIRST_COMPLETED)
+                if finished.done():
+                    return finished.result()
             except TimeoutError as error:  # from `result`, that would mean "not ready yet"
                 raise ConnectionError(error) from None
             finally:
-                done.cancel()
+                finished.cancel()
                 changed.cancel()
-                future.release()  # now, and not when Python collects it: until then the scheduler keeps the task
+                # Otherwise the scheduler would keep the task until Python collects the future.
+                future.release()
 
     def result(self, future: Future[Chunk], timeout: float) -> Chunk:
+        """Return the chunk. Raise TimeoutError if it is not ready, or RunAborted on a failure."""
         try:
             return future.result(timeout)
         except (TimeoutError, InputError):
@@ -199,10 +269,12 @@ class Cluster:
         except Exception as error:
             cause = f"{type(error).__name__}: {brief_repr(error)}"
         raise RunAborted(
-            f"the cluster at {self._address} failed ({cause}); with --checkpoint, the same command resumes"
+            f"the cluster at {self._address} failed ({cause}); "
+            "with --checkpoint, the same command resumes"
         )
 
     def close(self) -> None:
-        with self._quiet, suppress(Exception):  # the scheduler may be gone
-            self._watching.cancel()
+        """Disconnect, without waiting long for a scheduler that may be gone."""
+        with self._silenced, suppress(Exception):
+            self._watcher.cancel()
             self._client.close(timeout=0.5)

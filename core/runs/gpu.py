@@ -6,35 +6,57 @@ from concurrent.futures import Future
 from functools import cache
 from typing import Any
 
-from ..errors import RunAborted, missing_extra_error
+from ..errors import InputError, RunAborted, missing_extra_error
 from .runner import Chunk
 from .threads import Threads
 
 
 class Gpu(Threads):
-    """One thread launches each chunk and waits for it. A job's `on_gpu()` gives what stands in for its `run`."""
+    """A `runner.Pool` in which one thread launches each chunk on the GPU and waits for it.
+
+    A job that can run here has a method `on_gpu()`, which returns a replacement for its `run`.
+    The driver, numba-cuda and cuda.core each have their own exceptions, with no common base
+    class, so every exception from them is caught and reported in one line.
+    """
 
     chunk_seconds = 0.25  # a card that also drives a screen ends a launch after two seconds
-    min_chunk = 2**15  # fewer would take as long, and leave most of it idle
+    min_chunk = 2**15  # fewer hands would take as long, and leave most of the card idle
 
     def __init__(self) -> None:
         try:
             from ..engine.cuda import check_gpu
-        except ImportError:
+
+            check_gpu()
+        except ModuleNotFoundError:
             raise missing_extra_error("--device cuda", "cuda") from None
-        check_gpu()
+        except Exception as error:
+            if isinstance(error, InputError) and not _is_out_of_memory(error):
+                raise
+            raise InputError(f"--device cuda cannot use the GPU: {_cause(error)}") from error
         super().__init__(1)
 
     def starter(self, task: Any) -> Callable[..., Future[Any]]:
+        """Return a function that starts a chunk of the task's job and returns the future."""
         on_gpu = cache(task.job.on_gpu)
 
-        def chunk(first: int, count: int) -> Chunk:
+        def run_chunk(first: int, count: int) -> Chunk:
             started = time.perf_counter()
             try:
-                return Chunk(count, on_gpu()(first, count), "", time.perf_counter() - started)
-            except (
-                Exception
-            ) as error:  # the driver, the compiler and the launcher share no narrower class
-                raise RunAborted(f"the GPU failed: {' '.join(str(error).split())}") from error
+                tally = on_gpu()(first, count)
+            except Exception as error:
+                raise RunAborted(f"the GPU failed: {_cause(error)}") from error
+            return Chunk(count, tally, "", time.perf_counter() - started)
 
-        return super().starter(chunk)
+        return super().starter(run_chunk)
+
+
+def _is_out_of_memory(error: Exception) -> bool:
+    # Whichever library passes the error on, its text has the driver's name for it.
+    return isinstance(error, MemoryError) or "OUT_OF_MEMORY" in str(error)
+
+
+def _cause(error: Exception) -> str:
+    """Return what went wrong, in one line."""
+    if _is_out_of_memory(error):
+        return "its memory is full; close other programs that use it, or leave out --device cuda"
+    return " ".join(str(error).split()) or type(error).__name__

@@ -1,4 +1,8 @@
-"""Reading a plan: a command, its options, and what to sweep."""
+"""Reading a plan for `batch`: a TOML file with a command, its options and what to sweep.
+
+A cell is one combination of the swept values. A swept name is either an option of the command,
+or a placeholder that fills `{name}` in the text of other options.
+"""
 
 import inspect
 import json
@@ -6,7 +10,7 @@ import math
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, fields
 from decimal import Decimal
 from importlib import import_module
@@ -38,7 +42,9 @@ _NOT_IN_PLANS = (
     "device",
     "running",
 )
-_STRATEGY_KEYS = ("strategy", "strategies")
+_BATCH_FLAGS = ("threads", "checkpoint", "scheduler", "device", "output", "plot")
+_LINEUP_KEYS = ("strategy", "strategies")
+_STRATEGY_ARGUMENTS = ("strategies", "field", "against")  # these may name files
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 Cell = dict[str, Any]  # a value for each swept name
@@ -46,152 +52,165 @@ Cell = dict[str, Any]  # a value for each swept name
 
 @dataclass(frozen=True)
 class SweepPlan:
+    """A plan as read from the file at `path`."""
+
     path: FilePath
     command: Command[...]
-    rules_type: Any
-    options: dict[str, Any]
-    sweep: dict[str, list[Any]]
+    rules_type: Any  # the game's Rules class
+    options: dict[str, Any]  # the keys that are the same in every cell
+    sweep: dict[str, list[Any]]  # the values of each swept name
     device: str | None = None  # None for the processor
 
     @property
     def settings(self) -> list[str]:
-        return [each.name for each in fields(self.rules_type)]
+        """The names of the game's rule settings."""
+        return [setting.name for setting in fields(self.rules_type)]
 
     @property
     def arguments(self) -> list[str]:
-        own = [
-            name
-            for name in inspect.signature(self.command.prepare).parameters
-            if name not in _NOT_IN_PLANS
-        ]
+        """The names of the command's arguments that a plan may set."""
+        own = [name for name in self._parameters if name not in _NOT_IN_PLANS]
         return [*own, "seed", "precision"]
 
+    @property
+    def _parameters(self) -> Collection[str]:
+        return inspect.signature(self.command.prepare).parameters
+
     def is_option(self, key: str) -> bool:
-        return _ALIASES.get(key, key) in (*self.arguments, *self.settings)
+        """Return whether a key is an argument or a rule setting, rather than a placeholder."""
+        return _argument_name(key) in (*self.arguments, *self.settings)
 
     def picks_strategies(self, key: str) -> bool:
-        """Whether a swept name changes who plays, and nothing else."""
-        others = {
-            name: value
-            for name, value in (self.options | self.sweep).items()
-            if name not in _STRATEGY_KEYS
-        }
-        return key in _STRATEGY_KEYS or not (
-            self.is_option(key) or f"{{{key}}}" in repr(others).lower()
-        )
+        """Return whether a swept name changes the line-up and nothing else."""
+        if key in _LINEUP_KEYS:
+            return True
+        if self.is_option(key):
+            return False
+        everything = self.options | self.sweep
+        others = [value for name, value in everything.items() if name not in _LINEUP_KEYS]
+        return f"{{{key}}}" not in repr(others).lower()
 
-    def about(self, key: str) -> str:
-        """What a swept name sets, for the axis of a chart."""
+    def axis_label(self, key: str) -> str:
+        """Describe what a swept name sets, for the axis of a chart. It may be empty."""
         placeholder = re.escape(f"{{{key}}}")
-        if use := re.search(
-            rf"([^'\"/:]+):[^'\"]*?(\w+)={placeholder}", repr(self.options), re.IGNORECASE
-        ):
-            return f"{use[1]}'s {use[2]}"
-        if users := [
-            name
-            for name, value in self.options.items()
-            if re.search(f"(?i){placeholder}", repr(value))
-        ]:
-            return f"{users[0]} ({key})".replace("_", " ")
-        meanings = {
-            each.name: each.metadata["about"].split(". ")[0].rstrip(".")
-            for each in fields(self.rules_type)
-        }
-        return (
-            f"{key.replace('_', ' ')}: {meanings[key][0].lower()}{meanings[key][1:]}"
-            if key in meanings
-            else ""
-        )
+        # A strategy's parameter, as in "threshold:take={take}".
+        pattern = rf"([^'\"/:]+):[^'\"]*?(\w+)={placeholder}"
+        if match := re.search(pattern, repr(self.options), re.IGNORECASE):
+            strategy, parameter = match.groups()
+            return f"{strategy}'s {parameter}"
+        for name, value in self.options.items():
+            if re.search(placeholder, repr(value), re.IGNORECASE):
+                return f"{name} ({key})".replace("_", " ")
+        for setting in fields(self.rules_type):
+            if setting.name == key:
+                sentence = setting.metadata["about"].split(". ")[0].rstrip(".")
+                return f"{key.replace('_', ' ')}: {sentence[0].lower()}{sentence[1:]}"
+        return ""
 
     def cells(self) -> Iterator[Cell]:
-        return (dict(zip(self.sweep, values)) for values in product(*self.sweep.values()))
+        """Yield every cell. The last swept name changes fastest."""
+        for values in product(*self.sweep.values()):
+            yield dict(zip(self.sweep, values))
 
-    def shown(self, cell: Cell) -> dict[str, Any]:
-        """A cell's swept values, as the first columns of its rows."""
-        return {
-            "lineup" if _ALIASES.get(key, key) == "strategies" else key: _plain(
-                _filled(value, cell)
-            )
-            for key, value in cell.items()
-        }
+    def display_values(self, cell: Cell) -> dict[str, Any]:
+        """Return a cell's swept values as they appear in the first columns of its rows."""
+        values = {}
+        for key, value in cell.items():
+            name = "lineup" if key in _LINEUP_KEYS else key
+            values[name] = _as_scalar(_fill_placeholders(value, cell))
+        return values
 
     def prepare(self, number: int, cell: Cell) -> Work:
-        place = ", ".join(f"{key} = {brief_repr(value)}" for key, value in self.shown(cell).items())
-        with error_context(f"{self.path}, cell {number} ({place})" if cell else f"{self.path}"):
-            given = {
-                _ALIASES.get(key, key): _filled(value, cell)
+        """Check a cell and return its work. An error names the cell by its `number`."""
+        with error_context(self._location(number, cell)):
+            arguments = {
+                _argument_name(key): _fill_placeholders(value, cell)
                 for key, value in (self.options | cell).items()
                 if self.is_option(key)
             }
-            settings = {key: given.pop(key) for key in self.settings if key in given}
-            source = given.get("rules", "classic")
+            settings = {key: arguments.pop(key) for key in self.settings if key in arguments}
+            source = arguments.get("rules", "classic")
             if isinstance(source, dict):
                 settings = source | settings
                 source = "classic"
             elif str(source).lower() not in self.rules_type.presets:
-                source = self._beside(str(source))
-            given["rules"] = self.rules_type.load(source, **settings)
-            if "strategies" in self.arguments:
-                given.setdefault("strategies", [])
-            parameters = inspect.signature(self.command.prepare).parameters
-            if self.device:
-                if "device" not in parameters:
-                    raise InputError(
-                        "--device serves only simulate, compare and equity; leave it out"
-                    )
-                given["device"] = self.device
-            if "running" not in parameters:  # it never uses chance
-                read_run_options({"seed": given.get("seed"), "precision": given.get("precision")})
-                given = {
-                    key: value for key, value in given.items() if key not in ("seed", "precision")
-                }
-            work = self.command.prepare(**given | self._located(given))
+                source = os.path.join(os.path.dirname(self.path), str(source))
+            arguments["rules"] = self.rules_type.load(source, **settings)
+            work = self.command.prepare(**self._adapted(arguments))
             work.inputs = [*work.inputs, source]
             return work
 
+    def _location(self, number: int, cell: Cell) -> str:
+        if not cell:
+            return f"{self.path}"
+        values = self.display_values(cell)
+        listed = ", ".join(f"{key} = {brief_repr(value)}" for key, value in values.items())
+        return f"{self.path}, cell {number} ({listed})"
+
+    def _adapted(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        """Return a cell's arguments as the command takes them."""
+        arguments = dict(arguments)
+        if "strategies" in self._parameters:
+            arguments.setdefault("strategies", [])
+        for key in _STRATEGY_ARGUMENTS:
+            if key in arguments:
+                arguments[key] = self._relative_to_plan(arguments[key])
+        if self.device:
+            if "device" not in self._parameters:
+                raise InputError("--device serves only simulate, compare and equity; leave it out")
+            arguments["device"] = self.device
+        if "running" not in self._parameters:
+            # The command never uses chance, but a bad seed or precision is still an error.
+            seed = arguments.pop("seed", None)
+            precision = arguments.pop("precision", None)
+            read_run_options({"seed": seed, "precision": precision})
+        return arguments
+
+    def _relative_to_plan(self, strategies: object) -> object:
+        if isinstance(strategies, list):
+            return [self._relative_to_plan(strategy) for strategy in strategies]
+        if isinstance(strategies, str):
+            return RelativeSpec(strategies, os.path.dirname(self.path))
+        return strategies
+
     def as_json(self) -> dict[str, Any]:
-        plan: dict[str, Any] = json.loads(
-            json.dumps({**self.options, "sweep": self.sweep}, default=_plain)
-        )
+        """Return the plan's keys, with only values that JSON can hold."""
+        text = json.dumps({**self.options, "sweep": self.sweep}, default=_as_scalar)
+        plan: dict[str, Any] = json.loads(text)
         return plan
 
-    def _beside(self, path: str) -> str:
-        return os.path.join(os.path.dirname(self.path), path)
 
-    def _located(self, given: dict[str, Any]) -> dict[str, Any]:
-        def locate(spec: object) -> object:
-            if isinstance(spec, list):
-                return list(map(locate, spec))
-            return RelativeSpec(spec, os.path.dirname(self.path)) if isinstance(spec, str) else spec
-
-        return {key: locate(given[key]) for key in ("strategies", "field") if key in given}
+def _argument_name(key: str) -> str:
+    return _ALIASES.get(key, key)
 
 
-def _filled(value: Any, cell: Cell) -> Any:
+def _fill_placeholders(value: Any, cell: Cell) -> Any:
     if isinstance(value, list):
-        return [_filled(each, cell) for each in value]
+        return [_fill_placeholders(item, cell) for item in value]
     if isinstance(value, dict):
-        return {key: _filled(each, cell) for key, each in value.items()}
+        return {key: _fill_placeholders(item, cell) for key, item in value.items()}
     if isinstance(value, str):
-        return _PLACEHOLDER.sub(lambda match: _text(_plain(cell[match[1].lower()])), value)
+        return _PLACEHOLDER.sub(lambda match: _as_text(cell[match[1].lower()]), value)
     return value
 
 
-def _text(value: object) -> str:
-    return str(value).lower() if isinstance(value, bool) else str(value)
-
-
-def _plain(value: Any) -> Any:
+def _as_scalar(value: Any) -> Any:
+    """Return a TOML value as a number, a boolean or text, to fit one column."""
     if isinstance(value, list):
-        return " vs ".join(_text(_plain(each)) for each in value)
+        return " vs ".join(map(_as_text, value))
     if isinstance(value, dict):
-        return ",".join(f"{key}={_text(_plain(each))}" for key, each in value.items())
+        return ",".join(f"{key}={_as_text(item)}" for key, item in value.items())
     if isinstance(value, Decimal):
         return float(value) if value.is_finite() else str(value)
     return value if isinstance(value, str | int) else str(value)
 
 
+def _as_text(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(_as_scalar(value))
+
+
 def read_plan(path: FilePath) -> SweepPlan:
+    """Read a plan and check its keys. Their values are checked as each cell is prepared."""
     options = read_toml(path, PLAN_FORMAT)
     with error_context(os.fspath(path)):
         command, rules_type = _find_command(options.pop("command", None))
@@ -202,25 +221,28 @@ def read_plan(path: FilePath) -> SweepPlan:
             )
         plan = SweepPlan(path, command, rules_type, options, tidy_keys(sweep, "sweep"))
         _check_sweep(plan)
-        _check_keys(plan)
+        placeholders = _check_placeholders(plan)
+        _check_keys(plan, placeholders)
     return plan
 
 
 def _find_command(written: object) -> tuple[Command[...], Any]:
-    known = {
-        f"{name} {command}": (game, command)
-        for name, package in GAMES.items()
-        for game in [import_module(f"..{package}", __package__)]
-        for command in COMMANDS
-        if command in game.__all__
-    }
+    """Return the command that a plan names, and the Rules class of its game."""
     if written is None:
         raise InputError(
             'the key command is missing; write a line such as command = "golf simulate"'
         )
-    if (found := known.get(" ".join(str(written).lower().split()))) is None:
+    known = {}
+    for game_name, package in GAMES.items():
+        game = import_module(f"..{package}", __package__)
+        for command in COMMANDS:
+            if command in game.__all__:
+                known[f"{game_name} {command}"] = (game, command)
+    name = " ".join(str(written).lower().split())
+    if name not in known:
         raise unknown_name_error("command", written, known)
-    return getattr(*found), found[0].Rules
+    game, command = known[name]
+    return getattr(game, command), game.Rules
 
 
 def _check_sweep(plan: SweepPlan) -> None:
@@ -229,40 +251,39 @@ def _check_sweep(plan: SweepPlan) -> None:
             raise InputError(
                 f"sweep.{key} must be a list of one value or more, not {brief_repr(values)}"
             )
-    if (cells := math.prod(map(len, plan.sweep.values()))) > MAX_CELLS:
+    cells = math.prod(map(len, plan.sweep.values()))
+    if cells > MAX_CELLS:
         raise InputError(
             f"the sweep has {cells:,} cells, and the limit is {MAX_CELLS:,}; split the plan"
         )
 
 
-def _check_keys(plan: SweepPlan) -> None:
-    accepted = [
-        *(name.replace("strategies", "strategy") for name in plan.arguments),
-        *plan.settings,
-    ]
-    used = Counter(name.lower() for name in _PLACEHOLDER.findall(repr([plan.options, plan.sweep])))
-    if missing := sorted(set(used) - set(plan.sweep)):
-        raise unknown_name_error(
-            "swept name", f"{{{missing[0]}}}", [f"{{{key}}}" for key in plan.sweep]
-        )
-    if (
-        sum(
-            uses * max(len(_text(_plain(x))) for x in plan.sweep[name])
-            for name, uses in used.items()
-        )
-        > MAX_FILLED
-    ):
+def _check_placeholders(plan: SweepPlan) -> Collection[str]:
+    """Check that every placeholder is swept and none is too long, and return their names."""
+    found = _PLACEHOLDER.findall(repr([plan.options, plan.sweep]))
+    uses = Counter(name.lower() for name in found)
+    if missing := sorted(set(uses) - set(plan.sweep)):
+        swept = [f"{{{key}}}" for key in plan.sweep]
+        raise unknown_name_error("swept name", f"{{{missing[0]}}}", swept)
+    characters = 0
+    for name, times_used in uses.items():
+        characters += times_used * max(len(_as_text(value)) for value in plan.sweep[name])
+    if characters > MAX_FILLED:
         raise InputError(
             f"its placeholders stand for more than the limit of {MAX_FILLED:,} characters"
         )
+    return uses
+
+
+def _check_keys(plan: SweepPlan, placeholders: Collection[str]) -> None:
+    arguments = [name.replace("strategies", "strategy") for name in plan.arguments]
     seen: set[str] = set()
     for key in [*plan.options, *plan.sweep]:
-        if key in ("threads", "checkpoint", "scheduler", "device", "output", "plot"):
+        if key in _BATCH_FLAGS:
             raise InputError(f"{key} does not belong in a plan; give --{key} to the batch command")
-        if not plan.is_option(key) and not (
-            key in plan.sweep and key in used and key not in plan.options
-        ):
-            raise unknown_name_error("key", key, accepted)
-        if (name := _ALIASES.get(key, key)) in seen:
+        is_placeholder = key in placeholders and key not in plan.options
+        if not (plan.is_option(key) or is_placeholder):
+            raise unknown_name_error("key", key, [*arguments, *plan.settings])
+        if _argument_name(key) in seen:
             raise InputError(f"{key} is set twice, or both set and swept; keep one")
-        seen.add(name)
+        seen.add(_argument_name(key))

@@ -7,10 +7,13 @@ import signal
 import socket
 import subprocess
 import sys
-from contextlib import ExitStack
+import warnings
+from contextlib import ExitStack, closing
+from functools import partial
 
 import pytest
 
+from cardodds.runs import cluster as cluster_pool
 from helpers import SEKA_EXAMPLE, csv_rows, run, start, wait_until
 
 pytestmark = pytest.mark.slow
@@ -190,6 +193,35 @@ def test_a_worker_on_another_version_is_refused(cluster, tmp_path):
     cluster.add_worker(PYTHONPATH=str(tmp_path / "old"))
     result = run("golf", "simulate", "--scheduler", cluster.address)
     assert result.returncode == 2 and "runs cardodds 0.0.1" in result.stderr
+
+
+def test_a_worker_with_another_python_or_no_cardodds_is_refused(cluster, cli):
+    cluster.add_worker()
+    command = f"golf simulate --scheduler {cluster.address}"
+
+    def claim_python(version, dask_worker):
+        versions = distributed.versions.get_versions()
+        versions["packages"]["python"] = version
+        dask_worker.handlers["versions"] = lambda **_: versions
+
+    def uninstall():
+        sys.modules["cardodds.runs.cluster"] = None
+
+    cluster.client.run(claim_python, "3.99.0.final.0")
+    assert "runs Python 3.99, and this is Python 3." in cli(command).error
+    cluster.client.run(claim_python, "{}.{}.99.final.0".format(*sys.version_info))
+    cluster.client.run(uninstall)
+    assert "runs cardodds (not installed)" in cli(command).error
+
+
+def test_large_tables_are_sent_without_a_warning(cluster):
+    cluster.add_worker()
+    tables = os.urandom(12_000_000)  # Dask warns from 10 MB, and these cannot be compressed
+    task = partial(bytes.count, tables, b"")  # which returns count + 1, from 0
+    with warnings.catch_warnings(record=True, action="always") as caught:  # noqa: SIM117
+        with closing(cluster_pool.Cluster(cluster.address)) as pool:
+            assert pool.result(pool.starter(task)(0, 7), timeout=60) == 8
+    assert not [warning for warning in caught if "large graph" in str(warning.message)]
 
 
 def test_an_unreachable_scheduler():

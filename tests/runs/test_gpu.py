@@ -5,12 +5,17 @@ import json
 import re
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
 from cardodds import InputError, golf, seka
+from cardodds.errors import RunAborted
+from cardodds.runs.gpu import Gpu
 from helpers import ROOT, SEKA_EXAMPLE, SEKA_READER, run
 
 HAS_EXTRA = importlib.util.find_spec("numba_cuda") is not None
@@ -86,6 +91,7 @@ def on_both(cli, words):
         yield result.out, json.loads(saved.read_text())
 
 
+@pytest.mark.gpu
 @pytest.mark.slow
 @pytest.mark.own_kernels
 @pytest.mark.parametrize(
@@ -109,6 +115,7 @@ def test_the_same_bytes_from_kernels_that_assemble(cli, twin, hasty_expert, game
 
 
 @pytest.mark.slow
+@pytest.mark.gpu
 def test_a_sweep_a_precision_and_a_checkpoint_that_changes_device(cli, twin):
     plan = 'command = "seka equity"\nhands = ["21+", "random"]\nmethod = "sample"\nsamples = 500'
     Path("plan.toml").write_text(f"{plan}\n[sweep]\nplayers = [2, 3]")
@@ -123,6 +130,7 @@ def test_a_sweep_a_precision_and_a_checkpoint_that_changes_device(cli, twin):
 
 
 @pytest.mark.slow
+@pytest.mark.gpu
 def test_a_kernel_is_compiled_once_and_a_failure_keeps_what_was_done(cli, twin, monkeypatch):
     from cardodds.engine import cuda
 
@@ -145,6 +153,7 @@ def test_a_kernel_is_compiled_once_and_a_failure_keeps_what_was_done(cli, twin, 
     assert first[0]["equity"] in result.out and "false" in result.out
 
 
+@pytest.mark.gpu
 def test_sums_of_squares_do_not_overflow(twin):
     from cardodds.engine.cuda import add_moments, tally_on_gpu, upload
     from cardodds.engine.numba_ext.jit import kernel_helper
@@ -169,6 +178,7 @@ def test_sums_of_squares_do_not_overflow(twin):
     ]
 
 
+@pytest.mark.gpu
 def test_a_function_that_reads_only_a_smaller_table_is_refused(twin):
     def shy(view):
         return "fold" if view.players == 2 and view.pot > 50 else "stay"
@@ -229,6 +239,7 @@ def test_a_missing_extra_is_named(cli, monkeypatch):
 
 @pytest.mark.slow
 @pytest.mark.skipif(not HAS_EXTRA, reason="needs the cuda extra")
+@pytest.mark.gpu
 def test_a_missing_driver_or_card_is_named():
     result = run(
         "seka",
@@ -249,3 +260,29 @@ def test_the_processor_loads_nothing_of_it():
     code = "import sys, cardodds; cardodds.golf.simulate(hands=9); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "numba" in loaded and not [name for name in loaded if name.endswith((".cuda", ".gpu"))]
+
+
+class CUDAError(Exception):
+    """Like cuda.core's own, which derives from none of numba's."""
+
+
+@pytest.mark.parametrize(
+    ("error", "cause"),
+    [
+        (CUDAError("CUDA_ERROR_DEVICE_UNAVAILABLE: the device\nis busy"), "the device is busy"),
+        (RuntimeError("the driver supports only CUDA 11"), "only CUDA 11"),
+        (ImportError("CUDA 12 or later is needed"), "CUDA 12 or later"),
+        (CUDAError("CUDA_ERROR_OUT_OF_MEMORY: no room"), "its memory is full"),
+        (MemoryError(), "its memory is full"),
+    ],
+)
+def test_a_card_that_cannot_be_used_is_explained_in_one_line(cli, monkeypatch, error, cause):
+    cuda = SimpleNamespace(check_gpu=Mock(side_effect=error))
+    monkeypatch.setitem(sys.modules, "cardodds.engine.cuda", cuda)
+    message = cli("golf simulate --device cuda").error
+    assert cause in message and "--threads" not in message
+
+    cuda.check_gpu = Mock()  # the same error, once the run has started
+    task = SimpleNamespace(job=SimpleNamespace(on_gpu=Mock(side_effect=error)))
+    with closing(Gpu()) as gpu, pytest.raises(RunAborted, match=cause):
+        gpu.starter(task)(0, 1).result()
