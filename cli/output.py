@@ -7,9 +7,9 @@ import os
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, BinaryIO, TextIO
+from typing import TYPE_CHECKING, Any, BinaryIO, TextIO, cast
 
 from cardodds import InputError, Report
 from cardodds.files import (
@@ -19,10 +19,12 @@ from cardodds.files import (
     exclusive_lock,
     file_suffix,
     is_stream,
+    partial_name,
     reporting_write_errors,
 )
 from cardodds.inputs.settings import Settings
 from cardodds.report import Row
+from cardodds.runs.signals import deferred_signals
 from cardodds.runs.work import new_report
 
 from .stderr import say
@@ -30,25 +32,31 @@ from .stderr import say
 if TYPE_CHECKING:
     from cardodds.render.plots import Plot
 
-_ENDINGS = {"csv": "csv", "json": "json", "md": "markdown", "markdown": "markdown", "txt": "table"}
-_WRITTEN = {"log": "log", "checkpoint": "checkpoint", "save": "saved strategy", "efg": "export"}
+_FORMAT_OF_SUFFIX = {
+    "csv": "csv",
+    "json": "json",
+    "md": "markdown",
+    "markdown": "markdown",
+    "txt": "table",
+}
+# The arguments that name a file which the command itself writes, and what messages call the file.
+_FILE_ROLES = {"log": "log", "checkpoint": "checkpoint", "save": "saved strategy", "efg": "export"}
+_MAX_BUFFERED_BYTES = 2**22  # more than this waits for the screen in a temporary file
 
 
 @dataclass(frozen=True)
 class Destination:
-    format: (
-        str | None
-    )  # None where the command writes a document of its own, and only notes are left to tell
-    path: str | None  # None is stdout
+    """The file or screen that gets a command's results, their format, and any chart."""
+
+    format: str | None  # None if the command writes its own document, and only notes are printed
+    path: str | None  # None for standard output
     decimal_comma: bool
     bom: bool = False
     plot: "Plot | None" = None
-    written: dict[str, str | None] = field(
-        default_factory=dict
-    )  # every file that the command writes, by role
-    screen: TextIO = field(
-        default_factory=lambda: sys.stdout
-    )  # which is diverted while a user's strategy runs
+    # Every file that the command writes, by role.
+    written: dict[str, str | None] = field(default_factory=dict)
+    # Kept here because `sys.stdout` is redirected while a user's strategy runs.
+    screen: TextIO = field(default_factory=lambda: sys.stdout)
 
     @classmethod
     def of(
@@ -58,93 +66,125 @@ class Destination:
         output: str | None = None,
         decimal_comma: bool = False,
         bom: bool = False,
-        **plotting: str | None,
+        **plot_flags: str | None,
     ) -> "Destination":
-        path, logs_csv = (
-            None if output == "-" else output,
-            file_suffix(arguments.get("log") or "") == "csv",
-        )
-        for_csv = "--decimal-comma" if decimal_comma else "--bom" if bom and not logs_csv else None
-        format = format or _format_of(path, bool(for_csv))
-        if for_csv and format != "csv":
-            raise InputError(f"{for_csv} is for CSV, and the format is {format}; add --format csv")
-        written = {role: arguments.get(name) for name, role in _WRITTEN.items()}
-        written |= {"output": path, "plot": plotting.get("plot")}
+        """Check the output flags and return their destination.
+
+        `arguments` are the command's other flags, some of which name files that it writes.
+        """
+        path = None if output == "-" else output
+        has_csv_log = file_suffix(arguments.get("log") or "") == "csv"
+        csv_flag = None
+        if decimal_comma:
+            csv_flag = "--decimal-comma"
+        elif bom and not has_csv_log:
+            csv_flag = "--bom"
+        format = format or _default_format(path, wants_csv=bool(csv_flag))
+        if csv_flag and format != "csv":
+            raise InputError(f"{csv_flag} is for CSV, and the format is {format}; add --format csv")
+        written = {role: arguments.get(name) for name, role in _FILE_ROLES.items()}
+        written |= {"output": path, "plot": plot_flags.get("plot")}
         check_distinct_paths(**written)
         if path is not None:
             check_writable(path)
         elif sys.__stdout__ is None:
             raise InputError("standard output is closed; name a file for the results with -o")
         plot = None
-        if any(value is not None for value in plotting.values()):
+        if any(value is not None for value in plot_flags.values()):
             from cardodds.render.plots import Plot
 
-            plot = Plot.of(**plotting)
+            plot = Plot.of(**plot_flags)
         return cls(format, path, decimal_comma, bom, plot, written)
 
     @classmethod
     def for_notes(cls, document: str) -> "Destination":
+        """Return the destination of a command that writes `document` itself, as `export` does."""
         check_writable(document)
         return cls(None, None, False, written={"output": document})
+
+    def for_partial_results(self) -> "Destination":
+        """Return this destination with NAME.partial.EXT in place of each file."""
+        path = partial_name(self.path) if self.path else None
+        plot = self.plot._replace(path=partial_name(self.plot.path)) if self.plot else None
+        return replace(self, path=path, plot=plot)
 
     def write_stream(
         self, report: Report, rows: Iterable[Row], before_showing: Callable[[], None]
     ) -> None:
-        with (
-            exclusive_lock(self.path) if self.path else nullcontext(),
-            self._open(spooled=True) as out,
-        ):
+        """Write rows as they are produced. If they stop early, the file gets its partial name.
+
+        `before_showing` is called after the last row, and before anything reaches the screen.
+        """
+        lock = exclusive_lock(self.path) if self.path else nullcontext()
+        opened = self._open(may_be_large=True, is_complete=lambda: report.meta["complete"])
+        with lock, opened as out:
             self._write(report, rows, out, "")
             before_showing()
-        self._tell_notes(report)
+        self._print_notes(report)
 
     def write_report(self, report: Report, speed: str = "") -> None:
-        try:
-            with self._open() as out:
-                self._write(report, report.rows, out, speed)
-        except InputError as error:
-            if self.path is None:
-                raise
-            replace(self, path=None, plot=None).write_report(report, speed)
-            raise InputError(f"{error}. The results went to standard output instead") from None
-        self._tell_notes(report)
-        if self.plot is not None:
-            self.plot.draw(report)
+        """Write the results and their chart. Ctrl-C waits until the files are finished.
+
+        If the file cannot be written, the results go to the screen before the error is raised.
+        """
+        with _uninterruptible(self.path):
+            try:
+                with self._open() as out:
+                    self._write(report, report.rows, out, speed)
+            except InputError as error:
+                if self.path is None:
+                    raise
+                replace(self, path=None, plot=None).write_report(report, speed)
+                raise InputError(f"{error}. The results went to standard output instead") from None
+            self._print_notes(report)
+            if self.plot is not None:
+                with _uninterruptible(self.plot.path):
+                    self.plot.draw(report)
 
     def write_text(self, text: str) -> None:
+        """Write text that is already formatted."""
         with self._open() as out:
             out.write(text)
 
     def _write(self, report: Report, rows: Iterable[Row], out: TextIO, speed: str) -> None:
-        if self.format in ("csv", "json"):
-            from cardodds.render.csv_json import write_csv, write_json
+        # Each renderer is imported only when it is used, so that quick commands start quickly.
+        if self.format == "csv":
+            from cardodds.render.csv_json import write_csv
 
-            write_csv(
-                report, rows, out, self.decimal_comma
-            ) if self.format == "csv" else write_json(report, rows, out)
+            write_csv(report, rows, out, self.decimal_comma)
+        elif self.format == "json":
+            from cardodds.render.csv_json import write_json
+
+            write_json(report, rows, out)
         elif self.format:
             from cardodds.render.page import PageWriter
 
             on_screen = self.path is None and (self.screen.isatty() or "COLUMNS" in os.environ)
             width = shutil.get_terminal_size().columns if on_screen else None
-            plain = self.path is None and _locale_is_ascii()
-            PageWriter(out, self.format == "markdown", width, plain).write(report, rows, speed)
+            ascii_only = self.path is None and _locale_is_ascii()
+            PageWriter(out, self.format == "markdown", width, ascii_only).write(report, rows, speed)
 
-    def _tell_notes(self, report: Report) -> None:
+    def _print_notes(self, report: Report) -> None:
+        """Print the notes on standard error, if the format has no place for them."""
         if self.format in ("csv", None):
             for note in report.notes:
                 say(note)
 
     @contextmanager
-    def _open(self, spooled: bool = False) -> Iterator[TextIO]:
-        """Data is always UTF-8; a table on the screen is in the terminal's own encoding."""
-        encoding = self.screen.encoding if self.path is None and self.format == "table" else "utf-8"
-        with (
-            atomic_write(self.path)
-            if self.path is not None
-            else _held_back(self.screen, spooled) as raw
-        ):
-            raw.write(codecs.BOM_UTF8 if self.bom and self.format == "csv" else b"")
+    def _open(
+        self, may_be_large: bool = False, is_complete: Callable[[], bool] = lambda: True
+    ) -> Iterator[TextIO]:
+        """Yield a text stream. It is UTF-8, except that a table uses the screen's encoding."""
+        encoding = "utf-8"
+        if self.path is None:
+            opened = _buffered(self.screen, may_be_large)
+            if self.format == "table":
+                encoding = self.screen.encoding
+        else:
+            opened = atomic_write(self.path, is_complete)
+        with opened as raw:
+            if self.bom and self.format == "csv":
+                raw.write(codecs.BOM_UTF8)
             text = io.TextIOWrapper(raw, encoding, errors="replace", newline="")
             try:
                 yield text
@@ -152,57 +192,59 @@ class Destination:
                 text.detach()
 
 
+def _uninterruptible(path: str | None) -> AbstractContextManager[object]:
+    """Return a context that defers Ctrl-C for a file, but not for a pipe, which may block."""
+    if path is None or is_stream(path):
+        return nullcontext()
+    return deferred_signals()
+
+
 @contextmanager
-def _held_back(screen: TextIO, spooled: bool) -> Iterator[BinaryIO]:
-    """Nothing reaches the screen until all of it is ready, so a bad row leaves no half of a table."""
-    if spooled:
+def _buffered(screen: TextIO, may_be_large: bool) -> Iterator[BinaryIO]:
+    """Yield a buffer that goes to the screen at the end, so a bad row leaves no half table."""
+    buffer: BinaryIO = io.BytesIO()
+    if may_be_large:
         from tempfile import SpooledTemporaryFile
 
-    with (
-        reporting_write_errors("the results"),
-        SpooledTemporaryFile(2**22) if spooled else io.BytesIO() as spool,
-    ):
-        yield spool  # type: ignore[misc]
-        spool.seek(0)
-        try:
-            shutil.copyfileobj(spool, screen.buffer)
-            screen.flush()
-        except OSError:
-            os.dup2(
-                os.open(os.devnull, os.O_WRONLY), screen.fileno()
-            )  # or Python tries again as it exits
-            raise
+        buffer = cast(BinaryIO, SpooledTemporaryFile(_MAX_BUFFERED_BYTES))  # noqa: SIM115
+    with reporting_write_errors("the results"), buffer:
+        yield buffer
+        buffer.seek(0)
+        shutil.copyfileobj(buffer, screen.buffer)
+        screen.flush()
 
 
 def _locale_is_ascii() -> bool:
-    """Under LC_ALL=C Python writes UTF-8 all the same, unasked."""
-    asked = os.environ.get("PYTHONIOENCODING") or os.environ.get("PYTHONUTF8")
-    return not asked and locale.getencoding().lower() in ("ansi_x3.4-1968", "us-ascii", "ascii")
+    """Return whether the terminal may lack Unicode. Under LC_ALL=C, Python still writes UTF-8."""
+    if os.environ.get("PYTHONIOENCODING") or os.environ.get("PYTHONUTF8"):
+        return False
+    return locale.getencoding().lower() in ("ansi_x3.4-1968", "us-ascii", "ascii")
 
 
-def _format_of(path: str | None, wants_csv: bool) -> str:
+def _default_format(path: str | None, wants_csv: bool) -> str:
+    """Return the format to use without --format."""
     if path is None or is_stream(path):
         return "csv" if wants_csv else "table"
-    if file_suffix(path) not in _ENDINGS:
+    if file_suffix(path) not in _FORMAT_OF_SUFFIX:
         raise InputError(
-            f"cannot tell the format of {path}: end it in .csv, .json, .md or .txt, or give --format"
+            f"cannot tell the format of {path}: end it in .csv, .json, .md or .txt, "
+            "or give --format"
         )
-    return _ENDINGS[file_suffix(path)]
+    return _FORMAT_OF_SUFFIX[file_suffix(path)]
 
 
 def deliver_rules(
     rules: Settings, format: str | None, output: str | None, decimal_comma: bool, bom: bool
 ) -> None:
-    """TOML, unless another format is asked for."""
-    asked = (
-        format
-        or (output and _ENDINGS.get(file_suffix(output)))
-        or ("csv" if decimal_comma or bom else "table")
-    )
-    destination = Destination.of({}, asked, output, decimal_comma, bom)
-    if asked == "table":
+    """Write the rules as TOML, or as rows of settings if another format is asked for."""
+    if not format and output:
+        format = _FORMAT_OF_SUFFIX.get(file_suffix(output))
+    if not format:
+        format = "csv" if decimal_comma or bom else "table"
+    destination = Destination.of({}, format, output, decimal_comma, bom)
+    if format == "table":
         destination.write_text(rules.to_toml())
-    else:
-        report = new_report("rules", ("setting", "value"), rules)
-        report.rows = [{"setting": name, "value": text} for name, text in rules.as_flags().items()]
-        destination.write_report(report)
+        return
+    report = new_report("rules", ("setting", "value"), rules)
+    report.rows = [{"setting": name, "value": text} for name, text in rules.as_flags().items()]
+    destination.write_report(report)

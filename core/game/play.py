@@ -1,6 +1,5 @@
 """`play` for any game: a person against strategies, with a coach that grades as `review` does."""
 
-import json
 import random
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -8,7 +7,7 @@ from itertools import count, islice
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from ..errors import InputError, brief_repr
-from ..files import FilePath, check_writable, file_suffix, reporting_write_errors
+from ..files import FilePath, check_writable, file_suffix
 from ..inputs.specs import StrategySpec, StrategySpecs, as_specs
 from ..inputs.validators import COUNT, Count, Validator, one_of_words
 from ..report import Report, Row
@@ -16,6 +15,7 @@ from ..runs.run import Run
 from ..runs.work import Work
 from .bot import sample_move
 from .checking import LoggedHand, Record
+from .play_log import PlayLog, open_play_log
 from .registry import TableSetup
 from .review import GradedDecision, GradedHand, review_rows
 from .seating import fill_lineup
@@ -194,7 +194,7 @@ def play_work(
             raise InputError(f"the log {log} must end in .jsonl")
         check_writable(log)
 
-    def graded(run: Run) -> Iterator[tuple[Row, GradedHand]]:
+    def graded(run: Run, play_log: PlayLog | None) -> Iterator[tuple[Row, GradedHand]]:
         report.meta["seed"] = run.seed
         host.table.build_policies(run)
         host.warm_up(run)
@@ -202,24 +202,25 @@ def play_work(
         evening = _Evening(host, console, coach, replace(run, on_progress=lambda share: None))
         try:
             for hand in islice(evening.hands(), most):
-                if (
-                    log is not None
-                ):  # an earlier log is replaced only once there is a hand to put in it
-                    with (
-                        reporting_write_errors(log),
-                        open(log, "a" if hand.line > 1 else "w", encoding="utf-8") as file,
-                    ):
-                        file.write(json.dumps(hand.record, separators=(",", ":")) + "\n")
+                try:
+                    if play_log:
+                        play_log.append(hand.record)
+                except InputError as error:
+                    run.failures.append(error)
                 seat = hand.record["players"].index(YOU) + 1
                 result = host.grade(hand, seat, evening.run)
                 is_sampled = any(each.cost_se for each in result.decisions)
-                yield (
-                    {"hand": hand.line, "seat": seat, "seed": run.seed if is_sampled else None},
-                    result,
-                )
+                seed = run.seed if is_sampled else None
+                yield {"hand": hand.line, "seat": seat, "seed": seed}, result
+                if run.failures:  # the log is full: stop, but still show the review
+                    break
         except EOFError:
             pass
         finally:
             console.say("")
 
-    return host.table.work(report, lambda run: review_rows(graded(run), report), options)
+    def produce(run: Run) -> Iterator[Row]:
+        with open_play_log(log) as play_log:
+            yield from review_rows(graded(run, play_log), report)
+
+    return host.table.work(report, produce, options)

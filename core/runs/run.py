@@ -1,5 +1,6 @@
-"""What a command has to work with while it runs: a seed, threads, a cluster or a GPU, a checkpoint, progress."""
+"""`Run`: what a command works with, such as its seed, its threads and its checkpoint."""
 
+import logging
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -9,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, BinaryIO, NamedTuple, Self, TypeVar
 
 from ..errors import InputError, RunAborted
-from ..files import FilePath, atomic_write, check_writable, exclusive_lock, is_stream
+from ..files import FilePath, atomic_write, check_writable, exclusive_lock, is_stream, partial_name
 from ..inputs.validators import MAX_COUNT
 from ..report import Progress, Report, Row
 from . import heavy_tails
@@ -35,14 +36,29 @@ OUTDATED = "These figures are the checkpoint's, and come from an earlier edition
 
 
 class LogOutput(NamedTuple):
+    """A log of every hand: `header` is written first, and then the text from `log_writer`."""
+
     path: FilePath
     header: str
     log_writer: LogWriter
-    grain: int = 1  # the fewest to log at a time
+    grain: int = 1  # the fewest hands to log at a time
+
+
+class _Outcome(NamedTuple):
+    """How far a job got, and the Ctrl-C or RunAborted that stopped it, if any."""
+
+    state: RunState
+    stopped_by: BaseException | None
 
 
 @dataclass(frozen=True)
 class Run:
+    """The resources of a running command. `open_run` makes one.
+
+    `threads` are always local, and do the exact work. `pool` plays the sampled hands, and is
+    the same threads, a cluster or a GPU.
+    """
+
     report: Report
     seed: int
     precision: float | None
@@ -50,163 +66,171 @@ class Run:
     pool: Pool
     checkpoint: Checkpoint
     on_progress: Progress
-    bom: bool = False  # a CSV log starts with a byte-order mark
-    in_sweep: bool = False
-    editions: dict[str, str] = field(default_factory=dict)  # see Work
-    key: str = "run"  # this part's name in the checkpoint
-    span: tuple[float, float] = (0.0, 1.0)  # this part's start and length on the progress bar
-    throughput: dict[str, tuple[int, float]] = field(
-        default_factory=dict
-    )  # by unit: how many, and in how many seconds
-    failures: list[InputError] = field(
-        default_factory=list
-    )  # those that spare the rows, to be raised after them
+    bom: bool = False  # whether a CSV log starts with a byte-order mark
+    in_sweep: bool = False  # whether the command is a cell of a batch
+    editions: dict[str, str] = field(default_factory=dict)  # see `Work.identity`
+    key: str = "run"  # this job's name in the checkpoint
+    span: tuple[float, float] = (0.0, 1.0)  # this job's start and length on the progress bar
+    # For each unit, such as "hands": how many were played, and in how many seconds.
+    throughput: dict[str, tuple[int, float]] = field(default_factory=dict)
+    # Errors that leave the rows valid. The first is raised after the rows are delivered.
+    failures: list[InputError] = field(default_factory=list)
 
     def subrun(self, index: int, parts: int) -> Self:
-        """The run for one of several jobs."""
+        """Return the run for job `index` of `parts`, with its own checkpoint key and span."""
         start, length = self.span
-        part = replace(
-            self, key=f"{self.key}/{index}", span=(start + length * index / parts, length / parts)
-        )
-        part.progress(0)
-        return part
+        span = (start + length * index / parts, length / parts)
+        subrun = replace(self, key=f"{self.key}/{index}", span=span)
+        subrun.progress(0)
+        return subrun
 
     def progress(self, share: float) -> None:
-        self.on_progress(self.span[0] + self.span[1] * min(share, 1))
+        """Report the fraction of this job that is done, and save the checkpoint if it is due."""
+        start, length = self.span
+        self.on_progress(start + length * min(share, 1))
         self.checkpoint.save_if_due()
 
     def sample(
         self, job: Job, count: int, log: LogOutput | None = None, watch_tails: bool = False
     ) -> Iterator[Row]:
-        """Run a job and yield its rows. After Ctrl-C, yield the rows so far and then raise it again.
+        """Run a job for `count` hands, or until it reaches the precision, and yield its rows.
 
-        `watch_tails` adds a note if a few hands carry most of the variance. Every hand must count in every row.
+        After Ctrl-C, this yields the rows so far and then raises it again. `watch_tails` adds a
+        note if a few hands carry most of the variance; every hand must then count in every row.
         """
-        standing = self._resumed(job, count)
+        resumed = self._resumed_state(job, count)
         if changed := self.checkpoint.outdated(self.key, self.editions):
-            yield from self._held(job, standing, count, changed)
+            yield from self._outdated_rows(job, resumed, count, changed)
             return
-        resumed, started = standing.done, time.perf_counter()
-        marks = (
-            heavy_tails.marks(min(FIRST_PRECISION_CHECK, count) if self.precision else count, count)
-            if watch_tails
-            else []
-        )
-        with ExitStack() as stack:
-            file = None
-            if log:
-                stack.enter_context(exclusive_lock(log.path))
-                file = stack.enter_context(atomic_write(log.path))
-                file.write(log.header.encode("utf-8-sig" if self.bom and log.header else "utf-8"))
-            standing, stopped = self._run(
-                Task(job, log.log_writer, log.grain) if log else Task(job, None),
-                standing,
-                count,
-                marks,
-                file,
-            )
-            if stopped and not standing.done:
-                raise stopped
-            try:
-                stack.close()
-            except InputError as error:
-                self.failures.append(error)
-        so_far, seconds = self.throughput.get(job.unit, (0, 0.0))
-        self.throughput[job.unit] = (
-            so_far + standing.done - resumed,
-            seconds + time.perf_counter() - started,
-        )
-        self.report.meta["seed"] = self.seed
-        if self.precision and not stopped and half_width(job, standing) > self.precision:
+        marks: list[int] = []
+        if watch_tails:
+            earliest_end = min(FIRST_PRECISION_CHECK, count) if self.precision else count
+            marks = heavy_tails.marks(earliest_end, count)
+        started = time.perf_counter()
+        if log:
+            state, stopped_by = self._play_logged(job, resumed, count, marks, log)
+        else:
+            state, stopped_by = self._play(Task(job, None), resumed, count, marks, None)
+        self._add_throughput(job.unit, state.done - resumed.done, time.perf_counter() - started)
+        if self.precision and not stopped_by and half_width(job, state) > self.precision:
             self.report.note(
-                f"The ceiling of {count:,} {job.unit} came before a precision of {self.precision:g}."
+                f"The ceiling of {count:,} {job.unit} came before a precision of "
+                f"{self.precision:g}."
             )
-        if watch_tails and heavy_tails.is_heavy(job, standing):
+        if watch_tails and heavy_tails.is_heavy(job, state):
             self.report.note(
                 f"A few {job.unit} carry most of the variance, so the intervals may be too narrow."
             )
-        for row in job.rows(standing.tally, standing.done):
-            yield {**row, "seed": self.seed, "complete": not stopped}
-        if stopped:
-            raise stopped
+        yield from self._rows(job, state, is_complete=not stopped_by)
+        if stopped_by:
+            raise stopped_by
 
-    def _held(self, job: Job, standing: RunState, count: int, changed: str) -> list[Row]:
-        """The rows of a tally that new hands may not join."""
+    def _rows(self, job: Job, state: RunState, is_complete: bool) -> list[Row]:
         self.report.meta["seed"] = self.seed
+        provenance = {"seed": self.seed, "complete": is_complete}
+        return [row | provenance for row in job.rows(state.tally, state.done)]
+
+    def _add_throughput(self, unit: str, count: int, seconds: float) -> None:
+        earlier_count, earlier_seconds = self.throughput.get(unit, (0, 0.0))
+        self.throughput[unit] = (earlier_count + count, earlier_seconds + seconds)
+
+    def _outdated_rows(self, job: Job, state: RunState, count: int, changed: str) -> list[Row]:
+        """Return the rows of a checkpoint from another edition, which new hands may not join."""
         self.report.note(OUTDATED.format(changed))
-        is_complete = standing.done == count or half_width(job, standing) <= (self.precision or 0)
+        is_complete = state.done == count or half_width(job, state) <= (self.precision or 0)
         if not is_complete:
-            self.failures.append(
-                InputError(
-                    f"checkpoint {self.checkpoint.path} cannot go on from its {standing.done:,} {job.unit}, "
-                    f"as they come from an earlier edition of {changed}. Ask for that many, or name another file"
-                )
+            message = (
+                f"checkpoint {self.checkpoint.path} cannot go on from its {state.done:,} "
+                f"{job.unit}, as they come from an earlier edition of {changed}. "
+                "Ask for that many, or name another file"
             )
-        return [
-            {**row, "seed": self.seed, "complete": is_complete}
-            for row in job.rows(standing.tally, standing.done)
-        ]
+            self.failures.append(InputError(message))
+        return self._rows(job, state, is_complete)
 
-    def _resumed(self, job: Job, count: int) -> RunState:
-        standing = self.checkpoint.saved_state(self.key)
-        if standing.done > count:
+    def _resumed_state(self, job: Job, count: int) -> RunState:
+        """Return the job's state from the checkpoint, after checking that it fits the job."""
+        state = self.checkpoint.saved_state(self.key)
+        if state.done > count:
             raise InputError(
-                f"checkpoint {self.checkpoint.path} already holds {standing.done:,} {job.unit}, more than the "
-                f"{count:,} asked for. Ask for at least that many, or name another checkpoint file"
+                f"checkpoint {self.checkpoint.path} already holds {state.done:,} {job.unit}, "
+                f"more than the {count:,} asked for. Ask for at least that many, or name another "
+                "checkpoint file"
             )
-        if standing.done:
-            fresh = self.call(
-                lambda: job.run(0, 1)
-            )  # it may have tallies that an earlier release did not keep
+        if state.done:
+            # A fresh tally may have more entries than an earlier release saved, so only the
+            # saved ones are compared.
+            fresh = self.call(lambda: job.run(0, 1))
             with self.checkpoint.guard():
-                if any(
-                    counts.shape != fresh[name].shape for name, counts in standing.tally.items()
-                ):
+                if any(counts.shape != fresh[name].shape for name, counts in state.tally.items()):
                     raise ValueError(self.key)
-                job.rows(standing.tally, standing.done)
-        return standing
+                job.rows(state.tally, state.done)
+        return state
 
-    def _run(
-        self, task: Task, standing: RunState, count: int, marks: list[int], log: BinaryIO | None
-    ) -> tuple[RunState, BaseException | None]:
-        steps, spreads = (
-            advance(task, standing, count, self.precision, self.pool, marks),
-            dict(standing.spreads),
-        )
-        expected = MAX_COUNT if self.precision else count
+    def _play_logged(
+        self, job: Job, state: RunState, count: int, marks: list[int], log: LogOutput
+    ) -> _Outcome:
+        """Like `_play`, but write the log too. An unfinished log gets its partial name."""
+        is_complete = False
+        with ExitStack() as stack:
+            stack.enter_context(exclusive_lock(log.path))
+            file = stack.enter_context(atomic_write(log.path, lambda: is_complete))
+            file.write(log.header.encode("utf-8-sig" if self.bom and log.header else "utf-8"))
+            outcome = self._play(Task(job, log.log_writer, log.grain), state, count, marks, file)
+            is_complete = outcome.stopped_by is None
+            try:
+                with deferred_signals():
+                    stack.close()
+            except InputError as error:
+                self.failures.append(error)
+                return outcome
+            except KeyboardInterrupt as interrupt:
+                outcome = _Outcome(outcome.state, outcome.stopped_by or interrupt)
+        if not is_complete and not is_stream(log.path):
+            logging.getLogger("cardodds").warning(
+                "The hands so far are in %s.", partial_name(log.path)
+            )
+        return outcome
+
+    def _play(
+        self, task: Task, state: RunState, count: int, marks: list[int], log: BinaryIO | None
+    ) -> _Outcome:
+        """Play chunks until the job ends or is stopped. If none was finished, raise the cause."""
+        steps = advance(task, state, count, self.precision, self.pool, marks)
+        spreads = dict(state.spreads)
+        expected_count = MAX_COUNT if self.precision else count
         try:
+            # Signals wait for the end of a step, so the log, the tally and the checkpoint agree.
             with deferred_signals() as deliver_signals:
-                for reached, text in steps:
+                for reached, log_text in steps:
                     if log:
-                        log.write(text.encode())
+                        log.write(log_text.encode())
                     if reached.done in marks:
                         spreads |= heavy_tails.spread(task.job, reached)
-                    standing = reached._replace(spreads=spreads)
-                    self.checkpoint.record(self.key, standing, self.editions)
-                    if self.precision and standing.done == next_precision_check(standing.done):
-                        needed = (
-                            standing.done * (half_width(task.job, standing) / self.precision) ** 2
-                        )
-                        expected = next_precision_check(int(min(needed, MAX_COUNT)))
-                    self.progress(standing.done / min(expected, count))
+                    state = reached._replace(spreads=spreads)
+                    self.checkpoint.record(self.key, state, self.editions)
+                    if self.precision and state.done == next_precision_check(state.done):
+                        expected_count = _count_for_precision(task.job, state, self.precision)
+                    self.progress(state.done / min(expected_count, count))
                     deliver_signals()
-        except (KeyboardInterrupt, RunAborted) as stopped:
-            return standing, stopped
+        except (KeyboardInterrupt, RunAborted) as stop:
+            if not state.done:
+                raise
+            return _Outcome(state, stop)
         finally:
             steps.close()
-        return standing, None
+        return _Outcome(state, None)
 
     def map(self, function: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
-        """Exact work, spread over the local threads, with the results in order."""
+        """Yield `function(item)` for each item in order, computed on the local threads."""
         start = self.threads.starter(function)
-        flying: deque[Future[R]] = deque()
+        in_flight: deque[Future[R]] = deque()
         for done in range(len(items)):
-            while len(flying) < min(self.threads.capacity(), len(items) - done):
-                flying.append(start(items[done + len(flying)]))
-            yield self._wait(flying.popleft(), done / len(items))
+            while len(in_flight) < min(self.threads.capacity(), len(items) - done):
+                in_flight.append(start(items[done + len(in_flight)]))
+            yield self._wait(in_flight.popleft(), done / len(items))
 
     def call(self, function: Callable[[], R], share_done: float = 0.0) -> R:
-        """Run something that may compile, without keeping Ctrl-C waiting."""
+        """Call a function on a worker thread, so that Ctrl-C need not wait while it compiles."""
         future: Future[R] = self.threads.starter(function)()
         return self._wait(future, share_done)
 
@@ -219,10 +243,21 @@ class Run:
                 continue
 
 
+def _count_for_precision(job: Job, state: RunState, precision: float) -> int:
+    """Estimate, for the progress bar, the count at which the job will reach the precision."""
+    needed = state.done * (half_width(job, state) / precision) ** 2
+    return next_precision_check(int(min(needed, MAX_COUNT)))
+
+
 @contextmanager
 def open_run(report: Report, identity: dict[str, Any], options: dict[str, Any]) -> Iterator[Run]:
+    """Yield a `Run` for the options, and afterwards save its checkpoint and close its pools.
+
+    `identity` is what an existing checkpoint must match.
+    """
     with ExitStack() as stack:
-        if (path := options.get("checkpoint")) is not None:
+        path = options.get("checkpoint")
+        if path is not None:
             check_writable(path)
             if is_stream(path):
                 raise InputError(
@@ -241,18 +276,16 @@ def open_run(report: Report, identity: dict[str, Any], options: dict[str, Any]) 
             pool = stack.enter_context(closing(Gpu()))
         checkpoint = Checkpoint(path, identity, options.get("seed"))
         stack.callback(checkpoint.save)
-        progress = options.get("progress", lambda share: None)
-        precision, bom = options.get("precision"), "bom" in options
-        run = Run(
+        precision = options.get("precision")
+        if precision:
+            report.meta["options"]["precision"] = precision
+        yield Run(
             report,
             checkpoint.seed,
             precision,
             threads,
             pool,
             checkpoint,
-            on_progress=progress,
-            bom=bom,
+            on_progress=options.get("progress", lambda share: None),
+            bom="bom" in options,
         )
-        if run.precision:
-            report.meta["options"]["precision"] = run.precision
-        yield run

@@ -1,4 +1,4 @@
-"""Holding Ctrl-C and its like back until a run is between two chunks."""
+"""Deferring Ctrl-C and other stop signals until the program is at a safe point."""
 
 import signal
 import threading
@@ -13,7 +13,11 @@ STOP_SIGNALS = [
 
 @contextmanager
 def deferred_signals() -> Iterator[Callable[[], None]]:
-    """Yields a function that runs the usual handler of any signal that has come."""
+    """Hold stop signals back until the block ends, and then run their handler.
+
+    The block is given a function that runs the handler earlier, if a signal has arrived. Only
+    the main thread receives signals, so in any other thread this does nothing.
+    """
     handlers: dict[int, Any] = {}
     pending: list[int] = []
 

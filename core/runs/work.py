@@ -1,4 +1,4 @@
-"""A command has two steps: check everything and describe the work, then do it."""
+"""The two steps of a command: check its arguments and describe the `Work`, then do it."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
@@ -13,6 +13,7 @@ from ..inputs.validators import SEED, Validator, integer_between, number_between
 from ..layout import Column, Layout
 from ..report import Interrupted, Progress, Report, Row, report_with_layout
 from ..version import VERSION
+from .signals import deferred_signals
 
 if TYPE_CHECKING:
     from .run import Run
@@ -22,9 +23,16 @@ P = ParamSpec("P")
 MAX_THREADS = 256
 PRECISION = Validator("a number above 0, such as 0.01", number_between(1e-12, 1e12).convert)
 
+_VALIDATORS = {"seed": SEED, "threads": integer_between(1, MAX_THREADS), "precision": PRECISION}
+_DEVICE = one_of_words("cpu", "cuda")
+
 
 class RunOptions(TypedDict, total=False):
-    """The keyword arguments of every command that uses chance. `progress` is told the share done."""
+    """The keyword arguments of every command that uses chance.
+
+    `progress` is called with the fraction of the work that is done. The others are the flags of
+    the same names.
+    """
 
     seed: int | str | None
     threads: int | str | None
@@ -35,43 +43,52 @@ class RunOptions(TypedDict, total=False):
 
 
 def read_run_options(
-    options: RunOptions, device: str = "cpu", **ruled_out: object
+    options: RunOptions, device: str = "cpu", **cpu_only: object
 ) -> dict[str, Any]:
-    """The options that are set, with `device` if it is a GPU. That cannot be used with any flag that is `ruled_out`."""
-    kinds = {"seed": SEED, "threads": integer_between(1, MAX_THREADS), "precision": PRECISION}
-    for name in options:
+    """Return the validated options that are not None, and `device` if it is a GPU.
+
+    `cpu_only` holds the values of the command's flags that cannot be used with a GPU.
+    """
+    checked: dict[str, Any] = {}
+    for name, value in options.items():
         if name not in RunOptions.__annotations__:
             raise unknown_name_error("option", name, RunOptions.__annotations__)
-    given = {name: value for name, value in options.items() if value is not None}
-    read = {
-        name: kinds[name].read(name, value) if name in kinds else value
-        for name, value in given.items()
-    }
-    if one_of_words("cpu", "cuda").read("device", device) == "cpu":
-        return read
-    for flag, value in {"scheduler": read.get("scheduler"), **ruled_out}.items():
+        if value is not None:
+            checked[name] = _VALIDATORS[name].read(name, value) if name in _VALIDATORS else value
+    if _DEVICE.read("device", device) == "cpu":
+        return checked
+    for name, value in {"scheduler": checked.get("scheduler"), **cpu_only}.items():
         if value not in (None, False):
-            raise InputError(
-                f"--{flag.replace('_', ' ')} needs the processor; leave it out, or --device {device}"
-            )
-    return read | {"device": "cuda"}
+            flag = "--" + name.replace("_", " ")
+            raise InputError(f"{flag} needs the processor; leave it out, or --device {device}")
+    return checked | {"device": "cuda"}
 
 
 def new_report(
     command: str, layout: Layout | tuple[str | Column, ...], rules: Settings, **options: object
 ) -> Report:
-    """An empty report. `options` are the arguments that repeat the command."""
-    meta = {"command": f"{rules.game} {command}", "options": options, "rules": rules.describe()}
-    layout = layout if isinstance(layout, Layout) else Layout(layout)
-    return report_with_layout(layout, {**meta, "settings": rules.to_dict(), "version": VERSION})
+    """Return an empty report. `options` are the arguments that would repeat the command."""
+    if not isinstance(layout, Layout):
+        layout = Layout(layout)
+    meta = {
+        "command": f"{rules.game} {command}",
+        "options": options,
+        "rules": rules.describe(),
+        "settings": rules.to_dict(),
+        "version": VERSION,
+    }
+    return report_with_layout(layout, meta)
 
 
 class DirectRows:
-    """A `produce` that needs no run, which spares a quick command the time to load one."""
+    """A `Work.produce` that needs no `Run`, which saves a quick command the time to import one.
+
+    `in_order` promises that each row already has exactly the report's columns, in their order.
+    """
 
     def __init__(self, rows: Callable[[], Iterable[Row]], in_order: bool = False) -> None:
         self.rows = rows
-        self.in_order = in_order  # each row has the report's columns already, in their order
+        self.in_order = in_order
 
     def __call__(self, run: "Run") -> Iterable[Row]:
         return self.rows()
@@ -79,107 +96,139 @@ class DirectRows:
 
 @dataclass
 class Work:
-    """`produce` makes the rows of `report`, and may add notes and details to it.
-
-    `identity` is what decides the hands, apart from the command, the rules and the seed. A checkpoint
-    must match it, but for its `editions`: they name what a release may change, and old tallies are only kept apart.
-    """
+    """A command whose arguments have been checked, ready to run."""
 
     report: Report
+    # Yields the report's rows, and may add notes and details to it.
     produce: Callable[["Run"], Iterable[Row]]
+    # From `read_run_options`.
     options: dict[str, Any] = field(default_factory=dict)
+    # What decides the hands, apart from the command, the rules and the seed. A checkpoint must
+    # match all of it except the key "editions", which names what a release may change. A tally
+    # from another edition can still be reported, but not extended.
     identity: dict[str, Any] = field(default_factory=dict)
-    inputs: Collection[FilePath] = ()  # the files that it reads, which no output may replace
-    throughput: dict[str, tuple[int, float]] = field(default_factory=dict)  # as in Run
-    finish: Callable[[], None] = lambda: (
-        None
-    )  # writes a file of its own last, so that a failure spares the rows
-    streams: bool = False  # the rows may be too many to hold, so they are written as they come
-    exit_code: int = 0  # the program ends with it, after writing the rows
-    failure: InputError | None = None  # what went wrong once there were rows worth having
+    # The files that the command reads, which no output may replace.
+    inputs: Collection[FilePath] = ()
+    # Filled in by the run; see `Run.throughput`.
+    throughput: dict[str, tuple[int, float]] = field(default_factory=dict)
+    # Writes a file of the command's own. `produce` sets it once the file's contents are final.
+    # It runs after the rows, so that a failed write does not lose them, and Ctrl-C waits for it.
+    finish: Callable[[], None] = lambda: None
+    # Whether the rows may be too many to hold, and so must be written as they are produced.
+    streams: bool = False
+    # The program exits with this after writing the rows.
+    exit_code: int = 0
+    # An error to raise after the rows have been delivered.
+    failure: InputError | None = None
+    # Whether Ctrl-C came. The rows may still be complete, if it came during `finish`.
+    was_interrupted: bool = False
 
     @property
     def has_complete_column(self) -> bool:
+        """Whether each row can say that it is partial."""
         return "complete" in self.report.columns
 
     @property
     def full_identity(self) -> dict[str, Any]:
-        lasting = {name: value for name, value in self.identity.items() if name != "editions"}
-        return {
-            "command": self.report.meta["command"],
-            "rules": self.report.meta.get("rules"),
-            **lasting,
-        }
+        """Everything but the seed that a checkpoint must match."""
+        identity = {name: value for name, value in self.identity.items() if name != "editions"}
+        meta = self.report.meta
+        return {"command": meta["command"], "rules": meta.get("rules"), **identity}
 
     def rows(self, run: "Run") -> Iterator[Row]:
-        return self._in_column_order(
-            self.produce(replace(run, editions=self.identity.get("editions", {})))
-        )
+        """Produce the rows within a run that is already open."""
+        run = replace(run, editions=self.identity.get("editions", {}))
+        return self._in_column_order(self.produce(run))
 
     def _in_column_order(self, rows: Iterable[Row]) -> Iterator[Row]:
-        """Rows that used chance carry the seed already. Keys that are not columns are dropped."""
-        usual = {"rules": self.report.meta.get("rules"), "version": VERSION, "complete": True}
-        blank = {column: usual.get(column) for column in self.report.columns}
+        """Give each row exactly the report's columns. Sampled rows already carry their seed."""
+        defaults = {"rules": self.report.meta.get("rules"), "version": VERSION, "complete": True}
+        blank = {column: defaults.get(column) for column in self.report.columns}
         for row in rows:
-            whole = blank | row
-            yield whole if len(whole) == len(blank) else {column: whole[column] for column in blank}
+            filled = blank | row
+            if len(filled) > len(blank):
+                filled = {column: filled[column] for column in blank}
+            yield filled
 
     def stream(self) -> Iterator[Row]:
-        """Do the work a row at a time, for results too long to hold. Ctrl-C ends it with `complete` false."""
-        self.report.meta["complete"] = False
-        if isinstance(self.produce, DirectRows):
-            rows = self.produce.rows()
-            yield from rows if self.produce.in_order else self._in_column_order(rows)
-        else:
-            from .run import open_run
+        """Do the work, yielding a row at a time.
 
-            try:
-                with open_run(self.report, self.full_identity, self.options) as run:
-                    self.throughput = run.throughput
-                    yield from self.rows(run)
-                    self.failure = next(iter(run.failures), None)
-            except (KeyboardInterrupt, RunAborted) as stop:
-                self.failure = stop if isinstance(stop, RunAborted) else None
-                return
-        self.report.meta["complete"] = True
+        Ctrl-C or a lost cluster or GPU ends it early, with `meta["complete"]` false.
+        """
+        self.report.meta["complete"] = False
         try:
-            self.finish()
+            yield from self._all_rows()
+            self.report.meta["complete"] = True
+        except KeyboardInterrupt:
+            self.was_interrupted = True
+        except RunAborted as error:
+            self.failure = error
+        try:
+            with deferred_signals():
+                self.finish()
+        except KeyboardInterrupt:
+            self.was_interrupted = True
         except InputError as error:
             self.failure = error
 
+    def _all_rows(self) -> Iterator[Row]:
+        if isinstance(self.produce, DirectRows):
+            rows = self.produce.rows()
+            yield from rows if self.produce.in_order else self._in_column_order(rows)
+            return
+        from .run import open_run
+
+        with open_run(self.report, self.full_identity, self.options) as run:
+            self.throughput = run.throughput
+            yield from self.rows(run)
+            self.failure = run.failures[0] if run.failures else None
+
     def marked_stream(self) -> Iterator[Row]:
-        """Rows that are written cannot be changed, so after Ctrl-C it is the last one that says so."""
+        """Like `stream`, but the last row's `complete` cell says whether the work finished.
+
+        The earlier rows have been written by then, and cannot be changed. If the work stops
+        before its first row there is nothing to write, so this raises the cause.
+        """
         rows = self.stream()
-        if self.has_complete_column and (held := next(rows, None)) is not None:
-            for row in rows:
-                yield held
-                held = row
-            yield held | {"complete": self.report.meta["complete"]}
-        else:
-            yield from rows
+        previous = next(rows, None)
+        if previous is None:
             if not self.report.meta["complete"]:
-                raise (
-                    self.failure or KeyboardInterrupt
-                )  # there is nothing to replace an old file with
+                raise self.failure or KeyboardInterrupt
+            return
+        if not self.has_complete_column:
+            yield previous
+            yield from rows
+            return
+        for row in rows:
+            yield previous
+            previous = row
+        yield previous | {"complete": self.report.meta["complete"]}
 
     def collect(self) -> None:
-        """Put the rows in the report, or as many as there are when it is stopped."""
+        """Do the work and put the rows in the report, or as many as there are if it is stopped."""
         with suppress(KeyboardInterrupt):
             for row in self.stream():
                 self.report.rows.append(row)
-        if not self.report.meta.setdefault("complete", False):
-            for row in self.report.rows if self.has_complete_column else ():
+        is_complete = self.report.meta.setdefault("complete", False)
+        if not is_complete and self.has_complete_column:
+            for row in self.report.rows:
                 row["complete"] = False
 
     def run(self) -> Report:
+        """Do the work and return the report. After Ctrl-C, raise `Interrupted` with it."""
         self.collect()
-        if self.failure or not self.report.meta["complete"]:
-            raise self.failure or Interrupted(self.report)
+        if self.failure:
+            raise self.failure
+        if self.was_interrupted or not self.report.meta["complete"]:
+            raise Interrupted(self.report)
         return self.report
 
 
 class Command(Generic[P]):
-    """Decorates a function that prepares Work. Calling it does the work and returns the Report."""
+    """Decorates a function that returns `Work`, so that calling it does the work too.
+
+    The call returns the `Report`. The undecorated function is still there as `prepare`.
+    """
 
     def __init__(self, prepare: Callable[P, Work]) -> None:
         self.prepare = prepare

@@ -77,16 +77,24 @@ def test_results_with_nowhere_to_go_are_refused():
 
 @pytest.mark.slow
 def test_a_hang_up_ends_a_run_in_good_order(tmp_path):
+    finished = [tmp_path / "h.jsonl", tmp_path / "out.csv"]
+    for path in finished:
+        path.write_text("finished")
     child = logging_run(tmp_path, "-o", "out.csv")
     child.stderr.close()
     child.send_signal(signal.SIGHUP)
     child.send_signal(signal.SIGHUP)
-    assert child.wait() == 129 and sorted(os.listdir(tmp_path)) == ["h.jsonl", "out.csv"]
-    row = csv_rows((tmp_path / "out.csv").read_text())[0]
-    assert (row["complete"], int(row["hands"])) == (
-        "false",
-        len((tmp_path / "h.jsonl").read_text().split()),
-    )
+    assert child.wait() == 129
+    assert sorted(os.listdir(tmp_path)) == [
+        "h.jsonl",
+        "h.partial.jsonl",
+        "out.csv",
+        "out.partial.csv",
+    ]
+    assert [path.read_text() for path in finished] == ["finished", "finished"]
+    row = csv_rows((tmp_path / "out.partial.csv").read_text())[0]
+    assert row["complete"] == "false"
+    assert int(row["hands"]) == len((tmp_path / "h.partial.jsonl").read_text().split())
 
 
 @pytest.mark.slow

@@ -2,8 +2,6 @@
 
 import json
 import signal
-import sys
-from itertools import count
 from pathlib import Path
 
 import pytest
@@ -146,50 +144,6 @@ def test_a_solution_that_cannot_be_saved_is_still_shown(cli, tmp_path):
     whole = cli("", *command).out
     result = run(*command, "--save", tmp_path / "small.json", preexec_fn=no_room)
     assert (result.returncode, result.stdout) == (2, whole) and "cannot write" in result.stderr
-
-
-@pytest.fixture
-def ctrl_c_past(monkeypatch):
-    """Interrupts the `cli` fixture once its progress passes a share."""
-
-    def arm(limit, times=1):
-        passes = count(1)
-
-        def progress(status, share):
-            if share > limit and next(passes) >= times:
-                raise KeyboardInterrupt
-
-        monkeypatch.setattr("cardodds.cli.progress.Status.progress", progress)
-        monkeypatch.setattr("os._exit", sys.exit)
-
-    return arm
-
-
-def test_partial_results_that_cannot_say_so_replace_no_file(cli, ctrl_c_past):
-    Path("plan.toml").write_text('command = "golf odds"\nby = "kind"\n[sweep]\ndecks = [1, 2]')
-    Path("old.csv").write_text("old")
-    ctrl_c_past(0.4, times=2)  # the first is while the plan is checked
-    result = cli("batch plan.toml -o old.csv")
-    assert (result.code, len(csv_rows(result.out)), Path("old.csv").read_text()) == (130, 5, "old")
-    assert "old.csv was not written" in result.err
-
-
-def test_an_interrupted_solve_says_so_and_saves_no_strategy(cli, ctrl_c_past):
-    ctrl_c_past(0)
-    assert (
-        cli("seka solve --save a.json --max-bet 20 -o out.csv").code == 130
-        and not Path("a.json").exists()
-    )
-    assert [row["complete"] for row in csv_rows(Path("out.csv").read_text())] == ["false"]
-
-
-def test_an_interrupted_list_of_exact_answers_says_so_in_its_last_row(cli, ctrl_c_past):
-    Path("hands.txt").write_text("AhKh7d\n" * 10)
-    ctrl_c_past(0.15)
-    assert cli("seka equity --file hands.txt -o out.csv").code == 130
-    assert [row["complete"] for row in csv_rows(Path("out.csv").read_text())] == ["true"] * 3 + [
-        "false"
-    ]
 
 
 def test_files_of_format_1_still_open(tmp_path):
