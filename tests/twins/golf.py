@@ -52,7 +52,10 @@ def cards_without(out, rules, players):
 
 
 def replay(record, rules):
-    """Check one logged hand. Returns .final and .scores by seat, .reshuffles, and .turns by move."""
+    """Check one logged hand.
+
+    The result has `final` and `scores` by seat, the number of `reshuffles`, and `turns` by move.
+    """
     peek = settings(rules)["peek"]
     hands = [list(cards) for cards in record["dealt"]]
     players = len(hands)
@@ -60,7 +63,7 @@ def replay(record, rules):
     assert len(record["moves"]) == 4 * players, "everyone has four turns"
 
     pile = [record["top"]]
-    # The log does not give the stock's order, so it is only a bag that each drawn card must come from.
+    # The log does not give the stock's order, so it is only a bag that each draw must come from.
     stock = cards_without([card for hand in hands for card in hand] + pile, rules, players)
     face_down = [[1, 2, 3, 4] for _ in hands]
     forgot = record.get("forgot", [[]] * players)
@@ -115,9 +118,9 @@ def replay(record, rules):
 
 
 def match(records, rules):
-    """Check a match's seating and length, taking each hand's scores as logged (`replay` checks those).
+    """Check a match's seating and length, and return the totals and win shares by player.
 
-    Returns (totals, shares of the win), both by player.
+    Each hand's scores are taken as logged, since `replay` checks those.
     """
     rules = settings(rules)
     players = len(records[0]["players"])

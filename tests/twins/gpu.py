@@ -1,7 +1,8 @@
-"""A stand-in for a GPU, under numba-cuda at the place of the driver.
+"""A stand-in for a GPU, which replaces the driver underneath numba-cuda.
 
-numba-cuda types each kernel, compiles it to PTX, assembles that and packs its arguments, as it would for a card. What
-then runs is the same LLVM code that became the PTX, compiled for the processor, one thread after another.
+numba-cuda types each kernel, compiles it to PTX, assembles that and packs its arguments, as it
+would for a card. What then runs is the same LLVM code that became the PTX, compiled for the
+processor, one thread after another.
 """
 
 import ctypes
@@ -23,13 +24,17 @@ launched = []  # the first number and the count of each launch
 
 _ONE_AT_A_TIME = threading.Lock()  # a run that has stopped may still have a launch under way
 _RUBBISH = 0x75
+
+# LLVM code that replaces each of the GPU's special registers with a global, which `_launch` sets.
 _READ_REGISTERS = "".join(
-    f"@{name} = global i32 0\ndefine i32 @sreg.{name}.x() {{ %it = load i32, i32* @{name}\n ret i32 %it }}\n"
+    f"@{name} = global i32 0\n"
+    f"define i32 @sreg.{name}.x() {{ %it = load i32, i32* @{name}\n ret i32 %it }}\n"
     for name in REGISTERS
 )
 
 
 def install(monkeypatch):
+    """Make numba-cuda use the stand-in until the end of the test."""
     context = SimpleNamespace(
         device=SimpleNamespace(compute_capability=CAPABILITY), memalloc=_allocate
     )
@@ -59,7 +64,10 @@ def _allocate(size):
 
 
 def _for_the_processor(text):
-    """Local arrays are filled with rubbish, so that reading one before it is written shows."""
+    """Return a kernel's LLVM code without the parts that only a GPU knows.
+
+    Local arrays are filled with rubbish, so that a read before the first write changes the result.
+    """
     assert not re.search(r'lmem.*" = alloca .*\]$', text, re.MULTILINE), (
         "only a GPU minds an array that is not aligned"
     )

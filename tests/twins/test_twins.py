@@ -99,7 +99,7 @@ def test_golf_match():
 
 
 def test_golf_last_turn():
-    # The 47 unseen cards add up to 300 - 9 - 5, and a draw is kept when it is below the five or a king.
+    # The 47 unseen cards add up to 300 - 9 - 5. A drawn card is kept if it scores less than 5.
     values = golf.last_turn_values("KKK", ["5"], "9", None, [], {})
     assert values == {
         ("take", "5"): 9,
@@ -122,9 +122,10 @@ def test_seka_census():
 
 def test_svara_points():
     published = {
-        "7s 8c 8d": 8, "7h 9d 9c": 9, "Qc Qh 9d": 10, "Ts 8s Kh": 18, "Kh 9h Qc": 19, "Qd Kd Ts": 20,
-        "As Ad Tc": 22, "7s 7d Td": 23, "7c 8c 8d": 27, "Td 9d Jd": 29, "Ts Td Tc": 30,
-        "7c 9s Js": 30, "7c Kh Kd": 31, "7c Ah Ad": 33, "7c 7d 7h": 34, "8s Ad 7c": 22, "Jd Qh Ah": 21,
+        "7s 8c 8d": 8, "7h 9d 9c": 9, "Qc Qh 9d": 10, "Ts 8s Kh": 18, "Kh 9h Qc": 19,
+        "Qd Kd Ts": 20, "As Ad Tc": 22, "7s 7d Td": 23, "7c 8c 8d": 27, "Td 9d Jd": 29,
+        "Ts Td Tc": 30, "7c 9s Js": 30, "7c Kh Kd": 31, "7c Ah Ad": 33, "7c 7d 7h": 34,
+        "8s Ad 7c": 22, "Jd Qh Ah": 21,
     }  # fmt: skip
     assert {
         cards: seka.holding(cards.split(), seka.PRESETS["svara"])[1] for cards in published

@@ -1,1 +1,1 @@
-"""The rules of Golf."""
+"""The rules of Golf: settings, scoring, `State` and `View`. Nothing here imports numba."""

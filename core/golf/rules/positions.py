@@ -1,7 +1,19 @@
-"""Numbering a player's own positions: the ranks face up, the ranks remembered, and how many are unknown.
+"""Numbering a player's own positions, so that a strategy can be a table.
 
-Both groups are sorted, with UNSEEN last among the face-down cards. That leaves 25,585 positions over the
-four turns, whatever `peek` and `forget` are, so one layout serves every strategy.
+Suits and slots do not affect the score. So a position is two multisets of ranks:
+
+- `up`, the face-up cards. On turn t, counted from 0, there are t of them.
+- `down`, the face-down cards, where one that the player does not know has `UNKNOWN_RANK`.
+
+Both are kept sorted, which puts the unknown cards last. A face-down card's index in that order is
+its *place*, and move codes name a card by its place.
+
+Each multiset is numbered by the combinatorial number system (`multiset_index`), and then
+
+    position = FIRST_POSITION[turn] + up * DOWN_COUNTS[turn] + down
+
+That gives 25,585 positions over the four turns, whatever `peek` and `forget` are, so one layout
+serves every strategy. A Golf `PolicyTable` has the entries [position, TOP or DRAWN, rank on offer].
 """
 
 from functools import cache
@@ -14,76 +26,110 @@ import numpy as np
 from ...engine.arrays import Array
 from .settings import RANKS, SLOTS
 
-UNKNOWN_RANK = len(RANKS)
-TOP, DRAWN = range(2)  # a policy's entries are [position, which card is on offer, its rank]
+UNKNOWN_RANK = len(RANKS)  # one past the king, so it is also the number of ranks
 
+# Which card is on offer: the top card of the pile, or a card that the player has drawn.
+TOP = 0
+DRAWN = 1
+
+# By turn, how many multisets `up` and `down` can be. Turn `SLOTS` stands for the final hand.
 UP_COUNTS = tuple(comb(UNKNOWN_RANK - 1 + turn, turn) for turn in range(SLOTS + 1))
 DOWN_COUNTS = tuple(comb(UNKNOWN_RANK + SLOTS - turn, SLOTS - turn) for turn in range(SLOTS + 1))
 FIRST_POSITION = (0, *accumulate(UP_COUNTS[turn] * DOWN_COUNTS[turn] for turn in range(SLOTS)))
 
 
-def multiset_index(groups: Array) -> Array:
-    """The place of each row of ranks among all the multisets of its size."""
-    ranks = np.sort(groups, axis=-1)
-    total = np.zeros(ranks.shape[:-1], np.intp)
+def multiset_index(rows: Array) -> Array:
+    """Return the number of each row of ranks among all the multisets of its size.
+
+    For sorted ranks r0, r1, ..., that is the sum of C(rj + j, j + 1): colexicographic order.
+    """
+    ranks = np.sort(rows, axis=-1)
+    index = np.zeros(ranks.shape[:-1], np.intp)
     for j in range(ranks.shape[-1]):
-        total += np.array([comb(rank + j, j + 1) for rank in range(UNKNOWN_RANK + 1)])[
-            ranks[..., j]
-        ]
-    return total
+        terms = np.array([comb(rank + j, j + 1) for rank in range(UNKNOWN_RANK + 1)])
+        index += terms[ranks[..., j]]
+    return index
 
 
 @cache
-def multisets(size: int, kinds: int = len(RANKS)) -> Array:
-    """Every sorted row of `size` ranks, in the order of `number`."""
-    descending = list(combinations_with_replacement(range(kinds - 1, -1, -1), size))
+def multisets(size: int, ranks: int = len(RANKS)) -> Array:
+    """Return every sorted row of `size` numbers below `ranks`, in the order of `multiset_index`."""
+    descending = list(combinations_with_replacement(range(ranks - 1, -1, -1), size))
     return np.array(descending, np.intp).reshape(len(descending), size)[::-1, ::-1]
 
 
-def with_each(groups: Array, kinds: int) -> Array:
-    """[group, rank]: the number of the group with that rank added."""
-    grown = np.empty((len(groups), kinds, groups.shape[1] + 1), np.intp)
-    grown[..., :-1], grown[..., -1] = groups[:, None], np.arange(kinds)
-    return multiset_index(grown)
-
-
 class TurnLayout(NamedTuple):
-    """The positions of one turn. Arrays over them are indexed [up, down]."""
+    """The positions of one turn, and how they lead to those of the next."""
 
-    up: Array  # [up, card]
-    down: Array  # [down, place]
-    raised: Array  # [up, rank]: the next turn's `up` once that rank is face up
-    without: Array  # [down, place]: the next turn's `down` once that card is gone
-    held: Array  # [up, down, rank]: copies that the player knows they hold
+    up: Array  # [up, card]: the ranks of each face-up multiset
+    down: Array  # [down, place]: the ranks of each face-down multiset
+    next_up: Array  # [up, rank]: the next turn's `up`, once that rank is face up
+    next_down: Array  # [down, place]: the next turn's `down`, once that card is gone
+    held: Array  # [up, down, rank]: how many of that rank the player is known to hold
 
 
 @cache
 def turn_layout(turn: int) -> TurnLayout:
-    up, down = multisets(turn), multisets(SLOTS - turn, UNKNOWN_RANK + 1)
-    without = np.stack(
-        [multiset_index(np.delete(down, place, axis=1)) for place in range(SLOTS - turn)], axis=1
+    """Return the layout of all the positions of a turn, from 0 to 3."""
+    up = multisets(turn)
+    down = multisets(SLOTS - turn, UNKNOWN_RANK + 1)
+    remainders = [np.delete(down, place, axis=1) for place in range(SLOTS - turn)]
+    return TurnLayout(
+        up=up,
+        down=down,
+        next_up=_indices_with_each_rank(up),
+        next_down=np.stack([multiset_index(rest) for rest in remainders], axis=1),
+        held=_rank_counts(up)[:, None] + _rank_counts(down),
     )
-    up_held, down_held = (
-        (group[..., None] == np.arange(UNKNOWN_RANK)).sum(axis=1, dtype=np.int8)
-        for group in (up, down)
-    )
-    return TurnLayout(up, down, with_each(up, UNKNOWN_RANK), without, up_held[:, None] + down_held)
+
+
+def _indices_with_each_rank(rows: Array) -> Array:
+    """Return the number of each multiset once a rank is added to it, as [row, rank]."""
+    grown = np.empty((len(rows), UNKNOWN_RANK, rows.shape[1] + 1), np.intp)
+    grown[..., :-1] = rows[:, None]
+    grown[..., -1] = np.arange(UNKNOWN_RANK)
+    return multiset_index(grown)
+
+
+def _rank_counts(rows: Array) -> Array:
+    """Return how many of each real rank each multiset holds, as [row, rank]."""
+    return np.asarray((rows[..., None] == np.arange(UNKNOWN_RANK)).sum(axis=1, dtype=np.int8))
 
 
 def layouts_from(turn: int, ups: Array, downs: Array) -> tuple[list[TurnLayout], Array]:
-    """The later turns, cut down to what follows from those numbered positions; and the final hands that do."""
+    """Return the layouts from `turn` on, cut down to what follows from these `ups` and `downs`.
+
+    Each layout's `next_up` and `next_down` index the next cut-down layout. The second result is
+    the `multiset_index` of each final hand that the last layout's `next_up` points to.
+    """
     layouts = []
-    for later in range(turn, SLOTS):
-        whole = turn_layout(later)
-        up, down, held = whole.up[ups], whole.down[downs], whole.held[ups][:, downs]
-        ups, raised = np.unique(whole.raised[ups].ravel(), return_inverse=True)
-        downs, without = np.unique(whole.without[downs].ravel(), return_inverse=True)
-        layouts.append(
-            TurnLayout(up, down, raised.reshape(len(up), -1), without.reshape(len(down), -1), held)
+    for later_turn in range(turn, SLOTS):
+        whole = turn_layout(later_turn)
+        next_ups, next_up = np.unique(whole.next_up[ups].ravel(), return_inverse=True)
+        next_downs, next_down = np.unique(whole.next_down[downs].ravel(), return_inverse=True)
+        layout = TurnLayout(
+            up=whole.up[ups],
+            down=whole.down[downs],
+            next_up=next_up.reshape(len(ups), -1),
+            next_down=next_down.reshape(len(downs), -1),
+            held=whole.held[ups][:, downs],
         )
+        layouts.append(layout)
+        ups = next_ups
+        downs = next_downs
     return layouts, ups
 
 
+def known_ranks(rows: Array) -> list[tuple[str, ...]]:
+    """Return each row of ranks as letters, leaving out the unknown cards."""
+    return [tuple(RANKS[rank] for rank in row if rank != UNKNOWN_RANK) for row in rows.tolist()]
+
+
+def known_counts(rows: Array) -> Array:
+    """Return how many cards of each row are not unknown."""
+    return np.asarray((rows < UNKNOWN_RANK).sum(axis=1))
+
+
 def join_turns(tables: list[Array]) -> Array:
-    """One table over all positions, from a table indexed [up, down, ...] for each turn."""
+    """Return one table indexed [position, ...], from one indexed [up, down, ...] for each turn."""
     return np.concatenate([table.reshape(-1, *table.shape[2:]) for table in tables])

@@ -1,7 +1,12 @@
-"""What four cards score. Ranks are numbered from 0 (ace) to 12 (king)."""
+"""What four cards score, and reading Golf's cards.
+
+Only ranks matter in Golf. In arrays they are numbered from 0 (ace) to 12 (king), and in text each
+is one letter of `RANKS`. Scoring is defined in turns.py; this module applies it to arrays.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache, lru_cache
 from typing import Any
 
@@ -12,8 +17,9 @@ from ...errors import InputError, brief_repr
 from ...inputs.cards import JOKER, UNKNOWN, Cards, cards_text, parse_cards, refuse_repeats
 from . import turns
 from .positions import multisets
-from .settings import RANKS, SLOTS, Rules
+from .settings import RANKS, SLOTS, SUITS, Rules
 
+# The name of each kind of hand, by how many cards it has of each of its ranks.
 KINDS = {
     (1, 1, 1, 1): "no-pair",
     (1, 1, 2): "pair",
@@ -22,78 +28,96 @@ KINDS = {
     (4,): "four",
 }
 
-NOT_SEEN = "?"  # stands for a rank, where a card is written xx
+NOT_SEEN = "?"  # the letter of a card that a log or a user writes as xx
 
 _RANK_SET = frozenset(RANKS)
 
 
 def rank_values(rules: Rules) -> Array:
+    """Return the points that each rank scores."""
     return np.array([rules.values[rank] for rank in RANKS])
 
 
 def scoring_counts(held: Array, rules: Rules) -> Array:
-    """How many cards score, of `held` cards of one rank."""
-    return np.asarray(turns.counts(held, rules.triples == "zero"), np.int8)
+    """Return how many cards score, 0 or 1, out of each count of cards of one rank."""
+    return np.asarray(turns.rank_scores(held, rules.triples == "zero"), np.int8)
 
 
 def hand_scores(hands: Array, rules: Rules) -> Array:
-    """The score of each row of ranks."""
+    """Return the score of each row of ranks."""
     held = (hands[..., None] == np.arange(len(RANKS))).sum(axis=-2)
     return np.asarray(scoring_counts(held, rules) @ rank_values(rules))
 
 
 @lru_cache(maxsize=64)
 def score_table(rules: Rules) -> Array:
-    """The score of every final hand, in the order of `multisets`."""
+    """Return the score of every final hand, indexed by `multiset_index`."""
     return hand_scores(multisets(SLOTS), rules).astype(np.int32)
 
 
 @lru_cache(maxsize=64)
 def scorer(rules: Rules) -> Callable[[str], int]:
-    """A function that scores four ranks, written as in `66KA`."""
+    """Return a memoised function that scores four ranks, written as in `66KA`."""
     values = rank_values(rules).tolist()
-    by_ranks = cache(lambda hand: turns.score(ranks_of(hand), values, rules.triples == "zero"))
-    return cache(lambda hand: by_ranks("".join(sorted(hand))))
+
+    @cache
+    def score_sorted(hand: str) -> int:
+        return turns.score(ranks_of(hand), values, rules.triples == "zero")
+
+    @cache
+    def score(hand: str) -> int:
+        return score_sorted("".join(sorted(hand)))
+
+    return score
 
 
 def hand_kind(hand: Sequence[int]) -> str:
+    """Return the name in `KINDS` of four ranks."""
     return KINDS[tuple(sorted(Counter(hand).values()))]
 
 
 def read_cards(cards: Cards) -> list[str]:
-    """Golf cards, with or without suits."""
-    found = parse_cards(cards)
-    if JOKER in found or UNKNOWN in found:
+    """Parse Golf cards, with or without suits. A joker or an xx is refused."""
+    parsed = parse_cards(cards)
+    if JOKER in parsed or UNKNOWN in parsed:
         raise InputError(
-            f"{brief_repr(cards_text(cards))}: Golf has no joker or unknown card; write ranks such as 6 K A"
+            f"{brief_repr(cards_text(cards))}: Golf has no joker or unknown card; "
+            "write ranks such as 6 K A"
         )
-    return found
+    return parsed
 
 
 def check_deck_holds(cards: Sequence[str], copies: int) -> None:
-    refuse_repeats((card for card in cards if len(card) == 2), copies // 4)
+    """Refuse a card or a rank that occurs too often for decks with `copies` of each rank."""
+    with_suits = (card for card in cards if len(card) == 2)
+    refuse_repeats(with_suits, copies // SUITS)
     refuse_repeats((card[0] for card in cards), copies)
 
 
 def read_ranks(groups: Sequence[Any], copies: int) -> list[str]:
-    """Each group as a letter for each card, or NOT_SEEN. No card may appear more often than the decks hold it."""
-    try:
-        if all(
-            map(_RANK_SET.issuperset, groups)
-        ):  # the quick way, for ranks as the log writes them
+    """Return each group of cards as a string of rank letters, with `NOT_SEEN` for an xx.
+
+    Cards that need parsing are also checked against decks with `copies` of each rank. Bare rank
+    letters, as the log writes them, skip both steps for speed, so the caller must count those.
+    """
+    with suppress(TypeError):
+        if all(map(_RANK_SET.issuperset, groups)):
             return list(map("".join, groups))
-    except TypeError:
-        pass
-    cards = [parse_cards(group) for group in groups]
-    check_deck_holds(
-        read_cards([card for group in cards for card in group if card != UNKNOWN]), copies
-    )
-    return ["".join(NOT_SEEN if card == UNKNOWN else card[0] for card in group) for group in cards]
+    parsed = [parse_cards(group) for group in groups]
+    seen = [card for group in parsed for card in group if card != UNKNOWN]
+    check_deck_holds(read_cards(seen), copies)
+    return ["".join(map(_rank_letter, group)) for group in parsed]
+
+
+def _rank_letter(card: str) -> str:
+    return NOT_SEEN if card == UNKNOWN else card[0]
 
 
 def as_logged(ranks: str) -> list[str]:
+    """Return rank letters as a log's list of cards, in which `NOT_SEEN` is xx."""
     return [UNKNOWN if rank == NOT_SEEN else rank for rank in ranks]
 
 
 def ranks_of(cards: Sequence[str]) -> list[int]:
+    """Return the rank of each card as a number."""
     return [RANKS.index(card[0]) for card in cards]

@@ -1,7 +1,8 @@
-"""Golf's settings, limits and moves."""
+"""Golf's settings, limits and move codes."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from math import ceil
 from typing import ClassVar, Self
 
 from ...errors import InputError, brief_repr
@@ -16,27 +17,30 @@ from ...inputs.validators import (
 )
 
 RANKS = "A23456789TJQK"
-SLOTS = 4
+SUITS = 4
+SLOTS = 4  # the cards in a hand, and so the turns that each player has
 MAX_PLAYERS = 28
 MAX_DECKS = 8
 MAX_MATCH_HANDS = 1000
 PLAYERS = integer_between(2, MAX_PLAYERS)
 
-HAND_NUMBERS_PER_MATCH = 1024  # hand h of match m, both from 0, is dealt as hand number 1024 m + h
-FORGET_PURPOSE, CHOICE_PURPOSE, RESHUFFLE_PURPOSE, GUESS_PURPOSE = (
-    1,
-    2,
-    3,
-    4,
-)  # purposes of random draws
+HAND_NUMBERS_PER_MATCH = 1024  # hand h of match m, both from 0, is dealt as hand 1024 m + h
 
-# DRAW is half a move: it ends as KEEP or REJECT. A move's code is one of these plus a place, which counts
-# along the player's face-down cards in the order of positions.py.
+# The purposes of random draws (see engine/random_stream.py).
+FORGET_PURPOSE = 1  # whether a card that was seen is forgotten
+CHOICE_PURPOSE = 2  # the move of a mixed strategy
+RESHUFFLE_PURPOSE = 3  # the card drawn from a stock that may run out
+GUESS_PURPOSE = 4  # the unseen cards of a rollout
+
+# A move's code is one of these plus the place of a face-down card, as positions.py defines it.
+# DRAW is half a move, and has no place: it ends as KEEP or REJECT. Kernels rely on this order, in
+# which the two moves that swap a card come first.
 TAKE, KEEP, FLIP, REJECT, DRAW = range(0, 5 * SLOTS, SLOTS)
 MOVE_NAMES = {TAKE: "take", KEEP: "keep", FLIP: "flip", REJECT: "reject", DRAW: "draw"}
-MOVE_CODES = {word: code for code, word in MOVE_NAMES.items()}
+MOVE_CODES = {name: code for code, name in MOVE_NAMES.items()}
 
-_VALUES = dict(zip(RANKS, [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 10, 10, 0]))
+_DEFAULT_VALUES = dict(zip(RANKS, [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 10, 10, 0]))
+_PLAYERS_PER_DECK = 7
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,7 +55,9 @@ class Rules(Settings):
         "Decks in play; auto is one for every seven players.",
         "auto",
     )
-    values: Mapping[str, int] = setting({}, rank_table(-20, 20, _VALUES), "What each rank scores.")
+    values: Mapping[str, int] = setting(
+        {}, rank_table(-20, 20, _DEFAULT_VALUES), "What each rank scores."
+    )
     triples: str = setting(
         "zero",
         one_of_words("zero", "pair"),
@@ -65,43 +71,47 @@ class Rules(Settings):
     )
 
     def copies(self, players: int) -> int:
-        """How many cards of each rank are in play."""
-        return 4 * (self.decks or -(-players // 7))
+        """Return how many cards of each rank are in play."""
+        return SUITS * (self.decks or ceil(players / _PLAYERS_PER_DECK))
 
     def stock(self, players: int) -> int:
-        """How many cards the deal leaves in the stock."""
+        """Return how many cards are in the stock, after the hands and the first discard."""
         return len(RANKS) * self.copies(players) - SLOTS * players - 1
 
     def for_strategies(self) -> Self:
+        """Return these rules without the match settings, which no strategy's tables depend on."""
         return replace(self, target=Rules.target, holes=None)
 
     def check_table(self, players: int) -> None:
+        """Raise `InputError` unless the decks cover the hands, the first discard and one draw."""
         needed = SLOTS * players + 2
         if len(RANKS) * self.copies(players) < needed:
+            enough_decks = ceil(needed / (SUITS * len(RANKS)))
             raise InputError(
                 f"{players} players need {needed} cards, and decks = {self.decks} has too few; "
-                f"use --decks {-(-needed // 52)} or more"
+                f"use --decks {enough_decks} or more"
             )
 
 
 RulesSource = Rules | FilePath | None
-Totals = str | Sequence[int]
+Totals = str | Sequence[int]  # each player's points so far in a match, as a user gives them
 
 _TOTAL = integer_between(-100_000, 100_000)  # more than the longest match can add up to
 
 
 def match_is_over(rules: Rules, played: int, highest: int) -> bool:
-    """After so many hands, with that highest total."""
+    """Return whether a match has ended after `played` hands, given its highest total."""
     return played >= rules.holes if rules.holes else highest >= rules.target
 
 
 def decode_move(code: int) -> tuple[str, int]:
-    """A move's word and place."""
-    return MOVE_NAMES[code - code % SLOTS], code % SLOTS
+    """Return the name of a move and the place that it applies to."""
+    place = code % SLOTS
+    return MOVE_NAMES[code - place], place
 
 
 def read_totals(totals: Totals | None, players: int, rules: Rules) -> tuple[int, ...] | None:
-    """The totals of a match that is still going on."""
+    """Parse one total for each player, and refuse totals that have already ended the match."""
     if totals is None:
         return None
     given = totals.replace(",", " ").split() if isinstance(totals, str) else from_numpy(totals)
@@ -109,7 +119,7 @@ def read_totals(totals: Totals | None, players: int, rules: Rules) -> tuple[int,
         raise InputError(
             f"totals must be one number for each of the {players} players, not {brief_repr(totals)}"
         )
-    numbers = tuple(_TOTAL.read("a total", each) for each in given)
+    numbers = tuple(_TOTAL.read("a total", total) for total in given)
     if match_is_over(rules, 0, max(numbers)):
         raise InputError(
             f"a total of {max(numbers)} has already ended a match to {rules.target}; raise --target"

@@ -1,6 +1,7 @@
 """How a hand of Golf starts: dealt from a seed, or from cards that are given."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ...engine.random_stream import RandomStream
@@ -20,60 +21,80 @@ from .settings import (
     read_totals,
 )
 
-Forgot = tuple[tuple[int, ...], ...]  # by seat, the slots seen and forgotten
+ForgottenSlots = tuple[tuple[int, ...], ...]  # by seat, the slots seen and forgotten, from 1
 
 
 class Start(NamedTuple):
-    """What is settled before the first turn. Cards are a letter each."""
+    """Everything that is settled before the first turn. A card is one rank letter."""
 
     rules: Rules
-    dealt: tuple[str, ...]  # by seat
-    top: str
+    dealt: tuple[str, ...]  # by seat, four cards
+    top: str  # the first discard
     stock: str  # it also holds the cards that were given as xx, since any of them may be drawn
-    forgot: Forgot
+    forgot: ForgottenSlots
     totals: tuple[int, ...] | None  # by seat, in a match
     seed: int
-    hand: int | None = None  # None if the cards were given
-    match: int | None = None
+    hand: int | None = None  # from 1; None if the cards were given
+    match: int | None = None  # from 1; None outside a dealt match
 
     @property
-    def dice(self) -> RandomStream:
-        return _dice(self.seed, self.hand, self.match)
+    def random_stream(self) -> RandomStream:
+        """The random draws of this hand."""
+        return _random_stream(self.seed, self.hand, self.match)
 
     @property
-    def sets_cards_aside(self) -> bool:
-        """Where a dealt stock cannot run out, each turn has its own card in it, drawn or not."""
+    def has_card_for_each_turn(self) -> bool:
+        """Whether turn n draws card n of the stock, even if earlier turns drew nothing.
+
+        That is so when the hand was dealt and its stock cannot run out. It lets the kernel read
+        the same row of cards in every lane, and changes no probability, as the stock is unseen.
+        """
         return self.hand is not None and len(self.stock) >= SLOTS * len(self.dealt)
 
 
-def _dice(seed: int, hand: int | None, match: int | None) -> RandomStream:
-    return RandomStream(seed, ((match or 1) - 1) * HAND_NUMBERS_PER_MATCH + (hand or 1) - 1)
+def _random_stream(seed: int, hand: int | None, match: int | None) -> RandomStream:
+    earlier_matches = (match or 1) - 1
+    earlier_hands = (hand or 1) - 1
+    return RandomStream(seed, earlier_matches * HAND_NUMBERS_PER_MATCH + earlier_hands)
 
 
-def shuffled(
+def dealt_start(
     rules: Rules, players: int, totals: Totals | None, seed: int, hand: int, match: int | None
 ) -> Start:
+    """Return the start of a numbered hand, with the cards that the simulator deals for it."""
     rules.check_table(players)
-    dice, size, held = _dice(seed, hand, match), len(RANKS) * rules.copies(players), SLOTS * players
-    deck = "".join([RANKS[card % len(RANKS)] for card in dice.deal(size, size)])
-    dealt = tuple(deck[first : first + SLOTS] for first in range(0, held, SLOTS))
-    forgot, scores = forgotten_slots(dice, players, rules), read_totals(totals, players, rules)
-    return Start(rules, dealt, deck[held], deck[held + 1 :], forgot, scores, seed, hand, match)
+    stream = _random_stream(seed, hand, match)
+    size = len(RANKS) * rules.copies(players)
+    deck = "".join([RANKS[card % len(RANKS)] for card in stream.deal(size, size)])
+    in_hands = SLOTS * players
+    return Start(
+        rules=rules,
+        dealt=tuple(deck[first : first + SLOTS] for first in range(0, in_hands, SLOTS)),
+        top=deck[in_hands],
+        stock=deck[in_hands + 1 :],
+        forgot=forgotten_slots(stream, players, rules),
+        totals=read_totals(totals, players, rules),
+        seed=seed,
+        hand=hand,
+        match=match,
+    )
 
 
-def forgotten_slots(dice: RandomStream, players: int, rules: Rules) -> Forgot:
-    seen = range(rules.peek if rules.forget else 0)
+def forgotten_slots(stream: RandomStream, players: int, rules: Rules) -> ForgottenSlots:
+    """Return the slots that each seat forgets in the hand that has this random stream."""
+    if not rules.forget:
+        return ((),) * players
+
+    def forgets(seat: int, slot: int) -> bool:
+        return stream.happens(rules.forget, 0, FORGET_PURPOSE, SLOTS * seat + slot)
+
     return tuple(
-        tuple(
-            slot + 1
-            for slot in seen
-            if dice.happens(rules.forget, 0, FORGET_PURPOSE, SLOTS * seat + slot)
-        )
+        tuple(slot + 1 for slot in range(rules.peek) if forgets(seat, slot))
         for seat in range(players)
     )
 
 
-def given(
+def given_start(
     rules: Rules,
     cards: Sequence[Cards],
     top: Cards,
@@ -81,39 +102,43 @@ def given(
     totals: Totals | None,
     seed: int,
 ) -> Start:
-    if (
-        not isinstance(cards := from_numpy(cards), list | tuple)
-        or not 2 <= len(cards) <= MAX_PLAYERS
-    ):
+    """Check each seat's cards and the first discard, and return the start that they make."""
+    cards = from_numpy(cards)
+    if not isinstance(cards, list | tuple) or not 2 <= len(cards) <= MAX_PLAYERS:
         raise InputError(f"give a list of 2 to {MAX_PLAYERS} hands, not {brief_repr(cards)}")
-    rules.check_table(players := len(cards))
+    players = len(cards)
+    rules.check_table(players)
     copies = rules.copies(players)
-    *dealt, first = read_ranks([*cards, top], copies)
+    *dealt, discard = read_ranks([*cards, top], copies)
     for seat, hand in enumerate(dealt, 1):
         if len(hand) != SLOTS:
             raise InputError(f"seat {seat} is dealt {len(hand)} cards, not {SLOTS}")
-    if len(first) != 1:
-        raise InputError(f"one card starts the pile, not {len(first)}")
-    stock, out = RANKS * copies, ("".join(dealt) + first).replace(NOT_SEEN, "")
-    for card in out:
-        stock = stock.replace(card, "", 1)
-    if len(stock) + len(out) != len(RANKS) * copies:
-        refuse_repeats(out, copies)
-    forgotten = _read_forgot(forgot, players, rules)
+    if len(discard) != 1:
+        raise InputError(f"one card starts the pile, not {len(discard)}")
+    stock = _decks_without("".join(dealt) + discard, copies)
+    forgotten = _read_forgotten_slots(forgot, players, rules)
     with faults_of_kind("totals"):
-        return Start(
-            rules, tuple(dealt), first, stock, forgotten, read_totals(totals, players, rules), seed
-        )
+        checked_totals = read_totals(totals, players, rules)
+    return Start(rules, tuple(dealt), discard, stock, forgotten, checked_totals, seed)
 
 
-def _read_forgot(forgot: Any, players: int, rules: Rules) -> Forgot:
+def _decks_without(cards: str, copies: int) -> str:
+    """Return the cards that are left, or raise `InputError` if a rank occurs too often."""
+    seen = cards.replace(NOT_SEEN, "")
+    remaining = RANKS * copies
+    for card in seen:
+        remaining = remaining.replace(card, "", 1)
+    if len(remaining) + len(seen) != len(RANKS) * copies:
+        refuse_repeats(seen, copies)
+    return remaining
+
+
+def _read_forgotten_slots(forgot: Any, players: int, rules: Rules) -> ForgottenSlots:
     if forgot is None:
         return ((),) * players
-    seen = range(1, rules.peek + 1 if rules.forget else 1)
-    try:
-        if len(forgot) == players and all(slot in seen for slots in forgot for slot in slots):
-            return tuple(tuple(slot for slot in seen if slot in slots) for slots in forgot)
-    except TypeError:
-        pass
-    slots = f"from 1 to {rules.peek}" if seen else "and these rules let nobody forget one"
-    raise Fault(f"forgot must list each seat's forgotten slots, {slots}, not {brief_repr(forgot)}")
+    allowed = range(1, rules.peek + 1) if rules.forget else range(0)
+    with suppress(TypeError):  # `forgot` may be any JSON value
+        if len(forgot) == players and all(slot in allowed for slots in forgot for slot in slots):
+            return tuple(tuple(slot for slot in allowed if slot in slots) for slots in forgot)
+    limit = f"from 1 to {rules.peek}" if allowed else "and these rules let nobody forget one"
+    raise Fault(f"forgot must list each seat's forgotten slots, {limit}, not {brief_repr(forgot)}")

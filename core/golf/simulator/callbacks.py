@@ -1,4 +1,9 @@
-"""Asking a user's function that reads the table, in every lane."""
+"""Calling a user's function that reads the table, for every hand of a batch.
+
+The kernel stops at the function's turn. This module builds a `TableView` from each lane of the
+blocks, calls the function, and writes the move codes back. Python's time per view is the limit on
+speed, so whatever repeats between hands is cached.
+"""
 
 from bisect import bisect
 from collections.abc import Iterator
@@ -10,54 +15,31 @@ import numpy as np
 
 from ...engine.arrays import Array
 from ...engine.random_stream import RandomStream
-from ...game.callbacks import CallbackPolicy, answer_probabilities
-from ..rules.positions import UNKNOWN_RANK, turn_layout
-from ..rules.settings import (
-    CHOICE_PURPOSE,
-    DRAW,
-    FLIP,
-    KEEP,
-    MOVE_NAMES,
-    RANKS,
-    REJECT,
-    SLOTS,
-    TAKE,
-    Rules,
-)
-from ..rules.view import UNKNOWN_CARD, PublicInformation, TableView, Turn
-from ..strategy.user_functions import encode_move
-
-Own = tuple[tuple[str, ...], tuple[str, ...], int]
+from ...game.callbacks import CallbackPolicy
+from ..rules.settings import CHOICE_PURPOSE, DRAW, KEEP, MOVE_NAMES, RANKS, REJECT, Rules
+from ..rules.view import PublicInformation, TableView, Turn, move_targets
+from ..strategy.user_functions import OwnCards, encode_answer, own_cards
 
 
-def lanes(blocks: Array, name: str, hands: int, *row: int) -> Array:
-    """One variable of the first so many hands."""
+def _lane_values(blocks: Array, name: str, hands: int, *row: int) -> list[int]:
+    """Return one variable of the blocks, or one row of it, for the first `hands` lanes."""
     variable: Any = blocks[name]
-    return np.asarray(variable[:, *row].reshape(-1)[:hands])
+    values: list[int] = np.ravel(variable[:, *row])[:hands].tolist()
+    return values
 
 
 def read_turns(blocks: Array, hands: int, step: int, players: int) -> list[Turn]:
-    """The turn taken at that step of each hand."""
-    now = (lanes(blocks, name, hands, step).tolist() for name in ("move", "slot", "top", "shown"))
-    discards = lanes(blocks, "top", hands, step + 1).tolist()
-    return list(map(partial(_turn, step % players + 1), *now, discards))
+    """Return the turn that was taken at a step, in each of the first `hands` lanes."""
+    history = [_lane_values(blocks, name, hands, step) for name in ("move", "slot", "top", "shown")]
+    discards = _lane_values(blocks, "top", hands, step + 1)
+    seat = step % players + 1
+    return list(map(partial(_turn, seat), *history, discards))
 
 
 @cache
 def _turn(seat: int, move: int, slot: int, top: int, shown: int, discard: int) -> Turn:
-    drawn = {TAKE: None, FLIP: None, KEEP: RANKS[shown], REJECT: RANKS[discard]}[move]
+    drawn = {KEEP: RANKS[shown], REJECT: RANKS[discard]}.get(move)
     return Turn(seat, MOVE_NAMES[move], slot + 1, drawn, RANKS[top], RANKS[shown])
-
-
-@cache
-def _own_cards(turn: int) -> list[Own]:
-    """The first fields of a view, by position."""
-    layout = turn_layout(turn)
-    ups, downs = (
-        [tuple(RANKS[rank] for rank in ranks if rank != UNKNOWN_RANK) for ranks in group.tolist()]
-        for group in (layout.up, layout.down)
-    )
-    return [(up, known, SLOTS - turn - len(known)) for up in ups for known in downs]
 
 
 @cache
@@ -66,79 +48,79 @@ def _with_card(up: tuple[str, ...], rank: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=2**14)
-def _understood(
+def _sampling_table(
     answer: object, known: tuple[str, ...], unknown: int, drawn: bool
 ) -> tuple[list[int], list[float]]:
-    """The codes of an answer's moves, and the share of the dice that lies below each but the first."""
-    odds = answer_probabilities(
-        answer, partial(encode_move, known + (UNKNOWN_CARD,) * (unknown > 0), drawn)
-    )
-    *cuts, total = accumulate(odds.values())
-    return list(odds), [cut / total for cut in cuts]
+    """Return the codes of an answer's moves, and the cumulative probabilities between them."""
+    probabilities = encode_answer(answer, move_targets(known, unknown), drawn)
+    *boundaries, total = accumulate(probabilities.values())
+    return list(probabilities), [boundary / total for boundary in boundaries]
 
 
 class CallbackRunner:
-    """Puts the questions of some hands as they are played. `totals[seat, hand]` is empty outside a match."""
+    """Asks users' functions for their moves during one batch of hands, step after step.
+
+    `totals[seat, hand]` is empty outside a match.
+    """
 
     def __init__(
         self, rules: Rules, players: int, seed: int, numbers: Array, blocks: Array, totals: Array
     ) -> None:
-        self._shared, self._players, self._blocks = (
-            (dict(rules.values), players, rules),
-            players,
-            blocks,
-        )
-        self._hands, self._totals = len(numbers), totals.tolist()
-        self._dice = cache(lambda lane: RandomStream(seed, int(numbers[lane])))
-        self._turns: list[tuple[Turn, ...]] = [()] * len(numbers)
-        self._shown: list[list[tuple[str, ...]]] = [[()] * len(numbers)] * players  # [seat][hand]
+        self._players = players
+        self._blocks = blocks
+        self._hands = len(numbers)
+        self._totals = totals.tolist()
+        self._common_fields = (dict(rules.values), players, rules)  # the last of every `View`
+        self._random_stream = cache(lambda lane: RandomStream(seed, int(numbers[lane])))
+        # The history so far: the turns by [hand], and the face-up ranks by [seat][hand].
+        self._turns: list[tuple[Turn, ...]] = [()] * self._hands
+        self._face_up: list[list[tuple[str, ...]]] = [[()] * self._hands for _ in range(players)]
 
-    def _tables(self, step: int) -> Iterator[tuple[Any, ...]]:
-        """Each hand's `PublicInformation`, less its last field."""
-        blocks, hands, players, seat = (
-            self._blocks,
-            self._hands,
-            self._players,
-            step % self._players,
-        )
-        for past in range(len(self._turns[0]), step):
-            turns = read_turns(blocks, hands, past, players)
-            self._turns = [(*before, turn) for before, turn in zip(self._turns, turns)]
-            self._shown[past % players] = list(
-                map(_with_card, self._shown[past % players], [t.shown for t in turns])
-            )
-        opponents = zip(*self._shown[seat + 1 :], *self._shown[:seat])
+    def ask(self, policy: CallbackPolicy, step: int) -> None:
+        """Fill `on_top` and `on_drawn` with the function's moves at this step."""
+        cards_by_position = own_cards(step // self._players)
+        positions = _lane_values(self._blocks, "position", self._hands)
+        drawn_ranks = _lane_values(self._blocks, "drawn", self._hands)
+        common_fields = self._common_fields
+
+        def choose(lane: int, own: OwnCards, card: str, drawn: bool, table: tuple[Any, ...]) -> int:
+            # `tuple.__new__` is twice as quick as calling a named tuple's class.
+            public = tuple.__new__(PublicInformation, (*table, drawn))
+            view = TableView.of((*own, card, drawn, *common_fields), public)
+            _, known, unknown = own
+            codes, boundaries = _sampling_table(caller.ask(view), known, unknown, drawn)
+            if not boundaries:
+                return codes[0]
+            bits = self._random_stream(lane).bits(0, CHOICE_PURPOSE, 2 * step + int(drawn))
+            return codes[bisect(boundaries, bits / 2**64)]
+
+        on_top = []
+        on_drawn = []
+        with policy.calling() as caller:
+            for lane, table in enumerate(self._public_fields(step)):
+                own = cards_by_position[positions[lane]]
+                top = table[0]
+                move = choose(lane, own, top, False, table)
+                on_top.append(move)
+                if move == DRAW:
+                    move = choose(lane, own, RANKS[drawn_ranks[lane]], True, table)
+                on_drawn.append(move)
+        self._blocks["on_top"].flat[: self._hands] = on_top
+        self._blocks["on_drawn"].flat[: self._hands] = on_drawn
+
+    def _public_fields(self, step: int) -> Iterator[tuple[Any, ...]]:
+        """Return the fields of each hand's `PublicInformation`, except the last."""
+        self._read_history_up_to(step)
+        seat = step % self._players
+        opponents = zip(*self._face_up[seat + 1 :], *self._face_up[:seat])
         totals = zip(*self._totals[seat:], *self._totals[:seat]) if self._totals else repeat(None)
-        tops = map(RANKS.__getitem__, lanes(blocks, "top", hands, step).tolist())
+        tops = [RANKS[rank] for rank in _lane_values(self._blocks, "top", self._hands, step)]
         return zip(tops, repeat(seat + 1), self._turns, opponents, totals)
 
-    def ask(self, live: CallbackPolicy, step: int) -> None:
-        """Fill `on_top` and `on_drawn`."""
-        blocks, hands, own, shared = (
-            self._blocks,
-            self._hands,
-            _own_cards(step // self._players),
-            self._shared,
-        )
-
-        def choose(lane: int, cards: Own, card: str, drawn: bool, table: tuple[Any, ...]) -> int:
-            view = TableView.of(
-                (*cards, card, drawn, *shared), tuple.__new__(PublicInformation, (*table, drawn))
-            )
-            codes, cuts = _understood(caller.ask(view), cards[1], cards[2], drawn)
-            return codes[
-                bisect(cuts, self._dice(lane).bits(0, CHOICE_PURPOSE, 2 * step + drawn) / 2**64)
-                if cuts
-                else 0
-            ]
-
-        positions, draws = (lanes(blocks, name, hands).tolist() for name in ("position", "drawn"))
-        on_top, on_drawn = [], []
-        with live.calling() as caller:
-            for lane, table in enumerate(self._tables(step)):
-                cards = own[positions[lane]]
-                on_top.append(move := choose(lane, cards, table[0], False, table))
-                on_drawn.append(
-                    choose(lane, cards, RANKS[draws[lane]], True, table) if move == DRAW else move
-                )
-        blocks["on_top"].flat[:hands], blocks["on_drawn"].flat[:hands] = on_top, on_drawn
+    def _read_history_up_to(self, step: int) -> None:
+        for past_step in range(len(self._turns[0]), step):
+            turns = read_turns(self._blocks, self._hands, past_step, self._players)
+            self._turns = [(*earlier, turn) for earlier, turn in zip(self._turns, turns)]
+            seat = past_step % self._players
+            shown = [turn.shown for turn in turns]
+            self._face_up[seat] = list(map(_with_card, self._face_up[seat], shown))

@@ -1,4 +1,8 @@
-"""Golf on a GPU, by the kernels of hands.py and matches.py. A single hand is played as a match of one."""
+"""Golf on a GPU, with the kernels of hands.py and matches.py in one lane (see engine/cuda.py).
+
+`hands`, `matches` and `comparison` each return a function that gives the same tally as the
+processor's job. A single hand is played as a match of one hand.
+"""
 
 from collections.abc import Sequence
 from functools import partial
@@ -13,133 +17,143 @@ from ...engine.tally import TallyFunction, share_values
 from ...game import gpu
 from ..rules.settings import HAND_NUMBERS_PER_MATCH, MAX_PLAYERS, SLOTS
 from .block import WIDE_BLOCK
-from .hands import DEALING, Outcome, Setup, Stretch, play
-from .matches import NO_TARGET, Running, add_hand, match_state, share_win
+from .hands import DEALING, Outcome, Segment, Setup, play
+from .matches import NO_TARGET, RunningMatches, add_hand, match_state, share_win
 from .simulator import Simulator
 
 
 class _Game(NamedTuple):
+    """What is the same for every match."""
+
     setup: Setup
     has_short_stock: bool
-    start: Array  # each player's total
-    worth: Array  # of a win, by the number who share it
+    start_totals: Array  # [player]
+    share_values: Array  # the units that a winner gets, by the number of winners
     is_match: bool
     target: int
-    most_hands: int
+    max_hands: int
 
 
-def _game(table: Simulator, totals: Sequence[int] | None) -> Any:
-    """`totals` are None for single hands."""
-    start, worth = np.array(totals or [0] * table.players), np.array(share_values(table.players))
-    _, target, later_hands = match_state(table.rules, start, 0)
-    length = (False, NO_TARGET, 1) if totals is None else (True, target, 1 + later_hands)
-    return upload(_Game(table.setup, table.has_short_stock, start, worth, *length))
+def _upload_game(table: Simulator, totals: Sequence[int] | None) -> Any:
+    """Return a `_Game` on the GPU. `totals` is None for single hands."""
+    start_totals = np.array(totals or [0] * table.players)
+    is_match = totals is not None
+    match = match_state(table.rules, start_totals, 0)
+    game = _Game(
+        setup=table.setup,
+        has_short_stock=table.has_short_stock,
+        start_totals=start_totals,
+        share_values=np.array(share_values(table.players)),
+        is_match=is_match,
+        target=match.target if is_match else NO_TARGET,
+        max_hands=1 + match.hands_left if is_match else 1,
+    )
+    return upload(game)
 
 
 def hands(table: Simulator, rotate: bool, by: str, least: int, most: int) -> TallyFunction:
-    rows, by_score = table.players * (by == "player"), table.players * (by == "score")
-    tallies = [
-        ("score", (rows, 2)),
-        ("wins", (rows, rows + 1)),
-        ("scores", (by_score, most - least + 1)),
+    """Return the tally function of `simulate`. Scores range from `least` to `most`."""
+    mean_rows = table.players if by == "player" else 0
+    histogram_rows = table.players if by == "score" else 0
+    tallies = [  # in the order of `sums` in `_simulate`; those with no rows are not wanted
+        ("score", (mean_rows, 2)),
+        ("wins", (mean_rows, mean_rows + 1)),
+        ("scores", (histogram_rows, most - least + 1)),
+        ("hands", (0, 2)),
+        ("unfinished", (0,)),
     ]
-    return partial(
-        tally_on_gpu,
-        _simulate,
-        [*tallies, ("", (0, 2)), ("", (0,))],
-        [(_game(table, None), rotate, least)],
-    )
+    return partial(tally_on_gpu, _simulate, tallies, [(_upload_game(table, None), rotate, least)])
 
 
 def matches(table: Simulator, totals: Sequence[int]) -> TallyFunction:
-    rows = table.players
+    """Return the tally function of `simulate --matches`, starting from `totals` if any."""
     tallies = [
-        ("totals", (rows, 2)),
-        ("wins", (rows, rows + 1)),
-        ("", (0, 0)),
+        ("totals", (table.players, 2)),
+        ("wins", (table.players, table.players + 1)),
+        ("scores", (0, 0)),
         ("hands", (1, 2)),
         ("unfinished", (1,)),
     ]
-    return partial(tally_on_gpu, _simulate, tallies, [(_game(table, totals), False, 0)])
+    return partial(tally_on_gpu, _simulate, tallies, [(_upload_game(table, totals), False, 0)])
 
 
 def comparison(
     table: Simulator, totals: Sequence[int] | None, pairs: gpu.EntrantPairs, field_size: int | None
 ) -> TallyFunction:
-    return gpu.comparison(_measure, _game(table, totals), pairs, field_size)
+    """Return the tally function of `compare`: by points if `totals` is None, else by matches."""
+    return gpu.comparison(_measure, _upload_game(table, totals), pairs, field_size)
 
 
 @kernel_helper
 def _simulate(first: int, count: int, sums: Any, game: _Game, rotate: bool, least: int) -> None:
-    total_sums, wins, scores, hand_sums, unfinished = sums
-    lineup, totals, sharers = (
-        local_array(MAX_PLAYERS, i64),
-        local_array(MAX_PLAYERS, i64),
-        local_array(MAX_PLAYERS, i64),
-    )
-    players = len(game.start)
+    """Play one thread's matches, and add their results to `sums`."""
+    total_sums, wins, histogram, hand_sums, unfinished = sums
+    lineup = local_array(MAX_PLAYERS, i64)
+    totals = local_array(MAX_PLAYERS, i64)
+    sharers = local_array(MAX_PLAYERS, i64)
+    players = len(game.start_totals)
     for player in range(players):
         lineup[player] = player
     for number in range(first, first + count):
-        played, is_unfinished = _play_match(
-            game, number, lineup, number % players if rotate else 0, totals
-        )
+        rotation = number % players if rotate else 0
+        played, is_unfinished = _play_match(game, number, lineup, rotation, totals)
         share_win(totals, players, sharers)
         add_moments(hand_sums, (0,), played)
         atomic_add(unfinished, (0,), is_unfinished)
         for player in range(players):
             add_moments(total_sums, (player,), totals[player])
             atomic_add(wins, (player, sharers[player]), 1)
-            atomic_add(scores, (player, totals[player] - least), 1)
+            atomic_add(histogram, (player, totals[player] - least), 1)
 
 
 @kernel_helper
 def _measure(game: _Game, number: int, lineup: Array, results: Array) -> int:
-    """Each player's points in a hand, or share of a match."""
+    """Write each player's points in a hand, or share of a match. Return 1 if it was cut off."""
     _, is_unfinished = _play_match(game, number, lineup, 0, results)
     if game.is_match:
         sharers = local_array(MAX_PLAYERS, i64)
         share_win(results, len(lineup), sharers)
         for player in range(len(lineup)):
-            results[player] = game.worth[sharers[player]]
+            results[player] = game.share_values[sharers[player]]
     return is_unfinished
 
 
 @kernel_helper
 def _play_match(
-    game: _Game, number: int, lineup: Array, moved: int, totals: Array
+    game: _Game, number: int, lineup: Array, rotation: int, totals: Array
 ) -> tuple[int, int]:
-    """The deal has `moved` on so often before it. Returns how many hands it took, and whether it was cut off."""
-    players, seated, strategies = (
-        len(game.start),
-        local_array(MAX_PLAYERS, i64),
-        local_array(MAX_PLAYERS, i64),
-    )
+    """Play one match, in which player `rotation` has the first seat at first, and fill `totals`.
+
+    Return the number of hands that it took, and 1 if it was cut off before reaching its target.
+    """
+    players = len(game.start_totals)
+    seated = local_array(MAX_PLAYERS, i64)
+    strategies = local_array(MAX_PLAYERS, i64)
     outcome = Outcome(local_array((MAX_PLAYERS, 1), i32), local_array((MAX_PLAYERS, 1), u8))
-    running = Running(
+    running = RunningMatches(
         local_array((MAX_PLAYERS, 1), i64),
         local_array(1, i64),
         local_array(1, i64),
         local_array(1, i64),
     )
-    stretch = Stretch(running.numbers, local_array(1, WIDE_BLOCK), DEALING, SLOTS * players)
-    running.going[0], running.numbers[0] = (
-        0,
-        number * (HAND_NUMBERS_PER_MATCH if game.is_match else 1),
-    )
+    segment = Segment(running.numbers, local_array(1, WIDE_BLOCK), DEALING, SLOTS * players)
+    running.active[0] = 0
+    running.numbers[0] = number * HAND_NUMBERS_PER_MATCH if game.is_match else number
     for player in range(players):
-        running.totals[player, 0] = game.start[player]
-    played, goes_on = 0, 1
-    while goes_on and played < game.most_hands:
+        running.totals[player, 0] = game.start_totals[player]
+    played = 0
+    active = 1
+    while active and played < game.max_hands:
         for seat in range(players):
-            seated[seat] = i32(seat + moved + played) % i32(players)
+            seated[seat] = i32(seat + rotation + played) % i32(players)
             strategies[seat] = lineup[seated[seat]]
+        # The two calls have different types, so that each compiles only its own way of drawing.
         if game.has_short_stock:
-            play(game.setup, True, strategies[:players], stretch, outcome)
+            play(game.setup, True, strategies[:players], segment, outcome)
         else:
-            play(game.setup, None, strategies[:players], stretch, outcome)
+            play(game.setup, None, strategies[:players], segment, outcome)
         played += 1
-        goes_on = add_hand(outcome.scores, seated[:players], played, game.target, running)
+        active = add_hand(outcome.scores, seated[:players], played, game.target, running)
     for player in range(players):
         totals[player] = running.totals[player, 0]
-    return played, goes_on * (game.target != NO_TARGET)
+    return played, active if game.target != NO_TARGET else 0

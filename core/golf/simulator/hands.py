@@ -1,4 +1,18 @@
-"""Dealing and playing Golf, a block of hands at a time: the rules of rules/state.py, made fast."""
+"""The kernel that deals and plays Golf, a block of hands at a time.
+
+This is the game of rules/state.py made fast, and it is tested against `State` move for move. Every
+hand has the same number of steps, so all lanes stay at the same seat and turn. block.py lists the
+variables. In each step the kernel:
+
+1. numbers the position of the seat to move;
+2. finds the card that a draw would bring;
+3. looks up both the move on the pile's card and the reply to that drawn card;
+4. makes the move, blending the cases without a branch.
+
+It can stop before step 3 and resume there, so that a reader or a user's function can choose the
+moves instead. Casts such as `u8(...)` keep the lanes narrow, and `select` replaces every `if` whose
+condition differs between lanes.
+"""
 
 from typing import Any, NamedTuple
 
@@ -20,49 +34,61 @@ from ..rules.positions import DOWN_COUNTS, DRAWN, FIRST_POSITION, TOP, UNKNOWN_R
 from ..rules.settings import CHOICE_PURPOSE, DRAW, FORGET_PURPOSE, KEEP, RESHUFFLE_PURPOSE, SLOTS
 
 DEALING = -1  # the step before the first
-ASKED = -1  # in a line-up, a seat whose moves the caller puts in the blocks
+CALLER_DECIDES = -1  # in a line-up, a seat whose `on_top` and `on_drawn` the caller fills
 
 _SLOTS = u8(SLOTS)
-# Of a policy, by [turn, offer]. Read from a 32-bit array, it keeps the lanes 32 bits wide.
+
+# [turn, TOP or DRAWN]: the policy entry of the turn's first position and first rank. It is read
+# from a 32-bit array so that the lanes stay 32 bits wide.
 _FIRST_ENTRY = u32(
-    [[(2 * first + offer) * UNKNOWN_RANK for offer in range(2)] for first in FIRST_POSITION]
+    [[(2 * first + offer) * UNKNOWN_RANK for offer in (TOP, DRAWN)] for first in FIRST_POSITION]
 )
 
 
 class Setup(NamedTuple):
+    """What is the same for every hand at a table."""
+
     seed: Any  # a uint64
-    cards: int
+    deck_size: int  # the cards in all the decks together
     peek: int
     forget: float
-    score_table: Array
+    score_table: Array  # [final hand]
     policies: PackedPolicies
 
 
-class Stretch(NamedTuple):
-    """Hands to play from the step `start` until the step `stop` is ready to be decided."""
+class Segment(NamedTuple):
+    """Some hands, to play from the step `start` until the step `stop` is ready to be decided.
 
-    numbers: Array
-    blocks: Array  # one serves for whole hands; hands that stop need a lane each
+    Whole hands run from `DEALING` to `SLOTS * players`, and can all reuse one block. Hands that
+    stop earlier need a lane each, to resume from.
+    """
+
+    numbers: Array  # [hand]: its number, which decides its random draws
+    blocks: Array
     start: int
     stop: int
 
 
 class Outcome(NamedTuple):
-    """Indexed [seat, hand]. Valid until this thread plays again."""
+    """The results of some hands. The arrays are valid until this thread plays again."""
 
-    scores: Array
-    sharers: Array  # how many shared the win, or 0 for a loser
+    scores: Array  # [seat, hand]
+    sharers: Array  # [seat, hand]: how many seats shared the win, or 0 for a loser
 
 
 @kernel
 def play(
-    setup: Setup, short_stock: bool | None, lineup: Array, stretch: Stretch, outcome: Outcome
+    setup: Setup, short_stock: bool | None, lineup: Array, segment: Segment, outcome: Outcome
 ) -> None:
-    """Fill `outcome` if the hands end. `short_stock` is None unless the stock could run out, to compile less."""
-    numbers, blocks, start, stop = stretch
+    """Play a segment, and fill `outcome` if the hands end. `lineup[seat]` is a policy's number.
+
+    `short_stock` is True if the stock could run out. Otherwise it is None, so that numba leaves out
+    the code for that case.
+    """
+    numbers, blocks, start, stop = segment
     scores, sharers = outcome
     players = len(lineup)
-    stock = SLOTS * players + 1  # its first row in `ranks`
+    stock_row = SLOTS * players + 1  # where the stock starts in `ranks`
     for first in range(0, len(numbers), LANES):
         block = blocks[first // LANES % len(blocks)]
         if start == DEALING:
@@ -70,38 +96,38 @@ def play(
             _deal(block, setup, players)
         for step in range(max(start, 0), min(stop + 1, SLOTS * players)):
             turn, seat = divmod(step, players)
-            _locate(block, seat, turn)
+            _number_position(block, seat, turn)
             if short_stock is None:
-                # Nobody has seen the stock, so passing over the card of a step with no draw changes no odds.
-                copy_lanes(block.ranks[stock + step], block.drawn)
+                # Each step has its own card. Nobody has seen the stock, so skipping the card of a
+                # step with no draw changes no probability.
+                copy_lanes(block.ranks[stock_row + step], block.drawn)
             else:
-                _pick_from_heap(block, block.ranks[stock : setup.cards], step)
+                _preview_draw(block, block.ranks[stock_row : setup.deck_size], step)
             if step == stop:
                 break
-            if lineup[seat] != ASKED:
-                _decide(block, setup.policies, lineup[seat], turn, step)
+            if lineup[seat] != CALLER_DECIDES:
+                _look_up_moves(block, setup.policies, lineup[seat], turn, step)
             if short_stock is not None:
-                _draw_from_heap(block, block.ranks[stock : setup.cards], step)
-            _move(block, seat, turn, step)
+                _commit_draw(block, block.ranks[stock_row : setup.deck_size], step)
+            _make_move(block, seat, turn, step)
         if stop == SLOTS * players:
             _score(block, setup.score_table, players)
             for seat in range(players):
-                mine, total, shared = (
-                    block.score[seat],
-                    scores[seat][first:],
-                    sharers[seat][first : first + LANES],
-                )
-                for i in range(len(shared)):
-                    total[i], shared[i] = (
-                        mine[i],
-                        select(mine[i] == block.best[i], block.winners[i], u8(0)),
-                    )
+                lane_scores = block.score[seat]
+                seat_scores = scores[seat][first:]
+                seat_sharers = sharers[seat][first : first + LANES]
+                for i in range(len(seat_sharers)):
+                    score = lane_scores[i]
+                    winners = select(score == block.best[i], block.winners[i], u8(0))
+                    seat_scores[i] = score
+                    seat_sharers[i] = winners
 
 
 @kernel_helper
 def _deal(block: Block, setup: Setup, players: int) -> None:
-    count = min(2 * SLOTS * players + 1, setup.cards)
-    deal_lanes(block, 0, setup.cards, count, block.cards)
+    """Deal as many cards as a hand can use, and set up what each seat knows."""
+    count = min(2 * SLOTS * players + 1, setup.deck_size)
+    deal_lanes(block, 0, setup.deck_size, count, block.cards)
     for row in range(count):
         for i in range(LANES):
             block.ranks[row, i] = block.cards[row, i] % u16(UNKNOWN_RANK)
@@ -113,142 +139,174 @@ def _deal(block: Block, setup: Setup, players: int) -> None:
 
 @kernel_helper
 def _peek(block: Block, setup: Setup, seat: int) -> None:
+    """Fill `block.hand[seat]` with the cards that the seat sees and remembers."""
     hand = block.hand[seat]
     for slot in range(SLOTS):
-        card, unseen = block.ranks[SLOTS * seat + slot], u8(UNKNOWN_RANK * SLOTS + slot)
+        rank = block.ranks[SLOTS * seat + slot]
+        unknown = u8(UNKNOWN_RANK * SLOTS + slot)
         for i in range(LANES):
-            hand[slot, i] = select(slot < setup.peek, u8(card[i] * _SLOTS + slot), unseen)
+            hand[slot, i] = select(slot < setup.peek, u8(rank[i] * _SLOTS + slot), unknown)
         if slot < setup.peek and setup.forget > 0:
             draw_lanes(block, draw_address(0, FORGET_PURPOSE, SLOTS * seat + slot))
             for i in range(LANES):
-                hand[slot, i] = select(
-                    bernoulli(block.bits[i], setup.forget), unseen, hand[slot, i]
-                )
+                forgets = bernoulli(block.bits[i], setup.forget)
+                hand[slot, i] = select(forgets, unknown, hand[slot, i])
+    # A sorting network for four items, with five comparators.
     for i in range(LANES):
-        a, b = _ordered(hand[0, i], hand[1, i])
-        c, d = _ordered(hand[2, i], hand[3, i])
-        hand[0, i], c = _ordered(a, c)
-        b, hand[3, i] = _ordered(b, d)
-        hand[1, i], hand[2, i] = _ordered(b, c)
+        a, b = _in_order(hand[0, i], hand[1, i])
+        c, d = _in_order(hand[2, i], hand[3, i])
+        hand[0, i], c = _in_order(a, c)
+        b, hand[3, i] = _in_order(b, d)
+        hand[1, i], hand[2, i] = _in_order(b, c)
 
 
 @kernel_helper
-def _ordered(one: Any, other: Any) -> tuple[Any, Any]:
+def _in_order(one: Any, other: Any) -> tuple[Any, Any]:
     return min(one, other), max(one, other)
 
 
 @kernel_helper
-def _locate(block: Block, seat: int, turn: int) -> None:
-    """Each lane's position within its turn, numbered as in positions.py. Each turn gets a loop of its own."""
+def _number_position(block: Block, seat: int, turn: int) -> None:
+    """Set `block.position` to `up * DOWN_COUNTS[turn] + down`, as rules/positions.py numbers them.
+
+    Each turn has a loop of its own, so that no loop has a branch. With `turn = SLOTS` the result is
+    the number of the final hand.
+    """
     hand = block.hand[seat]
     if turn == 1:
         for i in range(LANES):
-            down = _one(hand[1, i]) + _two(hand[2, i]) + _three(hand[3, i])
-            block.position[i] = _one(hand[0, i]) * u16(DOWN_COUNTS[1]) + down
+            down = _term1(hand[1, i]) + _term2(hand[2, i]) + _term3(hand[3, i])
+            block.position[i] = _term1(hand[0, i]) * u16(DOWN_COUNTS[1]) + down
     elif turn == 2:
         for i in range(LANES):
-            down = _one(hand[2, i]) + _two(hand[3, i])
-            block.position[i] = (_one(hand[0, i]) + _two(hand[1, i])) * u16(DOWN_COUNTS[2]) + down
+            down = _term1(hand[2, i]) + _term2(hand[3, i])
+            up = _term1(hand[0, i]) + _term2(hand[1, i])
+            block.position[i] = up * u16(DOWN_COUNTS[2]) + down
     elif turn == 3:
         for i in range(LANES):
-            up = _one(hand[0, i]) + _two(hand[1, i]) + _three(hand[2, i])
-            block.position[i] = up * u16(DOWN_COUNTS[3]) + _one(hand[3, i])
-    else:
+            up = _term1(hand[0, i]) + _term2(hand[1, i]) + _term3(hand[2, i])
+            block.position[i] = up * u16(DOWN_COUNTS[3]) + _term1(hand[3, i])
+    else:  # all four cards are face down, or all are face up
         for i in range(LANES):
             block.position[i] = (
-                _one(hand[0, i]) + _two(hand[1, i]) + _three(hand[2, i]) + _four(hand[3, i])
+                _term1(hand[0, i]) + _term2(hand[1, i]) + _term3(hand[2, i]) + _term4(hand[3, i])
             )
 
 
+# `_termN(card)` is what the N-th card of a sorted multiset adds to `multiset_index`, which is
+# C(rank + N - 1, N). It is computed because a lookup would not vectorise. No product exceeds 16
+# bits.
+
+
 @kernel_helper
-def _one(card: Any) -> Any:
-    """How many multisets of one rank lie wholly below this card's; and so on. None leaves 16 bits."""
+def _term1(card: Any) -> Any:
     return u16(u16(card) // u16(SLOTS))
 
 
 @kernel_helper
-def _two(card: Any) -> Any:
-    return u16(u16(_one(card) * (_one(card) + u16(1))) // u16(2))
+def _term2(card: Any) -> Any:
+    return u16(u16(_term1(card) * (_term1(card) + u16(1))) // u16(2))
 
 
 @kernel_helper
-def _three(card: Any) -> Any:
-    return u16(u16(_two(card) * (_one(card) + u16(2))) // u16(3))
+def _term3(card: Any) -> Any:
+    return u16(u16(_term2(card) * (_term1(card) + u16(2))) // u16(3))
 
 
 @kernel_helper
-def _four(card: Any) -> Any:
-    return u16(u16(_three(card) * (_one(card) + u16(3))) // u16(4))
+def _term4(card: Any) -> Any:
+    return u16(u16(_term3(card) * (_term1(card) + u16(3))) // u16(4))
 
 
 @kernel_helper
-def _decide(block: Block, policies: PackedPolicies, strategy: int, turn: int, step: int) -> None:
+def _look_up_moves(
+    block: Block, policies: PackedPolicies, strategy: int, turn: int, step: int
+) -> None:
+    """Fill `on_top` and `on_drawn` from policy number `strategy`."""
     for offer in (TOP, DRAWN):
         start = _FIRST_ENTRY[turn, offer]
-        card, moves = (
-            (block.top[step], block.on_top[:])
-            if offer == TOP
-            else (block.drawn[:], block.on_drawn[:])
-        )
+        # The slices give both branches the same numba type.
+        if offer == TOP:
+            rank = block.top[step]
+            moves = block.on_top[:]
+        else:
+            rank = block.drawn[:]
+            moves = block.on_drawn[:]
         for i in range(LANES):
-            block.index[i] = u32(start + u32(block.position[i] * u32(2 * UNKNOWN_RANK)) + card[i])
-        sample_moves(
-            block, policies, strategy, draw_address(0, CHOICE_PURPOSE, 2 * step + offer), moves
-        )
+            block.index[i] = u32(start + u32(block.position[i] * u32(2 * UNKNOWN_RANK)) + rank[i])
+        address = draw_address(0, CHOICE_PURPOSE, 2 * step + offer)
+        sample_moves(block, policies, strategy, address, moves)
 
 
 @kernel_helper
-def _pick_from_heap(block: Block, heap: Array, step: int) -> None:
-    """Each draw buries one discard, so one heap holds both: first the stock, then the buried cards."""
-    where = draw_address(0, RESHUFFLE_PURPOSE, step)
+def _preview_draw(block: Block, stock: Array, step: int) -> None:
+    """Pick the card that a draw from a short stock would bring, without removing it.
+
+    Each draw removes one card from the stock and buries one discard, so `stock[row, lane]` has room
+    for both: first the `stock_left` cards of the stock, and then the buried cards. When none are
+    left, all the rows become the stock again. Drawing at random makes that a reshuffle.
+    """
+    address = draw_address(0, RESHUFFLE_PURPOSE, step)
     for i in range(LANES):
-        left = (
-            block.stock_left[i] if block.stock_left[i] else len(heap)
-        )  # the pile would become the stock
-        block.stock_place[i] = uniform_below(random_bits(block.key[i], where), left)
-        block.drawn[i] = heap[block.stock_place[i], i]
+        left = block.stock_left[i] if block.stock_left[i] else len(stock)
+        block.stock_index[i] = uniform_below(random_bits(block.key[i], address), left)
+        block.drawn[i] = stock[block.stock_index[i], i]
 
 
 @kernel_helper
-def _draw_from_heap(block: Block, heap: Array, step: int) -> None:
+def _commit_draw(block: Block, stock: Array, step: int) -> None:
+    """In the lanes that draw, remove the previewed card from `stock` and bury the pile's card."""
     for i in range(LANES):
         if block.on_top[i] == DRAW:
-            last = (block.stock_left[i] if block.stock_left[i] else len(heap)) - 1
-            heap[block.stock_place[i], i] = heap[last, i]
-            heap[last, i], block.stock_left[i] = block.top[step, i], last
+            left = block.stock_left[i] if block.stock_left[i] else len(stock)
+            last = left - 1
+            stock[block.stock_index[i], i] = stock[last, i]
+            stock[last, i] = block.top[step, i]
+            block.stock_left[i] = last
 
 
 @kernel_helper
-def _move(block: Block, seat: int, turn: int, step: int) -> None:
-    hand, dealt, up = block.hand[seat], block.ranks[SLOTS * seat :], u8(turn)
+def _make_move(block: Block, seat: int, turn: int, step: int) -> None:
+    """Carry out `on_top`, or `on_drawn` after a draw, and record the step in the history."""
+    hand = block.hand[seat]
+    dealt = block.ranks[SLOTS * seat :]  # a face-down slot still holds the card dealt to it
+    face_up = u8(turn)
     for i in range(LANES):
         draws = block.on_top[i] >= u8(DRAW)
         code = select(draws, block.on_drawn[i], block.on_top[i])
         offered = select(draws, block.drawn[i], block.top[step, i])
         place = u8(code % _SLOTS)
-        move, at = u8(code - place), u8(up + place)
-        slot = u8(_one_of(at, hand[0, i], hand[1, i], hand[2, i], hand[3, i]) % _SLOTS)
-        old = _one_of(slot, dealt[0, i], dealt[1, i], dealt[2, i], dealt[3, i])
+        move = u8(code - place)
+        leaving = u8(face_up + place)
+        slot = u8(_select_of_four(leaving, hand[0, i], hand[1, i], hand[2, i], hand[3, i]) % _SLOTS)
+        held = _select_of_four(slot, dealt[0, i], dealt[1, i], dealt[2, i], dealt[3, i])
         swaps = move <= u8(KEEP)
-        block.move[step, i], block.slot[step, i], block.leaving[i] = move, slot, at
-        block.shown[step, i], block.top[step + 1, i] = (
-            select(swaps, offered, old),
-            select(swaps, old, offered),
-        )
-    _turn_up(hand, turn, block.leaving, block.shown[step], block.slot[step])
+        block.move[step, i] = move
+        block.slot[step, i] = slot
+        block.leaving[i] = leaving
+        block.shown[step, i] = select(swaps, offered, held)
+        block.top[step + 1, i] = select(swaps, held, offered)
+    _update_hand(hand, turn, block.leaving, block.shown[step], block.slot[step])
 
 
 @kernel_helper
-def _turn_up(hand: Array, turn: int, leaving: Array, rank: Array, slot: Array) -> None:
-    """Take out the card at `leaving`, and sort the new one in among the face-up cards."""
-    # A face-down card is masked to the largest byte, so that the new card never moves past it.
-    a_down, b_down, c_down = u8(255 * (turn < 1)), u8(255 * (turn < 2)), u8(255 * (turn < 3))
+def _update_hand(hand: Array, turn: int, leaving: Array, rank: Array, slot: Array) -> None:
+    """Remove the card at `leaving`, and insert the new card in order among the face-up cards.
+
+    This is one branch-free step of insertion sort into a, b and c, the three cards that stay.
+    """
+    # The mask of a face-down card makes it the largest byte, so that the new card never passes it.
+    a_mask = u8(255 * (turn < 1))
+    b_mask = u8(255 * (turn < 2))
+    c_mask = u8(255 * (turn < 3))
     for i in range(LANES):
         new = u8(rank[i] * _SLOTS + slot[i])
         a = select(leaving[i] > u8(0), hand[0, i], hand[1, i])
         b = select(leaving[i] > u8(1), hand[1, i], hand[2, i])
         c = select(leaving[i] > u8(2), hand[2, i], hand[3, i])
-        past_a, past_b, past_c = u8(a | a_down) < new, u8(b | b_down) < new, u8(c | c_down) < new
+        past_a = u8(a | a_mask) < new
+        past_b = u8(b | b_mask) < new
+        past_c = u8(c | c_mask) < new
         hand[0, i] = select(past_a, a, new)
         hand[1, i] = select(past_b, b, select(past_a, new, a))
         hand[2, i] = select(past_c, c, select(past_b, new, b))
@@ -256,19 +314,22 @@ def _turn_up(hand: Array, turn: int, leaving: Array, rank: Array, slot: Array) -
 
 
 @kernel_helper
-def _one_of(which: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
-    return select(which < u8(2), select(which == u8(0), a, b), select(which == u8(2), c, d))
+def _select_of_four(index: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
+    """Return `(a, b, c, d)[index]` by blends, where indexing would be a gather."""
+    return select(index < u8(2), select(index == u8(0), a, b), select(index == u8(2), c, d))
 
 
 @kernel_helper
 def _score(block: Block, score_table: Array, players: int) -> None:
+    """Fill `score`, `best` and `winners` at the end of the hands."""
     for seat in range(players):
-        _locate(block, seat, SLOTS)
+        _number_position(block, seat, SLOTS)
         gather(score_table, block.position, block.score[seat])
     copy_lanes(block.score[0], block.best)
     fill_lanes(block.winners, u8(1))
     for seat in range(1, players):
         for i in range(LANES):
-            score, best = block.score[seat, i], block.best[i]
+            score = block.score[seat, i]
+            best = block.best[i]
             block.winners[i] = select(score < best, u8(1), u8(block.winners[i] + u8(score == best)))
             block.best[i] = min(score, best)

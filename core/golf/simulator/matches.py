@@ -1,4 +1,11 @@
-"""Matches: hands in a row, with the deal moving on."""
+"""Matches: hands in a row, with the deal moving on after each, until a total reaches the target.
+
+A batch of matches is played in lockstep: first every match's first hand, then every second hand,
+and so on. All of them then have the same seating, so the kernel can play them in lanes. After each
+hand, the matches that go on are compacted to the front.
+
+A *player* keeps their number through a match, while their *seat* changes with each hand.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -10,7 +17,7 @@ import numpy as np
 from ...engine import reducers
 from ...engine.arrays import Array, Scratch
 from ...engine.lanes import LANES
-from ...engine.numba_ext.jit import kernel, kernel_helper, scalar_kernel
+from ...engine.numba_ext.jit import kernel, kernel_helper, scalar_kernel, u64
 from ...engine.tally import Tally, mean_with_error, share_values, sum_tallies, win_share_with_error
 from ...errors import InputError
 from ...game.checking import Record
@@ -22,60 +29,68 @@ from .readers.winner import MatchState
 from .simulator import Simulator
 
 LAYOUT = Layout(
-    *(
-        PLAYER_COLUMNS,
-        "matches",
-        with_standard_errors(WIN_SHARE, "mean_total", "mean_hands"),
-        PROVENANCE,
-        hidden_columns("unfinished"),
-    ),
+    PLAYER_COLUMNS,
+    "matches",
+    with_standard_errors(WIN_SHARE, "mean_total", "mean_hands"),
+    PROVENANCE,
+    hidden_columns("unfinished"),
     chart="win_share",
 )
 
-NO_TARGET = 2**31 - 1
+NO_TARGET = 2**31 - 1  # the target of a match with a fixed number of hands; no total reaches it
 
-Watcher = Callable[
-    [Array, Array, MatchState], None
-]  # is told the hand numbers, seating and totals before each hand
+# Called before each hand, with the hand numbers, the player in each seat, and the match state.
+HandObserver = Callable[[Array, Array, MatchState], None]
+
+_TYPICAL_SCORE = 6  # about what a hand adds to a total
+_COMPILED_GRAIN = 32  # matches
 
 _TOTALS_SPACE = Scratch(np.int32)
-_MATCH_HANDS_SPACE = Scratch(np.int32)
-_MATCH_NUMBERS_SPACE = Scratch(np.int64)
-_GOING_SPACE = Scratch(np.uint32)
+_HANDS_SPACE = Scratch(np.int32)
+_NUMBERS_SPACE = Scratch(np.int64)
+_ACTIVE_SPACE = Scratch(np.uint32)
 
 
 class MatchResults(NamedTuple):
+    """The results of a batch of matches. The arrays are valid until this thread plays again."""
+
     totals: Array  # [player, match]
-    sharers: Array  # [player, match]: how many shared the win, or 0 for a loser
-    hands: Array  # [1, match]
-    unfinished: int  # matches cut off at MAX_MATCH_HANDS
+    sharers: Array  # [player, match]: how many players shared the win, or 0 for a loser
+    hands: Array  # [1, match]: its length
+    unfinished: int  # the matches that were cut off at MAX_MATCH_HANDS
 
 
-class Running(NamedTuple):
+class RunningMatches(NamedTuple):
+    """A batch of matches between two hands."""
+
     totals: Array  # [player, match]
-    hands: Array  # [match]: how many it has had
-    going: Array  # the matches that go on, at its front
-    numbers: Array  # the next hand of each of those
+    hands: Array  # [match]: how many hands it has had
+    active: Array  # starts with the indices of the matches that go on
+    numbers: Array  # starts with the number of the next hand of each of those
 
 
 def match_totals(
     totals: Totals | None, matches: object, players: int, rules: Rules
 ) -> dict[str, Any]:
-    """`--totals` as an option of a run. It is left out unless given, as checkpoints without it expect."""
+    """Check `--totals`, and return it as an option of a run.
+
+    The key is left out unless totals are given, which is what checkpoints without them expect.
+    """
     if totals is not None and matches is None:
         raise InputError(
             "--totals starts a match part-way, so it needs --matches (in deal, --match)"
         )
-    return {"totals": list(start)} if (start := read_totals(totals, players, rules)) else {}
+    checked = read_totals(totals, players, rules)
+    return {"totals": list(checked)} if checked else {}
 
 
 def match_state(rules: Rules, totals: Array, played: int) -> MatchState:
-    """A match with these `totals[seat, hand]`, after so many hands."""
-    target = NO_TARGET if rules.holes else rules.target
+    """Return the state of matches that have `totals[seat, match]` after `played` hands."""
+    max_hands = rules.holes or MAX_MATCH_HANDS
     return MatchState(
-        np.ascontiguousarray(totals, np.int32),
-        target,
-        max((rules.holes or MAX_MATCH_HANDS) - played - 1, 0),
+        totals=np.ascontiguousarray(totals, np.int32),
+        target=NO_TARGET if rules.holes else rules.target,
+        hands_left=max(max_hands - played - 1, 0),
     )
 
 
@@ -85,57 +100,68 @@ def play_matches(
     lineup: Array,
     start: Array | int = 0,
     played: int = 0,
-    watch: Watcher | None = None,
+    observer: HandObserver | None = None,
 ) -> MatchResults:
-    """`lineup` gives each player's strategy, and `start[player, match]` their totals after `played` hands.
+    """Play the matches with these numbers to their end.
 
-    Player 1 sits in seat 1 for a match's first hand.
+    `lineup` gives each player's strategy, and `start[player, match]` their totals after `played`
+    hands. Player 1 sits in seat 1 for a match's first hand.
     """
-    rules, players = table.rules, table.players
-    totals, hands = _TOTALS_SPACE(players, len(matches)), _MATCH_HANDS_SPACE(1, len(matches))
-    numbers, going = _MATCH_NUMBERS_SPACE(len(matches)), _GOING_SPACE(len(matches))
-    totals[:], hands[:], going[:], count = (
-        start,
-        played,
-        np.arange(len(matches), dtype=np.uint32),
-        len(matches),
-    )
-    if played and not rules.holes:
-        still = np.flatnonzero(totals.max(axis=0) < rules.target)
-        matches, going[: len(still)], count = matches[still], still, len(still)
+    rules = table.rules
+    totals = _TOTALS_SPACE(table.players, len(matches))
+    totals[:] = start
+    hands = _HANDS_SPACE(1, len(matches))
+    hands[:] = played
+    active = _ACTIVE_SPACE(len(matches))
+    active[:] = np.arange(len(matches), dtype=np.uint32)
+    numbers = _NUMBERS_SPACE(len(matches))
+    running = RunningMatches(totals, hands[0], active, numbers)
+    if played and not rules.holes:  # the hands already played may have ended some matches
+        below_target = np.flatnonzero(totals.max(axis=0) < rules.target)
+        active[: len(below_target)] = below_target
+        matches = matches[below_target]
+    count = len(matches)
     numbers[:count] = matches.astype(np.int64) * HAND_NUMBERS_PER_MATCH + played
+
+    reads_totals = table.reads_totals(lineup)
     for hand in range(played, rules.holes or MAX_MATCH_HANDS):
         if not count:
             break
-        seated = rotated_seating(players, hand)
-        match = match_state(
-            rules, totals[seated[:, None], going[: count * table.reads_totals(lineup)]], hand
-        )
-        if watch:
-            watch(numbers[:count], seated, match)
+        seated = rotated_seating(table.players, hand)
+        # Gathering the totals takes time, so they are left empty unless a strategy reads them.
+        wanted = active[:count] if reads_totals else active[:0]
+        match = match_state(rules, totals[seated[:, None], wanted], hand)
+        if observer:
+            observer(numbers[:count], seated, match)
         scores = table.play(numbers[:count], lineup[seated], match).scores
-        count = add_hand(
-            scores, seated, hand + 1, match.target, Running(totals, hands[0], going, numbers)
-        )
+        count = add_hand(scores, seated, hand + 1, match.target, running)
     sharers = np.empty(totals.shape, np.uint8)
     _share_wins(totals, sharers)
     return MatchResults(totals, sharers, hands, 0 if rules.holes else count)
 
 
 @kernel
-def add_hand(scores: Array, seated: Array, played: int, target: int, running: Running) -> int:
-    """Add the scores, move the matches that go on to the front, and return how many they are."""
-    totals, hands, going, numbers = running
-    kept = np.uint64(0)
+def add_hand(
+    scores: Array, seated: Array, played: int, target: int, running: RunningMatches
+) -> int:
+    """Add `scores[seat, active match]` to the totals, and return how many matches go on.
+
+    The compaction is branch-free: every match is written at the front, and one that has ended is
+    overwritten by the next.
+    """
+    totals, hands, active, numbers = running
+    kept = u64(0)
     for i in range(scores.shape[1]):
-        match, ended = going[i], False
+        match = active[i]
+        has_ended = False
         for seat in range(len(seated)):
-            player = np.uint64(seated[seat])
+            player = u64(seated[seat])
             totals[player, match] += scores[seat, i]
-            ended |= totals[player, match] >= target
+            has_ended |= totals[player, match] >= target
         hands[match] = played
-        going[kept], numbers[kept] = match, numbers[i] + 1
-        kept += np.uint64(not ended)
+        numbers[kept] = numbers[i] + 1
+        active[kept] = match
+        kept += u64(not has_ended)
     return int(kept)
 
 
@@ -147,56 +173,68 @@ def _share_wins(totals: Array, sharers: Array) -> None:
 
 @kernel_helper
 def share_win(totals: Array, players: int, sharers: Array) -> None:
-    """How many share the win with each player, or 0 for a loser."""
-    best, winners = totals[0], 0
+    """Decide one match: the lowest total wins. The GPU calls this too.
+
+    `sharers[player]` becomes the number of winners, or 0 for a loser. The arithmetic on comparisons
+    avoids branches that a processor could not predict.
+    """
+    best = totals[0]
     for player in range(players):
         best = min(best, totals[player])
+    winners = 0
     for player in range(players):
         winners += totals[player] == best
     for player in range(players):
         sharers[player] = winners * (totals[player] == best)
 
 
-def _column(totals: Sequence[int]) -> Array | int:
+def _start_totals(totals: Sequence[int]) -> Array | int:
+    """Return totals by player, or none, as the `start` of `play_matches`."""
     return np.array(totals)[:, None] if totals else 0
 
 
 def win_shares(
     table: Simulator, totals: Sequence[int], matches: Array, lineup: Array
 ) -> tuple[Array, int]:
-    """Each player's share of each match, in share units, and how many matches were cut off."""
-    results = play_matches(table, matches, lineup, _column(totals))
+    """Return the `share_values` won as [player, match], and how many matches were cut off."""
+    results = play_matches(table, matches, lineup, _start_totals(totals))
     return np.array(share_values(table.players)).take(results.sharers), results.unfinished
 
 
 def note_unfinished(report: Report, row: Row) -> None:
+    """Add a note to the report if the row counts matches that were cut off."""
     if row.get("unfinished"):
         report.note(f"{row['unfinished']:,} matches were ended at {MAX_MATCH_HANDS:,} hands.")
 
 
 @dataclass(frozen=True)
 class Matches:
+    """The runner's job for `simulate --matches`, in which player i has the table's strategy i."""
+
     table: Simulator
-    totals: Sequence[int] = ()  # at the start
+    totals: Sequence[int] = ()  # by player, at the start of each match
     unit = "matches"
 
     @property
     def grain(self) -> int:
-        """A Python function is asked quickly only about many hands at once. A hand adds about 6 to a total."""
+        """The runner's smallest chunk. A user's function is only quick over many hands at once."""
+        if not self.table.is_callback:
+            return _COMPILED_GRAIN
         rules = self.table.rules
-        return (
-            max(1, self.table.grain // (rules.holes or rules.target // 6 + 1))
-            if self.table.is_callback
-            else 32
-        )
+        typical_hands = rules.holes or rules.target // _TYPICAL_SCORE + 1
+        return max(1, self.table.grain // typical_hands)
 
     def run(self, first: int, count: int) -> Tally:
+        """Return the tally of `count` matches, numbered from `first`."""
         return sum_tallies(map(self._tally, hand_number_batches(first, count, self.table.players)))
 
+    def _play(self, matches: Array, observer: HandObserver | None = None) -> MatchResults:
+        lineup = np.arange(self.table.players)
+        start = _start_totals(self.totals)
+        return play_matches(self.table, matches, lineup, start, observer=observer)
+
     def _tally(self, matches: Array) -> Tally:
-        results = play_matches(
-            self.table, matches, np.arange(self.table.players), _column(self.totals)
-        )
+        results = self._play(matches)
         return {
             "wins": reducers.frequencies(results.sharers, self.table.players),
             "totals": reducers.moments(results.totals),
@@ -205,43 +243,39 @@ class Matches:
         }
 
     def rows(self, tally: Tally, count: int) -> list[Row]:
-        shared = mean_with_error("mean_hands", tally["hands"][0], count) | {
-            "unfinished": tally["unfinished"][0]
-        }
+        """Return each player's row of the report, from the tally of `count` matches."""
+        players = player_rows(self.table.labels)
         return [
-            player
-            | {"matches": count}
-            | win_share_with_error(wins, count)
-            | mean_with_error("mean_total", totals, count)
-            | shared
-            for player, wins, totals in zip(
-                player_rows(self.table.labels), tally["wins"], tally["totals"]
-            )
+            {
+                **player,
+                "matches": count,
+                **win_share_with_error(wins, count),
+                **mean_with_error("mean_total", totals, count),
+                **mean_with_error("mean_hands", tally["hands"][0], count),
+                "unfinished": tally["unfinished"][0],
+            }
+            for player, wins, totals in zip(players, tally["wins"], tally["totals"])
         ]
 
     def records(self, first: int, count: int, final: bool = False) -> Iterator[Record]:
-        told: defaultdict[int, list[Record]] = defaultdict(list)
+        """Yield every hand of some matches as the log writes it, a match at a time.
 
-        def tell(numbers: Array, seated: Array, match: MatchState) -> None:
-            for number, record in zip(
-                numbers.tolist(), self.table.records(numbers, seated, match, final)
-            ):
-                which, hand = divmod(number, HAND_NUMBERS_PER_MATCH)
-                begun = {"totals": list(self.totals)} if self.totals and not hand else {}
-                told[which].append(
-                    {
-                        "hand": hand + 1,
-                        "match": which + 1,
-                        "players": (seated + 1).tolist(),
-                        **record,
-                        **begun,
-                    }
-                )
+        `final` adds each seat's cards at the end of the hand.
+        """
+        by_match: defaultdict[int, list[Record]] = defaultdict(list)
+
+        def record_hands(numbers: Array, seated: Array, state: MatchState) -> None:
+            records = self.table.records(numbers, seated, state, final)
+            for number, record in zip(numbers.tolist(), records):
+                match, hand = divmod(number, HAND_NUMBERS_PER_MATCH)
+                entry = {"hand": hand + 1, "match": match + 1, "players": (seated + 1).tolist()}
+                entry |= record
+                if self.totals and hand == 0:
+                    entry["totals"] = list(self.totals)
+                by_match[match].append(entry)
 
         for start in range(first, first + count, LANES):
             matches = np.arange(start, min(start + LANES, first + count), dtype=np.int64)
-            play_matches(
-                self.table, matches, np.arange(self.table.players), _column(self.totals), watch=tell
-            )
-            for which in matches.tolist():
-                yield from told.pop(which)
+            self._play(matches, record_hands)
+            for match in matches.tolist():
+                yield from by_match.pop(match)

@@ -1,13 +1,13 @@
-"""Any strategy's move probabilities in one state."""
+"""Any strategy's move probabilities in one `State`, for `policy`, `bot` and `play`."""
 
-from functools import partial
 from typing import Any
 
 import numpy as np
 
+from ...engine.arrays import Array
 from ...engine.policy import PolicyTable
 from ...errors import InputError
-from ...game.callbacks import FunctionCaller, StrategyFunction, answer_probabilities
+from ...game.callbacks import FunctionCaller, StrategyFunction
 from ...game.scripts import load_function
 from ...inputs.specs import StrategySpec, parse_spec, strategy_label
 from ...report import Progress
@@ -18,7 +18,7 @@ from ..rules.state import Move, State
 from ..rules.view import View
 from ..strategy.expert_tables import ExpertPolicy
 from ..strategy.registry import REGISTRY
-from ..strategy.user_functions import encode_move
+from ..strategy.user_functions import encode_answer
 from ..strategy.winner_tables import WinnerPolicy
 
 
@@ -29,64 +29,66 @@ def build_policy(
     progress: Progress = lambda share: None,
     threads: int | None = None,
 ) -> Any:
-    """A user's function is left as it is, since asking it is quicker than making its table."""
-    if not callable(strategy) and (spec := parse_spec(strategy_label(strategy))).file_type == "py":
+    """Return a strategy in the form that `move_probabilities` takes.
+
+    A user's function is left as it is, since calling it is quicker than tabulating it.
+    """
+    if callable(strategy):
+        return strategy
+    spec = parse_spec(strategy_label(strategy))
+    if spec.file_type == "py":
         return load_function(spec)
-    return (
-        strategy
-        if callable(strategy)
-        else REGISTRY.resolve(strategy, rules, players).build(progress, threads)
-    )
+    return REGISTRY.resolve(strategy, rules, players).build(progress, threads)
 
 
 def move_probabilities(
-    play: StrategyFunction | PolicyTable | ExpertPolicy | WinnerPolicy, state: State
+    policy: StrategyFunction | PolicyTable | ExpertPolicy | WinnerPolicy, state: State
 ) -> dict[Move, float]:
+    """Return the probability of each move that the policy may make for the seat to play."""
     view = state.view()
-    if callable(play):
-        odds = _ask(play, view)
-    elif isinstance(play, PolicyTable):
-        odds = _look_up(play, view)
+    if callable(policy):
+        by_code = _ask_function(policy, view)
+    elif isinstance(policy, PolicyTable):
+        by_code = _look_up(policy, view)
     else:
-        odds = {_read(play, state): 1.0}
-    places = state.places(view.seat)
-    moves = {decode_move(code): chance for code, chance in odds.items()}
-    return {
-        word if word == "draw" else (word, places[place]): chance
-        for (word, place), chance in moves.items()
-    }
+        by_code = {_ask_reader(policy, state, view): 1.0}
+    slots = state.places(view.seat)
+    moves: dict[Move, float] = {}
+    for code, probability in by_code.items():
+        name, place = decode_move(code)
+        move = name if name == "draw" else (name, slots[place])
+        moves[move] = probability
+    return moves
 
 
-def _ask(function: StrategyFunction, view: View) -> dict[int, float]:
+def _ask_function(function: StrategyFunction, view: View) -> dict[int, float]:
     caller = FunctionCaller(function)
     with caller.reporting_errors():
-        return answer_probabilities(
-            caller.ask(view), partial(encode_move, view.targets, view.drawn)
-        )
+        return encode_answer(caller.ask(view), view.targets, view.drawn)
 
 
-def _own_cards(view: View) -> tuple[list[int], int]:
-    """The ranks as the kernel orders them, and their position within the turn."""
-    up, down = ranks_of(view.up), ranks_of(view.known) + [UNKNOWN_RANK] * view.unknown
-    return up + down, int(
-        multiset_index(np.array(up, int)) * DOWN_COUNTS[len(up)] + multiset_index(np.array(down))
-    )
+def _up_and_down(view: View) -> tuple[Array, Array]:
+    """Return the ranks of the player's face-up and face-down cards, each sorted."""
+    down = ranks_of(view.known) + [UNKNOWN_RANK] * view.unknown
+    return np.array(ranks_of(view.up), int), np.array(down)
+
+
+def _position_in_turn(view: View) -> int:
+    up, down = _up_and_down(view)
+    return int(multiset_index(up) * DOWN_COUNTS[len(up)] + multiset_index(down))
 
 
 def _look_up(table: PolicyTable, view: View) -> dict[int, float]:
-    position = FIRST_POSITION[len(view.up)] + _own_cards(view)[1]
-    mix = table.entries.reshape(-1, 2, UNKNOWN_RANK)[
-        position, int(view.drawn), RANKS.index(view.card)
-    ]
-    return {
-        code: chance
-        for code, chance in zip(table.moves[mix].tolist(), table.probabilities[mix].tolist())
-        if chance
-    }
+    position = FIRST_POSITION[len(view.up)] + _position_in_turn(view)
+    entries = table.entries.reshape(-1, 2, UNKNOWN_RANK)
+    strategy = entries[position, int(view.drawn), RANKS.index(view.card)]
+    pairs = zip(table.moves[strategy].tolist(), table.probabilities[strategy].tolist())
+    return {code: probability for code, probability in pairs if probability}
 
 
-def _read(play: ExpertPolicy | WinnerPolicy, state: State) -> int:
-    """Set out in one lane what the player can see, and ask the kernel."""
+def _ask_reader(policy: ExpertPolicy | WinnerPolicy, state: State, view: View) -> int:
+    """Return the code of a reader's move, by running its kernel on one lane."""
+    # These load numba, which the other strategies do without.
     from .matches import match_state
     from .simulator import NO_MATCH, Simulator
 
@@ -94,25 +96,26 @@ def _read(play: ExpertPolicy | WinnerPolicy, state: State) -> int:
         raise InputError(
             "this strategy reads the table, so no card that has been face up can be xx"
         )
-    table, step, view = (
-        Simulator(state.rules, state.players, [], (play,), 0),
-        len(state.turns),
-        state.view(),
-    )
+    table = Simulator(state.rules, state.players, labels=[], policies=(policy,), seed=0)
     blocks = table.blocks(1)
-    block, (ranks, position) = blocks[0], _own_cards(view)
-    block["hand"][view.seat - 1, :, 0], block["position"][0] = SLOTS * np.array(ranks), position
-    block["top"][: step + 1, 0] = ranks_of([*(turn.top for turn in state.turns), state.pile[-1]])
-    block["shown"][:step, 0] = ranks_of([turn.shown for turn in state.turns])
-    block["move"][:step, 0] = [MOVE_CODES[turn.move] for turn in state.turns]
-    block["slot"][:step, 0] = [turn.slot - 1 for turn in state.turns]
-    block["drawn"][0] = RANKS.index(view.card)
-    match, start = NO_MATCH, state.start
+    _fill_first_lane(blocks[0], state, view)
+    start = state.start
+    match = NO_MATCH
     if start.totals:
-        match = match_state(
-            state.rules,
-            np.array(start.totals)[:, None],
-            start.hand - 1 if start.match and start.hand else 0,
-        )
-    table.read(play, blocks, 1, step, match)
-    return int(block["on_drawn" if view.drawn else "on_top"][0])
+        played = start.hand - 1 if start.match and start.hand else 0
+        match = match_state(state.rules, np.array(start.totals)[:, None], played)
+    table.ask_reader(policy, blocks, 1, len(state.turns), match)
+    return int(blocks[0]["on_drawn" if view.drawn else "on_top"][0])
+
+
+def _fill_first_lane(block: Any, state: State, view: View) -> None:
+    """Write what the seat to play can see into lane 0 of a block, in the layout of block.py."""
+    turns = state.turns
+    step = len(turns)
+    block["hand"][view.seat - 1, :, 0] = SLOTS * np.concatenate(_up_and_down(view))
+    block["position"][0] = _position_in_turn(view)
+    block["drawn"][0] = RANKS.index(view.card)
+    block["top"][: step + 1, 0] = ranks_of([*(turn.top for turn in turns), state.pile[-1]])
+    block["shown"][:step, 0] = ranks_of([turn.shown for turn in turns])
+    block["move"][:step, 0] = [MOVE_CODES[turn.move] for turn in turns]
+    block["slot"][:step, 0] = [turn.slot - 1 for turn in turns]

@@ -1,4 +1,9 @@
-"""A Golf table, ready to play any hand by its number."""
+"""A Golf table, ready to play any hand by its number.
+
+If every seat has a `PolicyTable`, one call of the kernel in hands.py plays any number of hands.
+Otherwise hands are played a batch at a time. The kernel then stops at each turn of a reader
+(readers/) or a user's function (callbacks.py), which writes its moves into the blocks.
+"""
 
 from functools import cached_property
 
@@ -14,81 +19,89 @@ from ...game.registry import BuiltTable
 from ..rules.scoring import score_table
 from ..rules.settings import DRAW, RANKS, SLOTS, Rules
 from ..rules.start import forgotten_slots
+from ..rules.view import Turn
 from ..strategy.expert_tables import ExpertPolicy
 from ..strategy.registry import AnyPolicy
 from ..strategy.winner_tables import WinnerPolicy
-from . import hands as kernel
-from .block import BLOCK, WIDE_BLOCK
+from .block import BLOCK, MAX_NARROW_DECK, WIDE_BLOCK
 from .callbacks import CallbackRunner, read_turns
-from .hands import Outcome, Stretch
+from .hands import CALLER_DECIDES, DEALING, Outcome, Segment, Setup, play
 from .readers import expert, winner
 from .readers.observation import TurnContext
-from .readers.planning import WORKSPACE
 from .readers.winner import MatchState
+from .readers.workspace import WORKSPACE
 
-HANDS_PER_BATCH = 4 * LANES  # hands played together where Python has a part in each turn
+HANDS_PER_BATCH = 4 * LANES  # hands played together when the kernel stops during a hand
 NO_MATCH = MatchState(np.zeros((0, 0), np.int32), 0, 0)
 
-_UNUSED = PolicyTable.deterministic(np.zeros(1, np.uint8))  # holds a place among the tables
+# Packed in place of a strategy that is not a table, so that the others keep their numbers.
+_PLACEHOLDER = PolicyTable.deterministic(np.zeros(1, np.uint8))
 
-_SCORES_SPACE, _GROUP_SCORES_SPACE = Scratch(np.int32), Scratch(np.int32)
-_SHARERS_SPACE, _GROUP_SHARERS_SPACE = Scratch(np.uint8), Scratch(np.uint8)
-_BLOCK_SPACE, _WIDE_BLOCK_SPACE = Scratch(BLOCK), Scratch(WIDE_BLOCK)
-_NOTES_SPACE = Scratch(WORKSPACE)
+_SCORES_SPACE = Scratch(np.int32)
+_SHARERS_SPACE = Scratch(np.uint8)
+_BATCH_SCORES_SPACE = Scratch(np.int32)
+_BATCH_SHARERS_SPACE = Scratch(np.uint8)
+_BLOCK_SPACE = Scratch(BLOCK)
+_WIDE_BLOCK_SPACE = Scratch(WIDE_BLOCK)
+_READER_SPACE = Scratch(WORKSPACE)
 
 
 class Simulator(BuiltTable[Rules, AnyPolicy]):
+    """Plays numbered hands. A `lineup` gives each seat's strategy, as an index into `policies`."""
+
     @cached_property
-    def setup(self) -> kernel.Setup:
-        return kernel.Setup(
-            np.uint64(self.seed),
-            len(RANKS) * self.rules.copies(self.players),
-            self.rules.peek,
-            self.rules.forget,
-            score_table(self.rules.for_strategies()),
-            pack_policies(
-                [play if isinstance(play, PolicyTable) else _UNUSED for play in self.policies],
-                np.uint8,
-            ),
+    def setup(self) -> Setup:
+        """The table as the kernel reads it."""
+        tables = [
+            policy if isinstance(policy, PolicyTable) else _PLACEHOLDER for policy in self.policies
+        ]
+        return Setup(
+            seed=np.uint64(self.seed),
+            deck_size=len(RANKS) * self.rules.copies(self.players),
+            peek=self.rules.peek,
+            forget=self.rules.forget,
+            score_table=score_table(self.rules.for_strategies()),
+            policies=pack_policies(tables, np.uint8),
         )
 
     @property
     def has_short_stock(self) -> bool:
+        """Whether the stock would run out if every player drew on every turn."""
         return self.rules.stock(self.players) < SLOTS * self.players
 
     def reads_totals(self, lineup: Array) -> bool:
-        return any(
-            isinstance(self.policies[each], WinnerPolicy | CallbackPolicy) for each in lineup
-        )
+        """Return whether any of these strategies may look at a match's totals."""
+        return any(isinstance(self.policies[i], WinnerPolicy | CallbackPolicy) for i in lineup)
 
     @property
     def is_callback(self) -> bool:
-        return any(isinstance(play, CallbackPolicy) for play in self.policies)
+        """Whether any strategy is a user's function that is called during play."""
+        return any(isinstance(policy, CallbackPolicy) for policy in self.policies)
 
     @property
     def grain(self) -> int:
-        """Hands that take well under a second."""
+        """A number of hands that take well under a second, as the runner's smallest chunk."""
         return 2 * HANDS_PER_BATCH // self.players if self.is_callback else HANDS_PER_BATCH
 
     def blocks(self, hands: int) -> Array:
-        return (_BLOCK_SPACE if self.setup.cards <= 256 else _WIDE_BLOCK_SPACE)(-(-hands // LANES))
+        """Return this thread's blocks, with a lane for each hand. They are not cleared."""
+        space = _BLOCK_SPACE if self.setup.deck_size <= MAX_NARROW_DECK else _WIDE_BLOCK_SPACE
+        return space(-(-hands // LANES))
 
     def play(self, numbers: Array, lineup: Array, match: MatchState = NO_MATCH) -> Outcome:
+        """Deal and play the hands with these numbers, and return their outcome."""
         shape = (self.players, len(numbers))
         outcome = Outcome(_SCORES_SPACE(*shape), _SHARERS_SPACE(*shape))
-        if all(isinstance(self.policies[each], PolicyTable) for each in lineup):
-            self._advance(
-                lineup,
-                Stretch(numbers, self.blocks(1), kernel.DEALING, SLOTS * self.players),
-                outcome,
-            )
+        if all(isinstance(self.policies[i], PolicyTable) for i in lineup):
+            whole_hands = Segment(numbers, self.blocks(1), DEALING, SLOTS * self.players)
+            self._run_kernel(lineup, whole_hands, outcome)
             return outcome
         for first in range(0, len(numbers), HANDS_PER_BATCH):
-            part = slice(first, first + HANDS_PER_BATCH)
-            standing = match._replace(totals=np.ascontiguousarray(match.totals[:, part]))
-            outcome.scores[:, part], outcome.sharers[:, part] = self.play_on(
-                numbers[part], lineup, standing
-            )
+            batch = slice(first, first + HANDS_PER_BATCH)
+            batch_match = match._replace(totals=np.ascontiguousarray(match.totals[:, batch]))
+            scores, sharers = self.play_on(numbers[batch], lineup, batch_match)
+            outcome.scores[:, batch] = scores
+            outcome.sharers[:, batch] = sharers
         return outcome
 
     def play_on(
@@ -96,84 +109,103 @@ class Simulator(BuiltTable[Rules, AnyPolicy]):
         numbers: Array,
         lineup: Array,
         match: MatchState,
-        start: int = kernel.DEALING,
-        opening: int | None = None,
+        start: int = DEALING,
+        first_move: int | None = None,
     ) -> Outcome:
-        """Play a group of hands from the step at which `blocks` stand. `opening` is the code of that step's move."""
-        shape, blocks, end = (
-            (self.players, len(numbers)),
-            self.blocks(len(numbers)),
-            SLOTS * self.players,
-        )
-        outcome = Outcome(_GROUP_SCORES_SPACE(*shape), _GROUP_SHARERS_SPACE(*shape))
-        plays = [self.policies[each] for each in lineup]
-        tables = np.where([isinstance(play, PolicyTable) for play in plays], lineup, kernel.ASKED)
-        questions, opens = None, start
+        """Play one batch of hands to the end, from the step `start` at which `blocks` stand.
+
+        `first_move` is a move code that replaces the choice of the reader at that step. If it is
+        DRAW, the reader still chooses the reply.
+        """
+        hands = len(numbers)
+        blocks = self.blocks(hands)
+        shape = (self.players, hands)
+        outcome = Outcome(_BATCH_SCORES_SPACE(*shape), _BATCH_SHARERS_SPACE(*shape))
+        policies = [self.policies[i] for i in lineup]
+        is_table = [isinstance(policy, PolicyTable) for policy in policies]
+        kernel_lineup = np.where(is_table, lineup, CALLER_DECIDES)
+        callbacks = None
+        reached = start
+        end = SLOTS * self.players
         for step in range(max(start, 0), end):
-            if isinstance(play := plays[step % self.players], PolicyTable):
+            policy = policies[step % self.players]
+            if isinstance(policy, PolicyTable):
                 continue
-            self._advance(tables, Stretch(numbers, blocks, start, step), outcome)
-            start = step
-            if isinstance(play, CallbackPolicy):
-                questions = questions or CallbackRunner(
+            self._run_kernel(kernel_lineup, Segment(numbers, blocks, reached, step), outcome)
+            reached = step
+            is_forced = step == start and first_move is not None
+            if isinstance(policy, CallbackPolicy):
+                callbacks = callbacks or CallbackRunner(
                     self.rules, self.players, self.seed, numbers, blocks, match.totals
                 )
-                questions.ask(play, step)
-            elif step != opens or opening in (None, DRAW):
-                self.read(play, blocks, len(numbers), step, match)
-            if step == opens and opening is not None:
-                blocks["on_top"] = opening
-        self._advance(tables, Stretch(numbers, blocks, start, end), outcome)
+                callbacks.ask(policy, step)
+            elif not is_forced or first_move == DRAW:
+                self.ask_reader(policy, blocks, hands, step, match)
+            if is_forced:
+                blocks["on_top"] = first_move
+        self._run_kernel(kernel_lineup, Segment(numbers, blocks, reached, end), outcome)
         return outcome
 
-    def _advance(self, lineup: Array, stretch: Stretch, outcome: Outcome) -> None:
-        kernel.play(self.setup, self.has_short_stock or None, lineup, stretch, outcome)
+    def _run_kernel(self, lineup: Array, segment: Segment, outcome: Outcome) -> None:
+        play(self.setup, self.has_short_stock or None, lineup, segment, outcome)
 
-    def read(
+    def ask_reader(
         self,
-        play: ExpertPolicy | WinnerPolicy,
+        policy: ExpertPolicy | WinnerPolicy,
         blocks: Array,
         hands: int,
         step: int,
         match: MatchState,
     ) -> None:
-        """Put a reader's moves in the blocks."""
-        moment = TurnContext(self.players, step, self.rules.copies(self.players), self.rules.peek)
-        if isinstance(play, ExpertPolicy):
-            expert.decide(play, blocks, hands, moment, _NOTES_SPACE(1))
+        """Fill `on_top` and `on_drawn` of the first `hands` lanes with a reader's moves."""
+        context = TurnContext(self.players, step, self.rules.copies(self.players), self.rules.peek)
+        if isinstance(policy, ExpertPolicy):
+            expert.decide(policy, blocks, hands, context, _READER_SPACE(1))
         else:
-            winner.decide(play, match, blocks, hands, moment, _NOTES_SPACE(1))
+            winner.decide(policy, match, blocks, hands, context, _READER_SPACE(1))
 
     def measure(self, numbers: Array, lineup: Array) -> tuple[Array, int]:
+        """Return the scores as [seat, hand], and 0 hands cut short, as `compare` takes them."""
         return self.play(numbers, lineup).scores, 0
 
     def records(
         self, numbers: Array, lineup: Array, match: MatchState = NO_MATCH, final: bool = False
     ) -> list[Record]:
-        """Up to LANES hands as the log writes them. `final` adds each seat's cards at the end."""
-        hands, players, blocks = len(numbers), self.players, self.blocks(1)
+        """Play at most `LANES` hands, and return them as the log writes them.
+
+        `final` adds each seat's cards at the end.
+        """
+        hands = len(numbers)
+        players = self.players
         scores = self.play(numbers, lineup, match).scores.T.tolist()
-        turns = zip(*(read_turns(blocks, hands, step, players) for step in range(SLOTS * players)))
-        ranks = (
-            np.array(list(RANKS))
-            .take(blocks["ranks"][0, : SLOTS * players, :hands].T)
-            .reshape(hands, -1, SLOTS)
-        )
-        records, rules = [], self.rules.for_logs()
-        for number, dealt, told, points in zip(numbers.tolist(), ranks.tolist(), turns, scores):
+        blocks = self.blocks(1)
+        turns_by_step = [
+            read_turns(blocks, hands, step, players) for step in range(SLOTS * players)
+        ]
+        ranks = blocks["ranks"][0, : SLOTS * players, :hands].T
+        deals = np.array(list(RANKS)).take(ranks).reshape(hands, players, SLOTS).tolist()
+        logged_rules = self.rules.for_logs()
+        records = []
+        for number, dealt, turns, points in zip(
+            numbers.tolist(), deals, zip(*turns_by_step), scores
+        ):
             record = {
                 "dealt": dealt,
-                "top": told[0].top,
-                "moves": [turn.logged for turn in told],
+                "top": turns[0].top,
+                "moves": [turn.logged for turn in turns],
                 "scores": points,
             }
             if self.rules.forget:
-                record["forgot"] = list(
-                    map(list, forgotten_slots(RandomStream(self.seed, number), players, self.rules))
-                )
+                forgotten = forgotten_slots(RandomStream(self.seed, number), players, self.rules)
+                record["forgot"] = [list(slots) for slots in forgotten]
             if final:
-                record["final"] = cards = [list(hand) for hand in dealt]
-                for turn in told:
-                    cards[turn.seat - 1][turn.slot - 1] = turn.shown
-            records.append(record | rules)
+                record["final"] = _final_cards(dealt, turns)
+            records.append(record | logged_rules)
         return records
+
+
+def _final_cards(dealt: list[list[str]], turns: tuple[Turn, ...]) -> list[list[str]]:
+    cards = [list(hand) for hand in dealt]
+    for turn in turns:
+        cards[turn.seat - 1][turn.slot - 1] = turn.shown
+    return cards

@@ -1,1 +1,1 @@
-"""Golf's strategies."""
+"""Golf's strategies, as tables that NumPy builds. The kernels that play them are in simulator/."""

@@ -1,4 +1,8 @@
-"""The tables that `expert` reasons with. All come from the rules in force; nothing is fitted."""
+"""The tables that `expert` reads in simulator/readers/. `winner` uses them too.
+
+They are the solution of `lookahead` and the layouts of rules/positions.py, with the four turns
+stacked so that a kernel can index them. All come from the rules in force; nothing is fitted.
+"""
 
 from itertools import accumulate
 from typing import NamedTuple
@@ -6,69 +10,87 @@ from typing import NamedTuple
 import numpy as np
 
 from ...engine.arrays import Array
-from ..rules.positions import DOWN_COUNTS, UNKNOWN_RANK, UP_COUNTS, join_turns, turn_layout
+from ..rules.positions import (
+    DOWN_COUNTS,
+    UNKNOWN_RANK,
+    UP_COUNTS,
+    join_turns,
+    known_counts,
+    turn_layout,
+)
 from ..rules.scoring import score_table
 from ..rules.settings import SLOTS, Rules
 from .induction import UNREACHED_WEIGHT, Lookahead, forward_pass, lookahead
 
-FIRST_DOWN = (0, *accumulate(DOWN_COUNTS))
+# In a stacked table, the "up row" is `FIRST_UP[turn] + up`, and the "down row" likewise.
 FIRST_UP = (0, *accumulate(UP_COUNTS))
+FIRST_DOWN = (0, *accumulate(DOWN_COUNTS))
 
 
 class LookaheadModel(NamedTuple):
-    """What `lookahead` expects, and the layout of positions in a form that kernels can index."""
+    """What a player who goes on as `lookahead` can expect, and how positions follow each other."""
 
-    future: Array  # [position]: the expected final score; the final hands follow the last position
-    outlook: Array  # [FIRST_UP[turn] + up, cards remembered, rank on the pile]: the same, seen from outside
-    last_pile: Array  # [rank]: how often each is on offer on the last turn
-    down: Array  # [FIRST_DOWN[turn] + down, place]: its ranks
-    without: Array  # [FIRST_DOWN[turn] + down, place]
-    raised: Array  # [FIRST_UP[turn] + up, rank]
+    # [position]: the expected final score. The final hands follow the last position.
+    expected_score: Array
+    # [up row, cards remembered, rank on the pile]: the same, as an opponent would estimate it.
+    public_expected_score: Array
+    last_pile: Array  # [rank]: the probability that it is on the pile on the last turn
+    down: Array  # [down row, place]: the rank
+    next_down: Array  # [down row, place]: as in `TurnLayout`
+    next_up: Array  # [up row, rank]: as in `TurnLayout`
 
 
 class ExpertPolicy(NamedTuple):
-    spite: float
+    """All that the kernel needs to play `expert`."""
+
+    spite: float  # the points that it will give up to cost the next player one point
     model: LookaheadModel
 
 
 def build(rules: Rules, players: int, spite: float | None) -> ExpertPolicy:
+    """Return `expert` for this table. By default, spite is 1 heads-up and 0 at larger tables."""
+    if spite is None:
+        spite = 1.0 if players == 2 else 0.0
+    return ExpertPolicy(spite, lookahead_model(rules, players))
+
+
+def lookahead_model(rules: Rules, players: int) -> LookaheadModel:
+    """Solve `lookahead`, and return it in the form that kernels read."""
     solved = lookahead(rules, players)
     layouts = [turn_layout(turn) for turn in range(SLOTS)]
-    model = LookaheadModel(
-        rounded(
-            np.concatenate(
-                [join_turns([turn.before for turn in solved.values]), score_table(rules)]
-            )
-        ),
-        rounded(_outlook(solved, rules.peek)),
-        rounded(solved.piles[-1]),
-        _stacked([layout.down for layout in layouts]),
-        _stacked([layout.without for layout in layouts]),
-        _stacked([layout.raised for layout in layouts]),
+    by_position = join_turns([values.before for values in solved.values])
+    return LookaheadModel(
+        expected_score=rounded(np.concatenate([by_position, score_table(rules)])),
+        public_expected_score=rounded(_public_expected_scores(solved, rules.peek)),
+        last_pile=rounded(solved.piles[-1]),
+        down=_stack_turns([layout.down for layout in layouts]),
+        next_down=_stack_turns([layout.next_down for layout in layouts]),
+        next_up=_stack_turns([layout.next_up for layout in layouts]),
     )
-    return ExpertPolicy(float(players == 2) if spite is None else spite, model)
 
 
 def rounded(values: Array) -> Array:
-    """NumPy's sums differ in their last bits between processors, and that must not decide a tie."""
+    """Round away the last bits of sums, which differ between processors and must decide no tie."""
     return np.asarray(np.round(values, 7))
 
 
-def _outlook(solved: Lookahead, peek: int) -> Array:
-    """A player's expected score, averaged over the cards that `lookahead` would still be holding back."""
-    outlook = np.zeros((FIRST_UP[SLOTS], SLOTS + 1, UNKNOWN_RANK))
-    for turn, reach in enumerate(
-        forward_pass(solved.policy, solved.values, solved.piles, peek).reach[:SLOTS]
-    ):
-        known = (turn_layout(turn).down < UNKNOWN_RANK).sum(axis=1)
+def _public_expected_scores(solved: Lookahead, peek: int) -> Array:
+    """Average the expected score over the face-down cards, as often as `lookahead` holds them."""
+    reach = forward_pass(solved.policy, solved.values, solved.piles, peek).reach
+    scores = np.zeros((FIRST_UP[SLOTS], SLOTS + 1, UNKNOWN_RANK))
+    for turn in range(SLOTS):
+        up_rows = slice(FIRST_UP[turn], FIRST_UP[turn + 1])
+        known = known_counts(turn_layout(turn).down)
         for remembered in range(SLOTS - turn + 1):
-            weight = (reach + UNREACHED_WEIGHT)[:, known == remembered, None]
-            total = (weight * solved.values[turn].facing[:, known == remembered]).sum(axis=1)
-            outlook[FIRST_UP[turn] : FIRST_UP[turn + 1], remembered] = total / weight.sum(axis=1)
-    return outlook
+            downs = known == remembered
+            weights = (reach[turn] + UNREACHED_WEIGHT)[:, downs, None]
+            total = (weights * solved.values[turn].given_pile[:, downs]).sum(axis=1)
+            scores[up_rows, remembered] = total / weights.sum(axis=1)
+    return scores
 
 
-def _stacked(tables: list[Array]) -> Array:
+def _stack_turns(tables: list[Array]) -> Array:
+    """Concatenate a table for each turn, padding the narrower ones with zeros."""
     width = max(table.shape[1] for table in tables)
     padded = [np.pad(table, ((0, 0), (0, width - table.shape[1]))) for table in tables]
     return np.ascontiguousarray(np.concatenate(padded), np.uint16)

@@ -1,7 +1,14 @@
-"""Backward induction over a player's own cards, and the forward pass that follows a policy.
+"""Backward induction over a player's own cards, and the `lookahead` strategy that it gives.
 
-The model: unknown and drawn cards come from a pool less the player's own known cards, and the card on
-the pile comes from a given distribution for each turn.
+One player's hand is modelled as a finite-horizon Markov decision process, which backward induction
+(Bellman, 1957) solves exactly. The states are the positions of rules/positions.py. The model leaves
+the opponents out:
+
+- An unknown or drawn card comes from the cards in play, less those that the player knows they hold.
+- The card on the pile comes from a given distribution for each turn.
+
+Arrays cover one turn and are indexed [up, down, ...], as in `TurnLayout`. Lower values are better.
+`forward_pass` runs the same model the other way, to find how often a policy reaches each position.
 """
 
 from collections.abc import Callable, Sequence
@@ -22,108 +29,136 @@ from ..rules.positions import (
     UP_COUNTS,
     TurnLayout,
     join_turns,
+    known_counts,
     turn_layout,
 )
 from ..rules.scoring import score_table
 from ..rules.settings import DRAW, FLIP, KEEP, REJECT, SLOTS, TAKE, Rules
 
 TIE_TOLERANCE = 1e-9  # values this close are equal, so that rounding never picks the move
-UNREACHED_WEIGHT = (
-    1e-9  # the weight of positions that `lookahead` never reaches, which other players may
-)
+UNREACHED_WEIGHT = 1e-9  # for positions that `lookahead` never reaches, but other players may
 
 
 class TurnValues(NamedTuple):
-    """Expected final scores on one turn, when the later turns are played best."""
+    """The expected final loss at each stage of one turn, if the rest is played optimally."""
 
-    chance: Array  # [up, down, rank] of an unknown or drawn card
-    swapping: Array  # [place, up, down, rank]: that rank goes face up in that place
-    turning: Array  # [place, up, down]: the card in that place is turned up
-    drawing: Array  # [up, down]
-    facing: Array  # [up, down, rank]: that rank is on the pile
-    before: Array  # [up, down]: the pile is not yet known
+    draw_probabilities: Array  # [up, down, rank]: of an unknown or drawn card
+    after_swap: Array  # [place, up, down, rank]: that rank goes face up, in place of that card
+    after_turning_up: Array  # [place, up, down]: the card in that place is turned up
+    after_drawing: Array  # [up, down]: the player has chosen to draw, and not yet seen the card
+    given_pile: Array  # [up, down, rank]: that rank is on the pile, and the player is to choose
+    before: Array  # [up, down]: the card on the pile is not yet known
 
 
-def expect(chance: Array, values: Array) -> Array:
-    return np.asarray(np.einsum("...r,...r->...", chance, values))
+def expectation(probabilities: Array, values: Array) -> Array:
+    """Return the sum of `probabilities * values` over the last axis, which is the rank."""
+    return np.asarray(np.einsum("...r,...r->...", probabilities, values))
 
 
 def backward_induction(
-    final: Array,
+    final_loss: Array,
     pool: Array,
     piles: Array,
-    gone: Array | int = 0,
+    excluded: Array | int = 0,
     layouts: Sequence[TurnLayout] | None = None,
 ) -> list[TurnValues]:
-    """`final[hand]` is what to make least, such as the score. `pool[rank]` counts the cards in play, and
-    `piles[turn, rank]` is the chance of each rank on the pile. `layouts` are the last turns, if not all are wanted.
+    """Return the values of each turn, when the player minimises `final_loss[final hand]`.
 
-    `gone[rank]` of the pool are never drawn, whether the player still holds them or has given them up.
+    `pool[rank]` counts the cards in play, and `piles[turn, rank]` is the probability of each rank
+    on the pile. `excluded[rank]` of the pool are never drawn, whether the player still holds them
+    or has given them up. `layouts` limits the work to the last turns, as `layouts_from` gives them.
     """
-    after = final.astype(float)[:, None]
+    if layouts is None:
+        layouts = [turn_layout(turn) for turn in range(SLOTS)]
+    next_values = final_loss.astype(float)[:, None]  # [up, down] of the following turn
     turns: list[TurnValues] = []
-    for layout in reversed(
-        [turn_layout(turn) for turn in range(SLOTS)] if layouts is None else layouts
-    ):
-        left = np.maximum(pool - np.maximum(layout.held, gone), 0)
-        chance = left / np.maximum(left.sum(axis=-1, keepdims=True), 1)
-        raised = np.ascontiguousarray(after[layout.raised].swapaxes(1, 2))
-        swapping = np.stack([raised.take(without, axis=1) for without in layout.without.T])
-        turning = _over_old_card(swapping, chance, layout.down)
-        best_swap = swapping.min(axis=0)
-        drawing = expect(chance, np.minimum(best_swap, turning.min(axis=0)[..., None]))
-        facing = np.minimum(best_swap, drawing[..., None])
-        after = expect(piles[layout.up.shape[1]], facing)
-        turns.insert(0, TurnValues(chance, swapping, turning, drawing, facing, after))
+    for layout in reversed(layouts):
+        turn = layout.up.shape[1]
+        unseen = np.maximum(pool - np.maximum(layout.held, excluded), 0)
+        probabilities = unseen / np.maximum(unseen.sum(axis=-1, keepdims=True), 1)
+
+        # [up, the next turn's down, the rank that goes face up]
+        by_new_rank = np.ascontiguousarray(next_values[layout.next_up].swapaxes(1, 2))
+        after_swap = np.stack([by_new_rank.take(rest, axis=1) for rest in layout.next_down.T])
+        after_turning_up = _values_of_turning_up(after_swap, probabilities, layout.down)
+
+        best_swap = after_swap.min(axis=0)
+        keep_or_reject = np.minimum(best_swap, after_turning_up.min(axis=0)[..., None])
+        after_drawing = expectation(probabilities, keep_or_reject)
+        # A flip is left out, because drawing and then rejecting is at least as good.
+        given_pile = np.minimum(best_swap, after_drawing[..., None])
+        next_values = expectation(piles[turn], given_pile)
+        values = TurnValues(
+            probabilities, after_swap, after_turning_up, after_drawing, given_pile, next_values
+        )
+        turns.insert(0, values)
     return turns
 
 
-def _over_old_card(values: Array, chance: Array, down: Array) -> Array:
-    """[place, up, down]: the mean of `values[place, up, down, rank]` over the rank now in that place."""
+def _values_of_turning_up(after_swap: Array, probabilities: Array, down: Array) -> Array:
+    """Return [place, up, down]. Turning a card up is the same as swapping it for its own rank."""
     rank = down.T[:, None]
-    known = np.take_along_axis(values, np.minimum(rank, UNKNOWN_RANK - 1)[..., None], axis=-1)[
-        ..., 0
-    ]
-    return np.where(rank == UNKNOWN_RANK, expect(chance, values), known)
-
-
-def _best_place(values: Array) -> tuple[Array, Array]:
-    best = values.min(axis=0)
-    place = np.zeros(best.shape, np.uint8)
-    for each in reversed(range(len(values))):  # the first of equals, as the other strategies choose
-        place[values[each] <= best + TIE_TOLERANCE] = each
-    return best, place
+    valid_rank = np.minimum(rank, UNKNOWN_RANK - 1)
+    if_known = np.take_along_axis(after_swap, valid_rank[..., None], axis=-1)[..., 0]
+    return np.where(rank == UNKNOWN_RANK, expectation(probabilities, after_swap), if_known)
 
 
 def best_policy(values: list[TurnValues]) -> PolicyTable:
+    """Return the pure policy that achieves the values of all four turns."""
     return PolicyTable.deterministic(join_turns([_best_moves(turn) for turn in values]))
 
 
 def _best_moves(values: TurnValues) -> Array:
-    """[up, down, TOP or DRAWN, rank]: the code of the best move. Drawing is never worse than a flip."""
-    swap, swap_place = _best_place(values.swapping)
-    turn_up, turn_place = _best_place(values.turning[..., None])
-    on_top = np.where(swap < values.drawing[..., None] - TIE_TOLERANCE, TAKE + swap_place, DRAW)
-    drawn = np.where(swap < turn_up - TIE_TOLERANCE, KEEP + swap_place, REJECT + turn_place)
-    return np.stack([on_top, drawn], axis=2).astype(np.uint8)
+    """Return the code of the best move, as [up, down, TOP or DRAWN, rank]."""
+    swap, swap_place = _best_place(values.after_swap)
+    turn_up, turn_up_place = _best_place(values.after_turning_up[..., None])
+    takes = swap < values.after_drawing[..., None] - TIE_TOLERANCE
+    keeps = swap < turn_up - TIE_TOLERANCE
+    on_top = np.where(takes, TAKE + swap_place, DRAW)
+    on_drawn = np.where(keeps, KEEP + swap_place, REJECT + turn_up_place)
+    return np.stack([on_top, on_drawn], axis=2).astype(np.uint8)
+
+
+def _best_place(values: Array) -> tuple[Array, Array]:
+    """Return the minimum over the first axis, and the first place that ties with it.
+
+    The other strategies also choose the first of equal places.
+    """
+    best = values.min(axis=0)
+    best_place = np.zeros(best.shape, np.uint8)
+    for place in reversed(range(len(values))):
+        best_place[values[place] <= best + TIE_TOLERANCE] = place
+    return best, best_place
 
 
 class ForwardPass(NamedTuple):
-    reach: list[Array]  # [turn][up, down]: the chance of each position, the final hands included
-    discards: Array  # [turn, rank]: the chance of leaving each rank on the pile
+    """Where a policy leads."""
+
+    reach: list[Array]  # [turn][up, down]: the probability of each position, and last of each hand
+    discards: Array  # [turn, rank]: the probability of leaving each rank on the pile
 
 
 def move_probability_lookup(
     policy: PolicyTable, turn: int
 ) -> Callable[[Array, Array, int, int], Array]:
-    """A function of (ups, downs, TOP or DRAWN, a move's code): that move's chance, for each rank on offer."""
-    by_code = (policy.probabilities * (policy.moves == np.arange(DRAW + 1)[:, None, None])).sum(
-        axis=-1
-    )
+    """Return a function that gives the probability of one move in some positions of a turn.
+
+    It takes (ups, downs, TOP or DRAWN, move code), and its result has a last axis for the rank on
+    offer.
+    """
+    is_move = policy.moves == np.arange(DRAW + 1)[:, None, None]
+    by_code = (policy.probabilities * is_move).sum(axis=-1)  # [move code, mixed strategy]
     entries = policy.entries.reshape(-1, 2, UNKNOWN_RANK)[FIRST_POSITION[turn] :]
-    return lambda up, down, offer, code: by_code[code].take(
-        entries[up * DOWN_COUNTS[turn] + down, offer]
-    )
+
+    def probability(up: Array, down: Array, offer: int, code: int) -> Array:
+        return np.asarray(by_code[code].take(entries[up * DOWN_COUNTS[turn] + down, offer]))
+
+    return probability
+
+
+def face_down_probabilities(rank: Array, draw_probabilities: Array) -> Array:
+    """Return the distribution of a face-down card's true rank, given the `rank` it is known as."""
+    return np.where(rank == UNKNOWN_RANK, draw_probabilities, rank == np.arange(UNKNOWN_RANK))
 
 
 def forward_pass(
@@ -133,82 +168,96 @@ def forward_pass(
     remembered: int,
     barred: list[Array] | None = None,
 ) -> ForwardPass:
-    """Where a policy leads a player who starts out knowing `remembered` cards.
+    """Follow a policy from the deal, for a player who starts out knowing `remembered` cards.
 
-    A hand is followed no further once it takes or keeps a card that is `barred[turn][up, rank]`.
+    Only the draw probabilities of `values` are used. A hand is followed no further once it takes or
+    keeps a card that is `barred[turn][up, rank]`.
     """
-    reach, discards = [_dealt(remembered)], []
-    for turn, value in enumerate(values):
+    reach = [_deal_probabilities(remembered)]
+    discards = []
+    for turn, turn_values in enumerate(values):
+        # From here on, arrays are indexed [position that is reached, rank].
         layout = turn_layout(turn)
         up, down = np.nonzero(reach[-1])
-        odds = partial(move_probability_lookup(policy, turn), up, down)
-        offered, chance = reach[-1][up, down, None] * piles[turn], value.chance[up, down]
-        draws = expect(offered, odds(TOP, DRAW))[:, None] * chance
-        passing = [
-            (odds(TOP, FLIP + place), odds(DRAWN, REJECT + place)) for place in range(SLOTS - turn)
-        ]
-        discarded = np.sum(
-            [offered * flips + draws * rejects for flips, rejects in passing], axis=0
-        ).sum(axis=0)
-        following = np.zeros(UP_COUNTS[turn + 1] * DOWN_COUNTS[turn + 1])
-        for place, (flips, rejects) in enumerate(passing):
-            rank = layout.down[down, place, None]
-            old_card = np.where(rank == UNKNOWN_RANK, chance, rank == np.arange(UNKNOWN_RANK))
-            swapped = offered * odds(TOP, TAKE + place) + draws * odds(DRAWN, KEEP + place)
-            turned = (expect(offered, flips) + expect(draws, rejects))[:, None] * old_card
-            discarded += (swapped.sum(axis=1, keepdims=True) * old_card).sum(axis=0)
-            arrival = layout.raised[up] * DOWN_COUNTS[turn + 1] + layout.without[down, place, None]
-            swapped *= ~barred[turn][up] if barred else 1
-            following += np.bincount(arrival.ravel(), (swapped + turned).ravel(), following.size)
-        reach.append(following.reshape(UP_COUNTS[turn + 1], -1))
+        probability_of = partial(move_probability_lookup(policy, turn), up, down)
+        draw_probabilities = turn_values.draw_probabilities[up, down]
+        offered = reach[-1][up, down, None] * piles[turn]
+        drawn = expectation(offered, probability_of(TOP, DRAW))[:, None] * draw_probabilities
+
+        places = range(SLOTS - turn)
+        flips = [probability_of(TOP, FLIP + place) for place in places]
+        rejects = [probability_of(DRAWN, REJECT + place) for place in places]
+        declined = [offered * flips[place] + drawn * rejects[place] for place in places]
+        discarded = np.sum(declined, axis=0).sum(axis=0)
+
+        next_reach = np.zeros(UP_COUNTS[turn + 1] * DOWN_COUNTS[turn + 1])
+        for place in places:
+            old_card = face_down_probabilities(layout.down[down, place, None], draw_probabilities)
+            taken = offered * probability_of(TOP, TAKE + place)
+            swapped_in = taken + drawn * probability_of(DRAWN, KEEP + place)
+            turns_up = expectation(offered, flips[place]) + expectation(drawn, rejects[place])
+            discarded += (swapped_in.sum(axis=1, keepdims=True) * old_card).sum(axis=0)
+            if barred:
+                swapped_in *= ~barred[turn][up]
+            goes_face_up = swapped_in + turns_up[:, None] * old_card
+            next_down = layout.next_down[down, place, None]
+            next_position = layout.next_up[up] * DOWN_COUNTS[turn + 1] + next_down
+            next_reach += np.bincount(next_position.ravel(), goes_face_up.ravel(), next_reach.size)
+        reach.append(next_reach.reshape(UP_COUNTS[turn + 1], -1))
         discards.append(discarded)
     return ForwardPass(reach, np.array(discards))
 
 
-def _dealt(remembered: int) -> Array:
+def _deal_probabilities(remembered: int) -> Array:
+    """Return [up, down] for the first turn: a multinomial, as if dealt with replacement."""
     layout = turn_layout(0)
-    orders = factorial(remembered) / np.array([1, 1, 2, 6, 24])[layout.held].prod(axis=-1)
-    return np.asarray(
-        orders * ((layout.down < UNKNOWN_RANK).sum(axis=1) == remembered) / UNKNOWN_RANK**remembered
-    )
+    factorials = np.array([factorial(count) for count in range(SLOTS + 1)])
+    orderings = factorial(remembered) / factorials[layout.held].prod(axis=-1)
+    is_possible = known_counts(layout.down) == remembered
+    return np.where(is_possible, orderings, 0) / float(UNKNOWN_RANK**remembered)
 
 
 class Lookahead(NamedTuple):
-    piles: Array
-    values: list[TurnValues]
+    """The solution that `lookahead` plays, and that the other solved strategies start from."""
+
+    piles: Array  # [turn, rank]: the probability of each rank on the pile
+    values: list[TurnValues]  # by turn, in points
     policy: PolicyTable
 
 
 def remembered_cards(rules: Rules) -> int:
+    """Return how many cards a player knows at the start, on average, to the nearest card."""
     return round(rules.peek * (1 - rules.forget))
 
 
 def lookahead(rules: Rules, players: int) -> Lookahead:
-    """Solve against random cards on the pile, see what that player discards, and solve against those."""
-    return _lookahead(
-        Rules(values=rules.values, triples=rules.triples, peek=remembered_cards(rules)),
-        rules.copies(players),
-    )
+    """Return the play that minimises a player's expected score, going by their own cards alone.
+
+    Discards are worse than random cards. So it solves once against a uniformly random pile, works
+    out what that player discards, and solves again against those discards.
+    """
+    # Only these settings matter, so tables that differ in the others share a cache entry.
+    relevant = Rules(values=rules.values, triples=rules.triples, peek=remembered_cards(rules))
+    return _solve_lookahead(relevant, rules.copies(players))
+
+
+@lru_cache(maxsize=4)
+def _solve_lookahead(rules: Rules, copies: int) -> Lookahead:
+    pool = np.full(UNKNOWN_RANK, copies, float)
+    uniform = np.full((SLOTS, UNKNOWN_RANK), 1 / UNKNOWN_RANK)
+    first_values = backward_induction(score_table(rules), pool, uniform)
+    discards = forward_pass(best_policy(first_values), first_values, uniform, rules.peek).discards
+    # Seat 1 is offered a discard from the turn before, and the other seats one from the same turn.
+    # The weights are those of three players.
+    earlier_discards = np.vstack([uniform[:1], discards[:-1]])
+    piles = (2 * discards + earlier_discards) / 3
+    values = backward_induction(score_table(rules), pool, piles)
+    return Lookahead(piles, values, best_policy(values))
 
 
 @lru_cache(maxsize=32)
 def reach_of(policy: PolicyTable | None, rules: Rules, players: int) -> list[Array]:
-    """[turn][up, down]: how often a policy, or else `lookahead`, comes to each position."""
+    """Return how often a policy reaches each position, as [turn][up, down]. None is `lookahead`."""
     solved = lookahead(rules, players)
-    return forward_pass(
-        policy or solved.policy, solved.values, solved.piles, remembered_cards(rules)
-    ).reach
-
-
-@lru_cache(maxsize=4)
-def _lookahead(rules: Rules, copies: int) -> Lookahead:
-    pool, uniform = (
-        np.full(UNKNOWN_RANK, copies, float),
-        np.full((SLOTS, UNKNOWN_RANK), 1 / UNKNOWN_RANK),
-    )
-    first = backward_induction(score_table(rules), pool, uniform)
-    discards = forward_pass(best_policy(first), first, uniform, rules.peek).discards
-    # Seat 1 is offered a discard from the turn before, and the other seats one from the same turn.
-    piles = (2 * discards + np.vstack([uniform[:1], discards[:-1]])) / 3
-    values = backward_induction(score_table(rules), pool, piles)
-    return Lookahead(piles, values, best_policy(values))
+    followed = policy or solved.policy
+    return forward_pass(followed, solved.values, solved.piles, remembered_cards(rules)).reach

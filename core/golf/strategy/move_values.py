@@ -1,4 +1,8 @@
-"""A position as one player knows it, and what each move is worth by backward induction."""
+"""A position as one player knows it, and the value of each move in it, for advice.
+
+The method is the backward induction of induction.py, with two differences. It counts every card
+that the player has seen, and it solves only the positions that can follow from this one.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,104 +18,124 @@ from ..rules.settings import RANKS, SLOTS, Rules
 from ..rules.view import UNKNOWN_CARD, View
 from .induction import TIE_TOLERANCE, backward_induction, lookahead
 
-TargetedMove = tuple[str, str | None]  # a move, and the face-down card that it names
+TargetedMove = tuple[str, str | None]  # a move's name, and the face-down card that it applies to
 
 
 @dataclass(frozen=True)
 class KnownPosition:
+    """The cards that the player to move knows of, as ranks from 0 to 12."""
+
     rules: Rules
     players: int
-    up: list[int]
-    down: list[int]  # remembered ranks, then UNSEEN
-    top: int | None
-    drawn: int | None
-    seen: list[int]  # other cards that are out
-    opponents: list[list[int]]  # their face-up cards, the next to play first
+    up: list[int]  # the player's face-up cards
+    down: list[int]  # the remembered face-down cards, then `UNKNOWN_RANK` for each of the others
+    top: int | None  # the top card of the pile, if it is known
+    drawn: int | None  # the card that the player has drawn, if any
+    seen: list[int]  # other cards that are out of play, such as buried discards
+    opponents: list[list[int]]  # their face-up cards, starting with the next to play
 
     @classmethod
     def of(cls, view: View) -> Self:
-        def seen(cards: Sequence[str]) -> list[int]:
-            return ranks_of([card for card in cards if card != NOT_SEEN])
-
-        *buried, on_pile = view.pile
+        """Return the position that a view shows. Cards that are xx are left out."""
+        *buried, top = view.pile
         if len(buried) == view.rules.stock(view.players):  # the next draw shuffles them back
             buried = []
-        down, drawn = (
-            ranks_of(view.known) + [UNKNOWN_RANK] * view.unknown,
-            RANKS.index(view.card) if view.drawn else None,
-        )
-        top, others = next(iter(seen([on_pile])), None), list(map(seen, view.opponents))
         return cls(
-            view.rules, view.players, ranks_of(view.up), down, top, drawn, seen(buried), others
+            rules=view.rules,
+            players=view.players,
+            up=ranks_of(view.up),
+            down=ranks_of(view.known) + [UNKNOWN_RANK] * view.unknown,
+            top=None if top == NOT_SEEN else RANKS.index(top),
+            drawn=RANKS.index(view.card) if view.drawn else None,
+            seen=_seen_ranks(buried),
+            opponents=[_seen_ranks(cards) for cards in view.opponents],
         )
 
     @cached_property
     def in_sight(self) -> Array:
-        """How many of each rank the player holds or is offered."""
+        """How many of each rank the player knows they hold, or is offered."""
         offered = [card for card in (self.top, self.drawn) if card is not None]
         return np.bincount(self.up + self.down + offered, minlength=UNKNOWN_RANK + 1)[:UNKNOWN_RANK]
 
     @cached_property
     def unseen(self) -> Array:
-        """How many of each rank could be anywhere."""
-        out = np.array([*self.seen, *(card for cards in self.opponents for card in cards)], int)
-        return np.asarray(
-            self.rules.copies(self.players)
-            - self.in_sight
-            - np.bincount(out, minlength=UNKNOWN_RANK)
-        )
+        """How many of each rank the player has not seen."""
+        shown_by_others = [card for cards in self.opponents for card in cards]
+        elsewhere = np.bincount(np.array(self.seen + shown_by_others, int), minlength=UNKNOWN_RANK)
+        return np.asarray(self.rules.copies(self.players) - self.in_sight - elsewhere)
+
+
+def _seen_ranks(cards: Sequence[str]) -> list[int]:
+    return ranks_of([card for card in cards if card != NOT_SEEN])
 
 
 def rank_name(rank: int) -> str:
+    """Return the name by which a move refers to a face-down card of this rank."""
     return UNKNOWN_CARD if rank == UNKNOWN_RANK else RANKS[rank]
 
 
 def move_values(position: KnownPosition, loss: Array | None = None) -> dict[TargetedMove, float]:
-    """Each move's expected `loss[final hand]`, the least first. The usual loss is the score."""
-    swapping = _swapping(position, score_table(position.rules) if loss is None else loss)
+    """Return each legal move's expected `loss[final hand]`, the lowest first.
 
-    def turning(rank: int, unseen: Array) -> float:
-        return float(
-            swapping[rank] @ unseen / unseen.sum() if rank == UNKNOWN_RANK else swapping[rank][rank]
-        )
-
-    def moves(swap: str, turn: str, card: int, unseen: Array) -> dict[TargetedMove, float]:
-        return {
-            (swap, rank_name(rank)): float(values[card]) for rank, values in swapping.items()
-        } | {(turn, rank_name(rank)): turning(rank, unseen) for rank in swapping}
-
+    The loss is the score by default.
+    """
+    if loss is None:
+        loss = score_table(position.rules)
+    after_swap = _values_after_swap(position, loss)
     unseen = position.unseen
     if position.top is None or position.drawn is not None:
-        values = moves("keep", "reject", position.drawn or 0, unseen)
+        values = _offer_values(after_swap, "keep", "reject", position.drawn or 0, unseen)
     else:
-        best = [
-            unseen[card]
-            * min(
-                moves("keep", "reject", card, unseen - (np.arange(UNKNOWN_RANK) == card)).values()
-            )
-            for card in np.flatnonzero(unseen).tolist()
-        ]
-        values = {("draw", None): float(sum(best) / unseen.sum())} | moves(
-            "take", "flip", position.top, unseen
-        )
-    return dict(sorted(values.items(), key=lambda pair: round(pair[1] / TIE_TOLERANCE)))
+        values = {("draw", None): _draw_value(after_swap, unseen)}
+        values |= _offer_values(after_swap, "take", "flip", position.top, unseen)
+    # Rounding keeps tied moves in the order above.
+    return dict(sorted(values.items(), key=lambda item: round(item[1] / TIE_TOLERANCE)))
 
 
-def _swapping(position: KnownPosition, loss: Array) -> dict[int, Array]:
-    """For each face-down rank, the value of each rank's going face up in its place."""
-    raised = multiset_index(np.array([[*position.up, rank] for rank in range(UNKNOWN_RANK)]))
-    rests = {
+def _offer_values(
+    after_swap: dict[int, Array], accept: str, decline: str, offered: int, unseen: Array
+) -> dict[TargetedMove, float]:
+    """Return the values of the moves, named `accept` and `decline`, on one offered card."""
+    values: dict[TargetedMove, float] = {}
+    for rank, by_new_rank in after_swap.items():
+        values[accept, rank_name(rank)] = float(by_new_rank[offered])
+    for rank, by_new_rank in after_swap.items():
+        if rank == UNKNOWN_RANK:
+            values[decline, UNKNOWN_CARD] = float(by_new_rank @ unseen / unseen.sum())
+        else:
+            values[decline, rank_name(rank)] = float(by_new_rank[rank])
+    return values
+
+
+def _draw_value(after_swap: dict[int, Array], unseen: Array) -> float:
+    """Return the value of drawing: that of the best reply, averaged over the unseen cards."""
+    total = 0.0
+    for card in np.flatnonzero(unseen).tolist():
+        still_unseen = unseen.copy()
+        still_unseen[card] -= 1
+        replies = _offer_values(after_swap, "keep", "reject", card, still_unseen)
+        total += unseen[card] * min(replies.values())
+    return float(total / unseen.sum())
+
+
+def _values_after_swap(position: KnownPosition, loss: Array) -> dict[int, Array]:
+    """Return, for each face-down rank, the expected loss if each rank goes face up instead."""
+    next_ups = multiset_index(np.array([[*position.up, rank] for rank in range(UNKNOWN_RANK)]))
+    next_downs = {
         rank: multiset_index(np.delete(np.array(position.down), place))
         for place, rank in enumerate(position.down)
     }
-    if len(position.up) == SLOTS - 1:
-        return dict.fromkeys(rests, loss[raised])
-    layouts, hands = layouts_from(len(position.up) + 1, raised, np.array(list(rests.values())))
-    piles = (
-        lookahead(position.rules, position.players).piles + TIE_TOLERANCE
-    ) * position.unseen  # TIE: if only keepers are left
+    next_turn = len(position.up) + 1
+    if next_turn == SLOTS:
+        return dict.fromkeys(next_downs, loss[next_ups])
+    layouts, final_hands = layouts_from(next_turn, next_ups, np.array(list(next_downs.values())))
+
+    # Later piles hold what `lookahead` discards, weighted by the copies that are still unseen. The
+    # tolerance keeps the total above zero when all of those are cards that nobody discards.
+    discards = lookahead(position.rules, position.players).piles
+    piles = (discards + TIE_TOLERANCE) * position.unseen
     piles /= piles.sum(axis=1, keepdims=True)
-    after = backward_induction(
-        loss[hands], position.unseen + position.in_sight, piles, position.in_sight, layouts
-    )[0].before
-    return dict(zip(rests, np.ascontiguousarray(after.T)))
+
+    pool = position.unseen + position.in_sight
+    values = backward_induction(loss[final_hands], pool, piles, position.in_sight, layouts)
+    return dict(zip(next_downs, np.ascontiguousarray(values[0].before.T)))

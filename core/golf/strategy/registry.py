@@ -1,4 +1,4 @@
-"""Golf's strategies by name."""
+"""Golf's strategies by name, with the descriptions and parameters that `strategies` lists."""
 
 from collections.abc import Sequence
 
@@ -17,6 +17,7 @@ from ...inputs.validators import (
 from ..rules.settings import Rules
 from . import chart, expert_tables, heuristics, induction, user_functions, winner_tables
 
+# What a built strategy can be: a table, one of the two compiled readers, or a user's function.
 AnyPolicy = PolicyTable | expert_tables.ExpertPolicy | winner_tables.WinnerPolicy | CallbackPolicy
 GolfTable = registry.TableSetup[Rules, AnyPolicy]
 
@@ -70,5 +71,6 @@ REGISTRY: Registry[Rules, AnyPolicy] = Registry("lookahead", _BUILTINS, user_fun
 
 
 def checked_table(specs: Sequence[StrategySpec], rules: Rules, players: int) -> GolfTable:
+    """Check that the decks suffice and that the strategies exist. They are not built yet."""
     rules.check_table(players)
     return REGISTRY.table(specs, rules, players)

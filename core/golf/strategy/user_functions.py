@@ -1,7 +1,7 @@
-"""How a user's Golf strategy becomes a table."""
+"""How a user's Golf strategy, a function of a `View`, becomes a `PolicyTable`."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -16,79 +16,94 @@ from ...game.callbacks import (
     StrategyFunction,
     answer_probabilities,
 )
-from ..rules.positions import DRAWN, FIRST_POSITION, TOP, UNKNOWN_RANK, turn_layout
+from ..rules.positions import DRAWN, FIRST_POSITION, TOP, UNKNOWN_RANK, known_ranks, turn_layout
 from ..rules.settings import DRAW, FLIP, KEEP, MOVE_NAMES, RANKS, REJECT, SLOTS, TAKE, Rules
 from ..rules.view import View
-
-_LEGAL = {TOP: (TAKE, FLIP), DRAWN: (KEEP, REJECT)}
 
 
 def tabulate(
     function: StrategyFunction, rules: Rules, players: int
 ) -> PolicyTable | CallbackPolicy:
+    """Return the function as a table, or as a callback policy if it reads more than its cards."""
     try:
-        return _tabulate(function, rules, players)
+        return _ask_every_position(function, rules, players)
     except NeedsCallback:
-        live = CallbackPolicy(function)
-        live.warn_of_slowness("reads the table")
-        return live
+        policy = CallbackPolicy(function)
+        policy.warn_of_slowness("reads the table")
+        return policy
 
 
-def _tabulate(function: StrategyFunction, rules: Rules, players: int) -> PolicyTable:
-    """Ask about every position that these rules can reach."""
-    book, caller = MixedStrategyIndex(), FunctionCaller(function)
+def _ask_every_position(function: StrategyFunction, rules: Rules, players: int) -> PolicyTable:
+    """Call the function on each view that these rules can reach. The other entries turn up."""
+    strategies = MixedStrategyIndex()
     entries = np.zeros((FIRST_POSITION[-1], 2, UNKNOWN_RANK), np.uint32)
-    entries[:, TOP], entries[:, DRAWN] = book.number({FLIP: 1.0}), book.number({REJECT: 1.0})
-    values, copies = dict(rules.values), rules.copies(players)
-    understood: dict[tuple[object, ...], dict[object, int]] = {}
+    entries[:, TOP] = strategies.number({FLIP: 1.0})
+    entries[:, DRAWN] = strategies.number({REJECT: 1.0})
+    values = dict(rules.values)
+    copies = rules.copies(players)
+
+    # What an answer means depends only on the face-down cards and the kind of offer. Answers
+    # repeat often, so each is checked and numbered once for those.
+    numbered_answers: dict[tuple[object, ...], dict[object, int]] = {}
+    caller = FunctionCaller(function)
     with caller.reporting_errors():
         for position, up, known, unknown in reachable_positions(rules):
+            held = up + known
             for offer in (TOP, DRAWN):
-                answers, row = (
-                    understood.setdefault((known, unknown, offer), {}),
-                    entries[position, offer],
-                )
+                numbers = numbered_answers.setdefault((known, unknown, offer), {})
+                row = entries[position, offer]
                 for rank, card in enumerate(RANKS):
-                    if (up + known).count(card) < copies:
-                        view = View(
-                            up, known, unknown, card, offer == DRAWN, values, players, rules
-                        )
-                        answer = caller.ask(view)
-                        if answer not in answers:
-                            answers[answer] = book.number(
-                                answer_probabilities(
-                                    answer, partial(encode_move, view.targets, view.drawn)
-                                )
-                            )
-                        row[rank] = answers[answer]
-    return book.policy(entries)
+                    if held.count(card) >= copies:
+                        continue
+                    view = View(up, known, unknown, card, offer == DRAWN, values, players, rules)
+                    answer = caller.ask(view)
+                    if answer not in numbers:
+                        strategy = encode_answer(answer, view.targets, view.drawn)
+                        numbers[answer] = strategies.number(strategy)
+                    row[rank] = numbers[answer]
+    return strategies.policy(entries)
 
 
 def reachable_positions(
     rules: Rules,
 ) -> Iterator[tuple[int, tuple[str, ...], tuple[str, ...], int]]:
+    """Yield each position that `peek` and `forget` allow.
+
+    It comes as its number, and then the fields `up`, `known` and `unknown` of its `View`.
+    """
     most_known = rules.peek if rules.forget < 1 else 0
     most_unknown = SLOTS if rules.forget > 0 else SLOTS - rules.peek
     for turn in range(SLOTS):
-        layout = turn_layout(turn)
-        remembered = [
-            tuple(RANKS[rank] for rank in down if rank != UNKNOWN_RANK)
-            for down in layout.down.tolist()
-        ]
-        for u, ranks in enumerate(layout.up.tolist()):
-            up = tuple(RANKS[rank] for rank in ranks)
-            for d, known in enumerate(remembered):
-                unknown = SLOTS - turn - len(known)
-                if len(known) <= most_known and unknown <= most_unknown:
-                    yield FIRST_POSITION[turn] + u * len(remembered) + d, up, known, unknown
+        for position, (up, known, unknown) in enumerate(own_cards(turn), FIRST_POSITION[turn]):
+            if len(known) <= most_known and unknown <= most_unknown:
+                yield position, up, known, unknown
 
 
-def encode_move(targets: tuple[str, ...], drawn: bool, move: Any) -> int:
+OwnCards = tuple[tuple[str, ...], tuple[str, ...], int]  # a view's `up`, `known` and `unknown`
+
+
+@cache
+def own_cards(turn: int) -> list[OwnCards]:
+    """Return the player's cards in each position of a turn, in order."""
+    layout = turn_layout(turn)
+    downs = known_ranks(layout.down)
+    return [
+        (up, known, SLOTS - turn - len(known)) for up in known_ranks(layout.up) for known in downs
+    ]
+
+
+def encode_answer(answer: object, targets: tuple[str, ...], drawn: bool) -> dict[int, float]:
+    """Check a function's answer to a view, and return the probability of each move code."""
+    return answer_probabilities(answer, partial(_encode_move, targets, drawn))
+
+
+def _encode_move(targets: tuple[str, ...], drawn: bool, move: Any) -> int:
+    """Return the code of a move such as `("take", "9")`, or raise `IllegalMove`."""
     legal: dict[object, int] = {} if drawn else {MOVE_NAMES[DRAW]: DRAW}
-    for name in _LEGAL[drawn]:
-        legal |= {(MOVE_NAMES[name], target): name + targets.index(target) for target in targets}
+    for code in (KEEP, REJECT) if drawn else (TAKE, FLIP):
+        for target in targets:
+            legal[MOVE_NAMES[code], target] = code + targets.index(target)
     if move not in legal:
-        raise IllegalMove(
-            f"{brief_repr(move)} is not a legal move; the legal ones are {', '.join(map(repr, legal))}"
-        )
+        choices = ", ".join(map(repr, legal))
+        raise IllegalMove(f"{brief_repr(move)} is not a legal move; the legal ones are {choices}")
     return legal[move]

@@ -1,24 +1,40 @@
-"""The tables that `winner` reasons with: not the mean of each final score, but its odds.
+"""The tables that `winner` reads in simulator/readers/: distributions of the final score.
 
-Scores are rounded to the nearest of the LEVELS likeliest, so that the tables have one size under any rules.
+`expert` needs only the mean of a final score, but the probability of winning needs its whole
+distribution. These come from evaluating the policy of `lookahead` backwards from the last turn,
+in the model of induction.py, with a distribution in place of each value.
+
+A *level* is one of the `LEVELS` likeliest final scores. Any other score is rounded to the nearest
+level, so that the tables have one size under any rules.
+
+A *tell* is taking or keeping a costly card that matches nothing face up, which suggests that its
+twin is face down. An opponent's tables are split by whether they have shown one.
 """
 
-from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ...engine.arrays import Array
-from ..rules.positions import DOWN_COUNTS, DRAWN, TOP, UNKNOWN_RANK, UP_COUNTS, turn_layout
+from ..rules.positions import (
+    DOWN_COUNTS,
+    DRAWN,
+    TOP,
+    UNKNOWN_RANK,
+    UP_COUNTS,
+    join_turns,
+    known_counts,
+    turn_layout,
+)
 from ..rules.scoring import rank_values, score_table
 from ..rules.settings import DRAW, KEEP, REJECT, SLOTS, TAKE, Rules
-from . import expert_tables
-from .expert_tables import FIRST_UP, LookaheadModel, rounded
+from .expert_tables import FIRST_UP, LookaheadModel, lookahead_model, rounded
 from .induction import (
     UNREACHED_WEIGHT,
     Lookahead,
-    expect,
+    expectation,
+    face_down_probabilities,
     forward_pass,
     lookahead,
     move_probability_lookup,
@@ -27,163 +43,206 @@ from .induction import (
 )
 
 LEVELS = 32
-PADDED_RANKS = 16  # whole vectors
-FIRST_RAISING = (0, DOWN_COUNTS[1])  # for the first two turns; the last two are worked out in play
+PADDED_RANKS = 16  # the 13 ranks, padded to whole vectors
+
+# Where each of the first two turns starts in `own_by_new_rank`. The kernel works out the last two
+# turns during play, because it counts cards there.
+FIRST_OWN_ROW = (0, DOWN_COUNTS[1])
+
+_PROBABILITY_STEPS = 2**20  # a float32 holds every multiple of one such step exactly
 
 
 class ScoreDistributions(NamedTuple):
-    """The chance of finishing on each level, for a player who goes on as `lookahead` would."""
+    """The probability of finishing on each level, for a player who goes on as `lookahead` would.
 
-    scores: Array  # [level]
-    level: Array  # [final hand]
+    "Up row" is as in expert_tables.py. An axis "level and rank" is indexed by
+    `level * PADDED_RANKS + rank`, which is the layout that `weighted_row_sum` reads.
+    """
+
+    scores: Array  # [level]: the score
+    level: Array  # [final hand]: its level
     mean: float  # of a hand's score
-    deviation: float
+    deviation: float  # the standard deviation of a hand's score
     own: Array  # [position, level]
-    raising: Array  # [FIRST_RAISING[turn] + up * DOWN_COUNTS[turn + 1] + the rest, level and rank that goes face up]
-    others: Array  # [FIRST_UP[turn] + up, has told, cards remembered, level]: seen from outside; then the final hands
-    offered: Array  # [the same three, level and rank on the pile]
-    tells: (
-        Array  # [FIRST_UP[turn] + up, rank]: to take or keep it suggests that its twin is face down
-    )
+    # [FIRST_OWN_ROW[turn] + up * DOWN_COUNTS[turn + 1] + next down, level and rank]: `own` in the
+    # next position, if that rank goes face up.
+    own_by_new_rank: Array
+    # [up row, has shown a tell, cards remembered, level]: as an opponent would estimate it. The
+    # final hands follow the last up row.
+    public: Array
+    # [up row, has shown a tell, cards remembered, level and rank]: the same, if that rank is on
+    # the pile.
+    public_by_pile: Array
+    tells: Array  # [up row, rank]: whether taking or keeping that rank is a tell
 
 
 class WinnerPolicy(NamedTuple):
+    """All that the kernel needs to play `winner`."""
+
     model: LookaheadModel
     distributions: ScoreDistributions
 
 
+class _TurnDistributions(NamedTuple):
+    """The distribution of the final level in the positions of one turn."""
+
+    downs: Array  # the face-down multisets that `peek` allows
+    given_pile: Array  # [up, index in `downs`, rank on the pile, level]
+    before: Array  # [up, down, level]: the card on the pile is not yet known
+
+
 def build(rules: Rules, players: int) -> WinnerPolicy:
-    solved, reach, points = (
-        lookahead(rules, players),
-        reach_of(None, rules, players),
-        score_table(rules),
-    )
-    final = reach[SLOTS][:, 0]
-    scores, level = _levels(points, final)
-    mean = float(rounded(final @ points))
-    deviation = float(rounded(np.sqrt(final @ (points - mean) ** 2)))
-    forecasts = list(_forecast(solved, level, rules.peek))
+    """Return `winner` for this table."""
+    hand_probabilities = reach_of(None, rules, players)[SLOTS][:, 0]
+    hand_scores = score_table(rules)
+    mean = float(rounded(hand_probabilities @ hand_scores))
+    deviation = float(rounded(np.sqrt(hand_probabilities @ (hand_scores - mean) ** 2)))
+    scores, level = _choose_levels(hand_scores, hand_probabilities)
+
+    turns = _evaluate_policy(lookahead(rules, players), level, rules.peek)
+    own = [_as_float32(turn.before) for turn in turns]
     tells = _tells(rules)
-    untold = forward_pass(
-        solved.policy, solved.values, solved.piles, remembered_cards(rules), tells
-    ).reach
-    reaches = [
-        np.stack([quiet, np.maximum(every - quiet, 0)], axis=1)
-        for quiet, every in zip(untold, reach)
-    ]
-    tables = (
-        *_own(forecasts),
-        *_from_outside(forecasts, reaches, level, rules.peek),
-        np.vstack(tells),
+    reach = _reach_by_tell(rules, players, tells)
+    public, public_by_pile = _public_distributions(turns, reach, level, rules.peek)
+    distributions = ScoreDistributions(
+        scores=scores,
+        level=level,
+        mean=mean,
+        deviation=deviation,
+        own=join_turns(own),
+        own_by_new_rank=_by_new_rank(own),
+        public=public,
+        public_by_pile=public_by_pile,
+        tells=np.vstack(tells),
     )
-    return WinnerPolicy(
-        expert_tables.build(rules, players, 0.0).model,
-        ScoreDistributions(scores, level, mean, deviation, *tables),
-    )
+    return WinnerPolicy(lookahead_model(rules, players), distributions)
+
+
+def _choose_levels(hand_scores: Array, hand_probabilities: Array) -> tuple[Array, Array]:
+    """Return the score of each level, in increasing order, and the level of each final hand."""
+    scores, score_of_hand = np.unique(hand_scores, return_inverse=True)
+    probabilities = rounded(np.bincount(score_of_hand, hand_probabilities))
+    likeliest = np.sort(scores[np.argsort(-probabilities, kind="stable")[:LEVELS]])
+    level_scores = np.pad(likeliest, (0, LEVELS - len(likeliest)), "edge")
+    nearest_level = np.abs(hand_scores[:, None] - level_scores).argmin(axis=1)
+    return level_scores.astype(np.float32), nearest_level.astype(np.uint8)
 
 
 def _tells(rules: Rules) -> list[Array]:
-    """[turn][up, rank]: the cards that are costlier than most, and match none face up."""
+    """Return [turn][up, rank]: whether the rank is above the mean value and is not face up."""
     values = rank_values(rules)
-    costly = values > values.mean()
+    is_costly = values > values.mean()
+    tells = []
+    for turn in range(SLOTS):
+        is_face_up = (turn_layout(turn).up[..., None] == np.arange(UNKNOWN_RANK)).any(axis=1)
+        tells.append(is_costly & ~is_face_up)
+    return tells
+
+
+def _reach_by_tell(rules: Rules, players: int, tells: list[Array]) -> list[Array]:
+    """Return how often `lookahead` reaches each position, as [turn][up, has shown a tell, down]."""
+    solved = lookahead(rules, players)
+    remembered = remembered_cards(rules)
+    without_tell = forward_pass(solved.policy, solved.values, solved.piles, remembered, tells).reach
     return [
-        costly & (turn_layout(turn).up[..., None] != np.arange(UNKNOWN_RANK)).all(axis=1)
-        for turn in range(SLOTS)
+        np.stack([without, np.maximum(total - without, 0)], axis=1)
+        for without, total in zip(without_tell, reach_of(None, rules, players))
     ]
 
 
-def _levels(points: Array, chance: Array) -> tuple[Array, Array]:
-    """The score of each level, and the level of each final hand."""
-    scores, which = np.unique(points, return_inverse=True)
-    likeliest = np.sort(
-        scores[np.argsort(-rounded(np.bincount(which, chance)), kind="stable")[:LEVELS]]
-    )
-    levels = np.pad(likeliest, (0, LEVELS - len(likeliest)), "edge")
-    return levels.astype(np.float32), np.abs(points[:, None] - levels).argmin(axis=1).astype(
-        np.uint8
-    )
-
-
-class _Forecast(NamedTuple):
-    turn: int
-    downs: Array  # those that the rules can reach
-    facing: Array  # [up, one of `downs`, rank on the pile, level]
-    before: Array  # [up, down, level]
-
-
-def _forecast(solved: Lookahead, level: Array, peek: int) -> Iterator[_Forecast]:
-    """Backwards from the last turn. `lookahead` neither mixes nor flips."""
-    after = np.eye(LEVELS)[level][:, None]
+def _evaluate_policy(solved: Lookahead, level: Array, peek: int) -> list[_TurnDistributions]:
+    """Return the distributions of each turn, working backwards from the final hands."""
+    turns: list[_TurnDistributions] = []
+    following = np.eye(LEVELS)[level]
     for turn in reversed(range(SLOTS)):
-        layout = turn_layout(turn)
-        downs = np.flatnonzero((layout.down < UNKNOWN_RANK).sum(axis=1) <= peek)
-        ups, chance = np.arange(UP_COUNTS[turn])[:, None], solved.values[turn].chance[:, downs]
-        odds = partial(move_probability_lookup(solved.policy, turn), ups, downs)
-        drawing, taken = np.zeros((*chance.shape[:2], LEVELS)), np.zeros(chance.shape, np.intp)
-        after = after.reshape(-1, LEVELS)
-        for place in range(SLOTS - turn):
-            arrival = (
-                layout.raised[:, None] * DOWN_COUNTS[turn + 1] + layout.without[downs, place, None]
-            )
-            rank = layout.down[downs, place, None]
-            old_card = np.where(rank == UNKNOWN_RANK, chance, rank == np.arange(UNKNOWN_RANK))
-            turned = expect(chance, odds(DRAWN, REJECT + place))[..., None] * old_card
-            drawing += ((chance * odds(DRAWN, KEEP + place) + turned)[:, :, None] @ after[arrival])[
-                :, :, 0
-            ]
-            taken += arrival * (odds(TOP, TAKE + place) > 0)
-        drawn = len(after) + np.arange(drawing.size // LEVELS).reshape(*drawing.shape[:2], 1)
-        facing = np.vstack([after, drawing.reshape(-1, LEVELS)])[
-            np.where(odds(TOP, DRAW) > 0, drawn, taken)
-        ]
-        after = np.zeros((UP_COUNTS[turn], DOWN_COUNTS[turn], LEVELS))
-        pile = (
-            solved.piles[turn] * chance + UNREACHED_WEIGHT
-        )  # a rank that the player holds is offered less often
-        after[:, downs] = ((pile / pile.sum(axis=-1, keepdims=True))[:, :, None] @ facing)[:, :, 0]
-        yield _Forecast(turn, downs, facing, after)
+        turns.insert(0, _evaluate_turn(solved, turn, peek, following))
+        following = turns[0].before.reshape(-1, LEVELS)
+    return turns
 
 
-def _own(forecasts: list[_Forecast]) -> list[Array]:
-    before = [_packed(each.before) for each in reversed(forecasts)]
-    raising = [
-        _side_by_side(before[turn + 1][turn_layout(turn).raised].transpose(0, 2, 3, 1))
-        for turn in range(len(FIRST_RAISING))
-    ]
-    return [
-        np.vstack([each.reshape(-1, each.shape[-1]) for each in tables])
-        for tables in (before, raising)
-    ]
+def _evaluate_turn(solved: Lookahead, turn: int, peek: int, following: Array) -> _TurnDistributions:
+    """Return one turn's distributions, from `following[position in the next turn, level]`.
+
+    This relies on `lookahead` being a pure policy that never flips.
+    """
+    layout = turn_layout(turn)
+    ups = np.arange(UP_COUNTS[turn])[:, None]
+    downs = np.flatnonzero(known_counts(layout.down) <= peek)
+    probability_of = partial(move_probability_lookup(solved.policy, turn), ups, downs)
+    draw_probabilities = solved.values[turn].draw_probabilities[:, downs]
+    shape = draw_probabilities.shape[:2]
+
+    after_drawing = np.zeros((*shape, LEVELS))
+    position_if_taken = np.zeros(draw_probabilities.shape, np.intp)  # by the rank on the pile
+    for place in range(SLOTS - turn):
+        next_down = layout.next_down[downs, place, None]
+        next_position = layout.next_up[:, None] * DOWN_COUNTS[turn + 1] + next_down
+        old_card = face_down_probabilities(layout.down[downs, place, None], draw_probabilities)
+        rejects = expectation(draw_probabilities, probability_of(DRAWN, REJECT + place))
+        kept = draw_probabilities * probability_of(DRAWN, KEEP + place)
+        goes_face_up = kept + rejects[..., None] * old_card
+        after_drawing += (goes_face_up[:, :, None] @ following[next_position])[:, :, 0]
+        position_if_taken += np.where(probability_of(TOP, TAKE + place) > 0, next_position, 0)
+
+    # Each offer leads either to a row of `following` or to one of `after_drawing`. With the two
+    # stacked, a single lookup fills the large result.
+    outcomes = np.vstack([following, after_drawing.reshape(-1, LEVELS)])
+    row_if_drawing = np.arange(len(following), len(outcomes)).reshape(*shape, 1)
+    draws = probability_of(TOP, DRAW) > 0
+    given_pile = outcomes[np.where(draws, row_if_drawing, position_if_taken)]
+
+    # A rank that the player holds is offered less often.
+    pile = solved.piles[turn] * draw_probabilities + UNREACHED_WEIGHT
+    pile /= pile.sum(axis=-1, keepdims=True)
+    before = np.zeros((UP_COUNTS[turn], DOWN_COUNTS[turn], LEVELS))
+    before[:, downs] = (pile[:, :, None] @ given_pile)[:, :, 0]
+    return _TurnDistributions(downs, given_pile, before)
 
 
-def _from_outside(
-    forecasts: list[_Forecast], reach: list[Array], level: Array, peek: int
+def _by_new_rank(own: list[Array]) -> Array:
+    """Return `own_by_new_rank`, from `own[turn][up, down, level]`."""
+    tables = []
+    for turn in range(len(FIRST_OWN_ROW)):
+        following = own[turn + 1][turn_layout(turn).next_up]  # [up, rank, next down, level]
+        tables.append(_merge_level_and_rank(following.transpose(0, 2, 3, 1)))
+    return join_turns(tables)
+
+
+def _public_distributions(
+    turns: list[_TurnDistributions], reach: list[Array], level: Array, peek: int
 ) -> tuple[Array, Array]:
-    """Averaged over the cards that `lookahead` would still be holding back."""
-    before = np.zeros((FIRST_UP[SLOTS], 2, peek + 1, LEVELS))
-    offered = np.zeros((*before.shape, UNKNOWN_RANK))
-    for turn, downs, facing, own in forecasts:
-        known = (turn_layout(turn).down[downs] < UNKNOWN_RANK).sum(axis=1)
-        weight = (reach[turn][:, :, None, downs] + UNREACHED_WEIGHT) * (
-            known == np.arange(peek + 1)[:, None]
-        )
-        weight /= np.maximum(weight.sum(axis=-1, keepdims=True), UNREACHED_WEIGHT)
-        seen = (weight @ facing.reshape(len(facing), 1, len(downs), -1)).reshape(
-            *weight.shape[:3], UNKNOWN_RANK, LEVELS
-        )
-        ups = slice(FIRST_UP[turn], FIRST_UP[turn + 1])
-        before[ups], offered[ups] = weight @ own[:, None, downs], seen.swapaxes(3, 4)
-    finished = np.tile(np.eye(LEVELS)[level][:, None, None], (1, 2, peek + 1, 1))
-    return _packed(np.vstack([before, finished])), _side_by_side(_packed(offered))
+    """Return `public` and `public_by_pile`.
+
+    They are averages over the face-down cards, weighted by how often `lookahead` holds them.
+    """
+    public = np.zeros((FIRST_UP[SLOTS], 2, peek + 1, LEVELS))
+    by_pile = np.zeros((*public.shape, UNKNOWN_RANK))
+    for turn, (downs, given_pile, before) in enumerate(turns):
+        # [up, has shown a tell, cards remembered, index in `downs`]
+        fits_count = known_counts(turn_layout(turn).down[downs]) == np.arange(peek + 1)[:, None]
+        weights = (reach[turn][:, :, None, downs] + UNREACHED_WEIGHT) * fits_count
+        weights /= np.maximum(weights.sum(axis=-1, keepdims=True), UNREACHED_WEIGHT)
+
+        up_rows = slice(FIRST_UP[turn], FIRST_UP[turn + 1])
+        public[up_rows] = weights @ before[:, None, downs]
+        averaged = weights @ given_pile.reshape(len(given_pile), 1, len(downs), -1)
+        by_pile[up_rows] = averaged.reshape(*weights.shape[:3], UNKNOWN_RANK, LEVELS).swapaxes(3, 4)
+    final_hands = np.tile(np.eye(LEVELS)[level][:, None, None], (1, 2, peek + 1, 1))
+    with_final_hands = np.vstack([public, final_hands])
+    return _as_float32(with_final_hands), _merge_level_and_rank(_as_float32(by_pile))
 
 
-def _packed(chances: Array) -> Array:
-    """Rounded as `rounded` explains, to whole parts that a small float holds exactly."""
-    return np.asarray(np.rint(chances * 2**20 + 1e-3) / 2**20, np.float32)
+def _as_float32(probabilities: Array) -> Array:
+    """Round to whole steps, for the reason that `rounded` gives.
+
+    The small offset moves exact halves of a step away from the boundary of rounding.
+    """
+    steps = np.rint(probabilities * _PROBABILITY_STEPS + 1e-3)
+    return np.asarray(steps / _PROBABILITY_STEPS, np.float32)
 
 
-def _side_by_side(table: Array) -> Array:
-    """From [..., level, rank] to [..., level * PADDED_RANKS + rank]."""
+def _merge_level_and_rank(table: Array) -> Array:
+    """Turn [..., level, rank] into [..., level * PADDED_RANKS + rank]."""
     padded = np.zeros((*table.shape[:-1], PADDED_RANKS), np.float32)
     padded[..., :UNKNOWN_RANK] = table
     return padded.reshape(*table.shape[:-2], -1)

@@ -1,3 +1,5 @@
+"""Scores against the twin and against known counts."""
+
 from fractions import Fraction
 from itertools import combinations_with_replacement
 

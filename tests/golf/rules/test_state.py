@@ -10,14 +10,7 @@ import numpy as np
 import pytest
 
 from cardodds import InputError, golf, seka
-from cardodds.engine.lanes import LANES
-from cardodds.engine.numba_ext.jit import kernel, share_with_kernels
-from cardodds.golf.rules import turns
-from cardodds.golf.rules.scoring import rank_values
-from cardodds.golf.rules.settings import KEEP, REJECT, SLOTS
-from cardodds.golf.simulator.simulator import Simulator
-from cardodds.golf.strategy.registry import checked_table
-from helpers import read_log, set_up, twin_rules
+from helpers import read_log, twin_rules
 from twins import golf as twin
 
 TABLES = [
@@ -28,6 +21,8 @@ TABLES = [
     (5, {"decks": 8, "values": {"K": -5}}),
     (28, {"forget": 0.1}),
 ]
+
+
 HANDS = ["Q Q 9 5", "8 Q 9 3"]
 
 
@@ -57,16 +52,14 @@ def test_the_kernel_deals_draws_and_scores_as_state_does(tmp_path, players, sett
 
 @pytest.mark.parametrize(("players", "settings"), TABLES)
 def test_any_legal_moves_make_a_hand_that_the_twin_accepts(players, settings):
-    rules, dice = golf.Rules(**settings), random.Random(1)
+    rules, rng = golf.Rules(**settings), random.Random(1)
     for hand in range(1, 15):
         state, views = golf.State.deal(5, hand, players=players, rules=rules), []
         while not state.is_over:
             assert state.view(1).pile == tuple(state.pile)
             views += [state.view()] * (not state.drawn)
             state = state.after(
-                "draw"
-                if "draw" in state.legal and dice.random() < 0.6
-                else dice.choice(state.legal)
+                "draw" if "draw" in state.legal and rng.random() < 0.6 else rng.choice(state.legal)
             )
         record = state.record
         replayed = twin.replay(record, twin_rules(rules))
@@ -162,48 +155,11 @@ def test_impossible_deals(cards, more, message):
 
 
 def test_a_state_needs_no_compiler():
-    code = "import sys, cardodds; cardodds.golf.State.deal(1).after('draw').view(); print('numba' in sys.modules)"
+    code = (
+        "import sys, cardodds; cardodds.golf.State.deal(1).after('draw').view(); "
+        "print('numba' in sys.modules)"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
-
-
-@kernel
-def _replay(block, players, values, triples_cancel, cards, face_up, agrees):
-    """Each lane's moves again, by the scalar rules alone."""
-    for lane in range(len(agrees)):
-        same, top, step = True, block.ranks[SLOTS * players, lane], 0
-        for row in range(SLOTS * players):
-            cards[row // SLOTS, row % SLOTS], face_up[row // SLOTS] = block.ranks[row, lane], 0
-        while not turns.is_over(step, players):
-            seat, move, slot = (
-                step % players,
-                block.move[step, lane],
-                np.int64(block.slot[step, lane]),
-            )
-            draws = move == KEEP or move == REJECT
-            same &= turns.is_legal(move, slot, face_up[seat], draws)
-            offered = block.ranks[SLOTS * players + 1 + step, lane] if draws else top
-            cards[seat, slot], top = turns.exchange(move, cards[seat, slot], offered)
-            face_up[seat] |= 1 << slot
-            same &= not turns.is_legal(move, slot, face_up[seat], draws)
-            same &= (
-                cards[seat, slot] == block.shown[step, lane] and top == block.top[step + 1, lane]
-            )
-            step += 1
-        for seat in range(players):
-            same &= turns.score(cards[seat], values, triples_cancel) == block.score[seat, lane]
-        agrees[lane] = same
-
-
-@pytest.mark.parametrize("triples", ["zero", "pair"])
-def test_the_scalar_rules_compile_and_agree_with_the_lanes(triples):
-    share_with_kernels(turns)
-    rules = golf.Rules(triples=triples, values="K=-2")
-    table = set_up(Simulator, checked_table(["random", "lookahead", "random"], rules, 3), 1)
-    table.play(np.arange(LANES), np.arange(3))
-    agrees, space = np.zeros(LANES, bool), (np.zeros((3, SLOTS), np.uint8), np.zeros(3, np.int64))
-    for cancel, expected in [(triples == "zero", True), (triples != "zero", False)]:
-        _replay(table.blocks(1)[0], 3, rank_values(rules), cancel, *space, agrees)
-        assert agrees.all() == expected
 
 
 def test_numpys_numbers_and_arrays_serve_as_pythons_do():

@@ -1,4 +1,8 @@
-"""`expert`: its loss is its score, and a discard costs what it saves the next player."""
+"""The kernel of `expert`, whose loss is its own score.
+
+The price of a discard is `spite` times what that card takes off the next player's expected score,
+going by their face-up cards and by how many cards they still remember.
+"""
 
 from ....engine.arrays import Array
 from ....engine.lanes import LANES
@@ -13,22 +17,27 @@ from .prospects import COUNTING_FROM
 
 @kernel
 def decide(
-    expert: ExpertPolicy, blocks: Array, hands: int, moment: TurnContext, space: Array
+    expert: ExpertPolicy, blocks: Array, hands: int, context: TurnContext, workspaces: Array
 ) -> None:
-    """Fill `on_top` and `on_drawn`."""
-    model, notes, players, step = expert.model, space[0], moment.players, moment.step
-    turn, is_last = step // players, step + 1 == SLOTS * players
+    """Fill `on_top` and `on_drawn` in the first `hands` lanes of the blocks."""
+    model = expert.model
+    work = workspaces[0]
+    step = context.step
+    turn = step // context.players
+    next_seat = (step + 1) % context.players
+    is_last_step = step + 1 == SLOTS * context.players
     for first in range(0, hands, LANES):
         block = blocks[first // LANES]
-        sight = observation_of(block, moment)
+        seen = observation_of(block, context)
         for lane in range(min(LANES, hands - first)):
-            count_unseen(sight, lane, turn >= COUNTING_FROM, notes.unseen)
-            row, _, remembered = read_seat(sight, model, None, (step + 1) % players, lane)
+            count_unseen(seen, lane, turn >= COUNTING_FROM, work.unseen)
+            up_row, _, remembered = read_seat(seen, model, None, next_seat, lane)
             for rank in range(UNKNOWN_RANK):
-                notes.price[rank] = (
-                    0.0 if is_last else -expert.spite * model.outlook[row, remembered, rank]
-                )
-            block.on_top[lane] = best_move(
-                model, None, turn, i64(sight.position[lane]), sight.top[step, lane], notes
-            )
-            block.on_drawn[lane] = notes.reply[block.drawn[lane]]
+                if is_last_step:  # nobody is offered this discard
+                    work.price[rank] = 0.0
+                else:
+                    their_score = model.public_expected_score[up_row, remembered, rank]
+                    work.price[rank] = -expert.spite * their_score
+            position = i64(seen.position[lane])
+            block.on_top[lane] = best_move(model, None, turn, position, seen.top[step, lane], work)
+            block.on_drawn[lane] = work.reply[block.drawn[lane]]

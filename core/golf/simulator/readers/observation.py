@@ -1,4 +1,7 @@
-"""What a player reads from the table: the cards still unseen, and what the others show."""
+"""What a reader may know: its own cards and the public history, and what it infers from them.
+
+A block also holds the hidden cards. Readers decide from an `Observation`, which omits those.
+"""
 
 from typing import NamedTuple
 
@@ -9,26 +12,27 @@ from ...rules.positions import UNKNOWN_RANK
 from ...rules.settings import FLIP, KEEP, SLOTS, TAKE
 from ...strategy.expert_tables import FIRST_UP, LookaheadModel
 
-_NEVER_QUITE_NONE = 0.001  # a reshuffle brings back cards that were counted out
+# No rank is ever ruled out, because a reshuffle brings back cards that were counted as seen.
+_MIN_UNSEEN = 0.001
 
 
 class TurnContext(NamedTuple):
-    """The step to be decided, and what is the same in every lane."""
+    """The step to be decided, and the settings that are the same in every lane."""
 
     players: int
     step: int
-    copies: int  # of each rank
+    copies: int  # of each rank, in all the decks
     peek: int
 
 
 class Observation(NamedTuple):
-    """All that a reader is handed: its own hand and the public history, as lane variables of block.py."""
+    """A `TurnContext`, and the variables of block.py that the seat to play may see."""
 
     players: int
     step: int
     copies: int
     peek: int
-    hand: Array
+    hand: Array  # [card, lane]: of this seat only
     position: Array
     top: Array
     move: Array
@@ -37,15 +41,15 @@ class Observation(NamedTuple):
 
 
 @kernel_helper
-def observation_of(block: Block, moment: TurnContext) -> Observation:
-    players, step, copies, peek = moment
-    hand = block.hand[step % players]
+def observation_of(block: Block, context: TurnContext) -> Observation:
+    """Return what the seat to play may see of a block."""
+    players, step, copies, peek = context
     return Observation(
         players,
         step,
         copies,
         peek,
-        hand,
+        block.hand[step % players],
         block.position,
         block.top,
         block.move,
@@ -55,32 +59,45 @@ def observation_of(block: Block, moment: TurnContext) -> Observation:
 
 
 @kernel_helper
-def count_unseen(sight: Observation, lane: int, whole_table: bool, unseen: Array) -> None:
-    """How many of each rank are unseen, going by the whole table or by the player's own cards alone."""
+def count_unseen(seen: Observation, lane: int, whole_table: bool, unseen: Array) -> None:
+    """Fill `unseen[rank]`, counting every card seen or, if not `whole_table`, only the reader's.
+
+    `unseen` has a spare element, which absorbs the reader's unknown cards.
+    """
     for rank in range(UNKNOWN_RANK):
-        unseen[rank] = sight.copies
-    for card in range(sight.step // sight.players if whole_table else 0, SLOTS):
-        unseen[sight.hand[card, lane] // SLOTS] -= 1
+        unseen[rank] = seen.copies
+    # With the whole table, the reader's face-up cards are counted from the history instead.
+    first_card = seen.step // seen.players if whole_table else 0
+    for card in range(first_card, SLOTS):
+        unseen[seen.hand[card, lane] // SLOTS] -= 1
     if whole_table:
-        unseen[sight.top[0, lane]] -= 1
-        for step in range(sight.step):
-            move = sight.move[step, lane]
-            unseen[sight.shown[step, lane]] -= move != TAKE
-            unseen[sight.top[step + 1, lane]] -= move != FLIP
+        unseen[seen.top[0, lane]] -= 1
+        for step in range(seen.step):
+            # A card that was taken, or left on the pile by a flip, has been counted already.
+            # Subtracting the comparison avoids a branch that cannot be predicted.
+            move = seen.move[step, lane]
+            unseen[seen.shown[step, lane]] -= move != TAKE
+            unseen[seen.top[step + 1, lane]] -= move != FLIP
     for rank in range(UNKNOWN_RANK):
-        unseen[rank] = max(unseen[rank], _NEVER_QUITE_NONE)
+        unseen[rank] = max(unseen[rank], _MIN_UNSEEN)
 
 
 @kernel_helper
 def read_seat(
-    sight: Observation, model: LookaheadModel, tells: Array | None, seat: int, lane: int
+    seen: Observation, model: LookaheadModel, tells: Array | None, seat: int, lane: int
 ) -> tuple[int, int, int]:
-    """What a player shows: the row of their face-up cards, whether they chose one of `tells`, and how many cards
-    that they peeked at are still face down."""
-    row, told, remembered = 0, False, sight.peek
-    for turn, step in enumerate(range(seat, sight.step, sight.players)):
+    """Return what a seat's turns have revealed, as the indices of the public tables.
+
+    Those are the up row of its face-up cards, 1 if it has taken or kept one of `tells`, and how
+    many of the cards that it peeked at are still face down.
+    """
+    up_row = 0
+    has_shown_tell = False
+    remembered = seen.peek
+    for turn, step in enumerate(range(seat, seen.step, seen.players)):
+        shown = seen.shown[step, lane]
         if tells is not None:
-            told |= tells[row, sight.shown[step, lane]] & (sight.move[step, lane] <= KEEP)
-        row = FIRST_UP[turn + 1] + i64(model.raised[row, sight.shown[step, lane]])
-        remembered -= sight.slot[step, lane] < sight.peek
-    return row, i64(told), remembered
+            has_shown_tell |= tells[up_row, shown] & (seen.move[step, lane] <= KEEP)
+        up_row = FIRST_UP[turn + 1] + i64(model.next_up[up_row, shown])
+        remembered -= seen.slot[step, lane] < seen.peek  # branch-free
+    return up_row, i64(has_shown_tell), remembered

@@ -1,80 +1,81 @@
-"""How a reader moves: the least sum of its own expected loss and the price of what it leaves on the pile."""
+"""How a reader chooses its move: a one-turn expectimax search.
+
+A move's value is the reader's expected loss afterwards (prospects.py), plus the price of the card
+that the move leaves on the pile. The lowest value is best. With prices, a flip can be better than
+a draw, because it keeps a useless card on the pile.
+"""
 
 import numpy as np
 
-from ....engine.lanes import Block
 from ....engine.numba_ext.jit import i64, kernel_helper
 from ...rules.positions import DOWN_COUNTS, UNKNOWN_RANK
 from ...rules.settings import DRAW, FLIP, KEEP, REJECT, SLOTS, TAKE
 from ...strategy.expert_tables import FIRST_DOWN, LookaheadModel
-from ...strategy.winner_tables import LEVELS, PADDED_RANKS
-from .prospects import CANDIDATES, FACE_DOWN, ON_PILE, Aim, find_prospects, raise_candidates
-
-# A reader's working for one lane, by rank.
-WORKSPACE = np.dtype(
-    [
-        *((name, np.float64, (UNKNOWN_RANK + 1,)) for name in ("unseen", "price", "swap")),
-        *((name, np.int64, (UNKNOWN_RANK,)) for name in ("swap_place", "reply")),
-        # And by candidate, as in prospects.py.
-        ("candidates", np.int64),
-        ("rank", np.int64, (CANDIDATES,)),
-        ("raised", np.int64, (CANDIDATES,)),
-        ("prospect", np.float64, (CANDIDATES,)),
-        ("final", np.float64, (UNKNOWN_RANK, CANDIDATES)),  # the loss if that rank is the last card
-        ("counts", np.float64, (UNKNOWN_RANK, CANDIDATES)),  # how many of that rank would be unseen
-        # And `winner`'s, as winner.py explains them.
-        *((name, np.float32, (LEVELS,)) for name in ("wins", "loss", "ahead", "stake", "threat")),
-        *((name, np.float32, (LEVELS,)) for name in ("sharpness", "rival_sharpness")),
-        *((name, np.float32, (LEVELS * LEVELS,)) for name in ("we_beat_them", "they_beat_us")),
-        ("by_rank", np.float32, (PADDED_RANKS,)),
-    ],
-    align=True,
-)
+from ...strategy.induction import TIE_TOLERANCE
+from .prospects import LevelTables, find_prospects, list_candidates
+from .workspace import FIRST_DOWN_CANDIDATE, PILE_CANDIDATE, Workspace
 
 
 @kernel_helper
 def best_move(
-    model: LookaheadModel, aim: Aim | None, turn: int, position: int, top: int, notes: Block
+    model: LookaheadModel,
+    levels: LevelTables | None,
+    turn: int,
+    position: int,
+    top: int,
+    work: Workspace,
 ) -> int:
-    """The move on the pile's card, given `notes.unseen` and `notes.price`. It notes a `reply` to each draw."""
+    """Return the code of the best move with `top` on the pile, and fill `work.reply`.
+
+    The caller fills `work.unseen` and `work.price`, and `work.loss` too if it gives `levels`.
+    """
     up, down = divmod(position, DOWN_COUNTS[turn])
-    unseen, price = notes.unseen, notes.price
-    left = usual_price = 0.0
+    down_row = FIRST_DOWN[turn] + down
+    unseen = work.unseen
+    price = work.price
+    total_unseen = total_price = 0.0
     for rank in range(UNKNOWN_RANK):
-        left += unseen[rank]
-        usual_price += unseen[rank] * price[rank]
-        notes.swap[rank] = np.inf
-    raise_candidates(model, aim, turn, position, top, notes)
-    taking = turning = np.inf
-    take_place = turn_place = 0
+        total_unseen += unseen[rank]
+        total_price += unseen[rank] * price[rank]
+        work.keep_loss[rank] = np.inf
+    list_candidates(model, levels, turn, position, top, work)
+
+    # Find the best place for keeping each rank, for turning a card up, and for taking.
+    take_loss = turn_up_loss = np.inf
+    take_place = turn_up_place = 0
     for place in range(SLOTS - turn):
-        old = model.down[FIRST_DOWN[turn] + down, place]
-        if place and old == model.down[FIRST_DOWN[turn] + down, place - 1]:
-            continue
-        find_prospects(
-            model, aim, turn, up, i64(model.without[FIRST_DOWN[turn] + down, place]), notes
-        )
-        discard = usual_price / left if old == UNKNOWN_RANK else price[old]
-        turned = 0.0
+        held = model.down[down_row, place]
+        if place and held == model.down[down_row, place - 1]:
+            continue  # the same as the place before
+        find_prospects(model, levels, turn, up, i64(model.next_down[down_row, place]), work)
+        discard_price = total_price / total_unseen if held == UNKNOWN_RANK else price[held]
+        total_prospect = 0.0
         for rank in range(UNKNOWN_RANK):
-            value = notes.prospect[rank]
-            turned += value * unseen[rank]
-            if value + discard < notes.swap[rank]:
-                notes.swap[rank], notes.swap_place[rank] = value + discard, place
-        turned = turned / left if old == UNKNOWN_RANK else notes.prospect[FACE_DOWN + place]
-        if turned < turning:
-            turning, turn_place = turned, place
-        taken = notes.prospect[ON_PILE] + discard
-        if taken < taking:
-            taking, take_place = taken, place
-    drawing = 0.0
+            prospect = work.prospect[rank]
+            total_prospect += prospect * unseen[rank]
+            if prospect + discard_price < work.keep_loss[rank]:
+                work.keep_loss[rank] = prospect + discard_price
+                work.keep_place[rank] = place
+        if held == UNKNOWN_RANK:
+            if_turned_up = total_prospect / total_unseen
+        else:
+            if_turned_up = work.prospect[FIRST_DOWN_CANDIDATE + place]
+        if if_turned_up < turn_up_loss:
+            turn_up_loss = if_turned_up
+            turn_up_place = place
+        if_taken = work.prospect[PILE_CANDIDATE] + discard_price
+        if if_taken < take_loss:
+            take_loss = if_taken
+            take_place = place
+
+    total_draw_loss = 0.0
     for rank in range(UNKNOWN_RANK):
-        keeping, rejecting = notes.swap[rank], turning + price[rank]
-        notes.reply[rank] = (
-            KEEP + notes.swap_place[rank] if keeping < rejecting else REJECT + turn_place
-        )
-        drawing += unseen[rank] * min(keeping, rejecting)
-    flipping = turning + price[top]
-    if drawing / left <= min(taking, flipping) + 1e-9:
+        keep_loss = work.keep_loss[rank]
+        reject_loss = turn_up_loss + price[rank]
+        keeps = keep_loss < reject_loss
+        work.reply[rank] = KEEP + work.keep_place[rank] if keeps else REJECT + turn_up_place
+        total_draw_loss += unseen[rank] * min(keep_loss, reject_loss)
+    flip_loss = turn_up_loss + price[top]
+    if total_draw_loss / total_unseen <= min(take_loss, flip_loss) + TIE_TOLERANCE:
         return DRAW
-    return TAKE + take_place if taking < flipping else FLIP + turn_place
+    return TAKE + take_place if take_loss < flip_loss else FLIP + turn_up_place

@@ -1,123 +1,145 @@
-"""What a reader expects to lose once a card is face up, for every card that could be, side by side.
+"""A reader's *prospect* for each candidate card: its expected loss once that card is face up.
 
-The candidates are each rank as it might be drawn, then the card on the pile, then each face-down card.
+workspace.py defines the candidates. How a prospect is found depends on the turn:
+
+- On the first two turns it is read from the tables of `lookahead`.
+- On the third turn, the last turn is solved on the spot, with the counts of the unseen cards.
+- On the last turn it is the loss of the final hand.
 """
 
 from typing import Any, NamedTuple
 
 from ....engine.arrays import Array
-from ....engine.lanes import Block, select
+from ....engine.lanes import select
 from ....engine.numba_ext.jit import i64, kernel_helper, u64
 from ....engine.numba_ext.weighted_sum import weighted_row_sum
 from ...rules.positions import DOWN_COUNTS, FIRST_POSITION, UNKNOWN_RANK
 from ...rules.settings import SLOTS
 from ...strategy.expert_tables import FIRST_DOWN, FIRST_UP, LookaheadModel
-from ...strategy.winner_tables import FIRST_RAISING, LEVELS, PADDED_RANKS
+from ...strategy.winner_tables import FIRST_OWN_ROW, LEVELS, PADDED_RANKS
+from .workspace import FIRST_DOWN_CANDIDATE, PILE_CANDIDATE, Workspace
 
-# Counting pays only where all the turns left are valued with the same counts. Before that, it would make a
-# card drawn now look different from one drawn later.
+# The first turn, from 0, on which a reader counts cards. Counting pays only when all the remaining
+# turns are valued with the same counts. Earlier, it would make a card drawn now look different from
+# one drawn later.
 COUNTING_FROM = SLOTS - 2
 
-ON_PILE, FACE_DOWN = UNKNOWN_RANK, UNKNOWN_RANK + 1  # places among the candidates
-CANDIDATES = FACE_DOWN + SLOTS
 
+class LevelTables(NamedTuple):
+    """The tables of `ScoreDistributions` that turn `work.loss[level]` into a prospect.
 
-class Aim(NamedTuple):
-    """With this, the loss is `notes.loss[level]`. `expert` has none, and its loss is its score."""
+    `winner` passes these. `expert` passes None, and its loss is then the score.
+    """
 
-    level: Array  # [final hand]
-    raising: Array  # as in Odds
+    level: Array
+    own_by_new_rank: Array
 
 
 @kernel_helper
-def raise_candidates(
-    model: LookaheadModel, aim: Aim | None, turn: int, position: int, top: int, notes: Block
+def list_candidates(
+    model: LookaheadModel,
+    levels: LevelTables | None,
+    turn: int,
+    position: int,
+    top: int,
+    work: Workspace,
 ) -> None:
-    """The face-up cards that each candidate would make and, for counting, what the last turn would then bring."""
+    """Fill the workspace with all that is known of each candidate before a place is chosen."""
     up, down = divmod(position, DOWN_COUNTS[turn])
     for rank in range(UNKNOWN_RANK):
-        notes.rank[rank] = rank
-    notes.rank[ON_PILE] = top
-    for place in range(SLOTS - turn):  # an unknown card's rank is never read
-        notes.rank[FACE_DOWN + place] = min(
-            model.down[FIRST_DOWN[turn] + down, place], UNKNOWN_RANK - 1
-        )
-    notes.candidates = FACE_DOWN + SLOTS - turn
-    for each in range(notes.candidates):
-        notes.raised[each] = model.raised[FIRST_UP[turn] + up, u64(notes.rank[each])]
+        work.rank[rank] = rank
+    work.rank[PILE_CANDIDATE] = top
+    for place in range(SLOTS - turn):
+        held = model.down[FIRST_DOWN[turn] + down, place]
+        # An unknown card's prospect is never read, so any valid rank will do.
+        work.rank[FIRST_DOWN_CANDIDATE + place] = min(held, UNKNOWN_RANK - 1)
+    work.candidates = FIRST_DOWN_CANDIDATE + SLOTS - turn
+    for candidate in range(work.candidates):
+        work.next_up[candidate] = model.next_up[FIRST_UP[turn] + up, u64(work.rank[candidate])]
     if turn == COUNTING_FROM:
-        for each in range(notes.candidates):
-            hands = model.raised[FIRST_UP[SLOTS - 1] + i64(notes.raised[each])]
+        for candidate in range(work.candidates):
+            final_hands = model.next_up[FIRST_UP[SLOTS - 1] + i64(work.next_up[candidate])]
             for rank in range(UNKNOWN_RANK):
-                notes.final[rank, each], notes.counts[rank, each] = (
-                    _loss(model, aim, hands[rank], notes),
-                    notes.unseen[rank],
-                )
+                loss = _final_loss(model, levels, final_hands[rank], work)
+                work.still_unseen[rank, candidate] = work.unseen[rank]
+                work.final_loss[rank, candidate] = loss
+        # The first candidates are the ranks themselves, and drawing one uses up an unseen card.
         for rank in range(UNKNOWN_RANK):
-            notes.counts[rank, rank] = max(notes.unseen[rank] - 1, 0.0)
+            work.still_unseen[rank, rank] = max(work.unseen[rank] - 1, 0.0)
 
 
 @kernel_helper
-def _loss(model: LookaheadModel, aim: Aim | None, hand: int, notes: Block) -> Any:
-    if aim is None:
-        return model.future[u64(FIRST_POSITION[SLOTS] + hand)]
-    return notes.loss[aim.level[u64(hand)]]
+def _final_loss(
+    model: LookaheadModel, levels: LevelTables | None, final_hand: int, work: Workspace
+) -> Any:
+    if levels is None:
+        return model.expected_score[u64(FIRST_POSITION[SLOTS] + final_hand)]
+    return work.loss[levels.level[u64(final_hand)]]
 
 
 @kernel_helper
 def find_prospects(
-    model: LookaheadModel, aim: Aim | None, turn: int, up: int, rest: int, notes: Block
+    model: LookaheadModel,
+    levels: LevelTables | None,
+    turn: int,
+    up: int,
+    next_down: int,
+    work: Workspace,
 ) -> None:
-    """Each candidate's expected loss, with `rest` left face down."""
+    """Fill `work.prospect`, for a move that leaves the multiset `next_down` face down."""
     if turn == SLOTS - 1:
-        for each in range(notes.candidates):
-            notes.prospect[each] = _loss(model, aim, notes.raised[each], notes)
+        for candidate in range(work.candidates):
+            work.prospect[candidate] = _final_loss(model, levels, work.next_up[candidate], work)
     elif turn == COUNTING_FROM:
-        _last_turn(model.last_pile, rest, notes)
-    elif aim is None:
-        for each in range(notes.candidates):
-            position = FIRST_POSITION[turn + 1] + notes.raised[each] * DOWN_COUNTS[turn + 1] + rest
-            notes.prospect[each] = model.future[u64(position)]
+        _solve_last_turn(model.last_pile, next_down, work)  # one card's multiset is its rank
+    elif levels is None:
+        for candidate in range(work.candidates):
+            next_up = work.next_up[candidate]
+            position = FIRST_POSITION[turn + 1] + next_up * DOWN_COUNTS[turn + 1] + next_down
+            work.prospect[candidate] = model.expected_score[u64(position)]
     else:
-        weighted_row_sum(
-            notes.loss,
-            aim.raising[FIRST_RAISING[turn] + up * DOWN_COUNTS[turn + 1] + rest],
-            notes.by_rank,
-            PADDED_RANKS,
-            LEVELS,
-        )
-        for each in range(notes.candidates):
-            notes.prospect[each] = notes.by_rank[u64(notes.rank[each])]
+        row = FIRST_OWN_ROW[turn] + up * DOWN_COUNTS[turn + 1] + next_down
+        weighted_row_sum(work.loss, levels.own_by_new_rank[row], work.by_rank, PADDED_RANKS, LEVELS)
+        for candidate in range(work.candidates):
+            work.prospect[candidate] = work.by_rank[u64(work.rank[candidate])]
 
 
 @kernel_helper
-def _last_turn(last_pile: Array, last_card: int, notes: Block) -> None:
-    for each in range(notes.candidates):
-        left = turning = drawing = offers = facing = 0.0
+def _solve_last_turn(last_pile: Array, last_card: int, work: Workspace) -> None:
+    """Set each prospect by one step of backward induction, with `last_card` left face down.
+
+    The loop over the candidates is the one that vectorises, so it has no branches.
+    """
+    for candidate in range(work.candidates):
+        total_unseen = turning_up = drawing = total_offers = with_offer = 0.0
         for rank in range(UNKNOWN_RANK):
-            left += notes.counts[rank, each]
-            turning += notes.counts[rank, each] * notes.final[rank, each]
-        turning = select(
-            last_card == UNKNOWN_RANK,
-            turning / left,
-            notes.final[u64(min(last_card, UNKNOWN_RANK - 1)), each],
-        )
+            total_unseen += work.still_unseen[rank, candidate]
+            turning_up += work.still_unseen[rank, candidate] * work.final_loss[rank, candidate]
+        if_unknown = turning_up / total_unseen
+        if_known = work.final_loss[u64(min(last_card, UNKNOWN_RANK - 1)), candidate]
+        turning_up = select(last_card == UNKNOWN_RANK, if_unknown, if_known)
+
+        # A drawn card is kept if that beats turning the last card up.
         for rank in range(UNKNOWN_RANK):
-            drawing += notes.counts[rank, each] * less(notes.final[rank, each], turning)
-        drawing /= left
+            unseen = work.still_unseen[rank, candidate]
+            drawing += unseen * fast_min(work.final_loss[rank, candidate], turning_up)
+        drawing /= total_unseen
+
+        # The pile's card is taken if that beats drawing.
         for rank in range(UNKNOWN_RANK):
-            often = last_pile[rank] * notes.counts[rank, each]
-            offers += often
-            facing += often * less(notes.final[rank, each], drawing)
-        notes.prospect[each] = facing / offers
+            weight = last_pile[rank] * work.still_unseen[rank, candidate]
+            total_offers += weight
+            with_offer += weight * fast_min(work.final_loss[rank, candidate], drawing)
+        work.prospect[candidate] = with_offer / total_offers
 
 
 @kernel_helper
-def less(one: Any, other: Any) -> Any:
-    """This and `more` stand in for `min` and `max`, which spend time on NaNs."""
+def fast_min(one: Any, other: Any) -> Any:
+    """Return the smaller number, without the time that `min` spends on NaNs."""
     return one if one < other else other
 
 
 @kernel_helper
-def more(one: Any, other: Any) -> Any:
+def fast_max(one: Any, other: Any) -> Any:
+    """Return the larger number, without the time that `max` spends on NaNs."""
     return one if one > other else other

@@ -1,13 +1,15 @@
-"""`winner`: its loss is the chance of not winning, and a discard costs what it takes off that chance.
+"""The kernel of `winner`, whose loss is the probability of not winning the hand or the match.
 
-The chance of winning is taken as the product of the chances of finishing ahead of each opponent. A level is a
-final score, as in winner_tables.py. These rows of the notes are indexed by our own level:
+A level is a final score, as in strategy/winner_tables.py, and workspace.py describes the arrays.
+For each of its own levels, `winner` estimates the probability of winning in three steps:
 
-    ahead    the chance of finishing ahead of one opponent
-    wins     the chance of finishing ahead of all the opponents so far
-    stake    the chance of ending on that level and doing so
+1. Each opponent's face-up cards give a distribution over that opponent's level.
+2. A pair of levels gives the probability of finishing ahead of that opponent (`_tabulate_race`).
+   In a single hand that is 1, 1/2 or 0. In a match it depends on the totals and the hands to come.
+3. The opponents are treated as independent, so the probabilities of beating each are multiplied.
 
-`threat`, by the next player's level, is how much of that stake they take away by ending there.
+The price of a discard is the probability that the next player, when offered that card, takes away
+a win that `winner` would otherwise have had.
 """
 
 from typing import Any, NamedTuple
@@ -15,7 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ....engine.arrays import Array
-from ....engine.lanes import LANES, Block
+from ....engine.lanes import LANES
 from ....engine.numba_ext.jit import i64, kernel, kernel_helper
 from ....engine.numba_ext.weighted_sum import weighted_row_sum
 from ...rules.positions import FIRST_POSITION, UNKNOWN_RANK
@@ -24,16 +26,18 @@ from ...strategy.expert_tables import FIRST_UP
 from ...strategy.winner_tables import LEVELS, PADDED_RANKS, ScoreDistributions, WinnerPolicy
 from .observation import Observation, TurnContext, count_unseen, observation_of, read_seat
 from .planning import best_move
-from .prospects import COUNTING_FROM, Aim, less, more
+from .prospects import COUNTING_FROM, LevelTables, fast_max, fast_min
+from .workspace import Workspace
 
 f32: Any = np.float32
 
-_PER_POINT = f32(1e-5)  # where winning is settled either way, it still plays for a low score
-_OVERSHOOT = f32(0.8)  # hands; the last one goes past the target
+_LOSS_PER_POINT = f32(1e-5)  # so that it still plays for a low score when the win is settled
+_OVERSHOOT = f32(0.8)  # hands to add to a match's length, as the last one goes past the target
+_MIN_MEAN_SCORE = 0.01  # under house rules a hand's mean score may be zero or less
 
 
 class MatchState(NamedTuple):
-    """Where the match stands. A single hand is the last of a match with no totals."""
+    """Where the matches stand before this hand. A single hand has no totals and no hands left."""
 
     totals: Array  # [seat, hand]
     target: int
@@ -41,11 +45,11 @@ class MatchState(NamedTuple):
 
 
 class _Race(NamedTuple):
-    """The match totals, before this hand, that decide whether one player ends below a rival."""
+    """The totals, before this hand, that decide whether one player ends a match below a rival."""
 
     total: Any
     rival_total: Any
-    highest_other: Any  # as it is expected to be after this hand
+    highest_other: Any  # among the remaining players, as expected after this hand
 
 
 @kernel
@@ -54,152 +58,151 @@ def decide(
     match: MatchState,
     blocks: Array,
     hands: int,
-    moment: TurnContext,
-    space: Array,
+    context: TurnContext,
+    workspaces: Array,
 ) -> None:
-    """Fill `on_top` and `on_drawn`."""
-    notes, turn, aim = (
-        space[0],
-        moment.step // moment.players,
-        Aim(winner.distributions.level, winner.distributions.raising),
-    )
+    """Fill `on_top` and `on_drawn` in the first `hands` lanes of the blocks."""
+    work = workspaces[0]
+    turn = context.step // context.players
+    levels = LevelTables(winner.distributions.level, winner.distributions.own_by_new_rank)
     for first in range(0, hands, LANES):
         block = blocks[first // LANES]
-        sight = observation_of(block, moment)
+        seen = observation_of(block, context)
         for lane in range(min(LANES, hands - first)):
-            position, top = i64(sight.position[lane]), sight.top[moment.step, lane]
-            count_unseen(sight, lane, turn >= COUNTING_FROM, notes.unseen)
-            _take_aim(
-                sight,
-                winner,
-                winner.distributions.own[FIRST_POSITION[turn] + position],
-                match,
-                first + lane,
-                notes,
-            )
-            block.on_top[lane] = best_move(winner.model, aim, turn, position, top, notes)
-            block.on_drawn[lane] = notes.reply[block.drawn[lane]]
+            position = i64(seen.position[lane])
+            top = seen.top[context.step, lane]
+            count_unseen(seen, lane, turn >= COUNTING_FROM, work.unseen)
+            own_distribution = winner.distributions.own[FIRST_POSITION[turn] + position]
+            _set_losses_and_prices(seen, winner, own_distribution, match, first + lane, work)
+            block.on_top[lane] = best_move(winner.model, levels, turn, position, top, work)
+            block.on_drawn[lane] = work.reply[block.drawn[lane]]
 
 
 @kernel_helper
-def _take_aim(
-    sight: Observation,
+def _set_losses_and_prices(
+    seen: Observation,
     winner: WinnerPolicy,
-    own_odds: Array,
+    own_distribution: Array,
     match: MatchState,
     hand: int,
-    notes: Block,
+    work: Workspace,
 ) -> None:
-    """Fill `notes.loss` for each level and `notes.price` for each discard. `own_odds` is the chance of each level."""
-    scores = (
-        winner.distributions.scores
-    )  # a loop to its length is vectorised; one to LEVELS would be left scalar
+    """Fill `work.loss` for each level, and `work.price` for each discard."""
+    # LLVM vectorises a loop up to `len(scores)`, but would leave one up to `LEVELS` scalar.
+    scores = winner.distributions.scores
     for level in range(len(scores)):
-        notes.wins[level], notes.stake[level] = 1, own_odds[level]
+        work.stake[level] = own_distribution[level]
+        work.wins[level] = 1
     for rank in range(UNKNOWN_RANK):
-        notes.by_rank[rank] = 0
-    for distance in range(
-        sight.players - 1, 0, -1
-    ):  # the next player comes last, when the stake is known
-        _face_opponent(sight, winner, distance, match, hand, notes)
+        work.by_rank[rank] = 0
+    # The next player comes last, when the stake against all the others is known.
+    for distance in range(seen.players - 1, 0, -1):
+        _include_opponent(seen, winner, distance, match, hand, work)
     for rank in range(UNKNOWN_RANK):
-        notes.price[rank] = notes.by_rank[rank]
+        work.price[rank] = work.by_rank[rank]
     for level in range(len(scores)):
-        notes.loss[level] = _PER_POINT * scores[level] - notes.wins[level]
+        work.loss[level] = _LOSS_PER_POINT * scores[level] - work.wins[level]
 
 
 @kernel_helper
-def _face_opponent(
-    sight: Observation,
+def _include_opponent(
+    seen: Observation,
     winner: WinnerPolicy,
     distance: int,
     match: MatchState,
     hand: int,
-    notes: Block,
+    work: Workspace,
 ) -> None:
-    """Allow for the opponent so many seats on. If our discard is offered to them, price it in `notes.by_rank`."""
-    odds, us, them = (
-        winner.distributions,
-        sight.step % sight.players,
-        (sight.step + distance) % sight.players,
-    )
-    row, told, remembered = read_seat(sight, winner.model, odds.tells, them, hand % LANES)
-    tables_are_stale = (
-        len(match.totals) > 0 or hand == 0
-    )  # with no totals, the first hand's serve for all
-    if distance == 1 and row < FIRST_UP[SLOTS]:  # they are next, and have a turn left
-        if tables_are_stale:
-            _tabulate(_race_of(odds, match, hand, them, us), odds, match, notes.they_beat_us, notes)
-        weighted_row_sum(notes.stake, notes.they_beat_us, notes.threat, LEVELS, LEVELS)
-        weighted_row_sum(
-            notes.threat, odds.offered[row, told, remembered], notes.by_rank, PADDED_RANKS, LEVELS
-        )
-    if tables_are_stale:
-        _tabulate(_race_of(odds, match, hand, us, them), odds, match, notes.we_beat_them, notes)
-    weighted_row_sum(
-        odds.others[row, told, remembered], notes.we_beat_them, notes.ahead, LEVELS, LEVELS
-    )
-    for level in range(len(odds.scores)):
-        notes.wins[level] *= notes.ahead[level]
-        notes.stake[level] *= notes.ahead[level]
+    """Multiply `work.wins` and `work.stake` by the probability of beating one opponent.
+
+    That opponent sits `distance` seats after the reader. If they will be offered the reader's
+    discard, the price of each rank is first written to `work.by_rank`.
+    """
+    tables = winner.distributions
+    us = seen.step % seen.players
+    them = (seen.step + distance) % seen.players
+    up_row, tell, remembered = read_seat(seen, winner.model, tables.tells, them, hand % LANES)
+    # Without totals every race is the same, so the tables of the first hand serve for all.
+    races_differ = len(match.totals) > 0 or hand == 0
+    if distance == 1 and up_row < FIRST_UP[SLOTS]:  # they play next, and have a turn left
+        if races_differ:
+            race = _race_of(tables, match, hand, them, us)
+            _tabulate_race(race, tables, match, work.they_beat_us, work)
+        weighted_row_sum(work.stake, work.they_beat_us, work.threat, LEVELS, LEVELS)
+        their_levels_by_pile = tables.public_by_pile[up_row, tell, remembered]
+        weighted_row_sum(work.threat, their_levels_by_pile, work.by_rank, PADDED_RANKS, LEVELS)
+    if races_differ:
+        race = _race_of(tables, match, hand, us, them)
+        _tabulate_race(race, tables, match, work.we_beat_them, work)
+    their_levels = tables.public[up_row, tell, remembered]
+    weighted_row_sum(their_levels, work.we_beat_them, work.ahead, LEVELS, LEVELS)
+    for level in range(len(tables.scores)):
+        work.wins[level] *= work.ahead[level]
+        work.stake[level] *= work.ahead[level]
 
 
 @kernel_helper
 def _race_of(
-    odds: ScoreDistributions, match: MatchState, hand: int, player: int, rival: int
+    tables: ScoreDistributions, match: MatchState, hand: int, player: int, rival: int
 ) -> _Race:
-    total, rival_total, highest_other = f32(0), f32(0), f32(-np.inf)
+    """Return the race between two seats. No other seat is expected to end the match this hand."""
+    total = f32(0)
+    rival_total = f32(0)
+    highest_other = f32(-np.inf)
     for seat in range(len(match.totals)):
-        theirs = f32(match.totals[seat, hand])
+        seat_total = f32(match.totals[seat, hand])
         if seat == player:
-            total = theirs
+            total = seat_total
         elif seat == rival:
-            rival_total = theirs
+            rival_total = seat_total
         else:
-            highest_other = max(highest_other, min(theirs + f32(odds.mean), f32(match.target - 1)))
+            expected = min(seat_total + f32(tables.mean), f32(match.target - 1))
+            highest_other = max(highest_other, expected)
     return _Race(total, rival_total, highest_other)
 
 
 @kernel_helper
-def _tabulate(
-    race: _Race, odds: ScoreDistributions, match: MatchState, chances: Array, notes: Block
+def _tabulate_race(
+    race: _Race, tables: ScoreDistributions, match: MatchState, out: Array, work: Workspace
 ) -> None:
-    """Fill `chances[LEVELS * the rival's level + the player's]` with how often the player ends the match lower.
+    """Set `out[LEVELS * rival's level + player's level]` to the probability that the player wins.
 
-    The hands to come move the gap between them by a roughly normal amount. A tie counts as half.
+    That is the probability of ending the match with the lower total. The hands to come move the gap
+    between the two by a roughly normal amount. A tie counts as half.
     """
-    scores = odds.scores
+    scores = tables.scores
     for level in range(len(scores)):
-        notes.sharpness[level] = _sharpness(
-            odds, match, more(race.total + scores[level], race.highest_other)
-        )
-        notes.rival_sharpness[level] = _sharpness(odds, match, race.rival_total + scores[level])
+        highest = fast_max(race.total + scores[level], race.highest_other)
+        work.sharpness[level] = _sharpness(tables, match, highest)
+        work.rival_sharpness[level] = _sharpness(tables, match, race.rival_total + scores[level])
     for rival_level in range(LEVELS):
-        room = (
-            race.rival_total + scores[rival_level] - race.total
-        )  # the score that would draw level
-        rival_sharpness = notes.rival_sharpness[rival_level]
+        tying_score = race.rival_total + scores[rival_level] - race.total
+        rival_sharpness = work.rival_sharpness[rival_level]
         for level in range(len(scores)):
-            sharpness = more(
-                notes.sharpness[level], rival_sharpness
-            )  # the highest total ends the match
-            chances[LEVELS * rival_level + level] = _bell_below((room - scores[level]) * sharpness)
+            # The highest total ends the match, and it has the greater sharpness.
+            sharpness = fast_max(work.sharpness[level], rival_sharpness)
+            lead = tying_score - scores[level]
+            out[LEVELS * rival_level + level] = _biweight_cdf(lead * sharpness)
 
 
 @kernel_helper
-def _sharpness(odds: ScoreDistributions, match: MatchState, highest: Any) -> Any:
-    """One over the lead that is as good as safe, once the highest total is that."""
-    short = f32(match.target) - highest
-    to_the_target = short / f32(max(odds.mean, 0.01)) + _OVERSHOOT
-    hands_to_come = less(to_the_target, f32(match.hands_left)) * f32(short > 0)
-    safe_lead = f32(odds.deviation) * np.sqrt(
-        f32(2 * 7) * hands_to_come
-    )  # two players; the bell's variance is 1/7
-    return f32(1) / more(safe_lead, f32(1))
+def _sharpness(tables: ScoreDistributions, match: MatchState, highest: Any) -> Any:
+    """Return 1 over the lead that is as good as safe, when `highest` is the highest total."""
+    below_target = f32(match.target) - highest
+    hands_to_target = below_target / f32(max(tables.mean, _MIN_MEAN_SCORE)) + _OVERSHOOT
+    # Multiplying by the comparison gives 0 once the target is reached, without a branch.
+    hands_to_come = fast_min(hands_to_target, f32(match.hands_left)) * f32(below_target > 0)
+    # The gap between two players has twice the variance of a hand. The biweight kernel has a
+    # variance of 1/7, so its edge lies √7 standard deviations out.
+    safe_lead = f32(tables.deviation) * np.sqrt(f32(2 * 7) * hands_to_come)
+    return f32(1) / fast_max(safe_lead, f32(1))
 
 
 @kernel_helper
-def _bell_below(z: Any) -> Any:
-    """The area to the left of z under the bell (1 - z²)², which is near a normal curve and needs no exponential."""
-    z = more(less(z, f32(1)), f32(-1))
+def _biweight_cdf(z: Any) -> Any:
+    """Return the distribution function of the biweight density, 15/16 (1 - z²)² on [-1, 1].
+
+    It is close to a normal distribution, and needs no exponential.
+    """
+    z = fast_max(fast_min(z, f32(1)), f32(-1))
     return f32(0.5) + z * (f32(15 / 16) + z * z * (f32(-10 / 16) + z * z * f32(3 / 16)))
