@@ -139,7 +139,7 @@ def test_a_kernel_is_compiled_once_and_a_failure_keeps_what_was_done(cli, twin, 
     )
     first = cli(words, 2**15).rows
     cuda._kernel.cache_clear()
-    monkeypatch.setattr(cuda._Kernel, "__init__", None)
+    monkeypatch.setattr("cardodds.engine.numba_ext.gpu_compiler._Kernel.__init__", None)
     assert cli(words, 2**15).rows == first
 
     def fail_later(work, tallies, launches, start, count):
