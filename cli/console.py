@@ -5,7 +5,7 @@ import sys
 import textwrap
 
 from cardodds.game.play import Console
-from cardodds.render.tables import TEXT_WIDTH
+from cardodds.render.markup import TEXT_WIDTH
 
 
 def console() -> Console:

@@ -1,6 +1,5 @@
 """Where results go, and in which format. Everything is checked before the work starts."""
 
-import codecs
 import io
 import locale
 import os
@@ -30,6 +29,7 @@ from cardodds.runs.work import new_report
 from .stderr import say
 
 if TYPE_CHECKING:
+    from cardodds.render.markup import Markup
     from cardodds.render.plots import Plot
 
 _FORMAT_OF_SUFFIX = {
@@ -37,6 +37,7 @@ _FORMAT_OF_SUFFIX = {
     "json": "json",
     "md": "markdown",
     "markdown": "markdown",
+    "html": "html",
     "txt": "table",
 }
 # The arguments that name a file which the command itself writes, and what messages call the file.
@@ -151,6 +152,8 @@ class Destination:
         if self.format == "csv":
             from cardodds.render.csv_json import write_csv
 
+            if self._starts_with_bom(report):
+                out.write("\N{BYTE ORDER MARK}")
             write_csv(report, rows, out, self.decimal_comma)
         elif self.format == "json":
             from cardodds.render.csv_json import write_json
@@ -162,7 +165,13 @@ class Destination:
             on_screen = self.path is None and (self.screen.isatty() or "COLUMNS" in os.environ)
             width = shutil.get_terminal_size().columns if on_screen else None
             ascii_only = self.path is None and _locale_is_ascii()
-            PageWriter(out, self.format == "markdown", width, ascii_only).write(report, rows, speed)
+            writer = PageWriter(out, cast("Markup", self.format), width, ascii_only)
+            writer.write(report, rows, speed)
+
+    def _starts_with_bom(self, report: Report) -> bool:
+        """Return whether a CSV gets a byte-order mark. Unasked, only a file does, never a pipe."""
+        is_file = self.path is not None and not is_stream(self.path)
+        return self.bom or (is_file and report.needs_bom)
 
     def _print_notes(self, report: Report) -> None:
         """Print the notes on standard error, if the format has no place for them."""
@@ -183,8 +192,6 @@ class Destination:
         else:
             opened = atomic_write(self.path, is_complete)
         with opened as raw:
-            if self.bom and self.format == "csv":
-                raw.write(codecs.BOM_UTF8)
             text = io.TextIOWrapper(raw, encoding, errors="replace", newline="")
             try:
                 yield text
@@ -227,7 +234,7 @@ def _default_format(path: str | None, wants_csv: bool) -> str:
         return "csv" if wants_csv else "table"
     if file_suffix(path) not in _FORMAT_OF_SUFFIX:
         raise InputError(
-            f"cannot tell the format of {path}: end it in .csv, .json, .md or .txt, "
+            f"cannot tell the format of {path}: end it in .csv, .json, .md, .html or .txt, "
             "or give --format"
         )
     return _FORMAT_OF_SUFFIX[file_suffix(path)]

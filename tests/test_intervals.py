@@ -25,7 +25,7 @@ def shown(row, column=RATE):
 
 def page(report):
     out = io.StringIO()
-    PageWriter(out, markdown=False, width=None, plain=True).write(report, report.rows, "")
+    PageWriter(out, "table", width=None, plain=True).write(report, report.rows, "")
     return out.getvalue()
 
 

@@ -9,7 +9,7 @@ from click.shell_completion import CompletionItem
 
 Decorator = Callable[[Any], Any]
 
-FORMATS = ("table", "csv", "json", "markdown")
+FORMATS = ("table", "csv", "json", "markdown", "html")
 FILE = click.Path(readable=False)  # checks nothing; it makes shells complete file names
 
 
@@ -104,7 +104,7 @@ DEVICE = choice_option(
     help="cuda plays on an NVIDIA GPU, with the same results.  [default: cpu]",
 )
 ENCODING = option(
-    "--encoding", metavar="NAME", help="The file's encoding, such as cp1251.  [default: recognised]"
+    "--encoding", metavar="NAME", help="The file's encoding, such as cp1251.  [default: detected]"
 )
 PLOT = combined(
     option("--plot", metavar="FILE", help="Draw a chart, as .png, .svg or .pdf."),

@@ -33,8 +33,7 @@ class PageWriter:
     and the bars are ASCII.
     """
 
-    def __init__(self, out: TextIO, markdown: bool, width: int | None, plain: bool) -> None:
-        markup: Markup = "markdown" if markdown else "table"
+    def __init__(self, out: TextIO, markup: Markup, width: int | None, plain: bool) -> None:
         self._out = out
         self._markup = markup
         self._is_text = markup == "table"

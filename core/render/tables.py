@@ -6,7 +6,6 @@ import tabulate
 from wcwidth import wcswidth
 
 from .cells import TextColumn
-from .markup import TEXT_WIDTH as TEXT_WIDTH
 from .markup import Markup, escape_markdown
 
 TITLE_PADDING = 2  # the least space beside a title, which is tabulate's default

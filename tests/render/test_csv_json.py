@@ -62,3 +62,25 @@ def test_a_number_that_json_cannot_hold_is_not_swept_as_one(cli):
     plan = 'command = "seka simulate"\nhands = 9\nstrategy = "a.py:x={x}"\n[sweep]\nx = '
     Path("plan.toml").write_text(plan + "[1e999]")
     assert "limit" in cli("batch plan.toml --format json").error
+
+
+@pytest.mark.parametrize("command", ["seka score", "seka equity", "golf score"])
+@pytest.mark.parametrize(
+    ("encoding", "is_marked"),
+    [("utf-8", False), ("utf-8-sig", True), ("utf-16", True), ("cp1251", True)],
+)
+def test_a_file_of_results_has_the_mark_that_its_input_needs(cli, command, encoding, is_marked):
+    cards = "6 6 K A" if command.startswith("golf") else "Ah Kh 7d"
+    Path("names.csv").write_text(f"name,cards\nЯна,{cards}\n", encoding)
+    for output in ("out.csv", "out.json"):
+        assert cli(f"{command} --file names.csv -o {output}").code == 0
+    assert Path("out.csv").read_bytes().startswith(codecs.BOM_UTF8) == is_marked
+    assert "Яна" in Path("out.csv").read_text("utf-8")
+    assert Path("out.json").read_bytes().startswith(b"{")
+    assert not cli(f"{command} --file names.csv --format csv").out.startswith("\ufeff")
+
+
+def test_the_review_of_a_notebook_from_excel_has_a_mark(cli):
+    Path("night.csv").write_text("hand;seat;cards;history\nпервая;1;21;fold\n", "cp1251")
+    cli("seka review night.csv --against caller --sizes min,max -o out.csv")
+    assert Path("out.csv").read_bytes().startswith(codecs.BOM_UTF8)

@@ -1,6 +1,7 @@
 """Pages are made from what a report declares, and fit the terminal."""
 
 import io
+import re
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -89,3 +90,13 @@ def test_a_table_with_sentences_is_not_split_at_80_columns(cli, monkeypatch, com
 
 def test_dir_lists_the_names_that_load_on_first_use():
     assert all(set(package.__all__) <= set(dir(package)) for package in (cardodds, golf, seka))
+
+
+def test_html_keeps_text_as_text(cli):
+    Path("hands.csv").write_text("<u>Friday\ncards,<i>\nAh Kh 7d,<b>Ann & Bob\n")
+    cli("seka score --file hands.csv -o out.html")
+    page = Path("out.html").read_text("utf-8")
+    tags = {"meta", "title", "table", "thead", "tbody", "tr", "th", "td", "p"}
+    assert set(re.findall(r"<(\w+)", page)) == tags
+    assert "&lt;b&gt;Ann &amp; Bob" in page
+    assert "&lt;u&gt;Friday" in page

@@ -59,7 +59,7 @@ def test_batches_join_up_into_the_whole_table(markup):
 
 
 @pytest.mark.parametrize("width", ["200", "30"])
-@pytest.mark.parametrize("markup", ["table", "markdown"])
+@pytest.mark.parametrize("markup", ["table", "markdown", "html"])
 def test_a_long_table_looks_like_a_short_one(cli, monkeypatch, width, markup):
     monkeypatch.setenv("COLUMNS", width)
     rows = ["AhKh7d,Оля , a b ", "7c8d9h,,", "AsAcAd,x,1.5"] * 3 + ["QsQdQc,山田太郎山田太郎,last"]
@@ -81,7 +81,7 @@ def test_batches_share_their_rounding_bars_and_columns(monkeypatch):
 
     def page():
         with io.TextIOWrapper(io.BytesIO(), "utf-8") as out:
-            PageWriter(out, False, None, False).write(report, iter(rows), "")
+            PageWriter(out, "table", None, False).write(report, iter(rows), "")
             out.seek(0)
             return out.read()
 
