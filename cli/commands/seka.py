@@ -47,7 +47,7 @@ FIXED_SEED = option(
 SIZES = list_option(
     "--sizes",
     metavar="SIZES",
-    help="Bet sizes in the game tree, as in min,40,max, or any.  [default: min,max]",
+    help="Bet sizes to consider, as in min,40,max.  [default: any]",
 )
 
 DECISION = options.combined(
@@ -62,7 +62,7 @@ DECISION = options.combined(
         "--against",
         metavar="STRATEGY",
         multiple=True,
-        help="Once for each other seat; the last fills the rest.  [default: equilibrium, or expert for 3 or more]",
+        help="Once for each other seat; the last fills the rest.  [default: expert]",
     ),
     STACK,
     SIZES,
@@ -203,7 +203,7 @@ def advise(**arguments: Any) -> Work:
 @option(
     "--exploitability",
     metavar="CHIPS",
-    help="Heads-up, stop when a best response gains this.  [default: 0.01]",
+    help="Heads-up, stop when a best response gains this.  [default: 0.01, or a fiftieth of the ante in a large game]",
 )
 @option(
     "--iterations",
@@ -234,7 +234,7 @@ def advise(**arguments: Any) -> Work:
 @option(
     "--checkpoint",
     metavar="FILE",
-    help="Where it is sampled, save progress here, and resume from it.",
+    help="Save progress here, and resume from it.",
 )
 @FIXED_SEED
 @options.THREADS
@@ -286,6 +286,7 @@ def review(source: tuple[str, ...], **arguments: Any) -> Work:
 @seka.does("play --players 6 --stack 500", "play --against odds --coach tell --log night.jsonl")
 @options.PLAY
 @STACK
+@SIZES
 def play(**arguments: Any) -> Work:
     """Play hands against strategies, with a coach.
 
