@@ -41,6 +41,11 @@ def test_a_rate_that_was_never_or_always_seen_is_a_bound(hits, count, text):
     assert shown(sampled(hits, count)) == text
 
 
+def test_a_bound_is_rounded_outward_to_the_decimals_of_its_column():
+    rows = [sampled(0, 10**6), sampled(500_000, 10**6)]
+    assert format_column(RATE, rows, "±").texts[0].strip() == "<0.001%"
+
+
 def test_an_exact_rate_and_a_difference_of_rates_get_no_bound():
     assert shown(sampled(0, 200) | {"seed": None}) == "0.00%"
     assert shown(sampled(0, 200) | {"method": "exact"}) == "0.00%"

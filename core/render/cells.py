@@ -104,7 +104,7 @@ class _FigureStyle:
     def _value_text(self, figure: _Figure) -> str:
         """Return the rounded value. An unlikely event is never rounded to an impossible one."""
         if figure.bound:
-            return _bound_text(figure)
+            return self._bound_text(figure)
         decimals = self._decimals
         text = f"{figure.value:z,.{decimals}f}"
         if figure.is_percentage and 0 < figure.value < 100 and float(text) in (0, 100):
@@ -112,17 +112,21 @@ class _FigureStyle:
             return f"<{step:.{decimals}f}" if figure.value < 1 else f">{100 - step:.{decimals}f}"
         return text
 
+    def _bound_text(self, figure: _Figure) -> str:
+        """Return a bound such as `<1.5` or `>98.5`, rounded outward to two significant digits.
+
+        Beside figures that have margins of error, it gets no more decimals than they do.
+        """
+        decimals = 1 - math.floor(math.log10(figure.bound))
+        if self._margin_width:
+            decimals = min(decimals, max(self._decimals, 1))
+        bound = math.ceil(round(figure.bound * 10**decimals, 9)) / 10**decimals
+        return f">{100 - bound:.{decimals}f}" if figure.value else f"<{bound:.{decimals}f}"
+
     def _margin_text(self, margin: float) -> str:
         if self._is_compact:  # so few digits would often round it to 0
             margin = max(margin, 10**-self._decimals)
         return f"{margin:,.{self._decimals}f}"
-
-
-def _bound_text(figure: _Figure) -> str:
-    """Return a bound such as `<1.5` or `>98.5`, rounded outward to two significant digits."""
-    decimals = 1 - math.floor(math.log10(figure.bound))
-    bound = math.ceil(round(figure.bound * 10**decimals, 9)) / 10**decimals
-    return f">{100 - bound:.{decimals}f}" if figure.value else f"<{bound:.{decimals}f}"
 
 
 def _decimals(figures: list[_Figure], most_if_exact: int, digits: int) -> int:

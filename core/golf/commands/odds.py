@@ -28,7 +28,8 @@ def odds(*, by: str = "score", rules: RulesSource = None) -> Work:
             outcome = score if by == "score" else hand_kind(ranks)
             hands[outcome] += prod(comb(copies, held) for held in Counter(ranks).values())
         outcomes = sorted(hands) if by == "score" else KINDS.values()
-        return frequency_rows([({by: outcome}, hands[outcome]) for outcome in outcomes])
+        counted = [({by: outcome}, hands[outcome]) for outcome in outcomes]
+        return frequency_rows(counted, is_ranked=by == "score")  # the kinds overlap in score
 
     layout = Layout(Column(by, "outcome"), FREQUENCY_COLUMNS, chart="probability")
     return Work(new_report("odds", layout, rules, by=by), produce)

@@ -12,8 +12,10 @@ def test_kinds_have_no_cumulative_probability(players):
     assert sum(row["probability"] for row in rows) == pytest.approx(1)
 
 
-def test_the_table_of_kinds_leaves_the_column_out(cli):
-    assert "cumulative" not in cli("seka odds --by kind").out
+@pytest.mark.parametrize("game", ["seka", "golf"])
+def test_the_table_of_kinds_leaves_the_column_out(cli, game):
+    assert "cumulative" in cli(f"{game} odds").out
+    assert "cumulative" not in cli(f"{game} odds --by kind").out
 
 
 def test_a_pair_is_in_the_top_eighth_of_the_holdings():

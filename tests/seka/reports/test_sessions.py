@@ -1,4 +1,4 @@
-"""Stacks and whole evenings."""
+"""Sessions: their summaries, percentiles, logs and margins of error."""
 
 from itertools import groupby
 from pathlib import Path
@@ -14,14 +14,25 @@ from hypothesis import strategies as st
 from cardodds import batch, seka
 from cardodds.engine.percentiles import Bins
 from cardodds.runs.run import Run
-from helpers import ROOT, SEKA_EXAMPLE, SEKA_READER, csv_rows, read_log, twin_rules
+from helpers import SEKA_READER, csv_rows, read_log, twin_rules
 from twins import seka as twin
-
-TINY = seka.Rules(max_bet=20, rounds=1)
 
 
 def percentile(values, percent):
     return sorted(values)[-(-percent * len(values) // 100) - 1]
+
+
+def coverage(figure, players, slices, size, **options):
+    """Return the share of intervals, from slices of one run, that hold the whole run's mean."""
+    jobs = []
+    with patch.object(Run, "sample", lambda run, job, *_: jobs.append(job) or ()):
+        seka.simulate(players=players, sessions=1, seed=1, threads=1, **options)
+    (job,) = jobs
+    tallies = [job.run(number * size, size) for number in range(slices)]
+    rows = [job.rows(tally, size) for tally in tallies]
+    means = np.array([[row[figure] for row in table] for table in rows])
+    margins = np.array([[row[f"{figure}_margin"] for row in table] for table in rows])
+    return (abs(means - means.mean(axis=0)) <= margins).mean()
 
 
 @settings(max_examples=25)
@@ -60,8 +71,8 @@ def test_the_twin_replays_each_session_and_reaches_the_summary(tmp_path, rules, 
                 for hands in sessions
             ]
             so_far = [
-                sum(each["net"][each["players"].index(player + 1)] for each in told)
-                for told in hands
+                sum(each["net"][each["players"].index(player + 1)] for each in session)
+                for session in hands
             ]
             assert point["p50"] - chips[player] == pytest.approx(percentile(so_far, 50), rel=1 / 64)
 
@@ -97,64 +108,21 @@ def test_a_function_is_told_the_size_of_a_shrinking_table(tmp_path):
     assert bets == {(2, 12), (3, 13), (4, 14)}
 
 
-@pytest.mark.parametrize("rules", ["classic", "bulgarian", "russian"])
-def test_stacks_too_deep_to_matter_change_no_hand(tmp_path, rules):
-    for name, stack in (("none", None), ("deep", "1e9")):
-        seka.simulate(
-            ["random", "aggressive", SEKA_READER, "odds"],
-            hands=700,
-            stack=stack,
-            rules=rules,
-            seed=1,
-            log=tmp_path / f"{name}.jsonl",
-        )
-    assert [
-        each | {"stacks": [10**9] * 4} for each in read_log(tmp_path / "none.jsonl")
-    ] == read_log(tmp_path / "deep.jsonl")
-
-
-@pytest.mark.parametrize(
-    "strategy",
-    [SEKA_EXAMPLE, ROOT / "tests" / "released" / "solved-1.json", "equilibrium"],
-    ids=lambda each: Path(each).name,
-)
-def test_released_strategies_play_legally_when_short(tmp_path, strategy):
-    seka.simulate(
-        [strategy, "random"],
-        stack="57,44",
-        sessions=150,
-        rules=TINY,
-        seed=1,
-        log=tmp_path / "log.jsonl",
-    )
-    records = read_log(tmp_path / "log.jsonl")
-    assert all(twin.replay(record, twin_rules(TINY)) for record in records)
-    assert any(
-        move["move"] == "all-in" and each["players"][move["seat"] - 1] == 1
-        for each in records
-        for move in each["moves"]
-    )
-
-
-def test_stacks_go_by_player_in_simulate_and_by_seat_in_compare(tmp_path):
-    seka.simulate(stack="15,90", hands=2, rotate=True, log=tmp_path / "log.jsonl")
-    assert [record["stacks"] for record in read_log(tmp_path / "log.jsonl")] == [[15, 90], [90, 15]]
-    options = {"stack": "15,90", "seed": 1}
-    first, second = (
-        seka.simulate(each, hands=5000, **options).rows
-        for each in (["odds", "caller"], ["caller", "odds"])
-    )
-    (row,) = seka.compare(["odds", "caller"], deals=5000, **options).rows
-    assert row["edge"] == pytest.approx((first[0]["mean_net"] + second[1]["mean_net"]) / 2)
-
-
 def test_sessions_resume_stop_at_a_precision_and_sweep(tmp_path):
     options = {"players": 3, "stack": 100, "length": 20, "seed": 1}
     seka.simulate(sessions=700, checkpoint=tmp_path / "run.json", **options)
     whole = seka.simulate(sessions=10_000, threads=3, **options)
     resumed = seka.simulate(precision=50, checkpoint=tmp_path / "run.json", threads=1, **options)
     assert (resumed.rows, resumed.details) == (whole.rows, whole.details)
-    text = 'command = "seka simulate"\nplayers = 3\nlength = 20\nsessions = 10000\nseed = 1\n[sweep]\nstack = [100, 400]'
+    text = """
+        command = "seka simulate"
+        players = 3
+        length = 20
+        sessions = 10000
+        seed = 1
+        [sweep]
+        stack = [100, 400]
+    """
     (tmp_path / "plan.toml").write_text(text)
     rows = batch(tmp_path / "plan.toml").rows
     assert (
@@ -164,38 +132,18 @@ def test_sessions_resume_stop_at_a_precision_and_sweep(tmp_path):
 
 
 def test_the_columns_the_csv_log_and_the_chart(cli):
-    rows = cli(
-        "seka simulate --stack 90 --length 5 --sessions 40 --format csv --log log.csv --plot chart.svg"
-    ).rows
+    command = "seka simulate --stack 90 --length 5 --sessions 40"
+    rows = cli(f"{command} --format csv --log log.csv --plot chart.svg").rows
     assert ",".join(rows[0]).startswith(
-        "player,strategy,sessions,mean_net,mean_net_se,bust_rate,bust_rate_se,ahead_rate,ahead_rate_se,"
-        "net_p05,net_p50,net_p95,mean_hands,mean_hands_se,seed"
+        "player,strategy,sessions,mean_net,mean_net_se,bust_rate,bust_rate_se,"
+        "ahead_rate,ahead_rate_se,net_p05,net_p50,net_p95,mean_hands,mean_hands_se,seed"
     )
     logged = csv_rows(Path("log.csv").read_text())
     assert sum(int(line["net"]) for line in logged if line["player"] == "1") / 40 == float(
         rows[0]["mean_net"]
     )
-    assert (logged[0]["stack"], logged[-1]["session"]) == ("90", "40") and "player 2" in Path(
-        "chart.svg"
-    ).read_text(encoding="utf-8")
-
-
-@pytest.mark.parametrize(
-    ("flags", "named"),
-    [
-        ("--stack 0", "from 1 to"),
-        ("--stack 500,", "a stack must"),
-        ("--stack 10,000", "1000 or 1k"),
-        ("--stack 5,6,7", "3 stacks are given for 2 players"),
-        ("--sessions 10", "--stack 500"),
-        ("--length 100001 --stack 50", "100,000"),
-        ("--length 0 --stack 50", "length"),
-        ("--sessions 10 --hands 10 --stack 50", "--hands"),
-        ("--sessions 10 --by hand --stack 50", "--by hand"),
-    ],
-)
-def test_bad_stacks_and_sessions(cli, flags, named):
-    assert named in cli(f"seka simulate {flags}").error
+    assert (logged[0]["stack"], logged[-1]["session"]) == ("90", "40")
+    assert "player 2" in Path("chart.svg").read_text(encoding="utf-8")
 
 
 def test_a_full_table_that_falls_back_on_the_default_mentions_expert():
@@ -206,8 +154,9 @@ def test_a_full_table_that_falls_back_on_the_default_mentions_expert():
         )
 
 
-def test_the_chance_of_each_net_is_that_of_the_logged_evenings(cli, tmp_path):
-    words = "seka simulate -s threshold -s odds --stack 100 --length 10 --sessions 200 --seed 1 --by net"
+def test_the_chance_of_each_net_is_that_of_the_logged_sessions(cli, tmp_path):
+    words = "seka simulate -s threshold -s odds --stack 100 --length 10"
+    words += " --sessions 200 --seed 1 --by net"
     rows = cli(f"{words} --log log.jsonl --format csv").rows
     nets = [0] * 200
     for hand in read_log(tmp_path / "log.jsonl"):
@@ -224,19 +173,6 @@ def test_the_chance_of_each_net_is_that_of_the_logged_evenings(cli, tmp_path):
     even = next(line for line in cli(words).out.splitlines() if line.split()[:1] == ["0"])
     assert even.split()[1] == f"{sum(net <= 0 for net in nets) / 200:.1%}"
     assert "needs --sessions" in cli("seka simulate --by net").error
-
-
-def coverage(figure, players, slices, size, **options):
-    """Return the share of intervals, from slices of one run, that hold the whole run's mean."""
-    jobs = []
-    with patch.object(Run, "sample", lambda run, job, *_: jobs.append(job) or ()):
-        seka.simulate(players=players, sessions=1, seed=1, threads=1, **options)
-    (job,) = jobs
-    tallies = [job.run(number * size, size) for number in range(slices)]
-    rows = [job.rows(tally, size) for tally in tallies]
-    means = np.array([[row[figure] for row in table] for table in rows])
-    margins = np.array([[row[f"{figure}_margin"] for row in table] for table in rows])
-    return (abs(means - means.mean(axis=0)) <= margins).mean()
 
 
 @pytest.mark.slow

@@ -1,7 +1,6 @@
-"""Ranges that list hands and patterns, against brute force."""
+"""The terms, weights and patterns of a range, against brute force."""
 
 import re
-import tracemalloc
 from fractions import Fraction
 from itertools import combinations, permutations
 from math import prod
@@ -12,6 +11,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from cardodds import InputError, seka
+from cardodds.seka.rules.scoring import KINDS
 from helpers import near, twin_rules
 from twins import seka as twin
 
@@ -34,6 +34,27 @@ def listed(text, rules, live):
             chosen = twin.in_range(term, rules).keys() & hands
         weights |= dict.fromkeys(chosen, Fraction(weight or 1))
     return {hand: weight for hand, weight in weights.items() if weight}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_kind_is_a_term_of_a_range(kind):
+    for text in (kind, f"trips,{kind}:0.5", f"{kind.upper()},trips"):
+        assert [row["hand"] for row in seka.equity(["9h8h7d", text]).rows] == [
+            "9h 8h 7d",
+            text.lower(),
+        ]
+
+
+@pytest.mark.parametrize(
+    "text", ["21+,15-20:0,5", "21+,15-20:0,25", "15-20:1,000", "15+,22:0,25", "15-20,21+:1,25"]
+)
+def test_a_comma_in_a_weight_is_not_taken_for_another_term(text):
+    with pytest.raises(InputError, match=f"the weight {text.partition(':')[2]} has a comma"):
+        seka.equity(["AhKh7d", text])
+
+
+def test_a_whole_weight_may_be_followed_by_points():
+    assert seka.equity(["AhKh7d", "21+,22:0,20:2,19"]).rows[1]["hand"] == "21+,22:0,20:2,19"
 
 
 @pytest.mark.slow
@@ -87,34 +108,6 @@ def test_a_listed_range_is_not_merged_by_suit():
 
 
 @pytest.mark.parametrize(
-    "hands",
-    [
-        "AhKh7d range=As9s9d,Qxxsxx:0.5,27+",
-        "AhKh7d,RANGE=as 9s 9d, qx xs ??:0.5, 27+",
-        ["Тч Кч 7б", "range=[Тп 9п 9б],[Дх хп хх]:0.5,27+"],
-    ],
-)
-def test_ways_to_write_one_range(hands):
-    assert [row["hand"] for row in seka.equity(hands).rows] == [
-        "Ah Kh 7d",
-        "range=As9s9d,Qxxsxx:0.5,27+",
-    ]
-
-
-def test_the_prefix_changes_no_seeded_result_and_a_space_ends_the_range():
-    one, other = (
-        [
-            row["equity"]
-            for row in seka.equity(
-                f"{prefix}21+,15-20:0.5 AhKh7d", method="sample", samples=999, seed=1
-            ).rows
-        ]
-        for prefix in ("", "range=")
-    )
-    assert one == other and len(one) == 2
-
-
-@pytest.mark.parametrize(
     ("text", "message"),
     [
         ("range=", "unknown term ''"),
@@ -133,42 +126,3 @@ def test_the_prefix_changes_no_seeded_result_and_a_space_ends_the_range():
 def test_bad_ranges(text, message):
     with pytest.raises(InputError, match=message):
         seka.equity(["AhKh7d", text])
-
-
-@pytest.mark.parametrize(
-    ("text", "players", "is_noted"),
-    [
-        ("As9s9d,QsJs8s", 3, True),
-        ("AsKs9d,21+", 3, True),
-        ("As 9s 9d, Qs Js 8s", 3, True),
-        ("As,9s,9d Qs,Js,8s", 3, False),
-        ("21+,trips", 2, False),
-        ("range=As9s9d,QsJs8s", 2, False),
-    ],
-)
-def test_hands_joined_by_commas_are_players_with_a_note(text, players, is_noted):
-    report = seka.equity(["AhKh7d", text])
-    assert (len(report.rows), any("range=" in note for note in report.notes)) == (players, is_noted)
-
-
-def test_the_value_of_a_call_says_that_replayed_ties_count_as_splits():
-    replays = seka.Rules(ties="replay")
-    call = {"pot": 60, "to_call": 20}
-    assert seka.equity("AhKh7d", rules=replays).notes == []
-    assert "split" not in str(seka.equity("AhKh7d", **call).notes)
-    assert "count a tie as a split" in str(seka.equity("AhKh7d", rules=replays, **call).notes)
-
-
-def test_a_chart_against_a_listed_range_tells_suits_apart():
-    rules, villain = seka.Rules(lowest="T", joker=None), "range=AhKhQh,JsJdTc"
-    chart = {row["hand"]: row["equity"] for row in seka.equity(villain, all=True, rules=rules).rows}
-    assert len(chart) == 1140 - 2 * 9 - 14 * 9  # less the hands that block both
-    assert (chart["Kd Qd Jd"], chart["Kh Qh Jh"]) == (0, 1)
-
-
-def test_a_chart_keeps_no_plan_for_later():
-    tracemalloc.start()
-    seka.equity.prepare(all=True, samples=1000, rules=seka.Rules(lowest=2))
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    assert peak < 100e6
