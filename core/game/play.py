@@ -10,6 +10,7 @@ from ..errors import InputError, brief_repr
 from ..files import FilePath, check_writable, file_suffix
 from ..inputs.specs import StrategySpec, StrategySpecs, as_specs
 from ..inputs.validators import COUNT, Count, Validator, one_of_words
+from ..layout import SHARE
 from ..report import Report, Row
 from ..runs.run import Run
 from ..runs.work import Work
@@ -24,157 +25,95 @@ S = TypeVar("S")  # a game's State
 
 YOU = 1  # the person's number among the players
 COACH = one_of_words("warn", "tell", "off")
-_FAULTS = ("mistake", "blunder")
+_VERDICTS_TO_WARN_OF = ("mistake", "blunder")
 _HELP = (
     "The first letters of a move will do. 'hint' shows what each move is worth, and 'quit' stops."
 )
 
 
 class Console(NamedTuple):
-    say: Callable[[str], None]
-    ask: Callable[[str], str]  # given a prompt; raises EOFError at the end of the input
+    """The screen and the keyboard."""
+
+    say: Callable[[str], None]  # shows a line
+    ask: Callable[[str], str]  # takes a prompt; raises EOFError at the end of the input
 
 
 class PlayHost(Protocol[S]):
-    """What a game adds. `states` are those of a hand so far, and `players` gives the player in each seat."""
+    """What a game supplies to `play_work`.
 
-    table: TableSetup[Any, Any]  # its strategies are for player 2 on
-    about: str  # how to read the table, and to write a move
+    In its methods, `states` are the states of a hand so far, and `players` gives the player in
+    each seat. The methods that yield strings yield lines for the screen.
+    """
+
+    table: TableSetup[Any, Any]  # its strategies are for player 2 onwards
+    about: str  # how to read the table, and how to type a move
 
     def deal(self, seed: int, number: int, players: list[int]) -> tuple[S, Record] | None:
-        """The start of a hand and its record's first keys, or None if the evening is over."""
+        """Return the start of a hand and the first keys of its record, or None if play is over.
+
+        The record's `players` is the seating, which leaves out anyone who has left the table.
+        """
 
     def warm_up(self, run: Run) -> None:
-        """Do, unseen, whatever is slow the first time, so that no turn has to wait for it."""
+        """Do whatever is slow the first time, so that no turn has to wait for it."""
 
-    def move_probabilities(self, player: int, state: S) -> Mapping[Any, float]: ...
-    def events(self, before: S | None, after: S, players: list[int]) -> Iterator[str]: ...
-    def describe_table(self, state: S, players: list[int]) -> Iterator[str]: ...
-    def choices(self, state: S) -> str: ...
-    def read(self, text: str, state: S) -> Any: ...
-    def hint(self, states: list[S], players: list[int], run: Run) -> Iterator[str]: ...
+    def move_probabilities(self, player: int, state: S) -> Mapping[Any, float]:
+        """Return the probability of each move of an opponent whose turn it is."""
+
+    def events(self, before: S | None, after: S, players: list[int]) -> Iterator[str]:
+        """Describe what happened between two states. `before` is None at the deal."""
+
+    def describe_table(self, state: S, players: list[int]) -> Iterator[str]:
+        """Describe what the person can see when it is their turn."""
+
+    def choices(self, state: S) -> str:
+        """Return the legal moves, for the prompt."""
+
+    def read(self, text: str, state: S) -> Any:
+        """Return the legal move that was typed, or raise an InputError."""
+
+    def hint(self, states: list[S], players: list[int], run: Run) -> Iterator[str]:
+        """Describe what each legal move is worth."""
+
     def judge(self, states: list[S], players: list[int], run: Run) -> GradedDecision:
-        """The last move, with the best one in words."""
+        """Grade the move that led to the last state. The result's `best` is in words."""
 
-    def grade(self, hand: LoggedHand, seat: int, run: Run) -> GradedHand: ...
+    def grade(self, hand: LoggedHand, seat: int, run: Run) -> GradedHand:
+        """Grade a seat's decisions in a finished hand, as `review` would."""
+
     def settle(self, state: S, players: list[int]) -> Iterator[str]:
-        """Carry a finished hand's result on, and tell the standings."""
+        """Add a finished hand's result to the totals or stacks, and describe the standings."""
 
 
 def opponents_of(
-    against: StrategySpecs, players: int | str | None, sizes: Validator, usual: str
+    against: StrategySpecs, players: int | str | None, sizes: Validator, default: str
 ) -> list[StrategySpec]:
-    """From player 2 on. The last fills the table."""
-    return fill_lineup([usual, *(as_specs(against) or [usual])], players, sizes, usual)[1:]
+    """Return the strategies of player 2 onwards. The last one named, or `default`, fills in."""
+    named = as_specs(against) or [default]
+    placeholder = default  # for the person's own seat
+    return fill_lineup([placeholder, *named], players, sizes, default)[1:]
 
 
 def player_name(player: int) -> str:
+    """Return what the screen calls a player."""
     return "You" if player == YOU else f"Player {player}"
 
 
 def action_sentence(player: int, verb: str, rest: str = "") -> str:
-    """A sentence, as in `You raise to 20.` or `Player 2 raises to 20.`"""
-    ending = "" if player == YOU else "es" if verb.endswith("o") else "s"
-    return f"{player_name(player)} {verb}{ending} {rest}".rstrip() + "."
+    """Return a sentence such as `You raise to 20.` or `Player 2 raises to 20.`"""
+    if player != YOU:
+        verb += "es" if verb.endswith("o") else "s"
+    return f"{player_name(player)} {verb} {rest}".rstrip() + "."
 
 
 def complete_word(typed: str, words: Iterable[str]) -> str:
-    """The one word that starts so."""
-    fitting = [word for word in words if typed and word.startswith(typed)]
-    if len(fitting) > 1:
-        raise InputError(f"{brief_repr(typed)} could be {' or '.join(fitting)}")
-    if not fitting:
+    """Return the only one of `words` that starts with what was typed, or raise an InputError."""
+    matches = [word for word in words if typed and word.startswith(typed)]
+    if len(matches) > 1:
+        raise InputError(f"{brief_repr(typed)} could be {' or '.join(matches)}")
+    if not matches:
         raise InputError(f"{brief_repr(typed)} is not a move that you can make now")
-    return fitting[0]
-
-
-@dataclass(frozen=True)
-class _Evening:
-    host: PlayHost[Any]
-    console: Console
-    coach: str
-    run: Run
-
-    def hands(self) -> Iterator[LoggedHand]:
-        players, dice = list(range(1, self.host.table.players + 1)), random.Random(self.run.seed)
-        self._say([self.host.about, _HELP])
-        for number in count(1):
-            if (dealt := self.host.deal(self.run.seed, number, players)) is None:
-                return
-            states, players = [dealt[0]], dealt[1]["players"]
-            self._say(
-                [
-                    "",
-                    f"--- Hand {number}: you are in seat {players.index(YOU) + 1} of {len(players)} ---",
-                ]
-            )
-            self._say(self.host.events(None, states[0], players))
-            while not (state := states[-1]).is_over:
-                if (player := players[state.seat - 1]) == YOU:
-                    states.append(self._own_turn(states, players))
-                else:
-                    states.append(
-                        state.after(sample_move(self.host.move_probabilities(player, state), dice))
-                    )
-                    self._say(self.host.events(state, states[-1], players))
-            self._say(self.host.settle(state, players))
-            yield LoggedHand(number, dealt[1] | state.record, states, None)
-            players = players[1:] + players[:1]
-
-    def _own_turn(self, states: list[Any], players: list[int]) -> Any:
-        """The coach speaks before the move reveals anything. To make a doubted move again is to be sure of it."""
-        state, doubted = states[-1], None
-        self._say(self.host.describe_table(state, players))
-        while True:
-            if (move := self._asked(states, players, doubted)) is None:
-                doubted = None
-                continue
-            after = state.after(move)
-            graded = (
-                None
-                if self.coach == "off"
-                else self.host.judge([*states, after], players, self.run)
-            )
-            if graded and self.coach == "warn" and graded.verdict in _FAULTS and move != doubted:
-                self._say([f"Coach: that looks like a {graded.verdict}."])
-                doubted = move
-                continue
-            self._say([_verdict_in_words(graded)] if graded and self.coach == "tell" else [])
-            self._say(self.host.events(state, after, players))
-            return after
-
-    def _asked(self, states: list[Any], players: list[int], doubted: Any) -> Any:
-        """A move, or None if the player thinks better of the doubted one."""
-        prompt = "Are you sure? (yes or no)" if doubted else f"{self.host.choices(states[-1])}?"
-        while True:
-            if not (typed := " ".join(self.console.ask(prompt).lower().split())):
-                continue
-            if "quit".startswith(typed) or typed == "exit":
-                raise EOFError
-            if doubted and ("yes".startswith(typed) or "no".startswith(typed)):
-                return doubted if typed[0] == "y" else None
-            if typed == "?" or "help".startswith(typed):
-                self._say([self.host.about, _HELP, *self.host.describe_table(states[-1], players)])
-            elif "hint".startswith(typed):
-                self._say(self.host.hint(states, players, self.run))
-            else:
-                try:
-                    return self.host.read(typed, states[-1])
-                except InputError as error:
-                    self._say([f"{error}; try again."])
-
-    def _say(self, lines: Iterable[str]) -> None:
-        for line in lines:
-            self.console.say(line)
-
-
-def _verdict_in_words(graded: GradedDecision) -> str:
-    if graded.verdict == "best":
-        return "Coach: the best move."
-    if graded.verdict == "unclear":
-        return "Coach: no other move is clearly better."
-    fault = "slight slip" if graded.verdict == "slight" else graded.verdict
-    return f"Coach: a {fault}, which costs {graded.cost:.2f}. Better was to {graded.best}."
+    return matches[0]
 
 
 def play_work(
@@ -187,40 +126,149 @@ def play_work(
     log: FilePath | None,
     options: dict[str, Any],
 ) -> Work:
-    """The rows are those that `review` gives for the finished hands."""
-    coach, most = COACH.read("coach", coach), None if hands is None else COUNT.read("hands", hands)
+    """Return the work of playing at a console. Its rows are the review of the finished hands."""
+    coach = COACH.read("coach", coach)
+    max_hands = None if hands is None else COUNT.read("hands", hands)
     if log is not None:
         if file_suffix(log) != "jsonl":
             raise InputError(f"the log {log} must end in .jsonl")
         check_writable(log)
 
-    def graded(run: Run, play_log: PlayLog | None) -> Iterator[tuple[Row, GradedHand]]:
+    def graded_hands(run: Run, play_log: PlayLog | None) -> Iterator[tuple[Row, GradedHand]]:
         report.meta["seed"] = run.seed
         host.table.build_policies(run)
         host.warm_up(run)
         run.progress(1)
-        evening = _Evening(host, console, coach, replace(run, on_progress=lambda share: None))
+        quiet_run = replace(run, on_progress=lambda share: None)  # a bar would spoil the prompt
+        session = _Session(host, console, coach, report.layout["cost"].unit == SHARE, quiet_run)
         try:
-            for hand in islice(evening.hands(), most):
+            for hand in islice(session.hands(), max_hands):
                 try:
                     if play_log:
                         play_log.append(hand.record)
                 except InputError as error:
                     run.failures.append(error)
                 seat = hand.record["players"].index(YOU) + 1
-                result = host.grade(hand, seat, evening.run)
-                is_sampled = any(each.cost_se for each in result.decisions)
+                graded = host.grade(hand, seat, quiet_run)
+                is_sampled = any(decision.cost_se for decision in graded.decisions)
                 seed = run.seed if is_sampled else None
-                yield {"hand": hand.line, "seat": seat, "seed": seed}, result
+                yield {"hand": hand.line, "seat": seat, "seed": seed}, graded
                 if run.failures:  # the log is full: stop, but still show the review
                     break
-        except EOFError:
+        except EOFError:  # the person quit
             pass
         finally:
             console.say("")
 
     def produce(run: Run) -> Iterator[Row]:
         with open_play_log(log) as play_log:
-            yield from review_rows(graded(run, play_log), report)
+            yield from review_rows(graded_hands(run, play_log), report)
 
     return host.table.work(report, produce, options)
+
+
+@dataclass(frozen=True)
+class _Session:
+    """The dialogue with the person. Any method that asks raises EOFError if they quit."""
+
+    host: PlayHost[Any]
+    console: Console
+    coach: str  # one of COACH
+    costs_are_shares: bool  # of wins, and so are shown as percentages
+    run: Run
+
+    def hands(self) -> Iterator[LoggedHand]:
+        """Play hands until the host ends the game, and yield each one as it finishes."""
+        players = list(range(1, self.host.table.players + 1))
+        generator = random.Random(self.run.seed)  # for the opponents' mixed strategies
+        self._say([self.host.about, _HELP])
+        for number in count(1):
+            dealt = self.host.deal(self.run.seed, number, players)
+            if dealt is None:
+                return
+            start, record = dealt
+            players = record["players"]
+            seat = players.index(YOU) + 1
+            self._say(["", f"--- Hand {number}: you are in seat {seat} of {len(players)} ---"])
+            states = self._play_hand(start, players, generator)
+            self._say(self.host.settle(states[-1], players))
+            yield LoggedHand(number, record | states[-1].record, states, None)
+            players = players[1:] + players[:1]  # the deal passes
+
+    def _play_hand(self, state: Any, players: list[int], generator: random.Random) -> list[Any]:
+        """Play a hand from its first state, and return all its states."""
+        states = [state]
+        self._say(self.host.events(None, state, players))
+        while not state.is_over:
+            player = players[state.seat - 1]
+            if player == YOU:
+                after = self._own_turn(states, players)
+            else:
+                move = sample_move(self.host.move_probabilities(player, state), generator)
+                after = state.after(move)
+            self._say(self.host.events(state, after, players))
+            states.append(after)
+            state = after
+        return states
+
+    def _own_turn(self, states: list[Any], players: list[int]) -> Any:
+        """Return the state after the person's move.
+
+        The coach speaks before the move reveals anything. After a warning, typing the same move
+        again confirms it.
+        """
+        self._say(self.host.describe_table(states[-1], players))
+        questioned = None  # the move that the coach has just warned of
+        while True:
+            move = self._ask_for_move(states, players, questioned)
+            if move is None:
+                questioned = None
+                continue
+            after = states[-1].after(move)
+            if self.coach == "off" or move == questioned:
+                return after
+            graded = self.host.judge([*states, after], players, self.run)
+            if self.coach == "tell":
+                self._say([self._verdict_in_words(graded)])
+                return after
+            if graded.verdict not in _VERDICTS_TO_WARN_OF:
+                return after
+            self._say([f"Coach: that looks like a {graded.verdict}."])
+            questioned = move
+
+    def _ask_for_move(self, states: list[Any], players: list[int], questioned: Any) -> Any:
+        """Return the move that the person types, or None if they withdraw the questioned one."""
+        state = states[-1]
+        prompt = "Are you sure? (yes or no)" if questioned else f"{self.host.choices(state)}?"
+        while True:
+            typed = " ".join(self.console.ask(prompt).lower().split())
+            if not typed:
+                continue
+            if "quit".startswith(typed) or typed == "exit":
+                raise EOFError
+            if questioned and "yes".startswith(typed):
+                return questioned
+            if questioned and "no".startswith(typed):
+                return None
+            if typed == "?" or "help".startswith(typed):
+                self._say([self.host.about, _HELP, *self.host.describe_table(state, players)])
+            elif "hint".startswith(typed):
+                self._say(self.host.hint(states, players, self.run))
+            else:
+                try:
+                    return self.host.read(typed, state)
+                except InputError as error:
+                    self._say([f"{error}; try again."])
+
+    def _verdict_in_words(self, graded: GradedDecision) -> str:
+        if graded.verdict == "best":
+            return "Coach: the best move."
+        if graded.verdict == "unclear":
+            return "Coach: no other move is clearly better."
+        fault = "slight slip" if graded.verdict == "slight" else graded.verdict
+        cost = f"{graded.cost:.1%}" if self.costs_are_shares else f"{graded.cost:.2f}"
+        return f"Coach: a {fault}, which costs {cost}. Better was to {graded.best}."
+
+    def _say(self, lines: Iterable[str]) -> None:
+        for line in lines:
+            self.console.say(line)

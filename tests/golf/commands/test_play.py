@@ -53,3 +53,8 @@ def test_it_plays_a_match_and_ends_with_its_review(tmp_path, options, reviewed):
     assert not golf.check(log).rows
     assert report.details == golf.review(log, player=1, threads=1, **reviewed).details
     assert sum(line.startswith("Coach:") for line in screen) == len(report.rows)
+
+
+def test_the_coach_gives_a_lost_chance_as_a_percentage():
+    comment = screen_of_the_last_turn(["take"], coach="tell", **TABLE)[0]
+    assert comment == "Coach: a slight slip, which costs 1.6%. Better was to draw."
