@@ -1,3 +1,5 @@
+"""Runs the program for `python -m cardodds.cli`."""
+
 from .main import main
 
 main()

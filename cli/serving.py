@@ -10,7 +10,8 @@ from .progress import showing_progress
 
 
 def serve(build: Callable[..., Bot[Any]], **arguments: Any) -> None:
-    screen = sys.stdout  # it is diverted while a user's strategy runs
+    """Build a bot from the arguments, and answer each line of standard input until it ends."""
+    screen = sys.stdout  # kept because `sys.stdout` is redirected while a user's strategy runs
     with showing_progress() as status:
         bot = build(progress=status.progress, **arguments)
         status.clear()

@@ -1,3 +1,4 @@
-"""Every name that a game answers to, and its package."""
+"""The list of games, for the command line and for plans."""
 
+# Each name that can be typed, and the game's package.
 GAMES = {"golf": "golf", "ukrainian": "golf", "seka": "seka"}

@@ -1,4 +1,4 @@
-"""`bot` for any game: a line of JSON in reply to each line of JSON."""
+"""`bot` for any game: a line of JSON in reply to each line of JSON. docs/bot.md has the keys."""
 
 import json
 from collections.abc import Callable, Iterator, Mapping
@@ -16,13 +16,18 @@ from .checking import MAX_RECORD_LENGTH, Record, read_record, rules_of
 R = TypeVar("R", bound=Settings)
 M = TypeVar("M")  # a move
 
-TABLES_KEPT = 16  # strategies, each built for some rules and number of players
+CACHED_POLICIES = 16  # one is built for each combination of rules and table size
 
-PolicyLookup = Callable[[R, int], Any]  # the strategy, built for these rules and players
+# Takes rules and a number of players, and returns the bot's policy for that table.
+PolicyLookup = Callable[[R, int], Any]
 
 
 class Bot(Generic[R]):
-    """`answer` gives the reply to a request under some rules. It is handed the strategy for any table on demand."""
+    """Answers requests for a strategy's next move. It keeps no state between them.
+
+    The game supplies `answer(request, rules, policy_for)`, which returns the reply, and `build`,
+    which makes a policy. `rules` apply to any request that does not name its own.
+    """
 
     def __init__(
         self,
@@ -30,46 +35,58 @@ class Bot(Generic[R]):
         build: PolicyLookup[R],
         rules: R,
     ) -> None:
-        self._answer, self._rules = answer, rules
-        self.policy_for: PolicyLookup[R] = lru_cache(TABLES_KEPT)(build)
+        self._answer = answer
+        self._rules = rules
+        self.policy_for: PolicyLookup[R] = lru_cache(CACHED_POLICIES)(build)
 
     def replies(self, requests: BinaryIO) -> Iterator[str]:
-        """It reads no further until a reply has been taken."""
-        lines = iter(partial(requests.readline, MAX_RECORD_LENGTH + 2), b"")
-        for line in lines:
-            rest = line
-            while (
-                not rest.endswith(b"\n") and len(line) > MAX_RECORD_LENGTH + 1
-            ):  # skip what is past the limit
-                rest = next(lines, b"\n")
+        """Yield a reply to each line. The next line is not read until the reply has been taken."""
+        read_limit = MAX_RECORD_LENGTH + 2  # with room for CR LF
+        pieces = iter(partial(requests.readline, read_limit), b"")
+        for line in pieces:
+            if len(line) == read_limit:  # the line is too long, so skip the rest of it
+                piece = line
+                while not piece.endswith(b"\n"):
+                    piece = next(pieces, b"\n")
             yield self.reply(line.decode("utf-8-sig", "replace"))
 
     def reply(self, line: str) -> str:
-        name = "null"
+        """Return the reply to one request, as JSON. Any failure becomes an `error` reply."""
+        id_json = "null"
         try:
             request = read_record(line)
             with suppress(ValueError):  # Python reads NaN, which is not JSON
-                name = json.dumps(request.get("id"), allow_nan=False)
+                id_json = json.dumps(request.get("id"), allow_nan=False)
             if request.get("ready") and "dealt" not in request:
                 reply: Record = {"ready": True}
             else:
                 reply = self._answer(request, rules_of(request, self._rules), self.policy_for)
-        except Exception as error:  # whatever one request does, the next is served
-            reply = {"error": str(error) if isinstance(error, InputError) else error_summary(error)}
-        return f'{{"id": {name}, {json.dumps(reply)[1:]}'
+        except InputError as error:
+            reply = {"error": str(error)}
+        except Exception as error:  # whatever one request does, the next must be served
+            reply = {"error": error_summary(error)}
+        other_keys = json.dumps(reply).removeprefix("{")
+        return f'{{"id": {id_json}, {other_keys}'
 
 
 def random_for_request(request: Record, seen: object) -> Random:
-    """With a seed, the draws depend on it and on what the mover has `seen`, so one seed can serve a whole game."""
+    """Return the random generator with which to choose a move.
+
+    If the request has a seed, the generator depends on that and on what the mover has `seen`.
+    So one seed can serve a whole game, and hidden cards cannot affect the move.
+    """
     seed = request.get("seed")
-    return Random(None if seed is None else f"{SEED.read('seed', seed)} {seen}")
+    if seed is None:
+        return Random()
+    return Random(f"{SEED.read('seed', seed)} {seen}")
 
 
-def sample_move(odds: Mapping[M, float], dice: Random) -> M:
-    return dice.choices(list(odds), list(odds.values()))[0]
+def sample_move(probabilities: Mapping[M, float], generator: Random) -> M:
+    """Draw one move with the given probabilities."""
+    return generator.choices(list(probabilities), list(probabilities.values()))[0]
 
 
 def hand_over_reply(**result: object) -> Record:
-    return {"error": "the hand is over", "over": True} | {
-        key: each for key, each in result.items() if each is not None
-    }
+    """Return the reply for a finished hand, with those parts of its result that are not None."""
+    known = {key: value for key, value in result.items() if value is not None}
+    return {"error": "the hand is over", "over": True, **known}

@@ -1,4 +1,8 @@
-"""The comparisons of compare.py on a GPU, where a thread plays every line-up of its deals."""
+"""The comparisons of compare.py on a GPU, where one thread plays every line-up of its deals.
+
+An entrant is one of the strategies being compared, by its index. With `--field`, the field is
+one more entrant, after the candidates.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -12,66 +16,92 @@ from ..engine.cuda import add_moments, atomic_add, local_array, tally_on_gpu, up
 from ..engine.numba_ext.jit import i64, kernel_helper
 from ..engine.tally import Tally, TallyFunction
 
-_ROOM = 32  # for the seats of a table, or for the entrants
+_LOCAL_SIZE = 32  # a thread's arrays have a fixed size: enough for all the seats or entrants
 
 EntrantPairs = Sequence[tuple[int, int]]
-PlayKernel = Callable[
-    [Any, int, Array, Array], int
-]  # (game, number, line-up, results by seat): whether it was cut short
+# Takes the game's data, a deal's number, the entrant in each seat, and an array to fill with
+# each seat's result. Returns 1 if the deal was a match that was cut short, and otherwise 0.
+PlayKernel = Callable[[Any, int, Array, Array], int]
 
 
-class _Meeting(NamedTuple):
+class _Contest(NamedTuple):
+    """The line-ups that one launch plays on each deal, and the differences that it tallies."""
+
     lineups: Array  # [line-up, seat]: the entrant
-    counts: Array  # likewise: whether that seat's result is the entrant's
-    gaps: Array  # [row]: the two entrants whose difference is summed
+    is_scored: Array  # [line-up, seat]: whether the seat's result is added to its entrant's
+    pairs: Array  # [row, 2]: the two entrants whose difference is tallied in that row
 
 
 def comparison(
     play: PlayKernel, game: Any, pairs: EntrantPairs, field_size: int | None
 ) -> TallyFunction:
+    """Return a replacement for the comparison's `run` that plays on the GPU.
+
+    `pairs` has the two entrants of each row of the report. `field_size` is the number of
+    players with `--field`, or None if each pair plays heads-up.
+    """
     if field_size:
-        between = list(combinations(range(len(pairs)), 2))
-        meetings = [_against_field(len(pairs), field_size, [*pairs, *between])]
+        candidates = len(pairs)
+        between_candidates = list(combinations(range(candidates), 2))
+        contests = [_against_field(candidates, field_size, [*pairs, *between_candidates])]
     else:
-        meetings = [
-            _Meeting(np.array([pair, pair[::-1]]), np.ones((2, 2), bool), np.array([pair]))
-            for pair in pairs
-        ]
-    rows = len(meetings[0].gaps)
-    tallies = [("gain", (rows * len(meetings), 2)), ("unfinished", (1,))]
-    launches = [(game, upload(meeting), rows * index) for index, meeting in enumerate(meetings)]
+        contests = [_heads_up(pair) for pair in pairs]
+    rows_per_contest = len(contests[0].pairs)
+    tallies = [("gain", (rows_per_contest * len(contests), 2)), ("unfinished", (1,))]
+    launches = [
+        (game, upload(contest), rows_per_contest * index) for index, contest in enumerate(contests)
+    ]
 
     def run(first: int, count: int) -> Tally:
-        sums = tally_on_gpu(_comparer(play), tallies, launches, first, count)
-        sums["gain"], gaps = np.split(sums["gain"], [len(pairs)])
-        return sums | ({"gaps": gaps, "gap_deals": np.array([count])} if len(gaps) else {})
+        tally = tally_on_gpu(_compare_kernel(play), tallies, launches, first, count)
+        # Any rows after the report's own are the differences between candidates.
+        tally["gain"], gaps = np.split(tally["gain"], [len(pairs)])
+        if len(gaps):
+            tally |= {"gaps": gaps, "gap_deals": np.array([count])}
+        return tally
 
     return run
 
 
-def _against_field(field: int, players: int, gaps: list[tuple[int, int]]) -> _Meeting:
-    """The field plays alone, and then each of the candidates before it takes each seat."""
-    counts = np.vstack([np.ones(players, bool), *[np.eye(players, dtype=bool)] * field])
-    entrant = np.array([field, *np.arange(field).repeat(players)])
-    return _Meeting(np.where(counts, entrant[:, None], field), counts, np.array(gaps))
+def _heads_up(pair: tuple[int, int]) -> _Contest:
+    """Return a contest in which two entrants play each deal from both seats."""
+    return _Contest(np.array([pair, pair[::-1]]), np.ones((2, 2), bool), np.array([pair]))
+
+
+def _against_field(candidates: int, players: int, pairs: EntrantPairs) -> _Contest:
+    """Return a contest in which the field plays alone, and then each candidate takes each seat."""
+    field = candidates
+    lineups = [np.full(players, field)]
+    is_scored = [np.ones(players, bool)]
+    for candidate in range(candidates):
+        for is_own_seat in np.eye(players, dtype=bool):
+            lineups.append(np.where(is_own_seat, candidate, field))
+            is_scored.append(is_own_seat)
+    return _Contest(np.array(lineups), np.array(is_scored), np.array(pairs))
 
 
 @cache
-def _comparer(play: PlayKernel) -> Callable[..., None]:
+def _compare_kernel(play: PlayKernel) -> Callable[..., None]:
+    """Return what each GPU thread runs, for one game's `play`."""
+
     @kernel_helper
-    def compare(first: int, count: int, sums: Any, game: Any, meeting: _Meeting, row: int) -> None:
-        (gain, unfinished), results, won = sums, local_array(_ROOM, i64), local_array(_ROOM, i64)
+    def compare(
+        first: int, count: int, sums: Any, game: Any, contest: _Contest, first_row: int
+    ) -> None:
+        gain, unfinished = sums
+        results = local_array(_LOCAL_SIZE, i64)  # by seat
+        totals = local_array(_LOCAL_SIZE, i64)  # by entrant, over the line-ups of one deal
         for number in range(first, first + count):
-            for entrant in range(_ROOM):
-                won[entrant] = 0
-            for each in range(len(meeting.lineups)):
-                lineup = meeting.lineups[each]
+            for entrant in range(_LOCAL_SIZE):
+                totals[entrant] = 0
+            for index in range(len(contest.lineups)):
+                lineup = contest.lineups[index]
                 atomic_add(unfinished, (0,), play(game, number, lineup, results))
                 for seat in range(len(lineup)):
-                    won[lineup[seat]] += results[seat] * meeting.counts[each, seat]
-            for each in range(len(meeting.gaps)):
-                add_moments(
-                    gain, (row + each,), won[meeting.gaps[each, 0]] - won[meeting.gaps[each, 1]]
-                )
+                    # A product rather than a branch, so that the threads stay in step.
+                    totals[lineup[seat]] += results[seat] * contest.is_scored[index, seat]
+            for row in range(len(contest.pairs)):
+                difference = totals[contest.pairs[row, 0]] - totals[contest.pairs[row, 1]]
+                add_moments(gain, (first_row + row,), difference)
 
     return compare

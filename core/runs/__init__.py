@@ -1,1 +1,1 @@
-"""Running commands: chunks on threads or a cluster, checkpoints and batches."""
+"""Running commands: on threads, a cluster or a GPU, with checkpoints, and in batches."""

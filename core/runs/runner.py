@@ -1,4 +1,8 @@
-"""The one loop behind every sampled command: run chunks anywhere, fold them in order."""
+"""The loop behind every sampled command: run chunks of hands anywhere, and merge them in order.
+
+Tallies are integers and add exactly, so neither the size of the chunks nor where they run can
+change a result.
+"""
 
 import time
 from bisect import bisect_right
@@ -11,13 +15,17 @@ from ..engine.tally import Tally, merge_tallies
 from ..report import Z95
 from .jobs import Job, LogWriter
 
-FIRST_PRECISION_CHECK = 10_000
-MAX_CHUNK_SECONDS = 0.5  # seconds, unless the pool wants more
-POLL_SECONDS = 0.1  # seconds between chances to notice Ctrl-C
+FIRST_PRECISION_CHECK = 10_000  # hands
+MAX_CHUNK_SECONDS = 0.5  # unless the pool asks for more
+POLL_SECONDS = 0.1  # between chances to notice Ctrl-C
+
+_MAX_GROWTH = 8  # a chunk is at most this many times the size of the last finished one
+_OVERHEAD_RATIO = 8  # a chunk should take this many times its fixed cost
+_MAX_SHRINKAGE = 16  # the last chunks of a run are at most this many times smaller
 
 
 class RunState(NamedTuple):
-    """All that there is to know of a run in progress."""
+    """The whole state of a job in progress: the tally of its first `done` hands."""
 
     done: int
     tally: Tally
@@ -25,6 +33,8 @@ class RunState(NamedTuple):
 
 
 class Chunk(NamedTuple):
+    """The result of `size` consecutive hands, their log text, and the time that they took."""
+
     size: int
     tally: Tally
     log: str
@@ -32,120 +42,143 @@ class Chunk(NamedTuple):
 
 
 class Pool(Protocol):
+    """Where chunks run: local threads, a cluster or a GPU."""
+
     chunk_seconds: float  # long enough to hide the cost of handing a chunk out
-    min_chunk: int
+    min_chunk: int  # hands
 
     def capacity(self) -> int:
-        """How many chunks to keep in flight."""
+        """Return how many chunks to keep in flight."""
 
     def starter(self, task: Callable[[int, int], Chunk]) -> Callable[[int, int], Any]:
-        """A function that starts `task(first, count)` and returns its future."""
+        """Return a function that starts `task(first, count)` and returns its future."""
 
     def result(self, future: Any, timeout: float) -> Any:
-        """Raises TimeoutError if it is not ready in time."""
+        """Return the future's `Chunk`, or raise TimeoutError after `timeout` seconds."""
 
 
 @dataclass(frozen=True)
 class Task:
+    """What a worker calls to play, log and time one chunk of a job."""
+
     job: Job
     log_writer: LogWriter | None
-    log_grain: int = 1
+    log_grain: int = 1  # replaces the job's grain when there is a log
 
     def __call__(self, first: int, count: int) -> Chunk:
-        started = (
-            time.thread_time()
-        )  # not the clock: waiting for the GIL would keep the chunks of Python code tiny
+        # Wall time would include waiting for the GIL, and keep the chunks of Python code tiny.
+        started = time.thread_time()
         tally = self.job.run(first, count)
         log = self.log_writer(first, count) if self.log_writer else ""
         return Chunk(count, tally, log, time.thread_time() - started)
 
 
-def precision_checks(most: int) -> Iterator[int]:
-    """The counts at which precision is judged. These never depend on the results."""
-    look = FIRST_PRECISION_CHECK
-    while look <= most:
-        yield look
-        look += look // 4000 * 1000
+def precision_checks(max_count: int) -> Iterator[int]:
+    """Yield the counts at which precision is checked: whole thousands, about a quarter apart.
+
+    They never depend on the results or on the chunks, so a seed always stops at the same count.
+    """
+    count = FIRST_PRECISION_CHECK
+    while count <= max_count:
+        yield count
+        count += count // 4000 * 1000
 
 
 def next_precision_check(count: int) -> int:
-    return next(
-        look for look in precision_checks(2 * max(count, FIRST_PRECISION_CHECK)) if look >= count
-    )
+    """Return the first count, at or after this one, at which precision is checked."""
+    checks = precision_checks(2 * max(count, FIRST_PRECISION_CHECK))
+    return next(check for check in checks if check >= count)
 
 
-def headline_errors(job: Job, standing: RunState) -> list[Any]:
-    rows = job.rows(standing.tally, standing.done)
-    return [next(value for name, value in row.items() if name.endswith("_se")) for row in rows]
+def headline_errors(job: Job, state: RunState) -> list[Any]:
+    """Return the standard error of each row's headline figure, or None where it has none yet."""
+    errors = []
+    for row in job.rows(state.tally, state.done):
+        errors.append(next(value for name, value in row.items() if name.endswith("_se")))
+    return errors
 
 
-def half_width(job: Job, standing: RunState) -> float:
-    """The widest 95% half-width of the headline figure.
+def half_width(job: Job, state: RunState) -> float:
+    """Return half the width of the widest 95% confidence interval of a headline figure.
 
-    It is never less than 3 / done: an event that rare may not have shown yet, and would leave an error of 0.
+    It is never less than 3 / done (the rule of three): an event that rare may not have occurred
+    yet, and would leave a standard error of 0.
     """
-    errors = headline_errors(job, standing)
-    return (
-        float("inf")
-        if None in errors or not errors
-        else max(Z95 * float(max(errors)), 3 / standing.done)
-    )
+    errors = headline_errors(job, state)
+    if not errors or None in errors:
+        return float("inf")
+    return max(Z95 * float(max(errors)), 3 / state.done)
+
+
+class _ChunkSizer:
+    """Grows chunks from the smallest size until they take as long as the pool wants."""
+
+    def __init__(self, task: Task, pool: Pool) -> None:
+        self._pool_seconds = pool.chunk_seconds
+        self._min_size = task.log_grain if task.log_writer else max(task.job.grain, pool.min_chunk)
+        self._size = self._min_size
+        # The quickest chunk so far, which may be all fixed cost, as with hundreds of line-ups.
+        self._overhead_seconds = MAX_CHUNK_SECONDS
+
+    def next_size(self, remaining: int, capacity: int) -> int:
+        """Return the size of the next chunk. The last ones shrink, so that all end together."""
+        even_share = max(remaining // capacity, self._size // _MAX_SHRINKAGE, self._min_size)
+        return min(self._size, even_share)
+
+    def update(self, chunk: Chunk) -> None:
+        """Learn from the time that a chunk took."""
+        self._overhead_seconds = min(self._overhead_seconds, chunk.seconds)
+        hiding_overhead = min(_OVERHEAD_RATIO * self._overhead_seconds, MAX_CHUNK_SECONDS)
+        target_seconds = max(self._pool_seconds, hiding_overhead)
+        target_size = int(chunk.size * target_seconds / max(chunk.seconds, 1e-6))
+        self._size = max(self._min_size, min(target_size, _MAX_GROWTH * chunk.size))
+
+
+def _is_finished(job: Job, state: RunState, count: int, precision: float | None) -> bool:
+    if state.done >= count:
+        return True
+    if precision is None or state.done != next_precision_check(state.done):
+        return False
+    return half_width(job, state) <= precision
 
 
 def advance(
     task: Task,
-    standing: RunState,
+    state: RunState,
     count: int,
     precision: float | None,
     pool: Pool,
     marks: Sequence[int] = (),
 ) -> Generator[tuple[RunState, str], None, None]:
-    """Yield the standing and any new log text after each chunk, and every PATIENCE while waiting.
+    """Run a task from `state` until it has `count` hands or reaches the precision.
 
-    Chunks grow until they take the pool's time. Their size cannot change the result, as tallies add exactly.
-    A chunk ends at each of `marks`.
+    This yields the state and any new log text after each chunk, and also every POLL_SECONDS
+    while it waits. A chunk ends at each of the counts in `marks`.
     """
-
-    def finished() -> bool:
-        at_look = precision is not None and standing.done == next_precision_check(standing.done)
-        return standing.done >= count or (
-            at_look and half_width(task.job, standing) <= (precision or 0)
-        )
-
-    start, stops = (
-        pool.starter(task),
-        sorted({count, *marks, *(precision_checks(count) if precision else ())}),
-    )
-    flying: deque[Any] = deque()
-    least = task.log_grain if task.log_writer else max(task.job.grain, pool.min_chunk)
-    handed_out, size, quickest = standing.done, least, MAX_CHUNK_SECONDS
+    start = pool.starter(task)
+    checks = precision_checks(count) if precision else ()
+    boundaries = sorted({count, *marks, *checks})
+    sizer = _ChunkSizer(task, pool)
+    in_flight: deque[Any] = deque()
+    handed_out = state.done
     capacity = 1  # the first chunk goes alone: it may compile, and it shows how long a hand takes
     try:
-        while not finished():
-            while handed_out < count and len(flying) < capacity:
-                last_ones = max(
-                    size // 16, least, (count - handed_out) // capacity
-                )  # so that all end together
-                end = min(handed_out + min(size, last_ones), stops[bisect_right(stops, handed_out)])
-                flying.append(start(handed_out, end - handed_out))
-                handed_out = end
+        while not _is_finished(task.job, state, count, precision):
+            while handed_out < count and len(in_flight) < capacity:
+                boundary = boundaries[bisect_right(boundaries, handed_out)]
+                size = min(sizer.next_size(count - handed_out, capacity), boundary - handed_out)
+                in_flight.append(start(handed_out, size))
+                handed_out += size
             try:
-                chunk: Chunk = pool.result(flying[0], POLL_SECONDS)
+                chunk: Chunk = pool.result(in_flight[0], POLL_SECONDS)
             except TimeoutError:
-                yield standing, ""
+                yield state, ""
                 continue
-            flying.popleft()
-            standing = RunState(
-                standing.done + chunk.size, merge_tallies(standing.tally, chunk.tally)
-            )
-            quickest = min(
-                quickest, chunk.seconds
-            )  # it may be all overhead, as with hundreds of line-ups
-            aim = max(pool.chunk_seconds, min(8 * quickest, MAX_CHUNK_SECONDS))
-            fitting = int(chunk.size * aim / max(chunk.seconds, 1e-6))
-            size = max(least, min(fitting, 8 * chunk.size))
+            in_flight.popleft()
+            state = RunState(state.done + chunk.size, merge_tallies(state.tally, chunk.tally))
+            sizer.update(chunk)
             capacity = pool.capacity()
-            yield standing, chunk.log
+            yield state, chunk.log
     finally:
-        for future in flying:
+        for future in in_flight:
             future.cancel()

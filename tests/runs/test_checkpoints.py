@@ -133,7 +133,7 @@ def test_a_full_disk_keeps_the_last_checkpoint_and_the_results(cli, tmp_path):
     assert (result.returncode, result.stdout) == (
         2,
         whole,
-    ) and "The last checkpoint stands" in result.stderr
+    ) and "The last checkpoint is kept" in result.stderr
     assert "cannot write" in run(*command, "--log", tmp_path / "log.csv", preexec_fn=no_room).stderr
     assert list(tmp_path.iterdir()) == [path] and path.read_bytes() == saved
     assert cli("", *command, "--checkpoint", path).out == whole

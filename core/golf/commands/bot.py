@@ -1,7 +1,8 @@
-"""`bot`: a strategy's moves, for a program in any language."""
+"""`golf bot`: a strategy's moves, for a program in any language. docs/bot.md has the protocol."""
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from ...errors import InputError, brief_repr
 from ...game.bot import Bot, PolicyLookup, hand_over_reply, random_for_request, sample_move
@@ -13,7 +14,7 @@ from ...runs.work import read_run_options
 from ..logs.referee import first_state, replay_record
 from ..rules.scoring import NOT_SEEN
 from ..rules.settings import PLAYERS, SLOTS, Rules, RulesSource
-from ..rules.state import State
+from ..rules.state import Move, State
 from ..simulator.probabilities import build_policy, move_probabilities
 
 
@@ -25,42 +26,49 @@ def bot(
     threads: int | str | None = None,
     progress: Progress = lambda share: None,
 ) -> Bot[Rules]:
-    """A bot whose strategy is built, and compiled, for this table."""
-    rules, size, running = (
-        Rules.load(rules),
-        PLAYERS.read("players", players),
-        read_run_options({"threads": threads}),
-    )
-    server = Bot(_answer, partial(build_policy, strategy, progress=progress, **running), rules)
-    state = State.deal(0, players=size, rules=rules)
-    move_probabilities(server.policy_for(rules.for_strategies(), size), state)
+    """Return a bot whose strategy is already built and compiled for this table."""
+    rules = Rules.load(rules)
+    table_size = PLAYERS.read("players", players)
+    options = read_run_options({"threads": threads})
+    server = Bot(_answer, partial(build_policy, strategy, progress=progress, **options), rules)
+    # Ask a first question now, so that no request waits for a kernel to compile.
+    state = State.deal(0, players=table_size, rules=rules)
+    move_probabilities(server.policy_for(rules.for_strategies(), table_size), state)
     return server
 
 
-def _answer(request: Record, rules: Rules, plays: PolicyLookup[Rules]) -> Record:
-    state = _state_of(request, _for_the_hands_left(request, rules))
+def _answer(request: Record, rules: Rules, policy_for: PolicyLookup[Rules]) -> Record:
+    state = _visible_state(request, _rules_for_rest_of_match(request, rules))
     if state.is_over:
         return hand_over_reply(scores=state.result)
-    odds = move_probabilities(plays(rules.for_strategies(), state.players), state)
-    move = sample_move(odds, random_for_request(request, state.view()))
+    probabilities = move_probabilities(policy_for(rules.for_strategies(), state.players), state)
+    view = state.view()
+    move = sample_move(probabilities, random_for_request(request, view))
     logged: Record = {"move": move} if isinstance(move, str) else {"move": move[0], "slot": move[1]}
-    words, slots = (
-        ("keep", "reject") if state.drawn else ("take", "flip"),
-        state.face_down(state.view().seat),
-    )
+    slots = state.face_down(view.seat)
+    if state.drawn:
+        logged["drawn"] = request["drawn"]
+        legal: Record = {"keep": slots, "reject": slots}
+    else:
+        legal = {"draw": None, "take": slots, "flip": slots}
     return {
         "seat": state.seat,
-        "move": logged | ({"drawn": request["drawn"]} if state.drawn else {}),
-        "odds": {
-            each if isinstance(each, str) else f"{each[0]}={each[1]}": chance
-            for each, chance in odds.items()
-        },
-        "legal": ({} if state.drawn else {"draw": None}) | dict.fromkeys(words, slots),
+        "move": logged,
+        "odds": {_move_name(option): chance for option, chance in probabilities.items()},
+        "legal": legal,
     }
 
 
-def _for_the_hands_left(request: Record, rules: Rules) -> Rules:
-    """A state with given cards is taken as the first hand of what is left of its match."""
+def _move_name(move: Move) -> str:
+    """Return a name such as "draw" or "take=3"."""
+    return move if isinstance(move, str) else f"{move[0]}={move[1]}"
+
+
+def _rules_for_rest_of_match(request: Record, rules: Rules) -> Rules:
+    """Return the rules with `holes` cut to the hands that are left, counting this one.
+
+    A state that is built from given cards is always the first hand of its match.
+    """
     number = request.get("hand")
     if not rules.holes or request.get("match") is None or type(number) is not int:
         return rules
@@ -69,33 +77,46 @@ def _for_the_hands_left(request: Record, rules: Rules) -> Rules:
     return replace(rules, holes=rules.holes - number + 1)
 
 
-def _state_of(request: Record, rules: Rules) -> State:
-    """It holds no card that the mover has not seen."""
-    moves = [
-        move
-        for move in required_list(request, "moves")
-        if type(move) is not dict or move.get("move") != "draw"
-    ]
+def _visible_state(request: Record, rules: Rules) -> State:
+    """Return the request's position, with every card that the mover has not seen made unknown."""
+    # A log has one entry for each turn, so a bare "draw" that a client has added is dropped.
+    moves = [move for move in required_list(request, "moves") if not _is_draw(move)]
     dealt = required_list(request, "dealt")
-    blank = first_state(request | {"dealt": [[UNKNOWN] * SLOTS] * len(dealt)}, rules)
-    mover = len(moves) % len(dealt)
-    seen = [
-        [move.get("slot", 0) for move in moves[seat :: len(dealt)] if type(move) is dict]
-        for seat in range(len(dealt))
-    ]
-    seen[mover] += blank.remembered(mover + 1)
-    masked = [
-        [card if slot in slots else UNKNOWN for slot, card in enumerate(parse_cards(cards), 1)]
-        for cards, slots in zip(dealt, seen)
-    ]
-    state = replay_record(request | {"dealt": masked, "moves": moves}, rules)[-1]
-    for seat, (cards, slots) in enumerate(zip(masked, seen), 1):
-        if hidden := [slot for slot in slots if cards[slot - 1] == UNKNOWN]:
-            raise InputError(
-                f"seat {seat}'s card in slot {hidden[0]} has been seen, so dealt must give it"
-            )
+    seen_slots = _seen_slots(request, rules, moves, len(dealt))
+    visible = [_hide_unseen(cards, slots) for cards, slots in zip(dealt, seen_slots)]
+    state = replay_record(request | {"dealt": visible, "moves": moves}, rules)[-1]
+    for seat, (cards, slots) in enumerate(zip(visible, seen_slots), 1):
+        for slot in slots:
+            if cards[slot - 1] == UNKNOWN:
+                raise InputError(
+                    f"seat {seat}'s card in slot {slot} has been seen, so dealt must give it"
+                )
     if request.get("drawn") is not None and not state.is_over:
         state = state.after(("draw", request["drawn"]))
     if NOT_SEEN in (state.start.top, state.drawn, *(turn.drawn for turn in state.turns)):
         raise InputError("the first discard and each drawn card are seen, so they cannot be xx")
     return state
+
+
+def _is_draw(move: object) -> bool:
+    return type(move) is dict and move.get("move") == "draw"
+
+
+def _seen_slots(request: Record, rules: Rules, moves: list[Any], players: int) -> list[list[int]]:
+    """Return, for each seat, the slots (from 1) whose dealt card the mover has seen.
+
+    Those are the slots that have been played, and the mover's own remembered ones.
+    """
+    start = first_state(request | {"dealt": [[UNKNOWN] * SLOTS] * players}, rules)
+    seen = []
+    for seat in range(players):
+        own_moves = moves[seat::players]
+        seen.append([move.get("slot", 0) for move in own_moves if type(move) is dict])
+    mover = len(moves) % players
+    seen[mover] += start.remembered(mover + 1)
+    return seen
+
+
+def _hide_unseen(cards: Any, seen_slots: list[int]) -> list[str]:
+    numbered = enumerate(parse_cards(cards), 1)
+    return [card if slot in seen_slots else UNKNOWN for slot, card in numbered]
