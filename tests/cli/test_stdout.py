@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from helpers import start
+from helpers import run, start
 
 COMMANDS = [
     "golf bot flip",
@@ -14,6 +14,8 @@ COMMANDS = [
     "completion zsh",
     "golf --help",
 ]
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs a POSIX system")
+SCORE = ["golf", "score", "66KA", "--format", "csv"]
 
 
 def outcome(command, stdout):
@@ -36,3 +38,19 @@ def test_a_closed_pipe(command):
     os.close(reader)
     with open(writer, "w") as pipe:
         assert outcome(command, pipe) == (141, "")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a POSIX system")
+def test_a_pipe_that_closes_halfway_ends_quietly(tmp_path):
+    (tmp_path / "hands.txt").write_text("Ah Kh 7d\n" * 50_000)
+    child = start("seka", "score", "--file", tmp_path / "hands.txt", "--format", "csv")
+    assert child.stdout.readline() == "cards,points,kind,beats\n"
+    child.stdout.close()
+    assert (child.stderr.read(), child.wait()) == ("", 141)
+
+
+@posix_only
+def test_results_with_nowhere_to_go_are_refused():
+    result = run(*SCORE, preexec_fn=lambda: os.close(1))
+    assert result.returncode == 2
+    assert result.stderr.startswith("Error: standard output is closed")

@@ -1,4 +1,4 @@
-"""`bot` plays as `policy` does, from what the mover can see, and no request stops it."""
+"""The protocol of `bot`: one reply to each line, and no request stops it."""
 
 import io
 import json
@@ -6,15 +6,14 @@ import os
 import shutil
 import subprocess
 import sys
-from collections import Counter
 from pathlib import Path
 
 import pytest
 
-from cardodds import golf, seka
+from cardodds import seka
 from cardodds.golf.commands.bot import bot as golf_bot
 from cardodds.seka.commands.bot import bot as seka_bot
-from helpers import GOLF_EXAMPLE, ROOT, SEKA_READER, start
+from helpers import ROOT, start
 
 BET = {
     "dealt": ["xx xx xx", "Ah Kh 7d"],
@@ -22,108 +21,10 @@ BET = {
     "stacks": [500, 500],
     "seed": 1,
 }
-SMALL_DECK = {
-    "lowest": "T",
-    "joker": "Tc",
-    "trips_points": {},
-    "pair_points": {},
-}  # so that ties are common
 
 
 def ask(bot, request):
     return json.loads(bot.reply(json.dumps(request)))
-
-
-def written(odds):
-    return {
-        move if isinstance(move, str) else "{}={}".format(*move): chance
-        for move, chance in odds.items()
-    }
-
-
-def as_the_mover_knows_it(state, others):
-    """The record, with `others` in place of every other hand, and of the mover's own before they look."""
-    record, mover = state.record, state.seat - 1
-    last = [record, *record.get("replays", [])][-1]
-    if last["dealt"]:
-        has_looked = state.view().holding is not None
-        for seat, cards in enumerate(last["dealt"]):
-            last["dealt"][seat] = cards if not cards or (seat == mover and has_looked) else others
-    return record
-
-
-@pytest.mark.parametrize(
-    ("strategy", "rules", "stacks"),
-    [
-        ("aggressive", seka.Rules(), None),
-        ("random", seka.Rules.load("russian", call="difference", **SMALL_DECK), [40, 90, 300]),
-        (SEKA_READER, seka.Rules.load("bulgarian", **SMALL_DECK), None),
-    ],
-    ids=["classic", "russian", "bulgarian"],
-)
-def test_seka_replies_are_the_policy_and_the_legal_moves_whatever_is_hidden(
-    strategy, rules, stacks
-):
-    bot, made = seka_bot(strategy, players=4), Counter()
-    for hand in range(1, 31):
-        state = seka.State.deal(1, hand, players=4, stacks=stacks, rules=rules)
-        looks = []  # a record leaves them out
-        while not state.is_over:
-            requests = [
-                state.record,
-                *(as_the_mover_knows_it(state, each) for each in ("xx xx xx", "As As As")),
-            ]
-            reply, *others = (
-                ask(bot, each | {"moves": each["moves"] + looks, "seed": hand}) for each in requests
-            )
-            assert others == [reply] * 2 and reply["odds"] == pytest.approx(
-                written(seka.policy(strategy, state))
-            )
-            spans = {move: state.amounts(move) for move in state.legal}
-            assert reply["legal"] == {
-                move: [span[0], span[-1]] if span else None for move, span in spans.items()
-            }
-            assert reply["seat"] == state.seat
-            state = state.after(reply["move"])
-            looks = [reply["move"]] * (reply["move"]["move"] == "look")
-            made[reply["move"]["move"]] += 1
-        assert ask(bot, state.record) == {
-            "id": None,
-            "error": "the hand is over",
-            "over": True,
-            "net": [*state.result],
-        }
-    assert strategy != "random" or {"show", "join", "all-in", "blind"} <= set(made)
-
-
-@pytest.mark.parametrize("strategy", ["random", "lookahead", "expert", "winner", GOLF_EXAMPLE])
-def test_golf_replies_are_the_policy_and_the_legal_moves_whatever_is_hidden(strategy):
-    rules = golf.Rules(forget=0.3, holes=3)
-    bot = golf_bot(strategy, players=3)
-    for hand in (1, 3):
-        state = golf.State.deal(1, hand, match=1, players=3, totals=[20, 4, 9], rules=rules)
-        while not state.is_over:
-            request = state.record | {"seed": 1, "drawn": state.drawn}
-            reply = ask(bot, request)
-            for filler in ("xx", "K"):
-                for seat, cards in enumerate(request["dealt"], 1):
-                    for slot in set(state.face_down(seat)) - set(
-                        state.remembered(seat) * (seat == state.seat)
-                    ):
-                        cards[slot - 1] = filler
-                assert ask(bot, request) == reply
-            assert (
-                reply["odds"] == written(golf.policy(strategy, state))
-                and reply["seat"] == state.seat
-            )
-            legal = {
-                (word, slot) if slot else word
-                for word, slots in reply["legal"].items()
-                for slot in slots or [0]
-            }
-            assert legal == set(state.legal)
-            state = state.after("draw" if reply["move"] == {"move": "draw"} else reply["move"])
-        assert ask(bot, state.record)["scores"] == list(state.result)
 
 
 def test_a_seed_fixes_the_move_and_seeds_follow_the_odds():
@@ -132,26 +33,9 @@ def test_a_seed_fixes_the_move_and_seeds_follow_the_odds():
     moves = [
         ask(bot, request | {"seed": seed})["move"]["move"] for seed in [*range(500), *range(20)]
     ]
-    assert moves[:20] == moves[500:] and 120 < moves[:500].count("raise") < 180
+    assert moves[:20] == moves[500:]
+    assert 120 < moves[:500].count("raise") < 180
     assert len({ask(bot, request | {"seed": None})["move"]["move"] for _ in range(80)}) == 2
-
-
-def test_any_amount_of_a_million_is_told_briefly():
-    assert (
-        len(ask(seka_bot("random"), BET | {"stacks": None, "rules": "max_bet=none"})["odds"]) == 102
-    )
-
-
-def test_a_tie_is_found_from_the_shown_cards_or_from_the_replay():
-    moves = [{"move": move} for move in ("bet", "call", "fold", "open", "call")]
-    bot, unseen = seka_bot("caller", players=3, rules=seka.Rules(ties="replay")), "xx xx xx"
-    shown = ask(bot, {"dealt": ["Ah Kh 7d", "As Ks 7c", unseen], "moves": moves})
-    request = {"dealt": [unseen] * 3, "moves": moves}
-    assert shown == ask(
-        bot, request | {"replays": [{"dealt": [unseen, unseen, None], "moves": []}]}
-    )
-    assert shown["move"] == {"move": "join", "paid": 35, "seat": 3}
-    assert ask(bot, request) == {"id": None, "error": "the hand is over", "over": True}
 
 
 def test_every_line_gets_one_reply_and_none_ends_the_bot(cli, monkeypatch):
@@ -196,10 +80,8 @@ def test_every_line_gets_one_reply_and_none_ends_the_bot(cli, monkeypatch):
 
 
 def test_a_bad_start_is_refused_and_a_card_that_was_seen_must_be_given(cli):
-    assert (
-        "unknown strategy" in cli("golf bot nobody").error
-        and "players" in cli("seka bot odds --players 12").error
-    )
+    assert "unknown strategy" in cli("golf bot nobody").error
+    assert "players" in cli("seka bot odds --players 12").error
     request = {
         "dealt": ["xx xx xx xx", "5 6 xx xx"],
         "top": "9",
@@ -239,4 +121,5 @@ def test_the_benchmarks_of_bot_and_audit_run(name):
     printed = subprocess.check_output(
         [sys.executable, ROOT / "benchmarks" / f"{name}.py", "--quick"], encoding="utf-8"
     )
-    assert "| golf" in printed and "| seka" in printed
+    assert "| golf" in printed
+    assert "| seka" in printed

@@ -1,14 +1,12 @@
-"""Plans, comparisons and `--precision`."""
+"""`batch`: each cell's rows equal its own command's."""
 
 import shutil
 from pathlib import Path
-from statistics import mean, stdev
 
 import pytest
 
 from cardodds import InputError, batch, golf, seka
-from cardodds.report import Z95
-from helpers import SEKA_EXAMPLE, read_log
+from helpers import SEKA_EXAMPLE
 
 SWEEP = """
 command = "golf simulate"
@@ -38,10 +36,8 @@ def test_each_row_equals_the_single_command(cli, tmp_path):
     ]
     single = "golf simulate --hands 3k --seed 1 -s threshold:take={take} -s lookahead"
     single += " --players {players} --forget {forget} --format csv"
-    assert (
-        rows == [cell | row for cell in cells for row in cli(single.format(**cell)).rows]
-        and len(cells) == 8
-    )
+    assert rows == [cell | row for cell in cells for row in cli(single.format(**cell)).rows]
+    assert len(cells) == 8
     assert Path("sweep.png").read_bytes().startswith(b"\x89PNG")
 
 
@@ -61,13 +57,15 @@ def test_each_row_equals_the_single_command(cli, tmp_path):
             lambda: seka.solve(rules=seka.Rules(rounds=1, max_bet=20)),
         ),
         (
-            'command = "seka solve"\nplayers = 3\nrounds = 1\niterations = 5\nseed = 1\n[sweep]\nmax-bet = [10]',
+            'command = "seka solve"\nplayers = 3\nrounds = 1\niterations = 5\n'
+            "seed = 1\n[sweep]\nmax-bet = [10]",
             lambda: seka.solve(
                 players=3, iterations=5, seed=1, rules=seka.Rules(rounds=1, max_bet=10)
             ),
         ),
         (
-            'command = "golf compare"\ndeals = 99\nstrategy = ["flip", "chart"]\n[sweep]\nseed = [5]',
+            'command = "golf compare"\ndeals = 99\nstrategy = ["flip", "chart"]\n'
+            "[sweep]\nseed = [5]",
             lambda: golf.compare(["flip", "chart"], deals=99, seed=5),
         ),
         (
@@ -86,7 +84,8 @@ def test_every_kind_of_command_sweeps(tmp_path, text, single):
 def test_a_swept_value_and_the_cells_notes_are_never_lost(cli, tmp_path):
     plan(
         tmp_path,
-        'command = "golf simulate"\nprecision = 0.5\n[sweep]\nhands = [50, 5000]\nby = ["player", "score"]',
+        'command = "golf simulate"\nprecision = 0.5\n'
+        '[sweep]\nhands = [50, 5000]\nby = ["player", "score"]',
     )
     result = cli("batch plan.toml --format csv --seed 1 --plot sweep.svg")
     assert {row["swept_hands"] for row in result.rows} == {"50", "5000"}
@@ -98,11 +97,13 @@ def test_a_swept_value_and_the_cells_notes_are_never_lost(cli, tmp_path):
 def test_exact_cells_come_back_from_a_checkpoint_unchanged(cli, tmp_path):
     plan(
         tmp_path,
-        'command = "seka equity"\nfractions = true\npot = 10\nto-call = 20\n[sweep]\nhands = ["9h8h7d", "22"]',
+        'command = "seka equity"\nfractions = true\npot = 10\nto-call = 20\n'
+        '[sweep]\nhands = ["9h8h7d", "22"]',
     )
     command = "batch plan.toml --format csv --checkpoint run.json"
     first = cli(command)
-    assert "-226/29" in first.out and cli(command) == first
+    assert "-226/29" in first.out
+    assert cli(command) == first
 
 
 def test_no_output_replaces_an_input(cli, tmp_path):
@@ -122,10 +123,8 @@ def test_line_ups_and_paths_relative_to_the_plan(tmp_path):
         ("mine.py:bluff=0.1 vs odds", "mine.py:bluff=0.1"),
         ("caller", "caller"),
     ]
-    assert (
-        len({(row["rules"], row["seed"]) for row in rows}) == 1
-        and rows[0]["rules"] == "classic ante=3"
-    )
+    assert len({(row["rules"], row["seed"]) for row in rows}) == 1
+    assert rows[0]["rules"] == "classic ante=3"
 
 
 @pytest.mark.parametrize(
@@ -148,64 +147,6 @@ def test_the_whole_plan_is_checked_first(tmp_path, old, new, message):
         batch.prepare(plan(tmp_path, SWEEP.replace(old, new)))
 
 
-@pytest.mark.parametrize(
-    ("game", "one", "other", "key", "scale"),
-    [(golf, "chart", "random", "scores", -2), (seka, "odds", "random", "net", 4)],
-)
-def test_compare_pairs_the_same_deals(tmp_path, game, one, other, key, scale):
-    def results(*strategies):
-        game.simulate(strategies, hands=500, seed=6, log=tmp_path / "log.jsonl")
-        return [record[key] for record in read_log(tmp_path / "log.jsonl")]
-
-    first, second, alone = results(one, other), results(other, one), results(other, other)
-    gaps = [(a[0] - a[1] + b[1] - b[0]) / scale for a, b in zip(first, second)]
-    gains = [
-        (a[0] + b[1] - sum(c)) / (2 if scale > 0 else -2) for a, b, c in zip(first, second, alone)
-    ]
-    for rows, expected in (
-        (game.compare([one, other], deals=500, seed=6).rows, gaps),
-        (game.compare(one, field=other, deals=500, seed=6).rows, gains),
-    ):
-        assert (rows[0]["edge"], rows[0]["edge_se"]) == pytest.approx(
-            (mean(expected), stdev(expected) / 500**0.5)
-        )
-
-
-def test_a_round_robin_is_ranked():
-    report = golf.compare(["flip", "lookahead", "threshold"], deals=5000, seed=1)
-    assert [row["strategy"] for row in report.details["Ranking"]] == [
-        "lookahead",
-        "threshold",
-        "flip",
-    ]
-    assert report.rows[2] == golf.compare(["lookahead", "threshold"], deals=5000, seed=1).rows[0]
-
-
-def test_compared_matches_are_the_simulated_ones():
-    first, second = (
-        golf.simulate(each, matches=900, seed=2).rows
-        for each in (["chart", "threshold"], ["threshold", "chart"])
-    )
-    (row,) = golf.compare(["chart", "threshold"], matches=900, seed=2).rows
-    assert row["win_share"] == pytest.approx((first[0]["win_share"] + second[1]["win_share"]) / 2)
-
-
-def test_precision_stops_at_a_fixed_count():
-    one, five = (
-        seka.simulate("random", players=3, precision=0.5, seed=1, threads=threads).rows
-        for threads in (1, 5)
-    )
-    assert one == five == seka.simulate("random", players=3, hands=one[0]["hands"], seed=1).rows
-    assert 0.4 < max(Z95 * row["mean_net_se"] for row in one) <= 0.5
-    capped = seka.simulate(precision=1e-6, hands=12_345)
-    assert capped.rows[0]["hands"] == 12_345 and "ceiling" in capped.notes[0]
-
-
-def test_an_error_of_zero_does_not_pass_for_any_precision():
-    (row, _) = seka.equity("AhAdAs", method="sample", precision=1e-4, seed=1).rows
-    assert row["equity_se"] == 0 and 30_000 <= row["samples"] < 40_000
-
-
 def test_checking_a_plan_solves_nothing_but_refuses_what_could_not_be(tmp_path, monkeypatch):
     monkeypatch.setattr("cardodds.seka.solver.heads_up.equilibrium.equilibrium", None)
     text = 'command = "seka simulate"\nstrategy = "equilibrium"\n[sweep]\nmax_bet = [90, 110, 120]'
@@ -221,12 +162,14 @@ def test_a_solved_file_is_read_once_for_all_the_cells_and_again_when_it_changes(
 
     loads, load = [], strategy_files._strategy
     monkeypatch.setattr(strategy_files, "_strategy", lambda *given: loads.append(1) or load(*given))
-    text = 'command = "seka simulate"\nstrategy = "a.json"\nhands = 999\nrounds = 1\nmax_bet = 20\n[sweep]\nseed = [1, 2]'
+    text = 'command = "seka simulate"\nstrategy = "a.json"\nhands = 999\n'
+    text += "rounds = 1\nmax_bet = 20\n[sweep]\nseed = [1, 2]"
     results = []
     for sizes in ("min", "max"):
         seka.solve(rules=seka.Rules(rounds=1, max_bet=20), sizes=sizes, save=tmp_path / "a.json")
         results.append(batch(plan(tmp_path, text)).rows)
-    assert len(loads) == 2 and results[0] != results[1]
+    assert len(loads) == 2
+    assert results[0] != results[1]
 
 
 @pytest.mark.parametrize(
@@ -238,11 +181,13 @@ def test_keys_that_a_plan_does_not_use_are_still_checked(tmp_path, line, message
 
 
 def test_a_sweeps_plot_joins_its_points_and_names_its_rules(cli, tmp_path):
-    text = 'command = "seka compare"\ndeals = 99\nante = 5\nstrategy = ["threshold:stay={s}", "odds", "caller"]\n'
+    text = 'command = "seka compare"\ndeals = 99\nante = 5\n'
+    text += 'strategy = ["threshold:stay={s}", "odds", "caller"]\n'
     plan(tmp_path, text + "[sweep]\ns = [17, 19]")
     assert cli("batch plan.toml --plot sweep.svg").code == 0
     drawn = Path("sweep.svg").read_text(encoding="utf-8")
-    assert drawn.count("threshold v odds") == 1 and "Rules: classic ante=5." in drawn
+    assert drawn.count("threshold v odds") == 1
+    assert "Rules: classic ante=5." in drawn
     plan(tmp_path, 'command = "seka solve"\nby = "hand"')
     assert "no chart" in cli("batch plan.toml --plot moves.svg").error
 

@@ -105,10 +105,12 @@ def test_the_same_bytes_with_a_users_strategy_and_a_killed_worker(
 
     monkeypatch.setattr("cardodds.cli.progress.Status.progress", kill_and_replace)
     result = cli(command, "--scheduler", cluster.address)
-    assert result.out == local != "" and "no workers left" in result.err
+    assert result.out == local != ""
+    assert "no workers left" in result.err
 
     (tmp_path / "plan.toml").write_text(
-        'command = "golf compare"\nstrategy = ["expert", "chart"]\nmatches = 300\nseed = 1\n[sweep]\npeek = [1, 2]'
+        'command = "golf compare"\nstrategy = ["expert", "chart"]\nmatches = 300\n'
+        "seed = 1\n[sweep]\npeek = [1, 2]"
     )
     for other in (
         ["batch", "plan.toml"],
@@ -139,8 +141,11 @@ def test_few_tasks_are_held_and_a_lost_scheduler_gives_partial_results(cluster, 
     cluster.client.close()
     cluster.scheduler.kill()
     out, err = child.communicate(timeout=60)
-    assert "Partial results" in out and "lookahead" in out
-    assert child.returncode == 2 and "Traceback" not in err and "--checkpoint" in err
+    assert "Partial results" in out
+    assert "lookahead" in out
+    assert child.returncode == 2
+    assert "Traceback" not in err
+    assert "--checkpoint" in err
 
 
 def test_a_frozen_scheduler_is_mentioned_and_ctrl_c_still_works(cluster):
@@ -171,7 +176,8 @@ def test_a_frozen_workers_chunks_go_to_the_others(cluster, cli, monkeypatch):
     monkeypatch.setattr("cardodds.cli.progress.Status.progress", freeze_once)
     for _ in ("during a run", "before it"):
         result = cli(command, "--scheduler", cluster.address)
-        assert result.out == local and "is not answering" in result.err
+        assert result.out == local
+        assert "is not answering" in result.err
 
 
 def test_a_function_that_sees_the_table_is_refused_in_one_line(cluster, cli, tmp_path):
@@ -182,7 +188,8 @@ def test_a_function_that_sees_the_table_is_refused_in_one_line(cluster, cli, tmp
     ]:
         (tmp_path / f"{game}.py").write_text(f"def strategy(view):\n    return {move}\n")
         result = cli(f"{game} simulate -s {game}.py --hands 9 --scheduler {cluster.address}")
-        assert result.code == 2 and "--scheduler" in result.err.splitlines()[-1]
+        assert result.code == 2
+        assert "--scheduler" in result.err.splitlines()[-1]
 
 
 def test_a_worker_on_another_version_is_refused(cluster, tmp_path):
@@ -192,7 +199,8 @@ def test_a_worker_on_another_version_is_refused(cluster, tmp_path):
     (tmp_path / "old" / "cardodds" / "version.py").write_text('VERSION = "0.0.1"\n')
     cluster.add_worker(PYTHONPATH=str(tmp_path / "old"))
     result = run("golf", "simulate", "--scheduler", cluster.address)
-    assert result.returncode == 2 and "runs cardodds 0.0.1" in result.stderr
+    assert result.returncode == 2
+    assert "runs cardodds 0.0.1" in result.stderr
 
 
 def test_a_worker_with_another_python_or_no_cardodds_is_refused(cluster, cli):
@@ -237,8 +245,6 @@ def test_an_unreachable_scheduler():
             address,
             constants={"runs.cluster.CONNECT_SECONDS": 1},
         )
-    assert (
-        result.returncode == 2
-        and result.stderr.startswith("Error: cannot reach")
-        and result.stderr.count("\n") == 1
-    )
+    assert result.returncode == 2
+    assert result.stderr.startswith("Error: cannot reach")
+    assert result.stderr.count("\n") == 1

@@ -1,4 +1,4 @@
-"""`--device cuda` gives the processor's bytes: on a GPU if there is one, and otherwise on twins/gpu.py."""
+"""`--device cuda` gives the processor's bytes: on a GPU if there is one, or on twins/gpu.py."""
 
 import importlib.util
 import json
@@ -24,7 +24,10 @@ GOLF_READER = ROOT / "docs" / "examples" / "golf_table_strategy.py"
 GOLF = [
     "simulate -s lookahead -s threshold --hands 3001",
     "simulate -s random -s chart -s lookahead --rotate --forget 0.3 --peek 3 --hands 1000",
-    "simulate -s random -s flip --players 7 --by score --rotate --triples pair --values K=-2 --hands 700",
+    (
+        "simulate -s random -s flip --players 7 --by score --rotate --triples pair "
+        "--values K=-2 --hands 700"
+    ),
     "simulate -s threshold -s random --players 12 --decks 1 --hands 500",
     "simulate -s random -s threshold --players 28 --decks 8 --hands 100",
     "simulate -s threshold -s random --players 3 --matches 300 --totals 40,0,-5",
@@ -40,14 +43,32 @@ SEKA = [
     "simulate -s threshold --hands 3001",
     "simulate -s random -s aggressive -s odds -s caller --rotate --hands 2000",
     f"simulate -s {SEKA_EXAMPLE}:bluff=0.2 -s equilibrium --by hand --rotate --hands 2000",
-    "simulate -s aggressive -s random --players 6 --rules russian --stack 150,30,500 --rotate --hands 2000",
-    "simulate -s caller --players 11 --ties replay --rake-percent 5 --rake-cap 30 --by table --hands 1000",
-    "simulate -s random --players 17 --lowest 2 --joker none --rules bulgarian --stack 90 --hands 500",
-    "simulate -s random --players 4 --call difference --max-bet none --ante 1000000 --by table --hands 500",
+    (
+        "simulate -s aggressive -s random --players 6 --rules russian --stack 150,30,500 "
+        "--rotate --hands 2000"
+    ),
+    (
+        "simulate -s caller --players 11 --ties replay --rake-percent 5 --rake-cap 30 "
+        "--by table --hands 1000"
+    ),
+    (
+        "simulate -s random --players 17 --lowest 2 --joker none --rules bulgarian "
+        "--stack 90 --hands 500"
+    ),
+    (
+        "simulate -s random --players 4 --call difference --max-bet none "
+        "--ante 1000000 --by table --hands 500"
+    ),
     "simulate -s expert -s random --players 3 --stack 200,45,1000 --rotate --hands 2000",
-    "simulate -s aggressive -s odds --players 5 --rules russian --stack 300,40,5000 --sessions 300 --length 30",
+    (
+        "simulate -s aggressive -s odds --players 5 --rules russian --stack 300,40,5000 "
+        "--sessions 300 --length 30"
+    ),
     f"simulate -s {SEKA_EXAMPLE} -s random --players 4 --stack 2000 --sessions 20 --length 450",
-    "simulate -s random --players 3 --ante 1000000 --max-bet none --stack 1000M --sessions 50 --length 9 --by net",
+    (
+        "simulate -s random --players 3 --ante 1000000 --max-bet none --stack 1000M "
+        "--sessions 50 --length 9 --by net"
+    ),
     "simulate -s caller --stack 10 --sessions 50 --length 1",
     "compare random odds equilibrium --stack 500,60 --deals 500",
     "compare random aggressive caller --field odds --players 5 --rules russian --deals 200",
@@ -85,7 +106,8 @@ def on_both(cli, words):
         saved = Path(f"{device}.json")
         saved.unlink(missing_ok=True)
         result = cli(
-            f"{words} --seed {2**63 + 5} --threads 1 --format json --checkpoint {saved} --device {device}"
+            f"{words} --seed {2**63 + 5} --threads 1 --format json "
+            f"--checkpoint {saved} --device {device}"
         )
         assert result.code == 0, result.err
         yield result.out, json.loads(saved.read_text())
@@ -107,8 +129,10 @@ def test_the_same_bytes_from_kernels_that_assemble(cli, twin, hasty_expert, game
         assert not twin or len(twin.launched) > launches, words
     while twin and twin.loaded:
         ptx, machine_code = twin.loaded.pop()
-        assert ".entry" in ptx and machine_code
-        # The stand-in cannot show rounding that differs on a GPU. A product with 2^-53 is exact, so it may be fused.
+        assert ".entry" in ptx
+        assert machine_code
+        # The stand-in cannot show rounding that differs on a GPU.
+        # A product with 2^-53 is exact, so it may be fused.
         assert not re.findall(
             r"(?:add|sub)\.f\d\d|fma\.(?!.*0d3CA0{13}).*|\.(?:approx|full|ftz)\.", ptx
         )
@@ -149,8 +173,10 @@ def test_a_kernel_is_compiled_once_and_a_failure_keeps_what_was_done(cli, twin, 
     tally = cuda.tally_on_gpu
     monkeypatch.setattr("cardodds.seka.showdown.gpu.tally_on_gpu", fail_later)
     result = cli(words, "1M")
-    assert result.code == 2 and "the GPU failed: the card fell out" in result.err
-    assert first[0]["equity"] in result.out and "false" in result.out
+    assert result.code == 2
+    assert "the GPU failed: the card fell out" in result.err
+    assert first[0]["equity"] in result.out
+    assert "false" in result.out
 
 
 @pytest.mark.gpu
@@ -218,7 +244,8 @@ def test_what_cannot_run_there_is_refused(cli, words, reason):
     for name, text in plans.items():
         Path(name).write_text(text)
     code, out, err = cli(f"{words} --device cuda")
-    assert (code, out) == (2, "") and reason in err.partition("Error: ")[2]
+    assert (code, out) == (2, "")
+    assert reason in err.partition("Error: ")[2]
     assert {path.name for path in Path().iterdir()} == set(plans)
 
 
@@ -259,7 +286,8 @@ def test_a_missing_driver_or_card_is_named():
 def test_the_processor_loads_nothing_of_it():
     code = "import sys, cardodds; cardodds.golf.simulate(hands=9); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert "numba" in loaded and not [name for name in loaded if name.endswith((".cuda", ".gpu"))]
+    assert "numba" in loaded
+    assert not [name for name in loaded if name.endswith((".cuda", ".gpu"))]
 
 
 class CUDAError(Exception):
@@ -280,7 +308,8 @@ def test_a_card_that_cannot_be_used_is_explained_in_one_line(cli, monkeypatch, e
     cuda = SimpleNamespace(check_gpu=Mock(side_effect=error))
     monkeypatch.setitem(sys.modules, "cardodds.engine.cuda", cuda)
     message = cli("golf simulate --device cuda").error
-    assert cause in message and "--threads" not in message
+    assert cause in message
+    assert "--threads" not in message
 
     cuda.check_gpu = Mock()  # the same error, once the run has started
     task = SimpleNamespace(job=SimpleNamespace(on_gpu=Mock(side_effect=error)))

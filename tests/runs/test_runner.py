@@ -1,4 +1,4 @@
-"""The loop that hands out chunks, on a pool with no clock in it."""
+"""The loop that hands out chunks, and `--precision`."""
 
 from concurrent.futures import Future
 from itertools import islice
@@ -7,7 +7,9 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from cardodds import seka
 from cardodds.inputs.specs import Builtin
+from cardodds.report import Z95
 from cardodds.runs.runner import Chunk, RunState, Task, advance
 from cardodds.seka.solver.registry import REGISTRY
 from cardodds.seka.strategy import heuristics
@@ -82,3 +84,21 @@ def test_a_slow_strategy_is_built_on_the_threads_asked_for(cli, monkeypatch, com
     monkeypatch.setitem(REGISTRY.builtins, "slow", Builtin("", build, check=lambda *_: None))
     assert cli(f"seka {command} --max-bet 20 --rounds 1 --threads 3").code == 0
     assert asked == [3]
+
+
+def test_precision_stops_at_a_fixed_count():
+    one, five = (
+        seka.simulate("random", players=3, precision=0.5, seed=1, threads=threads).rows
+        for threads in (1, 5)
+    )
+    assert one == five == seka.simulate("random", players=3, hands=one[0]["hands"], seed=1).rows
+    assert 0.4 < max(Z95 * row["mean_net_se"] for row in one) <= 0.5
+    capped = seka.simulate(precision=1e-6, hands=12_345)
+    assert capped.rows[0]["hands"] == 12_345
+    assert "ceiling" in capped.notes[0]
+
+
+def test_an_error_of_zero_does_not_pass_for_any_precision():
+    (row, _) = seka.equity("AhAdAs", method="sample", precision=1e-4, seed=1).rows
+    assert row["equity_se"] == 0
+    assert 30_000 <= row["samples"] < 40_000

@@ -66,7 +66,7 @@ def _answer(request: Record, rules: Rules, policy_for: PolicyLookup[Rules]) -> R
     probabilities = {move: float(chance) for move, (chance,) in by_move.items() if chance}
     move = sample_move(probabilities, generator)
     logged: Record = {"move": MOVE_NAMES[move.move], "paid": position.after(move).steps[-1].paid}
-    if move.move == JOIN:  # a log may leave out those who decline, so it names who joins
+    if move.move == JOIN:  # with hidden cards, this is how the referee tells who tied
         logged["seat"] = state.seat
     legal = {
         MOVE_NAMES[code]: amount_range if code in SIZED_MOVES else None

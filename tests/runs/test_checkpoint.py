@@ -1,6 +1,7 @@
 """Checkpoints, with real kills and a disk that takes no more."""
 
 import json
+import os
 import signal
 from pathlib import Path
 
@@ -10,10 +11,10 @@ from cardodds import InputError, batch, golf, seka
 from helpers import ROOT, SEKA_EXAMPLE, csv_rows, run, start, wait_until
 
 resource = pytest.importorskip("resource", reason="needs a POSIX system")
-
 ENDLESS = ["golf", "simulate", "-s", "expert", "--format", "csv", "--threads", "1", "--hands"]
 SAVING_OFTEN = {"runs.checkpoint.SAVE_EVERY": 0.05}
 RELEASED = ROOT / "tests" / "released"
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs a POSIX system")
 
 
 def done(path):
@@ -63,9 +64,8 @@ def test_ctrl_c_reports_what_any_sampled_command_has(tmp_path, command):
     child = start(*words, cwd=tmp_path, constants=SAVING_OFTEN)
     wait_until(lambda: done(tmp_path / "run.json"))
     child.send_signal(signal.SIGINT)
-    assert {row["complete"] for row in csv_rows(child.communicate()[0])} == {
-        "false"
-    } and child.returncode == 130
+    assert {row["complete"] for row in csv_rows(child.communicate()[0])} == {"false"}
+    assert child.returncode == 130
 
 
 @pytest.mark.slow
@@ -118,10 +118,12 @@ def test_the_wrong_checkpoint_is_refused_and_untouched(cli):
         assert named in cli(f"{command} {change}").error
     assert "command" in cli("golf simulate --checkpoint run.json").error
     Path("mine.py").write_text(Path(SEKA_EXAMPLE).read_text().replace("0.85", "0.5"))
-    assert "strategies" in cli(command).error and Path("run.json").read_text() == saved
+    assert "strategies" in cli(command).error
+    assert Path("run.json").read_text() == saved
     for damaged in (saved[:-20], saved.replace('"done": 1000', '"done": 1001'), "", "[]"):
         Path("run.json").write_text(damaged)
-        assert "run.json" in cli(command).error and Path("run.json").read_text() == damaged
+        assert "run.json" in cli(command).error
+        assert Path("run.json").read_text() == damaged
 
 
 @pytest.mark.slow
@@ -133,9 +135,11 @@ def test_a_full_disk_keeps_the_last_checkpoint_and_the_results(cli, tmp_path):
     assert (result.returncode, result.stdout) == (
         2,
         whole,
-    ) and "The last checkpoint is kept" in result.stderr
+    )
+    assert "The last checkpoint is kept" in result.stderr
     assert "cannot write" in run(*command, "--log", tmp_path / "log.csv", preexec_fn=no_room).stderr
-    assert list(tmp_path.iterdir()) == [path] and path.read_bytes() == saved
+    assert list(tmp_path.iterdir()) == [path]
+    assert path.read_bytes() == saved
     assert cli("", *command, "--checkpoint", path).out == whole
 
 
@@ -143,7 +147,8 @@ def test_a_solution_that_cannot_be_saved_is_still_shown(cli, tmp_path):
     command = ["seka", "solve", "--max-bet=20", "--rounds=1", "--format=csv"]
     whole = cli("", *command).out
     result = run(*command, "--save", tmp_path / "small.json", preexec_fn=no_room)
-    assert (result.returncode, result.stdout) == (2, whole) and "cannot write" in result.stderr
+    assert (result.returncode, result.stdout) == (2, whole)
+    assert "cannot write" in result.stderr
 
 
 def test_files_of_format_1_still_open(tmp_path):
@@ -166,3 +171,20 @@ def test_files_of_format_1_still_open(tmp_path):
         RELEASED / "solved-1.json", sizes="min", rules=seka.Rules(max_bet=20, rounds=1)
     ).rows
     assert losses[0]["loss"] == pytest.approx(0.1758, abs=0.02)
+
+
+@posix_only
+def test_a_checkpoint_serves_one_run_at_a_time(tmp_path):
+    refusals = []
+
+    def rival(share):
+        with pytest.raises(
+            InputError, match=r"another run is writing.*delete .*cardodds-lock"
+        ) as refusal:
+            seka.simulate(hands=9, checkpoint=tmp_path / "run.json")
+        refusals.append(refusal)
+
+    first = seka.simulate(hands=9, checkpoint=tmp_path / "run.json", progress=rival)
+    assert refusals
+    assert seka.simulate(hands=9, checkpoint=tmp_path / "run.json").rows == first.rows
+    assert os.listdir(tmp_path) == ["run.json"]
