@@ -11,7 +11,10 @@ _SVARA = seka.Rules.load("svara", rake_percent=2.5, call="difference")
 
 
 def _digest(report: Report) -> str:
-    figures = [[cell for name, cell in row.items() if name != "version"] for row in report.rows]
+    # The pinned signature of a comparison covers its edge, and not its shares of wins.
+    is_comparison = "edge" in report.columns
+    left_out = ("version", "win_share", "win_share_se") if is_comparison else ("version",)
+    figures = [[cell for name, cell in row.items() if name not in left_out] for row in report.rows]
     return hashlib.sha256(repr(figures).encode()).hexdigest()[:16]
 
 

@@ -101,7 +101,7 @@ def test_a_table_shows_intervals_and_a_footer(cli):
     assert "Rules: classic max_bet=40 blinds=false." in text
     assert "Seed: 4. Speed: 10,000 hands" in text
     assert "within the noise" in cli("golf compare flip flip --deals 100").out
-    assert "lookahead is better than flip" in cli("golf compare flip lookahead --deals 100").out
+    assert "lookahead has a lower mean score" in cli("golf compare flip lookahead --deals 100").out
 
 
 def test_a_table_never_rounds_a_chance_to_impossible(cli):

@@ -1,14 +1,16 @@
-"""`compare` for Golf: by points a hand, or by share of matches won."""
+"""`golf compare`: strategies compared by their mean score, or by their share of matches won."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Unpack
 
+from ...engine.arrays import Array
 from ...engine.tally import share_unit
-from ...game.compare import Comparison, Entrants, SeatResults, comparison_layout
+from ...game.compare import Comparison, Entrants, Played, SeatResults, comparison_layout
+from ...game.verdicts import Criterion
 from ...inputs.specs import StrategySpec, StrategySpecs
 from ...inputs.validators import Count
-from ...layout import SHARE, WIN_SHARE
+from ...layout import SHARE, WIN_SHARE, Layout
 from ...report import Row, with_standard_errors
 from ...runs.jobs import refuse_together, run_length
 from ...runs.run import Run
@@ -17,6 +19,9 @@ from ..rules.settings import PLAYERS, Rules, RulesSource, Totals
 from ..simulator.matches import Matches, match_totals, note_unfinished, win_shares
 from ..simulator.simulator import Simulator
 from ..strategy.registry import checked_table
+
+BY_SCORE = Criterion("has a lower mean score than", "mean score")
+BY_MATCHES = Criterion("wins more matches than", "matches won")
 
 
 @Command
@@ -32,48 +37,73 @@ def compare(
     rules: RulesSource = None,
     **running: Unpack[RunOptions],
 ) -> Work:
-    """Each pair's edge heads-up or, with `field`, each strategy's edge at a table of that one."""
-    rules, options = Rules.load(rules), read_run_options(running, device)
+    """Report each pair's edge heads-up or, with `field`, each strategy's at a table of that one.
+
+    The edge is in points per hand or, with `matches`, in the share of matches won. `win_share` is
+    the share of the hands or matches that the row's `strategy` won.
+    """
+    rules = Rules.load(rules)
+    options = read_run_options(running, device)
     contest = Entrants.of(strategies, field, players, PLAYERS)
     refuse_together(deals=deals, matches=matches)
-    start = match_totals(totals, matches, contest.players, rules)
-    unit = "deals" if matches is None else "matches"
-    layout = (
-        comparison_layout("points a hand")
-        if matches is None
-        else comparison_layout(SHARE, *with_standard_errors(WIN_SHARE))
-    )
-    count = run_length(unit, deals if matches is None else matches, options)
+    totals_option = match_totals(totals, matches, contest.players, rules)
+    if matches is None:
+        unit = "deals"
+        count = run_length(unit, deals, options)
+        layout = _layout("points per hand", BY_SCORE, "hands won")
+    else:
+        unit = "matches"
+        count = run_length(unit, matches, options)
+        layout = _layout(SHARE, BY_MATCHES, "matches won")
     table = checked_table(contest.entrants, rules, contest.players)
-    report = new_report(
-        "compare", layout, rules, **contest.options(table.labels), **{unit: count}, **start
-    )
+    arguments = {**contest.options(table.labels), unit: count, **totals_option}
+    report = new_report("compare", layout, rules, **arguments)
 
     def produce(run: Run) -> Iterator[Row]:
-        seated = Simulator.of(table, run)
+        simulator = Simulator.of(table, run)
         if matches is None:
-            return _by_points(seated, contest, run, count)
-        return _by_matches(seated, contest, run, count, **start)
+            return _by_score(simulator, contest, run, count)
+        return _by_matches(simulator, contest, run, count, **totals_option)
 
-    return table.work(report, produce, options, unit=unit, field=contest.has_field, **start)
+    return table.work(report, produce, options, unit=unit, field=contest.has_field, **totals_option)
 
 
-def _by_points(table: Simulator, contest: Entrants, run: Run, deals: int) -> Iterator[Row]:
-    measure = SeatResults(table, table.measure, None, -1, grain=table.grain)
+def _layout(unit: str, criterion: Criterion, wins_title: str) -> Layout:
+    wins = with_standard_errors(WIN_SHARE._replace(title=wins_title))
+    return comparison_layout(unit, *wins, criterion=criterion)
+
+
+def _play_hands(simulator: Simulator, numbers: Array, lineup: Array) -> Played:
+    outcome = simulator.play(numbers, lineup)
+    return outcome.scores, 0, outcome.sharers
+
+
+def _by_score(simulator: Simulator, contest: Entrants, run: Run, deals: int) -> Iterator[Row]:
+    measure = SeatResults(
+        simulator,
+        partial(_play_hands, simulator),
+        start=None,
+        sign=-1,
+        grain=simulator.grain,
+        counts_wins=True,
+        criterion=BY_SCORE,
+    )
     return Comparison(measure, contest.field_size).produce(run, deals)
 
 
 def _by_matches(
-    table: Simulator, contest: Entrants, run: Run, matches: int, totals: Sequence[int] = ()
+    simulator: Simulator, contest: Entrants, run: Run, matches: int, totals: Sequence[int] = ()
 ) -> Iterator[Row]:
-    play = partial(win_shares, table, totals)
     measure = SeatResults(
-        table, play, totals, 1, share_unit(contest.players), grain=Matches(table).grain
+        simulator,
+        partial(win_shares, simulator, totals),
+        start=totals,
+        sign=1,
+        scale=share_unit(contest.players),
+        grain=Matches(simulator).grain,
+        criterion=BY_MATCHES,
     )
-    part = (
-        1 if contest.has_field else 1 / 2
-    )  # heads-up, the edge is the gap between two shares that add up to 1
-    for row in Comparison(measure, contest.field_size, "matches").produce(run, matches):
+    comparison = Comparison(measure, contest.field_size, "matches")
+    for row in comparison.produce(run, matches):
         note_unfinished(run.report, row)
-        error = row["edge_se"] and row["edge_se"] * part
-        yield row | {"win_share": 1 / contest.players + row["edge"] * part, "win_share_se": error}
+        yield row | comparison.win_share(row["edge"], row["edge_se"])

@@ -30,11 +30,12 @@ class _Game(NamedTuple):
     start_totals: Array  # [player]
     share_values: Array  # the units that a winner gets, by the number of winners
     is_match: bool
+    by_wins: bool  # whether `compare` measures shares of wins, as it always does in a match
     target: int
     max_hands: int
 
 
-def _upload_game(table: Simulator, totals: Sequence[int] | None) -> Any:
+def _upload_game(table: Simulator, totals: Sequence[int] | None, by_wins: bool = False) -> Any:
     """Return a `_Game` on the GPU. `totals` is None for single hands."""
     start_totals = np.array(totals or [0] * table.players)
     is_match = totals is not None
@@ -45,6 +46,7 @@ def _upload_game(table: Simulator, totals: Sequence[int] | None) -> Any:
         start_totals=start_totals,
         share_values=np.array(share_values(table.players)),
         is_match=is_match,
+        by_wins=by_wins or is_match,
         target=match.target if is_match else NO_TARGET,
         max_hands=1 + match.hands_left if is_match else 1,
     )
@@ -78,10 +80,17 @@ def matches(table: Simulator, totals: Sequence[int]) -> TallyFunction:
 
 
 def comparison(
-    table: Simulator, totals: Sequence[int] | None, pairs: gpu.EntrantPairs, field_size: int | None
+    table: Simulator,
+    totals: Sequence[int] | None,
+    pairs: gpu.EntrantPairs,
+    field_size: int | None,
+    by_wins: bool = False,
 ) -> TallyFunction:
-    """Return the tally function of `compare`: by points if `totals` is None, else by matches."""
-    return gpu.comparison(_measure, _upload_game(table, totals), pairs, field_size)
+    """Return the tally function of `compare`, for single hands if `totals` is None.
+
+    Single hands are measured in points unless `by_wins`.
+    """
+    return gpu.comparison(_measure, _upload_game(table, totals, by_wins), pairs, field_size)
 
 
 @kernel_helper
@@ -108,9 +117,9 @@ def _simulate(first: int, count: int, sums: Any, game: _Game, rotate: bool, leas
 
 @kernel_helper
 def _measure(game: _Game, number: int, lineup: Array, results: Array) -> int:
-    """Write each player's points in a hand, or share of a match. Return 1 if it was cut off."""
+    """Write each player's points, or their share of the win. Return 1 if it was cut off."""
     _, is_unfinished = _play_match(game, number, lineup, 0, results)
-    if game.is_match:
+    if game.by_wins:
         sharers = local_array(MAX_PLAYERS, i64)
         share_win(results, len(lineup), sharers)
         for player in range(len(lineup)):

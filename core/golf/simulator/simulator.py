@@ -164,10 +164,6 @@ class Simulator(BuiltTable[Rules, AnyPolicy]):
         else:
             winner.decide(policy, match, blocks, hands, context, _READER_SPACE(1))
 
-    def measure(self, numbers: Array, lineup: Array) -> tuple[Array, int]:
-        """Return the scores as [seat, hand], and 0 hands cut short, as `compare` takes them."""
-        return self.play(numbers, lineup).scores, 0
-
     def records(
         self, numbers: Array, lineup: Array, match: MatchState = NO_MATCH, final: bool = False
     ) -> list[Record]:
