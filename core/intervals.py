@@ -63,8 +63,13 @@ def margin_of_error(row: Row, column: Column) -> float:
 
 
 def _trials(row: Row, column: Column) -> int:
-    """Return the size of the sample behind a cell, or 0 unless the cell is a sampled rate."""
+    """Return the size of the sample behind a cell, or 0 unless the cell is a sampled rate.
+
+    If only this cell of the row is sampled, the row gives the size as `NAME_samples`.
+    """
     is_rate = column.unit_in(row) == SHARE and not column.is_amount
-    if not is_rate or f"{column.name}_se" not in row or method_of(row) != "sample":
+    if not is_rate or f"{column.name}_se" not in row:
         return 0
+    if method_of(row) != "sample":
+        return int(row.get(f"{column.name}_samples") or 0)
     return next((row[name] for name in _SAMPLE_SIZES if isinstance(row.get(name), int)), 0)

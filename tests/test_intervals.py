@@ -83,3 +83,9 @@ def test_golf_shows_the_bound():
     report = golf.simulate(["flip", "lookahead"], rules=rules, matches=200, seed=1, threads=1)
     assert "<1.5%" in page(report)
     assert ">98.5%" in page(report)
+
+
+def test_golf_advice_bounds_the_wins_that_it_samples_beside_exact_scores():
+    report = golf.advise(up="K 9", known="8", top="7", opponents=["J J"], seed=1, threads=1)
+    rows = [row | {"win_share": 0.0, "win_share_se": 0.0} for row in report.rows]
+    assert shown(rows[0], report.layout["win_share"]) == "<0.015%"

@@ -114,14 +114,16 @@ def _by_score(position: KnownPosition, arguments: dict[str, Any], options: dict[
             report.note("Give an --opponent for every other player to see which move wins most.")
         return Work(report, DirectRows(partial(_score_rows, position, report, None)))
 
-    layout = _layout(position, _EXPECTED_SCORE, with_standard_errors(_HANDS_WON))
+    win_columns = (*with_standard_errors(_HANDS_WON), *hidden_columns("win_share_samples"))
+    layout = _layout(position, _EXPECTED_SCORE, win_columns)
     report = new_report("advise", layout, position.rules, **arguments)
     if exact := exact_win_shares(position, None):
         shares = {move: (share, 0.0) for move, share in exact.items()}
         return Work(report, DirectRows(partial(_score_rows, position, report, shares)))
 
     def produce(run: "Run") -> Iterator[Row]:
-        return _score_rows(position, report, _sampled_win_shares(position, run))
+        for row in _score_rows(position, report, _sampled_win_shares(position, run)):
+            yield row | {"win_share_samples": SECOND_OPINION_SAMPLES}
 
     report.note("Wins are sampled (± is a 95% interval), against lookahead.")
     running = {name: options[name] for name in ("seed", "threads", "progress") if name in options}

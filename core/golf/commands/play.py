@@ -20,6 +20,10 @@ from ...game.play import (
 from ...game.review import GradedDecision, GradedHand
 from ...inputs.specs import StrategySpec, StrategySpecs
 from ...inputs.validators import Count
+from ...intervals import rate_bound
+from ...layout import share_column
+from ...render.cells import format_column
+from ...report import Row
 from ...runs.run import Run
 from ...runs.work import RunOptions, Work, new_report, read_run_options
 from ..advice.goals import GOAL
@@ -182,7 +186,7 @@ class _Host:
             return
         yield f"Your chance of winning the {self._grader.goal} after each move:"
         for row in self._grader.win_values(view, self._standing(state), run):
-            yield _hint_line(f"{row['value']:.1%}", (row["move"], row["target"]), state)
+            yield _hint_line(_win_share_text(row), (row["move"], row["target"]), state)
 
     def judge(self, states: list[State], players: list[int], run: Run) -> GradedDecision:
         *_, before, after = states
@@ -225,6 +229,14 @@ def _cards_on_screen(state: State, seat: int, is_own: bool) -> Iterator[str]:
             yield f" {card} "
         else:
             yield f"[{card}]" if slot in remembered else "[?]"
+
+
+def _win_share_text(row: Row) -> str:
+    """Return a move's share of wins, or a bound if every sample or none was won."""
+    column = share_column("value")
+    if rate_bound(row, column):
+        return format_column(column, [row], "±").texts[0]
+    return f"{row['value']:.1%}"
 
 
 def _hint_line(value: str, move: TargetedMove, state: State) -> str:
