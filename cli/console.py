@@ -9,23 +9,19 @@ from cardodds.render.markup import TEXT_WIDTH
 
 
 def console() -> Console:
-    screen = sys.stdout  # which is diverted while a user's strategy runs
+    """Return a console that wraps its text to the terminal, and reads lines from the keyboard."""
+    screen = sys.stdout  # kept because `sys.stdout` is redirected while a user's strategy runs
 
     def say(text: str, end: str = "\n") -> None:
-        text = textwrap.fill(
-            text, min(shutil.get_terminal_size((TEXT_WIDTH, 0)).columns, TEXT_WIDTH)
-        )
-        print(
-            text.encode(screen.encoding, "replace").decode(screen.encoding),
-            end=end,
-            file=screen,
-            flush=True,
-        )
+        columns = shutil.get_terminal_size((TEXT_WIDTH, 0)).columns
+        wrapped = textwrap.fill(text, min(columns, TEXT_WIDTH))
+        printable = wrapped.encode(screen.encoding, "replace").decode(screen.encoding)
+        print(printable, end=end, file=screen, flush=True)
 
     def ask(prompt: str) -> str:
         say(prompt, end=" ")
         line = sys.stdin.buffer.readline().decode(sys.stdin.encoding, "replace")
-        if not (sys.stdin.isatty() and line):  # a terminal has shown what was typed
+        if not (sys.stdin.isatty() and line):  # a terminal has already echoed the line
             say(line.strip())
         if not line:
             raise EOFError

@@ -15,7 +15,7 @@ from cardodds import InputError, __version__
 from cardodds.games import GAMES
 from cardodds.runs.signals import STOP_SIGNALS
 
-from .commands.options import examples
+from .commands.help import SectionedGroup, examples
 from .stderr import say
 from .stdout import CheckedOutput
 
@@ -27,7 +27,7 @@ _KILLED_BY_SIGNAL = 128  # shells add the signal's number to this
 _MODULES = {**GAMES, "batch": "batch", "completion": "completion"}
 
 
-class _LazyGroup(click.Group):
+class _LazyGroup(SectionedGroup):
     """Imports a command's module only when that command is used, to start quickly."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:

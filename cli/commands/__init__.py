@@ -1,1 +1,1 @@
-"""Each command's flags."""
+"""Each command's flags and help text. The library checks their values and holds the defaults."""

@@ -1,4 +1,4 @@
-"""`cardodds batch`."""
+"""The flags and help of `cardodds batch`."""
 
 from typing import Any
 
@@ -9,25 +9,26 @@ from cardodds.runs.work import Work
 
 from . import options
 from .game import delivering
+from .help import examples
 
 
 @click.command(
-    epilog=options.examples(
+    epilog=examples(
         "batch plan.toml --dry-run", "batch plan.toml --checkpoint plan.json -o sweep.csv"
     )
 )
 @click.argument("plan", metavar="PLAN.toml", type=options.FILE)
-@options.flag("--dry-run", "Check the plan and list its cells.")
+@options.flag("--dry-run", "Check the plan and list its combinations, without running them.")
 @options.RUN
 @options.DEVICE
 @options.PLOT
 @options.OUTPUT
 @delivering
 def batch(**arguments: Any) -> Work:
-    """Run a sweep of commands as one table.
+    """Run a command for every combination of some settings.
 
     \b
-    A plan names a command, its options and what to sweep:
+    A plan names the command, its options and what to sweep:
       command = "golf simulate"
       strategy = ["threshold:take={take}", "lookahead"]
       [sweep]

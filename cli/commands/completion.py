@@ -1,9 +1,9 @@
-"""`cardodds completion`."""
+"""`cardodds completion`, which prints click's script for Tab completion."""
 
 import click
 from click.shell_completion import BashComplete, FishComplete, ZshComplete
 
-from .options import examples
+from .help import examples
 
 _SHELLS = {"bash": BashComplete, "zsh": ZshComplete, "fish": FishComplete}
 
@@ -12,13 +12,13 @@ _SHELLS = {"bash": BashComplete, "zsh": ZshComplete, "fish": FishComplete}
 @click.argument("shell", type=click.Choice(list(_SHELLS)))
 @click.pass_context
 def completion(context: click.Context, shell: str) -> None:
-    """Print the script that makes Tab complete commands, flags, presets and strategies.
+    """Print a shell script for Tab completion.
 
     \b
-    Load it from the shell's start-up file:
-      bash, zsh:  eval "$(cardodds completion bash)"
-      fish:       cardodds completion fish | source
+    Load it in your shell's start-up file:
+      bash:  eval "$(cardodds completion bash)"
+      zsh:   eval "$(cardodds completion zsh)"
+      fish:  cardodds completion fish | source
     """
-    click.echo(
-        _SHELLS[shell](context.find_root().command, {}, "cardodds", "_CARDODDS_COMPLETE").source()
-    )
+    completer = _SHELLS[shell](context.find_root().command, {}, "cardodds", "_CARDODDS_COMPLETE")
+    click.echo(completer.source())

@@ -1,7 +1,11 @@
-"""What the commands of every game have in common: rules flags, output flags, and delivering the work."""
+"""What every game's commands share: the flags for rules and output, and delivering the work.
+
+Whatever is needed only to run a command is imported inside a function, so that `--help` and Tab
+completion start quickly.
+"""
 
 from collections.abc import Callable
-from dataclasses import fields
+from dataclasses import Field, fields
 from functools import wraps
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -13,7 +17,8 @@ from cardodds.inputs.settings import Settings
 from cardodds.report import Progress
 
 from . import options
-from .options import Decorator, examples
+from .help import CommandWithRules, SectionedGroup, examples
+from .options import Decorator
 
 if TYPE_CHECKING:
     from cardodds.runs.work import Work
@@ -21,13 +26,13 @@ if TYPE_CHECKING:
 _OUTPUT_FLAGS = ("format", "output", "decimal_comma", "bom", "plot", "plot_title", "plot_size")
 
 
-def given(arguments: dict[str, Any]) -> dict[str, Any]:
-    """The arguments that the user set. The library holds the defaults."""
+def _without_unset(arguments: dict[str, Any]) -> dict[str, Any]:
+    """Drop the flags that the user left out, so that the library's defaults apply."""
     return {name: value for name, value in arguments.items() if value is not None}
 
 
 def delivering(prepare: Callable[..., "Work"]) -> Callable[..., None]:
-    """Turn a function that prepares work into one that also does it and writes the results."""
+    """Turn a function that prepares work into a command that does it and writes the results."""
 
     @wraps(prepare)
     def run(**arguments: Any) -> None:
@@ -37,155 +42,140 @@ def delivering(prepare: Callable[..., "Work"]) -> Callable[..., None]:
         if "format" in arguments:
             flags = {name: arguments.pop(name) for name in _OUTPUT_FLAGS if name in arguments}
             destination = Destination.of(arguments, **flags)
-        else:
-            arguments["output"] = (
-                STANDARD_OUTPUT if arguments["output"] == "-" else arguments["output"]
-            )
+        else:  # the command writes its own document
+            if arguments["output"] == "-":
+                arguments["output"] = STANDARD_OUTPUT
             destination = Destination.for_notes(arguments["output"])
         if arguments.get("log"):
             arguments["decimal_comma"] = destination.decimal_comma
 
-        def prepared(progress: Progress) -> "Work":
-            work = prepare(
-                **given(arguments), **({"progress": progress} if "threads" in arguments else {})
-            )
-            work.inputs = [*work.inputs, *filter(None, [arguments.get("rules")])]
+        def prepare_with(progress: Progress) -> "Work":
+            if "threads" in arguments:  # only such commands are slow enough to report progress
+                arguments["progress"] = progress
+            work = prepare(**_without_unset(arguments))
+            if arguments.get("rules"):
+                work.inputs = [*work.inputs, arguments["rules"]]
             return work
 
-        deliver(prepared, destination)
+        deliver(prepare_with, destination)
 
     return run
 
 
-class _Command(click.Command):
-    """Lists the rules apart from the command's own options."""
+class GameGroup(SectionedGroup):
+    """A game's commands. Each gets a flag for every rule, and is called with the loaded `rules`.
 
-    rule_names: tuple[str, ...] = ()
+    `usage`, here and in the methods, gives the examples for `--help`.
+    """
 
-    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, are_rules in (("Options", False), ("Rules", True)):
-            wanted = (
-                each for each in self.get_params(ctx) if (each.name in self.rule_names) == are_rules
-            )
-            if records := [record for each in wanted if (record := each.get_help_record(ctx))]:
-                with formatter.section(title):
-                    formatter.write_dl(records)
+    def __init__(self, rules_type: type[Settings], help: str, *usage: str) -> None:
+        super().__init__(rules_type.game, help=help, epilog=examples(*usage))
+        self.api = import_module(f"cardodds.{rules_type.game}")
+        self._rules_type = rules_type
+        self._setting_names = tuple(setting.name for setting in fields(rules_type))
 
+    def report_command(
+        self, *usage: str, document: bool = False
+    ) -> Callable[[Callable[..., "Work"]], None]:
+        """Return a decorator that adds a command, from a function that prepares its work.
 
-class GameGroup(click.Group):
-    def __init__(self, rules: type[Settings], help: str, *usage: str) -> None:
-        super().__init__(rules.game, help=help, epilog=examples(*usage))
-        self._rules, self.api = rules, import_module(f"cardodds.{rules.game}")
-        self._settings = tuple(each.name for each in fields(rules))
-
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)
-
-    def does(self, *usage: str, document: bool = False) -> Callable[[Callable[..., "Work"]], None]:
-        """Add a command, from a function that takes its flags and the rules, and prepares the work.
-
-        With `document` it is given `output` and writes that file itself, and only its notes are printed.
+        With `document`, the function is given `output` and its work writes that file itself.
+        Only the report's notes are then printed.
         """
+        output_flags = options.DOCUMENT if document else options.OUTPUT
 
         def add(prepare: Callable[..., "Work"]) -> None:
-            self._add(
-                delivering(self._with_rules(prepare)),
-                usage,
-                True,
-                options.DOCUMENT if document else options.OUTPUT,
-            )
+            function = delivering(self._loading_rules(prepare))
+            self._add(function, usage, [output_flags, *self._rule_flags()])
 
         return add
 
-    def talks(self, *usage: str) -> Callable[[Callable[..., None]], None]:
-        """Add a command that makes no report, and reads and writes for itself."""
+    def plain_command(self, *usage: str) -> Callable[[Callable[..., None]], None]:
+        """Return a decorator that adds a command which has no report, and does its own output."""
 
         def add(function: Callable[..., None]) -> None:
-            with_rules = self._with_rules(function)
-            self._add(
-                wraps(function)(lambda **flags: with_rules(**given(flags))),
-                usage,
-                True,
-                options.combined(),
-            )
+            self._add(self._loading_rules(function), usage, self._rule_flags())
 
         return add
 
-    def play(self, decimal_comma: bool = False, **arguments: Any) -> "Work":
-        """The library has no public `play`, as it needs a console."""
+    def prepare_play(self, decimal_comma: bool = False, **arguments: Any) -> "Work":
+        """Prepare `play`, which needs a console and so is not in the public API.
+
+        `decimal_comma` is dropped, because this command's log is never CSV.
+        """
         from ..console import console
 
-        work: Work = import_module(f"cardodds.{self.name}.commands.play").play(
-            console(), **arguments
-        )
+        module = import_module(f"cardodds.{self.name}.commands.play")
+        work: Work = module.play(console(), **arguments)
         return work
 
-    def lists_rules_and_strategies(self, *usage: str) -> None:
-        def rules(format: str | None, output: str | None, **arguments: Any) -> None:
-            """Print the rules in force, as a TOML file to edit."""
+    def add_rules_and_strategies(self, *rules_usage: str) -> None:
+        """Add the commands `rules` and `strategies`."""
+
+        def rules(
+            rules: Settings,
+            decimal_comma: bool,
+            bom: bool,
+            format: str | None = None,
+            output: str | None = None,
+        ) -> None:
+            """Print the rules as a TOML file, to edit and pass to --rules."""
             from ..output import deliver_rules
 
-            self._with_rules(deliver_rules)(format=format, output=output, **given(arguments))
+            deliver_rules(rules, format, output, decimal_comma, bom)
 
         def strategies() -> Any:
             """List the built-in strategies and their parameters."""
             return self.api.strategies.prepare()
 
-        self._add(rules, usage, True, options.OUTPUT)
-        self._add(delivering(strategies), ("strategies",), False, options.OUTPUT)
+        self._add(self._loading_rules(rules), rules_usage, [options.OUTPUT, *self._rule_flags()])
+        self._add(delivering(strategies), ("strategies",), [options.OUTPUT])
 
     def _add(
-        self,
-        function: Callable[..., None],
-        usage: tuple[str, ...],
-        has_rules: bool,
-        output: Decorator,
+        self, function: Callable[..., None], usage: tuple[str, ...], flags: list[Decorator]
     ) -> None:
-        command = click.command(
-            cls=_Command, epilog=examples(*(f"{self.name} {each}" for each in usage))
-        )(function)
-        options.combined(*self._rule_flags() if has_rules else (), output)(command)
-        command.rule_names = ("rules", *self._settings)
+        """Add a command with these flags, besides those that already decorate the function."""
+        epilog = examples(*(f"{self.name} {example}" for example in usage))
+        command = click.command(cls=CommandWithRules, epilog=epilog)(function)
+        # Decorating the function would list these before its own flags, so they get a stand-in.
+        stand_in = click.command()(options.combined(*flags)(lambda: None))
+        command.params += stand_in.params
+        command.rule_names = ("rules", *self._setting_names)
         self.add_command(command)
 
-    def _with_rules(self, function: Callable[..., Any]) -> Callable[..., Any]:
+    def _loading_rules(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        """Wrap a function so that it gets one `rules` object in place of the settings' flags."""
+
         @wraps(function)
         def call(rules: str | None = None, **arguments: Any) -> Any:
-            changes = {name: arguments.pop(name) for name in self._settings if name in arguments}
-            return function(rules=self._rules.load(rules, **changes), **arguments)
+            arguments = _without_unset(arguments)
+            changes = {key: arguments.pop(key) for key in self._setting_names if key in arguments}
+            return function(rules=self._rules_type.load(rules, **changes), **arguments)
 
         return call
 
     def _rule_flags(self) -> list[Decorator]:
-        presets = ", ".join(self._rules.presets)
-        complete = options.names_or_files(lambda _: self._rules.presets)
-        flags = [
-            click.option(
-                "--rules",
-                metavar="PRESET|FILE",
-                shell_complete=complete,
-                help=f"{presets}, or a TOML file.",
-            )
-        ]
-        for each, usual in zip(fields(self._rules), self._rules().to_dict().values()):
-            name, about, accepts = (
-                each.name.replace("_", "-"),
-                each.metadata["about"],
-                each.metadata["validator"].accepts,
-            )
-            if isinstance(usual, bool):
-                flags.append(click.option(f"--{name}/--no-{name}", default=None, help=about))
-            elif isinstance(usual, dict):
-                flags.append(options.list_option(f"--{name}", metavar="RANK=N,...", help=about))
-            else:
-                metavar = (
-                    "N"
-                    if "number" in accepts
-                    else accepts.replace(" or ", "|").replace("a card", "CARD")
-                )
-                flags.append(
-                    click.option(f"--{name}", metavar=metavar, help=f"{about}  [default: {usual}]")
-                )
-        return flags[
-            ::-1
-        ]  # options added to a finished command are appended, and `together` runs backwards
+        presets = self._rules_type.presets
+        source = click.option(
+            "--rules",
+            metavar="PRESET|FILE",
+            shell_complete=options.names_or_files(lambda _: presets),
+            help=f"A preset ({', '.join(presets)}) or a TOML file. The flags below override it.",
+        )
+        defaults = self._rules_type().to_dict()
+        settings = fields(self._rules_type)
+        return [source, *(_setting_flag(setting, defaults[setting.name]) for setting in settings)]
+
+
+def _setting_flag(setting: Field[Any], default: object) -> Decorator:
+    """Return the flag for one rule, from its declared description and validator."""
+    name = setting.name.replace("_", "-")
+    about = setting.metadata["about"]
+    if isinstance(default, bool):
+        help = options.with_default(about, name if default else f"no-{name}")
+        return click.option(f"--{name}/--no-{name}", default=None, help=help)
+    if isinstance(default, dict):
+        return options.list_option(f"--{name}", "RANK=N,...", about)
+    accepts = setting.metadata["validator"].accepts  # such as "split or replay"
+    metavar = "N" if "number" in accepts else accepts.replace(" or ", "|").replace("a card", "CARD")
+    return options.option(f"--{name}", metavar, about, default=str(default))

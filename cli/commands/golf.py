@@ -1,4 +1,4 @@
-"""`cardodds golf`."""
+"""The flags and help of `cardodds golf`. Each function's docstring is its command's help."""
 
 from typing import Any
 
@@ -14,33 +14,34 @@ from .options import Decorator, choice_option, list_option, option
 
 golf = GameGroup(
     api.Rules,
-    "Ukrainian Poker, a four-card Golf. Also answers to 'ukrainian'.",
+    "Ukrainian Poker, a four-card Golf (alias: ukrainian).",
     "golf score 6 6 K A",
     "golf simulate -s lookahead -s threshold --hands 10M",
 )
-TOTALS = list_option(
-    "--totals", metavar="N,N,...", help="Start each match from these totals, by seat."
-)
+LINEUP = options.lineup("lookahead")
+TOTALS = list_option("--totals", "N,N,...", "Start each match from these totals, by seat.")
 MATCHES = options.combined(
-    option("--matches", metavar="COUNT", help="Play whole matches instead."), TOTALS
+    option("--matches", "COUNT", "Play this many whole matches instead of single hands."), TOTALS
 )
 AGAINST = option(
     "--against",
-    metavar="STRATEGY",
+    "STRATEGY",
+    "An opponent's strategy; repeat for each, from the next player. The last fills the rest.",
+    "lookahead",
     multiple=True,
-    help="The opponents' strategies, from the next player on; the last fills the rest."
-    "  [default: lookahead]",
 )
-LINE_UP = options.line_up("lookahead")
 
 
-def goal_option(default: str) -> Decorator:
-    """Return the flag `--goal`, whose default differs between commands."""
+def _goal_option(default: str) -> Decorator:
     about = "Judge moves by the expected score, or by the chance of winning the hand or the match."
-    return choice_option("--goal", "score", "hand", "match", help=f"{about}  [default: {default}]")
+    return choice_option("--goal", "score hand match", about, default)
 
 
-@golf.does("score 6 6 K A", "score --file hands.csv -o scores.csv")
+def _samples_option(default: str) -> Decorator:
+    return option("--samples", "COUNT", "Number of simulations for each move.", default)
+
+
+@golf.report_command("score 6 6 K A", "score --file hands.csv -o scores.csv")
 @click.argument("cards", nargs=-1)
 @options.HAND_FILE
 def score(**arguments: Any) -> Work:
@@ -48,138 +49,131 @@ def score(**arguments: Any) -> Work:
     return api.score.prepare(**arguments)
 
 
-@golf.does("odds", "odds --by kind --decks 2")
-@choice_option("--by", "score", "kind", help="What to give the odds of.  [default: score]")
+@golf.report_command("odds", "odds --by kind --decks 2")
+@choice_option("--by", "score kind", "Show a row for each score, or each kind of hand.", "score")
 @options.PLOT
 def odds(**arguments: Any) -> Work:
-    """Exact odds of each dealt score or kind of hand."""
+    """Show the exact odds of being dealt each score or kind of hand."""
     return api.odds.prepare(**arguments)
 
 
-@golf.does(
+@golf.report_command(
     "simulate -s lookahead -s threshold:take=4 --hands 10M --seed 1",
     "simulate --players 4 --matches 100k",
 )
-@LINE_UP
+@LINEUP
 @options.HANDS
 @MATCHES
 @choice_option(
-    "--by", "player", "score", help="A row for each player, or for each final score too."
+    "--by", "player score", "Show a row for each player, or each player's final score.", "player"
 )
 @options.LOG
 @options.RUN
 @options.DEVICE
 @options.PLOT
 def simulate(**arguments: Any) -> Work:
-    """Expected scores and shares of wins, from hands or matches."""
+    """Simulate hands or matches, and show each player's mean score and wins."""
     return api.simulate.prepare(**arguments)
 
 
-@golf.does(
+@golf.report_command(
     "compare expert lookahead threshold --deals 100k",
     "compare chart flip --field lookahead --players 4",
 )
-@options.CONTEST
+@options.COMPARISON
 @MATCHES
 @options.RUN
 @options.DEVICE
 @options.PLOT
 def compare(**arguments: Any) -> Work:
-    """Which strategy is better, on the same deals from every seat."""
+    """Compare strategies, playing the same deals from every seat."""
     return api.compare.prepare(**arguments)
 
 
-@golf.does("deal --seed 1 --hand 7")
-@LINE_UP
+@golf.report_command("deal --seed 1 --hand 7")
+@LINEUP
 @options.SEED
 @options.HAND_NUMBER
-@option("--match", metavar="M", help="Take the hand from this match of simulate --matches.")
+@option("--match", "M", "Take the hand from match M of simulate --matches.")
 @TOTALS
 def deal(**arguments: Any) -> Work:
-    """Tell one hand of a simulation, move by move."""
+    """Show one hand of a simulation, move by move."""
     return api.deal.prepare(**arguments)
 
 
-@golf.does(
+@golf.report_command(
     "advise --up 7 --known 9 --top 4",
     'advise --up "7 7 K" --top 9 --drawn 3 --seen "3 3 A"',
     'advise --up "7 7" --known 9 --top 4 --opponent "A 2" --totals 44,31',
 )
-@list_option("--up", metavar="CARDS", help="Your face-up cards.")
-@list_option("--known", metavar="CARDS", help="Your face-down cards that you remember.")
-@option("--top", metavar="CARD", help="The card on the pile.")
-@option("--drawn", metavar="CARD", help="The card that you drew, if you have.")
-@list_option("--seen", metavar="CARDS", help="Other cards known to be out.")
+@list_option("--up", "CARDS", "Your face-up cards.")
+@list_option("--known", "CARDS", "Your face-down cards that you remember.")
+@option("--top", "CARD", "The top card of the discard pile.")
+@option("--drawn", "CARD", "The card that you drew, if you have drawn.")
+@list_option("--seen", "CARDS", "Other cards that you know are out of the deck.")
 @option(
-    "--opponent",
-    "opponents",
-    metavar="CARDS",
+    "--opponent opponents",
+    "CARDS",
+    "An opponent's face-up cards; repeat for each opponent.",
     multiple=True,
-    help="One opponent's face-up cards; repeat it.",
 )
-@option("--players", metavar="N", help="Table size.  [default: you and the opponents given, or 2]")
-@goal_option("match with --totals or --holes, else score")
+@option("--players", "N", "Number of players.", "you and the opponents given, or 2")
+@_goal_option("match with --totals or --holes, else score")
 @AGAINST
-@list_option(
-    "--totals", metavar="N,N,...", help="The match totals: your own, then each opponent's."
-)
-@option("--samples", metavar="COUNT", help="Times to play on after each move.  [default: 150k]")
+@list_option("--totals", "N,N,...", "The match totals: yours, then each opponent's.")
+@_samples_option("150k")
 @options.RUN
 def advise(**arguments: Any) -> Work:
-    """Rank every legal move in a position, by expected score or by the chance to win."""
+    """Rank your legal moves by expected score or by chance of winning."""
     return api.advise.prepare(**arguments)
 
 
-@golf.does("solve", "solve --peek 1 --format markdown")
+@golf.report_command("solve", "solve --peek 1 --format markdown")
 @options.TABLE_SIZE
-@option(
-    "--deals", metavar="COUNT", help="Deals over which to measure the chart's loss.  [default: 1M]"
-)
+@option("--deals", "COUNT", "Number of deals over which to measure the chart's loss.", "1M")
 @options.RUN
 def solve(**arguments: Any) -> Work:
     """Print the lookahead strategy as a one-page chart."""
     return api.solve.prepare(**arguments)
 
 
-add_check_audit_and_bot(golf, strongest="winner")
-
-
-@golf.does(
+@golf.report_command(
     "review hands.jsonl --seat 1",
     "review hands.jsonl --player 2 --hands 20 --goal hand --against threshold",
 )
 @options.LOG_TO_READ
 @options.REVIEWED
-@goal_option("match for a log of matches, else score")
+@_goal_option("match for a log of matches, else score")
 @AGAINST
-@option("--samples", metavar="COUNT", help="Times to play on after each move.  [default: 10k]")
+@_samples_option("10k")
 @options.SEED
 @options.THREADS
 def review(**arguments: Any) -> Work:
-    """What each of one player's decisions in a log cost, the worst first."""
+    """Grade a player's decisions in a log, most costly first."""
     return api.review.prepare(**arguments)
 
 
-@golf.does("play", "play --players 4 --against threshold --coach tell")
+@golf.report_command("play", "play --players 4 --against threshold --coach tell")
 @options.PLAY
-@goal_option("match")
+@_goal_option("match")
 def play(**arguments: Any) -> Work:
-    """Play a match, with a coach.
+    """Play a match against the computer, with a coach.
 
     At the prompt, type a move or its first letters, or hint, help or quit.
     """
-    return golf.play(**arguments)
+    return golf.prepare_play(**arguments)
 
 
-@golf.does(
+@golf.report_command(
     "export lookahead -o lookahead.json",
     "export chart --players 8 --peek 1 -o chart.json",
     document=True,
 )
 @options.EXPORT
 def export(**arguments: Any) -> Work:
-    """Write a strategy as a JSON table that another program can play."""
+    """Export a strategy as a JSON table that another program can play."""
     return api.export.prepare(**arguments)
 
 
-golf.lists_rules_and_strategies("rules --peek 3 -o club.toml")
+add_check_audit_and_bot(golf, strongest="winner")
+golf.add_rules_and_strategies("rules --peek 3 -o club.toml")

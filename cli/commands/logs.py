@@ -1,4 +1,4 @@
-"""The commands that read hands as a log writes them, whose flags are the same in every game."""
+"""The commands that read hands in the format of a log. Their flags are the same in every game."""
 
 from importlib import import_module
 from typing import Any
@@ -8,31 +8,34 @@ from .game import GameGroup
 
 
 def add_check_audit_and_bot(game: GameGroup, strongest: str) -> None:
-    @game.does("check hands.jsonl", "check - --rules club.toml -o faults.csv")
+    """Add these three commands to a game. `strongest` is the strategy for the example of `bot`."""
+
+    @game.report_command("check hands.jsonl", "check - --rules club.toml -o faults.csv")
     @options.LOG_TO_READ
     def check(**arguments: Any) -> Any:
-        """Referee a log of hands, ours or another program's.
+        """Check that every hand in a log follows the rules.
 
-        FILE has a line of JSON for each hand; - is standard input. Exits with 1 if a hand breaks the rules.
+        FILE has one line of JSON for each hand, written by cardodds or by another program. Use -
+        for standard input. The exit code is 1 if any hand has a fault.
         """
         return game.api.check.prepare(**arguments)
 
-    @game.does("audit hands.jsonl")
+    @game.report_command("audit hands.jsonl")
     @options.LOG_TO_READ
     def audit(**arguments: Any) -> Any:
-        """Test a log for an unfair shuffle, and for players who see hidden cards.
+        """Test a log for unfair shuffles and for players who see hidden cards.
 
-        FILE is a log as check reads it. Exits with 1 if any row is suspicious.
+        FILE has the same format as for check. The exit code is 1 if any result is suspicious.
         """
         return game.api.audit.prepare(**arguments)
 
-    @game.talks(f"bot {strongest} --players 4 < requests.jsonl")
+    @game.plain_command(f"bot {strongest} --players 4 < requests.jsonl")
     @options.BOT
     def bot(**arguments: Any) -> None:
-        """Serve a strategy's moves to a program in any language.
+        """Serve a strategy's moves to another program.
 
-        Each line of standard input is a hand so far, as a log writes it.
-        Each reply is a line of JSON with the next move.
+        Each line of standard input is a hand so far, as JSON in the format of a log. Each line of
+        standard output is a JSON reply with the next move.
         """
         from ..serving import serve
 

@@ -1,4 +1,8 @@
-"""Flags that several commands share. Values go to the library as text, and it checks them."""
+"""Flags that several commands share, and helpers for declaring flags.
+
+Values go to the library as text, and it checks them. A flag that is left out is None, so that
+the library's default applies. The `default` of a helper here is only what `--help` shows.
+"""
 
 from collections.abc import Callable, Iterable
 from importlib import import_module
@@ -16,26 +20,25 @@ FILE = click.Path(readable=False)  # checks nothing; it makes shells complete fi
 def names_or_files(
     names: Callable[[click.Context], Iterable[str]],
 ) -> Callable[..., list[CompletionItem]]:
-    """Completes those names, and file names once none of them fits."""
+    """Return a completer that offers these names, or file names if none of them matches."""
 
     def complete(context: click.Context, _: object, typed: str) -> list[CompletionItem]:
-        fitting = [CompletionItem(name) for name in names(context) if name.startswith(typed)]
-        return fitting or [CompletionItem(typed, type="file")]
+        matches = [CompletionItem(name) for name in names(context) if name.startswith(typed)]
+        return matches or [CompletionItem(typed, type="file")]
 
     return complete
 
 
 @names_or_files
-def complete_strategy(context: click.Context) -> Iterable[str]:
-    game = import_module(f"cardodds.{context.parent and context.parent.command.name}")
+def _complete_strategy(context: click.Context) -> Iterable[str]:
+    assert context.parent is not None  # the game's group
+    game = import_module(f"cardodds.{context.parent.command.name}")
     return dict.fromkeys(row["strategy"] for row in game.strategies().rows)
 
 
-def examples(*commands: str) -> str:
-    return "\b\nExamples:\n" + "\n".join(f"  cardodds {command}" for command in commands)
-
-
 def combined(*decorators: Decorator) -> Decorator:
+    """Return one decorator that acts like all of these, stacked in this order."""
+
     def apply(function: Any) -> Any:
         for decorator in reversed(decorators):
             function = decorator(function)
@@ -44,141 +47,134 @@ def combined(*decorators: Decorator) -> Decorator:
     return apply
 
 
-def option(*names: str, metavar: str, help: str, **more: Any) -> Decorator:
+def with_default(help: str, default: str | None) -> str:
+    """Return the help text, followed by the default in click's own style."""
+    return help if default is None else f"{help}  [default: {default}]"
+
+
+def option(
+    names: str, metavar: str, help: str, default: str | None = None, **more: Any
+) -> Decorator:
+    """Return a flag that takes a value. `names` are click's declarations, separated by spaces.
+
+    The metavars FILE and STRATEGY also set up Tab completion.
+    """
     if metavar.startswith("FILE"):
         more["type"] = FILE
     if metavar == "STRATEGY":
-        more["shell_complete"] = complete_strategy
-    return click.option(*names, metavar=metavar, help=help, **more)
+        more["shell_complete"] = _complete_strategy
+    return click.option(*names.split(), metavar=metavar, help=with_default(help, default), **more)
 
 
-def list_option(name: str, metavar: str, help: str, joint: str = ",") -> Decorator:
-    """A flag whose value is a list. Repeating it adds to the list."""
-    return option(
-        name,
-        metavar=metavar,
-        help=help,
-        multiple=True,
-        callback=lambda _, __, texts: _joined(texts, joint),
-    )
+def list_option(
+    name: str, metavar: str, help: str, default: str | None = None, separator: str = ","
+) -> Decorator:
+    """Return a flag whose value is a list. If it is repeated, its values are joined."""
+
+    def join(context: object, parameter: object, texts: tuple[str, ...]) -> str | None:
+        return separator.join(filter(None, texts)) if texts else None
+
+    return option(name, metavar, help, default, multiple=True, callback=join)
 
 
-def _joined(texts: tuple[str, ...], joint: str) -> str | None:
-    return joint.join(filter(None, texts)) if texts else None
-
-
-def choice_option(name: str, *words: str, help: str) -> Decorator:
-    return click.option(name, type=click.Choice(words, case_sensitive=False), help=help)
+def choice_option(name: str, choices: str, help: str, default: str | None = None) -> Decorator:
+    """Return a flag that takes one of the words in `choices`, which are separated by spaces."""
+    words = click.Choice(choices.split(), case_sensitive=False)
+    return click.option(name, type=words, help=with_default(help, default))
 
 
 def flag(name: str, help: str) -> Decorator:
+    """Return a flag that takes no value."""
     return click.option(name, is_flag=True, help=help)
 
 
 OUTPUT = combined(
-    choice_option(
-        "--format", *FORMATS, help="How to write the results.  [default: table, or as -o ends]"
-    ),
-    option("-o", "--output", metavar="FILE", help="Write the results here; - is the screen."),
-    flag("--decimal-comma", "CSV with semicolons and decimal commas."),
-    flag("--bom", "Start a CSV with a byte-order mark, which Excel needs to show Cyrillic."),
+    choice_option("--format", " ".join(FORMATS), "Output format.", "by -o's extension, or table"),
+    option("-o --output", "FILE", "Write the results to this file; - is standard output."),
+    flag("--decimal-comma", "Write CSV with semicolons and decimal commas."),
+    flag("--bom", "Start CSV with a byte-order mark, which Excel needs to show Cyrillic."),
 )
-DOCUMENT = option(
-    "-o", "--output", metavar="FILE", required=True, help="Write it here; - is the screen."
-)
-SEED = option(
-    "--seed", metavar="N", help="Repeat a run.  [default: a fresh one, which is reported]"
-)
-THREADS = option("--threads", metavar="N", help="Threads to use.  [default: all cores]")
+DOCUMENT = option("-o --output", "FILE", "The file to write; - is standard output.", required=True)
+SEED = option("--seed", "N", "Random seed, to repeat a run.", "random, and reported")
+THREADS = option("--threads", "N", "Number of threads.", "all cores")
 RUN = combined(
     SEED,
-    option("--precision", metavar="X", help="Run until the headline figure is within X, at 95%."),
+    option("--precision", "X", "Run until the main result's 95% confidence interval is +/- X."),
     THREADS,
-    option("--checkpoint", metavar="FILE", help="Save progress here, and resume from it."),
-    option("--scheduler", metavar="ADDRESS", help="Run on the workers of this Dask scheduler."),
+    option("--checkpoint", "FILE", "Save progress to this file, and resume from it."),
+    option("--scheduler", "ADDRESS", "Run on the workers of this Dask scheduler."),
 )
 DEVICE = choice_option(
-    "--device",
-    "cpu",
-    "cuda",
-    help="cuda plays on an NVIDIA GPU, with the same results.  [default: cpu]",
+    "--device", "cpu cuda", "Use cuda to run on an NVIDIA GPU, with the same results.", "cpu"
 )
-ENCODING = option(
-    "--encoding", metavar="NAME", help="The file's encoding, such as cp1251.  [default: detected]"
-)
+ENCODING = option("--encoding", "NAME", "The input file's encoding, such as cp1251.", "detected")
 PLOT = combined(
-    option("--plot", metavar="FILE", help="Draw a chart, as .png, .svg or .pdf."),
-    option("--plot-title", metavar="TEXT", help="The chart's title."),
-    option("--plot-size", metavar="WxH", help="The chart's size in inches.  [default: 9x5]"),
+    option("--plot", "FILE", "Save a chart as .png, .svg or .pdf."),
+    option("--plot-title", "TEXT", "The chart's title."),
+    option("--plot-size", "WxH", "The chart's size in inches.", "9x5"),
 )
 HAND_FILE = combined(
-    option(
-        "--file", metavar="FILE", help="Read a list or a spreadsheet's export; - is standard input."
-    ),
-    list_option(
-        "--columns", metavar="NAMES", help="The file's columns that hold cards, by name or number."
-    ),
+    option("--file", "FILE", "Read hands from a text or CSV file; - is standard input."),
+    list_option("--columns", "NAMES", "The file's columns that hold cards, by heading or number."),
     ENCODING,
 )
 LOG_TO_READ = combined(click.argument("file", type=FILE, metavar="FILE"), ENCODING)
-STRATEGY = click.argument("strategy", metavar="STRATEGY", shell_complete=complete_strategy)
-TABLE_SIZE = option("--players", metavar="N", help="Table size.  [default: 2]")
+STRATEGY = click.argument("strategy", metavar="STRATEGY", shell_complete=_complete_strategy)
+TABLE_SIZE = option("--players", "N", "Number of players.", "2")
 EXPORT = combined(STRATEGY, TABLE_SIZE, THREADS)
 BOT = combined(
     STRATEGY,
-    option(
-        "--players",
-        metavar="N",
-        help="Build the strategy for this table at the start.  [default: 2]",
-    ),
+    option("--players", "N", "The table size to prepare for at start-up; give your largest.", "2"),
     THREADS,
 )
 REVIEWED = combined(
-    option("--seat", metavar="K", help="Review whoever sits in this seat."),
-    option("--player", metavar="K", help="Review this player, wherever they sit."),
-    option("--hands", metavar="COUNT", help="Review only so many hands, from the start."),
+    option("--seat", "K", "Review whoever sits in seat K."),
+    option("--player", "K", "Review player K, wherever they sit."),
+    option("--hands", "COUNT", "Review only the first COUNT hands."),
 )
-LOG = option("--log", metavar="FILE", help="Write every hand to a .jsonl or .csv file.")
-HANDS = option(
-    "--hands", metavar="COUNT", help="Hands to play, such as 250k or 10M.  [default: 1M]"
-)
-HAND_NUMBER = option(
-    "--hand", metavar="K", help="Which hand of the simulation, from 1.  [default: 1]"
-)
+LOG = option("--log", "FILE", "Write every hand to a .jsonl or .csv file.")
+HANDS = option("--hands", "COUNT", "Number of hands to play, such as 250k or 10M.", "1M")
+HAND_NUMBER = option("--hand", "K", "Which hand of the simulation to show, counting from 1.", "1")
 PLAY = combined(
     option(
         "--against",
-        metavar="STRATEGY",
+        "STRATEGY",
+        "An opponent's strategy; repeat for each opponent.",
+        "the strongest",
         multiple=True,
-        help="Once for each opponent.  [default: the strongest]",
     ),
-    option("--players", metavar="N", help="Table size; the last opponent fills it.  [default: 2]"),
+    option("--players", "N", "Number of players; the last opponent fills the other seats.", "2"),
     choice_option(
         "--coach",
+        "warn tell off",
+        "warn asks before you make a mistake; tell grades every move.",
         "warn",
-        "tell",
-        "off",
-        help="warn asks before a mistake; tell grades each move.  [default: warn]",
     ),
-    option("--hands", metavar="COUNT", help="Stop after so many hands."),
-    option("--log", metavar="FILE", help="Write every finished hand to this .jsonl file."),
+    option("--hands", "COUNT", "Stop after this many hands."),
+    option("--log", "FILE", "Append each finished hand to this .jsonl file."),
     SEED,
     THREADS,
 )
-CONTEST = combined(
-    click.argument("strategies", nargs=-1, metavar="STRATEGY...", shell_complete=complete_strategy),
-    option("--field", metavar="STRATEGY", help="Seat each strategy at a table of this one."),
-    option("--players", metavar="N", help="The size of that table.  [default: 2]"),
-    option("--deals", metavar="COUNT", help="Deals, each played from every seat.  [default: 1M]"),
+COMPARISON = combined(
+    click.argument(
+        "strategies", nargs=-1, metavar="STRATEGY...", shell_complete=_complete_strategy
+    ),
+    option("--field", "STRATEGY", "Play each strategy against a table of this one, not in pairs."),
+    option("--players", "N", "Number of players, with --field.", "2"),
+    option("--deals", "COUNT", "Number of deals; each is played from every seat.", "1M"),
 )
 
 
-def line_up(usual: str) -> Decorator:
-    about = f"NAME[:key=value,...] or a file, once for each player.  [default: {usual}]"
+def lineup(default_strategy: str) -> Decorator:
+    """Return the flags that say who plays in a simulation."""
     return combined(
-        option("-s", "--strategy", "strategies", metavar="STRATEGY", multiple=True, help=about),
         option(
-            "--players", metavar="N", help="Table size; the last strategy fills it.  [default: 2]"
+            "-s --strategy strategies",
+            "STRATEGY",
+            "NAME[:key=value,...] or a file; repeat for each player.",
+            default_strategy,
+            multiple=True,
         ),
-        flag("--rotate", "Move the deal on one seat after each hand."),
+        option("--players", "N", "Number of players; the last strategy fills the rest.", "2"),
+        flag("--rotate", "Pass the deal to the next seat after each hand."),
     )

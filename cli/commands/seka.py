@@ -1,4 +1,4 @@
-"""`cardodds seka`."""
+"""The flags and help of `cardodds seka`. Each function's docstring is its command's help."""
 
 from typing import Any
 
@@ -18,61 +18,52 @@ seka = GameGroup(
     "seka equity AhKh7d --players 2-6",
     "seka simulate -s odds -s caller --players 4",
 )
-LINE_UP = options.line_up("odds")
-METHOD = options.combined(
+LINEUP = options.lineup("odds")
+SHOWDOWN_METHOD = options.combined(
     choice_option(
-        "--method",
-        "auto",
-        "exact",
-        "sample",
-        help="auto is exact when that is quick.  [default: auto]",
+        "--method", "auto exact sample", "auto is exact if that is quick, else samples.", "auto"
     ),
-    option("--samples", metavar="COUNT", help="Deals to sample, if it samples.  [default: 1M]"),
+    option("--samples", "COUNT", "Number of deals, when sampling.", "1M"),
 )
-EXACT = choice_option(
+BETTING_METHOD = choice_option(
     "--method",
+    "sample exact",
+    "exact enumerates every line of betting instead of playing hands; two players only.",
     "sample",
-    "exact",
-    help="exact plays no hands, and is for two players.  [default: sample]",
 )
 STACK = list_option(
     "--stack",
-    metavar="CHIPS",
-    help="What each brings, as in 500 or 500,120,60.  [default: endless]",
-    joint=", ",  # a bare comma could be read as a separator of thousands
+    "CHIPS",
+    "Stack size: one for all, such as 500, or one each, such as 500,120,60.",
+    "unlimited",
+    separator=", ",  # a bare comma could be read as a thousands separator
 )
-FIXED_SEED = option(
-    "--seed", metavar="N", help="Of the sampling, with three players or more.  [default: 0]"
-)
-SIZES = list_option(
-    "--sizes",
-    metavar="SIZES",
-    help="Bet sizes to consider, as in min,40,max.  [default: any]",
-)
-
+FIXED_SEED = option("--seed", "N", "Random seed, where the result is sampled.", "0")
+SIZES = list_option("--sizes", "SIZES", "Bet sizes to consider, such as min,40,max.", "any")
 DECISION = options.combined(
     list_option(
         "--history",
-        metavar="MOVES",
-        help='Everyone\'s moves in turn, as in "blind call raise=20".',
-        joint=" ",
+        "MOVES",
+        'All the moves so far, in order, such as "blind call raise=20".',
+        separator=" ",
     ),
     options.TABLE_SIZE,
     option(
         "--against",
-        metavar="STRATEGY",
+        "STRATEGY",
+        "An opponent's strategy; repeat for each other seat. The last fills the rest.",
+        "expert",
         multiple=True,
-        help="Once for each other seat; the last fills the rest.  [default: expert]",
     ),
     STACK,
     SIZES,
-    option("--samples", metavar="COUNT", help="Deals to sample, where it cannot be exact."),
+    option("--samples", "COUNT", "Number of deals, where a value cannot be exact."),
     options.SEED,
     options.THREADS,
 )
 
 
-@seka.does("score Ah Kh 7d", "score --file hands.csv -o scores.csv")
+@seka.report_command("score Ah Kh 7d", "score --file hands.csv -o scores.csv")
 @click.argument("cards", nargs=-1)
 @options.HAND_FILE
 def score(**arguments: Any) -> Work:
@@ -80,102 +71,99 @@ def score(**arguments: Any) -> Work:
     return api.score.prepare(**arguments)
 
 
-@seka.does("odds", "odds --players 4 --rules svara")
-@choice_option("--by", "points", "kind", help="What to give the odds of.  [default: points]")
-@option(
-    "--players", metavar="N|2-6|2-max", help="Give the odds of being the best hand at such a table."
-)
-@METHOD
+@seka.report_command("odds", "odds --players 4 --rules svara")
+@choice_option("--by", "points kind", "Show a row for each holding, or each kind.", "points")
+@option("--players", "N|2-6|2-max", "Show how often each is the best hand among N players.")
+@SHOWDOWN_METHOD
 @options.RUN
 @options.PLOT
 def odds(**arguments: Any) -> Work:
-    """Odds of each holding, best first."""
+    """Show the odds of being dealt each holding, best first.
+
+    A holding is what three cards are worth, such as two-suited 21.
+    """
     return api.odds.prepare(**arguments)
 
 
-@seka.does(
+@seka.report_command(
     "equity AhKh7d QsQdJs",
     "equity AhKh7d 21+ --players 6 --dead 6c",
     "equity AhKhxx --pot 60 --to-call 20",
 )
 @click.argument("hands", nargs=-1, metavar="HAND...")
-@option("--players", metavar="N|2-6|2-max", help="Fill the table with random hands.")
-@list_option("--dead", metavar="CARDS", help="Cards known to be out of play.")
-@METHOD
+@option("--players", "N|2-6|2-max", "Number of players; random hands fill the other seats.")
+@list_option("--dead", "CARDS", "Cards that you know are out of play.")
+@SHOWDOWN_METHOD
 @flag("--fractions", "Print exact results as fractions.")
-@option("--pot", metavar="CHIPS", help="The pot before a call; with --to-call, values that call.")
-@option("--to-call", metavar="CHIPS", help="What the call costs player 1.")
-@flag("--all", "Chart every distinct hand; any HAND is then an opponent.")
-@choice_option(
-    "--by", "hand", "holding", help="With --all: a row for each hand or holding.  [default: hand]"
-)
+@option("--pot", "CHIPS", "The pot before a call. With --to-call, shows the value of calling.")
+@option("--to-call", "CHIPS", "What the call costs player 1.")
+@flag("--all", "Show the equity of every distinct hand; any HAND is then an opponent.")
+@choice_option("--by", "hand holding", "With --all, show a row for each hand or holding.", "hand")
 @options.HAND_FILE
 @options.RUN
 @options.DEVICE
 @options.PLOT
 def equity(**arguments: Any) -> Work:
-    """Each player's chances at a showdown.
+    """Calculate each player's chance of winning a showdown.
 
-    A HAND is three cards (AhKh7d), with xx for an unknown one (AhKhxx); or random; or a range. A range
-    lists points and kinds, each with an optional weight: 21+ or trips,22 or 21+,15-20:0.5. After range=
-    it may also list hands and patterns: range=As9s9d,Axxxxx:0.5,27+.
+    A HAND is three cards (AhKh7d), with xx for an unknown one (AhKhxx); the word random; or a
+    range. A range lists points and kinds, each with an optional weight: 21+ or trips,22 or
+    21+,15-20:0.5. After range= it may also list hands and patterns: range=As9s9d,Axxxxx:0.5,27+.
     """
     return api.equity.prepare(**arguments)
 
 
-@seka.does(
+@seka.report_command(
     "simulate -s odds -s caller --players 4 --seed 1",
     "simulate --players 6 --by table --rake-percent 5",
     "simulate --players 6 --stack 500 --length 100",
 )
-@LINE_UP
+@LINEUP
 @options.HANDS
 @STACK
-@option(
-    "--sessions", metavar="COUNT", help="Play whole evenings instead, with the stacks carried on."
-)
-@option("--length", metavar="HANDS", help="The most hands in a session.  [default: 100]")
+@option("--sessions", "COUNT", "Play this many sessions, in which stacks carry over between hands.")
+@option("--length", "HANDS", "Maximum number of hands in a session.", "100")
 @choice_option(
     "--by",
+    "player hand table net",
+    "Show results by player, by holding, for the whole table, or by a session's net winnings.",
     "player",
-    "hand",
-    "table",
-    "net",
-    help="Results by player, holding, the table, or an evening's net.",
 )
-@EXACT
+@BETTING_METHOD
 @options.LOG
 @options.RUN
 @options.DEVICE
 @options.PLOT
 def simulate(**arguments: Any) -> Work:
-    """Chips won a hand or an evening, with full betting."""
+    """Simulate hands or sessions with betting, and show each player's winnings."""
     return api.simulate.prepare(**arguments)
 
 
-@seka.does("compare odds threshold aggressive", "compare odds threshold --field caller --players 6")
-@options.CONTEST
+@seka.report_command(
+    "compare odds threshold aggressive", "compare odds threshold --field caller --players 6"
+)
+@options.COMPARISON
 @STACK
-@EXACT
+@BETTING_METHOD
 @options.RUN
 @options.DEVICE
 @options.PLOT
 def compare(**arguments: Any) -> Work:
-    """Which strategy is better, on the same deals from every seat."""
+    """Compare strategies, playing the same deals from every seat."""
     return api.compare.prepare(**arguments)
 
 
-@seka.does("deal -s aggressive --players 4 --seed 1 --hand 7")
-@LINE_UP
+@seka.report_command("deal -s aggressive --players 4 --seed 1 --hand 7")
+@LINEUP
 @STACK
 @options.SEED
 @options.HAND_NUMBER
 def deal(**arguments: Any) -> Work:
-    """Tell one hand of a simulation, move by move."""
+    """Show one hand of a simulation, move by move."""
     return api.deal.prepare(**arguments)
 
 
-@seka.does(
+@seka.report_command(
     "advise unseen",
     'advise AhKh7d --history "blind blind raise=32"',
     'advise 9h8h7d --players 6 --history "bet call fold" --against odds --stack 500',
@@ -183,90 +171,80 @@ def deal(**arguments: Any) -> Work:
 )
 @click.argument("cards", nargs=-1)
 @DECISION
-@flag("--replay", "A tie is being replayed: value joining it.")
-@option("--pot", metavar="CHIPS", help="With --replay: the pot that was tied, before any buy-ins.")
-@option("--tied", metavar="N", help="With --replay: how many players tied.  [default: 2]")
-@option("--joined", metavar="N", help="With --replay: how many have joined so far.  [default: 0]")
-@option("--seat", metavar="K", help="With --replay: your seat.  [default: the one after theirs]")
+@flag("--replay", "Advise on whether to join the replay of a tied pot.")
+@option("--pot", "CHIPS", "With --replay, the tied pot before any buy-ins.")
+@option("--tied", "N", "With --replay, how many players tied.", "2")
+@option("--joined", "N", "With --replay, how many players have joined so far.", "0")
+@option("--seat", "K", "With --replay, your seat.", "the one after theirs")
 def advise(**arguments: Any) -> Work:
-    """Value every legal move of the seat whose turn it is. CARDS may be points, or 'unseen' before looking."""
+    """Rank your legal moves by their expected value in chips.
+
+    CARDS are those of the player whose turn it is: three cards, their points, or the word unseen
+    if you have not looked yet.
+    """
     return api.advise.prepare(**arguments)
 
 
-@seka.does(
+@seka.report_command(
     "solve --max-bet 40 --rounds 2",
     "solve --players 6 --save six.json",
     "solve --against caller --against odds --stack 500 --plot chart.pdf",
 )
-@option("--players", metavar="N", help="The size of the table, from 2 to 6.  [default: 2]")
+@option("--players", "N", "Number of players, from 2 to 6.", "2")
 @SIZES
 @option(
     "--exploitability",
-    metavar="CHIPS",
-    help="Heads-up, stop when a best response gains this.  [default: 0.01, or a fiftieth of the ante in a large game]",
+    "CHIPS",
+    "With two players, stop once a best response gains no more than this per hand.",
+    "0.01, or a fiftieth of the ante in a large game",
 )
-@option(
-    "--iterations",
-    metavar="N",
-    help="The effort.  [default: a fixed amount of work, where it is sampled]",
-)
+@option("--iterations", "N", "Number of solver iterations.", "a fixed amount of work, if sampled")
 @STACK
 @option(
     "--against",
-    metavar="STRATEGY",
+    "STRATEGY",
+    "An opponent to exploit; repeat for each, from your left. The last fills the rest.",
     multiple=True,
-    help="Each opponent from your left; the last fills the table.",
 )
 @option(
     "--trust",
-    metavar="P",
-    help="How often they play as named, and not as the solver would.  [default: 0.8]",
+    "P",
+    "The probability that the opponents play as named, rather than as the solver would.",
+    "0.8",
 )
 @choice_option(
     "--by",
+    "game seat hand",
+    "Show the value of the game, the value of each seat, or each holding's first moves.",
     "game",
-    "seat",
-    "hand",
-    help="The game's value, each seat's, or the first moves of each holding.",
 )
-@option("--save", metavar="FILE.json", help="Save the strategy, to play it with -s.")
-@option("--efg", metavar="FILE", help="Export the game in Gambit's format.")
-@option(
-    "--checkpoint",
-    metavar="FILE",
-    help="Save progress here, and resume from it.",
-)
+@option("--save", "FILE.json", "Save the strategy, to play it later with -s.")
+@option("--efg", "FILE", "Export the game tree in Gambit's format.")
+@option("--checkpoint", "FILE", "Save progress to this file, and resume from it.")
 @FIXED_SEED
 @options.THREADS
 @options.PLOT
 def solve(**arguments: Any) -> Work:
-    """Find an equilibrium, or the best play against your opponents, and tell how to play it."""
+    """Find an equilibrium, or the best strategy against given opponents."""
     return api.solve.prepare(**arguments)
 
 
-@seka.does(
+@seka.report_command(
     "exploit threshold", "exploit aggressive:bluff=0.1 --sizes min", "exploit odds --players 6"
 )
 @options.STRATEGY
-@option("--players", metavar="N", help="The size of the table.  [default: 2]")
+@options.TABLE_SIZE
 @SIZES
 @STACK
-@option(
-    "--samples",
-    metavar="COUNT",
-    help="With three players or more, the effort of a sampled search.  [default: 1M]",
-)
+@option("--samples", "COUNT", "Number of samples, with three players or more.", "1M")
 @FIXED_SEED
 @options.THREADS
 def exploit(**arguments: Any) -> Work:
-    """What a perfect opponent wins from a strategy."""
+    """Measure how much a best response wins against a strategy."""
     return api.exploit.prepare(**arguments)
 
 
-add_check_audit_and_bot(seka, strongest="expert")
-
-
-@seka.does(
+@seka.report_command(
     "review hands.jsonl --player 1 --against odds",
     'review AhKh7d --seat 2 --players 3 --history "bet call fold open call"',
 )
@@ -275,38 +253,37 @@ add_check_audit_and_bot(seka, strongest="expert")
 @options.REVIEWED
 @DECISION
 def review(source: tuple[str, ...], **arguments: Any) -> Work:
-    """What each of one player's decisions cost, the worst first.
+    """Grade a player's decisions, most costly first.
 
-    Give a log of hands; a notebook, which is a .csv with the headings seat, cards and history; or your cards with
-    the --history of one hand.
+    FILE is a log of hands, or a notebook: a spreadsheet with the columns seat, cards and history.
+    To review a single hand, give your CARDS and its --history instead.
     """
     return api.review.prepare(" ".join(source), **arguments)
 
 
-@seka.does("play --players 6 --stack 500", "play --against odds --coach tell --log night.jsonl")
+@seka.report_command(
+    "play --players 6 --stack 500", "play --against odds --coach tell --log night.jsonl"
+)
 @options.PLAY
 @STACK
 @SIZES
 def play(**arguments: Any) -> Work:
-    """Play hands against strategies, with a coach.
+    """Play against the computer, with a coach.
 
     At the prompt, type a move or its first letters, or hint, help or quit.
     """
-    return seka.play(**arguments)
+    return seka.prepare_play(**arguments)
 
 
-@seka.does(
+@seka.report_command(
     "export odds --players 6 -o odds.json", "export equilibrium -o equilibrium.json", document=True
 )
 @options.EXPORT
-@option(
-    "--trim",
-    metavar="P",
-    help="Leave out the lines of a solved strategy that are rarer than P, such as 3e-5.",
-)
+@option("--trim", "P", "Drop a solved strategy's lines with a probability below P, such as 3e-5.")
 def export(**arguments: Any) -> Work:
-    """Write a strategy as a JSON table that another program can play."""
+    """Export a strategy as a JSON table that another program can play."""
     return api.export.prepare(**arguments)
 
 
-seka.lists_rules_and_strategies("rules --rules svara --max-bet 50 -o club.toml")
+add_check_audit_and_bot(seka, strongest="expert")
+seka.add_rules_and_strategies("rules --rules svara --max-bet 50 -o club.toml")
