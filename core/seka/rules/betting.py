@@ -19,26 +19,30 @@ def rounded_up(ratio: Ratio, chips: int) -> int:
 
 def pay_antes(hand: HandState, rules: BettingRules) -> None:
     """Begin a hand. Only `hand.players` and `hand.chips` need to be set beforehand."""
-    hand.replay = hand.pot = hand.rake = hand.invited = hand.winners = hand.is_dealt = 0
+    hand.replay = hand.rake = hand.invited = hand.winners = hand.is_dealt = 0
     hand.dealt_in = hand.live = (1 << hand.players) - 1
+    pot = 0
     for seat in range(hand.players):
         ante = min(rules.ante, hand.chips[seat])
         hand.chips[seat] -= ante
         hand.paid[seat] = hand.wagered[seat] = ante
         hand.won[seat] = 0
-        hand.pot += ante
+        pot += ante
+    hand.pot = pot
     hand.seat = hand.last_payer = NOBODY
     hand.last_payment = 0
 
 
 def start_betting(hand: HandState, rules: BettingRules) -> None:
     """Start the betting of a deal, once the `live` seats have their cards."""
-    hand.dealt_in = hand.live
-    hand.is_dealt = 1
-    hand.bet = hand.unanswered = hand.winners = hand.funded = 0
+    with_chips = 0
     for seat in range(hand.players):
         hand.stake[seat] = 0
-        hand.funded |= hand.live & bit_if(seat, hand.chips[seat] > 0)
+        with_chips |= bit_if(seat, hand.chips[seat] > 0)
+    hand.dealt_in = hand.live
+    hand.funded = hand.live & with_chips
+    hand.is_dealt = 1
+    hand.bet = hand.unanswered = hand.winners = 0
     hand.blind = 0 if hand.replay else rounded_up(rules.first_blind, rules.ante)
     hand.round = 1
     hand.seat = hand.closer = NOBODY
@@ -127,8 +131,8 @@ def apply_move(hand: HandState, rules: BettingRules, move: int, amount: int) -> 
         return _answer_invitation(hand, move == JOIN)
     rival = show_rival(hand) if move == SHOW else NOBODY
     _note_who_must_answer(hand, rules, move)
-    cost = _meet_the_bet(hand, rules, move, amount)
     _put_out(hand, bit_if(hand.seat, move == FOLD))
+    cost = _meet_the_bet(hand, rules, move, amount)
     if move == SHOW:
         if rival == NOBODY:
             _end_betting(hand)
@@ -146,13 +150,16 @@ def _note_who_must_answer(hand: HandState, rules: BettingRules, move: int) -> No
 
     A blind, a first bet or a raise takes the lead, and cancels an open.
     """
+    seat = hand.seat
+    closer = hand.closer
     is_first_bet = (move != FOLD) & (hand.bet == 0)
     leads = (move == BLIND) | (move == RAISE) | is_first_bet
     must_answer = hand.live * (leads | (move == OPEN))
-    hand.unanswered = (hand.unanswered | must_answer) & ~(1 << hand.seat)
+    hand.unanswered = (hand.unanswered | must_answer) & ~(1 << seat)
     closes = (move == OPEN) | leads & (rules.showdown == BY_CALL)
-    standing_closer = NOBODY if leads else hand.closer
-    hand.closer = hand.seat if closes else standing_closer
+    # The mover if it closes; otherwise NOBODY after a lead; otherwise as before.
+    closer += (NOBODY - closer) * leads
+    hand.closer = closer + (seat - closer) * closes
 
 
 def _meet_the_bet(hand: HandState, rules: BettingRules, move: int, amount: int) -> int:
@@ -177,6 +184,7 @@ def _meet_the_bet(hand: HandState, rules: BettingRules, move: int, amount: int) 
 
 
 def _pay(hand: HandState, seat: int, cost: int) -> None:
+    # A free move leaves the last payer and payment as they were.
     is_free = cost == 0
     hand.last_payer = seat + (hand.last_payer - seat) * is_free
     hand.last_payment = cost + hand.last_payment * is_free

@@ -1,7 +1,8 @@
-"""Putting the kernel's questions to live strategies."""
+"""Putting the kernel's questions to callback policies. callback_cache.py defines a question."""
 
 import threading
 from collections.abc import Sequence
+from dataclasses import fields
 from functools import lru_cache
 
 import numpy as np
@@ -14,7 +15,6 @@ from ..rules.position import Position
 from ..rules.scoring import ranking_of
 from ..rules.settings import Rules
 from ..rules.view import View, view_of, viewed_position, with_cards
-from ..strategy.compiled_rules import HAND_RECORD
 from ..strategy.lineup import alias_rows
 from ..strategy.tabular import AnyPolicy
 from ..strategy.user_functions import answer_choices, ask_blind_or_join
@@ -22,112 +22,117 @@ from .buffers import CERTAIN, DEALT, Trace
 from .callback_cache import NO_CARDS, READS_CARDS, CallbackCache, store
 from .traces import as_steps
 
-SLOTS = 2**22  # it forgets everything when half of them are taken
-VIEWS_KEPT, MANY_QUESTIONS = 10_000, 200_000
+SLOTS = 2**22  # of the cache, which is emptied when half of them are taken
+VIEWS_KEPT = 10_000
+MANY_QUESTIONS = 200_000  # after so many, a warning says why the run is slow
+
+_HAND_STATE_FIELDS = len(fields(HandState))  # a PLAYED_HAND starts with them
 
 
 class CallbackRunner:
-    def __init__(self, rules: Rules, plays: Sequence[AnyPolicy]) -> None:
-        self._rules, self._stakes, self._ranking, self._plays = (
-            rules,
-            betting_rules_of(rules),
-            ranking_of(rules),
-            plays,
-        )
-        self.lock = threading.Lock()  # held by whoever reads or adds to the answers
-        self._views: dict[int, View] = {}
-        self._forget()
+    """Asks a table's callback policies, and keeps their `answers` for the kernel.
 
-    def _forget(self) -> None:
-        self.answers, self._stored, self._words = CallbackCache.empty(SLOTS), 0, 0
-        self._mixes: dict[object, int] = {}
+    All threads share one runner. A thread holds `lock` while it reads or adds to the answers.
+    """
 
-    def answer(self, trail: Trace, done: int) -> None:
-        """Answer the questions that the first `done` hands of a trail ended in."""
-        if max(self._stored, self._words) > SLOTS // 2:
-            self._forget()
-        endings, found = trail.endings[:done], dict[int, int]()
-        _, firsts = np.unique(endings["question"], return_index=True)
-        for strategy, play in enumerate(self._plays):
-            asked = firsts[
-                (endings["question"][firsts] != 0) & (endings["strategy"][firsts] == strategy)
-            ]
-            if isinstance(play, CallbackPolicy) and len(asked):
-                with play.calling() as caller:
-                    views = self._views_at(trail, asked)
-                    for view, (question, *cards) in zip(
-                        views, endings[asked][["question", "cards", "reads_cards"]].tolist()
-                    ):
-                        found[question] = self._ask(play, caller, view, *cards)
-                if self._stored > MANY_QUESTIONS:
-                    play.warn_of_slowness("keeps coming to positions that it has not met")
-        store(
-            self.answers, np.array(list(found), np.int64), np.array(list(found.values()), np.int64)
-        )
-        self._stored += len(found)
+    def __init__(self, rules: Rules, policies: Sequence[AnyPolicy]) -> None:
+        self.lock = threading.Lock()
+        self._rules = rules
+        self._betting_rules = betting_rules_of(rules)
+        self._ranking = ranking_of(rules)
+        self._policies = policies
+        self._views: dict[int, View] = {}  # with no cards in them, by the hash of their position
+        self._empty_cache()
 
-    def _views_at(self, trail: Trace, asked: Array) -> list[View]:
-        """With no cards in them. Most positions are asked about again, for other cards."""
+    def _empty_cache(self) -> None:
+        self.answers = CallbackCache.empty(SLOTS)
+        self._slots_used = 0
+        self._cells_used = 0
+        self._table_starts: dict[object, int] = {}
+
+    def answer(self, trace: Trace, done: int) -> None:
+        """Answer the questions at which any of the first `done` hands of a trace stopped."""
+        if max(self._slots_used, self._cells_used) > SLOTS // 2:
+            self._empty_cache()
+        endings = trace.endings[:done]
+        questions, first_rows = np.unique(endings["question"], return_index=True)
+        asking_rows = first_rows[questions != 0]
+        found: dict[int, int] = {}
+        for strategy, policy in enumerate(self._policies):
+            rows = asking_rows[endings["strategy"][asking_rows] == strategy]
+            if isinstance(policy, CallbackPolicy) and len(rows):
+                found |= self._ask_all(policy, trace, rows)
+        values = np.array(list(found.values()), np.int64)
+        store(self.answers, np.array(list(found), np.int64), values)
+        self._slots_used += len(found)
+
+    def _ask_all(self, policy: CallbackPolicy, trace: Trace, rows: Array) -> dict[int, int]:
+        """Return the answer to the question in each of some rows of `trace.endings`."""
         if len(self._views) > VIEWS_KEPT:
             self._views.clear()
-        hands, ends = trail.asking.view(HAND_RECORD)[:, 0], trail.endings["end"]
-        keys = trail.endings["position"][asked].tolist()
-        for at, key in zip(asked.tolist(), keys):
-            if key not in self._views:
-                told = [
-                    step
-                    for step in as_steps(trail.steps[ends[at - 1] if at else 0 : ends[at]])
-                    if step.move != DEALT
-                ]
-                hand = HandState(
-                    *hands[at].copy().item()
-                )  # without the copy, its rows would change with the trail
-                position = Position(self._rules, self._stakes, hand, tuple(told))
-                self._views[key] = view_of(position, position.seat, None, None)
-        return [self._views[key] for key in keys]
+        asked = trace.endings[rows][["question", "position", "cards", "reads_cards"]].tolist()
+        found = {}
+        with policy.calling() as caller:
+            for row, (question, position, cards, reads_cards) in zip(rows.tolist(), asked):
+                # Most positions are asked about again, for other cards.
+                if position not in self._views:
+                    self._views[position] = self._view_without_cards(trace, row)
+                view = self._views[position]
+                found[question] = self._ask(policy, caller, view, cards, reads_cards)
+        if self._slots_used > MANY_QUESTIONS:
+            policy.warn_of_slowness("keeps coming to positions that it has not met")
+        return found
+
+    def _view_without_cards(self, trace: Trace, row: int) -> View:
+        ends = trace.endings["steps_end"]
+        start = ends[row - 1] if row else 0
+        steps = as_steps(trace.steps[start : ends[row]])
+        moves = tuple([step for step in steps if step.move != DEALT])
+        # Without the copy, the hand's lists would change when the trace is reused.
+        hand = HandState(*trace.waiting[row].copy().item()[:_HAND_STATE_FIELDS])
+        position = Position(self._rules, self._betting_rules, hand, moves)
+        return view_of(position, position.seat, None, None)
 
     def _ask(
         self,
-        play: CallbackPolicy,
+        policy: CallbackPolicy,
         caller: FunctionCaller,
         view: View,
         cards: int,
         reads_cards: bool,
     ) -> int:
+        """Ask one question, and return the answer as the cache holds it."""
         if cards == NO_CARDS:
             return int(ask_blind_or_join(caller, view) * CERTAIN)
         holding = self._ranking.holdings[self._ranking.holding[cards]]
+        names = self._ranking.deck.hand_names[cards] if reads_cards else None
         try:
-            answer = caller.ask(
-                with_cards(
-                    view, holding, self._ranking.deck.hand_names[cards] if reads_cards else None
-                )
-            )
+            answer = caller.ask(with_cards(view, holding, names))
         except NeedsCallback:
-            play.warn_of_slowness("reads its cards, and not only its holding")
+            policy.warn_of_slowness("reads its cards, and not only its holding")
             return READS_CARDS
-        return self._mix(view, answer)
+        return self._table_start(view, answer)
 
-    def _mix(self, view: View, answer: object) -> int:
-        key = (
-            answer,
-            view.legal,
-            view.round,
-            view.open_stands,
-            view.room,
-            view.bet > 0,
-        )  # all that makes it legal or not
-        if key not in self._mixes:
-            mix = _laid_out(tuple(sorted(answer_choices(viewed_position(view), answer).items())))
-            if self._words + len(mix) > len(self.answers.mixes):
-                self.answers = self.answers._replace(
-                    mixes=np.concatenate([self.answers.mixes, mix])
-                )
-            self.answers.mixes[self._words : self._words + len(mix)] = mix
-            self._mixes[key], self._words = self._words, self._words + len(mix)
-        return self._mixes[key]
+    def _table_start(self, view: View, answer: object) -> int:
+        """Return where the alias table of a function's answer starts, adding it if it is new."""
+        # The key holds all that makes the answer legal or not.
+        key = (answer, view.legal, view.round, view.open_stands, view.room, view.bet > 0)
+        if key not in self._table_starts:
+            probabilities = answer_choices(viewed_position(view), answer)
+            table = _alias_table(tuple(sorted(probabilities.items())))
+            start = self._cells_used
+            end = start + len(table)
+            if end > len(self.answers.cells):
+                longer = np.concatenate([self.answers.cells, table])
+                self.answers = self.answers._replace(cells=longer)
+            self.answers.cells[start:end] = table
+            self._table_starts[key] = start
+            self._cells_used = end
+        return self._table_starts[key]
 
 
 @lru_cache(maxsize=4096)
-def _laid_out(chances: tuple[tuple[int, float], ...]) -> list[int]:
-    return list(alias_rows(PolicyTable.of(np.zeros(1, int), [dict(chances)]))[0])
+def _alias_table(probabilities: tuple[tuple[int, float], ...]) -> list[int]:
+    """Return the words of the alias table for some (code, probability) pairs."""
+    policy = PolicyTable.of(np.zeros(1, int), [dict(probabilities)])
+    return list(alias_rows(policy)[0])

@@ -1,4 +1,8 @@
-"""Seka on a GPU. Each thread plays by the rules, with the kernels of hands.py and sessions.py, and has no graph."""
+"""Seka on a GPU.
+
+Each thread plays its own hands by the rules, with the kernels of hands.py and sessions.py, and adds
+them to the same tallies that the processor's jobs return. There is no graph.
+"""
 
 from functools import partial
 from typing import Any, NamedTuple
@@ -16,7 +20,6 @@ from ...engine.cuda import (
     upload,
 )
 from ...engine.dealing import deal_lanes, hand_key
-from ...engine.lanes import block_type
 from ...engine.numba_ext.jit import i32, i64, kernel_helper, u8, u16
 from ...engine.percentiles import Bins, bin_of
 from ...engine.tally import TallyFunction
@@ -26,8 +29,9 @@ from ..rules.scoring import ranking_of
 from ..rules.settings import HAND_SIZE, MAX_PLAYERS
 from ..strategy.lineup import joined_trees
 from ..strategy.tree import BettingTree
-from .buffers import ENDING, FATE_BITS, SHOWN, STEP, TABLE_FIGURES, Batch, Setup, Trace
+from .buffers import ENDING, FATE_BITS, PLAYED_HAND, SHOWN, STEP, TABLE_FIGURES, Batch, Setup, Trace
 from .cards import hand_number
+from .dealing import DEALING_BLOCK
 from .hands import play
 from .sessions import (
     HAND_NUMBERS_PER_SESSION,
@@ -39,192 +43,221 @@ from .sessions import (
 from .simulator import Simulator
 
 _HANDS_IN_A_LAUNCH = 200  # of each session
-_NO_MARK = -1
-_BLOCK = block_type(cards=(np.uint8, HAND_SIZE * MAX_PLAYERS + 1))
+_NOT_CHARTED = -1
 _FIGURES = len(TABLE_FIGURES)
-_OUTCOME = 2 * MAX_PLAYERS + _FIGURES
+_OUTCOME_WIDTH = 2 * MAX_PLAYERS + _FIGURES  # only the graph needs the payments after these
+_FATE_MASK = (1 << FATE_BITS) - 1
 
 
-class _Game(NamedTuple):
+class _DeviceTable(NamedTuple):
+    """A simulator's table, in the GPU's memory."""
+
     setup: Setup
     tree: BettingTree
     stacks: Array  # by player
 
 
-class _Evening(NamedTuple):
-    """What sessions go by, and where they stand between launches."""
+class _DeviceSessions(NamedTuple):
+    """What sessions go by, and where they stand between launches. A thread has one at a time."""
 
-    strategy_at: Array
-    marks: Array  # [hand]: the column of the chart that looks at the stacks after it
-    bins: Bins
+    strategy_at: Array  # as in `Sessions`
+    chart_column: Array  # [hand]: the column that shows the stacks after it, or _NOT_CHARTED
+    bins: Bins  # of the final nets
     chart_bins: Bins
-    tables: SessionTables
-    standing: SessionTotals
+    tables: SessionTables  # a row for each thread
+    totals: SessionTotals  # a column for each thread
 
 
-def _game(table: Simulator, stacks: tuple[int, ...] | None) -> Any:
-    setup = table.setup._replace(replays=bool(table.setup.replays))  # a launch cannot take None
-    return upload(
-        _Game(
-            setup,
-            joined_trees(table.policies),
-            np.array(stacks or [UNLIMITED_CHIPS] * table.players),
-        )
-    )
+def _upload_table(simulator: Simulator, stacks: tuple[int, ...] | None) -> Any:
+    # A launch cannot take None.
+    setup = simulator.setup._replace(replays=bool(simulator.setup.replays))
+    chips = np.array(stacks or [UNLIMITED_CHIPS] * simulator.players)
+    return upload(_DeviceTable(setup, joined_trees(simulator.policies), chips))
 
 
-def hands(table: Simulator, stacks: tuple[int, ...] | None, rotate: bool, by: str) -> TallyFunction:
-    holding, rows = ranking_of(table.rules).holding, table.players * (by == "player")
+def hands(
+    simulator: Simulator, stacks: tuple[int, ...] | None, rotate: bool, by: str
+) -> TallyFunction:
+    """Return the function that tallies hands as `HandsJob.run` does."""
+    holding = ranking_of(simulator.rules).holding
+    # One kernel serves every `by`. The tallies that are not wanted have no rows.
+    player_rows = simulator.players if by == "player" else 0
+    holding_rows = simulator.players if by == "hand" else 0
+    figure_rows = _FIGURES if by == "table" else 0
     tallies = [
-        ("net", (rows, 2)),
-        ("net", (table.players * (by == "hand"), int(holding.max()) + 1, 3)),
-        ("wins", (rows, rows + 1)),
-        ("fates", (rows, SHOWN + 1)),
-        ("figures", (len(TABLE_FIGURES) * (by == "table"), 2)),
+        ("net", (player_rows, 2)),
+        ("net", (holding_rows, int(holding.max()) + 1, 3)),
+        ("wins", (player_rows, player_rows + 1)),
+        ("fates", (player_rows, SHOWN + 1)),
+        ("figures", (figure_rows, 2)),
     ]
-    return partial(tally_on_gpu, _hands, tallies, [(_game(table, stacks), rotate, upload(holding))])
+    launch = (_upload_table(simulator, stacks), rotate, upload(holding))
+    return partial(tally_on_gpu, _tally_hands, tallies, [launch])
 
 
 def comparison(
-    table: Simulator,
+    simulator: Simulator,
     stacks: tuple[int, ...] | None,
     pairs: gpu.EntrantPairs,
     field_size: int | None,
 ) -> TallyFunction:
-    return gpu.comparison(_measure, _game(table, stacks), pairs, field_size)
+    """Return the function that tallies the deals of `compare`."""
+    return gpu.comparison(_measure, _upload_table(simulator, stacks), pairs, field_size)
 
 
 def session_tallies(
     sessions: Sessions, marks: list[int], bins: Bins, chart_bins: Bins
 ) -> TallyFunction:
-    rows, length, columns = (
-        len(sessions.stacks),
-        sessions.length,
-        np.full(sessions.length, _NO_MARK),
+    """Return the function that tallies whole sessions.
+
+    The chart shows the stacks after each count of hands in `marks`, the last of which must be the
+    length of a session.
+    """
+    players = len(sessions.stacks)
+    chart_column = np.full(sessions.length, _NOT_CHARTED)
+    chart_column[np.array(marks) - 1] = range(len(marks))
+    on_device = _DeviceSessions(
+        strategy_at=upload(sessions.strategy_at),
+        chart_column=upload(chart_column),
+        bins=bins,
+        chart_bins=chart_bins,
+        tables=SessionTables(
+            session=device_array(THREADS),
+            size=device_array(THREADS),
+            seated=device_array(THREADS, players),
+            stacks=device_array(THREADS, players),
+        ),
+        totals=SessionTotals(device_array(players, THREADS), device_array(players, THREADS)),
     )
-    columns[np.array(marks) - 1] = range(len(marks))
-    tables = SessionTables(
-        device_array(THREADS),
-        device_array(THREADS),
-        device_array(THREADS, rows),
-        device_array(THREADS, rows),
-    )
-    standing = SessionTotals(device_array(rows, THREADS), device_array(rows, THREADS))
-    evening = _Evening(
-        upload(sessions.strategy_at), upload(columns), bins, chart_bins, tables, standing
-    )
-    game = _game(sessions.simulator, sessions.stacks)
-    tallies = [("net", (rows, 2)), ("hands", (rows, 2)), ("bust", (rows,)), ("ahead", (rows,))]
-    tallies += [("nets", (rows, bins.size)), ("spread", (rows, len(marks), chart_bins.size))]
-    launches = [(game, evening, start) for start in range(0, length, _HANDS_IN_A_LAUNCH)]
-    return partial(tally_on_gpu, _evening, tallies, launches, most=THREADS)
+    tallies = [
+        ("net", (players, 2)),
+        ("hands", (players, 2)),
+        ("bust", (players,)),
+        ("ahead", (players,)),
+        ("nets", (players, bins.size)),
+        ("spread", (players, len(marks), chart_bins.size)),
+    ]
+    table = _upload_table(sessions.simulator, sessions.stacks)
+    starts = range(0, sessions.length, _HANDS_IN_A_LAUNCH)
+    launches = [(table, on_device, start) for start in starts]
+    return partial(tally_on_gpu, _continue_session, tallies, launches, most=THREADS)
 
 
 @kernel_helper
-def _play(
-    game: _Game, number: int, seated: Array, stacks: Array, dealt: Array, outcome: Array
+def _play_one(
+    table: _DeviceTable, number: int, seated: Array, stacks: Array, dealt: Array, outcome: Array
 ) -> None:
-    """The last four are those of a `Batch` of one hand."""
-    setup, block, numbers, places = (
-        game.setup,
-        local_array(1, _BLOCK)[0],
-        local_array(1, i64),
-        local_array(1, i64),
-    )
-    numbers[0], places[0], block.key[0], cards = (
-        number,
-        0,
-        hand_key(setup.seed, number),
-        block.cards,
-    )
-    deal_lanes(block, 0, setup.deck, HAND_SIZE * len(game.stacks), cards)
-    for seat in range(len(game.stacks)):
-        at = HAND_SIZE * seat
+    """Deal and play one hand. The last four arguments are the arrays of its `Batch`."""
+    setup = table.setup
+    players = len(table.stacks)
+    block = local_array(1, DEALING_BLOCK)[0]
+    block.key[0] = hand_key(setup.seed, number)
+    cards = block.cards
+    deal_lanes(block, 0, setup.deck_size, HAND_SIZE * players, cards)
+    for seat in range(players):
+        first = HAND_SIZE * seat
         dealt[seat, 0] = hand_number(
-            u8(setup.gap), cards[at, 0], cards[at + 1, 0], cards[at + 2, 0]
+            u8(setup.gap), cards[first, 0], cards[first + 1, 0], cards[first + 2, 0]
         )
-    batch = Batch(
-        numbers, seated, stacks, dealt[: len(game.stacks)], local_array(1, i64), outcome, 0
-    )
-    trail = Trace(
-        False, local_array(1, STEP), local_array(1, ENDING), local_array((1, 1), i64), None
-    )
-    play(setup, None, game.tree, batch, places, trail)
+    numbers = local_array(1, i64)
+    numbers[0] = number
+    indices = local_array(1, i64)
+    indices[0] = 0
+    workspace = local_array(1, PLAYED_HAND)
+    batch = Batch(numbers, seated, stacks, dealt[:players], local_array(1, i64), outcome, 0)
+    no_trace = Trace(False, local_array(1, STEP), local_array(1, ENDING), workspace, None)
+    play(setup, None, table.tree, batch, indices, no_trace, workspace)
 
 
 @kernel_helper
-def _hands(first: int, count: int, sums: Any, game: _Game, rotate: bool, holding: Array) -> None:
+def _tally_hands(
+    first: int, count: int, sums: Any, table: _DeviceTable, rotate: bool, holding: Array
+) -> None:
+    """Play one thread's hands, and add them to the tallies that `hands` lists."""
     net, by_holding, wins, fates, figures = sums
-    seated, stacks, players = (
-        local_array((1, MAX_PLAYERS), i64),
-        local_array((1, MAX_PLAYERS), i64),
-        len(game.stacks),
-    )
-    dealt, outcome = local_array((MAX_PLAYERS, 1), u16), local_array((1, _OUTCOME), i32)
+    players = len(table.stacks)
+    seated = local_array((1, MAX_PLAYERS), i64)
+    stacks = local_array((1, MAX_PLAYERS), i64)
+    dealt = local_array((MAX_PLAYERS, 1), u16)
+    outcome = local_array((1, _OUTCOME_WIDTH), i32)
     for number in range(first, first + count):
-        moved = number % players if rotate else 0
+        shift = number % players if rotate else 0
         for seat in range(players):
-            seated[0, seat] = seat + moved - players * (seat + moved >= players)
-            stacks[0, seat] = game.stacks[seated[0, seat]]
-        _play(game, number, seated, stacks, dealt, outcome)
+            # This is `(seat + shift) % players`, without the division.
+            seated[0, seat] = seat + shift - players * (seat + shift >= players)
+            stacks[0, seat] = table.stacks[seated[0, seat]]
+        _play_one(table, number, seated, stacks, dealt, outcome)
         for seat in range(players):
-            player, ending = seated[0, seat], outcome[0, players + seat]
+            player = seated[0, seat]
+            finish = outcome[0, players + seat]
             add_moments(net, (player,), outcome[0, seat])
             atomic_add(by_holding, (player, holding[dealt[seat, 0]], 0), 1)
             add_moments(by_holding, (player, holding[dealt[seat, 0]]), outcome[0, seat], 1)
-            atomic_add(wins, (player, ending >> FATE_BITS), 1)
-            atomic_add(fates, (player, ending & (1 << FATE_BITS) - 1), 1)
+            atomic_add(wins, (player, finish >> FATE_BITS), 1)
+            atomic_add(fates, (player, finish & _FATE_MASK), 1)
         for figure in range(_FIGURES):
             add_moments(figures, (figure,), outcome[0, 2 * players + figure])
 
 
 @kernel_helper
-def _measure(game: _Game, number: int, lineup: Array, results: Array) -> int:
-    seated, stacks, outcome = (
-        local_array((1, MAX_PLAYERS), i64),
-        local_array((1, MAX_PLAYERS), i64),
-        local_array((1, _OUTCOME), i32),
-    )
-    for seat in range(len(lineup)):
-        seated[0, seat], stacks[0, seat] = lineup[seat], game.stacks[seat]
-    _play(game, number, seated, stacks, local_array((MAX_PLAYERS, 1), u16), outcome)
-    for seat in range(len(lineup)):
-        results[seat] = outcome[0, seat]
+def _measure(table: _DeviceTable, number: int, seating: Array, nets: Array) -> int:
+    """Do what `Simulator.measure` does, for one hand: fill in `nets` by seat, and return 0."""
+    seated = local_array((1, MAX_PLAYERS), i64)
+    stacks = local_array((1, MAX_PLAYERS), i64)
+    outcome = local_array((1, _OUTCOME_WIDTH), i32)
+    for seat in range(len(seating)):
+        seated[0, seat] = seating[seat]
+        stacks[0, seat] = table.stacks[seat]
+    _play_one(table, number, seated, stacks, local_array((MAX_PLAYERS, 1), u16), outcome)
+    for seat in range(len(seating)):
+        nets[seat] = outcome[0, seat]
     return 0
 
 
 @kernel_helper
-def _evening(session: int, _: int, sums: Any, game: _Game, evening: _Evening, start: int) -> None:
-    """Play some hands of one session, from the hand `start`."""
+def _continue_session(
+    session: int, _: int, sums: Any, table: _DeviceTable, sessions: _DeviceSessions, start: int
+) -> None:
+    """Play one launch's hands of a session, from the hand `start`, and tally what is due."""
     net_sums, hand_sums, bust, ahead, nets, spread = sums
-    players, length, row = len(game.stacks), len(evening.marks), session % len(evening.tables.size)
-    (chips, hands), every, own = evening.standing, evening.tables, slice(row, row + 1)
-    table = SessionTables(every.session[own], every.size[own], every.seated[own], every.stacks[own])
-    seated, outcome, net = (
-        local_array((1, MAX_PLAYERS), i64),
-        local_array((1, _OUTCOME), i32),
-        local_array((MAX_PLAYERS, 1), i32),
+    players = len(table.stacks)
+    length = len(sessions.chart_column)
+    chips, hands_played = sessions.totals
+    tables = sessions.tables
+    thread = session % len(tables.size)
+    row = slice(thread, thread + 1)
+    own = SessionTables(
+        tables.session[row], tables.size[row], tables.seated[row], tables.stacks[row]
     )
+    seated = local_array((1, MAX_PLAYERS), i64)
+    dealt = local_array((MAX_PLAYERS, 1), u16)
+    outcome = local_array((1, _OUTCOME_WIDTH), i32)
+    net = local_array((MAX_PLAYERS, 1), i32)
     if start == 0:
-        table.session[0], table.size[0] = row, players
+        own.session[0] = thread
+        own.size[0] = players
         for player in range(players):
-            table.seated[0, player], hands[player, row] = player, 0
-            table.stacks[0, player] = chips[player, row] = game.stacks[player]
+            own.seated[0, player] = player
+            own.stacks[0, player] = chips[player, thread] = table.stacks[player]
+            hands_played[player, thread] = 0
     for hand in range(start, min(start + _HANDS_IN_A_LAUNCH, length)):
-        if table.size[0] > 1:
+        if own.size[0] > 1:
             for seat in range(players):
-                seated[0, seat] = evening.strategy_at[table.size[0], table.seated[0, seat]]
+                seated[0, seat] = sessions.strategy_at[own.size[0], own.seated[0, seat]]
             number = session * HAND_NUMBERS_PER_SESSION + hand
-            _play(game, number, seated, table.stacks, local_array((MAX_PLAYERS, 1), u16), outcome)
-            for seat in range(table.size[0]):
+            _play_one(table, number, seated, own.stacks, dealt, outcome)
+            for seat in range(own.size[0]):
                 net[seat, 0] = outcome[0, seat]
-            advance_sessions(net[:players], table, evening.standing)
-        for player in range(players * (evening.marks[hand] != _NO_MARK)):
-            gain = chips[player, row] - game.stacks[player]
-            atomic_add(spread, (player, evening.marks[hand], bin_of(evening.chart_bins, gain)), 1)
+            advance_sessions(net[:players], own, sessions.totals)
+        column = sessions.chart_column[hand]
+        if column == _NOT_CHARTED:
+            continue
+        for player in range(players):
+            gain = chips[player, thread] - table.stacks[player]
+            atomic_add(spread, (player, column, bin_of(sessions.chart_bins, gain)), 1)
             if hand == length - 1:
                 add_moments(net_sums, (player,), gain)
-                add_moments(hand_sums, (player,), hands[player, row])
-                atomic_add(bust, (player,), chips[player, row] == 0)
+                add_moments(hand_sums, (player,), hands_played[player, thread])
+                atomic_add(bust, (player,), chips[player, thread] == 0)
                 atomic_add(ahead, (player,), gain > 0)
-                atomic_add(nets, (player, bin_of(evening.bins, gain)), 1)
+                atomic_add(nets, (player, bin_of(sessions.bins, gain)), 1)

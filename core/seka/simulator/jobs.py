@@ -27,7 +27,7 @@ from .buffers import FOLDED, SHOWN
 from .outcomes import total_outcomes
 from .simulator import Simulator
 
-# Each figure's unit, in the order of simulator/buffers.py.
+# Each figure's unit, in the order of `buffers.TABLE_FIGURES`.
 FIGURE_UNITS = {
     "pot": "chips",
     "moves": "moves",
@@ -40,80 +40,94 @@ FIGURE_UNITS = {
 
 @dataclass(frozen=True)
 class HandsJob:
-    table: Simulator
+    """Independent hands at one table, reported by player, by holding or for the whole table."""
+
+    simulator: Simulator
     stacks: tuple[int, ...] | None  # by player
-    rotate: bool
-    by: str = "player"
+    rotate: bool  # whether the deal passes from hand to hand
+    by: str = "player"  # or "hand", for a row for each holding, or "table"
     unit = "hands"
     grain = 4096
 
     def run(self, first: int, count: int) -> Tally:
-        seats = groupby(
-            seatings(first, count, self.table.players, self.rotate), lambda each: tuple(each[1])
-        )
+        """Play `count` hands from the number `first`, and return their tally."""
+        batches = seatings(first, count, self.simulator.players, self.rotate)
+        by_seating = groupby(batches, key=lambda batch: tuple(batch[1]))
         return sum_tallies(
-            self._tally(np.array(seated), (numbers for numbers, _ in group))
-            for seated, group in seats
+            self._tally(np.array(seated), (numbers for numbers, _ in its_batches))
+            for seated, its_batches in by_seating
         )
 
     def on_gpu(self) -> TallyFunction:
+        """Return a function that does what `run` does, on the GPU."""
         from . import gpu
 
-        return gpu.hands(self.table, self.stacks, self.rotate, self.by)
-
-    def _stacks_of(self, seated: Array) -> Array | None:
-        return np.array(self.stacks)[seated] if self.stacks else None
-
-    def _tally(self, seated: Array, batches: Iterator[Array]) -> Tally:
-        played = (self.table.play(numbers, seated, self._stacks_of(seated)) for numbers in batches)
-        if self.by == "table":
-            return {"figures": total_outcomes(played, len(seated), with_figures=True).figures}
-        if self.by == "hand":
-            holding = ranking_of(self.table.rules).holding.astype(np.uint8)
-            by_seat = sum_tallies(
-                {"net": reducers.moments_by_group(each.net(), each.hands, holding)}
-                for each in played
-            )
-        else:
-            net, _, wins, fates = total_outcomes(played, len(seated))
-            by_seat = {"net": net, "wins": wins, "fates": fates}
-        return {name: rows[np.argsort(seated)] for name, rows in by_seat.items()}
+        return gpu.hands(self.simulator, self.stacks, self.rotate, self.by)
 
     def rows(self, tally: Tally, count: int) -> list[Row]:
-        players = player_rows(self.table.labels)
+        """Return the report's rows for the tally of so many hands."""
         if self.by == "table":
             return [
                 {"figure": name, "hands": count} | mean_with_error("value", sums, count)
                 for name, sums in zip(FIGURE_UNITS, tally["figures"])
             ]
         if self.by == "hand":
-            return [
-                player
-                | {"kind": held.kind, "points": held.points, "hands": hands}
-                | mean_with_error("mean_net", (total, squares), hands)
-                for player, groups in zip(players, tally["net"])
-                for held, (hands, total, squares) in zip(
-                    ranking_of(self.table.rules).holdings[::-1], groups[::-1]
-                )
-                if hands
-            ]
+            return self._rows_by_holding(tally)
+        return self._rows_by_player(tally, count)
+
+    def records(self, first: int, count: int) -> Iterator[Record]:
+        """Yield the same hands as `run` plays, as the log writes them."""
+
+        def play(numbers: Array, seated: Array) -> list[Record]:
+            return self.simulator.records(numbers, seated, self._stacks_by_seat(seated))
+
+        return numbered_records(first, count, self.simulator.players, self.rotate, play)
+
+    def _stacks_by_seat(self, seated: Array) -> Array | None:
+        return np.array(self.stacks)[seated] if self.stacks else None
+
+    def _tally(self, seated: Array, batches: Iterator[Array]) -> Tally:
+        """Return the tally, by player, of some batches of hand numbers with one seating."""
+        stacks = self._stacks_by_seat(seated)
+        played = (self.simulator.play(numbers, seated, stacks) for numbers in batches)
+        if self.by == "table":
+            return {"figures": total_outcomes(played, len(seated), with_figures=True).figures}
+        if self.by == "hand":
+            holding = ranking_of(self.simulator.rules).holding.astype(np.uint8)
+            by_seat = sum_tallies(
+                {"net": reducers.moments_by_group(outcomes.net(), outcomes.hands, holding)}
+                for outcomes in played
+            )
+        else:
+            totals = total_outcomes(played, len(seated))
+            by_seat = {"net": totals.net, "wins": totals.sharers, "fates": totals.fates}
+        seat_of_player = np.argsort(seated)
+        return {name: sums[seat_of_player] for name, sums in by_seat.items()}
+
+    def _rows_by_holding(self, tally: Tally) -> list[Row]:
+        """Return a row for each player and each holding that they were dealt, strongest first."""
+        holdings = ranking_of(self.simulator.rules).holdings
+        rows = []
+        for player, by_holding in zip(player_rows(self.simulator.labels), tally["net"]):
+            for holding, (hands, total, squares) in zip(holdings[::-1], by_holding[::-1]):
+                if hands:
+                    row = player | {"kind": holding.kind, "points": holding.points, "hands": hands}
+                    rows.append(row | mean_with_error("mean_net", (total, squares), hands))
+        return rows
+
+    def _rows_by_player(self, tally: Tally, count: int) -> list[Row]:
+        players = player_rows(self.simulator.labels)
         return [
-            player
-            | {
+            {
+                **player,
                 "hands": count,
                 **mean_with_error("mean_net", net, count),
                 "net_sd": standard_deviation(net, count),
+                **win_share_with_error(wins, count),
+                **rate_with_error("fold_rate", fates[FOLDED], count),
+                **rate_with_error("showdown_rate", fates[SHOWN], count),
             }
-            | win_share_with_error(wins, count)
-            | rate_with_error("fold_rate", fates[FOLDED], count)
-            | rate_with_error("showdown_rate", fates[SHOWN], count)
             for player, net, wins, fates in zip(
                 players, tally["net"], tally["wins"], tally["fates"]
             )
         ]
-
-    def records(self, first: int, count: int) -> Iterator[Record]:
-        def play(numbers: Array, seated: Array) -> list[Record]:
-            return self.table.records(numbers, seated, self._stacks_of(seated))
-
-        return numbered_records(first, count, self.table.players, self.rotate, play)

@@ -1,4 +1,8 @@
-"""Sessions: hands in a row, with the stacks carried on. Hand h of session s is hand number 2^17 s + h."""
+"""Sessions: hands in a row, with the stacks carried on.
+
+Many sessions are played side by side, so that one batch holds the next hand of each. Hand h of
+session s, both counted from 0, has the number `s * HAND_NUMBERS_PER_SESSION + h`.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -20,17 +24,17 @@ MAX_SESSIONS = 10**13  # so that hand numbers fit in 64 bits
 class SessionTables(NamedTuple):
     """A row for each session that is still going."""
 
-    session: Array  # its place in `chips` and `hands`
-    size: Array
+    session: Array  # [row]: its column in `SessionTotals`
+    size: Array  # [row]: how many players have chips
     seated: Array  # [row, seat]: the player
     stacks: Array  # [row, seat], ending in zeros
 
 
 class SessionTotals(NamedTuple):
-    """Indexed [player, session]."""
+    """Where every session stands, finished or not."""
 
-    chips: Array
-    hands: Array
+    chips: Array  # [player, session]
+    hands: Array  # [player, session]: how many the player has been dealt into
 
 
 class NextHands(NamedTuple):
@@ -43,73 +47,91 @@ class NextHands(NamedTuple):
 
 @dataclass(frozen=True)
 class Sessions:
+    """Sessions of up to `length` hands, which all start from the same stacks."""
+
     simulator: Simulator
-    strategy_at: Array  # [table size, player]: an index into the simulator's strategies
-    stacks: tuple[int, ...]
+    strategy_at: Array  # [table size, player]: an index into the simulator's policies
+    stacks: tuple[int, ...]  # by player
     length: int
 
     def start(self, count: int) -> SessionTotals:
+        """Return the totals of so many sessions, before their first hand."""
         chips = np.repeat(np.array(self.stacks, np.int64)[:, None], count, axis=1)
         return SessionTotals(chips, np.zeros_like(chips))
 
-    def play(
-        self, first: int, standing: SessionTotals
-    ) -> Iterator[tuple[SessionTables, NextHands]]:
-        """Yields before each hand, and brings `standing` up to date after it."""
-        players, count = standing.chips.shape
-        seated = np.tile(np.arange(players), (count, 1))
+    def play(self, first: int, totals: SessionTotals) -> Iterator[tuple[SessionTables, NextHands]]:
+        """Play the sessions numbered from `first`, one for each column of `totals`.
+
+        This yields before each hand, and brings `totals` up to date after it.
+        """
+        players, count = totals.chips.shape
         tables = SessionTables(
-            np.arange(count), np.full(count, players), seated, standing.chips.T.copy()
+            session=np.arange(count),
+            size=np.full(count, players),
+            seated=np.tile(np.arange(players), (count, 1)),
+            stacks=totals.chips.T.copy(),
         )
         for hand in range(self.length):
             numbers = (first + tables.session) * HAND_NUMBERS_PER_SESSION + hand
-            round_ = NextHands(numbers, self._strategies(tables), tables.stacks)
-            yield tables, round_
-            if not (
-                going := advance_sessions(self.simulator.play(*round_).net(), tables, standing)
-            ):
+            next_hands = NextHands(numbers, self._strategies(tables), tables.stacks)
+            yield tables, next_hands
+            net = self.simulator.play(*next_hands).net()
+            going_on = advance_sessions(net, tables, totals)
+            if not going_on:
                 return
-            tables = SessionTables(*(part[:going] for part in tables))
+            tables = SessionTables(*(array[:going_on] for array in tables))
 
     def _strategies(self, tables: SessionTables) -> Array:
-        if (
-            self.strategy_at == self.strategy_at[-1]
-        ).all():  # they are the same at a table of any size
+        """Return [row, seat]: the index of the policy that plays there."""
+        is_same_at_every_size = (self.strategy_at == self.strategy_at[-1]).all()
+        if is_same_at_every_size:
             return tables.seated
         return self.strategy_at[tables.size[:, None], tables.seated]
 
     def records(self, first: int, count: int) -> Iterator[Record]:
-        told: list[list[Record]] = [[] for _ in range(count)]
-        for hand, (tables, round_) in enumerate(self.play(first, self.start(count)), 1):
-            for session, size, seated, record in zip(
-                *(part.tolist() for part in tables[:3]), self.simulator.records(*round_)
-            ):
+        """Yield the hands of some sessions as the log writes them, one session after another."""
+        by_session: list[list[Record]] = [[] for _ in range(count)]
+        for hand, (tables, next_hands) in enumerate(self.play(first, self.start(count)), 1):
+            records = self.simulator.records(*next_hands)
+            rows = zip(tables.session.tolist(), tables.size.tolist(), tables.seated.tolist())
+            for (session, size, seated), record in zip(rows, records):
                 players = [player + 1 for player in seated[:size]]
-                told[session].append(
-                    {"hand": hand, "session": first + session + 1, "players": players, **record}
-                )
-        for records in told:
+                heading = {"hand": hand, "session": first + session + 1, "players": players}
+                by_session[session].append(heading | record)
+        for records in by_session:
             yield from records
 
 
 @scalar_kernel
-def advance_sessions(net: Array, tables: SessionTables, standing: SessionTotals) -> int:
-    """Pay a hand, move the deal on, and bring the sessions that go on to the front. Returns how many they are."""
-    players, going = u64(len(net)), u64(0)
+def advance_sessions(net: Array, tables: SessionTables, totals: SessionTotals) -> int:
+    """Pay each session's hand from `net[seat, row]`, and seat its players for the next.
+
+    The sessions that go on are moved to the front of `tables`. Return how many they are.
+    """
+    players = u64(len(net))
+    going_on = u64(0)
     for row in range(u64(len(tables.session))):
-        session, dealer = u64(tables.session[row]), players
+        session = u64(tables.session[row])
+        # The next dealer is the player in the earliest seat who still has chips.
+        dealer = players  # nobody yet
         for seat in range(u64(tables.size[row])):
             player = u64(tables.seated[row, seat])
-            standing.chips[player, session] = chips = tables.stacks[row, seat] + net[seat, row]
-            standing.hands[player, session] += 1
+            chips = tables.stacks[row, seat] + net[seat, row]
+            totals.chips[player, session] = chips
+            totals.hands[player, session] += 1
             dealer = select((dealer == players) & (chips > 0), player, dealer)
-        size, player = u64(0), min(dealer, players - u64(1))
+        # Go round the table from the dealer's left, and seat each player who has chips.
+        size = u64(0)
+        player = min(dealer, players - u64(1))
         for seat in range(players):
             player = select(player + u64(1) < players, player + u64(1), u64(0))
-            chips, tables.stacks[going, seat] = standing.chips[player, session], 0
+            chips = totals.chips[player, session]
+            tables.stacks[going_on, seat] = 0
             if chips:
-                tables.seated[going, size], tables.stacks[going, size] = player, chips
+                tables.seated[going_on, size] = player
+                tables.stacks[going_on, size] = chips
                 size += u64(1)
-        tables.session[going], tables.size[going] = session, size
-        going += u64(size > 1)
-    return int(going)
+        tables.session[going_on] = session
+        tables.size[going_on] = size
+        going_on += u64(size > 1)  # otherwise the next session overwrites this row
+    return int(going_on)

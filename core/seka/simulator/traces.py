@@ -1,4 +1,4 @@
-"""Reading a trail: from the kernel's steps to hands as the log writes them."""
+"""Reading a trace: from the kernel's steps to hands as the log writes them."""
 
 from typing import Any
 
@@ -13,48 +13,53 @@ from .buffers import DEALT, TABLE_FIGURES, Batch, Trace
 
 
 def as_steps(steps: Array) -> list[Step]:
-    return [
-        tuple.__new__(Step, step) for step in steps[list(Step._fields)].tolist()
-    ]  # quicker than `Step._make`
+    """Return some rows of `Trace.steps` as `Step`s."""
+    rows = steps[list(Step._fields)].tolist()
+    return [tuple.__new__(Step, row) for row in rows]  # quicker than `Step._make`
 
 
-def read_trace(rules: Rules, batch: Batch, trail: Trace, done: int) -> dict[int, dict[str, Any]]:
-    """The record of each hand that was played to its end, by its place."""
-    names, described, endings = (
-        ranking_of(rules).deck.hand_names,
-        rules.for_logs(),
-        trail.endings[:done],
+def read_trace(rules: Rules, batch: Batch, trace: Trace, done: int) -> dict[int, dict[str, Any]]:
+    """Return, by index in the batch, the records of the first `done` hands of a trace.
+
+    Hands that stopped at a question are left out.
+    """
+    names = ranking_of(rules).deck.hand_names
+    rules_entry = rules.for_logs()
+    rake_column = 2 * len(batch.hands) + TABLE_FIGURES.index("rake")
+    endings = trace.endings[:done]
+    indices = endings["index"]
+    all_steps = as_steps(trace.steps[: endings["steps_end"][-1]])
+    tables = indices if len(batch.stacks) > 1 else [0] * done
+    by_hand = zip(
+        endings[["index", "steps_end", "question"]].tolist(),
+        batch.hands.T[indices].tolist(),
+        batch.stacks[tables].tolist(),
+        batch.outcomes[batch.first_own_row + indices].tolist(),
     )
-    places, steps = endings["place"], as_steps(trail.steps[: endings["end"][-1]])
-    stacks = batch.stacks[places * (len(batch.stacks) > 1)]
-    by_hand = (
-        endings[["place", "end", "question"]],
-        batch.hands.T[places],
-        stacks,
-        batch.outcomes[batch.first_own + places],
-    )
-    records, end, rake = {}, 0, 2 * len(batch.hands) + TABLE_FIGURES.index("rake")
-    for (place, following, question), hands, chips, outcome in zip(
-        *(part.tolist() for part in by_hand)
-    ):
-        told, end, players = steps[end:following], following, len(chips) - chips.count(0)
-        if not question:
-            deals = _deals([names[hand] for hand in hands[:players]], told, names)
-            moves, brought = (
-                [step for step in told if step.move != DEALT],
-                None if chips[0] == UNLIMITED_CHIPS else chips[:players],
-            )
-            records[place] = (
-                record_of(deals, moves, outcome[:players], outcome[rake], brought) | described
-            )
+    records = {}
+    start = 0
+    for (index, end, question), hands, chips, outcome in by_hand:
+        steps = all_steps[start:end]
+        start = end
+        if question:
+            continue
+        players = len(chips) - chips.count(0)
+        deals = _deals([names[hand] for hand in hands[:players]], steps, names)
+        moves = [step for step in steps if step.move != DEALT]
+        stacks = None if chips[0] == UNLIMITED_CHIPS else chips[:players]
+        record = record_of(deals, moves, outcome[:players], outcome[rake_column], stacks)
+        records[index] = record | rules_entry
     return records
 
 
 def _deals(
     first: list[CardNames], steps: list[Step], names: list[CardNames]
 ) -> list[list[CardNames | None]]:
+    """Return the first deal, and then the deal of each replay in a hand's steps."""
     deals: list[list[CardNames | None]] = [[*first]]
-    for step in steps if steps and steps[-1].replay else ():
+    if not steps or not steps[-1].replay:
+        return deals
+    for step in steps:
         if step.replay == len(deals):
             deals.append([None] * len(first))
         if step.move == DEALT:

@@ -1,7 +1,8 @@
-"""Positions for kernels that try many moves from one: a `HandState`, with each seat's node and any show in progress.
+"""Positions as NumPy records, for kernels that try many moves from one position.
 
-A line is an array of places from some root on. The cards are not known, so a private show takes two steps: the
-show itself, after which `rival` is set and both are still in, and then who went out.
+A *line* is an array of such records, in which `line[depth + 1]` follows from `line[depth]`. The
+cards are not known, so a private show takes two steps. After the show itself, `rival` is set and
+both players are still in. The next step's code then says who went out.
 """
 
 from collections.abc import Sequence
@@ -25,45 +26,57 @@ from .tree import OFF_TREE, BettingTree
 POSITION_RECORD = np.dtype(
     [
         *HAND_RECORD.descr,
-        ("node", np.int64, (MAX_PLAYERS,)),
-        ("rival", np.int64),
-        ("move", np.int64),
+        ("node", np.int64, (MAX_PLAYERS,)),  # by seat: in the line-up's joined trees, or OFF_TREE
+        ("rival", np.int64),  # of a show whose loser is still to come, or NOBODY
+        ("move", np.int64),  # the code of the step that led here
     ]
 )
 
 
-def position_record(position: Position, plays: Sequence[AnyPolicy], lineup: Lineup) -> Array:
-    """An array of one place. `plays` are by seat."""
-    place = np.zeros(1, POSITION_RECORD)
+def position_record(position: Position, policies: Sequence[AnyPolicy], lineup: Lineup) -> Array:
+    """Return an array of one POSITION_RECORD. The policies and the line-up are by seat."""
+    record = np.zeros(1, POSITION_RECORD)
     for name, value in asdict(position.hand).items():
-        place[name] = np.resize(value, place[name].shape)
-    place["node"], place["rival"] = OFF_TREE, NOBODY
-    for seat, play in enumerate(plays):
-        if isinstance(play, TabularPolicy) and (node := node_of(play, position, seat)) != OFF_TREE:
-            place["node"][0, seat] = lineup.players[seat]["first_node"] + node
-    return place
+        record[name] = np.resize(value, record[name].shape)
+    record["rival"] = NOBODY
+    record["node"] = OFF_TREE
+    for seat, policy in enumerate(policies):
+        node = node_of(policy, position, seat) if isinstance(policy, TabularPolicy) else OFF_TREE
+        if node != OFF_TREE:
+            record["node"][0, seat] = lineup.players[seat]["first_node"] + node
+    return record
 
 
 @kernel_helper
 def advance(
-    lineup: Lineup, tree: BettingTree, stakes: BettingRules, line: Array, depth: int, made: int
+    lineup: Lineup, tree: BettingTree, rules: BettingRules, line: Array, depth: int, code: int
 ) -> None:
-    """Make `line[depth + 1]` the place after a move's code. It stops at a showdown, and goes on into a replay."""
-    before, move = line[depth], move_of(made)
-    line[depth + 1] = line[
-        depth - (before.rival != NOBODY)
-    ]  # a show is played again once its loser is known
-    after, mover = line[depth + 1], before.seat
-    rival, was_invited = betting.show_rival(after) if move == SHOW else NOBODY, after.invited
-    if rival != NOBODY:
-        after.strength[mover], after.strength[rival] = amount_of(made) == RIVAL_OUT, 0
-    betting.apply_move(after, stakes, move, amount_of(made))
-    after.move = made
-    if rival != NOBODY and amount_of(made) == 0:
-        after.seat, after.live, after.rival = mover, before.live, rival
+    """Make `line[depth + 1]` the position after the move with this code.
+
+    A showdown is left unsettled. A replay's betting starts once everyone has joined or declined.
+    """
+    before = line[depth]
+    mover = before.seat
+    move = move_of(code)
+    amount = amount_of(code)
+    # Once its loser is known, a show is made again from the position before it.
+    source = depth if before.rival == NOBODY else depth - 1
+    line[depth + 1] = line[source]
+    after = line[depth + 1]
+    was_invited = after.invited
+    rival = betting.show_rival(after) if move == SHOW else NOBODY
+    if rival != NOBODY:  # strengths under which the show has the loser that the code names
+        after.strength[mover] = amount == RIVAL_OUT
+        after.strength[rival] = 0
+    betting.apply_move(after, rules, move, amount)
+    after.move = code
+    if rival != NOBODY and amount == 0:  # the show is paid for, and its loser is the next step
+        after.seat = mover
+        after.live = before.live
+        after.rival = rival
     elif not was_invited:
         follow_move(tree, after.node, after, mover, move)
     elif phases.next_phase(after) == phases.DEAL:
-        betting.start_betting(after, stakes)
+        betting.start_betting(after, rules)
         for seat in range(after.players):
             after.node[seat] = first_node(tree, lineup.players[seat], after, seat)

@@ -1,4 +1,7 @@
-"""Any strategy's odds over moves in a position, for many hands at once."""
+"""Any policy's probabilities of moves in a position, for many hands at once.
+
+This is the Python counterpart of lineup.py, and needs no compiled code.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
@@ -39,119 +42,134 @@ from .tree import (
 )
 from .user_functions import answer_choices, ask_blind_or_join
 
-AmountSpread = Callable[
-    [int, int], Iterable[int]
-]  # the amounts from a least to a most that stand for "any amount"
+# Given the least and the most that are legal, it returns the amounts that stand for ANY_AMOUNT.
+AmountSpread = Callable[[int, int], Iterable[int]]
 
 
 def every_amount(least: int, most: int) -> range:
+    """Return all the amounts from `least` to `most`, which is the exact `AmountSpread`."""
     return range(least, most + 1)
 
 
 def move_probabilities(
-    play: AnyPolicy, position: Position, hands: Array, spread: AmountSpread = every_amount
+    policy: AnyPolicy, position: Position, hands: Array, spread: AmountSpread = every_amount
 ) -> dict[Move, Array]:
-    """The chance of each move that it makes, with each of some hands of the deck."""
-    _, stakes, hand, _ = position
-    moves = betting.legal_moves(hand, stakes)
-    if hand.invited or hand.blind:
-        yes, no = (JOIN, DECLINE) if hand.invited else (BLIND, LOOK)
-        chance = np.full(len(hands), _chance_unseen(play, position) * has_bit(moves, yes))
-        return {Move(yes): chance, Move(no): 1 - chance}
-    odds: dict[Move, Array] = {}
-    choices = (
-        _asked(play, position, hands)
-        if isinstance(play, CallbackPolicy)
-        else _looked_up(play, position, hands)
-    )
-    for choice, chance in choices.items():
-        move = legal_move(moves, choice)
-        amounts = [legal_amount(hand, stakes, move, choice) * (move in PRICED_MOVES)]
-        if choice == move_code(move, ANY_AMOUNT) and move in SIZED_MOVES:
-            amounts = list(spread(*position.amount_range(move)))
-        for amount in amounts:
-            odds[Move(move, amount)] = odds.get(Move(move, amount), 0) + chance / len(amounts)
-    return odds
+    """Return each legal move that a policy may make, with its probability for each of `hands`.
 
-
-def _chance_unseen(play: AnyPolicy, position: Position) -> float:
+    `hands` are rows of `Deck.hands`.
+    """
     hand = position.hand
-    if isinstance(play, CallbackPolicy):
-        with play.calling() as caller:
+    moves = betting.legal_moves(hand, position.betting_rules)
+    if hand.invited or hand.blind:
+        accept, refuse = (JOIN, DECLINE) if hand.invited else (BLIND, LOOK)
+        willing = _blind_or_join_probability(policy, position)
+        accepts = np.full(len(hands), willing if has_bit(moves, accept) else 0.0)
+        return {Move(accept): accepts, Move(refuse): 1 - accepts}
+    if isinstance(policy, CallbackPolicy):
+        choices = _asked_choices(policy, position, hands)
+    else:
+        choices = _tabulated_choices(policy, position, hands)
+    probabilities: dict[Move, Array] = {}
+    for choice, probability in choices.items():
+        move = legal_move(moves, choice)
+        if move not in PRICED_MOVES:
+            amounts = [0]
+        elif move in SIZED_MOVES and choice == move_code(move, ANY_AMOUNT):
+            amounts = list(spread(*position.amount_range(move)))
+        else:
+            amounts = [legal_amount(hand, position.betting_rules, move, choice)]
+        for amount in amounts:
+            played = Move(move, amount)
+            probabilities[played] = probabilities.get(played, 0) + probability / len(amounts)
+    return probabilities
+
+
+def _blind_or_join_probability(policy: AnyPolicy, position: Position) -> float:
+    hand = position.hand
+    if isinstance(policy, CallbackPolicy):
+        with policy.calling() as caller:
             return ask_blind_or_join(caller, view_of(position, hand.seat, None, None))
     tied = bit_count(hand.winners)
-    usual = play.join[tied, bit_count(hand.live) - tied] if hand.invited else play.blind[hand.seat]
-    return tree_blind_or_join_probability(
-        play.tree, play.tree.roots, node_of(play, position, hand.seat), hand, float(usual)
-    )
+    joined = bit_count(hand.live) - tied
+    off_tree = float(policy.join[tied, joined] if hand.invited else policy.blind[hand.seat])
+    node = node_of(policy, position, hand.seat)
+    return tree_blind_or_join_probability(policy.tree, policy.tree.roots, node, hand, off_tree)
 
 
-def node_of(play: TabularPolicy, position: Position, seat: int) -> int:
-    """A seat's place in its strategy's tree, or OFF."""
-    hand, tree = position.hand, play.tree
-    if not hand.is_dealt or (root := root_of(tree.roots, hand, seat)) == OFF_TREE:
+def node_of(policy: TabularPolicy, position: Position, seat: int) -> int:
+    """Return a seat's node in its policy's tree, or OFF_TREE, by following this deal's moves."""
+    hand = position.hand
+    tree = policy.tree
+    root = root_of(tree.roots, hand, seat) if hand.is_dealt else OFF_TREE
+    if root == OFF_TREE:
         return OFF_TREE
-    node, steps = (
-        int(tree.roots[root]["node"]),
-        position.betting_steps[tree.roots[root]["moves_before"] :],
-    )
-    for at, step in enumerate(steps):
-        has_paid_since = sum({1 << later.seat for later in steps[at:] if later.paid})
-        node = skip_all_in_seats(
-            tree, node, step.seat, hand.dealt_in, hand.live & ~hand.funded & ~has_paid_since
-        )
-        node = translate_action(
-            tree, node, observed_move_code(step.move, step.bet, step.loser != step.seat)
-        )
-    return skip_all_in_seats(tree, node, hand.seat, hand.dealt_in, hand.live & ~hand.funded)
+    node = int(tree.roots[root]["node"])
+    steps = position.betting_steps[tree.roots[root]["moves_before"] :]
+    all_in = hand.live & ~hand.funded
+    for number, step in enumerate(steps):
+        # A seat that is all in now was not yet at this step, if it has paid since.
+        paid_since = sum({1 << later.seat for later in steps[number:] if later.paid})
+        node = skip_all_in_seats(tree, node, step.seat, hand.dealt_in, all_in & ~paid_since)
+        code = observed_move_code(step.move, step.bet, step.loser != step.seat)
+        node = translate_action(tree, node, code)
+    return skip_all_in_seats(tree, node, hand.seat, hand.dealt_in, all_in)
 
 
-def _looked_up(play: TabularPolicy, position: Position, hands: Array) -> dict[int, Array]:
-    if (row := node_of(play, position, position.seat)) == OFF_TREE:
-        row = play.tree.size + play.has_situations * situation_index(
-            position.hand, position.betting_rules, play.players
-        )
-    mixes = play.policy.entries[row * play.buckets + play.bucket[hands]]
-    choices, chances = play.policy.moves[mixes], play.policy.probabilities[mixes]
+def _tabulated_choices(
+    policy: TabularPolicy, position: Position, hands: Array
+) -> Mapping[int, Array]:
+    """Return the probability of each choice, by hand, from a policy's table."""
+    row = node_of(policy, position, position.seat)
+    if row == OFF_TREE:
+        row = policy.tree.size
+        if policy.has_situations:
+            row += situation_index(position.hand, position.betting_rules, policy.players)
+    table = policy.policy
+    mixed_strategies = table.entries[row * policy.buckets + policy.bucket[hands]]
+    choices = table.moves[mixed_strategies]
+    probabilities = table.probabilities[mixed_strategies]
     return {
-        each: (chances * (choices == each)).sum(axis=1)
-        for each in np.unique(choices[chances > 0]).tolist()
+        choice: (probabilities * (choices == choice)).sum(axis=1)
+        for choice in np.unique(choices[probabilities > 0]).tolist()
     }
 
 
-def _asked(play: CallbackPolicy, position: Position, hands: Array) -> Mapping[int, Array]:
-    """It is asked once for each holding or, if it reads the cards themselves, for each hand."""
-    ranking = ranking_of(position.rules)
-    holdings, chances = (
-        ranking.holding[hands],
-        defaultdict[int, Array](lambda: np.zeros(len(hands))),
-    )
-    view = view_of(position, position.seat, None, None)
-    with play.calling() as caller:
+def _asked_choices(policy: CallbackPolicy, position: Position, hands: Array) -> Mapping[int, Array]:
+    """Return the probability of each choice, by hand, from a user's function.
 
-        def ask(holding: int, cards: tuple[str, ...] | None, which: Array | int) -> None:
+    The function is asked once for each holding or, if it reads the cards, once for each hand.
+    """
+    ranking = ranking_of(position.rules)
+    holdings = ranking.holding[hands]
+    probabilities = defaultdict[int, Array](lambda: np.zeros(len(hands)))
+    view = view_of(position, position.seat, None, None)
+    with policy.calling() as caller:
+
+        def ask(holding: int, cards: tuple[str, ...] | None, indices: Array | int) -> None:
             answer = caller.ask(with_cards(view, ranking.holdings[holding], cards))
-            for choice, chance in answer_choices(position, answer).items():
-                chances[choice][which] = chance
+            for choice, probability in answer_choices(position, answer).items():
+                probabilities[choice][indices] = probability
 
         for holding in np.unique(holdings).tolist():
+            indices = np.flatnonzero(holdings == holding)
             try:
-                ask(holding, None, holdings == holding)
+                ask(holding, None, indices)
             except NeedsCallback:
-                for place in np.flatnonzero(holdings == holding).tolist():
-                    ask(holding, ranking.deck.hand_names[hands[place]], place)
-    return chances
+                for index in indices.tolist():
+                    ask(holding, ranking.deck.hand_names[hands[index]], index)
+    return probabilities
 
 
-def probabilities_in_state(state: State, play: AnyPolicy) -> dict[NamedMove, float]:
+def probabilities_in_state(state: State, policy: AnyPolicy) -> dict[NamedMove, float]:
+    """Return the probability of each move that a policy may make, as `State.after` takes it."""
     position = position_of(state)
-    cards = dealt_cards(state)[-1][position.seat]
-    is_seen = state.view().holding is not None  # until then, any cards will do
-    odds = move_probabilities(
-        play, position, np.array([ranking_in(state).deck.number_of(cards) if is_seen else 0])
-    )
-    return {
-        (MOVE_NAMES[move], amount) if move in SIZED_MOVES else MOVE_NAMES[move]: float(chance)
-        for (move, amount), (chance,) in odds.items()
-        if chance
-    }
+    hand = 0  # until the player has looked, any cards will do
+    if state.view().holding is not None:
+        hand = ranking_in(state).deck.number_of(dealt_cards(state)[-1][position.seat])
+    by_move = move_probabilities(policy, position, np.array([hand]))
+    named: dict[NamedMove, float] = {}
+    for (move, amount), (probability,) in by_move.items():
+        if probability:
+            name = MOVE_NAMES[move]
+            named[(name, amount) if move in SIZED_MOVES else name] = float(probability)
+    return named

@@ -1,98 +1,102 @@
-"""Dealing a block of hands at a time, and walking them through the betting graph."""
+"""The kernel that walks one deal of a batch through the graph, LANES hands at a time.
+
+nodes.py has the graph's layout. Each hand of a block holds the reference of the node that it has
+reached. The turn goes round the table, and at each seat the hands that wait for that seat take one
+step. A hand stops at an END, or at a reference of 0, which reads as an END with no outcome.
+
+A hand's *lane* is its position in the block when it was dealt. As hands stop, the others are packed
+to the front of `node`, `lane` and `key`, so that the loops get shorter. In the loops, `i` is such a
+packed position, and `k` is a position in `listed`, the list of the hands at one type of node.
+
+The loops are short and branch-free, so that they use vectors and overlap their cache misses.
+"""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ....engine import dealing
 from ....engine.arrays import Array
-from ....engine.dealing import draw_address, draw_lanes, make_keys, random_bits, uniform_below
+from ....engine.dealing import draw_address, draw_lanes, random_bits, uniform_below
 from ....engine.lanes import LANES, Block, block_type, copy_lanes, gather, select
 from ....engine.numba_ext.jit import i64, kernel, kernel_helper, u8, u32, u64
-from ...rules import seats
-from ...rules.settings import HAND_SIZE, MAX_PLAYERS
-from ...strategy.lineup import BUCKET_SHIFT, Lineup, alias_cells_start, mixed_strategy_of
-from ..buffers import Batch, Setup
-from ..cards import hand_number
-from . import nodes
-from .nodes import ASK, CELLS, DRAW, MIX, SHOW, TAG_BITS, TURN
-
-BLOCK = block_type(
-    cards=(np.uint8, HAND_SIZE * MAX_PLAYERS + 1),
-    seen=(np.uint32, MAX_PLAYERS),
-    # The hands that go on are packed to the front of these three, and of `key`.
-    node=np.uint32,  # a reference
-    lane=np.uint16,  # where it was dealt
-    held=np.uint32,  # what the seat to move has seen
-    listed=np.uint16,
-    width=np.uint32,
-    end=np.uint32,  # the last reference, by lane
-    live=np.uint32,
-    best=np.uint32,
-    winners=np.uint32,  # a bit for each live seat, and no others
-    bit=np.uint32,
+from ...rules.seats import lowest_bit
+from ...rules.settings import MAX_PLAYERS
+from ...strategy.lineup import (
+    BUCKET_SHIFT,
+    CELL_WORDS,
+    Lineup,
+    alias_cells_start,
+    mixed_strategy_of,
 )
+from ..buffers import Batch
+from . import nodes
+from .nodes import CHANCE, COLUMNS, DRAW, LOOKUP, SHOW, TAG_BITS, TAG_MASK, TURN_MASK
 
-_TAG = (1 << TAG_BITS) - 1
+# Every block also has `key`, and the working arrays `bits`, `index`, `cell` and `coin`.
+BLOCK = block_type(
+    seen=(np.uint32, MAX_PLAYERS),  # [seat, lane]: bucket and strength, as in `Lineup.seen`
+    node=np.uint32,  # [i]: the reference that the hand has reached
+    lane=np.uint16,  # [i]
+    mover_seen=np.uint32,  # [i]: `seen`, for the seat to move
+    listed=np.uint16,  # [k]: the hand's `i`
+    width=np.uint32,  # [k]: of the alias table that the hand draws from
+    end=np.uint32,  # [lane]: the reference at which the hand stopped
+    live=np.uint32,  # [lane]: the seats still in there
+    best=np.uint32,  # [lane]: the best strength among the seats shown so far
+    winners=np.uint32,  # [lane]: the seats that have it, with one bit for each live seat
+    next_bit=np.uint32,  # [lane]: the bit in `winners` of the next live seat
+)
 
 
 class Route(NamedTuple):
     """One deal of a batch, and where its walk starts."""
 
-    words: Array
-    roots: Array  # one for each place, or one for all
-    keys: Array
+    words: Array  # of the graph
+    roots: Array  # one for each hand, or one for all
+    keys: Array  # of each hand's random stream; empty if the walk makes no draws
     replay: int
 
 
 @kernel
-def deal(
-    setup: Setup, replay: int, numbers: Array, keys: Array, hands: Array, blocks: Array
-) -> None:
-    """Fill in `hands[seat, place]`, and the `keys` unless that is empty."""
-    block, gap = blocks[0], u8(setup.gap)
-    for first in range(0, len(numbers), LANES):
-        make_keys(setup.seed, numbers[first:], block.key)
-        copy_lanes(block.key, keys[first:])
-        dealing.deal_lanes(block, replay, setup.deck, HAND_SIZE * len(hands), block.cards)
-        for seat in range(len(hands)):
-            cards, dealt = block.cards[HAND_SIZE * seat :], hands[seat][first:]
-            for i in range(min(LANES, len(dealt))):
-                dealt[i] = hand_number(gap, cards[0, i], cards[1, i], cards[2, i])
-
-
-@kernel
 def walk(lineup: Lineup, branches: bool | None, route: Route, batch: Batch, blocks: Array) -> None:
-    """Fill in the batch's `results`. Unless the graph `branches`, it has only turns and ends."""
-    block, players = blocks[0], len(batch.hands)
+    """Fill in `batch.row_of`, with NO_OUTCOME for each hand that leaves the graph.
+
+    `branches` is None if the graph can have only TURN and END nodes, and the code for the others
+    is then not compiled. `blocks` is working memory: an array of one BLOCK.
+    """
+    block = blocks[0]
+    players = len(batch.hands)
     for first in range(0, len(batch.numbers), LANES):
         for seat in range(players):
-            _look(
-                lineup.seen, batch.seated, seat, first, batch.hands[seat][first:], block.seen[seat]
-            )
-        _start(block, route, first, len(batch.numbers) - first)
-        _bet_out(block, route, branches, lineup, players)
-        _show_down(block, route.words, players)
-        copy_lanes(block.cell, batch.results[first:])
+            hands = batch.hands[seat][first:]
+            _look_at_cards(lineup.seen, batch.seated, seat, first, hands, block.seen[seat])
+        _start_at_roots(block, route, first, len(batch.numbers) - first)
+        _walk_to_ends(block, route, branches, lineup, players)
+        _find_outcomes(block, route.words, players)
+        copy_lanes(block.cell, batch.row_of[first:])
 
 
 @kernel_helper
-def _look(seen: Array, seated: Array, seat: int, first: int, hands: Array, sights: Array) -> None:
+def _look_at_cards(
+    seen: Array, seated: Array, seat: int, first: int, hands: Array, out: Array
+) -> None:
+    """Write what one seat sees of its cards, for the block that starts at the index `first`."""
     if len(seated) == 1:
-        its_own = seen[seated[0, seat]]
-        for i in range(min(LANES, len(hands))):
-            sights[i] = its_own[hands[i]]
+        seen_by_seat = seen[seated[0, seat]]
+        for lane in range(min(LANES, len(hands))):
+            out[lane] = seen_by_seat[hands[lane]]
     else:
-        for i in range(min(LANES, len(hands))):
-            sights[i] = seen[u64(seated[u64(first + i), seat]), hands[i]]
+        for lane in range(min(LANES, len(hands))):
+            out[lane] = seen[u64(seated[u64(first + lane), seat]), hands[lane]]
 
 
 @kernel_helper
-def _start(block: Block, route: Route, first: int, lanes: int) -> None:
-    """Lanes beyond the end of the batch start nowhere."""
-    for_all = route.words[route.roots[0]]
+def _start_at_roots(block: Block, route: Route, first: int, count: int) -> None:
+    """Put each hand at its first node. The lanes from `count` on have no hand, and start at 0."""
+    shared_start = route.words[route.roots[0]]
     for i in range(LANES):
-        block.node[i], block.lane[i] = select(i < lanes, for_all, u32(0)), i
+        block.node[i] = select(i < count, shared_start, u32(0))
+        block.lane[i] = i
     for i in range(min(LANES, len(route.roots) - first)):
         block.node[i] = route.words[route.roots[u64(first + i)]]
     for i in range(min(LANES, len(route.keys) - first)):
@@ -100,198 +104,234 @@ def _start(block: Block, route: Route, first: int, lanes: int) -> None:
 
 
 @kernel_helper
-def _bet_out(
+def _walk_to_ends(
     block: Block, route: Route, branches: bool | None, lineup: Lineup, players: int
 ) -> None:
-    """The turn goes round the table, and a hand waits until it comes to the seat that is to move."""
-    hands, seat, words = u64(LANES), 0, route.words
+    """Move every hand on until it stops, and leave its last reference in `end`."""
+    words = route.words
+    hands = u64(LANES)  # how many are packed at the front
+    seat = 0
     if branches is not None:
         _draw_blinds(block, words, route.replay)
     while hands:
-        going, tags = _move(block, words, hands, seat)
+        going_on, tags = _take_turns(block, words, hands, seat)
         if branches is not None:
-            if tags & MIX:
-                _draw_mixes(block, words, _list(block, hands, MIX), route.replay)
-            if tags & ASK:
-                _ask(block, words, _list(block, hands, ASK), lineup, route.replay)
+            if tags & CHANCE:
+                _draw_chances(block, words, _list_hands(block, hands, CHANCE), route.replay)
+            if tags & LOOKUP:
+                _look_up(block, words, _list_hands(block, hands, LOOKUP), lineup, route.replay)
             if tags & SHOW:
-                _compare(block, words, _list(block, hands, SHOW))
-        if u64(3) * going < hands:
+                _compare_hands(block, words, _list_hands(block, hands, SHOW))
+        if u64(3) * going_on < hands:  # packing is slow, so it waits until most have stopped
             hands = _pack(block, hands)
-        seat = (seat + 1) * (seat + 1 < players)
+        seat = seat + 1 if seat + 1 < players else 0
 
 
 @kernel_helper
 def _draw_blinds(block: Block, words: Array, replay: int) -> None:
-    """Their mixes come first, and each blind leads to the next. All the lanes are at the first, so vectors pay."""
+    """Pass the chain of blinds at the start of a deal, for the hands that start where lane 0 does.
+
+    Most lanes are at the same CHANCE node here, so one draw in vectors serves them all. Hands that
+    start elsewhere are left for `_draw_chances`.
+    """
     node = block.node[0]
-    while node & MIX:
-        mix, comes_further = i64(node >> TAG_BITS), u32(0)
-        draw_lanes(block, draw_address(replay, 0, i64(words[mix + DRAW])))
-        cut, blind, look = words[mix + CELLS], words[mix + CELLS + 1], words[mix + CELLS + 2]
+    while node & CHANCE:
+        chance = i64(node >> TAG_BITS)
+        draw_lanes(block, draw_address(replay, 0, i64(words[chance + DRAW])))
+        threshold = words[chance + COLUMNS]
+        after_blind = words[chance + COLUMNS + 1]
+        after_look = words[chance + COLUMNS + 2]
+        any_blind = u32(0)
         for i in range(LANES):
-            goes_blind, is_here = u32(block.bits[i] >> u64(32)) < cut, block.node[i] == node
-            block.node[i] = select(is_here, select(goes_blind, blind, look), block.node[i])
-            comes_further = u32(comes_further | u32(is_here & goes_blind))
-        node = select(comes_further != 0, blind, u32(0))
+            is_blind = u32(block.bits[i] >> u64(32)) < threshold
+            is_here = block.node[i] == node
+            following = select(is_blind, after_blind, after_look)
+            block.node[i] = select(is_here, following, block.node[i])
+            any_blind = u32(any_blind | u32(is_here & is_blind))
+        node = select(any_blind != 0, after_blind, u32(0))
 
 
 @kernel_helper
-def _move(block: Block, words: Array, hands: int, seat: int) -> tuple[int, int]:
-    """Move on the hands in which it is a seat's turn. Returns how many hands go on, and the bits of all their tags."""
+def _take_turns(block: Block, words: Array, hands: int, seat: int) -> tuple[int, int]:
+    """Move on the hands that are at a TURN of one seat.
+
+    Return how many of all the hands have not stopped, and the OR of all their references.
+    """
     seen = block.seen[seat]
     if hands < LANES:
-        for each in range(hands):
-            block.held[each] = seen[block.lane[each]]
-        seen = block.held[:]
-    for each in range(hands):
-        node = block.node[each]
-        word = u32(u32(node >> u32(TAG_BITS)) + u32(1) + u32(seen[each] >> u32(BUCKET_SHIFT)))
-        block.index[each] = select(u32(node & u32(TURN)) == u32(seat + 1), word, u32(0))
-    for each in range(hands):
-        block.cell[each] = words[block.index[each]]
-    tags = going = u32(0)
-    for each in range(hands):
-        block.node[each] = node = select(block.index[each] != 0, block.cell[each], block.node[each])
-        tags, going = u32(tags | node), u32(going + u32(node & u32(_TAG) != 0))
-    return u64(going), tags
+        for i in range(hands):
+            block.mover_seen[i] = seen[block.lane[i]]
+        seen = block.mover_seen[:]
+    # `index` gets the slot to read, or 0 for a hand that is not at such a turn.
+    for i in range(hands):
+        node = block.node[i]
+        bucket = u32(seen[i] >> u32(BUCKET_SHIFT))
+        slot = u32(u32(node >> u32(TAG_BITS)) + u32(nodes.BUCKET_SLOTS) + bucket)
+        block.index[i] = select(u32(node & u32(TURN_MASK)) == u32(seat + 1), slot, u32(0))
+    for i in range(hands):
+        block.cell[i] = words[block.index[i]]
+    tags = going_on = u32(0)
+    for i in range(hands):
+        node = select(block.index[i] != 0, block.cell[i], block.node[i])
+        block.node[i] = node
+        tags = u32(tags | node)
+        going_on = u32(going_on + u32(node & u32(TAG_MASK) != 0))
+    return u64(going_on), tags
 
 
 @kernel_helper
-def _place(block: Block, each: int) -> Any:
-    """Of the node of a listed hand."""
-    return u64(block.node[block.listed[each]] >> u32(TAG_BITS))
+def _listed_address(block: Block, k: int) -> Any:
+    """Return the address of the node that a listed hand is at."""
+    return u64(block.node[block.listed[k]] >> u32(TAG_BITS))
 
 
 @kernel_helper
-def _draw_mixes(block: Block, words: Array, listed: int, replay: int) -> None:
-    """Short loops let the processor overlap more hands than one long one, and one of them is in vectors."""
-    for each in range(listed):
-        block.index[each] = mix = _place(block, each)
-        block.cell[each], block.width[each] = words[mix + u64(DRAW)], words[mix + u64(nodes.WIDTH)]
-    _draw_columns(block, listed, replay)
-    for each in range(listed):
-        cell = u64(block.index[each]) + u64(CELLS)
-        block.node[block.listed[each]] = words[cell + u64(1) + u64(block.coin[each] >= words[cell])]
+def _draw_chances(block: Block, words: Array, count: int, replay: int) -> None:
+    """Move on the `count` listed hands, which are at CHANCE nodes."""
+    for k in range(count):
+        chance = _listed_address(block, k)
+        block.index[k] = chance
+        block.cell[k] = words[chance + u64(DRAW)]
+        block.width[k] = words[chance + u64(nodes.WIDTH)]
+    _draw_columns(block, count, replay)
+    for k in range(count):
+        cell = u64(block.index[k]) + u64(COLUMNS)
+        side = u64(block.coin[k] >= words[cell])
+        block.node[block.listed[k]] = words[cell + u64(1) + side]
 
 
 @kernel_helper
-def _draw_columns(block: Block, listed: int, replay: int) -> None:
-    """Make the draws in `cell`. Each moves its `index` on to one of `width` columns, and tosses a `coin`."""
-    for each in range(listed):
-        block.bits[each] = block.key[block.listed[each]]
-    for each in range(listed):
-        bits = random_bits(block.bits[each], draw_address(replay, 0, i64(block.cell[each])))
-        block.index[each] += u32(3) * uniform_below(bits, block.width[each])
-        block.coin[each] = bits >> u64(32)
+def _draw_columns(block: Block, count: int, replay: int) -> None:
+    """Make each listed hand's draw, which `cell` names, from an alias table of `width` columns.
+
+    `index` is advanced by the column's offset, and `coin` gets 32 bits to pick the column's side.
+    """
+    for k in range(count):
+        block.bits[k] = block.key[block.listed[k]]
+    for k in range(count):
+        # A DRAW word holds the purpose as well as the index.
+        bits = random_bits(block.bits[k], draw_address(replay, 0, i64(block.cell[k])))
+        block.index[k] += u32(CELL_WORDS) * uniform_below(bits, block.width[k])
+        block.coin[k] = bits >> u64(32)
 
 
 @kernel_helper
-def _ask(block: Block, words: Array, listed: int, lineup: Lineup, replay: int) -> None:
-    """These words are seldom in the cache. Each loop waits for just one, so that it waits for many hands at once."""
-    for each in range(listed):
-        block.cell[each] = words[_place(block, each) + u64(DRAW)]
-    for each in range(listed):
-        turn, lane = _place(block, each), block.lane[block.listed[each]]
-        player, seen = (
-            lineup.players[words[turn + u64(nodes.STRATEGY)]],
-            block.seen[words[turn + u64(nodes.SEAT)], lane],
-        )
-        block.index[each] = alias_cells_start(
-            player,
-            mixed_strategy_of(
-                lineup, player, i64(words[turn + u64(nodes.ROW)]), seen >> BUCKET_SHIFT
-            ),
-        )
-    for each in range(listed):
-        block.width[each] = lineup.cells[block.index[each]]
-    _draw_columns(block, listed, replay)
-    for each in range(listed):
-        cell = u64(block.index[each]) + u64(1)
-        block.cell[each] = lineup.cells[
-            cell + u64(1) + u64(block.coin[each] >> u32(1) >= lineup.cells[cell])
-        ]
-        block.index[each] = words[_place(block, each)]
-    while listed:  # each hand goes down its links, to that of the choice in `cell` or to the end
-        for each in range(listed):
-            link = u64(block.index[each])
-            is_found = words[link + u64(nodes.KEY)] == block.cell[each]
-            block.node[block.listed[each]] = words[link + u64(nodes.CHILD)] * is_found
-            block.index[each] = words[link] * ((link != 0) & (not is_found))
-        listed, before = u64(0), listed
-        for each in range(before):
-            hand, choice, link = block.listed[each], block.cell[each], block.index[each]
-            block.listed[listed], block.cell[listed], block.index[listed] = hand, choice, link
-            listed += u64(link != 0)
+def _look_up(block: Block, words: Array, count: int, lineup: Lineup, replay: int) -> None:
+    """Move on the `count` listed hands, which are at LOOKUP nodes.
+
+    These words are seldom in the processor's cache. Each loop waits for just one load from memory
+    for each hand, so that the loads of many hands overlap.
+    """
+    # Find each hand's alias table in the line-up.
+    for k in range(count):
+        block.cell[k] = words[_listed_address(block, k) + u64(DRAW)]
+    for k in range(count):
+        turn = _listed_address(block, k)
+        player = lineup.players[words[turn + u64(nodes.STRATEGY)]]
+        seen = block.seen[words[turn + u64(nodes.SEAT)], block.lane[block.listed[k]]]
+        row = i64(words[turn + u64(nodes.ROW)])
+        mixed_strategy = mixed_strategy_of(lineup, player, row, seen >> BUCKET_SHIFT)
+        block.index[k] = alias_cells_start(player, mixed_strategy)
+    for k in range(count):
+        block.width[k] = lineup.cells[block.index[k]]
+
+    # Draw its choice into `cell`, and put the node's first link in `index`.
+    _draw_columns(block, count, replay)
+    for k in range(count):
+        cell = u64(block.index[k]) + u64(1)
+        side = u64(block.coin[k] >> u32(1) >= lineup.cells[cell])  # these thresholds have 31 bits
+        block.cell[k] = lineup.cells[cell + u64(1) + side]
+        block.index[k] = words[_listed_address(block, k)]
+
+    # Each pass tries one link for each hand, and keeps the hands that must try another.
+    while count:
+        for k in range(count):
+            link = u64(block.index[k])
+            is_found = words[link + u64(nodes.KEY)] == block.cell[k]
+            block.node[block.listed[k]] = words[link + u64(nodes.CHILD)] * is_found
+            block.index[k] = words[link] * ((link != 0) & (not is_found))
+        kept = u64(0)
+        for k in range(count):
+            next_link = block.index[k]
+            block.listed[kept] = block.listed[k]
+            block.cell[kept] = block.cell[k]
+            block.index[kept] = next_link
+            kept += u64(next_link != 0)
+        count = kept
 
 
 @kernel_helper
-def _compare(block: Block, words: Array, listed: int) -> None:
-    for each in range(listed):
-        show, lane = _place(block, each), block.lane[block.listed[each]]
-        own, other = (
-            u8(block.seen[words[show + u64(nodes.ASKER)], lane]),
-            u8(block.seen[words[show + u64(nodes.RIVAL)], lane]),
-        )
-        block.node[block.listed[each]] = words[
-            show + u64(nodes.IF_EQUAL) + u64(own > other) - u64(own < other)
-        ]
+def _compare_hands(block: Block, words: Array, count: int) -> None:
+    """Move on the `count` listed hands, which are at SHOW nodes."""
+    for k in range(count):
+        show = _listed_address(block, k)
+        lane = block.lane[block.listed[k]]
+        # The low byte of `seen` is the strength.
+        asker = u8(block.seen[words[show + u64(nodes.ASKER)], lane])
+        rival = u8(block.seen[words[show + u64(nodes.RIVAL)], lane])
+        slot = show + u64(nodes.EQUAL_SLOT) + u64(asker > rival) - u64(asker < rival)
+        block.node[block.listed[k]] = words[slot]
 
 
 @kernel_helper
 def _pack(block: Block, hands: int) -> Any:
-    """Set aside the hands that have ended, and return how many are left."""
+    """Save every hand's reference in `end`, drop those that have stopped, and count the rest."""
     if hands == LANES:
         copy_lanes(block.node, block.end)
     else:
-        for each in range(hands):
-            block.end[block.lane[each]] = block.node[each]
-    left = _list(block, hands, _TAG)
-    for each in range(left):
-        old = block.listed[each]
-        block.node[each], block.lane[each], block.key[each] = (
-            block.node[old],
-            block.lane[old],
-            block.key[old],
-        )
-    return left
+        for i in range(hands):
+            block.end[block.lane[i]] = block.node[i]
+    count = _list_hands(block, hands, TAG_MASK)
+    for k in range(count):
+        i = block.listed[k]
+        block.node[k] = block.node[i]
+        block.lane[k] = block.lane[i]
+        block.key[k] = block.key[i]
+    return count
 
 
 @kernel_helper
-def _list(block: Block, hands: int, tag: int) -> Any:
+def _list_hands(block: Block, hands: int, tag_bits: int) -> Any:
     """Put in `listed` the hands whose tags have any of some bits, and return how many they are."""
-    found = u64(0)
-    for first in range(u64(0), hands, u64(64)):  # a vector loop finds them, as the bits of a word
-        bits = 0
-        for each in range(64):
-            bits |= i64(block.node[first + u64(each)] & u32(tag) != 0) << each
-        bits &= -1 if hands - first >= 64 else (1 << i64(hands - first)) - 1
-        while bits:
-            block.listed[found] = first + u64(seats.lowest_bit(bits))
-            found, bits = found + u64(1), bits & bits - 1
-    return found
+    count = u64(0)
+    for first in range(u64(0), hands, u64(64)):
+        # A vector loop tests 64 hands, and leaves the results as the bits of one word.
+        matches = 0
+        for bit in range(64):
+            matches |= i64(block.node[first + u64(bit)] & u32(tag_bits) != 0) << bit
+        matches &= -1 if hands - first >= 64 else (1 << i64(hands - first)) - 1
+        while matches:
+            block.listed[count] = first + u64(lowest_bit(matches))
+            count += u64(1)
+            matches &= matches - 1
+    return count
 
 
 @kernel_helper
-def _show_down(block: Block, words: Array, players: int) -> None:
-    """Leave each lane's result in `cell`."""
-    for i in range(LANES):
-        block.index[i] = block.end[i] >> u32(TAG_BITS)
-        block.best[i], block.winners[i], block.bit[i] = 0, 0, 1
+def _find_outcomes(block: Block, words: Array, players: int) -> None:
+    """Find the winners at each lane's END, and leave the row of their outcome in `cell`."""
+    for lane in range(LANES):
+        block.index[lane] = block.end[lane] >> u32(TAG_BITS)
+        block.best[lane] = 0
+        block.winners[lane] = 0
+        block.next_bit[lane] = 1
     gather(words, block.index, block.live)
     for seat in range(players):
-        _show(block, block.seen[seat], u32(1 << seat))
-    for i in range(LANES):
-        block.index[i] = u32(block.index[i] + u32(1) + block.winners[i])
+        _show_seat(block, block.seen[seat], u32(1 << seat))
+    for lane in range(LANES):
+        block.index[lane] = u32(block.index[lane] + u32(nodes.OUTCOME_ROWS) + block.winners[lane])
     gather(words, block.index, block.cell)
 
 
 @kernel_helper
-def _show(block: Block, seen: Array, seat_bit: Any) -> None:
-    for i in range(LANES):
-        is_in, best = block.live[i] & seat_bit != 0, block.best[i]
-        strength, bit = select(is_in, u32(u8(seen[i])), u32(0)), select(is_in, block.bit[i], u32(0))
-        block.winners[i] = select(strength > best, u32(0), block.winners[i]) | select(
-            strength >= best, bit, u32(0)
-        )
-        block.best[i], block.bit[i] = max(best, strength), block.bit[i] + bit
+def _show_seat(block: Block, seen: Array, seat_bit: Any) -> None:
+    """Update each lane's `best` and `winners` with one seat's hand, where that seat is still in."""
+    for lane in range(LANES):
+        is_in = block.live[lane] & seat_bit != 0
+        best = block.best[lane]
+        strength = select(is_in, u32(u8(seen[lane])), u32(0))
+        bit = select(is_in, block.next_bit[lane], u32(0))
+        earlier_winners = select(strength > best, u32(0), block.winners[lane])
+        block.winners[lane] = earlier_winners | select(strength >= best, bit, u32(0))
+        block.best[lane] = max(best, strength)
+        block.next_bit[lane] += bit

@@ -1,96 +1,104 @@
-"""A batch's way through the graph: its first deals, then its replays, and last whether its stacks were deep enough."""
-
-from typing import NamedTuple
+"""Walking whole hands through the graph: first deals, then replays, and a check of the stacks."""
 
 import numpy as np
 
 from ....engine.arrays import Array, Scratch
 from ....engine.numba_ext.jit import scalar_kernel, u64
-from ..buffers import Batch, Setup
+from ..buffers import NO_OUTCOME, Batch, Setup
+from ..dealing import deal
 from . import lanes
 from .nodes import Graph
 
-_BLOCK_SPACE, _KEYS_SPACE = Scratch(lanes.BLOCK), Scratch(np.uint64)
-_REPLAY_SPACE, _LIST_SPACE = Scratch(np.uint16), Scratch(np.int64)
+_BLOCK_SPACE = Scratch(lanes.BLOCK)
+_REPLAY_HANDS_SPACE = Scratch(np.uint16)
+_TIED_SPACE = Scratch(np.int64)
 
 
-class Walker(NamedTuple):
-    setup: Setup
-    branches: (
-        bool | None
-    )  # None if the graph can have only turns and ends, so that the rest is not compiled
+def walk_hands(graph: Graph, setup: Setup, branches: bool, roots: Array, batch: Batch) -> Array:
+    """Deal a batch, and fill in `batch.row_of`, with NO_OUTCOME where the graph does not know.
 
-    def deal(self, batch: Batch, replay: int = 0) -> Array:
-        """Fill in the batch's `hands`. Returns their keys, if a walk has draws to make."""
-        keys = _KEYS_SPACE(len(batch.numbers) if self.branches else 0)
-        lanes.deal(self.setup, replay, batch.numbers, keys, batch.hands, _BLOCK_SPACE(1))
-        return keys
+    Return the indices of the missed hands that the graph could learn. That leaves out those with
+    more replays than it keeps. `branches` says whether it may have more than TURN and END nodes.
+    """
 
-    def walk(self, graph: Graph, roots: Array, batch: Batch) -> Array:
-        """Deal the hands and fill in their `results`, or 0. Returns the places of those that the graph could learn.
+    def walk_deal(hands: Batch, starts: Array, replay: int) -> None:
+        keys = deal(setup, hands, replay, with_keys=branches)
+        route = lanes.Route(graph.words, starts, keys, replay)
+        lanes.walk(setup.lineup, branches or None, route, hands, _BLOCK_SPACE(1))
 
-        A replay is a walk from another root, and its outcome is added to that of the deals before it.
-        """
-        self._walk_deal(graph, roots, batch, 0)
-        places, replay = _tied(graph, batch.results) if self.setup.replays else np.arange(0), 1
-        results = batch.results.take(places)
-        while len(places) and replay <= graph.replays:
-            seated = batch.seated.take(places, axis=0) if len(batch.seated) > 1 else batch.seated
-            hands = _REPLAY_SPACE(len(batch.hands), len(places))
-            again = batch._replace(
-                numbers=batch.numbers.take(places), seated=seated, hands=hands, results=results
-            )
-            self._walk_deal(graph, graph.sequels.take(results), again, replay)
-            _add_replays(batch, places, results)
-            tied = _tied(graph, results)
-            places, results, replay = places.take(tied), results.take(tied), replay + 1
-        missed = np.flatnonzero(batch.results == 0)
-        batch.results[places] = 0
-        return missed
-
-    def _walk_deal(self, graph: Graph, roots: Array, batch: Batch, replay: int) -> None:
-        route = lanes.Route(graph.words, roots, self.deal(batch, replay), replay)
-        lanes.walk(self.setup.lineup, self.branches, route, batch, _BLOCK_SPACE(1))
-
-
-def _tied(graph: Graph, results: Array) -> Array:
-    """Which of some results a replay follows."""
-    tied = _LIST_SPACE(len(results))
-    return tied[: _list_tied(graph.sequels, results, tied)].copy()
-
-
-@scalar_kernel
-def _list_tied(sequels: Array, results: Array, tied: Array) -> int:
-    found = u64(0)
-    for each in range(len(results)):
-        tied[found] = each
-        found += u64(sequels[results[each]] != 0)
-    return int(found)
-
-
-@scalar_kernel
-def _add_replays(batch: Batch, places: Array, results: Array) -> None:
-    """The sums are close together, for the cache, in rows after those of the places."""
-    for each in range(len(places)):
-        place = u64(places[each])
-        row, replay = u64(batch.results[place]), batch.outcomes[results[each]]
-        own = (
-            row if row >= u64(batch.first_own) else u64(batch.first_own + len(batch.results) + each)
+    walk_deal(batch, roots, 0)
+    # A replay is a walk from another root, and its outcome is added to that of the deals before.
+    tied = _find_tied(graph, batch.row_of) if setup.replays else np.arange(0)
+    last_rows = batch.row_of.take(tied)  # of each tied hand's latest deal
+    replay = 1
+    while len(tied) and replay <= graph.max_replays:
+        replays = batch._replace(
+            numbers=batch.numbers.take(tied),
+            seated=batch.seated.take(tied, axis=0) if len(batch.seated) > 1 else batch.seated,
+            hands=_REPLAY_HANDS_SPACE(len(batch.hands), len(tied)),
+            row_of=last_rows,
         )
-        for column in range(len(replay)):
-            batch.outcomes[own, column] = batch.outcomes[row, column] + replay[column]
-        batch.results[place] = own * u64(results[each] != 0)
+        walk_deal(replays, graph.replay_root.take(last_rows), replay)
+        _add_replays(batch, tied, last_rows)
+        tied_again = _find_tied(graph, last_rows)
+        tied = tied.take(tied_again)
+        last_rows = last_rows.take(tied_again)
+        replay += 1
+    missed = np.flatnonzero(batch.row_of == NO_OUTCOME)
+    batch.row_of[tied] = NO_OUTCOME
+    return missed
+
+
+def _find_tied(graph: Graph, rows: Array) -> Array:
+    """Return the positions in `rows` of the outcomes that a replay follows."""
+    tied = _TIED_SPACE(len(rows))
+    count = _list_tied(graph.replay_root, rows, tied)
+    return tied[:count].copy()
 
 
 @scalar_kernel
-def forget_short_hands(graph: Graph, batch: Batch, least_stack: int, spare_chips: int) -> None:
-    """Of hands played with endless chips, clear the result of each that would leave a seat no more than those."""
+def _list_tied(replay_root: Array, rows: Array, tied: Array) -> int:
+    count = u64(0)
+    for i in range(len(rows)):
+        tied[count] = i  # overwritten unless it counts, which saves a branch
+        count += u64(replay_root[rows[i]] != 0)
+    return int(count)
+
+
+@scalar_kernel
+def _add_replays(batch: Batch, indices: Array, replay_rows: Array) -> None:
+    """Add the outcome of a replay to that of each of some hands, or mark the hand as missed.
+
+    Shared rows must not change, so a hand's first sum goes to a new row. These new rows follow
+    those of the hands played by the rules, and lie close together for the processor's cache.
+    """
+    first_sum_row = batch.first_own_row + len(batch.row_of)
+    for i in range(len(indices)):
+        index = u64(indices[i])
+        row = u64(batch.row_of[index])
+        replay = batch.outcomes[replay_rows[i]]
+        sum_row = row if row >= u64(batch.first_own_row) else u64(first_sum_row + i)
+        for column in range(len(replay)):
+            batch.outcomes[sum_row, column] = batch.outcomes[row, column] + replay[column]
+        batch.row_of[index] = sum_row * u64(replay_rows[i] != NO_OUTCOME)
+
+
+@scalar_kernel
+def forget_short_hands(graph: Graph, batch: Batch, least_stack: int, deep_stack: int) -> None:
+    """Clear the outcomes, found with unlimited chips, that the real stacks might have changed.
+
+    Those are the hands that would leave some seat with no more than `deep_stack` chips.
+    `least_stack` is the smallest in the batch, and lets most hands skip the test.
+    """
     players = u64(len(batch.hands))
-    paid = u64(batch.outcomes.shape[1]) - players
-    for place in range(u64(len(batch.results))):
-        own, row, is_short = place * u64(len(batch.stacks) > 1), batch.results[place], False
-        if row >= batch.first_own or least_stack <= graph.most_paid[row] + spare_chips:
+    first_paid_column = u64(batch.outcomes.shape[1]) - players
+    for index in range(u64(len(batch.row_of))):
+        table = index * u64(len(batch.stacks) > 1)
+        row = batch.row_of[index]
+        if row >= batch.first_own_row or least_stack <= graph.most_paid[row] + deep_stack:
+            is_short = False
             for seat in range(players):
-                stack = batch.stacks[own, seat]
-                is_short |= (stack > 0) & (stack <= batch.outcomes[row, paid + seat] + spare_chips)
-            batch.results[place] *= not is_short
+                stack = batch.stacks[table, seat]
+                paid = batch.outcomes[row, first_paid_column + seat]
+                is_short |= (stack > 0) & (stack <= paid + deep_stack)
+            batch.row_of[index] *= not is_short  # NO_OUTCOME is 0

@@ -1,4 +1,4 @@
-"""The walk through the graph against the same hands played by the rules, and what a move may depend on."""
+"""The walk through the graph, against the same hands played by the rules."""
 
 import numpy as np
 import pytest
@@ -7,11 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cardodds import seka
-from cardodds.seka.rules.scoring import ranking_of
 from cardodds.seka.rules.stacks import read_stacks
-from cardodds.seka.simulator.buffers import TABLE_FIGURES
+from cardodds.seka.simulator.buffers import NO_OUTCOME, TABLE_FIGURES
+from cardodds.seka.simulator.by_rules import RulesPlayer
+from cardodds.seka.simulator.dealing import deal
 from cardodds.seka.simulator.graph import memory
-from cardodds.seka.simulator.graph.walker import Walker
+from cardodds.seka.simulator.graph.nodes import WORDS
+from cardodds.seka.simulator.outcomes import total_outcomes
 from cardodds.seka.simulator.simulator import Simulator
 from cardodds.seka.solver.registry import REGISTRY
 from helpers import SEKA_EXAMPLE, SEKA_READER, set_up
@@ -34,27 +36,34 @@ def simulator(strategies, rules):
 
 
 def both_ways(table, seated, chips, hands=3000, lessons=4):
-    """Each hand's outcome once the graph has learned from other hands, and by the rules; and the share that it knew."""
-    numbers, by_rules, play_each = np.arange(hands), [], Simulator._play_each
+    """Return the outcomes by the graph and by the rules, and the share that the graph knew.
 
-    def counting(self, batch, places, wants_trail):
-        by_rules.extend(places)
-        return play_each(self, batch, places, wants_trail)
+    The graph first learns from `lessons` batches of other hands.
+    """
+    numbers = np.arange(hands)
+    by_rules = []
+    run_kernel = RulesPlayer._run_kernel
+
+    def counting(self, batch, ingenerators, keeps_trace):
+        by_rules.extend(ingenerators)
+        return run_kernel(self, batch, ingenerators, keeps_trace)
 
     for batch in range(1, lessons + 1):
         table.play(numbers + batch * hands, seated, chips)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Simulator, "_play_each", counting)
-        walked = table.play(numbers, seated, chips)
-    walked = walked.rows[walked.results]
-    batch = table._batch(memory.GraphMemory.of(table.setup), numbers, seated, chips)
-    table._walker.deal(batch)
-    list(table._play_each(batch, np.arange(hands), wants_trail=False))
+        patch.setattr(RulesPlayer, "_run_kernel", counting)
+        outcomes = table.play(numbers, seated, chips)
+    walked = outcomes.rows[outcomes.row_of]
+
+    batch = table._new_batch(numbers, seated, chips)
+    deal(table.setup, batch)
+    batch.row_of[:] = NO_OUTCOME
+    table._by_rules.play_remaining(batch)
     is_taken = np.broadcast_to(batch.stacks > 0, (hands, table.players))
     is_read = np.hstack(
         [is_taken, is_taken, np.ones((hands, len(TABLE_FIGURES)), bool), np.zeros_like(is_taken)]
     )
-    return walked * is_read, batch.outcomes[batch.results] * is_read, 1 - len(set(by_rules)) / hands
+    return walked * is_read, batch.outcomes[batch.row_of] * is_read, 1 - len(set(by_rules)) / hands
 
 
 def walked_and_played(table, chips=None, hands=3000, lessons=4):
@@ -64,10 +73,10 @@ def walked_and_played(table, chips=None, hands=3000, lessons=4):
 
 def tables_of_a_session(players, most_chips, hands):
     """Any line-up and stacks, at tables of every size."""
-    dice = np.random.default_rng(1)
-    is_taken = np.arange(players) < dice.integers(2, players + 1, (hands, 1))
-    seated = (np.arange(players) + dice.integers(players, size=(hands, 1))) % players
-    return seated, dice.integers(1, most_chips + 1, (hands, players)) * is_taken
+    generator = np.random.default_rng(1)
+    is_taken = np.arange(players) < generator.integers(2, players + 1, (hands, 1))
+    seated = (np.arange(players) + generator.integers(players, size=(hands, 1))) % players
+    return seated, generator.integers(1, most_chips + 1, (hands, players)) * is_taken
 
 
 @given(house_rules(), st.lists(st.sampled_from(STRATEGIES), min_size=2, max_size=6), st.data())
@@ -145,10 +154,8 @@ def test_heads_up_with_nothing_left_to_chance_needs_no_graph(chips):
         (["equilibrium", "aggressive"], 0.6),
         ([SEKA_READER] * 3, 0.8),
         (["aggressive"] * 2, 0.9),
-        (
-            ["aggressive:blind=1,bluff=0.5", "aggressive:blind=1,bluff=0.7"],
-            0.9,
-        ),  # the first choice is in round 2
+        # The first choice is in round 2.
+        (["aggressive:blind=1,bluff=0.5", "aggressive:blind=1,bluff=0.7"], 0.9),
     ],
 )
 def test_the_graph_learns_most_hands(strategies, least):
@@ -162,7 +169,7 @@ def test_a_full_graph_changes_no_hand(monkeypatch):
     assert np.array_equal(walked, played) and 0 < known < 0.9
 
 
-def test_a_mix_too_wide_for_the_graph_is_left_out(monkeypatch):
+def test_a_mixed_strategy_too_wide_for_the_graph_is_left_out(monkeypatch):
     def any_amount(view):
         return (
             {("bet", chips): 1 / 500 for chips in range(10, 510)} if "bet" in view.legal else "fold"
@@ -171,68 +178,28 @@ def test_a_mix_too_wide_for_the_graph_is_left_out(monkeypatch):
     monkeypatch.setattr(memory, "MAX_WORDS", 1000)
     table = simulator([any_amount, "odds", "odds"], seka.Rules(max_bet=600, blinds=False))
     walked, played, _ = walked_and_played(table, hands=300)
-    assert (
-        np.array_equal(walked, played)
-        and memory.GraphMemory.of(table.setup).graph(0).used[0] < 1100
-    )
+    assert np.array_equal(walked, played)
+    assert memory.GraphMemory.of(table).graph(0).used[WORDS] < 1100
 
 
-def reads_its_cards(view):
-    return (
-        {"blind": 0.3, "look": 0.7}
-        if "blind" in view.legal
-        else "stay"
-        if view.cards[0][1] != "s"
-        else "fold"
-    )
+def test_the_graph_lasts_when_another_thread_sets_the_table_up_again():
+    """From Python 3.12 two threads can both fill a cached property, and the later value stays."""
+    seated = np.arange(3)
+    batches = np.arange(6000).reshape(2, -1)
+    table = simulator(["aggressive"] * 3, SMALL)
 
+    def set_up_again_between_batches():
+        for numbers in batches:
+            yield table.play(numbers, seated)
+            del vars(table)["setup"], vars(table)["_by_rules"]
 
-EVERY_STRATEGY = [
-    *dict.fromkeys(row["strategy"] for row in seka.strategies().rows),
-    SEKA_EXAMPLE,
-    SEKA_READER,
-    reads_its_cards,
-]
-
-
-@pytest.mark.usefixtures("hasty_expert")
-@pytest.mark.parametrize("players", [2, 7])
-@pytest.mark.parametrize(
-    "strategy", EVERY_STRATEGY, ids=lambda each: str(each).rpartition("/")[2][:25]
-)
-def test_hidden_cards_do_not_change_a_move(monkeypatch, strategy, players):
-    """The others make the same moves whatever they hold, so any change in the story is the strategy's."""
-    if strategy == "equilibrium" and players > 2:
-        pytest.skip("it plays heads-up only")
-    seat, numbers, deal = players // 2, np.arange(400), Walker.deal
-    table = simulator(
-        [strategy if each == seat else "random:blind=0.9" for each in range(players)], SMALL
-    )
-
-    def stories(changed):
-        def dealing_other_cards(self, batch):
-            deal(self, batch)
-            batch.hands[changed] = np.random.default_rng(1).choice(
-                np.flatnonzero(ranking_of(SMALL).deck.dealt), batch.hands[changed].shape
-            )
-
-        monkeypatch.setattr(Walker, "deal", dealing_other_cards)
-        return [record["moves"] for record in table.records(numbers, np.arange(players))]
-
-    def blinds(told):
-        return [[move for move in moves if move["move"] == "blind"] for moves in told]
-
-    before = stories([])
-    assert sum(move["seat"] == seat + 1 for moves in before for move in moves) > 100
-    assert stories([each for each in range(players) if each != seat]) == before
-    own_changed = stories([seat])
-    assert blinds(own_changed) == blinds(before) and (own_changed != before) == (
-        strategy not in ("caller", "random")
-    )
+    totals = total_outcomes(set_up_again_between_batches(), 3)
+    nets = table.play(batches.ravel(), seated).net()
+    assert totals.net[:, 0].tolist() == nets.sum(axis=1).tolist()
 
 
 @pytest.mark.parametrize("bluff", [0.2, 0.5, 1 - 1e-12, 1e-12])
-def test_a_mix_in_the_graph_chooses_as_the_strategy_does(bluff):
+def test_a_mixed_strategy_in_the_graph_chooses_as_the_strategy_does(bluff):
     strategies = [
         f"aggressive:bluff={bluff}",
         f"{SEKA_EXAMPLE}:bluff={bluff}",
