@@ -5,7 +5,7 @@ significance.py, for the table and for each player, and gives a row for each tes
 p-values is divided among the rows (the Bonferroni correction).
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -264,8 +264,8 @@ def audit_work(
             {"test": test, "player": player, **result._asdict(), "verdict": _verdict(result, limit)}
             for test, player, result in results
         ]
-        verdicts = Counter(row["verdict"] for row in rows)
-        work.exit_code = 1 if verdicts["suspicious"] else 0
+        if any(row["verdict"] == "suspicious" for row in rows):
+            work.exit_code = 1
         report.meta |= {
             "hands": counts.audited,
             "faults": counts.unreadable,
@@ -273,7 +273,7 @@ def audit_work(
             "repeats": counts.repeats,
         }
         report.notes += log.notes
-        _add_notes(report, counts, verdicts, tests.hands_with_unseen_cards)
+        _add_notes(report, counts, rows, tests.hands_with_unseen_cards)
         yield from rows
 
     work = Work(report, produce, inputs=[file])
@@ -287,10 +287,11 @@ def _verdict(result: AuditResult, limit: float) -> str:
 
 
 def _add_notes(
-    report: Report, counts: _LineCounts, verdicts: Counter[str], hands_with_unseen_cards: int
+    report: Report, counts: _LineCounts, rows: list[Row], hands_with_unseen_cards: int
 ) -> None:
-    report.note(f"Hands audited: {counts.audited:,}. Suspicious rows: {verdicts['suspicious']:,}.")
-    if verdicts["suspicious"]:
+    suspicious = sum(row["verdict"] == "suspicious" for row in rows)
+    report.note(f"Hands audited: {counts.audited:,}. Suspicious rows: {suspicious:,}.")
+    if suspicious:
         report.note(
             "An honest log gets a suspicious row less than once in 100 audits, "
             "so such a row is a reason to investigate, and not proof."
@@ -307,5 +308,6 @@ def _add_notes(
             f"Hands with cards that are xx: {hands_with_unseen_cards:,}. "
             "Most tests need a log of every card."
         )
-    elif verdicts["too-few"]:
+    elif any(row["verdict"] == "too-few" and row["hands"] for row in rows):
+        # More hands would not help a test that has had none, such as `peeking` in the last seat.
         report.note(f"A test needs at least {MIN_HANDS} hands in which it has something to judge.")

@@ -4,7 +4,16 @@ from random import Random
 
 import numpy as np
 import pytest
-from audits import CHEATS, golf_peeker, is_caught, repeated_deals, seka_peeker, suspects, write
+from audits import (
+    CHEATS,
+    golf_peeker,
+    is_caught,
+    later_peeker,
+    repeated_deals,
+    seka_peeker,
+    suspects,
+    write,
+)
 from logged_hands import write_log
 
 from cardodds import golf, seka
@@ -110,3 +119,12 @@ def test_a_short_cycle_of_deals_is_blamed_on_the_shuffle_and_on_no_player(tmp_pa
     cycle = list(seka_peeker(0, 20, Random(1)))
     records = [record | {"hand": number} for number, record in enumerate(cycle * 20)]
     assert suspects(seka, write_log(tmp_path, records)) == [("shuffle-repeats", None)]
+
+
+def test_more_hands_are_asked_for_only_where_they_would_help(tmp_path):
+    records = [record | {"players": None} for record in later_peeker(900, Random(1))]
+    report = seka.audit(write_log(tmp_path, records))
+    too_few = [(row["test"], row["player"]) for row in report.rows if row["p_value"] is None]
+    assert too_few == [("peeking", 2)]
+    assert not any("at least 100 hands" in note for note in report.notes)
+    assert "at least 100 hands" in seka.audit(write_log(tmp_path, records[:99])).notes[-1]
