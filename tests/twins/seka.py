@@ -1,4 +1,7 @@
-"""Seka, written to be read. Seats count from 1 (lists by seat from 0); `rules` overrides DEFAULTS."""
+"""Seka, written to be read.
+
+Seats count from 1, and lists by seat from 0. `rules` overrides DEFAULTS.
+"""
 
 import re
 from fractions import Fraction

@@ -9,7 +9,10 @@ from cardodds import seka
 
 
 def after_history(deals, history, strategies, **table):
-    """Each deal's state after some moves, with the chance that the strategies play them. None plays anything."""
+    """Each deal's state after some moves, with the probability that the strategies play them.
+
+    A strategy of None plays anything.
+    """
     for cards in deals:
         state, chance = seka.State.of(cards, **table), 1.0
         for move, loser in history:

@@ -9,7 +9,10 @@ SIZED = ("bet", "raise", "open")
 
 
 class Betting:
-    """Giving `seats`, those who are in, makes it a replay: no antes and no blinds. `stacks` are before the ante."""
+    """The betting of one deal. `stacks` are before the ante.
+
+    Giving `seats`, those who are in, makes it a replay: no antes and no blinds.
+    """
 
     def __init__(self, rules, players, seats=None, stacks=None):
         self.rules = settings(rules)
@@ -85,7 +88,10 @@ class Betting:
         return moves
 
     def play(self, move, amount=None, loser=None):
-        """Make a move and return what it cost. `amount` is the new bet, and `loser` is whom a show puts out."""
+        """Make a move and return what it cost.
+
+        `amount` is the new bet, and `loser` is whom a show puts out.
+        """
         legal, seat = self.legal(), self.seat
         assert move in legal, f"seat {seat} cannot {move} in round {self.round}, only {list(legal)}"
         if legal[move]:
@@ -143,7 +149,7 @@ class Betting:
         return cost
 
     def pass_turn(self, last):
-        """Give the turn to the next seat after `last` that has chips, or to None if the betting is over."""
+        """Give the turn to the next seat after `last` with chips, or to None if betting is over."""
         self.seat = None
         able = self.with_chips()
         if len(self.live) == 1 or (len(able) < 2 and self.to_answer.isdisjoint(able)):

@@ -1,8 +1,9 @@
-"""A judge that shares none of the solver's model: it learns on real deals, by playing them out under the rules.
+"""A judge that shares none of the solver's model: it learns by playing out real deals.
 
-At each of its turns it plays the rest of the hand after every move, amounts that no solver offers among them, and
-notes what each gained over the strategy's own move. It keeps a move where the gain is clear. Then it plays fresh
-deals, with and without what it has learnt. The strategy is a black box to it.
+At each of its turns it plays the rest of the hand after every move, including amounts that no
+solver offers, and notes what each gained over the strategy's own move. It keeps a move where the
+gain is clear. Then it plays fresh deals, with and without what it has learnt. The strategy is a
+black box to it.
 """
 
 from typing import NamedTuple
@@ -278,7 +279,7 @@ def try_out(table, first, gains):
 
 
 def gain(play, rules, players, seat, deals, amounts=ANY_AMOUNT, stacks=None):
-    """The chips a hand that it adds in a seat (from 0) to the strategy's own result, and their standard error."""
+    """Return the judge's gain per hand in a seat (from 0), and its standard error."""
     ranking = ranking_of(rules)
     moves = [move_code(move) for move in range(DECLINE + 1)]
     moves += [

@@ -1,4 +1,7 @@
-"""A best response at a table of three by brute force: every hand against every pair of others, a position at a time."""
+"""A best response at a table of three, by brute force.
+
+Every hand meets every pair of other hands, one position at a time.
+"""
 
 from itertools import product
 
@@ -9,7 +12,7 @@ from cardodds.seka.rules.scoring import ranking_of
 
 
 def ways_to_deal(masks, group, mine):
-    """[hand of `mine`, group, group]: the ways to deal the other two players those groups beside that hand."""
+    """Return [hand of `mine`, bucket, bucket]: the ways to deal the other two those buckets."""
     apart, members = (
         (masks[:, None] & masks == 0).astype(np.float32),
         np.eye(group.max() + 1, dtype=np.float32)[group],
@@ -24,7 +27,10 @@ def ways_to_deal(masks, group, mine):
 
 
 def values(start, play, moves_of=None):
-    """Each seat's chips a hand with the best of `moves_of(position)`, or else with `play`, which is a `Plain`."""
+    """Return each seat's chips per hand with the best of `moves_of(position)`.
+
+    Without those moves, the seat follows `play`, which is a `Plain`.
+    """
     ranking = ranking_of(start.rules)
     hands, classes = np.flatnonzero(ranking.deck.dealt), hand_classes(ranking)
     level, mine = ranking.level, classes.example

@@ -1,4 +1,7 @@
-"""A strategy's odds, found without the product's own reader: from its export, or by calling its function."""
+"""A strategy's probabilities, found without the product's own reader.
+
+They come from its export, or from calling its function.
+"""
 
 import runpy
 from collections import defaultdict
@@ -53,7 +56,10 @@ def turn_of(position, cards):
 
 
 class Plain:
-    """With a `folder` for it, the strategy is exported. "Any amount" is taken to be the least or the most."""
+    """A strategy, which is exported if there is a `folder` for it.
+
+    "Any amount" is taken to be the least or the most.
+    """
 
     def __init__(self, strategy, rules, players, folder):
         self.strategy, self.rules, self.ranking, self.player = (

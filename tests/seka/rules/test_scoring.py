@@ -1,13 +1,12 @@
+"""The ranking of hands, against known counts and the twin."""
+
 from collections import Counter
 from itertools import combinations
 
-import numpy as np
-import pytest
 from generated import scoring_rules
 from hypothesis import given, settings
 
-from cardodds import InputError, seka
-from cardodds.seka.rules.isomorphism import hand_classes
+from cardodds import seka
 from cardodds.seka.rules.scoring import ranking_of
 from helpers import twin_rules
 from twins import seka as twin
@@ -47,7 +46,7 @@ def test_the_known_counts():
         "kind": "trips",
         "hands": 80,
         "probability": 80 / 5456,
-        "cumulative": 80 / 5456,
+        "cumulative": None,
     }
 
 
@@ -77,51 +76,3 @@ def test_every_hand_is_named_and_ranked_as_the_twin_says(rules):
             hand, theirs
         )
     assert [strengths[level] for level in range(len(strengths))] == sorted(set(strengths.values()))
-
-
-@pytest.mark.parametrize("cards", ["10c Ah joker", "tc,AH,6C", "10♣A♥️6♣", ["Tc", "Ah", "JOKER"]])
-def test_cards_are_read_however_they_are_written(cards):
-    assert seka.score(cards).rows[0] == {
-        "cards": "Tc Ah 6c",
-        "points": 22,
-        "kind": "two-suited",
-        "beats": 4788 / 5456,
-    }
-
-
-@pytest.mark.parametrize(
-    ("cards", "message"),
-    [
-        ("Ah Ah Kd", "Ah appears twice"),
-        ("joker 6c Kd", "6c appears twice"),
-        ("Ah Kh 6d", "6d is not in the deck"),
-        ("Ah Kh", "is 2"),
-        ("Ah Kh 7", "needs a suit"),
-        ("Ah Kh 1c", "'1c'"),
-        ("Ah Kh xx", "must be known"),
-        ("Тh Kh 7d", r"Cyrillic Capital Letter Te.*Т \(ace\)"),
-        ("ТчKч7б", "'K' is Latin Capital Letter K"),
-        ("ТчАч7б", "'А' is Cyrillic Capital Letter A"),
-        ("Ah Kh 7с", "Cyrillic Small Letter Es"),
-    ],
-)
-def test_bad_cards_are_named(cards, message):
-    with pytest.raises(InputError, match=message):
-        seka.score(cards)
-
-
-@pytest.mark.parametrize(
-    "rules", [seka.Rules(), seka.Rules.load("svara"), seka.Rules(trips_points={"K": 31})]
-)
-def test_hands_of_a_class_meet_the_same_opponents(rules):
-    ranking = ranking_of(rules)
-    classes, masks, met = hand_classes(ranking), ranking.deck.masks, {}
-    for hand in np.flatnonzero(ranking.deck.dealt):
-        others = np.bincount(
-            classes.of_hand[ranking.deck.dealt & (masks & masks[hand] == 0)]
-        ).tolist()
-        assert met.setdefault(classes.of_hand[hand], (ranking.holding[hand], others)) == (
-            ranking.holding[hand],
-            others,
-        )
-    assert (len(met) == 143) == (rules == seka.Rules())

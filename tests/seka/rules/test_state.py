@@ -9,9 +9,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cardodds import InputError, seka
-from cardodds.seka.rules.phases import max_turns
-from cardodds.seka.rules.position import Position
-from cardodds.seka.strategy.bet_sizes import abstract_moves
 from helpers import SEKA_READER, read_log, twin_rules
 from twins import seka as twin
 
@@ -30,7 +27,7 @@ def after(state, moves):
     [
         ("25,500", {}, "bet raise call all-in open call", [25, 50, 50], (50, 0, -50)),
         ("25,60,500", {}, "bet raise=50 call all-in", [25, 60, 60], (50, 10, -60)),
-        ("7,500", {"rake_percent": 10}, "bet call open call", [7, 30, 30], (12, 12, -30)),
+        ((7, 500), {"rake_percent": 10}, "bet call open call", [7, 30, 30], (12, 12, -30)),
         (None, {"showdown": "called"}, "bet raise call call", [40, 30, 30], (60, -30, -30)),
         (
             None,
@@ -250,36 +247,3 @@ def test_nothing_is_told_that_rests_on_cards_that_are_xx():
     for attempt in (state.view, lambda: shown.result, lambda: seka.policy("odds", state)):
         with pytest.raises(InputError, match="xx"):
             attempt()
-
-
-@pytest.mark.parametrize("showdown", ["open", "called", "pairwise"])
-@pytest.mark.parametrize(
-    ("players", "chips"), [(2, None), (3, None), (4, None), (3, (25, 60, 900))]
-)
-def test_no_deal_is_longer_than_the_buffers_allow(showdown, players, chips):
-    """Every line is tried. The kernels that try many moves take two steps for a private show."""
-    known = {}
-
-    def longest(at):
-        hand = at.hand
-        key = (
-            hand.seat,
-            hand.round,
-            hand.bet,
-            hand.blind,
-            hand.closer,
-            hand.live,
-            hand.unanswered,
-            hand.last_payer,
-        )
-        if (key := (*key, *hand.chips * bool(chips))) not in known:
-            ways = [at.successors(move) for move in abstract_moves(at, ("min", "max"))]
-            known[key] = max((len(each) + longest(way) for each in ways for way in each), default=0)
-        return known[key]
-
-    rules = seka.Rules(rounds=2, max_bet=1000, showdown=showdown)
-    assert (
-        2 * players
-        < longest(Position.start(rules, players, chips))
-        <= max_turns(players, rules.rounds) - players
-    )

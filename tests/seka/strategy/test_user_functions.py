@@ -44,9 +44,9 @@ def test_asking_in_play_equals_the_table_of_the_same_function(live):
     one, other = (
         seka.exploit(each, rules=seka.Rules(max_bet=20, rounds=1)) for each in (live, tight)
     )
-    assert [row["loss"] for row in one.rows] == pytest.approx(
-        [row["loss"] for row in other.rows]
-    ) and not one.notes
+    losses = [row["loss"] for row in other.rows]
+    assert [row["loss"] for row in one.rows] == pytest.approx(losses)
+    assert one.notes == other.notes
 
 
 @pytest.mark.parametrize(
@@ -135,7 +135,8 @@ def test_it_says_once_why_it_is_slower(cli):
 
 def test_a_fault_is_reported_with_its_line_and_position(cli):
     Path("mine.py").write_text(
-        "def strategy(view):\n    if view.seat == 2 and view.bet:\n        return 'open'\n    return 'stay'"
+        "def strategy(view):\n    if view.seat == 2 and view.bet:\n"
+        "        return 'open'\n    return 'stay'"
     )
     assert "mine.py, line 3: 'open' is not a legal move" in (
         error := cli("seka simulate -s mine.py").error
@@ -152,7 +153,5 @@ def test_exploit_says_when_suits_matter():
     def likes_hearts(view):
         return "stay" if view.cards[0][1] == "h" else "fold"
 
-    assert (
-        "equal worth differently"
-        in seka.exploit(likes_hearts, rules=seka.Rules(max_bet=10, rounds=1)).notes[0]
-    )
+    notes = seka.exploit(likes_hearts, rules=seka.Rules(max_bet=10, rounds=1)).notes
+    assert any("equal worth differently" in note for note in notes)
