@@ -1,4 +1,9 @@
-"""The strategies that follow a rule."""
+"""Seka's rule-based strategies, and the fallback policy of the solved ones.
+
+Each function returns a table with a mixed strategy for every situation and holding. `registry.py`
+describes their parameters. A `join` of None stands for `auto`. One parameter is named `raise`,
+which is a Python keyword, so it arrives among the `**` arguments.
+"""
 
 import math
 from collections.abc import Callable, Sequence
@@ -25,74 +30,46 @@ from .joining import auto_joins, share_after_rake
 from .stages import Stage, stages
 from .tabular import TabularPolicy
 
-# For a stage: some mixes, and which of them is played at each [players left - 2, band, holding].
-StageRule = Callable[[Stage], tuple[Sequence[MixedStrategy], Array | int]]
+# Some mixed strategies, and the index of the one to play. The indices broadcast to the shape
+# [players left - 2, price band, holding].
+StagePolicy = tuple[Sequence[MixedStrategy], Array | int]
 
-_FOLDS = {move_code(FOLD): 1.0}
-
-
-def _tabulate(
-    rules: Rules, players: int, rule: StageRule, blind: float = 0, join: float | None = None
-) -> TabularPolicy:
-    ranking, book = ranking_of(rules), MixedStrategyIndex()
-    entries = np.full(
-        (*situations_shape(rules.rounds, players), len(ranking.holdings)),
-        book.number(_FOLDS),
-        np.uint8,
-    )
-    for stage in stages(rules):
-        mixes, chosen = rule(stage)
-        entries[stage.cells] = np.array([book.number(mix) for mix in mixes])[chosen]
-    joins = auto_joins(rules, players) if join is None else np.full((players, players), float(join))
-    return TabularPolicy(
-        book.policy(entries), ranking.holding, np.full(players, float(blind)), joins
-    )
-
-
-def _press_for_showdown(stage: Stage, size: int) -> int:
-    move = next((move for move in (OPEN, SHOW) if move in stage.legal), stage.stay)
-    return int(move_code(move, size * (move == BET)))
-
-
-def _raise_if_allowed(stage: Stage, size: int) -> int:
-    return int(move_code(RAISE, size)) if RAISE in stage.legal else _press_for_showdown(stage, size)
-
-
-def _grade(rules: Rules, stay: int, raises: int) -> Array:
-    """For each holding: 0 to fold, 1 to stay, 2 to raise."""
-    ranking = ranking_of(rules)
-    return np.asarray(np.array(ranking.at_least(stay)) * (1 + np.array(ranking.at_least(raises))))
+_WEAK, _MEDIUM, _STRONG = range(3)  # a hand's grade, which indexes the list of `_by_grade`
+_ALWAYS_FOLD: MixedStrategy = {move_code(FOLD): 1.0}
 
 
 def caller(rules: Rules, players: int, join: float) -> TabularPolicy:
-    return _tabulate(rules, players, lambda stage: ([{move_code(stage.stay): 1.0}], 0), join=join)
+    """Return the strategy that always stays in, by the cheapest move."""
+
+    def policy_at(stage: Stage) -> StagePolicy:
+        return [{move_code(stage.stay): 1.0}], 0
+
+    return _tabulate(rules, players, policy_at, join=join)
 
 
 def random(rules: Rules, players: int, blind: float, join: float) -> TabularPolicy:
-    def rule(stage: Stage) -> tuple[list[MixedStrategy], int]:
-        return [
-            {
-                move_code(move, ANY_AMOUNT * (move in SIZED_MOVES)): 1 / len(stage.legal)
-                for move in stage.legal
-            }
-        ], 0
+    """Return the strategy that picks a legal move uniformly, and then a legal amount."""
 
-    return _tabulate(rules, players, rule, blind, join)
+    def policy_at(stage: Stage) -> StagePolicy:
+        uniform = {}
+        for move in stage.legal:
+            code = move_code(move, ANY_AMOUNT) if move in SIZED_MOVES else move_code(move)
+            uniform[code] = 1 / len(stage.legal)
+        return [uniform], 0
+
+    return _tabulate(rules, players, policy_at, blind, join)
 
 
 def threshold(
     rules: Rules, players: int, join: float | None, size: int, **points: int
 ) -> TabularPolicy:
-    grade = _grade(rules, points["stay"], points["raise"])
+    """Return the strategy that stays in from `stay` points, and raises from `raise` points."""
+    grades = _grades_by_points(rules, points["stay"], points["raise"])
 
-    def rule(stage: Stage) -> tuple[list[MixedStrategy], Array]:
-        return [
-            _FOLDS,
-            {_press_for_showdown(stage, size): 1.0},
-            {_raise_if_allowed(stage, size): 1.0},
-        ], grade
+    def policy_at(stage: Stage) -> StagePolicy:
+        return _by_grade(stage, size), grades
 
-    return _tabulate(rules, players, rule, join=join)
+    return _tabulate(rules, players, policy_at, join=join)
 
 
 def aggressive(
@@ -105,18 +82,16 @@ def aggressive(
     size: int,
     **points: int,
 ) -> TabularPolicy:
-    grade = _grade(rules, points["stay"], points["raise"])
+    """Return a `threshold` strategy that bets or raises a weak hand with probability `bluff`."""
+    grades = _grades_by_points(rules, points["stay"], points["raise"])
 
-    def rule(stage: Stage) -> tuple[list[MixedStrategy], Array]:
-        bluffs = {move_code(FOLD): 1 - bluff, _raise_if_allowed(stage, size): bluff}
-        can_bluff = RAISE in stage.legal or not stage.has_bet
-        mixes: list[MixedStrategy] = [
-            {_press_for_showdown(stage, size): 1.0},
-            {_raise_if_allowed(stage, size): 1.0},
-        ]
-        return [bluffs if can_bluff else _FOLDS, *mixes], grade
+    def policy_at(stage: Stage) -> StagePolicy:
+        strategies = _by_grade(stage, size)
+        if RAISE in stage.legal or not stage.has_bet:
+            strategies[_WEAK] = {move_code(FOLD): 1 - bluff, _raising_move(stage, size): bluff}
+        return strategies, grades
 
-    return _tabulate(rules, players, rule, blind, join)
+    return _tabulate(rules, players, policy_at, blind, join)
 
 
 def odds(
@@ -127,61 +102,121 @@ def odds(
     margin: float,
     join: float | None,
     size: int,
-    **chances: float,
+    **probabilities: float,
 ) -> TabularPolicy:
-    """Opponents are taken to hold the stronger hands only: more so each time that the bet has doubled."""
+    """Return the strategy that compares its probability of winning with the pot odds.
 
-    def possible(has_bet: bool, doublings: int, round_: int) -> float:
-        return math.prod([1 - respect] * (has_bet + doublings))
+    The first bet, and each doubling of it, removes the weakest share `respect` of the hands that
+    an opponent may still hold.
+    """
 
+    def range_width(has_bet: bool, doublings: int, round_number: int) -> float:
+        signs_of_strength = doublings + 1 if has_bet else doublings
+        return math.prod([1 - respect] * signs_of_strength)
+
+    raise_from = probabilities["raise"]
     return _by_pot_odds(
-        rules, players, possible, margin=margin, raises=chances["raise"], join=join, size=size
+        rules, players, range_width, margin=margin, raise_from=raise_from, join=join, size=size
     )
 
 
 def fallback_policy(rules: Rules, players: int) -> TabularPolicy:
-    """What `expert` follows where nothing is solved. Its figures come from a search for the least loss.
+    """Return the policy that `expert` follows where nothing is solved.
 
-    It is as `odds`, but reads more strength into a bet and into each round survived, and less into a doubling.
+    It is like `odds`, but reads more strength into a bet and into each round survived, and less
+    into a doubling. Its constants come from a search for the least loss.
     """
 
-    def possible(has_bet: bool, doublings: int, round_: int) -> float:
-        return math.prod([0.7] * has_bet + [0.85] * (doublings + round_ - 1))
+    def range_width(has_bet: bool, doublings: int, round_number: int) -> float:
+        for_the_bet = [0.7] if has_bet else []
+        return math.prod(for_the_bet + [0.85] * (doublings + round_number - 1))
 
-    return _by_pot_odds(rules, players, possible, margin=1.1, raises=0.9, join=None)
+    return _by_pot_odds(rules, players, range_width, margin=1.1, raise_from=0.9, join=None)
 
 
 def _by_pot_odds(
     rules: Rules,
     players: int,
-    share_possible: Callable[[bool, int, int], float],
+    range_width: Callable[[bool, int, int], float],
     *,
     margin: float,
-    raises: float,
+    raise_from: float,
     join: float | None,
     size: int = MIN_AMOUNT,
 ) -> TabularPolicy:
-    """`share_possible(has_bet, doublings, round)` is the strongest share of hands that an opponent may hold."""
-    share_beaten = np.array([each.beats + each.ties / 2 for each in ranking_of(rules).holdings])
-    kept = share_after_rake(rules)
-    most_room, left = next(stages(rules)).room, np.arange(2, players + 1)[:, None, None]
+    """Return a strategy that stays in when its expected share of the pot covers the price.
 
-    def rule(stage: Stage) -> tuple[list[MixedStrategy], Array]:
-        possible = share_possible(stage.has_bet, most_room - stage.room, stage.round)
-        beats_one = np.maximum(share_beaten - (1 - possible), 0) / possible
-        chance = np.cumprod(np.tile(beats_one, (players - 1, 1)), axis=0)[:, None] * kept
-        price = (
-            (np.arange(PRICE_BANDS)[:, None] + 0.5) / PRICE_BANDS
-            if stage.has_bet
-            else 1 / (left + 1)
-        )
-        stays = chance >= price * (
-            margin if stage.round == 1 else 1
-        )  # round 1 is never the last payment
-        mixes: list[MixedStrategy] = [
-            {_press_for_showdown(stage, size): 1.0},
-            {_raise_if_allowed(stage, size): 1.0},
-        ]
-        return [_FOLDS, *mixes], stays * (1 + (chance >= raises))
+    Each opponent is taken to hold one of the strongest hands, independently of the others.
+    `range_width(has_bet, doublings, round)` is the share of all hands that this leaves them.
+    """
+    holdings = ranking_of(rules).holdings
+    share_beaten = np.array([holding.beats + holding.ties / 2 for holding in holdings])
+    after_rake = share_after_rake(rules)
+    first_room = next(stages(rules)).room
+    players_left = np.arange(2, players + 1)[:, None, None]
+    band_middles = (np.arange(PRICE_BANDS)[:, None] + 0.5) / PRICE_BANDS
 
-    return _tabulate(rules, players, rule, join=join)
+    def policy_at(stage: Stage) -> StagePolicy:
+        width = range_width(stage.has_bet, first_room - stage.room, stage.round)
+        beats_one = np.maximum(share_beaten - (1 - width), 0) / width
+        beats_all = np.cumprod(np.tile(beats_one, (players - 1, 1)), axis=0)
+        equity = beats_all[:, None] * after_rake  # [players left - 2, 1, holding]
+        price = band_middles if stage.has_bet else 1 / (players_left + 1)
+        if stage.round == 1:  # staying in now is never the last payment
+            price = price * margin
+        return _by_grade(stage, size), _grades(equity >= price, equity >= raise_from)
+
+    return _tabulate(rules, players, policy_at, join=join)
+
+
+def _tabulate(
+    rules: Rules,
+    players: int,
+    policy_at: Callable[[Stage], StagePolicy],
+    blind: float = 0,
+    join: float | None = None,
+) -> TabularPolicy:
+    """Return the table of a policy. Situations that cannot occur are filled with a fold."""
+    ranking = ranking_of(rules)
+    index = MixedStrategyIndex()
+    shape = (*situations_shape(rules.rounds, players), len(ranking.holdings))
+    entries = np.full(shape, index.number(_ALWAYS_FOLD), np.uint8)
+    for stage in stages(rules):
+        strategies, chosen = policy_at(stage)
+        numbers = np.array([index.number(strategy) for strategy in strategies])
+        entries[stage.cells] = numbers[chosen]
+    blinds = np.full(players, float(blind))
+    joins = auto_joins(rules, players) if join is None else np.full((players, players), float(join))
+    return TabularPolicy(index.policy(entries), ranking.holding, blinds, joins)
+
+
+def _grades_by_points(rules: Rules, stay_from: int, raise_from: int) -> Array:
+    """Return the grade of each holding."""
+    ranking = ranking_of(rules)
+    return _grades(np.array(ranking.at_least(stay_from)), np.array(ranking.at_least(raise_from)))
+
+
+def _grades(stays: Array, raises: Array) -> Array:
+    """Return grades from two masks. A hand that does not stay in does not raise either."""
+    return np.where(stays, np.where(raises, _STRONG, _MEDIUM), _WEAK)
+
+
+def _by_grade(stage: Stage, size: int) -> list[MixedStrategy]:
+    """Return what weak, medium and strong hands do: fold, stay in, and raise."""
+    return [_ALWAYS_FOLD, {_staying_move(stage, size): 1.0}, {_raising_move(stage, size): 1.0}]
+
+
+def _staying_move(stage: Stage, size: int) -> int:
+    """Return the code of the way to stay in that brings the showdown soonest."""
+    for move in (OPEN, SHOW):
+        if move in stage.legal:
+            return int(move_code(move))
+    amount = size if stage.stay == BET else MIN_AMOUNT
+    return int(move_code(stage.stay, amount))
+
+
+def _raising_move(stage: Stage, size: int) -> int:
+    """Return the code of a raise or, where none is allowed, of staying in."""
+    if RAISE in stage.legal:
+        return int(move_code(RAISE, size))
+    return _staying_move(stage, size)

@@ -1,4 +1,7 @@
-"""The rule-based strategies by name. solver/registry.py adds the solved ones."""
+"""The names, descriptions and parameters of Seka's rule-based strategies.
+
+`solver/registry.py` adds the solved strategies to these.
+"""
 
 from ...inputs.specs import Builtin, Parameter
 from ...inputs.validators import PROBABILITY_VALUE, integer_between, number_between, or_none
@@ -17,7 +20,7 @@ JOIN_PARAMETER = Parameter(
 
 
 def _edition(rules: Rules, players: int, join: float | None, **_: object) -> str:
-    """Return the edition of a strategy whose `join` may be auto, which is read as None."""
+    """Return the edition that checkpoints record for a strategy. A `join` of None is `auto`."""
     return joining_edition(rules, players) if join is None else ""
 
 

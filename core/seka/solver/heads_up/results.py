@@ -1,4 +1,8 @@
-"""The exact results of two strategies heads-up: every line that they play, weighed by the deals that lead down it."""
+"""The exact results of two strategies heads-up.
+
+Every line of betting that the two can play is listed, with each seat's reach probability for each
+class of hands. A line's figures are then weighted by the probability of the deals that lead to it.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -12,7 +16,7 @@ from ...rules.betting import is_past_raising
 from ...rules.isomorphism import hand_classes
 from ...rules.moves import LOOK, Move
 from ...rules.position import Position
-from ...rules.scoring import Ranking, ranking_of
+from ...rules.scoring import ranking_of
 from ...rules.seats import bit_count, has_bit, several_bits
 from ...rules.settings import Rules
 from ...strategy.probabilities import move_probabilities
@@ -20,128 +24,149 @@ from ...strategy.tabular import AnyPolicy
 from .tree import deal_counts
 
 MAX_POSITIONS = 60_000
-NET, SQUARE, WIN_SHARE, FOLDED, SHOWN = range(5)
-SAMPLE_IT = "leave out --method exact"
 
+# A seat's figures: its net chips and their square, its share of the win, whether it is out of the
+# hand at the end, and whether there was a showdown.
+_SEAT_FIGURES = 5
+NET, SQUARE, WIN_SHARE, FOLDED, SHOWN = range(_SEAT_FIGURES)
+
+_SAMPLE_INSTEAD = "leave out --method exact"
 _LINES_AT_ONCE = 1024
 
 
 class ExactResults(NamedTuple):
-    """Means a hand."""
+    """The means of one hand's figures, over all deals and all moves."""
 
-    seats: Array  # [seat, NET to SHOWN]
-    table: Array  # the figures of simulator/buffers.py
-    by_holding: Array  # [seat, holding]: its net
+    seats: Array  # [seat, figure]: NET to SHOWN
+    table: Array  # [figure]: the simulator's TABLE_FIGURES
+    by_holding: Array  # [seat, holding]: the mean net chips with that holding
 
 
 class _Line(NamedTuple):
-    end: Position
-    is_capped: bool
-    reach: tuple[Array, ...]  # [seat, class]: the chance that it plays its part
+    """A sequence of moves from the start of the hand."""
+
+    position: Position  # after its last move
+    is_capped: bool  # whether its last move came after the rounds in which players may raise
+    reach: tuple[Array, ...]  # [seat][class]: the probability that the seat makes its own moves
 
 
 def check_exact(rules: Rules, players: int) -> None:
+    """Refuse a table whose results cannot be computed exactly."""
     if players != 2:
         raise InputError(
-            f"exact figures are for two players, and this table has {players}; {SAMPLE_IT}"
+            f"exact figures are for two players, and this table has {players}; {_SAMPLE_INSTEAD}"
         )
     if rules.ties == "replay":
         raise InputError(
-            f"exact figures cannot follow replayed ties; add --ties split, or {SAMPLE_IT}"
+            f"exact figures cannot follow replayed ties; add --ties split, or {_SAMPLE_INSTEAD}"
         )
 
 
 def exact_results(
-    rules: Rules, plays: Sequence[AnyPolicy], labels: Sequence[str], stacks: Sequence[int] | None
+    rules: Rules, policies: Sequence[AnyPolicy], labels: Sequence[str], stacks: Sequence[int] | None
 ) -> ExactResults:
-    """All are by seat."""
+    """Return the results of one seating. The policies, their labels and the stacks are by seat."""
     ranking = ranking_of(rules)
-    classes, deals = hand_classes(ranking), deal_counts(ranking)
-    level, chance = ranking.level[classes.example], deals / deals.sum()
-    showdowns = [
-        chance * (np.sign(level[:, None] - level) == order) for order in (-1, 0, 1)
-    ]  # as seat 1 sees them
-    lines, means, net = (
-        list(_lines(Position.start(rules, 2, stacks), plays, labels)),
-        0,
-        np.zeros((2, len(level))),
-    )
-    for first in range(0, len(lines), _LINES_AT_ONCE):
-        some = lines[first : first + _LINES_AT_ONCE]
-        one, other = (np.array([line.reach[seat] for line in some]) for seat in (0, 1))
-        for strength, met in enumerate(showdowns):
-            figures = np.array([_figures(line, strength) for line in some], float)
-            held = one * (other @ met.T), other * (one @ met)  # [seat, line, class]
-            means += held[0].sum(axis=1) @ figures
-            net += [figures[:, seat * (SHOWN + 1) + NET] @ held[seat] for seat in (0, 1)]
-    holding = ranking.holding[classes.example]
-    by_holding = [
-        np.bincount(holding, each) / np.bincount(holding, chance.sum(axis=1)) for each in net
-    ]
-    seats, table = np.split(means, [2 * (SHOWN + 1)])
+    examples = hand_classes(ranking).example
+    counts = deal_counts(ranking)
+    deals = counts / counts.sum()  # [seat 1's class, seat 2's class]: the probability
+    levels = ranking.level[examples]
+    comparison = np.sign(levels[:, None] - levels)
+    deals_by_showdown = [deals * (comparison == sign) for sign in (-1, 0, 1)]
+
+    lines = list(_finished_lines(Position.start(rules, 2, stacks), policies, labels))
+    means = 0
+    class_nets = np.zeros((2, len(levels)))  # [seat, class], weighted by the class's probability
+    for start in range(0, len(lines), _LINES_AT_ONCE):
+        batch = lines[start : start + _LINES_AT_ONCE]
+        first_reach = np.array([line.reach[0] for line in batch])
+        second_reach = np.array([line.reach[1] for line in batch])
+        for showdown, matchups in enumerate(deals_by_showdown):
+            figures = np.array([_figures(line, showdown) for line in batch], float)
+            # [seat][line, class]: the probability of that line and showdown, with that class held.
+            weights = (
+                first_reach * (second_reach @ matchups.T),
+                second_reach * (first_reach @ matchups),
+            )
+            means += weights[0].sum(axis=1) @ figures
+            for seat in (0, 1):
+                class_nets[seat] += figures[:, seat * _SEAT_FIGURES + NET] @ weights[seat]
+
+    holdings = ranking.holding[examples]
+    holding_probabilities = np.bincount(holdings, deals.sum(axis=1))
+    by_holding = [np.bincount(holdings, nets) / holding_probabilities for nets in class_nets]
+    seats, table = np.split(means, [2 * _SEAT_FIGURES])
     return ExactResults(seats.reshape(2, -1), table, np.array(by_holding))
 
 
-def _lines(start: Position, plays: Sequence[AnyPolicy], labels: Sequence[str]) -> Iterator[_Line]:
-    ranking = ranking_of(start.rules)
-    lines = [_Line(start, False, (np.ones(len(hand_classes(ranking).size)),) * 2)]
+def _finished_lines(
+    start: Position, policies: Sequence[AnyPolicy], labels: Sequence[str]
+) -> Iterator[_Line]:
+    """Yield every line that the policies may play to the end of the hand, breadth first."""
+    certain = np.ones(len(hand_classes(ranking_of(start.rules)).size))
+    lines = [_Line(start, False, (certain, certain))]
     for line in lines:  # the list grows as it is read
-        at, _, reach = line
-        if at.is_over:
+        position = line.position
+        if position.is_over:
             yield line
             continue
-        for move, chance in _class_odds(
-            plays[at.seat], labels[at.seat], ranking, at, reach[at.seat]
-        ).items():
-            if (going := reach[at.seat] * chance).any():
-                both = (reach[0], going) if at.seat else (going, reach[1])
-                lines.append(
-                    _Line(at.after(move), is_past_raising(at.hand, at.betting_rules), both)
-                )
+        seat = position.seat
+        is_capped = is_past_raising(position.hand, position.betting_rules)
+        by_move = _class_probabilities(policies[seat], labels[seat], position, line.reach[seat])
+        for move, probabilities in by_move.items():
+            reach = list(line.reach)
+            reach[seat] = reach[seat] * probabilities
+            if reach[seat].any():
+                lines.append(_Line(position.after(move), is_capped, tuple(reach)))
         if len(lines) > MAX_POSITIONS:
             raise InputError(
-                f"{' and '.join(labels)} can reach more than {MAX_POSITIONS:,} positions, which is the limit for "
-                f"exact figures; lower --max-bet or --rounds, or {SAMPLE_IT}"
+                f"{' and '.join(labels)} can reach more than {MAX_POSITIONS:,} positions, "
+                "which is the limit for exact figures; "
+                f"lower --max-bet or --rounds, or {_SAMPLE_INSTEAD}"
             )
 
 
-def _class_odds(
-    play: AnyPolicy, label: str, ranking: Ranking, position: Position, reach: Array
+def _class_probabilities(
+    policy: AnyPolicy, label: str, position: Position, reach: Array
 ) -> dict[Move, Array]:
+    """Return the probability of each move, for each class of hands.
+
+    A callback policy may read its cards, so it is asked about every hand that can get here, and
+    is refused if it plays two hands of one class differently.
+    """
+    ranking = ranking_of(position.rules)
     classes = hand_classes(ranking)
-    if not isinstance(play, CallbackPolicy):
-        return move_probabilities(play, position, classes.example)
-    hands, odds = np.flatnonzero(ranking.deck.dealt & (reach[classes.of_hand] > 0)), {}
-    for move, chance in move_probabilities(play, position, hands).items():
-        odds[move] = np.zeros(len(reach))
-        odds[move][classes.of_hand[hands]] = chance
-        if (odds[move][classes.of_hand[hands]] != chance).any():
+    if not isinstance(policy, CallbackPolicy):
+        return move_probabilities(policy, position, classes.example)
+    hands = np.flatnonzero(ranking.deck.dealt & (reach[classes.of_hand] > 0))
+    their_classes = classes.of_hand[hands]
+    by_move = {}
+    for move, by_hand in move_probabilities(policy, position, hands).items():
+        by_class = np.zeros(len(reach))
+        by_class[their_classes] = by_hand
+        if (by_class[their_classes] != by_hand).any():
             raise InputError(
-                f"{label} plays hands of equal worth differently, so it has no exact figures; {SAMPLE_IT}"
+                f"{label} plays hands of equal worth differently, so it has no exact figures; "
+                f"{_SAMPLE_INSTEAD}"
             )
-    return odds
+        by_move[move] = by_class
+    return by_move
 
 
-def _figures(line: _Line, strength: int) -> list[float]:
-    """Seat 1's, seat 2's and the table's, when seat 1 has the worse hand (0), an equal one or the better."""
-    end = line.end.settled([strength, 1])
-    hand, figures = end.hand, list[float]()
+def _figures(line: _Line, showdown: int) -> list[float]:
+    """Return seat 1's figures at the end of a line, then seat 2's, then the table's.
+
+    `showdown` is 0 if seat 1 has the worse hand, 1 if the hands tie, and 2 if it has the better.
+    """
+    end = line.position.settled([showdown, 1])
+    hand = end.hand
+    is_shown_down = several_bits(hand.live)
+    figures: list[float] = []
     for seat, net in enumerate(end.net):
-        is_in = has_bit(hand.live, seat)
-        figures += [
-            net,
-            net * net,
-            has_bit(hand.winners, seat) / bit_count(hand.winners),
-            not is_in,
-            several_bits(hand.live),
-        ]
+        win_share = 1 / bit_count(hand.winners) if has_bit(hand.winners, seat) else 0
+        has_folded = not has_bit(hand.live, seat)
+        figures += [net, net * net, win_share, has_folded, is_shown_down]
+    pot = sum(hand.paid)
     moves = sum(step.move != LOOK for step in end.steps)
-    return [
-        *figures,
-        sum(hand.paid),
-        moves,
-        hand.rake,
-        several_bits(hand.live),
-        several_bits(hand.winners),
-        line.is_capped,
-    ]
+    is_tie = several_bits(hand.winners)
+    return [*figures, pot, moves, hand.rake, is_shown_down, is_tie, line.is_capped]
