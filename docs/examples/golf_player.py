@@ -12,42 +12,49 @@ RANKS = "A23456789TJQK"
 
 
 class Player:
+    """Plays the strategy in an exported file."""
+
     def __init__(self, path):
         with open(path, encoding="utf-8") as file:
             table = json.load(file)
-        if (table["format"], table["game"]) != (1, "golf"):
+        if table["format"] != 1 or table["game"] != "golf":
             raise ValueError(f"{path} is not a Golf table in format 1")
-        self.rules, self.positions = table["rules"], table["positions"]
+        self.rules = table["rules"]
+        self.positions = table["positions"]
 
     def odds(self, up, down, card, drawn):
-        """The chance of each move: "draw", or a word and a slot.
+        """Return the probability of each move. A move is "draw", or a name and a slot.
 
-        `up` lists the face-up ranks. `down` maps each face-down slot to its rank, or to None if that is not
-        known. `card` is the rank on offer, and `drawn` says whether it was drawn or lies on the pile.
+        `up` lists the face-up ranks. `down` maps each face-down slot to its rank, or to None if
+        that is unknown. `card` is the rank on offer: just `drawn`, or else on top of the pile.
         """
-        known = sorted(filter(None, down.values()), key=RANKS.index)
-        key = "".join(sorted(up, key=RANKS.index)) + "/" + "".join(known).ljust(len(down), "?")
-        entry = self.positions[key]["drawn" if drawn else "top"][card]
-        odds = {}
-        for move, chance in ({entry: 1} if isinstance(entry, str) else entry).items():
-            word, _, target = move.partition(" ")
+        face_up = "".join(sorted(up, key=RANKS.index))
+        known = "".join(sorted(filter(None, down.values()), key=RANKS.index))
+        position = self.positions[face_up + "/" + known.ljust(len(down), "?")]
+        entry = position["drawn" if drawn else "top"][card]
+        if isinstance(entry, str):  # a move that is always made
+            entry = {entry: 1}
+        probabilities = {}
+        for text, probability in entry.items():
+            name, _, target = text.partition(" ")
             slots = [slot for slot, rank in down.items() if (rank or "unknown") == target]
-            odds[(word, min(slots)) if target else word] = chance
-        return odds
+            move = (name, min(slots)) if target else name
+            probabilities[move] = probability
+        return probabilities
 
     def choose(self, up, down, card, drawn):
-        odds = self.odds(up, down, card, drawn)
-        return random.choices(list(odds), list(odds.values()))[0]
+        """Return one move, drawn at random with the probabilities of `odds`."""
+        probabilities = self.odds(up, down, card, drawn)
+        return random.choices(list(probabilities), list(probabilities.values()))[0]
 
 
 def play_alone(player):
-    """Four turns, each with a fresh card on the pile."""
+    """Play and print one hand of four turns, each with a fresh card on the pile."""
     stock = random.sample(RANKS * 4, 12)
     cards = {slot: stock.pop() for slot in range(1, 5)}
-    up, down = (
-        [],
-        {slot: card if slot <= player.rules["peek"] else None for slot, card in cards.items()},
-    )
+    peeked = player.rules["peek"]
+    down = {slot: card if slot <= peeked else None for slot, card in cards.items()}
+    up = []
     while down:
         card = stock.pop()
         move = player.choose(up, down, card, drawn=False)
@@ -55,10 +62,10 @@ def play_alone(player):
             print(f"The pile has {card}: draw")
             card = stock.pop()
             move = player.choose(up, down, card, drawn=True)
-        word, slot = move
-        up.append(card if word in ("take", "keep") else cards[slot])
+        name, slot = move
+        up.append(card if name in ("take", "keep") else cards[slot])
         del down[slot]
-        print(f"Offered {card}: {word}, slot {slot}. Face up: {' '.join(up)}")
+        print(f"Offered {card}: {name}, slot {slot}. Face up: {' '.join(up)}")
 
 
 if __name__ == "__main__":

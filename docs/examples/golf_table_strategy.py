@@ -1,28 +1,42 @@
-"""A Golf strategy that reads the table: it tries not to hand the next player a pair, and gambles when it is behind.
+"""A Golf strategy that reads the table.
+
+It avoids giving the next player a pair, and gambles on its unknown cards when it is far behind.
 
 cardodds golf compare docs/examples/golf_table_strategy.py threshold --matches 2k
 """
 
 
 def strategy(view):
-    held, card, values, totals = view.up + view.known, view.card, view.values, view.totals
-    following = view.opponents[0]
-    wanted = (
-        following if len(following) < 4 else ()
-    )  # the ranks that the next player could still pair
+    """Return a move. It reads `opponents` and `totals`, so it is called during play."""
+    card = view.card
+    values = view.values
+    held = view.up + view.known
 
-    costs = {
-        rank: 0 if rank == card or held.count(rank) > 1 else values[rank] for rank in view.known
-    }
+    # The ranks that the next player could still pair.
+    next_face_up = view.opponents[0]
+    wanted = next_face_up if len(next_face_up) < 4 else ()
+
+    # What each face-down card is expected to score. A pair scores nothing.
+    costs = {}
+    for rank in view.known:
+        is_paired = rank == card or held.count(rank) > 1
+        costs[rank] = 0 if is_paired else values[rank]
     if view.unknown:
-        costs["unknown"] = 4.5 if totals and totals[0] > min(totals) + 15 else 5.5
+        is_far_behind = view.totals and view.totals[0] > min(view.totals) + 15
+        costs["unknown"] = 4.5 if is_far_behind else 5.5
     worst = max(costs, key=costs.get)
-    gain = costs[worst] - (-1 if card in held else values[card])
+    best = min(costs, key=costs.get)
+
+    # The points gained by swapping the offered card for the worst one, which is discarded.
+    offered = -1 if card in held else values[card]
+    gain = costs[worst] - offered
     if worst in wanted:
         gain -= values[worst]
 
-    if not view.drawn:
-        return ("take", worst) if gain > 0 and (card in held or values[card] <= 2) else "draw"
-    if card in wanted:
-        gain += values[card]
-    return ("keep", worst) if gain > 0 else ("reject", min(costs, key=costs.get))
+    if view.drawn:
+        if card in wanted:  # rejecting it would give it to the next player
+            gain += values[card]
+        return ("keep", worst) if gain > 0 else ("reject", best)
+    if gain > 0 and offered <= 2:
+        return ("take", worst)
+    return "draw"

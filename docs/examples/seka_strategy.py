@@ -5,15 +5,20 @@ cardodds seka compare docs/examples/seka_strategy.py:bluff=0.1 threshold
 
 
 def strategy(view, strong=0.85, bluff=0.0):
-    """`strong` is the chance from which it raises; `bluff` is how often it raises a hand it would fold."""
-    chance = view.beats ** (
-        view.players_left - 1
-    )  # reading the cards means that it never bets blind
-    stay = "open" if "open" in view.legal else "stay"
-    press = ("raise", "min") if "raise" in view.legal else stay
+    """Return a move, or the probability of each move.
 
-    if chance >= strong:
-        return press
-    if chance >= max(1.5 * view.price, 1 / view.players_left):
+    It raises when its chance of winning is at least `strong`. `bluff` is how often it raises with
+    a hand that it would otherwise fold.
+    """
+    # Reading `beats` looks at the cards, so this strategy never bets blind.
+    opponents = view.players_left - 1
+    win_chance = view.beats**opponents
+
+    stay = "open" if "open" in view.legal else "stay"
+    raise_or_stay = ("raise", "min") if "raise" in view.legal else stay
+
+    if win_chance >= strong:
+        return raise_or_stay
+    if win_chance >= max(1.5 * view.price, 1 / view.players_left):
         return stay
-    return {"fold": 1 - bluff, press: bluff}
+    return {"fold": 1 - bluff, raise_or_stay: bluff}
