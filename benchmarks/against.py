@@ -114,9 +114,8 @@ def scoring(game: str, cards: int, scratch: Path) -> Case:
 
 def cases(scratch: Path) -> dict[str, Case]:
     def table(game: str, strategies: object, players: int, millions: int, **more: object) -> Case:
-        return playing(
-            f"{game}.simulate({strategies!r}, players={players}, **{more}, hands", millions * 10**6
-        )
+        options = {"players": players, "rotate": False, **more}  # the default differs by release
+        return playing(f"{game}.simulate({strategies!r}, **{options}, hands", millions * 10**6)
 
     mixed, exact = (
         ["random", "aggressive", "caller", "odds"],

@@ -60,6 +60,7 @@ def growth(scratch: Path) -> Iterator[list[object]]:
 
     def plan(cells: int) -> list[object]:
         text = 'command = "golf simulate"\nhands = "10k"\nstrategy = ["threshold:take={take}", "lookahead"]\n'
+        text += "rotate = false\n"
         sweep = f"[sweep]\ntake = [1, 2, 3, 4, 5]\nplayers = [2, 6]\nseed = {list(range(cells // 10))}\n"
         (scratch / "plan.toml").write_text(text + sweep)
         return [scratch / "plan.toml"]

@@ -60,7 +60,9 @@ def decisions(
         against, seat = opponents[number % len(opponents)], dice.randrange(players)
         table = ["odds" if each == seat else against for each in range(players)]
         stack = dice.choice([None, dice.randint(100, 1000)])
-        seka.simulate(table, hands=1, stack=stack, seed=dice.getrandbits(48), log=log, threads=1)
+        seka.simulate(
+            table, rotate=False, hands=1, stack=stack, seed=dice.getrandbits(48), log=log, threads=1
+        )
         record = json.loads(log.read_text())
         states = [seka.State.of(record["dealt"], stacks=stack)]
         for move in record["moves"]:

@@ -22,22 +22,24 @@ def signatures() -> dict[str, str]:
     crowded = golf.Rules(forget=0.25, peek=3)
     reports = {
         "golf hands": golf.simulate(
-            ["lookahead", "threshold", "chart", "flip"], hands=50_000, seed=1
+            ["lookahead", "threshold", "chart", "flip"], rotate=False, hands=50_000, seed=1
         ),
         "golf reshuffle": golf.simulate(
-            ["random", "lookahead"], players=7, hands=20_000, rules=crowded, seed=1
+            ["random", "lookahead"], rotate=False, players=7, hands=20_000, rules=crowded, seed=1
         ),
         "golf eight decks": golf.simulate(
             players=3, hands=20_000, rules=golf.Rules(decks=8), seed=1
         ),
         "golf matches": golf.simulate(players=3, matches=5_000, seed=1),
         "golf expert": golf.compare(["expert", "lookahead"], deals=10_000, seed=1),
-        "seka hands": seka.simulate(["threshold", "odds", "caller"], hands=50_000, seed=1),
+        "seka hands": seka.simulate(
+            ["threshold", "odds", "caller"], rotate=False, hands=50_000, seed=1
+        ),
         "seka chance moves": seka.simulate(
-            ["aggressive", "random"], players=6, hands=50_000, seed=1
+            ["aggressive", "random"], rotate=False, players=6, hands=50_000, seed=1
         ),
         "seka house rules": seka.simulate(
-            ["random", "odds", "caller"], hands=50_000, rules=_SVARA, seed=1
+            ["random", "odds", "caller"], rotate=False, hands=50_000, rules=_SVARA, seed=1
         ),
         "sampled equity": seka.equity("AhKhxx", players=6, method="sample", samples=50_000, seed=1),
         "sampled ranges": seka.equity(

@@ -90,7 +90,7 @@ def pairing() -> Iterator[list[object]]:
 
 def _gap_variance(game: ModuleType, lineup: list[str], hands: int, figure: str) -> float:
     with folder() as scratch:
-        game.simulate(lineup, hands=hands, seed=SEED, log=scratch / "log.jsonl")
+        game.simulate(lineup, rotate=False, hands=hands, seed=SEED, log=scratch / "log.jsonl")
         with open(scratch / "log.jsonl") as log:
             return variance(
                 float(one - other) for one, other in (json.loads(line)[figure] for line in log)

@@ -176,5 +176,10 @@ def lineup(default_strategy: str) -> Decorator:
             multiple=True,
         ),
         option("--players", "N", "Number of players; the last strategy fills the rest.", "2"),
-        flag("--rotate", "Pass the deal to the next seat after each hand."),
+        click.option(
+            "--rotate/--no-rotate",
+            default=None,
+            help="Pass the deal after each hand, or keep the seats."
+            "  [default: pass it if the strategies differ]",
+        ),
     )

@@ -251,14 +251,15 @@ class Comparison:
 
         Against a field, a row's `gaps` are rows too: its candidate against each later candidate.
         """
-        rows = []
+        rows: list[Row] = []
         for pair, sums in zip(self.pairs, tally["gain"]):
             row = self._edge_row(*pair, sums, count)
             rows.append(row | {"unfinished": tally["unfinished"][0], "gaps": []})
         for row, sums in zip(rows, tally.get("wins", ())):
             row.update(self._win_cells(sums, tally["win_deals"][0]))
-        for pair, sums in zip(combinations(range(len(rows)), 2), tally.get("gaps", ())):
-            rows[pair[0]]["gaps"].append(self._edge_row(*pair, sums, tally["gap_deals"][0]))
+        candidate_pairs = combinations(range(len(rows)), 2)
+        for (first, second), sums in zip(candidate_pairs, tally.get("gaps", ())):
+            rows[first]["gaps"].append(self._edge_row(first, second, sums, tally["gap_deals"][0]))
         return rows
 
     def _edge_row(self, first: int, second: int, sums: Sequence[int], deals: int) -> Row:

@@ -15,6 +15,7 @@ from ..files import FilePath
 from ..layout import Column, Layout
 from ..report import Progress, Row, report_with_layout
 from ..version import VERSION
+from .checkpoint import KEPT_SEATS, stored_identity
 from .plans import Cell, SweepPlan, read_plan
 from .run import OUTDATED, Run
 from .work import Command, DirectRows, RunOptions, Work, read_run_options
@@ -30,7 +31,10 @@ def batch(
     """Run every combination that a plan sweeps. `seed` and `precision` override the plan's own."""
     options = read_run_options(running, device)
     sweep_plan = _with_overrides(read_plan(plan), options)
-    sweep = _check_cells(sweep_plan, options.get("progress", lambda share: None))
+    progress = options.get("progress", lambda share: None)
+    sweep = _check_cells(sweep_plan, progress)
+    fixed_seats = _resumed_with_fixed_seats(sweep, options.get("checkpoint"), progress)
+    sweep = fixed_seats or sweep
     meta = {
         "command": "batch",
         "options": {"plan": os.fspath(plan)},
@@ -38,7 +42,7 @@ def batch(
         "cells": len(sweep.cells),
         "runs": sweep.command,
         "swept": sweep.columns,
-        "plan": sweep_plan.as_json(),
+        "plan": sweep.plan.as_json(),
         "cell_rules": list(sweep.rules),
     }
     swept = tuple(
@@ -53,6 +57,8 @@ def batch(
     report = report_with_layout(_sweep_layout(swept, sweep.layouts), meta)
     if sweep.players is not None:
         report.layout.subject = f"at a table of {sweep.players}"
+    if fixed_seats:
+        report.note(KEPT_SEATS)
     return Work(report, sweep.produce, options, {"plan": sweep.digest}, sweep.inputs)
 
 
@@ -182,6 +188,20 @@ def _check_cells(plan: SweepPlan, progress: Progress) -> _Sweep:
         seed=work.options.get("seed"),
         players=table_sizes.pop() if len(table_sizes) == 1 else None,
     )
+
+
+def _resumed_with_fixed_seats(
+    sweep: _Sweep, checkpoint: FilePath | None, progress: Progress
+) -> _Sweep | None:
+    """Return the sweep with `rotate = false`, if it omits that key and its checkpoint had it so."""
+    plan = sweep.plan
+    if not sweep.command.endswith(" simulate") or "rotate" in plan.options | plan.sweep:
+        return None
+    saved_digest = stored_identity(checkpoint).get("plan")
+    if saved_digest in (None, sweep.digest):
+        return None
+    fixed_seats = _check_cells(replace(plan, options=plan.options | {"rotate": False}), progress)
+    return fixed_seats if fixed_seats.digest == saved_digest else None
 
 
 def _swept_columns(names: Iterable[str], own_columns: Collection[str]) -> list[str]:

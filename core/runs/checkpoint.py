@@ -29,6 +29,7 @@ from .runner import RunState
 KIND = "checkpoint"
 FORMAT = 1
 SAVE_EVERY = 2.0  # seconds
+KEPT_SEATS = "The players keep their seats, as they did in the checkpoint."
 
 _SEED_LIMIT = 10**11  # a drawn seed is short enough to type, and to survive a spreadsheet
 _PLAY_PER_SAVE = 10  # a slow save is followed by at least this many times as long of play
@@ -54,6 +55,15 @@ def check_same_run(
                 f"{_DIGEST_MISMATCHES.get(name, difference)}. "
                 "Repeat its command, or name another checkpoint file"
             )
+
+
+def stored_identity(path: FilePath | None) -> dict[str, Any]:
+    """Return the identity of the run that a checkpoint holds, or {} if there is no file yet."""
+    if path is None or not os.path.isfile(path):
+        return {}
+    saved = stored.load(path, KIND, FORMAT, stored.MAX_FILE_SIZE)
+    with error_context(f"checkpoint {path} is damaged"), stored.reporting_malformed():
+        return dict(saved["run"])
 
 
 class Checkpoint:

@@ -14,7 +14,7 @@ from helpers import read_log
 )
 def test_compare_pairs_the_same_deals(tmp_path, game, one, other, key, scale):
     def results(*strategies):
-        game.simulate(strategies, hands=500, seed=6, log=tmp_path / "log.jsonl")
+        game.simulate(strategies, rotate=False, hands=500, seed=6, log=tmp_path / "log.jsonl")
         return [record[key] for record in read_log(tmp_path / "log.jsonl")]
 
     first, second, alone = results(one, other), results(other, one), results(other, other)

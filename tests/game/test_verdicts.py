@@ -31,7 +31,7 @@ def test_no_verdict_from_a_few_deals_or_from_an_error_of_zero():
 def test_a_fields_candidates_are_told_apart_on_the_same_deals(tmp_path, other):
     def scores(name):
         for seat, lineup in enumerate(([name, "chart"], ["chart", name])):
-            golf.simulate(lineup, hands=400, seed=3, log=tmp_path / "log.jsonl")
+            golf.simulate(lineup, rotate=False, hands=400, seed=3, log=tmp_path / "log.jsonl")
             yield [record["scores"][seat] for record in read_log(tmp_path / "log.jsonl")]
 
     gaps = [c + d - a - b for a, b, c, d in zip(*scores("threshold"), *scores(other))]

@@ -22,7 +22,7 @@ HAS_EXTRA = importlib.util.find_spec("numba_cuda") is not None
 GOLF_READER = ROOT / "docs" / "examples" / "golf_table_strategy.py"
 
 GOLF = [
-    "simulate -s lookahead -s threshold --hands 3001",
+    "simulate -s lookahead -s threshold --no-rotate --hands 3001",
     "simulate -s random -s chart -s lookahead --rotate --forget 0.3 --peek 3 --hands 1000",
     (
         "simulate -s random -s flip --players 7 --by score --rotate --triples pair "

@@ -1,4 +1,4 @@
-"""`simulate`: expected scores, their distribution, and matches."""
+"""`golf simulate`: mean scores, the distribution of scores, and the results of matches."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from typing import Any, Unpack
 
 from ...engine import reducers
 from ...engine.arrays import Array
+from ...engine.lanes import LANES
 from ...engine.tally import (
     Tally,
     TallyFunction,
@@ -17,9 +18,10 @@ from ...engine.tally import (
 from ...files import FilePath
 from ...game.checking import Record
 from ...game.logs import LogFile, LogFormat, log_file, numbered_records
+from ...game.rotation import passes_deal, rotation_notes
 from ...game.seating import fill_lineup, player_rows, seatings, tally_players
 from ...inputs.specs import StrategySpecs
-from ...inputs.validators import BOOLEAN, Count, one_of_words
+from ...inputs.validators import Count, one_of_words
 from ...layout import PLAYER_COLUMNS, PROBABILITY, WIN_SHARE, Column, Layout, amount_column
 from ...report import PROVENANCE, Row, with_standard_errors
 from ...runs.jobs import refuse_together, run_length
@@ -30,97 +32,23 @@ from ..simulator import matches as match_play
 from ..simulator.simulator import Simulator
 from ..strategy.registry import REGISTRY, GolfTable, checked_table
 
-_MEANS = with_standard_errors(amount_column("mean_score", "points a hand"), WIN_SHARE)
-_SCORE = Column("score", "outcome")
-LAYOUTS = {
-    "player": Layout(PLAYER_COLUMNS, "hands", _MEANS, PROVENANCE, chart="mean_score"),
+LAYOUTS = {  # by the value of `by`
+    "player": Layout(
+        PLAYER_COLUMNS,
+        "hands",
+        with_standard_errors(amount_column("mean_score", "points per hand"), WIN_SHARE),
+        PROVENANCE,
+        chart="mean_score",
+    ),
     "score": Layout(
         PLAYER_COLUMNS,
-        _SCORE,
+        Column("score", "outcome"),
         "hands",
         with_standard_errors(PROBABILITY),
         PROVENANCE,
         chart="probability",
     ),
 }
-
-
-@dataclass(frozen=True)
-class HandsJob:
-    table: Simulator
-    rotate: bool
-    by: str
-    unit = "hands"
-
-    @property
-    def grain(self) -> int:
-        return self.table.grain
-
-    @property
-    def score_range(self) -> tuple[int, int]:
-        scores = self.table.setup.score_table
-        return int(scores.min()), int(scores.max())
-
-    def run(self, first: int, count: int) -> Tally:
-        return tally_players(seatings(first, count, self.table.players, self.rotate), self._tally)
-
-    def on_gpu(self) -> TallyFunction:
-        from ..simulator import gpu
-
-        return gpu.hands(self.table, self.rotate, self.by, *self.score_range)
-
-    def _tally(self, numbers: Array, seated: Array) -> Tally:
-        scores, sharers = self.table.play(numbers, seated)
-        if self.by == "score":
-            return {"scores": reducers.histogram(scores, *self.score_range)}
-        return {
-            "score": reducers.moments(scores),
-            "wins": reducers.frequencies(sharers, len(seated)),
-        }
-
-    def rows(self, tally: Tally, count: int) -> list[Row]:
-        players = player_rows(self.table.labels)
-        if self.by == "score":
-            return [
-                player
-                | {"score": score, "hands": hands}
-                | rate_with_error("probability", hands, count)
-                for player, counts in zip(players, tally["scores"])
-                for score, hands in enumerate(counts, self.score_range[0])
-                if hands
-            ]
-        return [
-            player
-            | {"hands": count}
-            | mean_with_error("mean_score", score, count)
-            | win_share_with_error(wins, count)
-            for player, score, wins in zip(players, tally["score"], tally["wins"])
-        ]
-
-    def records(self, first: int, count: int, final: bool = False) -> Iterator[Record]:
-        return numbered_records(
-            first, count, self.table.players, self.rotate, partial(self.table.records, final=final)
-        )
-
-
-class MatchesJob(match_play.Matches):
-    def on_gpu(self) -> TallyFunction:
-        from ..simulator import gpu
-
-        return gpu.matches(self.table, self.totals)
-
-
-def _log(job: HandsJob | MatchesJob, file: LogFile | None, *more: str) -> LogOutput | None:
-    records = partial(job.records, final=bool(file and file.delimiter))
-    log = LogFormat(records, _log_cells, ("final", "score", *more)).log(file)
-    return log._replace(grain=job.grain) if log and job.table.is_callback else log
-
-
-def _log_cells(record: Record) -> list[tuple[object, ...]]:
-    match = [record["match"]] if "match" in record else []
-    return [
-        (" ".join(cards), score, *match) for cards, score in zip(record["final"], record["scores"])
-    ]
 
 
 @Command
@@ -132,30 +60,114 @@ def simulate(
     matches: Count | None = None,
     totals: Totals | None = None,
     by: str = "player",
-    rotate: bool = False,
+    rotate: bool | None = None,
     log: FilePath | None = None,
     decimal_comma: bool = False,
     device: str = "cpu",
     rules: RulesSource = None,
     **running: Unpack[RunOptions],
 ) -> Work:
-    """Play hands or matches, and report each player's results. `decimal_comma` gives a CSV log semicolons."""
-    rules, options = Rules.load(rules), read_run_options(running, device, log=log)
-    by, rotate = one_of_words(*LAYOUTS).read("by", by), BOOLEAN.read("rotate", rotate)
+    """Play hands or matches, and report each player's results.
+
+    The deal passes between single hands where the strategies differ, unless `rotate` says
+    otherwise. `decimal_comma` separates the fields of a CSV log with semicolons.
+    """
+    rules = Rules.load(rules)
+    options = read_run_options(running, device, log=log)
+    by = one_of_words(*LAYOUTS).read("by", by)
     refuse_together(hands=hands, matches=matches)
     refuse_together(matches=matches, **{"by score": by == "score"})
-    count = (
-        run_length("hands", hands, options)
-        if matches is None
-        else run_length("matches", matches, options)
-    )
+    if matches is None:
+        count = run_length("hands", hands, options)
+    else:
+        count = run_length("matches", matches, options)
     file = log_file(log, decimal_comma, options)
     specs = fill_lineup(strategies, players, PLAYERS, REGISTRY.default)
-    start = match_play.match_totals(totals, matches, len(specs), rules)
+    totals_option = match_play.match_totals(totals, matches, len(specs), rules)
     table = checked_table(specs, rules, len(specs))
-    if matches is None:
-        return _hands_work(table, count, by, rotate, file, options)
-    return _matches_work(table, count, start, file, options)
+    passes = passes_deal(rotate, specs, options.get("checkpoint"))
+    if matches is not None:
+        return _matches_work(table, count, totals_option, file, options)
+    work = _hands_work(table, count, by, passes, file, options)
+    work.report.notes += rotation_notes(rotate, specs, passes)
+    return work
+
+
+@dataclass(frozen=True)
+class HandsJob:
+    """The `Job` that plays single hands. `by` is a key of `LAYOUTS`."""
+
+    table: Simulator
+    rotate: bool
+    by: str
+    unit = "hands"
+
+    @property
+    def grain(self) -> int:
+        """The fewest hands worth playing at once. Each seating must fill the lanes by itself."""
+        if self.rotate and not self.table.is_callback:
+            return max(self.table.grain, LANES * self.table.players)
+        return self.table.grain
+
+    @property
+    def score_range(self) -> tuple[int, int]:
+        """The lowest and the highest score that the rules allow."""
+        scores = self.table.setup.score_table
+        return int(scores.min()), int(scores.max())
+
+    def run(self, first: int, count: int) -> Tally:
+        """Play `count` hands from number `first`, and return a tally with a row for each player."""
+        batches = seatings(first, count, self.table.players, self.rotate)
+        return tally_players(batches, self._tally_seats)
+
+    def on_gpu(self) -> TallyFunction:
+        """Return the GPU's equivalent of `run`."""
+        from ..simulator import gpu
+
+        return gpu.hands(self.table, self.rotate, self.by, *self.score_range)
+
+    def _tally_seats(self, numbers: Array, seating: Array) -> Tally:
+        scores, sharers = self.table.play(numbers, seating)
+        if self.by == "score":
+            return {"scores": reducers.histogram(scores, *self.score_range)}
+        return {
+            "score": reducers.moments(scores),
+            "wins": reducers.frequencies(sharers, len(seating)),
+        }
+
+    def rows(self, tally: Tally, count: int) -> list[Row]:
+        """Return a row for each player or, by score, for each score that each player made."""
+        if self.by == "score":
+            return list(self._score_rows(tally, count))
+        rows = player_rows(self.table.labels)
+        for row, score_sums, wins in zip(rows, tally["score"], tally["wins"]):
+            row["hands"] = count
+            row.update(mean_with_error("mean_score", score_sums, count))
+            row.update(win_share_with_error(wins, count))
+        return rows
+
+    def _score_rows(self, tally: Tally, count: int) -> Iterator[Row]:
+        lowest, _ = self.score_range
+        for player, histogram in zip(player_rows(self.table.labels), tally["scores"]):
+            for score, hands in enumerate(histogram, lowest):
+                if hands:
+                    probability = rate_with_error("probability", hands, count)
+                    yield player | {"score": score, "hands": hands} | probability
+
+    def records(self, first: int, count: int, final: bool = False) -> Iterator[Record]:
+        """Return the log records of those hands. `final` adds each seat's cards at the end."""
+        play = partial(self.table.records, final=final)
+        return numbered_records(first, count, self.table.players, self.rotate, play)
+
+
+class MatchesJob(match_play.Matches):
+    """The `Job` that plays matches, on the processor or on a GPU."""
+
+    def on_gpu(self) -> TallyFunction:
+        """Return the GPU's equivalent of `run`."""
+        from ..simulator import gpu
+
+        return gpu.matches(self.table, self.totals)
 
 
 def _hands_work(
@@ -175,7 +187,7 @@ def _hands_work(
 
     def produce(run: Run) -> Iterator[Row]:
         job = HandsJob(Simulator.of(table, run), rotate, by)
-        return run.sample(job, count, _log(job, file))
+        return run.sample(job, count, _log_output(job, file))
 
     return table.work(report, produce, options, unit="hands", **shape)
 
@@ -183,18 +195,35 @@ def _hands_work(
 def _matches_work(
     table: GolfTable,
     count: int,
-    start: dict[str, Any],
+    totals_option: dict[str, Any],
     file: LogFile | None,
     options: dict[str, Any],
 ) -> Work:
-    report = new_report(
-        "simulate", match_play.LAYOUT, table.rules, strategies=table.labels, matches=count, **start
-    )
+    arguments = {"strategies": table.labels, "matches": count, **totals_option}
+    report = new_report("simulate", match_play.LAYOUT, table.rules, **arguments)
 
     def produce(run: Run) -> Iterator[Row]:
-        job = MatchesJob(Simulator.of(table, run), **start)
-        for row in run.sample(job, count, _log(job, file, "match")):
+        job = MatchesJob(Simulator.of(table, run), **totals_option)
+        for row in run.sample(job, count, _log_output(job, file, "match")):
             match_play.note_unfinished(run.report, row)
             yield row
 
-    return table.work(report, produce, options, unit="matches", **start)
+    return table.work(report, produce, options, unit="matches", **totals_option)
+
+
+def _log_output(
+    job: HandsJob | MatchesJob, file: LogFile | None, *extra_columns: str
+) -> LogOutput | None:
+    is_csv = bool(file and file.delimiter)
+    records = partial(job.records, final=is_csv)
+    log = LogFormat(records, _log_cells, ("final", "score", *extra_columns)).log(file)
+    if log and job.table.is_callback:  # a user's function is slow unless asked in large batches
+        return log._replace(grain=job.grain)
+    return log
+
+
+def _log_cells(record: Record) -> list[tuple[object, ...]]:
+    """Return Golf's own cells of a CSV log, for each seat of one hand."""
+    match = [record["match"]] if "match" in record else []
+    seats = zip(record["final"], record["scores"])
+    return [(" ".join(cards), score, *match) for cards, score in seats]

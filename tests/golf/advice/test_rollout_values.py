@@ -97,7 +97,7 @@ def test_a_match_that_goes_on_is_played_out():
 
 
 def test_an_empty_stock_is_made_again_from_the_cards_seen():
-    """Twelve players share one deck. A 9 wins: two of the three buried cards are, and one of the two unseen."""
+    """Twelve share one deck. A 9 wins: two of three buried cards are 9s, and one of two unseen."""
     others = ["AAA", "A222", "2333", "3444", "4555", "5666", "6777", "7888", "8TTT", "TJJJ", "JQQQ"]
     rules, position = (
         golf.Rules(decks=1, values={"A": 20, "Q": 20}, triples="pair"),

@@ -37,6 +37,7 @@ def test_the_kernel_deals_draws_and_scores_as_state_does(tmp_path, players, sett
     rules = golf.Rules(**settings)
     golf.simulate(
         ["random", "lookahead"],
+        rotate=False,
         players=players,
         hands=60,
         rules=rules,

@@ -55,7 +55,7 @@ def test_stacks_go_by_player_in_simulate_and_by_seat_in_compare(tmp_path):
     assert [record["stacks"] for record in read_log(tmp_path / "log.jsonl")] == [[15, 90], [90, 15]]
     options = {"stack": "15,90", "seed": 1}
     first, second = (
-        seka.simulate(each, hands=5000, **options).rows
+        seka.simulate(each, rotate=False, hands=5000, **options).rows
         for each in (["odds", "caller"], ["caller", "odds"])
     )
     (row,) = seka.compare(["odds", "caller"], deals=5000, **options).rows

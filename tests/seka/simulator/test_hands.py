@@ -14,7 +14,7 @@ from twins import seka as twin
 
 
 def check_against_the_twin(folder, strategies, rules, hands, **options):
-    arguments = {"rules": rules, "hands": hands, "seed": 7, **options}
+    arguments = {"rules": rules, "hands": hands, "rotate": False, "seed": 7, **options}
     summary = seka.simulate(strategies, log=folder / "log.jsonl", **arguments).rows
     records = read_log(folder / "log.jsonl")
     played = [twin.replay(record, twin_rules(rules)) for record in records]

@@ -253,9 +253,9 @@ def test_no_strategy_wins_more_than_the_best_response():
     ):
         report = seka.exploit(strategy, sizes="min,max", rules=SMALL)
         assert (
-            -seka.simulate([strategy, "odds"], rules=SMALL, hands="100k", seed=1).rows[0][
-                "mean_net"
-            ]
+            -seka.simulate(
+                [strategy, "odds"], rotate=False, rules=SMALL, hands="100k", seed=1
+            ).rows[0]["mean_net"]
             < report.rows[0]["loss"]
         )
 
