@@ -91,10 +91,15 @@ def next_precision_check(count: int) -> int:
 
 
 def headline_errors(job: Job, state: RunState) -> list[Any]:
-    """Return the standard error of each row's headline figure, or None where it has none yet."""
+    """Return the standard error of each row's headline figure, or None where it has none yet.
+
+    Where a row gives that figure a wider `NAME_margin`, return the error that the margin implies.
+    """
     errors = []
     for row in job.rows(state.tally, state.done):
-        errors.append(next(value for name, value in row.items() if name.endswith("_se")))
+        figure = next(name for name in row if name.endswith("_se")).removesuffix("_se")
+        margin = row.get(f"{figure}_margin")
+        errors.append(margin / Z95 if margin else row[f"{figure}_se"])
     return errors
 
 

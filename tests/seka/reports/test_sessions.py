@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from cardodds import batch, seka
 from cardodds.engine.percentiles import Bins
+from cardodds.report import Z95
 from cardodds.runs.run import Run
 from helpers import SEKA_READER, csv_rows, read_log, twin_rules
 from twins import seka as twin
@@ -184,3 +185,13 @@ def test_the_margin_of_the_mean_net_holds_when_replays_make_huge_pots():
 def test_the_margin_of_the_mean_hands_holds_when_few_players_go_bust():
     table = {"strategies": "odds", "stack": 500, "length": 40}
     assert coverage("mean_hands", players=3, slices=100, size=100, **table) >= 0.93
+
+
+def test_a_precision_applies_to_the_margin_that_is_shown():
+    options = {"players": 3, "stack": 100, "length": 10, "seed": 1, "threads": 1}
+    rows = seka.simulate(sessions=10_000, **options).rows
+    normal_margin = Z95 * max(row["mean_net_se"] for row in rows)
+    precision = (normal_margin + max(row["mean_net_margin"] for row in rows)) / 2
+    rows = seka.simulate(precision=precision, **options).rows
+    assert rows[0]["sessions"] > 10_000
+    assert max(row["mean_net_margin"] for row in rows) <= precision
