@@ -47,7 +47,8 @@ class CommandWithRules(click.Command):
         """Write the command's own options, and then the rules."""
         sections: dict[str, list[tuple[str, str]]] = {"Options": [], "Rules": []}
         for parameter in self.get_params(ctx):
-            if row := parameter.get_help_record(ctx):
+            row = parameter.get_help_record(ctx)
+            if row and isinstance(parameter, click.Option):  # the usage line shows the arguments
                 title = "Rules" if parameter.name in self.rule_names else "Options"
                 sections[title].append(row)
         for title, rows in sections.items():

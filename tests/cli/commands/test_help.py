@@ -36,3 +36,7 @@ def test_rules_are_listed_apart_from_other_options(cli):
     assert listed["Rules"][0] == "--rules"
     assert "--ante" in listed["Rules"]
     assert "--ante" not in listed["Options"]
+
+
+def test_an_argument_is_not_listed_as_an_option(cli):
+    assert sections(cli("seka score --help").out)["Options"][0] == "--file"
