@@ -53,9 +53,8 @@ HEADERS = {
     "golf advise --top 5": "move,target,value,value_se,method",
     "seka advise AhKh7d --against odds": "move,target,value,value_se,method",
     "seka solve --max-bet 10": (
-        "value,exploitability,iterations,nodes,value_seat2,gain_seat1,gain_seat2,"
-        "exploitability_se,method,value_se,value_seat1,value_seat1_se,value_seat2_se,"
-        f"gain_seat1_se,gain_seat2_se,{RUN}"
+        "value,value_se,exploitability,exploitability_se,iterations,nodes,method,value_seat2,"
+        f"value_seat2_se,gain_seat1,gain_seat1_se,gain_seat2,gain_seat2_se,{RUN}"
     ),
     "seka solve --max-bet 10 --by seat": f"seat,value,value_se,gain,gain_se,method,{RUN}",
     "seka solve --max-bet 10 --by hand": f"seat,history,kind,points,move,probability,reached,{RUN}",
