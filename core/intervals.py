@@ -72,4 +72,8 @@ def _trials(row: Row, column: Column) -> int:
         return 0
     if method_of(row) != "sample":
         return int(row.get(f"{column.name}_samples") or 0)
-    return next((row[name] for name in _SAMPLE_SIZES if isinstance(row.get(name), int)), 0)
+    size = next((name for name in _SAMPLE_SIZES if isinstance(row.get(name), int)), None)
+    if size == "hands" and column.name == "probability":
+        # In a distribution, `hands` counts only the hands with that row's outcome.
+        return round(float(row["hands"] / row["probability"]))
+    return int(row[size]) if size else 0

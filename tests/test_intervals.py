@@ -89,3 +89,10 @@ def test_golf_advice_bounds_the_wins_that_it_samples_beside_exact_scores():
     report = golf.advise(up="K 9", known="8", top="7", opponents=["J J"], seed=1, threads=1)
     rows = [row | {"win_share": 0.0, "win_share_se": 0.0} for row in report.rows]
     assert shown(rows[0], report.layout["win_share"]) == "<0.015%"
+
+
+def test_a_rare_score_is_a_rate_of_all_the_hands_played():
+    report = golf.simulate(hands=5000, by="score", seed=1)
+    rarest = min(report.rows, key=lambda row: row["hands"])
+    expected = margin_of_error(sampled(rarest["hands"], 5000), RATE)
+    assert margin_of_error(rarest, report.layout["probability"]) == pytest.approx(expected)
