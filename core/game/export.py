@@ -12,76 +12,77 @@ from ..runs.work import Work, new_report
 from ..version import VERSION
 from .registry import TableSetup
 
-EXPORT_FORMAT = 1
+Policy = TypeVar("Policy")
 
-P = TypeVar("P")
+_DECIMALS = 9  # of a probability
+_LEVELS_ON_LINES = 2  # of the JSON
 
 
 def not_exportable_error(label: str, nearest: str) -> InputError:
+    """Return the error for a strategy that is code, which names the `nearest` that is a table."""
     return InputError(
         f"{label} works out its moves during play, so there is no table to export; "
         f"the nearest strategy that has one is {nearest}"
     )
 
 
-def readable_mixed_strategy(odds: Iterable[tuple[str, float]]) -> str | dict[str, float]:
-    """A move that is always made, or the chance of each. Moves with one name are added up."""
+def readable_mixed_strategy(moves: Iterable[tuple[str, float]]) -> str | dict[str, float]:
+    """Return the one move that is always made, or else the probability of each.
+
+    `moves` are pairs of a name and a probability. Those with the same name are added up.
+    """
     merged: dict[str, float] = {}
-    for move, chance in odds:
-        if chance:
-            merged[move] = round(merged.get(move, 0.0) + chance, 9)
+    for move, probability in moves:
+        if probability:
+            merged[move] = round(merged.get(move, 0.0) + probability, _DECIMALS)
     return merged if len(merged) > 1 else next(iter(merged))
 
 
 def export_work(
-    table: TableSetup[Any, P],
+    table: TableSetup[Any, Policy],
     output: FilePath,
-    contents: Callable[[P], Mapping[str, object]],
+    contents: Callable[[Policy], Mapping[str, object]],
+    format_number: int,
     options: dict[str, Any],
 ) -> Work:
-    """Export the table's only strategy. `contents` gives the game's own keys, or raises `not_exportable_error`."""
-    (strategy,), rules = table.strategies, table.rules
+    """Return the work of exporting the table's only strategy.
+
+    `contents` gives the game's own keys for a policy, or raises `not_exportable_error`.
+    """
+    (strategy,) = table.strategies
     for file in table.files:
         check_distinct_paths(input=file, output=output)
     check_writable(output)
-    report = new_report(
-        "export",
-        ("strategy", "players", "bytes"),
-        rules,
-        strategy=strategy.label,
-        players=table.players,
-    )
+    subject: dict[str, Any] = {"strategy": strategy.label, "players": table.players}
+    report = new_report("export", ("strategy", "players", "bytes"), table.rules, **subject)
 
     def produce(run: Run) -> Iterable[Row]:
-        about = {"strategy": strategy.label, "players": table.players}
-        header = {
-            "format": EXPORT_FORMAT,
-            "game": rules.game,
+        document = {
+            "format": format_number,
+            "game": table.rules.game,
             "version": VERSION,
-            **about,
-            "rules": rules.to_dict(),
+            **subject,
+            "rules": table.rules.to_dict(),
+            **contents(strategy.build_policy(run)),
         }
-        text = _lines({**header, **contents(strategy.build_policy(run))}, depth=2).encode() + b"\n"
+        text = _json_lines(document, _LEVELS_ON_LINES).encode() + b"\n"
         with atomic_write(output) as file:
             file.write(text)
         report.note(
             f"Wrote {strategy.label} for {table.players} players to {output}: {len(text):,} bytes."
         )
-        return [{**about, "bytes": len(text)}]
+        return [{**subject, "bytes": len(text)}]
 
     return table.work(report, produce, options)
 
 
-def _lines(value: object, depth: int) -> str:
-    """JSON with a line for each entry of the outer levels, so that a position can be found by eye or by grep."""
-    if depth and value and isinstance(value, dict):
-        return (
-            "{\n"
-            + ",\n".join(
-                f"{json.dumps(key)}:{_lines(each, depth - 1)}" for key, each in value.items()
-            )
-            + "\n}"
-        )
-    if depth and value and isinstance(value, list) and isinstance(value[0], dict | list):
-        return "[\n" + ",\n".join(_lines(each, 0) for each in value) + "\n]"
+def _json_lines(value: object, levels: int) -> str:
+    """Return JSON with a line for each entry of the outer levels, so that grep can find one."""
+    if levels and value:
+        if isinstance(value, dict):
+            entries = [f"{json.dumps(key)}:{_json_lines(value[key], levels - 1)}" for key in value]
+            return "{\n" + ",\n".join(entries) + "\n}"
+        if isinstance(value, list) and isinstance(value[0], dict | list):
+            entries = [_json_lines(entry, 0) for entry in value]
+            return "[\n" + ",\n".join(entries) + "\n]"
     return json.dumps(value, separators=(",", ":"), allow_nan=False)

@@ -1,129 +1,146 @@
-"""Plays a strategy from `cardodds seka export`, with only the standard library. docs/export.md describes a turn."""
+"""Plays a strategy from `cardodds seka export`, with only the standard library.
+
+docs/export.md describes the file and a turn.
+"""
 
 import json
 import random
 
 
 class Player:
+    """The strategy in an exported file."""
+
     def __init__(self, path):
         with open(path, encoding="utf-8") as file:
             self.table = json.load(file)
-        if (self.table["game"], self.table["format"]) != ("seka", 1):
-            raise ValueError(f"{path} is not a Seka export in format 1")
-        if self.table["tree"] and "roots" not in self.table:
-            raise ValueError(f"{path} is from release 1.1; export it again")
-        groups = self.table["groups"]
-        self.place = {group["name"]: place for place, group in enumerate(groups)}
-        self.group = {
-            frozenset(hand.split()): self.place[group["name"]]
-            for group in groups
-            for hand in group["hands"]
-        }
+        if self.table["game"] != "seka" or self.table["format"] not in (1, 2):
+            raise ValueError(f"{path} is not a Seka export in format 1 or 2")
+        if not all("mover" in node for node in self.table["tree"]):
+            raise ValueError(f"{path} names no movers; play it as its release did, or export again")
+        self.place = {}  # of a group, by its name
+        self.group = {}  # the place of a hand's group
+        for place, group in enumerate(self.table["groups"]):
+            self.place[group["name"]] = place
+            for hand in group["hands"]:
+                self.group[frozenset(hand.split())] = place
 
     def choose(self, turn):
-        """A move, and the bet that it leaves if it is a bet, raise or open."""
+        """Return a move, and the bet that it leaves if it is a bet, raise or open."""
         odds = self.odds(turn)
         return random.choices(list(odds), list(odds.values()))[0]
 
     def odds(self, turn):
+        """Return the chance of each move."""
         legal = turn["legal"]
         if "decline" in legal:
             chance = self.joins(turn) if "join" in legal else 0
             return {("join", None): chance, ("decline", None): 1 - chance}
         node = self.node(turn)
         if "look" in legal:
-            chance = (
-                node.get("blind", 0)
-                if node and "mover" in node
-                else self.table["blind"][turn["seat"] - 1]
-            )
+            chance = node.get("blind", 0) if node else self.table["blind"][turn["seat"] - 1]
             return {("blind", None): chance, ("look", None): 1 - chance}
-        play, group = (
-            node["play"] if node else self.situation(turn),
-            self.group[frozenset(turn["cards"])],
-        )
-        entry = play[max((name for name in play if self.place[name] <= group), key=self.place.get)]
+        play = node["play"] if node else self.situation(turn)
         odds = {}
-        for choice, chance in (
-            {entry: 1} if isinstance(entry, str) else self.table["mixes"][entry]
-        ).items():
+        for choice, chance in self.mix(play, turn["cards"]).items():
             moves = made_legal(choice, legal)
             for move in moves:
                 odds[move] = odds.get(move, 0) + chance / len(moves)
         return odds
 
+    def mix(self, play, cards):
+        """Return the chance of each choice that a play makes with some cards."""
+        group = self.group[frozenset(cards)]
+        listed = [name for name in play if self.place[name] <= group]
+        entry = play[max(listed, key=self.place.get)]
+        return {entry: 1} if isinstance(entry, str) else self.table["mixes"][entry]
+
     def root(self, seats, seat, stacks, pot):
+        """Return the first root that fits a deal."""
         for root in self.table.get("roots", []):
             is_its_deal = root["players"] == len(seats) and (root["pot"] == 0) == (pot == 0)
-            fits = all(
-                size <= (most or size)
-                for size, most in [(pot, root["pot"]), *zip(stacks, root["stacks"])]
-            )
+            limits = [(pot, root["pot"]), *zip(stacks, root["stacks"])]
+            fits = all(most is None or size <= most for size, most in limits)
             if is_its_deal and fits and seats.index(seat) + 1 in root["orders"]:
                 return root
         return {"node": None, "worth": [0] * len(seats)}
 
     def joins(self, turn):
-        seats, pot = sorted([*turn["in"], turn["seat"]]), turn["pot"] + turn["to_call"]
-        if worth := self.root(seats, turn["seat"], [], pot)["worth"][seats.index(turn["seat"])]:
+        """Return the chance of joining a replay."""
+        seats = sorted([*turn["in"], turn["seat"]])
+        pot = turn["pot"] + turn["to_call"]
+        worth = self.root(seats, turn["seat"], [], pot)["worth"][seats.index(turn["seat"])]
+        if worth:
             return int(worth * pot >= turn["to_call"])
-        return self.table["join"][f"{turn['tied']} tied, {len(turn['in']) - turn['tied']} joined"]
+        joined = len(turn["in"]) - turn["tied"]
+        return self.table["join"][f"{turn['tied']} tied, {joined} joined"]
 
     def node(self, turn):
-        tree, seats, history = self.table["tree"], turn["dealt"], turn["history"]
-        stacks = [min(stack, sorted(turn["stacks"])[-2]) for stack in turn["stacks"]]
+        """Return the node of a turn, or None if it is off the tree."""
+        tree = self.table["tree"]
+        seats = turn["dealt"]
+        history = turn["history"]
+        second_largest = sorted(turn["stacks"])[-2]
+        stacks = [min(stack, second_largest) for stack in turn["stacks"]]
         number = self.root(seats, turn["seat"], stacks, turn["carried"])["node"]
         for done, (seat, move, bet) in enumerate([*history, (turn["seat"], None, None)]):
             all_in = set(turn["all_in"]) - {later for later, _, _ in history[done:]}
-            while (
-                number is not None
-                and (mover := tree[number].get("mover"))
-                and seats[mover - 1] != seat
-            ):
-                number = following(tree[number], "stay", 0) if seats[mover - 1] in all_in else None
-            if number is None or ("mover" not in tree[number] and all_in and len(seats) > 2):
+            number = self.caught_up(number, seat, seats, all_in)
+            if number is None:
                 return None
-            number = following(tree[number], move, bet) if move else number
+            if move:
+                number = following(tree[number], move, bet)
         return tree[number]
 
+    def caught_up(self, number, seat, seats, all_in):
+        """Return the number of the node at which `seat` moves, past those who are all in."""
+        while number is not None:
+            node = self.table["tree"][number]
+            mover = seats[node["mover"] - 1]
+            if mover == seat:
+                return number
+            number = following(node, "stay", 0) if mover in all_in else None
+        return None
+
     def situation(self, turn):
-        rules, situations = self.table["rules"], self.table["situations"]
+        """Return the play for a turn that is off the tree."""
+        situations = self.table["situations"]
+        if "any" in situations:
+            return situations["any"]
+        rules = self.table["rules"]
         limit = 10**6 if rules["max_bet"] == "none" else rules["max_bet"]
         room = sum(max(turn["bet"], rules["ante"]) * times <= limit for times in (2, 4, 8))
-        price = (
-            min(20 * turn["to_call"] // (turn["pot"] + turn["to_call"]) + 1, 20)
-            if turn["bet"]
-            else 0
-        )
-        key = f"round {min(turn['round'], rules['rounds'] + 1)}, {len(turn['in'])} in"
-        key += f", {'open' if turn['open'] else 'no open'}, room {room}, price {price}"
-        return situations.get("any") or situations[key]
+        price = 0
+        if turn["bet"]:
+            price = min(20 * turn["to_call"] // (turn["pot"] + turn["to_call"]) + 1, 20)
+        stage = f"round {min(turn['round'], rules['rounds'] + 1)}, {len(turn['in'])} in"
+        opened = "open" if turn["open"] else "no open"
+        return situations[f"{stage}, {opened}, room {room}, price {price}"]
 
 
 def following(node, move, bet):
-    """The number of the next node, or None."""
+    """Return the number of the node after a move, or None."""
     ways = node["next"]
     if move not in ways:
         move = move.partition(" ")[0]  # only a private show has two outcomes
-    if move not in ways and move != "fold" and "mover" in node:
-        move, bet = next((each for each in ways if each not in ("fold", "blind", "look")), None), 0
+    if move not in ways and move != "fold":
+        move = next((each for each in ways if each not in ("fold", "blind", "look")), None)
+        bet = 0
     way = ways.get(move)
-    return (
-        next(number for largest, number in way if bet <= largest) if isinstance(way, list) else way
-    )
+    if isinstance(way, list):
+        return next(number for largest, number in way if bet <= largest)
+    return way
 
 
 def made_legal(choice, legal):
-    """The moves that a choice stands for, with equal chances."""
+    """Return the moves that a choice stands for, which have equal chances."""
     move, _, amount = choice.partition("=")
     if move not in legal:
-        move, amount = (
-            "call" if "call" in legal else next(each for each in legal if each != "fold"),
-            "min",
-        )
+        move = "call" if "call" in legal else next(each for each in legal if each != "fold")
+        amount = "min"
     if legal[move] is None:
         return [(move, None)]
     least, most = legal[move]
     if amount == "any":
         return [(move, each) for each in range(least, most + 1)]
-    return [(move, min(max({"min": least, "max": most}.get(amount) or int(amount), least), most))]
+    wanted = {"min": least, "max": most}.get(amount) or int(amount)
+    return [(move, min(max(wanted, least), most))]

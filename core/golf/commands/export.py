@@ -14,6 +14,8 @@ from ..rules.view import UNKNOWN_CARD
 from ..strategy.registry import AnyPolicy, checked_table
 from ..strategy.user_functions import reachable_positions
 
+FORMAT = 1
+
 
 @Command
 def export(
@@ -28,32 +30,36 @@ def export(
     """Write a strategy to a JSON file, as a table that another program can play."""
     table = checked_table([strategy], Rules.load(rules), PLAYERS.read("players", players))
 
-    def contents(play: AnyPolicy) -> dict[str, object]:
-        if not isinstance(play, PolicyTable):
+    def contents(policy: AnyPolicy) -> dict[str, object]:
+        if not isinstance(policy, PolicyTable):
             raise not_exportable_error(table.labels[0], "lookahead")
-        return {"positions": _positions(play, table.rules)}
+        return {"positions": _positions(policy, table.rules)}
 
-    return export_work(
-        table, output, contents, read_run_options({"threads": threads, "progress": progress})
-    )
+    options = read_run_options({"threads": threads, "progress": progress})
+    return export_work(table, output, contents, FORMAT, options)
 
 
 def _positions(policy: PolicyTable, rules: Rules) -> dict[str, object]:
+    """Return the move for each position, then `top` or `drawn`, then the rank on offer."""
+
     @cache
-    def named(mix: int, targets: tuple[str, ...]) -> object:
-        codes, odds = policy.moves[mix].tolist(), policy.probabilities[mix].tolist()
-        return readable_mixed_strategy(zip((_name(code, targets) for code in codes), odds))
+    def readable(entry: int, targets: tuple[str, ...]) -> object:
+        names = [_move_name(code, targets) for code in policy.moves[entry].tolist()]
+        return readable_mixed_strategy(zip(names, policy.probabilities[entry].tolist()))
 
-    entries, positions = policy.entries.reshape(-1, 2, UNKNOWN_RANK), {}
-    for position, up, known, unknown in reachable_positions(rules):
+    entries = policy.entries.reshape(-1, 2, UNKNOWN_RANK)
+    positions: dict[str, object] = {}
+    for position, face_up, known, unknown in reachable_positions(rules):
         targets = known + (UNKNOWN_CARD,) * unknown
-        positions[f"{''.join(up)}/{''.join(known)}{'?' * unknown}"] = {
-            offer: {rank: named(mix, targets) for rank, mix in zip(RANKS, mixes)}
-            for offer, mixes in zip(("top", "drawn"), entries[position].tolist())
-        }
-    return dict(positions)
+        moves = {}
+        for offer, by_rank in zip(("top", "drawn"), entries[position].tolist()):
+            moves[offer] = {rank: readable(entry, targets) for rank, entry in zip(RANKS, by_rank)}
+        key = "".join(face_up) + "/" + "".join(known) + "?" * unknown
+        positions[key] = moves
+    return positions
 
 
-def _name(code: int, targets: tuple[str, ...]) -> str:
-    word, place = decode_move(code)
-    return word if code == DRAW else f"{word} {targets[place]}"
+def _move_name(code: int, targets: tuple[str, ...]) -> str:
+    """Return a move as in `take 9`. `targets` names the face-down cards."""
+    verb, target = decode_move(code)
+    return verb if code == DRAW else f"{verb} {targets[target]}"

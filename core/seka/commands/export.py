@@ -12,7 +12,7 @@ from ..rules.scoring import ranking_of
 from ..rules.settings import Rules, RulesSource
 from ..solver.registry import REGISTRY
 from ..solver.trimming import trimmed
-from ..strategy.exporting import exported_policy
+from ..strategy.exporting import FORMAT, exported_policy
 from ..strategy.tabular import AnyPolicy, TabularPolicy
 
 
@@ -31,18 +31,17 @@ def export(
 
     `trim` leaves out the lines of a solved strategy that are rarer than that.
     """
-    rules, least = Rules.load(rules), None if trim is None else PROBABILITY_VALUE.read("trim", trim)
+    rules = Rules.load(rules)
+    min_frequency = 0 if trim is None else PROBABILITY_VALUE.read("trim", trim)
     table = REGISTRY.table([strategy], rules, rules.table_sizes.read("players", players))
 
-    def contents(play: AnyPolicy) -> dict[str, object]:
-        if not isinstance(play, TabularPolicy):
+    def contents(policy: AnyPolicy) -> dict[str, object]:
+        if not isinstance(policy, TabularPolicy):
             raise not_exportable_error(f"{table.labels[0]}, which reads the table,", "expert")
-        if least and play.tree.size:
-            play = trimmed(
-                play, np.bincount(play.bucket[ranking_of(table.rules).deck.dealt]), least
-            )
-        return exported_policy(play, table.rules, table.players, is_brief=bool(least))
+        if min_frequency and policy.tree.size:
+            bucket_sizes = np.bincount(policy.bucket[ranking_of(table.rules).deck.dealt])
+            policy = trimmed(policy, bucket_sizes, min_frequency)
+        return exported_policy(policy, table.rules, table.players, is_brief=min_frequency > 0)
 
-    return export_work(
-        table, output, contents, read_run_options({"threads": threads, "progress": progress})
-    )
+    options = read_run_options({"threads": threads, "progress": progress})
+    return export_work(table, output, contents, FORMAT, options)
