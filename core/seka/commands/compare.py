@@ -20,6 +20,7 @@ from ..rules.stacks import Stacks, read_stacks, stack_option
 from ..simulator.simulator import Simulator
 from ..solver.heads_up.results import check_exact
 from ..solver.registry import REGISTRY
+from ..strategy.solved_stacks import check_solved_stacks
 
 
 @Command
@@ -49,6 +50,7 @@ def compare(
     if is_exact:
         check_exact(rules, contest.players)
     table = REGISTRY.table(contest.entrants, rules, contest.players)
+    check_solved_stacks(table.strategies, stacks)
     report = new_report(
         "compare",
         comparison_layout(CHIPS_PER_HAND),

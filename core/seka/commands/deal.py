@@ -18,6 +18,7 @@ from ..rules.state import State, position_of
 from ..simulator.jobs import HandsJob
 from ..simulator.simulator import Simulator
 from ..solver.registry import REGISTRY
+from ..strategy.solved_stacks import check_solved_stacks
 
 COLUMNS = ("deal", "round", "seat", "move", "paid", "pot", *PROVENANCE)
 
@@ -38,6 +39,7 @@ def deal(
     specs = fill_lineup(strategies, players, rules.table_sizes, REGISTRY.default)
     stacks = read_stacks(stack, len(specs), rules.ante)
     table = REGISTRY.table(specs, rules, len(specs))
+    check_solved_stacks(table.strategies, stacks)
     columns = (*COLUMNS, *["loser"] * (rules.showdown == "pairwise"), *["chips"] * bool(stacks))
     layout = Layout(columns, details=PLAYER_COLUMNS, footer=f"{{rules}} Hand {number:,}.")
     report = new_report(

@@ -46,6 +46,7 @@ from ..solver.registry import REGISTRY
 from ..solver.subgames import resolve_subgame
 from ..strategy.bet_sizes import ANY_SIZE, abstract_moves, read_sizes
 from ..strategy.probabilities import probabilities_in_state
+from ..strategy.solved_stacks import check_solved_stacks
 from ..strategy.tabular import AnyPolicy
 
 
@@ -67,6 +68,7 @@ def play(
     specs = opponents_of(against, players, rules.table_sizes, "expert")
     table = REGISTRY.table(specs, rules, len(specs) + 1)
     stacks = read_stacks(stack, table.players, rules.ante)
+    check_solved_stacks(table.strategies, stacks)
     shape = {"against": table.labels, "players": table.players, **stack_option(stacks)}
     report = new_report("play", verdict_scale(rules).layout(decision_in_words), rules, **shape)
     new_judge = partial(Grader, against, read_sizes(sizes, rules), SAMPLE_SIZES)

@@ -35,6 +35,7 @@ from ..simulator.jobs import FIGURE_UNITS, HandsJob
 from ..simulator.simulator import Simulator
 from ..solver.heads_up.results import check_exact
 from ..solver.registry import REGISTRY
+from ..strategy.solved_stacks import check_solved_stacks
 from ..strategy.tabular import AnyPolicy
 
 _NET = with_standard_errors(amount_column("mean_net", CHIPS_PER_HAND))
@@ -101,6 +102,7 @@ def simulate(
     else:
         count = None if is_exact else run_length("hands", hands, options)
         table = REGISTRY.table(specs, rules, len(specs))
+        check_solved_stacks(table.strategies, stacks)
         work = _hands_work(table, stacks, count, by=by, rotate=rotate, file=file, options=options)
     if len(specs) > 2 and not as_specs(strategies):
         work.report.notes.append(

@@ -24,6 +24,7 @@ from ..solver.solutions import Solution, SolveRequest, solutions
 from ..solver.storage import strategy_files
 from ..solver.subgames import check_solvable
 from ..strategy.bet_sizes import ANY_SIZE, BetSizes, every_size, read_sizes
+from ..strategy.solved_stacks import check_solved_stacks
 
 MAX_PLAYERS = 6
 DEFAULT_TRUST = 0.8
@@ -85,6 +86,7 @@ def solve(
         is_measured=by != "hand",
     )
     _check(request, save)
+    check_solved_stacks(request.opponents.strategies, stacks)
     if not is_exact:
         options.setdefault("seed", 0)
     asked = _options_asked(request, ",".join(listed_sizes or [ANY_SIZE]), by)

@@ -32,6 +32,7 @@ from ..rules.stacks import stack_option
 from ..simulator.sessions import MAX_SESSION_HANDS, MAX_SESSIONS, Sessions
 from ..simulator.simulator import Simulator
 from ..solver.registry import REGISTRY
+from ..strategy.solved_stacks import check_solved_stacks
 from ..strategy.tabular import AnyPolicy
 from .session_layouts import BY_NET, BY_PLAYER, CHART_PERCENTILES, STACK_BANDS
 
@@ -80,6 +81,7 @@ def sessions_work(
     count = integer_between(1, MAX_SESSIONS).read("sessions", sessions)
     hands = integer_between(1, MAX_SESSION_HANDS).read("length", length)
     table = REGISTRY.table(specs, rules, len(specs))
+    check_solved_stacks(table.strategies, stacks)
     identity = {"length": hands, **stack_option(stacks)}
     settings = {"strategies": table.labels, "sessions": count, **identity}
     if by == "net":
