@@ -32,6 +32,38 @@ def runs_a_solver(command):
     return has_default_opponent or command.startswith("seka solve") or "equilibrium" in command
 
 
+def exports_a_tree(command):
+    """Format 2 lists a tree differently, so test_export.py plays the exports of released files."""
+    return command.startswith("seka export solved-")
+
+
+def follows_an_old_tree_past_an_all_in(command):
+    """The changelog says that these hands differ. test_strategy_files.py bounds the difference."""
+    is_short = "--sessions" in command or ("blinds.json" in command and "45,35" in command)
+    return "solved-2" in command and is_short
+
+
+def is_pinned(command):
+    changed = (runs_a_solver, exports_a_tree, follows_an_old_tree_past_an_all_in)
+    return not any(applies(command) for applies in changed)
+
+
+def restore_export_format(value):
+    """Return a Seka export that has no tree as format 1 had it."""
+    restored = {}
+    for key, text in value.items():
+        if key == "tree":
+            restored["starts"] = "{}"
+        restored[key] = text
+    return restored | {"format": "1"}
+
+
+@pytest.fixture
+def any_stacks(monkeypatch):
+    """Releases played a file with other stacks than its own. Those hands still test the file."""
+    monkeypatch.setattr("cardodds.seka.strategy.solved_stacks._stacks_fit", lambda *_: True)
+
+
 @pytest.fixture
 def released_joining(command, monkeypatch):
     """Where a rake kept everybody out of replays, play with the released `join=auto`."""
@@ -79,12 +111,14 @@ NEW_DEFAULTS = {
 }
 
 
-@pytest.mark.usefixtures("released_joining")
+@pytest.mark.usefixtures("released_joining", "any_stacks")
 @pytest.mark.parametrize(
-    ("version", "command"), [case for case in each_release("digests") if not runs_a_solver(case[1])]
+    ("version", "command"), [case for case in each_release("digests") if is_pinned(case[1])]
 )
 def test_a_released_command_gives_what_it_gave(version, command):
     value = release.results(upgraded(command))
+    if command.startswith("seka export"):
+        value = restore_export_format(value)
     if " odds " in command and "--by kind" in command:
         restore_cumulative(value)
     if command.startswith("golf advise") and "--samples" in command:

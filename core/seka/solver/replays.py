@@ -1,6 +1,7 @@
-"""Replays are games of their own: a big pot, no antes or blinds, and fewer players.
+"""Replays as subgames: a big pot, no antes or blinds, and fewer players.
 
-A few are solved, by players and pot. What each seat wins in them says who should join, and what a tie is worth.
+A few are solved, by number of players and size of pot. What each seat wins in those says who
+should join a replay, and what a tie is worth.
 """
 
 import math
@@ -23,89 +24,112 @@ from ..strategy.probabilities import move_probabilities
 from ..strategy.tabular import AnyPolicy, TabularPolicy
 from ..strategy.tree import NO_LIMIT, OFF_TREE, find_root, order_of
 
-MAX_REPLAYING = 6  # larger replays are left to the rule
-_POTS = (4, 8, 16, 32, 64)  # antes a player
+MAX_REPLAYING = 6  # players; a larger replay is left to the fallback policy
+_POTS = (4, 8, 16, 32, 64)  # that are solved, in antes per player
 
 
 def after_tie(rules: Rules, chips: Sequence[int], tied: int, pot: int) -> Position:
-    """The position in which the seats `tied` have just tied for a pot, and the others are invited."""
+    """Return the position in which the seats of a mask have just tied, and the rest are invited."""
     hand = HandState.with_chips(list(chips))
-    hand.pot, hand.dealt_in, hand.live, hand.funded = pot, (1 << len(chips)) - 1, tied, tied
+    hand.pot = pot
+    hand.dealt_in = (1 << len(chips)) - 1
+    hand.live = hand.funded = tied
     return Position(rules, betting_rules_of(rules), hand).settled([0] * len(chips))
 
 
 def replay_starts(start: Position) -> Iterator[tuple[Position, int]]:
-    """The replays to solve for a table, each with the largest pot that it stands for."""
-    rules, hand = start.rules, start.hand
-    for players in range(2, min(hand.players, MAX_REPLAYING) + 1 if rules.ties == "replay" else 0):
+    """Yield the replays to solve for a table, each with the largest pot that it stands for."""
+    rules = start.rules
+    if rules.ties != "replay":
+        return
+    stack = int(median(start.hand.chips))
+    for players in range(2, min(start.hand.players, MAX_REPLAYING) + 1):
         pots = [antes * rules.ante * players for antes in _POTS]
-        for pot, limit in zip(
-            pots, [*(math.isqrt(low * high) for low, high in pairwise(pots)), NO_LIMIT]
-        ):
-            chips = max(int(median(hand.chips)) - pot // players, rules.ante)
+        limits = [math.isqrt(smaller * larger) for smaller, larger in pairwise(pots)]
+        for pot, limit in zip(pots, [*limits, NO_LIMIT]):
+            chips = max(stack - pot // players, rules.ante)
             yield after_tie(rules, [chips] * players, (1 << players) - 1, pot).dealt_again(), limit
 
 
-def with_replay_values(play: TabularPolicy, *roots: Array) -> TabularPolicy:
-    """The strategy, told what the replays among some other roots are worth, and so which to join."""
-    replays = [each[each["worth"].any(axis=1)] for each in roots]
-    for each in replays:
-        each["node"] = OFF_TREE
-    own = play.tree.roots[~play.tree.roots["worth"].any(axis=1)]
-    return replace(play, tree=play.tree._replace(roots=np.concatenate([own, *replays])))
+def with_replay_values(policy: TabularPolicy, *roots: Array) -> TabularPolicy:
+    """Return the policy, but joining replays by what those among some other roots are worth."""
+    replays = [others[others["worth"].any(axis=1)] for others in roots]
+    for copied in replays:
+        copied["node"] = OFF_TREE
+    own = policy.tree.roots[~policy.tree.roots["worth"].any(axis=1)]
+    return replace(policy, tree=policy.tree._replace(roots=np.concatenate([own, *replays])))
 
 
 class TieValues(NamedTuple):
+    """What a tie between two seats is worth, at some sizes of pot."""
+
     pots: Array  # rising
-    factors: Array  # [pot, seat, other]: how many times half the pot a tie between the two is worth to the first
+    factors: Array  # [pot, seat, other]: its worth to `seat`, as a multiple of half the pot
 
 
 SPLIT_TIES = TieValues(np.array([NO_LIMIT]), np.ones((1, MAX_PLAYERS, MAX_PLAYERS)))
 
 
-def tie_values_at(position: Position, plays: tuple[AnyPolicy, ...]) -> TieValues:
-    """A tie in a replay counts as a split."""
-    return SPLIT_TIES if position.hand.replay else tie_values_among(position.rules, plays)
+def tie_values_at(position: Position, policies: tuple[AnyPolicy, ...]) -> TieValues:
+    """Return what ties are worth in a position's deal. A tie in a replay counts as a split."""
+    return SPLIT_TIES if position.hand.replay else tie_values_among(position.rules, policies)
 
 
 @lru_cache(maxsize=8)
-def tie_values_among(rules: Rules, plays: tuple[AnyPolicy, ...]) -> TieValues:
-    """The others join as they most likely would. For a seat that has solved no replays, a tie is a split."""
-    if rules.ties != "replay" or not any(
-        isinstance(play, TabularPolicy) and play.tree.roots["worth"].any() for play in plays
-    ):
+def tie_values_among(rules: Rules, policies: tuple[AnyPolicy, ...]) -> TieValues:
+    """Return what ties are worth in a first deal, with those policies by seat.
+
+    The other seats join as they most likely would. For a seat whose policy has solved no
+    replays, a tie is a split.
+    """
+    if rules.ties != "replay" or not any(map(_has_solved_replays, policies)):
         return SPLIT_TIES
-    pots, kept = 2 * rules.ante * np.array(_POTS), share_after_rake(rules)
+    pots = 2 * rules.ante * np.array(_POTS)
+    after_rake = max(share_after_rake(rules), 1e-9)
     factors = np.ones((len(pots), MAX_PLAYERS, MAX_PLAYERS))
     for by_seats, pot in zip(factors, pots.tolist()):
-        for pair in combinations(range(len(plays)), 2):
-            at = after_tie(
-                rules, [UNLIMITED_CHIPS] * len(plays), sum(1 << seat for seat in pair), pot
-            )
-            while not at.is_over:
-                odds = move_probabilities(plays[at.seat], at, np.zeros(1, int))
-                at = at.after(max(odds, key=lambda move: odds[move][0]))
-            for seat, other in (pair, pair[::-1]):
-                if worth := _worth(plays[seat], at.hand, seat):
-                    by_seats[seat, other] = worth * at.hand.pot / (max(kept, 1e-9) * pot / 2)
+        for one, other in combinations(range(len(policies)), 2):
+            replay = _likeliest_replay(rules, policies, 1 << one | 1 << other, pot)
+            for seat, rival in [(one, other), (other, one)]:
+                if share := _share_of_replay(policies[seat], replay, seat):
+                    by_seats[seat, rival] = share * replay.pot / (after_rake * pot / 2)
     return TieValues(pots, factors)
 
 
-def _worth(play: AnyPolicy, hand: HandState, seat: int) -> float:
-    if (
-        not isinstance(play, TabularPolicy)
-        or (root := find_root(play.tree.roots, hand.live, seat, hand.pot)) == OFF_TREE
-    ):
+def _has_solved_replays(policy: AnyPolicy) -> bool:
+    return isinstance(policy, TabularPolicy) and bool(policy.tree.roots["worth"].any())
+
+
+def _likeliest_replay(
+    rules: Rules, policies: Sequence[AnyPolicy], tied: int, pot: int
+) -> HandState:
+    """Return the hand once each invited seat has given its likelier answer."""
+    position = after_tie(rules, [UNLIMITED_CHIPS] * len(policies), tied, pot)
+    while not position.is_over:
+        answers = move_probabilities(policies[position.seat], position, np.zeros(1, int))
+        position = position.after(max(answers, key=lambda move: answers[move][0]))
+    return position.hand
+
+
+def _share_of_replay(policy: AnyPolicy, replay: HandState, seat: int) -> float:
+    """Return the share of a replay's pot that the policy expects in a seat, or 0 if unknown."""
+    if not isinstance(policy, TabularPolicy):
         return 0.0
-    return float(play.tree.roots[root]["worth"][order_of(seat, hand.live)])
+    root = find_root(policy.tree.roots, replay.live, seat, replay.pot)
+    if root == OFF_TREE:
+        return 0.0
+    return float(policy.tree.roots[root]["worth"][order_of(seat, replay.live)])
 
 
 @kernel_helper
-def tie_factor(ties: TieValues, at: Any, seat: int, other: int) -> float:
-    """At the nearest pot by ratio. With no chips left to bet, a replay is worth no more than a split."""
-    place = 0
-    while (
-        place + 1 < len(ties.pots) and float(at.pot) ** 2 > ties.pots[place] * ties.pots[place + 1]
-    ):
-        place += 1
-    return float(ties.factors[place, seat, other]) if at.funded == at.live else 1.0
+def tie_factor(ties: TieValues, position: Any, seat: int, other: int) -> float:
+    """Return the factor at the nearest pot by ratio.
+
+    With a player all in there is nothing to bet, so a replay is worth no more than a split.
+    """
+    nearest = 0
+    while nearest + 1 < len(ties.pots):
+        if float(position.pot) ** 2 <= ties.pots[nearest] * ties.pots[nearest + 1]:
+            break
+        nearest += 1
+    return float(ties.factors[nearest, seat, other]) if position.funded == position.live else 1.0

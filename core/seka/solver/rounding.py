@@ -1,4 +1,4 @@
-"""From the weights of moves to chances that are few and simple enough to store."""
+"""From the weights of moves to mixed strategies that are few and simple enough to store."""
 
 import numpy as np
 
@@ -6,61 +6,71 @@ from ...engine.arrays import Array
 from ...engine.numba_ext.jit import kernel_helper, scalar_kernel
 
 PERCENT = 100
-_COARSE_STEP = 5
+_COARSE_STEP = 5  # percent
 _MAX_MIXED = 6  # moves; with fewer, a size that a strategy seldom bets gives its hand away
 
 
-def rounded_percentages(weights: Array, blur: Array, is_fine: Array) -> Array:
-    """[node, move, group] to whole numbers that add up to PARTS. The other two are by node."""
+def rounded_percentages(weights: Array, max_error: Array, is_fine: Array) -> Array:
+    """Return [node, move, bucket] weights as whole percentages that add up to 100.
+
+    Neighbouring buckets that play much alike are pooled first, while each adds no more than the
+    node's `max_error` to the weighted squared error. Unless a node `is_fine`, its percentages
+    are multiples of 5.
+    """
     weights = np.ascontiguousarray(weights, np.float32)
-    _pool(weights, blur, np.zeros(weights.shape[1]))
+    _pool_buckets(weights, max_error, np.zeros(weights.shape[1]))
     return _rounded(weights, np.where(is_fine, 1, _COARSE_STEP)[:, None, None])
 
 
 def _rounded(weights: Array, step: Array) -> Array:
-    """A move under half a step is dropped."""
-    least = np.minimum(
-        weights.sum(axis=1, keepdims=True) * (step / 2 / PERCENT),
-        weights.max(axis=1, keepdims=True),
-    )
-    is_kept = weights >= least
+    """Return the percentages in multiples of `step`. A move under half a step is dropped."""
+    half_step = weights.sum(axis=1, keepdims=True) * (step / 2 / PERCENT)
+    is_kept = weights >= np.minimum(half_step, weights.max(axis=1, keepdims=True))
     if weights.shape[1] > _MAX_MIXED:
-        np.put_along_axis(
-            is_kept, np.argsort(weights, axis=1, kind="stable")[:, :-_MAX_MIXED], False, axis=1
-        )
+        unlikeliest = np.argsort(weights, axis=1, kind="stable")[:, :-_MAX_MIXED]
+        np.put_along_axis(is_kept, unlikeliest, False, axis=1)
+    # Rounding the running sum keeps the total exact.
     running = np.cumsum(weights * is_kept, axis=1)
-    return np.asarray(
-        np.diff(np.rint(running / running[:, -1:] * (PERCENT // step)), axis=1, prepend=0) * step
-    )
+    steps = np.rint(running / running[:, -1:] * (PERCENT // step))
+    return np.asarray(np.diff(steps, axis=1, prepend=0) * step)
 
 
 @scalar_kernel
-def _pool(weights: Array, blur: Array, run: Array) -> None:
-    """Make each run of groups that play much alike play the same, by giving them all their sum.
+def _pool_buckets(weights: Array, max_error: Array, run: Array) -> None:
+    """Make each run of buckets that play much alike play the same, by giving them all their sum.
 
-    A group joins the run before it if Ward's cost is within the `blur`. One that never came to the node always does.
+    A bucket joins the run before it if the cost of that merge, by Ward's criterion (1963), is
+    within `max_error`. One that never came to the node always does. `run` is working space: the
+    current run's weight for each move.
     """
-    moves, groups = weights.shape[1:]
+    moves, buckets = weights.shape[1:]
     for node in range(len(weights)):
-        family, start, in_run = weights[node], 0, 0.0
-        for group in range(groups):
-            own = apart = 0.0
+        at_node = weights[node]
+        run_start = 0
+        run_weight = 0.0
+        for bucket in range(buckets):
+            weight = 0.0
             for move in range(moves):
-                own += family[move, group]
-            for move in range(moves if own and in_run else 0):
-                apart += (family[move, group] / own - run[move] / in_run) ** 2
-            if apart * own * in_run > blur[node] * (own + in_run):
-                _end_run(family, start, group, run)
-                start, in_run = group, 0.0
+                weight += at_node[move, bucket]
+            squared_distance = 0.0
+            if weight and run_weight:
+                for move in range(moves):
+                    difference = at_node[move, bucket] / weight - run[move] / run_weight
+                    squared_distance += difference**2
+            if squared_distance * weight * run_weight > max_error[node] * (weight + run_weight):
+                _end_run(at_node, run_start, bucket, run)
+                run_start = bucket
+                run_weight = 0.0
             for move in range(moves):
-                run[move] += family[move, group]
-            in_run += own
-        _end_run(family, start, groups, run)
+                run[move] += at_node[move, bucket]
+            run_weight += weight
+        _end_run(at_node, run_start, buckets, run)
 
 
 @kernel_helper
-def _end_run(family: Array, start: int, end: int, run: Array) -> None:
+def _end_run(at_node: Array, start: int, end: int, run: Array) -> None:
+    """Give the run's weights to each of its buckets, and clear them for the next run."""
     for move in range(len(run)):
-        for group in range(start, end):
-            family[move, group] = run[move]
+        for bucket in range(start, end):
+            at_node[move, bucket] = run[move]
         run[move] = 0

@@ -1,6 +1,6 @@
-"""What any of the algorithms has found: a tree of moves, and the chance of each."""
+"""What an algorithm hands over when it is done: its working tree, and the weight of each move."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,102 +11,101 @@ from ..rules.seats import bit_count
 from ..strategy.tree import NO_LIMIT, OFF_TREE, ROOT
 from .multiway.cfr import MultiwaySolver
 from .rounding import rounded_percentages
+from .working_tree import WorkingTree, children_of, sibling_batches
 
-_RAREST = 5e-5  # a line that comes up less often has learnt too little to beat the rule
-_COMMON = 1e-3  # on a rarer line, fine chances would be noise, and slow to load
-_BLUR_OF_ALL, _BLUR_OF_A_LINE = (
-    1e-7,
-    1e-3,
-)  # what pooling a group may add to the squared error, as shares of weight
-_CHUNK = 32_768  # nodes
+_EVERY_ORDER = -1  # as a mask
+_MIN_FREQUENCY = 5e-5  # a rarer node has learnt too little to beat the fallback policy
+_COMMON = 1e-3  # at a rarer node, fine probabilities would be noise, and slow to load
+# Pooling a bucket may add the lesser of these to the squared error.
+_POOLING_ERROR = 1e-7  # as a share of the root's weight
+_POOLING_ERROR_AT_NODE = 1e-3  # as a share of the node's weight
+_MIN_REGRET = 1e-30  # so that moves with no positive regret are played equally often
 
 
 def root_at(
-    start: Position, *, orders: int = -1, stacks: Sequence[int] = (), pot: int = NO_LIMIT
+    start: Position, *, orders: int = _EVERY_ORDER, stacks: Sequence[int] = (), pot: int = NO_LIMIT
 ) -> Array:
-    """An array of one root, for node 0. `pot` is for a replay."""
-    root, hand = np.zeros(1, ROOT), start.hand
-    root["players"], root["orders"], root["stacks"] = bit_count(hand.dealt_in), orders, NO_LIMIT
+    """Return an array of one ROOT, for a tree whose node 0 is that position.
+
+    It serves the seats in the mask `orders`, up to those `stacks` and, in a replay, that `pot`.
+    """
+    root = np.zeros(1, ROOT)
+    root["players"] = bit_count(start.hand.dealt_in)
+    root["orders"] = orders
+    root["stacks"] = NO_LIMIT
     root["stacks"][0, : len(stacks)] = stacks
-    root["pot"], root["moves_before"] = pot * bool(hand.replay), len(start.betting_steps)
+    root["pot"] = pot if start.hand.replay else 0
+    root["moves_before"] = len(start.betting_steps)
     return root
 
 
 class SolvedTree(NamedTuple):
-    """All but `roots` are arrays by node. Parents come before their children, and siblings are consecutive."""
+    """One or more solved subgames. tree_policy.py turns them into a strategy that plays."""
 
-    first: Array  # its first child
-    arity: Array  # how many children it has; 0 where the hand or the plan ends
-    move: Array  # the code that leads to it
-    mover: Array  # as in a strategy's tree
-    beneath: Array  # where the plan ends, the node at which its fallback takes over
-    parts: Array  # [group]: the chance of the move that leads to it, in PARTS if they are whole numbers
-    roots: Array
+    tree: WorkingTree  # a node's arity is 0 where the hand or the solution ends
+    fallback_node: Array  # [node]: where the fallback policy's own tree takes over, or OFF_TREE
+    weights: Array  # [node, bucket]: whole numbers, in proportion to the probability of its move
+    roots: Array  # a ROOT for each subgame
 
     @classmethod
     def of(cls, solver: MultiwaySolver, root: Array) -> "SolvedTree":
-        """The solver's average strategy, without its rarest lines. Where it has none, it plays as it would now."""
-        memory, nodes = solver.memory, solver.nodes
-        first, parts = (
-            memory.first[:nodes].copy(),
-            np.zeros((nodes, solver.deals.levels[-1]), np.uint8),
-        )
-        arity = memory.arity[:nodes] * (first > 0) * (memory.move[first] > 0)
-        parents, children = children_of(first, arity)
-        weight = np.einsum("ng->n", memory.average[:nodes], dtype=float)
-        often = np.bincount(parents, weight[children], nodes) / solver.weight
-        is_kept = (often >= _RAREST) | bool(solver.modelled)  # a model's lines have no weights
-        while len(
-            leading := parents[is_kept[children] & ~is_kept[parents]]
-        ):  # opponents do take such ways
-            is_kept[leading] = True
-        arity *= is_kept
-        for some, children in sibling_batches(first, arity):
-            average = memory.average[children, : parts.shape[1]]
-            is_new = ~average.any(axis=(1, 2))
-            average[is_new] = np.maximum(memory.regret[children[is_new], : parts.shape[1]], 1e-30)
-            blur = solver.weight * np.minimum(_BLUR_OF_ALL, _BLUR_OF_A_LINE * often[some])
-            parts[children] = rounded_percentages(average, blur, is_fine=often[some] >= _COMMON)
-        moves, movers = memory.move[:nodes].copy(), memory.mover[:nodes].copy()
-        return cls(first, arity, moves, movers, np.full(nodes, OFF_TREE, np.int32), parts, root)
+        """Return the solver's average strategy in percentages, without its rarest lines.
 
-    @property
-    def is_well_formed(self) -> bool:
-        """Of one that was read from a file: kernels trust what they are given."""
-        nodes = len(self.first)
-        is_in_order = (self.arity == 0) | (self.first > np.arange(nodes)) & (
-            self.first <= nodes - self.arity
-        )
-        is_whole = (
-            {len(each) for each in self[:-1]} == {nodes}
-            and self.roots.dtype == ROOT
-            and not self.roots["node"].any()
-        )
-        return bool(
-            is_whole and (is_in_order & (self.arity >= 0) & (self.beneath == OFF_TREE)).all()
-        )
+        A node that has no average yet gets the solver's current strategy.
+        """
+        first, arity, move, mover = (array[: solver.nodes].copy() for array in solver.tree)
+        arity[(first == 0) | (move[first] == 0)] = 0  # its children have not been visited
+        frequency, is_kept = _frequencies(solver, first, arity)
+        arity[~is_kept] = 0
+
+        buckets = solver.deals.levels[-1]
+        percentages = np.zeros((solver.nodes, buckets), np.uint8)
+        for parents, children in sibling_batches(first, arity):
+            average = solver.totals.average[children, :buckets]
+            is_new = ~average.any(axis=(1, 2))
+            regret = solver.totals.regret[children[is_new], :buckets]
+            average[is_new] = np.maximum(regret, _MIN_REGRET)
+            max_error = np.minimum(_POOLING_ERROR, _POOLING_ERROR_AT_NODE * frequency[parents])
+            is_fine = frequency[parents] >= _COMMON
+            percentages[children] = rounded_percentages(average, solver.weight * max_error, is_fine)
+        return cls.standalone(WorkingTree(first, arity, move, mover), percentages, root)
 
     @classmethod
-    def joined(cls, plans: Sequence["SolvedTree"]) -> "SolvedTree":
-        moved, nodes = [], 0
-        for plan in plans:
-            roots = plan.roots.copy()
-            roots["node"] += nodes
-            moved.append(plan._replace(first=plan.first + nodes * (plan.arity > 0), roots=roots))
-            nodes += len(plan.first)
-        whole = cls(*map(np.concatenate, zip(*moved)))
-        return whole._replace(first=whole.first.astype(np.int32))
+    def standalone(cls, tree: WorkingTree, weights: Array, roots: Array) -> "SolvedTree":
+        """Return a solution that never continues in the fallback policy's tree."""
+        return cls(tree, np.full(tree.size, OFF_TREE, np.int32), weights, roots)
+
+    @classmethod
+    def joined(cls, solutions: Sequence["SolvedTree"]) -> "SolvedTree":
+        """Return the solutions as one, in which each one's nodes follow those of the one before."""
+        trees = []
+        roots = []
+        offset = 0
+        for solution in solutions:
+            tree = solution.tree
+            first = np.where(tree.arity > 0, tree.first + offset, 0).astype(np.int32)
+            trees.append(tree._replace(first=first))
+            roots.append(solution.roots.copy())
+            roots[-1]["node"] += offset
+            offset += tree.size
+        return cls(
+            WorkingTree(*map(np.concatenate, zip(*trees))),
+            np.concatenate([solution.fallback_node for solution in solutions]),
+            np.concatenate([solution.weights for solution in solutions]),
+            np.concatenate(roots),
+        )
 
 
-def children_of(first: Array, arity: Array) -> tuple[Array, Array]:
-    """Every parent and child, family by family."""
-    parents = np.repeat(np.arange(len(arity)), arity)
-    return parents, first[parents] + np.arange(len(parents)) - (np.cumsum(arity) - arity)[parents]
-
-
-def sibling_batches(first: Array, arity: Array) -> Iterator[tuple[Array, Array]]:
-    """Some parents with equally many children, and those as [parent, move], until all have been given."""
-    for moves in np.unique(arity[arity > 0]):
-        alike = np.flatnonzero(arity == moves)
-        for some in np.array_split(alike, len(alike) * moves // _CHUNK + 1):
-            yield some, first[some, None] + np.arange(moves)
+def _frequencies(solver: MultiwaySolver, first: Array, arity: Array) -> tuple[Array, Array]:
+    """Return how often each node comes up, and whether it is worth keeping."""
+    parents, children = children_of(first, arity)
+    weight = np.einsum("nb->n", solver.totals.average[: solver.nodes], dtype=float)
+    frequency = np.bincount(parents, weight[children], solver.nodes) / solver.weight
+    # A modelled seat's nodes have no weights, so nothing can be dropped where there is one.
+    is_kept = (frequency >= _MIN_FREQUENCY) | bool(solver.modelled)
+    # Real opponents take rare lines, so every way to a kept node is kept too.
+    while True:
+        leading = parents[is_kept[children] & ~is_kept[parents]]
+        if not len(leading):
+            return frequency, is_kept
+        is_kept[leading] = True

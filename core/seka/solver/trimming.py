@@ -13,10 +13,10 @@ from ...engine.policy import PolicyTable
 from ..rules.moves import BLIND, FOLD, SHOW, amount_of, is_sized, move_of
 from ..strategy.tabular import TabularPolicy
 from ..strategy.tree import OFF_TREE, BettingTree
+from .mixed_strategies import WeightedMoves, policy_table_of
 from .range_walk import Branches, Frontier, walk_ranges
 from .rounding import rounded_percentages
-from .solved_tree import SolvedTree, children_of, sibling_batches
-from .tree_policy import policy_table_of
+from .working_tree import children_of, sibling_batches
 
 _MIN_PROBING = 0.1  # a probing seat is taken to make any move but a fold at least this often
 _OTHER_DEALS = 0.01  # a replay, a smaller table or a depth of stack comes up about this often
@@ -70,9 +70,9 @@ def _rounded_table(policy: TabularPolicy, frequency: Array, ranges: Array) -> Po
         percentages[edges] = rounded_percentages(weights, max_error, frequency[nodes] >= _COMMON)
     fallback_entries = policy.policy.entries[tree.size * policy.buckets :]
     fallback = replace(policy, policy=replace(policy.policy, entries=fallback_entries))
-    beneath = np.full(tree.size, OFF_TREE)
-    plan = SolvedTree(first, arity, moves, tree.nodes["mover"], beneath, percentages, tree.roots)
-    return policy_table_of(plan, np.flatnonzero(frequency), policy.bucket, fallback)
+    kept = np.flatnonzero(frequency)
+    kept_moves = WeightedMoves(first[kept], arity[kept], moves, percentages)
+    return policy_table_of(kept_moves, policy.bucket, fallback)
 
 
 def _frequent_nodes(

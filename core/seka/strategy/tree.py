@@ -28,7 +28,7 @@ from ..rules.settings import MAX_PLAYERS
 OFF_TREE = -1  # in place of a node or a root
 NO_LIMIT = 2**62  # of a stack or a pot
 
-# `mover` is the order of the seat to move. It is NOBODY in a *strict* tree, which is left at any move that it lacks.
+# `mover` is the order of the seat to move.
 NODE = np.dtype([("first_edge", np.int32), ("mover", np.int32), ("blind", np.float64)])
 EDGE = np.dtype([("limit", np.int32), ("next", np.int32)])  # the limit is a move's code
 # A root serves the `orders` (a mask) of a deal to so many `players`, up to some `stacks` by order, and up to some
@@ -150,7 +150,7 @@ def translate_action(tree: BettingTree, node: int, made: int) -> int:
             return int(tree.edges[each]["next"])
         if cheapest == OFF_TREE and move_of(limit) != FOLD and move_of(limit) != BLIND:
             cheapest = each
-    if cheapest == OFF_TREE or tree.nodes[node]["mover"] == NOBODY or move_of(made) == FOLD:
+    if cheapest == OFF_TREE or move_of(made) == FOLD:
         return OFF_TREE
     return int(tree.edges[cheapest]["next"])
 
@@ -159,8 +159,6 @@ def skip_all_in_seats(tree: BettingTree, node: int, seat: int, dealt_in: int, al
     """The node at which `seat` is to move. Those who are all in take no turns, and are read as staying in."""
     while node != OFF_TREE and seat != NOBODY:
         mover, later = tree.nodes[node]["mover"], dealt_in
-        if mover == NOBODY:
-            return OFF_TREE if all_in and bit_count(dealt_in) > 2 else node
         if mover == order_of(seat, dealt_in):
             break
         for _ in range(mover):

@@ -9,8 +9,8 @@ from cardodds import seka
 from cardodds.seka.rules.moves import FOLD, SHOW, move_of
 from cardodds.seka.rules.position import Position
 from cardodds.seka.rules.scoring import ranking_of
-from cardodds.seka.solver.solved_tree import children_of
 from cardodds.seka.solver.trimming import edge_probabilities, trimmed
+from cardodds.seka.solver.working_tree import children_of
 from cardodds.seka.strategy.probabilities import move_probabilities, node_of
 from cardodds.seka.strategy.tree import OFF_TREE
 from small_solves import solution_of

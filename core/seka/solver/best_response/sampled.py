@@ -1,4 +1,9 @@
-"""Finding a good response to the standing strategies, by backward induction over the lines that particles sample."""
+"""A good response to fixed policies, by backward induction over the lines that particles sample.
+
+The responder tries all of its own moves, and shares out particles among the others' moves, as the
+multiway solver does. It makes one pass, and keeps the best move for each bucket. Where too few
+particles come, it plays its seat's own policy, so it does no worse than that policy there.
+"""
 
 from typing import Any, NamedTuple
 
@@ -24,159 +29,162 @@ from ..multiway.beliefs import (
     terminal_values,
     uniform,
 )
-from ..multiway.cfr import OUTSIDE_TREE
 from ..multiway.seka_game import SekaGame
 from ..rounding import PERCENT
-from ..solved_tree import SolvedTree, children_of
+from ..solved_tree import SolvedTree
+from ..working_tree import OUTSIDE_TREE, WorkingTree, children_of
 
 MAX_NODES = 12_000_000  # 340 MB
 _MIN_PARTICLES = 4  # a choice made on fewer would be more noise than gain
-_EVERY_GROUP = -1
+_GROWTH = 4  # each search has so many times the particles of the one before
+_FIRST_EFFORT_PER_PARTICLE = 256
+_MAX_PARTICLES_PER_EFFORT = 8  # a small game never comes to the nodes that were asked for
+_EVERY_BUCKET = -1  # as a mask
 
 
-class ResponseTree(NamedTuple):
-    """Nodes laid out as cfr.py's are. Outside them the response plays the standing strategy, so it never does worse."""
+class _Search(NamedTuple):
+    """The memory of one search."""
 
-    first: Array
-    arity: Array
-    move: Array
-    mover: Array
-    beneath: Array  # the standing strategy's node
-    chosen: Array  # a mask of the groups that make the move that leads to the node
-    nodes: Array  # how many there are
+    tree: WorkingTree
+    fallback_node: Array  # [node]: its node in the tree of the responder's own policy
+    chosen: Array  # [node]: a mask of the buckets that make the move that leads to it
+    nodes: Array  # [1]: how many are in use
 
     @classmethod
-    def to(
-        cls, table: SekaGame, deals: DealModel, seat: int, effort: int, key: int
-    ) -> tuple["ResponseTree", float]:
-        """The response and its worth. It searches with more and more particles, until it has about `effort` nodes."""
-        walk, particles = Traversal.at_root(table, deals, seat), max(effort // 256, _MIN_PARTICLES)
-        while True:
-            first, arity, move, mover, beneath = np.zeros((5, MAX_NODES), np.int32)
-            response = cls(
-                first,
-                arity,
-                move,
-                mover,
-                beneath,
-                np.zeros(MAX_NODES, np.int64),
-                np.ones(1, np.int64),
-            )
-            _respond(table, response, walk, (0, 0, particles), np.uint64(key))
-            if response.nodes[0] > min(effort * 3 // 4, MAX_NODES // 4) or particles > 8 * effort:
-                _drop_unplayed(
-                    response,
-                    order_of(seat, table.root[0]["dealt_in"]),
-                    np.zeros(MAX_NODES, np.int64),
-                )
-                return response, walk.worth
-            particles *= 4
+    def empty(cls, capacity: int) -> "_Search":
+        fallback_node = np.zeros(capacity, np.int32)
+        chosen = np.zeros(capacity, np.int64)
+        return cls(WorkingTree.empty(capacity), fallback_node, chosen, np.ones(1, np.int64))
+
+
+def sampled_response(
+    game: SekaGame, deals: DealModel, seat: int, effort: int, key: int, root: Array
+) -> tuple[SolvedTree, float]:
+    """Return a seat's response, and its chips from the root on as the search estimates them.
+
+    It searches with more and more particles, until the tree has about `effort` nodes. `key` is
+    random bits, which decide the samples, and `root` becomes the response's root.
+    """
+    walk = Traversal.at_root(game, deals, seat)
+    particles = max(effort // _FIRST_EFFORT_PER_PARTICLE, _MIN_PARTICLES)
+    enough_nodes = min(effort * 3 // 4, MAX_NODES // _GROWTH)
+    capacity = min(_GROWTH * effort + game.max_moves, MAX_NODES)
+    while True:
+        search = _Search.empty(capacity)
+        _respond(game, search, walk, (0, 0, particles), np.uint64(key))
+        nodes = int(search.nodes[0])
+        if nodes + game.max_moves > capacity and capacity < MAX_NODES:
+            capacity = min(_GROWTH * capacity, MAX_NODES)  # the search may have been cut short
+        elif nodes <= enough_nodes and particles <= _MAX_PARTICLES_PER_EFFORT * effort:
+            particles *= _GROWTH
+        else:
+            break
+    _drop_unplayed(search, order_of(seat, game.root[0]["dealt_in"]), np.zeros(nodes, np.int64))
+    return _compacted(search, deals.levels[-1], root), walk.root_value
 
 
 @scalar_kernel
 def _respond(
-    table: SekaGame, response: ResponseTree, walk: Traversal, visit: tuple[int, int, int], key: Any
+    game: SekaGame, search: _Search, walk: Traversal, visit: tuple[int, int, int], key: Any
 ) -> Vector:
+    """Search the subtree of a node, and return the responder's chips from there on, by bucket."""
     depth, node, particles = visit
     if has_ended(walk, depth):
-        return terminal_values(table, walk, depth)
-    is_own, chances = is_own_turn(walk, depth), walk.chances[depth]
-    count = list_options(
-        table, walk, depth, is_own and node != OUTSIDE_TREE and particles >= _MIN_PARTICLES
-    )
-    first, value = _expand(table, response, walk, visit, count), broadcast(0)
+        return terminal_values(game, walk, depth)
+    is_own = is_own_turn(walk, depth)
+    is_searched = node != OUTSIDE_TREE and particles >= _MIN_PARTICLES
+    count = list_options(game, walk, depth, is_own and is_searched)
+    first = _expand(game, search, walk, visit, count) if is_searched else 0
+    probabilities = walk.probabilities[depth]
+    value = broadcast(0)
     if is_own:
         for move in range(count):
-            if first or positive_mask(load(chances[move])):
-                cost, child = (
-                    make_own_move(table, walk, depth, move),
-                    first + move if first else OUTSIDE_TREE,
-                )
-                worth = _respond(table, response, walk, (depth + 1, child, particles), key) - cost
+            if first or positive_mask(load(probabilities[move])):
+                cost = make_own_move(game, walk, depth, move)
+                child = first + move if first else OUTSIDE_TREE
+                net = _respond(game, search, walk, (depth + 1, child, particles), key) - cost
                 if first:
-                    value = _keep_best(
-                        response, first, move, value, averaged_if_blind(walk, depth, worth)
-                    )
+                    net = averaged_if_blind(walk, depth, net)
+                    value = _keep_best(search, first, move, value, net)
                 else:
-                    value += worth * load(chances[move])
+                    value += net * load(probabilities[move])
     else:
         held, fit = movers_range(walk, depth)
-        due, given = uniform(key), 0
+        due = uniform(key)  # systematic sampling: one random offset shares out all the particles
+        given = 0
         for move in range(count):
-            moved, child = held * load(chances[move]), first + move if first else OUTSIDE_TREE
-            due += particles * move_probability(walk, depth, move, moved)
+            making_it = held * load(probabilities[move])
+            due += particles * move_probability(walk, depth, move, making_it)
             share = min(int(due), particles) - given
             if share:
-                likelihood, given = observe(table, walk, depth, move, moved, fit), given + share
-                worth = _respond(
-                    table, response, walk, (depth + 1, child, share), key_after(key, move)
-                )
-                value += worth * likelihood * (share / particles)
+                given += share
+                likelihood = observe(game, walk, depth, move, making_it, fit)
+                child = first + move if first else OUTSIDE_TREE
+                net = _respond(game, search, walk, (depth + 1, child, share), key_after(key, move))
+                value += net * likelihood * (share / particles)
     store(walk.result, value)
     return value
 
 
 @kernel_helper
 def _expand(
-    table: SekaGame,
-    response: ResponseTree,
-    walk: Traversal,
-    visit: tuple[int, int, int],
-    count: int,
+    game: SekaGame, search: _Search, walk: Traversal, visit: tuple[int, int, int], count: int
 ) -> int:
-    """Give a node its children if enough particles have come, and return the first or else 0."""
-    (depth, node, particles), first = visit, int(response.nodes[0])
-    if node == OUTSIDE_TREE or particles < _MIN_PARTICLES or first + count > len(response.first):
+    """Give a node its children and return the first, or return 0 if there is no room."""
+    depth, node, _ = visit
+    tree = search.tree
+    first = int(search.nodes[0])
+    if first + count > len(tree.first):
         return 0
-    at, standing = walk.line[depth], walk.line[depth].node[walk.seat]
-    response.first[node], response.arity[node], response.mover[node] = (
-        first,
-        count,
-        order_of(at.seat, at.dealt_in),
-    )
-    response.nodes[0] += count
+    position = walk.line[depth]
+    tree.first[node] = first
+    tree.arity[node] = count
+    tree.mover[node] = order_of(position.seat, position.dealt_in)
+    search.nodes[0] += count
+    fallback_node = position.node[walk.seat]
     for move in range(count):
-        response.move[first + move] = walk.moves[depth, move]
-        response.beneath[first + move] = translate_action(
-            table.tree, standing, walk.moves[depth, move]
-        )
-    response.chosen[first] = _EVERY_GROUP
+        code = walk.moves[depth, move]
+        tree.move[first + move] = code
+        search.fallback_node[first + move] = translate_action(game.tree, fallback_node, code)
+    search.chosen[first] = _EVERY_BUCKET  # the others' moves need weights too, though unused
     return first
 
 
 @kernel_helper
-def _keep_best(
-    response: ResponseTree, first: int, move: int, best: Vector, worth: Vector
-) -> Vector:
-    better = positive_mask(worth - best) if move else _EVERY_GROUP
+def _keep_best(search: _Search, first: int, move: int, best: Vector, value: Vector) -> Vector:
+    """Choose a move for the buckets in which it beats the `best` so far. Return the new best."""
+    better = positive_mask(value - best) if move else _EVERY_BUCKET
     for earlier in range(first, first + move):
-        response.chosen[earlier] &= ~better
-    response.chosen[first + move] = better
-    return max(best, worth) if move else worth
+        search.chosen[earlier] &= ~better
+    search.chosen[first + move] = better
+    return max(best, value) if move else value
 
 
 @scalar_kernel
-def _drop_unplayed(response: ResponseTree, order: int, coming: Array) -> None:
-    """Most nodes lie behind a move that the response makes with no hand that it could hold there."""
-    coming[0] = _EVERY_GROUP
-    for node in range(response.nodes[0]):
-        first, count = response.first[node], response.arity[node] * (coming[node] != 0)
-        is_own = (
-            count != 0
-            and response.mover[node] == order
-            and not is_show_outcome(response.move[first])
-        )
-        response.arity[node] = count
-        for child in range(first, first + count):
-            coming[child] = coming[node] & (response.chosen[child] if is_own else _EVERY_GROUP)
+def _drop_unplayed(search: _Search, responder: int, arriving: Array) -> None:
+    """Cut off the nodes behind a move that the responder never makes, which are most of them.
+
+    `responder` is its order, and `arriving` is working space: a mask of buckets for each node.
+    """
+    tree = search.tree
+    arriving[0] = _EVERY_BUCKET
+    for node in range(search.nodes[0]):
+        if arriving[node] == 0:
+            tree.arity[node] = 0
+        first = tree.first[node]
+        is_own = tree.mover[node] == responder and not is_show_outcome(tree.move[first])
+        for child in range(first, first + tree.arity[node]):
+            arriving[child] = arriving[node] & (search.chosen[child] if is_own else _EVERY_BUCKET)
 
 
-def response_tree(response: ResponseTree, groups: int, root: Array) -> SolvedTree:
-    first, arity = response.first[: response.nodes[0]], response.arity[: response.nodes[0]]
-    kept = np.append(0, np.sort(children_of(first, arity)[1]))
-    chosen = np.unpackbits(
-        response.chosen[kept, None].astype("<i8").view(np.uint8), axis=1, bitorder="little"
-    )
-    first = np.searchsorted(kept, first[kept] * (arity[kept] > 0)).astype(np.int32)
-    others = (each[kept] for each in (arity, response.move, response.mover, response.beneath))
-    return SolvedTree(first, *others, chosen[:, :groups] * np.uint8(PERCENT), root)  # type: ignore[call-arg]
+def _compacted(search: _Search, buckets: int, root: Array) -> SolvedTree:
+    """Return the search's result, with only the nodes that can still be reached."""
+    used = search.nodes[0]
+    _, children = children_of(search.tree.first[:used], search.tree.arity[:used])
+    kept = np.append(0, np.sort(children))
+    first, arity, move, mover = (array[kept] for array in search.tree)
+    first = np.searchsorted(kept, np.where(arity > 0, first, 0)).astype(np.int32)
+    mask_bytes = search.chosen[kept, None].astype("<i8").view(np.uint8)
+    is_chosen = np.unpackbits(mask_bytes, axis=1, bitorder="little")[:, :buckets]
+    tree = WorkingTree(first, arity, move, mover)
+    return SolvedTree(tree, search.fallback_node[kept], is_chosen * np.uint8(PERCENT), root)

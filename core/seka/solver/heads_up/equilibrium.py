@@ -17,11 +17,12 @@ from ...rules.settings import Rules
 from ...strategy.bet_sizes import BetSizes
 from ...strategy.heuristics import fallback_policy
 from ...strategy.tabular import TabularPolicy
-from ...strategy.tree import NO_LIMIT, OFF_TREE
+from ...strategy.tree import NO_LIMIT
 from ..limits import StoppingRule
 from ..replays import replay_starts
 from ..solved_tree import SolvedTree, root_at
 from ..tree_policy import policy_with_fallback, translation_threshold
+from ..working_tree import WorkingTree
 from .convergence import solve_game
 from .tree import GameTree, ReplayValues, heads_up_start, whole_tree
 
@@ -32,15 +33,13 @@ def heads_up_solved_tree(tree: GameTree, weights: Array, pot: int = NO_LIMIT) ->
     """Return the tree with the weights of an `Estimate`. A replay's serves pots up to `pot`."""
     first, end = tree.game.children.T
     moves = [node.state.steps[-1].as_move.code for node in tree.nodes[1:]]
-    return SolvedTree(
-        first * (end > first),
-        end - first,
-        np.array([0, *moves], np.int32),
-        tree.game.actor,
-        np.full(len(tree.nodes), OFF_TREE),
-        weights,
-        root_at(tree.nodes[0].state, pot=pot),
+    working_tree = WorkingTree(
+        first=np.where(end > first, first, 0),
+        arity=end - first,
+        move=np.array([0, *moves], np.int32),
+        mover=tree.game.actor,
     )
+    return SolvedTree.standalone(working_tree, weights, root_at(tree.nodes[0].state, pot=pot))
 
 
 def heads_up_policy(trees: Sequence[SolvedTree], rules: Rules, sizes: BetSizes) -> TabularPolicy:

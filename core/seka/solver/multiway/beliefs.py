@@ -1,10 +1,15 @@
-"""What one seat should believe of the others' hands, as it walks down the betting. Both learning and responding use it.
+"""What one seat, the *learner*, believes of the others' hands as it walks down the betting.
 
-Card removal between any two players is exact. Among more it is approximate: a move changes the mover's range, and
-each other player's range is then weighed by how likely the move is when that player holds those cards.
+Both CFR and the sampled best response use it. A Vector has a number for each bucket, so the learner
+works on all of its possible hands at once. Vectors have no branches: a comparison gives 0 or 1
+for each bucket, and is multiplied in.
 
-A private show fits too. Its loser is out, so what the two saw no longer matters, and the winner's range is weighed
-by its chance of having won.
+Card removal between any two players is exact. Among more it is approximate: a move changes the
+mover's range, and each other player's range is then weighted by how likely the move is when that
+player holds those cards.
+
+A private show fits this model too. Its loser is out, so what the two saw does not matter
+afterwards, and the winner's range is weighted by its probability of having won.
 """
 
 import math
@@ -28,223 +33,250 @@ from ....engine.numba_ext.vectors import (
 from ...rules.hand import NOBODY
 from ...rules.moves import ASKER_OUT, RIVAL_OUT, SHOW, move_code
 from ...rules.seats import has_bit, lowest_bit
-from ...strategy import compiled_rules  # noqa: F401  (it lets kernels call `has`)
+from ...strategy import compiled_rules  # noqa: F401 (it lets kernels call the rules)
 from .game import MultiwayGame, advance, capped, offer, prize, tie_factor
 
+# The rows of a belief about one seat: its range, and the probabilities that its hand is weaker
+# than each of the learner's buckets, or tied with it.
 RANGE, WEAKER, TIED = range(3)
+_BELIEF_ROWS = 3
 TINY = 1e-15  # keeps divisors above zero
 _NEGLIGIBLE = 1e-9  # dropped from a range, before it turns subnormal and slow
-_NODES = (0.21132486540518713, 0.7886751345948129)  # of two-point Gauss quadrature
+_GAUSS_POINTS = (0.21132486540518713, 0.7886751345948129)  # of two-point quadrature on [0, 1]
+_ASKER_LOSES, _ASKER_WINS = range(2)  # the outcomes of a private show, as indices of moves
 
 
 class DealModel(NamedTuple):
-    chance: Array  # [group]
-    together: Array  # [group, group]: how many times as likely two players are to hold them as if independent
-    levels: Array  # the first group of each level, weakest first, and then the number of groups
+    """How buckets are dealt. The arrays by bucket are padded to VECTOR_WIDTH."""
+
+    prior: Array  # [bucket]: the probability of being dealt it
+    compatibility: Array  # [bucket, bucket]: that of two players' buckets, over that if independent
+    levels: Array  # the first bucket of each level, weakest first, and then the number of buckets
 
     @classmethod
-    def of(cls, ways: Array, level: Array) -> "DealModel":
-        """`ways[group, group]` counts the deals to two players. Groups are sorted by `level`; the higher wins."""
-        spare, chance = VECTOR_WIDTH - len(level), ways.sum(axis=1) / ways.sum()
-        together = vector_rows(VECTOR_WIDTH)
-        together[: len(level), : len(level)] = ways / ways.sum() / np.outer(chance, chance)
-        levels = np.append(np.unique(level, return_index=True)[1], len(level))
-        return cls(np.pad(chance, (0, spare)).astype(np.float32), together, levels)
+    def of(cls, pair_counts: Array, level: Array) -> "DealModel":
+        """Return the model, given the ways to deal each [bucket, bucket] to two players.
+
+        The buckets must be sorted by `level`, of which the higher wins.
+        """
+        buckets = len(level)
+        prior = pair_counts.sum(axis=1) / pair_counts.sum()
+        compatibility = vector_rows(VECTOR_WIDTH)
+        compatibility[:buckets, :buckets] = pair_counts / pair_counts.sum() / np.outer(prior, prior)
+        levels = np.append(np.unique(level, return_index=True)[1], buckets)
+        padded = np.pad(prior, (0, VECTOR_WIDTH - buckets)).astype(np.float32)
+        return cls(padded, compatibility, levels)
 
 
 class Traversal(NamedTuple):
-    """One thread's place in the game, as `seat` sees it. The arrays from `line` to `values` are by depth."""
+    """One thread's stack for a depth-first walk of the game, as the learner sees it."""
 
-    seat: int
+    seat: int  # the learner
     deals: DealModel
-    line: Array
-    beliefs: Array  # [seat, 3, group]: its RANGE, and the chance that it is WEAKER than, or TIED with, each group
-    moves: Array
-    chances: Array  # [move, group]
-    values: Array  # [move, group]
-    result: Array  # [group]: the value at the root
-    running: Array  # working space
+    line: Array  # [depth]: the position
+    beliefs: Array  # [depth, seat, RANGE or WEAKER or TIED, bucket]
+    moves: Array  # [depth, move]: its code
+    probabilities: Array  # [depth, move, bucket]
+    values: Array  # [depth, move, bucket]: the learner's chips from making it on
+    result: Array  # [bucket]: the value at the root, once a walk is done
+    scratch: Array  # [level + 1, bucket]
 
     @classmethod
     def at_root(
         cls, game: MultiwayGame, deals: DealModel, seat: int, reach: Array | None = None
     ) -> "Traversal":
-        """`reach[seat, group]` is the chance that a seat comes to the root with that group."""
+        """Return a new stack.
+
+        `reach[seat, bucket]` is the probability that a seat plays to the root with that bucket.
+        By default it is 1.
+        """
         depths = game.max_depth + 2
-        beliefs = vector_rows(depths, game.players, 3)
-        ranges = deals.chance.astype(float) * (
-            np.ones((game.players, 1)) if reach is None else reach
+        if reach is None:
+            reach = np.ones((game.players, 1))
+        beliefs = vector_rows(depths, game.players, _BELIEF_ROWS)
+        beliefs[0] = _first_beliefs(deals, seat, reach)
+        probabilities, values = vector_rows(2, depths, game.max_moves)
+        return cls(
+            seat=seat,
+            deals=deals,
+            line=np.repeat(game.root, depths),
+            beliefs=beliefs,
+            moves=np.zeros((depths, game.max_moves), np.int64),
+            probabilities=probabilities,
+            values=values,
+            result=vector_rows(),
+            scratch=vector_rows(VECTOR_WIDTH + 1),
         )
-        ranges[seat] = deals.chance
-        ranges /= ranges.sum(axis=1, keepdims=True)
-        leaves = (ranges[:, :, None] * deals.together).sum(axis=1)
-        level = np.searchsorted(deals.levels, np.arange(VECTOR_WIDTH), "right")
-        for other in range(game.players):
-            held = ranges[other] * np.delete(leaves, [other, seat], axis=0).prod(axis=0)
-            met = held[:, None] * deals.together
-            shares = [
-                (met * which).sum(axis=0)
-                for which in (level[:, None] < level, level[:, None] == level)
-            ]
-            beliefs[0, other] = held, *(shares / (met.sum(axis=0) + TINY))
-        chances, values = vector_rows(2, depths, game.max_moves)
-        moves, running = np.zeros((depths, game.max_moves), np.int64), vector_rows(VECTOR_WIDTH + 1)
-        line, result = np.repeat(game.root, depths), vector_rows()
-        return cls(seat, deals, line, beliefs, moves, chances, values, result, running)
 
     @property
-    def worth(self) -> float:
-        """The seat's chips from the root on, as the last walk found them."""
-        return math.fsum(self.result * self.deals.chance)
+    def root_value(self) -> float:
+        """Return the learner's mean chips from the root on, as the last walk found them."""
+        return math.fsum(self.result * self.deals.prior)
+
+
+def _first_beliefs(deals: DealModel, learner: int, reach: Array) -> Array:
+    """Return the learner's belief about each seat at the root."""
+    ranges = deals.prior.astype(float) * reach
+    ranges[learner] = deals.prior
+    ranges /= ranges.sum(axis=1, keepdims=True)
+    fits = (ranges[:, :, None] * deals.compatibility).sum(axis=1)  # [seat, another's bucket]
+    level = np.searchsorted(deals.levels, np.arange(VECTOR_WIDTH), "right")
+    beliefs = np.zeros((len(ranges), _BELIEF_ROWS, VECTOR_WIDTH))
+    for seat, belief in enumerate(beliefs):
+        belief[RANGE] = ranges[seat] * np.delete(fits, [seat, learner], axis=0).prod(axis=0)
+        joint = belief[RANGE, :, None] * deals.compatibility  # [its bucket, the learner's]
+        total = joint.sum(axis=0) + TINY
+        belief[WEAKER] = (joint * (level[:, None] < level)).sum(axis=0) / total
+        belief[TIED] = (joint * (level[:, None] == level)).sum(axis=0) / total
+    return beliefs
 
 
 @kernel_helper
 def has_ended(walk: Traversal, depth: int) -> bool:
+    """Return whether the betting is over, or the learner is out."""
     return walk.line[depth].seat == NOBODY or not has_bit(walk.line[depth].live, walk.seat)
 
 
 @kernel_helper
 def is_own_turn(walk: Traversal, depth: int) -> bool:
+    """Return whether the learner is to choose a move. The outcome of its show is no choice."""
     return bool(walk.line[depth].seat == walk.seat and walk.line[depth].rival == NOBODY)
 
 
 @kernel_helper
-def list_options(game: MultiwayGame, walk: Traversal, depth: int, is_held: bool) -> int:
-    """Fill in the walk's moves and chances as `offer` does, or else the two outcomes of a show."""
-    if walk.line[depth].rival == NOBODY:
-        return offer(game, walk.line[depth], is_held, walk.moves[depth], walk.chances[depth])
-    walk.moves[depth, 0], walk.moves[depth, 1] = (
-        move_code(SHOW, ASKER_OUT),
-        move_code(SHOW, RIVAL_OUT),
-    )
-    store(walk.chances[depth, 0], broadcast(0.5))
-    store(walk.chances[depth, 1], broadcast(0.5))
+def list_options(game: MultiwayGame, walk: Traversal, depth: int, sizes_only: bool) -> int:
+    """Fill in the walk's moves as `offer` does, or else a show's outcomes. Return their number."""
+    position = walk.line[depth]
+    if position.rival == NOBODY:
+        return offer(game, position, sizes_only, walk.moves[depth], walk.probabilities[depth])
+    walk.moves[depth, _ASKER_LOSES] = move_code(SHOW, ASKER_OUT)
+    walk.moves[depth, _ASKER_WINS] = move_code(SHOW, RIVAL_OUT)
+    store(walk.probabilities[depth, _ASKER_LOSES], broadcast(0.5))
+    store(walk.probabilities[depth, _ASKER_WINS], broadcast(0.5))
     return 2
 
 
 @kernel_helper
 def terminal_values(game: MultiwayGame, walk: Traversal, depth: int) -> Vector:
-    """At the end, a pot at a time. Each is what the seat would win no more, were those capped at it stronger."""
-    at, value, contenders = walk.line[depth], broadcast(0), walk.line[depth].live
-    chips = (
-        prize(game, walk.line, depth, walk.seat, i64(0), i64(0))
-        if has_bit(contenders, walk.seat)
-        else 0
-    )
+    """Return the learner's expected winnings at a terminal node, for each bucket.
+
+    Side pots are valued one at a time, lowest first. A pot's size is what the learner would stop
+    winning if the players who are all in at that level had stronger hands.
+    """
+    position = walk.line[depth]
+    contenders = position.live
+    value = broadcast(0)
+    chips = 0  # in this pot and those above it
+    if has_bit(contenders, walk.seat):
+        chips = prize(game, walk.line, depth, walk.seat, i64(0), i64(0))
     while chips:
-        left = contenders & ~capped(game, at, contenders)
-        above = (
-            prize(game, walk.line, depth, walk.seat, at.live & ~left, i64(0))
-            if has_bit(left, walk.seat)
-            else 0
-        )
-        value += _share_of_pot(game, walk, depth, contenders) * (chips - above)
-        chips, contenders = above, left
+        remaining = contenders & ~capped(game, position, contenders)
+        chips_above = 0
+        if has_bit(remaining, walk.seat):
+            stronger = position.live & ~remaining
+            chips_above = prize(game, walk.line, depth, walk.seat, stronger, i64(0))
+        value += _share_of_pot(game, walk, depth, contenders) * (chips - chips_above)
+        chips = chips_above
+        contenders = remaining
     return value
 
 
 @kernel_helper
 def _share_of_pot(game: MultiwayGame, walk: Traversal, depth: int, contenders: int) -> Vector:
-    """It is the integral, for x from 0 to 1, of the product of each other's WEAKER + x TIED."""
-    low = high = broadcast(0.5)
+    """Return the learner's expected share of one pot, for each bucket.
+
+    A tie with k others pays 1 / (k + 1), which is the integral of x**k from 0 to 1. So the share
+    is the integral of the product of each other contender's WEAKER + x * TIED.
+    """
+    low = high = broadcast(0.5)  # the two terms of the quadrature
     for other in range(game.players):
         if other != walk.seat and has_bit(contenders, other):
-            weaker, tied = (
-                load(walk.beliefs[depth, other, WEAKER]),
-                load(walk.beliefs[depth, other, TIED]),
-            )
+            weaker = load(walk.beliefs[depth, other, WEAKER])
+            tied = load(walk.beliefs[depth, other, TIED])
             tied *= tie_factor(game, walk.line[depth], walk.seat, other)
-            low, high = low * (weaker + tied * _NODES[0]), high * (weaker + tied * _NODES[1])
+            low *= weaker + tied * _GAUSS_POINTS[0]
+            high *= weaker + tied * _GAUSS_POINTS[1]
     return low + high
 
 
 @kernel_helper
 def make_own_move(game: MultiwayGame, walk: Traversal, depth: int, move: int) -> int:
-    """Returns its cost."""
+    """Make a move from which the learner learns nothing, and return what it costs the learner."""
     advance(game, walk.line, depth, walk.moves[depth, move])
     for seat in range(game.players):
         if has_bit(walk.line[depth + 1].live, seat):
-            for part in range(3):
-                store(walk.beliefs[depth + 1, seat, part], load(walk.beliefs[depth, seat, part]))
+            for row in range(_BELIEF_ROWS):
+                store(walk.beliefs[depth + 1, seat, row], load(walk.beliefs[depth, seat, row]))
     return int(walk.line[depth + 1].paid[walk.seat] - walk.line[depth].paid[walk.seat])
 
 
 @kernel_helper
 def averaged_if_blind(walk: Traversal, depth: int, value: Vector) -> Vector:
-    """Before a player looks, all hands are worth their mean."""
-    return (
-        broadcast(vector_sum(value * load(walk.deals.chance))) if walk.line[depth].blind else value
-    )
+    """Return the values as the mover knows them: before it looks, all are worth their mean."""
+    if walk.line[depth].blind:
+        return broadcast(vector_sum(value * load(walk.deals.prior)))
+    return value
 
 
 @kernel_helper
 def movers_range(walk: Traversal, depth: int) -> tuple[Vector, Vector]:
-    """The range of the seat to move, and how well each group in another's hand fits with it."""
+    """Scale the mover's range to sum to 1. Return it, and how well each bucket fits with it."""
     row = walk.beliefs[depth, walk.line[depth].seat, RANGE]
-    held = load(row) / (vector_sum(load(row)) + TINY)
-    store(row, held)
-    return held, _fit(walk.deals, row) + TINY
+    scaled = load(row) / (vector_sum(load(row)) + TINY)
+    store(row, scaled)
+    return scaled, _fit(walk.deals, row) + TINY
 
 
 @kernel_helper
-def _fit(deals: DealModel, held: Array) -> Vector:
-    fit, groups = broadcast(0), positive_mask(load(held))
-    while groups:
-        group, groups = u64(lowest_bit(groups)), groups & groups - 1
-        fit += load(deals.together[group]) * held[group]
+def _fit(deals: DealModel, hand_range: Array) -> Vector:
+    """Return how many times as likely a range is when another player holds each bucket."""
+    fit = broadcast(0)
+    buckets = positive_mask(load(hand_range))
+    while buckets:
+        bucket = u64(lowest_bit(buckets))
+        buckets &= buckets - 1
+        fit += load(deals.compatibility[bucket]) * hand_range[bucket]
     return fit
 
 
 @kernel_helper
-def move_probability(walk: Traversal, depth: int, move: int, moved: Vector) -> float:
-    """Of another seat's move, made with the range `moved`, or of a show's outcome.
+def move_probability(walk: Traversal, depth: int, move: int, making_it: Vector) -> float:
+    """Return the probability of another seat's move, or of a show's outcome.
 
-    The seat's own show is followed only where it wins, and `observe` then says how likely that is.
+    `making_it` is the probability that the mover holds each bucket and makes the move. The
+    learner's own show is followed only where it wins, and `observe` then says how likely that is.
     """
-    at = walk.line[depth]
-    if at.rival == NOBODY:
-        return float(vector_sum(moved))
-    if walk.seat == at.seat or walk.seat == at.rival:
-        return 1.0 if (walk.seat == at.seat) == (move == 1) else 0.0
-    asker = walk.beliefs[depth, at.seat, RANGE]
-    wins = float(
-        vector_sum(load(asker) * load(walk.beliefs[depth, at.rival, WEAKER]))
-        / (vector_sum(load(asker)) + TINY)
-    )
-    return min(wins, 1.0) if move == 1 else max(1 - wins, 0.0)
-
-
-@kernel_helper
-def _observe_show(game: MultiwayGame, walk: Traversal, depth: int, move: int) -> Vector:
-    at, after = walk.line[depth], walk.beliefs[depth + 1]
-    winner, loser = (at.seat, at.rival) if move == 1 else (at.rival, at.seat)
-    wins = load(walk.beliefs[depth, loser, WEAKER]) + load(walk.beliefs[depth, loser, TIED]) * (
-        1.0 * (winner == at.rival)
-    )
-    make_own_move(game, walk, depth, move)
-    held = load(after[winner, RANGE]) * wins
-    if winner == walk.seat:
-        store(after[winner, RANGE], held)
-        return wins
-    held = held / (vector_sum(held) + TINY)
-    store(after[winner, RANGE], held * (held > _NEGLIGIBLE))
-    _meet(walk.deals, after[winner], walk.running)
-    return broadcast(1)
+    position = walk.line[depth]
+    if position.rival == NOBODY:
+        return float(vector_sum(making_it))
+    if walk.seat == position.seat or walk.seat == position.rival:
+        learner_wins = (walk.seat == position.seat) == (move == _ASKER_WINS)
+        return 1.0 if learner_wins else 0.0
+    asker = load(walk.beliefs[depth, position.seat, RANGE])
+    beats_rival = load(walk.beliefs[depth, position.rival, WEAKER])
+    asker_wins = float(vector_sum(asker * beats_rival) / (vector_sum(asker) + TINY))
+    return min(asker_wins, 1.0) if move == _ASKER_WINS else max(1 - asker_wins, 0.0)
 
 
 @kernel_helper
 def observe(
-    game: MultiwayGame, walk: Traversal, depth: int, move: int, held: Vector, fit: Vector
+    game: MultiwayGame, walk: Traversal, depth: int, move: int, making_it: Vector, fit: Vector
 ) -> Vector:
-    """See another seat's move, made with the range `held`. Returns how many times as likely each group makes it."""
+    """Make another seat's move, or a show's outcome, and update the beliefs.
+
+    `making_it` is as in `move_probability`, and `fit` comes from `movers_range`. Return how many
+    times as likely the move is when the learner holds each bucket.
+    """
     if walk.line[depth].rival != NOBODY:
         return _observe_show(game, walk, depth, move)
     advance(game, walk.line, depth, walk.moves[depth, move])
-    mover, before, after = walk.line[depth].seat, walk.beliefs[depth], walk.beliefs[depth + 1]
-    held = held / vector_sum(held)
-    store(after[mover, RANGE], held * (held > _NEGLIGIBLE))
+    mover = walk.line[depth].seat
+    before = walk.beliefs[depth]
+    after = walk.beliefs[depth + 1]
+    narrowed = making_it / vector_sum(making_it)
+    store(after[mover, RANGE], narrowed * (narrowed > _NEGLIGIBLE))
     if has_bit(walk.line[depth + 1].live, mover):
-        likelihood = _meet(walk.deals, after[mover], walk.running) / fit
+        likelihood = _complete_belief(walk.deals, after[mover], walk.scratch) / fit
     else:
         likelihood = _fit(walk.deals, after[mover, RANGE]) / fit
     for seat in range(game.players):
@@ -256,20 +288,43 @@ def observe(
 
 
 @kernel_helper
-def _meet(deals: DealModel, belief: Array, running: Array) -> Vector:
-    """Work out WEAKER and TIED from RANGE, and return how well each group fits with it."""
+def _observe_show(game: MultiwayGame, walk: Traversal, depth: int, outcome: int) -> Vector:
+    """Do as `observe` does, for the outcome of a private show. The asker loses a tie."""
+    position = walk.line[depth]
+    asker_wins = outcome == _ASKER_WINS
+    winner = position.seat if asker_wins else position.rival
+    loser = position.rival if asker_wins else position.seat
+    wins = load(walk.beliefs[depth, loser, WEAKER])
+    if not asker_wins:
+        wins += load(walk.beliefs[depth, loser, TIED])
+    make_own_move(game, walk, depth, outcome)
+    belief = walk.beliefs[depth + 1, winner]
+    narrowed = load(belief[RANGE]) * wins
+    if winner == walk.seat:
+        store(belief[RANGE], narrowed)
+        return wins
+    narrowed = narrowed / (vector_sum(narrowed) + TINY)
+    store(belief[RANGE], narrowed * (narrowed > _NEGLIGIBLE))
+    _complete_belief(walk.deals, belief, walk.scratch)
+    return broadcast(1)
+
+
+@kernel_helper
+def _complete_belief(deals: DealModel, belief: Array, fit_below: Array) -> Vector:
+    """Work out WEAKER and TIED from RANGE, and return what `_fit` would.
+
+    `fit_below` is working space, for the fit of the part of the range that is under each level.
+    """
     fit = broadcast(0)
     for level in range(len(deals.levels) - 1):
-        for group in range(u64(deals.levels[level]), u64(deals.levels[level + 1])):
-            if belief[RANGE, group]:
-                fit += load(deals.together[group]) * belief[RANGE, group]
-        store(running[level + 1], fit)
+        for bucket in range(u64(deals.levels[level]), u64(deals.levels[level + 1])):
+            if belief[RANGE, bucket]:
+                fit += load(deals.compatibility[bucket]) * belief[RANGE, bucket]
+        store(fit_below[level + 1], fit)
     for level in range(len(deals.levels) - 1):
-        for group in range(u64(deals.levels[level]), u64(deals.levels[level + 1])):
-            belief[WEAKER, group], belief[TIED, group] = (
-                running[level, group],
-                running[level + 1, group],
-            )
+        for bucket in range(u64(deals.levels[level]), u64(deals.levels[level + 1])):
+            belief[WEAKER, bucket] = fit_below[level, bucket]
+            belief[TIED, bucket] = fit_below[level + 1, bucket]  # weaker or tied, so far
     scale = broadcast(1) / (fit + TINY)
     store(belief[TIED], (load(belief[TIED]) - load(belief[WEAKER])) * scale)
     store(belief[WEAKER], load(belief[WEAKER]) * scale)
@@ -278,10 +333,14 @@ def _meet(deals: DealModel, belief: Array, running: Array) -> Vector:
 
 @kernel_helper
 def uniform(key: Any) -> float:
+    """Return a number from 0 up to 1, made of the top 53 bits of a random key."""
     return float(key >> u64(11)) / 2.0**53
 
 
 @kernel_helper
 def key_after(key: Any, move: int) -> Any:
-    """Only the other seats' moves change the key, so that a seat's own moves are compared on the same luck."""
+    """Return the random key after another seat's move.
+
+    The learner's own moves leave the key alone, so that they are compared on the same samples.
+    """
     return random_bits(key, draw_address(0, 0, move))

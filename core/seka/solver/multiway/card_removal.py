@@ -1,4 +1,4 @@
-"""Card removal: how the cards that one player holds change the chances of another's."""
+"""Card removal, or how one player's cards change the chances of another's, and the buckets."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -15,87 +15,102 @@ from .beliefs import DealModel
 
 
 class Buckets(NamedTuple):
-    """At most WIDTH groups of hands, weakest first. A group's hands tie, and take much the same cards from others."""
+    """The solver's card abstraction: at most VECTOR_WIDTH buckets of hands, weakest first.
 
-    of_hand: Array
-    example: Array  # a hand of each group
+    A bucket's hands tie at a showdown, and take much the same cards from the other players.
+    """
+
+    of_hand: Array  # [hand]: its bucket
+    example: Array  # [bucket]: one of its hands
     deals: DealModel
 
 
-def pair_counts(deck: Deck, group: Array, removed: int = 0) -> Array:
-    """[group, group]: the ways to deal two hands from the deck less the cards `removed`.
+def pair_counts(deck: Deck, bucket: Array, removed: int = 0) -> Array:
+    """Return [bucket, bucket]: the ways to deal two hands, without the mask of cards `removed`.
 
-    By inclusion and exclusion: all pairs, less those that share a card, plus those that share two, less three.
+    `bucket` is by hand. The count is by inclusion and exclusion: all pairs of hands, less those
+    that share a card, plus those that share two, less those that share all three.
     """
-    left = deck.masks & (removed | deck.gap) == 0
-    hands, held, groups, cards = (
-        deck.hands[left],
-        group[left, None],
-        int(group.max()) + 1,
-        len(deck.names),
-    )
+    is_left = deck.masks & (removed | deck.gap) == 0
+    hands = deck.hands[is_left]
+    held = bucket[is_left, None]
+    buckets = int(bucket.max()) + 1
+    cards = len(deck.names)
 
-    def sharing(parts: Array) -> Array:
-        holders = np.bincount(
-            (parts * groups + held).ravel(), minlength=cards * cards * groups
-        ).reshape(-1, groups)
-        holders = holders[holders.any(axis=1)].astype(
-            float
-        )  # whole numbers, so any order of sums is exact
-        return np.asarray(holders.T @ holders)
+    def pairs_sharing(subsets: Array) -> Array:
+        """Count the pairs of hands once for each of the [hand, k] subsets that both contain."""
+        holders = np.bincount((subsets * buckets + held).ravel(), minlength=cards**2 * buckets)
+        holders = holders.reshape(-1, buckets)
+        # These floats are whole numbers, so the product is exact in any order of summation.
+        counts = holders[holders.any(axis=1)].astype(float)
+        return np.asarray(counts.T @ counts)
 
-    size = np.bincount(held.ravel(), minlength=groups)
+    sizes = np.bincount(held.ravel(), minlength=buckets)
     two_cards = hands[:, [0, 0, 1]] * cards + hands[:, [1, 2, 2]]
-    return np.asarray(np.outer(size, size) - sharing(hands) + sharing(two_cards) - np.diag(size))
+    all_pairs = np.outer(sizes, sizes)
+    return np.asarray(all_pairs - pairs_sharing(hands) + pairs_sharing(two_cards) - np.diag(sizes))
 
 
 @lru_cache(maxsize=8)
 def buckets_of(ranking: Ranking) -> Buckets:
+    """Return the buckets for a deck, made by merging the hand classes that are most alike."""
     classes = hand_classes(ranking)
-    ways, level = pair_counts(ranking.deck, classes.of_hand), ranking.level[classes.example]
-    met = np.add.reduceat(ways, np.unique(level, return_index=True)[1], axis=1)
-    # A class is described by its chance of meeting each level or a stronger one, scaled to weigh what that decides.
-    at_least, usual = np.cumsum(met[:, ::-1], axis=1), met.sum(axis=0)[::-1]
-    profile = at_least / at_least[:, -1:] * np.sqrt(usual / np.cumsum(usual))
-    _, example, group = np.unique(
-        _merged(profile, classes.size, level), return_index=True, return_inverse=True
-    )
-    of_hand = group[classes.of_hand]
-    return Buckets(
-        of_hand,
-        classes.example[example],
-        DealModel.of(pair_counts(ranking.deck, of_hand), level[example]),
-    )
+    level = ranking.level[classes.example]
+    profiles = _profiles(pair_counts(ranking.deck, classes.of_hand), level)
+    merged = _merged_classes(profiles, classes.size, level)
+    _, first_class, bucket_of_class = np.unique(merged, return_index=True, return_inverse=True)
+    of_hand = bucket_of_class[classes.of_hand]
+    deals = DealModel.of(pair_counts(ranking.deck, of_hand), level[first_class])
+    return Buckets(of_hand, classes.example[first_class], deals)
 
 
-def _merged(profile: Array, size: Array, level: Array) -> Array:
-    """The cheapest merges within levels that leave WIDTH groups. Each class gets the number of its group's first."""
-    levels = [np.flatnonzero(level == each) for each in np.unique(level)]
-    merges = [
-        merge
-        for members in levels
-        for merge in _ward(members.tolist(), profile[members], size[members] * 1.0)
-    ]
-    group = np.arange(len(size))
-    for _, one, other in sorted(merges)[: max(len(size) - VECTOR_WIDTH, 0)]:
-        group[np.isin(group, group[[one, other]])] = group[[one, other]].min()
-    return group
+def _profiles(pairs: Array, level: Array) -> Array:
+    """Return [class, level]: its probability of meeting that level or a stronger one.
+
+    The levels run from the strongest down, and are scaled to weigh how much each decides.
+    """
+    level_starts = np.unique(level, return_index=True)[1]
+    meetings = np.add.reduceat(pairs, level_starts, axis=1)[:, ::-1]
+    at_least = np.cumsum(meetings, axis=1)
+    overall = meetings.sum(axis=0)
+    return np.asarray(at_least / at_least[:, -1:] * np.sqrt(overall / np.cumsum(overall)))
 
 
-def _ward(members: list[int], profile: Array, size: Array) -> Iterator[tuple[float, int, int]]:
-    """Ward's clustering, down to one cluster: the cost of each merge, and a member of both sides."""
+def _merged_classes(profiles: Array, sizes: Array, level: Array) -> Array:
+    """Return the first class of each class's bucket, after the cheapest merges within levels."""
+    merges: list[tuple[float, int, int]] = []
+    for each_level in np.unique(level):
+        members = np.flatnonzero(level == each_level)
+        merges += _ward_merges(members.tolist(), profiles[members], sizes[members].astype(float))
+    first_class = np.arange(len(sizes))
+    needed = max(len(sizes) - VECTOR_WIDTH, 0)
+    for _, one, other in sorted(merges)[:needed]:
+        both = first_class[[one, other]]
+        first_class[np.isin(first_class, both)] = both.min()
+    return first_class
+
+
+def _ward_merges(
+    members: list[int], profiles: Array, sizes: Array
+) -> Iterator[tuple[float, int, int]]:
+    """Yield each merge of Ward's clustering (1963): its cost, and a member of each side.
+
+    It goes on down to one cluster, and overwrites `profiles` and `sizes` with the clusters' own.
+    """
     is_left = np.ones(len(members), bool)
 
-    def costs(one: int) -> Array:
-        cost = ((profile - profile[one]) ** 2).sum(axis=1) * size * size[one] / (size + size[one])
+    def costs_with(one: int) -> Array:
+        squared_distance = ((profiles - profiles[one]) ** 2).sum(axis=1)
+        cost = squared_distance * sizes * sizes[one] / (sizes + sizes[one])
         return np.where(is_left & (np.arange(len(members)) != one), cost, np.inf)
 
-    cost = np.array([costs(one) for one in range(len(members))])
+    costs = np.array([costs_with(one) for one in range(len(members))])
     for _ in members[1:]:
-        one, other = divmod(int(cost.argmin()), len(members))
-        yield cost[one, other], members[one], members[other]
-        profile[one] += (profile[other] - profile[one]) * size[other] / (size[one] + size[other])
-        size[one] += size[other]
+        one, other = divmod(int(costs.argmin()), len(members))
+        yield costs[one, other], members[one], members[other]
+        merged_size = sizes[one] + sizes[other]
+        profiles[one] += (profiles[other] - profiles[one]) * sizes[other] / merged_size
+        sizes[one] = merged_size
         is_left[other] = False
-        cost[other] = cost[:, other] = np.inf
-        cost[one] = cost[:, one] = costs(one)
+        costs[other] = costs[:, other] = np.inf
+        costs[one] = costs[:, one] = costs_with(one)

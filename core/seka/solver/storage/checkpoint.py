@@ -16,20 +16,24 @@ from ....errors import InputError, brief_repr
 from ....files import FilePath, atomic_write
 from ....runs import checkpoint as run_checkpoint
 from ....version import VERSION
-from ...rules.hand import NOBODY
+from ...strategy.tree import OFF_TREE, ROOT
 from ..heads_up.cfr import HeadsUpSolver
 from ..limits import MAX_ITERATIONS
-from ..multiway.cfr import MAX_NODES, MultiwaySolver, RegretTree
+from ..multiway.cfr import MAX_NODES, MultiwaySolver
 from ..solved_tree import SolvedTree
+from ..working_tree import WorkingTree
 from . import archive
 from .archive import require
-from .old_formats import format_1_weight, from_old_code
+from .old_formats import converted_solver_arrays
+from .old_trees import name_working_movers
 
 KIND = "cardodds solver checkpoint"
 FORMAT = 2
 SAVE_EVERY = 45.0  # seconds
 
 _COUNTS = ("nodes", "iterations", "visits")
+# The stored names of a SolvedTree's arrays, in order.
+_SUBGAME_ARRAYS = (*WorkingTree._fields, "beneath", "parts", "roots")
 _WORK_PER_SAVE = 20  # times as long as a save takes, at least
 
 Solver = HeadsUpSolver | MultiwaySolver
@@ -57,9 +61,7 @@ class SolverCheckpoint:
         with _opened(path) as (about, arrays):
             self._check_same_solve(about)
             for part in about.get("finished", ()):
-                fields = (arrays[f"{part} {name}"] for name in SolvedTree._fields)
-                self.plans[part] = SolvedTree(*fields)
-                require(self.plans[part].is_well_formed)
+                self.plans[part] = _finished_subgame(arrays, part)
             self._unrestored = about.get("part", parts - 1)  # format 1 knew only the last
 
     def _check_same_solve(self, about: dict[str, Any]) -> None:
@@ -122,7 +124,8 @@ class SolverCheckpoint:
         }
         arrays = {}
         for part in sorted(self.plans):
-            for name, array in self.plans[part]._asdict().items():
+            tree, *others = self.plans[part]
+            for name, array in zip(_SUBGAME_ARRAYS, [*tree, *others]):
                 arrays[f"{part} {name}"] = array
         if isinstance(solver, HeadsUpSolver):
             about["iterations"] = solver.iterations
@@ -130,8 +133,7 @@ class SolverCheckpoint:
             arrays["average"] = solver.regrets.average
         elif solver:
             about |= {name: getattr(solver, name) for name in _COUNTS}
-            for name, array in solver.memory._asdict().items():
-                arrays[name] = array[: solver.nodes]
+            arrays |= solver.arrays
         return about, arrays
 
 
@@ -150,6 +152,16 @@ def _holds_no_work(path: FilePath) -> bool:
     return False
 
 
+def _finished_subgame(arrays: Mapping[str, Array], number: int) -> SolvedTree:
+    """Return a finished subgame, after checking it, since kernels trust their arrays."""
+    *shape, fallback_node, weights, roots = (arrays[f"{number} {name}"] for name in _SUBGAME_ARRAYS)
+    tree = WorkingTree(*shape)
+    require(tree.is_in_order() and tree.first[tree.arity > 0].all())
+    require(len(fallback_node) == len(weights) == tree.size and (fallback_node == OFF_TREE).all())
+    require(roots.dtype == ROOT and not roots["node"].any())
+    return SolvedTree(tree, fallback_node, weights, roots)
+
+
 def _restore_heads_up(
     solver: HeadsUpSolver, about: Mapping[str, Any], arrays: Mapping[str, Array]
 ) -> None:
@@ -162,16 +174,13 @@ def _restore_heads_up(
 def _restore_multiway(
     solver: MultiwaySolver, about: Mapping[str, Any], arrays: Mapping[str, Array]
 ) -> None:
-    solver.nodes, solver.iterations, solver.visits = (int(about[name]) for name in _COUNTS)
-    require(0 < solver.nodes <= MAX_NODES)
-    is_format_1 = about["format"] == 1
-    memory = RegretTree(*(array[: solver.nodes] for array in solver.memory))
-    for name, array in zip(RegretTree._fields, memory):
-        if name == "mover" and is_format_1:
-            array[:] = NOBODY
-        else:
-            array[:] = np.frombuffer(arrays[name], array.dtype).reshape(array.shape)
-    if is_format_1:
-        memory.move[:] = from_old_code(memory.move)
-        memory.average[:] *= solver.weight / (format_1_weight(solver) or 1)
-    require(solver.fits_its_game())
+    nodes, solver.iterations, solver.visits = (int(about[name]) for name in _COUNTS)
+    require(0 < nodes <= MAX_NODES)
+    solver.set_node_count(nodes)
+    if about["format"] == 1:
+        arrays = converted_solver_arrays(solver, arrays)
+    for name, array in solver.arrays.items():
+        array[:] = np.frombuffer(arrays[name], array.dtype).reshape(array.shape)
+    tree = WorkingTree(*(array[:nodes] for array in solver.tree))
+    require(tree.is_in_order() and tree.arity.max() <= solver.game.max_moves)
+    name_working_movers(tree, solver.game.players)

@@ -1,175 +1,138 @@
-"""Solved strategies on the disk: in the file that `solve` saves, and in the cache. Both hold the same arrays."""
+"""Solved strategies on the disk: in the file that `solve` saves, and in the cache.
+
+Formats 3 and 4 hold the same arrays. In format 4 every node names its mover, and checkpoints know
+the file by a digest of the whole policy.
+"""
 
 import base64
 import io
-import math
 import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from itertools import repeat
-from typing import Any
-
-import numpy as np
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from .... import cache, stored
-from ....engine.arrays import Array
-from ....engine.policy import PolicyTable
 from ....errors import InputError, error_context
 from ....files import FilePath, atomic_write
-from ...rules.moves import ALL_IN, ANY_AMOUNT, amount_of, move_of
-from ...rules.scoring import ranking_of
-from ...rules.settings import MAX_PLAYERS, Rules
-from ...rules.situations import situations_shape
+from ...rules.settings import Rules
 from ...strategy.bet_sizes import read_listed_sizes
-from ...strategy.joining import JOINING_EDITION, auto_joins, first_edition_joins
+from ...strategy.joining import auto_joins, first_edition_joins
 from ...strategy.tabular import TabularPolicy
-from ...strategy.tree import EDGE, NODE, OFF_TREE, ROOT, BettingTree
 from . import archive, old_formats
 from .archive import require
+from .old_trees import converted_tree
+from .policy_arrays import arrays_of, policy_of
 
 KIND = "solved strategy"
-FORMAT = 3
+FORMAT = 4
 
-_TYPES: dict[str, Any] = {
-    "entries": np.uint32,
-    "moves": np.int32,
-    "odds": float,
-    "group": np.int64,
-    "blind": float,
-    "join": float,
-}
-_TYPES |= {"nodes": NODE, "edges": EDGE, "roots": ROOT}
+
+class _SavedFile(NamedTuple):
+    rules: Rules
+    policy: TabularPolicy
+    is_old_format: bool
 
 
 def without_replay_settings(rules: Rules) -> Rules:
-    """A solution plays on where only the settings of replays differ."""
+    """Return the rules with split ties. A solution may play where only replay settings differ."""
     return Rules.load(rules, ties="split", buy_in=Rules.buy_in)
 
 
-def _arrays(play: TabularPolicy) -> dict[str, Array]:
-    policy = play.policy
-    parts = (
-        policy.entries,
-        policy.moves,
-        policy.probabilities,
-        play.bucket,
-        play.blind,
-        play.join,
-        *play.tree,
-    )
-    return {
-        name: part.astype(kind, copy=False) for (name, kind), part in zip(_TYPES.items(), parts)
+def save(path: FilePath, policy: TabularPolicy, rules: Rules, about: Mapping[str, object]) -> None:
+    """Write a solved strategy. `about` says how it was solved, with its `sizes` and any `stack`."""
+    packed = io.BytesIO()
+    archive.write(packed, None, arrays_of(policy), compressed=True)
+    content = {
+        "rules": rules.to_dict(),
+        "players": policy.players,
+        **about,
+        "arrays": base64.b64encode(packed.getbuffer()).decode(),
     }
-
-
-def _strategy(arrays: Mapping[str, Array], rules: Rules) -> TabularPolicy:
-    """Kernels trust what they are given, so all that they look up by is checked."""
-    entries, moves, odds, group, blind, join, nodes, edges, roots = parts = [
-        arrays[name] for name in _TYPES
-    ]
-    require(all(part.dtype == kind for part, kind in zip(parts, _TYPES.values())))
-    require(
-        [part.ndim for part in parts] == [1, 2, 2, 1, 1, 2, 1, 1, 1] and moves.shape == odds.shape
-    )
-    play = TabularPolicy(
-        PolicyTable(entries, moves, odds),
-        group,
-        blind,
-        join,
-        tree := BettingTree(nodes, edges, roots),
-    )
-    require(
-        len(group) == len(ranking_of(rules).holding)
-        and group.max() < len(group)
-        and np.bincount(group).all()
-    )
-    require(2 <= play.players <= rules.max_players and join.shape == (play.players,) * 2)
-    situations = math.prod(situations_shape(rules.rounds, play.players))
-    require(
-        len(entries) in [(tree.size + more) * play.buckets for more in (1, situations)]
-        and entries.max() < len(odds)
-    )
-    require(
-        moves.min() >= 0 and amount_of(moves).max() < ANY_AMOUNT and move_of(moves).max() <= ALL_IN
-    )
-    require(odds.min() >= 0 and np.allclose(odds.sum(axis=1), 1))
-    require(
-        all(((chances >= 0) & (chances <= 1)).all() for chances in (blind, join, nodes["blind"]))
-    )
-    require(nodes["first_edge"][0] == 0 and nodes["first_edge"][-1] == len(edges))
-    require(np.diff(nodes["first_edge"]).min(initial=0) >= 0 and not roots["moves_before"].any())
-    links = np.append(edges["next"], np.unique(roots["node"]))
-    links = links[links != OFF_TREE]
-    require(
-        ((links >= 0) & (links < tree.size)).all() and np.bincount(links).max(initial=0) <= 1
-    )  # so no circles
-    require(((nodes["mover"] >= -1) & (nodes["mover"] < MAX_PLAYERS)).all())
-    return play
-
-
-def save(path: FilePath, play: TabularPolicy, rules: Rules, about: Mapping[str, object]) -> None:
-    """`about` is for people who open the file."""
-    archive.write(packed := io.BytesIO(), None, _arrays(play), compressed=True)
-    content = {"rules": rules.to_dict(), "players": play.players, **about}
-    content["joining_edition"] = JOINING_EDITION
-    stored.save(
-        path, KIND, FORMAT, content | {"arrays": base64.b64encode(packed.getbuffer()).decode()}
-    )
+    stored.save(path, KIND, FORMAT, content)
 
 
 def load(path: str, rules: Rules, players: int) -> TabularPolicy:
-    """A file of any format, to play at a table."""
-    theirs, play, joins_for = _load_once(path, _stamp(path))
-    if players > play.players:
-        seats = "heads-up only" if play.players == 2 else f"at tables of up to {play.players}"
+    """Return the strategy in a file of any format, if it can play at that table."""
+    saved = _read_once(path, _stamp(path))
+    policy = saved.policy
+    if players > policy.players:
+        seats = "heads-up only" if policy.players == 2 else f"at tables of up to {policy.players}"
         raise InputError(
             f"{path}: a solved strategy plays {seats}, and this table has {players} players"
         )
-    if without_replay_settings(theirs) != without_replay_settings(rules):
+    if without_replay_settings(saved.rules) != without_replay_settings(rules):
         raise InputError(
-            f"{path} was solved for the rules '{theirs.describe()}', and these are '{rules.describe()}'; "
-            "give the same rules, or solve again"
+            f"{path} was solved for the rules '{saved.rules.describe()}', and these are "
+            f"'{rules.describe()}'; give the same rules, or solve again"
         )
-    return play if play.players == 2 else replace(play, join=joins_for(rules, play.players))
+    if policy.players > 2:  # for the replays that its tree lacks, which depend on these rules
+        joins_for = first_edition_joins if saved.is_old_format else auto_joins
+        policy = replace(policy, join=joins_for(rules, policy.players))
+    if saved.is_old_format:
+        policy = replace(policy, released_digest=policy.probabilities_digest)
+    return policy
 
 
 def _stamp(path: str) -> object:
-    """Changes when the file does."""
-    with suppress(OSError, ValueError):  # loading it says why
+    """Return a value that changes when the file does."""
+    with suppress(OSError, ValueError):  # reading it says what is wrong
         status = os.stat(path)
         return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
     return None
 
 
 @lru_cache(maxsize=8)
-def _load_once(
-    path: str, stamp: object
-) -> tuple[Rules, TabularPolicy, Callable[[Rules, int], Array]]:
-    """Return a file's rules, its strategy, and how it joins the replays that its tree lacks."""
-    content: dict[str, Any] = stored.load(path, KIND, FORMAT)
-    joins_for = auto_joins if "joining_edition" in content else first_edition_joins
+def _read_once(path: str, stamp: object) -> _SavedFile:
+    content = stored.load(path, KIND, FORMAT)
     with error_context(f"{path} is damaged"), stored.reporting_malformed():
         rules = Rules.load(**content["rules"])
-        if content["format"] < FORMAT:
-            policy = old_formats.READERS[content["format"]](content, rules)
-        else:
-            packed = io.BytesIO(base64.b64decode(content.pop("arrays")))
-            with archive.open_archive(packed, "its arrays are malformed") as (_, arrays):
-                policy = _strategy(arrays, rules)
+        policy = _policy_in(content, rules)
+        policy = replace(policy, tree=converted_tree(policy.tree))
         if "sizes" in content:
             policy = policy.with_bet_sizes(repeat(read_listed_sizes(content["sizes"], rules)))
-        return rules, policy, joins_for
+        if "stack" in content:
+            stacks = tuple(map(int, content["stack"].split(",")))
+            require(len(stacks) == policy.players)
+            policy = replace(policy, stacks=stacks)
+        return _SavedFile(rules, policy, is_old_format=content["format"] < FORMAT)
+
+
+def _policy_in(content: dict[str, Any], rules: Rules) -> TabularPolicy:
+    if content["format"] == 1:
+        return old_formats.read_format_1(content, rules)
+    if content["format"] == 2:
+        return old_formats.read_format_2(content, rules)
+    packed = io.BytesIO(base64.b64decode(content.pop("arrays")))
+    with archive.open_archive(packed, "its arrays are malformed") as (_, arrays):
+        return policy_of(arrays, rules)
 
 
 def cached_solution(name: str, rules: Rules, solve: Callable[[], TabularPolicy]) -> TabularPolicy:
-    """`name` must tell all that decides the solution. One that is missing or damaged is solved again."""
-    if path := cache.solution_path(f"{name}.npz"):
-        with suppress(InputError), archive.open_archive(path, "damaged") as (_, arrays):
-            return _strategy(arrays, rules)
-    play = solve()
-    if path:
+    """Return a solution from the cache. If it is missing or damaged, solve for it and keep it.
+
+    `name` must hold a digest of all that decides the solution. Of several runs that need it at
+    once, one solves and the others wait.
+    """
+    path = cache.solution_path(f"{name}.npz")
+    if path is None:
+        return solve()
+    if policy := _cached(path, rules):
+        return policy
+    with cache.solving_lock(name):
+        if policy := _cached(path, rules):  # another run has solved it meanwhile
+            return policy
+        policy = solve()
         with suppress(InputError), atomic_write(path) as file:
-            archive.write(file, None, _arrays(play))
-    return play
+            archive.write(file, None, arrays_of(policy))
+    cache.evict_solutions(keeping=path)
+    return policy
+
+
+def _cached(path: Path, rules: Rules) -> TabularPolicy | None:
+    with suppress(InputError), archive.open_archive(path, "damaged") as (_, arrays):
+        return policy_of(arrays, rules)
+    return None

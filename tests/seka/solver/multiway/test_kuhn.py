@@ -1,7 +1,7 @@
 """The solver on three-player Kuhn poker: four cards, an ante of 1 and one bet of 1.
 
-With three of its four cards dealt, the solver's approximate beliefs are at their worst. So it is run with exact ones,
-written here, as well as with its own.
+With three of its four cards dealt, the solver's approximate beliefs are at their worst. So it is
+run with exact ones, written here, as well as with its own.
 """
 
 from itertools import permutations, product
@@ -13,7 +13,7 @@ import pytest
 
 from cardodds.engine.numba_ext.jit import i64, kernel_helper
 from cardodds.engine.numba_ext.vectors import load, store, vector_sum
-from cardodds.seka.solver.multiway import beliefs, cfr
+from cardodds.seka.solver.multiway import beliefs, cfr, sweep
 from cardodds.seka.solver.multiway.beliefs import RANGE, DealModel
 from cardodds.seka.solver.rounding import PERCENT
 from cardodds.seka.solver.solved_tree import SolvedTree
@@ -36,10 +36,10 @@ class Kuhn(NamedTuple):
     max_moves: int = 2
     max_depth: int = 5
 
-    def offer(self, at, is_held, moves, chances):
+    def offer(self, at, sizes_only, moves, probabilities):
         moves[0], moves[1] = PASS, BET
         for place in range(4):
-            chances[0, place] = chances[1, place] = 0.5
+            probabilities[0, place] = probabilities[1, place] = 0.5
         return 2
 
     def advance(self, line, depth, move):
@@ -65,7 +65,7 @@ class Kuhn(NamedTuple):
 
 @kernel_helper
 def ways_to_hold(walk, depth, card, shown):
-    """The weight of the others' cards beside the seat's `card`, if those of the seats `shown` must be lower."""
+    """Return the weight of the others' cards beside `card`, with those of `shown` lower."""
     one, other, ways = (walk.seat + 1) % 3, (walk.seat + 2) % 3, 1e-20
     for a in range(card if shown >> one & 1 else 4):
         for b in range(card if shown >> other & 1 else 4):
@@ -86,23 +86,23 @@ def observe(game, walk, depth, move, held, fit):
             held / vector_sum(held) if seat == walk.line[depth].seat else before,
         )
     for card in range(4):
-        walk.running[0, card] = ways_to_hold(walk, depth + 1, card, i64(0)) / ways_to_hold(
+        walk.scratch[0, card] = ways_to_hold(walk, depth + 1, card, i64(0)) / ways_to_hold(
             walk, depth, card, i64(0)
         )
-        walk.beliefs[depth + 1, walk.seat, RANGE, card] *= walk.running[0, card]
-    return load(walk.running[0])
+        walk.beliefs[depth + 1, walk.seat, RANGE, card] *= walk.scratch[0, card]
+    return load(walk.scratch[0])
 
 
 @kernel_helper
-def winnings(game, walk, depth):
+def terminal_values(game, walk, depth):
     live = walk.line[depth].live
     if not game.is_exact or not live >> walk.seat & 1:
         return beliefs.terminal_values(game, walk, depth)
     for card in range(4):
-        walk.running[0, card] = ways_to_hold(walk, depth, card, live) / ways_to_hold(
+        walk.scratch[0, card] = ways_to_hold(walk, depth, card, live) / ways_to_hold(
             walk, depth, card, i64(0)
         )
-    return load(walk.running[0]) * beliefs.prize(game, walk.line, depth, walk.seat, i64(0), i64(0))
+    return load(walk.scratch[0]) * beliefs.prize(game, walk.line, depth, walk.seat, i64(0), i64(0))
 
 
 @kernel_helper
@@ -125,8 +125,9 @@ def chips(plan, deals, seat, responds, node=0, history="", reach=1.0):
             deals[:, seat], reach * (share * (3 + len(callers)) - 1 - (seat in callers))
         ) / len(deals)
     mover, worth = len(history) % 3, []
-    for move, child in zip("pb", plan.first[node] + np.arange(plan.arity[node]), strict=True):
-        played = 1 if responds and mover == seat else plan.parts[child, deals[:, mover]] / PERCENT
+    children = plan.tree.first[node] + np.arange(plan.tree.arity[node])
+    for move, child in zip("pb", children, strict=True):
+        played = 1 if responds and mover == seat else plan.weights[child, deals[:, mover]] / PERCENT
         worth.append(chips(plan, deals, seat, responds, child, history + move, reach * played))
     return np.max(worth, axis=0) if responds and mover == seat else np.sum(worth, axis=0)
 
@@ -149,9 +150,11 @@ def solved(deals, is_exact):
 @pytest.fixture(autouse=True, scope="module")
 def a_kernel_of_its_own():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(cfr, "learn", numba.njit(cfr.learn.py_func, _nrt=False, error_model="numpy"))
-        for replacement in (observe, winnings, make_own_move):
-            patch.setattr(cfr, replacement.__name__, replacement)
+        learn = numba.njit(sweep.learn.py_func, _nrt=False, error_model="numpy")
+        patch.setattr(cfr, "learn", learn)
+        patch.setattr(sweep, "learn", learn)
+        for replacement in (observe, terminal_values, make_own_move):
+            patch.setattr(sweep, replacement.__name__, replacement)
         yield
 
 
