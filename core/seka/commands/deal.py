@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ...game.checking import Record
+from ...game.rotation import passes_deal
 from ...game.seating import fill_lineup
 from ...inputs.specs import StrategySpecs
 from ...inputs.validators import COUNT, Count
@@ -29,7 +30,7 @@ def deal(
     *,
     hand: Count = 1,
     players: int | str | None = None,
-    rotate: bool = False,
+    rotate: bool | None = None,
     stack: Stacks = None,
     seed: int | str | None = None,
     rules: RulesSource = None,
@@ -38,6 +39,7 @@ def deal(
     rules, number = Rules.load(rules), COUNT.read("hand", hand)
     specs = fill_lineup(strategies, players, rules.table_sizes, REGISTRY.default)
     stacks = read_stacks(stack, len(specs), rules.ante)
+    passes = passes_deal(rotate, specs)
     table = REGISTRY.table(specs, rules, len(specs))
     check_solved_stacks(table.strategies, stacks)
     columns = (*COLUMNS, *["loser"] * (rules.showdown == "pairwise"), *["chips"] * bool(stacks))
@@ -48,13 +50,13 @@ def deal(
         rules,
         strategies=table.labels,
         hand=number,
-        rotate=rotate,
+        rotate=passes,
         **stack_option(stacks),
     )
 
     def produce(run: Run) -> Iterator[Row]:
         simulator = Simulator.of(table, run)
-        record = run.call(lambda: next(HandsJob(simulator, stacks, rotate).records(number - 1, 1)))
+        record = run.call(lambda: next(HandsJob(simulator, stacks, passes).records(number - 1, 1)))
         report.meta.update(seed=run.seed, record=record)
         deals = logged_deals(record)
         for index, each in enumerate(deals):

@@ -7,9 +7,10 @@ from ...errors import InputError
 from ...files import FilePath
 from ...game.logs import LogFile, log_file
 from ...game.registry import TableSetup
+from ...game.rotation import passes_deal, rotation_notes
 from ...game.seating import fill_lineup
 from ...inputs.specs import StrategySpecs, as_specs
-from ...inputs.validators import BOOLEAN, Count, one_of_words
+from ...inputs.validators import Count, one_of_words
 from ...layout import (
     PLAYER_COLUMNS,
     WIN_SHARE,
@@ -61,7 +62,7 @@ def simulate(
     players: int | str | None = None,
     hands: Count | None = None,
     by: str = "player",
-    rotate: bool = False,
+    rotate: bool | None = None,
     stack: Stacks = None,
     sessions: Count | None = None,
     length: Count | None = None,
@@ -72,13 +73,18 @@ def simulate(
     rules: RulesSource = None,
     **running: Unpack[RunOptions],
 ) -> Work:
-    """Play hands or sessions, and report the chips won. `decimal_comma` gives a CSV log semicolons."""
+    """Play hands or sessions, and report the chips won.
+
+    The deal passes between single hands where the strategies differ, unless `rotate` says
+    otherwise. `decimal_comma` separates the fields of a CSV log with semicolons.
+    """
     rules, is_exact = Rules.load(rules), exact_results.METHOD.read("method", method) == "exact"
     options = read_run_options(running, device, log=log, method_exact=is_exact)
-    by, rotate = one_of_words(*LAYOUTS, "net").read("by", by), BOOLEAN.read("rotate", rotate)
+    by = one_of_words(*LAYOUTS, "net").read("by", by)
     file = log_file(log, decimal_comma, options)
     specs = fill_lineup(strategies, players, rules.table_sizes, REGISTRY.default)
     stacks = read_stacks(stack, len(specs), rules.ante)
+    passes = passes_deal(rotate, specs, options.get("checkpoint"))
     is_session = sessions is not None or length is not None
     if is_exact:
         check_exact(rules, len(specs))
@@ -103,7 +109,8 @@ def simulate(
         count = None if is_exact else run_length("hands", hands, options)
         table = REGISTRY.table(specs, rules, len(specs))
         check_solved_stacks(table.strategies, stacks)
-        work = _hands_work(table, stacks, count, by=by, rotate=rotate, file=file, options=options)
+        work = _hands_work(table, stacks, count, by=by, rotate=passes, file=file, options=options)
+        work.report.notes += rotation_notes(rotate, specs, passes)
     if len(specs) > 2 and not as_specs(strategies):
         work.report.notes.append(
             "The default strategy, odds, plays a full table poorly. "
