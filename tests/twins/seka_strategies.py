@@ -94,9 +94,9 @@ class Plain:
                 else self.asked(position, cards)
             )
             for (name, amount), chance in played.items():
-                odds[Move(MOVE_NUMBERS[name], amount or position.span(MOVE_NUMBERS[name])[0])][
-                    place
-                ] += chance
+                odds[
+                    Move(MOVE_NUMBERS[name], amount or position.amount_range(MOVE_NUMBERS[name])[0])
+                ][place] += chance
         return odds
 
     def asked(self, position, cards):

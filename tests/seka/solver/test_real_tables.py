@@ -1,4 +1,4 @@
-"""`solve` and `exploit` with stacks, shows, replays, any amounts and named opponents, held against the simulator."""
+"""`solve` and `exploit` against the simulator: stacks, shows, replays and named opponents."""
 
 import re
 from pathlib import Path
@@ -185,7 +185,8 @@ def test_a_batch_keeps_the_solves_that_it_has_finished(tmp_path, monkeypatch):
 
     plan, run, solves = tmp_path / "plan.toml", subgames.SubgameSolver.run, []
     plan.write_text(
-        'command = "seka solve"\nplayers = 3\nrounds = 1\niterations = 5\n[sweep]\nmax_bet = [20, 25]'
+        'command = "seka solve"\nplayers = 3\nrounds = 1\niterations = 5\n'
+        "[sweep]\nmax_bet = [20, 25]"
     )
     straight = batch(plan, seed=1, threads=1)
     monkeypatch.setattr(

@@ -47,7 +47,7 @@ def test_re_solving_answers_an_amount_from_outside_the_tree_by_the_ranges_given(
         ("--players 3 --efg a.efg", "heads-up"),
         ("--players 3 --exploitability 1", "--iterations"),
         ("--players 3 --iterations 0", "iterations"),
-        ("--players 3 --max-bet none", "--max-bet"),
+        ("--players 3 --max-bet none --sizes min,max", "--max-bet"),
         (f"--players 3 --sizes {','.join(map(str, range(10, 27)))}", "limit is 16"),
         ("--players 3 --save a.json --checkpoint a.json", "two names"),
         ("--players 3 --checkpoint nowhere/a", "does not exist"),
@@ -57,14 +57,12 @@ def test_refusals(cli, words, message):
     assert message in cli(f"seka solve {words}").error
 
 
-def test_the_new_columns_follow_the_released_ones(cli):
-    for players in (2, 3):
-        (row,) = cli(
-            f"seka solve {FLAGS} --no-blinds --players {players} --iterations 5 --format csv"
-        ).rows
-        assert list(row)[7:9] == ["exploitability_se", "method"]
-        assert (row["iterations"], row["method"], row["complete"]) == ("5", "exact", "true")
-        assert sum(float(row[f"value_seat{seat + 1}"]) for seat in range(players)) == pytest.approx(
-            0, abs=1e-9
-        )
-        assert {"value_se", f"gain_seat{players}_se", "seed", "rules", "version"} <= set(row)
+@pytest.mark.parametrize("players", [2, 3])
+def test_the_row_has_each_seats_figures(cli, players):
+    options = f"--no-blinds --players {players} --sizes min,max --iterations 5"
+    (row,) = cli(f"seka solve {FLAGS} {options} --format csv").rows
+    assert list(row)[:4] == ["value", "value_se", "exploitability", "exploitability_se"]
+    assert (row["iterations"], row["method"], row["complete"]) == ("5", "exact", "true")
+    others = [float(row[f"value_seat{seat}"]) for seat in range(2, players + 1)]
+    assert float(row["value"]) + sum(others) == pytest.approx(0, abs=1e-9)
+    assert {f"gain_seat{players}_se", "seed", "rules", "version"} <= set(row)
