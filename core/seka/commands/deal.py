@@ -1,4 +1,4 @@
-"""`deal`: one hand, told move by move."""
+"""`deal`: replay one simulated hand, move by move."""
 
 from collections.abc import Iterator
 
@@ -21,7 +21,7 @@ from ..simulator.simulator import Simulator
 from ..solver.registry import REGISTRY
 from ..strategy.solved_stacks import check_solved_stacks
 
-COLUMNS = ("deal", "round", "seat", "move", "paid", "pot", *PROVENANCE)
+_COLUMNS: tuple[str, ...] = ("deal", "round", "seat", "move", "paid", "pot", *PROVENANCE)
 
 
 @Command
@@ -35,14 +35,22 @@ def deal(
     seed: int | str | None = None,
     rules: RulesSource = None,
 ) -> Work:
-    """The moves of hand number `hand` of the `simulate` with this seed. `meta["record"]` is its log line."""
-    rules, number = Rules.load(rules), COUNT.read("hand", hand)
+    """Report the moves of hand number `hand` of the `simulate` that has the same seed and options.
+
+    The report's details list each seat's cards, and its `meta["record"]` is the hand's log record.
+    """
+    rules = Rules.load(rules)
+    number = COUNT.read("hand", hand)
     specs = fill_lineup(strategies, players, rules.table_sizes, REGISTRY.default)
     stacks = read_stacks(stack, len(specs), rules.ante)
     passes = passes_deal(rotate, specs)
     table = REGISTRY.table(specs, rules, len(specs))
     check_solved_stacks(table.strategies, stacks)
-    columns = (*COLUMNS, *["loser"] * (rules.showdown == "pairwise"), *["chips"] * bool(stacks))
+    columns = _COLUMNS
+    if rules.showdown == "pairwise":
+        columns += ("loser",)
+    if stacks:
+        columns += ("chips",)
     layout = Layout(columns, details=PLAYER_COLUMNS, footer=f"{{rules}} Hand {number:,}.")
     report = new_report(
         "deal",
@@ -55,43 +63,58 @@ def deal(
     )
 
     def produce(run: Run) -> Iterator[Row]:
-        simulator = Simulator.of(table, run)
-        record = run.call(lambda: next(HandsJob(simulator, stacks, passes).records(number - 1, 1)))
+        job = HandsJob(Simulator.of(table, run), stacks, passes)
+        record = run.call(lambda: next(job.records(number - 1, 1)))
         report.meta.update(seed=run.seed, record=record)
         deals = logged_deals(record)
-        for index, each in enumerate(deals):
-            report.details[f"Hands in replay {index}" if index else "Hands"] = _hands(
-                simulator, record, each
-            )
+        for replay, logged in enumerate(deals):
+            title = f"Hands in replay {replay}" if replay else "Hands"
+            report.details[title] = list(_seat_rows(rules, table.labels, record, logged))
         if rake := -sum(record["net"]):
             report.note(f"The house kept {rake:,}.")
         start = State.deal(
             run.seed, number, players=table.players, stacks=record.get("stacks"), rules=rules
         )
-        return ({**move, "seed": run.seed} for move in _moves(start, deals))
+        return ({**move, "seed": run.seed} for move in _move_rows(start, deals))
 
     return table.work(report, produce, read_run_options({"seed": seed}))
 
 
-def _hands(table: Simulator, record: Record, deal: Record) -> list[Row]:
-    seated, ranking = record.get("players", range(1, table.players + 1)), ranking_of(table.rules)
-    return [
-        {"seat": seat + 1, "player": seated[seat], "strategy": table.labels[seated[seat] - 1]}
-        | {"dealt": " ".join(cards), "holding": str(ranking.holding_named(cards))}
-        | ({"stack": deal["stacks"][seat]} if "stacks" in deal else {})
-        | ({"net": record["net"][seat]} if deal is record else {})
-        for seat, cards in enumerate(deal["dealt"])
-        if cards
-    ]
+def _seat_rows(rules: Rules, labels: list[str], record: Record, logged: Record) -> Iterator[Row]:
+    """Yield a row for each seat that took part in one deal of a hand.
+
+    `record` is the whole hand's. `logged` is the deal's, which for the first deal is `record`.
+    """
+    ranking = ranking_of(rules)
+    seating = record.get("players", range(1, len(labels) + 1))
+    for seat, (player, cards) in enumerate(zip(seating, logged["dealt"])):
+        if not cards:
+            continue
+        row = {
+            "seat": seat + 1,
+            "player": player,
+            "strategy": labels[player - 1],
+            "dealt": " ".join(cards),
+            "holding": str(ranking.holding_named(cards)),
+        }
+        if "stacks" in logged:
+            row["stack"] = logged["stacks"][seat]
+        if logged is record:
+            row["net"] = record["net"][seat]
+        yield row
 
 
-def _moves(state: State, deals: list[Record]) -> Iterator[Row]:
-    for index, deal in enumerate(deals, 1):
-        for move in deal["moves"]:
-            hand, chips = position_of(state).hand, state.view().chips
-            after = {
+def _move_rows(state: State, deals: list[Record]) -> Iterator[Row]:
+    """Replay a hand from `state`, and yield each move with the pot and the chips left after it."""
+    for number, logged in enumerate(deals, 1):
+        for move in logged["moves"]:
+            hand = position_of(state).hand
+            chips = state.view().chips
+            yield {
+                "deal": number,
+                "round": None if hand.invited else hand.round,  # joining a replay is in no round
+                **move,
                 "pot": hand.pot + move["paid"],
                 "chips": None if chips is None else chips - move["paid"],
             }
-            yield {"deal": index, "round": None if hand.invited else hand.round, **move, **after}
             state = state.after(move)
