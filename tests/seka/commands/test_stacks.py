@@ -67,7 +67,7 @@ def test_stacks_go_by_player_in_simulate_and_by_seat_in_compare(tmp_path):
     [
         ("--stack 0", "from 1 to"),
         ("--stack 500,", "a stack must"),
-        ("--stack 10,000", "1000 or 1k"),
+        ("--stack 10,000", "write 10000"),
         ("--stack 5,6,7", "3 stacks are given for 2 players"),
         ("--sessions 10", "--stack 500"),
         ("--length 100001 --stack 50", "100,000"),
