@@ -1,7 +1,14 @@
-"""Commands whose results a release has promised, and a digest of each that ignores later columns and keys.
+"""The commands whose results a release has promised, and the means to record and compare them.
 
-With a release installed, `python tests/release.py > tests/released/results-VERSION.json` records it, once.
-`CASES` holds what the latest release added. The records of earlier ones hold their own commands.
+A record holds the keys that each command gave, a digest of their values, and the parameters of
+the public API. The digest ignores the columns and keys that a later release adds.
+
+With a release installed, record it once:
+
+    python tests/release.py > tests/released/results-VERSION.json
+
+`CASES` holds only the commands that the latest release added. The records of earlier releases
+hold their own commands.
 """
 
 import csv
@@ -9,13 +16,12 @@ import hashlib
 import inspect
 import io
 import json
-import os
 import random
 import shlex
 import shutil
 import sys
 import tempfile
-from contextlib import redirect_stderr, redirect_stdout, suppress
+from contextlib import chdir, redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
 from unittest.mock import patch
 
@@ -24,6 +30,7 @@ from cardodds.cli.main import main
 
 RELEASED = Path(__file__).parent / "released"
 
+# What benchmarks/signatures.py must print.
 SIGNATURES = {
     "golf hands": "e1a0173e005035d3",
     "golf reshuffle": "01995ef8e465fe46",
@@ -32,7 +39,7 @@ SIGNATURES = {
     "golf expert": "458cb8826276712c",
     "seka hands": "a26bc42c595a6da7",
     "seka chance moves": "b027000e26f88272",
-    "seka house rules": "7bd30c5c57a907b2",
+    "seka house rules": "0b74e7d5c996e366",
     "sampled equity": "eee73053cf87f3a3",
     "sampled ranges": "ad87c12bdc07cf84",
 }
@@ -41,16 +48,14 @@ SMALL = "--max-bet 40 --rounds 2"
 SOLVED = "--players 3 --rules russian --max-bet 20 --rounds 1"  # the table of solved-3.json
 
 SEEDED = [
-    *(
-        f"seka simulate -s {name}:size={size} -s random --players 3 --rotate --hands 3k"
-        for name, size in [("threshold", "max"), ("aggressive", 30), ("odds", 55)]
-    ),
-    *(
-        f"seka simulate -s solved-3.json -s random --rotate --hands 3k {SOLVED} {more}"
-        for more in ("", "--stack 35,90")
-    ),
+    "seka simulate -s threshold:size=max -s random --players 3 --rotate --hands 3k",
+    "seka simulate -s aggressive:size=30 -s random --players 3 --rotate --hands 3k",
+    "seka simulate -s odds:size=55 -s random --players 3 --rotate --hands 3k",
+    f"seka simulate -s solved-3.json -s random --rotate --hands 3k {SOLVED} ",
+    f"seka simulate -s solved-3.json -s random --rotate --hands 3k {SOLVED} --stack 35,90",
     f"seka simulate -s solved-3.json --stack 60 --sessions 99 --length 9 {SOLVED}",
-    "seka simulate -s odds -s aggressive --players 3 --stack 100 --sessions 99 --length 20 --by net",
+    "seka simulate -s odds -s aggressive --players 3 --stack 100 "
+    "--sessions 99 --length 20 --by net",
 ]
 EXACT = [
     f"seka exploit aggressive --stack 70,200 --ties replay {SMALL}",
@@ -65,156 +70,168 @@ CASES = [
     *(f"seka export solved-3.json {SOLVED} {more} -o export.json" for more in ("", "--trim 0.01")),
 ]
 
-# A lost show counted as a fold.
+# Releases counted a lost private show as a fold.
 UNTRUSTED_WITH_SHOWS = ("fold_rate", "fold_rate_se", "showdown_rate", "showdown_rate_se")
+LATER_AUDIT_TESTS = ("shuffle-repeats", "peeking-later")
+PROSE_KEYS = ("notes", "details")  # of JSON's `meta`: they are for people, and may be reworded
 
 
 def walk(game, rules, players):
-    """What the Python API tells at each step of some hands."""
-    package, chooser, steps = getattr(cardodds, game), random.Random(1), []
+    """Play some hands through the Python API, and return what it gives at each step."""
+    package = getattr(cardodds, game)
+    chooser = random.Random(1)
     strategies = ("random", "aggressive", "odds") if game == "seka" else ("random", "lookahead")
+    steps = []
     for hand in range(1, 21):
         stacks = {"stacks": [45, 300, 90]} if game == "seka" and hand % 2 else {}
         state = package.State.deal(1, hand, players=players, rules=rules, **stacks)
         while not state.is_over:
-            odds = package.policy(chooser.choice(strategies), state)
-            moves = sorted(odds, key=str)
-            mix = [[str(move), odds[move]] for move in moves]
-            steps.append(
-                {
-                    "seat": state.seat,
-                    "legal": str(state.legal),
-                    "view": str(state.view()),
-                    "odds": mix,
-                }
-            )
-            state = state.after(*chooser.choices(moves, map(odds.get, moves)))
+            probabilities = package.policy(chooser.choice(strategies), state)
+            moves = sorted(probabilities, key=str)
+            step = {"seat": state.seat, "legal": str(state.legal), "view": str(state.view())}
+            step["odds"] = [[str(move), probabilities[move]] for move in moves]
+            steps.append(step)
+            (move,) = chooser.choices(moves, map(probabilities.get, moves))
+            state = state.after(move)
         steps.append({"history": state.history, "record": state.record, "result": state.result})
     return json.loads(json.dumps(steps))
 
 
+def output_of(command):
+    """Run a command among copies of the released files, and return its log, export or output."""
+    stdout = io.TextIOWrapper(io.BytesIO(), "utf-8")
+    expected_exits = [SystemExit] if "faulty" in command else []
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        chdir(shutil.copytree(RELEASED, Path(folder, "files"))),
+        redirect_stdout(stdout),
+        redirect_stderr(io.StringIO()),
+        patch("sys.argv", ["cardodds", *shlex.split(command)]),
+    ):
+        with suppress(*expected_exits):
+            main()
+        written = [*Path().glob("log.*"), *Path().glob("export.json")]
+        if written:
+            return written[0].read_text()
+    stdout.seek(0)
+    return stdout.read()
+
+
 def results(command):
-    """What a program could read from a command: its CSV's rows, its JSON less the words for people, or its file."""
+    """Return what a program could read from a command, as lists and dictionaries."""
     if command.endswith("python"):
         game, _, rules, players, _ = command.split()
         return walk(game, rules, int(players))
-    out, here = io.TextIOWrapper(io.BytesIO(), "utf-8"), os.getcwd()
-    exits = [SystemExit] if "faulty" in command else []
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        redirect_stdout(out),
-        redirect_stderr(io.StringIO()),
-    ):
-        os.chdir(shutil.copytree(RELEASED, Path(folder, "files")))
-        try:
-            with patch("sys.argv", ["cardodds", *shlex.split(command)]), suppress(*exits):
-                main()
-            out.seek(0)
-            written = [*Path().glob("log.*"), *Path().glob("export.json")]
-            text = written[0].read_text() if written else out.read()
-        finally:
-            os.chdir(here)
+    text = output_of(command)
     if "log.jsonl" in command:
         return [json.loads(line) for line in text.splitlines()]
-    if (
-        "export.json" in command
-    ):  # the keys inside its tables are positions, which may not come and go
-        return {
-            key: each if key == "rules" else json.dumps(each)
-            for key, each in json.loads(text).items()
-        }
+    if "export.json" in command:
+        # The keys inside its tables are positions, which must not come and go, so they are text.
+        export = json.loads(text)
+        return {key: part if key == "rules" else json.dumps(part) for key, part in export.items()}
     if "--format json" in command:
         document = json.loads(text)
-        return document | {
-            "meta": {
-                key: x for key, x in document["meta"].items() if key not in ("notes", "details")
-            }
-        }
+        for key in PROSE_KEYS:
+            document["meta"].pop(key, None)
+        return document
     return list(csv.DictReader(io.StringIO(text)))
 
 
-def paths(value, path=""):
-    """The keys of nested data, as in `rows.edge`."""
-    for each in value if isinstance(value, list) else ():
-        yield from paths(each, path)
-    for key, each in value.items() if isinstance(value, dict) else ():
-        if key != "version":
-            yield path + key
-            yield from paths(each, f"{path}{key}.")
+def rows_of(value):
+    """Return the rows of a command's results, whether those were JSON or CSV."""
+    return value["rows"] if isinstance(value, dict) else value
+
+
+def paths(value, prefix=""):
+    """Yield the keys of nested data, as in `rows.edge`."""
+    if isinstance(value, list):
+        for item in value:
+            yield from paths(item, prefix)
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            if key != "version":
+                yield prefix + key
+                yield from paths(item, f"{prefix}{key}.")
 
 
 def digest(value, known):
-    """Of the known keys alone, in their order. Exact sums may differ in their last bits between processors."""
+    """Return a digest of the values at the known paths alone, in their order."""
 
-    def kept(value, path=""):
+    def kept(value, prefix=""):
         if isinstance(value, dict):
-            return [
-                (key, kept(each, f"{path}{key}."))
-                for key, each in value.items()
-                if path + key in known
-            ]
+            keys = [key for key in value if prefix + key in known]
+            return [(key, kept(value[key], f"{prefix}{key}.")) for key in keys]
         if isinstance(value, list):
-            return [kept(each, path) for each in value]
-        return round(value, 10) + 0.0 if isinstance(value, float) else value
+            return [kept(item, prefix) for item in value]
+        if isinstance(value, float):  # the last bits of a sum differ between processors
+            return round(value, 10) + 0.0
+        return value
 
     return hashlib.sha256(repr(kept(value)).encode()).hexdigest()[:12]
 
 
 def family(command):
-    """Commands that share their keys."""
-    return " ".join([*command.split()[:2], "log" if "--log" in command else command.split()[-1]])
+    """Return a name for the commands that give the same keys, such as `seka simulate csv`."""
+    words = command.split()
+    output = "log" if "--log" in command else words[-1]
+    return " ".join([*words[:2], output])
 
 
 def trusted(command, value):
-    if " audit " in command:  # a later release may add tests, each with its own rows
-        rows = value["rows"] if isinstance(value, dict) else value
-        rows[:] = [row for row in rows if row["test"] not in ("shuffle-repeats", "peeking-later")]
+    """Return the results without what a release got wrong, and without rows added since."""
+    if " audit " in command:
+        rows = rows_of(value)
+        rows[:] = [row for row in rows if row["test"] not in LATER_AUDIT_TESTS]
     if "russian" in command and "simulate" in command and "--log" not in command:
-        for row in value["rows"] if isinstance(value, dict) else value:
-            row.update(dict.fromkeys(row.keys() & set(UNTRUSTED_WITH_SHOWS)))
-    if (
-        "check seka-sessions" in command and "json" in command.split()
-    ):  # it named the default rules, not the log's
+        for row in rows_of(value):
+            row.update({column: None for column in UNTRUSTED_WITH_SHOWS if column in row})
+    if "check seka-sessions" in command and "json" in command.split():
+        # The release named the default rules, and not those of the log.
         value["meta"] |= {"rules": "classic", "settings": cardodds.seka.Rules().to_dict()}
     return value
 
 
+def parameters(function):
+    """Return each parameter as the initial of its kind, its name and any default: `K seed=None`."""
+    if not callable(function):
+        return []
+    described = []
+    for parameter in inspect.signature(function).parameters.values():
+        default = "" if parameter.default is parameter.empty else f"={parameter.default!r}"
+        described.append(f"{parameter.kind.name[0]} {parameter.name}{default}")
+    return described
+
+
 def api():
-    """Each public name's parameters, with their defaults."""
+    """Return the parameters of each public name, and of the members of `State` and `View`."""
+    found = {}
+    for package in (cardodds, cardodds.golf, cardodds.seka):
+        for name in package.__all__:
+            public = getattr(package, name)
+            if not callable(public) or name == "InputError":
+                continue
+            full_name = f"{package.__name__}.{name}"
+            if name not in ("State", "Rules"):
+                found[full_name] = parameters(public)
+            if name in ("State", "View"):
+                for member in dir(public):
+                    if not member.startswith("_") and not hasattr(tuple, member):
+                        found[f"{full_name}.{member}"] = parameters(getattr(public, member, None))
+    return found
 
-    def parameters(thing):
-        found = inspect.signature(thing).parameters.values() if callable(thing) else ()
-        return [
-            f"{each.kind.name[0]} {each.name}"
-            + f"={each.default!r}" * (each.default is not each.empty)
-            for each in found
-        ]
 
-    found = {
-        f"{package.__name__}.{name}": thing
-        for package in (cardodds, cardodds.golf, cardodds.seka)
-        for name in package.__all__
-        if callable(thing := getattr(package, name)) and name != "InputError"
+def record():
+    """Return the record of the installed release."""
+    values = {command: trusted(command, results(command)) for command in CASES}
+    keys = {}  # by family, as dictionaries because those keep their order
+    for command, value in values.items():
+        keys.setdefault(family(command), {}).update(dict.fromkeys(paths(value)))
+    return {
+        "keys": {name: " ".join(known) for name, known in keys.items()},
+        "digests": {command: digest(values[command], keys[family(command)]) for command in values},
+        "api": {name: "; ".join(described) for name, described in api().items()},
     }
-    members = {
-        f"{name}.{member}": getattr(thing, member, None)
-        for name, thing in found.items()
-        for member in dir(thing)
-        if name.endswith((".State", ".View"))
-        and not member.startswith("_")
-        and not hasattr(tuple, member)
-    }
-    made_by_users = {
-        name: thing for name, thing in found.items() if not name.endswith((".State", ".Rules"))
-    }
-    return {name: parameters(thing) for name, thing in (made_by_users | members).items()}
 
 
 if __name__ == "__main__":
-    found, keys = {command: trusted(command, results(command)) for command in CASES}, {}
-    for command, value in found.items():
-        keys.setdefault(family(command), {}).update(dict.fromkeys(paths(value)))
-    digests = {command: digest(value, keys[family(command)]) for command, value in found.items()}
-    joined = {name: " ".join(each) for name, each in keys.items()}
-    signatures = {name: "; ".join(each) for name, each in api().items()}
-    json.dump({"keys": joined, "digests": digests, "api": signatures}, sys.stdout, indent=0)
+    json.dump(record(), sys.stdout, indent=0)
