@@ -1,29 +1,45 @@
 """This tree's speed against an earlier commit's, timed in turn on one thread, in processor seconds.
 
 python benchmarks/against.py COMMIT                     every row; a few minutes
-python benchmarks/against.py COMMIT golf "first run"    only rows whose names hold one of those texts
+python benchmarks/against.py COMMIT golf "first run"    only the rows that these names select
 
-Both sides use your cache, so each solves `expert` only the first time, which takes some minutes more.
+A row's whole name selects that row alone, and any other text selects the rows that contain it.
+Rows run in the order given, so naming one twice times it twice.
+
+Both sides use your cache, so each solves `expert` only the first time, which takes some minutes
+more. Options whose defaults differ between releases are given explicitly, so that both sides do
+the same work.
 """
 
 import os
-import random
 import resource
 import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
-from measuring import QUICK, folder, medians, run, scaled, show, show_machine
+from measuring import (
+    QUICK,
+    Medians,
+    folder,
+    medians,
+    run,
+    scaled,
+    show,
+    show_machine,
+    write_hand_list,
+)
 
 ROOT = Path(__file__).parent.parent
-SECONDS_A_ROW = 5  # a row is repeated while this lasts
+SECONDS_PER_ROW = 5  # a row is repeated until it has used this much
 MAX_REPEATS = 15
-DECK = [rank + suit for rank in "789TJQKA" for suit in "cdhs"]
+
+# This program evaluates each line of its input, and prints the processor seconds that it took.
 TIMER = """
 import sys, time
 from cardodds import golf
@@ -35,92 +51,118 @@ for line in sys.stdin:
 """
 
 
-def _children_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 class Build:
-    """A copy of the program and a process that has it loaded."""
+    """A copy of the program in the folder `home`, and a process that has it loaded."""
 
     def __init__(self, source: Path, home: Path, stack: ExitStack) -> None:
         shutil.copytree(source / "core", home / "cardodds")
         shutil.copytree(source / "cli", home / "cardodds" / "cli")
         self._home = home
-        self._env = {"PYTHONPATH": str(home), "OPENBLAS_NUM_THREADS": "1"}
-        # Every module gets its bytecode, as it has after `pip install`.
-        self._env |= {
+        self._environment = {
+            "PYTHONPATH": str(home),
+            "OPENBLAS_NUM_THREADS": "1",
+            # Every module gets its bytecode, as it has after `pip install`.
             "PYTHONPYCACHEPREFIX": str(home.parent / "bytecode"),
             "PYTHONDONTWRITEBYTECODE": "",
         }
-        run(sys.executable, "-m", "compileall", "-q", home, **self._env)
-        command, pipe = [sys.executable, "-c", TIMER], subprocess.PIPE
-        self._timer = stack.enter_context(
-            subprocess.Popen(
-                command, stdin=pipe, stdout=pipe, text=True, env=os.environ | self._env
-            )
+        run(sys.executable, "-m", "compileall", "-q", home, **self._environment)
+        timer = subprocess.Popen(
+            [sys.executable, "-c", TIMER],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+            env=os.environ | self._environment,
         )
+        self._timer = stack.enter_context(timer)
 
-    def call(self, expression: str) -> float:
+    def time_call(self, expression: str) -> float:
+        """Return the seconds of a Python expression in the loaded process."""
         assert self._timer.stdin and self._timer.stdout
         print(expression, file=self._timer.stdin, flush=True)
-        return float(self._timer.stdout.readline() or sys.exit(f"failed: {expression}"))
+        answer = self._timer.stdout.readline()
+        if not answer:
+            sys.exit(f"failed: {expression}")
+        return float(answer)
 
-    def command(self, words: str, *more: object, **env: str) -> float:
-        """With start-up."""
+    def time_command(self, words: str, *more: object, **environment: str) -> float:
+        """Return the seconds of a command in a new process, start-up included."""
+        program = [sys.executable, "-m", "cardodds.cli"]
         before = _children_seconds()
-        run(sys.executable, "-m", "cardodds.cli", *words.split(), *more, **self._env | env)
+        run(*program, *words.split(), *more, **self._environment | environment)
         return _children_seconds() - before
 
-    def first_run(self, words: str) -> float:
-        return self.command(words, CARDODDS_CACHE_DIR=tempfile.mkdtemp(dir=self._home))
+    def time_first_run(self, words: str) -> float:
+        """Return the seconds of a command with an empty cache, compiling included."""
+        return self.time_command(words, CARDODDS_CACHE_DIR=tempfile.mkdtemp(dir=self._home))
 
 
-Timing = Callable[[Build], float]
-Case = tuple[Timing, Timing | None]  # what is timed, and what warms it up
+def _children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
-def playing(call: str, count: int) -> Case:
-    def timing(count: int, threads: int | None) -> Timing:
-        return lambda build: build.call(f"{call}={scaled(count)}, seed=1, threads={threads})")
+class Case(NamedTuple):
+    """One row: the work that is timed, and any that is done once beforehand."""
 
-    return timing(count, 1), timing(count // 100, None)
+    timed: Callable[[Build], float]
+    warm_up: Callable[[Build], float] | None = None
+
+
+def library_call(function: str, first: object, size: str, count: int, **options: object) -> Case:
+    """Return a case that calls a function with the keyword `size`, such as hands, at `count`."""
+
+    def expression(count: int, threads: int | None) -> str:
+        keywords = options | {size: scaled(count), "seed": 1, "threads": threads}
+        return f"{function}({first!r}, **{keywords})"
+
+    return Case(
+        timed=lambda build: build.time_call(expression(count, 1)),
+        warm_up=lambda build: build.time_call(expression(count // 100, None)),
+    )
+
+
+def table(game: str, strategies: object, players: int, millions: int, **options: object) -> Case:
+    """Return a case that simulates so many million hands, with every player keeping their seat."""
+    options |= {"players": players, "rotate": False}
+    return library_call(f"{game}.simulate", strategies, "hands", millions * 10**6, **options)
 
 
 def command(words: str, warm_up: str | None = None) -> Case:
-    return (lambda build: build.command(words)), lambda build: build.command(warm_up or words)
+    """Return a case that runs a command. By default the same command warms the cache."""
+    return Case(
+        timed=lambda build: build.time_command(words),
+        warm_up=lambda build: build.time_command(warm_up or words),
+    )
 
 
 def first_run(game: str) -> Case:
-    """The warm-up compiles one small kernel, so that numba's own bytecode is written."""
-    small = "__import__('numba').njit(lambda: 1)()"
-    return (
-        lambda build: build.first_run(f"{game} simulate --threads 1")
-    ), lambda build: build.call(small)
+    """Return a case that runs `simulate` with an empty cache.
+
+    The warm-up compiles one small function, so that numba's own bytecode has been written.
+    """
+    return Case(
+        timed=lambda build: build.time_first_run(f"{game} simulate --threads 1"),
+        warm_up=lambda build: build.time_call("__import__('numba').njit(lambda: 1)()"),
+    )
 
 
 def scoring(game: str, cards: int, scratch: Path) -> Case:
+    """Return a case that scores a file of a million hands, which is written on first use."""
+
     @cache
     def hands() -> Path:
-        dealer, path = random.Random(1), scratch / f"{game}.csv"
-        rows = (f"{row},{' '.join(dealer.sample(DECK, cards))}\n" for row in range(scaled(10**6)))
-        path.write_text("id,cards\n" + "".join(rows))
-        return path
+        return write_hand_list(scratch / f"{game}.csv", cards, scaled(10**6))
 
-    return (
-        lambda build: build.command(f"{game} score --file", hands(), "-o", scratch / "out.csv")
-    ), None
+    output = scratch / "out.csv"
+    return Case(lambda build: build.time_command(f"{game} score --file", hands(), "-o", output))
 
 
-def cases(scratch: Path) -> dict[str, Case]:
-    def table(game: str, strategies: object, players: int, millions: int, **more: object) -> Case:
-        options = {"players": players, "rotate": False, **more}  # the default differs by release
-        return playing(f"{game}.simulate({strategies!r}, **{options}, hands", millions * 10**6)
-
-    mixed, exact = (
-        ["random", "aggressive", "caller", "odds"],
-        "seka equity 9hTdJs --method exact --threads 1 --players",
-    )
+def all_cases(scratch: Path) -> dict[str, Case]:
+    """Return every case, by the name of its row."""
+    mixed = ["random", "aggressive", "caller", "odds"]
+    equilibrium = "equilibrium:sizes=min+max,exploitability=0.01"
+    exact_equity = "seka equity 9hTdJs --method exact --threads 1"
+    solve = "seka solve --sizes min,max --exploitability 0.01"
     return {
         "first run, golf": first_run("golf"),
         "first run, seka": first_run("seka"),
@@ -131,7 +173,7 @@ def cases(scratch: Path) -> dict[str, Case]:
         "seka, odds, 6 players": table("seka", "odds", 6, 30),
         "seka, aggressive, 2 players": table("seka", "aggressive", 2, 50),
         "seka, aggressive, 6 players": table("seka", "aggressive", 6, 20),
-        "seka, equilibrium": table("seka", "equilibrium", 2, 30),
+        "seka, equilibrium": table("seka", equilibrium, 2, 30),
         "seka, random, 2 players": table("seka", "random", 2, 3),
         "seka, random, 11 players": table("seka", "random", 11, 1),
         "seka, aggressive, 11 players": table("seka", "aggressive", 11, 2),
@@ -141,16 +183,16 @@ def cases(scratch: Path) -> dict[str, Case]:
         "seka, aggressive, russian, 500 chips": table(
             "seka", "aggressive", 6, 20, rules="russian", stack=500
         ),
-        "seka, odds, sessions of 500 chips": playing(
-            "seka.simulate('odds', players=6, stack=500, sessions", 10**5
+        "seka, odds, sessions of 500 chips": library_call(
+            "seka.simulate", "odds", "sessions", 10**5, players=6, stack=500
         ),
         "seka, expert, 6 players": table("seka", "odds" if QUICK else "expert", 6, 20),
-        "sampled equity, 6 players": playing(
-            "seka.equity('AhKh7d', players=6, method='sample', samples", 10**8
+        "sampled equity, 6 players": library_call(
+            "seka.equity", "AhKh7d", "samples", 10**8, players=6, method="sample"
         ),
-        "exact equity, 2 to 11 players": command(f"{exact} 2-11"),
-        "exact equity, 3 players": command(f"{exact} 3"),
-        "heads-up solve": command("seka solve --threads 1", "seka solve --max-bet 10"),
+        "exact equity, 2 to 11 players": command(f"{exact_equity} --players 2-11"),
+        "exact equity, 3 players": command(f"{exact_equity} --players 3"),
+        "heads-up solve": command(f"{solve} --threads 1", warm_up=f"{solve} --max-bet 10"),
         "score --file, golf": scoring("golf", 4, scratch),
         "score --file, seka": scoring("seka", 3, scratch),
         "a million hands, golf": command("golf simulate --threads 1"),
@@ -161,39 +203,56 @@ def cases(scratch: Path) -> dict[str, Case]:
     }
 
 
-def measure(case: Case, then: Build, now: Build) -> tuple[float, float, float]:
-    timing, warm_up = case
-    if warm_up:
-        warm_up(then), warm_up(now)
-    pairs, spent = [], 0.0
-    while not pairs or (spent < SECONDS_A_ROW and len(pairs) < MAX_REPEATS and not QUICK):
-        pairs.append((timing(then), timing(now)))
-        spent += sum(pairs[-1])
+def select_rows(names: Sequence[str], wanted: Sequence[str]) -> list[str]:
+    """Return the names of the rows to time. Exit if one of the wanted texts selects none."""
+    if not wanted:
+        return list(names)
+    selected = []
+    for text in wanted:
+        matches = [text] if text in names else [name for name in names if text in name]
+        if not matches:
+            sys.exit(f"no row's name contains {text!r}; the rows are: {'; '.join(names)}")
+        selected += matches
+    return selected
+
+
+def measure(case: Case, earlier: Build, current: Build) -> Medians:
+    """Time a case on both builds alternately, and return the medians."""
+    if case.warm_up:
+        case.warm_up(earlier)
+        case.warm_up(current)
+    pairs = []
+    for _ in range(1 if QUICK else MAX_REPEATS):
+        pairs.append((case.timed(earlier), case.timed(current)))
+        if sum(map(sum, pairs)) >= SECONDS_PER_ROW:
+            break
     return medians(pairs)
 
 
-def main(commit: str, *wanted: str) -> None:
+def export_commit(commit: str, scratch: Path) -> Path:
+    """Unpack a commit's source under `scratch`, and return its folder."""
+    archive = scratch / "source.zip"
+    if subprocess.call(["git", "-C", ROOT, "archive", "-o", archive, commit, "core", "cli"]):
+        sys.exit(f"cannot get commit {commit}")
+    shutil.unpack_archive(archive, scratch / "source")
+    return scratch / "source"
+
+
+def main() -> None:
+    """Print the table for the commit and the rows on the command line."""
+    arguments = [argument for argument in sys.argv[1:] if argument != "--quick"]
+    if not arguments:
+        sys.exit(__doc__)
+    commit, *wanted = arguments
     with folder() as scratch, ExitStack() as stack:
-        if not (
-            chosen := {
-                n: case for n, case in cases(scratch).items() if any(w in n for w in wanted or [""])
-            }
-        ):
-            sys.exit(f"no row has such a name; they are: {'; '.join(cases(scratch))}")
-        if subprocess.call(
-            ["git", "-C", ROOT, "archive", "-o", scratch / "then.zip", commit, "core", "cli"]
-        ):
-            sys.exit(f"cannot get commit {commit}")
-        shutil.unpack_archive(scratch / "then.zip", scratch / "source")
-        then, now = (
-            Build(scratch / "source", scratch / "then", stack),
-            Build(ROOT, scratch / "now", stack),
-        )
+        cases = all_cases(scratch)
+        names = select_rows(list(cases), wanted)
+        earlier = Build(export_commit(commit, scratch), scratch / "earlier", stack)
+        current = Build(ROOT, scratch / "current", stack)
         show_machine()
-        rows = [[name, *measure(case, then, now)] for name, case in chosen.items()]
+        rows = [[name, *measure(cases[name], earlier, current)] for name in names]
         show(["one thread", f"{commit}, s", "this tree, s", "times as fast"], rows)
 
 
 if __name__ == "__main__":
-    arguments = [each for each in sys.argv[1:] if each != "--quick"]
-    main(*arguments) if arguments else sys.exit(__doc__)
+    main()

@@ -1,6 +1,6 @@
-"""The processor time of a bot's replies, and the growth of its memory, as it plays whole hands against itself.
+"""The processor time of a bot's replies, and the growth of its memory, as it plays against itself.
 
-python benchmarks/bots.py
+python benchmarks/bots.py [REQUESTS]
 """
 
 import json
@@ -12,62 +12,58 @@ from collections.abc import Iterator
 from importlib import import_module
 from itertools import count, islice
 
-from measuring import QUICK, scaled, show
+from measuring import QUICK, peak_megabytes, scaled, show
 
 from cardodds.seka.solver import expert
 
 CASES = [("golf", "winner", 6), ("golf", "expert", 6), ("seka", "expert", 6), ("seka", "random", 6)]
-REQUESTS = scaled(int(sys.argv[1]) if sys.argv[1:] and not QUICK else 20_000)
+DEFAULT_REQUESTS = 20_000
+TIMED_REQUESTS = 5000  # memory is watched over the requests that follow these
 
 
-def milliseconds(name: str, strategy: str, players: int) -> Iterator[float]:
-    game = import_module(f"cardodds.{name}")
-    bot = import_module(f"cardodds.{name}.commands.bot").bot(strategy, players=players, threads=1)
+def reply_times(game_name: str, strategy: str, players: int) -> Iterator[float]:
+    """Yield the milliseconds of each reply, as one bot plays every seat of hand after hand."""
+    game = import_module(f"cardodds.{game_name}")
+    command = import_module(f"cardodds.{game_name}.commands.bot")
+    bot = command.bot(strategy, players=players, threads=1)
     for hand in count(1):
-        state, looks = game.State.deal(1, hand, players=players), []
+        state = game.State.deal(1, hand, players=players)
+        pending_look = []  # a record leaves out a look, but the next request needs it
         while not state.is_over:
             request = state.record | {"seed": hand, "drawn": getattr(state, "drawn", None)}
-            line, started = (
-                json.dumps(request | {"moves": request["moves"] + looks}),
-                time.thread_time(),
-            )
+            request["moves"] = request["moves"] + pending_look
+            line = json.dumps(request)
+            started = time.thread_time()
             reply = bot.reply(line)
             yield 1000 * (time.thread_time() - started)
             move = json.loads(reply)["move"]
-            state, looks = (
-                state.after("draw" if move["move"] == "draw" else move),
-                [move] * (move["move"] == "look"),
-            )
+            state = state.after("draw" if move["move"] == "draw" else move)
+            pending_look = [move] if move["move"] == "look" else []
 
 
 def megabytes() -> float:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
-        2**20 if sys.platform == "darwin" else 2**10
-    )
+    """Return this process's peak memory so far."""
+    return peak_megabytes(resource.getrusage(resource.RUSAGE_SELF))
 
 
-def measured(*case: object) -> tuple[object, ...]:
-    replies = milliseconds(*case)
-    times, before = list(islice(replies, min(REQUESTS, 5000))), megabytes()
-    requests = len(times) + sum(1 for _ in islice(replies, REQUESTS - len(times)))
-    return (
-        *case,
-        statistics.median(times),
-        statistics.quantiles(times, n=100)[-1],
-        requests,
-        megabytes() - before,
-    )
+def measure(game_name: str, strategy: str, players: int, requests: int) -> list[object]:
+    """Return one row of the table."""
+    replies = islice(reply_times(game_name, strategy, players), requests)
+    times = list(islice(replies, TIMED_REQUESTS))
+    before = megabytes()
+    answered = len(times) + sum(1 for _ in replies)
+    growth = megabytes() - before
+    percentile_99 = statistics.quantiles(times, n=100)[-1]
+    return [game_name, strategy, players, statistics.median(times), percentile_99, answered, growth]
+
+
+def main() -> None:
+    """Print the table."""
+    requests = scaled(int(sys.argv[1]) if sys.argv[1:] and not QUICK else DEFAULT_REQUESTS)
+    expert.VISITS = 30_000  # how well it is solved makes no difference to a reply's work
+    figures = ["median, ms", "99th percentile, ms", "requests", "growth, MB"]
+    show(["game", "strategy", "players", *figures], [measure(*case, requests) for case in CASES])
 
 
 if __name__ == "__main__":
-    expert.VISITS = 30_000  # how well it is solved makes no difference to a reply's work
-    headers = [
-        "game",
-        "strategy",
-        "players",
-        "median, ms",
-        "99th percentile, ms",
-        "requests",
-        "growth, MB",
-    ]
-    show(headers, [measured(*case) for case in CASES])
+    main()

@@ -1,4 +1,4 @@
-"""Two one-thread Dask workers on this machine against two local threads.
+"""The speed of two one-thread Dask workers on this machine, against that of two local threads.
 
 python benchmarks/cluster.py        needs the `cluster` extra
 """
@@ -12,19 +12,24 @@ from measuring import in_turn, scaled, seconds, show, show_machine
 from cardodds import golf
 
 HANDS = scaled(1_000_000_000)
+REPEATS = 3
 
 
-def speed(**where: Any) -> float:
-    return HANDS / 1e6 / seconds(partial(golf.simulate, hands=HANDS, **where))
+def speed(**options: Any) -> float:
+    """Return millions of hands of Golf per second."""
+    return HANDS / 1e6 / seconds(partial(golf.simulate, hands=HANDS, **options))
+
+
+def main() -> None:
+    """Print the table."""
+    show_machine()
+    workers = {"n_workers": 2, "threads_per_worker": 1}
+    with LocalCluster(**workers, host="127.0.0.1", dashboard_address=None) as cluster:
+        address = cluster.scheduler_address
+        golf.simulate(hands=HANDS // 5, scheduler=address)  # the workers load their kernels
+        speeds = in_turn(partial(speed, scheduler=address), partial(speed, threads=2), REPEATS)
+    show(["2 workers, M hands/s", "2 threads, M hands/s", "ratio"], [speeds])
 
 
 if __name__ == "__main__":
-    show_machine()
-    with LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
-    ) as cluster:
-        golf.simulate(hands=HANDS // 5, scheduler=cluster.scheduler_address)
-        timings = in_turn(
-            partial(speed, scheduler=cluster.scheduler_address), partial(speed, threads=2), 3
-        )
-    show(["2 workers, M hands/s", "2 threads, M hands/s", "ratio"], [timings])
+    main()

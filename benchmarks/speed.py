@@ -1,4 +1,4 @@
-"""Each kernel's speed as a ratio to the C yardstick, how both scale to two cores, and Seka's real tables.
+"""The kernels' speed against the C yardstick, how both scale to two cores, and Seka's full tables.
 
 python benchmarks/speed.py        needs a C compiler
 """
@@ -16,26 +16,29 @@ from measuring import QUICK, folder, in_turn, scaled, seconds, show, show_machin
 from cardodds import golf, seka
 
 REPEATS = 5
+YARDSTICK_SOURCE = Path(__file__).with_name("yardstick.c")
 
 
 class Case(NamedTuple):
+    """Work that both the yardstick and cardodds can do."""
+
     name: str
-    yardstick: str
+    yardstick: str  # the C program's first argument
     players: int
-    hands: int  # for the yardstick; ours plays ten times as many
-    play: Callable[..., Any]
+    hands: int  # for the yardstick; cardodds plays ten times as many
+    simulate: Callable[[int, int, int], object]  # takes players, hands and threads
 
 
-def _golf(players: int, count: int, threads: int) -> object:
-    return golf.simulate("lookahead", players=players, hands=count, threads=threads)
+def _golf(players: int, hands: int, threads: int) -> object:
+    return golf.simulate("lookahead", players=players, hands=hands, threads=threads)
 
 
-def _seka(strategy: str, players: int, count: int, threads: int) -> object:
-    return seka.simulate(strategy, players=players, hands=count, threads=threads)
+def _seka(strategy: str, players: int, hands: int, threads: int) -> object:
+    return seka.simulate(strategy, players=players, hands=hands, threads=threads)
 
 
-def _equity(players: int, count: int, threads: int) -> object:
-    return seka.equity("AhKh7d", players=players, method="sample", samples=count, threads=threads)
+def _equity(players: int, hands: int, threads: int) -> object:
+    return seka.equity("AhKh7d", players=players, method="sample", samples=hands, threads=threads)
 
 
 CASES = [
@@ -47,6 +50,8 @@ CASES = [
     Case("Seka, aggressive", "seka", 6, 2_000_000, partial(_seka, "aggressive")),
     Case("sampled equity", "equity", 6, 10_000_000, _equity),
 ]
+
+# The options of `seka.simulate` for each six-player table.
 TABLES: dict[str, dict[str, Any]] = {
     "odds": {"strategies": "odds"},
     "odds, bulgarian": {"strategies": "odds", "rules": "bulgarian"},
@@ -61,65 +66,63 @@ TABLES: dict[str, dict[str, Any]] = {
 }
 
 
-def _table_speed(table: dict[str, Any]) -> float:
-    def play(hands: int, threads: int | None) -> object:
-        size = {"sessions": hands // table["length"]} if "length" in table else {"hands": hands}
-        return seka.simulate(players=6, threads=threads, **table, **size)
+def table_speed(options: dict[str, Any]) -> float:
+    """Return millions of hands per processor second at a six-player table, on one thread."""
+
+    def simulate(hands: int, threads: int | None) -> object:
+        size = {"sessions": hands // options["length"]} if "length" in options else {"hands": hands}
+        return seka.simulate(players=6, threads=threads, **options, **size)
 
     hands = scaled(20_000_000)
-    play(hands // 100, None)
-    return hands / seconds(partial(play, hands, 1), time.process_time) / 1e6
+    simulate(hands // 100, None)  # compiles and solves, on every core
+    return hands / seconds(partial(simulate, hands, 1), time.process_time) / 1e6
 
 
-def _yardsticks(program: Path, case: Case, copies: int) -> list[float]:
-    """Hands a CPU second of each of some copies running at once."""
+def run_yardsticks(program: Path, case: Case, copies: int) -> list[float]:
+    """Run copies of the C program at once, and return each one's hands per processor second."""
     command = [str(program), case.yardstick, str(case.players), str(case.hands)]
-    running = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(copies)]
-    return [float(each.communicate()[0].split()[0]) for each in running]
+    children = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(copies)]
+    outputs = [child.communicate()[0] for child in children]
+    return [float(output.split()[0]) for output in outputs]
 
 
-def _row(program: Path, case: Case) -> list[object]:
-    def ours(threads: int) -> float:
-        return seconds(partial(case.play, case.players, 10 * case.hands, threads))
+def against_yardstick(program: Path, case: Case) -> list[object]:
+    """Return a row with both speeds, their ratio, and each side's speed-up on two cores."""
+    hands = 10 * case.hands
+    ours = partial(case.simulate, case.players, hands)
+    theirs = partial(run_yardsticks, program, case)
 
-    def theirs(copies: int) -> float:
-        return seconds(partial(_yardsticks, program, case, copies))
+    def our_speed() -> float:
+        return hands / seconds(partial(ours, 1), time.process_time)
 
-    case.play(case.players, 100_000, 1)
-    speed, baseline, ratio = in_turn(
-        lambda: (
-            10
-            * case.hands
-            / seconds(partial(case.play, case.players, 10 * case.hands, 1), time.process_time)
-        ),
-        lambda: _yardsticks(program, case, 1)[0],
-        REPEATS,
-    )
-    scaling = in_turn(lambda: ours(1) / ours(2), lambda: 2 * theirs(1) / theirs(2), REPEATS)
-    return [case.name, case.players, speed / 1e6, baseline / 1e6, ratio, *scaling[:2]]
+    def their_speed() -> float:
+        return theirs(1)[0]
+
+    def our_speed_up() -> float:
+        return seconds(partial(ours, 1)) / seconds(partial(ours, 2))
+
+    def their_speed_up() -> float:
+        return 2 * seconds(partial(theirs, 1)) / seconds(partial(theirs, 2))  # twice the work
+
+    case.simulate(case.players, 100_000, 1)  # compiles
+    speed, baseline, ratio = in_turn(our_speed, their_speed, REPEATS)
+    two_threads, two_copies, _ = in_turn(our_speed_up, their_speed_up, REPEATS)
+    return [case.name, case.players, speed / 1e6, baseline / 1e6, ratio, two_threads, two_copies]
 
 
 def main() -> None:
+    """Print both tables."""
     show_machine()
     with folder() as scratch:
-        source, program = Path(__file__).with_name("yardstick.c"), scratch / "yardstick"
-        subprocess.run(
-            [os.environ.get("CC", "cc"), "-O3", "-march=native", source, "-o", program], check=True
-        )
-        headers = [
-            "work",
-            "players",
-            "M hands/s",
-            "C, M hands/s",
-            "ratio",
-            "2 threads",
-            "2 copies of C",
-        ]
-        show(headers, [_row(program, case._replace(hands=scaled(case.hands))) for case in CASES])
-    show(
-        ["Seka, six players", "M hands/s"],
-        [[name, _table_speed(table)] for name, table in TABLES.items()],
-    )
+        program = scratch / "yardstick"
+        compiler = [os.environ.get("CC", "cc"), "-O3", "-march=native"]
+        subprocess.run([*compiler, YARDSTICK_SOURCE, "-o", program], check=True)
+        cases = [case._replace(hands=scaled(case.hands)) for case in CASES]
+        rows = [against_yardstick(program, case) for case in cases]
+    figures = ["M hands/s", "C, M hands/s", "ratio", "2 threads", "2 copies of C"]
+    show(["work", "players", *figures], rows)
+    rows = [[name, table_speed(options)] for name, options in TABLES.items()]
+    show(["Seka, six players", "M hands/s"], rows)
 
 
 if __name__ == "__main__":
