@@ -1,16 +1,19 @@
+"""Settings and fixtures for all the tests."""
+
 import gc
 import os
 import signal
 import subprocess
 import sys
 import threading
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 import pytest
 from hypothesis import HealthCheck, settings
 
-# As the program does, but before NumPy loads: BLAS's threads only spin, and beside another worker they crawl.
+# The program sets this too, but here it must come before NumPy loads. BLAS's threads only spin,
+# and slow down every other test worker.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from cardodds.cli.main import main
@@ -34,49 +37,65 @@ settings.load_profile("quick")
 
 
 def pytest_configure(config):
-    """In pyproject.toml, this filter would load NumPy before its threads are set."""
+    # In pyproject.toml, this filter would load NumPy before its threads are set.
     config.addinivalue_line("filterwarnings", "error::numba.NumbaWarning")
-    gc.set_threshold(
-        200_000
-    )  # as the program does; compiling makes many objects and little garbage
+    # The program does the same, because compiling makes many objects and little garbage.
+    gc.set_threshold(200_000)
 
 
 def pytest_collection_modifyitems(items):
-    """One worker starts on these while the other compiles the usual kernels. Otherwise both would compile them."""
+    """Put the tests with their own kernels first.
+
+    One worker then starts on those while another compiles the shared kernels. Otherwise both
+    would compile the shared ones.
+    """
     items.sort(key=lambda item: not item.get_closest_marker("own_kernels"))
+
+
+@contextmanager
+def _no_ignored_stop_signals():
+    """Handle the stop signals that are ignored, as SIGHUP is under nohup, for the time being.
+
+    A child process inherits an ignored signal, but gets the default for one that has a handler.
+    Only the main thread may set a handler, and Dask starts programs from another.
+    """
+    ignored = []
+    if threading.current_thread() is threading.main_thread():
+        ignored = [number for number in STOP_SIGNALS if signal.getsignal(number) == signal.SIG_IGN]
+    for number in ignored:
+        signal.signal(number, lambda *_: None)
+    try:
+        yield
+    finally:
+        for number in ignored:
+            signal.signal(number, signal.SIG_IGN)
+
+
+def _limit_resources(pid, limits_file_size):
+    """On Linux, set limits that hold for a process even if pytest is killed."""
+    with suppress(ImportError, ProcessLookupError):
+        from resource import RLIMIT_CPU, RLIMIT_FSIZE, prlimit
+
+        prlimit(pid, RLIMIT_CPU, (DEADLINE, DEADLINE))
+        if limits_file_size:
+            prlimit(pid, RLIMIT_FSIZE, (MAX_FILE_SIZE, MAX_FILE_SIZE))
 
 
 @pytest.fixture(autouse=os.name == "posix")
 def no_child_outlives_its_test(monkeypatch):
-    """Each program that a test starts has default signals and a deadline, and is killed with all that it started."""
+    """Give each program that a test starts default signals and a deadline.
+
+    When the test ends, each is killed along with any processes that it has started.
+    """
     children = []
 
     class Child(subprocess.Popen):
         def __init__(self, *arguments, **options):
-            # An ignored signal is inherited, as SIGHUP would be under nohup. One that has a handler is not.
-            # Only the main thread may set a handler, and Dask starts programs from another.
-            is_main = threading.current_thread() is threading.main_thread()
-            ignored = [
-                number
-                for number in STOP_SIGNALS
-                if is_main and signal.getsignal(number) == signal.SIG_IGN
-            ]
-            for number in ignored:
-                signal.signal(number, lambda *_: None)
-            try:
+            with _no_ignored_stop_signals():
                 super().__init__(*arguments, **options | {"start_new_session": True})
-            finally:
-                for number in ignored:
-                    signal.signal(number, signal.SIG_IGN)
             children.append(self)
-            with suppress(
-                ImportError, ProcessLookupError
-            ):  # Linux holds it to these even if pytest is killed
-                from resource import RLIMIT_CPU, RLIMIT_FSIZE, prlimit
-
-                prlimit(self.pid, RLIMIT_CPU, (DEADLINE, DEADLINE))
-                if "preexec_fn" not in options:  # which sets a lower one
-                    prlimit(self.pid, RLIMIT_FSIZE, (MAX_FILE_SIZE, MAX_FILE_SIZE))
+            # A test that passes `preexec_fn` does so to set a lower limit on files.
+            _limit_resources(self.pid, limits_file_size="preexec_fn" not in options)
 
     monkeypatch.setattr(subprocess, "Popen", Child)
     signal.signal(signal.SIGALRM, lambda *_: pytest.fail(f"no end after {DEADLINE} seconds"))
@@ -90,7 +109,10 @@ def no_child_outlives_its_test(monkeypatch):
 
 @pytest.fixture
 def hasty_expert(monkeypatch):
-    """Seka's expert, solved in a moment. A process keeps what it has built, so none is let in or out of the test."""
+    """Make Seka's expert quick to solve.
+
+    A process caches the strategies that it has built, so the caches are cleared before and after.
+    """
 
     def forget():
         registry._builder.cache_clear()
@@ -103,18 +125,21 @@ def hasty_expert(monkeypatch):
 
 
 class Result(NamedTuple):
+    """The exit code, standard output and standard error of a command."""
+
     code: int
     out: str
     err: str
 
     @property
     def rows(self):
+        """The CSV rows of a command that must have succeeded."""
         assert self.code == 0, self.err
         return csv_rows(self.out)
 
     @property
     def error(self):
-        """The message of a clean refusal."""
+        """The one-line message of a command that must have been refused."""
         assert (self.code, self.out) == (2, ""), self
         assert self.err.startswith("Error: ") and self.err.count("\n") == 1, self.err
         return self.err
@@ -122,10 +147,13 @@ class Result(NamedTuple):
 
 @pytest.fixture
 def cli(capsys, monkeypatch, tmp_path):
-    """Runs the program in this process, in an empty folder. A first argument is split at spaces."""
+    """Yield a function that runs the program in this process, in an empty folder.
+
+    Its first argument is split at spaces, and any others are passed whole.
+    """
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("COLUMNS", raising=False)
-    usual = {number: signal.getsignal(number) for number in STOP_SIGNALS}
+    handlers = {number: signal.getsignal(number) for number in STOP_SIGNALS}
 
     def call(words, *more):
         monkeypatch.setattr(sys, "argv", ["cardodds", *words.split(), *map(str, more)])
@@ -137,5 +165,5 @@ def cli(capsys, monkeypatch, tmp_path):
         return Result(code, *capsys.readouterr())
 
     yield call
-    for number, handler in usual.items():
+    for number, handler in handlers.items():
         signal.signal(number, handler)

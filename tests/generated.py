@@ -7,6 +7,7 @@ from cardodds import seka
 
 @st.composite
 def scoring_rules(draw, lowest="7777652"):
+    """Draw rules of scoring. A rank that `lowest` repeats is more often the deck's lowest."""
     points = st.dictionaries(st.sampled_from("789TJQKA"), st.integers(1, 40), max_size=2)
     return seka.Rules(
         lowest=draw(st.sampled_from(lowest)),
@@ -20,6 +21,7 @@ def scoring_rules(draw, lowest="7777652"):
 
 @st.composite
 def house_rules(draw, antes=(1, 5, 10, 333_333)):
+    """Draw rules of betting, extreme ones included."""
     ante = draw(st.sampled_from(antes))
     return seka.Rules.load(
         draw(st.sampled_from(["classic", "svara", "seka36"])),
@@ -39,12 +41,9 @@ def house_rules(draw, antes=(1, 5, 10, 333_333)):
 
 
 def stacks(rules, players):
-    """None, or stacks that run out at the ante, in the betting, or not at all."""
-    stack = st.sampled_from([1, 2, 4, 12, 40]).flatmap(
-        lambda antes: st.integers(1, antes * rules.ante)
-    )
-    return (
-        st.none()
-        | st.lists(stack, min_size=1, max_size=players)
-        | st.lists(stack, min_size=players, max_size=players)
-    )
+    """Draw None, or stacks that may run out at the ante, in the betting, or not at all."""
+    depth_in_antes = st.sampled_from([1, 2, 4, 12, 40])
+    stack = depth_in_antes.flatmap(lambda antes: st.integers(1, antes * rules.ante))
+    for_some_seats = st.lists(stack, min_size=1, max_size=players)
+    for_every_seat = st.lists(stack, min_size=players, max_size=players)
+    return st.none() | for_some_seats | for_every_seat

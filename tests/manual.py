@@ -1,4 +1,7 @@
-"""Runs the `console` blocks of the README and the manual. As a script, it rewrites the pages named, or all."""
+"""Runs the `console` blocks of the README and the manual.
+
+As a script, it rewrites the outputs in the pages that are named, or else in all of them.
+"""
 
 import os
 import re
@@ -19,7 +22,9 @@ BLOCK = re.compile(r"(?<=```console\n).*?(?=```)", re.DOTALL)
 EXAMPLE = re.compile(
     r"^\$ .*?(?=\n\$ |\n```)", re.DOTALL | re.MULTILINE
 )  # a command and its output
+COMMAND = re.compile(r"^\$ (.*)", re.MULTILINE)
 SPEED = re.compile(r"\s+Speed:\s.*?(?:second|compiling)\)\.", re.DOTALL)
+SCHEDULER_PORT = "8786"  # as the manual shows it; the tests use a free one
 
 # The examples that take minutes, and how the tests shorten them.
 _HASTY_EXPERT = shlex.join(program({"seka.solver.expert.VISITS": HASTY_VISITS}))
@@ -36,16 +41,15 @@ def _shortened(command):
 
 
 def without_long_figures(text):
-    """Of a command that the tests shorten, only the words can be compared."""
+    """Return the text with only the words of each example that the tests shorten."""
 
-    def example(match):
-        return (
-            match[0]
-            if _shortened(match[0]) == match[0]
-            else " ".join(re.findall("[A-Za-z]+", match[0]))
-        )
+    def comparable(match):
+        example = match[0]
+        if _shortened(example) == example:
+            return example
+        return " ".join(re.findall("[A-Za-z]+", example))
 
-    return EXAMPLE.sub(example, text)
+    return EXAMPLE.sub(comparable, text)
 
 
 def _free_port():
@@ -60,39 +64,51 @@ def _stop(child):
     child.wait()
 
 
+def _environment():
+    """Return an environment in which `cardodds` is this Python's, with its default width."""
+    environment = os.environ.copy()
+    environment["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    environment["PYTHONUTF8"] = "1"
+    environment.pop("COLUMNS", None)
+    return environment
+
+
 def with_fresh_output(page, in_haste=False):
-    """The page's text as it would be now. Its commands run in order, in a folder of their own."""
-    env = os.environ | {
-        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
-        "PYTHONUTF8": "1",
-    }
-    env.pop("COLUMNS", None)
+    """Return a page's text with the output that its commands give now.
+
+    The commands run in order, in a folder of their own. `in_haste` shortens the longest.
+    """
     port = _free_port()
     with tempfile.TemporaryDirectory() as folder, ExitStack() as background:
         shutil.copytree(ROOT / "docs" / "examples", Path(folder, "docs", "examples"))
-        options = {"cwd": folder, "env": env, "encoding": "utf-8"}
+        options = {"cwd": folder, "env": _environment(), "encoding": "utf-8"}
 
-        def output(command):
-            command = _shortened(command) if in_haste else command
-            words = ["bash", "-c", command.removesuffix("&").replace("8786", port)]
-            if not command.endswith("&"):
-                return SPEED.sub(
-                    "", subprocess.run(words, stdout=subprocess.PIPE, check=True, **options).stdout
+        def output_of(command):
+            if in_haste:
+                command = _shortened(command)
+            words = ["bash", "-c", command.removesuffix("&").replace(SCHEDULER_PORT, port)]
+            if command.endswith("&"):
+                child = subprocess.Popen(
+                    words, stderr=subprocess.DEVNULL, start_new_session=True, **options
                 )
-            child = subprocess.Popen(
-                words, stderr=subprocess.DEVNULL, start_new_session=True, **options
-            )
-            background.callback(_stop, child)
-            return ""
+                background.callback(_stop, child)
+                return ""
+            finished = subprocess.run(words, stdout=subprocess.PIPE, check=True, **options)
+            return SPEED.sub("", finished.stdout)
 
-        def block(match):
-            commands = re.findall(r"^\$ (.*)", match[0], re.MULTILINE)
-            shown = [f"$ {command}\n{output(command)}" for command in commands]
-            return "".join(each + "\n" * (each.count("\n") > 1) for each in shown[:-1]) + shown[-1]
+        def fresh_block(match):
+            text = ""
+            output = ""
+            for command in COMMAND.findall(match[0]):
+                if output:  # a blank line ends the previous command's output
+                    text += "\n"
+                output = output_of(command)
+                text += f"$ {command}\n{output}"
+            return text
 
-        return BLOCK.sub(block, page.read_text(encoding="utf-8"))
+        return BLOCK.sub(fresh_block, page.read_text(encoding="utf-8"))
 
 
 if __name__ == "__main__":
-    for each in map(Path, sys.argv[1:] or PAGES):
-        each.write_text(with_fresh_output(each), encoding="utf-8")
+    for page in map(Path, sys.argv[1:] or PAGES):
+        page.write_text(with_fresh_output(page), encoding="utf-8")

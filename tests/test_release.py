@@ -1,12 +1,18 @@
-"""What a release gave, every later one gives. It may add columns after those, keys, and optional arguments."""
+"""Every release gives the results of the earlier ones, and opens the files that they stored.
+
+It may add keys, optional arguments, and columns after the old ones. Where the changelog names a
+change, these tests take its upgrade step.
+"""
 
 import json
 import re
 import shutil
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from fractions import Fraction
 from itertools import groupby
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
@@ -17,12 +23,15 @@ from cardodds.seka.strategy.joining import first_edition_joins
 from helpers import csv_rows
 
 PINNED = {
-    path.stem[8:]: json.loads(path.read_text())
+    path.stem.removeprefix("results-"): json.loads(path.read_text())
     for path in sorted(release.RELEASED.glob("results-*.json"))
 }
+SMALL = "--max-bet 20 --rounds 1"  # the rules of most released checkpoints
+WIN_COLUMNS = ("win_share", "win_share_se")
 
 
 def each_release(part):
+    """Return (version, name) for each entry in one part of the releases' records."""
     return [(version, name) for version, pinned in PINNED.items() for name in pinned[part]]
 
 
@@ -65,21 +74,36 @@ def any_stacks(monkeypatch):
 
 
 @pytest.fixture
-def released_joining(command, monkeypatch):
-    """Where a rake kept everybody out of replays, play with the released `join=auto`."""
-    if "bulgarian" not in command or "--rake-percent" not in command:
-        yield
-        return
-    monkeypatch.setattr("cardodds.seka.strategy.heuristics.auto_joins", first_edition_joins)
-    registry._builder.cache_clear()
-    yield
-    registry._builder.cache_clear()
+def released_files(cli):
+    """Copy the released files into the folder in which `cli` runs."""
+    shutil.copytree(release.RELEASED, ".", dirs_exist_ok=True)
+
+
+def is_unchanged(name):
+    """Return whether the copy of a released file still has its released bytes."""
+    return Path(name).read_bytes() == (release.RELEASED / name).read_bytes()
+
+
+def has_raked_replays(command):
+    """Return whether a command's rake made the released `join=auto` refuse a replay."""
+    uses_raked_svara = "seka-rules-1.toml" in command or "plan-1.toml" in command
+    return uses_raked_svara or ("bulgarian" in command and "--rake-percent" in command)
+
+
+@contextmanager
+def released_joining():
+    """Play with the released `join=auto`, under which a rake kept everybody out of replays."""
+    with patch("cardodds.seka.strategy.heuristics.auto_joins", first_edition_joins):
+        registry._builder.cache_clear()
+        try:
+            yield
+        finally:
+            registry._builder.cache_clear()
 
 
 def restore_cumulative(value):
     """Fill in the running sums that `odds --by kind` gave, and that it leaves empty."""
-    rows = value["rows"] if isinstance(value, dict) else value
-    for _, table in groupby(rows, lambda row: row.get("players")):
+    for _, table in groupby(release.rows_of(value), lambda row: row.get("players")):
         total = Fraction()
         for row in table:
             # Small denominators recover the exact probabilities that the release added up.
@@ -94,7 +118,19 @@ def upgraded(command):
         command += " --goal score"
     if re.match("seka (advise|review|exploit)", command) and "--sizes" not in command:
         command += " --sizes min,max"
+    if re.match(r"\w+ (simulate|deal) ", command) and "--rotate" not in command:
+        command += " --no-rotate"
     return command
+
+
+def upgrade_plan(path):
+    """Take the changelog's step that keeps the seats in a plan of `simulate`."""
+    path.write_text(path.read_text().replace("[sweep]", "rotate = false\n[sweep]"))
+
+
+def has_new_win_columns(command):
+    """Releases gave WIN_COLUMNS only for a comparison of matches."""
+    return command.startswith("golf compare") and "--matches" not in command
 
 
 def restore_golf_method(value):
@@ -105,18 +141,24 @@ def restore_golf_method(value):
 
 # The defaults of Python functions that the changelog says have changed.
 NEW_DEFAULTS = {
+    "K rotate=False": "K rotate=None",
     "K goal='score'": "K goal=None",
     "K sizes='min,max'": "K sizes='any'",
     "K exploitability=0.01": "K exploitability=None",
 }
 
 
-@pytest.mark.usefixtures("released_joining", "any_stacks")
+@pytest.mark.usefixtures("any_stacks")
 @pytest.mark.parametrize(
     ("version", "command"), [case for case in each_release("digests") if is_pinned(case[1])]
 )
-def test_a_released_command_gives_what_it_gave(version, command):
-    value = release.results(upgraded(command))
+def test_a_released_command_gives_what_it_gave(version, command, monkeypatch, tmp_path):
+    if command.startswith("batch"):
+        copies = shutil.copytree(release.RELEASED, tmp_path / "upgraded")
+        upgrade_plan(copies / command.split()[1])
+        monkeypatch.setattr(release, "RELEASED", copies)
+    with released_joining() if has_raked_replays(command) else nullcontext():
+        value = release.results(upgraded(command))
     if command.startswith("seka export"):
         value = restore_export_format(value)
     if " odds " in command and "--by kind" in command:
@@ -124,75 +166,89 @@ def test_a_released_command_gives_what_it_gave(version, command):
     if command.startswith("golf advise") and "--samples" in command:
         restore_golf_method(value)
     known = PINNED[version]["keys"][release.family(command)].split()
-    assert (
-        release.digest(release.trusted(command, value), known)
-        == PINNED[version]["digests"][command]
-    )
+    if has_new_win_columns(command):
+        known = [key for key in known if key.removeprefix("rows.") not in WIN_COLUMNS]
+    digest = release.digest(release.trusted(command, value), known)
+    assert digest == PINNED[version]["digests"][command]
     if "csv" in command and "jsonl" not in command:
         is_new = [column not in known for column in value[0] if column != "version"]
-        assert is_new == sorted(is_new)
+        assert is_new == sorted(is_new), "new columns must follow the released ones"
 
 
 @pytest.mark.parametrize(("version", "name"), each_release("api"))
 def test_a_released_function_takes_what_it_took(version, name):
-    then, now = list(filter(None, PINNED[version]["api"][name].split("; "))), release.api()[name]
-    then = [NEW_DEFAULTS.get(each, each) for each in then]
-    positional = [each.partition("=")[0] for each in then if each.startswith("P")]
-    assert [each.partition("=")[0] for each in now[: len(positional)]] == positional
-    assert {each for each in then if "=" in each} <= set(now)
-    assert all("=" in each or each in then or each.startswith("V") for each in now)
+    pinned = filter(None, PINNED[version]["api"][name].split("; "))
+    released = [NEW_DEFAULTS.get(parameter, parameter) for parameter in pinned]
+    current = release.api()[name]
+
+    def without_defaults(parameters):
+        return [parameter.partition("=")[0] for parameter in parameters]
+
+    positional = [parameter for parameter in released if parameter.startswith("P")]
+    assert without_defaults(current[: len(positional)]) == without_defaults(positional)
+    for parameter in released:
+        if "=" in parameter:
+            assert parameter in current, "a default has changed"
+    for parameter in current:
+        is_optional = "=" in parameter or parameter.startswith("V")
+        assert is_optional or parameter in released, "a new parameter is required"
 
 
-@pytest.mark.parametrize(
-    ("name", "command"),
-    [
-        ("plan", "batch plan-1.toml"),
-        ("golf-function", "golf compare golf-strategy-1.py expert --deals 500"),
-        (
-            "seka-function",
-            "seka simulate -s seka-strategy-1.py:bluff=0.1 -s solved-1.json --max-bet 20 --rounds 1 --hands 500",
-        ),
-        (
-            "seka-sessions",
-            "seka simulate -s odds -s aggressive --players 3 --stack 60,200 --length 5 --sessions 50",
-        ),
-    ],
-)
-def test_a_released_checkpoint_holds_its_run_whole(cli, name, command):
-    shutil.copytree(release.RELEASED, ".", dirs_exist_ok=True)
-    path = f"{name}-checkpoint-1.json"
-    assert (
-        cli(f"{command} --checkpoint {path} --format csv").rows
-        == cli(f"{command} --seed 1 --format csv").rows
-    )
-    assert (
-        Path(path).read_bytes() == (release.RELEASED / path).read_bytes()
-    )  # it had nothing to play again
+WHOLE_RUNS = {
+    "golf-function": "golf compare golf-strategy-1.py expert --deals 500",
+    "seka-function": (
+        f"seka simulate -s seka-strategy-1.py:bluff=0.1 -s solved-1.json {SMALL} --hands 500"
+    ),
+    "seka-sessions": (
+        "seka simulate -s odds -s aggressive --players 3 --stack 60,200 --length 5 --sessions 50"
+    ),
+}
+
+
+@pytest.mark.usefixtures("released_files")
+@pytest.mark.parametrize("name", WHOLE_RUNS)
+def test_a_released_checkpoint_holds_its_run_whole(cli, name):
+    command = f"{WHOLE_RUNS[name]} --format csv"
+    checkpoint = f"{name}-checkpoint-1.json"
+    fresh = cli(f"{upgraded(command)} --seed 1").rows
+    if has_new_win_columns(command):  # the checkpoint did not count wins
+        fresh = [row | dict.fromkeys(WIN_COLUMNS, "") for row in fresh]
+    assert cli(f"{command} --checkpoint {checkpoint}").rows == fresh
+    assert is_unchanged(checkpoint)  # it had nothing left to play
+
+
+@pytest.mark.usefixtures("released_files")
+def test_a_released_checkpoint_of_a_plan_holds_its_run_whole(cli):
+    """The plan has raked replays, so its three-player cells hold hands of the released joining."""
+    command = "batch plan-1.toml --format csv"
+    held = cli(f"{command} --checkpoint plan-checkpoint-1.json")
+    upgrade_plan(Path("plan-1.toml"))
+    with released_joining():
+        assert held.rows == cli(f"{command} --seed 1").rows
+    assert "earlier edition of" in held.err
+    assert is_unchanged("plan-checkpoint-1.json")
 
 
 def test_the_released_checkpoint_of_the_solver_holds_its_solution(cli):
     shutil.copy(release.RELEASED / "solver-checkpoint-1.1.0.zip", "run")
     rules = "--players 3 --lowest T --max-bet 10 --rounds 1 --no-blinds --sizes min,max"
     (row,) = cli(f"seka solve {rules} --iterations 50 --checkpoint run --format csv").rows
-    assert float(row["value"]) == pytest.approx(
-        -1.33666, abs=1e-3
-    )  # its chances are now rounded otherwise
+    # The release rounded its probabilities differently, so the figures agree only roughly.
+    assert float(row["value"]) == pytest.approx(-1.33666, abs=1e-3)
     assert float(row["exploitability"]) == pytest.approx(0.04571, abs=1e-3)
 
 
+@pytest.mark.usefixtures("released_files")
 def test_a_checkpoint_of_the_solver_in_format_2_holds_the_solution_that_was_saved_with_it(cli):
-    shutil.copytree(release.RELEASED, ".", dirs_exist_ok=True)
     options = f"{release.SOLVED} --stack 45,200 --format csv"
-    assert cli(
-        f"seka solve {options} --sizes min,max --iterations 20 --checkpoint solver-checkpoint-2.npz --save now.json --by hand"
-    ).rows
-    then, now = (
-        cli(f"seka simulate -s {name}.json {options} --hands 2k --seed 1").rows
-        for name in ("solved-3", "now")
-    )
-    assert [float(row["mean_net"]) for row in now] == [
-        pytest.approx(float(row["mean_net"]), abs=0.02) for row in then
-    ]
+    solve = f"seka solve {options} --sizes min,max --iterations 20 --by hand"
+    assert cli(f"{solve} --checkpoint solver-checkpoint-2.npz --save resumed.json").rows
+
+    def mean_nets(strategy):
+        rows = cli(f"seka simulate -s {strategy} {options} --hands 2k --seed 1").rows
+        return [float(row["mean_net"]) for row in rows]
+
+    assert mean_nets("resumed.json") == pytest.approx(mean_nets("solved-3.json"), abs=0.02)
 
 
 def test_a_released_notebook_is_read_whole(cli):
@@ -201,74 +257,65 @@ def test_a_released_notebook_is_read_whole(cli):
     assert len({row["hand"] for row in rows}) == len(path.read_text().splitlines()) - 1
 
 
-@pytest.mark.parametrize(
-    ("name", "command", "changed", "first"),
-    [
-        (
-            "seka-expert",
-            "seka simulate -s expert -s odds --players 3 --max-bet 20 --rounds 1 --hands",
-            "expert",
-            "1.58",
-        ),
-        (
-            "seka-expert-compare",
-            "seka compare expert odds --max-bet 20 --rounds 1 --deals",
-            "expert",
-            "0.645",
-        ),
-        (
-            "seka-equilibrium",
-            "seka simulate -s equilibrium -s odds --max-bet 20 --rounds 1 --hands",
-            "equilibrium",
-            "0.53",
-        ),
-        (
-            "seka-shows",
-            "seka simulate -s caller --players 3 --rules russian --hands",
-            "the fold and showdown",
-            "0.57",
-        ),
-    ],
-)
-def test_a_checkpoint_of_an_earlier_edition_is_read_and_not_added_to(
-    cli, hasty_expert, name, command, changed, first
-):
-    path = Path(shutil.copy(release.RELEASED / f"{name}-checkpoint-1.json", "."))
-    held = cli(f"{command} 500 --checkpoint {path} --format csv")
-    assert first in held.rows[0].values() and f"earlier edition of {changed}" in held.err
-    more = cli(f"{command} 900 --checkpoint {path} --format csv")
-    assert (more.code, more.out) == (2, held.out.replace(",true\n", ",false\n"))
+# For each checkpoint: its command without the count, what has changed since, and one figure in it.
+EARLIER_EDITIONS = {
+    "seka-expert": (
+        f"seka simulate -s expert -s odds --players 3 {SMALL} --hands",
+        "expert",
+        "1.58",
+    ),
+    "seka-expert-compare": (f"seka compare expert odds {SMALL} --deals", "expert", "0.645"),
+    "seka-equilibrium": (
+        f"seka simulate -s equilibrium -s odds {SMALL} --hands",
+        "equilibrium",
+        "0.53",
+    ),
+    "seka-shows": (
+        "seka simulate -s caller --players 3 --rules russian --hands",
+        "the fold and showdown",
+        "0.57",
+    ),
+}
+
+
+@pytest.mark.usefixtures("released_files", "hasty_expert")
+@pytest.mark.parametrize("name", EARLIER_EDITIONS)
+def test_a_checkpoint_of_an_earlier_edition_is_read_and_not_added_to(cli, name):
+    command, changed, figure = EARLIER_EDITIONS[name]
+    checkpoint = f"{name}-checkpoint-1.json"
+    held = cli(f"{command} 500 --checkpoint {checkpoint} --format csv")
+    assert figure in held.rows[0].values()
+    assert f"earlier edition of {changed}" in held.err
+
+    more = cli(f"{command} 900 --checkpoint {checkpoint} --format csv")
+    assert more.code == 2
+    assert more.out == held.out.replace(",true\n", ",false\n")  # the column `complete`
     assert "cannot go on from its 500" in more.err
-    assert path.read_bytes() == (release.RELEASED / path).read_bytes()
+    assert is_unchanged(checkpoint)
 
 
-@pytest.mark.parametrize(("name", "stale"), [("expert", 1), ("shows", 2)])
-def test_the_other_cells_of_such_a_plan_go_on(cli, hasty_expert, name, stale):
-    shutil.copytree(release.RELEASED, ".", dirs_exist_ok=True)
-    plan, command = (
-        Path(f"{name}-plan-1.toml"),
-        f"batch {name}-plan-1.toml --checkpoint {name}-plan-checkpoint-1.json",
-    )
-    assert f"Cell {stale}: These figures are the checkpoint's" in cli(command).out
+@pytest.mark.usefixtures("released_files", "hasty_expert")
+@pytest.mark.parametrize(("name", "stale_cell"), [("expert", 1), ("shows", 2)])
+def test_the_other_cells_of_such_a_plan_go_on(cli, name, stale_cell):
+    plan = Path(f"{name}-plan-1.toml")
+    command = f"batch {plan} --checkpoint {name}-plan-checkpoint-1.json"
+    assert f"Cell {stale_cell}: These figures are the checkpoint's" in cli(command).out
+
     plan.write_text(plan.read_text().replace("500", "900"))
     more = cli(f"{command} --format csv")
+    assert more.code == 2
     rows = csv_rows(more.out)
-    assert more.code == 2 and {(row["hands"], row["complete"]) for row in rows} == {
-        ("500", "false"),
-        ("900", "true"),
-    }
-    assert rows[1 - stale]["hands"] == "500"
+    assert {(row["hands"], row["complete"]) for row in rows} == {("500", "false"), ("900", "true")}
+    stale_row = rows[0] if stale_cell == 1 else rows[-1]
+    assert stale_row["hands"] == "500"
 
 
-def test_a_new_checkpoint_of_expert_goes_on_until_its_edition_changes(
-    cli, hasty_expert, monkeypatch
-):
-    command = "seka simulate -s expert --max-bet 20 --rounds 1 --seed 1 --format csv --hands"
+@pytest.mark.usefixtures("hasty_expert")
+def test_a_new_checkpoint_of_expert_goes_on_until_its_edition_changes(cli, monkeypatch):
+    command = f"seka simulate -s expert {SMALL} --seed 1 --format csv --hands"
     cli(f"{command} 500 --checkpoint run.json")
     assert cli(f"{command} 900 --checkpoint run.json") == cli(f"{command} 900")
-    monkeypatch.setitem(
-        REGISTRY.builtins,
-        "expert",
-        replace(REGISTRY.builtins["expert"], edition=lambda *_, **__: "next"),
-    )
+
+    next_edition = replace(REGISTRY.builtins["expert"], edition=lambda *_, **__: "next")
+    monkeypatch.setitem(REGISTRY.builtins, "expert", next_edition)
     assert "cannot go on from its 900 hands" in cli(f"{command} 1k --checkpoint run.json").err
