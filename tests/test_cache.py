@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from cardodds import cache, seka
-from cardodds.seka.solver.storage.strategy_files import cached_solution
+from cardodds.seka.solver.storage.cached import cached_solution
 from cardodds.seka.strategy.heuristics import fallback_policy
 
 RULES = seka.Rules(max_bet=20, rounds=1)

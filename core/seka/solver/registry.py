@@ -25,7 +25,8 @@ def _equilibrium(
     threads: int | None,
 ) -> AnyPolicy:
     from .heads_up.equilibrium import equilibrium
-    from .storage.strategy_files import cached_solution, without_replay_settings
+    from .storage.cached import cached_solution
+    from .storage.strategy_files import without_replay_settings
 
     name = f"equilibrium-{_equilibrium_edition(rules, players, sizes, exploitability)}"
     rules = without_replay_settings(rules)

@@ -7,7 +7,7 @@ from ...engine.numba_ext.jit import kernel_helper, scalar_kernel
 
 PERCENT = 100
 _COARSE_STEP = 5  # percent
-_MAX_MIXED = 6  # moves; with fewer, a size that a strategy seldom bets gives its hand away
+MAX_MIXED = 6  # moves; with fewer, a size that a strategy seldom bets gives its hand away
 
 
 def rounded_percentages(weights: Array, max_error: Array, is_fine: Array) -> Array:
@@ -26,8 +26,8 @@ def _rounded(weights: Array, step: Array) -> Array:
     """Return the percentages in multiples of `step`. A move under half a step is dropped."""
     half_step = weights.sum(axis=1, keepdims=True) * (step / 2 / PERCENT)
     is_kept = weights >= np.minimum(half_step, weights.max(axis=1, keepdims=True))
-    if weights.shape[1] > _MAX_MIXED:
-        unlikeliest = np.argsort(weights, axis=1, kind="stable")[:, :-_MAX_MIXED]
+    if weights.shape[1] > MAX_MIXED:
+        unlikeliest = np.argsort(weights, axis=1, kind="stable")[:, :-MAX_MIXED]
         np.put_along_axis(is_kept, unlikeliest, False, axis=1)
     # Rounding the running sum keeps the total exact.
     running = np.cumsum(weights * is_kept, axis=1)

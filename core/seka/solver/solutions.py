@@ -30,10 +30,9 @@ from .heads_up.equilibrium import (
 )
 from .heads_up.tree import whole_tree
 from .limits import StoppingRule
-from .solved_tree import root_at
 from .storage.checkpoint import SolverCheckpoint
 from .storage.strategy_files import without_replay_settings
-from .subgames import DEFAULT_VISITS, Subgame, SubgameSolver, replay_subgames
+from .subgames import DEFAULT_VISITS, Subgame, SubgameSolver, table_subgames
 
 _SOLVING_SHARE = 0.7  # of the time; the rest goes on measuring the solution
 
@@ -116,9 +115,8 @@ def solutions(request: SolveRequest, run: Run) -> Iterator[Solution]:
     elif request.opponents.strategies:
         yield _solve_against(request, run)
     else:
-        start = request.start
-        whole_deal = Subgame(start, root_at(start), 1, is_main=True)
-        yield _solve_by_sampling(request, [*replay_subgames(start), whole_deal], {}, run)
+        subgames = table_subgames(request.start, request.sizes, DEFAULT_VISITS)
+        yield _solve_by_sampling(request, subgames, {}, run)
 
 
 def _solve_exactly(request: SolveRequest, run: Run) -> Iterator[Solution]:
@@ -161,7 +159,11 @@ def _solve_against(request: SolveRequest, run: Run) -> Solution:
         "trust": request.trust,
         "iterations": request.stopping.iterations,
     }
-    subgames = list(exploitative.subgames_against(request.rules, models, request.stacks))
+    subgames = list(
+        exploitative.subgames_against(
+            request.rules, models, request.stacks, request.sizes, DEFAULT_VISITS
+        )
+    )
     solution = _solve_by_sampling(request, subgames, identity, run)
 
     policies = [solution.policy(), *models]
@@ -182,9 +184,7 @@ def _solve_by_sampling(
     solver = SubgameSolver(
         request.rules,
         request.players,
-        request.sizes,
         subgames,
-        DEFAULT_VISITS,
         seed=run.seed,
         iterations=request.stopping.iterations,
         trust=request.trust,

@@ -19,19 +19,25 @@ from .rounding import rounded_percentages
 from .working_tree import children_of, sibling_batches
 
 _MIN_PROBING = 0.1  # a probing seat is taken to make any move but a fold at least this often
-_OTHER_DEALS = 0.01  # a replay, a smaller table or a depth of stack comes up about this often
+_MINOR_FREQUENCY = 0.01
 _POOLING_ERROR = 0.006  # the squared error that pooling buckets may add, at the rarest node kept
 _COMMON = 300  # a node that is so many times as frequent as the rarest keeps whole percentages
 _MIN_PROBABILITY = 1e-4  # so that no move takes a bucket out of a range altogether
 _MIN_WEIGHT = 1e-9  # so that a node which only ever bets blind still has a mixed strategy
 
 
-def trimmed(policy: TabularPolicy, bucket_sizes: Array, min_frequency: float) -> TabularPolicy:
+def trimmed(
+    policy: TabularPolicy,
+    bucket_sizes: Array,
+    min_frequency: float,
+    minor_frequency: float = _MINOR_FREQUENCY,
+) -> TabularPolicy:
     """Return the strategy without the nodes that come up less often than `min_frequency`.
 
-    `bucket_sizes` is the number of hands in each bucket.
+    `bucket_sizes` is the number of hands in each bucket. A replay, a smaller table or a depth of
+    stack is taken to come up with the `minor_frequency`.
     """
-    frequency, ranges = _frequent_nodes(policy, bucket_sizes, min_frequency)
+    frequency, ranges = _frequent_nodes(policy, bucket_sizes, min_frequency, minor_frequency)
     table = _rounded_table(policy, frequency / min_frequency, ranges)
     return replace(policy, policy=table, tree=_pruned(policy.tree, frequency > 0))
 
@@ -76,13 +82,13 @@ def _rounded_table(policy: TabularPolicy, frequency: Array, ranges: Array) -> Po
 
 
 def _frequent_nodes(
-    policy: TabularPolicy, bucket_sizes: Array, min_frequency: float
+    policy: TabularPolicy, bucket_sizes: Array, min_frequency: float, minor_frequency: float
 ) -> tuple[Array, Array]:
     """Return how often each node comes up, or 0 if too seldom, and its mover's range there."""
     frequency = np.zeros(policy.tree.size)
     ranges = np.zeros((policy.tree.size, policy.buckets), np.float32)
     betting = _ProbedTree(policy, min_frequency)
-    for frontier, branches in walk_ranges(betting, betting.roots(bucket_sizes)):
+    for frontier, branches in walk_ranges(betting, betting.roots(bucket_sizes, minor_frequency)):
         frequency[frontier.nodes] = frontier.reach.max(axis=1)
         ranges[frontier.nodes] = frontier.ranges_of(branches.movers)
     return frequency, ranges
@@ -100,12 +106,12 @@ class _ProbedTree:
         self._min_frequency = min_frequency
         self._seats = np.arange(policy.players)
 
-    def roots(self, bucket_sizes: Array) -> Frontier:
+    def roots(self, bucket_sizes: Array, minor_frequency: float) -> Frontier:
         """Return the start of the walk, where every seat may hold any hand."""
         tree = self._policy.tree
         has_node = tree.roots["node"] != OFF_TREE
         roots = tree.roots[has_node]
-        frequency = np.where(tree.standard_roots(len(self._seats))[has_node], 1, _OTHER_DEALS)
+        frequency = np.where(tree.standard_roots(len(self._seats))[has_node], 1, minor_frequency)
         is_dealt_in = self._seats < roots["players"][:, None]
         reach = np.where(is_dealt_in, frequency[:, None], 0)
         ranges = np.tile(bucket_sizes.astype(np.float32), (len(roots), len(self._seats), 1))

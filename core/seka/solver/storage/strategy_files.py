@@ -1,4 +1,4 @@
-"""Solved strategies on the disk: in the file that `solve` saves, and in the cache.
+"""The file in which `solve` saves a strategy.
 
 Formats 3 and 4 hold the same arrays. In format 4 every node names its mover, and checkpoints know
 the file by a digest of the whole policy.
@@ -7,17 +7,16 @@ the file by a digest of the whole policy.
 import base64
 import io
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from itertools import repeat
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from .... import cache, stored
+from .... import stored
 from ....errors import InputError, error_context
-from ....files import FilePath, atomic_write
+from ....files import FilePath
 from ...rules.settings import Rules
 from ...strategy.bet_sizes import read_listed_sizes
 from ...strategy.joining import auto_joins, first_edition_joins
@@ -109,30 +108,3 @@ def _policy_in(content: dict[str, Any], rules: Rules) -> TabularPolicy:
     packed = io.BytesIO(base64.b64decode(content.pop("arrays")))
     with archive.open_archive(packed, "its arrays are malformed") as (_, arrays):
         return policy_of(arrays, rules)
-
-
-def cached_solution(name: str, rules: Rules, solve: Callable[[], TabularPolicy]) -> TabularPolicy:
-    """Return a solution from the cache. If it is missing or damaged, solve for it and keep it.
-
-    `name` must hold a digest of all that decides the solution. Of several runs that need it at
-    once, one solves and the others wait.
-    """
-    path = cache.solution_path(f"{name}.npz")
-    if path is None:
-        return solve()
-    if policy := _cached(path, rules):
-        return policy
-    with cache.solving_lock(name):
-        if policy := _cached(path, rules):  # another run has solved it meanwhile
-            return policy
-        policy = solve()
-        with suppress(InputError), atomic_write(path) as file:
-            archive.write(file, None, arrays_of(policy))
-    cache.evict_solutions(keeping=path)
-    return policy
-
-
-def _cached(path: Path, rules: Rules) -> TabularPolicy | None:
-    with suppress(InputError), archive.open_archive(path, "damaged") as (_, arrays):
-        return policy_of(arrays, rules)
-    return None

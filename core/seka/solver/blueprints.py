@@ -1,0 +1,137 @@
+"""A *blueprint* is some solved subgames in compact form, without the fallback policy.
+
+Blueprints for different table sizes are joined into one policy when `expert` is needed. The
+fallback policy is added only then, so it always follows the real rules.
+
+Two things make a blueprint small. Neighbouring buckets mostly play alike, so the policy is
+run-length encoded. The nodes are numbered breadth first, so the edges need not name their targets
+in a file.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...engine.arrays import Array
+from ...engine.policy import PolicyTable
+from ..rules.moves import FOLD
+from ..strategy.bet_sizes import BetSizes
+from ..strategy.tabular import TabularPolicy
+from ..strategy.tree import OFF_TREE, BettingTree
+from .rounding import PERCENT
+from .tree_policy import blinds_by_seat
+from .working_tree import children_of
+
+
+class Blueprint(NamedTuple):
+    """A betting tree, and a mixed strategy for each of its nodes and buckets."""
+
+    tree: BettingTree
+    sizes: Sequence[BetSizes]  # by root: those that it was solved for
+    bucket: Array  # [hand]
+    run_strategy: Array  # [run]: the mixed strategy of a run of buckets, node by node
+    run_length: Array  # [run]
+    moves: Array  # [mixed strategy, column]: codes, with the commonest strategies first
+    percentages: Array  # [mixed strategy, column]
+
+    @classmethod
+    def of(cls, policy: TabularPolicy, sizes: Sequence[BetSizes]) -> "Blueprint":
+        """Return the solved part of a policy whose probabilities are whole percentages."""
+        order = _breadth_first(policy.tree)
+        entries = policy.policy.entries.reshape(-1, policy.buckets)[order]
+        starts_run = np.ones(entries.shape, bool)
+        starts_run[:, 1:] = entries[:, 1:] != entries[:, :-1]
+        starts = np.flatnonzero(starts_run)
+
+        used, run_strategy, uses = np.unique(
+            entries[starts_run], return_inverse=True, return_counts=True
+        )
+        commonest_first = np.argsort(-uses, kind="stable")
+        used = used[commonest_first]
+        percentages = np.rint(policy.policy.probabilities[used] * PERCENT).astype(np.uint8)
+        return cls(
+            tree=_renumbered(policy.tree, order),
+            sizes=sizes,
+            bucket=policy.bucket,
+            run_strategy=np.argsort(commonest_first)[run_strategy].astype(np.uint32),
+            run_length=np.diff(starts, append=entries.size).astype(np.uint8),
+            moves=np.where(percentages > 0, policy.policy.moves[used], FOLD).astype(np.int32),
+            percentages=percentages,
+        )
+
+
+def _breadth_first(tree: BettingTree) -> Array:
+    """Return the nodes in the order in which the roots, and then the edges, lead to them."""
+    first_edge = tree.nodes["first_edge"]
+    levels = []
+    level = np.unique(tree.roots["node"])
+    while len(level := level[level != OFF_TREE]):
+        levels.append(level)
+        _, edges = children_of(first_edge[level], first_edge[level + 1] - first_edge[level])
+        level = tree.edges["next"][edges]
+    return np.concatenate([np.zeros(0, int), *levels])
+
+
+def _renumbered(tree: BettingTree, order: Array) -> BettingTree:
+    """Return the tree with its nodes in that order."""
+    number = np.full(tree.size + 1, OFF_TREE)  # OFF_TREE is -1, so it finds the last entry
+    number[order] = np.arange(len(order))
+    first_edge = tree.nodes["first_edge"]
+    arity = np.diff(first_edge)[order]
+    nodes = tree.nodes[np.append(order, tree.size)]
+    nodes["first_edge"] = np.append(0, np.cumsum(arity))
+    edges = tree.edges[children_of(first_edge[order], arity)[1]]
+    edges["next"] = number[edges["next"]]
+    roots = tree.roots.copy()
+    roots["node"] = number[roots["node"]]
+    return BettingTree(nodes, edges, roots)
+
+
+def policy_of_blueprints(blueprints: Sequence[Blueprint], fallback: TabularPolicy) -> TabularPolicy:
+    """Return the policy that plays the blueprints, and the fallback policy wherever they end.
+
+    The blueprints must have the same buckets, and the fallback policy no tree.
+    """
+    bucket = blueprints[0].bucket
+    tree = BettingTree.joined([blueprint.tree for blueprint in blueprints])
+    sizes = [by_root for blueprint in blueprints for by_root in blueprint.sizes]
+    # Kernels try the roots in turn, so those that are needed most often go first.
+    order = np.lexsort((-tree.roots["players"], tree.roots["pot"] == 0))
+    tree = tree._replace(roots=tree.roots[order])
+    blinds = blinds_by_seat(tree, fallback.blind)
+    table = _joined_table(blueprints, fallback)
+    policy = TabularPolicy(table, bucket, blinds, fallback.join, tree)
+    return policy.with_bet_sizes(sizes[root] for root in order)
+
+
+def _joined_table(blueprints: Sequence[Blueprint], fallback: TabularPolicy) -> PolicyTable:
+    """Return the blueprints' rows in turn, and then the fallback policy's."""
+    examples = np.unique(blueprints[0].bucket, return_index=True)[1]
+    fallback_rows = fallback.policy.entries.reshape(-1, fallback.buckets)
+    fallback_entries = fallback_rows[:, fallback.bucket[examples]].ravel()
+
+    strategies = [*(blueprint.run_strategy for blueprint in blueprints), fallback_entries]
+    lengths = [blueprint.run_length for blueprint in blueprints]
+    lengths.append(np.ones(len(fallback_entries), np.uint8))
+    moves = [*(blueprint.moves for blueprint in blueprints), fallback.policy.moves]
+    probabilities = [blueprint.percentages / PERCENT for blueprint in blueprints]
+    probabilities.append(fallback.policy.probabilities)
+
+    offsets = np.cumsum([0, *map(len, moves)], dtype=np.uint32)
+    runs = [numbers.astype(np.uint32) + offset for numbers, offset in zip(strategies, offsets)]
+    return PolicyTable(
+        np.concatenate(runs).repeat(np.concatenate(lengths)),
+        _stacked(moves, padding=FOLD),
+        _stacked(probabilities, padding=0),
+    )
+
+
+def _stacked(tables: Sequence[Array], padding: int) -> Array:
+    """Return the tables' rows in one table, as wide as the widest."""
+    width = max(table.shape[1] for table in tables)
+    widened = [
+        np.pad(table, ((0, 0), (0, width - table.shape[1])), constant_values=padding)
+        for table in tables
+    ]
+    return np.concatenate(widened)

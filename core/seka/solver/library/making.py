@@ -1,0 +1,64 @@
+"""Solving one file of the library, and making it small enough to ship."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from ....runs.threads import Threads
+from ...rules.scoring import ranking_of
+from ...rules.settings import Rules
+from ...strategy.heuristics import fallback_policy
+from ...strategy.tabular import TabularPolicy
+from ..blueprints import Blueprint
+from ..parallel import map_on_threads
+from ..recipes import shipped_subgames
+from ..solved_tree import SolvedTree
+from ..storage import blueprint_files
+from ..storage.checkpoint import SolverCheckpoint
+from ..subgames import Subgame, SubgameSolver, multiway_policy, sizes_by_root
+from ..trimming import trimmed
+from .heads_up import solve_heads_up
+from .shipped import Entry
+
+# By the number of players: a node that comes up less often is left to the fallback policy.
+_MIN_FREQUENCY = {2: 2e-6, 3: 1e-5, 4: 1.5e-5, 5: 1.5e-5, 6: 1e-5}
+_MINOR_FREQUENCY = 0.03  # of a replay or a depth of stack, for trimming
+
+
+def make_entry(entry: Entry, folder: Path, threads: int | None) -> None:
+    """Solve an entry and write its file. The folder must hold the preset's smaller tables."""
+    rules = Rules.load(entry.preset)
+    subgames = shipped_subgames(*entry)
+    if entry.players == 2:
+        policy = _heads_up_policy(rules, subgames, threads)
+    else:
+        smaller = [Entry(entry.preset, players).read(folder) for players in range(2, entry.players)]
+        known_roots = [blueprint.tree.roots for blueprint in smaller]
+        solver = SubgameSolver(rules, entry.players, subgames, known_roots=known_roots)
+        policy = solver.run(threads, lambda _: None, SolverCheckpoint(None, {}, len(subgames)))
+    write_entry(entry, folder, policy, subgames)
+
+
+def write_entry(
+    entry: Entry, folder: Path, policy: TabularPolicy, subgames: Sequence[Subgame]
+) -> None:
+    """Trim the policy of an entry's subgames, and write it as a blueprint."""
+    dealt = ranking_of(Rules.load(entry.preset)).deck.dealt
+    bucket_sizes = np.bincount(policy.bucket[dealt])
+    small = trimmed(policy, bucket_sizes, _MIN_FREQUENCY[entry.players], _MINOR_FREQUENCY)
+    blueprint = Blueprint.of(small, sizes_by_root(subgames))
+    blueprint_files.write(entry.path(folder), blueprint, entry._asdict())
+
+
+def _heads_up_policy(
+    rules: Rules, subgames: Sequence[Subgame], threads: int | None
+) -> TabularPolicy:
+    solved: list[SolvedTree] = []
+    with closing(Threads(threads)) as pool:
+        for subgame in subgames:
+            replays = [earlier for earlier in solved if earlier.roots["pot"].any()]
+            solved.append(solve_heads_up(subgame, replays, partial(map_on_threads, pool)))
+    return multiway_policy(solved, rules, subgames[-1].sizes, fallback_policy(rules, 2))

@@ -1,0 +1,76 @@
+"""Finding and loading the shipped solutions that serve a table."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from ...rules.settings import Rules
+from ...strategy.joining import share_after_rake
+from ..blueprints import Blueprint
+from ..storage import blueprint_files
+from .scaling import scaled
+
+FOLDER = Path(__file__).parent / "solutions"
+FIGURES = "figures.json"  # by entry: the fields of a SeatExploitability for each seat
+MAX_PLAYERS = 6
+
+# A preset's solutions serve within these limits. docs/expert.md has what that costs.
+MAX_RAKE_PERCENT = 10
+MIN_ANTE = 1
+
+
+class Entry(NamedTuple):
+    """One file of the library: a preset's subgames for just so many players."""
+
+    preset: str
+    players: int
+
+    @property
+    def name(self) -> str:
+        """Return its name, such as "classic-6"."""
+        return f"{self.preset}-{self.players}"
+
+    def path(self, folder: Path | None = None) -> Path:
+        """Return where its file is, in the package or in another folder."""
+        return (folder or FOLDER) / f"{self.name}.npz"
+
+    def read(self, folder: Path | None = None) -> Blueprint:
+        """Return its blueprint, from the package or from another folder."""
+        path = self.path(folder)
+        complaint = (
+            f"expert's solution {path} is missing or damaged; reinstall cardodds to restore it"
+        )
+        return blueprint_files.read(path, self._asdict(), complaint)
+
+
+def preset_serving(rules: Rules) -> str | None:
+    """Return the preset whose solutions serve these rules, if there is one."""
+    if rules.rake_percent > MAX_RAKE_PERCENT or rules.ante < MIN_ANTE:
+        return None
+    for name in Rules.presets:
+        preset = Rules.load(name)
+        if rules.largest_bet * preset.ante != preset.largest_bet * rules.ante or not rules.max_bet:
+            continue
+        unimportant = ["ante", "max_bet", "rake_percent", "rake_cap"]
+        if preset.ties == "split":
+            unimportant.append("buy_in")
+        if Rules.load(rules, **{key: getattr(preset, key) for key in unimportant}) == preset:
+            return name
+    return None
+
+
+def largest_shipped_table(rules: Rules) -> int:
+    """Return up to how many players the library serves these rules: 1 if it does not."""
+    return MAX_PLAYERS if preset_serving(rules) else 1
+
+
+def shipped_blueprints(rules: Rules, players: int) -> list[Blueprint]:
+    """Return the blueprints from two players up to so many, as far as the library has them."""
+    preset = preset_serving(rules)
+    if preset is None:
+        return []
+    blueprints = []
+    for dealt_in in range(2, min(players, MAX_PLAYERS) + 1):
+        blueprint = Entry(preset, dealt_in).read()
+        blueprint.tree.roots["worth"] *= share_after_rake(rules)  # of a place in a replay
+        blueprints.append(scaled(blueprint, Rules.load(preset), rules))
+    return blueprints
