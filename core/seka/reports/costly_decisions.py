@@ -24,7 +24,7 @@ def response_amounts(tree: GameTree, strategy: Array, seat: int) -> Counter[int]
     frequency = own_reach * response_reach
     amounts = Counter[int]()
     for child in np.flatnonzero(frequency[1:]) + 1:
-        steps = tree.nodes[child].state.steps
+        steps = tree.nodes[child].steps
         if steps[-1].seat != seat and steps[-1].move in SIZED_MOVES:
             amounts[steps[-1].bet] += frequency[child]
     return amounts
@@ -47,7 +47,7 @@ def costly_decisions(tree: GameTree, played: Array, seat: int) -> list[Row]:
     for index in np.flatnonzero(tree.game.actor == seat).tolist():
         node = tree.nodes[index]
         values = node_values[node.children] * own_reach[index]
-        if node.state.may_blind:
+        if tree.game.cardless[index]:
             values = np.broadcast_to(values.mean(axis=1, keepdims=True), values.shape)
         lost = played[node.children] * (values.max(axis=0) - values)
         for move, hand_class in zip(*np.nonzero(lost > _NEGLIGIBLE_COST)):

@@ -5,12 +5,15 @@ This is the Python counterpart of lineup.py, and needs no compiled code.
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
+from operator import add
 
 import numpy as np
 
 from ...engine.arrays import Array
 from ...game.callbacks import CallbackPolicy, NeedsCallback
 from ..rules import betting
+from ..rules.hand import HandState
 from ..rules.legality import NamedMove
 from ..rules.moves import (
     ANY_AMOUNT,
@@ -22,6 +25,7 @@ from ..rules.moves import (
     PRICED_MOVES,
     SIZED_MOVES,
     Move,
+    Step,
     move_code,
 )
 from ..rules.position import Position
@@ -44,6 +48,9 @@ from .user_functions import answer_choices, ask_blind_or_join
 
 # Given the least and the most that are legal, it returns the amounts that stand for ANY_AMOUNT.
 AmountSpread = Callable[[int, int], Iterable[int]]
+
+_CACHED_STEPS = 2**16
+_CACHED_ROWS = 2**12
 
 
 def every_amount(least: int, most: int) -> range:
@@ -100,19 +107,61 @@ def node_of(policy: TabularPolicy, position: Position, seat: int) -> int:
     """Return a seat's node in its policy's tree, or OFF_TREE, by following this deal's moves."""
     hand = position.hand
     tree = policy.tree
-    root = root_of(tree.roots, hand, seat) if hand.is_dealt else OFF_TREE
+    reader = _reader_of(policy)
+    root = reader.root(hand, seat) if hand.is_dealt else OFF_TREE
     if root == OFF_TREE:
         return OFF_TREE
     node = int(tree.roots[root]["node"])
     steps = position.betting_steps[tree.roots[root]["moves_before"] :]
     all_in = hand.live & ~hand.funded
     for number, step in enumerate(steps):
-        # A seat that is all in now was not yet at this step, if it has paid since.
-        paid_since = sum({1 << later.seat for later in steps[number:] if later.paid})
-        node = skip_all_in_seats(tree, node, step.seat, hand.dealt_in, all_in & ~paid_since)
-        code = observed_move_code(step.move, step.bet, step.loser != step.seat)
-        node = translate_action(tree, node, code)
+        all_in_then = all_in
+        if all_in:  # a seat that is all in now was not yet at this step, if it has paid since
+            all_in_then &= ~sum({1 << later.seat for later in steps[number:] if later.paid})
+        node = reader.node_after(node, step, hand.dealt_in, all_in_then)
     return skip_all_in_seats(tree, node, hand.seat, hand.dealt_in, all_in)
+
+
+class _PolicyReader:
+    """Look-ups in a policy that are slow in Python, and that the positions of a game tree share."""
+
+    def __init__(self, policy: TabularPolicy) -> None:
+        self._policy = policy
+        self._last_root: tuple[tuple[int, ...], int] = ((), OFF_TREE)
+        self.node_after = lru_cache(_CACHED_STEPS)(self._node_after)
+        self.choices_in_row = lru_cache(_CACHED_ROWS)(self._choices_in_row)
+
+    def root(self, hand: HandState, seat: int) -> int:
+        """Return `root_of`, which depends only on how the deal began."""
+        carried = hand.pot - sum(hand.wagered)
+        key = (seat, hand.dealt_in, carried, *map(add, hand.chips, hand.wagered))
+        last_key, root = self._last_root
+        if key != last_key:
+            root = root_of(self._policy.tree.roots, hand, seat)
+            self._last_root = (key, root)
+        return root
+
+    def _node_after(self, node: int, step: Step, dealt_in: int, all_in: int) -> int:
+        tree = self._policy.tree
+        node = skip_all_in_seats(tree, node, step.seat, dealt_in, all_in)
+        code = observed_move_code(step.move, step.bet, step.loser != step.seat)
+        return translate_action(tree, node, code)
+
+    def _choices_in_row(self, row: int) -> tuple[Array, Array]:
+        """Return the choices in a row of the table, and [choice, bucket]: their probabilities."""
+        table = self._policy.policy
+        buckets = self._policy.buckets
+        mixed_strategies = table.entries[row * buckets : (row + 1) * buckets]
+        probabilities = table.probabilities[mixed_strategies]
+        bucket, column = np.nonzero(probabilities)
+        codes = table.moves[mixed_strategies[bucket], column]
+        choices, choice_index = np.unique(codes, return_inverse=True)
+        cells = choice_index * buckets + bucket
+        sums = np.bincount(cells, probabilities[bucket, column], len(choices) * buckets)
+        return choices, sums.reshape(len(choices), buckets)
+
+
+_reader_of = lru_cache(maxsize=2)(_PolicyReader)
 
 
 def _tabulated_choices(
@@ -124,14 +173,10 @@ def _tabulated_choices(
         row = policy.tree.size
         if policy.has_situations:
             row += situation_index(position.hand, position.betting_rules, policy.players)
-    table = policy.policy
-    mixed_strategies = table.entries[row * policy.buckets + policy.bucket[hands]]
-    choices = table.moves[mixed_strategies]
-    probabilities = table.probabilities[mixed_strategies]
-    return {
-        choice: (probabilities * (choices == choice)).sum(axis=1)
-        for choice in np.unique(choices[probabilities > 0]).tolist()
-    }
+    choices, by_bucket = _reader_of(policy).choices_in_row(row)
+    by_hand = by_bucket[:, policy.bucket[hands]]
+    is_played = by_hand.any(axis=1)
+    return dict(zip(choices[is_played].tolist(), by_hand[is_played]))
 
 
 def _asked_choices(policy: CallbackPolicy, position: Position, hands: Array) -> Mapping[int, Array]:

@@ -93,8 +93,8 @@ class _TreeWriter:
 
     def _decision(self, index: int, hand_class: int) -> str:
         node = self._tree.nodes[index]
-        seat = node.state.seat
-        hand = "unseen" if node.state.may_blind else self._class_names[hand_class]
+        seat = self._tree.game.actor[index]
+        hand = "unseen" if self._tree.game.cardless[index] else self._class_names[hand_class]
         name = " ".join([f"{hand}:", *map(str, node.history)])
         numbers = self._information_sets[seat]
         number = numbers.setdefault(name, len(numbers) + 1)

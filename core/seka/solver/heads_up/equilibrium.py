@@ -32,7 +32,7 @@ REVISION = 2  # of the heads-up solver; raise it with any change that alters a s
 def heads_up_solved_tree(tree: GameTree, weights: Array, pot: int = NO_LIMIT) -> SolvedTree:
     """Return the tree with the weights of an `Estimate`. A replay's serves pots up to `pot`."""
     first, end = tree.game.children.T
-    moves = [node.state.steps[-1].as_move.code for node in tree.nodes[1:]]
+    moves = [node.steps[-1].as_move.code for node in tree.nodes[1:]]
     working_tree = WorkingTree(
         first=np.where(end > first, first, 0),
         arity=end - first,

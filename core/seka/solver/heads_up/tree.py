@@ -1,6 +1,7 @@
 """The public tree of one heads-up deal of Seka, as the game that cfr.py solves."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections import deque
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -8,18 +9,20 @@ import numpy as np
 
 from ....engine.arrays import Array
 from ....errors import InputError
+from ...rules.betting import legal_moves, max_amount
 from ...rules.hand import UNLIMITED_CHIPS
 from ...rules.isomorphism import hand_classes
-from ...rules.moves import Move
+from ...rules.moves import RAISE, Move, Step
 from ...rules.position import Position
 from ...rules.scoring import Ranking, ranking_of
+from ...rules.seats import several_bits
 from ...rules.settings import Rules
 from ...strategy.bet_sizes import BetSizes, abstract_moves
 from .cfr import LEAF, HeadsUpGame
 
 MAX_CELLS = 7_500_000  # nodes times hand classes: 52,000 nodes with the default deck
 _MAX_COUNTED = 10**9  # nodes
-_NO_PAYOFFS = [[0.0] * 3] * 2
+_NO_PAYOFFS = 0  # the row of payoffs for a node that is not terminal
 
 ReplayValues = Mapping[int, Sequence[float]]  # by pot, in rising order: each seat's chips from it
 
@@ -29,15 +32,28 @@ class TreeTooLarge(InputError):
 
 
 class Node(NamedTuple):
-    """A position of the tree, and the numbers of the nodes that follow it."""
+    """A position of the tree, and the numbers of the nodes that follow it.
 
-    state: Position
+    Only the steps to the position are kept. Whole positions would take several times the memory,
+    and keep Python's cycle collector busy.
+    """
+
+    root: Position
+    steps: tuple[Step, ...]  # every move of the hand so far
     children: range
 
     @property
     def history(self) -> tuple[Move, ...]:
         """Return the moves that lead to the node."""
-        return tuple(step.as_move for step in self.state.steps)
+        return tuple(step.as_move for step in self.steps)
+
+    @property
+    def state(self) -> Position:
+        """Return the node's position, by making its moves again from the root."""
+        position = self.root
+        for move in self.history[len(self.root.steps) :]:
+            position = position.after(move)
+        return position
 
 
 class GameTree(NamedTuple):
@@ -48,7 +64,7 @@ class GameTree(NamedTuple):
 
     def moves(self, node: Node) -> list[Move]:
         """Return the move that leads to each child of a node."""
-        return [self.nodes[child].state.steps[-1].as_move for child in node.children]
+        return [self.nodes[child].steps[-1].as_move for child in node.children]
 
 
 def heads_up_start(rules: Rules) -> Position:
@@ -98,55 +114,101 @@ def check_tree_size(root: Position, sizes: BetSizes) -> int:
 
 def build_tree(
     root: Position,
-    moves_at: Callable[[Position], list[Move]],
+    moves_at: Callable[[int, Position], list[Move]],
     replays: ReplayValues | None = None,
     max_cells: int = MAX_CELLS,
 ) -> GameTree:
     """Return the tree from `root` to the end of the deal, built breadth first.
 
+    `moves_at` is given each decision's node number and position, in the order of those numbers.
     A tie splits the pot, unless `replays` say what playing for it again is worth.
     """
     root = root._replace(betting_rules=root.betting_rules._replace(replays_ties=bool(replays)))
     limit = _max_nodes(root.rules, max_cells)
-    nodes = [Node(root, range(0))]
-    for index, (position, _) in enumerate(nodes):  # the list grows as it is read
-        moves = [] if position.is_over else moves_at(position)
-        nodes[index] = Node(position, range(len(nodes), len(nodes) + len(moves)))
-        nodes += [Node(position.after(move), range(0)) for move in moves]
-        if len(nodes) > limit:
+    endings = _Endings(replays or {})
+    nodes = []
+    traits = []  # by node: the actor, whether they are yet to look, and the row of the payoffs
+    waiting = deque([root])
+    numbered = 1
+    while waiting:
+        position = waiting.popleft()
+        if position.is_over:
+            nodes.append(Node(root, position.steps, range(numbered, numbered)))
+            traits.append((LEAF, False, endings.row_of(position)))
+            continue
+        moves = moves_at(len(nodes), position)
+        nodes.append(Node(root, position.steps, range(numbered, numbered + len(moves))))
+        traits.append((position.seat, position.may_blind, _NO_PAYOFFS))
+        waiting.extend(map(position.after, moves))
+        numbered += len(moves)
+        if numbered > limit:
             raise TreeTooLarge(
                 f"this game's tree has more than the limit of {limit:,} nodes; "
                 "use fewer --sizes or --rounds"
             )
-    return GameTree(nodes, _game_of(nodes, replays or {}))
+    actor, is_unseen, payoff_row = np.array(traits, np.int64).T.copy()
+    ranking = ranking_of(root.rules)
+    game = HeadsUpGame.of(
+        actor=actor,
+        children=np.array([(node.children.start, node.children.stop) for node in nodes], np.int64),
+        cardless=is_unseen.astype(bool),
+        payoff=np.array(endings.payoffs, float)[payoff_row],
+        ways=deal_counts(ranking),
+        level=ranking.level[hand_classes(ranking).example],
+    )
+    return GameTree(nodes, game)
 
 
 def whole_tree(root: Position, sizes: BetSizes, replays: ReplayValues | None = None) -> GameTree:
     """Return the tree in which both seats have every legal move, at each of the sizes."""
     check_tree_size(root, sizes)
-    return build_tree(root, lambda position: abstract_moves(position, sizes), replays)
+    every_move = move_lister(sizes)
+    return build_tree(root, lambda _, position: every_move(position), replays)
 
 
-def _game_of(nodes: Sequence[Node], replays: ReplayValues) -> HeadsUpGame:
-    positions = [node.state for node in nodes]
-    actors = [LEAF if position.is_over else position.seat for position in positions]
-    children = [(node.children.start, node.children.stop) for node in nodes]
-    payoffs = [_payoffs(position, replays) for position in positions]
-    ranking = ranking_of(positions[0].rules)
-    return HeadsUpGame.of(
-        actor=np.array(actors, np.int64),
-        children=np.array(children, np.int64),
-        cardless=np.array([position.may_blind for position in positions]),
-        payoff=np.array(payoffs, float),
-        ways=deal_counts(ranking),
-        level=ranking.level[hand_classes(ranking).example],
-    )
+def move_lister(sizes: BetSizes) -> Callable[[Position], list[Move]]:
+    """Return `abstract_moves` at some sizes, remembering the few lists that a tree has."""
+    known: dict[Hashable, list[Move]] = {}
+
+    def every_move(position: Position) -> list[Move]:
+        key = legal_moves_key(position)
+        if key not in known:
+            known[key] = abstract_moves(position, sizes)
+        return known[key]
+
+    return every_move
+
+
+def legal_moves_key(position: Position) -> Hashable:
+    """Return what decides the legal moves and their amounts, among the positions of one tree."""
+    hand = position.hand
+    rules = position.betting_rules
+    return legal_moves(hand, rules), hand.bet, max_amount(hand, rules, RAISE)
+
+
+class _Endings:
+    """The payoffs of a tree. Many lines of betting end with the same chips in, and share a row."""
+
+    def __init__(self, replays: ReplayValues) -> None:
+        self._replays = replays
+        self._rows: dict[Hashable, int] = {}
+        self.payoffs = [[[0.0] * 3] * 2]  # [row, seat, 3], starting with _NO_PAYOFFS
+
+    def row_of(self, position: Position) -> int:
+        hand = position.hand
+        is_raked = position.betting_rules.rake.numerator > 0
+        unraked = (hand.last_payer, hand.last_payment) if is_raked else None
+        ending = (hand.live, hand.funded, *hand.wagered, unraked)
+        if ending not in self._rows:
+            self._rows[ending] = len(self.payoffs)
+            self.payoffs.append(_payoffs(position, self._replays))
+        return self._rows[ending]
 
 
 def _payoffs(position: Position, replays: ReplayValues) -> list[list[float]]:
     """Return each seat's net chips with the worse hand, an equal one, and the better."""
-    if not position.is_over:
-        return _NO_PAYOFFS
+    if not several_bits(position.hand.live):  # after a fold, the cards play no part
+        return [[net] * 3 for net in position.settled([0, 0]).net]
     second_wins, tie, first_wins = (position.settled([strength, 1]) for strength in range(3))
     tie_nets: list[float] = list(tie.net)
     if replayed_pot := tie.hand.pot:
