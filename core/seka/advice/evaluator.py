@@ -1,8 +1,9 @@
-"""Setting up the search for a position and some deals, and answering its questions to live strategies."""
+"""The Python side of search.py: it prepares a search, and asks callback policies on its behalf."""
 
 import ctypes
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from ...engine.arrays import Array
 from ...game.callbacks import CallbackPolicy
 from ..rules.history import start_replay_if_due
+from ..rules.isomorphism import hand_classes
 from ..rules.moves import RIVAL_OUT, SHOW, Move, amount_of, is_sized, move_code, move_of
 from ..rules.phases import max_turns
 from ..rules.position import Position
@@ -21,145 +23,185 @@ from ..strategy.position_records import position_record
 from ..strategy.probabilities import move_probabilities
 from ..strategy.tabular import AnyPolicy
 from ..strategy.tree import BettingTree
-from .deals import WeightedDeals
+from .deals import NO_KIND, WeightedDeals
 from .search import BRANCH, GIVEN_UP, MixedStrategies, Search, search
+from .unseen import RESULTS, OwnClasses, search_unseen
 
-_ASK = ctypes.CFUNCTYPE(None, ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
-_QUESTION = 20_000  # the work of asking a live strategy, towards the limit of an exact search
-_MAX_ANSWERS = 2**20
-_WIDEST_MIX, _SPARE_BRANCHES = 64, 2**22  # in an exact search, a mix makes several branches of one
+_C_CALLBACK = ctypes.CFUNCTYPE(None, ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
+_QUESTION_WORK = 20_000  # what asking a callback policy counts towards an exact search's limit
+_MAX_ANSWERS = 2**20  # pairs of a kind of hand and a move, in a callback policy's answer
+
+# In an exact search a mixed strategy splits a branch, so the stack needs spare room.
+_SPARE_PER_BRANCH = 64
+_MAX_SPARE_BRANCHES = 2**22
 
 
 def max_depth(position: Position) -> int:
+    """Return how many position records a search from here may need."""
     return max_turns(position.hand.players, position.betting_rules.rounds) + 2
 
 
 class MoveOutcome(NamedTuple):
-    """What a move came to. The counts are weighted, as in `search.BRANCH`."""
+    """The result of searching one move. All but `work` are multiplied by the deals' weights."""
 
-    values: Array  # [deal]: its chips times its weight
-    work: int
-    turns: float
-    fallback_turns: float
+    values: Array  # [deal] or, from unseen.py, [class]: the player's net chips from here on
+    work: int  # in the units of search.py
+    turns: float  # the opponents' later decisions, summed over the deals
+    fallback_turns: float  # those that a solved strategy leaves to its fallback policy
 
 
 @dataclass(frozen=True)
 class MoveEvaluator:
-    """`plays` are by seat. That of the seat to move is what it plays where a sample is too thin to choose by."""
+    """Values the moves of one position, over some deals.
+
+    `policies` are by seat. That of the seat to move is its default strategy, which it follows
+    where a sample is too small to choose a move by. The last three fields are as in `Search`.
+    """
 
     position: Position
     policies: tuple[AnyPolicy, ...]
     sizes: BetSizes
     deals: WeightedDeals
-    most_work: int = GIVEN_UP - 1  # for each move
-    foresight: int = 0  # with a sample: how many of its later moves the seat chooses
-    is_cautious: bool = False  # these are as in `Search`
-    fewest_deals: int = 1
-    solved: int = 0
+    max_work: int = GIVEN_UP - 1  # for each move
+    foresight: int = 0  # how many of their later moves the player chooses, in a sample
+    is_cautious: bool = False
+    min_deals: int = 1
+    solved_seats: int = 0
 
     def value(self, move: Move) -> MoveOutcome | None:
-        """None if it has to give up."""
-        walk, errors, deals = self._new_walk(), list[BaseException](), len(self.deals.weight)
-        walks = [
-            walk
-        ]  # emptied below, as only the cycle collector frees a callback and what it holds
+        """Return the outcome of a move, or None if the search had to give up."""
+        state = self._new_search()
+        state.options[0, 0] = move.code
+        count = len(self.deals.weight)
+        roots = state.stack[:count]
+        roots["deal"] = np.arange(count)
+        roots["weight"] = self.deals.weight
+        if self.deals.own_classes is None:
+            self._run(partial(search, state), state)
+            results = [roots["value"], roots["turns"], roots["fallback_turns"]]
+        else:
+            own = self._own_classes(self.deals.own_classes)
+            self._run(partial(search_unseen, state, own), state)
+            results = list(own.results[0])
+        work = int(state.work[0])
+        if work > self.max_work:
+            return None
+        values, turns, fallback_turns = results
+        # The values are copied, because a view would keep the search's memory alive.
+        return MoveOutcome(values.copy(), work, turns.sum(), fallback_turns.sum())
+
+    def _own_classes(self, probability: Array) -> OwnClasses:
+        ranking = ranking_of(self.position.rules)
+        level = ranking.level[hand_classes(ranking).example]
+        results = np.zeros((max_depth(self.position), len(RESULTS), len(level)))
+        return OwnClasses(probability, level, results)
+
+    def _run(self, kernel: Callable[..., None], state: Search) -> None:
+        """Run a search from the root, and raise any error of a callback policy."""
+        errors: list[BaseException] = []
+        # Only the cycle collector frees a C callback, so it must not keep hold of the stack.
+        in_progress = [state]
 
         def ask(depth: int, start: int, end: int) -> None:
-            [walk] = walks
             try:
-                walk.work[0] += (
-                    _QUESTION * self.deals.is_exact
-                    if self._answer(walk, depth, start, end)
-                    else GIVEN_UP
-                )
+                self._ask_callback(in_progress[0], depth, start, end)
             except BaseException as error:  # it cannot pass through the kernel
                 errors.append(error)
-                walk.work[0] = GIVEN_UP
+                in_progress[0].work[0] = GIVEN_UP
 
-        walk.options[0, 0] = move.code
-        walk.stack["deal"][:deals], walk.stack["weight"][:deals] = (
-            np.arange(deals),
-            self.deals.weight,
-        )
-        search(walk, _ASK(ask), 0, 0, deals, deals)
-        walks.clear()
+        count = len(self.deals.weight)
+        kernel(_C_CALLBACK(ask), 0, 0, count, count)
+        in_progress.clear()
         if errors:
             raise errors[0]
-        roots, work = walk.stack[:deals], int(walk.work[0])
-        if work > self.most_work:
-            return None
-        return MoveOutcome(roots["value"].copy(), work, roots["turns"].sum(), roots["ruled"].sum())
 
     @cached_property
-    def _lineup(self) -> tuple[Lineup, BettingTree]:
-        return Lineup.of(self.policies, ranking_of(self.position.rules)), joined_trees(
-            self.policies
-        )
+    def _lineup(self) -> Lineup:
+        return Lineup.of(self.policies, ranking_of(self.position.rules))
 
-    def _new_walk(self) -> Search:
-        (lineup, tree), deals, depths = self._lineup, self.deals, max_depth(self.position)
+    @cached_property
+    def _tree(self) -> BettingTree:
+        return joined_trees(self.policies)
+
+    def _new_search(self) -> Search:
+        """Return a search with memory of its own, so that moves can be valued in parallel."""
+        deals = self.deals
+        depths = max_depth(self.position)
         sizes = np.array(sizes_as_amounts(self.sizes))
-        sights, branches = int(deals.sight.max()) // 2 * 2 + 2, len(deals.weight) * depths
-        answers = (
-            _MAX_ANSWERS if any(isinstance(play, CallbackPolicy) for play in self.policies) else 2
-        )
-        spare = min(_WIDEST_MIX * branches, _SPARE_BRANCHES) * deals.is_exact
+        max_options = 2 * len(sizes) + 3  # a raise and an open at each size, and the other moves
+        sights = (int(deals.sight.max()) | 1) + 1  # with both halves of the last
+        branches = len(deals.weight) * depths
+        if deals.is_exact:
+            branches += min(_SPARE_PER_BRANCH * branches, _MAX_SPARE_BRANCHES)
+        root = position_record(self.position, self.policies, self._lineup)
         return Search(
             seat=self.position.seat,
             betting_rules=self.position.betting_rules._replace(replays_ties=False),
-            lineup=lineup,
-            tree=tree,
+            lineup=self._lineup,
+            tree=self._tree,
+            solved_seats=self.solved_seats,
             ties=tie_values_at(self.position, self.policies),
             sizes=sizes,
             is_exact=deals.is_exact,
             is_cautious=self.is_cautious,
-            fewest_deals=self.fewest_deals,
-            solved=self.solved,
+            min_deals=self.min_deals,
             seed=np.uint64(deals.seed),
-            most_work=self.most_work,
+            max_work=self.max_work,
             kinds=deals.kinds,
             sight=deals.sight if self.is_cautious else deals.sight & ~1,
             level=ranking_of(self.position.rules).level[deals.example],
-            bucket=np.ascontiguousarray(lineup.seen[:, deals.example] >> BUCKET_SHIFT),
-            line=np.repeat(position_record(self.position, self.policies, lineup), depths),
+            bucket=np.ascontiguousarray(self._lineup.seen[:, deals.example] >> BUCKET_SHIFT),
+            line=np.repeat(root, depths),
             foresight=np.full(depths, self.foresight),
-            stack=np.empty(branches + spare, BRANCH),
-            options=np.zeros((depths, 2 * len(sizes) + 3), np.int64),
-            best=np.zeros((depths, sights)),
-            gains=np.zeros((2, sights)),
-            meant=np.zeros(len(sizes), np.int64),
-            asked=MixedStrategies(
-                np.zeros(len(deals.example) + 1, np.int64),
-                np.empty(answers, np.int32),
-                np.empty(answers),
-            ),
+            stack=np.empty(branches, BRANCH),
+            options=np.zeros((depths, max_options), np.int64),
+            best_gain=np.zeros((depths, sights)),
+            gain=np.zeros(sights),
+            gain_squares=np.zeros(sights),
+            choice_moves=np.zeros(len(sizes), np.int64),
+            answers=self._room_for_answers(),
             work=np.zeros(1, np.int64),
         )
 
-    def _answer(self, walk: Search, depth: int, start: int, end: int) -> bool:
-        """False if the strategy tells hands of one kind apart."""
-        position, deals = self.position, self.deals
-        for made in walk.line["move"][1 : depth + 1].tolist():
-            ways = position.successors(
-                Move(move_of(made), amount_of(made) * is_sized(move_of(made)))
-            )
-            position = start_replay_if_due(ways[made == move_code(SHOW, RIVAL_OUT)])
-        is_here = np.zeros(len(deals.example), bool)
-        is_here[deals.kinds[walk.stack["deal"][start:end], position.seat]] = True
-        hands = np.flatnonzero(is_here[deals.kind_of] & (deals.kind_of >= 0))
-        odds = move_probabilities(
-            self.policies[position.seat],
-            position,
-            hands,
-            lambda *span: legal_amounts(self.sizes, *span),
-        )
-        by_hand, by_kind = np.transpose(list(odds.values())), np.zeros((len(is_here), len(odds)))
+    def _room_for_answers(self) -> MixedStrategies:
+        has_callback = any(isinstance(policy, CallbackPolicy) for policy in self.policies)
+        size = _MAX_ANSWERS if has_callback else 2  # a blind or a join has two moves
+        first = np.zeros(len(self.deals.example) + 1, np.int64)
+        return MixedStrategies(first, np.empty(size, np.int32), np.empty(size))
+
+    def _ask_callback(self, state: Search, depth: int, start: int, end: int) -> None:
+        """Write the mover's mixed strategy for each kind of hand that some branches give it.
+
+        The search is stopped if the policy turns out to play hands of one kind differently.
+        """
+        deals = self.deals
+        position = self._position_after(state.line["move"][1 : depth + 1].tolist())
+        is_held = np.zeros(len(deals.example), bool)
+        is_held[deals.kinds[state.stack["deal"][start:end], position.seat]] = True
+        hands = np.flatnonzero(is_held[deals.kind_of] & (deals.kind_of != NO_KIND))
+        amounts = partial(legal_amounts, self.sizes)
+        by_move = move_probabilities(self.policies[position.seat], position, hands, amounts)
+        by_hand = np.transpose(list(by_move.values()))
+        by_kind = np.zeros((len(is_held), len(by_move)))
         by_kind[deals.kind_of[hands]] = by_hand
+
         kinds, columns = np.nonzero(by_kind)
-        choices = np.array([move.code for move in odds])
-        walk.asked.first[:] = np.searchsorted(kinds, np.arange(len(is_here) + 1))
-        walk.asked.choices[: len(kinds)], walk.asked.probabilities[: len(kinds)] = (
-            choices[columns],
-            by_kind[kinds, columns],
-        )
-        return np.array_equal(by_kind[deals.kind_of[hands]], by_hand)
+        codes = np.array([move.code for move in by_move])
+        state.answers.first[:] = np.searchsorted(kinds, np.arange(len(is_held) + 1))
+        state.answers.choices[: len(kinds)] = codes[columns]
+        state.answers.probabilities[: len(kinds)] = by_kind[kinds, columns]
+        if not np.array_equal(by_kind[deals.kind_of[hands]], by_hand):
+            state.work[0] = GIVEN_UP
+        elif deals.is_exact:
+            state.work[0] += _QUESTION_WORK
+
+    def _position_after(self, codes: list[int]) -> Position:
+        """Return the position that some move codes lead to from the root."""
+        position = self.position
+        for code in codes:
+            move = move_of(code)
+            amount = amount_of(code) if is_sized(move) else 0
+            successors = position.successors(Move(move, amount))
+            is_rival_out = code == move_code(SHOW, RIVAL_OUT)
+            position = start_replay_if_due(successors[1 if is_rival_out else 0])
+        return position

@@ -87,7 +87,7 @@ class Grader:
         return self.grade(history, None if is_undecided(last) else last.result[own], run)
 
     def grade(self, history: SeatHistory, net: int | None, run: Run) -> GradedHand:
-        """Grade each turn at which the seat had a choice, and measure the luck of its first cards."""
+        """Grade each turn at which the seat had a choice, and measure its first cards' luck."""
         turns = [
             index
             for index, position in enumerate(history.line[:-1])

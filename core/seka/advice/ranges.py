@@ -1,6 +1,13 @@
-"""What the moves of a deal tell of each player's cards. A `line` is every position so far."""
+"""What the moves of a deal reveal about each player's cards.
+
+A range is found by Bayes' rule: each hand is weighted by the probability that the player would have
+made their moves with it. A *strict* range takes the player's strategy at its word. A *loose* one
+also allows for other amounts and for slips, so it fits any history. A `line` is every position of
+the hand so far.
+"""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import pairwise
 from math import log
 from typing import NamedTuple
@@ -10,7 +17,7 @@ import numpy as np
 from ...engine.arrays import Array
 from ..rules import betting
 from ..rules.hand import NOBODY
-from ..rules.moves import BET, FOLD, LOOK, MOVE_NAMES, RAISE, SIZED_MOVES, Move, Step
+from ..rules.moves import BET, FOLD, LOOK, RAISE, SIZED_MOVES, Move, Step
 from ..rules.position import Position
 from ..rules.scoring import ranking_of
 from ..rules.seats import bit_count
@@ -19,127 +26,154 @@ from ..strategy.bet_sizes import BetSizes, legal_amounts
 from ..strategy.probabilities import move_probabilities
 from ..strategy.tabular import AnyPolicy
 
-_SLIP = 0.003  # how often a player is taken to make a move that their strategy does not
-_USED = 0.01  # a size that is played less often says little of who plays it
-_NEAR = 1.5  # an amount within this ratio of a size that is used is read as that
-_VISITS, _MAX_SOLVES = 70_000, 4
-_MAX_SOLVED = 6  # players still in
+_SLIP = 0.003  # how often a player is assumed to make a move that their strategy does not
+_SLIP_FLOOR = 0.05  # the weight of a slip with the least likely hand; the likeliest adds 1
+_MIN_USE = 0.01  # a size that is played less often says little about who plays it
+_NEAR_RATIO = 1.5  # an amount this close to a size that is used is read as that size
+
+_RESOLVE_VISITS = 70_000
+_MAX_RESOLVES = 4  # for one history
+_MAX_RESOLVED_PLAYERS = 6  # still in the hand
 
 
 class RangeEstimate(NamedTuple):
-    reach: Array  # [hand]: the chance that the seat's strategy would have played its part
-    surprise: str | None  # the first move that it would not make with any hand that it could hold
+    """One seat's strict range."""
+
+    reach: Array  # [hand]: the probability that the seat's strategy would have made its moves
+    surprise: str | None  # describes the first move that it would make with no possible hand
 
 
 def is_solvable(position: Position) -> bool:
-    return not position.hand.invited and bit_count(position.hand.live) <= _MAX_SOLVED
+    """Return whether the subgame that starts at a position can be re-solved."""
+    return not position.hand.invited and bit_count(position.hand.live) <= _MAX_RESOLVED_PLAYERS
 
 
 def moves_of(line: Sequence[Position]) -> Iterator[tuple[Position, Step]]:
-    """Those of the last deal's betting."""
+    """Yield each move of the last deal's betting, with the position in which it was made."""
     for before, after in pairwise(line):
         if before.hand.replay == line[-1].hand.replay and not before.hand.invited:
             yield before, after.steps[-1]
 
 
-def _odds(
-    play: AnyPolicy, before: Position, played: Move, sizes: BetSizes, hands: Array
+def _probabilities(
+    policy: AnyPolicy, before: Position, played: Move, sizes: BetSizes, hands: Array
 ) -> dict[Move, Array]:
-    """Any amount stands for the sizes and the amount that was played."""
-    return move_probabilities(
-        play, before, hands, lambda *span: legal_amounts((*sizes, str(played.amount)), *span)
-    )
+    """Return each move's probability by hand.
+
+    A policy that bets any amount chooses among the sizes and the amount that was played.
+    """
+    amounts = partial(legal_amounts, (*sizes, str(played.amount)))
+    return move_probabilities(policy, before, hands, amounts)
 
 
-def read_strictly(
-    line: Sequence[Position], seat: int, play: AnyPolicy, sizes: BetSizes, possible: Array
+def strict_range(
+    line: Sequence[Position], seat: int, policy: AnyPolicy, sizes: BetSizes, possible: Array
 ) -> RangeEstimate:
+    """Return a seat's range if it follows a policy. `possible[hand]` is whether it can hold it."""
     dealt = ranking_of(line[0].rules).deck.dealt
-    hands, reach, surprise = np.flatnonzero(dealt), dealt.astype(float), None
+    hands = np.flatnonzero(dealt)
+    reach = dealt.astype(float)
     for before, step in moves_of(line):
-        if step.seat == seat and not surprise:
-            odds = _odds(play, before, step.as_move, sizes, hands)
-            made = [
-                move for move, chance in odds.items() if (chance * (reach * possible)[hands]).any()
-            ]
-            surprise = None if step.as_move in made else _surprise(before, step.as_move, made)
-            reach[hands] *= odds.get(step.as_move, 0)
-    return RangeEstimate(reach, surprise)
+        if step.seat != seat:
+            continue
+        played = step.as_move
+        by_move = _probabilities(policy, before, played, sizes, hands)
+        held = (reach * possible)[hands]
+        expected = [move for move, probability in by_move.items() if (probability * held).any()]
+        reach[hands] *= by_move.get(played, 0)
+        if played not in expected:
+            return RangeEstimate(reach, _surprise_in_words(before, played, expected))
+    return RangeEstimate(reach, None)
 
 
-def _surprise(before: Position, played: Move, made: list[Move]) -> str:
+def _surprise_in_words(before: Position, played: Move, expected: list[Move]) -> str:
     where = f"after '{before.history_text}'" if before.history_text else "at the start"
-    names = list(map(str, made))
-    instead = "looks at its cards" if names == [MOVE_NAMES[LOOK]] else f"plays {', '.join(names)}"
-    return f"would never play {played} {where}; there it {instead}"
+    if expected == [Move(LOOK)]:
+        return f"would never play {played} {where}; there it looks at its cards"
+    return f"would never play {played} {where}; there it plays {', '.join(map(str, expected))}"
 
 
-def read_loosely(
+def loose_ranges(
     line: Sequence[Position],
-    plays: Mapping[int, AnyPolicy],
+    policies: Mapping[int, AnyPolicy],
     adapting: Collection[int],
     sizes: BetSizes,
 ) -> Array:
-    """[seat, hand]: like a `reach`, but never 0, as it allows for other amounts and for slips.
+    """Return [seat, hand]: each seat's range, in which no hand that can be dealt has weight 0.
 
-    Where an `adapting` seat bets far from its sizes, the game is solved from there with that amount as its only
-    one, to learn which hands a good player would bet it with.
+    Where an `adapting` seat bets far from its own sizes, the subgame is re-solved with that amount
+    as its only size, to learn which hands a good player would bet it with. That needs every seat's
+    range at that point, so all are found together.
     """
-    ranking, plays, solves = ranking_of(line[0].rules), dict(plays), 0
-    hands, reach = (
-        np.flatnonzero(ranking.deck.dealt),
-        np.ones((line[0].hand.players, 1)) * ranking.deck.dealt,
-    )
-    beats = np.array([each.beats for each in ranking.holdings])[ranking.holding[hands]]
+    ranking = ranking_of(line[0].rules)
+    hands = np.flatnonzero(ranking.deck.dealt)
+    beats = np.array([holding.beats for holding in ranking.holdings])[ranking.holding[hands]]
+    reach = np.ones((line[0].hand.players, 1)) * ranking.deck.dealt
+    policies = dict(policies)
+    resolves = 0
     for before, step in moves_of(line):
-        if before.may_blind:
+        if before.may_blind:  # a move made without looking reveals nothing
             continue
-        played, held = step.as_move, reach[step.seat, hands]
-        odds = _odds(plays[step.seat], before, played, sizes, hands)
-        used = [
-            move for move, chance in odds.items() if (chance * held).sum() >= _USED * held.sum()
-        ]
-        near = [
-            size
-            for move, size in used
-            if move == played.move and size / _NEAR <= played.amount <= size * _NEAR
-        ]
-        if (
-            played.move in SIZED_MOVES
-            and not near
-            and step.seat in adapting
-            and solves < _MAX_SOLVES
-            and is_solvable(before)
-        ):
-            plays |= dict.fromkeys(
-                adapting, resolve_subgame(before, reach, (str(played.amount),), _VISITS)
-            )
-            odds, solves = _odds(plays[step.seat], before, played, sizes, hands), solves + 1
-        slip = _slip(before, played, beats)
-        held *= _nearest_odds(odds, played) + _SLIP * slip / slip.mean()
+        played = step.as_move
+        held = reach[step.seat, hands]
+        by_move = _probabilities(policies[step.seat], before, played, sizes, hands)
+        may_resolve = step.seat in adapting and resolves < _MAX_RESOLVES and is_solvable(before)
+        if may_resolve and _is_unfamiliar_amount(played, by_move, held):
+            resolved = resolve_subgame(before, reach, (str(played.amount),), _RESOLVE_VISITS)
+            resolves += 1
+            policies |= dict.fromkeys(adapting, resolved)
+            by_move = _probabilities(resolved, before, played, sizes, hands)
+        slip = _slip_weights(before, played, beats)
+        held *= _translated_probability(by_move, played) + _SLIP * slip / slip.mean()
         reach[step.seat, hands] = held / held.max()
     return reach
 
 
-def _nearest_odds(odds: dict[Move, Array], played: Move) -> Array | float:
-    """An amount between two of the strategy's is read as partly each, by its ratio to them."""
-    sizes = [amount for move, amount in odds if move == played.move]
-    if played in odds or not sizes:
-        return odds.get(played, 0.0)
+def _is_unfamiliar_amount(played: Move, by_move: dict[Move, Array], held: Array) -> bool:
+    """Return whether a move's amount is far from all that the policy uses with the range `held`."""
+    if played.move not in SIZED_MOVES:
+        return False
+    for (move, size), probability in by_move.items():
+        is_used = (probability * held).sum() >= _MIN_USE * held.sum()
+        is_near = size / _NEAR_RATIO <= played.amount <= size * _NEAR_RATIO
+        if move == played.move and is_used and is_near:
+            return False
+    return True
+
+
+def _translated_probability(by_move: dict[Move, Array], played: Move) -> Array | float:
+    """Return a move's probability by hand, after action translation.
+
+    An amount between two of the policy's sizes is read as partly each, by its ratios to them.
+    """
+    sizes = [amount for move, amount in by_move if move == played.move]
+    if played in by_move or not sizes:
+        return by_move.get(played, 0.0)
     lower = max((size for size in sizes if size < played.amount), default=min(sizes))
     upper = min((size for size in sizes if size > played.amount), default=max(sizes))
-    part = log(played.amount / lower) / log(upper / lower) if upper > lower else 0.0
-    return (1 - part) * odds[Move(played.move, lower)] + part * odds[Move(played.move, upper)]
+    upper_share = log(played.amount / lower) / log(upper / lower) if upper > lower else 0.0
+    as_lower = by_move[Move(played.move, lower)]
+    as_upper = by_move[Move(played.move, upper)]
+    return (1 - upper_share) * as_lower + upper_share * as_upper
 
 
-def _slip(before: Position, played: Move, beats: Array) -> Array:
-    """Who makes a move that no strategy explains: mostly a weak hand if it folds, and a strong one if it raises."""
+def _slip_weights(before: Position, played: Move, beats: Array) -> Array:
+    """Return [hand]: how likely it is, against others, to make a move that no strategy explains.
+
+    `beats[hand]` is the share of hands that it beats. A slip that folds is mostly a weak hand's,
+    one that stays in is a strong hand's, and one that raises is a still stronger one's.
+    """
+    if played.move == FOLD:
+        return np.asarray(_SLIP_FLOOR + (1 - beats))
     raises = played.move in (BET, RAISE) or played.amount > before.hand.bet
-    return np.asarray(0.05 + (1 - beats if played.move == FOLD else beats ** (4 if raises else 2)))
+    return np.asarray(_SLIP_FLOOR + beats ** (4 if raises else 2))
 
 
 def shows_in(line: Sequence[Position]) -> Array:
-    """As in `deals.Known`. Between equal hands, the seat that asked goes out."""
+    """Return [show, 3]: each private show's winner, its loser, and the winner's least lead.
+
+    The lead is in levels. Of equal hands the asker's is out, so only an asker must lead to win.
+    """
     shows = []
     for before, step in moves_of(line):
         if step.loser != NOBODY:

@@ -1,4 +1,4 @@
-"""The position of a player who is asked to join a replay, from the few facts that they would give."""
+"""The position of a player who is invited to join a replay, from the few facts that they give."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ from ..rules.position import Position
 from ..rules.settings import MAX_REPLAYED_POT, Rules
 from ..solver.replays import after_tie
 
-OptionalNumber = int | str | None
+OptionalNumber = int | str | None  # as the user gave it
 
 
 def invitation_position(
@@ -23,9 +23,10 @@ def invitation_position(
     joined: OptionalNumber,
     seat: OptionalNumber,
 ) -> Position:
-    """The rules must replay ties. The first seats are those that have joined, and the tied players come next.
+    """Return the position in which `seat` must answer, under rules that replay ties.
 
-    Any others before `seat` have declined, and those after it have still to answer.
+    The `joined` players take the first seats, and the `tied` players the next. Any others before
+    `seat` have declined, and those after it have still to answer.
     """
     if pot is None:
         raise InputError("--replay needs the --pot that was tied")
@@ -33,23 +34,21 @@ def invitation_position(
         raise InputError(
             "with two players both are in a replay, so nobody is asked to join; give --players"
         )
-    ties = integer_between(2, players - 1).read("tied", 2 if tied is None else tied)
-    joins = integer_between(0, players - ties - 1).read("joined", joined or 0)
-    own = (
-        integer_between(joins + 1, players).read("seat", ties + joins + 1 if seat is None else seat)
-        - 1
-    )
-    are_tied = sum([1 << each for each in range(joins, players) if each != own][:ties])
-    position = after_tie(
-        rules,
-        stacks or [UNLIMITED_CHIPS] * players,
-        are_tied,
-        integer_between(1, MAX_REPLAYED_POT).read("pot", pot),
-    )
+    tied_count = integer_between(2, players - 1).read("tied", 2 if tied is None else tied)
+    joined_count = integer_between(0, players - tied_count - 1).read("joined", joined or 0)
+    if seat is None:
+        seat = tied_count + joined_count + 1
+    own = integer_between(joined_count + 1, players).read("seat", seat) - 1
+    chips_in_pot = integer_between(1, MAX_REPLAYED_POT).read("pot", pot)
+
+    other_seats = [other for other in range(joined_count, players) if other != own]
+    tied_mask = sum(1 << other for other in other_seats[:tied_count])
+    position = after_tie(rules, stacks or [UNLIMITED_CHIPS] * players, tied_mask, chips_in_pot)
     while position.seat != own:
-        if (move := JOIN if position.seat < joins else DECLINE) not in position.legal:
+        answer = JOIN if position.seat < joined_count else DECLINE
+        if answer not in position.legal:
             raise InputError(
                 f"seat {position.seat + 1} has joined, and its stack is less than the buy-in"
             )
-        position = position.after(Move(move))
-    return position._replace(steps=())
+        position = position.after(Move(answer))
+    return position._replace(steps=())  # the user's history starts with their own answer

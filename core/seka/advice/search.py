@@ -1,11 +1,31 @@
-"""What a move is worth to one seat, over many deals at once, if that seat's later moves are its best.
+"""The compiled search that values a move for one seat, the *player*, over many deals at once.
 
-The deals go down the betting together, and part where the others play them differently. At the seat's own turns
-all of them try every move. If the deals are all that there are, with their chances, the result is exact.
+It is a best response to fixed opponents: an expectimax search of the public betting tree, in which
+the player's choices are made for whole information sets. It differs from the usual form, which
+passes one range per opponent down the tree, by passing a list of weighted deals. That keeps card
+removal exact at any table size, and lets the same code search every deal or only a sample.
 
-If they are a sample, the move that did best on them looks better than it is, so that such a walk errs high. A
-cautious walk errs low: each half of the sample plays the move that the other half found, and only if it clearly beat
-the seat's usual strategy there. The value lies between the two.
+The search is depth first, and each call of `search` handles one position:
+
+1. At the end of the deal, or once the player is out, each deal is paid its result.
+2. At an opponent's turn, each deal makes the move that the opponent's strategy plays with those
+   cards. The deals are grouped by move, and each group is searched one level deeper.
+3. At the player's turn, all the deals try every move in turn. Deals that the player cannot tell
+   apart share a *sight*, and keep the values of the move that did best for them together.
+
+A deal on its way down is a *branch*. Kernels cannot allocate, so all branches are in one array,
+which is used as a stack. A position owns a run of it. Its children are pushed on the top, each
+with the index of its parent, and are dropped once their values have been passed back:
+
+    | the deals | their children, by move | the children of one of those groups | free ...
+
+If the deals are all the possible ones, with their probabilities, the result is exact. A mixed
+strategy then splits a branch into one child for each move. In a sample, a branch draws one move.
+
+The move that did best on a sample looks better than it is, so a plain search of a sample errs
+high. A *cautious* search errs low. It is a cross-validation: each half of the sample plays the move
+that the other half found, and only if that move clearly beat the player's default strategy there.
+The true value lies between the two.
 """
 
 import math
@@ -16,304 +36,403 @@ import numpy as np
 
 from ...engine.arrays import Array
 from ...engine.dealing import draw_address, hand_key, random_bits
-from ...engine.numba_ext.jit import i64, kernel_helper, scalar_kernel, u64
+from ...engine.numba_ext.jit import i64, kernel_helper, scalar_kernel
 from ..rules import betting, pots
 from ..rules.hand import NOBODY, BettingRules
 from ..rules.moves import ASKER_OUT, BLIND, DECLINE, JOIN, LOOK, RIVAL_OUT, SHOW, move_code
 from ..rules.seats import bit_count, has_bit, lowest_bit
 from ..rules.settings import MAX_PLAYERS
 from ..simulator.buffers import BLIND_PURPOSE, CHOICE_PURPOSE, JOIN_PURPOSE
+from ..solver.multiway.beliefs import uniform
 from ..solver.replays import TieValues, tie_factor
 from ..strategy.choices import list_choice, list_moves
 from ..strategy.lineup import Lineup, blind_or_join_probability, mixed_strategy_of, policy_row
 from ..strategy.position_records import advance
 from ..strategy.tree import OFF_TREE, BettingTree
 
-GIVEN_UP = 2**62  # as the work done
+GIVEN_UP = 2**62  # the work is set to this, which is over any limit, to stop a search
 
-# A deal on its way down. Its `value` is the seat's net chips times its `weight`. Likewise `turns` counts the
-# others' decisions from here on, and `ruled` those of them that a solved strategy leaves to its rule.
+# The last four fields are results. Each is multiplied by `weight`, so that they can be summed.
 BRANCH = np.dtype(
     [
-        *((name, np.int32) for name in ("deal", "parent", "move")),
-        *((name, np.float64) for name in ("weight", "value", "first_value", "turns", "ruled")),
+        ("deal", np.int32),  # its row in `Search.kinds`
+        ("parent", np.int32),  # the index in the stack of the branch that it came from
+        ("move", np.int32),  # the code of the move that led from that branch
+        ("weight", np.float64),  # of the deal, times the probability of the moves so far
+        ("value", np.float64),  # the player's net chips since the root
+        ("baseline", np.float64),  # the value of the first option, which the others must beat
+        ("turns", np.float64),  # the opponents' decisions from here on
+        ("fallback_turns", np.float64),  # those that a solved strategy leaves to its fallback
     ],
     align=True,
 )
 
-_CLEARLY = 1.25  # standard errors
-_VISIT = 20  # the work of a position, where that of a deal in it is 1
+FOLLOW_STRATEGY = -1  # an option: the seat to move plays by its strategy
+POSITION_WORK = 20  # the work of visiting a position, where each branch in it counts 1
 
-Ask = Callable[
-    [int, int, int], None
-]  # fills in `asked` for a live strategy, given a depth and a run of branches
+_CLEAR_GAIN = 1.25  # the standard errors by which a move must win, in a cautious search
+
+# Fills in `Search.answers` for a callback policy. It takes a depth, and the start and end of the
+# branches there.
+AskCallback = Callable[[int, int, int], None]
 
 
 class MixedStrategies(NamedTuple):
-    """Mix `m` is the choices, and their odds, from `first[m]` up to `first[m + 1]`."""
+    """Mixed strategies end to end. Number `n` runs from `first[n]` up to `first[n + 1]`."""
 
     first: Array
-    choices: Array
+    choices: Array  # move codes
     probabilities: Array
 
 
 class Search(NamedTuple):
-    """Hands that nobody tells apart are of one kind. `line`, `foresight`, `options` and `best` are by depth."""
+    """The question that a search answers, and its working memory."""
 
-    seat: int
+    # The game.
+    seat: int  # the player's
     betting_rules: BettingRules
-    lineup: Lineup
-    tree: BettingTree
-    ties: TieValues
-    sizes: Array  # rising, with LEAST and MOST
+    lineup: Lineup  # each seat's strategy; the player's own is their default strategy
+    tree: BettingTree  # the trees of those strategies
+    solved_seats: int  # a mask of the opponents that have a fallback policy for leaving their trees
+    ties: TieValues  # what a tie that would be replayed is worth
+    sizes: Array  # the amounts to try, rising, with MIN_AMOUNT and MAX_AMOUNT for min and max
+
+    # The method.
     is_exact: bool
     is_cautious: bool
-    fewest_deals: int  # of a sample, to choose a move on
-    solved: int  # the seats whose strategies fall back on a rule
-    seed: Any  # a uint64
-    most_work: int
+    min_deals: int  # with fewer sampled deals than this, the player follows their default strategy
+    seed: Any  # a uint64, for the moves that sampled deals draw
+    max_work: int
+
+    # The deals. Hands that neither the rules nor any strategy tell apart are of one *kind*.
     kinds: Array  # [deal, seat]
-    sight: Array  # [deal]: twice what the seat can tell it by, plus its half of a cautious walk's sample
-    level: Array  # [kind]
-    bucket: Array  # [seat, kind]
-    line: Array  # of places
-    foresight: Array  # how many more of its own moves the seat may choose
-    stack: Array  # of branches
-    options: Array
-    best: Array  # [sight]: how much better than the first move the best so far has done
-    gains: Array  # [2, sight]: a sum, and a sum of squares
-    meant: Array  # the moves that a choice stands for
-    asked: MixedStrategies  # by kind
-    work: Array
+    sight: Array  # [deal]: twice the player's information set, plus its half if `is_cautious`
+    level: Array  # [kind]: its strength at a showdown
+    bucket: Array  # [seat, kind]: its bucket in that seat's strategy
+
+    # Working memory.
+    line: Array  # [depth]: the position records from the root to the current position
+    foresight: Array  # [depth]: how many more moves the player may choose, in a sample
+    stack: Array  # of BRANCH
+    options: Array  # [depth, option]: the codes of the player's moves
+    best_gain: Array  # [depth, sight]: by how much the best option so far beats the baseline
+    gain: Array  # [sight]: by how much the latest option beats the baseline
+    gain_squares: Array  # [sight]: the sum over the branches of their squared gains
+    choice_moves: Array  # the codes of the legal moves that one choice of a strategy stands for
+    answers: MixedStrategies  # a callback's by kind or, for a blind or a join, just one
+    work: Array  # [1]: done so far
 
 
 @scalar_kernel
-def search(walk: Search, ask: Ask, depth: int, start: int, end: int, top: int) -> None:
-    """Value the branches from `start` to `end`. The stack is free from `top`. At depth 0 the only option is set."""
-    at, stack = walk.line[depth], walk.stack
-    walk.work[0] += _VISIT + end - start
-    if at.seat == NOBODY or not has_bit(at.live | at.invited, walk.seat):
-        _settle(walk, depth, start, end)
+def search(state: Search, ask: AskCallback, depth: int, start: int, end: int, top: int) -> None:
+    """Fill in the results of the branches from `start` up to `end`, at `state.line[depth]`.
+
+    The stack is free from `top`. At depth 0, the caller has put the move to value in
+    `state.options`. If the work ends up over `state.max_work`, the results mean nothing.
+    """
+    position = state.line[depth]
+    state.work[0] += POSITION_WORK + end - start
+    if position.seat == NOBODY or not has_bit(position.live | position.invited, state.seat):
+        _settle(state, depth, start, end)
         return
-    chooses = at.seat == walk.seat and (
-        walk.is_exact or (walk.foresight[depth] > 0 and end - start >= walk.fewest_deals)
-    )
-    options = (
-        1
-        if depth == 0
-        else list_moves(at, walk.betting_rules, walk.sizes, walk.options[depth])
-        if chooses
-        else 0
-    )
-    first_option = (
-        0 if depth == 0 or (chooses and not walk.is_cautious) else -1
-    )  # -1 is to follow the seat's strategy
-    for option in range(first_option, options):
-        if option < 0 and walk.lineup.players[at.seat].is_callback:
+    is_later_own_turn = depth > 0 and position.seat == state.seat
+    first_option, end_of_options = list_options(state, depth, end - start)
+    for option in range(first_option, end_of_options):
+        if option == FOLLOW_STRATEGY and state.lineup.players[position.seat].is_callback:
             ask(depth, start, end)
-        if walk.work[0] > walk.most_work:
+        if state.work[0] > state.max_work:
             return
-        going, last = top, _branch(walk, depth, option, start, end, top)
-        walk.foresight[depth + 1] = walk.foresight[depth] - (depth > 0 and at.seat == walk.seat)
-        while going < last:
-            split = _gather(stack, going, last)
-            advance(
-                walk.lineup, walk.tree, walk.betting_rules, walk.line, depth, i64(stack[going].move)
-            )
-            search(walk, ask, depth + 1, going, split, last)
-            going = split
+        end_of_children = push_children(state, depth, option, start, end, top)
+        state.foresight[depth + 1] = state.foresight[depth] - (1 if is_later_own_turn else 0)
+        group = top
+        while group < end_of_children:
+            end_of_group = gather_same_move(state.stack, group, end_of_children)
+            move = i64(state.stack[group].move)
+            advance(state.lineup, state.tree, state.betting_rules, state.line, depth, move)
+            search(state, ask, depth + 1, group, end_of_group, end_of_children)
+            group = end_of_group
         if option == first_option:
-            _add_up(stack, start, end, top, last)
+            _sum_into_parents(state.stack, start, end, top, end_of_children)
         else:
-            _keep_better(walk, walk.best[depth], option == first_option + 1, top, last)
-    if at.seat != walk.seat:
-        _count_turn(walk, at, start, end)
+            is_first_rival = option == first_option + 1
+            _keep_if_better(state, state.best_gain[depth], is_first_rival, top, end_of_children)
+    if position.seat != state.seat:
+        _count_turn(state, position, start, end)
 
 
 @kernel_helper
-def _count_turn(walk: Search, at: Any, start: int, end: int) -> None:
-    is_ruled = has_bit(walk.solved, at.seat) and at.node[at.seat] == OFF_TREE and not at.invited
-    for place in range(start, end):
-        branch = walk.stack[place]
+def list_options(state: Search, depth: int, branches: int) -> tuple[int, int]:
+    """Return the range of options to try. Those from 0 are indexes into `state.options[depth]`."""
+    if depth == 0:
+        return 0, 1
+    position = state.line[depth]
+    can_choose = state.is_exact or (state.foresight[depth] > 0 and branches >= state.min_deals)
+    if position.seat != state.seat or not can_choose:
+        return FOLLOW_STRATEGY, 0
+    moves = list_moves(position, state.betting_rules, state.sizes, state.options[depth])
+    return (FOLLOW_STRATEGY if state.is_cautious else 0), moves
+
+
+@kernel_helper
+def is_fallback_turn(state: Search, position: Any) -> bool:
+    """Return whether the seat to move is a solved opponent that has left its tree."""
+    is_off_tree = position.node[position.seat] == OFF_TREE and not position.invited
+    return bool(is_off_tree and has_bit(state.solved_seats, position.seat))
+
+
+@kernel_helper
+def _count_turn(state: Search, position: Any, start: int, end: int) -> None:
+    """Add an opponent's decision to the counts of some branches."""
+    is_fallback = is_fallback_turn(state, position)
+    for index in range(start, end):
+        branch = state.stack[index]
         branch.turns += branch.weight
-        branch.ruled += branch.weight * is_ruled
+        if is_fallback:
+            branch.fallback_turns += branch.weight
 
 
 @kernel_helper
-def _branch(walk: Search, depth: int, option: int, start: int, end: int, top: int) -> int:
-    """Stack the moves of some branches: every one that they may make or, in a sample, one each. Returns the top."""
-    at, stack = walk.line[depth], walk.stack
-    if option >= 0:
-        for parent in range(start, end):
-            top = _push(walk, depth, parent, walk.options[depth, option], 1.0, top)
-        return top
-    player, is_unseen = walk.lineup.players[at.seat], at.invited != 0 or at.blind != 0
-    is_looked_up = not (player.is_callback or is_unseen)
-    if is_unseen and not player.is_callback:
-        _ask_unseen(walk, at)
-    choices = walk.lineup.choices if is_looked_up else walk.asked.choices
-    odds = walk.lineup.probabilities if is_looked_up else walk.asked.probabilities
-    row = policy_row(player, at.node[at.seat], at, walk.betting_rules) if is_looked_up else 0
-    purpose = JOIN_PURPOSE if at.invited else BLIND_PURPOSE if at.blind else CHOICE_PURPOSE
-    turn = draw_address(
-        0, purpose, at.round * at.players + at.seat
-    )  # the same luck, whatever the seat has tried
-    spelled, ways = -1, 0
+def push_children(state: Search, depth: int, option: int, start: int, end: int, top: int) -> int:
+    """Push the children that some branches have under an option, and return the new top."""
+    if option == FOLLOW_STRATEGY:
+        return _push_strategy_moves(state, depth, start, end, top)
     for parent in range(start, end):
-        deal = stack[parent].deal
-        kind = walk.kinds[deal, at.seat]
-        if is_looked_up:
-            mix = player.first_choice + player.width * mixed_strategy_of(
-                walk.lineup, player, row, walk.bucket[at.seat, kind]
-            )
-            end_of_mix = mix + player.width
-        else:
-            mix, end_of_mix = (
-                walk.asked.first[kind * player.is_callback],
-                walk.asked.first[kind * player.is_callback + 1],
-            )
-        luck = float(random_bits(hand_key(walk.seed, deal), turn) >> u64(11)) / 2.0**53
-        for column in range(mix, end_of_mix):
-            if odds[column] > 0 if walk.is_exact else 0 <= luck < odds[column]:
-                if choices[column] != spelled:
-                    spelled = i64(choices[column])
-                    ways = list_choice(at, walk.betting_rules, spelled, walk.sizes, walk.meant)
-                for way in range(ways if walk.is_exact else 0):
-                    top = _push(walk, depth, parent, walk.meant[way], odds[column] / ways, top)
-                if not walk.is_exact:
-                    top = _push(
-                        walk,
-                        depth,
-                        parent,
-                        walk.meant[min(int(luck / odds[column] * ways), ways - 1)],
-                        1.0,
-                        top,
-                    )
-            luck -= odds[column]
+        top = _push(state, depth, parent, state.options[depth, option], 1.0, top)
     return top
 
 
 @kernel_helper
-def _ask_unseen(walk: Search, at: Any) -> None:
-    """Make the first of the mixes `asked` that of a blind, or of joining."""
-    asked = walk.asked
-    asked.first[0], asked.first[1] = 0, 2
-    asked.choices[0], asked.choices[1] = (JOIN, DECLINE) if at.invited else (BLIND, LOOK)
-    asked.probabilities[0] = blind_or_join_probability(
-        walk.tree, walk.lineup.players[at.seat], at.node[at.seat], at
-    )
-    asked.probabilities[1] = 1 - asked.probabilities[0]
+def _push_strategy_moves(state: Search, depth: int, start: int, end: int, top: int) -> int:
+    """Push each move that the mover's strategy may make or, in a sample, one drawn move."""
+    position = state.line[depth]
+    mover = state.lineup.players[position.seat]
+    is_unseen = position.invited != 0 or position.blind != 0
+    is_in_table = not (mover.is_callback or is_unseen)
+    if is_unseen and not mover.is_callback:
+        _answer_blind_or_join(state, position)
+    choices = state.lineup.choices if is_in_table else state.answers.choices
+    probabilities = state.lineup.probabilities if is_in_table else state.answers.probabilities
+    row = 0
+    if is_in_table:
+        row = policy_row(mover, position.node[position.seat], position, state.betting_rules)
+    address = _address_of_draw(position)
+    listed_choice = -1  # the one in `state.choice_moves`; the next branch often has it too
+    moves = 0
+    for parent in range(start, end):
+        deal = state.stack[parent].deal
+        kind = state.kinds[deal, position.seat]
+        if is_in_table:
+            mixed = mixed_strategy_of(state.lineup, mover, row, state.bucket[position.seat, kind])
+            first_column = mover.first_choice + mover.width * mixed
+            end_of_columns = first_column + mover.width
+        else:
+            answer = kind if mover.is_callback else 0
+            first_column = state.answers.first[answer]
+            end_of_columns = state.answers.first[answer + 1]
+        draw = uniform(random_bits(hand_key(state.seed, deal), address))
+        for column in range(first_column, end_of_columns):
+            probability = probabilities[column]
+            is_played = probability > 0 if state.is_exact else 0 <= draw < probability
+            if is_played and choices[column] != listed_choice:
+                listed_choice = i64(choices[column])
+                moves = list_choice(
+                    position, state.betting_rules, listed_choice, state.sizes, state.choice_moves
+                )
+            if is_played and state.is_exact:
+                for index in range(moves):
+                    move = state.choice_moves[index]
+                    top = _push(state, depth, parent, move, probability / moves, top)
+            elif is_played:
+                # Where the draw fell within this choice's share picks one of its amounts.
+                index = min(int(draw / probability * moves), moves - 1)
+                top = _push(state, depth, parent, state.choice_moves[index], 1.0, top)
+            draw -= probability
+    return top
 
 
 @kernel_helper
-def _push(walk: Search, depth: int, parent: int, move: int, chance: float, top: int) -> int:
-    if top == len(walk.stack):
-        walk.work[0] = GIVEN_UP
+def _address_of_draw(position: Any) -> Any:
+    """Return where the mover's draw is in a deal's random stream.
+
+    It depends on the round and the seat, and not on the moves so far. All of the player's options
+    thus meet the same draws (common random numbers), and compare with less noise.
+    """
+    purpose = CHOICE_PURPOSE
+    if position.invited:
+        purpose = JOIN_PURPOSE
+    elif position.blind:
+        purpose = BLIND_PURPOSE
+    return draw_address(0, purpose, position.round * position.players + position.seat)
+
+
+@kernel_helper
+def _answer_blind_or_join(state: Search, position: Any) -> None:
+    """Write the mover's strategy for a decision without cards, as the first of `state.answers`."""
+    answers = state.answers
+    mover = state.lineup.players[position.seat]
+    yes = blind_or_join_probability(state.tree, mover, position.node[position.seat], position)
+    answers.first[0] = 0
+    answers.first[1] = 2
+    answers.choices[0] = JOIN if position.invited else BLIND
+    answers.choices[1] = DECLINE if position.invited else LOOK
+    answers.probabilities[0] = yes
+    answers.probabilities[1] = 1 - yes
+
+
+@kernel_helper
+def _push(state: Search, depth: int, parent: int, move: int, probability: float, top: int) -> int:
+    """Push one child of a branch, and return the new top. A full stack stops the search."""
+    if top == len(state.stack):
+        state.work[0] = GIVEN_UP
         return top
-    branch, deal = walk.stack[top], walk.stack[parent].deal
-    branch.deal, branch.parent, branch.move, branch.weight = (
-        deal,
-        parent,
-        move,
-        walk.stack[parent].weight * chance,
-    )
-    at = walk.line[depth]
-    if move == SHOW and betting.show_rival(at) != NOBODY:
-        after = _with_cards(walk, depth, deal)
-        betting.apply_move(after, walk.betting_rules, SHOW, 0)
-        branch.move = move_code(SHOW, RIVAL_OUT if has_bit(after.live, at.seat) else ASKER_OUT)
+    child = state.stack[top]
+    child.deal = state.stack[parent].deal
+    child.parent = parent
+    child.move = move
+    child.weight = state.stack[parent].weight * probability
+    position = state.line[depth]
+    if move == SHOW and betting.show_rival(position) != NOBODY:
+        # Everyone sees who loses a private show, so its two outcomes are different moves.
+        after = _copy_with_cards(state, depth, child.deal)
+        betting.apply_move(after, state.betting_rules, SHOW, 0)
+        child.move = move_code(SHOW, RIVAL_OUT if has_bit(after.live, position.seat) else ASKER_OUT)
     return top + 1
 
 
 @kernel_helper
-def _with_cards(walk: Search, depth: int, deal: int) -> Any:
-    """A copy of the position, one deeper."""
-    walk.line[depth + 1] = walk.line[depth]
-    after = walk.line[depth + 1]
-    for seat in range(after.players):
-        after.strength[seat] = walk.level[walk.kinds[deal, seat]]
-    return after
+def _copy_with_cards(state: Search, depth: int, deal: int) -> Any:
+    """Return a scratch copy of a position, with the strength of each seat's cards in a deal."""
+    state.line[depth + 1] = state.line[depth]
+    copy = state.line[depth + 1]
+    for seat in range(copy.players):
+        copy.strength[seat] = state.level[state.kinds[deal, seat]]
+    return copy
 
 
 @kernel_helper
-def _gather(stack: Array, front: int, last: int) -> int:
-    """Bring the branches with the first one's move to the front, and return where they end."""
-    split = front + 1
-    for place in range(split, last):
-        one, other = stack[split], stack[place]
-        if other.move == stack[front].move:
-            one.deal, other.deal, one.parent, other.parent = (
-                other.deal,
-                one.deal,
-                other.parent,
-                one.parent,
-            )
-            one.move, other.move, one.weight, other.weight = (
-                other.move,
-                one.move,
-                other.weight,
-                one.weight,
-            )
-            split += 1
-    return split
+def gather_same_move(stack: Array, start: int, end: int) -> int:
+    """Bring the branches that have the first one's move to the front, and return where they end.
+
+    They have no results yet, so only their other fields are swapped.
+    """
+    end_of_group = start + 1
+    for index in range(start + 1, end):
+        found = stack[index]
+        if found.move == stack[start].move:
+            displaced = stack[end_of_group]
+            found.deal, displaced.deal = displaced.deal, found.deal
+            found.parent, displaced.parent = displaced.parent, found.parent
+            found.move, displaced.move = displaced.move, found.move
+            found.weight, displaced.weight = displaced.weight, found.weight
+            end_of_group += 1
+    return end_of_group
 
 
 @kernel_helper
-def _settle(walk: Search, depth: int, start: int, end: int) -> None:
-    """What the seat wins depends only on who beats it and who ties, so most deals need no settling of their own."""
-    at, root, own = walk.line[depth], walk.line[0], walk.seat
-    known, prize, cost = -1, 0.0, at.paid[own] - root.paid[own]
-    for place in range(start, end):
-        branch, stronger, tied = walk.stack[place], 0, 0
-        for seat in range(at.players):
-            lead = (
-                walk.level[walk.kinds[branch.deal, seat]] - walk.level[walk.kinds[branch.deal, own]]
-            )
-            stronger, tied = stronger | (lead > 0) << seat, tied | (lead == 0) << seat
-        wins_nothing = not has_bit(at.live, own) or stronger & at.funded != 0
-        rivals = (stronger & at.live) << MAX_PLAYERS | tied & at.live
-        if not wins_nothing and rivals != known:
-            after = _with_cards(walk, depth, branch.deal)
-            pots.settle(after, walk.betting_rules)
-            known, prize = rivals, float(after.won[own] - at.won[own])
-            if bit_count(tied & at.live) == 2:
-                prize *= tie_factor(walk.ties, at, own, lowest_bit(tied & at.live & ~(1 << own)))
-        branch.value = branch.weight * (prize * (not wins_nothing) - cost)
-        branch.turns = branch.ruled = 0
+def _settle(state: Search, depth: int, start: int, end: int) -> None:
+    """Give some branches their results, at the end of the deal or with the player out of it."""
+    position = state.line[depth]
+    own = state.seat
+    cost = position.paid[own] - state.line[0].paid[own]
+    # The player's prize depends only on who beats them and who ties with them. It is kept for as
+    # long as those stay the same, so most deals need no settling of their own.
+    settled_rivals = -1
+    prize = 0.0
+    for index in range(start, end):
+        branch = state.stack[index]
+        stronger, tied = _compare_with_player(state, branch.deal, position.players)
+        may_win = has_bit(position.live, own) and stronger & position.funded == 0
+        rivals = (stronger & position.live) << MAX_PLAYERS | tied & position.live
+        if may_win and rivals != settled_rivals:
+            settled_rivals = rivals
+            showdown = _copy_with_cards(state, depth, branch.deal)
+            prize = prize_of(state, position, showdown, tied & position.live)
+        branch.value = branch.weight * ((prize if may_win else 0.0) - cost)
+        branch.turns = 0
+        branch.fallback_turns = 0
 
 
 @kernel_helper
-def _add_up(stack: Array, start: int, end: int, front: int, last: int) -> None:
-    for parent in range(start, end):
-        stack[parent].value = stack[parent].first_value = stack[parent].turns = stack[
-            parent
-        ].ruled = 0
-    for place in range(front, last):
-        parent = stack[stack[place].parent]
-        parent.value = parent.first_value = parent.value + stack[place].value
-        parent.turns += stack[place].turns
-        parent.ruled += stack[place].ruled
+def _compare_with_player(state: Search, deal: int, players: int) -> tuple[int, int]:
+    """Return masks of the seats that beat the player, and of those that tie, the player included.
+
+    The loop is branch-free.
+    """
+    own_level = state.level[state.kinds[deal, state.seat]]
+    stronger = 0
+    tied = 0
+    for seat in range(players):
+        level = state.level[state.kinds[deal, seat]]
+        stronger |= (level > own_level) << seat
+        tied |= (level == own_level) << seat
+    return stronger, tied
 
 
 @kernel_helper
-def _keep_better(walk: Search, best: Array, is_first_rival: bool, front: int, last: int) -> None:
-    stack, gain, squares = walk.stack, walk.gains[0], walk.gains[1]
-    for sight in range(len(best)):
-        gain[sight] = squares[sight] = 0
-        best[sight] *= not is_first_rival
-    for place in range(front, last):
-        sight, change = (
-            walk.sight[stack[place].deal],
-            stack[place].value - stack[stack[place].parent].first_value,
-        )
+def prize_of(state: Search, position: Any, showdown: Any, tied: int) -> float:
+    """Return what the player takes from the pot, by settling a copy of the position with cards.
+
+    `tied` is the mask of the seats still in that tie with the player, the player included. A tie
+    of two is scaled by what its replay is worth.
+    """
+    own = state.seat
+    pots.settle(showdown, state.betting_rules)
+    prize = float(showdown.won[own] - position.won[own])
+    if bit_count(tied) == 2:
+        prize *= tie_factor(state.ties, position, own, lowest_bit(tied & ~(1 << own)))
+    return prize
+
+
+@kernel_helper
+def _sum_into_parents(stack: Array, start: int, end: int, first_child: int, top: int) -> None:
+    """Give the branches from `start` up to `end` the sums of their children's results."""
+    for index in range(start, end):
+        parent = stack[index]
+        parent.value = 0
+        parent.baseline = 0
+        parent.turns = 0
+        parent.fallback_turns = 0
+    for index in range(first_child, top):
+        child = stack[index]
+        parent = stack[child.parent]
+        parent.value += child.value
+        parent.baseline = parent.value
+        parent.turns += child.turns
+        parent.fallback_turns += child.fallback_turns
+
+
+@kernel_helper
+def _keep_if_better(
+    state: Search, best_gain: Array, is_first_rival: bool, first_child: int, top: int
+) -> None:
+    """Pass an option's results to the parents of each sight for which it is the best so far.
+
+    Under one of the player's options, each parent has just one child.
+    """
+    stack = state.stack
+    gain = state.gain
+    for sight in range(len(best_gain)):
+        gain[sight] = 0
+        state.gain_squares[sight] = 0
+        if is_first_rival:
+            best_gain[sight] = 0
+    for index in range(first_child, top):
+        child = stack[index]
+        sight = state.sight[child.deal]
+        change = child.value - stack[child.parent].baseline
         gain[sight] += change
-        squares[sight] += change * change * walk.is_cautious
-    for sight in range(len(best)):
-        gain[sight] -= _CLEARLY * math.sqrt(squares[sight])
-    for place in range(front, last):
-        branch, parent = stack[place], stack[stack[place].parent]
-        judge = walk.sight[branch.deal] ^ walk.is_cautious
-        if gain[judge] > best[judge]:
-            parent.value, parent.turns, parent.ruled = branch.value, branch.turns, branch.ruled
-    for sight in range(len(best)):
-        best[sight] = max(best[sight], gain[sight])
+        if state.is_cautious:
+            state.gain_squares[sight] += change * change
+    for sight in range(len(best_gain)):
+        gain[sight] -= _CLEAR_GAIN * math.sqrt(state.gain_squares[sight])
+    other_half = 1 if state.is_cautious else 0  # flips the lowest bit of a sight
+    for index in range(first_child, top):
+        child = stack[index]
+        judge = state.sight[child.deal] ^ other_half
+        if gain[judge] > best_gain[judge]:
+            parent = stack[child.parent]
+            parent.value = child.value
+            parent.turns = child.turns
+            parent.fallback_turns = child.fallback_turns
+    for sight in range(len(best_gain)):
+        best_gain[sight] = max(best_gain[sight], gain[sight])

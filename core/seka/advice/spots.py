@@ -1,7 +1,7 @@
 """A decision to advise on: what the player knows, and how the others will play on.
 
 A solved opponent plays its solution while the hand stays on lines that it has learnt. Once the hand
-leaves them, the rest of the deal is solved again from everyone's estimated ranges. That is unsafe
+leaves them, the rest of the deal is re-solved from everyone's estimated ranges. That is unsafe
 subgame re-solving, as in Ganzfried and Sandholm, "Endgame Solving in Large Imperfect-Information
 Games" (2015).
 """
@@ -27,12 +27,13 @@ from ..strategy.probabilities import node_of
 from ..strategy.tabular import AnyPolicy, TabularPolicy
 from ..strategy.tree import OFF_TREE
 from .deals import SeatKnowledge
-from .ranges import RangeEstimate, is_solvable, moves_of, read_loosely, read_strictly, shows_in
+from .ranges import RangeEstimate, is_solvable, loose_ranges, moves_of, shows_in, strict_range
 
 RARE_REACH = 0.001  # a solution says little of a line that one of its players takes less often,
 RARE_LINE = 1e-5  # or, at a full table, of one that they all take together less often
 
 _RESOLVE_VISITS = 300_000
+_MAX_SOLVED_SIZES = 12  # a solved opponent with no more than these has them all weighed
 
 _fallback_policy = lru_cache(maxsize=8)(fallback_policy)
 
@@ -66,8 +67,16 @@ class Spot:
 
         A solved opponent reads an amount that it lacks as one that it has. Such an amount would
         seem better than it is against a person, so only the opponents' own sizes are weighed.
+        Where those are many, the ones that are not also in `every_size` are left out, because the
+        search grows quickly with the number of sizes.
         """
-        return self.listed_sizes or self._solved_sizes or self._all_sizes
+        if self.listed_sizes:
+            return self.listed_sizes
+        solved = self._solved_sizes
+        if len(solved) > _MAX_SOLVED_SIZES:
+            shared = tuple(size for size in solved if size in self._all_sizes)
+            return shared or solved
+        return solved or self._all_sizes
 
     @property
     def misread_sizes(self) -> list[str]:
@@ -119,7 +128,7 @@ class Spot:
         }
 
     def _range_of(self, seat: int, policy: AnyPolicy) -> RangeEstimate:
-        return read_strictly(self.line, seat, policy, self._all_sizes, self._prior.possible)
+        return strict_range(self.line, seat, policy, self._all_sizes, self._prior.possible)
 
     def reach_probability(self, estimate: RangeEstimate) -> float:
         """Return how often a seat's strategy would make the moves that it has made."""
@@ -174,7 +183,7 @@ class Spot:
         adapting = [seat for seat, opponent in self.opponents.items() if opponent.adapts]
         if adapting:
             adapting.append(own)
-        return read_loosely(self.line, policies, adapting, self._all_sizes)
+        return loose_ranges(self.line, policies, adapting, self._all_sizes)
 
     def known(self, is_loose: bool = False) -> SeatKnowledge:
         """Return what the player knows of the deal. With `is_loose`, anyone may have slipped."""

@@ -1,4 +1,4 @@
-"""What each move of a decision is worth: exactly where that is quick, and otherwise from a sample."""
+"""What each move of a decision is worth: exactly where that is quick, and otherwise by sampling."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -14,204 +14,221 @@ from ...report import Z95
 from ...runs.run import Run
 from ..rules.isomorphism import hand_classes
 from ..rules.moves import Move
-from ..rules.scoring import ranking_of
-from ..solver.best_response.two_players import FixedOpponent
-from ..solver.heads_up.cfr import evaluate
 from ..strategy.tabular import AnyPolicy, TabularPolicy
-from .deals import CHAINS, SeatKnowledge, WeightedDeals, enumerate_deals, sample_deals
+from .deals import SeatKnowledge, WeightedDeals, enumerate_deals
 from .evaluator import MoveEvaluator, MoveOutcome, max_depth
+from .sampling import CHAINS, sample_deals
 from .spots import Spot
 
-# Work is counted in steps of the search and not in seconds, so that a seed gives the same answer everywhere.
-_EXACT_WORK, _HEADS_UP_WORK = 10_000_000, 2_000_000_000  # for each move
-_SAMPLED_WORK = 20_000_000  # for all the moves, in each of the two walks
-_PILOT, _MAX_PILOT_WORK = 2_000, 3_000_000
-_FORESIGHTS, _LIVE_FORESIGHT = (99, 3, 1), 3
-_MAX_DEALS, _LIVE_DEALS = 100_000, 4_000
-_MIN_DEALS = 32  # for the low estimate to choose a move on
-_MAX_BRANCHES = 8_000_000  # in a batch
+# Work is counted in steps of the search and not in seconds, so that a seed gives the same answer
+# on every machine.
+_EXACT_WORK = 10_000_000  # for each move, against two opponents
+_HEADS_UP_WORK = 2_000_000_000  # for each move
+_SAMPLED_WORK = 20_000_000  # for all the moves, in each of the two searches
+_PILOT_WORK = 3_000_000  # for each move
+
+_PILOT_DEALS = 2_000
+_PILOT_PARTS = 20  # the pilot counts as one of so many parts of the progress bar
+_MIN_PILOT_FIT = 0.5  # the share of its deals that must fit, or the ranges contradict each other
+_MAX_DEALS = 100_000
+_MIN_DEALS = 32  # for the cautious search to choose a move by
+_MAX_BRANCHES = 8_000_000  # in a batch of deals, which bounds the memory
+
+_FULL_FORESIGHT = 99
+_FORESIGHTS = (_FULL_FORESIGHT, 3, 1)  # tried in turn, until the pilot is within its work
+
+# Asking a callback policy is too slow for a pilot.
+_CALLBACK_FORESIGHT = 3
+_CALLBACK_DEALS = 4_000
 
 
 class _Batch(NamedTuple):
+    """Some deals, and each move's outcome in the searches that err low and high."""
+
     deals: WeightedDeals
-    low: list[MoveOutcome]  # by move
+    low: list[MoveOutcome]
     high: list[MoveOutcome]
 
 
 class MoveValues(NamedTuple):
-    """Chips from here on. A sample gives each move a value that errs low and one that errs high."""
+    """The player's expected chips from here on, after each move.
+
+    A sample gives each move two estimates, one that errs low and one that errs high. Where the
+    values are exact the two are equal, and all the deals count as one chain.
+    """
 
     is_exact: bool
-    deals: int
+    deals: int  # how many were searched
     moves: Sequence[Move]
-    sums: Array  # [low or high, move, run of deals]
-    weights: Array  # [run of deals]
-    holdings: Array  # [seat, holding]: its chance
-    turns: float = 0  # how many decisions the others have to come, on average over the moves
-    fallback_turns: float = 0  # how many of those a solved strategy leaves to its rule
-    foresight: int | None = None  # how many of its later moves the seat chooses, if not all
+    sums: Array  # [low or high, move, chain]: the weighted sum of its deals' values
+    weights: Array  # [chain]: the sum of its deals' weights
+    holdings: Array  # [seat, holding]: the probability that the opponent there has it
+    turns: float  # how many decisions the opponents have to come, on average over the moves
+    fallback_turns: float  # how many of those a solved strategy leaves to its fallback policy
+    foresight: int | None = None  # how many of their later moves the player chooses, if not all
 
     def of(self, move: Move, less: Move | None = None) -> tuple[float, float]:
-        """A move's value, or by how much it beats another, and an error whose 95% interval holds both estimates."""
+        """Return a move's value, or its lead over the move `less`, and a standard error.
+
+        The 95% interval that they give holds the intervals of both estimates.
+        """
+        if less == move:
+            return 0.0, 0.0
         sums = self.sums[:, self.moves.index(move)]
         if less is not None:
-            sums = (sums - self.sums[::-1, self.moves.index(less)]) * (less != move)
-        total, runs = self.weights.sum(), len(self.weights)
-        means = sums.sum(axis=1) / total
+            # A lead is lowest where the other move is at its highest.
+            sums = sums - self.sums[::-1, self.moves.index(less)]
+        means = sums.sum(axis=1) / self.weights.sum()
+        margins = 0 if self.is_exact else self._margins(sums, means)
+        low = (means - margins).min()
+        high = (means + margins).max()
+        middle = round(float(low + high) / 2, 12) + 0.0  # never -0.0
+        return middle, round(float(high - low) / 2 / Z95, 12)
+
+    def _margins(self, sums: Array, means: Array) -> Array:
+        """Return the 95% margin of each estimate, from the spread between the chains."""
+        chains = len(self.weights)
         squares = ((sums - np.outer(means, self.weights)) ** 2).sum(axis=1)
-        margins = 0 if self.is_exact else Z95 * np.sqrt(squares * runs / (runs - 1)) / total
-        low, high = (means - margins).min(), (means + margins).max()
-        return round(float(low + high) / 2, 12) + 0.0, round(float(high - low) / 2 / Z95, 12)
+        return np.asarray(Z95 * np.sqrt(squares * chains / (chains - 1)) / self.weights.sum())
 
     @property
     def ranked(self) -> list[Move]:
+        """Return the moves, best first. Those that differ only by rounding keep their order."""
         return sorted(self.moves, key=lambda move: -round(self.of(move)[0], 9))
 
     def cost(self, played: Move) -> tuple[Move, float, float]:
-        """The best move, how much better it is than the one played, and an error that allows for any being best."""
+        """Return the best move, its lead over the one played, and a standard error.
+
+        The error is wide enough to allow for any of the moves being the true best.
+        """
         leads = {move: self.of(move, played) for move in self.ranked}
         best = next((move for move, (lead, _) in leads.items() if lead > 1e-9), played)
-        cost = leads[best][0]
-        return (
-            best,
-            cost,
-            round(max(error + (lead - cost) / Z95 for lead, error in leads.values()), 9),
-        )
+        cost, _ = leads[best]
+        widest = max(error + (lead - cost) / Z95 for lead, error in leads.values())
+        return best, cost, round(widest, 9)
 
     def is_undersampled(self, move: Move) -> bool:
-        """Whether the gap between the two estimates makes up most of the move's interval."""
+        """Return whether the gap between the two estimates is most of the move's interval."""
         low, high = self.sums[:, self.moves.index(move)].sum(axis=1) / self.weights.sum()
-        return bool(high - low > Z95 * self.of(move)[1])
+        _, error = self.of(move)
+        return bool(high - low > Z95 * error)
 
 
 def move_values(spot: Spot, moves: Sequence[Move], run: Run, samples: int | None) -> MoveValues:
-    """With no number of `samples` it takes as many as are quick."""
-    plays = run.call(lambda: spot.policies)
-    if (
-        len(plays) == 2
-        and spot.position.may_blind
-        and (whole := run.call(partial(_before_looking, spot, plays)))
-    ):
-        return whole
-    trial_of = partial(MoveEvaluator, spot.position, plays, spot.sizes, solved=spot.solved_seats)
-    for is_loose in (False, True):  # ranges that fit one by one may not fit together
+    """Return the values of some moves.
+
+    Where they cannot be exact, `samples` deals are drawn or, for None, as many as are quick.
+    """
+    policies = run.call(lambda: spot.policies)
+    evaluator_of = partial(
+        MoveEvaluator, spot.position, policies, spot.sizes, solved_seats=spot.solved_seats
+    )
+    # Ranges that fit one by one may not fit together. Somebody must then have slipped.
+    for is_loose in (False, True):
         known = run.call(partial(spot.known, is_loose))
-        deals = enumerate_deals(known, _groups(known, plays))
+        deals = enumerate_deals(known, _opponents_buckets(known, policies))
         if deals is not None and len(deals.weight):
-            trial = trial_of(deals, most_work=_EXACT_WORK if known.others[1:] else _HEADS_UP_WORK)
-            if found := _tried(trial, moves, run):
-                return _summed(known, moves, [_Batch(deals, found, found)], 1)
-        pilot = run.call(
-            partial(sample_deals, known, _PILOT, RandomStream(run.seed, 0).bits(0, 0, 0))
-        )
-        if pilot.weight.mean() > 0.5:
-            return _sampled(known, trial_of(pilot), moves, run, samples)
+            max_work = _HEADS_UP_WORK if len(known.others) == 1 else _EXACT_WORK
+            outcomes = _outcomes(evaluator_of(deals, max_work=max_work), moves, run)
+            if outcomes:
+                return _summed(known, moves, [_Batch(deals, outcomes, outcomes)], chains=1)
+        pilot = _draw(known, _PILOT_DEALS, 0, run)
+        if pilot.weight.mean() > _MIN_PILOT_FIT:
+            return _sampled_values(known, evaluator_of(pilot), moves, run, samples)
     raise InputError("no deal fits both these cards and the shows in this history")
 
 
-def _before_looking(spot: Spot, plays: Sequence[AnyPolicy]) -> MoveValues | None:
-    """Heads-up, the solver's best response covers all the seat's hands at once, if the tree is within its limit."""
-    rules, _, hand, _ = spot.position
-    if rules.ties == "replay" and not spot.splits_ties:
-        return None  # this tree would split them
-    opponent, ranking = FixedOpponent(plays[1 - hand.seat], rules, spot.sizes), ranking_of(rules)
-    try:
-        tree, played = opponent.tree_with_strategy(1 - hand.seat, spot.position)
-    except InputError:
-        return None
-    if opponent.distinguishes_isomorphic_hands:
-        return None
-    net = (
-        evaluate(tree.game, played, hand.seat, respond=True)
-        .value[tree.nodes[0].children]
-        .sum(axis=1, keepdims=True)
-    )
-    hands = np.array([[each.hands for each in ranking.holdings]] * 2)
-    sums = np.array([net + hand.paid[hand.seat]] * 2)
-    return MoveValues(True, 0, tree.moves(tree.nodes[0]), sums, np.ones(1), hands / hands[0].sum())
+def _opponents_buckets(known: SeatKnowledge, policies: Sequence[AnyPolicy]) -> list[Array]:
+    """Return what each opponent tells hands apart by.
 
-
-def _groups(known: SeatKnowledge, plays: Sequence[AnyPolicy]) -> list[Array]:
-    """A live strategy is taken to play a class alike, until it is found not to."""
+    A callback policy is assumed to play a class of hands alike, until the search finds otherwise.
+    """
     classes = hand_classes(known.ranking).of_hand
-    return [
-        play.bucket if isinstance(play, TabularPolicy) else classes
-        for play in (plays[seat] for seat in known.others)
-    ]
+    opponents = [policies[seat] for seat in known.others]
+    return [policy.bucket if isinstance(policy, TabularPolicy) else classes for policy in opponents]
 
 
-def _tried(trial: MoveEvaluator, moves: Sequence[Move], run: Run) -> list[MoveOutcome]:
-    """Nothing, if a move was too much work."""
-    found = []
-    for each in run.map(trial.value, moves):
-        if each is None:
+def _outcomes(evaluator: MoveEvaluator, moves: Sequence[Move], run: Run) -> list[MoveOutcome]:
+    """Return the outcome of each move, or an empty list if the search of any gave up."""
+    outcomes = []
+    for outcome in run.map(evaluator.value, moves):
+        if outcome is None:
             return []
-        found.append(each)
-    return found
+        outcomes.append(outcome)
+    return outcomes
 
 
-def _sampled(
+def _draw(known: SeatKnowledge, count: int, number: int, run: Run) -> WeightedDeals:
+    """Return one of the run's independent samples. Number 0 is the pilot."""
+    seed = RandomStream(run.seed, number).bits(0, 0, 0)
+    return run.call(partial(sample_deals, known, count, seed))
+
+
+def _affordable_search(pilot: MoveEvaluator, moves: Sequence[Move], run: Run) -> tuple[int, int]:
+    """Return the foresight and the number of deals that fit within the limits on work."""
+    if not all(isinstance(policy, TabularPolicy) for policy in pilot.policies):
+        return _CALLBACK_FORESIGHT, _CALLBACK_DEALS
+    for foresight in _FORESIGHTS:
+        trial = replace(pilot, max_work=_PILOT_WORK, foresight=foresight)
+        outcomes = _outcomes(trial, moves, run.subrun(0, _PILOT_PARTS))
+        if outcomes:
+            work = sum(outcome.work for outcome in outcomes)
+            return foresight, _SAMPLED_WORK * _PILOT_DEALS // work
+    return 0, _PILOT_DEALS
+
+
+def _sampled_values(
     known: SeatKnowledge, pilot: MoveEvaluator, moves: Sequence[Move], run: Run, samples: int | None
 ) -> MoveValues:
-    """A small trial shows how far ahead the seat can afford to choose its moves, and on how many deals."""
-    is_callback = not all(isinstance(play, TabularPolicy) for play in pilot.policies)
-    foresight, affordable = (_LIVE_FORESIGHT, _LIVE_DEALS) if is_callback else (0, _PILOT)
-    for each in () if is_callback else _FORESIGHTS:
-        if found := _tried(
-            replace(pilot, most_work=_MAX_PILOT_WORK, foresight=each), moves, run.subrun(0, 20)
-        ):
-            foresight, affordable = (
-                each,
-                _SAMPLED_WORK * _PILOT // sum(outcome.work for outcome in found),
-            )
-            break
-    largest = _MAX_BRANCHES // max_depth(pilot.position)
-    count = samples or min(max(affordable, _PILOT), _MAX_DEALS, largest)
-    batches = -(-count // largest)
+    """Return the values from a sample, which is searched in batches that fit in memory."""
+    foresight, affordable = _affordable_search(pilot, moves, run)
+    largest_batch = _MAX_BRANCHES // max_depth(pilot.position)
+    count = samples or min(max(affordable, _PILOT_DEALS), _MAX_DEALS, largest_batch)
+    batches = -(-count // largest_batch)
+    batch_size = -(-count // batches)
 
-    def batch(number: int) -> _Batch:
-        deals = run.call(
-            lambda: sample_deals(
-                known, -(-count // batches), RandomStream(run.seed, number + 1).bits(0, 0, 0)
-            )
-        )
-        trial, part = replace(pilot, deals=deals, foresight=foresight), run.subrun(number, batches)
-        low = _tried(
-            replace(trial, is_cautious=True, fewest_deals=_MIN_DEALS), moves, part.subrun(0, 2)
-        )
-        return _Batch(deals, low, _tried(trial, moves, part.subrun(1, 2)))
+    def search_batch(number: int) -> _Batch:
+        deals = _draw(known, batch_size, number + 1, run)
+        plain = replace(pilot, deals=deals, foresight=foresight)
+        cautious = replace(plain, is_cautious=True, min_deals=_MIN_DEALS)
+        batch_run = run.subrun(number, batches)
+        low = _outcomes(cautious, moves, batch_run.subrun(0, 2))
+        high = _outcomes(plain, moves, batch_run.subrun(1, 2))
+        return _Batch(deals, low, high)
 
-    values = _summed(known, moves, map(batch, range(batches)), CHAINS)
-    return values if foresight == _FORESIGHTS[0] else values._replace(foresight=foresight)
+    values = _summed(known, moves, map(search_batch, range(batches)), CHAINS)
+    return values if foresight == _FULL_FORESIGHT else values._replace(foresight=foresight)
 
 
 def _summed(
-    known: SeatKnowledge, moves: Sequence[Move], batches: Iterable[_Batch], runs: int
+    known: SeatKnowledge, moves: Sequence[Move], batches: Iterable[_Batch], chains: int
 ) -> MoveValues:
-    sums, weights, holdings = [], [], np.zeros((len(known.reach), len(known.ranking.holdings)))
-    count, decisions = 0, np.zeros(2)
+    """Add up the batches, one at a time. Each has its deals in so many equal chains."""
+
+    def by_chain(by_deal: Array) -> Array:
+        return np.asarray(by_deal.reshape(chains, -1).sum(axis=1))
+
+    count = 0
+    sums = []
+    weights = []
+    turns = np.zeros(2)  # all of them, and those of the fallback policy
+    holdings = np.zeros((len(known.reach), len(known.ranking.holdings)))
     for deals, low, high in batches:
         count += len(deals.weight)
-        sums.append(
-            [[each.values.reshape(runs, -1).sum(axis=1) for each in side] for side in (low, high)]
-        )
-        weights.append(deals.weight.reshape(runs, -1).sum(axis=1))
-        decisions += np.mean([(each.turns, each.fallback_turns) for each in high], axis=0)
-        held = known.ranking.holding[deals.example]
-        holdings += [
-            np.bincount(held[kinds], deals.weight, holdings.shape[1]) for kinds in deals.kinds.T
-        ]
-    chances, (turns, ruled) = (
-        holdings / holdings.sum(axis=1, keepdims=True),
-        decisions / np.sum(weights),
-    )
+        sums.append([[by_chain(outcome.values) for outcome in side] for side in (low, high)])
+        weights.append(by_chain(deals.weight))
+        turns += np.mean([(outcome.turns, outcome.fallback_turns) for outcome in high], axis=0)
+        holding_of_kind = known.ranking.holding[deals.example]
+        for seat, kinds in enumerate(deals.kinds.T):
+            holdings[seat] += np.bincount(holding_of_kind[kinds], deals.weight, holdings.shape[1])
+    mean_turns, mean_fallback_turns = turns / np.sum(weights)
     return MoveValues(
-        runs == 1,
-        count,
-        moves,
-        np.concatenate(sums, axis=2),
-        np.hstack(weights),
-        chances,
-        turns,
-        ruled,
+        is_exact=chains == 1,
+        deals=count,
+        moves=moves,
+        sums=np.concatenate(sums, axis=2),
+        weights=np.hstack(weights),
+        holdings=holdings / holdings.sum(axis=1, keepdims=True),
+        turns=mean_turns,
+        fallback_turns=mean_fallback_turns,
     )

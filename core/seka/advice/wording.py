@@ -66,7 +66,7 @@ def recommendation(values: MoveValues, scale: VerdictScale) -> str:
 
 
 def opponents_in_brief(spot: Spot, values: MoveValues) -> Iterator[Row]:
-    """Yield a table with a column for each opponent still in, if the player has seen their cards."""
+    """Yield a table with a column for each opponent still in, once the player has looked."""
     if spot.cards is None:
         return
     ranking = ranking_of(spot.position.rules)

@@ -175,7 +175,8 @@ def _notes(spot: Spot, stacks: tuple[int, ...] | None) -> Iterator[str]:
     hand = spot.position.hand
     labels = [opponent.label for opponent in spot.opponents.values()]
     against = labels[0] if len(set(labels)) == 1 else ", ".join(labels)
-    yield f"A value is the chips that seat {hand.seat + 1} can expect from here on, against {against}."
+    own = hand.seat + 1
+    yield f"A value is the chips that seat {own} can expect from here on, against {against}."
     if hand.invited:
         are_in = ", ".join(seat_names(hand.live & ~(1 << hand.seat)))
         to_come = ", ".join(seat_names(hand.invited & ~(1 << hand.seat)))
@@ -186,8 +187,9 @@ def _notes(spot: Spot, stacks: tuple[int, ...] | None) -> Iterator[str]:
         yield "equilibrium plays as if the stacks were deep; leave out --against to allow for them."
     if spot.misread_sizes:
         yield (
-            f"The opponents were not solved for bets of {', '.join(spot.misread_sizes)}, so those "
-            "may seem better than they are. Leave out --sizes to weigh only the ones that they know."
+            f"The opponents were not solved for bets of {', '.join(spot.misread_sizes)}, "
+            "so those may seem better than they are. "
+            "Leave out --sizes to weigh only the ones that they know."
         )
     for seat, estimate in spot.range_estimates.items():
         opponent = spot.opponents[seat]

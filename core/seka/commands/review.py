@@ -1,8 +1,7 @@
-"""`review`: grade one player's decisions, in a log, in a notebook, or in a hand that was written down."""
+"""`review`: grade one player's decisions, in a log, a notebook or a single hand."""
 
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 
@@ -13,13 +12,13 @@ from ...inputs.cards import Cards, cards_text, cyrillic_ace_notes
 from ...inputs.specs import StrategySpecs, as_specs, strategy_files_of, strategy_label
 from ...inputs.text import TextFile
 from ...inputs.validators import COUNT, Count
-from ...report import Progress, Row
+from ...report import Progress, Report, Row
 from ...runs.run import Run
 from ...runs.work import Command, Work, new_report, read_run_options
 from ..advice.grading import SAMPLE_SIZES, Grader, SeatHistory, verdict_scale
 from ..advice.opponents import check_opponent_count
 from ..advice.wording import decision_in_words
-from ..logs.notebook import is_notebook, read_notebook, written_hand
+from ..logs.notebook import WrittenHand, is_notebook, read_notebook, written_hand
 from ..logs.referee import referee
 from ..rules.own_hand import TYPICAL_HAND_NOTE, read_own_hand
 from ..rules.scoring import ranking_of
@@ -47,37 +46,39 @@ def review(
     threads: int | str | None = None,
     progress: Progress | None = None,
 ) -> Work:
-    """A row for each decision of that seat or player, the costliest first. `details["Summary"]` adds them up.
+    """Return a row for each decision of that seat or player, the costliest first.
 
-    `source` is a log, a notebook or, with a `history`, the player's cards.
+    `source` is a log, a notebook or, with a `history`, the player's cards. The report's
+    `details["Summary"]` adds up the rows.
     """
-    rules, running = (
-        Rules.load(rules),
-        read_run_options({"seed": seed, "threads": threads, "progress": progress}),
-    )
+    rules = Rules.load(rules)
+    running = read_run_options({"seed": seed, "threads": threads, "progress": progress})
     text = os.fspath(source) if isinstance(source, os.PathLike) else cards_text(source)
     if history is None and _are_cards(text, rules):
         raise InputError("to review cards, give their --history")
     file = TextFile(text, encoding, is_strict=False)
     has_notebook = history is None and is_notebook(file)
     subject = ReviewSubject.of(seat, player, hands, is_needed=not has_notebook)
-    bets = read_sizes(sizes, rules)
-    count, named = None if samples is None else COUNT.read("samples", samples), as_specs(against)
+    listed_sizes = read_sizes(sizes, rules)
+    deals = None if samples is None else COUNT.read("samples", samples)
+    opponents = as_specs(against)
     options = {
         **subject._asdict(),
-        "against": list(map(strategy_label, named)),
-        "sizes": ",".join(bets or [ANY_SIZE]),
-        "samples": count,
+        "against": list(map(strategy_label, opponents)),
+        "sizes": ",".join(listed_sizes or [ANY_SIZE]),
+        "samples": deals,
     }
-    report = new_report(
-        "review", verdict_scale(rules).layout(decision_in_words), rules, source=text, **options
-    )
-    judge = Grader(against, bets, [count] if count or history is not None else SAMPLE_SIZES, report)
-    files = strategy_files_of(named)
+    layout = verdict_scale(rules).layout(decision_in_words)
+    report = new_report("review", layout, rules, source=text, **options)
+    # A single hand can afford the larger samples that `advise` takes.
+    efforts = [deals] if deals or history is not None else SAMPLE_SIZES
+    grader = Grader(against, listed_sizes, efforts, report)
+    inputs = strategy_files_of(opponents)
+
     if history is None and not has_notebook:
         if players is not None or stack is not None:
             raise InputError("a log gives its own players and stacks; leave out those options")
-        grade = partial(judge.grade_logged, by_player=not subject.seat)
+        grade = partial(grader.grade_logged, by_player=not subject.seat)
         return review_work(
             report,
             file,
@@ -86,47 +87,63 @@ def review(
             subject=subject,
             grade=grade,
             options=running,
-            inputs=files,
+            inputs=inputs,
         )
 
-    size = rules.table_sizes.read("players", 2 if players is None else players)
-    chips = read_stacks(stack, size, rules.ante)
-    stacks = stack_option(chips)
-    usual = {
+    seats = rules.table_sizes.read("players", 2 if players is None else players)
+    stacks = read_stacks(stack, seats, rules.ante)
+    default_cells = {
         "seat": str(subject.seat or subject.player or ""),
-        "players": str(size),
-        "stacks": ", ".join(map(str, chips or ())),
+        "players": str(seats),
+        "stacks": ", ".join(map(str, stacks or ())),
     }
     if history is None:
-        found = read_notebook(file, usual, rules, report)
-        files = [text, *files]
+        written = read_notebook(file, default_cells, rules, report)
+        inputs = [text, *inputs]
     else:
-        hand = written_hand(usual | {"cards": text, "history": cards_text(history)}, rules)
-        check_opponent_count(against, size)
+        hand = written_hand(default_cells | {"cards": text, "history": cards_text(history)}, rules)
+        check_opponent_count(against, seats)
         report.meta["options"]["history"] = hand.history.history_text
         report.notes += cyrillic_ace_notes(text, suited=True)
-        found = iter([({"hand": 1}, hand)])
-    report.meta["options"] |= {"players": size, **stacks}
+        written = iter([({"hand": 1}, hand)])
+    report.meta["options"] |= {"players": seats, **stack_option(stacks)}
 
-    def graded(run: Run) -> Iterator[tuple[Row, GradedHand]]:
-        total = count_lines(text, subject.hands) if has_notebook else 1
-        for done, (cells, hand) in enumerate(islice(found, subject.hands)):
-            if hand.has_holdings:
-                report.note(TYPICAL_HAND_NOTE)
-            line, own = hand.history.line, hand.seat
-            told = SeatHistory(
-                line,
-                own,
-                hand.held,
-                judge.opponent_indexes(range(1, line[0].hand.players + 1), own),
-            )
-            result = judge.grade(told, hand.net, run.subrun(done, max(total, done + 1)))
-            yield cells | {"seat": own + 1, "seed": report.meta.get("seed")}, result
+    def produce(run: Run) -> Iterator[Row]:
+        expected = count_lines(text, subject.hands) if has_notebook else 1
+        graded = _graded_hands(islice(written, subject.hands), expected, grader, report, run)
+        return review_rows(graded, report)
 
-    return Work(report, lambda run: review_rows(graded(run), report), running, inputs=files)
+    return Work(report, produce, running, inputs=inputs)
+
+
+def _graded_hands(
+    hands: Iterable[tuple[Row, WrittenHand]],
+    expected: int,
+    grader: Grader,
+    report: Report,
+    run: Run,
+) -> Iterator[tuple[Row, GradedHand]]:
+    """Grade hands that were written down, each with the cells that identify it in the report.
+
+    `expected` is roughly how many there are, for the progress bar.
+    """
+    for done, (cells, hand) in enumerate(hands):
+        if hand.has_holdings:
+            report.note(TYPICAL_HAND_NOTE)
+        line = hand.history.line
+        players = range(1, line[0].hand.players + 1)
+        others = grader.opponent_indexes(players, hand.seat)
+        history = SeatHistory(line, hand.seat, hand.held, others)
+        graded = grader.grade(history, hand.net, run.subrun(done, max(expected, done + 1)))
+        yield cells | {"seat": hand.seat + 1, "seed": report.meta.get("seed")}, graded
 
 
 def _are_cards(text: str, rules: Rules) -> bool:
-    with suppress(InputError):
-        return not os.path.exists(text) and read_own_hand(ranking_of(rules), text) >= 0
-    return False
+    """Return whether a source is a hand of cards, and not the name of a file."""
+    if os.path.exists(text):
+        return False
+    try:
+        read_own_hand(ranking_of(rules), text)
+    except InputError:
+        return False
+    return True

@@ -32,6 +32,14 @@ def test_only_the_sizes_of_a_solved_opponent_are_weighed(table, amounts, hasty_e
     assert bets(seka.advise("31", rules=rules, samples=250, seed=1, **table)) == amounts
 
 
+def test_of_many_solved_sizes_only_those_of_the_bet_abstraction_are_weighed():
+    sizes = "min+11+12+15+18+21+25+30+36+42+50+60+84+max"
+    options = {"against": f"equilibrium:sizes={sizes},exploitability=9"}
+    options["rules"] = seka.Rules(rounds=1, blinds=False)
+    assert bets(seka.advise("31", **options)) == [10, 12, 18, 25, 36, 50, 100]
+    assert "not solved" not in str(seka.advise("31", sizes="min,42", **options).notes)
+
+
 def test_a_listed_amount_that_the_opponent_would_misread_is_named():
     options = {"against": "equilibrium", "rules": seka.Rules(max_bet=40, rounds=1)}
     assert "not solved for bets of 20" in str(seka.advise("31", sizes="min,20", **options).notes)

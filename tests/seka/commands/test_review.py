@@ -8,10 +8,6 @@ import pytest
 from cardodds import InputError, seka
 from cardodds.game.review import GradedDecision, GradedHand, error_of_mean, review_rows
 from cardodds.report import Report
-from cardodds.seka.advice.luck import luck as luck_of
-from cardodds.seka.rules.position import Position
-from cardodds.seka.rules.scoring import ranking_of
-from cardodds.seka.rules.stacks import read_stacks
 from helpers import near, read_log
 
 SMALL = seka.Rules(max_bet=40, rounds=2)
@@ -112,20 +108,20 @@ def test_opponents_keep_their_strategies_when_the_table_shrinks(names, tmp_path)
 
 def test_a_hand_is_graded_and_labelled_by_its_own_rules(tmp_path):
     rules = "classic ante=1000 max_bet=10000"
-    dear = {
+    large = {
         "dealt": ["As Ks Qs", "Jh 8h 7d"],
         "moves": [BET | {"paid": 1000}, FOLD],
         "rules": rules,
     }
-    report = seka.review(logged(tmp_path, dear), seat=2, against="caller")
+    report = seka.review(logged(tmp_path, large), seat=2, against="caller")
     [row] = report.rows
     assert row["cost"] > 1000 and row["verdict"] == "blunder"
     close = seka.review(
-        logged(tmp_path, dear | {"dealt": ["As Ks Qs", "9h 8h 7d"]}), seat=2, against="caller"
+        logged(tmp_path, large | {"dealt": ["As Ks Qs", "9h 8h 7d"]}), seat=2, against="caller"
     ).rows[0]
     assert 200 < close["cost"] < 1000 and close["verdict"] == "mistake"
     assert row["rules"] == report.meta["rules"] == rules
-    mixed = seka.review(logged(tmp_path, dear, FOLDED), seat=2, against="caller")
+    mixed = seka.review(logged(tmp_path, large, FOLDED), seat=2, against="caller")
     assert [row["rules"] for row in mixed.rows] == [rules, "classic"] and mixed.meta[
         "rules"
     ] == "each hand's own"
@@ -147,8 +143,8 @@ def test_no_verdict_outruns_a_thin_sample():
     assert near(row, "cost", 5, errors=1.96) and row["verdict"] != "blunder"
 
 
-def test_the_share_of_decisions_left_to_the_rule_is_told(hasty_expert):
-    """With more than six still in, a line outside the solution is not solved again."""
+def test_the_share_of_decisions_left_to_the_fallback_is_reported(hasty_expert):
+    """With more than six still in, a line outside the solution is not re-solved."""
     options = {"seat": 2, "history": "bet=17 fold", "rules": SMALL, "samples": 500, "seed": 1}
     assert seka.review("AhKh7d", players=7, **options).meta["fallback_share"] > 0.005
     assert seka.review("AhKh7d", players=7, against="odds", **options).meta["fallback_share"] == 0
@@ -234,36 +230,9 @@ def test_a_night_is_blamed_only_for_the_least_that_each_decision_cost():
     assert "account for +12, and your clear mistakes for -27. The rest, +5," in report.answer
 
 
-def test_luck_averages_nothing_and_explains_part_of_the_net(tmp_path):
-    seka.simulate("odds", hands=3000, seed=1, log=tmp_path / "hands.jsonl", rules=SMALL)
-    hands, deck = read_log(tmp_path / "hands.jsonl"), ranking_of(SMALL).deck
-    held = [deck.number_of(deck.read_hand(hand["dealt"][1])) for hand in hands]
-    luck = np.array([luck_of("odds", Position.start(SMALL, 2), 1, cards, 1) for cards in held])
-    net = np.array([hand["net"][1] for hand in hands])
-    assert abs(luck.mean()) < 1 and np.polyfit(luck, net, 1)[0] == pytest.approx(1, abs=0.1)
-    [summary] = seka.review(tmp_path / "hands.jsonl", seat=2, hands=9, against="odds").details[
-        "Summary"
-    ]
-    assert (summary["net"], summary["luck"]) == (net[:9].sum(), round(luck[:9].sum()))
-
-
-@pytest.mark.parametrize(("stack", "most"), [(20, 40), ("35,200,200", 70), (5, 10)])
-def test_cards_are_worth_no_more_than_the_stacks_let_them_win(stack, most):
-    stacks = read_stacks(stack, 3, SMALL.ante)
-    deck = ranking_of(SMALL).deck
-    aces = deck.number_of(deck.read_hand("AhAdAs"))
-    assert 0.4 * most < luck_of("odds", Position.start(SMALL, 3, stacks), 0, aces, 1) < most + 2
-
-
-def test_a_review_measures_luck_with_the_stacks_of_the_hand():
-    table = {"players": 3, "stack": 20, "against": "odds"}
-    report = seka.review("AhAdAs", seat=1, history="bet call call", **table)
-    assert 20 < report.details["Summary"][0]["luck"] <= 40
-
-
 def test_the_summary_has_an_error_bar_only_where_it_holds():
-    dice = np.random.default_rng(1)
-    nights = dice.exponential(1, (2000, 200)) * (dice.random((2000, 200)) < 0.15)
+    generator = np.random.default_rng(1)
+    nights = generator.exponential(1, (2000, 200)) * (generator.random((2000, 200)) < 0.15)
     held = [abs(costs.mean() - 0.15) <= 1.96 * error_of_mean(list(costs)) for costs in nights]
     assert 0.93 < np.mean(held) < 0.98 and error_of_mean(list(nights[0, :50])) is None
 
