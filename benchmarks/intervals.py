@@ -23,7 +23,7 @@ from cardodds.seka.advice.grading import SAMPLE_SIZES, Grader, SeatHistory, hand
 from cardodds.seka.advice.spots import Spot
 from cardodds.seka.advice.values import MoveValues, move_values
 from cardodds.seka.rules.moves import Move
-from cardodds.seka.strategy.bet_sizes import abstract_moves
+from cardodds.seka.strategy.bet_sizes import ANY_SIZE, BetSizes, abstract_moves, read_sizes
 
 SAMPLES, REFERENCE = (
     (1, 2_000) if QUICK else (4, 300_000)
@@ -53,7 +53,7 @@ def run_with(dice: random.Random):
 
 
 def decisions(
-    players: int, opponents: Sequence[str], dice: random.Random, log: Path
+    players: int, opponents: Sequence[str], sizes: BetSizes | None, dice: random.Random, log: Path
 ) -> Iterator[Spot]:
     """One from each hand that the player does not simply fold. Half the hands have stacks."""
     for number in count():
@@ -68,7 +68,7 @@ def decisions(
         for move in record["moves"]:
             states.append(states[-1].after(move))
         if any(move["seat"] == seat + 1 and move["move"] != "fold" for move in record["moves"]):
-            judge, line = Grader(against, None, SAMPLE_SIZES, REPORT), positions_of(states)
+            judge, line = Grader(against, sizes, SAMPLE_SIZES, REPORT), positions_of(states)
             told = SeatHistory(
                 line,
                 seat,
@@ -110,7 +110,7 @@ def measure(
                 values = move_values(spot, moves, run, None)
             for move in moves:
                 advised += compared(values, [move], values.of(move), reference.of(move))
-            judge = Grader((), None, SAMPLE_SIZES, REPORT)
+            judge = Grader((), spot.listed_sizes, SAMPLE_SIZES, REPORT)
             with run_with(dice) as run:
                 for move in moves:
                     values = judge._values_of(spot, move, None, run)
@@ -145,15 +145,18 @@ def main() -> None:
     parser.add_argument(
         "--expert", action="store_true", help="meet the default opponents, which are solved first"
     )
+    parser.add_argument("--sizes", default=ANY_SIZE, help="the amounts to weigh, as for advise")
     parser.add_argument("--quick", action="store_true", help="only show that the script works")
     options, rows = parser.parse_args(), []
+    sizes = read_sizes(options.sizes, seka.Rules())
     with folder() as place:
         for players in options.players:
             opponents, dice = (
                 ["expert"] if options.expert else ["aggressive", "odds"],
                 random.Random(players),
             )
-            measured = measure(decisions(players, opponents, dice, place / "hand.jsonl"), dice)
+            spots = decisions(players, opponents, sizes, dice, place / "hand.jsonl")
+            measured = measure(spots, dice)
             for name, parts in zip(("advise", "review"), zip(*islice(measured, options.decisions))):
                 rows.append([name, players, *summary(parts)])
     show(COLUMNS, sorted(rows), 1)
