@@ -82,7 +82,9 @@ def test_an_odd_raise_is_read_as_strong_and_re_solved():
 
     weak, strong = advice("9h8c7d", "bet=11 raise=33"), advice("AhAcAd", "bet=11 raise=33")
     assert weak.meta["re_solved"]
-    assert weak.rows[0]["move"] == "fold" and strong.rows[0]["value"] > 64
+    # In an equilibrium a bluff is about as good as a fold, so either may come first.
+    assert weak.rows[0]["value"] < 1 and by_move(weak)["call"]["value"] < -5
+    assert strong.rows[0]["value"] > 64
     small, large = (
         by_move(advice("Ah9h7d", f"bet={amount}"))["call"]["value"] for amount in (11, 19)
     )
