@@ -6,9 +6,9 @@ python benchmarks/against.py COMMIT golf "first run"    only the rows that these
 A row's whole name selects that row alone, and any other text selects the rows that contain it.
 Rows run in the order given, so naming one twice times it twice.
 
-Both sides use your cache, so each solves `expert` only the first time, which takes some minutes
-more. Options whose defaults differ between releases are given explicitly, so that both sides do
-the same work.
+Both sides use your cache, so a release that has to solve `expert` does so only the first time,
+which takes some minutes more. Options whose defaults differ between releases are given explicitly,
+so that both sides do the same work.
 """
 
 import os

@@ -14,8 +14,6 @@ from itertools import count, islice
 
 from measuring import QUICK, peak_megabytes, scaled, show
 
-from cardodds.seka.solver import expert
-
 CASES = [("golf", "winner", 6), ("golf", "expert", 6), ("seka", "expert", 6), ("seka", "random", 6)]
 DEFAULT_REQUESTS = 20_000
 TIMED_REQUESTS = 5000  # memory is watched over the requests that follow these
@@ -60,7 +58,6 @@ def measure(game_name: str, strategy: str, players: int, requests: int) -> list[
 def main() -> None:
     """Print the table."""
     requests = scaled(int(sys.argv[1]) if sys.argv[1:] and not QUICK else DEFAULT_REQUESTS)
-    expert.VISITS = 30_000  # how well it is solved makes no difference to a reply's work
     figures = ["median, ms", "99th percentile, ms", "requests", "growth, MB"]
     show(["game", "strategy", "players", *figures], [measure(*case, requests) for case in CASES])
 
