@@ -1,17 +1,30 @@
 """The kernel that deals and plays Golf, a block of hands at a time.
 
 This is the game of rules/state.py made fast, and it is tested against `State` move for move. Every
-hand has the same number of steps, so all lanes stay at the same seat and turn. block.py lists the
-variables. In each step the kernel:
+hand has the same number of steps, so all lanes stay at the same seat and turn. A step has four
+stages, in which the kernel:
 
 1. numbers the position of the seat to move;
 2. finds the card that a draw would bring;
 3. looks up both the move on the pile's card and the reply to that drawn card;
 4. makes the move, blending the cases without a branch.
 
-It can stop before step 3 and resume there, so that a reader or a user's function can choose the
-moves instead. Casts such as `u8(...)` keep the lanes narrow, and `select` replaces every `if` whose
-condition differs between lanes.
+It can stop before stage 3 and resume there, so that a compiled player (readers/) or a user's
+function can choose the moves instead.
+
+block.py lists the variables, whose last axis is the lane, `i`. The main ones are:
+
+    ranks[row]        the deal: each seat's four slots, the first discard, and then the stock
+    hand[seat, card]  what a seat knows of its cards, each as `rank * SLOTS + slot`: the face-up
+                      ones in order, and then the face-down ones in order
+    top[step]         the rank on the pile
+    on_top, on_drawn  the codes of the moves chosen on seeing that rank, and the `drawn` one
+
+A move's code is TAKE, KEEP, FLIP or REJECT plus a place, or else DRAW. Those are multiples of
+SLOTS, rising in that order, so the two moves that swap a card come first.
+
+Casts such as `u8(...)` keep the lanes narrow. In the loops that are to use vectors, `select`
+replaces every `if` whose condition differs between lanes.
 """
 
 from typing import Any, NamedTuple
@@ -50,8 +63,8 @@ class Setup(NamedTuple):
 
     seed: Any  # a uint64
     deck_size: int  # the cards in all the decks together
-    peek: int
-    forget: float
+    peek: int  # how many of its cards each seat sees at the start
+    forget: float  # the probability of forgetting each of those
     score_table: Array  # [final hand]
     policies: PackedPolicies
 
@@ -64,7 +77,7 @@ class Segment(NamedTuple):
     """
 
     numbers: Array  # [hand]: its number, which decides its random draws
-    blocks: Array
+    blocks: Array  # the variables of LANES hands each
     start: int
     stop: int
 
@@ -126,6 +139,7 @@ def play(
 @kernel_helper
 def _deal(block: Block, setup: Setup, players: int) -> None:
     """Deal as many cards as a hand can use, and set up what each seat knows."""
+    # A card for each slot, the first discard, and a stock card for each step.
     count = min(2 * SLOTS * players + 1, setup.deck_size)
     deal_lanes(block, 0, setup.deck_size, count, block.cards)
     for row in range(count):
@@ -169,8 +183,9 @@ def _in_order(one: Any, other: Any) -> tuple[Any, Any]:
 def _number_position(block: Block, seat: int, turn: int) -> None:
     """Set `block.position` to `up * DOWN_COUNTS[turn] + down`, as rules/positions.py numbers them.
 
-    Each turn has a loop of its own, so that no loop has a branch. With `turn = SLOTS` the result is
-    the number of the final hand.
+    `up` and `down` are the numbers of the multisets of face-up and of face-down ranks. Each turn
+    has a loop of its own, so that no loop has a branch. With `turn = SLOTS` the result is the
+    number of the final hand.
     """
     hand = block.hand[seat]
     if turn == 1:
@@ -277,7 +292,7 @@ def _make_move(block: Block, seat: int, turn: int, step: int) -> None:
         offered = select(draws, block.drawn[i], block.top[step, i])
         place = u8(code % _SLOTS)
         move = u8(code - place)
-        leaving = u8(face_up + place)
+        leaving = u8(face_up + place)  # the index in `hand` of the card to swap or turn up
         slot = u8(_select_of_four(leaving, hand[0, i], hand[1, i], hand[2, i], hand[3, i]) % _SLOTS)
         held = _select_of_four(slot, dealt[0, i], dealt[1, i], dealt[2, i], dealt[3, i])
         swaps = move <= u8(KEEP)
@@ -295,7 +310,8 @@ def _update_hand(hand: Array, turn: int, leaving: Array, rank: Array, slot: Arra
 
     This is one branch-free step of insertion sort into a, b and c, the three cards that stay.
     """
-    # The mask of a face-down card makes it the largest byte, so that the new card never passes it.
+    # The first `turn` of them are face up. The mask of a face-down card makes it the largest byte,
+    # so that the new card never passes it.
     a_mask = u8(255 * (turn < 1))
     b_mask = u8(255 * (turn < 2))
     c_mask = u8(255 * (turn < 3))

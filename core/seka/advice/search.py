@@ -67,7 +67,9 @@ BRANCH = np.dtype(
     align=True,
 )
 
-FOLLOW_STRATEGY = -1  # an option: the seat to move plays by its strategy
+# An *option* is one way to go on from a position. One from 0 up is a move of the player's, as an
+# index into `Search.options`. This one is that the seat to move plays by its strategy.
+FOLLOW_STRATEGY = -1
 POSITION_WORK = 20  # the work of visiting a position, where each branch in it counts 1
 
 _CLEAR_GAIN = 1.25  # the standard errors by which a move must win, in a cautious search
@@ -104,7 +106,8 @@ class Search(NamedTuple):
     seed: Any  # a uint64, for the moves that sampled deals draw
     max_work: int
 
-    # The deals. Hands that neither the rules nor any strategy tell apart are of one *kind*.
+    # The deals. Hands that neither the rules nor any strategy tell apart are of one *kind*,
+    # which has nothing to do with the kind of a holding.
     kinds: Array  # [deal, seat]
     sight: Array  # [deal]: twice the player's information set, plus its half if `is_cautious`
     level: Array  # [kind]: its strength at a showdown
@@ -154,15 +157,21 @@ def search(state: Search, ask: AskCallback, depth: int, start: int, end: int, to
         if option == first_option:
             _sum_into_parents(state.stack, start, end, top, end_of_children)
         else:
-            is_first_rival = option == first_option + 1
-            _keep_if_better(state, state.best_gain[depth], is_first_rival, top, end_of_children)
+            is_first_challenger = option == first_option + 1
+            _keep_if_better(
+                state, state.best_gain[depth], is_first_challenger, top, end_of_children
+            )
     if position.seat != state.seat:
         _count_turn(state, position, start, end)
 
 
 @kernel_helper
 def list_options(state: Search, depth: int, branches: int) -> tuple[int, int]:
-    """Return the range of options to try. Those from 0 are indexes into `state.options[depth]`."""
+    """Return the first option to try, and one past the last, and list the player's moves.
+
+    The first is the baseline for the others. An opponent has only FOLLOW_STRATEGY, as has a player
+    who may not choose here.
+    """
     if depth == 0:
         return 0, 1
     position = state.line[depth]
@@ -206,6 +215,8 @@ def _push_strategy_moves(state: Search, depth: int, start: int, end: int, top: i
     """Push each move that the mover's strategy may make or, in a sample, one drawn move."""
     position = state.line[depth]
     mover = state.lineup.players[position.seat]
+    # A decision with cards is read from the line-up's table. A callback's answers, and a decision
+    # without cards, are read from `state.answers`.
     is_unseen = position.invited != 0 or position.blind != 0
     is_in_table = not (mover.is_callback or is_unseen)
     if is_unseen and not mover.is_callback:
@@ -341,6 +352,7 @@ def _settle(state: Search, depth: int, start: int, end: int) -> None:
     for index in range(start, end):
         branch = state.stack[index]
         stronger, tied = _compare_with_player(state, branch.deal, position.players)
+        # A stronger seat that is all in leaves a side pot to win. One with chips left does not.
         may_win = has_bit(position.live, own) and stronger & position.funded == 0
         rivals = (stronger & position.live) << MAX_PLAYERS | tied & position.live
         if may_win and rivals != settled_rivals:
@@ -403,18 +415,20 @@ def _sum_into_parents(stack: Array, start: int, end: int, first_child: int, top:
 
 @kernel_helper
 def _keep_if_better(
-    state: Search, best_gain: Array, is_first_rival: bool, first_child: int, top: int
+    state: Search, best_gain: Array, is_first_challenger: bool, first_child: int, top: int
 ) -> None:
     """Pass an option's results to the parents of each sight for which it is the best so far.
 
-    Under one of the player's options, each parent has just one child.
+    Under one of the player's options, each parent has just one child. The first challenger is the
+    option that follows the baseline, and it resets `best_gain`. In a cautious search a sight's gain
+    is first lowered by _CLEAR_GAIN standard errors, and then decides for the sight's other half.
     """
     stack = state.stack
     gain = state.gain
     for sight in range(len(best_gain)):
         gain[sight] = 0
         state.gain_squares[sight] = 0
-        if is_first_rival:
+        if is_first_challenger:
             best_gain[sight] = 0
     for index in range(first_child, top):
         child = stack[index]

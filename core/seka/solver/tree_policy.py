@@ -1,6 +1,14 @@
 """From a solved working tree to a strategy that plays, on a `BettingTree`.
 
-The finished tree also holds the action translation: each edge of a bet takes a range of amounts.
+A *working* tree (working_tree.py) has a node for every step, and exact amounts. The *finished* tree
+(strategy/tree.py) has a node only for each turn with cards, which is also a row of the policy's
+table. It holds the action translation too: an edge has a `limit`, which is the code of a move and
+the largest amount that takes that edge.
+
+    working    (blind or look?) -look-> (turn) -show-> (who loses?) -asker-> ...
+                     `-blind-> ...                           `-rival-> ...
+
+    finished   (turn) with the edges: blind, show and asker out, show and rival out
 """
 
 from collections.abc import Callable
@@ -32,10 +40,13 @@ TranslationThreshold = Callable[[Array, Array], Array]
 def translation_threshold(max_bet: int, smaller: Array, larger: Array) -> Array:
     """Return the largest amount that is translated to the smaller of two sizes.
 
-    An amount goes to the nearer size by ratio, but never to one that leaves fewer raises.
+    An amount goes to the nearer size by ratio, but never to one that leaves fewer raises. A raise
+    at least doubles the bet, so what counts is how often a bet can double within `max_bet`. With a
+    limit of 100 and sizes of 10 and 40, the ratio gives 20. But 25 can double twice, and 40 only
+    once, so the threshold is 25.
     """
     nearer_by_ratio = np.sqrt(smaller.astype(float) * larger).astype(int)
-    doublings_of_larger = np.frexp(max_bet // larger)[1] - 1
+    doublings_of_larger = np.frexp(max_bet // larger)[1] - 1  # log2, rounded down
     leaves_more_raises = max_bet >> (doublings_of_larger + 1)
     return np.asarray(np.maximum(nearer_by_ratio, leaves_more_raises))
 
@@ -49,7 +60,7 @@ def policy_with_fallback(
 ) -> TabularPolicy:
     """Return the strategy that plays a solution, and the fallback policy wherever that ends.
 
-    `bucket` is by hand. `tree_of_edges` explains the last two arguments.
+    `bucket[hand]` is each hand's bucket. `tree_of_edges` explains the last two arguments.
     """
     decisions = decision_nodes(solved.tree)
     own_tree = betting_tree_of(solved, decisions, threshold, largest_bet)
@@ -69,9 +80,11 @@ def decision_nodes(tree: WorkingTree) -> Array:
 
     A seat that may bet blind and has no moves after a look still needs a node, for its blind.
     """
+    # A node's kind shows in the move that leads to its first child.
     is_decision = (tree.arity > 0) & ~is_show_outcome(tree.move[tree.first])
     blinds = blind_nodes(tree)
-    is_decision[blinds] = tree.arity[tree.first[blinds] + 1] == 0
+    looks = tree.first[blinds] + 1
+    is_decision[blinds] = tree.arity[looks] == 0
     return np.flatnonzero(is_decision)
 
 
@@ -90,22 +103,26 @@ def betting_tree_of(
     as if they followed this tree's.
     """
     tree = solved.tree
-    # For each working node: the finished node that gets the edges to its children,
+    # `owner[working node]` is the finished node that gets the edges to its children.
     owner = np.full(tree.size, OFF_TREE)
     owner[decisions] = np.arange(len(decisions))
     blinds = blind_nodes(tree)
     looks = tree.first[blinds] + 1
     owner[blinds] = np.where(owner[blinds] == OFF_TREE, owner[looks], owner[blinds])
-    # and the finished node that an edge to it leads to.
+
+    # `target[working node]` is where an edge to it leads: to its owner, or else to the fallback.
     has_fallback = solved.fallback_node != OFF_TREE
     target = np.where(has_fallback, solved.fallback_node + len(decisions), OFF_TREE)
     target = np.where(owner == OFF_TREE, target, owner)
 
     nodes = np.zeros(len(decisions), NODE)
     nodes["mover"] = tree.mover[decisions]
+    # All buckets bet blind alike, so the first stands for them.
     blind_weight = solved.weights[looks - 1, 0].astype(float)
     nodes["blind"][owner[blinds]] = blind_weight / (blind_weight + solved.weights[looks, 0])
 
+    # Every working edge is kept, except a look, and a request for a show. The show's two outcomes
+    # take its place.
     parents, children = children_of(tree.first, tree.arity)
     is_show = (tree.arity[children] > 0) & is_show_outcome(tree.move[tree.first[children]])
     owner[children[is_show]] = owner[parents[is_show]]
@@ -126,7 +143,7 @@ def tree_of_edges(
     threshold: TranslationThreshold,
     largest_bet: int = 0,
 ) -> BettingTree:
-    """Return a tree, given its edges in any order and the node that each leaves.
+    """Return a tree, given its edges in any order, and in `sources` the node that each leaves.
 
     The edges come with their exact moves as limits, and `threshold` widens those into ranges. If
     the sizes stop short of the rules' largest bet, give that as `largest_bet`: an amount of over
@@ -137,18 +154,21 @@ def tree_of_edges(
     edges = edges[order]
     move = move_of(edges["limit"])
     amount = amount_of(edges["limit"])
+
+    # A size takes the amounts up to its threshold with the next. The largest takes all the rest.
     has_larger = np.zeros(len(edges), bool)
     has_larger[:-1] = (sources[1:] == sources[:-1]) & (move[1:] == move[:-1])
     limit = np.where(has_larger, amount, MAX_AMOUNT)
     smaller = np.flatnonzero(has_larger & is_sized(move))
     limit[smaller] = threshold(amount[smaller], amount[smaller + 1])
-    outgrown = np.flatnonzero(~has_larger & is_sized(move) & (2 * amount < largest_bet))
-    limit[outgrown] = 2 * amount[outgrown]
+    cut_short = np.flatnonzero(~has_larger & is_sized(move) & (2 * amount < largest_bet))
+    limit[cut_short] = 2 * amount[cut_short]
     edges["limit"] = move_code(move, limit)
 
-    sources = np.insert(sources, outgrown + 1, sources[outgrown])
-    edges = np.insert(edges, outgrown + 1, exit_edges(move[outgrown]))
-    nodes = np.append(nodes, np.zeros(1, NODE))
+    # After each largest size that was cut short comes an edge for the amounts above it.
+    sources = np.insert(sources, cut_short + 1, sources[cut_short])
+    edges = np.insert(edges, cut_short + 1, exit_edges(move[cut_short]))
+    nodes = np.append(nodes, np.zeros(1, NODE))  # the extra node that ends the last one's edges
     nodes["first_edge"] = np.searchsorted(sources, np.arange(len(nodes)))
     return BettingTree(nodes, edges, roots)
 
@@ -170,7 +190,8 @@ def exit_edges(moves: Array) -> Array:
 def blinds_by_seat(tree: BettingTree, otherwise: Array) -> Array:
     """Return each seat's probability of a blind, for use off the tree.
 
-    It is the tree's own at a full table with deep stacks, or else that in `otherwise`.
+    It is what the tree plays at a full table with deep stacks, once every earlier seat has bet
+    blind. Where the tree has no such node, it is that in `otherwise`.
     """
     blinds = otherwise.copy()
     everyone = (1 << len(blinds)) - 1

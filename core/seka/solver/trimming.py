@@ -2,6 +2,11 @@
 
 Rare nodes are left to the fallback policy. The mixed strategies of the other nodes are rounded
 more coarsely the rarer they are.
+
+A node's *frequency* cannot just be how often the strategy comes to it against itself, since real
+opponents make moves that it would not. So one seat at a time is taken to *probe*: it makes its rare
+moves more often, and never folds, while the others play the strategy. The frequency is the greatest
+of those probabilities of coming to the node.
 """
 
 from dataclasses import replace
@@ -59,7 +64,8 @@ def _pruned(tree: BettingTree, is_kept: Array) -> BettingTree:
 def _rounded_table(policy: TabularPolicy, frequency: Array, ranges: Array) -> PolicyTable:
     """Return the rows of the kept nodes, followed by those of the fallback policy.
 
-    `frequency` is by node, in multiples of the least that is kept, and `ranges` are the movers'.
+    `frequency[node]` is in multiples of the least that is kept, and 0 at a node that is dropped.
+    `ranges[node, bucket]` is the mover's range, by which the errors of rounding are weighted.
     """
     tree = policy.tree
     first = tree.nodes["first_edge"][:-1]
@@ -74,6 +80,8 @@ def _rounded_table(policy: TabularPolicy, frequency: Array, ranges: Array) -> Po
         weights = (probabilities.reshape(*edges.shape, -1) + _MIN_WEIGHT) * ranges[nodes, None]
         max_error = _POOLING_ERROR / frequency[nodes]
         percentages[edges] = rounded_percentages(weights, max_error, frequency[nodes] >= _COMMON)
+
+    # The table's rows after those of the tree's nodes are the fallback policy's.
     fallback_entries = policy.policy.entries[tree.size * policy.buckets :]
     fallback = replace(policy, policy=replace(policy.policy, entries=fallback_entries))
     kept = np.flatnonzero(frequency)
@@ -95,10 +103,10 @@ def _frequent_nodes(
 
 
 class _ProbedTree:
-    """A strategy's tree, as a `Betting` in which one seat at a time probes.
+    """A strategy's tree, as the `Betting` that range_walk.py walks.
 
-    Real opponents make moves that the strategy would not. So reach is [node, probing seat], and
-    that seat's own moves count with the square root of their probability.
+    Its reach is [node, probing seat]. That seat's own moves count with the square root of their
+    probability, and the others' moves with their probability.
     """
 
     def __init__(self, policy: TabularPolicy, min_frequency: float) -> None:
@@ -118,6 +126,7 @@ class _ProbedTree:
         return Frontier(roots["node"], reach, ranges)
 
     def branches(self, nodes: Array) -> Branches:
+        """Return the edges from some nodes, with the probability that each bucket takes them."""
         tree = self._policy.tree
         first = tree.nodes["first_edge"][nodes]
         parents, edges = children_of(first, tree.nodes["first_edge"][nodes + 1] - first)
@@ -131,6 +140,7 @@ class _ProbedTree:
         )
 
     def follow(self, branches: Branches, reach: Array, probability: Array) -> tuple[Array, Array]:
+        """Return the reach after each edge, and whether it leads to a node that is to be kept."""
         probing = np.maximum(np.sqrt(probability), _MIN_PROBING)
         probing[branches.moves == FOLD] = 0
         is_prober = branches.movers[branches.parents, None] == self._seats
@@ -155,7 +165,11 @@ def edge_probabilities(policy: TabularPolicy, nodes: Array, edges: Array) -> Arr
 
 
 def _choices(policy: TabularPolicy, nodes: Array, edges: Array) -> tuple[Array, Array]:
-    """Return the choice that takes each edge from its node, and its probability by bucket."""
+    """Return the choice that takes each edge from its node, and its probability by bucket.
+
+    An edge holds only a range of amounts, so the exact choice is looked for among the mixed
+    strategies of its node. If no bucket plays it, the choice is the move with no amount.
+    """
     limits = policy.tree.edges["limit"]
     move = move_of(limits[edges])
     has_smaller_size = _repeats_a_move(policy.tree, nodes, edges) & is_sized(move)

@@ -1,7 +1,11 @@
-"""The kernel of `winner`, whose loss is the probability of not winning the hand or the match.
+"""The kernel of `winner`, the strategy that plays to win the hand or the match.
 
-A level is a final score, as in strategy/winner_tables.py, and workspace.py describes the arrays.
-For each of its own levels, `winner` estimates the probability of winning in three steps:
+planning.py finds the move with the least expected *loss*, given a loss for each final score and a
+*price* for each rank that could be left on the pile. This module works out those two, in the arrays
+that workspace.py describes.
+
+A *level* is one of the LEVELS likeliest final scores (strategy/winner_tables.py). The loss at a
+level is minus the probability of winning with it, which is estimated in three steps:
 
 1. Each opponent's face-up cards give a distribution over that opponent's level.
 2. A pair of levels gives the probability of finishing ahead of that opponent (`_tabulate_race`).
@@ -9,7 +13,11 @@ For each of its own levels, `winner` estimates the probability of winning in thr
 3. The opponents are treated as independent, so the probabilities of beating each are multiplied.
 
 The price of a discard is the probability that the next player, when offered that card, takes away
-a win that `winner` would otherwise have had.
+a win that `winner` would otherwise have had. It comes from two sums:
+
+    stake[our level]     the probability of ending there and beating all but the next player
+    threat[their level]  the sum of the stake that the next player beats by ending there
+    price[rank]          the mean of the threat, over their levels with that rank on the pile
 """
 
 from typing import Any, NamedTuple
@@ -61,7 +69,10 @@ def decide(
     context: TurnContext,
     workspaces: Array,
 ) -> None:
-    """Fill `on_top` and `on_drawn` in the first `hands` lanes of the blocks."""
+    """Choose the moves of one step, in the first `hands` lanes of the blocks.
+
+    It fills `on_top` and `on_drawn`, as hands.py reads them. `workspaces` holds one `Workspace`.
+    """
     work = workspaces[0]
     turn = context.step // context.players
     levels = LevelTables(winner.distributions.level, winner.distributions.own_by_new_rank)
@@ -115,26 +126,31 @@ def _include_opponent(
 ) -> None:
     """Multiply `work.wins` and `work.stake` by the probability of beating one opponent.
 
-    That opponent sits `distance` seats after the reader. If they will be offered the reader's
+    That opponent sits `distance` seats after `winner`. If they will be offered `winner`'s
     discard, the price of each rank is first written to `work.by_rank`.
     """
     tables = winner.distributions
     us = seen.step % seen.players
     them = (seen.step + distance) % seen.players
-    up_row, tell, remembered = read_seat(seen, winner.model, tables.tells, them, hand % LANES)
+    # What their turns have revealed: their face-up cards, whether they have kept a card that hints
+    # at a hidden pair, and how many of the cards that they peeked at are still face down.
+    up_row, has_shown_tell, remembered = read_seat(
+        seen, winner.model, tables.tells, them, hand % LANES
+    )
     # Without totals every race is the same, so the tables of the first hand serve for all.
     races_differ = len(match.totals) > 0 or hand == 0
     if distance == 1 and up_row < FIRST_UP[SLOTS]:  # they play next, and have a turn left
         if races_differ:
             race = _race_of(tables, match, hand, them, us)
             _tabulate_race(race, tables, match, work.they_beat_us, work)
+        # `weighted_row_sum(v, m, out, columns, rows)` sets `out` to the product `v @ m`.
         weighted_row_sum(work.stake, work.they_beat_us, work.threat, LEVELS, LEVELS)
-        their_levels_by_pile = tables.public_by_pile[up_row, tell, remembered]
+        their_levels_by_pile = tables.public_by_pile[up_row, has_shown_tell, remembered]
         weighted_row_sum(work.threat, their_levels_by_pile, work.by_rank, PADDED_RANKS, LEVELS)
     if races_differ:
         race = _race_of(tables, match, hand, us, them)
         _tabulate_race(race, tables, match, work.we_beat_them, work)
-    their_levels = tables.public[up_row, tell, remembered]
+    their_levels = tables.public[up_row, has_shown_tell, remembered]
     weighted_row_sum(their_levels, work.we_beat_them, work.ahead, LEVELS, LEVELS)
     for level in range(len(tables.scores)):
         work.wins[level] *= work.ahead[level]
@@ -145,7 +161,10 @@ def _include_opponent(
 def _race_of(
     tables: ScoreDistributions, match: MatchState, hand: int, player: int, rival: int
 ) -> _Race:
-    """Return the race between two seats. No other seat is expected to end the match this hand."""
+    """Return the totals of two seats, which are 0 if there is no match.
+
+    Each other seat is taken to score the mean in this hand, but not to reach the target.
+    """
     total = f32(0)
     rival_total = f32(0)
     highest_other = f32(-np.inf)
@@ -187,7 +206,10 @@ def _tabulate_race(
 
 @kernel_helper
 def _sharpness(tables: ScoreDistributions, match: MatchState, highest: Any) -> Any:
-    """Return 1 over the lead that is as good as safe, when `highest` is the highest total."""
+    """Return 1 over the lead that is as good as safe, when `highest` is the highest total.
+
+    With no hands to come, a lead of one point is safe.
+    """
     below_target = f32(match.target) - highest
     hands_to_target = below_target / f32(max(tables.mean, _MIN_MEAN_SCORE)) + _OVERSHOOT
     # Multiplying by the comparison gives 0 once the target is reached, without a branch.

@@ -2,13 +2,18 @@
 
 nodes.py has the graph's layout. Each hand of a block holds the reference of the node that it has
 reached. The turn goes round the table, and at each seat the hands that wait for that seat take one
-step. A hand stops at an END, or at a reference of 0, which reads as an END with no outcome.
+step. A hand stops at an END, or at a reference of 0, which reads as an END with no outcome. The
+caller plays such a hand by the rules.
 
 A hand's *lane* is its position in the block when it was dealt. As hands stop, the others are packed
 to the front of `node`, `lane` and `key`, so that the loops get shorter. In the loops, `i` is such a
 packed position, and `k` is a position in `listed`, the list of the hands at one type of node.
 
-The loops are short and branch-free, so that they use vectors and overlap their cache misses.
+A mixed strategy is sampled from an alias table (engine/alias_method.py): a draw picks one of its
+columns, and then a *coin* picks one of that column's two sides, by comparison with a threshold.
+
+The loops are short and branch-free, so that they use vectors and overlap their cache misses. Some
+multiply by a comparison in place of an `if`.
 """
 
 from typing import Any, NamedTuple
@@ -32,9 +37,10 @@ from ..buffers import Batch
 from . import nodes
 from .nodes import CHANCE, COLUMNS, DRAW, LOOKUP, SHOW, TAG_BITS, TAG_MASK, TURN_MASK
 
-# Every block also has `key`, and the working arrays `bits`, `index`, `cell` and `coin`.
+# Every block also has `key`, which seeds the hand's random draws, and the working arrays `bits`,
+# `index`, `cell` and `coin`, whose meaning each function gives.
 BLOCK = block_type(
-    seen=(np.uint32, MAX_PLAYERS),  # [seat, lane]: bucket and strength, as in `Lineup.seen`
+    seen=(np.uint32, MAX_PLAYERS),  # [seat, lane]: `bucket << BUCKET_SHIFT | strength`
     node=np.uint32,  # [i]: the reference that the hand has reached
     lane=np.uint16,  # [i]
     mover_seen=np.uint32,  # [i]: `seen`, for the seat to move
@@ -52,14 +58,14 @@ class Route(NamedTuple):
     """One deal of a batch, and where its walk starts."""
 
     words: Array  # of the graph
-    roots: Array  # one for each hand, or one for all
+    roots: Array  # addresses: one for each hand, or one for all
     keys: Array  # of each hand's random stream; empty if the walk makes no draws
-    replay: int
+    replay: int  # 0 for a first deal; each deal has random draws of its own
 
 
 @kernel
 def walk(lineup: Lineup, branches: bool | None, route: Route, batch: Batch, blocks: Array) -> None:
-    """Fill in `batch.row_of`, with NO_OUTCOME for each hand that leaves the graph.
+    """Set `batch.row_of` to each hand's row of outcomes, or to NO_OUTCOME if it leaves the graph.
 
     `branches` is None if the graph can have only TURN and END nodes, and the code for the others
     is then not compiled. `blocks` is working memory: an array of one BLOCK.
@@ -80,7 +86,10 @@ def walk(lineup: Lineup, branches: bool | None, route: Route, batch: Batch, bloc
 def _look_at_cards(
     seen: Array, seated: Array, seat: int, first: int, hands: Array, out: Array
 ) -> None:
-    """Write what one seat sees of its cards, for the block that starts at the index `first`."""
+    """Write one seat's bucket and strength to `out`, for the block that starts at index `first`.
+
+    `seen` is [strategy, hand]. `seated` is the strategy by [index, seat], or has one row for all.
+    """
     if len(seated) == 1:
         seen_by_seat = seen[seated[0, seat]]
         for lane in range(min(LANES, len(hands))):
@@ -97,6 +106,7 @@ def _start_at_roots(block: Block, route: Route, first: int, count: int) -> None:
     for i in range(LANES):
         block.node[i] = select(i < count, shared_start, u32(0))
         block.lane[i] = i
+    # With one root for all, this loop does no more than repeat the first lane's start.
     for i in range(min(LANES, len(route.roots) - first)):
         block.node[i] = route.words[route.roots[u64(first + i)]]
     for i in range(min(LANES, len(route.keys) - first)):
@@ -109,34 +119,37 @@ def _walk_to_ends(
 ) -> None:
     """Move every hand on until it stops, and leave its last reference in `end`."""
     words = route.words
-    hands = u64(LANES)  # how many are packed at the front
+    packed = u64(LANES)  # how many hands are at the front of the block
     seat = 0
     if branches is not None:
-        _draw_blinds(block, words, route.replay)
-    while hands:
-        going_on, tags = _take_turns(block, words, hands, seat)
+        _pass_blinds(block, words, route.replay)
+    while packed:
+        moving, tags = _take_turns(block, words, packed, seat)
         if branches is not None:
             if tags & CHANCE:
-                _draw_chances(block, words, _list_hands(block, hands, CHANCE), route.replay)
+                _pass_chance_nodes(block, words, _list_hands(block, packed, CHANCE), route.replay)
             if tags & LOOKUP:
-                _look_up(block, words, _list_hands(block, hands, LOOKUP), lineup, route.replay)
+                _pass_lookup_nodes(
+                    block, words, _list_hands(block, packed, LOOKUP), lineup, route.replay
+                )
             if tags & SHOW:
-                _compare_hands(block, words, _list_hands(block, hands, SHOW))
-        if u64(3) * going_on < hands:  # packing is slow, so it waits until most have stopped
-            hands = _pack(block, hands)
+                _pass_show_nodes(block, words, _list_hands(block, packed, SHOW))
+        if u64(3) * moving < packed:  # packing is slow, so it waits until most have stopped
+            packed = _pack(block, packed)
         seat = seat + 1 if seat + 1 < players else 0
 
 
 @kernel_helper
-def _draw_blinds(block: Block, words: Array, replay: int) -> None:
+def _pass_blinds(block: Block, words: Array, replay: int) -> None:
     """Pass the chain of blinds at the start of a deal, for the hands that start where lane 0 does.
 
     Most lanes are at the same CHANCE node here, so one draw in vectors serves them all. Hands that
-    start elsewhere are left for `_draw_chances`.
+    start elsewhere are left for `_pass_chance_nodes`.
     """
     node = block.node[0]
     while node & CHANCE:
         chance = i64(node >> TAG_BITS)
+        # A DRAW word holds the draw's purpose as well as its index.
         draw_lanes(block, draw_address(replay, 0, i64(words[chance + DRAW])))
         threshold = words[chance + COLUMNS]
         after_blind = words[chance + COLUMNS + 1]
@@ -145,38 +158,40 @@ def _draw_blinds(block: Block, words: Array, replay: int) -> None:
         for i in range(LANES):
             is_blind = u32(block.bits[i] >> u64(32)) < threshold
             is_here = block.node[i] == node
-            following = select(is_blind, after_blind, after_look)
-            block.node[i] = select(is_here, following, block.node[i])
+            next_node = select(is_blind, after_blind, after_look)
+            block.node[i] = select(is_here, next_node, block.node[i])
             any_blind = u32(any_blind | u32(is_here & is_blind))
+        # Only a blind lets the next seat bet blind too.
         node = select(any_blind != 0, after_blind, u32(0))
 
 
 @kernel_helper
-def _take_turns(block: Block, words: Array, hands: int, seat: int) -> tuple[int, int]:
+def _take_turns(block: Block, words: Array, packed: int, seat: int) -> tuple[int, int]:
     """Move on the hands that are at a TURN of one seat.
 
-    Return how many of all the hands have not stopped, and the OR of all their references.
+    Return how many of the `packed` hands have not stopped, and the OR of their references, whose
+    tag bits show which types of node they are at.
     """
     seen = block.seen[seat]
-    if hands < LANES:
-        for i in range(hands):
+    if packed < LANES:
+        for i in range(packed):
             block.mover_seen[i] = seen[block.lane[i]]
         seen = block.mover_seen[:]
     # `index` gets the slot to read, or 0 for a hand that is not at such a turn.
-    for i in range(hands):
+    for i in range(packed):
         node = block.node[i]
         bucket = u32(seen[i] >> u32(BUCKET_SHIFT))
         slot = u32(u32(node >> u32(TAG_BITS)) + u32(nodes.BUCKET_SLOTS) + bucket)
         block.index[i] = select(u32(node & u32(TURN_MASK)) == u32(seat + 1), slot, u32(0))
-    for i in range(hands):
+    for i in range(packed):
         block.cell[i] = words[block.index[i]]
-    tags = going_on = u32(0)
-    for i in range(hands):
+    tags = moving = u32(0)
+    for i in range(packed):
         node = select(block.index[i] != 0, block.cell[i], block.node[i])
         block.node[i] = node
         tags = u32(tags | node)
-        going_on = u32(going_on + u32(node & u32(TAG_MASK) != 0))
-    return u64(going_on), tags
+        moving = u32(moving + u32(node & u32(TAG_MASK) != 0))
+    return u64(moving), tags
 
 
 @kernel_helper
@@ -186,7 +201,7 @@ def _listed_address(block: Block, k: int) -> Any:
 
 
 @kernel_helper
-def _draw_chances(block: Block, words: Array, count: int, replay: int) -> None:
+def _pass_chance_nodes(block: Block, words: Array, count: int, replay: int) -> None:
     """Move on the `count` listed hands, which are at CHANCE nodes."""
     for k in range(count):
         chance = _listed_address(block, k)
@@ -202,21 +217,21 @@ def _draw_chances(block: Block, words: Array, count: int, replay: int) -> None:
 
 @kernel_helper
 def _draw_columns(block: Block, count: int, replay: int) -> None:
-    """Make each listed hand's draw, which `cell` names, from an alias table of `width` columns.
+    """Draw a column and a coin from each listed hand's alias table.
 
-    `index` is advanced by the column's offset, and `coin` gets 32 bits to pick the column's side.
+    On entry `cell[k]` is the node's DRAW word, `width[k]` the number of columns, and `index[k]` an
+    address. The column's offset is added to `index[k]`, and `coin[k]` gets 32 random bits.
     """
     for k in range(count):
         block.bits[k] = block.key[block.listed[k]]
     for k in range(count):
-        # A DRAW word holds the purpose as well as the index.
         bits = random_bits(block.bits[k], draw_address(replay, 0, i64(block.cell[k])))
         block.index[k] += u32(CELL_WORDS) * uniform_below(bits, block.width[k])
         block.coin[k] = bits >> u64(32)
 
 
 @kernel_helper
-def _look_up(block: Block, words: Array, count: int, lineup: Lineup, replay: int) -> None:
+def _pass_lookup_nodes(block: Block, words: Array, count: int, lineup: Lineup, replay: int) -> None:
     """Move on the `count` listed hands, which are at LOOKUP nodes.
 
     These words are seldom in the processor's cache. Each loop waits for just one load from memory
@@ -238,12 +253,13 @@ def _look_up(block: Block, words: Array, count: int, lineup: Lineup, replay: int
     # Draw its choice into `cell`, and put the node's first link in `index`.
     _draw_columns(block, count, replay)
     for k in range(count):
-        cell = u64(block.index[k]) + u64(1)
+        cell = u64(block.index[k]) + u64(1)  # the table's first word is its width
         side = u64(block.coin[k] >> u32(1) >= lineup.cells[cell])  # these thresholds have 31 bits
         block.cell[k] = lineup.cells[cell + u64(1) + side]
         block.index[k] = words[_listed_address(block, k)]
 
-    # Each pass tries one link for each hand, and keeps the hands that must try another.
+    # Each pass tries one link for each hand, and keeps the hands that must try another. A hand
+    # whose choice has no link is left with the reference 0.
     while count:
         for k in range(count):
             link = u64(block.index[k])
@@ -261,7 +277,7 @@ def _look_up(block: Block, words: Array, count: int, lineup: Lineup, replay: int
 
 
 @kernel_helper
-def _compare_hands(block: Block, words: Array, count: int) -> None:
+def _pass_show_nodes(block: Block, words: Array, count: int) -> None:
     """Move on the `count` listed hands, which are at SHOW nodes."""
     for k in range(count):
         show = _listed_address(block, k)
@@ -274,14 +290,14 @@ def _compare_hands(block: Block, words: Array, count: int) -> None:
 
 
 @kernel_helper
-def _pack(block: Block, hands: int) -> Any:
+def _pack(block: Block, packed: int) -> Any:
     """Save every hand's reference in `end`, drop those that have stopped, and count the rest."""
-    if hands == LANES:
+    if packed == LANES:
         copy_lanes(block.node, block.end)
     else:
-        for i in range(hands):
+        for i in range(packed):
             block.end[block.lane[i]] = block.node[i]
-    count = _list_hands(block, hands, TAG_MASK)
+    count = _list_hands(block, packed, TAG_MASK)
     for k in range(count):
         i = block.listed[k]
         block.node[k] = block.node[i]
@@ -291,15 +307,16 @@ def _pack(block: Block, hands: int) -> Any:
 
 
 @kernel_helper
-def _list_hands(block: Block, hands: int, tag_bits: int) -> Any:
-    """Put in `listed` the hands whose tags have any of some bits, and return how many they are."""
+def _list_hands(block: Block, packed: int, tag_bits: int) -> Any:
+    """Put in `listed` the hands whose tags have any of the `tag_bits`, and return their number."""
     count = u64(0)
-    for first in range(u64(0), hands, u64(64)):
+    for first in range(u64(0), packed, u64(64)):
         # A vector loop tests 64 hands, and leaves the results as the bits of one word.
         matches = 0
         for bit in range(64):
             matches |= i64(block.node[first + u64(bit)] & u32(tag_bits) != 0) << bit
-        matches &= -1 if hands - first >= 64 else (1 << i64(hands - first)) - 1
+        # The bits beyond the last packed hand are cleared.
+        matches &= -1 if packed - first >= 64 else (1 << i64(packed - first)) - 1
         while matches:
             block.listed[count] = first + u64(lowest_bit(matches))
             count += u64(1)

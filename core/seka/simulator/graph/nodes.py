@@ -1,7 +1,11 @@
 """The layout of the betting graph, which lies in one array of 32-bit `words`.
 
+The graph remembers the betting of hands that were played by the rules. learning.py adds such hands
+to it, and lanes.py *walks* new hands through it, from a root to an END. There a hand finds its
+*outcome*: a row of `Batch.outcomes` (buffers.py), which holds each seat's chips and other results.
+
 An *address* is an index into `words`. A *reference* is `address << TAG_BITS | tag`, where the tag
-gives the type of the node at that address. A reference of 0 means that the way on is not known yet.
+gives the type of the node at that address. A reference of 0 means that the next node is unknown.
 
     node     tag       words
     TURN     seat + 1  links, and a slot for each bucket of the seat to move
@@ -10,35 +14,46 @@ gives the type of the node at that address. A reference of 0 means that the way 
     SHOW     SHOW      links, ASKER, RIVAL, and slots for a weaker, an equal and a stronger asker
     END      END       the mask of the seats still in, and an outcome's row for each set of winners
 
+A TURN is a decision of one seat, a CHANCE is a random draw, and a SHOW is a private show, in which
+one seat (the asker) compares cards with another (the rival).
+
 Two structures share these nodes.
 
 *Slots* are what a walk reads. Each holds the reference that follows from something private: a
 bucket, a random draw, or a comparison of two hands. So a move costs one indexed load. A bucket with
 a mixed strategy leads to a CHANCE node, which is its alias table with references in place of moves.
-A blind of uncertain probability is a CHANCE node of one column, with no TURN before it.
+A seat that only sometimes bets blind has not seen its cards, so that decision is a CHANCE node of
+one column, with no TURN before it.
 
 *Links* are what learning reads. A node's first word starts a linked list, with a link for each
 thing that has happened there: the choice at a turn, blind or look, or the loser of a show.
 
-    link               NEXT, KEY, CHILD (a reference), and a list of further links
+    link               NEXT, KEY, CHILD (a reference), and a fourth word that only roots use
 
 Following keys alone, the links form a tree with one node for each betting sequence. They are how a
 hand finds the node that another hand, with other cards, has already made for the same betting.
+
+For example, suppose that bucket 3 has folded at a TURN, and bucket 40 has called. The TURN then has
+two links, whose keys are the fold and the call. Slot 3 holds a copy of the first link's CHILD, and
+slot 40 a copy of the second's. The slot of a bucket that would raise is still 0.
 
 A LOOKUP is a small stand-in for a TURN, for the many rare turns of a solved strategy. It has no
 slots: a walk draws the choice from the strategy's own table, and then searches the links for it.
 
 A *root* is where a deal starts. It is a pair of words like the last two of a link: the reference of
 the first node, and a list of links whose CHILD words are further roots. Keys lead from a root to
-that of a seating (a strategy for each seat), or of a replay (REPLAY_KEY, then each carried fact).
+that of a seating (one key for each seat's strategy), or to that of a replay (REPLAY_KEY, and then
+one key for each fact that `phases.carried_over` says the replay depends on).
 
 Invariants:
 
 - A node stands for one betting sequence from one root. That fixes the pot, the legal moves and the
   row of each strategy's table, so only what the slots are indexed by can still differ.
-- A slot is 0, or refers to a CHANCE node of its own, or is a copy of the CHILD of a link.
+- A slot is 0, or a copy of the CHILD of a link, or refers to a CHANCE node that no link leads to.
+  Neighbouring buckets with the same mixed strategy share that node.
 - Nodes are only ever added. Nothing moves, and an outcome's row keeps its meaning.
-- A forced step, such as a look that is certain, has no node. Each deal has its own root and END.
+- A forced step, such as a look that is certain, has no node.
+- Each deal of a hand is a walk of its own, from a root to an END.
 """
 
 from typing import NamedTuple
@@ -69,7 +84,8 @@ ASKER = 1  # of a SHOW
 RIVAL = 2  # of a SHOW
 EQUAL_SLOT = 4  # of a SHOW; the slots for a weaker and a stronger asker are on either side
 SHOW_WORDS = 6
-OUTCOME_ROWS = 1  # of an END; a set of winners has one bit for each seat still in, and no others
+# Of an END. The rows are indexed by a mask of winners, in which bit k is the k-th seat still in.
+OUTCOME_ROWS = 1
 
 # The offsets in a link, whose NEXT is at 0, and in a root, whose reference is at 0.
 KEY = 1
@@ -79,19 +95,19 @@ ROOT_LINKS = 1
 ROOT_WORDS = 2
 REPLAY_KEY = 2**32 - 1
 
-# The first words of every graph, so that a walk needs no test for an unknown way. A reference of 0
+# The first words of every graph, so that a walk needs no test for a missing node. A reference of 0
 # reads as an END at address 0, with one seat in and NO_OUTCOME. As a link, address 0 has no child.
 SENTINEL = (1, 0, 0, 0)
-NO_ROOT = CHILD  # the sentinel's root, from which every walk misses
+NO_ROOT = CHILD  # a root in the sentinel: a walk from it leaves the graph at once
 
 WORDS, OUTCOMES = range(2)  # the entries of `Graph.used`
 
 
 class Graph(NamedTuple):
-    """One thread's graph, as kernels read it. Its outcomes are the first rows of the batch's.
+    """One thread's graph, as kernels read it.
 
-    Such a row holds what one deal adds to its hand's outcome, so that the rows of a first deal and
-    its replays sum to the whole.
+    Its outcomes take the first rows of `Batch.outcomes`. Such a row holds what one deal adds to its
+    hand's outcome, so that the rows of a first deal and its replays sum to the whole.
     """
 
     words: Array
@@ -133,7 +149,8 @@ def child_for(graph: Graph, links: int, key: int) -> int:
 def node_at(graph: Graph, child: int, slot: int, tag: int, size: int) -> int:
     """Return the address of the node that the word `child` refers to, and copy that word to `slot`.
 
-    If `child` is still 0, a node of `size` words is first made for it, with this tag.
+    `child` and `slot` are addresses. If the word at `child` is still 0, a node of `size` words is
+    first made for it, with this tag.
     """
     if not graph.words[child]:
         graph.words[child] = allocate(graph, size) << TAG_BITS | tag

@@ -1,8 +1,17 @@
 """What one seat, the *learner*, believes of the others' hands as it walks down the betting.
 
-Both CFR and the sampled best response use it. A Vector has a number for each bucket, so the learner
-works on all of its possible hands at once. Vectors have no branches: a comparison gives 0 or 1
-for each bucket, and is multiplied in.
+Both CFR (sweep.py) and the sampled best response use it. A Vector has a number for each bucket, so
+the learner works on all of its possible hands at once. Vectors have no branches: a comparison gives
+0 or 1 for each bucket, and is multiplied in.
+
+The beliefs are a range for each seat, updated by Bayes' rule. Card removal comes in through the
+*fit* of a range with a bucket b, which is how many times as likely the range is when another player
+holds b:
+
+    fit[b] = sum over a of range[a] * compatibility[a, b]
+
+If a move narrows the mover's range, the fit after it divided by the fit before it is the move's
+*likelihood*: how many times as likely the move is when another player holds b.
 
 Card removal between any two players is exact. Among more it is approximate: a move changes the
 mover's range, and each other player's range is then weighted by how likely the move is when that
@@ -37,7 +46,8 @@ from ...strategy import compiled_rules  # noqa: F401 (it lets kernels call the r
 from .game import MultiwayGame, advance, capped, offer, prize, tie_factor
 
 # The rows of a belief about one seat: its range, and the probabilities that its hand is weaker
-# than each of the learner's buckets, or tied with it.
+# than each of the learner's buckets, or tied with it. The learner's own RANGE is its prior times
+# the likelihoods of the others' moves. Counterfactual values leave its own moves out of that.
 RANGE, WEAKER, TIED = range(3)
 _BELIEF_ROWS = 3
 TINY = 1e-15  # keeps divisors above zero
@@ -50,7 +60,8 @@ class DealModel(NamedTuple):
     """How buckets are dealt. The arrays by bucket are padded to VECTOR_WIDTH."""
 
     prior: Array  # [bucket]: the probability of being dealt it
-    compatibility: Array  # [bucket, bucket]: that of two players' buckets, over that if independent
+    # [bucket, bucket]: the probability that two players hold them, over the product of the priors.
+    compatibility: Array
     levels: Array  # the first bucket of each level, weakest first, and then the number of buckets
 
     @classmethod
@@ -73,13 +84,13 @@ class Traversal(NamedTuple):
 
     seat: int  # the learner
     deals: DealModel
-    line: Array  # [depth]: the position
+    line: Array  # [depth]: the position record, with the fields that game.py lists
     beliefs: Array  # [depth, seat, RANGE or WEAKER or TIED, bucket]
     moves: Array  # [depth, move]: its code
-    probabilities: Array  # [depth, move, bucket]
-    values: Array  # [depth, move, bucket]: the learner's chips from making it on
+    probabilities: Array  # [depth, move, bucket]: that the mover makes it with that bucket
+    values: Array  # [depth, move, bucket]: the learner's net chips from there on, if it makes it
     result: Array  # [bucket]: the value at the root, once a walk is done
-    scratch: Array  # [level + 1, bucket]
+    scratch: Array  # [level + 1, bucket]: working space for `_complete_belief`; row 0 stays zero
 
     @classmethod
     def at_root(
@@ -115,7 +126,10 @@ class Traversal(NamedTuple):
 
 
 def _first_beliefs(deals: DealModel, learner: int, reach: Array) -> Array:
-    """Return the learner's belief about each seat at the root."""
+    """Return the learner's belief about each seat at the root, as [seat, row, bucket].
+
+    A seat's range is its prior, times its reach, times the fit of every third player's range.
+    """
     ranges = deals.prior.astype(float) * reach
     ranges[learner] = deals.prior
     ranges /= ranges.sum(axis=1, keepdims=True)
@@ -124,10 +138,10 @@ def _first_beliefs(deals: DealModel, learner: int, reach: Array) -> Array:
     beliefs = np.zeros((len(ranges), _BELIEF_ROWS, VECTOR_WIDTH))
     for seat, belief in enumerate(beliefs):
         belief[RANGE] = ranges[seat] * np.delete(fits, [seat, learner], axis=0).prod(axis=0)
-        joint = belief[RANGE, :, None] * deals.compatibility  # [its bucket, the learner's]
-        total = joint.sum(axis=0) + TINY
-        belief[WEAKER] = (joint * (level[:, None] < level)).sum(axis=0) / total
-        belief[TIED] = (joint * (level[:, None] == level)).sum(axis=0) / total
+        pairs = belief[RANGE, :, None] * deals.compatibility  # [its bucket, the learner's]
+        total = pairs.sum(axis=0) + TINY
+        belief[WEAKER] = (pairs * (level[:, None] < level)).sum(axis=0) / total
+        belief[TIED] = (pairs * (level[:, None] == level)).sum(axis=0) / total
     return beliefs
 
 
@@ -145,7 +159,11 @@ def is_own_turn(walk: Traversal, depth: int) -> bool:
 
 @kernel_helper
 def list_options(game: MultiwayGame, walk: Traversal, depth: int, sizes_only: bool) -> int:
-    """Fill in the walk's moves as `offer` does, or else a show's outcomes. Return their number."""
+    """Fill in the walk's `moves` and `probabilities` at a depth, and return the number of moves.
+
+    They are the mover's moves as its fallback policy plays them (see `offer` for `sizes_only`). In
+    a private show they are its two outcomes, whose real probabilities `move_probability` gives.
+    """
     position = walk.line[depth]
     if position.rival == NOBODY:
         return offer(game, position, sizes_only, walk.moves[depth], walk.probabilities[depth])
@@ -170,7 +188,7 @@ def terminal_values(game: MultiwayGame, walk: Traversal, depth: int) -> Vector:
     if has_bit(contenders, walk.seat):
         chips = prize(game, walk.line, depth, walk.seat, i64(0), i64(0))
     while chips:
-        remaining = contenders & ~capped(game, position, contenders)
+        remaining = contenders & ~capped(game, position, contenders)  # those in the next pot
         chips_above = 0
         if has_bit(remaining, walk.seat):
             stronger = position.live & ~remaining
@@ -186,9 +204,10 @@ def _share_of_pot(game: MultiwayGame, walk: Traversal, depth: int, contenders: i
     """Return the learner's expected share of one pot, for each bucket.
 
     A tie with k others pays 1 / (k + 1), which is the integral of x**k from 0 to 1. So the share
-    is the integral of the product of each other contender's WEAKER + x * TIED.
+    is the integral of the product of each other contender's WEAKER + x * TIED. Two-point Gaussian
+    quadrature gives that exactly for up to three others, and closely for more.
     """
-    low = high = broadcast(0.5)  # the two terms of the quadrature
+    low = high = broadcast(0.5)  # the two terms of the quadrature, which weigh a half each
     for other in range(game.players):
         if other != walk.seat and has_bit(contenders, other):
             weaker = load(walk.beliefs[depth, other, WEAKER])
@@ -201,7 +220,10 @@ def _share_of_pot(game: MultiwayGame, walk: Traversal, depth: int, contenders: i
 
 @kernel_helper
 def make_own_move(game: MultiwayGame, walk: Traversal, depth: int, move: int) -> int:
-    """Make a move from which the learner learns nothing, and return what it costs the learner."""
+    """Go one level deeper by a move that changes no belief, and return what it costs the learner.
+
+    `move` is an index into `walk.moves[depth]`, as it is throughout this module.
+    """
     advance(game, walk.line, depth, walk.moves[depth, move])
     for seat in range(game.players):
         if has_bit(walk.line[depth + 1].live, seat):
@@ -212,7 +234,7 @@ def make_own_move(game: MultiwayGame, walk: Traversal, depth: int, move: int) ->
 
 @kernel_helper
 def averaged_if_blind(walk: Traversal, depth: int, value: Vector) -> Vector:
-    """Return the values as the mover knows them: before it looks, all are worth their mean."""
+    """Return the values by bucket or, if the mover has not seen its cards, their mean in each."""
     if walk.line[depth].blind:
         return broadcast(vector_sum(value * load(walk.deals.prior)))
     return value
@@ -220,7 +242,7 @@ def averaged_if_blind(walk: Traversal, depth: int, value: Vector) -> Vector:
 
 @kernel_helper
 def movers_range(walk: Traversal, depth: int) -> tuple[Vector, Vector]:
-    """Scale the mover's range to sum to 1. Return it, and how well each bucket fits with it."""
+    """Scale the mover's range to sum to 1. Return it, and its fit with each bucket."""
     row = walk.beliefs[depth, walk.line[depth].seat, RANGE]
     scaled = load(row) / (vector_sum(load(row)) + TINY)
     store(row, scaled)
@@ -229,7 +251,7 @@ def movers_range(walk: Traversal, depth: int) -> tuple[Vector, Vector]:
 
 @kernel_helper
 def _fit(deals: DealModel, hand_range: Array) -> Vector:
-    """Return how many times as likely a range is when another player holds each bucket."""
+    """Return the fit of a range with each bucket. Only the buckets in the range cost any time."""
     fit = broadcast(0)
     buckets = positive_mask(load(hand_range))
     while buckets:
@@ -240,15 +262,17 @@ def _fit(deals: DealModel, hand_range: Array) -> Vector:
 
 
 @kernel_helper
-def move_probability(walk: Traversal, depth: int, move: int, making_it: Vector) -> float:
+def move_probability(walk: Traversal, depth: int, move: int, joint: Vector) -> float:
     """Return the probability of another seat's move, or of a show's outcome.
 
-    `making_it` is the probability that the mover holds each bucket and makes the move. The
-    learner's own show is followed only where it wins, and `observe` then says how likely that is.
+    `joint` is the probability that the mover holds each bucket and makes the move.
+
+    A show that the learner loses wins it nothing more. So in its own show the win counts as
+    certain here, and the likelihood that `observe` returns is the real probability of that win.
     """
     position = walk.line[depth]
     if position.rival == NOBODY:
-        return float(vector_sum(making_it))
+        return float(vector_sum(joint))
     if walk.seat == position.seat or walk.seat == position.rival:
         learner_wins = (walk.seat == position.seat) == (move == _ASKER_WINS)
         return 1.0 if learner_wins else 0.0
@@ -260,12 +284,12 @@ def move_probability(walk: Traversal, depth: int, move: int, making_it: Vector) 
 
 @kernel_helper
 def observe(
-    game: MultiwayGame, walk: Traversal, depth: int, move: int, making_it: Vector, fit: Vector
+    game: MultiwayGame, walk: Traversal, depth: int, move: int, joint: Vector, fit: Vector
 ) -> Vector:
     """Make another seat's move, or a show's outcome, and update the beliefs.
 
-    `making_it` is as in `move_probability`, and `fit` comes from `movers_range`. Return how many
-    times as likely the move is when the learner holds each bucket.
+    `joint` is as in `move_probability`, and `fit` comes from `movers_range`. Return the move's
+    likelihood for each of the learner's buckets.
     """
     if walk.line[depth].rival != NOBODY:
         return _observe_show(game, walk, depth, move)
@@ -273,9 +297,9 @@ def observe(
     mover = walk.line[depth].seat
     before = walk.beliefs[depth]
     after = walk.beliefs[depth + 1]
-    narrowed = making_it / vector_sum(making_it)
+    narrowed = joint / vector_sum(joint)
     store(after[mover, RANGE], narrowed * (narrowed > _NEGLIGIBLE))
-    if has_bit(walk.line[depth + 1].live, mover):
+    if has_bit(walk.line[depth + 1].live, mover):  # a seat that is out needs no WEAKER or TIED
         likelihood = _complete_belief(walk.deals, after[mover], walk.scratch) / fit
     else:
         likelihood = _fit(walk.deals, after[mover, RANGE]) / fit
@@ -294,7 +318,7 @@ def _observe_show(game: MultiwayGame, walk: Traversal, depth: int, outcome: int)
     asker_wins = outcome == _ASKER_WINS
     winner = position.seat if asker_wins else position.rival
     loser = position.rival if asker_wins else position.seat
-    wins = load(walk.beliefs[depth, loser, WEAKER])
+    wins = load(walk.beliefs[depth, loser, WEAKER])  # by bucket: the probability of beating it
     if not asker_wins:
         wins += load(walk.beliefs[depth, loser, TIED])
     make_own_move(game, walk, depth, outcome)
@@ -311,9 +335,10 @@ def _observe_show(game: MultiwayGame, walk: Traversal, depth: int, outcome: int)
 
 @kernel_helper
 def _complete_belief(deals: DealModel, belief: Array, fit_below: Array) -> Vector:
-    """Work out WEAKER and TIED from RANGE, and return what `_fit` would.
+    """Work out a belief's WEAKER and TIED from its RANGE, and return the fit of that range.
 
-    `fit_below` is working space, for the fit of the part of the range that is under each level.
+    `fit_below[level]` becomes the fit of the part of the range that is under that level. For a
+    bucket of that level, dividing it by the whole fit gives the probability of a weaker hand.
     """
     fit = broadcast(0)
     for level in range(len(deals.levels) - 1):

@@ -1,6 +1,19 @@
-"""The kernel of the multiway solver: one seat's pass over the game. cfr.py describes the method.
+"""The kernel of the multiway solver: one pass of Monte Carlo CFR for one seat, the *learner*.
 
-Vectors have no branches: a comparison gives 0 or 1 for each bucket, and is multiplied in.
+cfr.py names the method, and beliefs.py follows the ranges. `learn` walks the betting depth first,
+carrying some particles:
+
+- At the learner's turn it tries the learner's moves, and adds to their regrets.
+- At another seat's turn it shares the particles out among the moves, and follows those that get
+  any. It also adds that seat's current strategy to its average.
+
+A node that has children is played by regret matching. At a leaf of the working tree, and beyond it,
+every seat plays its fallback policy. A *modelled* seat is one whose strategy is known, and is to be
+exploited. Its fallback policy is that model, and it keeps to it inside the tree too, at each
+decision with the probability `trust`.
+
+A Vector has a number for each bucket. Vectors have no branches: a comparison gives 0 or 1 for each
+bucket, and is multiplied in.
 """
 
 import math
@@ -44,8 +57,10 @@ from .beliefs import (
 from .game import MultiwayGame
 
 _PARTICLES_FOR_ALL_SIZES = 12  # with fewer, the learner tries only min, max and the sizes it uses
-_MIN_SHARE = 0.2  # of the particles, for a move of its own that the learner seldom makes
-_SHARE_PER_USE = 5  # a move's share of the particles grows this many times as fast as its use
+# The share of the particles with which the learner tries a move: _MIN_SHARE, plus _SHARE_PER_USE
+# times the probability of that move.
+_MIN_SHARE = 0.2
+_SHARE_PER_USE = 5
 _MIN_PROBABILITY = 1e-6  # a smaller one counts as 0
 _MAX_PARTICLES = 2**30  # so that a node's count fits in 32 bits
 
@@ -66,7 +81,7 @@ class NodeTotals(NamedTuple):
 
 
 class Sweep(NamedTuple):
-    """One thread's part in a seat's pass over the game. Any threads give the same results.
+    """One thread's part in a seat's pass over the game. The results do not depend on threads.
 
     The *trunk* is the nodes that many particles reach, and a *branch* is a subtree that hangs off
     it. Each thread walks the whole trunk, changing nothing, and works on the branches that it is
@@ -75,15 +90,15 @@ class Sweep(NamedTuple):
 
     tree: WorkingTree  # a node's `move` is 0 until the next visit to its parent
     totals: NodeTotals
-    modelled: int  # a mask of seats
-    trust: float
+    modelled: int  # a mask of the modelled seats
+    trust: float  # the probability that a modelled seat plays as its model does
     weight: float  # of this pass in the average strategy
     tremble: float  # how often the others move at random, so that unused moves get answers too
     is_last: bool  # whether this is the walk that updates the trunk
     visits: Array  # [1]: the decisions that this walk has worked on
     branches: Array  # [1]: the branches that this walk has come to
-    claimed: Array  # [branch]: shared between the threads
-    branch_values: Array  # [branch, bucket]: likewise
+    claimed: Array  # [branch]: whether a thread has taken it; shared between the threads
+    branch_values: Array  # [branch, bucket]: what `learn` returned there; also shared
 
 
 class Visit(NamedTuple):
@@ -106,6 +121,9 @@ def learn(game: MultiwayGame, walk: Traversal, sweep: Sweep, visit: Visit) -> Ve
     depth, node, key, particles, reach, trunk = visit
     if has_ended(walk, depth):
         return terminal_values(game, walk, depth)
+
+    # At the top of a branch, only the first thread to arrive goes in. Another thread may read its
+    # values too early, but they count only in the last walk, when every branch is finished.
     branch = sweep.branches[0]
     if particles < trunk and branch < len(sweep.claimed):
         sweep.branches[0] += 1
@@ -114,9 +132,10 @@ def learn(game: MultiwayGame, walk: Traversal, sweep: Sweep, visit: Visit) -> Ve
             store(sweep.branch_values[branch], learn(game, walk, sweep, inside))
         return load(sweep.branch_values[branch])
 
+    # List the moves and their probabilities. `first` is the node's first child, or else 0.
     position = walk.line[depth]
-    writes = sweep.is_last or not trunk
-    if writes:
+    may_write = sweep.is_last or not trunk
+    if may_write:
         sweep.visits[0] += 1
     first = 0 if node == OUTSIDE_TREE else sweep.tree.first[node]
     is_modelled = has_bit(sweep.modelled, position.seat) and position.rival == NOBODY
@@ -125,7 +144,7 @@ def learn(game: MultiwayGame, walk: Traversal, sweep: Sweep, visit: Visit) -> Ve
         count = _match_regrets(walk, sweep, visit)
     else:
         count = list_options(game, walk, depth, not is_modelled)
-        if writes and node != OUTSIDE_TREE:
+        if may_write and node != OUTSIDE_TREE:
             _start_node(walk, sweep, visit, count, is_modelled)
     if first and depth:  # a mistake costs more as the pot grows, so the particles grow with it
         particles = round(particles * position.pot / walk.line[depth - 1].pot)
@@ -134,44 +153,50 @@ def learn(game: MultiwayGame, walk: Traversal, sweep: Sweep, visit: Visit) -> Ve
     average = sweep.totals.average
     value = broadcast(0)
     if is_own_turn(walk, depth):
+        # Try each move that is explored or played, and weigh their values by the current strategy.
         all_sizes = is_modelled or particles >= _PARTICLES_FOR_ALL_SIZES
         for move in range(count):
             is_explored = first != 0 and _is_explored(walk, depth, move, count, all_sizes)
             if is_explored or _is_played(walk, depth, move):
-                share = _own_share(walk, depth, move, particles) if first else particles
+                child_particles = _own_share(walk, depth, move, particles) if first else particles
                 cost = make_own_move(game, walk, depth, move)
-                child = Visit(depth + 1, _child(first, move), key, share, reach, trunk)
+                child = Visit(depth + 1, _child(first, move), key, child_particles, reach, trunk)
                 net = learn(game, walk, sweep, child) - cost
                 store(walk.values[depth, move], averaged_if_blind(walk, depth, net))
                 value += load(walk.values[depth, move]) * load(probabilities[move])
-        if first and writes:
+        if first and may_write:
             _add_regrets(walk, sweep, visit, all_sizes, value)
         if is_modelled and has_regrets:  # some of the time it plays as its model does
             for move in range(count):
                 difference = load(average[first + move]) - load(probabilities[move])
                 value += load(walk.values[depth, move]) * difference * sweep.trust
     else:
-        is_fixed = position.rival != NOBODY or (is_modelled and sweep.trust == 1)
-        tremble = sweep.tremble if first and not is_fixed else 0.0
-        held, fit = movers_range(walk, depth)
-        due = uniform(key)  # systematic sampling: one random offset shares out all the particles
-        given = 0
+        # Follow the moves that get particles, and weigh their values by their shares of them.
+        never_trembles = position.rival != NOBODY or (is_modelled and sweep.trust == 1)
+        tremble = sweep.tremble if first and not never_trembles else 0.0
+        mover_range, fit = movers_range(walk, depth)
+        # Systematic sampling: `quota` starts at a random fraction and grows by each move's expected
+        # particles. A move gets one particle for each whole number that the quota passes.
+        quota = uniform(key)
+        handed_out = 0
         for move in range(count):
-            making_it = held * load(probabilities[move])
+            joint = mover_range * load(probabilities[move])  # of each bucket and this move
             if is_modelled and has_regrets:
-                making_it += (held * load(average[first + move]) - making_it) * sweep.trust
-            if first and writes and not is_modelled:
-                _add_to(average[first + move], making_it * (reach * sweep.weight))
-            making_it = making_it * (1 - tremble) + held * (tremble / count)
-            due += particles * move_probability(walk, depth, move, making_it)
-            share = min(int(due), particles) - given
-            if share:
-                given += share
-                likelihood = observe(game, walk, depth, move, making_it, fit)
-                fraction = share / particles
+                joint += (mover_range * load(average[first + move]) - joint) * sweep.trust
+            if first and may_write and not is_modelled:
+                _add_to(average[first + move], joint * (reach * sweep.weight))
+            joint = joint * (1 - tremble) + mover_range * (tremble / count)
+            quota += particles * move_probability(walk, depth, move, joint)
+            child_particles = min(int(quota), particles) - handed_out
+            if child_particles:
+                handed_out += child_particles
+                likelihood = observe(game, walk, depth, move, joint, fit)
+                fraction = child_particles / particles
                 next_node = _child(first, move)
                 next_key = key_after(key, move)
-                child = Visit(depth + 1, next_node, next_key, share, reach * fraction, trunk)
+                child = Visit(
+                    depth + 1, next_node, next_key, child_particles, reach * fraction, trunk
+                )
                 value += learn(game, walk, sweep, child) * likelihood * fraction
     store(walk.result, value)
     return value
@@ -179,6 +204,7 @@ def learn(game: MultiwayGame, walk: Traversal, sweep: Sweep, visit: Visit) -> Ve
 
 @kernel_helper
 def _child(first: int, move: int) -> int:
+    """Return the node after the move with that index, given its parent's first child."""
     return first + move if first else OUTSIDE_TREE
 
 
@@ -195,7 +221,11 @@ def _is_played(walk: Traversal, depth: int, move: int) -> bool:
 
 @kernel_helper
 def _is_explored(walk: Traversal, depth: int, move: int, count: int, all_sizes: bool) -> bool:
-    """Return whether the learner tries a move in the tree even if no bucket makes it."""
+    """Return whether the learner tries a move in the tree even if no bucket makes it.
+
+    Without `all_sizes`, that leaves out the sizes between a move's smallest and its largest. Moves
+    are listed with their sizes together, so those have the same move on either side.
+    """
     if all_sizes or move == 0 or move == count - 1:
         return True
     is_middle_size = move_of(walk.moves[depth, move - 1]) == move_of(walk.moves[depth, move + 1])
@@ -244,6 +274,7 @@ def _start_node(walk: Traversal, sweep: Sweep, visit: Visit, count: int, is_mode
     tree.mover[node] = order_of(position.seat, position.dealt_in)
     totals.particles[node] = min(totals.particles[node] + visit.particles, _MAX_PARTICLES)
     if tree.first[node]:
+        # This is on the scale of `_add_regrets`. A blind must have one regret for all buckets.
         pot = 0.0 if position.blind else position.pot * math.sqrt(visit.reach)
         first_regret = load(walk.deals.prior) * pot + TINY
         for move in range(count):
@@ -267,8 +298,11 @@ def _add_regrets(
     depth = visit.depth
     first = sweep.tree.first[visit.node]
     count = sweep.tree.arity[visit.node]
-    held = broadcast(1) if walk.line[depth].blind else load(walk.beliefs[depth, walk.seat, RANGE])
-    weight = held * math.sqrt(visit.reach)
+    # Before a look the values are already means, and every bucket must get the same regret.
+    own_range = (
+        broadcast(1) if walk.line[depth].blind else load(walk.beliefs[depth, walk.seat, RANGE])
+    )
+    weight = own_range * math.sqrt(visit.reach)
     for move in range(count):
         if _is_explored(walk, depth, move, count, all_sizes) or _is_played(walk, depth, move):
             regret = load(sweep.totals.regret[first + move])

@@ -16,12 +16,14 @@ def test_a_search_that_outgrows_its_memory_starts_again_with_more(monkeypatch):
     policies = [fallback_policy(start.rules, 3)] * 3
     game = SekaGame.of(start, ("min", "max"), policies, buckets.example)
     monkeypatch.setattr(sampled, "_FIRST_EFFORT_PER_PARTICLE", 1)
-    empty = sampled._Search.empty
+    empty = sampled._ResponseTree.empty
     capacities = []
 
     def search(spare):
         monkeypatch.setattr(
-            sampled._Search, "empty", lambda size: capacities.append(size) or empty(size + spare)
+            sampled._ResponseTree,
+            "empty",
+            lambda size: capacities.append(size) or empty(size + spare),
         )
         response, value = sampled.sampled_response(game, buckets.deals, 0, 99, 1, root_at(start))
         return response.weights.tolist(), value
