@@ -30,7 +30,7 @@ class LogChecks(NamedTuple):
 
 
 @dataclass
-class _Counts:
+class _HandCounts:
     """Numbers of hands, for the summary."""
 
     hands: int = 0
@@ -58,7 +58,7 @@ def checking_work(file: FilePath, checks: LogChecks, rules: Settings, encoding: 
 
     def produce(run: "Run") -> Iterator[Row]:
         ledger = Ledger(checks.ledger_rules)
-        counts = _Counts()
+        counts = _HandCounts()
         hands = hands_with_progress(log, checks.referee, rules, run)
         for hand in _faulty_hands(hands, checks, ledger, counts):
             assert hand.fault is not None
@@ -78,7 +78,7 @@ def checking_work(file: FilePath, checks: LogChecks, rules: Settings, encoding: 
 
 
 def _faulty_hands(
-    hands: Iterable[LoggedHand], checks: LogChecks, ledger: Ledger, counts: _Counts
+    hands: Iterable[LoggedHand], checks: LogChecks, ledger: Ledger, counts: _HandCounts
 ) -> Iterator[LoggedHand]:
     """Yield the hands that the referee or the ledger faults, and count all of them."""
     for hand in hands:
@@ -90,7 +90,7 @@ def _faulty_hands(
     yield from ledger.finish()
 
 
-def _summarise(report: Report, checks: LogChecks, ledger: Ledger, counts: _Counts) -> None:
+def _summarise(report: Report, checks: LogChecks, ledger: Ledger, counts: _HandCounts) -> None:
     """Add the counts to the report's `meta`, and a note on whatever could not be checked."""
     faults = counts.faults.total()
     kinds = dict(counts.faults.most_common())

@@ -122,7 +122,7 @@ class Entrants(NamedTuple):
         return {"strategies": labels[:-1], "field": labels[-1], "players": self.players}
 
 
-class _Batch:
+class _DealBatch:
     """A batch of deals, and the tally of the line-ups that have played it so far.
 
     An entrant's gain in a deal is its result less its rival's, summed over the seats. Its gain in
@@ -222,7 +222,7 @@ class Comparison:
         return sum_tallies(map(self._tally, hand_number_batches(first, count, seats)))
 
     def _tally(self, numbers: Array) -> Tally:
-        batch = _Batch(self.measure, numbers)
+        batch = _DealBatch(self.measure, numbers)
         if self.field_size:
             batch.play_field(len(self.labels) - 1, self.field_size)
         else:

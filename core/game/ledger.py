@@ -41,7 +41,7 @@ class LedgerRules(NamedTuple):
 
 
 @dataclass(slots=True)
-class _Entry:
+class _LedgerHand:
     """A hand in the ledger. One that broke the rules holds its position, but has no balances."""
 
     hand: LoggedHand  # its `fault` is set once the ledger has found one
@@ -59,14 +59,14 @@ class _Entry:
 
 
 @dataclass
-class _Series:
+class _SeriesTail:
     """The latest lines of one series.
 
     `waiting` is in the order of the log, and holds only the latest hand if the log runs oldest
     first. Otherwise it also holds later hands whose balances rest on a hand that is yet to come.
     """
 
-    waiting: list[tuple[HandOrder, _Entry]] = field(default_factory=list)
+    waiting: list[tuple[HandOrder, _LedgerHand]] = field(default_factory=list)
     direction: int = 0  # 0 until two hands without a gap have shown it
 
 
@@ -75,7 +75,7 @@ class Ledger:
 
     def __init__(self, rules: LedgerRules) -> None:
         self._rules = rules
-        self._series: dict[str, _Series] = {}
+        self._series: dict[str, _SeriesTail] = {}
         self.followed = 0  # hands whose starting balances were compared or carried
         self.not_followed = 0  # hands that have balances, where that could not be done
         self.first_not_followed: tuple[int, str] | None = None  # its line, and the reason
@@ -103,16 +103,18 @@ class Ledger:
         for series in self._series.values():
             yield from self._follow_waiting(series)
 
-    def _new_entry(self, hand: LoggedHand) -> _Entry:
+    def _new_entry(self, hand: LoggedHand) -> _LedgerHand:
         if hand.fault:
-            return _Entry(hand, [])
+            return _LedgerHand(hand, [])
         players: Any = hand.record.get("players")
         names = list(map(str, players)) if type(players) is list else []
         balances = self._rules.balances_of(hand) or (None, None)
-        return _Entry(hand._replace(states=[]), names, *balances)  # the states are large
+        return _LedgerHand(hand._replace(states=[]), names, *balances)  # the states are large
 
-    def _add_to_series(self, name: str, order: HandOrder, entry: _Entry) -> Iterator[LoggedHand]:
-        series = self._series.pop(name, None) or _Series()
+    def _add_to_series(
+        self, name: str, order: HandOrder, entry: _LedgerHand
+    ) -> Iterator[LoggedHand]:
+        series = self._series.pop(name, None) or _SeriesTail()
         self._series[name] = series  # the dictionary stays in order of last use
         if series.waiting:
             yield from self._link(series, order, entry)
@@ -122,7 +124,9 @@ class Ledger:
             idlest = self._series.pop(next(iter(self._series)))
             yield from self._follow_waiting(idlest)
 
-    def _link(self, series: _Series, order: HandOrder, entry: _Entry) -> Iterator[LoggedHand]:
+    def _link(
+        self, series: _SeriesTail, order: HandOrder, entry: _LedgerHand
+    ) -> Iterator[LoggedHand]:
         """Join a hand to the previous line of its series, in whichever direction the log runs."""
         previous_order, previous = series.waiting[-1]
         direction = previous_order.direction_to(order)
@@ -144,14 +148,18 @@ class Ledger:
         elif not (order.is_first or previous_order.is_first):
             self._skip(entry, "it is out of order")
 
-    def _follow_waiting(self, series: _Series) -> Iterator[LoggedHand]:
+    def _follow_waiting(self, series: _SeriesTail) -> Iterator[LoggedHand]:
         """Follow the waiting hands from the oldest, which then waits alone."""
         for (earlier_order, earlier), (later_order, later) in pairwise(reversed(series.waiting)):
             yield from self._follow(earlier, later, earlier_order, later_order)
         del series.waiting[:-1]
 
     def _follow(
-        self, earlier: _Entry, later: _Entry, earlier_order: HandOrder, later_order: HandOrder
+        self,
+        earlier: _LedgerHand,
+        later: _LedgerHand,
+        earlier_order: HandOrder,
+        later_order: HandOrder,
     ) -> Iterator[LoggedHand]:
         """Carry the balances from one hand to the next, and yield the later one if it is faulty."""
         ending = earlier.ending()
@@ -178,7 +186,7 @@ class Ledger:
             yield from _report(later, dealer_fault)
 
     def _balance_fault(
-        self, earlier: _Entry, later: _Entry, ending: dict[str, int]
+        self, earlier: _LedgerHand, later: _LedgerHand, ending: dict[str, int]
     ) -> Fault | None:
         key = self._rules.balance_key
         for seat, (player, start) in enumerate(zip(later.players, later.start or ())):
@@ -191,25 +199,25 @@ class Ledger:
                 )
         return None
 
-    def _check_start(self, entry: _Entry) -> Iterator[LoggedHand]:
+    def _check_start(self, entry: _LedgerHand) -> Iterator[LoggedHand]:
         if entry.start is not None:
             yield from _report(entry, self._rules.start_fault(entry.hand, entry.start))
 
-    def _skip(self, entry: _Entry, reason: str) -> None:
+    def _skip(self, entry: _LedgerHand, reason: str) -> None:
         """Count a hand whose balances cannot be followed, if it has any."""
         if entry.change is not None:
             self.not_followed += 1
             self.first_not_followed = self.first_not_followed or (entry.hand.line, reason)
 
 
-def _report(entry: _Entry, fault: Fault | None) -> Iterator[LoggedHand]:
+def _report(entry: _LedgerHand, fault: Fault | None) -> Iterator[LoggedHand]:
     """Yield the entry's hand with this fault, unless it already has one."""
     if fault and not entry.hand.fault:
         entry.hand = entry.hand._replace(fault=fault)
         yield entry.hand
 
 
-def _dealer_fault(earlier: _Entry, later: _Entry) -> Fault | None:
+def _dealer_fault(earlier: _LedgerHand, later: _LedgerHand) -> Fault | None:
     """Return a fault unless the deal moved on. The dealer has the last seat.
 
     Tables differ on who deals after a player has joined or left, so that is not checked.

@@ -42,7 +42,7 @@ class LogLine:
 
 
 @dataclass
-class _Run:
+class _CopiedStretch:
     """Copies that are all at the same distance from their originals."""
 
     distance: int
@@ -59,7 +59,7 @@ class _RepeatFinder:
         self._line_numbers = array("q")
         self._latest_index: dict[int, int] = {}  # by hash
         self._previous_record: dict[str, Any] = {}
-        self._run: _Run | None = None
+        self._run: _CopiedStretch | None = None
 
     @property
     def is_undecided(self) -> bool:
@@ -77,7 +77,7 @@ class _RepeatFinder:
             self._extend(self._run, line, index)
         elif fingerprint in self._latest_index:
             distance = index - self._latest_index[fingerprint]
-            self._run = _Run(distance, self._evidence_besides_cards(line), index, [])
+            self._run = _CopiedStretch(distance, self._evidence_besides_cards(line), index, [])
             self._extend(self._run, line, index)
 
         self._hashes.append(fingerprint)
@@ -93,7 +93,7 @@ class _RepeatFinder:
             evidence += CARDS_NEEDED // 2
         return evidence
 
-    def _extend(self, run: _Run, line: LogLine, index: int) -> None:
+    def _extend(self, run: _CopiedStretch, line: LogLine, index: int) -> None:
         run.last_index = index
         if run.evidence < CARDS_NEEDED:
             cards = _count_known_cards(line.record)

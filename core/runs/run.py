@@ -44,7 +44,7 @@ class LogOutput(NamedTuple):
     grain: int = 1  # the fewest hands to log at a time
 
 
-class _Outcome(NamedTuple):
+class _JobResult(NamedTuple):
     """How far a job got, and the Ctrl-C or RunAborted that stopped it, if any."""
 
     state: RunState
@@ -168,7 +168,7 @@ class Run:
 
     def _play_logged(
         self, job: Job, state: RunState, count: int, marks: list[int], log: LogOutput
-    ) -> _Outcome:
+    ) -> _JobResult:
         """Like `_play`, but write the log too. An unfinished log gets its partial name."""
         is_complete = False
         with ExitStack() as stack:
@@ -184,7 +184,7 @@ class Run:
                 self.failures.append(error)
                 return outcome
             except KeyboardInterrupt as interrupt:
-                outcome = _Outcome(outcome.state, outcome.stopped_by or interrupt)
+                outcome = _JobResult(outcome.state, outcome.stopped_by or interrupt)
         if not is_complete and not is_stream(log.path):
             logging.getLogger("cardodds").warning(
                 "The hands so far are in %s.", partial_name(log.path)
@@ -193,7 +193,7 @@ class Run:
 
     def _play(
         self, task: Task, state: RunState, count: int, marks: list[int], log: BinaryIO | None
-    ) -> _Outcome:
+    ) -> _JobResult:
         """Play chunks until the job ends or is stopped. If none was finished, raise the cause."""
         steps = advance(task, state, count, self.precision, self.pool, marks)
         spreads = dict(state.spreads)
@@ -215,10 +215,10 @@ class Run:
         except (KeyboardInterrupt, RunAborted) as stop:
             if not state.done:
                 raise
-            return _Outcome(state, stop)
+            return _JobResult(state, stop)
         finally:
             steps.close()
-        return _Outcome(state, None)
+        return _JobResult(state, None)
 
     def map(self, function: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
         """Yield `function(item)` for each item in order, computed on the local threads."""

@@ -66,6 +66,7 @@ class Task:
     log_grain: int = 1  # replaces the job's grain when there is a log
 
     def __call__(self, first: int, count: int) -> Chunk:
+        """Play `count` hands from the number `first`, and return their tally, log and time."""
         # Wall time would include waiting for the GIL, and keep the chunks of Python code tiny.
         started = time.thread_time()
         tally = self.job.run(first, count)

@@ -1,1 +1,1 @@
-"""Plain, slow versions of both games, sharing no code with cardodds, to check its kernels against."""
+"""Plain, slow versions of both games, which share no code with the kernels that they check."""

@@ -17,7 +17,7 @@ RAKE = {"rake_percent": 10}
 
 
 def deal(dealt, moves, **rest):
-    """Moves are "SEAT MOVE PAID [LOSER]", with commas between; "-" is dealt to a seat that is out."""
+    """Moves are "SEAT MOVE PAID [LOSER]", separated by commas. A seat that is out gets "-"."""
     keys = ("seat", "move", "paid", "loser")
     words = [
         [int(word) if word.isdigit() else word for word in move.split()]
@@ -117,7 +117,8 @@ def test_short_decks():
             1,
             "fold call raise=40-45 open=20-45",
         ),
-        # An all-in is a bet of the ante if there is none, and otherwise leaves the bet and an open alone.
+        # An all-in is a bet of the ante if there is none, and otherwise leaves the bet and an
+        # open alone.
         ({}, [14, 99, 99], "all-in", 2, "fold call raise=20-89"),
         ({}, [99, 25, 99], "bet call call open=20 all-in", 3, "fold call raise=40-79"),
         ({}, [99, 10, 99, 99], "blind", 3, "fold blind call raise=20-89"),
@@ -181,7 +182,8 @@ def test_a_pot_that_one_player_paid_into_is_not_raked():
 
 
 def test_a_top_pot_open_to_nobody_joins_the_one_below():
-    # The blind's stake is twice its cost, so seat 2 folds with 30 paid when seat 1's whole stack is 26.
+    # The blind's stake is twice its cost, so seat 2 folds with 30 paid when seat 1's whole stack
+    # is 26.
     moves, rules = "1 blind 5, 2 raise 20, 1 open 11, 2 fold 0", RAKE | {"call": "difference"}
     played = hand(f"{GOOD} {FAIR} {BEST}", moves, [18, -30, 7], rules, [26, 99, 4])
     assert pots(played) == [(12, [1, 3], [3], 1), (48, [1], [1], 4)]
@@ -342,7 +344,10 @@ def test_random_betting_ends_and_its_pots_hold_every_chip():
 
 
 def evening():
-    """Player 1 goes bust at once, so player 2 deals next and player 3 has seat 1. Player 3 is bust two hands later."""
+    """Player 1 goes bust at once, so player 2 deals next and player 3 has seat 1.
+
+    Player 3 is bust two hands later.
+    """
     hands = [
         deal(
             f"{POOR} {GOOD} {FAIR}",

@@ -20,9 +20,9 @@ def read_position(
     rules.check_table(players)
     _check_own_cards(cards, rules)
     _check_opponents(opponents, len(cards["up"]), players)
-    named = [card for part in (*cards.values(), *opponents) for card in part]
+    named = [card for listed in (*cards.values(), *opponents) for card in listed]
     check_deck_holds(named, rules.copies(players))
-    ranks = {name: ranks_of(part) for name, part in cards.items()}
+    ranks = {name: ranks_of(listed) for name, listed in cards.items()}
     unknown = SLOTS - len(ranks["up"]) - len(ranks["known"])
     position = KnownPosition(
         rules,

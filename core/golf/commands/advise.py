@@ -71,7 +71,7 @@ def advise(
     others = [_read_cards("opponent", text) for text in typed_opponents]
     size = PLAYERS.read("players", max(2, len(others) + 1) if players is None else players)
     position = read_position(cards, others, rules, size)
-    arguments: dict[str, Any] = {flag: " ".join(part) for flag, part in cards.items()}
+    arguments: dict[str, Any] = {flag: " ".join(listed) for flag, listed in cards.items()}
     arguments.update(opponents=[" ".join(shown) for shown in others], players=size, goal=goal)
     if goal == "score":
         refuse_sampling(against, samples)

@@ -42,7 +42,7 @@ _CALLBACK_FORESIGHT = 3
 _CALLBACK_DEALS = 4_000
 
 
-class _Batch(NamedTuple):
+class _SearchedDeals(NamedTuple):
     """Some deals, and each move's outcome in the searches that err low and high."""
 
     deals: WeightedDeals
@@ -131,7 +131,7 @@ def move_values(spot: Spot, moves: Sequence[Move], run: Run, samples: int | None
             max_work = _HEADS_UP_WORK if len(known.others) == 1 else _EXACT_WORK
             outcomes = _outcomes(evaluator_of(deals, max_work=max_work), moves, run)
             if outcomes:
-                return _summed(known, moves, [_Batch(deals, outcomes, outcomes)], chains=1)
+                return _summed(known, moves, [_SearchedDeals(deals, outcomes, outcomes)], chains=1)
         pilot = _draw(known, _PILOT_DEALS, 0, run)
         if pilot.weight.mean() > _MIN_PILOT_FIT:
             return _sampled_values(known, evaluator_of(pilot), moves, run, samples)
@@ -187,21 +187,21 @@ def _sampled_values(
     batches = -(-count // largest_batch)
     batch_size = -(-count // batches)
 
-    def search_batch(number: int) -> _Batch:
+    def search_batch(number: int) -> _SearchedDeals:
         deals = _draw(known, batch_size, number + 1, run)
         plain = replace(pilot, deals=deals, foresight=foresight)
         cautious = replace(plain, is_cautious=True, min_deals=_MIN_DEALS)
         batch_run = run.subrun(number, batches)
         low = _outcomes(cautious, moves, batch_run.subrun(0, 2))
         high = _outcomes(plain, moves, batch_run.subrun(1, 2))
-        return _Batch(deals, low, high)
+        return _SearchedDeals(deals, low, high)
 
     values = _summed(known, moves, map(search_batch, range(batches)), CHAINS)
     return values if foresight == _FULL_FORESIGHT else values._replace(foresight=foresight)
 
 
 def _summed(
-    known: SeatKnowledge, moves: Sequence[Move], batches: Iterable[_Batch], chains: int
+    known: SeatKnowledge, moves: Sequence[Move], batches: Iterable[_SearchedDeals], chains: int
 ) -> MoveValues:
     """Add up the batches, one at a time. Each has its deals in so many equal chains."""
 

@@ -1,4 +1,4 @@
-"""`policy`: what a strategy would do in a state."""
+"""`seka.policy`: the moves that a strategy would make in a state."""
 
 from functools import lru_cache
 from typing import Any

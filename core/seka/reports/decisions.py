@@ -49,7 +49,7 @@ def charted_decisions(
     return sorted(decisions, key=lambda decision: len(decision.position.steps))
 
 
-class _Node(NamedTuple):
+class _WalkedPosition(NamedTuple):
     position: Position
     has_moved: int  # a mask of the seats that have made a move with their cards seen
 
@@ -61,7 +61,7 @@ class _Positions:
         self._seating = seating
         self._sizes = sizes
         self._examples = examples
-        self._nodes = [_Node(seating.start, 0)]
+        self._nodes = [_WalkedPosition(seating.start, 0)]
         self._probabilities: dict[int, dict[Move, Array]] = {}  # of the nodes that were visited
 
     def branches(self, nodes: Array) -> Branches:
@@ -79,7 +79,7 @@ class _Positions:
             for move, probability in self._probabilities[node].items():
                 outcomes = position.successors(move)
                 for outcome in outcomes:
-                    self._nodes.append(_Node(outcome, has_moved))
+                    self._nodes.append(_WalkedPosition(outcome, has_moved))
                     parents.append(parent)
                     moves.append(move.move)
                     probabilities.append(probability / len(outcomes))
@@ -102,7 +102,7 @@ class _Positions:
                 probabilities = self._probabilities[node]
                 yield ChartedDecision(position, is_first, float(reach), movers_range, probabilities)
 
-    def _min_reach(self, node: _Node) -> float:
+    def _min_reach(self, node: _WalkedPosition) -> float:
         hand = node.position.hand
         charted = self._seating.charted & hand.live
         if node.position.is_over or not charted:

@@ -234,7 +234,7 @@ class StrategyChart:
                 frequency = self._by_level(decision.reach * decision.range * probability)
                 frequencies[key] = frequencies.get(key, 0) + frequency
         situations = [_Situation(*key, summed[key]) for key in sorted(summed)]
-        return [each for each in situations if each.by_kind.sum() >= _MIN_SITUATION]
+        return [situation for situation in situations if situation.by_kind.sum() >= _MIN_SITUATION]
 
     def _by_level(self, by_bucket: Array) -> Array:
         return np.bincount(self._level_of_bucket, by_bucket)

@@ -92,7 +92,7 @@ class Rules(Settings):
         "always", one_of_words("always", "tiebreak", "never"), "When trips beat other hands."
     )
     trips_points: Mapping[str, int] = setting(
-        {}, rank_table(1, 99), "Points for trips, where not the usual."
+        {}, rank_table(1, 99), "Points for trips, in place of the default."
     )
     pair_points: Mapping[str, int] = setting(
         {"A": 22}, rank_table(1, 99), "Points for the pairs that count."

@@ -35,9 +35,9 @@ def read_stacks(
             f"{len(given)} stacks are given for {players} players; give from 1 to {players}"
         )
     read: list[int] = []
-    for each in given:
-        is_empty = may_be_empty and str(each) == "0"
-        read.append(0 if is_empty else stack.read("a stack", each))
+    for entry in given:
+        is_empty = may_be_empty and str(entry) == "0"
+        read.append(0 if is_empty else stack.read("a stack", entry))
     return (*read, *read[-1:] * (players - len(read)))
 
 

@@ -28,22 +28,27 @@ class Blueprint(NamedTuple):
     """A betting tree, and a mixed strategy for each of its nodes and buckets."""
 
     tree: BettingTree
-    sizes: Sequence[BetSizes]  # by root: those that it was solved for
+    sizes: Sequence[BetSizes]  # [root]: the bet abstraction that its subgame was solved for
     bucket: Array  # [hand]
-    run_strategy: Array  # [run]: the mixed strategy of a run of buckets, node by node
-    run_length: Array  # [run]
+    # A *run* is some neighbouring buckets of one node that play alike. The nodes' runs are in turn.
+    run_strategy: Array  # [run]: its row in `moves` and `percentages`
+    run_length: Array  # [run]: its number of buckets
     moves: Array  # [mixed strategy, column]: codes, with the commonest strategies first
     percentages: Array  # [mixed strategy, column]
 
     @classmethod
     def of(cls, policy: TabularPolicy, sizes: Sequence[BetSizes]) -> "Blueprint":
-        """Return the solved part of a policy whose probabilities are whole percentages."""
+        """Return a policy's tree and the rows of its nodes, leaving out the fallback policy's.
+
+        Its probabilities must be whole percentages.
+        """
         order = _breadth_first(policy.tree)
         entries = policy.policy.entries.reshape(-1, policy.buckets)[order]
         starts_run = np.ones(entries.shape, bool)
         starts_run[:, 1:] = entries[:, 1:] != entries[:, :-1]
         starts = np.flatnonzero(starts_run)
 
+        # Only the mixed strategies in use are kept. Small numbers for common ones compress well.
         used, run_strategy, uses = np.unique(
             entries[starts_run], return_inverse=True, return_counts=True
         )
@@ -62,7 +67,10 @@ class Blueprint(NamedTuple):
 
 
 def _breadth_first(tree: BettingTree) -> Array:
-    """Return the nodes in the order in which the roots, and then the edges, lead to them."""
+    """Return the nodes in the order in which the roots, and then the edges, lead to them.
+
+    No node may have two edges that lead to it.
+    """
     first_edge = tree.nodes["first_edge"]
     levels = []
     level = np.unique(tree.roots["node"])
@@ -95,8 +103,10 @@ def policy_of_blueprints(blueprints: Sequence[Blueprint], fallback: TabularPolic
     """
     bucket = blueprints[0].bucket
     tree = BettingTree.joined([blueprint.tree for blueprint in blueprints])
-    sizes = [by_root for blueprint in blueprints for by_root in blueprint.sizes]
-    # Kernels try the roots in turn, so those that are needed most often go first.
+    sizes = [root_sizes for blueprint in blueprints for root_sizes in blueprint.sizes]
+    # Kernels try the roots in turn, so those that are searched for most often go first: replays,
+    # and then first deals, each from the largest table down. A full table with deep stacks skips
+    # straight to its root. The sort is stable, which keeps the shortest stacks first.
     order = np.lexsort((-tree.roots["players"], tree.roots["pot"] == 0))
     tree = tree._replace(roots=tree.roots[order])
     blinds = blinds_by_seat(tree, fallback.blind)
@@ -107,10 +117,12 @@ def policy_of_blueprints(blueprints: Sequence[Blueprint], fallback: TabularPolic
 
 def _joined_table(blueprints: Sequence[Blueprint], fallback: TabularPolicy) -> PolicyTable:
     """Return the blueprints' rows in turn, and then the fallback policy's."""
+    # The fallback policy has buckets of its own, so it is read at one hand of each of ours.
     examples = np.unique(blueprints[0].bucket, return_index=True)[1]
     fallback_rows = fallback.policy.entries.reshape(-1, fallback.buckets)
     fallback_entries = fallback_rows[:, fallback.bucket[examples]].ravel()
 
+    # It is then joined as one more blueprint, whose runs are all one bucket long.
     strategies = [*(blueprint.run_strategy for blueprint in blueprints), fallback_entries]
     lengths = [blueprint.run_length for blueprint in blueprints]
     lengths.append(np.ones(len(fallback_entries), np.uint8))

@@ -43,7 +43,10 @@ class StoppingRule(NamedTuple):
         )
 
     def max_iterations(self, cells: int) -> int:
-        """Return the limit for a tree of that size. A game with a rake need not converge."""
+        """Return the limit on iterations, for a tree of `cells` nodes times hand classes.
+
+        There is always one, because a game with a rake need not converge.
+        """
         return self.iterations or min(MAX_ITERATIONS, _MAX_WORK // cells)
 
     def target(self, work: int) -> float:

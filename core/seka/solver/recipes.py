@@ -3,6 +3,9 @@
 A recipe covers the deals to one number of players: the deal with deep stacks, deals with some
 shorter stacks, and replays at five sizes of pot. `expert` for a table also holds the subgames of
 every smaller table, since players leave, and fewer take part in a replay.
+
+A *depth* is a stack in antes, or `inf` for unlimited chips. Effort is counted in *visits*: the
+decisions that the multiway solver works on.
 """
 
 import math
@@ -30,10 +33,10 @@ _DEEP = 15  # antes: a deeper stack makes a tree little larger
 # which beats a rough solution of its own.
 _DEPTHS = (5, 6, 8, 10)
 _SMALL_TABLE_DEPTHS = (*_DEPTHS, 12.5, 15, 20)
-_ROUGH_DEPTHS = (6, 10)
-# At a small table: the others' depth, and that of one short seat.
+_ROUGH_DEPTHS = (6, 10)  # for the smaller tables of a solve on first use
+# Deals with one short seat, at a small table: the others' depth, and then that seat's.
 _ONE_SHORT = ((10, 5), (15, 6), (20, 10), (inf, 5), (inf, 7), (inf, 10), (inf, 15))
-_FEW_ONE_SHORT = ((inf, 5), (inf, 10))
+_FEW_ONE_SHORT = ((inf, 5), (inf, 10))  # for a solve on first use
 
 # Millions of visits for the shipped solutions, by the number of players. Two players are solved
 # exactly, by library/heads_up.py.
@@ -46,7 +49,7 @@ _SHIPPED_DEEP = {
 }
 _SHIPPED_SHORT = {3: 32, 4: 36, 5: 12, 6: 12}
 _SHIPPED_REPLAYS = {3: 36, 4: 6, 5: 3, 6: 3}
-_WELL_SOLVED_REPLAY_DISCOUNT = 0.95  # for the shipped replays of three
+_WELL_SOLVED_REPLAY_DISCOUNT = 0.95  # `Subgame.discount`, for the shipped replays of three
 
 # Shares of a first-use solve, apart from its replays. The rest goes on the full table's deep deal.
 _SHORT_SHARE = 0.14
@@ -65,7 +68,7 @@ class Recipe(NamedTuple):
     replay_visits: float
 
     def subgames(self, rules: Rules, is_full_table: bool) -> list[Subgame]:
-        """Return the subgames. The deep one comes last, and at the full table it is the main one."""
+        """Return the subgames. The deep one is last, and at the full table is the main one."""
         start = Position.start(rules, self.players)
         deep = Subgame(start, root_at(start), self.sizes, self.deep_visits, is_main=is_full_table)
         return [*self._replays(start), *self._short_subgames(rules), deep]
@@ -84,7 +87,7 @@ class Recipe(NamedTuple):
             yield Subgame(position, root_at(position, pot=pot), sizes, visits)
 
     def _short_subgames(self, rules: Rules) -> Iterator[Subgame]:
-        """The first root that fits a deal is used, so the shortest stacks come first."""
+        """Yield the deals with short stacks, shortest first: a deal takes the first that fits."""
         sizes = _short_sizes(rules, self.players)
         total_size = sum(map(_tree_size, self.short_stacks))
         for depths in sorted(self.short_stacks, key=_overall_depth):
@@ -107,10 +110,12 @@ def _tree_size(depths: Sequence[float]) -> float:
 
 
 def _overall_depth(depths: Sequence[float]) -> float:
+    """Return a key that sorts a deal before every deal with deeper stacks."""
     return math.prod(min(depth, 2 * _DEEP) for depth in depths)
 
 
 def _short_stacks(players: int, one_short: Sequence[tuple[float, float]]) -> list[list[float]]:
+    """Return each seat's depth in each short subgame: equal ones, and then one seat short."""
     if players > _SMALL_TABLE:
         return [[depth] * players for depth in _DEPTHS]
     tables = [[depth] * players for depth in _SMALL_TABLE_DEPTHS]
@@ -149,25 +154,28 @@ def first_use_subgames(rules: Rules, table_sizes: range, visits: float) -> list[
     The largest of the `table_sizes` is the user's own table. The others are solved only roughly.
     """
     *smaller_tables, players = table_sizes
-    replay_weights = {size: REPLAY_WEIGHTS.get(size, 0) for size in table_sizes}
+    replay_weights = {dealt_in: REPLAY_WEIGHTS.get(dealt_in, 0) for dealt_in in table_sizes}
     replay_visits = dict.fromkeys(table_sizes, 0.0)
     if rules.ties == "replay" and any(replay_weights.values()):
-        for size, weight in replay_weights.items():
-            replay_visits[size] = visits * REPLAYS_SHARE * weight / sum(replay_weights.values())
-    left = visits - sum(replay_visits.values())
+        for dealt_in, weight in replay_weights.items():
+            replay_visits[dealt_in] = visits * REPLAYS_SHARE * weight / sum(replay_weights.values())
+    first_deal_visits = visits - sum(replay_visits.values())
 
     subgames = []
-    smaller_visits = left * _SMALLER_TABLES_SHARE if smaller_tables else 0
-    for size in smaller_tables:
-        half = smaller_visits * size / sum(smaller_tables) / 2
-        depths = [[depth] * size for depth in _ROUGH_DEPTHS]
-        rough = Recipe(size, _short_sizes(rules, players), half, depths, half, replay_visits[size])
+    smaller_visits = first_deal_visits * _SMALLER_TABLES_SHARE if smaller_tables else 0
+    for dealt_in in smaller_tables:
+        # A table's share grows with its size. Half goes on deep stacks, and half on short ones.
+        half = smaller_visits * dealt_in / sum(smaller_tables) / 2
+        depths = [[depth] * dealt_in for depth in _ROUGH_DEPTHS]
+        sizes = _short_sizes(rules, players)
+        rough = Recipe(dealt_in, sizes, half, depths, half, replay_visits[dealt_in])
         subgames += rough.subgames(rules, is_full_table=False)
-    short_visits = left * (_SHORT_SHARE if players > _SMALL_TABLE else _SMALL_TABLE_SHORT_SHARE)
+    short_share = _SHORT_SHARE if players > _SMALL_TABLE else _SMALL_TABLE_SHORT_SHARE
+    short_visits = first_deal_visits * short_share
     full = Recipe(
         players,
         bet_abstraction(rules),
-        deep_visits=left - smaller_visits - short_visits,
+        deep_visits=first_deal_visits - smaller_visits - short_visits,
         short_stacks=_short_stacks(players, _FEW_ONE_SHORT),
         short_visits=short_visits,
         replay_visits=replay_visits[players],

@@ -55,10 +55,11 @@ class Subgame(NamedTuple):
     start: Position
     root: Array  # the ROOT records that say which deals it stands for
     sizes: BetSizes
-    visits: float
+    visits: float  # the effort to spend on it
     is_main: bool = False
-    models: tuple[TabularPolicy | None, ...] = ()  # by seat, with None for the one solved for
-    # A replay of three or more is solved only roughly, so a place in it is worth less than the
+    # By seat: a known strategy that is to be exploited, or None for the seat that is solved for.
+    models: tuple[TabularPolicy | None, ...] = ()
+    # A replay of three or more is solved only roughly, so a seat in it is worth less than the
     # solver thinks. Its worth is multiplied by this.
     discount: float = _ROUGH_REPLAY_DISCOUNT
 
@@ -117,7 +118,7 @@ class SubgameSolver:
     subgames: Sequence[Subgame]
     seed: int = 0
     iterations: int | None = None
-    trust: float = 0  # in the models
+    trust: float = 0  # the probability that a modelled seat plays as its model does
     known_roots: Sequence[Array] = ()  # of subgames solved elsewhere, for what replays are worth
     effort: dict[str, int] = field(default_factory=dict)  # the last subgame's iterations and nodes
 
@@ -164,7 +165,7 @@ class SubgameSolver:
         buckets = buckets_of(ranking_of(self.rules))
         models = subgame.models or (None,) * subgame.start.hand.players
         ties = SPLIT_TIES
-        if any(some["pot"].any() for some in roots):
+        if any(subgame_roots["pot"].any() for subgame_roots in roots):
             informed = with_replay_values(self._fallback, *roots)
             ties = tie_values_among(self.rules, tuple(model or informed for model in models))
         policies = [model or self._fallback for model in models]
@@ -181,6 +182,7 @@ class SubgameSolver:
         return by_iterations if subgame.is_main else max(by_iterations, by_default)
 
     def _solve_minor(self, subgame: Subgame) -> SolvedTree:
+        """Solve a subgame on one thread. A replay's root records each seat's share of its pot."""
         solver = self._solver(subgame)
         while self._share_done(solver, subgame) < 1:
             solver.iterate()
@@ -194,7 +196,10 @@ class SubgameSolver:
     def _solve_main(
         self, number: int, pool: Threads, report: Progress, checkpoint: SolverCheckpoint
     ) -> SolvedTree:
-        """Ctrl-C waits for the end of an iteration, so the checkpoint holds all that was done."""
+        """Solve a subgame on all the threads, from where the checkpoint left off.
+
+        Ctrl-C waits for the end of an iteration, so that the checkpoint holds all that was done.
+        """
         subgame = self.subgames[number]
         roots = [solved.roots for _, solved in sorted(checkpoint.plans.items())]
         solver = self._solver(subgame, [*self.known_roots, *roots])

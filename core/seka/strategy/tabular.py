@@ -94,8 +94,8 @@ class TabularPolicy:
     def probabilities_digest(self) -> str:
         """Return a digest without the tree and the buckets. Released checkpoints hold it."""
         policy = replace(self.policy, moves=to_old_code(self.policy.moves))
-        chances = np.concatenate([self.blind, self.join.ravel()]).astype("<f8")
-        hashed = hashlib.sha256(policy.digest.encode() + chances.tobytes())
+        probabilities = np.concatenate([self.blind, self.join.ravel()]).astype("<f8")
+        hashed = hashlib.sha256(policy.digest.encode() + probabilities.tobytes())
         return hashed.hexdigest()[:_DIGEST_LENGTH]
 
 

@@ -97,7 +97,13 @@ def test_the_kernel_plays_the_same_hands_and_only_moves_that_policy_gives(
 ):
     players, chips = len(strategies), data.draw(stacks(rules, len(strategies)))
     seka.simulate(
-        strategies, rotate=False, hands=12, seed=5, stack=chips, rules=rules, log=tmp_path / "log.jsonl"
+        strategies,
+        rotate=False,
+        hands=12,
+        seed=5,
+        stack=chips,
+        rules=rules,
+        log=tmp_path / "log.jsonl",
     )
     for record in read_log(tmp_path / "log.jsonl"):
         state, number = (

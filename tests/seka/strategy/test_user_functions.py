@@ -62,7 +62,12 @@ def test_a_function_is_shown_what_the_state_shows(tmp_path, options):
         return {"join": 0.5, "decline": 0.5} if "join" in view.legal else {"stay": 0.9, "fold": 0.1}
 
     seka.simulate(
-        [watcher, "random", watcher], rotate=False, hands=150, seed=1, log=tmp_path / "log.jsonl", **options
+        [watcher, "random", watcher],
+        rotate=False,
+        hands=150,
+        seed=1,
+        log=tmp_path / "log.jsonl",
+        **options,
     )
     expected = set()
     for record in read_log(tmp_path / "log.jsonl"):

@@ -15,7 +15,7 @@ _WHOLE_HALVINGS = range(1, 5)
 
 
 def sizes_against(policy: AnyPolicy, start: Position, has_stacks: bool, limit: int) -> BetSizes:
-    """Return at most `limit` sizes: every size, and those at the policy's thresholds.
+    """Return at most `limit` sizes: the general bet abstraction, and the policy's thresholds.
 
     Where they are too many, the sizes that decide how many doublings are left come first, and
     then the ends of the widest ranges that the policy reads as one size.
@@ -23,9 +23,11 @@ def sizes_against(policy: AnyPolicy, start: Position, has_stacks: bool, limit: i
     rules = start.rules
     general = every_size(rules, has_stacks)
     essential = [*bet_abstraction(rules, _WHOLE_HALVINGS), general[-1]]
+    # The widest range has the lowest ratio of its ends.
     ranges = sorted(_ranges_read_alike(policy, start), key=lambda ends: ends[0] / ends[1])
     misread = [str(end) for ends in ranges for end in ends if rules.ante < end < rules.largest_bet]
-    return sorted_sizes(list(dict.fromkeys([*essential, *misread, *general]))[:limit])
+    by_importance = list(dict.fromkeys([*essential, *misread, *general]))
+    return sorted_sizes(by_importance[:limit])
 
 
 def _ranges_read_alike(policy: AnyPolicy, start: Position) -> list[tuple[int, int]]:

@@ -26,15 +26,16 @@ from ....engine.numba_ext.jit import kernel, kernel_helper, u64
 
 LEAF = -1  # the actor of a terminal node
 
-# The rows of `met`: the probability of meeting a weaker hand, one that is no stronger, or any hand.
+# The rows of `met`, a working array for a terminal node. For each class, they hold the probability
+# that it is dealt and meets there a weaker hand, one that is no stronger, or any hand.
 _WEAKER = 0
 _NO_STRONGER = 1
 _ANY = 2
 _MET_SPACE = Scratch(np.float64)
 
 _VECTOR_WIDTH = 16
-_BRANCH_CELLS = 150_000  # nodes times classes
-_NEGATIVE_DISCOUNT = 0.5
+_BRANCH_CELLS = 150_000  # nodes times classes, in one thread's unit of work
+_NEGATIVE_DISCOUNT = 0.5  # what beta = 0 comes to
 _NEGLIGIBLE = 1e-100  # a shrinking regret is dropped before it turns subnormal, and slow
 
 # Like `map`, but it may use threads.
@@ -263,7 +264,7 @@ def _learn(
     decisions: Array,
     spare: Array,
 ) -> None:
-    """Update the seat's regrets and strategy, and add the opponent's play to their average."""
+    """Update the seat's regrets and strategy, and add to the opponent's average strategy."""
     growth = iteration * math.sqrt(iteration)
     positive_discount = growth / (growth + 1)
     weight = float(iteration) * iteration * iteration
@@ -371,8 +372,9 @@ def _trunk_and_branches(game: HeadsUpGame) -> tuple[Array, list[Array]]:
             placed += sizes[node]
         branch_of[first:end] = branch_of[node]
     is_decision = game.actor != LEAF
-    parts = [np.flatnonzero(is_decision & (branch_of == n)) for n in range(branch_of.max() + 1)]
-    return parts[0], parts[1:]
+    numbers = range(branch_of.max() + 1)
+    trunk, *branches = [np.flatnonzero(is_decision & (branch_of == n)) for n in numbers]
+    return trunk, branches
 
 
 class HeadsUpSolver:

@@ -53,7 +53,7 @@ def solve_game(
     progress: Progress,
     saver: Saver | None = None,
 ) -> Iterator[Estimate]:
-    """Yield better and better estimates. The last is the one at which the rule stops.
+    """Yield better and better estimates. The last is the one at which `rule` stops.
 
     A solve that is interrupted and resumed ends with the same estimate as one that is not.
     """

@@ -68,7 +68,7 @@ def solve_replays(
     progress: Progress,
     skip: int = 0,
 ) -> Iterator[SolvedTree]:
-    """Yield a solved replay for each size of pot, but for the first `skip`. A tie in one is split."""
+    """Yield a solved replay for each size of pot after the first `skip`. A tie in one is split."""
     for position, largest_pot in list(replay_starts(start))[skip:]:
         tree = whole_tree(position, sizes)
         for estimate in solve_game(tree.game, rule.for_replays(), pool, lambda _: progress(0)):

@@ -56,6 +56,7 @@ def write_entry(
 def _heads_up_policy(
     rules: Rules, subgames: Sequence[Subgame], threads: int | None
 ) -> TabularPolicy:
+    """Solve the subgames in turn. The replays come first, as the main one needs their values."""
     solved: list[SolvedTree] = []
     with closing(Threads(threads)) as pool:
         for subgame in subgames:

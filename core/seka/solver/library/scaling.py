@@ -1,4 +1,4 @@
-"""Playing a blueprint at other stakes: another ante, with the limit and stacks in proportion.
+"""Playing a blueprint at another ante, with the limit and stacks in proportion.
 
 It is the same game but for rounding. What rounding must not change is how many doublings a bet
 leaves, since that decides how often it can be raised.
@@ -41,6 +41,7 @@ def _conversions(solved_for: Rules, rules: Rules) -> tuple[Array, Array]:
     """
     old = np.arange(solved_for.largest_bet + 1)
     doublings_left = np.frexp(solved_for.largest_bet // np.maximum(old, 1))[1] - 1
+    # The new amounts from `least` to `most` are those that leave the same number of doublings.
     most = rules.largest_bet >> doublings_left
     least = (most >> 1) + 1
 
@@ -52,6 +53,7 @@ def _conversions(solved_for: Rules, rules: Rules) -> tuple[Array, Array]:
 
 
 def _converted_codes(codes: Array, table: Array) -> Array:
+    """Return the codes with each amount looked up in `table`. One that means `max` stays."""
     move = move_of(codes)
     amount = amount_of(codes)
     has_chips = is_sized(move) & (amount != MAX_AMOUNT)

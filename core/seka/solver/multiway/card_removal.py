@@ -1,4 +1,4 @@
-"""Card removal, or how one player's cards change the chances of another's, and the buckets."""
+"""The multiway solver's buckets, and card removal: how one player's cards limit another's."""
 
 from collections.abc import Iterator
 from functools import lru_cache

@@ -63,6 +63,7 @@ def read(path: FilePath, expected: Mapping[str, object], complaint: str) -> Blue
 
 
 def _tree_in(arrays: Mapping[str, Array]) -> BettingTree:
+    """Return the tree in a file's arrays, which say only whether each edge leads to a node."""
     arity = arrays["arity"]
     nodes = np.zeros(len(arity) + 1, NODE)
     nodes["first_edge"][1:] = np.cumsum(arity)
@@ -79,6 +80,7 @@ def _tree_in(arrays: Mapping[str, Array]) -> BettingTree:
 
 
 def _to_planes(numbers: Array) -> Array:
+    """Return 32-bit numbers as [byte, number], with the lowest byte first."""
     return np.ascontiguousarray(numbers.astype("<u4").view(np.uint8).reshape(-1, 4).T)
 
 

@@ -59,7 +59,10 @@ def _path(name: str) -> Path | None:
 def _cached(
     name: str, read: Callable[[Path], T], solve: Callable[[], T], write: Callable[[Path, T], None]
 ) -> T:
-    """Of several runs that need a solution at once, one solves and the others wait."""
+    """Return the solution from its file, or solve for it and write the file.
+
+    Of several runs that need a solution at once, one solves and the others wait.
+    """
     path = _path(name)
     if path is None:
         return solve()
