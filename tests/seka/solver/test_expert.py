@@ -141,7 +141,7 @@ def test_it_joins_replays_as_it_is_told(join, answer, monkeypatch, tmp_path):
 
 
 def test_its_revision_changes_with_its_moves():
-    """If this fails, raise REVISION and record both: caches and checkpoints tell editions apart by it alone."""
+    """If this fails, raise REVISION and record both. Caches and checkpoints rely on it alone."""
     play = solved.expert(
         seka.Rules.load(SMALL, ties="replay", showdown="pairwise"), 3, lambda share: None
     )
