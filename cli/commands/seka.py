@@ -218,6 +218,7 @@ def advise(**arguments: Any) -> Work:
     "Show the value of the game, the value of each seat, or each holding's first moves.",
     "game",
 )
+@flag("--fresh", "Solve the game even if a solution for it comes with cardodds.")
 @option("--save", "FILE.json", "Save the strategy, to play it later with -s.")
 @option("--efg", "FILE", "Export the game tree in Gambit's format.")
 @option("--checkpoint", "FILE", "Save progress to this file, and resume from it.")
@@ -225,7 +226,12 @@ def advise(**arguments: Any) -> Work:
 @options.THREADS
 @options.PLOT
 def solve(**arguments: Any) -> Work:
-    """Find an equilibrium, or the best strategy against given opponents."""
+    """Find an equilibrium, or the best strategy against given opponents.
+
+    For a preset, at any stakes in proportion and a rake of up to 10%, the answer is expert's
+    solution, which comes with cardodds. A new one is solved with --fresh, a list of --sizes,
+    --exploitability, --iterations, --stack, --against, --efg, --checkpoint or --seed.
+    """
     return api.solve.prepare(**arguments)
 
 

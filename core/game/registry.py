@@ -43,7 +43,7 @@ class Builder(Protocol[Built]):
 
 @dataclass(frozen=True)
 class Strategy(Generic[P]):
-    """A strategy that has been checked. Building it may take time, but cannot fail."""
+    """A strategy that has been checked. Building it may take time, but refuses no input."""
 
     label: str  # as the user named it
     build: Builder[P]
@@ -53,6 +53,8 @@ class Strategy(Generic[P]):
     reads_table: bool = False  # whether it needs more than a policy table holds, and so a CPU
     # For a user's function only: returns the strategy for another number of players.
     resized: "Callable[[int], Strategy[P]] | None" = None
+    # Given the number of threads, says how long building it will take, if that is long.
+    notice: Callable[[int | None], str | None] | None = None
 
     @property
     def is_function(self) -> bool:
@@ -104,6 +106,11 @@ class TableSetup(Generic[R, P]):
         }
         return {"players": self.players, "strategies": identities, "editions": editions}
 
+    def notices(self, threads: int | None) -> list[str]:
+        """Return a sentence on each long solve that building the strategies would start."""
+        notices = [strategy.notice(threads) for strategy in self.strategies if strategy.notice]
+        return list(dict.fromkeys(filter(None, notices)))
+
     def build_policies(self, run: "Run") -> tuple[P, ...]:
         """Return each strategy's policy, solving any that need it."""
         return tuple(strategy.build_policy(run) for strategy in self.strategies)
@@ -118,7 +125,7 @@ class TableSetup(Generic[R, P]):
     ) -> Work:
         """Return a command's work at this table. `shape` is whatever else decides its hands."""
         self.check_device(options)
-        return Work(report, produce, options, self.identity | shape, self.files)
+        return Work(report, produce, options, self.identity | shape, self.files, self.notices)
 
     def check_device(self, options: Mapping[str, object]) -> None:
         """Refuse a GPU if a strategy cannot run on one. `options` has `device` only for a GPU."""
@@ -203,7 +210,10 @@ class Registry(Generic[R, P]):
         build = _builder(builtin.build, is_slow, rules, players, **parameters)
         edition = builtin.edition(rules, players, **parameters) if builtin.edition else ""
         identity = f"{label} {edition}".strip()
-        return Strategy(label, build, identity, edition=edition, reads_table=builtin.reads_table)
+        notice = partial(builtin.notice, rules, players) if builtin.notice else None
+        return Strategy(
+            label, build, identity, edition=edition, reads_table=builtin.reads_table, notice=notice
+        )
 
     def _find_builtin(self, name: str) -> Builtin:
         if name.lower() in self.builtins:

@@ -109,6 +109,9 @@ class Builtin:
     A strategy that later releases may improve has an `edition`, which takes the same arguments.
     The text that it returns changes whenever the policy does.
 
+    A strategy that may keep the user waiting has a `notice`, which takes the rules, the players and
+    the threads. It returns a sentence that says for how long, or None if the strategy is ready.
+
     `reads_table` marks compiled code that looks at the other players' cards. A GPU cannot run it.
     """
 
@@ -117,4 +120,5 @@ class Builtin:
     parameters: Mapping[str, Parameter] = field(default_factory=dict)
     check: Callable[..., object] | None = None
     edition: Callable[..., str] | None = None
+    notice: Callable[[Any, int, int | None], str | None] | None = None
     reads_table: bool = False

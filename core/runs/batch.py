@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Any, Unpack
@@ -32,7 +32,8 @@ def batch(
     options = read_run_options(running, device)
     sweep_plan = _with_overrides(read_plan(plan), options)
     progress = options.get("progress", lambda share: None)
-    sweep = _check_cells(sweep_plan, progress)
+    sweep = _check_cells(sweep_plan, progress, options.get("threads"))
+    notices = list(_cell_notes(sweep.notices, len(sweep.cells)))
     fixed_seats = _resumed_with_fixed_seats(sweep, options.get("checkpoint"), progress)
     sweep = fixed_seats or sweep
     meta = {
@@ -51,6 +52,9 @@ def batch(
     )
     if dry_run:
         report = report_with_layout(Layout("cell", swept, footer="{rules}"), meta)
+        report.notes += notices[:MAX_NOTES]
+        if len(notices) > MAX_NOTES:
+            report.note(f"The plan needs {len(notices) - MAX_NOTES:,} more such solves.")
         return Work(report, DirectRows(sweep.list_cells), inputs=sweep.inputs)
     if "seed" in sweep_plan.options:
         options["seed"] = sweep.seed
@@ -97,6 +101,7 @@ class _Sweep:
     digest: str  # identifies the whole sweep in a checkpoint
     seed: int | None  # the last cell's, which is every cell's unless it is swept
     players: int | None  # the table size, if every cell has the same one
+    notices: Mapping[str, list[int]]  # the numbers of the cells that need each long solve
 
     def swept_values(self, cell: Cell) -> Row:
         return dict(zip(self.columns, self.plan.display_values(cell).values()))
@@ -113,7 +118,8 @@ class _Sweep:
                 yield from self._run_cell(index, run, findings)
             findings.cells_by_note.update(_idle_settings(findings.digests, self.plan.sweep))
         finally:
-            notes = [*self._summaries(findings), *_cell_notes(findings, len(self.cells))]
+            cell_notes = _cell_notes(findings.cells_by_note, len(self.cells))
+            notes = [*self._summaries(findings), *cell_notes]
             run.report.notes += notes[:MAX_NOTES]
             if len(notes) > MAX_NOTES:
                 run.report.note(
@@ -155,7 +161,7 @@ class _Sweep:
                 yield f"With {settings}: {note}" if settings else note
 
 
-def _check_cells(plan: SweepPlan, progress: Progress) -> _Sweep:
+def _check_cells(plan: SweepPlan, progress: Progress, threads: int | None = None) -> _Sweep:
     """Prepare every cell, so that a bad one is found before any is run.
 
     The work is not kept, and is prepared again when its turn comes, so that memory stays flat.
@@ -166,6 +172,7 @@ def _check_cells(plan: SweepPlan, progress: Progress) -> _Sweep:
     layouts: dict[object, Layout] = {}
     rules: dict[str, None] = {}  # an ordered set
     table_sizes = set()
+    notices = defaultdict(list)
     for index, cell in enumerate(cells):
         progress(index / len(cells))
         work = plan.prepare(index + 1, cell)
@@ -173,6 +180,8 @@ def _check_cells(plan: SweepPlan, progress: Progress) -> _Sweep:
         identities.append(stored.json_digest([work.full_identity, plan.display_values(cell)]))
         layouts.setdefault((work.report.columns, work.report.layout.grid), work.report.layout)
         rules[work.report.meta["rules"]] = None
+        for notice in work.notices(threads):
+            notices[notice].append(index + 1)
         players = work.identity.get("players")
         table_sizes.add(players if isinstance(players, int) else None)  # a cell may have several
     own_columns = {name for layout in layouts.values() for name in layout.names}
@@ -187,6 +196,7 @@ def _check_cells(plan: SweepPlan, progress: Progress) -> _Sweep:
         digest=stored.json_digest(identities)[:12],
         seed=work.options.get("seed"),
         players=table_sizes.pop() if len(table_sizes) == 1 else None,
+        notices=notices,
     )
 
 
@@ -283,9 +293,9 @@ def _idle_settings(
             yield f"Sweeping {name} changed no figure.", cell_numbers.tolist()
 
 
-def _cell_notes(findings: _Findings, cell_count: int) -> Iterator[str]:
+def _cell_notes(cells_by_note: Mapping[str, list[int]], cell_count: int) -> Iterator[str]:
     """Yield each note once, with the numbers of its cells unless every cell gave it."""
-    for note, numbers in findings.cells_by_note.items():
+    for note, numbers in cells_by_note.items():
         if len(numbers) == cell_count:
             yield note
             continue

@@ -109,6 +109,8 @@ class Work:
     identity: dict[str, Any] = field(default_factory=dict)
     # The files that the command reads, which no output may replace.
     inputs: Collection[FilePath] = ()
+    # Given the number of threads, returns a sentence on each long solve that must come first.
+    notices: Callable[[int | None], Iterable[str]] = lambda threads: ()
     # Filled in by the run; see `Run.throughput`.
     throughput: dict[str, tuple[int, float]] = field(default_factory=dict)
     # Writes a file of the command's own. `produce` sets it once the file's contents are final.

@@ -2,10 +2,13 @@
 
 import shutil
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
-from cardodds import InputError, batch, golf, seka
+from cardodds import InputError, batch, cache, golf, seka
+from cardodds.runs.batch import MAX_NOTES
+from cardodds.seka.solver.storage import strategy_files
 from helpers import SEKA_EXAMPLE
 
 SWEEP = """
@@ -158,17 +161,15 @@ def test_checking_a_plan_solves_nothing_but_refuses_what_could_not_be(tmp_path, 
 def test_a_solved_file_is_read_once_for_all_the_cells_and_again_when_it_changes(
     tmp_path, monkeypatch
 ):
-    from cardodds.seka.solver.storage import strategy_files
-
-    loads, load = [], strategy_files._strategy
-    monkeypatch.setattr(strategy_files, "_strategy", lambda *given: loads.append(1) or load(*given))
+    reading = Mock(wraps=strategy_files._policy_in)
+    monkeypatch.setattr(strategy_files, "_policy_in", reading)
     text = 'command = "seka simulate"\nstrategy = "a.json"\nhands = 999\n'
     text += "rounds = 1\nmax_bet = 20\n[sweep]\nseed = [1, 2]"
     results = []
     for sizes in ("min", "max"):
         seka.solve(rules=seka.Rules(rounds=1, max_bet=20), sizes=sizes, save=tmp_path / "a.json")
         results.append(batch(plan(tmp_path, text)).rows)
-    assert len(loads) == 2
+    assert reading.call_count == 2
     assert results[0] != results[1]
 
 
@@ -203,3 +204,30 @@ def test_placeholders_cannot_fill_the_memory(tmp_path):
     text = f'command = "golf simulate"\nstrategy = "{"{a}" * 9999}"\n[sweep]\na = ["{"x" * 9999}"]'
     with pytest.raises(InputError, match="limit of 1,000,000 characters"):
         batch(plan(tmp_path, text))
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        'command = "seka simulate"\nstrategy = "expert"',
+        'command = "seka simulate"\nstrategy = "expert"\nstack = 500\nsessions = 9',
+        'command = "seka simulate"\nstrategy = "expert"\nmethod = "exact"',
+        'command = "seka compare"\nstrategy = ["expert", "expert:join=0"]',
+        'command = "seka solve"\nagainst = "expert"',
+    ],
+)
+def test_a_dry_run_says_which_cells_must_solve_expert(cli, tmp_path, monkeypatch, command):
+    monkeypatch.setattr(cache, "solution_path", tmp_path.joinpath)
+    path = plan(tmp_path, f"{command}\n[sweep]\nmax_bet = [100, 90]")
+    (note,) = batch(path, dry_run=True).notes
+    assert note.startswith("Cell 2: expert has to be solved for 2 players")
+    assert "max_bet=90" in note and " seconds" in note
+    assert "expert has to be solved" in cli("batch plan.toml --dry-run --format csv").err
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_dry_run_counts_the_solves_that_it_does_not_list(tmp_path):
+    limits = list(range(101, 103 + MAX_NOTES))
+    text = f'command = "seka simulate"\nstrategy = "expert"\n[sweep]\nmax_bet = {limits}'
+    notes = batch(plan(tmp_path, text), dry_run=True).notes
+    assert notes[MAX_NOTES:] == ["The plan needs 2 more such solves."]

@@ -44,7 +44,7 @@ KEYS = {
         {"players": "2-3", "method": "sample", "samples": 9},
     ],
     "seka solve": [
-        {"sizes": "min", "exploitability": 1, "by": "seat", "stack": 50},
+        {"sizes": "min", "exploitability": 1, "by": "seat", "stack": 50, "fresh": True},
         {"players": 2, "iterations": 5, "sizes": "min", "against": "caller", "trust": 0.5},
     ],
 }

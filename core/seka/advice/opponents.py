@@ -13,6 +13,7 @@ from ..strategy.tabular import AnyPolicy
 from .spots import Opponent
 
 DEFAULT_OPPONENT = "expert"
+_ADAPTING = ("equilibrium", "expert")  # see `Opponent.adapts`
 
 
 class Opposition(NamedTuple):
@@ -41,19 +42,31 @@ class Opposition(NamedTuple):
         return [file for strategy in self.strategies for file in strategy.files]
 
     def build_policies(self, progress: Progress, threads: int | None) -> list[Opponent]:
-        """Return the opponents ready to play, which solves those that are not in the cache."""
-        opponents = []
-        for strategy in self.strategies:
-            name = "" if strategy.is_function else strategy.label.lower().partition(":")[0]
-            opponents.append(
-                Opponent(
-                    strategy.label,
-                    strategy.build(progress, threads),
-                    adapts=name in ("equilibrium", "expert"),
-                    keeps_rare_lines=name == "equilibrium",
-                )
-            )
-        return opponents
+        """Return the opponents ready to play, which solves those that need it."""
+        return [_built(strategy, progress, threads) for strategy in self.strategies]
+
+    def fixed_opponents(self, seats: Sequence[int]) -> dict[int, Opponent]:
+        """Return the opponents that do not adapt, by seat. None of them has to be solved."""
+        return {
+            seat: _built(strategy, lambda share: None, threads=None)
+            for seat, strategy in zip(seats, self.strategies)
+            if _name_of(strategy) not in _ADAPTING
+        }
+
+
+def _name_of(strategy: Strategy[AnyPolicy]) -> str:
+    """Return its name without any parameters. A user's function has none, whatever it is called."""
+    return "" if strategy.is_function else strategy.label.lower().partition(":")[0].strip()
+
+
+def _built(strategy: Strategy[AnyPolicy], progress: Progress, threads: int | None) -> Opponent:
+    name = _name_of(strategy)
+    return Opponent(
+        strategy.label,
+        strategy.build(progress, threads),
+        adapts=name in _ADAPTING,
+        keeps_rare_lines=name == "equilibrium",
+    )
 
 
 def filled_table(named: Sequence[StrategySpec], seats: int) -> list[StrategySpec]:

@@ -34,6 +34,7 @@ RARE_LINE = 1e-5  # or, at a full table, of one that they all take together less
 
 _RESOLVE_VISITS = 300_000
 _MAX_SOLVED_SIZES = 12  # a solved opponent with no more than these has them all weighed
+_SOLVED_ANTE = 10  # that of the shipped solutions
 
 _fallback_policy = lru_cache(maxsize=8)(fallback_policy)
 
@@ -67,16 +68,24 @@ class Spot:
 
         A solved opponent reads an amount that it lacks as one that it has. Such an amount would
         seem better than it is against a person, so only the opponents' own sizes are weighed.
-        Where those are many, the ones that are not also in `every_size` are left out, because the
-        search grows quickly with the number of sizes.
+        Where those are many, only the ones that match `every_size` are kept, because the search
+        grows quickly with the number of sizes.
         """
         if self.listed_sizes:
             return self.listed_sizes
         solved = self._solved_sizes
         if len(solved) > _MAX_SOLVED_SIZES:
-            shared = tuple(size for size in solved if size in self._all_sizes)
+            shared = tuple(filter(self._matches_the_abstraction, solved))
             return shared or solved
         return solved or self._all_sizes
+
+    def _matches_the_abstraction(self, size: str) -> bool:
+        """Return whether a size is in `every_size`, but for the rounding of a scaled solution."""
+        if not size.isdigit():
+            return True
+        rounding = self.position.rules.ante / _SOLVED_ANTE  # one chip of the solution
+        amounts = [int(other) for other in self._all_sizes if other.isdigit()]
+        return any(abs(int(size) - amount) < rounding for amount in amounts)
 
     @property
     def misread_sizes(self) -> list[str]:
@@ -231,7 +240,7 @@ class Spot:
         for seat, estimate in self.range_estimates.items():
             opponent = self.opponents[seat]
             if estimate.surprise and not opponent.adapts:
-                where = f" in seat {seat + 1}" if len(self.opponents) > 1 else ""
+                where = f" in seat {seat + 1}" if self.position.hand.players > 2 else ""
                 raise InputError(
                     f"{opponent.label}{where} {estimate.surprise}. "
                     "Leave out --against for opponents that answer any history"

@@ -83,10 +83,8 @@ def advise(
 
     check_opponent_count(against, seats)
     opposition = Opposition.of(against, rules, seats)
-    opponents = opposition.build_policies(progress or (lambda share: None), running.get("threads"))
     other_seats = [other for other in range(seats) if other != line[-1].seat]
-    spot = Spot(line, hand, dict(zip(other_seats, opponents)), listed_sizes)
-    spot.check_played()
+    Spot(line, hand, opposition.fixed_opponents(other_seats), listed_sizes).check_played()
 
     options: Row = {
         "cards": cards_named,
@@ -100,11 +98,15 @@ def advise(
     columns = COLUMNS if seats == 2 else (*COLUMNS, "seed")  # heads-up is nearly always exact
     layout = Layout(columns, details=[PROBABILITY], arrange=partial(_rows_for_people, left_out))
     report = new_report("advise", layout, rules, **options, **stack_option(stacks), **tie_options)
-    report.notes += [*_notes(spot, stacks), *cyrillic_ace_notes(cards, suited=True)]
+    report.notes += cyrillic_ace_notes(cards, suited=True)
     if hand is not None and HOLDING_PATTERN.fullmatch(written):
         report.note(f"Your cards are taken to be {cards_named}, the commonest such hand.")
 
     def produce(run: Run) -> Iterator[Row]:
+        opponents = opposition.build_policies(run.progress, run.threads.count)
+        spot = Spot(line, hand, dict(zip(other_seats, opponents)), listed_sizes)
+        report.notes[:0] = _notes(spot, stacks)
+        run.progress(0)
         values = move_values(spot, sorted(abstract_moves(spot.position, spot.sizes)), run, deals)
         _describe(report, spot, values, run.seed)
         if listed_sizes is None:

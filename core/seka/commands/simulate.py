@@ -80,8 +80,7 @@ def simulate(
         work.report.notes += rotation_notes(rotate, specs, passes)
     if len(specs) > 2 and not as_specs(strategies):
         work.report.notes.append(
-            "The default strategy, odds, plays a full table poorly. "
-            "-s expert plays well, once it is solved."
+            "The default strategy, odds, plays a full table poorly. -s expert plays it well."
         )
     return work
 

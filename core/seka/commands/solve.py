@@ -7,7 +7,7 @@ from typing import Any, Unpack
 from ...errors import InputError
 from ...files import FilePath, check_distinct_paths, check_writable, file_suffix
 from ...inputs.specs import StrategySpecs, as_specs
-from ...inputs.validators import PROBABILITY_VALUE, Count, integer_between, one_of_words
+from ...inputs.validators import BOOLEAN, PROBABILITY_VALUE, Count, integer_between, one_of_words
 from ...report import Row
 from ...runs.run import Run
 from ...runs.work import Command, RunOptions, Work, new_report, read_run_options
@@ -16,8 +16,10 @@ from ..reports.solution import solution_layout, solution_rows
 from ..rules.position import Position
 from ..rules.settings import Rules, RulesSource
 from ..rules.stacks import Stacks, read_stacks, stack_notes, stack_option
+from ..solver.expert import edition
 from ..solver.heads_up.efg import check_export
 from ..solver.heads_up.tree import TreeTooLarge, check_tree_size
+from ..solver.library.shipped import largest_shipped_table
 from ..solver.limits import MAX_ITERATIONS, TOLERANCE, StoppingRule
 from ..solver.registry import REGISTRY
 from ..solver.solutions import Solution, SolveRequest, solutions
@@ -43,13 +45,15 @@ def solve(
     stack: Stacks = None,
     against: StrategySpecs = (),
     trust: float | str | None = None,
+    fresh: bool = False,
     rules: RulesSource = None,
     **running: Unpack[RunOptions],
 ) -> Work:
     """Find an equilibrium for up to six `players` or, with `against`, the best play against those.
 
-    A heads-up solve stops once a best response gains at most `exploitability` chips per hand.
-    Any solve stops after `iterations`.
+    Where a shipped solution serves the table, that is the answer, unless `fresh` or an option of
+    the solver asks for a new one. A heads-up solve stops once a best response gains at most
+    `exploitability` chips per hand. Any solve stops after `iterations`.
     """
     rules = Rules.load(rules)
     by = one_of_words("game", "hand", "seat").read("by", by)
@@ -64,8 +68,19 @@ def solve(
     stacks = read_stacks(stack, seats, rules.ante)
     listed_sizes = read_sizes(sizes, rules)
     bet_sizes = listed_sizes or every_size(rules, has_stacks=bool(stacks))
+    checkpoint = options.pop("checkpoint", None)  # the solver keeps its own kind
+
+    is_another_game = bool(listed_sizes or stacks or named)
+    has_own_effort = exploitability is not None or iterations is not None
+    is_shipped_table = seats <= largest_shipped_table(rules)
+    could_be_shipped = is_shipped_table and not is_another_game and not has_own_effort
+    needs_solver = efg is not None or checkpoint is not None or "seed" in options
+    is_fresh = BOOLEAN.read("fresh", fresh) or needs_solver
+    is_shipped = could_be_shipped and not is_fresh
+
     is_exact = seats == 2 and not named
-    if is_exact and listed_sizes is None and exploitability is None and efg is None:
+    may_be_sampled = listed_sizes is None and exploitability is None and efg is None
+    if is_exact and may_be_sampled and not is_shipped:
         is_exact = _fits_the_exact_solver(Position.start(rules, seats, stacks), bet_sizes)
     if exploitability is not None and not is_exact:
         raise InputError(
@@ -81,7 +96,8 @@ def solve(
         opponents=REGISTRY.table(filled_table(named, seats - 1), rules, seats),
         trust=PROBABILITY_VALUE.read("trust", DEFAULT_TRUST if trust is None else trust),
         efg=efg,
-        checkpoint=options.pop("checkpoint", None),  # the solver keeps its own kind
+        checkpoint=checkpoint,
+        is_shipped=is_shipped,
         is_exact=is_exact,
         is_measured=by != "hand",
     )
@@ -90,6 +106,8 @@ def solve(
     if not is_exact:
         options.setdefault("seed", 0)
     asked = _options_asked(request, ",".join(listed_sizes or [ANY_SIZE]), by)
+    if could_be_shipped and is_fresh:
+        asked["fresh"] = True
     report = new_report("solve", solution_layout(by, request), rules, **asked)
 
     def produce(run: Run) -> Iterator[Row]:
@@ -111,7 +129,10 @@ def solve(
         yield from solution_rows(report, request, solution)
 
     identity = request.opponents.identity if named else {}
+    if is_shipped:
+        identity = {"editions": {"expert": edition(rules, seats)}}
     work = Work(report, produce, options, identity, request.opponents.files)
+    work.notices = request.opponents.notices
     return work
 
 
@@ -164,6 +185,8 @@ def _check(request: SolveRequest, save: FilePath | None) -> None:
         raise InputError(
             "your own stack comes first, and the ante takes all of it, so there is nothing to solve"
         )
+    if request.is_shipped:
+        return
     if request.is_exact:
         nodes = check_tree_size(start, request.sizes)
         if request.efg is not None:

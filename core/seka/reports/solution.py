@@ -99,6 +99,7 @@ def solution_rows(report: Report, request: SolveRequest, solution: Solution) -> 
         report.details["First move with cards seen"] = list(chart.by_seat())
     report.details[CHEAT_SHEET_TITLE] = list(chart.cheat_sheet())
     report.meta["sizes"] = list(request.sizes)
+    report.meta["shipped"] = request.is_shipped
     if not request.is_exact:
         report.meta["seed"] = solution.seed
     report.notes[:0] = _notes(request, solution, chart)
@@ -134,6 +135,8 @@ def _seat_rows(request: SolveRequest, solution: Solution) -> Iterator[Row]:
 
 
 def _notes(request: SolveRequest, solution: Solution, chart: StrategyChart) -> Iterator[str]:
+    if request.is_shipped:
+        yield "This is expert's solution, which comes with cardodds. --fresh solves a new one."
     if request.is_exact:
         who = ("Seat 1", "After that blind, seat 2")
         for seat, probability in chart.blinds.items():
@@ -152,7 +155,8 @@ def _notes(request: SolveRequest, solution: Solution, chart: StrategyChart) -> I
     bets = sizes_in_words(request.sizes)
     yield f"The exploitability {measure} for bets of {bets}; other amounts may win more."
     reached = solution.exploitability[0]
-    if request.is_exact and reached > max(request.stopping.tolerance, request.stopping.good_enough):
+    target = max(request.stopping.tolerance, request.stopping.good_enough)
+    if request.is_exact and not request.is_shipped and reached > target:
         iterations = solution.effort["iterations"]
         yield f"It stopped after {iterations:,} iterations, at an exploitability of {reached:.3g}."
 

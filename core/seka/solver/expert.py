@@ -54,6 +54,10 @@ def solving_notice(rules: Rules, players: int, threads: int | None = None) -> st
     """Return a sentence that says how long `expert` must be solved for, or None if it is ready."""
     if players <= largest_shipped_table(rules) or is_cached(_cache_name(rules, players)):
         return None
+    return _wait_in_words(rules, players, threads)
+
+
+def _wait_in_words(rules: Rules, players: int, threads: int | None) -> str:
     speedup = min(threads or usable_cores(), usable_cores(), _MAX_SPEEDUP)
     seconds = _COMPILING_SECONDS + _visits(players) * _SECONDS_PER_VISIT / speedup
     return (
@@ -79,8 +83,8 @@ def _solve(
     threads: int | None,
 ) -> Blueprint:
     """Solve the tables that are larger than the shipped ones. An interrupted solve resumes."""
-    if notice := solving_notice(rules, players, threads):
-        logging.getLogger("cardodds").warning(notice)
+    # As a warning, it is printed even where standard error is not a terminal.
+    logging.getLogger("cardodds").warning(_wait_in_words(rules, players, threads))
     table_sizes = range(largest_shipped_table(rules) + 1, players + 1)
     subgames = first_use_subgames(rules, table_sizes, _visits(players))
     known_roots = [blueprint.tree.roots for blueprint in shipped]

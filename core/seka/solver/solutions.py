@@ -1,4 +1,4 @@
-"""The three kinds of `solve`: exact, sampled, and against named opponents."""
+"""The four kinds of `solve`: shipped, exact, sampled, and against named opponents."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -20,6 +20,7 @@ from ..strategy.bet_sizes import BetSizes
 from ..strategy.tabular import AnyPolicy, TabularPolicy
 from . import exploitative
 from .best_response.exploitability import EXACT, SeatExploitability, measure_exploitability
+from .expert import expert
 from .heads_up import efg
 from .heads_up.convergence import solve_game
 from .heads_up.equilibrium import (
@@ -29,6 +30,8 @@ from .heads_up.equilibrium import (
     solve_replays,
 )
 from .heads_up.tree import whole_tree
+from .library.measuring import measure_heads_up
+from .library.shipped import shipped_figures
 from .limits import StoppingRule
 from .storage.checkpoint import SolverCheckpoint
 from .storage.strategy_files import without_replay_settings
@@ -51,7 +54,8 @@ class SolveRequest(NamedTuple):
     trust: float
     efg: FilePath | None
     checkpoint: FilePath | None
-    is_exact: bool  # the heads-up solver serves, and nothing is sampled
+    is_shipped: bool  # the answer is a solution that comes with the package
+    is_exact: bool  # the solution is from the heads-up solver, and nothing is sampled
     is_measured: bool  # the values and the exploitability are wanted
 
     @property
@@ -72,7 +76,7 @@ class Solution(NamedTuple):
     """A solved strategy, and what was measured of it."""
 
     policy: Callable[[], TabularPolicy]  # it is built on the first call
-    effort: dict[str, int]  # iterations and nodes
+    effort: dict[str, int]  # nodes and, unless the solution is shipped, iterations
     findings: Sequence[SeatExploitability]  # by seat, with the solution in every seat
     seatings: Sequence[ChartSeating] = ()  # among named opponents, with the solution in each seat
     winnings: Sequence[Figure] = ()  # by seat: chips per hand from the named opponents
@@ -110,13 +114,33 @@ def mean_of_estimates(figures: Sequence[Figure]) -> Figure:
 
 def solutions(request: SolveRequest, run: Run) -> Iterator[Solution]:
     """Yield better and better solutions where the solver is exact, and otherwise just one."""
-    if request.is_exact:
+    if request.is_shipped:
+        yield _shipped_solution(request, run)
+    elif request.is_exact:
         yield from _solve_exactly(request, run)
     elif request.opponents.strategies:
         yield _solve_against(request, run)
     else:
         subgames = table_subgames(request.start, request.sizes, DEFAULT_VISITS)
         yield _solve_by_sampling(request, subgames, {}, run)
+
+
+def _shipped_solution(request: SolveRequest, run: Run) -> Solution:
+    """Return `expert` for the table, with its figures under the rules that were asked for."""
+    policy = expert(request.rules, request.players, run.progress)
+    findings = _shipped_findings(request, policy, run) if request.is_measured else []
+    seed = None if request.is_exact else run.seed
+    return Solution(lambda: policy, {"nodes": policy.tree.size}, findings, seed=seed)
+
+
+def _shipped_findings(
+    request: SolveRequest, policy: TabularPolicy, run: Run
+) -> list[SeatExploitability]:
+    if figures := shipped_figures(request.rules, request.players):
+        return figures
+    if request.is_exact:
+        return measure_heads_up(policy, request.start, request.sizes)
+    return list(measure_exploitability(request.start, request.sizes, policy, None, run))
 
 
 def _solve_exactly(request: SolveRequest, run: Run) -> Iterator[Solution]:

@@ -48,7 +48,7 @@ def solve_heads_up(subgame: Subgame, replays: Sequence[SolvedTree], mapper: Mapp
     start = subgame.start
     fine_sizes = bet_abstraction(start.rules, _FINE_HALVINGS)
 
-    def moves_at(position: Position) -> list[Move]:
+    def moves_at(node: int, position: Position) -> list[Move]:
         amounts = {step.bet for step in position.steps if step.move in SIZED_MOVES}
         is_fine = subgame.is_main and len(amounts) < _FINE_AMOUNTS
         return abstract_moves(position, fine_sizes if is_fine else subgame.sizes)

@@ -7,7 +7,7 @@ import numpy as np
 from ....engine.arrays import Array
 from ....runs.run import Run
 from ...rules.isomorphism import hand_classes
-from ...rules.moves import Move, Step
+from ...rules.moves import Move
 from ...rules.position import Position
 from ...rules.scoring import ranking_of
 from ...rules.settings import Rules
@@ -34,13 +34,14 @@ def measure_entry(entry: Entry, folder: Path, run: Run) -> list[SeatExploitabili
     policy = policy_of_blueprints(blueprints, fallback_policy(rules, entry.players))
     start = Position.start(rules, entry.players)
     if entry.players == 2:
-        return _measure_heads_up(policy, start, every_size(rules))
+        return measure_heads_up(policy, start, every_size(rules))
     return list(measure_exploitability(start, every_size(rules), policy, SAMPLES, run))
 
 
-def _measure_heads_up(
+def measure_heads_up(
     policy: TabularPolicy, start: Position, sizes: BetSizes
 ) -> list[SeatExploitability]:
+    """Return the exact figures by seat, against a response that bets the sizes."""
     replays = {
         position.hand.pot: _self_play_values(policy, position, {})
         for position, _ in replay_starts(start)
@@ -59,14 +60,13 @@ def _measure_heads_up(
 def _self_play_values(policy: TabularPolicy, root: Position, replays: ReplayValues) -> list[float]:
     """Return each seat's exact chips per hand when both play the policy."""
     hands = hand_classes(ranking_of(root.rules)).example
-    probabilities: dict[tuple[Step, ...], Array] = {root.steps: np.ones(len(hands))}
+    strategy: list[Array] = [np.ones(len(hands))]  # by node: the probability of the move to it
 
-    def moves_at(position: Position) -> list[Move]:
+    def moves_at(node: int, position: Position) -> list[Move]:
         played = move_probabilities(policy, position, hands)
         moves = [move for move in played if played[move].any()]
-        probabilities.update({position.after(move).steps: played[move] for move in moves})
+        strategy.extend(played[move] for move in moves)
         return moves
 
     tree = build_tree(root, moves_at, replays, max_cells=10 * MAX_CELLS)
-    strategy = np.array([probabilities[node.state.steps] for node in tree.nodes])
-    return [evaluate(tree.game, strategy, seat).total for seat in (0, 1)]
+    return [evaluate(tree.game, np.array(strategy), seat).total for seat in (0, 1)]

@@ -1,12 +1,17 @@
 """Finding and loading the shipped solutions that serve a table."""
 
+import json
+import math
 from pathlib import Path
 from typing import NamedTuple
 
+from ....errors import InputError
 from ...rules.settings import Rules
 from ...strategy.joining import share_after_rake
+from ..best_response.exploitability import EXACT, SAMPLE, SeatExploitability
 from ..blueprints import Blueprint
 from ..storage import blueprint_files
+from ..storage.archive import require
 from .scaling import scaled
 
 FOLDER = Path(__file__).parent / "solutions"
@@ -36,10 +41,25 @@ class Entry(NamedTuple):
     def read(self, folder: Path | None = None) -> Blueprint:
         """Return its blueprint, from the package or from another folder."""
         path = self.path(folder)
-        complaint = (
-            f"expert's solution {path} is missing or damaged; reinstall cardodds to restore it"
-        )
-        return blueprint_files.read(path, self._asdict(), complaint)
+        return blueprint_files.read(path, self._asdict(), _complaint(f"solution {path}"))
+
+    def figures(self) -> list[SeatExploitability]:
+        """Return what was measured of each seat, at the preset's own stakes and with no rake."""
+        path = FOLDER / FIGURES
+        try:
+            seats = [
+                SeatExploitability(**seat) for seat in json.loads(path.read_bytes())[self.name]
+            ]
+            require(len(seats) == self.players)
+            for method, *numbers in seats:
+                require(method in (EXACT, SAMPLE) and all(map(math.isfinite, numbers)))
+        except (OSError, ValueError, LookupError, TypeError):
+            raise InputError(_complaint(f"table of figures {path}")) from None
+        return seats
+
+
+def _complaint(file: str) -> str:
+    return f"expert's {file} is missing or damaged; reinstall cardodds to restore it"
 
 
 def preset_serving(rules: Rules) -> str | None:
@@ -56,6 +76,14 @@ def preset_serving(rules: Rules) -> str | None:
         if Rules.load(rules, **{key: getattr(preset, key) for key in unimportant}) == preset:
             return name
     return None
+
+
+def shipped_figures(rules: Rules, players: int) -> list[SeatExploitability] | None:
+    """Return the figures of a shipped table by seat, or None if the ante or a rake changes them."""
+    preset = preset_serving(rules)
+    if preset is None or rules.rake_percent or rules.ante != Rules.load(preset).ante:
+        return None
+    return Entry(preset, players).figures()
 
 
 def largest_shipped_table(rules: Rules) -> int:

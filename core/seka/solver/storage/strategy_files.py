@@ -45,12 +45,15 @@ def save(path: FilePath, policy: TabularPolicy, rules: Rules, about: Mapping[str
     """Write a solved strategy. `about` says how it was solved, with its `sizes` and any `stack`."""
     packed = io.BytesIO()
     archive.write(packed, None, arrays_of(policy), compressed=True)
-    content = {
+    content: dict[str, Any] = {
         "rules": rules.to_dict(),
         "players": policy.players,
         **about,
         "arrays": base64.b64encode(packed.getbuffer()).decode(),
     }
+    if len(set(policy.bet_sizes.values())) > 1:
+        nodes = policy.tree.roots["node"].tolist()
+        content["sizes_by_root"] = [policy.bet_sizes[node] for node in nodes]
     stored.save(path, KIND, FORMAT, content)
 
 
@@ -91,7 +94,10 @@ def _read_once(path: str, stamp: object) -> _SavedFile:
         rules = Rules.load(**content["rules"])
         policy = _policy_in(content, rules)
         policy = replace(policy, tree=converted_tree(policy.tree))
-        if "sizes" in content:
+        if "sizes_by_root" in content:
+            by_root = [read_listed_sizes(sizes, rules) for sizes in content["sizes_by_root"]]
+            policy = policy.with_bet_sizes(by_root)
+        elif "sizes" in content:
             policy = policy.with_bet_sizes(repeat(read_listed_sizes(content["sizes"], rules)))
         if "stack" in content:
             stacks = tuple(map(int, content["stack"].split(",")))

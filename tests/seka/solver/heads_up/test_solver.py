@@ -61,7 +61,7 @@ def test_the_known_values(rules, value):
 
 @pytest.mark.slow
 def test_the_default_solve_uses_every_size():
-    report = seka.solve()
+    report = seka.solve(fresh=True)
     assert len(report.meta["sizes"]) == 11 and "12, 13, 18" in str(report.notes)
     assert -2.4 < report.rows[0]["value"] < -2 and report.rows[0]["exploitability"] <= 0.2
 
