@@ -1,149 +1,180 @@
-"""How much a best response gains from Seka's `expert` and from `solve --stack`, and what they cost to solve.
+"""How much a best response gains from Seka's `expert`, and how long `expert` takes to be ready.
 
-python benchmarks/solving.py [WORD ...]        (over an hour; words such as "russian 3" choose rows)
+    python benchmarks/solving.py [WORDS ...] [--quick]
 
-The seats of a strategy win nothing in all, so the mean of what a responder wins in them is its gain.
-`exploit` is run at two efforts, and the judge of the tests beside it.
+The first three tables are those of docs/expert.md. An argument chooses the rows that have all of
+its words, as "stacks 60" and "reuse ante 5" do. The tables' own words are `presets`, `stacks`,
+`reuse` and `seconds`.
 """
 
-import math
+import statistics
 import sys
-from collections.abc import Iterator, Sequence
-from pathlib import Path
-from statistics import fmean
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
-import numpy as np
-from measuring import CARDODDS, QUICK, folder, run, scaled, show, show_machine
+from measuring import CARDODDS, QUICK, folder, run, scaled, seconds, show, show_machine
 
 from cardodds import seka
-from cardodds.report import Z95
-from cardodds.seka.rules.scoring import ranking_of
-from cardodds.seka.solver import expert
-from cardodds.seka.solver.registry import REGISTRY
-from cardodds.seka.solver.storage import strategy_files
-from cardodds.seka.solver.trimming import trimmed
+from cardodds.report import Report
+from cardodds.runs.run import open_run
+from cardodds.seka.reports.solution import estimate_in_words
+from cardodds.seka.rules.position import Position
+from cardodds.seka.solver.best_response.exploitability import (
+    SeatExploitability,
+    measure_exploitability,
+)
+from cardodds.seka.solver.expert import expert
+from cardodds.seka.solver.library.measuring import SAMPLES, measure_heads_up
+from cardodds.seka.solver.library.shipped import MAX_PLAYERS, Entry
+from cardodds.seka.solver.solutions import Figure, mean_of_estimates
+from cardodds.seka.strategy.bet_sizes import every_size
+from cardodds.seka.strategy.tabular import TabularPolicy
 
-sys.path.append(str(Path(__file__).parent.parent / "tests"))
-from twins import seka_judge
+TABLE_SIZES = range(2, MAX_PLAYERS + 1)
 
-SAMPLES, MORE_EFFORT, JUDGES_DEALS = 200_000, 4, 200_000
-TRIM = 3e-5
-AMOUNTS = {
-    "any": "min,13,16,20,25,30,40,50,55,65,80,max",
-    "min,max": "min,max",
-}  # most are not among expert's own
-TABLES = [("classic", 3), ("classic", 6), ("russian", 3), ("russian", 6), ("bulgarian", 3)]
-STACKS = ["40", "60", "100", "130", "50,500", "500,120,60"]
-WORDS = [word for word in sys.argv[1:] if word != "--quick"]
+STACKS = ["60", "130", "500,120,60"]
+STACK_TABLE_SIZES = [3, 6]
+STACK_SAMPLES = 200_000
+MIN_SAMPLES = 1000  # the least that `exploit` accepts
 
+SOLVED_FOR = seka.Rules()  # every preset has this ante and this limit
+REUSE_TABLES = [("classic", 2), ("classic", 3), ("russian", 2), ("russian", 3)]
+OTHER_ANTES = [1, 2, 3, 5, 15, 25, 1000]
+RAKES = {
+    "rake 5%": {"rake_percent": 5},
+    "rake 10%": {"rake_percent": 10},
+    "rake 10%, capped at 30": {"rake_percent": 10, "rake_cap": 30},
+}
 
-def is_chosen(*names: object) -> bool:
-    return not WORDS or any(word in " ".join(map(str, names)) for word in WORDS)
+LOADS = 5  # of which the median is taken
+UNSHIPPED_LIMIT = 80  # no shipped solution serves this `max_bet` at the presets' ante
 
-
-def with_error(gains: Sequence[tuple[float, float]]) -> str:
-    means, errors = zip(*gains)
-    return f"{fmean(means):.2f} ± {Z95 * math.hypot(*errors) / len(errors):.2f}"
-
-
-def gains(
-    strategy: str, preset: str, players: int, sizes: str, stack: str | None = None
-) -> list[object]:
-    rules, found = seka.Rules.load(preset), []
-    least = (
-        MORE_EFFORT if (sizes, players) == ("any", 6) else 1
-    )  # there are far more lines to search
-    for effort in (least, least * MORE_EFFORT):
-        options = {
-            "sizes": AMOUNTS[sizes],
-            "stack": stack,
-            "samples": max(scaled(effort * SAMPLES), 1000),
-        }
-        rows = seka.exploit(strategy, players=players, rules=rules, **options).rows
-        found.append(with_error([(row["loss"], row["loss_se"]) for row in rows]))
-    play = REGISTRY.resolve(strategy, rules, players).build(lambda share: None)
-    amounts = seka_judge.ANY_AMOUNT if sizes == "any" else seka_judge.MIN_OR_MOST
-    stacks = stack and [
-        int(each) for each in (stack.split(",") + stack.split(",")[-1:] * players)[:players]
-    ]
-    judged = [
-        seka_judge.gain(play, rules, players, seat, scaled(JUDGES_DEALS), amounts, stacks)
-        for seat in range(players)
-    ]
-    return [preset, players, stack or "endless", sizes, *found, with_error(judged)]
+CHOICES = [argument for argument in sys.argv[1:] if argument != "--quick"]
 
 
-def against_expert() -> Iterator[list[object]]:
-    cases = [(*table, sizes, None) for table in TABLES for sizes in AMOUNTS]
-    cases += [("classic", players, "min,max", stack) for players in (3, 6) for stack in STACKS]
-    return (
-        gains("expert", *case)
-        for case in cases[: 1 if QUICK else None]
-        if is_chosen("expert", *case)
-    )
+def chosen(table: str, labels: Iterable[str]) -> list[str]:
+    """Return the labels of the rows that the command line asks for; with --quick, just one."""
+
+    def is_chosen(label: str) -> bool:
+        words = {table, *label.split()}
+        return not CHOICES or any(words.issuperset(choice.split()) for choice in CHOICES)
+
+    labels = list(filter(is_chosen, labels))
+    return labels[:1] if QUICK else labels
 
 
-def against_solved_stacks(place: Path) -> Iterator[list[object]]:
-    for players in (3, 6)[: 1 if QUICK else 2]:
-        if is_chosen("solved", players):
-            saved, stack = place / "solved.json", "500,120,60"
-            seka.solve(
-                players=players, stack=stack, by="hand", save=saved, iterations=2 if QUICK else None
-            )
-            yield gains(str(saved), "classic", players, "min,max", stack)
+def mean_in_words(by_seat: Sequence[Figure], scale: float = 1) -> str:
+    """Return the scaled mean over the seats, with its 95% interval unless it is exact."""
+    mean, error = mean_of_estimates(by_seat)
+    return estimate_in_words(mean * scale, error * scale)
 
 
-def trimmed_export(place: Path) -> Iterator[list[object]]:
-    if is_chosen("trimmed") and not QUICK:
-        (row,) = seka.export("expert", players=6, trim=TRIM, output=place / "export.json").rows
-        rules, saved = seka.Rules(), place / "trimmed.json"
-        whole = REGISTRY.resolve("expert", rules, 6).build(lambda share: None)
-        hands = np.bincount(whole.group[ranking_of(rules).deck.dealt])
-        strategy_files.save(saved, trimmed(whole, hands, TRIM), rules, {})
-        yield [*gains(str(saved), "classic", 6, "min,max"), row["bytes"] / 1e6]
+def samples(count: int) -> int:
+    """Return the effort of a sampled best response, which --quick reduces."""
+    return max(scaled(count), MIN_SAMPLES)
 
 
-def first_uses(place: Path) -> Iterator[list[object]]:
-    for preset, players in TABLES[: 0 if QUICK else None]:
-        if is_chosen("first", preset, players):
-            command = [
-                *CARDODDS,
-                "seka",
-                "simulate",
-                "-s",
+def load_expert(rules: seka.Rules, players: int) -> TabularPolicy:
+    """Return `expert` for a table, without reporting progress."""
+    return expert(rules, players, progress=lambda share: None)
+
+
+def strength_by_preset() -> Iterator[list[object]]:
+    """Yield the gains that were measured when the library was made, by table size."""
+    for preset in chosen("presets", seka.Rules.presets):
+        row: list[object] = [preset]
+        for players in TABLE_SIZES:
+            seats = Entry(preset, players).figures()
+            row.append(mean_in_words([(seat.gain, seat.gain_se) for seat in seats]))
+        yield row
+
+
+def strength_with_stacks() -> Iterator[list[object]]:
+    """Yield what `exploit` wins with limited stacks, by table size.
+
+    With no rake the seats' own values add up to 0, so the mean of the winnings is the mean gain.
+    """
+    for stack in chosen("stacks", STACKS):
+        row: list[object] = [stack.replace(",", ", ")]
+        for players in STACK_TABLE_SIZES:
+            seats = seka.exploit(
                 "expert",
-                "--hands",
-                10,
-                "--players",
-                players,
-            ]
-            first, later = (
-                run(
-                    *command,
-                    "--rules",
-                    preset,
-                    CARDODDS_CACHE_DIR=str(place / f"{preset}{players}"),
-                )
-                for _ in range(2)
-            )
-            yield [preset, players, *first, later[0]]
+                players=players,
+                stack=stack,
+                sizes="min,max",
+                samples=samples(STACK_SAMPLES),
+            ).rows
+            row.append(mean_in_words([(seat["loss"], seat["loss_se"]) for seat in seats]))
+        yield row
+
+
+def measure_expert(rules: seka.Rules, players: int) -> list[SeatExploitability]:
+    """Return each seat's figures under any rules, measured as the library's own are."""
+    policy = load_expert(rules, players)
+    start = Position.start(rules, players)
+    sizes = every_size(rules)
+    if players == 2:
+        return measure_heads_up(policy, start, sizes)
+    with open_run(Report((), {}), {}, {"seed": 0}) as measuring:
+        return list(measure_exploitability(start, sizes, policy, samples(SAMPLES), measuring))
+
+
+def stakes_by_label() -> dict[str, dict[str, int]]:
+    """Return the settings of each row of the table of reuse. The first is the library's own."""
+    limit_in_antes = SOLVED_FOR.largest_bet // SOLVED_FOR.ante
+    antes = {
+        f"ante {ante}": {"ante": ante, "max_bet": ante * limit_in_antes}
+        for ante in [SOLVED_FOR.ante, *OTHER_ANTES]
+    }
+    return antes | RAKES
+
+
+def cost_of_reuse() -> Iterator[list[object]]:
+    """Yield the gains at other antes and rakes, scaled to the ante that was solved for."""
+    stakes = stakes_by_label()
+    for label in chosen("reuse", stakes):
+        row: list[object] = [label]
+        for preset, players in REUSE_TABLES:
+            rules = seka.Rules.load(preset, **stakes[label])
+            gains = [(seat.gain, seat.gain_se) for seat in measure_expert(rules, players)]
+            row.append(mean_in_words(gains, scale=SOLVED_FOR.ante / rules.ante))
+        yield row
+
+
+def waits() -> Iterator[list[object]]:
+    """Yield the seconds to load a six-player solution, and the cost of solving one on first use.
+
+    The first use is a whole command with an empty cache, so it includes compiling.
+    """
+    for preset in chosen("seconds", seka.Rules.presets):
+        load = partial(load_expert, seka.Rules.load(preset), MAX_PLAYERS)
+        loading = statistics.median(seconds(load) for _ in range(LOADS))
+        strategy = "odds" if QUICK else "expert"
+        command = (
+            f"seka simulate -s {strategy} --hands 10 --players {MAX_PLAYERS} "
+            f"--rules {preset} --max-bet {UNSHIPPED_LIMIT}"
+        )
+        with folder() as empty_cache:
+            first_use = run(*CARDODDS, *command.split(), CARDODDS_CACHE_DIR=str(empty_cache))
+        yield [preset, loading, *first_use]
+
+
+def main() -> None:
+    """Print the tables that have a chosen row."""
+    show_machine()
+    stack_tables = [f"{players} players" for players in STACK_TABLE_SIZES]
+    reuse_tables = [f"{preset}, {players} players" for preset, players in REUSE_TABLES]
+    first_use = f"first use with --max-bet {UNSHIPPED_LIMIT}, s"
+    tables = [
+        (["rules", *(f"{players} players" for players in TABLE_SIZES)], strength_by_preset()),
+        (["stacks", *stack_tables], strength_with_stacks()),
+        (["stakes", *reuse_tables], cost_of_reuse()),
+        (["rules", "to load, s", first_use, "peak MB"], waits()),
+    ]
+    for headings, pending_rows in tables:
+        if rows := list(pending_rows):
+            show(headings, rows)
 
 
 if __name__ == "__main__":
-    show_machine()
-    if QUICK:
-        expert.VISITS = 2000
-    headings = [
-        "rules",
-        "players",
-        "stacks",
-        "amounts",
-        "exploit",
-        f"at {MORE_EFFORT}× the effort",
-        "judge",
-    ]
-    with folder() as place:
-        show(headings, against_expert())
-        show(headings, against_solved_stacks(place))
-        show([*headings, "trimmed export, MB"], trimmed_export(place), 1)
-        show(["rules", "players", "first use, s", "peak MB", "later uses, s"], first_uses(place), 1)
+    main()
