@@ -38,7 +38,8 @@ _CATALOGUE_LAYOUT = Layout(
 class Builder(Protocol[Built]):
     """Returns a strategy's policy. Only the first call may be slow."""
 
-    def __call__(self, progress: Progress, threads: int | None = None, /) -> Built: ...
+    def __call__(self, progress: Progress, threads: int | None = None, /) -> Built:
+        """Return the policy. A solve reports its `progress`, and may use so many `threads`."""
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,7 @@ class RelativeSpec(str):
     folder: str
 
     def __new__(cls, text: str, folder: str) -> Self:
+        """Return a string equal to `text`, which also remembers the folder."""
         spec = super().__new__(cls, text)
         spec.folder = folder
         return spec

@@ -88,7 +88,7 @@ class _Findings:
 
 
 @dataclass(frozen=True)
-class _Sweep:
+class _CheckedPlan:
     """A plan whose cells have all been checked."""
 
     plan: SweepPlan
@@ -161,7 +161,7 @@ class _Sweep:
                 yield f"With {settings}: {note}" if settings else note
 
 
-def _check_cells(plan: SweepPlan, progress: Progress, threads: int | None = None) -> _Sweep:
+def _check_cells(plan: SweepPlan, progress: Progress, threads: int | None = None) -> _CheckedPlan:
     """Prepare every cell, so that a bad one is found before any is run.
 
     The work is not kept, and is prepared again when its turn comes, so that memory stays flat.
@@ -185,7 +185,7 @@ def _check_cells(plan: SweepPlan, progress: Progress, threads: int | None = None
         players = work.identity.get("players")
         table_sizes.add(players if isinstance(players, int) else None)  # a cell may have several
     own_columns = {name for layout in layouts.values() for name in layout.names}
-    return _Sweep(
+    return _CheckedPlan(
         plan,
         cells,
         command=work.report.meta["command"],
@@ -201,8 +201,8 @@ def _check_cells(plan: SweepPlan, progress: Progress, threads: int | None = None
 
 
 def _resumed_with_fixed_seats(
-    sweep: _Sweep, checkpoint: FilePath | None, progress: Progress
-) -> _Sweep | None:
+    sweep: _CheckedPlan, checkpoint: FilePath | None, progress: Progress
+) -> _CheckedPlan | None:
     """Return the sweep with `rotate = false`, if it omits that key and its checkpoint had it so."""
     plan = sweep.plan
     if not sweep.command.endswith(" simulate") or "rotate" in plan.options | plan.sweep:

@@ -91,6 +91,7 @@ class DirectRows:
         self.in_order = in_order
 
     def __call__(self, run: "Run") -> Iterable[Row]:
+        """Return the rows, which need nothing from the run."""
         return self.rows()
 
 
@@ -237,4 +238,5 @@ class Command(Generic[P]):
         update_wrapper(self, prepare)
 
     def __call__(self, *arguments: P.args, **options: P.kwargs) -> Report:
+        """Check the arguments, do the work, and return its report."""
         return self.prepare(*arguments, **options).run()

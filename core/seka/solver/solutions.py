@@ -145,8 +145,8 @@ def _shipped_findings(
 
 def _solve_exactly(request: SolveRequest, run: Run) -> Iterator[Solution]:
     start = request.start
-    with _checkpoint(request, {"method": EXACT}, parts=1) as checkpoint:
-        finished = checkpoint.plans
+    with _checkpoint(request, {"method": EXACT}, subgames=1) as checkpoint:
+        finished = checkpoint.finished
         for replay in solve_replays(
             start, request.sizes, request.stopping, run.threads, run.progress, skip=len(finished)
         ):
@@ -227,7 +227,7 @@ def _solve_by_sampling(
 
 @contextmanager
 def _checkpoint(
-    request: SolveRequest, identity: dict[str, object], parts: int
+    request: SolveRequest, identity: dict[str, object], subgames: int
 ) -> Iterator[SolverCheckpoint]:
     """Open and lock the checkpoint. `identity` is what else decides this kind of solution."""
     rules = request.rules
@@ -242,7 +242,7 @@ def _checkpoint(
         identity["replays"] = str(rules.buy_in)
     path = request.checkpoint
     with nullcontext() if path is None else exclusive_lock(path):
-        yield SolverCheckpoint(path, identity, parts)
+        yield SolverCheckpoint(path, identity, subgames)
 
 
 def _between(run: Run, start: float, end: float) -> Run:

@@ -130,7 +130,7 @@ class SubgameSolver:
         self, threads: int | None, progress: Progress, checkpoint: SolverCheckpoint
     ) -> TabularPolicy:
         """Solve the subgames that the checkpoint lacks, and return the policy of them all."""
-        finished = checkpoint.plans
+        finished = checkpoint.finished
         all_visits = sum(subgame.visits for subgame in self.subgames)
 
         def report(unfinished_visits: float = 0) -> None:
@@ -201,7 +201,7 @@ class SubgameSolver:
         Ctrl-C waits for the end of an iteration, so that the checkpoint holds all that was done.
         """
         subgame = self.subgames[number]
-        roots = [solved.roots for _, solved in sorted(checkpoint.plans.items())]
+        roots = [solved.roots for _, solved in sorted(checkpoint.finished.items())]
         solver = self._solver(subgame, [*self.known_roots, *roots])
         checkpoint.restore(solver, self.iterations)
         done = self._share_done(solver, subgame)

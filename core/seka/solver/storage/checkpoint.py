@@ -32,9 +32,10 @@ FORMAT = 2
 SAVE_EVERY = 45.0  # seconds
 
 _COUNTS = ("nodes", "iterations", "visits")
-# The stored names of a SolvedTree's arrays, in order.
+# The stored names of a SolvedTree's arrays, in order. "beneath" is `fallback_node`, and "parts" is
+# `weights`. In the header, "part" is the number of the subgame that the stored solver works on.
 _SUBGAME_ARRAYS = (*WorkingTree._fields, "beneath", "parts", "roots")
-_WORK_PER_SAVE = 20  # times as long as a save takes, at least
+_WORK_PER_SAVE = 20  # the wait between saves is at least so many times as long as a save takes
 
 Solver = HeadsUpSolver | MultiwaySolver
 
@@ -42,27 +43,31 @@ Solver = HeadsUpSolver | MultiwaySolver
 class SolverCheckpoint:
     """A solve's checkpoint file. With no path it remembers nothing.
 
-    `identity` is what decides the solution, apart from the effort. A solver that is saved or
-    restored works on the first subgame that is not among the finished `plans`.
+    `identity` is what decides the solution, apart from the effort, and `subgames` is how many it
+    has. A solver that is saved or restored works on the first subgame that is not `finished`.
     """
 
     def __init__(
-        self, path: FilePath | None, identity: Mapping[str, Any], parts: int, is_kept: bool = True
+        self,
+        path: FilePath | None,
+        identity: Mapping[str, Any],
+        subgames: int,
+        is_kept: bool = True,
     ) -> None:
         self.is_kept = is_kept  # once the solve is finished, so that it can be taken further
-        self.plans: dict[int, SolvedTree] = {}  # the finished subgames, by number
+        self.finished: dict[int, SolvedTree] = {}  # by the number of the subgame
         self._path = path
         self._identity = identity
         self._due = time.monotonic() + SAVE_EVERY
         self._unrestored: int | None = None  # the subgame whose solver is only in the file
-        self._saved: object = None
+        self._saved: object = None  # the file's count of finished subgames, and its iterations
         if path is None or not os.path.exists(path) or _holds_no_work(path):
             return
         with _opened(path) as (about, arrays):
             self._check_same_solve(about)
-            for part in about.get("finished", ()):
-                self.plans[part] = _finished_subgame(arrays, part)
-            self._unrestored = about.get("part", parts - 1)  # format 1 knew only the last
+            for number in about.get("finished", ()):
+                self.finished[number] = _finished_subgame(arrays, number)
+            self._unrestored = about.get("part", subgames - 1)  # format 1 knew only the last
 
     def _check_same_solve(self, about: dict[str, Any]) -> None:
         if about["kind"] != KIND or about["format"] not in range(1, FORMAT + 1):
@@ -75,7 +80,7 @@ class SolverCheckpoint:
 
     def restore(self, solver: Solver, iterations: int | None) -> None:
         """Put a new solver in the saved state, which may not be past those `iterations`."""
-        if self._path is None or self._unrestored != len(self.plans):
+        if self._path is None or self._unrestored != len(self.finished):
             return
         with _opened(self._path) as (about, arrays):
             require(0 <= int(about["iterations"]) <= MAX_ITERATIONS)
@@ -90,7 +95,7 @@ class SolverCheckpoint:
                 "checkpoint file"
             )
         self._unrestored = None
-        self._saved = (len(self.plans), solver.iterations)
+        self._saved = (len(self.finished), solver.iterations)
 
     def save_if_due(self, solver: Solver | None = None) -> None:
         """Save, if the last save is long enough ago."""
@@ -100,7 +105,7 @@ class SolverCheckpoint:
     def save(self, solver: Solver | None = None) -> None:
         """Write the file. A failure leaves the last good checkpoint in place and the run going."""
         started = time.monotonic()
-        state = (len(self.plans), solver and solver.iterations)
+        state = (len(self.finished), solver and solver.iterations)
         if self._path is None or self._unrestored is not None or state == self._saved:
             return
         try:
@@ -119,14 +124,14 @@ class SolverCheckpoint:
             "format": FORMAT,
             "version": VERSION,
             "run": self._identity,
-            "finished": sorted(self.plans),
-            "part": len(self.plans) if solver else None,
+            "finished": sorted(self.finished),
+            "part": len(self.finished) if solver else None,
         }
         arrays = {}
-        for part in sorted(self.plans):
-            tree, *others = self.plans[part]
+        for number in sorted(self.finished):
+            tree, *others = self.finished[number]
             for name, array in zip(_SUBGAME_ARRAYS, [*tree, *others]):
-                arrays[f"{part} {name}"] = array
+                arrays[f"{number} {name}"] = array
         if isinstance(solver, HeadsUpSolver):
             about["iterations"] = solver.iterations
             arrays["regret"] = solver.regrets.regret

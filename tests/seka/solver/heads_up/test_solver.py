@@ -261,7 +261,10 @@ def test_no_strategy_wins_more_than_the_best_response():
 
 
 def test_a_costly_decision_is_worth_what_changing_it_saves():
-    """The response folds its losing hands, so seat 2's caller should fold those that lose over 10 chips to the rest."""
+    """The response folds its losing hands.
+
+    So seat 2's caller should fold the hands that lose over 10 chips to the rest.
+    """
     rules = seka.Rules(max_bet=10, rounds=1, blinds=False)
     (decisions,) = seka.exploit("caller", rules=rules).details.values()
     (first_call,) = (row for row in decisions if (row["seat"], row["after"]) == (2, "bet=10"))
