@@ -16,16 +16,20 @@ from hypothesis import HealthCheck, settings
 # and slow down every other test worker.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+from cardodds import cache
 from cardodds.cli.main import main
 from cardodds.game import registry
 from cardodds.runs.signals import STOP_SIGNALS
 from cardodds.seka.commands.policy import _built
+from cardodds.seka.solver import expert
+from cardodds.seka.solver.recipes import first_use_subgames
 from helpers import HASTY_VISITS, csv_rows
 
 pytest.register_assert_rewrite("twins")
 
 DEADLINE = 900  # seconds for a test, and of processor time for each program that it starts
 MAX_FILE_SIZE = 2**31
+MAX_QUICK_VISITS = 1_000_000
 
 # A shell starts a background job with Ctrl-C ignored, and the tests of Ctrl-C need it.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -107,21 +111,44 @@ def no_child_outlives_its_test(monkeypatch):
             os.killpg(child.pid, signal.SIGKILL)
 
 
-@pytest.fixture
-def hasty_expert(monkeypatch):
-    """Make Seka's expert quick to solve.
+@pytest.fixture(autouse=True)
+def no_quick_test_solves_expert_in_full(request, monkeypatch):
+    """Such a solve would hide in the cache, and slow down only a fresh checkout."""
+    if request.node.get_closest_marker("slow"):
+        return
 
-    A process caches the strategies that it has built, so the caches are cleared before and after.
-    """
+    def checked_subgames(rules, table_sizes, visits):
+        assert visits <= MAX_QUICK_VISITS, "use a preset's rules, or the fixture hasty_expert"
+        return first_use_subgames(rules, table_sizes, visits)
+
+    monkeypatch.setattr(expert, "first_use_subgames", checked_subgames)
+
+
+@pytest.fixture
+def nothing_built():
+    """Make the process forget the strategies that it has built, before the test and after it."""
 
     def forget():
         registry._builder.cache_clear()
         _built.cache_clear()
 
-    monkeypatch.setattr("cardodds.seka.solver.expert.VISITS", HASTY_VISITS)
     forget()
     yield
     forget()
+
+
+@pytest.fixture
+def hasty_expert(nothing_built, monkeypatch):
+    """Make Seka's expert quick to solve, at a table that no shipped solution serves."""
+    monkeypatch.setattr(expert, "VISITS", HASTY_VISITS)
+
+
+@pytest.fixture
+def cached_solutions(nothing_built, monkeypatch, tmp_path_factory):
+    """Return an empty folder that is this test's own cache of solutions."""
+    folder = tmp_path_factory.mktemp("solutions")
+    monkeypatch.setattr(cache, "solution_path", folder.joinpath)
+    return folder
 
 
 class Result(NamedTuple):

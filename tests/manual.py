@@ -5,7 +5,6 @@ As a script, it rewrites the outputs in the pages that are named, or else in all
 
 import os
 import re
-import shlex
 import shutil
 import signal
 import socket
@@ -15,7 +14,7 @@ import tempfile
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from helpers import HASTY_VISITS, ROOT, program
+from helpers import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"(?<=```console\n).*?(?=```)", re.DOTALL)
@@ -27,9 +26,7 @@ SPEED = re.compile(r"\s+Speed:\s.*?(?:second|compiling)\)\.", re.DOTALL)
 SCHEDULER_PORT = "8786"  # as the manual shows it; the tests use a free one
 
 # The examples that take minutes, and how the tests shorten them.
-_HASTY_EXPERT = shlex.join(program({"seka.solver.expert.VISITS": HASTY_VISITS}))
 _SHORTER = {
-    r"cardodds(?= batch \S*bankroll)": _HASTY_EXPERT,
     r"--all --by holding --players 2-6": r"\g<0> --samples 1k",
 }
 

@@ -1,10 +1,12 @@
 """The manual matches the program: its examples, links, folders, tables and way to install."""
 
 import doctest
+import os
 import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from manual import PAGES, with_fresh_output, without_long_figures
@@ -94,7 +96,16 @@ def test_a_wheel_built_from_a_git_url_runs_outside_the_checkout(tmp_path):
     assert installed == {"bin", "cardodds"}
     assert (site / "cardodds" / "py.typed").exists()
 
-    for command, first_cell in [("golf advise --top K", "take"), ("seka equity AhKh7d", "2")]:
+    solutions = Path("seka", "solver", "library", "solutions")
+    shipped = sorted(os.listdir(site / "cardodds" / solutions))
+    assert shipped == sorted(os.listdir(ROOT / "core" / solutions))
+
+    examples = [
+        ("golf advise --top K", "take"),
+        ("seka equity AhKh7d", "2"),
+        ("seka solve --by seat", "1"),
+    ]
+    for command, first_cell in examples:
         words = [*program(), *command.split(), "--format", "csv"]
         first_row = csv_rows(subprocess.check_output(words, cwd=site, text=True))[0]
         assert next(iter(first_row.values())) == first_cell

@@ -121,7 +121,7 @@ def on_both(cli, words):
     [("golf", GOLF), ("seka", SEKA), ("seka", EQUITY)],
     ids=["golf", "seka", "equity"],
 )
-def test_the_same_bytes_from_kernels_that_assemble(cli, twin, hasty_expert, game, commands):
+def test_the_same_bytes_from_kernels_that_assemble(cli, twin, game, commands):
     for words in commands:
         launches = twin and len(twin.launched)
         processor, gpu = on_both(cli, f"{game} {words}")

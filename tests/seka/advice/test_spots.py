@@ -21,7 +21,7 @@ def test_the_amounts_between_the_least_and_the_most_are_weighed(cli):
 @pytest.mark.parametrize(
     ("table", "amounts"),
     [
-        ({"players": 5}, [10, 13, 18, 26, 36, 51, 71, 100]),
+        ({"players": 5}, [10, 12, 13, 18, 25, 26, 36, 50, 51, 71, 100]),
         ({"players": 5, "stack": 100}, [10, 26, 51, 90]),
         ({"players": 2}, [10, 12, 13, 18, 25, 26, 36, 50, 51, 71, 100]),
         ({"players": 2, "against": "equilibrium:sizes=min+30+max,exploitability=9"}, [10, 30, 100]),
@@ -38,6 +38,27 @@ def test_of_many_solved_sizes_only_those_of_the_bet_abstraction_are_weighed():
     options["rules"] = seka.Rules(rounds=1, blinds=False)
     assert bets(seka.advise("31", **options)) == [10, 12, 18, 25, 36, 50, 100]
     assert "not solved" not in str(seka.advise("31", sizes="min,42", **options).notes)
+
+
+@pytest.mark.parametrize(
+    ("ante", "amounts"),
+    [
+        (5, [5, 6, 7, 9, 12, 13, 18, 25, 26, 36, 50]),
+        (20, [20, 24, 26, 36, 50, 52, 72, 100, 102, 142, 200]),
+    ],
+)
+def test_at_other_stakes_the_sizes_of_the_scaled_solution_are_weighed(ante, amounts):
+    report = seka.advise("31", rules=seka.Rules(ante=ante, max_bet=10 * ante))
+    assert bets(report) == amounts
+    assert not report.meta["re_solved"]
+
+
+def test_of_many_scaled_sizes_those_near_the_bet_abstraction_are_weighed():
+    """At these stakes the abstraction has 25, 26, 36, 50, 51, 71, 100, 101 and 142."""
+    sizes = "min+24+30+36+42+50+52+60+72+84+100+102+142+max"
+    options = {"against": f"equilibrium:sizes={sizes},exploitability=99"}
+    options["rules"] = seka.Rules(ante=20, max_bet=200, rounds=1, blinds=False)
+    assert bets(seka.advise("31", **options)) == [20, 24, 36, 50, 52, 72, 100, 102, 142, 200]
 
 
 def test_a_listed_amount_that_the_opponent_would_misread_is_named():

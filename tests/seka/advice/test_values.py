@@ -34,7 +34,7 @@ def test_a_range_is_named_though_the_best_move_has_none():
     assert not ample.meta["undersampled"]
 
 
-def test_the_range_holds_against_the_default_opponents_too(hasty_expert):
+def test_the_range_holds_against_the_default_opponents_too():
     thin, full = (
         next(
             row

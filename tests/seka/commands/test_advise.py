@@ -111,6 +111,14 @@ def test_expert_knows_stacks_shows_and_replays(hasty_expert, monkeypatch):
         ),
     ],
 )
-def test_bad_questions(cards, options, message, hasty_expert):
+def test_bad_questions(cards, options, message):
     with pytest.raises(InputError, match=message):
         seka.advise(cards, **options)
+
+
+def test_nothing_is_solved_until_the_question_has_been_checked(cached_solutions):
+    table = {"players": 3, "against": ["expert", "caller"], "rules": seka.Rules(**SMALL)}
+    seka.advise.prepare("AhKh7d", history="bet call call", **table)
+    with pytest.raises(InputError, match="caller in seat 3 would never play raise"):
+        seka.advise.prepare("AhKh7d", history="bet call raise", **table)
+    assert not list(cached_solutions.iterdir())
