@@ -114,7 +114,7 @@ class FixedOpponent:
         arrives = held.reach + held.deviated > 0
         moves, probabilities = self._moves_for(position, arrives)
         probabilities = probabilities * arrives
-        played = probabilities.any(axis=1).nonzero()[0]
+        played = np.flatnonzero(probabilities.any(axis=1))
         return _Moves([moves[row] for row in played.tolist()], probabilities[played])
 
     def _moves_for(self, position: Position, arrives: Array) -> _Moves:
