@@ -7,7 +7,7 @@ are the ones that win most from it.
 
 from ...rules.moves import BET, amount_of, move_of
 from ...rules.position import Position
-from ...strategy.bet_sizes import BetSizes, bet_abstraction, every_size, sorted_sizes
+from ...strategy.bet_sizes import BetSizes, bet_abstraction, coarse_sizes, every_size, sorted_sizes
 from ...strategy.tabular import AnyPolicy, TabularPolicy
 from ...strategy.tree import OFF_TREE, root_of
 
@@ -22,7 +22,7 @@ def sizes_against(policy: AnyPolicy, start: Position, has_stacks: bool, limit: i
     """
     rules = start.rules
     general = every_size(rules, has_stacks)
-    essential = [*bet_abstraction(rules, _WHOLE_HALVINGS), general[-1]]
+    essential = [general[-1], *coarse_sizes(rules), *bet_abstraction(rules, _WHOLE_HALVINGS)]
     # The widest range has the lowest ratio of its ends.
     ranges = sorted(_ranges_read_alike(policy, start), key=lambda ends: ends[0] / ends[1])
     misread = [str(end) for ends in ranges for end in ends if rules.ante < end < rules.largest_bet]

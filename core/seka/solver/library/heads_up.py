@@ -3,7 +3,7 @@
 Hands are in the multiway solver's buckets, so that one policy can hold both kinds of solution.
 
 An opponent may bet any amount, and wins most with one that lies far from the solution's sizes. So
-the main subgame has about twice the usual number of sizes while the pot is still small.
+the main subgame has about twice the usual number of sizes.
 
 An equilibrium spreads its play over dozens of those sizes. A stored strategy mixes only a few
 moves, and just dropping the others would give its hand away. So a first, short solve chooses the
@@ -16,7 +16,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ....engine.arrays import Array
-from ...rules.moves import SIZED_MOVES, Move
+from ...rules.moves import Move
 from ...rules.position import Position
 from ...rules.scoring import ranking_of
 from ...rules.settings import Rules
@@ -31,11 +31,10 @@ from ..subgames import Subgame
 from ..working_tree import children_of, sibling_batches
 
 _FINE_HALVINGS = (*(step / 6 for step in range(1, 13)), 2.25, 2.5, 2.75, 3)
-_FINE_AMOUNTS = 2  # once so many different amounts have been bet, the subgame's own sizes serve
 _MAX_CELLS = 20 * MAX_CELLS  # the limit counts hand classes, and buckets are far fewer
 
 # Iterations to choose the moves, and to solve each seat with them.
-_MAIN_ITERATIONS = (300, 800)
+_MAIN_ITERATIONS = (150, 600)
 _OTHER_ITERATIONS = (80, 200)
 
 _PROHIBITIVE_LOSS = 1e6  # chips
@@ -46,12 +45,10 @@ _WEIGHT_UNITS = 1000
 def solve_heads_up(subgame: Subgame, replays: Sequence[SolvedTree], mapper: Mapper) -> SolvedTree:
     """Return a subgame's solution. The main subgame values its ties by the solved `replays`."""
     start = subgame.start
-    fine_sizes = bet_abstraction(start.rules, _FINE_HALVINGS)
+    sizes = bet_abstraction(start.rules, _FINE_HALVINGS) if subgame.is_main else subgame.sizes
 
     def moves_at(node: int, position: Position) -> list[Move]:
-        amounts = {step.bet for step in position.steps if step.move in SIZED_MOVES}
-        is_fine = subgame.is_main and len(amounts) < _FINE_AMOUNTS
-        return abstract_moves(position, fine_sizes if is_fine else subgame.sizes)
+        return abstract_moves(position, sizes)
 
     ties = replay_values(start, replays) if subgame.is_main else None
     tree = build_tree(start, moves_at, ties, _MAX_CELLS)
@@ -60,8 +57,11 @@ def solve_heads_up(subgame: Subgame, replays: Sequence[SolvedTree], mapper: Mapp
     unrestricted = _solved(game, choosing, mapper)
     strategy = unrestricted.copy()
     for seat in (0, 1):
-        _, own_moves = children_of(game.children[:, 0], _arity_of(game, seat))
         restricted = _with_few_moves(game, seat, unrestricted)
+        # The lines after a dropped move keep the first solve's strategy. The seat can still come
+        # to them, where an opponent's odd amount has moved the smallest legal raise.
+        is_solved = evaluate(restricted, np.ones_like(strategy), seat).is_reached
+        _, own_moves = children_of(game.children[:, 0], _arity_of(restricted, seat) * is_solved)
         strategy[own_moves] = _solved(restricted, solving, mapper)[own_moves]
 
     roots = subgame.root.copy()

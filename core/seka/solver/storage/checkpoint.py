@@ -70,7 +70,8 @@ class SolverCheckpoint:
             self._unrestored = about.get("part", subgames - 1)  # format 1 knew only the last
 
     def _check_same_solve(self, about: dict[str, Any]) -> None:
-        if about["kind"] != KIND or about["format"] not in range(1, FORMAT + 1):
+        require(about["kind"] == KIND)
+        if about["format"] not in range(1, FORMAT + 1):
             found = brief_repr(about["format"])
             raise InputError(f"{self._path} is a checkpoint in format {found}; upgrade cardodds")
         ours = dict(self._identity)

@@ -29,6 +29,7 @@ def test_both_sides_of_each_threshold_are_tried_as_far_as_the_limit_allows():
     assert {"13", "14", "26", "27"} <= set(sizes_against(policy, start, False, 32))
     few = sizes_against(policy, start, False, 7)
     assert len(few) == 7 and {"min", "14", "26", "max"} <= set(few)
+    assert sizes_against(policy, start, False, 4) == ("min", "11", "21", "max")
 
 
 def test_the_sizes_are_named():
