@@ -8,7 +8,7 @@ from ...errors import InputError
 from ...files import FilePath, check_distinct_paths, check_writable, file_suffix
 from ...inputs.specs import StrategySpecs, as_specs
 from ...inputs.validators import BOOLEAN, PROBABILITY_VALUE, Count, integer_between, one_of_words
-from ...report import Row
+from ...report import Report, Row
 from ...runs.run import Run
 from ...runs.work import Command, RunOptions, Work, new_report, read_run_options
 from ..advice.opponents import check_opponent_count, filled_table
@@ -109,10 +109,19 @@ def solve(
     if could_be_shipped and is_fresh:
         asked["fresh"] = True
     report = new_report("solve", solution_layout(by, request), rules, **asked)
+    return _solving_work(request, report, options, save)
+
+
+def _solving_work(
+    request: SolveRequest, report: Report, options: dict[str, Any], save: FilePath | None
+) -> Work:
+    """Return the work of a checked request. The strategy is saved only if it is finished."""
+    rules = request.rules
+    has_opponents = bool(request.opponents.strategies)
 
     def produce(run: Run) -> Iterator[Row]:
         if not run.in_sweep:
-            report.notes += stack_notes(stacks, "player" if named else "seat")
+            report.notes += stack_notes(request.stacks, "player" if has_opponents else "seat")
         latest: Solution | None = None
         try:
             for solution in solutions(request, run):
@@ -128,9 +137,9 @@ def solve(
             work.finish = partial(strategy_files.save, save, solution.policy(), rules, about)
         yield from solution_rows(report, request, solution)
 
-    identity = request.opponents.identity if named else {}
-    if is_shipped:
-        identity = {"editions": {"expert": edition(rules, seats)}}
+    identity = request.opponents.identity if has_opponents else {}
+    if request.is_shipped:
+        identity = {"editions": {"expert": edition(rules, request.players)}}
     work = Work(report, produce, options, identity, request.opponents.files)
     work.notices = request.opponents.notices
     return work

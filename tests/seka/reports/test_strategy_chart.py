@@ -11,7 +11,7 @@ from cardodds.seka.rules.moves import BET, Move
 from cardodds.seka.rules.position import Position
 from cardodds.seka.rules.scoring import holdings_in_words, ranking_of
 from cardodds.seka.solver.solutions import ChartSeating
-from cardodds.seka.strategy.bet_sizes import read_sizes
+from cardodds.seka.strategy.bet_sizes import every_size
 from cardodds.seka.strategy.probabilities import move_probabilities
 from cardodds.seka.strategy.user_functions import tabulate
 from small_solves import RULES, played, solution_of
@@ -78,7 +78,7 @@ def test_a_cell_that_almost_never_occurs_is_blank(staying, cell):
 
 def test_heads_up_tables_are_few_and_short_with_every_size():
     rules = seka.Rules(blinds=False)
-    _, _, chart = solved(rules, 2, read_sizes("any", rules))
+    _, _, chart = solved(rules, 2, every_size(rules))
     tables = chart.by_history()
     assert 2 <= len(tables) <= 4
     assert sum(map(len, tables.values())) <= 40

@@ -27,7 +27,7 @@ ABOUT = {"name": "small"}
 
 @pytest.fixture(scope="module")
 def solved():
-    """Return a policy for three, with short stacks, replays and a smaller table, and its blueprint."""
+    """Return a policy with short stacks, replays and two sizes of table, and its blueprint."""
     subgames = first_use_subgames(SHOWS_AND_REPLAYS, range(2, 4), visits=60_000)
     solver = SubgameSolver(SHOWS_AND_REPLAYS, 3, subgames)
     policy = solver.run(1, lambda share: None, SolverCheckpoint(None, {}, len(subgames)))

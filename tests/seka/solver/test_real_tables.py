@@ -9,7 +9,7 @@ import pytest
 from cardodds import InputError, Interrupted, batch, seka
 from cardodds.seka.solver import exploitative, subgames
 from cardodds.seka.solver.best_response import exploitability
-from cardodds.seka.strategy.bet_sizes import read_sizes
+from cardodds.seka.strategy.bet_sizes import every_size
 from helpers import SEKA_READER, near, read_log, twin_rules
 from twins import seka as twin
 
@@ -98,9 +98,9 @@ def test_heads_up_replays_are_solved(preset, stack, tmp_path):
     )
 
 
-def test_any_size_is_a_ladder_in_every_command():
+def test_any_size_is_a_ladder_in_every_command(hasty_expert):
     rules = seka.Rules(max_bet=40, rounds=1, blinds=False)
-    ladder = ",".join(read_sizes("any", rules))
+    ladder = ",".join(every_size(rules))
     assert (
         ladder.startswith("min,")
         and ladder.endswith(",max")
@@ -114,9 +114,12 @@ def test_any_size_is_a_ladder_in_every_command():
         advice := seka.advise("AhKh7d", sizes="any", rules=rules),
         seka.review("AhKh7d", seat=1, history="bet=33 fold", sizes="any", rules=rules),
     ]
-    assert {report.meta["options"]["sizes"] for report in reports} == {ladder}
+    assert {report.meta["options"]["sizes"] for report in reports} == {"any"}
+    assert {",".join(report.meta["sizes"]) for report in reports[:2]} == {ladder}
     assert {20, 21} <= {row["target"] for row in advice.rows}
-    assert mean(exploited.rows, "loss") > 1 and "between them may win more" in str(exploited.notes)
+    assert mean(exploited.rows, "loss") > 1 and "best response bets the minimum, 11," in str(
+        exploited.notes
+    )
 
 
 @pytest.mark.parametrize(("preset", "stack"), [("classic", None), ("russian", "200,90,120")])

@@ -91,7 +91,7 @@ def test_a_released_file_joins_as_it_did_and_a_new_one_has_no_cliff(tmp_path):
     path = str(release.RELEASED / "solved-3.json")
     solved_rules = seka.Rules.load("russian", max_bet=20, rounds=1)
     rules = seka.Rules.load(solved_rules, buy_in=0.51)
-    identity = seka.simulate.prepare(path, players=3, rules=rules).identity
+    identity = seka.simulate.prepare(path, players=3, stack="45,200,200", rules=rules).identity
     assert identity["strategies"][0] == f"{path} 61901a1cd3b9"  # as release 1.2.0 gave it
     released = strategy_files.load(path, rules, 3)
     assert released.join[2, 0] == 0
