@@ -41,7 +41,7 @@ _FEW_ONE_SHORT = ((inf, 5), (inf, 10))  # for a solve on first use
 # Millions of visits for the shipped solutions, by the number of players. Two players are solved
 # exactly, by library/heads_up.py.
 _SHIPPED_DEEP = {
-    "classic": {3: 100, 4: 100, 5: 160, 6: 280},
+    "classic": {3: 100, 4: 100, 5: 140, 6: 280},
     "russian": {3: 100, 4: 90, 5: 120, 6: 180},
     "svara": {3: 45, 4: 55, 5: 90, 6: 90},
     "seka36": {3: 55, 4: 65, 5: 110, 6: 110},
@@ -125,6 +125,14 @@ def _short_stacks(players: int, one_short: Sequence[tuple[float, float]]) -> lis
     return tables
 
 
+def _deep_sizes(rules: Rules, players: int) -> BetSizes:
+    """Where every open has a size too, a large table loses more by spreading its effort over
+    three more sizes than it loses by misreading them.
+    """
+    is_large_tree = players > _SMALL_TABLE and rules.showdown == "open"
+    return bet_abstraction(rules, with_halves=not is_large_tree)
+
+
 def _short_sizes(rules: Rules, players: int) -> BetSizes:
     if players > _SMALL_TABLE:
         return coarse_sizes(rules)
@@ -136,7 +144,7 @@ def shipped_subgames(preset: str, players: int) -> list[Subgame]:
     rules = Rules.load(preset)
     recipe = Recipe(
         players,
-        bet_abstraction(rules),
+        _deep_sizes(rules, players),
         deep_visits=_SHIPPED_DEEP[preset].get(players, 0) * _MILLION,
         short_stacks=_short_stacks(players, _ONE_SHORT),
         short_visits=_SHIPPED_SHORT.get(players, 0) * _MILLION,
@@ -174,7 +182,7 @@ def first_use_subgames(rules: Rules, table_sizes: range, visits: float) -> list[
     short_visits = first_deal_visits * short_share
     full = Recipe(
         players,
-        bet_abstraction(rules),
+        _deep_sizes(rules, players),
         deep_visits=first_deal_visits - smaller_visits - short_visits,
         short_stacks=_short_stacks(players, _FEW_ONE_SHORT),
         short_visits=short_visits,

@@ -6,20 +6,19 @@ from ...engine.arrays import Array
 from ...engine.numba_ext.jit import kernel_helper, scalar_kernel
 
 PERCENT = 100
-_COARSE_STEP = 5  # percent
 MAX_MIXED = 6  # moves; with fewer, a size that a strategy seldom bets gives its hand away
 
 
-def rounded_percentages(weights: Array, max_error: Array, is_fine: Array) -> Array:
+def rounded_percentages(weights: Array, max_error: Array, step: Array) -> Array:
     """Return [node, move, bucket] weights as whole percentages that add up to 100.
 
     Neighbouring buckets that play much alike are pooled first, while each adds no more than the
-    node's `max_error` to the weighted squared error. Unless a node `is_fine`, its percentages
-    are multiples of 5.
+    node's `max_error` to the weighted squared error. A node's percentages are multiples of its
+    `step`.
     """
     weights = np.ascontiguousarray(weights, np.float32)
     _pool_buckets(weights, max_error, np.zeros(weights.shape[1]))
-    return _rounded(weights, np.where(is_fine, 1, _COARSE_STEP)[:, None, None])
+    return _rounded(weights, step[:, None, None])
 
 
 def _rounded(weights: Array, step: Array) -> Array:

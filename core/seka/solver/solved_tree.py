@@ -16,6 +16,7 @@ from .working_tree import WorkingTree, children_of, sibling_batches
 _EVERY_ORDER = -1  # as a mask
 _MIN_FREQUENCY = 5e-5  # a rarer node has learnt too little to beat the fallback policy
 _COMMON = 1e-3  # at a rarer node, fine probabilities would be noise, and slow to load
+_COARSE_STEP = 5  # percent, at those nodes
 # Pooling a bucket may add the lesser of these to the squared error.
 _POOLING_ERROR = 1e-7  # as a share of the root's weight
 _POOLING_ERROR_AT_NODE = 1e-3  # as a share of the node's weight
@@ -66,8 +67,8 @@ class SolvedTree(NamedTuple):
             regret = solver.totals.regret[children[is_new], :buckets]
             average[is_new] = np.maximum(regret, _MIN_REGRET)
             max_error = np.minimum(_POOLING_ERROR, _POOLING_ERROR_AT_NODE * frequency[parents])
-            is_fine = frequency[parents] >= _COMMON
-            percentages[children] = rounded_percentages(average, solver.weight * max_error, is_fine)
+            step = np.where(frequency[parents] >= _COMMON, 1, _COARSE_STEP)
+            percentages[children] = rounded_percentages(average, solver.weight * max_error, step)
         return cls.standalone(WorkingTree(first, arity, move, mover), percentages, root)
 
     @classmethod

@@ -25,8 +25,9 @@ from .working_tree import children_of, sibling_batches
 
 _MIN_PROBING = 0.1  # a probing seat is taken to make any move but a fold at least this often
 _MINOR_FREQUENCY = 0.01
-_POOLING_ERROR = 0.006  # the squared error that pooling buckets may add, at the rarest node kept
+_POOLING_ERROR = 0.04  # the squared error that pooling buckets may add, at the rarest node kept
 _COMMON = 300  # a node that is so many times as frequent as the rarest keeps whole percentages
+_COARSE_STEP = 2  # percent, at the others; coarser steps give a hand away more than pooling does
 _MIN_PROBABILITY = 1e-4  # so that no move takes a bucket out of a range altogether
 _MIN_WEIGHT = 1e-9  # so that a node which only ever bets blind still has a mixed strategy
 
@@ -79,7 +80,8 @@ def _rounded_table(policy: TabularPolicy, frequency: Array, ranges: Array) -> Po
         probabilities[_is_second_outcome(tree, sources, edges.ravel())] = 0
         weights = (probabilities.reshape(*edges.shape, -1) + _MIN_WEIGHT) * ranges[nodes, None]
         max_error = _POOLING_ERROR / frequency[nodes]
-        percentages[edges] = rounded_percentages(weights, max_error, frequency[nodes] >= _COMMON)
+        step = np.where(frequency[nodes] >= _COMMON, 1, _COARSE_STEP)
+        percentages[edges] = rounded_percentages(weights, max_error, step)
 
     # The table's rows after those of the tree's nodes are the fallback policy's.
     fallback_entries = policy.policy.entries[tree.size * policy.buckets :]

@@ -32,7 +32,9 @@ def test_runs_of_buckets_play_as_one_while_that_adds_little_error(max_error, is_
         * (generator.random((30, 1, 20)) > 0.2)
         * [[1], [2], [1]]
     )
-    parts = rounded_percentages(weights.copy(), np.full(30, float(max_error)), np.full(30, is_fine))
+    parts = rounded_percentages(
+        weights.copy(), np.full(30, float(max_error)), np.full(30, 1 if is_fine else 5)
+    )
     step, plain = (
         1 if is_fine else 5,
         np.array([pooled_plainly(each, max_error) for each in weights]),
@@ -43,6 +45,6 @@ def test_runs_of_buckets_play_as_one_while_that_adds_little_error(max_error, is_
 
 def test_only_the_six_likeliest_moves_are_mixed():
     parts = rounded_percentages(
-        np.arange(8.0, 0, -1).reshape(1, 8, 1), np.zeros(1), np.ones(1, bool)
+        np.arange(8.0, 0, -1).reshape(1, 8, 1), np.zeros(1), np.ones(1, int)
     )
     assert parts.ravel().tolist() == [24, 21, 19, 15, 12, 9, 0, 0]

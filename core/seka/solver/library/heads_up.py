@@ -30,8 +30,8 @@ from ..solved_tree import SolvedTree
 from ..subgames import Subgame
 from ..working_tree import children_of, sibling_batches
 
-# The steps must be even, so that twice a size is a size. Otherwise, after an odd bet, the seat's own
-# smallest raise could be read as another of its sizes, which it plays with other hands.
+# The steps must be even, so that twice a size is a size. Otherwise, after an odd bet, the seat's
+# own smallest raise could be read as another of its sizes, which it plays with other hands.
 _FINE_HALVINGS = [step / 6 for step in range(1, 19)]
 _MAX_CELLS = 20 * MAX_CELLS  # the limit counts hand classes, and buckets are far fewer
 

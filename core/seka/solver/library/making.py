@@ -23,8 +23,15 @@ from ..trimming import trimmed
 from .heads_up import solve_heads_up
 from .shipped import Entry
 
-# By the number of players: a node that comes up less often is left to the fallback policy.
-_MIN_FREQUENCY = {2: 2e-6, 3: 1e-5, 4: 1.5e-5, 5: 1.5e-5, 6: 1e-5}
+# By the number of players: a node that comes up less often is left to the fallback policy. These
+# figures keep the whole library under 30 MB.
+_MIN_FREQUENCY = {
+    "classic": {2: 1.5e-6, 3: 1e-5, 4: 1.5e-5, 5: 1.5e-5, 6: 7e-6},
+    "russian": {2: 1e-6, 3: 1e-5, 4: 1.5e-5, 5: 1.5e-5, 6: 1e-5},
+    "svara": {2: 3e-6, 3: 1.5e-5, 4: 2e-5, 5: 2e-5, 6: 1.5e-5},
+    "seka36": {2: 3e-6, 3: 1.5e-5, 4: 2e-5, 5: 2e-5, 6: 1.5e-5},
+    "bulgarian": {2: 1e-6, 3: 1e-5, 4: 1.5e-5, 5: 1.5e-5, 6: 1e-5},
+}
 _MINOR_FREQUENCY = 0.03  # of a replay or a depth of stack, for trimming
 
 
@@ -48,7 +55,8 @@ def write_entry(
     """Trim the policy of an entry's subgames, and write it as a blueprint."""
     dealt = ranking_of(Rules.load(entry.preset)).deck.dealt
     bucket_sizes = np.bincount(policy.bucket[dealt])
-    small = trimmed(policy, bucket_sizes, _MIN_FREQUENCY[entry.players], _MINOR_FREQUENCY)
+    min_frequency = _MIN_FREQUENCY[entry.preset][entry.players]
+    small = trimmed(policy, bucket_sizes, min_frequency, _MINOR_FREQUENCY)
     blueprint = Blueprint.of(small, sizes_by_root(subgames))
     blueprint_files.write(entry.path(folder), blueprint, entry._asdict())
 

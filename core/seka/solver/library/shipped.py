@@ -2,10 +2,13 @@
 
 import json
 import math
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from ....errors import InputError
+from ...rules.moves import BLIND, Move
+from ...rules.position import Position
 from ...rules.settings import Rules
 from ...strategy.joining import share_after_rake
 from ..best_response.exploitability import EXACT, SAMPLE, SeatExploitability
@@ -20,7 +23,8 @@ MAX_PLAYERS = 6
 
 # A preset's solutions serve within these limits. docs/expert.md has what that costs.
 MAX_RAKE_PERCENT = 10
-MIN_ANTE = 1
+MIN_ANTE = 3  # with less, too many bet sizes round to the same amount
+_MAX_BLIND_RATIO = 1.07  # of a real blind to the solved one in proportion
 
 
 class Entry(NamedTuple):
@@ -74,8 +78,25 @@ def preset_serving(rules: Rules) -> str | None:
         if preset.ties == "split":
             unimportant.append("buy_in")
         if Rules.load(rules, **{key: getattr(preset, key) for key in unimportant}) == preset:
-            return name
+            return name if _has_blinds_in_proportion(rules, preset) else None
     return None
+
+
+def _has_blinds_in_proportion(rules: Rules, preset: Rules) -> bool:
+    """Return whether no blind is much larger than the preset's, in antes.
+
+    Blinds are rounded up to whole chips. After a larger one, the solution's own bets would be
+    illegal, and it would take itself to have made other ones.
+    """
+    pairs = zip(_blinds_in_antes(rules), _blinds_in_antes(preset))
+    return all(blind <= _MAX_BLIND_RATIO * solved for blind, solved in pairs)
+
+
+def _blinds_in_antes(rules: Rules) -> Iterator[float]:
+    position = Position.start(rules, MAX_PLAYERS)
+    while position.may_blind:
+        yield position.hand.blind / rules.ante
+        position = position.after(Move(BLIND))
 
 
 def shipped_figures(rules: Rules, players: int) -> list[SeatExploitability] | None:
