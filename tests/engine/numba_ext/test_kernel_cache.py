@@ -100,7 +100,7 @@ def test_each_setting_that_changes_the_code_has_a_folder(own_cache, monkeypatch)
 
 def test_a_solution_outlives_an_edit_to_the_source(own_cache, monkeypatch):
     def equilibrium():
-        return registry._equilibrium(
+        return registry._build_equilibrium(
             seka.Rules(max_bet=20, rounds=1), 2, ("min",), 0.01, lambda share: None, 1
         )
 

@@ -32,7 +32,8 @@ _MIN_FREQUENCY = {
     "seka36": {2: 3e-6, 3: 1.5e-5, 4: 2e-5, 5: 2e-5, 6: 1.5e-5},
     "bulgarian": {2: 1e-6, 3: 1e-5, 4: 1.5e-5, 5: 1.5e-5, 6: 1e-5},
 }
-_MINOR_FREQUENCY = 0.03  # of a replay or a depth of stack, for trimming
+# Likewise, how often a replay or a depth of stack is taken to come up. Four players have the most.
+_MINOR_FREQUENCY = {2: 0.03, 3: 0.03, 4: 0.01, 5: 0.03, 6: 0.03}
 
 
 def make_entry(entry: Entry, folder: Path, threads: int | None) -> None:
@@ -56,7 +57,7 @@ def write_entry(
     dealt = ranking_of(Rules.load(entry.preset)).deck.dealt
     bucket_sizes = np.bincount(policy.bucket[dealt])
     min_frequency = _MIN_FREQUENCY[entry.preset][entry.players]
-    small = trimmed(policy, bucket_sizes, min_frequency, _MINOR_FREQUENCY)
+    small = trimmed(policy, bucket_sizes, min_frequency, _MINOR_FREQUENCY[entry.players])
     blueprint = Blueprint.of(small, sizes_by_root(subgames))
     blueprint_files.write(entry.path(folder), blueprint, entry._asdict())
 
