@@ -21,7 +21,7 @@ import numpy as np
 
 from .. import stored
 from ..errors import InputError, brief_repr, error_context
-from ..files import FilePath
+from ..files import FilePath, is_stream
 from ..inputs.validators import SEED
 from ..report import Row
 from .runner import RunState
@@ -59,7 +59,7 @@ def check_same_run(
 
 def stored_identity(path: FilePath | None) -> dict[str, Any]:
     """Return the identity of the run that a checkpoint holds, or {} if there is no file yet."""
-    if path is None or not os.path.isfile(path):
+    if path is None or not os.path.exists(path) or is_stream(path):
         return {}
     saved = stored.load(path, KIND, FORMAT, stored.MAX_FILE_SIZE)
     with error_context(f"checkpoint {path} is damaged"), stored.reporting_malformed():

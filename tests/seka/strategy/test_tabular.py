@@ -12,7 +12,7 @@ from cardodds.seka.solver.heads_up.equilibrium import equilibrium
 @pytest.fixture(scope="module")
 def policy():
     rules = seka.Rules(lowest="T", max_bet=20, rounds=1)
-    return equilibrium(rules, ("min", "max"), 1.0, lambda share: None)
+    return equilibrium(rules, ("min", "max"), 1.0, lambda share: None, 1)
 
 
 def test_the_digest_covers_the_buckets(policy):

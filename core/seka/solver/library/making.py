@@ -26,7 +26,7 @@ from .shipped import Entry
 # By the number of players: a node that comes up less often is left to the fallback policy. These
 # figures keep the whole library under 30 MB.
 _MIN_FREQUENCY = {
-    "classic": {2: 1.5e-6, 3: 1e-5, 4: 1.5e-5, 5: 1.5e-5, 6: 7e-6},
+    "classic": {2: 1.5e-6, 3: 1e-5, 4: 1.5e-5, 5: 1.5e-5, 6: 3e-6},
     "russian": {2: 1e-6, 3: 1e-5, 4: 1.5e-5, 5: 1.5e-5, 6: 1e-5},
     "svara": {2: 3e-6, 3: 1.5e-5, 4: 2e-5, 5: 2e-5, 6: 1.5e-5},
     "seka36": {2: 3e-6, 3: 1.5e-5, 4: 2e-5, 5: 2e-5, 6: 1.5e-5},
