@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import IO
 
-from wcwidth import wcswidth
-
 from ..report import Row
 from .cells import format_value
 
@@ -56,4 +54,4 @@ def _extreme_rows(rows: list[Row], names: Sequence[str]) -> list[Row]:
 
 
 def _size(cell: object) -> float:
-    return cell if isinstance(cell, int | float) else wcswidth(format_value(cell).strip())
+    return cell if isinstance(cell, int | float) else len(format_value(cell).strip())

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 
 import tabulate
-from wcwidth import wcswidth
 
 from .cells import TextColumn
 from .markup import Markup, escape_markdown
@@ -50,14 +49,14 @@ def draw_in_batches(
 
 
 def column_width(column: TextColumn, padding: int = TITLE_PADDING) -> int:
-    """Return how many terminal cells a column takes. A wide character takes two."""
-    title_width = max(map(wcswidth, column.title.split("\n"))) + padding
+    """Return how many characters wide a column is."""
+    title_width = max(map(len, column.title.split("\n"))) + padding
     lines = set("\n".join(column.texts).split("\n"))
-    return max(title_width, *map(wcswidth, lines))
+    return max(title_width, *map(len, lines))
 
 
 def table_width(columns: list[TextColumn], padding: int = TITLE_PADDING) -> int:
-    """Return how many terminal cells a text table of these columns takes."""
+    """Return how many characters wide a text table of these columns is."""
     return sum(column_width(column, padding) + COLUMN_GAP for column in columns) - COLUMN_GAP
 
 
