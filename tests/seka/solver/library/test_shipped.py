@@ -21,7 +21,7 @@ from helpers import near, read_log, twin_rules
 from twins import seka as twin
 
 # If the files change, raise expert.REVISION and record both. Checkpoints know expert by it alone.
-RECORDED = (5, "unrecorded")
+RECORDED = (5, "ff47ed895494ab9a")
 
 ENTRIES = [
     Entry(preset, players) for preset in seka.Rules.presets for players in range(2, MAX_PLAYERS + 1)
