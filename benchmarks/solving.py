@@ -39,7 +39,7 @@ MIN_SAMPLES = 1000  # the least that `exploit` accepts
 
 SOLVED_FOR = seka.Rules()  # every preset has this ante and this limit
 REUSE_TABLES = [("classic", 2), ("classic", 3), ("russian", 2), ("russian", 3)]
-OTHER_ANTES = [1, 2, 3, 5, 15, 25, 1000]
+OTHER_ANTES = [15, 20]
 RAKES = {
     "rake 5%": {"rake_percent": 5},
     "rake 10%": {"rake_percent": 10},

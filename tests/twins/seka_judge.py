@@ -64,7 +64,7 @@ NO_CHOICE = np.int64(
 
 class Table(NamedTuple):
     seat: int
-    stakes: tuple
+    betting_rules: tuple
     stacks: np.ndarray  # [deal, seat], in turn
     lineup: tuple
     tree: tuple
@@ -95,7 +95,7 @@ def roll(key, at, purpose):
 @kernel_helper
 def to_next_turn(table, place, key):
     at, held = table.places[place], table.held[place]
-    while phases.advance_phase(at, table.stakes) == phases.DEAL:
+    while phases.advance_phase(at, table.betting_rules) == phases.DEAL:
         dealt, tries = 0, at.replay * 1000
         for seat in range(at.players):
             before = dealt
@@ -120,11 +120,11 @@ def to_next_turn(table, place, key):
                         card * (card - 1) * (card - 2) // 6,
                     )[chosen - 1]
             at.strength[seat] = table.lineup.seen[0, held[seat]] & (1 << BUCKET_SHIFT) - 1
-        betting.start_betting(at, table.stakes)
+        betting.start_betting(at, table.betting_rules)
         for seat in range(at.players):
             at.node[seat] = first_node(table.tree, table.lineup.players[0], at, seat)
     return at.seat != NOBODY and has_bit(
-        at.live | at.invited | at.dealt_in * table.stakes.replays_ties, table.seat
+        at.live | at.invited | at.dealt_in * table.betting_rules.replays_ties, table.seat
     )
 
 
@@ -133,7 +133,7 @@ def strategys_move(table, place, key):
     at, player = table.places[place], table.lineup.players[0]
     chance, legal = (
         luck(roll(key, at, (at.blind > 0) + 2 * (at.invited > 0))),
-        betting.legal_moves(at, table.stakes),
+        betting.legal_moves(at, table.betting_rules),
     )
     if at.invited or at.blind:
         yes, no = (JOIN, DECLINE) if at.invited else (BLIND, LOOK)
@@ -145,11 +145,11 @@ def strategys_move(table, place, key):
         )
     group = table.lineup.seen[0, table.held[place, at.seat]] >> BUCKET_SHIFT
     column = player.width * mixed_strategy_of(
-        table.lineup, player, policy_row(player, at.node[at.seat], at, table.stakes), group
+        table.lineup, player, policy_row(player, at.node[at.seat], at, table.betting_rules), group
     )
     for _ in range(player.width - 1):
-        if chance >= table.lineup.odds[column]:
-            chance, column = chance - table.lineup.odds[column], column + 1
+        if chance >= table.lineup.probabilities[column]:
+            chance, column = chance - table.lineup.probabilities[column], column + 1
     return np.int64(table.lineup.choices[column])
 
 
@@ -159,9 +159,11 @@ def make(table, place, choice):
     seat, was_invited, move = (
         at.seat,
         at.invited,
-        legal_move(betting.legal_moves(at, table.stakes), choice),
+        legal_move(betting.legal_moves(at, table.betting_rules), choice),
     )
-    betting.apply_move(at, table.stakes, move, legal_amount(at, table.stakes, move, choice))
+    betting.apply_move(
+        at, table.betting_rules, move, legal_amount(at, table.betting_rules, move, choice)
+    )
     if not was_invited:
         follow_move(table.tree, at.node, at, seat, move)
 
@@ -173,7 +175,7 @@ def slot_of(table, place):
     key = np.uint64(seen + 16 * (at.invited > 0) + 32 * (at.replay > 0))
     price, room = (
         min(at.bet, at.chips[at.seat]),
-        min(at.chips[at.seat] // max(at.bet, table.stakes.ante), 3),
+        min(at.chips[at.seat] // max(at.bet, table.betting_rules.ante), 3),
     )
     for fact in (
         at.round,
@@ -223,7 +225,7 @@ def start(table, number):
     at.players = table.stacks.shape[1]
     for seat in range(at.players):
         at.chips[seat] = table.stacks[number % len(table.stacks), seat]
-    betting.pay_antes(at, table.stakes)
+    betting.pay_antes(at, table.betting_rules)
     return random_bits(np.uint64(number) * np.uint64(2**31 + 11), np.uint64(number))
 
 
@@ -250,7 +252,7 @@ def learn(table, first, deals):
                 own, slot, tried = played_out(table, choice, key, np.True_), slot_of(table, 0), 0
                 choice, explores = judges_move(table, 0, key), luck(roll(key, at, 4)) < 0.3
                 for move in range(len(table.moves)):
-                    if is_distinct(at, table.stakes, table.moves[move]):
+                    if is_distinct(at, table.betting_rules, table.moves[move]):
                         gain, sums, tried = (
                             played_out(table, table.moves[move], key, np.True_) - own,
                             table.sums[slot, move],

@@ -26,16 +26,16 @@ from .solved_tree import root_at
 from .subgames import REPLAY_WEIGHTS, REPLAYS_SHARE, Subgame
 
 _MILLION = 10**6
-_SMALL_TABLE = 4  # up to so many players, subgames are cheap enough to have more of them
+_SMALL_TABLE = 4  # up to so many players, subgames are cheap enough to have more bet sizes
+_MANY_DEPTHS_TABLE = 3  # and up to so many, to have more kinds of short stack
 _DEEP = 15  # antes: a deeper stack makes a tree little larger
 
 # Depths of stack, in antes. A stack plays as the next larger depth or else as an unlimited one,
 # which beats a rough solution of its own.
 _DEPTHS = (5, 6, 8, 10)
-_SMALL_TABLE_DEPTHS = (*_DEPTHS, 12.5, 15, 20)
-_ROUGH_DEPTHS = (6, 10)  # for the smaller tables of a solve on first use
-# Deals with one short seat, at a small table: the others' depth, and then that seat's.
-_ONE_SHORT = ((10, 5), (15, 6), (20, 10), (inf, 5), (inf, 7), (inf, 10), (inf, 15))
+_DEEPER_DEPTHS = {2: (12.5, 15, 20), 3: (12.5, 15)}  # by the number of players
+_ROUGH_DEPTHS = (6, 10)  # With three players: the others' depth, and that of one short seat.
+_ONE_SHORT = ((10, 5), (15, 6), (inf, 5), (inf, 7), (inf, 10))
 _FEW_ONE_SHORT = ((inf, 5), (inf, 10))  # for a solve on first use
 
 # Millions of visits for the shipped solutions, by the number of players. Two players are solved
@@ -47,13 +47,13 @@ _SHIPPED_DEEP = {
     "seka36": {3: 55, 4: 65, 5: 110, 6: 110},
     "bulgarian": {3: 25, 4: 35, 5: 60, 6: 60},
 }
-_SHIPPED_SHORT = {3: 32, 4: 36, 5: 12, 6: 12}
+_SHIPPED_SHORT = {3: 21.1873, 4: 12, 5: 12, 6: 12}
 _SHIPPED_REPLAYS = {3: 36, 4: 6, 5: 3, 6: 3}
 _WELL_SOLVED_REPLAY_DISCOUNT = 0.95  # `Subgame.discount`, for the shipped replays of three
 
 # Shares of a first-use solve, apart from its replays. The rest goes on the full table's deep deal.
 _SHORT_SHARE = 0.14
-_SMALL_TABLE_SHORT_SHARE = 0.28
+_MANY_DEPTHS_SHARE = 0.28
 _SMALLER_TABLES_SHARE = 0.08
 
 
@@ -95,7 +95,7 @@ class Recipe(NamedTuple):
             chips = [min(stack, UNLIMITED_CHIPS) for stack in stacks]
             start = Position.start(rules, self.players, chips)
             roots = [root_at(start, stacks=stacks)]
-            if self.players > _SMALL_TABLE:  # a short stack plays as if the others were as short
+            if self.players > _MANY_DEPTHS_TABLE:  # a short stack plays as if all were as short
                 roots = [
                     root_at(start, orders=1 << seat, stacks=[NO_LIMIT] * seat + [stack])
                     for seat, stack in enumerate(stacks)
@@ -116,10 +116,9 @@ def _overall_depth(depths: Sequence[float]) -> float:
 
 def _short_stacks(players: int, one_short: Sequence[tuple[float, float]]) -> list[list[float]]:
     """Return each seat's depth in each short subgame: equal ones, and then one seat short."""
-    if players > _SMALL_TABLE:
-        return [[depth] * players for depth in _DEPTHS]
-    tables = [[depth] * players for depth in _SMALL_TABLE_DEPTHS]
-    if players > 2:
+    depths = (*_DEPTHS, *_DEEPER_DEPTHS.get(players, ()))
+    tables = [[depth] * players for depth in depths]
+    if players == _MANY_DEPTHS_TABLE:
         for (others, own), short_seat in product(one_short, range(players)):
             tables.append([own if seat == short_seat else others for seat in range(players)])
     return tables
@@ -178,7 +177,7 @@ def first_use_subgames(rules: Rules, table_sizes: range, visits: float) -> list[
         sizes = _short_sizes(rules, players)
         rough = Recipe(dealt_in, sizes, half, depths, half, replay_visits[dealt_in])
         subgames += rough.subgames(rules, is_full_table=False)
-    short_share = _SHORT_SHARE if players > _SMALL_TABLE else _SMALL_TABLE_SHORT_SHARE
+    short_share = _SHORT_SHARE if players > _MANY_DEPTHS_TABLE else _MANY_DEPTHS_SHARE
     short_visits = first_deal_visits * short_share
     full = Recipe(
         players,

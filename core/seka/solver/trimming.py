@@ -36,12 +36,12 @@ def trimmed(
     policy: TabularPolicy,
     bucket_sizes: Array,
     min_frequency: float,
-    minor_frequency: float = _MINOR_FREQUENCY,
+    minor_frequency: float | Array = _MINOR_FREQUENCY,
 ) -> TabularPolicy:
     """Return the strategy without the nodes that come up less often than `min_frequency`.
 
     `bucket_sizes` is the number of hands in each bucket. A replay, a smaller table or a depth of
-    stack is taken to come up with the `minor_frequency`.
+    stack is taken to come up with the `minor_frequency`, which may be an array by root.
     """
     frequency, ranges = _frequent_nodes(policy, bucket_sizes, min_frequency, minor_frequency)
     table = _rounded_table(policy, frequency / min_frequency, ranges)
@@ -92,7 +92,7 @@ def _rounded_table(policy: TabularPolicy, frequency: Array, ranges: Array) -> Po
 
 
 def _frequent_nodes(
-    policy: TabularPolicy, bucket_sizes: Array, min_frequency: float, minor_frequency: float
+    policy: TabularPolicy, bucket_sizes: Array, min_frequency: float, minor_frequency: float | Array
 ) -> tuple[Array, Array]:
     """Return how often each node comes up, or 0 if too seldom, and its mover's range there."""
     frequency = np.zeros(policy.tree.size)
@@ -116,12 +116,12 @@ class _ProbedTree:
         self._min_frequency = min_frequency
         self._seats = np.arange(policy.players)
 
-    def roots(self, bucket_sizes: Array, minor_frequency: float) -> Frontier:
+    def roots(self, bucket_sizes: Array, minor_frequency: float | Array) -> Frontier:
         """Return the start of the walk, where every seat may hold any hand."""
         tree = self._policy.tree
         has_node = tree.roots["node"] != OFF_TREE
         roots = tree.roots[has_node]
-        frequency = np.where(tree.standard_roots(len(self._seats))[has_node], 1, minor_frequency)
+        frequency = np.where(tree.standard_roots(len(self._seats)), 1, minor_frequency)[has_node]
         is_dealt_in = self._seats < roots["players"][:, None]
         reach = np.where(is_dealt_in, frequency[:, None], 0)
         ranges = np.tile(bucket_sizes.astype(np.float32), (len(roots), len(self._seats), 1))

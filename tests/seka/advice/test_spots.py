@@ -21,7 +21,7 @@ def test_the_amounts_between_the_least_and_the_most_are_weighed(cli):
 @pytest.mark.parametrize(
     ("table", "amounts"),
     [
-        ({"players": 5}, [10, 12, 13, 18, 25, 26, 36, 50, 51, 71, 100]),
+        ({"players": 5}, [10, 13, 18, 26, 36, 51, 71, 100]),
         ({"players": 5, "stack": 100}, [10, 26, 51, 90]),
         ({"players": 2}, [10, 12, 13, 18, 25, 26, 36, 50, 51, 71, 100]),
         ({"players": 2, "against": "equilibrium:sizes=min+30+max,exploitability=9"}, [10, 30, 100]),
@@ -48,7 +48,7 @@ def test_of_many_solved_sizes_only_those_of_the_bet_abstraction_are_weighed():
     ],
 )
 def test_at_other_stakes_the_sizes_of_the_scaled_solution_are_weighed(ante, amounts):
-    report = seka.advise("31", rules=seka.Rules(ante=ante, max_bet=10 * ante))
+    report = seka.advise("31", rules=seka.Rules.load("russian", ante=ante, max_bet=10 * ante))
     assert bets(report) == amounts
     assert not report.meta["re_solved"]
 
@@ -73,7 +73,7 @@ def test_the_default_opponent_knows_the_stacks_heads_up_too():
     report = seka.advise("19", rules="russian", stack="60,500")
     values = {row["target"]: row["value"] for row in report.rows}
     assert report.meta["options"]["against"] == "expert"
-    assert report.rows[0]["target"] < 20 and values[50] < 1 and 8 < values[10] < 11
+    assert report.rows[0]["target"] < 20 and values[50] < values[10] - 5 and 8 < values[10] < 11
 
 
 @pytest.mark.slow

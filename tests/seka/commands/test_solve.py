@@ -37,7 +37,7 @@ def request_of(monkeypatch, **options):
         {"sizes": "any", "by": "hand", "save": "a.json", "threads": 1},
         {"players": 6, "rules": "bulgarian"},
         {"rules": "svara"},
-        {"rules": seka.Rules(ante=5, max_bet=50, rake_percent=10)},
+        {"rules": seka.Rules(ante=20, max_bet=200, rake_percent=10)},
     ],
 )
 def test_questions_that_a_shipped_solution_answers(options, monkeypatch, tmp_path):
@@ -105,7 +105,7 @@ def test_the_answer_has_the_stored_figures_and_the_form_of_a_new_one(players, mo
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("settings", [{"rake_percent": 5}, {"ante": 7, "max_bet": 70}])
+@pytest.mark.parametrize("settings", [{"rake_percent": 5}, {"ante": 15, "max_bet": 150}])
 def test_heads_up_other_stakes_are_measured_exactly(settings):
     rules = seka.Rules(**settings)
     report = seka.solve(by="seat", rules=rules, threads=1)
@@ -136,7 +136,7 @@ def test_at_a_full_table_a_rake_is_measured(monkeypatch):
         (2, seka.Rules()),
         pytest.param(
             3,
-            seka.Rules.load("russian", ante=1, max_bet=10, rake_percent=5),
+            seka.Rules.load("russian", ante=5, max_bet=50, rake_percent=5),
             marks=pytest.mark.slow,
         ),
     ],

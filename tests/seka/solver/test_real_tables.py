@@ -15,6 +15,7 @@ from twins import seka as twin
 
 SMALL = {"max_bet": 40, "rounds": 2}
 FRIENDS = ["caller", "aggressive:bluff=0.6"]
+SIZES = "min,max"  # a solution is held to its figures only at its own sizes
 pytestmark = pytest.mark.slow
 
 
@@ -46,13 +47,15 @@ def test_a_solved_table_wins_what_it_says_and_is_hard_to_exploit(preset, stack, 
         seka.Rules.load(preset, **SMALL),
     )
     table = {"players": 3, "stack": stack, "rules": rules, "threads": 1}
-    seats = seka.solve(by="seat", save=path, **table).rows
+    seats = seka.solve(sizes=SIZES, by="seat", save=path, **table).rows
     assert list(seats[0])[:5] == ["seat", "value", "value_se", "gain", "gain_se"]
     for seat, played in zip(
         seats, seka.simulate(path, hands="100k", seed=1, **table).rows, strict=True
     ):
         assert near(played, "mean_net", seat["value"], slack=4 * seat["value_se"])
-    solved, simple = (mean(seka.exploit(each, **table).rows, "loss") for each in (path, "odds"))
+    solved, simple = (
+        mean(seka.exploit(each, sizes=SIZES, **table).rows, "loss") for each in (path, "odds")
+    )
     assert solved == pytest.approx(mean(seats, "value") + mean(seats, "gain")) and solved < min(
         simple / 3, 1
     )
@@ -63,10 +66,10 @@ def test_a_solved_table_wins_what_it_says_and_is_hard_to_exploit(preset, stack, 
 @pytest.mark.parametrize("stack", ["35,200", "200,25", "12,30"])
 def test_heads_up_stacks_are_exact(stack, tmp_path):
     path, table = tmp_path / "solved.json", {"stack": stack, "rules": seka.Rules(**SMALL)}
-    seats = seka.solve(by="seat", save=path, **table).rows
+    seats = seka.solve(sizes=SIZES, by="seat", save=path, **table).rows
     played, losses = (
         seka.simulate(path, method="exact", **table).rows,
-        seka.exploit(path, **table).rows,
+        seka.exploit(path, sizes=SIZES, **table).rows,
     )
     assert [row["mean_net"] for row in played] == pytest.approx(
         [row["value"] for row in seats], abs=1e-9
@@ -75,7 +78,10 @@ def test_heads_up_stacks_are_exact(stack, tmp_path):
         mean(losses, "loss") == pytest.approx(mean(seats, "gain"), abs=1e-9)
         and mean(seats, "gain") <= 0.01
     )
-    assert mean(seka.exploit("equilibrium", **table).rows, "loss") >= mean(losses, "loss") - 0.01
+    assert (
+        mean(seka.exploit("equilibrium", sizes=SIZES, **table).rows, "loss")
+        >= mean(losses, "loss") - 0.01
+    )
 
 
 @pytest.mark.parametrize(("preset", "stack"), [("svara", None), ("russian", "70,200")])
@@ -84,7 +90,7 @@ def test_heads_up_replays_are_solved(preset, stack, tmp_path):
         tmp_path / "solved.json",
         {"stack": stack, "rules": seka.Rules.load(preset, max_bet=40, rounds=1)},
     )
-    (row,) = seka.solve(save=path, **table).rows
+    (row,) = seka.solve(sizes=SIZES, save=path, **table).rows
     assert near(
         seka.simulate(path, hands="1M", seed=1, threads=1, **table).rows[0],
         "mean_net",
@@ -92,9 +98,9 @@ def test_heads_up_replays_are_solved(preset, stack, tmp_path):
         slack=0.02,
     )
     assert (
-        mean(seka.exploit(path, **table).rows, "loss")
+        mean(seka.exploit(path, sizes=SIZES, **table).rows, "loss")
         < 0.03
-        < mean(seka.exploit("odds", **table).rows, "loss")
+        < mean(seka.exploit("odds", sizes=SIZES, **table).rows, "loss")
     )
 
 

@@ -32,8 +32,9 @@ _MIN_FREQUENCY = {
     "seka36": {2: 3e-6, 3: 1.5e-5, 4: 2e-5, 5: 2e-5, 6: 1.5e-5},
     "bulgarian": {2: 1e-6, 3: 1e-5, 4: 1.5e-5, 5: 1.5e-5, 6: 1e-5},
 }
-# Likewise, how often a replay or a depth of stack is taken to come up. Four players have the most.
-_MINOR_FREQUENCY = {2: 0.03, 3: 0.03, 4: 0.01, 5: 0.03, 6: 0.03}
+# Likewise, how often a replay and a depth of stack are taken to come up.
+_REPLAY_FREQUENCY = {2: 0.03, 3: 0.03, 4: 0.01, 5: 0.03, 6: 0.03}
+_SHORT_STACK_FREQUENCY = {2: 0.03, 3: 0.25, 4: 0.15, 5: 0.03, 6: 0.03}
 
 
 def make_entry(entry: Entry, folder: Path, threads: int | None) -> None:
@@ -57,7 +58,12 @@ def write_entry(
     dealt = ranking_of(Rules.load(entry.preset)).deck.dealt
     bucket_sizes = np.bincount(policy.bucket[dealt])
     min_frequency = _MIN_FREQUENCY[entry.preset][entry.players]
-    small = trimmed(policy, bucket_sizes, min_frequency, _MINOR_FREQUENCY[entry.players])
+    minor_frequency = np.where(
+        policy.tree.roots["pot"] > 0,
+        _REPLAY_FREQUENCY[entry.players],
+        _SHORT_STACK_FREQUENCY[entry.players],
+    )
+    small = trimmed(policy, bucket_sizes, min_frequency, minor_frequency)
     blueprint = Blueprint.of(small, sizes_by_root(subgames))
     blueprint_files.write(entry.path(folder), blueprint, entry._asdict())
 

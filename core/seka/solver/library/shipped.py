@@ -23,7 +23,9 @@ MAX_PLAYERS = 6
 
 # A preset's solutions serve within these limits. docs/expert.md has what that costs.
 MAX_RAKE_PERCENT = 10
-MIN_ANTE = 3  # with less, too many bet sizes round to the same amount
+# With a small ante, rounding to whole chips moves the bet sizes too far, unless it is a round one.
+_ROUND_ANTE = 5
+_LARGE_ANTE = 20
 _MAX_BLIND_RATIO = 1.07  # of a real blind to the solved one in proportion
 
 
@@ -68,7 +70,9 @@ def _complaint(file: str) -> str:
 
 def preset_serving(rules: Rules) -> str | None:
     """Return the preset whose solutions serve these rules, if there is one."""
-    if rules.rake_percent > MAX_RAKE_PERCENT or rules.ante < MIN_ANTE:
+    if rules.rake_percent > MAX_RAKE_PERCENT:
+        return None
+    if rules.ante < _LARGE_ANTE and rules.ante % _ROUND_ANTE:
         return None
     for name in Rules.presets:
         preset = Rules.load(name)

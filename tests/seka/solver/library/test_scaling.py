@@ -12,7 +12,7 @@ from helpers import read_log, twin_rules
 from twins import seka as twin
 
 PRESET = seka.Rules.load("russian")
-pytestmark = pytest.mark.parametrize("ante", [3, 5, 7, 20, 100_000])
+pytestmark = pytest.mark.parametrize("ante", [5, 15, 20, 23, 100_000])
 
 
 @pytest.fixture(scope="module")
