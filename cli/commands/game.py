@@ -73,6 +73,9 @@ class GameGroup(SectionedGroup):
         self.api = import_module(f"cardodds.{rules_type.game}")
         self._rules_type = rules_type
         self._setting_names = tuple(setting.name for setting in fields(rules_type))
+        # Every command has these, and making them again for each would slow every start.
+        self._rule_options = _parameters(*self._rule_flags())
+        self._output_options = _parameters(options.OUTPUT)
 
     def report_command(
         self, *usage: str, document: bool = False
@@ -82,11 +85,11 @@ class GameGroup(SectionedGroup):
         With `document`, the function is given `output` and its work writes that file itself.
         Only the report's notes are then printed.
         """
-        output_flags = options.DOCUMENT if document else options.OUTPUT
+        output_options = _parameters(options.DOCUMENT) if document else self._output_options
 
         def add(prepare: Callable[..., "Work"]) -> None:
             function = delivering(self._loading_rules(prepare))
-            self._add(function, usage, [output_flags, *self._rule_flags()])
+            self._add(function, usage, output_options + self._rule_options)
 
         return add
 
@@ -94,7 +97,7 @@ class GameGroup(SectionedGroup):
         """Return a decorator that adds a command which has no report, and does its own output."""
 
         def add(function: Callable[..., None]) -> None:
-            self._add(self._loading_rules(function), usage, self._rule_flags())
+            self._add(self._loading_rules(function), usage, self._rule_options)
 
         return add
 
@@ -128,18 +131,17 @@ class GameGroup(SectionedGroup):
             """List the built-in strategies and their parameters."""
             return self.api.strategies.prepare()
 
-        self._add(self._loading_rules(rules), rules_usage, [options.OUTPUT, *self._rule_flags()])
-        self._add(delivering(strategies), ("strategies",), [options.OUTPUT])
+        rules_options = self._output_options + self._rule_options
+        self._add(self._loading_rules(rules), rules_usage, rules_options)
+        self._add(delivering(strategies), ("strategies",), self._output_options)
 
     def _add(
-        self, function: Callable[..., None], usage: tuple[str, ...], flags: list[Decorator]
+        self, function: Callable[..., None], usage: tuple[str, ...], shared: list[click.Parameter]
     ) -> None:
-        """Add a command with these flags, besides those that already decorate the function."""
+        """Add a command with the shared options, after those that already decorate the function."""
         epilog = examples(*(f"{self.name} {example}" for example in usage))
         command = click.command(cls=CommandWithRules, epilog=epilog)(function)
-        # Decorating the function would list these before its own flags, so they get a stand-in.
-        stand_in = click.command()(options.combined(*flags)(lambda: None))
-        command.params += stand_in.params
+        command.params += shared
         command.rule_names = ("rules", *self._setting_names)
         self.add_command(command)
 
@@ -165,6 +167,11 @@ class GameGroup(SectionedGroup):
         defaults = self._rules_type().to_dict()
         settings = fields(self._rules_type)
         return [source, *(_setting_flag(setting, defaults[setting.name]) for setting in settings)]
+
+
+def _parameters(*flags: Decorator) -> list[click.Parameter]:
+    """Return the parameters that these decorators would give a command."""
+    return click.command()(options.combined(*flags)(lambda: None)).params
 
 
 def _setting_flag(setting: Field[Any], default: object) -> Decorator:
