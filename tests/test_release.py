@@ -148,6 +148,7 @@ NEW_DEFAULTS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("any_stacks")
 @pytest.mark.parametrize(
     ("version", "command"), [case for case in each_release("digests") if is_pinned(case[1])]

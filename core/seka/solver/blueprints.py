@@ -117,6 +117,7 @@ def policy_of_blueprints(blueprints: Sequence[Blueprint], fallback: TabularPolic
 
 def _joined_table(blueprints: Sequence[Blueprint], fallback: TabularPolicy) -> PolicyTable:
     """Return the blueprints' rows in turn, and then the fallback policy's."""
+    blueprints = [_without_padding(blueprint) for blueprint in blueprints]
     # The fallback policy has buckets of its own, so it is read at one hand of each of ours.
     examples = np.unique(blueprints[0].bucket, return_index=True)[1]
     fallback_rows = fallback.policy.entries.reshape(-1, fallback.buckets)
@@ -136,6 +137,14 @@ def _joined_table(blueprints: Sequence[Blueprint], fallback: TabularPolicy) -> P
         np.concatenate(runs).repeat(np.concatenate(lengths)),
         _stacked(moves, padding=FOLD),
         _stacked(probabilities, padding=0),
+    )
+
+
+def _without_padding(blueprint: Blueprint) -> Blueprint:
+    """Drop the columns that no mixed strategy uses. A wide table is slow to prepare for play."""
+    is_used = blueprint.percentages.any(axis=0)
+    return blueprint._replace(
+        moves=blueprint.moves[:, is_used], percentages=blueprint.percentages[:, is_used]
     )
 
 

@@ -17,6 +17,7 @@ from cardodds.seka.solver import expert
 from cardodds.seka.solver.library import shipped
 from cardodds.seka.solver.library.shipped import FIGURES, FOLDER, MAX_PLAYERS, Entry, preset_serving
 from cardodds.seka.solver.multiway.card_removal import buckets_of
+from cardodds.seka.solver.rounding import MAX_MIXED
 from helpers import near, read_log, twin_rules
 from twins import seka as twin
 
@@ -49,6 +50,14 @@ def test_each_has_the_solvers_buckets(entry):
     assert np.array_equal(entry.read().bucket, buckets_of(ranking).of_hand)
 
 
+@pytest.mark.parametrize("preset", seka.Rules.presets)
+def test_the_policy_is_no_wider_than_its_mixed_strategies(preset):
+    """Padding would multiply the memory, and the time of every start."""
+    policy = expert.expert(seka.Rules.load(preset), 2, lambda share: None)
+    assert policy.policy.moves.shape[1] <= MAX_MIXED
+
+
+@pytest.mark.slow
 @each_entry
 def test_each_plays_legal_hands_and_wins_what_its_figures_say(entry, nothing_built, tmp_path):
     rules = seka.Rules.load(entry.preset)
