@@ -78,7 +78,7 @@ def test_the_default_opponent_knows_the_stacks_heads_up_too():
 
 @pytest.mark.slow
 def test_solved_play_is_seldom_blamed(tmp_path):
-    table = {"rules": "russian", "stack": 100}
+    table = {"stack": 100}
     seka.solve(save=tmp_path / "s.json", **table)
     for strategy, worst in [("expert", {"mistake", "blunder"}), (tmp_path / "s.json", {"blunder"})]:
         log = tmp_path / "hands.jsonl"
