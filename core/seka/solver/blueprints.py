@@ -20,7 +20,7 @@ from ..strategy.bet_sizes import BetSizes
 from ..strategy.tabular import TabularPolicy
 from ..strategy.tree import OFF_TREE, BettingTree
 from .rounding import PERCENT
-from .tree_policy import blinds_by_seat
+from .tree_policy import blinds_by_seat, renumbered
 from .working_tree import children_of
 
 
@@ -56,7 +56,7 @@ class Blueprint(NamedTuple):
         used = used[commonest_first]
         percentages = np.rint(policy.policy.probabilities[used] * PERCENT).astype(np.uint8)
         return cls(
-            tree=_renumbered(policy.tree, order),
+            tree=renumbered(policy.tree, order),
             sizes=sizes,
             bucket=policy.bucket,
             run_strategy=np.argsort(commonest_first)[run_strategy].astype(np.uint32),
@@ -79,21 +79,6 @@ def _breadth_first(tree: BettingTree) -> Array:
         _, edges = children_of(first_edge[level], first_edge[level + 1] - first_edge[level])
         level = tree.edges["next"][edges]
     return np.concatenate([np.zeros(0, int), *levels])
-
-
-def _renumbered(tree: BettingTree, order: Array) -> BettingTree:
-    """Return the tree with its nodes in that order."""
-    number = np.full(tree.size + 1, OFF_TREE)  # OFF_TREE is -1, so it finds the last entry
-    number[order] = np.arange(len(order))
-    first_edge = tree.nodes["first_edge"]
-    arity = np.diff(first_edge)[order]
-    nodes = tree.nodes[np.append(order, tree.size)]
-    nodes["first_edge"] = np.append(0, np.cumsum(arity))
-    edges = tree.edges[children_of(first_edge[order], arity)[1]]
-    edges["next"] = number[edges["next"]]
-    roots = tree.roots.copy()
-    roots["node"] = number[roots["node"]]
-    return BettingTree(nodes, edges, roots)
 
 
 def policy_of_blueprints(blueprints: Sequence[Blueprint], fallback: TabularPolicy) -> TabularPolicy:

@@ -203,3 +203,18 @@ def blinds_by_seat(tree: BettingTree, otherwise: Array) -> Array:
         if node != OFF_TREE:
             blinds[seat] = tree.nodes[node]["blind"]
     return blinds
+
+
+def renumbered(tree: BettingTree, order: Array) -> BettingTree:
+    """Return the tree of the nodes in `order`. An edge to any other node leaves the tree."""
+    number = np.full(tree.size + 1, OFF_TREE)  # OFF_TREE is -1, so it finds the last entry
+    number[order] = np.arange(len(order))
+    first_edge = tree.nodes["first_edge"]
+    arity = np.diff(first_edge)[order]
+    nodes = tree.nodes[np.append(order, tree.size)]
+    nodes["first_edge"] = np.append(0, np.cumsum(arity))
+    edges = tree.edges[children_of(first_edge[order], arity)[1]]
+    edges["next"] = number[edges["next"]]
+    roots = tree.roots.copy()
+    roots["node"] = number[roots["node"]]
+    return BettingTree(nodes, edges, roots)

@@ -21,6 +21,7 @@ from ..strategy.tree import OFF_TREE, BettingTree
 from .mixed_strategies import WeightedMoves, policy_table_of
 from .range_walk import Branches, Frontier, walk_ranges
 from .rounding import rounded_percentages
+from .tree_policy import renumbered
 from .working_tree import children_of, sibling_batches
 
 _MIN_PROBING = 0.1  # a probing seat is taken to make any move but a fold at least this often
@@ -45,21 +46,8 @@ def trimmed(
     """
     frequency, ranges = _frequent_nodes(policy, bucket_sizes, min_frequency, minor_frequency)
     table = _rounded_table(policy, frequency / min_frequency, ranges)
-    return replace(policy, policy=table, tree=_pruned(policy.tree, frequency > 0))
-
-
-def _pruned(tree: BettingTree, is_kept: Array) -> BettingTree:
-    """Return the tree of the nodes that are kept. An edge to any other node leaves the tree."""
-    arity = np.diff(tree.nodes["first_edge"])
-    new_number = np.where(is_kept, np.cumsum(is_kept) - 1, OFF_TREE)
-    new_number = np.append(new_number, OFF_TREE)  # OFF_TREE is -1, so it finds this last entry
-    nodes = tree.nodes[np.append(is_kept, True)]
-    nodes["first_edge"] = np.append(0, np.cumsum(arity[is_kept]))
-    edges = tree.edges[is_kept.repeat(arity)]
-    edges["next"] = new_number[edges["next"]]
-    roots = tree.roots.copy()
-    roots["node"] = new_number[roots["node"]]
-    return BettingTree(nodes, edges, roots)
+    kept = np.flatnonzero(frequency > 0)
+    return replace(policy, policy=table, tree=renumbered(policy.tree, kept))
 
 
 def _rounded_table(policy: TabularPolicy, frequency: Array, ranges: Array) -> PolicyTable:
