@@ -18,11 +18,11 @@ from .checkpoint import Checkpoint
 from .jobs import Job, LogWriter
 from .runner import (
     FIRST_PRECISION_CHECK,
-    POLL_SECONDS,
     Pool,
     RunState,
     Task,
     advance,
+    awaited,
     half_width,
     next_precision_check,
 )
@@ -235,12 +235,8 @@ class Run:
         return self._wait(future, share_done)
 
     def _wait(self, future: Future[R], share_done: float) -> R:
-        while True:
-            self.progress(share_done)
-            try:
-                return future.result(POLL_SECONDS)
-            except TimeoutError:
-                continue
+        self.progress(share_done)
+        return awaited(future, lambda: self.progress(share_done))
 
 
 def _count_for_precision(job: Job, state: RunState, precision: float) -> int:

@@ -8,12 +8,15 @@ import time
 from bisect import bisect_right
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from concurrent.futures import Future, wait
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from ..engine.tally import Tally, merge_tallies
 from ..report import Z95
 from .jobs import Job, LogWriter
+
+R = TypeVar("R")
 
 FIRST_PRECISION_CHECK = 10_000  # hands
 MAX_CHUNK_SECONDS = 0.5  # unless the pool asks for more
@@ -188,3 +191,10 @@ def advance(
     finally:
         for future in in_flight:
             future.cancel()
+
+
+def awaited(future: Future[R], while_waiting: Callable[[], None]) -> R:
+    """Return the future's result, and call `while_waiting` several times a second until then."""
+    while not wait([future], POLL_SECONDS).done:
+        while_waiting()
+    return future.result()

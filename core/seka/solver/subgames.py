@@ -20,6 +20,7 @@ from ...engine.arrays import Array
 from ...engine.numba_ext.vectors import VECTOR_WIDTH
 from ...errors import InputError
 from ...report import Progress
+from ...runs.runner import awaited
 from ...runs.signals import deferred_signals
 from ...runs.threads import Threads
 from ..rules.hand import UNLIMITED_CHIPS
@@ -32,7 +33,7 @@ from ..strategy.tabular import TabularPolicy
 from .multiway.card_removal import buckets_of
 from .multiway.cfr import MultiwaySolver
 from .multiway.seka_game import SekaGame
-from .parallel import awaited, map_on_threads
+from .parallel import map_on_threads
 from .replays import SPLIT_TIES, replay_starts, tie_values_among, with_replay_values
 from .solved_tree import SolvedTree, root_at
 from .storage.checkpoint import SolverCheckpoint

@@ -8,10 +8,11 @@ import numpy as np
 
 from ....engine.arrays import Array
 from ....report import Progress
+from ....runs.runner import awaited
 from ....runs.signals import deferred_signals
 from ....runs.threads import Threads
 from ..limits import StoppingRule
-from ..parallel import awaited, map_on_threads
+from ..parallel import map_on_threads
 from .cfr import Assessment, HeadsUpGame, HeadsUpSolver, assess, normalised
 
 # Probabilities are rounded to one part in so many. Coarse ones make a far smaller file, so they
