@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import cardodds
-from cardodds.runs.work import Work
+from cardodds.runs.work import Work, first_step
 
 from . import options
 from .game import delivering
@@ -35,4 +35,4 @@ def batch(**arguments: Any) -> Work:
       players = [2, 4, 6]
       take = [2, 3, 4, 5]
     """
-    return cardodds.batch.prepare(**arguments)
+    return first_step(cardodds.batch)(**arguments)

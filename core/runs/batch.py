@@ -18,13 +18,13 @@ from ..version import VERSION
 from .checkpoint import KEPT_SEATS, stored_identity
 from .plans import Cell, SweepPlan, read_plan
 from .run import OUTDATED, Run
-from .work import Command, DirectRows, RunOptions, Work, read_run_options
+from .work import DirectRows, RunOptions, Work, command, read_run_options
 
 MAX_NOTES = 40
 MAX_CELLS_IN_A_NOTE = 10
 
 
-@Command
+@command
 def batch(
     plan: FilePath, *, dry_run: bool = False, device: str = "cpu", **running: Unpack[RunOptions]
 ) -> Work:

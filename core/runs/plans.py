@@ -10,7 +10,7 @@ import math
 import os
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, fields
 from decimal import Decimal
 from importlib import import_module
@@ -22,7 +22,8 @@ from ..files import FilePath
 from ..games import GAMES
 from ..inputs.specs import RelativeSpec
 from ..inputs.toml import read_toml, tidy_keys
-from .work import Command, Work, read_run_options
+from ..report import Report
+from .work import Work, first_step, read_run_options
 
 PLAN_FORMAT = 1
 MAX_CELLS = 100_000
@@ -40,7 +41,9 @@ _NOT_IN_PLANS = (
     "encoding",
     "progress",
     "device",
-    "running",
+    "threads",
+    "checkpoint",
+    "scheduler",
 )
 _BATCH_FLAGS = ("threads", "checkpoint", "scheduler", "device", "output", "plot")
 _LINEUP_KEYS = ("strategy", "strategies")
@@ -55,7 +58,7 @@ class SweepPlan:
     """A plan as read from the file at `path`."""
 
     path: FilePath
-    command: Command[...]
+    command: Callable[..., Report]
     rules_type: Any  # the game's Rules class
     options: dict[str, Any]  # the keys that are the same in every cell
     sweep: dict[str, list[Any]]  # the values of each swept name
@@ -69,12 +72,13 @@ class SweepPlan:
     @property
     def arguments(self) -> list[str]:
         """The names of the command's arguments that a plan may set."""
-        own = [name for name in self._parameters if name not in _NOT_IN_PLANS]
+        left_out = (*_NOT_IN_PLANS, *self.settings, "seed", "precision")
+        own = [name for name in self._parameters if name not in left_out]
         return [*own, "seed", "precision"]
 
     @property
     def _parameters(self) -> Collection[str]:
-        return inspect.signature(self.command.prepare).parameters
+        return inspect.signature(self.command).parameters
 
     def is_option(self, key: str) -> bool:
         """Return whether a key is an argument or a rule setting, rather than a placeholder."""
@@ -136,7 +140,7 @@ class SweepPlan:
             elif str(source).lower() not in self.rules_type.presets:
                 source = os.path.join(os.path.dirname(self.path), str(source))
             arguments["rules"] = self.rules_type.load(source, **settings)
-            work = self.command.prepare(**self._adapted(arguments))
+            work = first_step(self.command)(**self._adapted(arguments))
             work.inputs = [*work.inputs, source]
             return work
 
@@ -159,7 +163,7 @@ class SweepPlan:
             if "device" not in self._parameters:
                 raise InputError("--device serves only simulate, compare and equity; leave it out")
             arguments["device"] = self.device
-        if "running" not in self._parameters:
+        if "seed" not in self._parameters:
             # The command never uses chance, but a bad seed or precision is still an error.
             seed = arguments.pop("seed", None)
             precision = arguments.pop("precision", None)
@@ -226,7 +230,7 @@ def read_plan(path: FilePath) -> SweepPlan:
     return plan
 
 
-def _find_command(written: object) -> tuple[Command[...], Any]:
+def _find_command(written: object) -> tuple[Callable[..., Report], Any]:
     """Return the command that a plan names, and the Rules class of its game."""
     if written is None:
         raise InputError(

@@ -1,10 +1,11 @@
 """The two steps of a command: check its arguments and describe the `Work`, then do it."""
 
+import inspect
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from functools import update_wrapper
-from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypedDict
+from dataclasses import dataclass, field, fields, replace
+from functools import partial, wraps
+from typing import TYPE_CHECKING, Any, ParamSpec, TypedDict, get_args
 
 from ..errors import InputError, RunAborted, unknown_name_error
 from ..files import FilePath
@@ -51,8 +52,6 @@ def read_run_options(
     """
     checked: dict[str, Any] = {}
     for name, value in options.items():
-        if name not in RunOptions.__annotations__:
-            raise unknown_name_error("option", name, RunOptions.__annotations__)
         if value is not None:
             checked[name] = _VALIDATORS[name].read(name, value) if name in _VALIDATORS else value
     if _DEVICE.read("device", device) == "cpu":
@@ -227,16 +226,82 @@ class Work:
         return self.report
 
 
-class Command(Generic[P]):
-    """Decorates a function that returns `Work`, so that calling it does the work too.
+class _FromRules:
+    """The default of a rule's keyword, as `help()` shows it."""
 
-    The call returns the `Report`. The undecorated function is still there as `prepare`.
+    def __repr__(self) -> str:
+        return "<from rules>"
+
+
+_FROM_RULES = _FromRules()
+
+
+def command(prepare: Callable[P, Work]) -> Callable[P, Report]:
+    """Turn a function that returns `Work` into one that does the work and returns its `Report`.
+
+    A function that has the parameter `rules` also takes each rule as a keyword. Those keywords are
+    applied to `rules` before it is called. It declares them in its `**` parameter, for editors and
+    type checkers. `first_step` gives the function that only returns the `Work`.
     """
+    declared = inspect.signature(prepare)
+    rules_type = _rules_type(declared)
+    rule_names = [rule.name for rule in fields(rules_type)] if rules_type else []
+    signature = _public_signature(declared, rules_type)
 
-    def __init__(self, prepare: Callable[P, Work]) -> None:
-        self.prepare = prepare
-        update_wrapper(self, prepare)
+    def prepare_with_rules(*arguments: Any, **keywords: Any) -> Work:
+        for name in keywords:
+            if name not in signature.parameters:
+                raise unknown_name_error("option", name, signature.parameters)
+        changes = {name: keywords.pop(name) for name in rule_names if name in keywords}
+        changes = {name: value for name, value in changes.items() if value is not _FROM_RULES}
+        if rules_type and changes:
+            keywords["rules"] = rules_type.load(keywords.get("rules"), **changes)
+        return prepare(*arguments, **keywords)
 
-    def __call__(self, *arguments: P.args, **options: P.kwargs) -> Report:
-        """Check the arguments, do the work, and return its report."""
-        return self.prepare(*arguments, **options).run()
+    @wraps(prepare)
+    def run(*arguments: P.args, **keywords: P.kwargs) -> Report:
+        return prepare_with_rules(*arguments, **keywords).run()
+
+    annotations = {name: parameter.annotation for name, parameter in signature.parameters.items()}
+    run.__annotations__ = annotations | {"return": Report}
+    vars(run).update(prepare=prepare_with_rules, __signature__=signature)
+    return run
+
+
+def first_step(function: Callable[P, Report]) -> Callable[P, Work]:
+    """Return the function that checks a `command`'s arguments and returns its `Work`."""
+    prepare: Callable[P, Work] = vars(function)["prepare"]
+    return prepare
+
+
+def _rules_type(signature: inspect.Signature) -> type[Settings] | None:
+    """Return the class of a command's `rules`, which is the first type in its annotation."""
+    if "rules" not in signature.parameters:
+        return None
+    rules_type: type[Settings] = get_args(signature.parameters["rules"].annotation)[0]
+    return rules_type
+
+
+def _public_signature(
+    declared: inspect.Signature, rules_type: type[Settings] | None
+) -> inspect.Signature:
+    """Return the signature that callers see, with the keywords of `**` listed one by one."""
+    parameters = []
+    keyword_types: dict[str, Any] = {}
+    for parameter in declared.parameters.values():
+        if parameter.kind is parameter.VAR_KEYWORD:
+            [typed_dict] = get_args(parameter.annotation)
+            keyword_types = typed_dict.__annotations__
+        else:
+            parameters.append(parameter)
+    keyword = partial(inspect.Parameter, kind=inspect.Parameter.KEYWORD_ONLY)
+    for name, annotation in keyword_types.items():
+        if name in RunOptions.__annotations__:
+            parameters.append(keyword(name, default=None, annotation=annotation))
+    for rule in fields(rules_type) if rules_type else ():
+        annotation = keyword_types.get(rule.name, rule.type)
+        parameters.append(keyword(rule.name, default=_FROM_RULES, annotation=annotation))
+    return inspect.Signature(parameters, return_annotation=Report)
+
+
+Command = command

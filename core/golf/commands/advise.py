@@ -17,10 +17,11 @@ from ...inputs.validators import Count
 from ...layout import SHARE, Column, Layout, hidden_columns
 from ...report import PROVENANCE, Z95, Report, Row, with_standard_errors
 from ...runs.jobs import run_length
-from ...runs.work import Command, DirectRows, RunOptions, Work, new_report, read_run_options
+from ...runs.work import DirectRows, Work, command, new_report, read_run_options
 from ..advice.goals import GOAL, ROUNDING, exact_win_shares, refuse_sampling
 from ..advice.position import has_cards_to_finish, read_position, with_whole_table
 from ..advice.wording import move_in_words, rows_in_words
+from ..rules.keywords import RunKeywords
 from ..rules.scoring import read_cards
 from ..rules.settings import PLAYERS, RANKS, SLOTS, Rules, RulesSource, Totals, read_totals
 from ..strategy.move_values import KnownPosition, TargetedMove, move_values
@@ -41,7 +42,7 @@ _AIMS = {"score": "For the lowest score", "hand": "To win the hand", "match": "T
 WinShares = dict[TargetedMove, tuple[float, float]]  # each move's share, and its standard error
 
 
-@Command
+@command
 def advise(
     *,
     up: Cards = "",
@@ -56,7 +57,7 @@ def advise(
     against: StrategySpecs = (),
     samples: Count | None = None,
     rules: RulesSource = None,
-    **running: Unpack[RunOptions],
+    **running: Unpack[RunKeywords],
 ) -> Work:
     """Report every legal move, the best first. Each of `opponents` is one player's face-up cards.
 

@@ -14,7 +14,8 @@ from ...layout import SHARE, WIN_SHARE, Layout
 from ...report import Row, with_standard_errors
 from ...runs.jobs import refuse_together, run_length
 from ...runs.run import Run
-from ...runs.work import Command, RunOptions, Work, new_report, read_run_options
+from ...runs.work import Work, command, new_report, read_run_options
+from ..rules.keywords import RunKeywords
 from ..rules.settings import PLAYERS, Rules, RulesSource, Totals
 from ..simulator.matches import Matches, match_totals, note_unfinished, win_shares
 from ..simulator.simulator import Simulator
@@ -24,7 +25,7 @@ BY_SCORE = Criterion("has a lower mean score than", "mean score")
 BY_MATCHES = Criterion("wins more matches than", "matches won")
 
 
-@Command
+@command
 def compare(
     strategies: StrategySpecs,
     *,
@@ -35,7 +36,7 @@ def compare(
     totals: Totals | None = None,
     device: str = "cpu",
     rules: RulesSource = None,
-    **running: Unpack[RunOptions],
+    **running: Unpack[RunKeywords],
 ) -> Work:
     """Report each pair's edge heads-up or, with `field`, each strategy's at a table of that one.
 

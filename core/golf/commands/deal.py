@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Unpack
 
 from ...game.checking import Record
 from ...game.logs import numbered_records
@@ -12,7 +13,8 @@ from ...inputs.validators import COUNT, Count, integer_between
 from ...layout import PLAYER_COLUMNS, Layout
 from ...report import PROVENANCE, Row
 from ...runs.run import Run
-from ...runs.work import Command, Work, new_report, read_run_options
+from ...runs.work import Work, command, new_report, read_run_options
+from ..rules.keywords import RuleKeywords
 from ..rules.settings import PLAYERS, Rules, RulesSource, Totals
 from ..rules.state import State
 from ..simulator.matches import Matches, match_totals
@@ -22,7 +24,7 @@ from ..strategy.registry import REGISTRY, checked_table
 COLUMNS = ("turn", "seat", "top", "move", "drawn", "slot", "discard", "showing", *PROVENANCE)
 
 
-@Command
+@command
 def deal(
     strategies: StrategySpecs = (),
     *,
@@ -33,6 +35,7 @@ def deal(
     rotate: bool | None = None,
     seed: int | str | None = None,
     rules: RulesSource = None,
+    **_settings: Unpack[RuleKeywords],
 ) -> Work:
     """Report the moves of hand number `hand` of the `simulate` with the same arguments.
 

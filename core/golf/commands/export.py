@@ -1,13 +1,15 @@
 """`export`: a Golf strategy's move in every position that the rules can reach."""
 
 from functools import cache
+from typing import Unpack
 
 from ...engine.policy import PolicyTable
 from ...files import FilePath
 from ...game.export import export_work, not_exportable_error, readable_mixed_strategy
 from ...inputs.specs import StrategySpec
 from ...report import Progress
-from ...runs.work import Command, Work, read_run_options
+from ...runs.work import Work, command, read_run_options
+from ..rules.keywords import RuleKeywords
 from ..rules.positions import UNKNOWN_RANK
 from ..rules.settings import DRAW, PLAYERS, RANKS, Rules, RulesSource, decode_move
 from ..rules.view import UNKNOWN_CARD
@@ -17,7 +19,7 @@ from ..strategy.user_functions import reachable_positions
 FORMAT = 1
 
 
-@Command
+@command
 def export(
     strategy: StrategySpec,
     *,
@@ -26,6 +28,7 @@ def export(
     rules: RulesSource = None,
     threads: int | str | None = None,
     progress: Progress | None = None,
+    **_settings: Unpack[RuleKeywords],
 ) -> Work:
     """Write a strategy to a JSON file, as a table that another program can play."""
     table = checked_table([strategy], Rules.load(rules), PLAYERS.read("players", players))

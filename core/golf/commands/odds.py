@@ -3,19 +3,22 @@
 from collections import Counter
 from collections.abc import Iterator
 from math import comb, prod
-from typing import Any
+from typing import Any, Unpack
 
 from ...inputs.validators import one_of_words
 from ...layout import FREQUENCY_COLUMNS, Column, Layout
 from ...report import Row, frequency_rows
-from ...runs.work import Command, DirectRows, Work, new_report
+from ...runs.work import DirectRows, Work, command, new_report
+from ..rules.keywords import RuleKeywords
 from ..rules.positions import multisets
 from ..rules.scoring import KINDS, hand_kind, score_table
 from ..rules.settings import SLOTS, Rules, RulesSource
 
 
-@Command
-def odds(*, by: str = "score", rules: RulesSource = None) -> Work:
+@command
+def odds(
+    *, by: str = "score", rules: RulesSource = None, **_settings: Unpack[RuleKeywords]
+) -> Work:
     """Report the exact odds of each dealt score, the lowest first, or of each kind of hand."""
     rules = Rules.load(rules)
     by = one_of_words("score", "kind").read("by", by)

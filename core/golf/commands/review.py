@@ -1,5 +1,7 @@
 """`golf review`: grade one player's decisions in a log, as `advise` would have valued them."""
 
+from typing import Unpack
+
 from ...files import FilePath
 from ...game.checking import LoggedHand
 from ...game.review import GradedHand, ReviewSubject, review_work
@@ -8,18 +10,19 @@ from ...inputs.text import TextFile
 from ...inputs.validators import MAX_COUNT, Count, integer_between
 from ...report import Progress
 from ...runs.run import Run
-from ...runs.work import Command, Work, new_report, read_run_options
+from ...runs.work import Work, command, new_report, read_run_options
 from ..advice.goals import GOAL, refuse_sampling
 from ..advice.grading import DEFAULT_SAMPLES, Grader
 from ..advice.standings import MatchLedger, is_in_a_match
 from ..logs.referee import referee
+from ..rules.keywords import RuleKeywords
 from ..rules.settings import Rules, RulesSource
 
 # Fewer samples give no confidence interval that a verdict could rest on.
 SAMPLES = integer_between(100, MAX_COUNT)
 
 
-@Command
+@command
 def review(
     file: FilePath,
     *,
@@ -34,6 +37,7 @@ def review(
     seed: int | str | None = None,
     threads: int | str | None = None,
     progress: Progress | None = None,
+    **_settings: Unpack[RuleKeywords],
 ) -> Work:
     """Report each decision of that seat or player, the costliest first.
 

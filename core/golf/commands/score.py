@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache
+from typing import Unpack
 
 from ...errors import InputError, brief_repr
 from ...files import FilePath
@@ -9,7 +10,8 @@ from ...game.scoring import Scorer, scoring_work
 from ...inputs.cards import SUITS, Cards, cards_text
 from ...inputs.cell_reader import CellReader
 from ...report import Row
-from ...runs.work import Command, Work, new_report
+from ...runs.work import Work, command, new_report
+from ..rules.keywords import RuleKeywords
 from ..rules.positions import multisets
 from ..rules.scoring import check_deck_holds, hand_kind, read_cards, score_table
 from ..rules.settings import RANKS, SLOTS, Rules, RulesSource
@@ -20,7 +22,7 @@ _CODES = {
 }
 
 
-@Command
+@command
 def score(
     cards: Cards | None = None,
     *,
@@ -28,6 +30,7 @@ def score(
     columns: str | None = None,
     encoding: str | None = None,
     rules: RulesSource = None,
+    **_settings: Unpack[RuleKeywords],
 ) -> Work:
     """Return the score of four cards, or of each hand in a file."""
     rules = Rules.load(rules)

@@ -26,7 +26,8 @@ from ...layout import PLAYER_COLUMNS, PROBABILITY, WIN_SHARE, Column, Layout, am
 from ...report import PROVENANCE, Row, with_standard_errors
 from ...runs.jobs import refuse_together, run_length
 from ...runs.run import LogOutput, Run
-from ...runs.work import Command, RunOptions, Work, new_report, read_run_options
+from ...runs.work import Work, command, new_report, read_run_options
+from ..rules.keywords import RunKeywords
 from ..rules.settings import PLAYERS, Rules, RulesSource, Totals
 from ..simulator import matches as match_play
 from ..simulator.simulator import Simulator
@@ -51,7 +52,7 @@ LAYOUTS = {  # by the value of `by`
 }
 
 
-@Command
+@command
 def simulate(
     strategies: StrategySpecs = (),
     *,
@@ -65,7 +66,7 @@ def simulate(
     decimal_comma: bool = False,
     device: str = "cpu",
     rules: RulesSource = None,
-    **running: Unpack[RunOptions],
+    **running: Unpack[RunKeywords],
 ) -> Work:
     """Play hands or matches, and report each player's results.
 

@@ -8,7 +8,8 @@ from ...inputs.validators import Count
 from ...layout import Column, Layout, hidden_columns
 from ...report import PROVENANCE, Z95, Row, with_standard_errors
 from ...runs.run import Run
-from ...runs.work import Command, RunOptions, Work, new_report
+from ...runs.work import Work, command, first_step, new_report
+from ..rules.keywords import RunKeywords
 from ..rules.settings import SLOTS, Rules, RulesSource
 from ..strategy import chart
 from .compare import compare
@@ -36,20 +37,20 @@ INSTRUCTIONS = (
 )
 
 
-@Command
+@command
 def solve(
     *,
     players: int | str | None = None,
     deals: Count | None = None,
     rules: RulesSource = None,
-    **running: Unpack[RunOptions],
+    **running: Unpack[RunKeywords],
 ) -> Work:
     """Report `lookahead` as a chart that a person can follow.
 
     `loss` is the points per hand that the chart gives away to `lookahead`, measured over `deals`.
     """
     rules = Rules.load(rules)
-    trial = compare.prepare(
+    trial = first_step(compare)(
         "chart", field="lookahead", players=players, deals=deals, rules=rules, **running
     )
     arguments = {name: trial.report.meta["options"][name] for name in ("players", "deals")}

@@ -1,11 +1,11 @@
 """`golf strategies`: list the built-in strategies."""
 
-from ...runs.work import Command, Work
+from ...runs.work import Work, command
 from ..rules.settings import Rules
 from ..strategy.registry import REGISTRY
 
 
-@Command
+@command
 def strategies() -> Work:
     """Report the built-in strategies and their parameters."""
     return REGISTRY.catalogue(Rules())

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import Unpack
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from ...inputs.validators import BOOLEAN, COUNT, Count
 from ...layout import PROBABILITY, Layout
 from ...report import Progress, Report, Row
 from ...runs.run import Run
-from ...runs.work import Command, Work, new_report, read_run_options
+from ...runs.work import Work, command, new_report, read_run_options
 from ..advice.grading import verdict_scale
 from ..advice.opponents import Opposition, check_opponent_count
 from ..advice.replays import OptionalNumber, invitation_position
@@ -21,6 +22,7 @@ from ..advice.spots import RARE_REACH, Spot
 from ..advice.values import MoveValues, move_values
 from ..advice.wording import move_name_in_words, notable_moves, opponents_in_brief, recommendation
 from ..rules.history import History, first_position, read_history
+from ..rules.keywords import RuleKeywords
 from ..rules.moves import MOVE_NAMES, SIZED_MOVES, Move
 from ..rules.own_hand import HOLDING_PATTERN, read_own_hand
 from ..rules.position import Position
@@ -38,7 +40,7 @@ _BAND = 0.08
 _BAND_AT_A_LARGE_TABLE = 0.15
 
 
-@Command
+@command
 def advise(
     cards: Cards = "",
     *,
@@ -57,6 +59,7 @@ def advise(
     seed: int | str | None = None,
     threads: int | str | None = None,
     progress: Progress | None = None,
+    **_settings: Unpack[RuleKeywords],
 ) -> Work:
     """Return each move's expected chips from here on, with best play against those opponents."""
     rules = Rules.load(rules)

@@ -12,9 +12,10 @@ from ...inputs.validators import Count
 from ...report import Row
 from ...runs.jobs import run_length
 from ...runs.run import Run
-from ...runs.work import Command, RunOptions, Work, new_report, read_run_options
+from ...runs.work import Work, command, new_report, read_run_options
 from ..reports import exact_results
 from ..reports.columns import CHIPS_PER_HAND
+from ..rules.keywords import RunKeywords
 from ..rules.settings import Rules, RulesSource
 from ..rules.stacks import Stacks, read_stacks, stack_option
 from ..simulator.simulator import Simulator
@@ -23,7 +24,7 @@ from ..solver.registry import REGISTRY
 from ..strategy.solved_stacks import check_solved_stacks
 
 
-@Command
+@command
 def compare(
     strategies: StrategySpecs,
     *,
@@ -34,7 +35,7 @@ def compare(
     method: str = "sample",
     device: str = "cpu",
     rules: RulesSource = None,
-    **running: Unpack[RunOptions],
+    **running: Unpack[RunKeywords],
 ) -> Work:
     """Report the edge of each strategy over each other, heads-up, in chips per hand.
 

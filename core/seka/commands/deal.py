@@ -1,6 +1,7 @@
 """`deal`: replay one simulated hand, move by move."""
 
 from collections.abc import Iterator
+from typing import Unpack
 
 from ...game.checking import Record
 from ...game.rotation import passes_deal
@@ -10,8 +11,9 @@ from ...inputs.validators import COUNT, Count
 from ...layout import PLAYER_COLUMNS, Layout
 from ...report import PROVENANCE, Row
 from ...runs.run import Run
-from ...runs.work import Command, Work, new_report, read_run_options
+from ...runs.work import Work, command, new_report, read_run_options
 from ..logs.referee import logged_deals
+from ..rules.keywords import RuleKeywords
 from ..rules.scoring import ranking_of
 from ..rules.settings import Rules, RulesSource
 from ..rules.stacks import Stacks, read_stacks, stack_option
@@ -24,7 +26,7 @@ from ..strategy.solved_stacks import check_solved_stacks
 _COLUMNS: tuple[str, ...] = ("deal", "round", "seat", "move", "paid", "pot", *PROVENANCE)
 
 
-@Command
+@command
 def deal(
     strategies: StrategySpecs = (),
     *,
@@ -34,6 +36,7 @@ def deal(
     stack: Stacks = None,
     seed: int | str | None = None,
     rules: RulesSource = None,
+    **_settings: Unpack[RuleKeywords],
 ) -> Work:
     """Report the moves of hand number `hand` of the `simulate` that has the same seed and options.
 

@@ -11,11 +11,12 @@ from ...inputs.cell_reader import CellReader
 from ...inputs.hand_lists import HandList
 from ...inputs.validators import BOOLEAN, Count, from_numpy, integer_between, one_of_words
 from ...runs.jobs import refuse_together, run_length
-from ...runs.work import Command, RunOptions, Work, new_report, read_run_options
+from ...runs.work import Work, command, new_report, read_run_options
 from ..reports.columns import TIES_SPLIT_NOTE
 from ..reports.equities import EquityRequest, PotOdds, all_hands_producer, equity_layout
 from ..reports.equity_files import answer_file
 from ..rules.hand import betting_rules_of
+from ..rules.keywords import RunKeywords
 from ..rules.pots import rake
 from ..rules.scoring import ranking_of
 from ..rules.settings import HAND_SIZE, Rules, RulesSource
@@ -25,7 +26,7 @@ from ..showdown.notation import comma_notes, count_cards, read_players
 _CHIPS = integer_between(0, 10**12)
 
 
-@Command
+@command
 def equity(
     hands: str | Sequence[str] = (),
     *,
@@ -43,7 +44,7 @@ def equity(
     encoding: str | None = None,
     device: str = "cpu",
     rules: RulesSource = None,
-    **running: Unpack[RunOptions],
+    **running: Unpack[RunKeywords],
 ) -> Work:
     """Report each player's probabilities of winning, tying and losing, and their share of the pot.
 

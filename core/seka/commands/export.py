@@ -1,5 +1,7 @@
 """`export`: a Seka strategy as a table that another program can play."""
 
+from typing import Unpack
+
 import numpy as np
 
 from ...files import FilePath
@@ -7,7 +9,8 @@ from ...game.export import export_work, not_exportable_error
 from ...inputs.specs import StrategySpec
 from ...inputs.validators import PROBABILITY_VALUE
 from ...report import Progress
-from ...runs.work import Command, Work, read_run_options
+from ...runs.work import Work, command, read_run_options
+from ..rules.keywords import RuleKeywords
 from ..rules.scoring import ranking_of
 from ..rules.settings import Rules, RulesSource
 from ..solver.registry import REGISTRY
@@ -16,7 +19,7 @@ from ..strategy.exporting import FORMAT, exported_policy
 from ..strategy.tabular import AnyPolicy, TabularPolicy
 
 
-@Command
+@command
 def export(
     strategy: StrategySpec,
     *,
@@ -26,6 +29,7 @@ def export(
     trim: float | str | None = None,
     threads: int | str | None = None,
     progress: Progress | None = None,
+    **_settings: Unpack[RuleKeywords],
 ) -> Work:
     """Write a strategy to a JSON file, as a table that another program can play.
 

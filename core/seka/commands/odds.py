@@ -7,14 +7,15 @@ from ...errors import InputError
 from ...inputs.validators import Count, one_of_words
 from ...layout import FREQUENCY_COLUMNS, Layout
 from ...report import Row, frequency_rows
-from ...runs.work import Command, DirectRows, RunOptions, Work, new_report, read_run_options
+from ...runs.work import DirectRows, Work, command, new_report, read_run_options
 from ..reports.columns import HOLDING_COLUMNS, KIND_COLUMN
+from ..rules.keywords import RunKeywords
 from ..rules.scoring import KINDS, Ranking, ranking_of
 from ..rules.settings import Rules, RulesSource
 from ..showdown.matchup import METHOD
 
 
-@Command
+@command
 def odds(
     *,
     by: str = "points",
@@ -22,7 +23,7 @@ def odds(
     method: str = "auto",
     samples: Count | None = None,
     rules: RulesSource = None,
-    **running: Unpack[RunOptions],
+    **running: Unpack[RunKeywords],
 ) -> Work:
     """Report the probability of being dealt each holding, best first.
 

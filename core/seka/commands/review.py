@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
+from typing import Unpack
 
 from ...errors import InputError
 from ...files import FilePath
@@ -14,12 +15,13 @@ from ...inputs.text import TextFile
 from ...inputs.validators import COUNT, Count
 from ...report import Progress, Report, Row
 from ...runs.run import Run
-from ...runs.work import Command, Work, new_report, read_run_options
+from ...runs.work import Work, command, new_report, read_run_options
 from ..advice.grading import SAMPLE_SIZES, Grader, SeatHistory, verdict_scale
 from ..advice.opponents import check_opponent_count
 from ..advice.wording import decision_in_words
 from ..logs.notebook import WrittenHand, is_notebook, read_notebook, written_hand
 from ..logs.referee import referee
+from ..rules.keywords import RuleKeywords
 from ..rules.own_hand import TYPICAL_HAND_NOTE, read_own_hand
 from ..rules.scoring import ranking_of
 from ..rules.settings import Rules, RulesSource
@@ -27,7 +29,7 @@ from ..rules.stacks import Stacks, read_stacks, stack_option
 from ..strategy.bet_sizes import ANY_SIZE, read_sizes
 
 
-@Command
+@command
 def review(
     source: FilePath | Cards,
     *,
@@ -45,6 +47,7 @@ def review(
     seed: int | str | None = None,
     threads: int | str | None = None,
     progress: Progress | None = None,
+    **_settings: Unpack[RuleKeywords],
 ) -> Work:
     """Return a row for each decision of that seat or player, the costliest first.
 

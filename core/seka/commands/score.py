@@ -1,18 +1,21 @@
 """`seka score`: the points and the kind of a hand."""
 
+from typing import Unpack
+
 from ...files import FilePath
 from ...game.scoring import Scorer, scoring_work
 from ...inputs.cards import Cards
 from ...inputs.cell_reader import CellReader
 from ...layout import share_column
 from ...report import Row
-from ...runs.work import Command, Work, new_report
+from ...runs.work import Work, command, new_report
 from ..rules.deck import count_suited_cards
+from ..rules.keywords import RuleKeywords
 from ..rules.scoring import Ranking, ranking_of
 from ..rules.settings import HAND_SIZE, Rules, RulesSource
 
 
-@Command
+@command
 def score(
     cards: Cards | None = None,
     *,
@@ -20,6 +23,7 @@ def score(
     columns: str | None = None,
     encoding: str | None = None,
     rules: RulesSource = None,
+    **_settings: Unpack[RuleKeywords],
 ) -> Work:
     """Return the points of three cards, or of each hand in a file.
 

@@ -10,10 +10,11 @@ from ...game.seating import fill_lineup
 from ...inputs.specs import StrategySpecs, as_specs
 from ...inputs.validators import Count, one_of_words
 from ...runs.jobs import refuse_together, run_length
-from ...runs.work import Command, RunOptions, Work, read_run_options
+from ...runs.work import Work, command, read_run_options
 from ..reports import exact_results
 from ..reports.hands import LAYOUTS, hands_work
 from ..reports.sessions import sessions_work
+from ..rules.keywords import RunKeywords
 from ..rules.settings import Rules, RulesSource
 from ..rules.stacks import Stacks, read_stacks
 from ..solver.heads_up.results import check_exact
@@ -21,7 +22,7 @@ from ..solver.registry import REGISTRY
 from ..strategy.solved_stacks import check_solved_stacks
 
 
-@Command
+@command
 def simulate(
     strategies: StrategySpecs = (),
     *,
@@ -37,7 +38,7 @@ def simulate(
     decimal_comma: bool = False,
     device: str = "cpu",
     rules: RulesSource = None,
-    **running: Unpack[RunOptions],
+    **running: Unpack[RunKeywords],
 ) -> Work:
     """Play hands or sessions, and report the chips won.
 

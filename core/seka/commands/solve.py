@@ -10,9 +10,10 @@ from ...inputs.specs import StrategySpecs, as_specs
 from ...inputs.validators import BOOLEAN, PROBABILITY_VALUE, Count, integer_between, one_of_words
 from ...report import Report, Row
 from ...runs.run import Run
-from ...runs.work import Command, RunOptions, Work, new_report, read_run_options
+from ...runs.work import Work, command, new_report, read_run_options
 from ..advice.opponents import check_opponent_count, filled_table
 from ..reports.solution import solution_layout, solution_rows
+from ..rules.keywords import RunKeywords
 from ..rules.position import Position
 from ..rules.settings import Rules, RulesSource
 from ..rules.stacks import Stacks, read_stacks, stack_notes, stack_option
@@ -32,7 +33,7 @@ MAX_PLAYERS = 6
 DEFAULT_TRUST = 0.8
 
 
-@Command
+@command
 def solve(
     *,
     players: int | str | None = None,
@@ -47,7 +48,7 @@ def solve(
     trust: float | str | None = None,
     fresh: bool = False,
     rules: RulesSource = None,
-    **running: Unpack[RunOptions],
+    **running: Unpack[RunKeywords],
 ) -> Work:
     """Find an equilibrium for up to six `players` or, with `against`, the best play against those.
 
