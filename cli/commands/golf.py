@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from cardodds import golf as api
-from cardodds.runs.work import Work
+from cardodds.runs.work import Work, first_step
 
 from . import options
 from .game import GameGroup
@@ -46,7 +46,7 @@ def _samples_option(default: str) -> Decorator:
 @options.HAND_FILE
 def score(**arguments: Any) -> Work:
     """Score four cards, or every hand in a file."""
-    return api.score.prepare(**arguments)
+    return first_step(api.score)(**arguments)
 
 
 @golf.report_command("odds", "odds --by kind --decks 2")
@@ -54,7 +54,7 @@ def score(**arguments: Any) -> Work:
 @options.PLOT
 def odds(**arguments: Any) -> Work:
     """Show the exact odds of being dealt each score or kind of hand."""
-    return api.odds.prepare(**arguments)
+    return first_step(api.odds)(**arguments)
 
 
 @golf.report_command(
@@ -73,7 +73,7 @@ def odds(**arguments: Any) -> Work:
 @options.PLOT
 def simulate(**arguments: Any) -> Work:
     """Simulate hands or matches, and show each player's mean score and wins."""
-    return api.simulate.prepare(**arguments)
+    return first_step(api.simulate)(**arguments)
 
 
 @golf.report_command(
@@ -87,7 +87,7 @@ def simulate(**arguments: Any) -> Work:
 @options.PLOT
 def compare(**arguments: Any) -> Work:
     """Compare strategies, playing the same deals from every seat."""
-    return api.compare.prepare(**arguments)
+    return first_step(api.compare)(**arguments)
 
 
 @golf.report_command("deal --seed 1 --hand 7")
@@ -98,7 +98,7 @@ def compare(**arguments: Any) -> Work:
 @TOTALS
 def deal(**arguments: Any) -> Work:
     """Show one hand of a simulation, move by move."""
-    return api.deal.prepare(**arguments)
+    return first_step(api.deal)(**arguments)
 
 
 @golf.report_command(
@@ -125,7 +125,7 @@ def deal(**arguments: Any) -> Work:
 @options.RUN
 def advise(**arguments: Any) -> Work:
     """Rank your legal moves by expected score or by chance of winning."""
-    return api.advise.prepare(**arguments)
+    return first_step(api.advise)(**arguments)
 
 
 @golf.report_command("solve", "solve --peek 1 --format markdown")
@@ -134,7 +134,7 @@ def advise(**arguments: Any) -> Work:
 @options.RUN
 def solve(**arguments: Any) -> Work:
     """Print the lookahead strategy as a one-page chart."""
-    return api.solve.prepare(**arguments)
+    return first_step(api.solve)(**arguments)
 
 
 @golf.report_command(
@@ -150,7 +150,7 @@ def solve(**arguments: Any) -> Work:
 @options.THREADS
 def review(**arguments: Any) -> Work:
     """Grade a player's decisions in a log, most costly first."""
-    return api.review.prepare(**arguments)
+    return first_step(api.review)(**arguments)
 
 
 @golf.report_command("play", "play --players 4 --against threshold --coach tell")
@@ -172,7 +172,7 @@ def play(**arguments: Any) -> Work:
 @options.EXPORT
 def export(**arguments: Any) -> Work:
     """Export a strategy as a JSON table that another program can play."""
-    return api.export.prepare(**arguments)
+    return first_step(api.export)(**arguments)
 
 
 add_check_audit_and_bot(golf, strongest="winner")

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from cardodds import seka as api
-from cardodds.runs.work import Work
+from cardodds.runs.work import Work, first_step
 
 from . import options
 from .game import GameGroup
@@ -68,7 +68,7 @@ DECISION = options.combined(
 @options.HAND_FILE
 def score(**arguments: Any) -> Work:
     """Score three cards, or every hand in a file."""
-    return api.score.prepare(**arguments)
+    return first_step(api.score)(**arguments)
 
 
 @seka.report_command("odds", "odds --players 4 --rules svara")
@@ -82,7 +82,7 @@ def odds(**arguments: Any) -> Work:
 
     A holding is what three cards are worth, such as two-suited 21.
     """
-    return api.odds.prepare(**arguments)
+    return first_step(api.odds)(**arguments)
 
 
 @seka.report_command(
@@ -110,7 +110,7 @@ def equity(**arguments: Any) -> Work:
     range. A range lists points and kinds, each with an optional weight: 21+ or trips,22 or
     21+,15-20:0.5. After range= it may also list hands and patterns: range=As9s9d,Axxxxx:0.5,27+.
     """
-    return api.equity.prepare(**arguments)
+    return first_step(api.equity)(**arguments)
 
 
 @seka.report_command(
@@ -136,7 +136,7 @@ def equity(**arguments: Any) -> Work:
 @options.PLOT
 def simulate(**arguments: Any) -> Work:
     """Simulate hands or sessions with betting, and show each player's winnings."""
-    return api.simulate.prepare(**arguments)
+    return first_step(api.simulate)(**arguments)
 
 
 @seka.report_command(
@@ -150,7 +150,7 @@ def simulate(**arguments: Any) -> Work:
 @options.PLOT
 def compare(**arguments: Any) -> Work:
     """Compare strategies, playing the same deals from every seat."""
-    return api.compare.prepare(**arguments)
+    return first_step(api.compare)(**arguments)
 
 
 @seka.report_command("deal -s aggressive --players 4 --seed 1 --hand 7")
@@ -160,7 +160,7 @@ def compare(**arguments: Any) -> Work:
 @options.HAND_NUMBER
 def deal(**arguments: Any) -> Work:
     """Show one hand of a simulation, move by move."""
-    return api.deal.prepare(**arguments)
+    return first_step(api.deal)(**arguments)
 
 
 @seka.report_command(
@@ -182,7 +182,7 @@ def advise(**arguments: Any) -> Work:
     CARDS are those of the player whose turn it is: three cards, their points, or the word unseen
     if you have not looked yet.
     """
-    return api.advise.prepare(**arguments)
+    return first_step(api.advise)(**arguments)
 
 
 @seka.report_command(
@@ -232,7 +232,7 @@ def solve(**arguments: Any) -> Work:
     solution, which comes with cardodds. A new one is solved with --fresh, a list of --sizes,
     --exploitability, --iterations, --stack, --against, --efg, --checkpoint or --seed.
     """
-    return api.solve.prepare(**arguments)
+    return first_step(api.solve)(**arguments)
 
 
 @seka.report_command(
@@ -247,7 +247,7 @@ def solve(**arguments: Any) -> Work:
 @options.THREADS
 def exploit(**arguments: Any) -> Work:
     """Measure how much a best response wins against a strategy."""
-    return api.exploit.prepare(**arguments)
+    return first_step(api.exploit)(**arguments)
 
 
 @seka.report_command(
@@ -264,7 +264,7 @@ def review(source: tuple[str, ...], **arguments: Any) -> Work:
     FILE is a log of hands, or a notebook: a spreadsheet with the columns seat, cards and history.
     To review a single hand, give your CARDS and its --history instead.
     """
-    return api.review.prepare(" ".join(source), **arguments)
+    return first_step(api.review)(" ".join(source), **arguments)
 
 
 @seka.report_command(
@@ -288,7 +288,7 @@ def play(**arguments: Any) -> Work:
 @option("--trim", "P", "Drop a solved strategy's lines with a probability below P, such as 3e-5.")
 def export(**arguments: Any) -> Work:
     """Export a strategy as a JSON table that another program can play."""
-    return api.export.prepare(**arguments)
+    return first_step(api.export)(**arguments)
 
 
 add_check_audit_and_bot(seka, strongest="expert")
