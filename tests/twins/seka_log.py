@@ -144,13 +144,14 @@ def replay(record, rules):
     )
 
 
-def session(records, rules, stacks, length):
-    """Check all the hands of one session, and return each player's `net` and `hands`.
+def session(records, rules, stacks, length, max_rebuys=0):
+    """Check all the hands of a session. Return each player's `net`, `hands`, `rebuys` and `left`.
 
     Those and the starting `stacks` are lists by player.
     """
     chips = dict(enumerate(stacks, 1))
     hands = dict.fromkeys(chips, 0)
+    rebuys = dict.fromkeys(chips, 0)
     seated = list(chips)
     for number, record in enumerate(records, 1):
         assert number <= length and len(seated) > 1, f"hand {number} is after the session's end"
@@ -159,16 +160,26 @@ def session(records, rules, stacks, length):
         )
         assert record["hand"] == number, f"hand {number} is numbered {record['hand']}"
         assert record["players"] == seated, f"hand {number} should seat {seated}"
+        bought = [0 if chips[player] else stacks[player - 1] for player in seated]
+        assert record.get("rebuys") == (bought if max_rebuys else None), f"hand {number}: {bought}"
+        for player, amount in zip(seated, bought):
+            if amount:
+                chips[player] = amount
+                rebuys[player] += 1
         carried = [chips[player] for player in seated]
         assert record.get("stacks") == carried, f"hand {number} should have the stacks {carried}"
         for player, net in zip(seated, replay(record, rules).net, strict=True):
             chips[player] += net
             hands[player] += 1
         # The first player after the dealer who has chips deals next, and so takes the last seat.
-        left = [player for player in seated if chips[player] > 0]
+        left = [player for player in seated if chips[player] > 0 or rebuys[player] < max_rebuys]
         seated = left[1:] + left[:1]
     assert len(records) == length or len(seated) < 2, (
         f"the session stops early, after {len(records)} hands"
     )
-    net = [chips[player] - stack for player, stack in enumerate(stacks, 1)]
-    return SimpleNamespace(net=net, hands=list(hands.values()))
+    return SimpleNamespace(
+        net=[chips[player] - stacks[player - 1] * (1 + rebuys[player]) for player in chips],
+        hands=list(hands.values()),
+        rebuys=list(rebuys.values()),
+        left=[player not in seated for player in chips],
+    )

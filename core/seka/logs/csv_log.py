@@ -18,14 +18,14 @@ def log_output(
 ) -> LogOutput | None:
     """Return what the runner needs to write a log, or None if there is no file.
 
-    `columns` names those of `stack` and `session` that the records have.
+    `columns` names those of `stack`, `session` and `rebuys` that the records have.
     """
     seat_cells = partial(_seat_cells, ranking_of(rules))
     return LogFormat(records, seat_cells, ("kind", "points", "net", *columns)).log(file)
 
 
 def _seat_cells(ranking: Ranking, record: Record) -> list[tuple[object, ...]]:
-    """Return each seat's kind, points and net, then its stack and session if there are any."""
+    """Return each seat's kind, points and net, then any stack, session and rebuys."""
     rows = []
     for seat, cards in enumerate(record["dealt"]):
         holding = ranking.holding_named(cards)
@@ -34,5 +34,7 @@ def _seat_cells(ranking: Ranking, record: Record) -> list[tuple[object, ...]]:
             cells.append(record["stacks"][seat])
         if "session" in record:
             cells.append(record["session"])
+        if "rebuys" in record:
+            cells.append(record["rebuys"][seat])
         rows.append(tuple(cells))
     return rows

@@ -62,22 +62,33 @@ STACK_BANDS = PercentileBands(
     unit="chips",
 )
 
-BY_PLAYER = Layout(
-    PLAYER_COLUMNS,
-    "sessions",
-    with_standard_errors(
-        amount_column("mean_net", "chips per session"),
-        share_column("bust_rate", "probability of going bust"),
-        share_column("ahead_rate"),
-    ),
-    Column("net_p05", title="5th percentile"),
-    Column("net_p50", title="median net"),
-    Column("net_p95", title="95th percentile"),
-    with_standard_errors("mean_hands"),
-    PROVENANCE,
-    hidden_columns("mean_net_margin", "mean_hands_margin"),
-    chart="bust_rate",
-    bands=STACK_BANDS,
+
+def _by_player(means: tuple[str, ...], bust_label: str, bands: PercentileBands) -> Layout:
+    """Return the layout of a row for each player. `means` are the columns after the percentiles."""
+    return Layout(
+        PLAYER_COLUMNS,
+        "sessions",
+        with_standard_errors(
+            amount_column("mean_net", "chips per session"),
+            share_column("bust_rate", bust_label),
+            share_column("ahead_rate"),
+        ),
+        Column("net_p05", title="5th percentile"),
+        Column("net_p50", title="median net"),
+        Column("net_p95", title="95th percentile"),
+        with_standard_errors(*means),
+        PROVENANCE,
+        hidden_columns("mean_net_margin", *(f"{mean}_margin" for mean in means)),
+        chart="bust_rate",
+        bands=bands,
+    )
+
+
+BY_PLAYER = _by_player(("mean_hands",), "probability of going bust", STACK_BANDS)
+BY_PLAYER_WITH_REBUYS = _by_player(
+    ("mean_hands", "mean_rebuys"),
+    "probability of going bust with no rebuy left",
+    STACK_BANDS._replace(about="stack less rebuys"),
 )
 
 _CUMULATIVE = share_column("cumulative", "probability of ending at or below the net")

@@ -1,7 +1,7 @@
 """`simulate --sessions`: the distribution of each player's result over a whole session.
 
-A player's *net* is their stack minus the chips that they brought. Nets are tallied in histograms,
-which give the percentiles in bounded memory.
+A player's *net* is their stack minus all the chips that they have bought, rebuys included. Nets are
+tallied in histograms, which give the percentiles in bounded memory.
 """
 
 import math
@@ -28,13 +28,19 @@ from ...runs.run import Run
 from ...runs.work import Work, new_report
 from ..logs.csv_log import log_output
 from ..rules.settings import Rules
-from ..rules.stacks import stack_option
+from ..rules.stacks import REBUYS, stack_option
 from ..simulator.sessions import MAX_SESSION_HANDS, MAX_SESSIONS, Sessions
 from ..simulator.simulator import Simulator
 from ..solver.registry import REGISTRY
 from ..strategy.solved_stacks import check_solved_stacks
 from ..strategy.tabular import AnyPolicy
-from .session_layouts import BY_NET, BY_PLAYER, CHART_PERCENTILES, STACK_BANDS
+from .session_layouts import (
+    BY_NET,
+    BY_PLAYER,
+    BY_PLAYER_WITH_REBUYS,
+    CHART_PERCENTILES,
+    STACK_BANDS,
+)
 
 DEFAULT_SESSIONS = 100_000
 DEFAULT_LENGTH = 100  # hands
@@ -61,13 +67,15 @@ def sessions_work(
     *,
     sessions: Count | None,
     length: Count | None,
+    rebuys: Count | None = None,
     by: str,
     file: LogFile | None,
     options: dict[str, Any],
 ) -> Work:
     """Check a request for sessions, and return the work that plays them.
 
-    `by` is "player" or "net", and `file` is where the hands are logged.
+    `by` is "player" or "net", and `file` is where the hands are logged. Unless `rebuys` is None,
+    the rows by player have `mean_rebuys`, so that a sweep from 0 has it in every row.
     """
     if not stacks:
         raise InputError(
@@ -80,18 +88,23 @@ def sessions_work(
         length = DEFAULT_LENGTH
     count = integer_between(1, MAX_SESSIONS).read("sessions", sessions)
     hands = integer_between(1, MAX_SESSION_HANDS).read("length", length)
+    max_rebuys = 0 if rebuys is None else REBUYS.read("rebuys", rebuys)
     table = REGISTRY.table(specs, rules, len(specs))
     check_solved_stacks(table.strategies, stacks)
     identity = {"length": hands, **stack_option(stacks)}
+    if max_rebuys:
+        identity["rebuys"] = max_rebuys
     settings = {"strategies": table.labels, "sessions": count, **identity}
     if by == "net":
         report = new_report("simulate", BY_NET, rules, **settings, by=by)
     else:
-        report = new_report("simulate", BY_PLAYER, rules, **settings)
+        layout = BY_PLAYER if rebuys is None else BY_PLAYER_WITH_REBUYS
+        report = new_report("simulate", layout, rules, **settings)
 
     def produce(run: Run) -> Iterator[Row]:
-        played = _build_sessions(table, stacks, hands, run, options)
-        log = log_output(file, played.records, rules, "stack", "session")
+        played = _build_sessions(table, stacks, hands, max_rebuys, run, options)
+        columns = ("stack", "session", "rebuys") if max_rebuys else ("stack", "session")
+        log = log_output(file, played.records, rules, *columns)
         if log:
             log = log._replace(grain=1 + _HANDS_PER_LOG_CHUNK // hands)
         if by == "net":
@@ -109,6 +122,7 @@ def _build_sessions(
     table: TableSetup[Rules, AnyPolicy],
     stacks: tuple[int, ...],
     length: int,
+    max_rebuys: int,
     run: Run,
     options: dict[str, Any],
 ) -> Sessions:
@@ -126,16 +140,17 @@ def _build_sessions(
                 strategies.append(strategy.for_table_size(size))
     table = replace(table, strategies=tuple(strategies))
     table.check_device(options)  # a function may need to be a callback only at the smaller sizes
-    return Sessions(Simulator.of(table, run), strategy_at, stacks, length)
+    return Sessions(Simulator.of(table, run), strategy_at, stacks, length, max_rebuys)
 
 
 @dataclass(frozen=True)
 class SessionsJob:
     """Plays sessions for the runner, and gives a row for each player.
 
-    Each array of its tally is indexed by player first. `net` and `hands` hold a sum and a sum of
-    squares, `bust` and `ahead` count sessions, `nets` is a histogram of the final nets, and
-    `spread` is a histogram of the nets at each point of the chart.
+    Each array of its tally is indexed by player first. `net`, `hands` and `rebuys` hold a sum and a
+    sum of squares, `bust` and `ahead` count sessions, `nets` is a histogram of the final nets, and
+    `spread` is a histogram of the nets at each point of the chart. `rebuys` is there only if the
+    players may make any.
     """
 
     sessions: Sessions
@@ -179,6 +194,7 @@ class SessionsJob:
             nets = self._percentiles(player, _NET_BITS, tally["nets"][player], _PERCENTILES)
             row |= {f"net_p{percent:02}": net for percent, net in zip(_PERCENTILES, nets)}
             row |= mean_with_error("mean_hands", tally["hands"][player], count)
+            row |= _mean_rebuys(tally, player, count)
             row["spread"] = tally["spread"][player]
             if count > 1:
                 row["mean_net_margin"] = skewed_margin(row["mean_net_se"], count, skewness)
@@ -188,7 +204,8 @@ class SessionsJob:
     def chart_rows(self, summary: Row) -> Iterator[Row]:
         """Yield the percentiles of one player's stack at the start and at each point of the chart.
 
-        `summary` is that player's row from `rows`.
+        `summary` is that player's row from `rows`. Rebuys are taken off the stack, which may then
+        be negative.
         """
         player = summary["player"] - 1
         stack = self.sessions.stacks[player]
@@ -207,29 +224,32 @@ class SessionsJob:
 
     def _bins(self, bits: int) -> Bins:
         """Return bins that cover every net that any player can have."""
-        stacks = self.sessions.stacks
-        return Bins(-max(stacks), sum(stacks) - min(stacks), bits)
+        losses = self.sessions.max_losses
+        return Bins(-max(losses), sum(losses) - min(losses), bits)
 
     def _tally(self, first: int, count: int) -> Tally:
         totals = self.sessions.start(count)
-        brought = totals.chips[:, :1].copy()
         chart_hands = self._chart_hands
         chart_bins = self._bins(_CHART_BITS)
         histograms = []
         for hands_played, _ in enumerate(self.sessions.play(first, totals)):
             if hands_played in chart_hands:
-                histograms.append(chart_bins.counts(totals.chips - brought))
-        net = totals.chips - brought
+                histograms.append(chart_bins.counts(self.sessions.nets(totals)))
+        net = self.sessions.nets(totals)
         # The final nets serve for the last point, and for any after all the sessions had ended.
         histograms += [chart_bins.counts(net)] * (len(chart_hands) - len(histograms))
-        return {
+        has_left = net == -np.array(self.sessions.max_losses)[:, None]
+        tally = {
             "net": reducers.moments(net),
             "hands": reducers.moments(totals.hands),
-            "bust": (totals.chips == 0).sum(axis=1),
+            "bust": has_left.sum(axis=1),
             "ahead": (net > 0).sum(axis=1),
             "nets": self._bins(_NET_BITS).counts(net),
             "spread": np.stack(histograms, axis=1),
         }
+        if self.sessions.max_rebuys:
+            tally["rebuys"] = reducers.moments(totals.rebuys)
+        return tally
 
     def _percentiles(
         self, player: int, bits: int, histogram: Array, percents: tuple[int, ...]
@@ -239,8 +259,8 @@ class SessionsJob:
 
     def _clamped(self, player: int, net: int) -> int:
         """Limit a net, which its bin may have rounded outward, to what the player can reach."""
-        stack = self.sessions.stacks[player]
-        return min(max(net, -stack), sum(self.sessions.stacks) - stack)
+        losses = self.sessions.max_losses
+        return min(max(net, -losses[player]), sum(losses) - losses[player])
 
 
 class SessionNetsJob(SessionsJob):
@@ -276,6 +296,20 @@ def _largest_skewness(bins: Bins, histograms: Array) -> float:
             third_moment = np.average(squares * deviations, weights=weights)
             largest = max(largest, float(abs(third_moment) / variance**1.5))
     return round(largest, 6)  # the last bits may differ between processors
+
+
+def _mean_rebuys(tally: Tally, player: int, count: int) -> Row:
+    """Return a player's `mean_rebuys`, with its standard error and its margin of error.
+
+    Where rebuys are rare, their count is skewed and its standard error may be 0. So the margin adds
+    the bound on an event that the sample lacks.
+    """
+    if "rebuys" not in tally:
+        return mean_with_error("mean_rebuys", (0, 0), count)
+    cells = mean_with_error("mean_rebuys", tally["rebuys"][player], count)
+    if count > 1:
+        cells["mean_rebuys_margin"] = Z95 * cells["mean_rebuys_se"] + unseen_event_bound(count)
+    return cells
 
 
 def _mean_hands_margin(standard_error: float, count: int, length: int) -> float:

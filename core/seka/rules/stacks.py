@@ -7,9 +7,13 @@ from ...errors import InputError, brief_repr
 from ...inputs.validators import Validator, from_numpy, integer_between
 from .settings import MAX_PLAYERS
 
-STACK = integer_between(1, 10**9)
-# Later in a session, one player may hold everybody's chips.
-HELD = integer_between(1, MAX_PLAYERS * 10**9)
+MAX_STACK = 10**9
+MAX_REBUYS = 1000  # for each player; so that every net is below the 2^44 that tallies can square
+
+STACK = integer_between(1, MAX_STACK)
+REBUYS = integer_between(0, MAX_REBUYS)
+# Later in a session, one player may hold all the chips that anybody has bought.
+HELD = integer_between(1, MAX_PLAYERS * MAX_STACK * (1 + MAX_REBUYS))
 
 Stacks = int | str | Sequence[int | str] | None
 

@@ -39,6 +39,7 @@ from .sessions import (
     SessionTables,
     SessionTotals,
     advance_sessions,
+    make_rebuys,
 )
 from .simulator import Simulator
 
@@ -61,6 +62,7 @@ class _DeviceSessions(NamedTuple):
     """What sessions go by, and where they stand between launches. A thread has one at a time."""
 
     strategy_at: Array  # as in `Sessions`
+    max_rebuys: int
     chart_column: Array  # [hand]: the column that shows the stacks after it, or _NOT_CHARTED
     bins: Bins  # of the final nets
     chart_bins: Bins
@@ -118,6 +120,7 @@ def session_tallies(
     chart_column[np.array(marks) - 1] = range(len(marks))
     on_device = _DeviceSessions(
         strategy_at=upload(sessions.strategy_at),
+        max_rebuys=sessions.max_rebuys,
         chart_column=upload(chart_column),
         bins=bins,
         chart_bins=chart_bins,
@@ -127,7 +130,7 @@ def session_tallies(
             seated=device_array(THREADS, players),
             stacks=device_array(THREADS, players),
         ),
-        totals=SessionTotals(device_array(players, THREADS), device_array(players, THREADS)),
+        totals=SessionTotals(*(device_array(players, THREADS) for _ in SessionTotals._fields)),
     )
     tallies = [
         ("net", (players, 2)),
@@ -136,6 +139,7 @@ def session_tallies(
         ("ahead", (players,)),
         ("nets", (players, bins.size)),
         ("spread", (players, len(marks), chart_bins.size)),
+        ("rebuys", (players if sessions.max_rebuys else 0, 2)),
     ]
     table = _upload_table(sessions.simulator, sessions.stacks)
     starts = range(0, sessions.length, _HANDS_IN_A_LAUNCH)
@@ -219,10 +223,12 @@ def _continue_session(
     session: int, _: int, sums: Any, table: _DeviceTable, sessions: _DeviceSessions, start: int
 ) -> None:
     """Play one launch's hands of a session, from the hand `start`, and tally what is due."""
-    net_sums, hand_sums, bust, ahead, nets, spread = sums
+    net_sums, hand_sums, bust, ahead, nets, spread, rebuy_sums = sums
     players = len(table.stacks)
     length = len(sessions.chart_column)
-    chips, hands_played = sessions.totals
+    chips = sessions.totals.chips
+    hands_played = sessions.totals.hands
+    rebuys = sessions.totals.rebuys
     tables = sessions.tables
     thread = session % len(tables.size)
     row = slice(thread, thread + 1)
@@ -240,6 +246,7 @@ def _continue_session(
             own.seated[0, player] = player
             own.stacks[0, player] = chips[player, thread] = table.stacks[player]
             hands_played[player, thread] = 0
+            rebuys[player, thread] = 0
     for hand in range(start, min(start + _HANDS_IN_A_LAUNCH, length)):
         if own.size[0] > 1:
             for seat in range(players):
@@ -248,16 +255,20 @@ def _continue_session(
             _play_one(table, number, seated, own.stacks, dealt, outcome)
             for seat in range(own.size[0]):
                 net[seat, 0] = outcome[0, seat]
+            if sessions.max_rebuys and hand + 1 < length:
+                make_rebuys(net[:players], own, sessions.totals, table.stacks, sessions.max_rebuys)
             advance_sessions(net[:players], own, sessions.totals)
         column = sessions.chart_column[hand]
         if column == _NOT_CHARTED:
             continue
         for player in range(players):
-            gain = chips[player, thread] - table.stacks[player]
+            gain = chips[player, thread] - table.stacks[player] * (1 + rebuys[player, thread])
             atomic_add(spread, (player, column, bin_of(sessions.chart_bins, gain)), 1)
             if hand == length - 1:
                 add_moments(net_sums, (player,), gain)
                 add_moments(hand_sums, (player,), hands_played[player, thread])
-                atomic_add(bust, (player,), chips[player, thread] == 0)
+                add_moments(rebuy_sums, (player,), rebuys[player, thread])
+                max_loss = table.stacks[player] * (1 + sessions.max_rebuys)
+                atomic_add(bust, (player,), gain == -max_loss)
                 atomic_add(ahead, (player,), gain > 0)
                 atomic_add(nets, (player, bin_of(sessions.bins, gain)), 1)

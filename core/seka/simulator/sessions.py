@@ -2,9 +2,11 @@
 
 Many sessions are played side by side, so that one batch holds the next hand of each. Hand h of
 session s, both counted from 0, has the number `s * HAND_NUMBERS_PER_SESSION + h`.
+
+A *rebuy* is a player's starting stack, bought again between two hands after they have lost it all.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -35,6 +37,8 @@ class SessionTotals(NamedTuple):
 
     chips: Array  # [player, session]
     hands: Array  # [player, session]: how many the player has been dealt into
+    rebuys: Array  # [player, session]: how many the player has made
+    bought: Array  # [player, session]: the chips that the player bought for the next hand
 
 
 class NextHands(NamedTuple):
@@ -53,11 +57,24 @@ class Sessions:
     strategy_at: Array  # [table size, player]: an index into the simulator's policies
     stacks: tuple[int, ...]  # by player
     length: int
+    max_rebuys: int = 0  # for each player
 
     def start(self, count: int) -> SessionTotals:
         """Return the totals of so many sessions, before their first hand."""
         chips = np.repeat(np.array(self.stacks, np.int64)[:, None], count, axis=1)
-        return SessionTotals(chips, np.zeros_like(chips))
+        return SessionTotals(chips, *np.zeros((3, *chips.shape), np.int64))
+
+    def nets(self, totals: SessionTotals) -> Array:
+        """Return [player, session]: each player's chips, less all those that they have bought."""
+        stacks = np.array(self.stacks, np.int64)[:, None]
+        spent = stacks * (1 + totals.rebuys) if self.max_rebuys else stacks
+        nets: Array = totals.chips - spent
+        return nets
+
+    @property
+    def max_losses(self) -> list[int]:
+        """The chips that each player has lost if they leave for good."""
+        return [stack * (1 + self.max_rebuys) for stack in self.stacks]
 
     def play(self, first: int, totals: SessionTotals) -> Iterator[tuple[SessionTables, NextHands]]:
         """Play the sessions numbered from `first`, one for each column of `totals`.
@@ -76,6 +93,8 @@ class Sessions:
             next_hands = NextHands(numbers, self._strategies(tables), tables.stacks)
             yield tables, next_hands
             net = self.simulator.play(*next_hands).net()
+            if self.max_rebuys and hand + 1 < self.length:
+                make_rebuys(net, tables, totals, np.array(self.stacks, np.int64), self.max_rebuys)
             going_on = advance_sessions(net, tables, totals)
             if not going_on:
                 return
@@ -91,15 +110,58 @@ class Sessions:
     def records(self, first: int, count: int) -> Iterator[Record]:
         """Yield the hands of some sessions as the log writes them, one session after another."""
         by_session: list[list[Record]] = [[] for _ in range(count)]
-        for hand, (tables, next_hands) in enumerate(self.play(first, self.start(count)), 1):
+        totals = self.start(count)
+        for hand, (tables, next_hands) in enumerate(self.play(first, totals), 1):
             records = self.simulator.records(*next_hands)
             rows = zip(tables.session.tolist(), tables.size.tolist(), tables.seated.tolist())
             for (session, size, seated), record in zip(rows, records):
                 players = [player + 1 for player in seated[:size]]
                 heading = {"hand": hand, "session": first + session + 1, "players": players}
+                if self.max_rebuys:
+                    record["rebuys"] = totals.bought[seated[:size], session].tolist()
                 by_session[session].append(heading | record)
         for records in by_session:
             yield from records
+
+
+def next_seating(seated: Sequence[int], chips: Sequence[int]) -> list[int]:
+    """Return the player in each seat of the next hand, as `advance_sessions` seats them.
+
+    `seated` gives the players of the last hand by seat, counted from 0, and `chips` gives what
+    every player of the session holds after it.
+    """
+    players = len(chips)
+    tables = SessionTables(
+        session=np.zeros(1, np.int64),
+        size=np.array([len(seated)], np.int64),
+        seated=np.zeros((1, players), np.int64),
+        stacks=np.zeros((1, players), np.int64),
+    )
+    tables.seated[0, : len(seated)] = seated
+    tables.stacks[0, : len(seated)] = [chips[player] for player in seated]
+    totals = SessionTotals(*np.zeros((len(SessionTotals._fields), players, 1), np.int64))
+    advance_sessions(np.zeros((players, 1), np.int32), tables, totals)
+    return [int(player) for player in tables.seated[0, : tables.size[0]]]
+
+
+@scalar_kernel
+def make_rebuys(
+    net: Array, tables: SessionTables, totals: SessionTotals, stacks: Array, max_rebuys: int
+) -> None:
+    """Sell `stacks[player]` to each player whom `net[seat, row]` ruins, if they have a rebuy left.
+
+    Call this before `advance_sessions`, which then keeps those players at the table.
+    """
+    for row in range(u64(len(tables.session))):
+        session = u64(tables.session[row])
+        for seat in range(u64(tables.size[row])):
+            player = u64(tables.seated[row, seat])
+            totals.bought[player, session] = 0
+            is_bust = tables.stacks[row, seat] + net[seat, row] == 0
+            if is_bust and totals.rebuys[player, session] < max_rebuys:
+                totals.rebuys[player, session] += 1
+                totals.bought[player, session] = stacks[player]
+                tables.stacks[row, seat] += stacks[player]
 
 
 @scalar_kernel
