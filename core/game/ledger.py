@@ -1,14 +1,14 @@
 """Following a log from one hand to the next: each player's balance, and who deals.
 
 A *series* is a Seka session or a Golf match, and a *balance* is a stack or a total. Within a
-series, each player must start a hand with the balance that they ended the last one with, and the
-deal must move on by one seat.
+series, each player must start a hand with the balance that they ended the last one with, plus any
+chips that they have bought since, and the deal must move on by one seat.
 
 Several series may be interleaved in one log, and each may run oldest or newest first. A step
 against that direction starts the series again, as when one file holds several evenings.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -28,6 +28,7 @@ class Balances(NamedTuple):
 
     start: SeatFigures | None  # None if it must be carried from the hand before
     change: SeatFigures
+    bought: Sequence[int] | None = None  # since the hand before; `start` includes it
 
 
 class LedgerRules(NamedTuple):
@@ -38,6 +39,7 @@ class LedgerRules(NamedTuple):
     balances_of: Callable[[LoggedHand], Balances | None]  # None for a hand that has none
     # Returns a fault if a hand should not have been played with these starting balances.
     start_fault: Callable[[LoggedHand, SeatFigures], Fault | None] = lambda hand, start: None
+    purchase_key: str | None = None  # "rebuys", in a game where a player may add to their balance
 
 
 @dataclass(slots=True)
@@ -48,6 +50,7 @@ class _LedgerHand:
     players: list[str]  # by seat
     start: SeatFigures | None = None
     change: SeatFigures | None = None
+    bought: Sequence[int] | None = None
 
     def ending(self) -> dict[str, int]:
         """Return each player's balance after the hand, where it is known."""
@@ -188,15 +191,21 @@ class Ledger:
     def _balance_fault(
         self, earlier: _LedgerHand, later: _LedgerHand, ending: dict[str, int]
     ) -> Fault | None:
+        """Return a fault for the first player whose balance does not follow from `ending`."""
         key = self._rules.balance_key
         for seat, (player, start) in enumerate(zip(later.players, later.start or ())):
-            if ending.get(player, start) != start:
-                name = brief_repr(later.hand.record["players"][seat])
-                return Fault(
-                    f"{key}: player {name} ended hand {brief_repr(earlier.hand.name)} with "
-                    f"{ending[player]}, and starts this one with {start}",
-                    key,
-                )
+            bought = later.bought[seat] if later.bought else 0
+            if player not in ending or ending[player] + bought == start:
+                continue
+            name = brief_repr(later.hand.record["players"][seat])
+            purchase = f", bought {bought}" if bought else ""
+            message = (
+                f"{key}: player {name} ended hand {brief_repr(earlier.hand.name)} with "
+                f"{ending[player]}{purchase}, and starts this one with {start}"
+            )
+            if self._rules.purchase_key and not ending[player] and not bought:
+                message += f'; chips that were bought belong in "{self._rules.purchase_key}"'
+            return Fault(message, key)
         return None
 
     def _check_start(self, entry: _LedgerHand) -> Iterator[LoggedHand]:

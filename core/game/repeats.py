@@ -25,7 +25,7 @@ _MAX_STEP_IN_RUN = 2  # lines from one copy to the next; 2 where every line is w
 # Other keys are a server's own. One such as the time of writing may differ in a repeat.
 _COMPARED_KEYS = (
     *("hand", "session", "match", "players", "rules", "dealt", "moves"),
-    *("top", "forgot", "totals", "scores", "replays", "stacks", "net", "rake"),
+    *("top", "forgot", "totals", "scores", "replays", "stacks", "rebuys", "net", "rake"),
 )
 
 _encode = json.JSONEncoder(sort_keys=True, check_circular=False).encode

@@ -108,6 +108,60 @@ def test_a_stack_that_changes_between_hands_is_a_fault_of_the_later_one(tmp_path
     assert row["problem"].endswith("with 110, and starts this one with 100")
 
 
+def session_with_a_rebuy():
+    """Return three hands in which seat 1 folds. Ann loses her 10 in the first, and buys 50."""
+    hands = [
+        (["Ann", "Bob"], [10, 100], None),
+        (["Bob", "Ann"], [110, 50], [0, 50]),
+        (["Ann", "Bob"], [60, 100], [0, 0]),
+    ]
+    records = []
+    for number, (players, stacks, rebuys) in enumerate(hands, 1):
+        state = seka.State.of(["7h 8d 9c", "Ah Kh Qh"], stacks=stacks)
+        record = (state if state.is_over else state.after("fold")).record
+        records.append(record | {"hand": number, "session": 1, "players": players})
+        records[-1]["rebuys"] = rebuys
+    return records
+
+
+@ORDERS
+def test_stacks_are_followed_through_a_rebuy_and_a_top_up(tmp_path, step):
+    records = session_with_a_rebuy()
+    for last in ({}, {"stacks": [60, 125], "rebuys": [0, 25]}):
+        records[2] |= last
+        report = seka.check(write_log(tmp_path, records[::step]))
+        assert (report.rows, report.meta["followed"]) == ([], 2)
+
+
+@ORDERS
+@pytest.mark.parametrize(
+    ("rebuys", "kind", "problem"),
+    [
+        (None, "stacks", 'with 0, and starts this one with 50; chips that were bought belong in "'),
+        ([0, 40], "stacks", "'Ann' ended hand 1 with 0, bought 40, and starts this one with 50"),
+        ([50, 0], "stacks", "'Bob' ended hand 1 with 110, bought 50, and starts this one with 110"),
+        ([0, 60], "stacks", "seat 2 bought 60, but starts with only 50"),
+        ([50], "stacks", "each of 2 seats, and gives 1"),
+        ([0, -50], "format", "whole numbers"),
+        ([0, 49.5], "format", "whole numbers"),
+        ([False, True], "format", "whole numbers"),
+        (50, "format", "rebuys must be a list"),
+    ],
+)
+def test_a_wrong_rebuy_is_a_fault_of_its_hand(tmp_path, step, rebuys, kind, problem):
+    records = session_with_a_rebuy()
+    records[1]["rebuys"] = rebuys
+    (row,) = seka.check(write_log(tmp_path, records[::step])).rows
+    assert (row["hand"], row["kind"]) == (2, kind)
+    assert problem in row["problem"]
+
+
+def test_a_rebuy_needs_stacks(tmp_path):
+    record = seka.State.deal(1).after("fold").record
+    assert hands_and_kinds(tmp_path, seka, [record | {"rebuys": [0, 0]}]) == []
+    assert hands_and_kinds(tmp_path, seka, [record | {"rebuys": [0, 9]}]) == [(None, "stacks")]
+
+
 @ORDERS
 @pytest.mark.parametrize("name", [int, str])
 def test_totals_are_carried_through_hands_that_do_not_give_them(tmp_path, name, step):

@@ -5,11 +5,12 @@ Cards may be xx. A showdown of such cards has no known winner, so the referee se
 ranking of the unseen hands under which the rest of the record is legal.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
-from ...errors import InputError
+from ...errors import InputError, brief_repr
 from ...game.checking import (
     LoggedHand,
     Record,
@@ -77,7 +78,32 @@ def first_state(record: Record, rules: Rules) -> State:
             "stacks",
         )
     with faults_of_kind("cards"):
-        return State.of(dealt, replays=replays, stacks=stacks, rules=rules)
+        state = State.of(dealt, replays=replays, stacks=stacks, rules=rules)
+    if record.get("rebuys") is not None:
+        _check_rebuys(required_list(record, "rebuys"), starting_stacks(state))
+    return state
+
+
+def _check_rebuys(rebuys: list[Any], stacks: Sequence[int] | None) -> None:
+    """Raise a fault unless `rebuys` gives each seat some of the chips in its stack, or none."""
+    if not all(type(chips) is int and chips >= 0 for chips in rebuys):
+        raise Fault(f"rebuys must be whole numbers of chips, from 0, not {brief_repr(rebuys)}")
+    if not stacks:
+        if any(rebuys):
+            raise Fault("a hand with rebuys must give its stacks", "stacks")
+        return
+    if len(rebuys) != len(stacks):
+        raise Fault(
+            f"rebuys must give the chips of each of {len(stacks)} seats, and gives {len(rebuys)}",
+            "stacks",
+        )
+    for seat, (bought, stack) in enumerate(zip(rebuys, stacks), 1):
+        if bought > stack:
+            raise Fault(
+                f"stacks: seat {seat} bought {brief_repr(bought)}, but starts with only {stack}; "
+                "a stack includes its rebuy",
+                "stacks",
+            )
 
 
 def replay_record(
@@ -184,14 +210,13 @@ def _check_replays(logged_replays: list[Record], played_replays: list[Record]) -
 
 
 def _stacks_of(hand: LoggedHand) -> Balances | None:
-    """Return a hand's starting stacks and nets, or None if its chips are unlimited."""
+    """Return a hand's starting stacks, nets and rebuys, or None if its chips are unlimited."""
     last = hand.states[-1]
     stacks = starting_stacks(last)
     if not stacks:
         return None
-    if is_undecided(last):
-        return Balances(stacks, [None] * len(stacks))
-    return Balances(stacks, last.result)
+    nets = [None] * len(stacks) if is_undecided(last) else last.result
+    return Balances(stacks, nets, hand.record.get("rebuys"))
 
 
-LEDGER_RULES = LedgerRules("session", "stacks", _stacks_of)
+LEDGER_RULES = LedgerRules("session", "stacks", _stacks_of, purchase_key="rebuys")
