@@ -116,13 +116,14 @@ def equity(**arguments: Any) -> Work:
 @seka.report_command(
     "simulate -s odds -s caller --players 4 --seed 1",
     "simulate --players 6 --by table --rake-percent 5",
-    "simulate --players 6 --stack 500 --length 100",
+    "simulate --players 6 --stack 500 --length 100 --rebuys 2",
 )
 @LINEUP
 @options.HANDS
 @STACK
 @option("--sessions", "COUNT", "Play this many sessions, in which stacks carry over between hands.")
 @option("--length", "HANDS", "Maximum number of hands in a session.", "100")
+@option("--rebuys", "COUNT", "Times that a bust player in a session buys their stack again.", "0")
 @choice_option(
     "--by",
     "player hand table net",

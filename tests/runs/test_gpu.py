@@ -70,6 +70,8 @@ SEKA = [
         "--sessions 50 --length 9 --by net"
     ),
     "simulate -s caller --stack 10 --sessions 50 --length 1",
+    "simulate -s aggressive -s odds --players 4 --stack 90,40 --sessions 300 --length 9 --rebuys 2",
+    "simulate -s random --stack 300 --sessions 20 --length 450 --rebuys 1000 --by net",
     "compare random odds equilibrium --stack 500,60 --deals 500",
     "compare random aggressive caller --field odds --players 5 --rules russian --deals 200",
 ]

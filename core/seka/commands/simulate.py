@@ -33,6 +33,7 @@ def simulate(
     stack: Stacks = None,
     sessions: Count | None = None,
     length: Count | None = None,
+    rebuys: Count | None = None,
     method: str = "sample",
     log: FilePath | None = None,
     decimal_comma: bool = False,
@@ -43,7 +44,8 @@ def simulate(
     """Play hands or sessions, and report the chips won.
 
     The deal passes between single hands where the strategies differ, unless `rotate` says
-    otherwise. `decimal_comma` separates the fields of a CSV log with semicolons.
+    otherwise. In a session, a player who goes bust buys the same stack again, up to `rebuys` times.
+    `decimal_comma` separates the fields of a CSV log with semicolons.
     """
     rules = Rules.load(rules)
     is_exact = exact_results.METHOD.read("method", method) == "exact"
@@ -53,7 +55,7 @@ def simulate(
     specs = fill_lineup(strategies, players, rules.table_sizes, REGISTRY.default)
     stacks = read_stacks(stack, len(specs), rules.ante)
     passes = passes_deal(rotate, specs, options.get("checkpoint"))
-    is_session = sessions is not None or length is not None
+    is_session = any(option is not None for option in (sessions, length, rebuys))
     if is_exact:
         check_exact(rules, len(specs))
         refuse_together(**{"method exact": True}, sessions=is_session)
@@ -62,13 +64,14 @@ def simulate(
         raise InputError("--by net reports whole sessions, so it needs --sessions and a --stack")
 
     if is_session:
-        _check_sessions(by, hands)
+        _check_sessions(by, hands, rebuys)
         work = sessions_work(
             specs,
             rules,
             stacks,
             sessions=sessions,
             length=length,
+            rebuys=rebuys,
             by=by,
             file=file,
             options=options,
@@ -86,8 +89,10 @@ def simulate(
     return work
 
 
-def _check_sessions(by: str, hands: Count | None) -> None:
+def _check_sessions(by: str, hands: Count | None, rebuys: Count | None) -> None:
     """Refuse the options that apply only to single hands."""
+    if rebuys is not None and hands is not None:
+        raise InputError("--rebuys applies to sessions; use --sessions and --length, not --hands")
     refuse_together(sessions=True, hands=hands)
     if by not in ("player", "net"):
         refuse_together(sessions=True, **{f"by {by}": True})

@@ -67,7 +67,7 @@ def sessions_work(
     *,
     sessions: Count | None,
     length: Count | None,
-    rebuys: Count | None = None,
+    rebuys: Count | None,
     by: str,
     file: LogFile | None,
     options: dict[str, Any],

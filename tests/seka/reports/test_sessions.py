@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from cardodds import batch, seka
 from cardodds.engine.percentiles import Bins
+from cardodds.errors import InputError
 from cardodds.report import Z95
 from cardodds.runs.run import Run
 from helpers import SEKA_READER, csv_rows, read_log, twin_rules
@@ -44,23 +45,25 @@ def coverage(figure, players, slices, size, **options):
         min_size=2,
         max_size=6,
     ),
+    st.sampled_from([0, 0, 1, 3]),
 )
-def test_the_twin_replays_each_session_and_reaches_the_summary(tmp_path, rules, players):
+def test_the_twin_replays_each_session_and_reaches_the_summary(tmp_path, rules, players, rebuys):
     (strategies, chips), log = map(list, zip(*players)), tmp_path / "log.jsonl"
     report = seka.simulate(
-        strategies, stack=chips, sessions=21, length=9, rules=rules, seed=1, log=log
+        strategies, stack=chips, sessions=21, length=9, rebuys=rebuys, rules=rules, seed=1, log=log
     )
     sessions = [
         list(hands) for _, hands in groupby(read_log(log), lambda record: record["session"])
     ]
-    played = [twin.session(hands, twin_rules(rules), chips, 9) for hands in sessions]
+    played = [twin.session(hands, twin_rules(rules), chips, 9, rebuys) for hands in sessions]
     (spread,) = report.details.values()
     for player, row in enumerate(report.rows):
         nets = [each.net[player] for each in played]
         expected = {
             "sessions": len(played),
             "mean_net": mean(nets),
-            "bust_rate": mean(net == -chips[player] for net in nets),
+            "bust_rate": mean(each.left[player] for each in played),
+            "mean_rebuys": mean(each.rebuys[player] for each in played),
             "ahead_rate": mean(net > 0 for net in nets),
             "mean_hands": mean(each.hands[player] for each in played),
             **{f"net_p{percent:02}": percentile(nets, percent) for percent in (5, 50, 95)},
@@ -145,6 +148,106 @@ def test_the_columns_the_csv_log_and_the_chart(cli):
     )
     assert (logged[0]["stack"], logged[-1]["session"]) == ("90", "40")
     assert "player 2" in Path("chart.svg").read_text(encoding="utf-8")
+
+
+def test_the_columns_and_the_csv_log_of_rebuys(cli):
+    command = "seka simulate -s caller -s random --stack 40,70 --length 12 --sessions 40 --seed 1"
+    rows = cli(f"{command} --rebuys 2 --format csv --log log.csv --plot chart.svg").rows
+    assert "mean_hands,mean_hands_se,mean_rebuys,mean_rebuys_se,seed" in ",".join(rows[0])
+    logged = csv_rows(Path("log.csv").read_text())
+    for row, stack in zip(rows, (40, 70)):
+        bought = [int(line["rebuys"]) for line in logged if line["player"] == row["player"]]
+        assert set(bought) == {0, stack}
+        assert bought.count(stack) / 40 == float(row["mean_rebuys"])
+    assert int(rows[0]["net_p05"]) == -120
+    assert "less rebuys" in Path("chart.svg").read_text(encoding="utf-8")
+
+
+def test_a_log_with_rebuys_is_checked_audited_and_reviewed(tmp_path):
+    log = tmp_path / "log.jsonl"
+    options = {"rules": seka.Rules(max_bet=40, rounds=2), "seed": 1, "threads": 1}
+    seka.simulate("caller", stack=20, rebuys=2, sessions=3, length=6, log=log, **options)
+    records = read_log(log)
+    assert sum(any(record["rebuys"]) for record in records) >= 3
+    checked = seka.check(log)
+    assert (checked.rows, checked.meta["followed"]) == ([], len(records) - 3)
+    assert "suspicious" not in [row["verdict"] for row in seka.audit(log).rows]
+    assert seka.review(log, player=1, against="caller", seed=1, threads=1).rows
+
+
+def test_no_rebuys_give_the_same_sessions_logs_and_checkpoints(tmp_path):
+    options = {"players": 3, "stack": 60, "length": 9, "sessions": 30, "seed": 1}
+    plain = seka.simulate(log=tmp_path / "plain.csv", **options)
+    seka.simulate(rebuys=0, log=tmp_path / "zero.csv", **options)
+    assert (tmp_path / "plain.csv").read_text() == (tmp_path / "zero.csv").read_text()
+    assert "rebuys" not in (tmp_path / "plain.csv").read_text()
+    seka.simulate(checkpoint=tmp_path / "run.json", **options | {"sessions": 10})
+    resumed = seka.simulate(rebuys=0, checkpoint=tmp_path / "run.json", **options)
+    for plain_row, row in zip(plain.rows, resumed.rows, strict=True):
+        assert row == plain_row | {
+            "mean_rebuys": 0,
+            "mean_rebuys_se": 0,
+            "mean_rebuys_margin": None,
+        }
+
+
+def test_sessions_with_rebuys_resume_and_sweep(tmp_path):
+    options = {"players": 3, "stack": 60, "length": 30, "seed": 1, "threads": 1}
+    checkpoint = tmp_path / "run.json"
+    seka.simulate(sessions=70, rebuys=2, checkpoint=checkpoint, **options)
+    whole = seka.simulate(sessions=500, rebuys=2, **options)
+    resumed = seka.simulate(sessions=500, rebuys=2, checkpoint=checkpoint, **options)
+    assert (resumed.rows, resumed.details) == (whole.rows, whole.details)
+    with pytest.raises(InputError, match="it has rebuys 2, not 1"):
+        seka.simulate(sessions=500, rebuys=1, checkpoint=checkpoint, **options)
+    text = """
+        command = "seka simulate"
+        players = 3
+        stack = 60
+        length = 30
+        sessions = 500
+        seed = 1
+        [sweep]
+        rebuys = [0, 2, 29]
+    """
+    (tmp_path / "plan.toml").write_text(text)
+    rows = batch(tmp_path / "plan.toml").rows
+    assert rows[3:6] == [{"rebuys": 2} | row for row in whole.rows]
+    assert rows[0]["bust_rate"] > rows[3]["bust_rate"] > rows[6]["bust_rate"] == 0
+
+
+def test_the_nets_of_rebuys_reach_down_to_every_stack_that_was_bought():
+    options = {"stack": 30, "rebuys": 2, "length": 40, "sessions": 200, "seed": 1}
+    summary = seka.simulate("caller", **options).rows[0]
+    rows = [row for row in seka.simulate("caller", by="net", **options).rows if row["player"] == 1]
+    assert (rows[0]["net"], rows[-1]["net"]) == (-90, 90)
+    assert rows[0]["probability"] == summary["bust_rate"]
+    assert sum(row["net"] * row["probability"] for row in rows) == pytest.approx(
+        summary["mean_net"]
+    )
+
+
+def test_losing_the_last_hand_with_a_rebuy_left_is_neither_a_rebuy_nor_leaving():
+    row = seka.simulate("caller", stack=10, rebuys=1, length=1, sessions=50, seed=1).rows[0]
+    assert (row["net_p05"], row["bust_rate"], row["mean_rebuys"]) == (-10, 0, 0)
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("--rebuys 1", "--stack 500"),
+        ("--rebuys -1 --stack 50", "from 0 to 1,000"),
+        ("--rebuys 1001 --stack 50", "from 0 to 1,000"),
+        ("--rebuys 1 --stack 50 --hands 9", "--rebuys applies to sessions"),
+    ],
+)
+def test_bad_rebuys_are_refused(cli, words, cause):
+    assert cause in cli(f"seka simulate {words}").error
+
+
+def test_the_margin_of_the_mean_rebuys_holds_when_they_are_rare():
+    table = {"strategies": "odds", "stack": 400, "length": 30, "rebuys": 3}
+    assert coverage("mean_rebuys", players=3, slices=100, size=100, **table) >= 0.93
 
 
 def test_a_full_table_that_falls_back_on_the_default_mentions_expert():
