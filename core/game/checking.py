@@ -2,19 +2,20 @@
 
 A log has a JSON object on each line, called a record. Each game has a *referee*: a function that
 replays a record with the game's `State`, and raises an `InputError` for the first fault. This
-module runs a referee over a log for `check`, `audit` and `review`, and holds the checks that the
-referees of both games share.
+module runs a referee over a log for `check`, `audit`, `review` and `stats`, and holds the checks
+that the referees of both games share.
 """
 
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from ..errors import InputError, brief_repr
 from ..files import file_suffix
 from ..inputs.settings import Settings
 from ..inputs.text import TextFile
+from ..report import Report
 from .faults import Fault
 from .repeats import LogLine, mark_repeats
 
@@ -63,6 +64,14 @@ class LoggedHand(NamedTuple):
         return brief_repr(name)
 
 
+def players_of(hand: LoggedHand) -> list[str]:
+    """Return the name of the player in each seat, or the seats' numbers if the log names none."""
+    names = hand.record.get("players")
+    if type(names) is not list:
+        names = range(1, len(hand.record["dealt"]) + 1)
+    return [str(name) for name in names]
+
+
 def logged_hands(log: TextFile, referee: Referee[R], rules: R) -> Iterator[LoggedHand]:
     """Yield each line that is not blank, refereed. `rules` are for records that name none."""
     for line in mark_repeats(_log_lines(log)):
@@ -85,6 +94,39 @@ def hands_with_progress(
         elif hand.rules and hand.rules is not first_rules and hand.rules != first_rules:
             meta["rules"] = "each hand's own"
         yield hand
+
+
+class ValidHands:
+    """The hands that have no fault. The others are counted in the report's `meta` and notes."""
+
+    def __init__(self, hands: Iterable[LoggedHand], report: Report) -> None:
+        self._hands = hands
+        self._report = report
+        self.first_fault = ""  # its line and its problem
+
+    def __iter__(self) -> Iterator[LoggedHand]:
+        meta = self._report.meta
+        try:
+            for hand in self._hands:
+                if hand.is_repeat:
+                    meta["repeats"] = meta.get("repeats", 0) + 1
+                elif hand.problem:
+                    self.first_fault = self.first_fault or f"line {hand.line}: {hand.problem}"
+                    meta["faults"] = meta.get("faults", 0) + 1
+                else:
+                    yield hand
+        finally:  # the caller may stop early
+            self._add_notes()
+
+    def _add_notes(self) -> None:
+        report = self._report
+        if repeats := report.meta.get("repeats"):
+            report.note(f"Lines left out because they repeat an earlier hand: {repeats:,}.")
+        if self.first_fault:
+            report.note(
+                f"Hands left out for breaking the rules: {report.meta['faults']:,}. "
+                f"The first is on {self.first_fault}."
+            )
 
 
 def _log_lines(log: TextFile) -> Iterator[LogLine]:

@@ -22,7 +22,7 @@ from ..report import PROVENANCE, Z95, Report, Row, with_standard_errors
 from ..runs.jobs import refuse_together
 from ..runs.run import Run
 from ..runs.work import Work
-from .checking import MAX_RECORD_LENGTH, LoggedHand, Referee, logged_hands
+from .checking import MAX_RECORD_LENGTH, LoggedHand, Referee, ValidHands, logged_hands, players_of
 
 VERDICTS = ("best", "unclear", "slight", "mistake", "blunder")
 ROWS_SHOWN = 20  # in a table for people; CSV and JSON have them all
@@ -257,14 +257,6 @@ class ReviewSubject(NamedTuple):
         return None
 
 
-def players_of(hand: LoggedHand) -> list[str]:
-    """Return the name of the player in each seat, or the seats' numbers if the log names none."""
-    names = hand.record.get("players")
-    if type(names) is not list:
-        names = range(1, len(hand.record["dealt"]) + 1)
-    return [str(name) for name in names]
-
-
 def review_work(
     report: Report,
     log: TextFile,
@@ -331,33 +323,19 @@ def _hands_of(
 
     Raise an InputError if there are none.
     """
-    first_fault = ""
+    valid = ValidHands(hands, report)
     other_players: list[str] = []  # of the last valid hand that the subject did not play
     found = False
-    try:
-        for hand in hands:
-            if hand.is_repeat:
-                report.meta["repeats"] = report.meta.get("repeats", 0) + 1
-            elif hand.problem:
-                first_fault = first_fault or f"line {hand.line}: {hand.problem}"
-                report.meta["faults"] = report.meta.get("faults", 0) + 1
-            elif seat := subject.seat_in(hand):
-                found = True
-                yield hand, seat
-            else:
-                other_players = players_of(hand)
-    finally:  # the caller may stop early
-        if repeats := report.meta.get("repeats"):
-            report.note(f"Lines left out because they repeat an earlier hand: {repeats:,}.")
-        if first_fault:
-            report.note(
-                f"Hands left out for breaking the rules: {report.meta['faults']:,}. "
-                f"The first is on {first_fault}."
-            )
+    for hand in valid:
+        if seat := subject.seat_in(hand):
+            found = True
+            yield hand, seat
+        else:
+            other_players = players_of(hand)
     if found:
         return
     who = f"seat {subject.seat}" if subject.seat else f"player {brief_repr(subject.player)}"
-    cause = first_fault
+    cause = valid.first_fault
     if other_players:
         cause = f"the last one has players {', '.join(map(brief_repr, other_players))}"
     raise InputError(f"{log_name} has no good hand with a {who}; {cause}")

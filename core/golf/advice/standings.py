@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import NamedTuple, Self
 
-from ...game.checking import LoggedHand
-from ...game.review import Ungradable, players_of
+from ...game.checking import LoggedHand, players_of
+from ...game.review import Ungradable
 from ..rules.settings import Rules, match_is_over
 from ..rules.state import known_scores
 

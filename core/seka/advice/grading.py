@@ -3,8 +3,8 @@
 from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple
 
-from ...game.checking import LoggedHand
-from ...game.review import GradedDecision, GradedHand, Ungradable, VerdictScale, players_of
+from ...game.checking import LoggedHand, players_of
+from ...game.review import GradedDecision, GradedHand, Ungradable, VerdictScale
 from ...inputs.specs import StrategySpecs, as_specs, strategy_label
 from ...report import Report
 from ...runs.run import Run
@@ -173,12 +173,18 @@ class Grader:
             if key not in self._values:
                 values = move_values(spot, moves, run, samples)
                 self._values[key] = values, spot.fallback_share(values.turns, values.fallback_turns)
+                self._note_slips(spot)
             values, fallback_share = self._values[key]
             _, cost, error = values.cost(played)
             if scale.verdict(cost, error) != "unclear":
                 break
         self._record(values, fallback_share, run)
         return values
+
+    def _note_slips(self, spot: Spot) -> None:
+        for seat in spot.slips:
+            label = spot.opponents[seat].label
+            self._report.note(f"Moves that {label} would never make are read as slips.")
 
     def _record(self, values: MoveValues, fallback_share: float, run: Run) -> None:
         """Bring the report's `meta` up to date, so that an interrupted review has it too."""

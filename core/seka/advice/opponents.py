@@ -45,14 +45,6 @@ class Opposition(NamedTuple):
         """Return the opponents ready to play, which solves those that need it."""
         return [_built(strategy, progress, threads) for strategy in self.strategies]
 
-    def fixed_opponents(self, seats: Sequence[int]) -> dict[int, Opponent]:
-        """Return the opponents that do not adapt, by seat. None of them has to be solved."""
-        return {
-            seat: _built(strategy, lambda share: None, threads=None)
-            for seat, strategy in zip(seats, self.strategies)
-            if _name_of(strategy) not in _ADAPTING
-        }
-
 
 def _name_of(strategy: Strategy[AnyPolicy]) -> str:
     """Return its name without any parameters. A user's function has none, whatever it is called."""

@@ -9,7 +9,7 @@ the hand so far.
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import pairwise
-from math import log
+from math import log, log2
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ import numpy as np
 from ...engine.arrays import Array
 from ..rules import betting
 from ..rules.hand import NOBODY
-from ..rules.moves import BET, FOLD, LOOK, RAISE, SIZED_MOVES, Move, Step
+from ..rules.moves import BET, FOLD, RAISE, SIZED_MOVES, Move, Step
 from ..rules.position import Position
 from ..rules.scoring import ranking_of
 from ..rules.seats import bit_count
@@ -28,6 +28,8 @@ from ..strategy.tabular import AnyPolicy
 
 _SLIP = 0.003  # how often a player is assumed to make a move that their strategy does not
 _SLIP_FLOOR = 0.05  # the weight of a slip with the least likely hand; the likeliest adds 1
+_STAY_POWER = 2  # a slip's weight rises as this power of the share of hands that a hand beats
+_RAISE_POWER = 4  # likewise, for a slip that raises
 _MIN_USE = 0.01  # a size that is played less often says little about who plays it
 _NEAR_RATIO = 1.5  # an amount this close to a size that is used is read as that size
 
@@ -40,7 +42,7 @@ class RangeEstimate(NamedTuple):
     """One seat's strict range."""
 
     reach: Array  # [hand]: the probability that the seat's strategy would have made its moves
-    surprise: str | None  # describes the first move that it would make with no possible hand
+    slip: str | None  # the first move that it would make with no possible hand, and when it came
 
 
 def is_solvable(position: Position) -> bool:
@@ -79,18 +81,12 @@ def strict_range(
         played = step.as_move
         by_move = _probabilities(policy, before, played, sizes, hands)
         held = (reach * possible)[hands]
-        expected = [move for move, probability in by_move.items() if (probability * held).any()]
-        reach[hands] *= by_move.get(played, 0)
-        if played not in expected:
-            return RangeEstimate(reach, _surprise_in_words(before, played, expected))
+        probability = by_move.get(played, 0)
+        reach[hands] *= probability
+        if not (probability * held).any():
+            when = f"after '{before.history_text}'" if before.history_text else "at the start"
+            return RangeEstimate(reach, f"{played} {when}")
     return RangeEstimate(reach, None)
-
-
-def _surprise_in_words(before: Position, played: Move, expected: list[Move]) -> str:
-    where = f"after '{before.history_text}'" if before.history_text else "at the start"
-    if expected == [Move(LOOK)]:
-        return f"would never play {played} {where}; there it looks at its cards"
-    return f"would never play {played} {where}; there it plays {', '.join(map(str, expected))}"
 
 
 def loose_ranges(
@@ -103,7 +99,8 @@ def loose_ranges(
 
     Where an `adapting` seat bets far from its own sizes, the subgame is re-solved with that amount
     as its only size, to learn which hands a good player would bet it with. That needs every seat's
-    range at that point, so all are found together.
+    range at that point, so all are found together. Any other seat's bet is read as its nearest
+    size, and as a stronger hand's if it exceeds all of the seat's sizes.
     """
     ranking = ranking_of(line[0].rules)
     hands = np.flatnonzero(ranking.deck.dealt)
@@ -123,8 +120,11 @@ def loose_ranges(
             resolves += 1
             policies |= dict.fromkeys(adapting, resolved)
             by_move = _probabilities(resolved, before, played, sizes, hands)
+        explained = _translated_probability(by_move, played)
+        if step.seat not in adapting:
+            explained = explained * _oversize_weights(by_move, played, beats)
         slip = _slip_weights(before, played, beats)
-        held *= _translated_probability(by_move, played) + _SLIP * slip / slip.mean()
+        held *= explained + _SLIP * slip / slip.mean()
         reach[step.seat, hands] = held / held.max()
     return reach
 
@@ -157,6 +157,20 @@ def _translated_probability(by_move: dict[Move, Array], played: Move) -> Array |
     return (1 - upper_share) * as_lower + upper_share * as_upper
 
 
+def _oversize_weights(by_move: dict[Move, Array], played: Move, beats: Array) -> Array | float:
+    """Return [hand]: how likely it is, against others, to bet more than the policy ever does.
+
+    Action translation alone would read the largest bet of a player who always bets the least as
+    any three cards. Each doubling beyond the policy's sizes tilts the range to stronger hands, as
+    far as a slip that raises does.
+    """
+    sizes = [amount for move, amount in by_move if move == played.move]
+    if not sizes or played.amount <= max(sizes):
+        return 1.0
+    doublings = log2(played.amount / max(sizes))
+    return np.asarray(_SLIP_FLOOR + beats ** min(doublings, _RAISE_POWER))
+
+
 def _slip_weights(before: Position, played: Move, beats: Array) -> Array:
     """Return [hand]: how likely it is, against others, to make a move that no strategy explains.
 
@@ -166,7 +180,7 @@ def _slip_weights(before: Position, played: Move, beats: Array) -> Array:
     if played.move == FOLD:
         return np.asarray(_SLIP_FLOOR + (1 - beats))
     raises = played.move in (BET, RAISE) or played.amount > before.hand.bet
-    return np.asarray(_SLIP_FLOOR + beats ** (4 if raises else 2))
+    return np.asarray(_SLIP_FLOOR + beats ** (_RAISE_POWER if raises else _STAY_POWER))
 
 
 def shows_in(line: Sequence[Position]) -> Array:

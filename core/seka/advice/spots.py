@@ -15,7 +15,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ...engine.arrays import Array
-from ...errors import InputError
 from ..rules.position import Position
 from ..rules.scoring import ranking_of
 from ..rules.seats import has_bit
@@ -158,7 +157,7 @@ class Spot:
         for seat in adapting:
             estimate = self.range_estimates[seat]
             is_rare = self.reach_probability(estimate) < RARE_REACH
-            if estimate.surprise or (is_rare and not self.opponents[seat].keeps_rare_lines):
+            if estimate.slip or (is_rare and not self.opponents[seat].keeps_rare_lines):
                 return True
         hand = self.position.hand
         policy = self._own_policy
@@ -199,7 +198,7 @@ class Spot:
         reach = self._prior.reach.copy()
         for seat, estimate in self.range_estimates.items():
             has_left_tree = self.is_off_tree and self.opponents[seat].adapts
-            if is_loose or estimate.surprise or has_left_tree:
+            if is_loose or estimate.slip or has_left_tree:
                 reach[seat] = self._loose_reach[seat]
             else:
                 reach[seat] = estimate.reach
@@ -235,16 +234,14 @@ class Spot:
                     fallback_turns += node_of(policy, before, step.seat) == OFF_TREE
         return fallback_turns / turns if turns else 0.0
 
-    def check_played(self) -> None:
-        """Refuse a history that an opponent who does not adapt would never play."""
-        for seat, estimate in self.range_estimates.items():
-            opponent = self.opponents[seat]
-            if estimate.surprise and not opponent.adapts:
-                where = f" in seat {seat + 1}" if self.position.hand.players > 2 else ""
-                raise InputError(
-                    f"{opponent.label}{where} {estimate.surprise}. "
-                    "Leave out --against for opponents that answer any history"
-                )
+    @property
+    def slips(self) -> dict[int, str]:
+        """Return by seat the first move that each opponent who does not adapt would never make."""
+        return {
+            seat: estimate.slip
+            for seat, estimate in self.range_estimates.items()
+            if estimate.slip and not self.opponents[seat].adapts
+        }
 
     @cached_property
     def policies(self) -> tuple[AnyPolicy, ...]:

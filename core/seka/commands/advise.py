@@ -87,7 +87,6 @@ def advise(
     check_opponent_count(against, seats)
     opposition = Opposition.of(against, rules, seats)
     other_seats = [other for other in range(seats) if other != line[-1].seat]
-    Spot(line, hand, opposition.fixed_opponents(other_seats), listed_sizes).check_played()
 
     options: Row = {
         "cards": cards_named,
@@ -199,7 +198,11 @@ def _notes(spot: Spot, stacks: tuple[int, ...] | None) -> Iterator[str]:
     for seat, estimate in spot.range_estimates.items():
         opponent = spot.opponents[seat]
         is_rare = spot.reach_probability(estimate) < RARE_REACH
-        if is_rare and not (spot.is_off_tree and opponent.adapts):
+        if seat in spot.slips:
+            where = f" in seat {seat + 1}" if hand.players > 2 else ""
+            slip = spot.slips[seat]
+            yield f"{opponent.label}{where} would never play {slip}, so that is read as a slip."
+        elif is_rare and not (spot.is_off_tree and opponent.adapts):
             yield (
                 f"{opponent.label} seldom plays this history. "
                 "Leave out --against for an opponent that plays on well from here."

@@ -75,11 +75,6 @@ def test_expert_knows_stacks_shows_and_replays(hasty_expert, monkeypatch):
 @pytest.mark.parametrize(
     ("cards", "options", "message"),
     [
-        (
-            "AhKh7d",
-            {"history": "bet raise", "players": 3, "against": "caller"},
-            "caller in seat 2 would never play raise",
-        ),
         ("AhKh7d", {"against": ["odds", "caller"]}, "2 opponents are named for a table of 2"),
         ("", {}, "give your three cards"),
         ("AhKh7d", {"stack": 5}, "no move to advise on"),
@@ -119,6 +114,6 @@ def test_bad_questions(cards, options, message):
 def test_nothing_is_solved_until_the_question_has_been_checked(cached_solutions):
     table = {"players": 3, "against": ["expert", "caller"], "rules": seka.Rules(**SMALL)}
     seka.advise.prepare("AhKh7d", history="bet call call", **table)
-    with pytest.raises(InputError, match="caller in seat 3 would never play raise"):
-        seka.advise.prepare("AhKh7d", history="bet call raise", **table)
+    with pytest.raises(InputError, match="is not legal"):
+        seka.advise.prepare("AhKh7d", history="bet call open", **table)
     assert not list(cached_solutions.iterdir())

@@ -343,7 +343,6 @@ def test_advice_before_looking_is_the_best_response(saved):
         ("bet=10 blind", "move 2"),
         ("bet=10 fold call", "after the hand has ended"),
         ("bet=10 fold", "ends the hand"),
-        ("blind", "threshold would never play blind"),
     ],
 )
 def test_bad_histories(history, message):
