@@ -164,7 +164,7 @@ class GameGroup(SectionedGroup):
             shell_complete=options.names_or_files(lambda _: presets),
             help=f"A preset ({', '.join(presets)}) or a TOML file. The flags below override it.",
         )
-        defaults = self._rules_type().to_dict()
+        defaults = self._rules_type().all_settings()
         settings = fields(self._rules_type)
         return [source, *(_setting_flag(setting, defaults[setting.name]) for setting in settings)]
 

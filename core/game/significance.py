@@ -6,7 +6,7 @@ A test is fed as the log is read, and its `result` gives a statistic and a p-val
 import math
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 MIN_HANDS = 100
 MIN_EXPECTED = 10  # how often each card must be expected, before its counts are judged
@@ -23,14 +23,24 @@ class AuditResult(NamedTuple):
 
 
 class DeckShape(NamedTuple):
-    """A deck, as the tests see it: `size` cards of `kinds` equally common kinds."""
+    """A deck, as the tests see it: `size` cards of so many `kinds`."""
 
     size: int
-    kinds: int  # Golf's are the 13 ranks; in Seka every card is its own kind
+    kinds: int  # Golf's are the ranks; in Seka every card is its own kind
+    copies: tuple[int, ...] = ()  # of each kind; empty if all are equally common
+
+    @classmethod
+    def of(cls, copies: tuple[int, ...]) -> Self:
+        """Return the deck that has so many cards of each kind."""
+        return cls(sum(copies), len(copies), copies if len(set(copies)) > 1 else ())
+
+    def copies_of(self, kind: int) -> int:
+        """Return how many cards of one kind the deck has."""
+        return self.copies[kind] if self.copies else self.size // self.kinds
 
 
 class ChiSquaredTest:
-    """Pearson's chi-squared test that every kind of card comes equally often to each position.
+    """Pearson's chi-squared test that each position gets each kind of card as often as it should.
 
     The positions' statistics and degrees of freedom are summed. Positions share one deck, so
     they are not quite independent, and the most that this can add is taken off the statistic.
@@ -46,9 +56,11 @@ class ChiSquaredTest:
         statistic = 0.0
         degrees_of_freedom = 0
         for (deck, _), counts in self.cards.items():
-            expected = counts.total() / deck.kinds
+            fewest = min(map(deck.copies_of, range(deck.kinds)))
+            expected = counts.total() * fewest / deck.size  # of the rarest kind
             if expected >= MIN_EXPECTED:
-                pearson = sum(count**2 for count in counts.values()) / expected - counts.total()
+                squares = (n**2 * fewest / deck.copies_of(kind) for kind, n in counts.items())
+                pearson = sum(squares) / expected - counts.total()
                 statistic += pearson * (1 - 1 / deck.size)
                 degrees_of_freedom += deck.kinds - 1
         if not degrees_of_freedom or self.hands < MIN_HANDS:
@@ -131,7 +143,7 @@ def _deal_probability(
 ) -> float:
     """Return the probability of any one deal of this size. Where cards share a kind, a bound."""
     cards = sum(map(len, hands)) + face_up
-    copies = deck.size // deck.kinds
+    copies = max(map(deck.copies_of, range(deck.kinds)))
     ways: int = math.factorial(len(hands)) * copies**cards
     if not is_ordered:
         ways *= math.prod(math.factorial(len(hand)) for hand in hands)

@@ -12,6 +12,7 @@ from ..errors import InputError, brief_repr
 RANKS = "23456789TJQKA"
 SUITS = "cdhs"
 JOKER = "joker"
+JOKER_RANK = "*"  # the joker where cards need no suit, and so each can be one character
 WILDCARD = "x"  # any rank or any suit, in a pattern
 UNKNOWN = WILDCARD + WILDCARD
 
@@ -47,6 +48,7 @@ _CARD_SPELLINGS = {
     for spelling, card in _PATTERN_SPELLINGS.items()
     if card == UNKNOWN or WILDCARD not in card
 }
+_UNSUITED_SPELLINGS = _CARD_SPELLINGS | dict.fromkeys([*_JOKERS, JOKER_RANK], JOKER_RANK)
 
 _JOKER = "|".join(_JOKERS)
 _RANK = "(?:10|[2-9tjqkaвдкт])"
@@ -83,20 +85,26 @@ def _tokens(text: str, suited: bool, patterns: bool) -> list[str]:
     return token.findall(without_brackets(text).lower().replace(",", " "))
 
 
+def _known_spellings(suited: bool, patterns: bool = False) -> dict[str, str]:
+    if patterns:
+        return _PATTERN_SPELLINGS
+    return _CARD_SPELLINGS if suited else _UNSUITED_SPELLINGS
+
+
 def parse_cards(cards: Cards, suited: bool = False, patterns: bool = False) -> list[str]:
-    """Return each card as `Ah`, a bare rank as `A`, or JOKER or UNKNOWN.
+    """Return each card as `Ah`, a bare rank as `A`, or JOKER_RANK or UNKNOWN.
 
     With `patterns`, a card may also be `Ax` or `xh`. The game decides which of these it accepts.
-    A game whose cards all need a suit passes `suited`.
+    A game whose cards all need a suit passes `suited`, and its joker is then JOKER.
     """
     text = cards_text(cards)
-    spellings = _PATTERN_SPELLINGS if patterns else _CARD_SPELLINGS
+    spellings = _known_spellings(suited, patterns)
     try:
         return [spellings[token] for token in _tokens(text, suited, patterns)]
     except KeyError:
         for word in text.replace(",", " ").split():
             if any(token not in spellings for token in _tokens(word, suited, patterns)):
-                raise _unreadable_error(word) from None
+                raise _unreadable_error(word, suited) from None
         raise
 
 
@@ -105,26 +113,34 @@ def parse_hands(texts: Sequence[str], size: int, suited: bool) -> list[str] | No
 
     The texts are joined and split once, which is much faster than parsing each alone.
     """
+    spellings = _known_spellings(suited)
     joined = " | ".join([*texts, ""])
     if joined.isascii():  # splitting at spaces is the fastest way, where it works
-        cards = _cards_between_bars(joined.lower().split(), len(texts), size)
+        cards = _cards_between_bars(joined.lower().split(), len(texts), size, spellings)
         if cards is not None:
             return cards
-    return _cards_between_bars(_tokens(joined, suited, patterns=False), len(texts), size)
+    return _cards_between_bars(_tokens(joined, suited, patterns=False), len(texts), size, spellings)
 
 
-def _cards_between_bars(tokens: list[str], hands: int, size: int) -> list[str] | None:
+def _cards_between_bars(
+    tokens: list[str], hands: int, size: int, spellings: dict[str, str]
+) -> list[str] | None:
     """Return the cards if the tokens are so many hands, each followed by a bar. Else None."""
     bars = slice(size, None, size + 1)
     if len(tokens) == (size + 1) * hands and set(tokens[bars]) == {"|"}:
         del tokens[bars]
         with suppress(KeyError):
-            return list(map(_CARD_SPELLINGS.__getitem__, tokens))
+            return list(map(spellings.__getitem__, tokens))
     return None
 
 
-def _unreadable_error(word: str) -> InputError:
+def _unreadable_error(word: str, suited: bool) -> InputError:
     """Return the error for a word that is not cards. It names any letter of the wrong alphabet."""
+    if suited and JOKER_RANK in word:
+        return InputError(
+            f"cannot read {brief_repr(word)} as cards: {JOKER_RANK} is Golf's joker; "
+            "here, write joker for the card that the rules make the joker"
+        )
     letters = [letter for letter in word if letter.isalpha()]
     non_ascii = [letter for letter in letters if not letter.isascii()]
     if not non_ascii:
@@ -167,5 +183,10 @@ def refuse_repeats(cards: Iterable[str], copies: int = 1) -> None:
     for card in cards:
         seen[card] += 1
         if seen[card] > copies:
-            times = "twice" if seen[card] == 2 else f"{seen[card]} times"
-            raise InputError(f"{card} appears {times}, and the cards in play hold only {copies}")
+            raise too_many_error(card, seen[card], copies)
+
+
+def too_many_error(card: str, count: int, copies: int) -> InputError:
+    """Return the error for a card that appears `count` times, when only `copies` are in play."""
+    times = "twice" if count == 2 else f"{count} times"
+    return InputError(f"{card} appears {times}, and the cards in play hold only {copies}")

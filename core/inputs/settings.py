@@ -8,14 +8,14 @@ from typing import Any, ClassVar, Self
 
 from ..errors import InputError, brief_repr, error_context, unknown_name_error
 from ..files import FilePath
-from .cards import RANKS
+from .cards import JOKER, JOKER_RANK, RANKS
 from .toml import read_toml
 from .validators import Validator, integer_between
 
 RULES_FORMAT = 1
 DEFAULT_PRESET = "classic"
 
-_RANKS_FROM_ACE = "A" + RANKS[:-1]
+_RANKS_FROM_ACE = "A" + RANKS[:-1] + JOKER_RANK
 
 
 class RankTable(Mapping[str, int]):
@@ -45,12 +45,32 @@ class RankTable(Mapping[str, int]):
     def __repr__(self) -> str:
         return repr(self._numbers)
 
+    def without(self, rank: str) -> "RankTable":
+        """Return the table with no number for this rank."""
+        named = {other: number for other, number in self.named.items() if other != rank}
+        base = {other: number for other, number in self.base.items() if other != rank}
+        return RankTable(named, base)
+
+
+def _written_rank(rank: str) -> str:
+    """Return a rank as files and flags write it: the joker is a word, which needs no quotes."""
+    return JOKER if rank == JOKER_RANK else rank
+
+
+def _written_ranks(table: Mapping[str, int]) -> dict[str, int]:
+    return {_written_rank(rank): number for rank, number in table.items()}
+
 
 def rank_table(low: int, high: int, base: Mapping[str, int] | None = None) -> Validator:
     """Return a validator that makes a RankTable from a mapping, or from text like `A=22,7=23`.
 
-    Ranks that are not named keep their number in `base`.
+    Ranks that are not named keep their number in `base`. The joker is a rank only if it is there.
     """
+    ranks = {rank: rank for rank in RANKS}  # by how each is written, in capitals
+    listed = "A, 2-10, T, J, Q and K"
+    if base and JOKER_RANK in base:
+        ranks |= {JOKER.upper(): JOKER_RANK, JOKER_RANK: JOKER_RANK}
+        listed = "A, 2-10, T, J, Q, K and joker"
 
     def convert(value: object) -> RankTable:
         if isinstance(value, str):
@@ -62,25 +82,30 @@ def rank_table(low: int, high: int, base: Mapping[str, int] | None = None) -> Va
             raise ValueError
         numbers = {}
         for written, number in pairs:  # a malformed entry raises ValueError here
-            rank = str(written).strip().upper().replace("10", "T")
-            if rank not in tuple(RANKS):
-                raise InputError(
-                    f"{brief_repr(written)} is not a rank; the ranks are A, 2-10, T, J, Q and K"
-                )
+            rank = ranks.get(str(written).strip().upper().replace("10", "T"))
+            if rank is None:
+                raise InputError(f"{brief_repr(written)} is not a rank; the ranks are {listed}")
             if rank in numbers:
-                raise InputError(f"{rank} is set twice")
-            numbers[rank] = integer_between(low, high).read(rank, number)
+                raise InputError(f"{_written_rank(rank)} is set twice")
+            numbers[rank] = integer_between(low, high).read(_written_rank(rank), number)
         return RankTable(numbers, base or {})
 
     return Validator(f"ranks with numbers from {low} to {high}, as in A=11,K=10", convert)
 
 
-def setting(default: object, validator: Validator, about: str, none: str = "none") -> Any:
+def setting(
+    default: object,
+    validator: Validator,
+    about: str,
+    none: str = "none",
+    omit_default: bool = False,
+) -> Any:
     """Return a dataclass field for one rule of a game.
 
     `about` is its help text, and `none` is the word that stands for None in files and flags.
+    With `omit_default`, reports and exports name the rule only where it has been changed.
     """
-    metadata = {"validator": validator, "about": about, "none": none}
+    metadata = {"validator": validator, "about": about, "none": none, "omit_default": omit_default}
     return field(default=validator.convert(default), metadata=metadata)
 
 
@@ -158,6 +183,14 @@ class Settings:
 
     def to_dict(self) -> dict[str, Any]:
         """Return the settings as JSON values. `load(**settings)` accepts them."""
+        settings = self.all_settings()
+        for rule in fields(self):
+            if rule.metadata["omit_default"] and getattr(self, rule.name) == rule.default:
+                del settings[rule.name]
+        return settings
+
+    def all_settings(self) -> dict[str, Any]:
+        """Return what `to_dict` does, and also the defaults that it omits."""
         return {
             rule.name: _json_value(getattr(self, rule.name), rule.metadata["none"])
             for rule in fields(self)
@@ -166,14 +199,15 @@ class Settings:
     def to_toml(self) -> str:
         """Return the text of a rules file, with a comment above each setting."""
         lines = [f"format = {RULES_FORMAT}", f'game = "{self.game}"']
-        for rule, value in zip(fields(self), self.to_dict().values()):
+        for rule, value in zip(fields(self), self.all_settings().values()):
             about = f"{rule.metadata['about']} Takes {rule.metadata['validator'].accepts}."
             lines += ["", f"# {about}", f"{rule.name} = {_toml_value(value)}"]
         return "\n".join(lines) + "\n"
 
     def as_flags(self) -> dict[str, str]:
         """Return each setting as it would be typed after its flag."""
-        return {name: self._flag_value(name, value) for name, value in self.to_dict().items()}
+        settings = self.all_settings()
+        return {name: self._flag_value(name, value) for name, value in settings.items()}
 
     @lru_cache(maxsize=256)  # noqa: B019 (rules are small, and equal ones share an entry)
     def describe(self) -> str:
@@ -209,7 +243,8 @@ class Settings:
     def _flag_value(self, name: str, value: object) -> str:
         if not isinstance(value, dict):
             return _toml_value(value).strip('"')
-        implied = self._validated({name: {}})[name]  # the numbers of ranks that are not named
+        # The numbers of the ranks that are not named.
+        implied = _written_ranks(self._validated({name: {}})[name])
         named = [
             f"{rank}={number}" for rank, number in value.items() if implied.get(rank) != number
         ]
@@ -220,7 +255,7 @@ def _json_value(value: Any, none: str) -> object:
     if value is None:
         return none
     if isinstance(value, Mapping):
-        return dict(value)
+        return _written_ranks(value)
     if isinstance(value, str | int):
         return value
     return int(value) if value == int(value) else float(value)

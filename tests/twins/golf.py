@@ -6,9 +6,11 @@ from math import ceil
 from types import SimpleNamespace
 
 RANKS = "A23456789TJQK"
+JOKER = "*"
 MAX_HANDS = 1000
 DEFAULTS = {
     "decks": None,
+    "jokers": 0,
     "values": dict(zip(RANKS, [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 10, 10, 0], strict=True)),
     "triples": "zero",
     "peek": 2,
@@ -26,7 +28,8 @@ KINDS = {
 
 
 def settings(rules):
-    return {**DEFAULTS, **rules, "values": {**DEFAULTS["values"], **rules.get("values", {})}}
+    values = {**DEFAULTS["values"], JOKER: -2, **rules.get("values", {})}
+    return {**DEFAULTS, **rules, "values": values}
 
 
 def score(cards, rules):
@@ -44,7 +47,8 @@ def kind(cards):
 
 def cards_without(out, rules, players):
     """Every card of the decks that is not in `out`, one entry a card."""
-    cards = list(RANKS) * 4 * (settings(rules)["decks"] or ceil(players / 7))
+    deck = list(RANKS) * 4 + [JOKER] * settings(rules)["jokers"]
+    cards = deck * (settings(rules)["decks"] or ceil(players / 7))
     for rank in out:
         assert rank in cards, f"the decks do not hold that many of {rank}"
         cards.remove(rank)
@@ -148,7 +152,7 @@ def last_turn_values(up, known, top, drawn, seen, rules):
     out = [*up, *known, *seen] + [card for card in (top, drawn) if card]
     unseen = cards_without(out, rules, players=2)
     target = known[0] if known else "unknown"
-    ending_with = {rank: Fraction(score([*up, rank], rules)) for rank in RANKS}
+    ending_with = {rank: Fraction(score([*up, rank], rules)) for rank in RANKS + JOKER}
 
     def turning_up(cards):
         return mean([ending_with[card] for card in known or cards])

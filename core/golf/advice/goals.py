@@ -10,7 +10,7 @@ from ...errors import InputError
 from ...inputs.specs import StrategySpecs
 from ...inputs.validators import Count, one_of_words
 from ..rules.scoring import hand_scores, score_table
-from ..rules.settings import RANKS, SLOTS, match_is_over
+from ..rules.settings import SLOTS, match_is_over
 from ..strategy.move_values import KnownPosition, TargetedMove, move_values
 
 GOAL = one_of_words("score", "hand", "match")
@@ -38,7 +38,7 @@ def exact_win_shares(
     own_total, *other_totals = totals or [0] * position.players
     others = hand_scores(np.array(position.opponents), rules) + other_totals
     if totals:
-        endings = np.array([[*position.up, rank] for rank in range(len(RANKS))])
+        endings = np.array([[*position.up, rank] for rank in range(len(rules.ranks))])
         own_lowest = own_total + hand_scores(endings, rules).min()
         if not match_is_over(rules, 1, max(own_lowest, others.max())):
             return None

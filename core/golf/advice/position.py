@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from ...errors import InputError
-from ..rules.positions import UNKNOWN_RANK
 from ..rules.scoring import check_deck_holds, ranks_of
 from ..rules.settings import SLOTS, Rules
 from ..strategy.move_values import KnownPosition
@@ -21,14 +20,14 @@ def read_position(
     _check_own_cards(cards, rules)
     _check_opponents(opponents, len(cards["up"]), players)
     named = [card for listed in (*cards.values(), *opponents) for card in listed]
-    check_deck_holds(named, rules.copies(players))
+    check_deck_holds(named, rules, players)
     ranks = {name: ranks_of(listed) for name, listed in cards.items()}
     unknown = SLOTS - len(ranks["up"]) - len(ranks["known"])
     position = KnownPosition(
         rules,
         players,
         up=ranks["up"],
-        down=ranks["known"] + [UNKNOWN_RANK] * unknown,
+        down=ranks["known"] + [len(rules.ranks)] * unknown,
         top=ranks["top"][0] if ranks["top"] else None,
         drawn=ranks["drawn"][0] if ranks["drawn"] else None,
         seen=ranks["seen"],
@@ -110,7 +109,7 @@ def with_whole_table(position: KnownPosition, goal: str) -> KnownPosition:
 def has_cards_to_finish(position: KnownPosition) -> bool:
     """Return whether the unseen cards can fill every face-down slot, and supply every draw."""
     opponents_down = sum(SLOTS - len(cards) for cards in position.opponents)
-    needed = position.down.count(UNKNOWN_RANK) + opponents_down
+    needed = position.down.count(position.unknown_rank) + opponents_down
     # A stock that can run out is made again from the pile, so only a longer one must hold out.
     if position.rules.stock(position.players) >= SLOTS * position.players:
         needed += opponents_down + len(position.down)

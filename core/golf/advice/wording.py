@@ -2,6 +2,7 @@
 
 import re
 
+from ...inputs.cards import JOKER, JOKER_RANK
 from ...report import Row
 from ..rules.view import UNKNOWN_CARD, View
 
@@ -14,13 +15,18 @@ _MOVES = {
 }
 
 
+def card_in_words(card: str) -> str:
+    """Return a card as a sentence names it: by its rank, with the joker spelled out."""
+    return JOKER if card == JOKER_RANK else card
+
+
 def move_in_words(move: str, target: str | None = None, card: str | None = None) -> str:
     """Return a move as a phrase, such as `take the 4 in place of your 9`.
 
     `target` is the face-down card that the move names, and `card` is the one on offer.
     """
-    own = "an unknown card" if target == UNKNOWN_CARD else f"your {target}"
-    return _MOVES[move].format(card=f"the {card}" if card else "it", own=own)
+    own = "an unknown card" if target == UNKNOWN_CARD else f"your {card_in_words(target or '')}"
+    return _MOVES[move].format(card=f"the {card_in_words(card)}" if card else "it", own=own)
 
 
 def rows_in_words(rows: list[Row], card: str) -> list[Row]:
@@ -44,11 +50,11 @@ def position_code(view: View) -> str:
 def decision_in_words(row: Row) -> str:
     """Return a row of a review as sentences: the position, the move, and any better move."""
     up, down, source, card = re.split("/|, | ", row["position"])
-    held = f"{' '.join(down)} down"
+    held = f"{' '.join(map(card_in_words, down))} down"
     if up:
-        held = f"{' '.join(up)} up and {held}"
+        held = f"{' '.join(map(card_in_words, up))} up and {held}"
     offer = "drew" if source == "drew" else "were offered"
     move = move_in_words(*row["move"].split())
     best = move_in_words(*row["best"].split())
-    sentence = f"With {held}, you {offer} {card} and chose to {move}."
+    sentence = f"With {held}, you {offer} {card_in_words(card)} and chose to {move}."
     return sentence if best == move else f"{sentence} Better: {best}."

@@ -68,8 +68,8 @@ def advise(
     goal = _read_goal(goal, totals, rules)
     typed = {"up": up, "known": known, "top": top, "drawn": drawn, "seen": seen}
     typed_opponents = [opponents] if isinstance(opponents, str) else opponents
-    cards = {flag: _read_cards(flag, text) for flag, text in typed.items()}
-    others = [_read_cards("opponent", text) for text in typed_opponents]
+    cards = {flag: _read_cards(flag, text, rules) for flag, text in typed.items()}
+    others = [_read_cards("opponent", text, rules) for text in typed_opponents]
     size = PLAYERS.read("players", max(2, len(others) + 1) if players is None else players)
     position = read_position(cards, others, rules, size)
     arguments: dict[str, Any] = {flag: " ".join(listed) for flag, listed in cards.items()}
@@ -97,9 +97,9 @@ def _read_goal(goal: str | None, totals: Totals | None, rules: Rules) -> str:
     return chosen
 
 
-def _read_cards(flag: str, cards: Cards) -> list[str]:
+def _read_cards(flag: str, cards: Cards, rules: Rules) -> list[str]:
     with error_context(f"--{flag}"):
-        return read_cards(cards)
+        return read_cards(cards, rules)
 
 
 def _by_score(position: KnownPosition, arguments: dict[str, Any], options: dict[str, Any]) -> Work:

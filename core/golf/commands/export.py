@@ -10,8 +10,7 @@ from ...inputs.specs import StrategySpec
 from ...report import Progress
 from ...runs.work import Work, command, read_run_options
 from ..rules.keywords import RuleKeywords
-from ..rules.positions import UNKNOWN_RANK
-from ..rules.settings import DRAW, PLAYERS, RANKS, Rules, RulesSource, decode_move
+from ..rules.settings import DRAW, PLAYERS, Rules, RulesSource, decode_move
 from ..rules.view import UNKNOWN_CARD
 from ..strategy.registry import AnyPolicy, checked_table
 from ..strategy.user_functions import reachable_positions
@@ -36,13 +35,13 @@ def export(
     def contents(policy: AnyPolicy) -> dict[str, object]:
         if not isinstance(policy, PolicyTable):
             raise not_exportable_error(table.labels[0], "lookahead")
-        return {"positions": _positions(policy, table.rules)}
+        return {"positions": _positions(policy, table.rules, table.players)}
 
     options = read_run_options({"threads": threads, "progress": progress})
     return export_work(table, output, contents, FORMAT, options)
 
 
-def _positions(policy: PolicyTable, rules: Rules) -> dict[str, object]:
+def _positions(policy: PolicyTable, rules: Rules, players: int) -> dict[str, object]:
     """Return the move for each position, then `top` or `drawn`, then the rank on offer."""
 
     @cache
@@ -50,13 +49,14 @@ def _positions(policy: PolicyTable, rules: Rules) -> dict[str, object]:
         names = [_move_name(code, targets) for code in policy.moves[entry].tolist()]
         return readable_mixed_strategy(zip(names, policy.probabilities[entry].tolist()))
 
-    entries = policy.entries.reshape(-1, 2, UNKNOWN_RANK)
+    entries = policy.entries.reshape(-1, 2, len(rules.ranks))
     positions: dict[str, object] = {}
-    for position, face_up, known, unknown in reachable_positions(rules):
+    for position, face_up, known, unknown in reachable_positions(rules, players):
         targets = known + (UNKNOWN_CARD,) * unknown
         moves = {}
         for offer, by_rank in zip(("top", "drawn"), entries[position].tolist()):
-            moves[offer] = {rank: readable(entry, targets) for rank, entry in zip(RANKS, by_rank)}
+            offers = zip(rules.ranks, by_rank)
+            moves[offer] = {rank: readable(entry, targets) for rank, entry in offers}
         key = "".join(face_up) + "/" + "".join(known) + "?" * unknown
         positions[key] = moves
     return positions

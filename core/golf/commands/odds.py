@@ -22,15 +22,17 @@ def odds(
     """Report the exact odds of each dealt score, the lowest first, or of each kind of hand."""
     rules = Rules.load(rules)
     by = one_of_words("score", "kind").read("by", by)
-    copies = rules.copies(players=2)  # so `decks = auto` means one deck
+    copies = rules.rank_counts(players=2)  # so `decks = auto` means one deck
 
     @DirectRows
     def produce() -> Iterator[Row]:
         hands: Counter[Any] = Counter()
-        for ranks, score in zip(multisets(SLOTS).tolist(), score_table(rules).tolist()):
+        every_hand = multisets(SLOTS, len(copies)).tolist()
+        for ranks, score in zip(every_hand, score_table(rules).tolist()):
             outcome = score if by == "score" else hand_kind(ranks)
-            hands[outcome] += prod(comb(copies, held) for held in Counter(ranks).values())
-        outcomes = sorted(hands) if by == "score" else KINDS.values()
+            hands[outcome] += prod(comb(copies[rank], ranks.count(rank)) for rank in set(ranks))
+        possible = [outcome for outcome in hands if hands[outcome]]  # some need too many jokers
+        outcomes = sorted(possible) if by == "score" else KINDS.values()
         counted = [({by: outcome}, hands[outcome]) for outcome in outcomes]
         return frequency_rows(counted, is_ranked=by == "score")  # the kinds overlap in score
 

@@ -16,11 +16,6 @@ from ..rules.positions import multisets
 from ..rules.scoring import check_deck_holds, hand_kind, read_cards, score_table
 from ..rules.settings import RANKS, SLOTS, Rules, RulesSource
 
-# Each rank is one digit in base five, so the sum of a hand's codes counts its cards of each rank.
-_CODES = {
-    rank + suit: (SLOTS + 1) ** digit for digit, rank in enumerate(RANKS) for suit in ("", *SUITS)
-}
-
 
 @command
 def score(
@@ -35,29 +30,39 @@ def score(
     """Return the score of four cards, or of each hand in a file."""
     rules = Rules.load(rules)
     report = new_report("score", ("cards", "score", "kind"), rules)
-    reader = CellReader(lambda text: len(read_cards(text)), SLOTS, suited=False)
-    scorer = Scorer(_score_function(rules), _CODES)
+    reader = CellReader(lambda text: len(read_cards(text, rules)), SLOTS, suited=False)
+    scorer = Scorer(_score_function(rules), _card_codes(rules))
     return scoring_work(
         report, scorer, reader, cards, file=file, columns=columns, encoding=encoding
     )
 
 
+def _card_codes(rules: Rules) -> dict[str, int]:
+    """Make each rank a digit in base five, so that a hand's sum counts its cards of each rank."""
+    return {
+        rank + suit: (SLOTS + 1) ** digit
+        for digit, rank in enumerate(rules.ranks)
+        for suit in ("", *SUITS)
+    }
+
+
 @lru_cache(maxsize=8)
 def _score_function(rules: Rules) -> Callable[[Cards], Row]:
     """Return a function that gives the row for a hand."""
+    every_hand = multisets(SLOTS, len(rules.ranks)).tolist()
     scores_by_ranks = {
         "".join(sorted(RANKS[rank] for rank in hand)): (points, hand_kind(hand))
-        for hand, points in zip(multisets(SLOTS).tolist(), score_table(rules).tolist())
+        for hand, points in zip(every_hand, score_table(rules).tolist())
     }
 
     def score_hand(cards: Cards) -> Row:
-        hand = read_cards(cards)
+        hand = read_cards(cards, rules)
         if len(hand) != SLOTS:
             raise InputError(
                 f"a Golf hand is {SLOTS} cards, and {brief_repr(cards_text(cards))} is {len(hand)}"
             )
         if len(set(hand)) < SLOTS:
-            check_deck_holds(hand, rules.copies(2))
+            check_deck_holds(hand, rules, players=2)
         points, kind = scores_by_ranks["".join(sorted([card[0] for card in hand]))]
         return {"cards": " ".join(hand), "score": points, "kind": kind}
 

@@ -14,7 +14,7 @@ from ...game.audit import AuditedHand, PeekingEvidence
 from ...game.checking import Record, check_players, required_list
 from ...game.significance import DeckShape
 from ..rules.scoring import NOT_SEEN, ranks_of, scorer
-from ..rules.settings import RANKS, Rules
+from ..rules.settings import Rules
 from ..rules.state import State, has_unseen_cards
 from .referee import first_state
 
@@ -37,7 +37,7 @@ def observe_hand(record: Record, rules: Rules) -> list[AuditedHand]:
         for move in moves:
             last = last.after(move if type(move) is dict else {})
 
-    deck = DeckShape(len(RANKS) * rules.copies(first.players), len(RANKS))
+    deck = DeckShape.of(rules.rank_counts(first.players))
     cards = [None if NOT_SEEN in hand else ranks_of(hand) for hand in first.cards]
     if has_unseen_cards(last):
         return [AuditedHand(deck, cards)]
@@ -57,7 +57,7 @@ def _peeking_evidence(last: State) -> Iterator[PeekingEvidence]:
     start = last.start
     rules = last.rules
     known_by_seat = [dict(enumerate(hand[: rules.peek], 1)) for hand in start.dealt]  # by slot
-    unseen = Counter(RANKS * rules.copies(last.players))
+    unseen = Counter(rules.cards_in_play(last.players))
     unseen[start.top] -= 1
     for known in known_by_seat:
         unseen.subtract(known.values())
@@ -90,7 +90,7 @@ def _excess_cost(
     ranks_held = list(held)
     costs = {
         rank: rules.values[rank] * _SIGN_BY_COPIES_HELD.get(ranks_held.count(rank), 0)
-        for rank in RANKS
+        for rank in unseen
     }
     mean = sum(costs[rank] * count for rank, count in unseen.items()) / unseen.total()
     squares = sum((costs[rank] - mean) ** 2 * count for rank, count in unseen.items())

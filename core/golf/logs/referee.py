@@ -14,6 +14,7 @@ from ...game.checking import (
 from ...game.faults import Fault, faults_of_kind
 from ...game.hand_order import hand_order
 from ...game.ledger import Balances, LedgerRules
+from ...inputs.cards import JOKER_RANK
 from ..rules.scoring import read_ranks
 from ..rules.settings import Rules, match_is_over
 from ..rules.state import State, known_scores
@@ -37,13 +38,13 @@ def replay_record(record: Record, rules: Rules) -> list[State]:
     states = [first, *states_after(first, moves)]
 
     # A State knows only ranks, so it cannot see that one suited card was both dealt and drawn.
-    has_suits = len(str(record["top"])) > 1
-    if has_suits:
+    may_have_suits = len(str(record["top"])) > 1 or first.pile == JOKER_RANK
+    if may_have_suits:
         drawn = [move["drawn"] for move in moves if move.get("drawn")]
         drawn_before_reshuffle = drawn[: rules.stock(first.players)]
         cards = [*record["dealt"], record["top"], *drawn_before_reshuffle]
         with faults_of_kind("cards"):
-            read_ranks(cards, rules.copies(first.players))
+            read_ranks(cards, rules, first.players)
     return states
 
 

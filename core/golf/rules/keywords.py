@@ -13,6 +13,7 @@ class RuleKeywords(TypedDict, total=False):
     """Changes to a command's `rules`, which are the flags of the same names."""
 
     decks: int | str | None
+    jokers: int | str
     values: Mapping[str, int] | str
     triples: str
     peek: int | str

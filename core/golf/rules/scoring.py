@@ -1,7 +1,8 @@
 """What four cards score, and reading Golf's cards.
 
-Only ranks matter in Golf. In arrays they are numbered from 0 (ace) to 12 (king), and in text each
-is one letter of `RANKS`. Scoring is defined in turns.py; this module applies it to arrays.
+Only ranks matter in Golf. In arrays they are numbered from 0 (ace) to 12 (king) and 13 (joker),
+and in text each is one character of `RANKS`. Scoring is defined in turns.py; this module applies it
+to arrays.
 """
 
 from collections import Counter
@@ -14,10 +15,18 @@ import numpy as np
 
 from ...engine.arrays import Array
 from ...errors import InputError, brief_repr
-from ...inputs.cards import JOKER, UNKNOWN, Cards, cards_text, parse_cards, refuse_repeats
+from ...inputs.cards import (
+    JOKER_RANK,
+    UNKNOWN,
+    Cards,
+    cards_text,
+    parse_cards,
+    refuse_repeats,
+    too_many_error,
+)
 from . import turns
 from .positions import multisets
-from .settings import RANKS, SLOTS, SUITS, Rules
+from .settings import RANKS, SLOTS, Rules
 
 # The name of each kind of hand, by how many cards it has of each of its ranks.
 KINDS = {
@@ -34,8 +43,8 @@ _RANK_SET = frozenset(RANKS)
 
 
 def rank_values(rules: Rules) -> Array:
-    """Return the points that each rank scores."""
-    return np.array([rules.values[rank] for rank in RANKS])
+    """Return the points that each rank in play scores."""
+    return np.array([rules.values[rank] for rank in rules.ranks])
 
 
 def scoring_counts(held: Array, rules: Rules) -> Array:
@@ -45,14 +54,14 @@ def scoring_counts(held: Array, rules: Rules) -> Array:
 
 def hand_scores(hands: Array, rules: Rules) -> Array:
     """Return the score of each row of ranks."""
-    held = (hands[..., None] == np.arange(len(RANKS))).sum(axis=-2)
+    held = (hands[..., None] == np.arange(len(rules.ranks))).sum(axis=-2)
     return np.asarray(scoring_counts(held, rules) @ rank_values(rules))
 
 
 @lru_cache(maxsize=64)
 def score_table(rules: Rules) -> Array:
     """Return the score of every final hand, indexed by `multiset_index`."""
-    return hand_scores(multisets(SLOTS), rules).astype(np.int32)
+    return hand_scores(multisets(SLOTS, len(rules.ranks)), rules).astype(np.int32)
 
 
 @lru_cache(maxsize=64)
@@ -76,36 +85,49 @@ def hand_kind(hand: Sequence[int]) -> str:
     return KINDS[tuple(sorted(Counter(hand).values()))]
 
 
-def read_cards(cards: Cards) -> list[str]:
-    """Parse Golf cards, with or without suits. A joker or an xx is refused."""
+def read_cards(cards: Cards, rules: Rules) -> list[str]:
+    """Parse Golf cards, with or without suits. An xx is refused, and so is a joker not in play."""
     parsed = parse_cards(cards)
-    if JOKER in parsed or UNKNOWN in parsed:
+    if UNKNOWN in parsed:
         raise InputError(
-            f"{brief_repr(cards_text(cards))}: Golf has no joker or unknown card; "
+            f"{brief_repr(cards_text(cards))}: every card must be known here; "
             "write ranks such as 6 K A"
         )
+    refuse_absent_joker(parsed, rules)
     return parsed
 
 
-def check_deck_holds(cards: Sequence[str], copies: int) -> None:
-    """Refuse a card or a rank that occurs too often for decks with `copies` of each rank."""
+def refuse_absent_joker(cards: Sequence[str], rules: Rules) -> None:
+    """Raise `InputError` if one of the cards is a joker, and the rules have none."""
+    if not rules.jokers and JOKER_RANK in cards:
+        raise InputError("these rules have no joker; set how many a deck has, as in --jokers 2")
+
+
+def check_deck_holds(cards: Sequence[str], rules: Rules, players: int) -> None:
+    """Refuse a card or a rank that occurs too often for the decks in play."""
+    refuse_absent_joker(cards, rules)
     with_suits = (card for card in cards if len(card) == 2)
-    refuse_repeats(with_suits, copies // SUITS)
-    refuse_repeats((card[0] for card in cards), copies)
+    refuse_repeats(with_suits, rules.decks_for(players))
+    in_play = rules.cards_in_play(players)
+    ranks = "".join([card[0] for card in cards])
+    for rank in dict.fromkeys(ranks):
+        if ranks.count(rank) > in_play.count(rank):
+            name = "the joker" if rank == JOKER_RANK else rank
+            raise too_many_error(name, ranks.count(rank), in_play.count(rank))
 
 
-def read_ranks(groups: Sequence[Any], copies: int) -> list[str]:
+def read_ranks(groups: Sequence[Any], rules: Rules, players: int) -> list[str]:
     """Return each group of cards as a string of rank letters, with `NOT_SEEN` for an xx.
 
-    Cards that need parsing are also checked against decks with `copies` of each rank. Bare rank
-    letters, as the log writes them, skip both steps for speed, so the caller must count those.
+    Cards that need parsing are also checked against the decks in play. Bare rank letters, as the
+    log writes them, skip both steps for speed, so the caller must count those.
     """
     with suppress(TypeError):
         if all(map(_RANK_SET.issuperset, groups)):
             return list(map("".join, groups))
     parsed = [parse_cards(group) for group in groups]
     seen = [card for group in parsed for card in group if card != UNKNOWN]
-    check_deck_holds(read_cards(seen), copies)
+    check_deck_holds(seen, rules, players)
     return ["".join(map(_rank_letter, group)) for group in parsed]
 
 

@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import ceil
-from typing import ClassVar, Self
+from typing import ClassVar, Self, cast
 
 from ...errors import InputError, brief_repr
 from ...files import FilePath
-from ...inputs.settings import Settings, rank_table, setting
+from ...inputs.cards import JOKER_RANK
+from ...inputs.settings import RankTable, Settings, rank_table, setting
 from ...inputs.validators import (
     PROBABILITY_VALUE,
     from_numpy,
@@ -16,11 +17,13 @@ from ...inputs.validators import (
     or_none,
 )
 
-RANKS = "A23456789TJQK"
+SUITED_RANKS = "A23456789TJQK"
+RANKS = SUITED_RANKS + JOKER_RANK  # by number; `Rules.ranks` has those that are in play
 SUITS = 4
 SLOTS = 4  # the cards in a hand, and so the turns that each player has
 MAX_PLAYERS = 28
 MAX_DECKS = 8
+MAX_JOKERS = 4  # in each deck
 MAX_MATCH_HANDS = 1000
 PLAYERS = integer_between(2, MAX_PLAYERS)
 
@@ -39,7 +42,7 @@ TAKE, KEEP, FLIP, REJECT, DRAW = range(0, 5 * SLOTS, SLOTS)
 MOVE_NAMES = {TAKE: "take", KEEP: "keep", FLIP: "flip", REJECT: "reject", DRAW: "draw"}
 MOVE_CODES = {name: code for code, name in MOVE_NAMES.items()}
 
-_DEFAULT_VALUES = dict(zip(RANKS, [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 10, 10, 0]))
+_DEFAULT_VALUES = dict(zip(RANKS, [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 10, 10, 0, -2]))
 _PLAYERS_PER_DECK = 7
 
 
@@ -55,8 +58,11 @@ class Rules(Settings):
         "Decks in play; auto is one for every seven players.",
         "auto",
     )
+    jokers: int = setting(
+        0, integer_between(0, MAX_JOKERS), "Jokers in each deck.", omit_default=True
+    )
     values: Mapping[str, int] = setting(
-        {}, rank_table(-20, 20, _DEFAULT_VALUES), "What each rank scores."
+        {}, rank_table(-20, 20, _DEFAULT_VALUES), "What each rank scores; a joker is -2."
     )
     triples: str = setting(
         "zero",
@@ -70,13 +76,33 @@ class Rules(Settings):
         None, or_none(integer_between(1, MAX_MATCH_HANDS)), "Hands in a match; overrides target."
     )
 
-    def copies(self, players: int) -> int:
-        """Return how many cards of each rank are in play."""
-        return SUITS * (self.decks or ceil(players / _PLAYERS_PER_DECK))
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        # Without jokers, their value is kept only if it was changed, as `jokers` may be set later.
+        if not self.jokers and self.values[JOKER_RANK] == _DEFAULT_VALUES[JOKER_RANK]:
+            object.__setattr__(self, "values", cast(RankTable, self.values).without(JOKER_RANK))
+
+    @property
+    def ranks(self) -> str:
+        """The letter of each rank that is in play, by its number."""
+        return RANKS if self.jokers else SUITED_RANKS
+
+    def decks_for(self, players: int) -> int:
+        """Return how many decks are in play."""
+        return self.decks or ceil(players / _PLAYERS_PER_DECK)
+
+    def cards_in_play(self, players: int) -> str:
+        """Return the rank of every card before the shuffle: suit after suit, then the jokers."""
+        decks = self.decks_for(players)
+        return SUITED_RANKS * (SUITS * decks) + JOKER_RANK * (self.jokers * decks)
+
+    def rank_counts(self, players: int) -> tuple[int, ...]:
+        """Return how many cards of each of `ranks` are in play."""
+        return tuple(map(self.cards_in_play(players).count, self.ranks))
 
     def stock(self, players: int) -> int:
         """Return how many cards are in the stock, after the hands and the first discard."""
-        return len(RANKS) * self.copies(players) - SLOTS * players - 1
+        return len(self.cards_in_play(players)) - SLOTS * players - 1
 
     def for_strategies(self) -> Self:
         """Return these rules without the match settings, which no strategy's tables depend on."""
@@ -85,8 +111,9 @@ class Rules(Settings):
     def check_table(self, players: int) -> None:
         """Raise `InputError` unless the decks cover the hands, the first discard and one draw."""
         needed = SLOTS * players + 2
-        if len(RANKS) * self.copies(players) < needed:
-            enough_decks = ceil(needed / (SUITS * len(RANKS)))
+        cards = len(self.cards_in_play(players))
+        if cards < needed:
+            enough_decks = ceil(needed * self.decks_for(players) / cards)
             raise InputError(
                 f"{players} players need {needed} cards, and decks = {self.decks} has too few; "
                 f"use --decks {enough_decks} or more"

@@ -7,14 +7,13 @@ from typing import Any, NamedTuple
 from ...engine.random_stream import RandomStream
 from ...errors import InputError, brief_repr
 from ...game.faults import Fault, faults_of_kind
-from ...inputs.cards import Cards, refuse_repeats
+from ...inputs.cards import Cards
 from ...inputs.validators import from_numpy
-from .scoring import NOT_SEEN, read_ranks
+from .scoring import NOT_SEEN, check_deck_holds, read_ranks
 from .settings import (
     FORGET_PURPOSE,
     HAND_NUMBERS_PER_MATCH,
     MAX_PLAYERS,
-    RANKS,
     SLOTS,
     Rules,
     Totals,
@@ -64,8 +63,9 @@ def dealt_start(
     """Return the start of a numbered hand, with the cards that the simulator deals for it."""
     rules.check_table(players)
     stream = _random_stream(seed, hand, match)
-    size = len(RANKS) * rules.copies(players)
-    deck = "".join([RANKS[card % len(RANKS)] for card in stream.deal(size, size)])
+    unshuffled = rules.cards_in_play(players)
+    size = len(unshuffled)
+    deck = "".join([unshuffled[card] for card in stream.deal(size, size)])
     in_hands = SLOTS * players
     return Start(
         rules=rules,
@@ -108,28 +108,28 @@ def given_start(
         raise InputError(f"give a list of 2 to {MAX_PLAYERS} hands, not {brief_repr(cards)}")
     players = len(cards)
     rules.check_table(players)
-    copies = rules.copies(players)
-    *dealt, discard = read_ranks([*cards, top], copies)
+    *dealt, discard = read_ranks([*cards, top], rules, players)
     for seat, hand in enumerate(dealt, 1):
         if len(hand) != SLOTS:
             raise InputError(f"seat {seat} is dealt {len(hand)} cards, not {SLOTS}")
     if len(discard) != 1:
         raise InputError(f"one card starts the pile, not {len(discard)}")
-    stock = _decks_without("".join(dealt) + discard, copies)
+    stock = _decks_without("".join(dealt) + discard, rules, players)
     forgotten = _read_forgotten_slots(forgot, players, rules)
     with faults_of_kind("totals"):
         checked_totals = read_totals(totals, players, rules)
     return Start(rules, tuple(dealt), discard, stock, forgotten, checked_totals, seed)
 
 
-def _decks_without(cards: str, copies: int) -> str:
+def _decks_without(cards: str, rules: Rules, players: int) -> str:
     """Return the cards that are left, or raise `InputError` if a rank occurs too often."""
     seen = cards.replace(NOT_SEEN, "")
-    remaining = RANKS * copies
+    in_play = rules.cards_in_play(players)
+    remaining = in_play
     for card in seen:
         remaining = remaining.replace(card, "", 1)
-    if len(remaining) + len(seen) != len(RANKS) * copies:
-        refuse_repeats(seen, copies)
+    if len(remaining) + len(seen) != len(in_play):
+        check_deck_holds(seen, rules, players)
     return remaining
 
 

@@ -14,7 +14,7 @@ from ...errors import InputError, brief_repr
 from ...game.faults import Fault, faults_of_kind
 from ...inputs.cards import Cards
 from ...inputs.validators import COUNT, SEED, Count, from_numpy, integer_between
-from .scoring import NOT_SEEN, as_logged, read_ranks, scorer
+from .scoring import NOT_SEEN, as_logged, read_ranks, refuse_absent_joker, scorer
 from .settings import (
     DRAW,
     MAX_MATCH_HANDS,
@@ -23,7 +23,6 @@ from .settings import (
     RANKS,
     RESHUFFLE_PURPOSE,
     SLOTS,
-    SUITS,
     Rules,
     RulesSource,
     Totals,
@@ -200,7 +199,7 @@ class State(NamedTuple):
             stock = pile[-2::-1]
             pile = pile[-1]
         if named_card is not None:
-            named_card, stock_without_it = _remove_named_card(named_card, stock)
+            named_card, stock_without_it = _remove_named_card(named_card, stock, start)
             if start.hand is None:
                 return named_card, stock_without_it, pile
         if start.has_card_for_each_turn:
@@ -329,11 +328,12 @@ class State(NamedTuple):
         return f"<golf.State: {', '.join(details)}>"
 
 
-def _remove_named_card(card: Any, stock: str) -> tuple[str, str]:
+def _remove_named_card(card: Any, stock: str, start: Start) -> tuple[str, str]:
     """Return the rank letter of a card that a move says was drawn, and the stock without it."""
-    if type(card) is not str or card not in RANKS:
+    if type(card) is not str or card not in start.rules.ranks:
         with faults_of_kind("cards"):
-            (card,) = read_ranks([card], SUITS)
+            (card,) = read_ranks([card], start.rules, len(start.dealt))
+            refuse_absent_joker(card, start.rules)
     if card == NOT_SEEN:
         return card, stock
     # After a reshuffle the stock may hold a discard that was not seen, and that may be any rank.

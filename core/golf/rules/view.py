@@ -53,7 +53,10 @@ def move_targets(known: tuple[str, ...], unknown: int) -> tuple[str, ...]:
 
 
 class View(NamedTuple):
-    """A player's own cards and the card on offer. Ranks are `A`, `2`-`9`, `T`, `J`, `Q` and `K`."""
+    """A player's own cards and the card on offer.
+
+    The ranks are `A`, `2`-`9`, `T`, `J`, `Q` and `K`, and `*` for a joker.
+    """
 
     up: tuple[str, ...]  # the face-up cards, sorted
     known: tuple[str, ...]  # the face-down cards that are remembered, sorted

@@ -26,7 +26,7 @@ def _block(card_type: type) -> np.dtype[np.void]:
         stock_index=np.uint16,  # where `drawn` lies in a short stock
         # [seat, card]: what the seat knows of its cards, each as `rank * SLOTS + slot`. The face-up
         # cards come first and then the face-down ones, each group sorted. A card that the seat does
-        # not know has `UNKNOWN_RANK`.
+        # not know has the unknown rank of rules/positions.py.
         hand=(np.uint8, MAX_PLAYERS, SLOTS),
         # The current step.
         position=np.uint16,  # of the seat to move, counted within its turn

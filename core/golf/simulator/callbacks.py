@@ -67,6 +67,7 @@ class CallbackRunner:
         self, rules: Rules, players: int, seed: int, numbers: Array, blocks: Array, totals: Array
     ) -> None:
         self._players = players
+        self._ranks = len(rules.ranks)
         self._blocks = blocks
         self._hands = len(numbers)
         self._totals = totals.tolist()
@@ -78,7 +79,7 @@ class CallbackRunner:
 
     def ask(self, policy: CallbackPolicy, step: int) -> None:
         """Fill `on_top` and `on_drawn` with the function's moves at this step."""
-        cards_by_position = own_cards(step // self._players)
+        cards_by_position = own_cards(step // self._players, self._ranks)
         positions = _lane_values(self._blocks, "position", self._hands)
         drawn_ranks = _lane_values(self._blocks, "drawn", self._hands)
         common_fields = self._common_fields

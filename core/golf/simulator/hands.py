@@ -43,19 +43,23 @@ from ...engine.lanes import LANES, Block, copy_lanes, fill_lanes, gather, select
 from ...engine.move_sampling import sample_moves
 from ...engine.numba_ext.jit import kernel, kernel_helper, u8, u16, u32
 from ...engine.policy import PackedPolicies
-from ..rules.positions import DOWN_COUNTS, DRAWN, FIRST_POSITION, TOP, UNKNOWN_RANK
-from ..rules.settings import CHOICE_PURPOSE, DRAW, FORGET_PURPOSE, KEEP, RESHUFFLE_PURPOSE, SLOTS
+from ..rules.positions import DRAWN, TOP
+from ..rules.settings import (
+    CHOICE_PURPOSE,
+    DRAW,
+    FORGET_PURPOSE,
+    KEEP,
+    RESHUFFLE_PURPOSE,
+    SLOTS,
+    SUITED_RANKS,
+)
 
 DEALING = -1  # the step before the first
 CALLER_DECIDES = -1  # in a line-up, a seat whose `on_top` and `on_drawn` the caller fills
 
 _SLOTS = u8(SLOTS)
-
-# [turn, TOP or DRAWN]: the policy entry of the turn's first position and first rank. It is read
-# from a 32-bit array so that the lanes stay 32 bits wide.
-_FIRST_ENTRY = u32(
-    [[(2 * first + offer) * UNKNOWN_RANK for offer in (TOP, DRAWN)] for first in FIRST_POSITION]
-)
+_SUIT_LENGTH = u16(len(SUITED_RANKS))
+_JOKER = u8(len(SUITED_RANKS))  # its rank
 
 
 class Setup(NamedTuple):
@@ -63,6 +67,12 @@ class Setup(NamedTuple):
 
     seed: Any  # a uint64
     deck_size: int  # the cards in all the decks together
+    suited_cards: int  # the first so many of those; the rest are jokers
+    ranks: int  # how many are in play, which is also the unknown rank
+    down_counts: Array  # [turn]: as in `Numbering`
+    # [turn, TOP or DRAWN]: the policy entry of the turn's first position and first rank. It is read
+    # from a 32-bit array so that the lanes stay 32 bits wide.
+    first_entry: Array
     peek: int  # how many of its cards each seat sees at the start
     forget: float  # the probability of forgetting each of those
     score_table: Array  # [final hand]
@@ -109,7 +119,7 @@ def play(
             _deal(block, setup, players)
         for step in range(max(start, 0), min(stop + 1, SLOTS * players)):
             turn, seat = divmod(step, players)
-            _number_position(block, seat, turn)
+            _number_position(block, seat, turn, setup.down_counts[turn])
             if short_stock is None:
                 # Each step has its own card. Nobody has seen the stock, so skipping the card of a
                 # step with no draw changes no probability.
@@ -119,7 +129,7 @@ def play(
             if step == stop:
                 break
             if lineup[seat] != CALLER_DECIDES:
-                _look_up_moves(block, setup.policies, lineup[seat], turn, step)
+                _look_up_moves(block, setup, lineup[seat], turn, step)
             if short_stock is not None:
                 _commit_draw(block, block.ranks[stock_row : setup.deck_size], step)
             _make_move(block, seat, turn, step)
@@ -142,9 +152,11 @@ def _deal(block: Block, setup: Setup, players: int) -> None:
     # A card for each slot, the first discard, and a stock card for each step.
     count = min(2 * SLOTS * players + 1, setup.deck_size)
     deal_lanes(block, 0, setup.deck_size, count, block.cards)
+    suited_cards = u16(setup.suited_cards)
     for row in range(count):
         for i in range(LANES):
-            block.ranks[row, i] = block.cards[row, i] % u16(UNKNOWN_RANK)
+            card = block.cards[row, i]  # its index in `Rules.cards_in_play`
+            block.ranks[row, i] = select(card < suited_cards, u8(card % _SUIT_LENGTH), _JOKER)
     for seat in range(players):
         _peek(block, setup, seat)
     copy_lanes(block.ranks[SLOTS * players], block.top[0])
@@ -157,7 +169,7 @@ def _peek(block: Block, setup: Setup, seat: int) -> None:
     hand = block.hand[seat]
     for slot in range(SLOTS):
         rank = block.ranks[SLOTS * seat + slot]
-        unknown = u8(UNKNOWN_RANK * SLOTS + slot)
+        unknown = u8(setup.ranks * SLOTS + slot)
         for i in range(LANES):
             hand[slot, i] = select(slot < setup.peek, u8(rank[i] * _SLOTS + slot), unknown)
         if slot < setup.peek and setup.forget > 0:
@@ -180,8 +192,8 @@ def _in_order(one: Any, other: Any) -> tuple[Any, Any]:
 
 
 @kernel_helper
-def _number_position(block: Block, seat: int, turn: int) -> None:
-    """Set `block.position` to `up * DOWN_COUNTS[turn] + down`, as rules/positions.py numbers them.
+def _number_position(block: Block, seat: int, turn: int, down_count: Any) -> None:
+    """Set `block.position` to `up * down_count + down`, as rules/positions.py numbers them.
 
     `up` and `down` are the numbers of the multisets of face-up and of face-down ranks. Each turn
     has a loop of its own, so that no loop has a branch. With `turn = SLOTS` the result is the
@@ -191,16 +203,16 @@ def _number_position(block: Block, seat: int, turn: int) -> None:
     if turn == 1:
         for i in range(LANES):
             down = _term1(hand[1, i]) + _term2(hand[2, i]) + _term3(hand[3, i])
-            block.position[i] = _term1(hand[0, i]) * u16(DOWN_COUNTS[1]) + down
+            block.position[i] = _term1(hand[0, i]) * down_count + down
     elif turn == 2:
         for i in range(LANES):
             down = _term1(hand[2, i]) + _term2(hand[3, i])
             up = _term1(hand[0, i]) + _term2(hand[1, i])
-            block.position[i] = up * u16(DOWN_COUNTS[2]) + down
+            block.position[i] = up * down_count + down
     elif turn == 3:
         for i in range(LANES):
             up = _term1(hand[0, i]) + _term2(hand[1, i]) + _term3(hand[2, i])
-            block.position[i] = up * u16(DOWN_COUNTS[3]) + _term1(hand[3, i])
+            block.position[i] = up * down_count + _term1(hand[3, i])
     else:  # all four cards are face down, or all are face up
         for i in range(LANES):
             block.position[i] = (
@@ -234,12 +246,11 @@ def _term4(card: Any) -> Any:
 
 
 @kernel_helper
-def _look_up_moves(
-    block: Block, policies: PackedPolicies, strategy: int, turn: int, step: int
-) -> None:
+def _look_up_moves(block: Block, setup: Setup, strategy: int, turn: int, step: int) -> None:
     """Fill `on_top` and `on_drawn` from policy number `strategy`."""
+    entries_per_position = u32(2 * setup.ranks)
     for offer in (TOP, DRAWN):
-        start = _FIRST_ENTRY[turn, offer]
+        start = setup.first_entry[turn, offer]
         # The slices give both branches the same numba type.
         if offer == TOP:
             rank = block.top[step]
@@ -248,9 +259,9 @@ def _look_up_moves(
             rank = block.drawn[:]
             moves = block.on_drawn[:]
         for i in range(LANES):
-            block.index[i] = u32(start + u32(block.position[i] * u32(2 * UNKNOWN_RANK)) + rank[i])
+            block.index[i] = u32(start + u32(block.position[i] * entries_per_position) + rank[i])
         address = draw_address(0, CHOICE_PURPOSE, 2 * step + offer)
-        sample_moves(block, policies, strategy, address, moves)
+        sample_moves(block, setup.policies, strategy, address, moves)
 
 
 @kernel_helper
@@ -339,7 +350,7 @@ def _select_of_four(index: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
 def _score(block: Block, score_table: Array, players: int) -> None:
     """Fill `score`, `best` and `winners` at the end of the hands."""
     for seat in range(players):
-        _number_position(block, seat, SLOTS)
+        _number_position(block, seat, SLOTS, u16(1))
         gather(score_table, block.position, block.score[seat])
     copy_lanes(block.score[0], block.best)
     fill_lanes(block.winners, u8(1))

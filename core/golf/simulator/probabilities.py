@@ -11,7 +11,7 @@ from ...game.callbacks import FunctionCaller, StrategyFunction
 from ...game.scripts import load_function
 from ...inputs.specs import StrategySpec, parse_spec, strategy_label
 from ...report import Progress
-from ..rules.positions import DOWN_COUNTS, FIRST_POSITION, UNKNOWN_RANK, multiset_index
+from ..rules.positions import multiset_index, numbering
 from ..rules.scoring import NOT_SEEN, ranks_of
 from ..rules.settings import MOVE_CODES, RANKS, SLOTS, Rules, decode_move
 from ..rules.state import Move, State
@@ -69,18 +69,20 @@ def _ask_function(function: StrategyFunction, view: View) -> dict[int, float]:
 
 def _up_and_down(view: View) -> tuple[Array, Array]:
     """Return the ranks of the player's face-up and face-down cards, each sorted."""
-    down = ranks_of(view.known) + [UNKNOWN_RANK] * view.unknown
+    down = ranks_of(view.known) + [len(view.rules.ranks)] * view.unknown
     return np.array(ranks_of(view.up), int), np.array(down)
 
 
 def _position_in_turn(view: View) -> int:
     up, down = _up_and_down(view)
-    return int(multiset_index(up) * DOWN_COUNTS[len(up)] + multiset_index(down))
+    down_count = numbering(len(view.rules.ranks)).down_counts[len(up)]
+    return int(multiset_index(up) * down_count + multiset_index(down))
 
 
 def _look_up(table: PolicyTable, view: View) -> dict[int, float]:
-    position = FIRST_POSITION[len(view.up)] + _position_in_turn(view)
-    entries = table.entries.reshape(-1, 2, UNKNOWN_RANK)
+    ranks = len(view.rules.ranks)
+    position = numbering(ranks).first_position[len(view.up)] + _position_in_turn(view)
+    entries = table.entries.reshape(-1, 2, ranks)
     strategy = entries[position, int(view.drawn), RANKS.index(view.card)]
     pairs = zip(table.moves[strategy].tolist(), table.probabilities[strategy].tolist())
     return {code: probability for code, probability in pairs if probability}

@@ -26,7 +26,7 @@ from ...engine.numba_ext.jit import i64, kernel, kernel_helper, u64
 from ...engine.policy import PolicyTable
 from ...engine.tally import Tally, mean_with_error, share_unit, share_values, sum_tallies
 from ...report import Row
-from ..rules.positions import UNKNOWN_RANK, multiset_index, multisets
+from ..rules.positions import multiset_index, multisets
 from ..rules.settings import DRAW, FLIP, GUESS_PURPOSE, HAND_NUMBERS_PER_MATCH, REJECT, SLOTS, TAKE
 from ..strategy.induction import UNREACHED_WEIGHT, reach_of
 from ..strategy.move_values import KnownPosition, TargetedMove, rank_name
@@ -62,24 +62,26 @@ class _Scene(NamedTuple):
 def _deal_unseen(scene: _Scene, seed: Any, numbers: Array, blocks: Array, remaining: Array) -> None:
     """Deal the cards that opponents remember, then the other face-down cards, then the stock.
 
-    A row of `block.ranks` that holds `UNKNOWN_RANK` is still to be dealt. `remaining[rank]` is
+    A row of `block.ranks` that holds the unknown rank is still to be dealt. `remaining[rank]` is
     working memory for the cards that one lane has not dealt, with a spare element.
     """
     players = len(scene.up)
+    ranks = len(scene.unseen)
+    unknown_rank = ranks
     pile_row = SLOTS * players
     for first in range(0, len(numbers), LANES):
         block = blocks[first // LANES]
         make_keys(seed, numbers[first:], block.key)
         for lane in range(LANES):
-            for rank in range(UNKNOWN_RANK):
+            for rank in range(ranks):
                 remaining[rank] = scene.unseen[rank]
             for seat in range(players):
                 _fill_seat(scene, block, lane, seat, remaining)
             count = 0
-            for rank in range(UNKNOWN_RANK):
+            for rank in range(ranks):
                 count += remaining[rank]
             for row in range(pile_row + 1 + scene.stock):
-                if row != pile_row and block.ranks[row, lane] == UNKNOWN_RANK:
+                if row != pile_row and block.ranks[row, lane] == unknown_rank:
                     bits = random_bits(block.key[lane], draw_address(0, GUESS_PURPOSE, row))
                     index = i64(uniform_below(bits, count))
                     rank = 0
@@ -99,6 +101,7 @@ def _fill_seat(scene: _Scene, block: Block, lane: int, seat: int, remaining: Arr
     the next slots, and the unknown cards the last.
     """
     players = len(scene.up)
+    unknown_rank = len(scene.unseen)
     turns = (scene.step + players - 1 - seat) // players  # that this seat has had
     down = scene.guesses[seat, _GUESSES]
     for attempt in range(0 if seat == scene.seat else _ATTEMPTS):
@@ -108,7 +111,7 @@ def _fill_seat(scene: _Scene, block: Block, lane: int, seat: int, remaining: Arr
         is_accepted = True
         for place in range(SLOTS - turns):
             rank = guess[place]
-            if rank != UNKNOWN_RANK:
+            if rank != unknown_rank:
                 # Pick one unseen copy of the rank, and reject the guess if that copy is taken.
                 address = draw_address(1 + attempt, GUESS_PURPOSE, SLOTS * seat + place)
                 bits = random_bits(block.key[lane], address)
@@ -122,7 +125,7 @@ def _fill_seat(scene: _Scene, block: Block, lane: int, seat: int, remaining: Arr
 
     known = 0
     for place in range(SLOTS - turns):
-        known += down[place] != UNKNOWN_RANK  # branch-free
+        known += down[place] != unknown_rank  # branch-free
     for place in range(SLOTS - turns):
         slot = place if place < known else place + turns
         block.hand[seat, turns + place, lane] = down[place] * SLOTS + slot
@@ -202,7 +205,8 @@ class Rollouts:
         name, target = move
         if target is None:
             return DRAW
-        place = [rank_name(rank) for rank in sorted(self.position.down)].index(target)
+        unknown_rank = self.position.unknown_rank
+        place = [rank_name(rank, unknown_rank) for rank in sorted(self.position.down)].index(target)
         return TAKE + place if name in ("take", "keep") else FLIP + place
 
     @cached_property
@@ -232,7 +236,7 @@ class Rollouts:
             sorted(cards) + [0] * (SLOTS - len(cards))
             for cards in (position.up, *position.opponents)
         ]
-        own_cards = np.full((_GUESSES + 1, SLOTS), UNKNOWN_RANK, np.uint8)
+        own_cards = np.full((_GUESSES + 1, SLOTS), position.unknown_rank, np.uint8)
         own_cards[:, : len(position.down)] = sorted(position.down)
         opponent_policies = self.table.policies[_FIRST_OPPONENT:]
         guesses = [own_cards, *map(self._guesses, position.opponents, opponent_policies)]
@@ -257,45 +261,47 @@ class Rollouts:
         """
         rules = self.position.rules
         players = self.position.players
+        unknown_rank = self.position.unknown_rank
         up_ranks = np.array(up, int)
         table = policy if isinstance(policy, PolicyTable) else None
         reach = reach_of(table, rules, players)[len(up)][multiset_index(up_ranks)]
 
         # `reach` assumes that only the opponent's own cards are out. Reweight each rank by how much
         # more or less common it is among the cards that are really unseen.
-        assumed = rules.copies(players) - np.bincount(up_ranks, minlength=UNKNOWN_RANK)
+        assumed = rules.rank_counts(players) - np.bincount(up_ranks, minlength=unknown_rank)
         unseen = self.position.unseen
         ratios = unseen / np.maximum(assumed, 1) * assumed.sum() / max(unseen.sum(), 1)
         ratios = np.append(ratios, 1)  # for an unknown card
-        downs = multisets(SLOTS - len(up), UNKNOWN_RANK + 1)
+        downs = multisets(SLOTS - len(up), unknown_rank + 1)
         weights = reach * ratios[downs].prod(axis=1)
         # If the strategy never shows these cards, every guess is that nothing is remembered.
-        weights += UNREACHED_WEIGHT**2 * (downs == UNKNOWN_RANK).all(axis=1)
+        weights += UNREACHED_WEIGHT**2 * (downs == unknown_rank).all(axis=1)
 
         cumulative = np.cumsum(weights)
         quantiles = (np.arange(_GUESSES) + 0.5) / _GUESSES
         # Rounding makes the choice the same on every processor.
         chosen = np.searchsorted(np.round(cumulative / cumulative[-1], 9), quantiles)
-        return np.pad(downs[chosen], ((0, 1), (0, len(up))), constant_values=UNKNOWN_RANK)
+        return np.pad(downs[chosen], ((0, 1), (0, len(up))), constant_values=unknown_rank)
 
     def _set_up_blocks(self, numbers: Array, blocks: Array) -> dict[str, Array]:
         """Put a deal of the position in every lane, and return a copy to restore it from."""
         scene = self._scene
         players = self.position.players
+        unknown_rank = self.position.unknown_rank
         step = scene.step
         self._write_history(blocks)
 
         if self.table.has_short_stock:
             buried = self._pile[:-1]
-            stock = [UNKNOWN_RANK] * scene.stock + buried
+            stock = [unknown_rank] * scene.stock + buried
             blocks["stock_left"] = scene.stock
         else:
-            stock = [0] * step + [UNKNOWN_RANK] * (scene.stock - step)  # past steps need no card
+            stock = [0] * step + [unknown_rank] * (scene.stock - step)  # past steps need no card
             blocks["stock_left"] = 0
         first_row = SLOTS * players + 1
         end_row = first_row + len(stock)
         blocks["ranks"][:, first_row:end_row] = np.array(stock, np.uint8)[:, None]
-        remaining = _REMAINING_SPACE(UNKNOWN_RANK + 1)
+        remaining = _REMAINING_SPACE(unknown_rank + 1)
         _deal_unseen(scene, self.table.setup.seed, numbers, blocks, remaining)
 
         lengths_in_use = {

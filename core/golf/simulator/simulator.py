@@ -16,8 +16,10 @@ from ...engine.random_stream import RandomStream
 from ...game.callbacks import CallbackPolicy
 from ...game.checking import Record
 from ...game.registry import BuiltTable
+from ...inputs.cards import JOKER_RANK
+from ..rules.positions import DRAWN, TOP, numbering
 from ..rules.scoring import score_table
-from ..rules.settings import DRAW, RANKS, SLOTS, Rules
+from ..rules.settings import DRAW, RANKS, SLOTS, SUITED_RANKS, Rules
 from ..rules.start import forgotten_slots
 from ..rules.view import Turn
 from ..strategy.expert_tables import ExpertPolicy
@@ -29,7 +31,7 @@ from .hands import CALLER_DECIDES, DEALING, Outcome, Segment, Setup, play
 from .readers import expert, winner
 from .readers.observation import TurnContext
 from .readers.winner import MatchState
-from .readers.workspace import WORKSPACE
+from .readers.workspace import workspace_type
 
 HANDS_PER_BATCH = 4 * LANES  # hands played together when the kernel stops during a hand
 NO_MATCH = MatchState(np.zeros((0, 0), np.int32), 0, 0)
@@ -43,7 +45,7 @@ _BATCH_SCORES_SPACE = Scratch(np.int32)
 _BATCH_SHARERS_SPACE = Scratch(np.uint8)
 _BLOCK_SPACE = Scratch(BLOCK)
 _WIDE_BLOCK_SPACE = Scratch(WIDE_BLOCK)
-_READER_SPACE = Scratch(WORKSPACE)
+_READER_SPACES = {ranks: Scratch(workspace_type(len(ranks))) for ranks in (SUITED_RANKS, RANKS)}
 
 
 class Simulator(BuiltTable[Rules, AnyPolicy]):
@@ -55,16 +57,27 @@ class Simulator(BuiltTable[Rules, AnyPolicy]):
         tables = [
             policy if isinstance(policy, PolicyTable) else _PLACEHOLDER for policy in self.policies
         ]
+        cards = self.rules.cards_in_play(self.players)
+        positions = numbering(len(self.rules.ranks))
+        first_rows = 2 * np.array(positions.first_position)[:, None] + (TOP, DRAWN)
         return Setup(
             seed=np.uint64(self.seed),
-            deck_size=len(RANKS) * self.rules.copies(self.players),
+            deck_size=len(cards),
+            suited_cards=len(cards) - cards.count(JOKER_RANK),
+            ranks=positions.ranks,
+            down_counts=np.array(positions.down_counts, np.uint16),
+            first_entry=(first_rows * positions.ranks).astype(np.uint32),
             peek=self.rules.peek,
             forget=self.rules.forget,
             score_table=score_table(self.rules.for_strategies()),
             policies=pack_policies(tables, np.uint8),
         )
 
-    @property
+    @cached_property
+    def _rank_counts(self) -> Array:
+        return np.array(self.rules.rank_counts(self.players), float)
+
+    @cached_property
     def has_short_stock(self) -> bool:
         """Whether the stock would run out if every player drew on every turn."""
         return self.rules.stock(self.players) < SLOTS * self.players
@@ -158,11 +171,12 @@ class Simulator(BuiltTable[Rules, AnyPolicy]):
         match: MatchState,
     ) -> None:
         """Fill `on_top` and `on_drawn` of the first `hands` lanes with a reader's moves."""
-        context = TurnContext(self.players, step, self.rules.copies(self.players), self.rules.peek)
+        context = TurnContext(self.players, step, self._rank_counts, self.rules.peek)
+        workspaces = _READER_SPACES[self.rules.ranks](1)
         if isinstance(policy, ExpertPolicy):
-            expert.decide(policy, blocks, hands, context, _READER_SPACE(1))
+            expert.decide(policy, blocks, hands, context, workspaces)
         else:
-            winner.decide(policy, match, blocks, hands, context, _READER_SPACE(1))
+            winner.decide(policy, match, blocks, hands, context, workspaces)
 
     def records(
         self, numbers: Array, lineup: Array, match: MatchState = NO_MATCH, final: bool = False

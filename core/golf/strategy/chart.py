@@ -20,7 +20,7 @@ import numpy as np
 
 from ...engine.arrays import Array
 from ...engine.policy import PolicyTable
-from ..rules.positions import UNKNOWN_RANK, join_turns, turn_layout
+from ..rules.positions import join_turns, turn_layout
 from ..rules.scoring import rank_values, scoring_counts
 from ..rules.settings import DRAW, KEEP, REJECT, SLOTS, TAKE, Rules
 from .induction import TIE_TOLERANCE, UNREACHED_WEIGHT, expectation, lookahead, reach_of
@@ -46,7 +46,7 @@ class Chart(NamedTuple):
 @lru_cache(maxsize=4)
 def fit(rules: Rules, players: int) -> Chart:
     """Return the chart that comes closest to `lookahead` under these rules."""
-    costs = sorted({0, *(abs(value) for value in rules.values.values())})
+    costs = sorted({0, *(abs(rules.values[rank]) for rank in rules.ranks)})
     columns = [_TurnFitter(rules, players, turn, costs).best_chart() for turn in range(SLOTS)]
     return Chart(costs, columns)
 
@@ -93,11 +93,11 @@ class _TurnFitter:
         draw_rate = expectation(self._pile_weights, draws)
         self._drawn_weights = draw_rate[..., None] * values.draw_probabilities
 
-        layout = turn_layout(turn)
+        layout = turn_layout(turn, len(rules.ranks))
         ranks = layout.down.T  # [place, down]
-        self._is_unknown = (ranks == UNKNOWN_RANK)[:, None, :, None]
-        matches_offer = (ranks[..., None] == np.arange(UNKNOWN_RANK))[:, None]
-        valid_ranks = np.minimum(ranks, UNKNOWN_RANK - 1)  # an unknown card's cost is never read
+        self._is_unknown = (ranks == layout.ranks)[:, None, :, None]
+        matches_offer = (ranks[..., None] == np.arange(layout.ranks))[:, None]
+        valid_ranks = np.minimum(ranks, layout.ranks - 1)  # an unknown card's cost is never read
         every_down = np.arange(len(layout.down))
         copies_held = np.stack([layout.held[:, every_down, rank] for rank in valid_ranks])
         others_held = copies_held[..., None] - 1

@@ -4,37 +4,29 @@ They are the solution of `lookahead` and the layouts of rules/positions.py, with
 stacked so that a kernel can index them. All come from the rules in force; nothing is fitted.
 """
 
-from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
 from ...engine.arrays import Array
-from ..rules.positions import (
-    DOWN_COUNTS,
-    UNKNOWN_RANK,
-    UP_COUNTS,
-    join_turns,
-    known_counts,
-    turn_layout,
-)
+from ..rules.positions import join_turns, numbering, turn_layout
 from ..rules.scoring import score_table
 from ..rules.settings import SLOTS, Rules
 from .induction import UNREACHED_WEIGHT, Lookahead, forward_pass, lookahead
 
-# In a stacked table, the "up row" is `FIRST_UP[turn] + up`, and the "down row" likewise.
-FIRST_UP = (0, *accumulate(UP_COUNTS))
-FIRST_DOWN = (0, *accumulate(DOWN_COUNTS))
-
 
 class LookaheadModel(NamedTuple):
-    """What a player who goes on as `lookahead` can expect, and how positions follow each other."""
+    """What a player who goes on as `lookahead` can expect, and how positions follow each other.
+
+    An "up row" is `first_up[turn] + up` in the `Numbering`, and a "down row" likewise.
+    """
 
     # [position]: the expected final score. The final hands follow the last position.
     expected_score: Array
     # [up row, cards remembered, rank on the pile]: the same, as an opponent would estimate it.
     public_expected_score: Array
-    last_pile: Array  # [rank]: the probability that it is on the pile on the last turn
+    # [rank]: in proportion to the probability that one card of it is on the pile on the last turn.
+    last_pile: Array
     down: Array  # [down row, place]: the rank
     next_down: Array  # [down row, place]: as in `TurnLayout`
     next_up: Array  # [up row, rank]: as in `TurnLayout`
@@ -57,12 +49,12 @@ def build(rules: Rules, players: int, spite: float | None) -> ExpertPolicy:
 def lookahead_model(rules: Rules, players: int) -> LookaheadModel:
     """Solve `lookahead`, and return it in the form that kernels read."""
     solved = lookahead(rules, players)
-    layouts = [turn_layout(turn) for turn in range(SLOTS)]
+    layouts = [turn_layout(turn, len(rules.ranks)) for turn in range(SLOTS)]
     by_position = join_turns([values.before for values in solved.values])
     return LookaheadModel(
         expected_score=rounded(np.concatenate([by_position, score_table(rules)])),
         public_expected_score=rounded(_public_expected_scores(solved, rules.peek)),
-        last_pile=rounded(solved.piles[-1]),
+        last_pile=rounded(solved.piles[-1] / solved.abundance),
         down=_stack_turns([layout.down for layout in layouts]),
         next_down=_stack_turns([layout.next_down for layout in layouts]),
         next_up=_stack_turns([layout.next_up for layout in layouts]),
@@ -77,10 +69,12 @@ def rounded(values: Array) -> Array:
 def _public_expected_scores(solved: Lookahead, peek: int) -> Array:
     """Average the expected score over the face-down cards, as often as `lookahead` holds them."""
     reach = forward_pass(solved.policy, solved.values, solved.piles, peek).reach
-    scores = np.zeros((FIRST_UP[SLOTS], SLOTS + 1, UNKNOWN_RANK))
+    ranks = solved.piles.shape[-1]
+    first_up = numbering(ranks).first_up
+    scores = np.zeros((first_up[SLOTS], SLOTS + 1, ranks))
     for turn in range(SLOTS):
-        up_rows = slice(FIRST_UP[turn], FIRST_UP[turn + 1])
-        known = known_counts(turn_layout(turn).down)
+        up_rows = slice(first_up[turn], first_up[turn + 1])
+        known = turn_layout(turn, ranks).remembered
         for remembered in range(SLOTS - turn + 1):
             downs = known == remembered
             weights = (reach[turn] + UNREACHED_WEIGHT)[:, downs, None]

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...engine.arrays import Array
 from ...engine.policy import PolicyTable
-from ..rules.positions import DRAWN, TOP, UNKNOWN_RANK, TurnLayout, join_turns, turn_layout
+from ..rules.positions import DRAWN, TOP, TurnLayout, join_turns, turn_layout
 from ..rules.scoring import rank_values
 from ..rules.settings import DRAW, FLIP, KEEP, REJECT, SLOTS, TAKE, Rules
 
@@ -18,7 +18,7 @@ from ..rules.settings import DRAW, FLIP, KEEP, REJECT, SLOTS, TAKE, Rules
 def flip(rules: Rules, players: int) -> PolicyTable:
     """Return the policy that always turns up its first face-down card."""
     moves = np.tile(np.array([FLIP, REJECT], np.uint8), (SLOTS, 1))
-    return PolicyTable.deterministic(_for_every_position(moves))
+    return PolicyTable.deterministic(_for_every_position(moves, rules))
 
 
 def random(rules: Rules, players: int) -> PolicyTable:
@@ -30,15 +30,15 @@ def random(rules: Rules, players: int) -> PolicyTable:
         on_drawn = {move + place: 0.5 / len(places) for move in (KEEP, REJECT) for place in places}
         strategies += [on_top | {DRAW: 0.5}, on_drawn]
     numbers = np.arange(len(strategies), dtype=np.uint8).reshape(SLOTS, 2)
-    return PolicyTable.of(_for_every_position(numbers), strategies)
+    return PolicyTable.of(_for_every_position(numbers, rules), strategies)
 
 
-def _for_every_position(table: Array) -> Array:
+def _for_every_position(table: Array, rules: Rules) -> Array:
     """Return a policy's entries, from a table that is indexed only by [turn, TOP or DRAWN]."""
     turns = []
     for turn, by_offer in enumerate(table):
-        ups, downs, _ = turn_layout(turn).held.shape
-        turns.append(np.broadcast_to(by_offer[:, None], (ups, downs, 2, UNKNOWN_RANK)))
+        ups, downs, ranks = turn_layout(turn, len(rules.ranks)).held.shape
+        turns.append(np.broadcast_to(by_offer[:, None], (ups, downs, 2, ranks)))
     return join_turns(turns)
 
 
@@ -49,7 +49,7 @@ def threshold(rules: Rules, players: int, take: int, unknown: float, pairs: bool
     worst card. It counts an unknown card as `unknown` points. With `pairs`, it also takes or keeps
     any card that matches one of its own, and counts a matched card as 0.
     """
-    tables = _threshold_tables(Rules(values=rules.values), unknown, pairs)
+    tables = _threshold_tables(Rules(jokers=rules.jokers, values=rules.values), unknown, pairs)
     takes = tables.matches | (rank_values(rules) <= take)
     moves = tables.moves.copy()
     np.copyto(moves[:, TOP], tables.take_moves, where=takes)
@@ -71,14 +71,14 @@ def _threshold_tables(rules: Rules, unknown: float, pairs: bool) -> _ThresholdTa
     take_moves_by_turn = []
     matches_by_turn = []
     for turn in range(SLOTS):
-        layout = turn_layout(turn)
+        layout = turn_layout(turn, len(values))
         costs = [_face_down_costs(layout, ranks, values, unknown, pairs) for ranks in layout.down.T]
         by_place = np.stack(costs, axis=-1)
         worst_place = by_place.argmax(axis=-1)
         best_place = by_place.argmin(axis=-1)
         matches = (layout.held > 0) & pairs
         keeps = matches | (values < np.maximum.reduce(costs))
-        moves = np.full((*matches.shape[:2], 2, UNKNOWN_RANK), DRAW, np.uint8)
+        moves = np.full((*matches.shape[:2], 2, layout.ranks), DRAW, np.uint8)
         moves[:, :, DRAWN] = np.where(keeps, KEEP + worst_place, REJECT + best_place)
         moves_by_turn.append(moves)
         take_moves_by_turn.append((TAKE + worst_place).astype(np.uint8))
@@ -95,9 +95,9 @@ def _face_down_costs(
 
     `ranks[down]` is the rank in that place.
     """
-    valid_ranks = np.minimum(ranks, UNKNOWN_RANK - 1)
+    valid_ranks = np.minimum(ranks, layout.ranks - 1)
     is_paired = (layout.held[:, np.arange(len(ranks)), valid_ranks] > 1)[..., None]
-    matches_offer = valid_ranks[:, None] == np.arange(UNKNOWN_RANK)
+    matches_offer = valid_ranks[:, None] == np.arange(layout.ranks)
     is_cancelled = (is_paired | matches_offer) & pairs
     if_known = np.where(is_cancelled, 0, values[valid_ranks, None])
-    return np.where(ranks[:, None] == UNKNOWN_RANK, unknown, if_known)
+    return np.where(ranks[:, None] == layout.ranks, unknown, if_known)

@@ -21,15 +21,11 @@ import numpy as np
 from ...engine.arrays import Array
 from ...engine.policy import PolicyTable
 from ..rules.positions import (
-    DOWN_COUNTS,
     DRAWN,
-    FIRST_POSITION,
     TOP,
-    UNKNOWN_RANK,
-    UP_COUNTS,
     TurnLayout,
     join_turns,
-    known_counts,
+    numbering,
     turn_layout,
 )
 from ..rules.scoring import score_table
@@ -69,7 +65,7 @@ def backward_induction(
     or has given them up. `layouts` limits the work to the last turns, as `layouts_from` gives them.
     """
     if layouts is None:
-        layouts = [turn_layout(turn) for turn in range(SLOTS)]
+        layouts = [turn_layout(turn, len(pool)) for turn in range(SLOTS)]
     next_values = final_loss.astype(float)[:, None]  # [up, down] of the following turn
     turns: list[TurnValues] = []
     for layout in reversed(layouts):
@@ -98,9 +94,10 @@ def backward_induction(
 def _values_of_turning_up(after_swap: Array, probabilities: Array, down: Array) -> Array:
     """Return [place, up, down]. Turning a card up is the same as swapping it for its own rank."""
     rank = down.T[:, None]
-    valid_rank = np.minimum(rank, UNKNOWN_RANK - 1)
+    unknown_rank = probabilities.shape[-1]
+    valid_rank = np.minimum(rank, unknown_rank - 1)
     if_known = np.take_along_axis(after_swap, valid_rank[..., None], axis=-1)[..., 0]
-    return np.where(rank == UNKNOWN_RANK, expectation(probabilities, after_swap), if_known)
+    return np.where(rank == unknown_rank, expectation(probabilities, after_swap), if_known)
 
 
 def best_policy(values: list[TurnValues]) -> PolicyTable:
@@ -139,7 +136,7 @@ class ForwardPass(NamedTuple):
 
 
 def move_probability_lookup(
-    policy: PolicyTable, turn: int
+    policy: PolicyTable, turn: int, ranks: int
 ) -> Callable[[Array, Array, int, int], Array]:
     """Return a function that gives the probability of one move in some positions of a turn.
 
@@ -148,17 +145,19 @@ def move_probability_lookup(
     """
     is_move = policy.moves == np.arange(DRAW + 1)[:, None, None]
     by_code = (policy.probabilities * is_move).sum(axis=-1)  # [move code, mixed strategy]
-    entries = policy.entries.reshape(-1, 2, UNKNOWN_RANK)[FIRST_POSITION[turn] :]
+    entries = policy.entries.reshape(-1, 2, ranks)[numbering(ranks).first_position[turn] :]
+    down_count = numbering(ranks).down_counts[turn]
 
     def probability(up: Array, down: Array, offer: int, code: int) -> Array:
-        return np.asarray(by_code[code].take(entries[up * DOWN_COUNTS[turn] + down, offer]))
+        return np.asarray(by_code[code].take(entries[up * down_count + down, offer]))
 
     return probability
 
 
 def face_down_probabilities(rank: Array, draw_probabilities: Array) -> Array:
     """Return the distribution of a face-down card's true rank, given the `rank` it is known as."""
-    return np.where(rank == UNKNOWN_RANK, draw_probabilities, rank == np.arange(UNKNOWN_RANK))
+    unknown_rank = draw_probabilities.shape[-1]
+    return np.where(rank == unknown_rank, draw_probabilities, rank == np.arange(unknown_rank))
 
 
 def forward_pass(
@@ -173,13 +172,18 @@ def forward_pass(
     Only the draw probabilities of `values` are used. A hand is followed no further once it takes or
     keeps a card that is `barred[turn][up, rank]`.
     """
-    reach = [_deal_probabilities(remembered)]
+    ranks = piles.shape[-1]
+    up_counts = numbering(ranks).up_counts
+    down_counts = numbering(ranks).down_counts
+    # In the first turn's last position no card is known, so it draws from the whole pool.
+    from_whole_pool = values[0].draw_probabilities[0, -1]
+    reach = [_deal_probabilities(remembered, abundance(from_whole_pool))]
     discards = []
     for turn, turn_values in enumerate(values):
         # From here on, arrays are indexed [position that is reached, rank].
-        layout = turn_layout(turn)
+        layout = turn_layout(turn, ranks)
         up, down = np.nonzero(reach[-1])
-        probability_of = partial(move_probability_lookup(policy, turn), up, down)
+        probability_of = partial(move_probability_lookup(policy, turn, ranks), up, down)
         draw_probabilities = turn_values.draw_probabilities[up, down]
         offered = reach[-1][up, down, None] * piles[turn]
         drawn = expectation(offered, probability_of(TOP, DRAW))[:, None] * draw_probabilities
@@ -190,7 +194,7 @@ def forward_pass(
         declined = [offered * flips[place] + drawn * rejects[place] for place in places]
         discarded = np.sum(declined, axis=0).sum(axis=0)
 
-        next_reach = np.zeros(UP_COUNTS[turn + 1] * DOWN_COUNTS[turn + 1])
+        next_reach = np.zeros(up_counts[turn + 1] * down_counts[turn + 1])
         for place in places:
             old_card = face_down_probabilities(layout.down[down, place, None], draw_probabilities)
             taken = offered * probability_of(TOP, TAKE + place)
@@ -201,20 +205,28 @@ def forward_pass(
                 swapped_in *= ~barred[turn][up]
             goes_face_up = swapped_in + turns_up[:, None] * old_card
             next_down = layout.next_down[down, place, None]
-            next_position = layout.next_up[up] * DOWN_COUNTS[turn + 1] + next_down
+            next_position = layout.next_up[up] * down_counts[turn + 1] + next_down
             next_reach += np.bincount(next_position.ravel(), goes_face_up.ravel(), next_reach.size)
-        reach.append(next_reach.reshape(UP_COUNTS[turn + 1], -1))
+        reach.append(next_reach.reshape(up_counts[turn + 1], -1))
         discards.append(discarded)
     return ForwardPass(reach, np.array(discards))
 
 
-def _deal_probabilities(remembered: int) -> Array:
-    """Return [up, down] for the first turn: a multinomial, as if dealt with replacement."""
-    layout = turn_layout(0)
+def abundance(counts: Array | Sequence[int]) -> Array:
+    """Return how common each rank is, relative to the commonest: 1 for all but the joker."""
+    return np.asarray(np.divide(counts, max(counts)))
+
+
+def _deal_probabilities(remembered: int, weights: Array) -> Array:
+    """Return [up, down] for the first turn: a multinomial, as if dealt with replacement.
+
+    Each rank is dealt in proportion to `weights[rank]`.
+    """
+    layout = turn_layout(0, len(weights))
     factorials = np.array([factorial(count) for count in range(SLOTS + 1)])
     orderings = factorial(remembered) / factorials[layout.held].prod(axis=-1)
-    is_possible = known_counts(layout.down) == remembered
-    return np.where(is_possible, orderings, 0) / float(UNKNOWN_RANK**remembered)
+    ways = orderings * (weights**layout.held).prod(axis=-1)
+    return np.where(layout.remembered == remembered, ways, 0) / float(weights.sum() ** remembered)
 
 
 class Lookahead(NamedTuple):
@@ -223,6 +235,8 @@ class Lookahead(NamedTuple):
     piles: Array  # [turn, rank]: the probability of each rank on the pile
     values: list[TurnValues]  # by turn, in points
     policy: PolicyTable
+    # [rank]: `piles` allows for this already, so divide by it before weighting by a count of cards.
+    abundance: Array
 
 
 def remembered_cards(rules: Rules) -> int:
@@ -233,18 +247,23 @@ def remembered_cards(rules: Rules) -> int:
 def lookahead(rules: Rules, players: int) -> Lookahead:
     """Return the play that minimises a player's expected score, going by their own cards alone.
 
-    Discards are worse than random cards. So it solves once against a uniformly random pile, works
+    Discards are worse than random cards. So it solves once against a pile of random cards, works
     out what that player discards, and solves again against those discards.
     """
     # Only these settings matter, so tables that differ in the others share a cache entry.
-    relevant = Rules(values=rules.values, triples=rules.triples, peek=remembered_cards(rules))
-    return _solve_lookahead(relevant, rules.copies(players))
+    relevant = Rules(
+        jokers=rules.jokers,
+        values=rules.values,
+        triples=rules.triples,
+        peek=remembered_cards(rules),
+    )
+    return _solve_lookahead(relevant, rules.rank_counts(players))
 
 
 @lru_cache(maxsize=4)
-def _solve_lookahead(rules: Rules, copies: int) -> Lookahead:
-    pool = np.full(UNKNOWN_RANK, copies, float)
-    uniform = np.full((SLOTS, UNKNOWN_RANK), 1 / UNKNOWN_RANK)
+def _solve_lookahead(rules: Rules, rank_counts: tuple[int, ...]) -> Lookahead:
+    pool = np.array(rank_counts, float)
+    uniform = np.tile(pool / pool.sum(), (SLOTS, 1))  # over the cards
     first_values = backward_induction(score_table(rules), pool, uniform)
     discards = forward_pass(best_policy(first_values), first_values, uniform, rules.peek).discards
     # Seat 1 is offered a discard from the turn before, and the other seats one from the same turn.
@@ -252,7 +271,7 @@ def _solve_lookahead(rules: Rules, copies: int) -> Lookahead:
     earlier_discards = np.vstack([uniform[:1], discards[:-1]])
     piles = (2 * discards + earlier_discards) / 3
     values = backward_induction(score_table(rules), pool, piles)
-    return Lookahead(piles, values, best_policy(values))
+    return Lookahead(piles, values, best_policy(values), abundance(pool))
 
 
 @lru_cache(maxsize=32)

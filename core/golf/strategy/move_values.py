@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 
 from ...engine.arrays import Array
-from ..rules.positions import UNKNOWN_RANK, layouts_from, multiset_index
+from ..rules.positions import layouts_from, multiset_index
 from ..rules.scoring import NOT_SEEN, ranks_of, score_table
 from ..rules.settings import RANKS, SLOTS, Rules
 from ..rules.view import UNKNOWN_CARD, View
@@ -23,12 +23,12 @@ TargetedMove = tuple[str, str | None]  # a move's name, and the face-down card t
 
 @dataclass(frozen=True)
 class KnownPosition:
-    """The cards that the player to move knows of, as ranks from 0 to 12."""
+    """The cards that the player to move knows of, as the numbers of their ranks."""
 
     rules: Rules
     players: int
     up: list[int]  # the player's face-up cards
-    down: list[int]  # the remembered face-down cards, then `UNKNOWN_RANK` for each of the others
+    down: list[int]  # the remembered face-down cards, then `unknown_rank` for each of the others
     top: int | None  # the top card of the pile, if it is known
     drawn: int | None  # the card that the player has drawn, if any
     seen: list[int]  # other cards that are out of play, such as buried discards
@@ -44,34 +44,40 @@ class KnownPosition:
             rules=view.rules,
             players=view.players,
             up=ranks_of(view.up),
-            down=ranks_of(view.known) + [UNKNOWN_RANK] * view.unknown,
+            down=ranks_of(view.known) + [len(view.rules.ranks)] * view.unknown,
             top=None if top == NOT_SEEN else RANKS.index(top),
             drawn=RANKS.index(view.card) if view.drawn else None,
             seen=_seen_ranks(buried),
             opponents=[_seen_ranks(cards) for cards in view.opponents],
         )
 
+    @property
+    def unknown_rank(self) -> int:
+        """The rank of a card that the player does not know, which is also the number of ranks."""
+        return len(self.rules.ranks)
+
     @cached_property
     def in_sight(self) -> Array:
         """How many of each rank the player knows they hold, or is offered."""
         offered = [card for card in (self.top, self.drawn) if card is not None]
-        return np.bincount(self.up + self.down + offered, minlength=UNKNOWN_RANK + 1)[:UNKNOWN_RANK]
+        return np.bincount(self.up + self.down + offered, minlength=self.unknown_rank + 1)[:-1]
 
     @cached_property
     def unseen(self) -> Array:
         """How many of each rank the player has not seen."""
         shown_by_others = [card for cards in self.opponents for card in cards]
-        elsewhere = np.bincount(np.array(self.seen + shown_by_others, int), minlength=UNKNOWN_RANK)
-        return np.asarray(self.rules.copies(self.players) - self.in_sight - elsewhere)
+        cards_elsewhere = np.array(self.seen + shown_by_others, int)
+        elsewhere = np.bincount(cards_elsewhere, minlength=self.unknown_rank)
+        return np.asarray(self.rules.rank_counts(self.players) - self.in_sight - elsewhere)
 
 
 def _seen_ranks(cards: Sequence[str]) -> list[int]:
     return ranks_of([card for card in cards if card != NOT_SEEN])
 
 
-def rank_name(rank: int) -> str:
+def rank_name(rank: int, unknown_rank: int) -> str:
     """Return the name by which a move refers to a face-down card of this rank."""
-    return UNKNOWN_CARD if rank == UNKNOWN_RANK else RANKS[rank]
+    return UNKNOWN_CARD if rank == unknown_rank else RANKS[rank]
 
 
 def move_values(position: KnownPosition, loss: Array | None = None) -> dict[TargetedMove, float]:
@@ -96,14 +102,15 @@ def _offer_values(
     after_swap: dict[int, Array], accept: str, decline: str, offered: int, unseen: Array
 ) -> dict[TargetedMove, float]:
     """Return the values of the moves, named `accept` and `decline`, on one offered card."""
+    unknown_rank = len(unseen)
     values: dict[TargetedMove, float] = {}
     for rank, by_new_rank in after_swap.items():
-        values[accept, rank_name(rank)] = float(by_new_rank[offered])
+        values[accept, rank_name(rank, unknown_rank)] = float(by_new_rank[offered])
     for rank, by_new_rank in after_swap.items():
-        if rank == UNKNOWN_RANK:
+        if rank == unknown_rank:
             values[decline, UNKNOWN_CARD] = float(by_new_rank @ unseen / unseen.sum())
         else:
-            values[decline, rank_name(rank)] = float(by_new_rank[rank])
+            values[decline, rank_name(rank, unknown_rank)] = float(by_new_rank[rank])
     return values
 
 
@@ -120,7 +127,8 @@ def _draw_value(after_swap: dict[int, Array], unseen: Array) -> float:
 
 def _values_after_swap(position: KnownPosition, loss: Array) -> dict[int, Array]:
     """Return, for each face-down rank, the expected loss if each rank goes face up instead."""
-    next_ups = multiset_index(np.array([[*position.up, rank] for rank in range(UNKNOWN_RANK)]))
+    ranks = len(position.rules.ranks)
+    next_ups = multiset_index(np.array([[*position.up, rank] for rank in range(ranks)]))
     next_downs = {
         rank: multiset_index(np.delete(np.array(position.down), place))
         for place, rank in enumerate(position.down)
@@ -128,12 +136,13 @@ def _values_after_swap(position: KnownPosition, loss: Array) -> dict[int, Array]
     next_turn = len(position.up) + 1
     if next_turn == SLOTS:
         return dict.fromkeys(next_downs, loss[next_ups])
-    layouts, final_hands = layouts_from(next_turn, next_ups, np.array(list(next_downs.values())))
+    downs = np.array(list(next_downs.values()))
+    layouts, final_hands = layouts_from(next_turn, ranks, next_ups, downs)
 
     # Later piles hold what `lookahead` discards, weighted by the copies that are still unseen. The
     # tolerance keeps the total above zero when all of those are cards that nobody discards.
-    discards = lookahead(position.rules, position.players).piles
-    piles = (discards + TIE_TOLERANCE) * position.unseen
+    solved = lookahead(position.rules, position.players)
+    piles = (solved.piles / solved.abundance + TIE_TOLERANCE) * position.unseen
     piles /= piles.sum(axis=1, keepdims=True)
 
     pool = position.unseen + position.in_sight

@@ -16,8 +16,9 @@ from ...game.callbacks import (
     StrategyFunction,
     answer_probabilities,
 )
-from ..rules.positions import DRAWN, FIRST_POSITION, TOP, UNKNOWN_RANK, known_ranks, turn_layout
-from ..rules.settings import DRAW, FLIP, KEEP, MOVE_NAMES, RANKS, REJECT, SLOTS, TAKE, Rules
+from ...inputs.cards import JOKER_RANK
+from ..rules.positions import DRAWN, TOP, known_ranks, numbering, turn_layout
+from ..rules.settings import DRAW, FLIP, KEEP, MOVE_NAMES, REJECT, SLOTS, TAKE, Rules
 from ..rules.view import View
 
 
@@ -36,23 +37,24 @@ def tabulate(
 def _ask_every_position(function: StrategyFunction, rules: Rules, players: int) -> PolicyTable:
     """Call the function on each view that these rules can reach. The other entries turn up."""
     strategies = MixedStrategyIndex()
-    entries = np.zeros((FIRST_POSITION[-1], 2, UNKNOWN_RANK), np.uint32)
+    ranks = len(rules.ranks)
+    entries = np.zeros((numbering(ranks).first_position[-1], 2, ranks), np.uint32)
     entries[:, TOP] = strategies.number({FLIP: 1.0})
     entries[:, DRAWN] = strategies.number({REJECT: 1.0})
     values = dict(rules.values)
-    copies = rules.copies(players)
+    offers = list(enumerate(zip(rules.ranks, rules.rank_counts(players))))
 
     # What an answer means depends only on the face-down cards and the kind of offer. Answers
     # repeat often, so each is checked and numbered once for those.
     numbered_answers: dict[tuple[object, ...], dict[object, int]] = {}
     caller = FunctionCaller(function)
     with caller.reporting_errors():
-        for position, up, known, unknown in reachable_positions(rules):
+        for position, up, known, unknown in reachable_positions(rules, players):
             held = up + known
             for offer in (TOP, DRAWN):
                 numbers = numbered_answers.setdefault((known, unknown, offer), {})
                 row = entries[position, offer]
-                for rank, card in enumerate(RANKS):
+                for rank, (card, copies) in offers:
                     if held.count(card) >= copies:
                         continue
                     view = View(up, known, unknown, card, offer == DRAWN, values, players, rules)
@@ -65,17 +67,21 @@ def _ask_every_position(function: StrategyFunction, rules: Rules, players: int) 
 
 
 def reachable_positions(
-    rules: Rules,
+    rules: Rules, players: int
 ) -> Iterator[tuple[int, tuple[str, ...], tuple[str, ...], int]]:
-    """Yield each position that `peek` and `forget` allow.
+    """Yield each position that `peek`, `forget` and the number of jokers allow.
 
     It comes as its number, and then the fields `up`, `known` and `unknown` of its `View`.
     """
     most_known = rules.peek if rules.forget < 1 else 0
     most_unknown = SLOTS if rules.forget > 0 else SLOTS - rules.peek
+    jokers = rules.cards_in_play(players).count(JOKER_RANK)  # any other rank can fill a hand
+    ranks = len(rules.ranks)
     for turn in range(SLOTS):
-        for position, (up, known, unknown) in enumerate(own_cards(turn), FIRST_POSITION[turn]):
-            if len(known) <= most_known and unknown <= most_unknown:
+        first = numbering(ranks).first_position[turn]
+        for position, (up, known, unknown) in enumerate(own_cards(turn, ranks), first):
+            fits_memory = len(known) <= most_known and unknown <= most_unknown
+            if fits_memory and (up + known).count(JOKER_RANK) <= jokers:
                 yield position, up, known, unknown
 
 
@@ -83,13 +89,12 @@ OwnCards = tuple[tuple[str, ...], tuple[str, ...], int]  # a view's `up`, `known
 
 
 @cache
-def own_cards(turn: int) -> list[OwnCards]:
-    """Return the player's cards in each position of a turn, in order."""
-    layout = turn_layout(turn)
-    downs = known_ranks(layout.down)
-    return [
-        (up, known, SLOTS - turn - len(known)) for up in known_ranks(layout.up) for known in downs
-    ]
+def own_cards(turn: int, ranks: int) -> list[OwnCards]:
+    """Return the player's cards in each position of a turn, in order, with so many ranks."""
+    layout = turn_layout(turn, ranks)
+    ups = known_ranks(layout.up, ranks)
+    downs = known_ranks(layout.down, ranks)
+    return [(up, known, SLOTS - turn - len(known)) for up in ups for known in downs]
 
 
 def encode_answer(answer: object, targets: tuple[str, ...], drawn: bool) -> dict[int, float]:

@@ -17,19 +17,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ...engine.arrays import Array
-from ..rules.positions import (
-    DOWN_COUNTS,
-    DRAWN,
-    TOP,
-    UNKNOWN_RANK,
-    UP_COUNTS,
-    join_turns,
-    known_counts,
-    turn_layout,
-)
+from ..rules.positions import DRAWN, TOP, join_turns, numbering, turn_layout
 from ..rules.scoring import rank_values, score_table
 from ..rules.settings import DRAW, KEEP, REJECT, SLOTS, TAKE, Rules
-from .expert_tables import FIRST_UP, LookaheadModel, lookahead_model, rounded
+from .expert_tables import LookaheadModel, lookahead_model, rounded
 from .induction import (
     UNREACHED_WEIGHT,
     Lookahead,
@@ -43,11 +34,11 @@ from .induction import (
 )
 
 LEVELS = 32
-PADDED_RANKS = 16  # the 13 ranks, padded to whole vectors
+PADDED_RANKS = 16  # the 13 or 14 ranks, padded to whole vectors
 
-# Where each of the first two turns starts in `own_by_new_rank`. The kernel works out the last two
-# turns during play, because it counts cards there.
-FIRST_OWN_ROW = (0, DOWN_COUNTS[1])
+# The turns that `own_by_new_rank` holds. The kernel works out the last two turns during play,
+# because it counts cards there.
+_TABULATED_TURNS = 2
 
 _PROBABILITY_STEPS = 2**20  # a float32 holds every multiple of one such step exactly
 
@@ -64,7 +55,7 @@ class ScoreDistributions(NamedTuple):
     mean: float  # of a hand's score
     deviation: float  # the standard deviation of a hand's score
     own: Array  # [position, level]
-    # [FIRST_OWN_ROW[turn] + up * DOWN_COUNTS[turn + 1] + next down, level and rank]: `own` in the
+    # [turn * down_counts[1] + up * down_counts[turn + 1] + next down, level and rank]: `own` in the
     # next position, if that rank goes face up.
     own_by_new_rank: Array
     # [up row, has shown a tell, cards remembered, level]: as an opponent would estimate it. The
@@ -101,16 +92,16 @@ def build(rules: Rules, players: int) -> WinnerPolicy:
 
     turns = _evaluate_policy(lookahead(rules, players), level, rules.peek)
     own = [_as_float32(turn.before) for turn in turns]
-    tells = _tells(rules)
+    tells = _tells(rules, players)
     reach = _reach_by_tell(rules, players, tells)
-    public, public_by_pile = _public_distributions(turns, reach, level, rules.peek)
+    public, public_by_pile = _public_distributions(turns, reach, level, rules)
     distributions = ScoreDistributions(
         scores=scores,
         level=level,
         mean=mean,
         deviation=deviation,
         own=join_turns(own),
-        own_by_new_rank=_by_new_rank(own),
+        own_by_new_rank=_by_new_rank(own, len(rules.ranks)),
         public=public,
         public_by_pile=public_by_pile,
         tells=np.vstack(tells),
@@ -128,13 +119,14 @@ def _choose_levels(hand_scores: Array, hand_probabilities: Array) -> tuple[Array
     return level_scores.astype(np.float32), nearest_level.astype(np.uint8)
 
 
-def _tells(rules: Rules) -> list[Array]:
+def _tells(rules: Rules, players: int) -> list[Array]:
     """Return [turn][up, rank]: whether the rank is above the mean value and is not face up."""
     values = rank_values(rules)
-    is_costly = values > values.mean()
+    is_costly = values > np.average(values, weights=rules.rank_counts(players))
     tells = []
     for turn in range(SLOTS):
-        is_face_up = (turn_layout(turn).up[..., None] == np.arange(UNKNOWN_RANK)).any(axis=1)
+        up = turn_layout(turn, len(values)).up
+        is_face_up = (up[..., None] == np.arange(len(values))).any(axis=1)
         tells.append(is_costly & ~is_face_up)
     return tells
 
@@ -165,10 +157,12 @@ def _evaluate_turn(solved: Lookahead, turn: int, peek: int, following: Array) ->
 
     This relies on `lookahead` being a pure policy that never flips.
     """
-    layout = turn_layout(turn)
-    ups = np.arange(UP_COUNTS[turn])[:, None]
-    downs = np.flatnonzero(known_counts(layout.down) <= peek)
-    probability_of = partial(move_probability_lookup(solved.policy, turn), ups, downs)
+    ranks = solved.piles.shape[-1]
+    layout = turn_layout(turn, ranks)
+    next_down_count = numbering(ranks).down_counts[turn + 1]
+    ups = np.arange(len(layout.up))[:, None]
+    downs = np.flatnonzero(layout.remembered <= peek)
+    probability_of = partial(move_probability_lookup(solved.policy, turn, ranks), ups, downs)
     draw_probabilities = solved.values[turn].draw_probabilities[:, downs]
     shape = draw_probabilities.shape[:2]
 
@@ -176,7 +170,7 @@ def _evaluate_turn(solved: Lookahead, turn: int, peek: int, following: Array) ->
     position_if_taken = np.zeros(draw_probabilities.shape, np.intp)  # by the rank on the pile
     for place in range(SLOTS - turn):
         next_down = layout.next_down[downs, place, None]
-        next_position = layout.next_up[:, None] * DOWN_COUNTS[turn + 1] + next_down
+        next_position = layout.next_up[:, None] * next_down_count + next_down
         old_card = face_down_probabilities(layout.down[downs, place, None], draw_probabilities)
         rejects = expectation(draw_probabilities, probability_of(DRAWN, REJECT + place))
         kept = draw_probabilities * probability_of(DRAWN, KEEP + place)
@@ -192,41 +186,44 @@ def _evaluate_turn(solved: Lookahead, turn: int, peek: int, following: Array) ->
     given_pile = outcomes[np.where(draws, row_if_drawing, position_if_taken)]
 
     # A rank that the player holds is offered less often.
-    pile = solved.piles[turn] * draw_probabilities + UNREACHED_WEIGHT
+    pile = solved.piles[turn] / solved.abundance * draw_probabilities + UNREACHED_WEIGHT
     pile /= pile.sum(axis=-1, keepdims=True)
-    before = np.zeros((UP_COUNTS[turn], DOWN_COUNTS[turn], LEVELS))
+    before = np.zeros((len(layout.up), len(layout.down), LEVELS))
     before[:, downs] = (pile[:, :, None] @ given_pile)[:, :, 0]
     return _TurnDistributions(downs, given_pile, before)
 
 
-def _by_new_rank(own: list[Array]) -> Array:
+def _by_new_rank(own: list[Array], ranks: int) -> Array:
     """Return `own_by_new_rank`, from `own[turn][up, down, level]`."""
     tables = []
-    for turn in range(len(FIRST_OWN_ROW)):
-        following = own[turn + 1][turn_layout(turn).next_up]  # [up, rank, next down, level]
+    for turn in range(_TABULATED_TURNS):
+        following = own[turn + 1][turn_layout(turn, ranks).next_up]  # [up, rank, next down, level]
         tables.append(_merge_level_and_rank(following.transpose(0, 2, 3, 1)))
     return join_turns(tables)
 
 
 def _public_distributions(
-    turns: list[_TurnDistributions], reach: list[Array], level: Array, peek: int
+    turns: list[_TurnDistributions], reach: list[Array], level: Array, rules: Rules
 ) -> tuple[Array, Array]:
     """Return `public` and `public_by_pile`.
 
     They are averages over the face-down cards, weighted by how often `lookahead` holds them.
     """
-    public = np.zeros((FIRST_UP[SLOTS], 2, peek + 1, LEVELS))
-    by_pile = np.zeros((*public.shape, UNKNOWN_RANK))
+    peek = rules.peek
+    ranks = len(rules.ranks)
+    first_up = numbering(ranks).first_up
+    public = np.zeros((first_up[SLOTS], 2, peek + 1, LEVELS))
+    by_pile = np.zeros((*public.shape, ranks))
     for turn, (downs, given_pile, before) in enumerate(turns):
         # [up, has shown a tell, cards remembered, index in `downs`]
-        fits_count = known_counts(turn_layout(turn).down[downs]) == np.arange(peek + 1)[:, None]
+        fits_count = turn_layout(turn, ranks).remembered[downs] == np.arange(peek + 1)[:, None]
         weights = (reach[turn][:, :, None, downs] + UNREACHED_WEIGHT) * fits_count
         weights /= np.maximum(weights.sum(axis=-1, keepdims=True), UNREACHED_WEIGHT)
 
-        up_rows = slice(FIRST_UP[turn], FIRST_UP[turn + 1])
+        up_rows = slice(first_up[turn], first_up[turn + 1])
         public[up_rows] = weights @ before[:, None, downs]
         averaged = weights @ given_pile.reshape(len(given_pile), 1, len(downs), -1)
-        by_pile[up_rows] = averaged.reshape(*weights.shape[:3], UNKNOWN_RANK, LEVELS).swapaxes(3, 4)
+        by_pile[up_rows] = averaged.reshape(*weights.shape[:3], ranks, LEVELS).swapaxes(3, 4)
     final_hands = np.tile(np.eye(LEVELS)[level][:, None, None], (1, 2, peek + 1, 1))
     with_final_hands = np.vstack([public, final_hands])
     return _as_float32(with_final_hands), _merge_level_and_rank(_as_float32(by_pile))
@@ -244,5 +241,5 @@ def _as_float32(probabilities: Array) -> Array:
 def _merge_level_and_rank(table: Array) -> Array:
     """Turn [..., level, rank] into [..., level * PADDED_RANKS + rank]."""
     padded = np.zeros((*table.shape[:-1], PADDED_RANKS), np.float32)
-    padded[..., :UNKNOWN_RANK] = table
+    padded[..., : table.shape[-1]] = table
     return padded.reshape(*table.shape[:-2], -1)

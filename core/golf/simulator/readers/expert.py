@@ -7,12 +7,12 @@ going by their face-up cards and by how many cards they still remember.
 from ....engine.arrays import Array
 from ....engine.lanes import LANES
 from ....engine.numba_ext.jit import i64, kernel
-from ...rules.positions import UNKNOWN_RANK
 from ...rules.settings import SLOTS
 from ...strategy.expert_tables import ExpertPolicy
 from .observation import TurnContext, count_unseen, observation_of, read_seat
 from .planning import best_move
 from .prospects import COUNTING_FROM
+from .workspace import rank_count
 
 
 @kernel
@@ -30,9 +30,9 @@ def decide(
         block = blocks[first // LANES]
         seen = observation_of(block, context)
         for lane in range(min(LANES, hands - first)):
-            count_unseen(seen, lane, turn >= COUNTING_FROM, work.unseen)
-            up_row, _, remembered = read_seat(seen, model, None, next_seat, lane)
-            for rank in range(UNKNOWN_RANK):
+            count_unseen(seen, lane, turn >= COUNTING_FROM, work)
+            up_row, _, remembered = read_seat(seen, model, None, next_seat, lane, work)
+            for rank in range(rank_count(work)):
                 if is_last_step:  # nobody is offered this discard
                     work.price[rank] = 0.0
                 else:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from ....engine.arrays import Array
 from ....engine.lanes import Block
 from ....engine.numba_ext.jit import i64, kernel_helper
-from ...rules.positions import UNKNOWN_RANK
 from ...rules.settings import FLIP, KEEP, SLOTS, TAKE
-from ...strategy.expert_tables import FIRST_UP, LookaheadModel
+from ...strategy.expert_tables import LookaheadModel
+from .workspace import Workspace, numbering_of, rank_count
 
 # No rank is ever ruled out, because a reshuffle brings back cards that were counted as seen.
 _MIN_UNSEEN = 0.001
@@ -21,7 +21,7 @@ class TurnContext(NamedTuple):
 
     players: int
     step: int
-    copies: int  # of each rank, in all the decks
+    rank_counts: Array  # [rank]: how many cards all the decks hold
     peek: int
 
 
@@ -30,7 +30,7 @@ class Observation(NamedTuple):
 
     players: int
     step: int
-    copies: int
+    rank_counts: Array
     peek: int
     hand: Array  # [card, lane]: of this seat only
     position: Array
@@ -43,11 +43,11 @@ class Observation(NamedTuple):
 @kernel_helper
 def observation_of(block: Block, context: TurnContext) -> Observation:
     """Return what the seat to play may see of a block."""
-    players, step, copies, peek = context
+    players, step, rank_counts, peek = context
     return Observation(
         players,
         step,
-        copies,
+        rank_counts,
         peek,
         block.hand[step % players],
         block.position,
@@ -59,13 +59,14 @@ def observation_of(block: Block, context: TurnContext) -> Observation:
 
 
 @kernel_helper
-def count_unseen(seen: Observation, lane: int, whole_table: bool, unseen: Array) -> None:
-    """Fill `unseen[rank]`, counting every card seen or, if not `whole_table`, only the reader's.
+def count_unseen(seen: Observation, lane: int, whole_table: bool, work: Workspace) -> None:
+    """Fill `work.unseen`, counting every card seen or, if not `whole_table`, only the reader's.
 
-    `unseen` has a spare element, which absorbs the reader's unknown cards.
+    Its spare element absorbs the reader's unknown cards.
     """
-    for rank in range(UNKNOWN_RANK):
-        unseen[rank] = seen.copies
+    unseen = work.unseen
+    for rank in range(rank_count(work)):
+        unseen[rank] = seen.rank_counts[rank]
     # With the whole table, the reader's face-up cards are counted from the history instead.
     first_card = seen.step // seen.players if whole_table else 0
     for card in range(first_card, SLOTS):
@@ -78,13 +79,18 @@ def count_unseen(seen: Observation, lane: int, whole_table: bool, unseen: Array)
             move = seen.move[step, lane]
             unseen[seen.shown[step, lane]] -= move != TAKE
             unseen[seen.top[step + 1, lane]] -= move != FLIP
-    for rank in range(UNKNOWN_RANK):
+    for rank in range(rank_count(work)):
         unseen[rank] = max(unseen[rank], _MIN_UNSEEN)
 
 
 @kernel_helper
 def read_seat(
-    seen: Observation, model: LookaheadModel, tells: Array | None, seat: int, lane: int
+    seen: Observation,
+    model: LookaheadModel,
+    tells: Array | None,
+    seat: int,
+    lane: int,
+    work: Workspace,
 ) -> tuple[int, int, int]:
     """Return what a seat's turns have revealed, as the indices of the public tables.
 
@@ -98,6 +104,6 @@ def read_seat(
         shown = seen.shown[step, lane]
         if tells is not None:
             has_shown_tell |= tells[up_row, shown] & (seen.move[step, lane] <= KEEP)
-        up_row = FIRST_UP[turn + 1] + i64(model.next_up[up_row, shown])
+        up_row = numbering_of(work).first_up[turn + 1] + i64(model.next_up[up_row, shown])
         remembered -= seen.slot[step, lane] < seen.peek  # branch-free
     return up_row, i64(has_shown_tell), remembered

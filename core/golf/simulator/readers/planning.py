@@ -8,12 +8,11 @@ a draw, because it keeps a useless card on the pile.
 import numpy as np
 
 from ....engine.numba_ext.jit import i64, kernel_helper
-from ...rules.positions import DOWN_COUNTS, UNKNOWN_RANK
 from ...rules.settings import DRAW, FLIP, KEEP, REJECT, SLOTS, TAKE
-from ...strategy.expert_tables import FIRST_DOWN, LookaheadModel
+from ...strategy.expert_tables import LookaheadModel
 from ...strategy.induction import TIE_TOLERANCE
 from .prospects import LevelTables, find_prospects, list_candidates
-from .workspace import FIRST_DOWN_CANDIDATE, PILE_CANDIDATE, Workspace
+from .workspace import Workspace, numbering_of, pile_candidate, rank_count
 
 
 @kernel_helper
@@ -29,12 +28,14 @@ def best_move(
 
     The caller fills `work.unseen` and `work.price`, and `work.loss` too if it gives `levels`.
     """
-    up, down = divmod(position, DOWN_COUNTS[turn])
-    down_row = FIRST_DOWN[turn] + down
+    ranks = rank_count(work)
+    unknown_rank = ranks
+    up, down = divmod(position, numbering_of(work).down_counts[turn])
+    down_row = numbering_of(work).first_down[turn] + down
     unseen = work.unseen
     price = work.price
     total_unseen = total_price = 0.0
-    for rank in range(UNKNOWN_RANK):
+    for rank in range(ranks):
         total_unseen += unseen[rank]
         total_price += unseen[rank] * price[rank]
         work.keep_loss[rank] = np.inf
@@ -48,28 +49,28 @@ def best_move(
         if place and held == model.down[down_row, place - 1]:
             continue  # the same as the place before
         find_prospects(model, levels, turn, up, i64(model.next_down[down_row, place]), work)
-        discard_price = total_price / total_unseen if held == UNKNOWN_RANK else price[held]
+        discard_price = total_price / total_unseen if held == unknown_rank else price[held]
         total_prospect = 0.0
-        for rank in range(UNKNOWN_RANK):
+        for rank in range(ranks):
             prospect = work.prospect[rank]
             total_prospect += prospect * unseen[rank]
             if prospect + discard_price < work.keep_loss[rank]:
                 work.keep_loss[rank] = prospect + discard_price
                 work.keep_place[rank] = place
-        if held == UNKNOWN_RANK:
+        if held == unknown_rank:
             if_turned_up = total_prospect / total_unseen
         else:
-            if_turned_up = work.prospect[FIRST_DOWN_CANDIDATE + place]
+            if_turned_up = work.prospect[pile_candidate(work) + 1 + place]
         if if_turned_up < turn_up_loss:
             turn_up_loss = if_turned_up
             turn_up_place = place
-        if_taken = work.prospect[PILE_CANDIDATE] + discard_price
+        if_taken = work.prospect[pile_candidate(work)] + discard_price
         if if_taken < take_loss:
             take_loss = if_taken
             take_place = place
 
     total_draw_loss = 0.0
-    for rank in range(UNKNOWN_RANK):
+    for rank in range(ranks):
         keep_loss = work.keep_loss[rank]
         reject_loss = turn_up_loss + price[rank]
         keeps = keep_loss < reject_loss

@@ -13,11 +13,10 @@ from ....engine.arrays import Array
 from ....engine.lanes import select
 from ....engine.numba_ext.jit import i64, kernel_helper, u64
 from ....engine.numba_ext.weighted_sum import weighted_row_sum
-from ...rules.positions import DOWN_COUNTS, FIRST_POSITION, UNKNOWN_RANK
 from ...rules.settings import SLOTS
-from ...strategy.expert_tables import FIRST_DOWN, FIRST_UP, LookaheadModel
-from ...strategy.winner_tables import FIRST_OWN_ROW, LEVELS, PADDED_RANKS
-from .workspace import FIRST_DOWN_CANDIDATE, PILE_CANDIDATE, Workspace
+from ...strategy.expert_tables import LookaheadModel
+from ...strategy.winner_tables import LEVELS, PADDED_RANKS
+from .workspace import Workspace, numbering_of, pile_candidate, rank_count
 
 # The first turn, from 0, on which a reader counts cards. Counting pays only when all the remaining
 # turns are valued with the same counts. Earlier, it would make a card drawn now look different from
@@ -45,26 +44,28 @@ def list_candidates(
     work: Workspace,
 ) -> None:
     """Fill the workspace with all that is known of each candidate before a place is chosen."""
-    up, down = divmod(position, DOWN_COUNTS[turn])
-    for rank in range(UNKNOWN_RANK):
+    ranks, _, down_counts, _, first_up, first_down = numbering_of(work)
+    up, down = divmod(position, down_counts[turn])
+    for rank in range(ranks):
         work.rank[rank] = rank
-    work.rank[PILE_CANDIDATE] = top
+    work.rank[pile_candidate(work)] = top
+    first_down_candidate = pile_candidate(work) + 1
     for place in range(SLOTS - turn):
-        held = model.down[FIRST_DOWN[turn] + down, place]
+        held = model.down[first_down[turn] + down, place]
         # An unknown card's prospect is never read, so any valid rank will do.
-        work.rank[FIRST_DOWN_CANDIDATE + place] = min(held, UNKNOWN_RANK - 1)
-    work.candidates = FIRST_DOWN_CANDIDATE + SLOTS - turn
+        work.rank[first_down_candidate + place] = min(held, ranks - 1)
+    work.candidates = first_down_candidate + SLOTS - turn
     for candidate in range(work.candidates):
-        work.next_up[candidate] = model.next_up[FIRST_UP[turn] + up, u64(work.rank[candidate])]
+        work.next_up[candidate] = model.next_up[first_up[turn] + up, u64(work.rank[candidate])]
     if turn == COUNTING_FROM:
         for candidate in range(work.candidates):
-            final_hands = model.next_up[FIRST_UP[SLOTS - 1] + i64(work.next_up[candidate])]
-            for rank in range(UNKNOWN_RANK):
+            final_hands = model.next_up[first_up[SLOTS - 1] + i64(work.next_up[candidate])]
+            for rank in range(ranks):
                 loss = _final_loss(model, levels, final_hands[rank], work)
                 work.still_unseen[rank, candidate] = work.unseen[rank]
                 work.final_loss[rank, candidate] = loss
         # The first candidates are the ranks themselves, and drawing one uses up an unseen card.
-        for rank in range(UNKNOWN_RANK):
+        for rank in range(ranks):
             work.still_unseen[rank, rank] = max(work.unseen[rank] - 1, 0.0)
 
 
@@ -73,7 +74,7 @@ def _final_loss(
     model: LookaheadModel, levels: LevelTables | None, final_hand: int, work: Workspace
 ) -> Any:
     if levels is None:
-        return model.expected_score[u64(FIRST_POSITION[SLOTS] + final_hand)]
+        return model.expected_score[u64(numbering_of(work).first_position[SLOTS] + final_hand)]
     return work.loss[levels.level[u64(final_hand)]]
 
 
@@ -87,6 +88,7 @@ def find_prospects(
     work: Workspace,
 ) -> None:
     """Fill `work.prospect`, for a move that leaves the multiset `next_down` face down."""
+    _, _, down_counts, first_position, _, _ = numbering_of(work)
     if turn == SLOTS - 1:
         for candidate in range(work.candidates):
             work.prospect[candidate] = _final_loss(model, levels, work.next_up[candidate], work)
@@ -95,10 +97,10 @@ def find_prospects(
     elif levels is None:
         for candidate in range(work.candidates):
             next_up = work.next_up[candidate]
-            position = FIRST_POSITION[turn + 1] + next_up * DOWN_COUNTS[turn + 1] + next_down
+            position = first_position[turn + 1] + next_up * down_counts[turn + 1] + next_down
             work.prospect[candidate] = model.expected_score[u64(position)]
     else:
-        row = FIRST_OWN_ROW[turn] + up * DOWN_COUNTS[turn + 1] + next_down
+        row = turn * down_counts[1] + up * down_counts[turn + 1] + next_down
         weighted_row_sum(work.loss, levels.own_by_new_rank[row], work.by_rank, PADDED_RANKS, LEVELS)
         for candidate in range(work.candidates):
             work.prospect[candidate] = work.by_rank[u64(work.rank[candidate])]
@@ -110,23 +112,25 @@ def _solve_last_turn(last_pile: Array, last_card: int, work: Workspace) -> None:
 
     The loop over the candidates is the one that vectorises, so it has no branches.
     """
+    ranks = rank_count(work)
+    unknown_rank = ranks
     for candidate in range(work.candidates):
         total_unseen = turning_up = drawing = total_offers = with_offer = 0.0
-        for rank in range(UNKNOWN_RANK):
+        for rank in range(ranks):
             total_unseen += work.still_unseen[rank, candidate]
             turning_up += work.still_unseen[rank, candidate] * work.final_loss[rank, candidate]
         if_unknown = turning_up / total_unseen
-        if_known = work.final_loss[u64(min(last_card, UNKNOWN_RANK - 1)), candidate]
-        turning_up = select(last_card == UNKNOWN_RANK, if_unknown, if_known)
+        if_known = work.final_loss[u64(min(last_card, ranks - 1)), candidate]
+        turning_up = select(last_card == unknown_rank, if_unknown, if_known)
 
         # A drawn card is kept if that beats turning the last card up.
-        for rank in range(UNKNOWN_RANK):
+        for rank in range(ranks):
             unseen = work.still_unseen[rank, candidate]
             drawing += unseen * fast_min(work.final_loss[rank, candidate], turning_up)
         drawing /= total_unseen
 
         # The pile's card is taken if that beats drawing.
-        for rank in range(UNKNOWN_RANK):
+        for rank in range(ranks):
             weight = last_pile[rank] * work.still_unseen[rank, candidate]
             total_offers += weight
             with_offer += weight * fast_min(work.final_loss[rank, candidate], drawing)

@@ -28,14 +28,12 @@ from ....engine.arrays import Array
 from ....engine.lanes import LANES
 from ....engine.numba_ext.jit import i64, kernel, kernel_helper
 from ....engine.numba_ext.weighted_sum import weighted_row_sum
-from ...rules.positions import FIRST_POSITION, UNKNOWN_RANK
 from ...rules.settings import SLOTS
-from ...strategy.expert_tables import FIRST_UP
 from ...strategy.winner_tables import LEVELS, PADDED_RANKS, ScoreDistributions, WinnerPolicy
 from .observation import Observation, TurnContext, count_unseen, observation_of, read_seat
 from .planning import best_move
 from .prospects import COUNTING_FROM, LevelTables, fast_max, fast_min
-from .workspace import Workspace
+from .workspace import Workspace, numbering_of, rank_count
 
 f32: Any = np.float32
 
@@ -75,6 +73,7 @@ def decide(
     """
     work = workspaces[0]
     turn = context.step // context.players
+    first_position = numbering_of(work).first_position[turn]
     levels = LevelTables(winner.distributions.level, winner.distributions.own_by_new_rank)
     for first in range(0, hands, LANES):
         block = blocks[first // LANES]
@@ -82,8 +81,8 @@ def decide(
         for lane in range(min(LANES, hands - first)):
             position = i64(seen.position[lane])
             top = seen.top[context.step, lane]
-            count_unseen(seen, lane, turn >= COUNTING_FROM, work.unseen)
-            own_distribution = winner.distributions.own[FIRST_POSITION[turn] + position]
+            count_unseen(seen, lane, turn >= COUNTING_FROM, work)
+            own_distribution = winner.distributions.own[first_position + position]
             _set_losses_and_prices(seen, winner, own_distribution, match, first + lane, work)
             block.on_top[lane] = best_move(winner.model, levels, turn, position, top, work)
             block.on_drawn[lane] = work.reply[block.drawn[lane]]
@@ -104,12 +103,12 @@ def _set_losses_and_prices(
     for level in range(len(scores)):
         work.stake[level] = own_distribution[level]
         work.wins[level] = 1
-    for rank in range(UNKNOWN_RANK):
+    for rank in range(rank_count(work)):
         work.by_rank[rank] = 0
     # The next player comes last, when the stake against all the others is known.
     for distance in range(seen.players - 1, 0, -1):
         _include_opponent(seen, winner, distance, match, hand, work)
-    for rank in range(UNKNOWN_RANK):
+    for rank in range(rank_count(work)):
         work.price[rank] = work.by_rank[rank]
     for level in range(len(scores)):
         work.loss[level] = _LOSS_PER_POINT * scores[level] - work.wins[level]
@@ -135,11 +134,12 @@ def _include_opponent(
     # What their turns have revealed: their face-up cards, whether they have kept a card that hints
     # at a hidden pair, and how many of the cards that they peeked at are still face down.
     up_row, has_shown_tell, remembered = read_seat(
-        seen, winner.model, tables.tells, them, hand % LANES
+        seen, winner.model, tables.tells, them, hand % LANES, work
     )
     # Without totals every race is the same, so the tables of the first hand serve for all.
     races_differ = len(match.totals) > 0 or hand == 0
-    if distance == 1 and up_row < FIRST_UP[SLOTS]:  # they play next, and have a turn left
+    has_turn_left = up_row < numbering_of(work).first_up[SLOTS]
+    if distance == 1 and has_turn_left:
         if races_differ:
             race = _race_of(tables, match, hand, them, us)
             _tabulate_race(race, tables, match, work.they_beat_us, work)
