@@ -181,6 +181,10 @@ class Settings:
         """
         return self
 
+    def notes(self) -> list[str]:
+        """Return what every report should say of these rules, such as a setting with no effect."""
+        return []
+
     def to_dict(self) -> dict[str, Any]:
         """Return the settings as JSON values. `load(**settings)` accepts them."""
         settings = self.all_settings()

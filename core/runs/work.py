@@ -76,7 +76,9 @@ def new_report(
         "settings": rules.to_dict(),
         "version": VERSION,
     }
-    return report_with_layout(layout, meta)
+    report = report_with_layout(layout, meta)
+    report.notes += rules.notes()
+    return report
 
 
 class DirectRows:

@@ -8,7 +8,7 @@ import json
 import random
 import sys
 
-RANKS = "A23456789TJQK"
+RANKS = "A23456789TJQK*"  # the last is the joker
 
 
 class Player:
@@ -50,7 +50,7 @@ class Player:
 
 def play_alone(player):
     """Play and print one hand of four turns, each with a fresh card on the pile."""
-    stock = random.sample(RANKS * 4, 12)
+    stock = random.sample(RANKS[:-1] * 4 + "*" * player.rules.get("jokers", 0), 12)
     cards = {slot: stock.pop() for slot in range(1, 5)}
     peeked = player.rules["peek"]
     down = {slot: card if slot <= peeked else None for slot, card in cards.items()}

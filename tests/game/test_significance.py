@@ -32,6 +32,17 @@ def test_counts_are_judged_as_pearson_judges_them():
     assert counts.result().statistic == pytest.approx(stats.chisquare(seen).statistic * 51 / 52)
 
 
+def test_a_rare_kind_of_card_is_expected_less_often():
+    counts = ChiSquaredTest()
+    counts.hands = 100
+    seen = counts.cards[DeckShape.of((4, 4, 2)), None]
+    seen.update({0: 25, 1: 15, 2: 9})
+    assert counts.result().statistic is None  # the rare kind is expected 9.8 times
+    seen[2] += 11
+    pearson = stats.chisquare([25, 15, 20], [24, 24, 12]).statistic
+    assert counts.result().statistic == pytest.approx(pearson * 9 / 10)
+
+
 @pytest.mark.parametrize("repeats", [0, 1, 4])
 def test_repeated_deals_are_judged_by_the_birthday_problem(repeats):
     deck = DeckShape(10, 10)

@@ -33,6 +33,8 @@ GOLF = [
     "simulate -s threshold -s random --players 3 --matches 300 --totals 40,0,-5",
     "simulate -s flip -s threshold --matches 300 --holes 3",
     "simulate -s threshold --matches 5 --target 10000",
+    "simulate -s lookahead -s random --jokers 2 --values joker=-5 --by score --hands 1000",
+    "compare chart random --field threshold --players 13 --decks 1 --jokers 3 --matches 10",
     "compare random flip threshold --deals 500",
     "compare random flip chart --field threshold --players 4 --deals 200",
     "compare random threshold --matches 3 --target 10000",

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from fractions import Fraction
+from functools import cache
 from math import ceil
 from types import SimpleNamespace
 
@@ -169,6 +170,41 @@ def last_turn_values(up, known, top, drawn, seen, rules):
         ("flip", target): turning_up(unseen),
         ("draw", ""): mean(after_draw),
     }
+
+
+def best_scores(piles, rules, players):
+    """Return a function from a position to its least expected score, in the model of `lookahead`.
+
+    It takes the face-up and the remembered ranks, as strings. `piles[turn][rank]` is how likely a
+    rank is on the pile. Any other new card comes from the cards that the player does not hold.
+    """
+    deck = Counter(cards_without("", rules, players))
+
+    @cache
+    def best(up, known):
+        if len(up) == 4:
+            return score(up, rules)
+        unseen = deck - Counter(up + known)
+
+        def over_unseen(value_of):
+            return sum(value_of(rank) * count for rank, count in unseen.items()) / unseen.total()
+
+        def after(shown, removed=""):
+            return best("".join(sorted(up + shown)), known.replace(removed, "", 1))
+
+        targets = [*known, *[""] * (len(up + known) < 4)]  # "" is an unknown card
+        turning_up = min(after(card, card) if card else over_unseen(after) for card in targets)
+
+        def swapping(rank):
+            return min(after(rank, card) for card in targets)
+
+        drawing = over_unseen(lambda rank: min(swapping(rank), turning_up))
+        return sum(
+            probability * min(swapping(rank), drawing, turning_up)
+            for rank, probability in piles[len(up)].items()
+        )
+
+    return best
 
 
 def mean(values):

@@ -108,6 +108,12 @@ class Rules(Settings):
         """Return these rules without the match settings, which no strategy's tables depend on."""
         return replace(self, target=Rules.target, holes=None)
 
+    def notes(self) -> list[str]:
+        """Return a note if the joker has been given a value, but is not in play."""
+        if JOKER_RANK in self.values and not self.jokers:
+            return ["The joker's value has no effect without --jokers."]
+        return []
+
     def check_table(self, players: int) -> None:
         """Raise `InputError` unless the decks cover the hands, the first discard and one draw."""
         needed = SLOTS * players + 2

@@ -42,6 +42,7 @@ def agree(path, strategy, rules, players, hands):
         ("chart", {"peek": 3, "forget": 0.3}, 8),
         ("random", {"peek": 1}, 2),
         (GOLF_EXAMPLE, {"peek": 1}, 3),
+        ("lookahead", {"jokers": 4, "peek": 1, "values": "joker=-5"}, 2),
     ],
 )
 def test_the_example_player_agrees_move_for_move(tmp_path, strategy, settings, players, capsys):

@@ -26,10 +26,16 @@ def test_scores(cards, score, kind):
 
 
 @pytest.mark.parametrize(
-    "rules", [golf.Rules(), golf.Rules(triples="pair", values={"K": -2, "J": 20})]
+    "rules",
+    [
+        golf.Rules(),
+        golf.Rules(triples="pair", values={"K": -2, "J": 20}),
+        golf.Rules(jokers=4),
+        golf.Rules(jokers=4, triples="pair", values="joker=-5"),
+    ],
 )
 def test_every_hand_scores_as_the_twin_says(rules):
-    for hand in combinations_with_replacement("A23456789TJQK", 4):
+    for hand in combinations_with_replacement(set(twin.cards_without("", twin_rules(rules), 2)), 4):
         (row,) = golf.score(hand, rules=rules).rows
         assert (row["score"], row["kind"]) == (twin.score(hand, twin_rules(rules)), twin.kind(hand))
 

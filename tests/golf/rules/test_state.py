@@ -20,6 +20,9 @@ TABLES = [
     (12, {"decks": 1, "triples": "pair"}),
     (5, {"decks": 8, "values": {"K": -5}}),
     (28, {"forget": 0.1}),
+    (3, {"jokers": 2, "peek": 3, "forget": 0.2}),
+    (12, {"jokers": 4, "decks": 1}),
+    (4, {"jokers": 1, "decks": 5}),
 ]
 
 

@@ -18,6 +18,10 @@ from twins import golf as twin
         (12, {"decks": 1, "triples": "pair"}),
         (5, {"decks": 8, "values": {"K": -5, "2": -2}}),
         (28, {}),
+        (2, {"jokers": 1}),
+        (13, {"jokers": 2, "decks": 1, "peek": 4, "forget": 0.4}),
+        (9, {"jokers": 4, "triples": "pair", "values": {"joker": -5}}),
+        (5, {"jokers": 3, "decks": 8}),
     ],
 )
 def test_the_twin_replays_the_log_and_reaches_the_summary(tmp_path, players, settings):

@@ -19,7 +19,12 @@ STRATEGIES = [
 ]
 
 
-TABLES = [(2, {"target": 30}), (4, {"peek": 3, "forget": 0.3, "holes": 2}), (7, {"holes": 2})]
+TABLES = [
+    (2, {"target": 30}),
+    (4, {"peek": 3, "forget": 0.3, "holes": 2}),
+    (7, {"holes": 2}),
+    (3, {"jokers": 3, "holes": 2}),
+]
 
 
 every_strategy = pytest.mark.parametrize(

@@ -8,9 +8,10 @@ from cardodds.golf.rules.positions import multiset_index
 from cardodds.golf.strategy import winner_tables
 
 
-def test_the_score_distribution_is_that_of_real_hands():
-    tables = winner_tables.build(golf.Rules(), 2).distributions
-    rows = golf.simulate(hands="400k", by="score", rotate=True, seed=1).rows
+@pytest.mark.parametrize("rules", [golf.Rules(), golf.Rules(jokers=2)])
+def test_the_score_distribution_is_that_of_real_hands(rules):
+    tables = winner_tables.build(rules, 2).distributions
+    rows = golf.simulate(hands="400k", by="score", rotate=True, seed=1, rules=rules).rows
     played = {row["score"]: row["probability"] for row in rows if row["player"] == 1}
     assert tables.public[0, 0, 2] == pytest.approx(
         [played.get(score, 0) for score in tables.scores], abs=0.015

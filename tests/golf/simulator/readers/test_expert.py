@@ -23,7 +23,12 @@ def test_expert_is_no_worse_at_larger_tables(players):
 
 @pytest.mark.parametrize(
     "settings",
-    [{"peek": 0}, {"peek": 4, "forget": 0.3}, {"values": {"K": -3}, "triples": "pair", "decks": 3}],
+    [
+        {"peek": 0},
+        {"peek": 4, "forget": 0.3},
+        {"values": {"K": -3}, "triples": "pair", "decks": 3},
+        {"jokers": 2},
+    ],
 )
 def test_expert_wins_under_house_rules(settings):
     (row,) = golf.compare(

@@ -30,6 +30,7 @@ def test_winner_wins_more_matches_than_expert():
     "settings",
     [
         {"peek": 0},
+        {"jokers": 1, "values": {"joker": -10}},
         {"peek": 4, "forget": 0.3},
         {"values": {"K": -20, "J": 20, "2": -7}, "triples": "pair", "decks": 3},
         {"values": dict.fromkeys("A23456789TJQ", 1)},
