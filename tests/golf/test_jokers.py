@@ -73,6 +73,12 @@ def test_a_file_is_scored_only_with_enough_jokers(tmp_path, text):
         golf.score(file=path)
 
 
+def test_without_jokers_a_star_may_mark_a_row(tmp_path):
+    path = tmp_path / "hands.csv"
+    path.write_text("best,w,x,y,z\n*,6,6,K,A\n,2,3,4,5\n")
+    assert [row["score"] for row in golf.score(file=path).rows] == [1, 14]
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [

@@ -1,13 +1,13 @@
 """`golf score`: the score of a finished hand."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Unpack
 
 from ...errors import InputError, brief_repr
 from ...files import FilePath
 from ...game.scoring import Scorer, scoring_work
-from ...inputs.cards import SUITS, Cards, cards_text
+from ...inputs.cards import JOKER_RANK, SUITS, Cards, cards_text
 from ...inputs.cell_reader import CellReader
 from ...report import Row
 from ...runs.work import Work, command, new_report
@@ -15,6 +15,8 @@ from ..rules.keywords import RuleKeywords
 from ..rules.positions import multisets
 from ..rules.scoring import check_deck_holds, hand_kind, read_cards, score_table
 from ..rules.settings import RANKS, SLOTS, Rules, RulesSource
+
+_WITH_JOKERS = Rules(jokers=1)
 
 
 @command
@@ -30,11 +32,20 @@ def score(
     """Return the score of four cards, or of each hand in a file."""
     rules = Rules.load(rules)
     report = new_report("score", ("cards", "score", "kind"), rules)
-    reader = CellReader(lambda text: len(read_cards(text, rules)), SLOTS, suited=False)
+    reader = CellReader(partial(_count_cards, rules), SLOTS, suited=False)
     scorer = Scorer(_score_function(rules), _card_codes(rules))
     return scoring_work(
         report, scorer, reader, cards, file=file, columns=columns, encoding=encoding
     )
+
+
+def _count_cards(rules: Rules, text: str) -> int:
+    """Return how many cards a cell of a file holds, or raise `InputError` if it is not cards.
+
+    A joker counts under any rules, so that scoring its row says what is wrong. A lone `*` may
+    only mark a row, so it counts only if jokers are in play.
+    """
+    return len(read_cards(text, rules if text.strip() == JOKER_RANK else _WITH_JOKERS))
 
 
 def _card_codes(rules: Rules) -> dict[str, int]:
