@@ -46,7 +46,7 @@ def find_header(rows: CellGrid, reader: CellReader, wanted: list[str]) -> tuple[
     for index, row in enumerate(rows):
         if headings and headings <= {cell.strip().lower() for cell in row}:
             return index + 1, True
-    first_hand = next((index for index, row in enumerate(rows) if _has_cards(row, reader)), None)
+    first_hand = next((index for index, row in enumerate(rows) if has_cards(row, reader)), None)
     if first_hand is None:
         if rows and _header_score(rows[0]):
             return 1, True
@@ -69,7 +69,7 @@ def _header_score(row: list[str]) -> int:
     return sum(1 if heading[-1].isdigit() else 2 for heading in known)
 
 
-def _has_cards(row: list[str], reader: CellReader) -> bool:
+def has_cards(row: list[str], reader: CellReader) -> bool:
     """Return whether a row holds cards. A mistyped hand counts, so that it is reported."""
     digits = re.sub(r"\D", "", "".join(row))
     if digits.startswith("1234"[: reader.hand_size]):  # probably columns headed 1, 2, 3...

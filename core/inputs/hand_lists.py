@@ -1,11 +1,11 @@
-"""A user's list of hands: plain lines or a spreadsheet's export, read once in constant memory."""
+"""A user's list of hands: plain lines or a spreadsheet, read once in constant memory."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from itertools import dropwhile, islice, pairwise, tee
 from typing import NamedTuple
 
-from ..errors import InputError, brief_repr, error_context
+from ..errors import InputError, brief_repr, error_context, unknown_name_error
 from ..files import FilePath
 from ..report import Report
 from .cell_reader import CellReader
@@ -14,10 +14,11 @@ from .columns import (
     card_columns,
     chosen_columns,
     find_header,
+    has_cards,
     is_known_heading,
     list_columns,
 )
-from .sheets import MAX_COLUMNS, ROWS_STUDIED, SheetRow, SheetRows, filled_rows, read_sheet
+from .sheets import MAX_COLUMNS, ROWS_STUDIED, Sheet, SheetRow, SheetRows, filled_rows, read_sheets
 from .text import TextFile
 
 # Fewer rows of a very wide table are studied, which keeps a refusal quick.
@@ -44,12 +45,17 @@ class HandBatch(NamedTuple):
 class HandList:
     """The rows of a file of hands. The first rows decide where the header and the cards are.
 
-    `columns` is the user's comma-separated choice of columns, if any. Read the list once, either
-    by iterating over it or with `batches`.
+    `columns` is the user's comma-separated choice of columns, and `sheet` their choice of a
+    workbook's sheet, if any. Read the list once, either by iterating over it or with `batches`.
     """
 
     def __init__(
-        self, path: FilePath, reader: CellReader, columns: str | None, encoding: str | None
+        self,
+        path: FilePath,
+        reader: CellReader,
+        columns: str | None,
+        encoding: str | None,
+        sheet: str | None = None,
     ) -> None:
         self._file = TextFile(path, encoding)
         self._reader = reader
@@ -58,7 +64,9 @@ class HandList:
             self._options["encoding"] = encoding
         self._wanted = [name.strip().lower() for name in str(columns).split(",")] if columns else []
 
-        self._delimiter, batches = read_sheet(self._file)
+        title, self._delimiter, batches = _chosen_sheet(self._file, reader, sheet)
+        if title:
+            self._options["sheet"] = title
         self._batches, lookahead = tee(batches)
         start, is_whole_file = _rows_to_study(filled_rows(self._file, lookahead))
         skipped, has_header = find_header([row.cells for row in start], reader, self._wanted)
@@ -232,6 +240,32 @@ class HandList:
 
     def _quoted(self, row: SheetRow) -> str:
         return brief_repr(self._delimiter.join(row.cells))
+
+
+def _chosen_sheet(file: TextFile, reader: CellReader, title: str | None) -> Sheet:
+    """Return the sheet with this title, or else the only one that has cards in its first rows."""
+    sheets = read_sheets(file)
+    if title is not None:
+        titles = [sheet.title for sheet in sheets]
+        if titles == [""]:
+            raise InputError(f"--sheet is for a workbook, and {file.name} is text")
+        if str(title) not in titles:
+            raise unknown_name_error("sheet", title, titles)
+        return sheets[titles.index(str(title))]
+    if len(sheets) == 1:
+        return sheets[0]
+    with_cards = []
+    for sheet in sheets:
+        batches, lookahead = tee(sheet.batches)
+        start, _ = _rows_to_study(filled_rows(file, lookahead))
+        if any(has_cards(row.cells, reader) for row in start):
+            with_cards.append(sheet._replace(batches=batches))
+    if not with_cards:
+        raise InputError(f"{file.name}: it holds no hands")
+    if len(with_cards) > 1:
+        listed = brief_repr([sheet.title for sheet in with_cards])
+        raise InputError(f"{file.name} has cards on the sheets {listed}; name one with --sheet")
+    return with_cards[0]
 
 
 def _column_names(header: SheetRow | None, hands: list[list[str]]) -> list[str]:

@@ -1,4 +1,4 @@
-"""The rows of a delimited text file, such as a spreadsheet's export."""
+"""The rows of a spreadsheet: a delimited text file, or a workbook."""
 
 import csv
 import re
@@ -7,6 +7,7 @@ from itertools import accumulate, chain, islice
 from typing import NamedTuple
 
 from ..errors import InputError
+from ..files import file_suffix
 from .text import TextFile
 
 ROWS_STUDIED = 100  # the first rows of a file, which decide its delimiter, header and columns
@@ -31,8 +32,39 @@ class SheetRow(NamedTuple):
     width: int  # the number of cells, counting the empty ones at the end
 
 
-def read_sheet(file: TextFile) -> tuple[str, Iterator[SheetRows]]:
-    """Return a file's delimiter, and its rows in batches."""
+class Sheet(NamedTuple):
+    """A text file, or one sheet of a workbook."""
+
+    title: str  # empty for a text file
+    delimiter: str
+    batches: Iterator[SheetRows]
+
+
+def is_workbook(file: TextFile) -> bool:
+    """Return whether a file's name says that it is an Excel workbook."""
+    return file_suffix(file.name) in ("xlsx", "xlsm")
+
+
+def read_sheets(file: TextFile) -> list[Sheet]:
+    """Return the one sheet of a text file, or every visible sheet of a workbook."""
+    if not is_workbook(file):
+        return [_text_sheet(file)]
+    from .workbooks import read_workbook
+
+    file.needs_bom = True  # whoever saves workbooks will open our CSV in a spreadsheet
+    sheets = read_workbook(file.name, _BATCH_SIZE)
+    # A semicolon, unlike a comma, cannot be mistaken for a part of a cell.
+    return [Sheet(title, ";", _numbered(batches)) for title, batches in sheets.items()]
+
+
+def _numbered(batches: Iterable[list[list[str]]]) -> Iterator[SheetRows]:
+    line = 1
+    for records in batches:
+        yield SheetRows(range(line, line + len(records)), records)
+        line += len(records)
+
+
+def _text_sheet(file: TextFile) -> Sheet:
     lines = file.lines()
     start = list(islice(lines, ROWS_STUDIED))
     hint = re.match(_EXCEL_HINT, start[0]) if start else None
@@ -41,7 +73,7 @@ def read_sheet(file: TextFile) -> tuple[str, Iterator[SheetRows]]:
         start[0] = "\n"
     else:
         delimiter = _find_delimiter(start)
-    return delimiter, _batches(file, chain(start, lines), delimiter)
+    return Sheet("", delimiter, _batches(file, chain(start, lines), delimiter))
 
 
 def _find_delimiter(start: list[str]) -> str:

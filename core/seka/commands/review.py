@@ -10,6 +10,7 @@ from ...errors import InputError
 from ...files import FilePath
 from ...game.review import GradedHand, ReviewSubject, count_lines, review_rows, review_work
 from ...inputs.cards import Cards, cards_text, cyrillic_ace_notes
+from ...inputs.sheets import is_workbook
 from ...inputs.specs import StrategySpecs, as_specs, strategy_files_of, strategy_label
 from ...inputs.text import TextFile
 from ...inputs.validators import COUNT, Count
@@ -19,8 +20,10 @@ from ...runs.work import Work, command, new_report, read_run_options
 from ..advice.grading import SAMPLE_SIZES, Grader, SeatHistory, verdict_scale
 from ..advice.opponents import check_opponent_count
 from ..advice.wording import decision_in_words
-from ..logs.notebook import WrittenHand, is_notebook, read_notebook, written_hand
+from ..logs.headings import ColumnChoice, read_column_choice
+from ..logs.notebook import COUNTED_PLAYERS_NOTE, is_notebook, read_notebook
 from ..logs.referee import referee
+from ..logs.written_hands import UnknownSeat, WrittenHand, default_cells, written_hand
 from ..rules.keywords import RuleKeywords
 from ..rules.own_hand import TYPICAL_HAND_NOTE, read_own_hand
 from ..rules.scoring import ranking_of
@@ -42,6 +45,7 @@ def review(
     against: StrategySpecs = (),
     sizes: str = ANY_SIZE,
     samples: Count | None = None,
+    columns: ColumnChoice = None,
     encoding: str | None = None,
     rules: RulesSource = None,
     seed: int | str | None = None,
@@ -52,7 +56,8 @@ def review(
     """Return a row for each decision of that seat or player, the costliest first.
 
     `source` is a log, a notebook or, with a `history`, the player's cards. The report's
-    `details["Summary"]` adds up the rows.
+    `details["Summary"]` adds up the rows. `columns` says which of a notebook's columns holds what,
+    as in `{"cards": "Mine", "history": 3}`.
     """
     rules = Rules.load(rules)
     running = read_run_options({"seed": seed, "threads": threads, "progress": progress})
@@ -61,7 +66,11 @@ def review(
         raise InputError("to review cards, give their --history")
     file = TextFile(text, encoding, is_strict=False)
     has_notebook = history is None and is_notebook(file)
-    subject = ReviewSubject.of(seat, player, hands, is_needed=not has_notebook)
+    column_choice = read_column_choice(columns)
+    if column_choice and not has_notebook:
+        raise InputError("--columns is only for a notebook")
+    has_log = history is None and not has_notebook
+    subject = ReviewSubject.of(seat, player, hands, is_needed=has_log)
     listed_sizes = read_sizes(sizes, rules)
     deals = None if samples is None else COUNT.read("samples", samples)
     opponents = as_specs(against)
@@ -78,7 +87,7 @@ def review(
     grader = Grader(against, listed_sizes, efforts, report)
     inputs = strategy_files_of(opponents)
 
-    if history is None and not has_notebook:
+    if has_log:
         if players is not None or stack is not None:
             raise InputError("a log gives its own players and stacks; leave out those options")
         grade = partial(grader.grade_logged, by_player=not subject.seat)
@@ -93,48 +102,71 @@ def review(
             inputs=inputs,
         )
 
-    seats = rules.table_sizes.read("players", 2 if players is None else players)
-    stacks = read_stacks(stack, seats, rules.ante)
-    default_cells = {
-        "seat": str(subject.seat or subject.player or ""),
-        "players": str(seats),
-        "stacks": ", ".join(map(str, stacks or ())),
-    }
+    defaults = default_cells(rules, players, stack, subject.seat or subject.player)
+    seats = int(defaults.get("players", 2))
     if history is None:
-        written = read_notebook(file, default_cells, rules, report)
+        written = read_notebook(file, defaults, rules, report, column_choice)
         inputs = [text, *inputs]
+        if column_choice:
+            report.meta["options"]["columns"] = column_choice
     else:
-        hand = written_hand(default_cells | {"cards": text, "history": cards_text(history)}, rules)
+        hand = _single_hand(defaults | {"cards": text, "history": cards_text(history)}, rules)
+        seats = len(hand.players)
         check_opponent_count(against, seats)
         report.meta["options"]["history"] = hand.history.history_text
         report.notes += cyrillic_ace_notes(text, suited=True)
+        if hand.is_size_counted:
+            report.note(COUNTED_PLAYERS_NOTE)
         written = iter([({"hand": 1}, hand)])
+    listed_stacks = defaults.get("stacks")
+    stacks = read_stacks(
+        listed_stacks, max(seats, (listed_stacks or "").count(",") + 1), rules.ante
+    )
     report.meta["options"] |= {"players": seats, **stack_option(stacks)}
 
     def produce(run: Run) -> Iterator[Row]:
-        expected = count_lines(text, subject.hands) if has_notebook else 1
-        graded = _graded_hands(islice(written, subject.hands), expected, grader, report, run)
-        return review_rows(graded, report)
+        is_countable = has_notebook and not is_workbook(file)
+        expected = count_lines(text, subject.hands) if is_countable else 1
+        chosen = islice(written, subject.hands)
+        by_player = "writer" in defaults
+        return review_rows(_graded_hands(chosen, expected, grader, by_player, report, run), report)
 
     return Work(report, produce, running, inputs=inputs)
+
+
+def _single_hand(cells: dict[str, str], rules: Rules) -> WrittenHand:
+    """Return the hand of a `--history`, in which the writer must have a move to grade."""
+    try:
+        hand = written_hand(cells, rules)
+    except UnknownSeat:
+        raise InputError(
+            "say whose decisions to review, with --seat, or with I before your moves"
+        ) from None
+    if all(step.seat != hand.seat for step in hand.history.line[-1].steps):
+        raise InputError(f"seat {hand.seat + 1} makes no move in this history")
+    return hand
 
 
 def _graded_hands(
     hands: Iterable[tuple[Row, WrittenHand]],
     expected: int,
     grader: Grader,
+    by_player: bool,
     report: Report,
     run: Run,
 ) -> Iterator[tuple[Row, GradedHand]]:
     """Grade hands that were written down, each with the cells that identify it in the report.
 
-    `expected` is roughly how many there are, for the progress bar.
+    `expected` is roughly how many there are, for the progress bar. The named opponents keep to
+    their seats, unless they are matched `by_player`.
     """
     for done, (cells, hand) in enumerate(hands):
         if hand.has_holdings:
             report.note(TYPICAL_HAND_NOTE)
         line = hand.history.line
-        players = range(1, line[0].hand.players + 1)
+        players: Sequence[object] = range(1, len(hand.players) + 1)
+        if by_player and None not in hand.players:
+            players = hand.players
         others = grader.opponent_indexes(players, hand.seat)
         history = SeatHistory(line, hand.seat, hand.held, others)
         graded = grader.grade(history, hand.net, run.subrun(done, max(expected, done + 1)))

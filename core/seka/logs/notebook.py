@@ -1,139 +1,98 @@
 """Notebooks: spreadsheets in which a player wrote down their seat, their cards and all the moves.
 
-docs/review.md gives the format.
+docs/review.md gives the format. headings.py finds the columns, and written_hands.py reads a row.
 """
 
 import re
-from collections.abc import Iterator, Mapping
-from itertools import islice
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import chain, islice, tee
 from typing import NamedTuple
 
-from ...errors import InputError, brief_repr
+from ...errors import InputError, brief_repr, error_context
 from ...files import file_suffix
-from ...inputs.sheets import ROWS_STUDIED, SheetRow, filled_rows, read_sheet
+from ...inputs.sheets import ROWS_STUDIED, SheetRow, filled_rows, is_workbook, read_sheets
 from ...inputs.text import TextFile
-from ...inputs.validators import DOTTED_THOUSANDS, MAX_COUNT, integer_between
+from ...inputs.validators import DOTTED_THOUSANDS
 from ...report import Report, Row
-from ..rules.history import History, first_position, read_history
-from ..rules.own_hand import HOLDING_PATTERN, read_own_hand
-from ..rules.scoring import ranking_of
 from ..rules.settings import Rules
-from ..rules.stacks import read_stacks
-from .nets import why_impossible
+from ..rules.words import WRITER, word_key
+from .headings import FIELDS, ColumnChoice, NotebookHeader, find_header, read_column_choice
+from .written_hands import WrittenHand, written_hand
 
-REQUIRED_HEADINGS = ("seat", "cards", "history")
-HEADINGS = (*REQUIRED_HEADINGS, "players", "stacks", "net", "hand")
-SYNONYMS = {"stack": "stacks", "result": "net"}
+__all__ = ["WRITER", "WrittenHand", "is_notebook", "read_notebook"]
+
 MAX_ROWS_NAMED = 20  # in notes, for each kind of problem
+COUNTED_PLAYERS_NOTE = (
+    "Where the turn did not go round the table, the players were counted from the history; "
+    "--players sets their number."
+)
 
 # The kinds of problem, by the key of the report's `meta` that counts them.
 _PROBLEM_LABELS = {
     "faults": "Rows left out",
     "impossible_nets": "Impossible nets",
+    "unread_shown": "Cells of shown cards not used",
     "skipped_lines": "Lines with no hand",
 }
-_NET = integer_between(-MAX_COUNT, MAX_COUNT)
 _JSON_LINE = re.compile(r"^[ \t\[]*+\{", re.MULTILINE)
+_BLANK = " \t\n\xa0-–—?"  # a cell with nothing else is empty
 
 
-class WrittenHand(NamedTuple):
-    """One hand, as the player who wrote it down saw it."""
+class _HandRow(NamedTuple):
+    """A row that is meant as a hand."""
 
-    seat: int  # from 0
-    history: History
-    held: list[int | None]  # the number of the player's hand in each deal, or None if not in it
-    net: int | None  # None if it is not known
-    has_holdings: bool  # whether a holding, such as 21, was written in place of cards
+    line: int
+    sheet: str  # its title, if the workbook has hands on several sheets
+    cells: dict[str, str]  # by field
+    is_too_wide: bool
+
+    @property
+    def place(self) -> str:
+        """Where the row is, in words that can follow `line`."""
+        return f"{self.line} of {brief_repr(self.sheet)}" if self.sheet else str(self.line)
 
 
 def is_notebook(file: TextFile) -> bool:
     """Return whether a file is a notebook rather than a log, by its suffix or else by its text."""
     suffix = file_suffix(file.name)
-    if suffix in ("csv", "tsv"):
+    if suffix in ("csv", "tsv") or is_workbook(file):
         return True
     if suffix in ("json", "jsonl"):
         return False
     return not _JSON_LINE.search(file.peek())
 
 
-def written_hand(cells: Mapping[str, str], rules: Rules) -> WrittenHand:
-    """Return the hand in a row's cells, which are keyed by heading."""
-    for heading in REQUIRED_HEADINGS:
-        if not cells.get(heading):
-            raise InputError(f"its {heading} must be given")
-    players = rules.table_sizes.read("players", cells.get("players") or 2)
-    seat = integer_between(1, players).read("seat", cells["seat"]) - 1
-    stacks = read_stacks(cells.get("stacks") or None, players, rules.ante)
-    history = read_history(cells["history"], first_position(rules, players, stacks))
-    deals = {0: cells["cards"], **history.deals}
-    held = _hands_held(history, seat, deals, rules)
-    net = _read_net(cells["net"]) if cells.get("net") else history.net(seat)
-    has_holdings = any(map(HOLDING_PATTERN.fullmatch, deals.values()))
-    return WrittenHand(seat, history, held, net, has_holdings)
-
-
-def _hands_held(
-    history: History, seat: int, deals: Mapping[int, str], rules: Rules
-) -> list[int | None]:
-    """Return the seat's hand in each deal up to its last move. `deals` has its cards by replay."""
-    own_steps = [step for step in history.line[-1].steps if step.seat == seat]
-    if not own_steps:
-        raise InputError(f"seat {seat + 1} makes no move in this history")
-    for position in history.line[:-1]:
-        is_betting = position.seat == seat and not position.hand.invited
-        if is_betting and position.hand.replay not in deals:
-            raise InputError(
-                f"seat {seat + 1} plays in a replay, so give its new cards there, as in deal=AhKh7d"
-            )
-    ranking = ranking_of(rules)
-    return [
-        read_own_hand(ranking, deals[replay]) if replay in deals else None
-        for replay in range(own_steps[-1].replay + 1)
-    ]
-
-
-def _read_net(written: str) -> int:
-    """Return the chips in a cell, however a spreadsheet has formatted them.
-
-    Chips are whole, so a dot, comma or space before exactly three digits separates thousands.
-    """
-    text = re.sub("[\N{MINUS SIGN}\N{EN DASH}]", "-", written)
-    text = re.sub(r"^\((\d.*)\)$|^(\d.*)-$", r"-\1\2", text)  # accounts write (20) or 20-
-    text = re.sub(r"[.,]00?$", "", text)
-    if re.fullmatch(r"[+-]?[1-9]\d{0,2}([.,'’\s]\d{3})+", text):
-        text = re.sub(r"[.,'’\s]", "", text)
-    try:
-        return int(_NET.convert(text))
-    except ValueError:
-        raise InputError(
-            f"net must be a whole number of chips, not {brief_repr(written)}"
-        ) from None
-
-
 def read_notebook(
-    file: TextFile, defaults: Mapping[str, str], rules: Rules, report: Report
+    file: TextFile,
+    defaults: Mapping[str, str],
+    rules: Rules,
+    report: Report,
+    columns: ColumnChoice = None,
+    needs_cards: bool = True,
 ) -> Iterator[tuple[Row, WrittenHand]]:
     """Yield each valid hand, after the cells that identify it in the report.
 
-    `defaults` fills empty cells. A bad row is left out, and an impossible net is treated as
-    unknown. The report's notes name both.
+    `defaults` fills empty cells, and `columns` is the user's `--columns`. Unless `needs_cards`, a
+    row needs only its history. A bad row is left out, and an impossible net is treated as unknown.
+    The report's notes name both.
     """
+    required = ("cards", "history") if needs_cards else ("history",)
+    rows, lookahead = tee(_hand_rows(file, read_column_choice(columns), required, report))
+    reader = _RowReader(defaults, rules, needs_cards, report)
+    reader.study(islice(lookahead, ROWS_STUDIED))
+    del lookahead  # which would keep every row in memory
     hands = 0
     first_fault = ""
-    for row, cells, width in _hand_rows(file, report):
-        hands += 1
+    for hands, row in enumerate(rows, 1):
         try:
-            if len(row.cells) > width:
-                raise InputError(
-                    "it has more cells than headings; put quotes round a cell with commas in it"
-                )
-            hand = written_hand({**defaults, **cells}, rules)
+            hand = reader.read(row)
         except InputError as fault:
-            first_fault = first_fault or f"; line {row.line}: {fault}"
-            _count_problem(report, "faults", f"Left out line {row.line}: {fault}.")
+            first_fault = first_fault or f"; line {row.place}: {fault}"
+            _count_problem(report, "faults", f"Left out line {row.place}: {_clause(fault)}")
             continue
-        identity = {"hand": cells.get("hand") or hands, "line": row.line}
-        yield identity, _without_impossible_net(hand, row.line, report)
+        name = row.cells.get("hand") or hands
+        yield {"hand": f"{row.sheet} {name}" if row.sheet else name, "line": row.line}, hand
     if hands == report.meta.get("faults", 0):
         raise InputError(f"{file.name} has no good hand{first_fault}")
     for key, label in _PROBLEM_LABELS.items():
@@ -141,29 +100,66 @@ def read_notebook(
             report.note(f"{label} in all: {report.meta[key]:,}.")
 
 
-def _hand_rows(file: TextFile, report: Report) -> Iterator[tuple[SheetRow, dict[str, str], int]]:
-    """Yield each row that is meant as a hand, its cells by heading, and the header's width."""
-    file.is_strict = True
-    delimiter, batches = read_sheet(file)
-    rows = filled_rows(file, batches)
-    header = _find_header(file, rows)
-    columns = _known_columns(file, header)
-    report.notes += file.notes
-    report.needs_bom = file.needs_bom
-    _note_unused_columns(header, columns, report)
-    for row in rows:
-        if row.cells == header.cells:  # people repeat the header for each page or evening
-            continue
-        cells = _cells_by_heading(row, columns, delimiter)
-        is_hand = "cards" in cells or "history" in cells or cells.get("seat", "").isdigit()
-        if not is_hand:  # a total, say
-            text = brief_repr(delimiter.join(row.cells))
-            _count_problem(report, "skipped_lines", f"Line {row.line} holds no hand: {text}.")
-            continue
-        if "net" in cells and not re.search(r"\d", cells["net"]):
-            del cells["net"]
-            report.note("A net or result with no number in it, such as 'won', counts as empty.")
-        yield row, cells, len(header.cells)
+def _clause(fault: object) -> str:
+    """Return a message with the mark that ends a note."""
+    return str(fault) if str(fault).endswith("?") else f"{fault}."
+
+
+class _RowReader:
+    """Reads rows in turn, and remembers who played the last hand that named its players."""
+
+    def __init__(
+        self, defaults: Mapping[str, str], rules: Rules, needs_cards: bool, report: Report
+    ) -> None:
+        self._defaults = defaults
+        self._rules = rules
+        self._needs_cards = needs_cards
+        self._report = report
+        self._previous: Sequence[str | None] = ()
+        self._spellings: dict[str, str] = {}  # of each name, by its key
+
+    def study(self, first_rows: Iterable[_HandRow]) -> None:
+        """Take the first table that is certain to stand for the hand before the first."""
+        for row in first_rows:
+            with suppress(InputError):
+                hand = self._hand({**row.cells, "shown": ""})
+                if not hand.is_size_counted and None not in hand.players:
+                    self._previous = hand.players
+                    return
+
+    def _hand(self, cells: Mapping[str, str]) -> WrittenHand:
+        filled = {**self._defaults, **cells}
+        return written_hand(filled, self._rules, self._previous, self._needs_cards)
+
+    def read(self, row: _HandRow) -> WrittenHand:
+        """Return a row's hand, and note what is not counted in it."""
+        if row.is_too_wide:
+            raise InputError(
+                "it has more cells than headings; put quotes round a cell with commas in it"
+            )
+        try:
+            hand = self._hand(row.cells)
+        except InputError as fault:
+            if "shown" not in row.cells:
+                raise
+            hand = self._hand({**row.cells, "shown": ""})
+            note = f"Line {row.place}: the shown cards are not used; {_clause(fault)}"
+            _count_problem(self._report, "unread_shown", note)
+        if hand.net_problem:
+            note = f"Line {row.place}: {hand.net_problem}."
+            _count_problem(self._report, "impossible_nets", note)
+        if hand.is_size_counted and len(hand.players) != len(self._previous):
+            self._report.note(COUNTED_PLAYERS_NOTE)
+        hand = hand._replace(players=[name and self._spelling(name) for name in hand.players])
+        if set(hand.players) - {None, WRITER}:
+            self._previous = hand.players
+        return hand
+
+    def _spelling(self, name: str) -> str:
+        """Return a name as it was first written, with a capital letter."""
+        if name == WRITER:
+            return name
+        return self._spellings.setdefault(word_key(name), name.title() if name.islower() else name)
 
 
 def _count_problem(report: Report, key: str, note: str) -> None:
@@ -173,67 +169,84 @@ def _count_problem(report: Report, key: str, note: str) -> None:
         report.note(note)
 
 
-def _without_impossible_net(hand: WrittenHand, line: int, report: Report) -> WrittenHand:
-    """Return the hand, with its net unknown if the net and the history disagree."""
-    if hand.net is None:
-        return hand
-    cause = why_impossible(hand.net, hand.history, hand.seat)
-    if cause is None:
-        return hand
-    note = f"Line {line}: a net of {hand.net:,} is impossible, and is not counted; {cause}."
-    _count_problem(report, "impossible_nets", note)
-    return hand._replace(net=None)
+def _hand_rows(
+    file: TextFile, choice: Mapping[str, str], required: Sequence[str], report: Report
+) -> Iterator[_HandRow]:
+    """Yield the rows that are meant as hands, from every sheet that has a notebook's headings."""
+    file.is_strict = True
+    pages = []
+    for sheet in read_sheets(file):
+        rows = filled_rows(file, sheet.batches)
+        start = list(islice(rows, ROWS_STUDIED))
+        with error_context(file.name):
+            header = find_header(start, choice, required)
+        if header:
+            below = start[start.index(header.row) + 1 :] if header.row else start
+            pages.append((sheet, header, chain(below, rows)))
+        elif start and sheet.title:
+            report.note(f"The sheet {brief_repr(sheet.title)} lacks the headings, and is not read.")
+    if not pages:
+        raise _no_header_error(file, choice, required)
+    report.notes += file.notes
+    report.needs_bom = file.needs_bom
+    for sheet, header, below_header in pages:
+        _note_unused_columns(header, report)
+        title = sheet.title if len(pages) > 1 else ""
+        yield from _rows_of_page(below_header, header, title, sheet.delimiter, report)
 
 
-def _headings(row: SheetRow) -> list[str]:
-    return [cell.strip().lower() for cell in row.cells]
-
-
-def _find_header(file: TextFile, rows: Iterator[SheetRow]) -> SheetRow:
-    """Return the row of headings, and leave `rows` at the row after it."""
-    for row in islice(rows, ROWS_STUDIED):
-        if {"cards", "history"} <= set(_headings(row)):
-            return row
-    raise InputError(
-        f"{file.name} needs the headings {', '.join(REQUIRED_HEADINGS)} to be a notebook. "
-        "A log must be in JSON lines, as a CSV log holds no moves"
+def _no_header_error(
+    file: TextFile, choice: Mapping[str, str], required: Sequence[str]
+) -> InputError:
+    if choice:
+        headings = [brief_repr(name) for name in choice.values()]
+        headings += [field for field in required if field not in choice]
+        return InputError(f"{file.name} has no row with the columns {', '.join(headings)}")
+    return InputError(
+        f"{file.name} needs the headings {' and '.join(required)} to be a notebook; "
+        "--columns names others. A log must be in JSON lines, as a CSV log holds no moves"
     )
 
 
-def _known_columns(file: TextFile, header: SheetRow) -> dict[str, int]:
-    """Return the column of each known heading. A synonym yields to the heading that it means."""
-    headings = _headings(header)
-    columns: dict[str, int] = {}
-    for column, heading in enumerate(headings):
-        name = SYNONYMS.get(heading, heading)
-        is_spare_synonym = name != heading and name in headings
-        if name not in HEADINGS or is_spare_synonym:
+def _rows_of_page(
+    rows: Iterable[SheetRow], header: NotebookHeader, title: str, delimiter: str, report: Report
+) -> Iterator[_HandRow]:
+    for row in rows:
+        if header.row and row.cells == header.row.cells:  # repeated for each page or evening
             continue
-        if name in columns:
-            raise InputError(f"{file.name} has two columns with the heading {heading}")
-        columns[name] = column
-    return columns
+        cells = _cells_by_field(row, header.columns, delimiter)
+        is_too_wide = header.row is not None and len(row.cells) > len(header.row.cells)
+        hand_row = _HandRow(row.line, title, cells, is_too_wide)
+        is_hand = "cards" in cells or "history" in cells or cells.get("seat", "").isdigit()
+        if not is_hand:  # a total, say
+            text = brief_repr(delimiter.join(row.cells))
+            _count_problem(report, "skipped_lines", f"Line {hand_row.place} holds no hand: {text}.")
+            continue
+        if "net" in cells and not re.search(r"\d", cells["net"]):
+            del cells["net"]
+            report.note("A net or result with no number in it, such as 'won', counts as empty.")
+        yield hand_row
 
 
-def _note_unused_columns(header: SheetRow, columns: Mapping[str, int], report: Report) -> None:
+def _note_unused_columns(header: NotebookHeader, report: Report) -> None:
     unused = [
         brief_repr(heading.strip())
-        for column, heading in enumerate(header.cells)
-        if heading.strip() and column not in columns.values()
+        for column, heading in enumerate(header.row.cells if header.row else ())
+        if heading.strip() and column not in header.columns.values()
     ]
     if unused:
         report.note(
             f"Columns not used: {', '.join(unused)}. "
-            f"A notebook's headings are {', '.join(HEADINGS)}."
+            f"--columns can name one as {', '.join(FIELDS[:-1])} or {FIELDS[-1]}."
         )
 
 
-def _cells_by_heading(row: SheetRow, columns: Mapping[str, int], delimiter: str) -> dict[str, str]:
+def _cells_by_field(row: SheetRow, columns: Mapping[str, int], delimiter: str) -> dict[str, str]:
     """Return the cells of the known columns that are not empty."""
     cells = {
-        name: row.cells[column].strip()
-        for name, column in columns.items()
-        if column < len(row.cells) and row.cells[column].strip()
+        field: row.cells[column].strip()
+        for field, column in columns.items()
+        if column < len(row.cells) and row.cells[column].strip(_BLANK).strip()
     }
     if "stacks" in cells:
         cells["stacks"] = _without_thousands_separators(cells["stacks"], delimiter)

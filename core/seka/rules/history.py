@@ -1,28 +1,48 @@
-"""Parsing a history as users write it: `blind call raise=20` or `bet 10, raise 20`.
+"""Playing a history as users write it: `blind call raise=20` or `Dima bet 10, I raised to 20`.
 
-Looking at the cards is implied. A history may go on through a replay, as in
-`... call tie=2,5 join decline deal=AhKh7d bet ...`. It holds no opponent's cards, so it names the
-loser of a private show (`show=2`) and the seats of a tie.
+entries.py reads the words, and this module tries them against the rules. Looking at the cards is
+implied. A history may go on through a replay, as in `call tie=2,5 join decline deal=AhKh7d bet`.
+It need hold no opponent's cards, so it names the loser of a private show and the seats of a tie.
 """
 
-import re
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
 from ...errors import InputError, brief_repr
 from ...inputs.validators import integer_between
 from . import betting
+from .entries import MOVES, OUTCOMES, Entry, read_entries
 from .hand import NOBODY
-from .moves import BLIND, LOOK, MOVE_NAMES, MOVE_NUMBERS, SHOW, SIZED_MOVES, Move
+from .moves import (
+    ALL_IN,
+    BLIND,
+    CALL,
+    DECLINE,
+    FOLD,
+    JOIN,
+    LOOK,
+    MOVE_NAMES,
+    MOVE_NUMBERS,
+    OPEN,
+    RAISE,
+    SHOW,
+    SIZED_MOVES,
+    Move,
+)
+from .names import SeatNames
 from .phases import DEAL, END, SHOWDOWN
 from .position import Position
+from .scoring import ranking_of
 from .seats import bit_count, has_bit, seat_names
 from .settings import MAX_BET, Rules
+from .words import ASK_TO_SEE, BY, LOST, MAX, MIN, NEW_CARDS, TIE, WON
 
-_SEPARATING_COMMA = re.compile(r"(?<!\d),|,(?!\d)")  # one between two digits is inside an amount
-# The seats of a tie and the cards of a deal run on up to the next move.
-_TIE_OR_DEAL = re.compile(rf"\b(tie|deal)\b ?=?(.*?)(?=\b(?:{'|'.join(MOVE_NAMES)}|tie|deal)\b|$)")
-# What stands between a move and its amount in `raise = 20`, `raise 20` and `raise to max`.
-_BEFORE_AMOUNT = re.compile(r" ?= ?|(?<=[a-z]) (?:to )?(?=\d|min|max)")
+_AMOUNT = integer_between(1, 10**4 * MAX_BET)  # a buy-in or a pot may be far above any bet
+
+
+class UnnamedOutcome(InputError):
+    """A `won` or `lost` with no name could be about the last mover or about the writer."""
 
 
 def first_position(rules: Rules, players: int, stacks: tuple[int, ...] | None) -> Position:
@@ -39,139 +59,407 @@ def start_replay_if_due(position: Position) -> Position:
 
 
 class History(NamedTuple):
-    """A parsed history."""
+    """A parsed history. Seats count from 0."""
 
     line: list[Position]  # every position, from the start to the end
     deals: dict[int, str]  # by replay, the new cards of the player who wrote the history
     history_text: str  # in a tidy form that reads back the same
+    names: Sequence[str | None] = ()  # by seat, as `SeatNames` has them
+    writer: int = NOBODY  # the writer's seat, if it is known
+    shown: Mapping[tuple[int, int], str] = MappingProxyType({})  # cards, by replay and seat
+    losers: int = 0  # the seats that are said to have lost a showdown that is not settled
 
     def net(self, seat: int) -> int | None:
         """Return a seat's net chips, or None if the history does not say how its hand ended."""
         end = self.line[-1]
-        is_out = not has_bit(end.hand.live | end.hand.invited, seat)
+        is_out = not has_bit((end.hand.live & ~self.losers) | end.hand.invited, seat)
         return end.net[seat] if is_out or end.phase == END else None
 
 
-def read_history(text: str, start: Position) -> History:
-    """Play a written history from `start`. An InputError names the first word that is wrong."""
-    line = [start]
-    deals: dict[int, str] = {}
-    tidy_words = []
-    for number, word in enumerate(_words(text), 1):
-        position = line[-1]
-        subject = f"move {number} of the history, {brief_repr(word)},"
-        name, _, argument = word.partition("=")
-        if name == "deal":
-            replay = position.hand.replay
-            is_due = replay and not position.hand.invited and replay not in deals
-            if not (is_due and argument):
-                raise InputError(
-                    f"{subject} must give your new cards, after tie= and everyone's join or decline"
-                )
-            deals[replay] = argument
-        elif name == "tie":
-            line[-1] = _after_tie(position, argument, subject)
-        else:
-            word = _append_move(line, word, subject)
-        tidy_words.append(word)
-    return History(line, deals, " ".join(tidy_words))
+def read_history(text: str, start: Position, names: SeatNames | None = None) -> History:
+    """Play a written history from `start`. An InputError names the first entry that is wrong."""
+    return play_entries(read_entries(text), start, names or SeatNames(start.hand.players))
 
 
-def _append_move(line: list[Position], word: str, subject: str) -> str:
-    """Extend `line` by a move and any look that it implies. Return the move in its tidy form.
+def play_entries(
+    entries: Sequence[Entry], start: Position, names: SeatNames, writer_is_meant: bool | None = None
+) -> History:
+    """Play the entries of a history from `start`.
 
-    `subject` names the word in an error message.
+    Where a `won` or `lost` with no name could be about the writer or about another player who has
+    just moved, `writer_is_meant` decides. If that is None, this raises UnnamedOutcome.
     """
-    before = line[-1]
-    if before.is_over:
-        hint = "; after a tie, name the seats, as in tie=2,5" if before.phase == SHOWDOWN else ""
-        raise InputError(f"{subject} comes after the hand has ended{hint}")
-    if before.may_blind and word != MOVE_NAMES[BLIND]:
-        line.append(before.after_looking)
-    move = read_move(word, line[-1])
-    if move is None:
-        legal = before.legal_in_words.replace("look, ", "")
-        raise InputError(f"{subject} is not legal; seat {before.seat + 1} may play {legal}")
-    if move.move == SHOW:
-        _, _, loser = word.partition("=")
-        after = _after_show(line[-1], move, loser, subject)
-    else:
-        after = line[-1].after(move)
-        word = str(move)
-    is_uncontested = after.phase == SHOWDOWN and bit_count(after.hand.live) == 1
-    if is_uncontested:
-        line.append(after.settled(after.hand.strength))
-    else:
-        line.append(start_replay_if_due(after))
-    return word
+    reader = _HistoryReader(start, names, writer_is_meant)
+    for number, entry in enumerate(entries, 1):
+        if entry.meaning in MOVES | {TIE, NEW_CARDS} and not reader.only_shows_cards(entry):
+            reader.finish_show()
+        subject = f"move {number} of the history, {brief_repr(entry.text)},"
+        try:
+            reader.add(entry, subject)
+        except InputError as error:
+            raise type(error)(f"{subject} {error}") from None
+    reader.finish_show()
+    return reader.history()
 
 
-def _words(text: str) -> list[str]:
-    """Split a history into words: each is a name, with any amount, seats or cards after an `=`."""
-
-    def as_one_word(match: re.Match[str]) -> str:
-        name, items = match.groups()
-        return f"{name}={','.join(items.split())} "
-
-    text = _SEPARATING_COMMA.sub(" ", text.lower())
-    text = " ".join(text.split())
-    text = re.sub(r"\ball ?in\b", "all-in", text)
-    text = _TIE_OR_DEAL.sub(as_one_word, text)
-    return _BEFORE_AMOUNT.sub("=", text).split()
+def move_meant(meaning: str, position: Position) -> int:
+    """Return the move that a word means here, whether or not that move is legal."""
+    if meaning == ASK_TO_SEE:
+        return SHOW if position.rules.showdown == "pairwise" else OPEN
+    move = MOVE_NUMBERS[meaning]
+    return DECLINE if move == FOLD and position.hand.invited else move
 
 
-def read_move(word: str, position: Position) -> Move | None:
-    """Return the move that a word such as `raise=20` names, or None if it is not legal.
+def move_of_entry(entry: Entry, position: Position) -> Move | None:
+    """Return the move that an entry names, or None if the move or its amount is not legal.
 
-    A bet, raise or open with no amount is the smallest.
+    A bet, raise or open with no amount is the smallest. Any other move may state its price.
     """
-    name, equals, argument = word.partition("=")
-    move = MOVE_NUMBERS.get(name)
-    if move is None or move == LOOK or move not in position.legal:
+    move = move_meant(entry.meaning, position)
+    if move not in position.legal:
         return None
     least, most = position.amount_range(move)
-    if move == SHOW or not equals:
+    if not entry.number:
         return Move(move, least)
+    amount = _read_amount(entry.number)
     if move not in SIZED_MOVES:
+        return Move(move, least) if amount in _prices(move, position) else None
+    if entry.number in (MIN, MAX):
+        return Move(move, least if entry.number == MIN else most)
+    if amount is None or (entry.link == BY and move == OPEN):
         return None
-    named_amounts = {"min": least, "max": most}
-    try:
-        amount = named_amounts.get(argument) or integer_between(1, MAX_BET).convert(argument)
-    except ValueError:
-        return None
+    if entry.link == BY and move == RAISE:
+        amount += position.hand.bet
     return Move(move, amount) if least <= amount <= most else None
 
 
-def _after_show(position: Position, move: Move, loser: str, subject: str) -> Position:
-    """Return the position after a show that the seat named `loser` lost.
+def read_move(word: str, position: Position) -> Move | None:
+    """Return the move that a word such as `raise=20` names, or None if it is not legal."""
+    name, _, number = word.partition("=")
+    return move_of_entry(Entry(word, name, number=number), position)
 
-    The last show ends the betting whoever loses it, so there the loser may be left out.
-    """
+
+def _read_amount(number: str) -> int | None:
+    try:
+        return int(_AMOUNT.convert("".join(number.split())))
+    except ValueError:
+        return None
+
+
+def _prices(move: int, position: Position) -> list[int]:
+    """Return the numbers that may follow a move that has no choice of amount, its cost first."""
+    hand = position.hand
+    if move in (CALL, SHOW):
+        return [betting.price(hand, position.betting_rules), hand.bet]
+    costs = {BLIND: hand.blind, JOIN: hand.buy_in, ALL_IN: hand.chips[hand.seat]}
+    return [costs[move]] if move in costs else []
+
+
+def why_wrong_price(entry: Entry, position: Position) -> str | None:
+    """Return what a legal move costs, if the entry states another price for it."""
+    move = move_meant(entry.meaning, position)
+    prices = _prices(move, position) if move in position.legal else []
+    return f"to {MOVE_NAMES[move]} costs {prices[0]:,}" if prices else None
+
+
+def _seats(mask: int) -> list[int]:
+    return [seat for seat in range(mask.bit_length()) if has_bit(mask, seat)]
+
+
+def _compared_seats(position: Position) -> list[int]:
+    """Return the two seats whose cards a show by the seat to move would compare."""
     hand = position.hand
     rival = betting.show_rival(hand)
-    if not loser and rival == NOBODY:
-        return position.after(move)
-    compared = seat_names(hand.funded if rival == NOBODY else 1 << hand.seat | 1 << rival)
-    if loser not in compared:
-        options = " or ".join(f"show={name}" for name in compared)
-        raise InputError(f"{subject} must name the seat that went out: {options}")
-    strength = [1] * hand.players
-    strength[int(loser) - 1] = 0
-    after = position.after(move, strength)
-    return after.settled(strength) if bit_count(hand.live) == 2 else after
+    return _seats(hand.funded) if rival == NOBODY else sorted([hand.seat, rival])
 
 
-def _after_tie(position: Position, seats: str, subject: str) -> Position:
-    """Return the position after a showdown in which some seats, such as `2,5`, tied."""
-    if position.phase != SHOWDOWN:
-        raise InputError(f"{subject} must come straight after the betting has ended in a showdown")
-    tied = set(seats.split(","))
-    live = seat_names(position.hand.live)
-    if len(tied) < 2 or not tied <= set(live):
-        raise InputError(
-            f"{subject} must name two or more of the seats that were still in: {', '.join(live)}"
+class _HistoryReader:
+    """Plays entries one at a time. Its messages complete a sentence about the entry.
+
+    A show is not played until its loser is named, or it is clear that none will be.
+    """
+
+    def __init__(self, start: Position, names: SeatNames, writer_is_meant: bool | None) -> None:
+        self._line = [start]
+        self._names = names
+        self._writer_is_meant = writer_is_meant
+        self._deals: dict[int, str] = {}
+        self._shown: dict[tuple[int, int], str] = {}
+        self._tidy_words: list[str] = []
+        self._losers = 0
+        self._last_seat = NOBODY  # that the last entry was about
+        self._waiting_show = ""  # how messages name a show that awaits its loser
+        self._is_closed = False  # whether a player who was still in is said to have lost
+
+    def history(self) -> History:
+        """Return what has been read."""
+        return History(
+            self._line,
+            self._deals,
+            " ".join(self._tidy_words),
+            self._names.names,
+            self._names.writer,
+            self._shown,
+            self._losers,
         )
-    strength = [0] * position.hand.players
-    for name in tied:
-        strength[int(name) - 1] = 1
-    return start_replay_if_due(position.settled(strength))
+
+    def add(self, entry: Entry, subject: str) -> None:
+        """Play an entry. `subject` names it in a message."""
+        if entry.meaning == NEW_CARDS:
+            self._add_deal(entry)
+        elif entry.meaning == TIE:
+            self._add_tie(entry)
+        elif entry.meaning in OUTCOMES:
+            self._add_outcome(entry)
+        elif entry.meaning in MOVES and not self.only_shows_cards(entry):
+            self._add_move(entry, subject)
+        else:
+            self._add_shown_cards(entry)
+
+    def only_shows_cards(self, entry: Entry) -> bool:
+        """Return whether a word such as `shows` turns cards over here, and is not a move."""
+        if entry.meaning not in ("show", ASK_TO_SEE):
+            return False
+        position = self._line[-1]
+        is_last_show = bool(self._waiting_show) and betting.show_rival(position.hand) == NOBODY
+        if position.is_over or is_last_show:
+            return not entry.link and bool(
+                entry.cards or entry.number or position.phase == SHOWDOWN or is_last_show
+            )
+        may_ask = move_meant(entry.meaning, position) in position.legal
+        is_turn = self._names.may_move(entry.name, position.seat)
+        return bool(entry.cards) and bool(self._waiting_show or not (may_ask and is_turn))
+
+    def _add_move(self, entry: Entry, subject: str) -> None:
+        """Extend the line by a move, and by any look that it implies."""
+        before = self._line[-1]
+        if before.is_over or self._is_closed:
+            is_showdown = before.phase == SHOWDOWN
+            hint = "; after a tie, name the seats, as in tie=2,5" if is_showdown else ""
+            raise InputError(f"comes after the hand has ended{hint}")
+        if entry.name:
+            self._names.check_turn(entry.name, before.seat)
+        self._last_seat = before.seat
+        if entry.cards:
+            self._record_cards(before.seat, entry.cards, before.hand.replay)
+        meant = move_meant(entry.meaning, before)
+        if before.may_blind and meant != BLIND:
+            self._line.append(before.after_looking)
+        if meant == LOOK:
+            return
+        position = self._line[-1]
+        if meant == SHOW and SHOW in position.legal:
+            self._start_show(entry, subject)
+            return
+        move = move_of_entry(entry, position)
+        if move is None:
+            legal = before.legal_in_words.replace("look, ", "")
+            allowed = why_wrong_price(entry, position)
+            allowed = allowed or f"{self._names.describe(before.seat)} may play {legal}"
+            raise InputError(f"is not legal; {allowed}")
+        if entry.meaning == ASK_TO_SEE and entry.number and not entry.link:
+            _refuse_points_as_amount(move, position)
+        self._append(position.after(move), str(move))
+
+    def _append(self, after: Position, tidy_word: str) -> None:
+        is_uncontested = after.phase == SHOWDOWN and bit_count(after.hand.live) == 1
+        if is_uncontested:
+            self._line.append(after.settled(after.hand.strength))
+        else:
+            self._line.append(start_replay_if_due(after))
+        self._tidy_words.append(tidy_word)
+
+    def _start_show(self, entry: Entry, subject: str) -> None:
+        """Read a legal show. A number after it is the seat that went out, or else its price."""
+        position = self._line[-1]
+        compared = _compared_seats(position)
+        loser = next((seat for seat in compared if entry.number == str(seat + 1)), None)
+        if loser is not None:
+            self._play_show(loser)
+        elif move_of_entry(entry, position):
+            self._waiting_show = subject
+        else:
+            raise InputError(_loser_needed(position))
+
+    def finish_show(self) -> None:
+        """Play a show whose loser was not named. Only the last show of a deal needs none."""
+        if not self._waiting_show:
+            return
+        position = self._line[-1]
+        if betting.show_rival(position.hand) != NOBODY:
+            raise InputError(f"{self._waiting_show} {_loser_needed(position)}")
+        self._waiting_show = ""
+        self._append(position.after(Move(SHOW, position.hand.bet)), MOVE_NAMES[SHOW])
+
+    def _play_show(self, loser: int) -> None:
+        position = self._line[-1]
+        strength = [1] * position.hand.players
+        strength[loser] = 0
+        after = position.after(Move(SHOW, position.hand.bet), strength)
+        if bit_count(position.hand.live) == 2:
+            after = after.settled(strength)
+        self._waiting_show = ""
+        self._append(after, f"{MOVE_NAMES[SHOW]}={loser + 1}")
+
+    def _add_outcome(self, entry: Entry) -> None:
+        """Read `won` or `lost`. It decides a show or a showdown, and is otherwise only checked."""
+        position = self._line[-1]
+        has_won = entry.meaning == WON
+        if self._waiting_show:
+            compared = _compared_seats(position)
+            seat = self._outcome_seat(entry, compared)
+            (other,) = set(compared) - {seat}
+            self._play_show(other if has_won else seat)
+        elif position.phase == SHOWDOWN and (entry.name or has_won or not self._writer_is_out()):
+            seat = self._outcome_seat(entry, _seats(position.hand.live), may_be_out=not has_won)
+            self._decide_showdown(seat, has_won)
+        else:
+            seat = self._check_outcome(entry, has_won)
+        self._last_seat = seat
+        if entry.cards:
+            self._record_cards(seat, entry.cards, self._deal_on_table())
+        end = self._line[-1]
+        if entry.number and end.phase == END:
+            # People count a win with or without their own chips.
+            amounts = (abs(end.net[seat]), end.hand.won[seat])
+            if _read_amount(entry.number) not in amounts:
+                raise InputError(f"does not fit the moves, which give a net of {end.net[seat]:,}")
+
+    def _writer_is_out(self) -> bool:
+        """Return whether the writer has left the hand, so that a bare `lost` is no news."""
+        writer = self._names.writer
+        return writer != NOBODY and not has_bit(self._line[-1].hand.live, writer)
+
+    def _outcome_seat(self, entry: Entry, contenders: list[int], may_be_out: bool = False) -> int:
+        """Return the seat, of some contenders, that an entry says has won or lost."""
+        if entry.name:
+            seat = self._names.seat_of(entry.name, contenders)
+            if seat not in contenders and not may_be_out:
+                raise InputError(f"is about {self._names.describe(seat)}, who is not in that show")
+            return seat
+        writer = self._names.writer
+        fitting = {self._last_seat, writer} & set(contenders)
+        if len(fitting) == 1:
+            return fitting.pop()
+        if not fitting:
+            raise InputError("needs a name before it")
+        if self._writer_is_meant is None:
+            raise UnnamedOutcome(
+                f"could be about you or about {self._names.describe(self._last_seat)}; "
+                "put a name or I before it"
+            )
+        return writer if self._writer_is_meant else self._last_seat
+
+    def _decide_showdown(self, seat: int, has_won: bool) -> None:
+        """Settle the showdown, if one seat's outcome decides every pot."""
+        position = self._line[-1]
+        hand = position.hand
+        if has_won and has_bit(self._losers, seat):
+            raise InputError("contradicts an earlier entry")
+        beaten = hand.live & ~(1 << seat) if has_won else hand.live & 1 << seat
+        most_wagered = max(hand.wagered[other] for other in _seats(hand.live))
+        winners = hand.live & ~(self._losers | beaten)
+        takes_every_pot = all(
+            has_bit(hand.funded, winner) or hand.wagered[winner] == most_wagered
+            for winner in _seats(winners)
+        )
+        if not (takes_every_pot or bit_count(hand.live) == 2):
+            return  # a loser may still win a side pot
+        self._losers |= beaten
+        if bit_count(winners) == 1:
+            strength = [int(has_bit(winners, other)) for other in range(hand.players)]
+            self._line[-1] = position.settled(strength)
+            self._losers = 0
+            self._tidy_words.append(f"; {_seats(winners)[0] + 1}: {WON}")
+        elif beaten:
+            self._tidy_words.append(f"; {seat + 1}: {LOST}")
+
+    def _check_outcome(self, entry: Entry, has_won: bool) -> int:
+        """Return the seat of an outcome that decides nothing, if the moves allow that outcome."""
+        position = self._line[-1]
+        hand = position.hand
+        if entry.name:
+            seats = [self._names.seat_of(entry.name, _seats(hand.live))]
+        else:
+            seats = [seat for seat in (self._names.writer, self._last_seat) if seat != NOBODY]
+        for seat in seats:
+            is_live = has_bit(hand.live, seat)
+            if position.phase == END:
+                fits = hand.won[seat] > 0 if has_won else position.net[seat] < 0
+            else:
+                fits = is_live or not has_won
+            if fits:
+                self._is_closed |= is_live and not has_won
+                return seat
+        raise InputError("does not fit the moves before it")
+
+    def _add_shown_cards(self, entry: Entry) -> None:
+        """Read `Dima had 21`, `Dima shows AhKh7d` or `Dima AhKh7d`."""
+        position = self._line[-1]
+        cards = entry.cards or entry.number
+        if not entry.meaning and entry.number and not (position.is_over or self._waiting_show):
+            raise InputError("could be an amount or points; put a move or 'had' before the number")
+        if not (cards or entry.name):  # a plain "showdown"
+            self._last_seat = NOBODY
+            return
+        if not entry.name:
+            raise InputError("needs a move, or a name to say whose cards those are")
+        seat = self._names.seat_of(entry.name, _seats(position.hand.live), entry.is_declined)
+        self._last_seat = seat
+        if cards:
+            self._record_cards(seat, cards, self._deal_on_table())
+
+    def _deal_on_table(self) -> int:
+        """Return the deal that shown cards belong to: the one that tied, until a replay starts."""
+        position = self._line[-1]
+        replay = position.hand.replay
+        has_started = bool(position.betting_steps) or replay in self._deals
+        return replay if has_started else max(replay - 1, 0)
+
+    def _record_cards(self, seat: int, cards: str, replay: int) -> None:
+        if self._shown.setdefault((replay, seat), cards) != cards:
+            raise InputError(f"gives {self._names.describe(seat)} a second hand")
+
+    def _add_deal(self, entry: Entry) -> None:
+        hand = self._line[-1].hand
+        if not hand.replay or hand.invited or hand.replay in self._deals:
+            raise InputError("must give your new cards, after tie= and everyone's join or decline")
+        if entry.name and self._names.seat_of(entry.name, _seats(hand.live)) != self._names.writer:
+            raise InputError("must give your own new cards")
+        self._deals[hand.replay] = ",".join(entry.cards.lower().split())
+        self._tidy_words.append(f"{NEW_CARDS}={self._deals[hand.replay]}")
+
+    def _add_tie(self, entry: Entry) -> None:
+        """Settle a showdown in which some seats tied. Two players need not be named."""
+        position = self._line[-1]
+        if position.phase != SHOWDOWN:
+            raise InputError("must come straight after the betting has ended in a showdown")
+        live = _seats(position.hand.live & ~self._losers)
+        tied = set()
+        for name in entry.tied:
+            is_seat = name.isdigit() and name.isascii() and len(name) < 3
+            tied.add(int(name) - 1 if is_seat else self._names.seat_of(name, live))
+        if not tied and len(live) == 2:
+            tied = set(live)
+        if len(tied) < 2 or not tied <= set(live):
+            still_in = ", ".join(seat_names(position.hand.live & ~self._losers))
+            raise InputError(f"must name two or more of the seats that were still in: {still_in}")
+        strength = [int(seat in tied) for seat in range(position.hand.players)]
+        self._line[-1] = start_replay_if_due(position.settled(strength))
+        self._losers = 0
+        self._last_seat = NOBODY
+        self._tidy_words.append(f"{TIE}={','.join(str(seat + 1) for seat in sorted(tied))}")
+
+
+def _loser_needed(position: Position) -> str:
+    options = " or ".join(f"show={seat + 1}" for seat in _compared_seats(position))
+    return f"must name the seat that went out: {options}; or write 'show won' or 'show lost'"
+
+
+def _refuse_points_as_amount(move: Move, position: Position) -> None:
+    """Refuse an open whose bare number may be points, after a word that also means `showed`."""
+    is_points = any(
+        holding.points == move.amount for holding in ranking_of(position.rules).holdings
+    )
+    if is_points and move.amount != position.hand.bet:
+        raise InputError(f"could give an amount or points; for an amount, write open={move.amount}")

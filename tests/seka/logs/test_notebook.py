@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -152,5 +153,7 @@ def test_a_notebook_may_be_piped_in(monkeypatch):
 def test_a_file_is_refused_for_its_real_cause(cli):
     with zipfile.ZipFile("night.xlsx", "w") as workbook:
         workbook.writestr("xl/workbook.xml", "<workbook/>")
-    assert "is a workbook" in cli("seka review night.xlsx --against odds").error
+    assert "cannot read night.xlsx as a workbook" in cli("seka review night.xlsx").error
+    Path("night.xlsx").rename("night.ods")
+    assert "is a workbook" in cli("seka review night.ods --against odds").error
     assert "cannot read night.txt" in cli("seka review night.txt --against odds").error
