@@ -153,6 +153,16 @@ def review(**arguments: Any) -> Work:
     return first_step(api.review)(**arguments)
 
 
+@golf.report_command("stats hands.jsonl", "stats hands.jsonl --plot scores.png")
+@options.LOG_TO_READ
+def stats(**arguments: Any) -> Work:
+    """Show each player's mean score, share of wins and habits.
+
+    FILE is a log of hands, in the same format as for check.
+    """
+    return first_step(api.stats)(**arguments)
+
+
 @golf.report_command("play", "play --players 4 --against threshold --coach tell")
 @options.PLAY
 @_goal_option("match")

@@ -7,7 +7,7 @@ _SECTIONS = {
     "Games": ("golf", "seka"),
     "Scores and odds": ("score", "odds", "equity"),
     "Simulation": ("simulate", "compare", "deal"),
-    "Advice and practice": ("advise", "review", "play"),
+    "Advice and practice": ("advise", "review", "stats", "play"),
     "Strategies": ("strategies", "solve", "exploit"),
     "For your own app": ("bot", "export", "check", "audit"),
 }

@@ -268,6 +268,17 @@ def review(source: tuple[str, ...], **arguments: Any) -> Work:
     return first_step(api.review)(" ".join(source), **arguments)
 
 
+@seka.report_command("stats hands.jsonl", "stats night.csv --rules russian --plot nets.png")
+@options.LOG_TO_READ
+def stats(**arguments: Any) -> Work:
+    """Show each player's results and habits, and the strategy most like them.
+
+    FILE is a log of hands, or a notebook that names its players. Cards that were not shown may be
+    left out. The model column is ready for -s and --against.
+    """
+    return first_step(api.stats)(**arguments)
+
+
 @seka.report_command(
     "play --players 6 --stack 500", "play --against odds --coach tell --log night.jsonl"
 )

@@ -10,6 +10,7 @@ from .commands.review import review as review
 from .commands.score import score as score
 from .commands.simulate import simulate as simulate
 from .commands.solve import solve as solve
+from .commands.stats import stats as stats
 from .commands.strategies import strategies as strategies
 from .rules.settings import Rules as Rules
 from .rules.state import State as State
