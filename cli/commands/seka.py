@@ -31,6 +31,11 @@ BETTING_METHOD = choice_option(
     "exact enumerates every line of betting instead of playing hands; two players only.",
     "sample",
 )
+NOTEBOOK_COLUMNS = list_option(
+    "--columns",
+    "FIELD=NAME,...",
+    "A notebook's columns, by heading or number: cards=Mine,history=3.",
+)
 STACK = list_option(
     "--stack",
     "CHIPS",
@@ -270,6 +275,10 @@ def review(source: tuple[str, ...], **arguments: Any) -> Work:
 
 @seka.report_command("stats hands.jsonl", "stats night.csv --rules russian --plot nets.png")
 @options.LOG_TO_READ
+@option("--player", "NAME", "Who wrote the notebook, if it does not say I.")
+@option("--players", "N", "Number of players, where a notebook's row does not show it.")
+@STACK
+@NOTEBOOK_COLUMNS
 def stats(**arguments: Any) -> Work:
     """Show each player's results and habits, and the strategy most like them.
 

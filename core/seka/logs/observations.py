@@ -115,9 +115,12 @@ def _comparisons(
     winners = []
     losers = []
     for seat, net in enumerate(hand.nets):
-        if has_bit(end.live, seat) and net is not None:
-            has_won = net > -end.paid[seat]
-            (winners if has_won else losers).append(seat)
+        if net is None or not has_bit(end.live, seat):
+            continue
+        if net > -end.paid[seat]:
+            winners.append(seat)
+        else:
+            losers.append(seat)
     for winner in winners:
         for loser in losers:
             yield _Comparison(winner, loser, 1)
