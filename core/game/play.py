@@ -1,7 +1,11 @@
-"""`play` for any game: a person against strategies, with a coach that grades as `review` does."""
+"""`play` for any game: a person against strategies, with a coach that grades as `review` does.
+
+The screen calls everybody by their player number, which they keep all evening. It never gives a
+seat's number, because the seats change whenever the deal passes.
+"""
 
 import random
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count, islice
 from typing import Any, NamedTuple, Protocol, TypeVar
@@ -26,6 +30,7 @@ S = TypeVar("S")  # a game's State
 YOU = 1  # the person's number among the players
 COACH = one_of_words("warn", "tell", "off")
 _VERDICTS_TO_WARN_OF = ("mistake", "blunder")
+_IRREGULAR_VERBS = {"be": "is", "go": "goes", "have": "has"}  # and their third persons
 _HELP = (
     "The first letters of a move will do. 'hint' shows what each move is worth, and 'quit' stops."
 )
@@ -49,10 +54,10 @@ class PlayHost(Protocol[S]):
     about: str  # how to read the table, and how to type a move
 
     def deal(self, seed: int, number: int, players: list[int]) -> tuple[S, Record] | None:
-        """Return the start of a hand and the first keys of its record, or None if play is over.
+        """Return the start of a hand and the first keys of its record, or None if play is over."""
 
-        The record's `players` is the seating, which leaves out anyone who has left the table.
-        """
+    def next_seating(self, players: list[int]) -> list[int]:
+        """Return the seating after a settled hand: the deal passes, and some players may leave."""
 
     def warm_up(self, run: Run) -> None:
         """Do whatever is slow the first time, so that no turn has to wait for it."""
@@ -84,6 +89,9 @@ class PlayHost(Protocol[S]):
     def settle(self, state: S, players: list[int]) -> Iterator[str]:
         """Add a finished hand's result to the totals or stacks, and describe the standings."""
 
+    def outcome(self) -> str:
+        """Return how the game ended or, if it was cut short, how it stands."""
+
 
 def opponents_of(
     against: StrategySpecs, players: int | str | None, sizes: Validator, default: str
@@ -99,11 +107,46 @@ def player_name(player: int) -> str:
     return "You" if player == YOU else f"Player {player}"
 
 
+def player_in_words(player: int) -> str:
+    """Return what the screen calls a player in the middle of a sentence."""
+    return player_name(player).lower()
+
+
+def action_clause(player: int, verb: str, rest: str = "") -> str:
+    """Return a clause such as `you raise to 20` or `player 2 raises to 20`."""
+    if player == YOU:
+        verb = "are" if verb == "be" else verb
+    elif verb in _IRREGULAR_VERBS:
+        verb = _IRREGULAR_VERBS[verb]
+    else:
+        verb += "s"
+    return f"{player_in_words(player)} {verb} {rest}".rstrip()
+
+
 def action_sentence(player: int, verb: str, rest: str = "") -> str:
     """Return a sentence such as `You raise to 20.` or `Player 2 raises to 20.`"""
-    if player != YOU:
-        verb += "es" if verb.endswith("o") else "s"
-    return f"{player_name(player)} {verb} {rest}".rstrip() + "."
+    return sentence(action_clause(player, verb, rest))
+
+
+def sentence(clause: str) -> str:
+    """Return a clause with a capital letter and a full stop."""
+    return f"{clause[0].upper()}{clause[1:]}."
+
+
+def listed(items: Sequence[str]) -> str:
+    """Return one or more items as in `a, b and c`."""
+    *leading, last = items
+    return f"{', '.join(leading)} and {last}" if leading else last
+
+
+def hands_in_words(hands: int) -> str:
+    """Return `1 hand`, `2 hands` and so on."""
+    return "1 hand" if hands == 1 else f"{hands:,} hands"
+
+
+def passed_deal(players: list[int]) -> list[int]:
+    """Return the next seating where nobody leaves: the player who moved first deals, from last."""
+    return players[1:] + players[:1]
 
 
 def complete_word(typed: str, words: Iterable[str]) -> str:
@@ -134,6 +177,9 @@ def play_work(
             raise InputError(f"the log {log} must end in .jsonl")
         check_writable(log)
 
+    report.layout.declared["seat"] = report.layout["seat"]._replace(role="hidden")
+    outcome: list[str] = []  # empty until a hand has been finished
+
     def graded_hands(run: Run, play_log: PlayLog | None) -> Iterator[tuple[Row, GradedHand]]:
         report.meta["seed"] = run.seed
         host.table.build_policies(run)
@@ -148,6 +194,7 @@ def play_work(
                         play_log.append(hand.record)
                 except InputError as error:
                     run.failures.append(error)
+                outcome[:] = [host.outcome()]
                 seat = hand.record["players"].index(YOU) + 1
                 graded = host.grade(hand, seat, quiet_run)
                 is_sampled = any(decision.cost_se for decision in graded.decisions)
@@ -161,10 +208,24 @@ def play_work(
             console.say("")
 
     def produce(run: Run) -> Iterator[Row]:
-        with open_play_log(log) as play_log:
-            yield from review_rows(graded_hands(run, play_log), report)
+        try:
+            with open_play_log(log) as play_log:
+                yield from review_rows(graded_hands(run, play_log), report)
+        finally:
+            # The review is long, so the result comes again below it.
+            report.notes += outcome
 
     return host.table.work(report, produce, options)
+
+
+def _introduction(labels: Sequence[str]) -> str:
+    """Return who is at the table, given the strategy of player 2 onwards."""
+    if len(labels) > 1 and len(set(labels)) == 1:
+        joint = "and" if len(labels) == 2 else "to"
+        opponents = f"players 2 {joint} {len(labels) + 1} ({labels[0]})"
+    else:
+        opponents = listed([f"player {player} ({label})" for player, label in enumerate(labels, 2)])
+    return f"You are player {YOU}, against {opponents}."
 
 
 @dataclass(frozen=True)
@@ -181,19 +242,18 @@ class _Session:
         """Play hands until the host ends the game, and yield each one as it finishes."""
         players = list(range(1, self.host.table.players + 1))
         generator = random.Random(self.run.seed)  # for the opponents' mixed strategies
-        self._say([self.host.about, _HELP])
+        self._say([_introduction(self.host.table.labels), self.host.about, _HELP])
         for number in count(1):
             dealt = self.host.deal(self.run.seed, number, players)
             if dealt is None:
                 return
             start, record = dealt
-            players = record["players"]
-            seat = players.index(YOU) + 1
-            self._say(["", f"--- Hand {number}: you are in seat {seat} of {len(players)} ---"])
+            order = ", ".join(map(player_in_words, players))
+            self._say(["", f"--- Hand {number} ---", f"Order of play: {order}."])
             states = self._play_hand(start, players, generator)
             self._say(self.host.settle(states[-1], players))
             yield LoggedHand(number, record | states[-1].record, states, None)
-            players = players[1:] + players[:1]  # the deal passes
+            players = self.host.next_seating(players)
 
     def _play_hand(self, state: Any, players: list[int], generator: random.Random) -> list[Any]:
         """Play a hand from its first state, and return all its states."""

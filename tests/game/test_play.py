@@ -61,9 +61,8 @@ def test_no_card_is_shown_before_its_time(tmp_path):
         rules=SMALL,
         seed=1,
     )
-    for hand, text in zip(
-        read_log(tmp_path / "log.jsonl"), "\n".join(screen).split("--- Hand")[1:], strict=True
-    ):
+    texts = "\n".join(screen).replace("(joker)", "").split("--- Hand")[1:]
+    for hand, text in zip(read_log(tmp_path / "log.jsonl"), texts, strict=True):
         own, (during, _, after) = hand["players"].index(1), text.rpartition("?")
         theirs, has_folded = " ".join(hand["dealt"][1 - own]), hand["moves"][-1]["move"] == "fold"
         assert not during or theirs not in during
@@ -72,7 +71,7 @@ def test_no_card_is_shown_before_its_time(tmp_path):
         ) not in text.partition("look?")[0] * ("look?" in text)
     state = golf.State.deal(1, match=1)
     _, screen = played(play_golf, [], against="flip", goal="score", seed=1)
-    assert re.findall(r"\[(.)\]", "".join(screen[4:])) == [*"????", *state.cards[0][:2], *"??"]
+    assert re.findall(r"\[(.)\]", "".join(screen[5:])) == [*"????", *state.cards[0][:2], *"??"]
 
 
 def test_ctrl_c_loses_no_finished_hand(tmp_path):

@@ -11,11 +11,17 @@ from ...game.checking import LoggedHand, Record
 from ...game.play import (
     YOU,
     Console,
+    action_clause,
     action_sentence,
     complete_word,
+    hands_in_words,
+    listed,
     opponents_of,
+    passed_deal,
     play_work,
+    player_in_words,
     player_name,
+    sentence,
 )
 from ...game.review import GradedDecision, GradedHand
 from ...inputs.specs import StrategySpec, StrategySpecs
@@ -87,6 +93,8 @@ def _opponent_models(specs: Sequence[StrategySpec], table: GolfTable) -> list[St
 class _Host:
     """Golf's `PlayHost`, which documents the methods. `specs` are for player 2 onwards."""
 
+    next_seating = staticmethod(passed_deal)
+
     def __init__(self, table: GolfTable, specs: Sequence[StrategySpec], grader: Grader) -> None:
         self.table = table
         self._rules = table.rules
@@ -95,7 +103,7 @@ class _Host:
         self._totals = [0] * table.players  # by player
         self._hands_played = 0
         if self._rules.holes:
-            ending = f"after {self._rules.holes} hands"
+            ending = f"after {hands_in_words(self._rules.holes)}"
         else:
             ending = f"once somebody reaches {self._rules.target}"
         self.about = f"The lowest total wins, {ending}. {HOW_TO_PLAY}"
@@ -207,12 +215,22 @@ class _Host:
             self._totals[player - 1] += score
             result = f"scores {score:3}, total {self._totals[player - 1]:3}"
             yield f"  {player_name(player):10} {'   '.join(cards)}   {result}"
-        if not self._match_is_over:
-            return
+        if self._match_is_over:
+            yield self._winners_in_words()
+
+    def outcome(self) -> str:
+        lowest_first = sorted(enumerate(self._totals, 1), key=lambda entry: entry[1])
+        totals = [action_clause(player, "have", str(total)) for player, total in lowest_first]
+        standings = f"After {hands_in_words(self._hands_played)}, {listed(totals)}."
+        ending = self._winners_in_words() if self._match_is_over else "The match is unfinished."
+        return f"{standings} {ending}"
+
+    def _winners_in_words(self) -> str:
         lowest = min(self._totals)
         winners = [player for player, total in enumerate(self._totals, 1) if total == lowest]
-        for player in winners:
-            yield action_sentence(player, "win" if len(winners) == 1 else "share", "the match")
+        if len(winners) == 1:
+            return action_sentence(winners[0], "win", "the match")
+        return sentence(f"{listed(list(map(player_in_words, winners)))} share the match")
 
 
 def _open_slots(state: State) -> list[str]:

@@ -4,20 +4,29 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 
 from ...game.checking import LoggedHand, Record
-from ...game.play import YOU, action_sentence
+from ...game.play import (
+    YOU,
+    action_clause,
+    action_sentence,
+    hands_in_words,
+    listed,
+    passed_deal,
+    sentence,
+)
 from ...game.registry import TableSetup
 from ...game.review import GradedDecision, GradedHand
-from ...report import Z95
+from ...report import Z95, Row
 from ...runs.run import Run
 from ..rules.legality import NamedMove
 from ..rules.settings import Rules
 from ..rules.state import State, position_of
+from ..simulator.sessions import next_seating
 from ..solver.subgames import resolve_subgame
 from ..strategy.bet_sizes import abstract_moves
 from ..strategy.probabilities import probabilities_in_state
 from ..strategy.tabular import AnyPolicy
 from . import table_talk
-from .grading import SAMPLE_SIZES, Grader, SeatHistory, hands_held, positions_of, verdict_scale
+from .grading import SAMPLE_SIZES, Grader, SeatHistory, hands_held, positions_of
 from .sampling import sample_deals
 from .values import move_values
 from .wording import move_in_words, move_name_in_words, notable_moves, recommendation
@@ -48,23 +57,31 @@ class SekaHost:
         self._has_stacks = stacks is not None
         # By player. Without stacks, these are their winnings so far.
         self._chips = dict(enumerate(stacks or [0] * table.players, 1))
+        self._seatings: list[list[int]] = []  # of each finished hand
         self._grader = grader
         self._warm_up_grader = warm_up_grader
 
     def deal(self, seed: int, number: int, players: list[int]) -> tuple[State, Record] | None:
-        """Deal to the players who have chips, unless the person has lost or won them all."""
+        """Deal a hand, unless the person has no chips or no opponents left."""
         if not self._has_stacks:
             state = State.deal(seed, number, players=len(players), rules=self._rules)
             return state, {"hand": number, "players": players}
-        seated = [player for player in players if self._chips[player]]
-        if YOU not in seated or len(seated) < 2:
+        if YOU not in players or len(players) < 2:
             return None
-        stacks = [self._chips[player] for player in seated]
-        state = State.deal(seed, number, players=len(seated), stacks=stacks, rules=self._rules)
-        return state, {"hand": number, "session": 1, "players": seated}
+        stacks = [self._chips[player] for player in players]
+        state = State.deal(seed, number, players=len(players), stacks=stacks, rules=self._rules)
+        return state, {"hand": number, "session": 1, "players": players}
+
+    def next_seating(self, players: list[int]) -> list[int]:
+        """Seat the players as a simulated session would."""
+        if not self._has_stacks:
+            return passed_deal(players)
+        seated = next_seating([player - 1 for player in players], list(self._chips.values()))
+        return [player + 1 for player in seated]
 
     def warm_up(self, run: Run) -> None:
         """Use every kernel once, at the full table and, if that can shrink, heads-up."""
+        run.call(partial(self.next_seating, list(self._chips)))
         table_sizes = [self.table.players, 2] if self._has_stacks else [self.table.players]
         for size in table_sizes:
             start = State.deal(0, players=size, rules=self._rules)
@@ -93,7 +110,7 @@ class SekaHost:
         spot = self._grader.spot(history, len(history.line) - 1, run)
         moves = sorted(abstract_moves(spot.position, spot.sizes))
         values = move_values(spot, moves, run, SAMPLE_SIZES[-1])
-        yield recommendation(values, verdict_scale(self._rules))
+        yield recommendation(spot, values)
         for move in values.ranked if spot.listed_sizes else notable_moves(values):
             value, error = values.of(move)
             margin = f" ± {Z95 * error:.1f}" if error else ""
@@ -110,17 +127,47 @@ class SekaHost:
         return self._grader.grade_logged(hand, seat, run)
 
     def settle(self, state: State, players: list[int]) -> Iterator[str]:
-        """Move the chips, and yield who won and how the person stands."""
+        """Move the chips, and yield who won and how everybody stands."""
+        self._seatings.append(players)
         for player, net in zip(players, state.result):
             self._chips[player] += net
-            if net > 0 or player == YOU:
-                yield action_sentence(player, "win" if net > 0 else "lose", f"{abs(net):,}")
-        own_chips = self._chips[YOU]
+        yield from table_talk.payout(state, players)
         if not self._has_stacks:
-            yield f"So far you are {'down' if own_chips < 0 else 'up'} {abs(own_chips):,}."
+            yield f"So far, {self._standings()}."
             return
         for player in players:
             if not self._chips[player]:
                 yield action_sentence(player, "go", "bust")
-        others = ", ".join(f"{chips:,}" for player, chips in self._chips.items() if player != YOU)
-        yield f"You have {own_chips:,} chips, against {others}."
+        if any(self._chips.values()):  # the rake may take them all
+            yield sentence(self._standings())
+
+    def outcome(self) -> str:
+        """Return everybody's chips or winnings, and why the game is over if it is."""
+        after = f"After {hands_in_words(len(self._seatings))}"
+        with_chips = [player for player, chips in self._chips.items() if chips]
+        if self._has_stacks and YOU not in with_chips:
+            return f"{after}, you are bust."
+        if self._has_stacks and with_chips == [YOU]:
+            return f"{after}, {self._standings()}, and everybody else is bust."
+        return f"{after}, {self._standings()}."
+
+    def _standings(self) -> str:
+        """Return a clause with the chips of each player who has any, or else their winnings."""
+        clauses: list[str] = []
+        for player, chips in self._chips.items():
+            if not self._has_stacks:
+                clauses.append(action_clause(player, "be", _up_or_down(chips)))
+            elif chips:
+                amount = f"{chips:,}" if clauses else table_talk.chips_in_words(chips)
+                clauses.append(action_clause(player, "have", amount))
+        return listed(clauses)
+
+    def decision_in_words(self, row: Row) -> str:
+        """Return a row of the final review in the words of the screen."""
+        return table_talk.reviewed_decision(row, self._rules, self._seatings[row["hand"] - 1])
+
+
+def _up_or_down(winnings: int) -> str:
+    if not winnings:
+        return "even"
+    return f"up {winnings:,}" if winnings > 0 else f"down {-winnings:,}"

@@ -8,8 +8,10 @@ from collections.abc import Iterator, Sequence
 
 from ...errors import InputError
 from ...game.checking import Record
-from ...game.play import action_sentence, complete_word
+from ...game.play import YOU, action_sentence, complete_word, listed, player_in_words
+from ...report import Row
 from ..logs.referee import logged_deals
+from ..rules.betting import show_rival
 from ..rules.hand import NOBODY
 from ..rules.history import read_move
 from ..rules.legality import NamedMove
@@ -26,28 +28,43 @@ from ..rules.moves import (
     Step,
 )
 from ..rules.scoring import ranking_of
+from ..rules.seats import has_bit
 from ..rules.settings import Rules
-from ..rules.state import State, position_of
-from .wording import move_in_words, move_name_in_words
+from ..rules.state import State, position_of, starting_stacks
+from .wording import decision_in_words, move_in_words, move_name_in_words
 
 # What may stand between a move and its amount, as in "raise=40", "raise to 40" or "r40".
 _BEFORE_AMOUNT = re.compile(r"(?: ?= ?| to | at | |)(?=\d|min$|max$)")
+_LOST_SHOW = re.compile(r"show=(\d+)")  # in a history, with the seat that went out
+
+_HOW_BETTING_ENDS = {
+    "open": "From round 2, 'open' asks for a showdown, unless somebody raises.",
+    "called": "The hands are shown once everybody has called.",
+    "pairwise": "From round 2, 'show' compares your cards with the previous player's.",
+}
 
 
 def instructions(rules: Rules) -> str:
-    """Return how to type a move, and which card is the joker."""
-    how = (
-        "Write a move as in: fold, call, raise 40. "
-        "With no amount, a bet, raise or open is the smallest."
+    """Return the ante, the joker, how a hand comes to a showdown, and how to type a move."""
+    joker = f", and the joker is {rules.joker}" if rules.joker else ""
+    return (
+        f"The ante is {rules.ante:,}{joker}. {_HOW_BETTING_ENDS[rules.showdown]} "
+        "Write a move as in: fold, call, raise 40. With no amount, a bet or raise is the smallest."
     )
-    return f"{how} The joker is {rules.joker}." if rules.joker else how
+
+
+def chips_in_words(chips: int) -> str:
+    """Return `1 chip`, `1,500 chips` and so on."""
+    return "1 chip" if chips == 1 else f"{chips:,} chips"
 
 
 def events(before: State | None, after: State, players: list[int]) -> Iterator[str]:
     """Yield the moves between two states, and the showdown of any deal that they end."""
     steps_before = len(position_of(before).steps) if before else 0
     for step in position_of(after).steps[steps_before:]:
-        if step.move != LOOK:
+        if before and step.loser != NOBODY:
+            yield from _private_show_in_words(before, step, players)
+        elif step.move != LOOK:
             yield _step_in_words(step, players)
     first_unfinished = len(logged_deals(before.record)) - 1 if before else 0
     *tied_deals, last_deal = logged_deals(after.record)[first_unfinished:]
@@ -61,14 +78,23 @@ def events(before: State | None, after: State, players: list[int]) -> Iterator[s
 def _step_in_words(step: Step, players: list[int]) -> str:
     player = players[step.seat]
     if step.move == SHOW:
-        request = action_sentence(player, "ask", f"for a show, for {step.paid}")
-        if step.loser == NOBODY:
-            return request
-        return f"{request} {action_sentence(players[step.loser], 'lose', 'the show')}"
+        return action_sentence(player, "pay", f"{step.paid} for a show")
     verb, _, rest = move_in_words(step.as_move).partition(" ")
     if step.paid and step.move not in SIZED_MOVES:
         rest = f"{rest} for {step.paid}".strip()
     return action_sentence(player, verb, rest)
+
+
+def _private_show_in_words(before: State, step: Step, players: list[int]) -> Iterator[str]:
+    """Yield who compared cards and who lost. If the person was one, they see the other's cards."""
+    rival = show_rival(position_of(before).hand)
+    request = f"{step.paid} to compare cards with {player_in_words(players[rival])}"
+    yield action_sentence(players[step.seat], "pay", request)
+    if YOU in (players[step.seat], players[rival]):
+        other = rival if players[step.seat] == YOU else step.seat
+        cards = logged_deals(before.record)[-1]["dealt"][other]
+        yield action_sentence(players[other], "show", f"you {_cards_in_words(before.rules, cards)}")
+    yield action_sentence(players[step.loser], "be", "out")
 
 
 def _showdown_in_words(rules: Rules, deal: Record, players: list[int]) -> Iterator[str]:
@@ -83,22 +109,57 @@ def _showdown_in_words(rules: Rules, deal: Record, players: list[int]) -> Iterat
 
 def _cards_in_words(rules: Rules, cards: Sequence[str]) -> str:
     holding = ranking_of(rules).holding_named(cards)
-    return f"{' '.join(cards)} ({holding if holding.kind == 'trips' else holding.points})"
+    worth = holding if holding.kind == "trips" else f"{holding.points} points"
+    return f"{_with_joker_marked(rules, ' '.join(cards))}, {worth}"
+
+
+def _with_joker_marked(rules: Rules, text: str) -> str:
+    return text.replace(rules.joker, f"{rules.joker}(joker)") if rules.joker else text
+
+
+def payout(state: State, players: list[int]) -> Iterator[str]:
+    """Yield who takes the pot of a finished hand, the rake, and any loss of the person."""
+    hand = position_of(state).hand
+    for player, won, net in zip(players, hand.won, state.result):
+        if won:
+            change = f"net {net:+,}" if net else "net 0"
+            yield action_sentence(player, "take", f"{won:,} from the pot ({change})")
+    if hand.rake:
+        yield f"The house takes {hand.rake:,}."
+    own = players.index(YOU)
+    if not hand.won[own]:
+        yield action_sentence(YOU, "lose", f"{-state.result[own]:,}")
+
+
+def reviewed_decision(row: Row, rules: Rules, players: list[int]) -> str:
+    """Return a row of a review in words, with the joker marked and players in place of seats."""
+
+    def name_the_loser(show: re.Match[str]) -> str:
+        return f"show ({player_in_words(players[int(show[1]) - 1])} lost)"
+
+    return _with_joker_marked(rules, _LOST_SHOW.sub(name_the_loser, decision_in_words(row)))
 
 
 def describe_table(state: State, players: list[int]) -> Iterator[str]:
-    """Yield the pot and who is still in, and then the person's cards and chips."""
+    """Yield the pot and who is still in with what chips, and then the person's cards and chips."""
     view = state.view()
-    others = [str(players[seat - 1]) for seat in view.seats_in if seat != view.seat]
-    noun = "players" if len(others) > 1 else "player"
-    yield f"  The pot is {view.pot:,}. Still in: {noun} {', '.join(others)}."
-    if position_of(state).hand.invited:
+    hand = position_of(state).hand
+    others = []
+    for seat, player in enumerate(players):
+        if player == YOU or not has_bit(hand.live, seat):
+            continue
+        name = player_in_words(player)
+        if starting_stacks(state):
+            name += f" ({chips_in_words(hand.chips[seat])})" if hand.chips[seat] else " (all-in)"
+        others.append(name)
+    yield f"  The pot is {view.pot:,}. Still in: {listed(others)}."
+    if hand.invited:
         cards = "The cards are dealt again once everyone has answered."
     elif view.holding:
         cards = f"You hold {_cards_in_words(state.rules, view.cards)}."
     else:
         cards = "You have not seen your cards."
-    chips = "" if view.chips is None else f" You have {view.chips:,} chips."
+    chips = "" if view.chips is None else f" You have {chips_in_words(view.chips)}."
     yield f"  {cards}{chips}"
 
 

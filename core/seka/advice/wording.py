@@ -5,17 +5,21 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...game.review import VerdictScale
 from ...report import Z95, Row
-from ..rules.moves import MOVE_NAMES, SIZED_MOVES, Move
+from ..rules.moves import FOLD, MOVE_NAMES, SIZED_MOVES, Move
 from ..rules.scoring import ranking_of
 from ..rules.seats import has_bit
+from .grading import verdict_scale
 from .spots import Spot
 from .values import MoveValues
 
 _WORDS = {"raise": "raise to", "open": "open at", "blind": "bet blind", "all-in": "go all-in"}
 _LIKELY_HANDS = (0.1, 0.9)  # the quantiles between which an opponent "most likely" is
 _ALMOST_AS_GOOD = 0.25  # of the cost of a mistake
+
+# The shares of all hands that a hand beats.
+_WEAK_HAND = 0.7  # below this, a player is always tempted to fold
+_STRONG_HAND = 0.9  # from this, a player folds only if it costs next to nothing
 
 
 def move_name_in_words(name: str, amount: object = None) -> str:
@@ -48,13 +52,16 @@ def decision_in_words(row: Row) -> str:
     return chosen if best == move else f"{chosen} Better: {best}."
 
 
-def recommendation(values: MoveValues, scale: VerdictScale) -> str:
-    """Return the best move, and how it compares with the best move of another kind."""
-    best, *others = values.ranked
+def recommendation(spot: Spot, values: MoveValues) -> str:
+    """Return the best move, and how it compares with the runner-up."""
+    best = values.ranked[0]
     advice = move_in_words(best).capitalize()
-    rival = next((move for move in others if move.move != best.move), None)
-    if rival is None:
+    if len(values.moves) == 1:
         return f"{advice}. It is your only move."
+    rival = _runner_up(spot, values)
+    if rival is None:
+        return f"{advice}. Your hand is too good to fold."
+    scale = verdict_scale(spot.position.rules)
     alternative = move_in_words(rival)
     lead, error = values.of(best, rival)
     if lead <= Z95 * error:
@@ -63,6 +70,35 @@ def recommendation(values: MoveValues, scale: VerdictScale) -> str:
         return f"{advice}. To {alternative} is almost as good."
     chips = f"{lead:,.0f}" if lead >= 10 else f"{lead:.1f}"
     return f"{advice}. If you {alternative} instead, you lose {chips} chips on average."
+
+
+def _runner_up(spot: Spot, values: MoveValues) -> Move | None:
+    """Return the best other move that somebody might make, or None if there is no such move.
+
+    A move of another kind is preferred to the smallest or largest amount of the best one.
+    """
+    best, *others = notable_moves(values)
+    if not _might_fold(spot, values):
+        others = [move for move in others if move.move != FOLD]
+    other_kinds = [move for move in others if move.move != best.move]
+    return next(iter(other_kinds or others), None)
+
+
+def _might_fold(spot: Spot, values: MoveValues) -> bool:
+    """Return whether a player would consider folding.
+
+    They would if it is no blunder, or their hand is weak. With a middling hand they would if
+    somebody has bet more than the ante.
+    """
+    position = spot.position
+    value, _ = values.of(values.ranked[0])  # a fold is worth 0
+    if spot.cards is None or value < verdict_scale(position.rules).blunder:
+        return True
+    ranking = ranking_of(position.rules)
+    beats = ranking.holdings[ranking.holding[spot.cards]].beats
+    if beats >= _STRONG_HAND:
+        return False
+    return beats < _WEAK_HAND or position.hand.bet > position.rules.ante
 
 
 def opponents_in_brief(spot: Spot, values: MoveValues) -> Iterator[Row]:

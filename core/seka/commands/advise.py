@@ -15,7 +15,6 @@ from ...layout import PROBABILITY, Layout
 from ...report import Progress, Report, Row
 from ...runs.run import Run
 from ...runs.work import Work, command, new_report, read_run_options
-from ..advice.grading import verdict_scale
 from ..advice.opponents import Opposition, check_opponent_count
 from ..advice.replays import OptionalNumber, invitation_position
 from ..advice.spots import RARE_REACH, Spot
@@ -212,7 +211,7 @@ def _notes(spot: Spot, stacks: tuple[int, ...] | None) -> Iterator[str]:
 def _describe(report: Report, spot: Spot, values: MoveValues, seed: int) -> None:
     """Add the recommendation, the opponents' likely hands, and how the values were found."""
     position = spot.position
-    report.answer = recommendation(values, verdict_scale(position.rules))
+    report.answer = recommendation(spot, values)
     report.brief = {"": list(opponents_in_brief(spot, values))}
     if not values.is_exact:
         report.meta["seed"] = seed

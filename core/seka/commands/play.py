@@ -10,7 +10,6 @@ from ...runs.work import RunOptions, Work, new_report, read_run_options
 from ..advice.grading import SAMPLE_SIZES, Grader, verdict_scale
 from ..advice.host import SekaHost
 from ..advice.opponents import DEFAULT_OPPONENT
-from ..advice.wording import decision_in_words
 from ..rules.settings import Rules, RulesSource
 from ..rules.stacks import Stacks, read_stacks, stack_option
 from ..solver.registry import REGISTRY
@@ -43,7 +42,7 @@ def play(
     check_solved_stacks(table.strategies, stacks)
     listed_sizes = read_sizes(sizes, rules)
 
-    layout = verdict_scale(rules).layout(decision_in_words)
+    layout = verdict_scale(rules).layout(lambda row: host.decision_in_words(row))
     asked = {"against": table.labels, "players": table.players, **stack_option(stacks)}
     report = new_report("play", layout, rules, **asked)
     grader = Grader(against, listed_sizes, SAMPLE_SIZES, report)

@@ -58,3 +58,31 @@ def test_it_plays_a_match_and_ends_with_its_review(tmp_path, options, reviewed):
 def test_the_coach_gives_a_lost_chance_as_a_percentage():
     comment = screen_of_the_last_turn(["take"], coach="tell", **TABLE)[0]
     assert comment == "Coach: a slight slip, which costs 1.6%. Better was to draw."
+
+
+def flips(prompt):
+    return "flip " + prompt[-2]
+
+
+def ending(**options):
+    """Return the last line of the dialogue, and the last note of the review."""
+    options = {"against": "flip", "goal": "score", "coach": "off"} | options
+    report, screen = played(play, flips, **options)
+    assert not any("seat" in line for line in screen)
+    return screen[-2], report.notes[-1]
+
+
+def test_the_review_ends_with_the_totals_and_the_winner(tmp_path):
+    log = tmp_path / "log.jsonl"
+    line, note = ending(rules=golf.Rules(holes=1), seed=3, log=log)
+    own, other = read_log(log)[0]["scores"]
+    assert own < other
+    assert line == "You win the match."
+    assert note == f"After 1 hand, you have {own} and player 2 has {other}. You win the match."
+
+
+def test_a_tied_match_is_shared_and_an_unfinished_one_has_no_winner():
+    no_points = golf.Rules(holes=1, values=dict.fromkeys("A23456789TJQK", 0))
+    line, note = ending(rules=no_points, players=3, seed=1)
+    assert line == "You, player 2 and player 3 share the match." and note.endswith(line)
+    assert ending(hands=1, seed=1)[1].endswith(". The match is unfinished.")

@@ -7,10 +7,12 @@ import pytest
 from keyboard_player import at_random, played
 
 from cardodds import seka
+from cardodds.seka.advice import table_talk
 from cardodds.seka.commands.bot import bot
 from cardodds.seka.commands.play import play as play_seka
 from cardodds.seka.solver import expert
-from helpers import read_log
+from helpers import read_log, twin_rules
+from twins import seka as twin
 
 SMALL = seka.Rules(max_bet=40, rounds=2)
 
@@ -76,3 +78,81 @@ def test_the_prompt_forgives(typed):
         "You bet 20."
         in played(play_seka, [typed], against="caller", rules=SMALL, coach="off", seed=1)[1]
     )
+
+
+def stays_in(prompt):
+    return re.search("look|show|open|call|bet|all-in|join|decline", prompt)[0]
+
+
+def evening(folder, answer=stays_in, **options):
+    """Return the report, the text of each hand on the screen, and the log."""
+    log = folder / "log.jsonl"
+    options = {"against": "caller", "rules": SMALL, "coach": "off", "log": log} | options
+    report, screen = played(play_seka, answer, **options)
+    return report, "\n".join(screen).split("--- Hand")[1:], read_log(log)
+
+
+def test_the_deal_passes_as_in_a_session_when_the_first_seat_goes_bust(tmp_path):
+    stacks = [900, 50, 900, 900]
+    _, texts, hands = evening(tmp_path, players=4, stack=stacks, hands=4, seed=3)
+    assert [hand["players"] for hand in hands[1:3]] == [[2, 3, 4, 1], [4, 1, 3]]
+    assert "Order of play: player 4, you, player 3." in texts[2]
+    twin.session(hands, twin_rules(SMALL), stacks, 4)
+
+
+def test_the_screen_says_whose_chips_are_whose(tmp_path):
+    report, (text,), (hand,) = evening(tmp_path, players=3, stack="900,10,500", hands=1, seed=1)
+    assert "Still in: player 2 (all-in) and player 3 (490 chips)." in text
+    own, second, third = (stack + net for stack, net in zip(hand["stacks"], hand["net"]))
+    assert second == 0 and "Player 2 goes bust." in text
+    assert f"You have {own} chips and player 3 has {third}." in text
+    assert report.notes[-1] == f"After 1 hand, you have {own} chips and player 3 has {third}."
+
+
+def test_the_payout_gives_the_pot_the_rake_and_everybodys_winnings(tmp_path):
+    rules = seka.Rules.load(SMALL, rake_percent=10)
+    _, (text,), (hand,) = evening(tmp_path, lambda _: "fold", rules=rules, hands=1, seed=1)
+    assert hand["net"] == [-10, 8]
+    assert text.strip().splitlines()[-4:] == [
+        "Player 2 takes 18 from the pot (net +8).",
+        "The house takes 2.",
+        "You lose 10.",
+        "So far, you are down 10 and player 2 is up 8.",
+    ]
+
+
+def test_the_joker_is_marked_in_hands_showdowns_and_the_review(tmp_path):
+    rules = seka.Rules.load(SMALL, lowest="T", joker="Qd")
+    report, texts, _ = evening(tmp_path, rules=rules, hands=12, seed=1)
+    review = [row["position"] for row in report.layout.arrange(report.rows)]
+    lines = [line for line in "".join(texts).splitlines() + review if "Qd" in line]
+    assert all("Qd(joker)" in line for line in lines)
+    for words in ("You hold", "You show", "Player 2 shows", "you chose"):
+        assert any(words in line for line in lines), words
+
+
+def test_a_private_show_names_players_and_shows_cards_only_to_those_who_compare(tmp_path):
+    rules = seka.Rules.load(SMALL, showdown="pairwise", lowest="T", joker=None)
+    report, texts, hands = evening(tmp_path, rules=rules, players=4, hands=4, seed=1)
+    onlooker = set()
+    for text, hand in zip(texts, hands, strict=True):
+        assert "seat" not in text
+        shows = re.findall(r"(.*) pays? \d+ to compare cards with (.*)\.\n(.*)", text)
+        assert len(shows) == sum("loser" in move for move in hand["moves"])
+        for asker, rival, next_line in shows:
+            takes_part = "you" in (asker.lower(), rival)
+            assert ("shows you" in next_line) == takes_part
+            onlooker.add(not takes_part)
+            if takes_part:
+                other = int(next_line.split()[1])
+                assert " ".join(hand["dealt"][hand["players"].index(other)]) in next_line
+    assert onlooker == {True, False}
+    assert "seat" not in [
+        column.name for column in report.layout.visible_columns(["seat"], report.rows)
+    ]
+
+
+def test_the_review_names_the_player_who_lost_a_show():
+    row = {"position": "Ah Kh 7d after 'bet=10 call call show=3'", "move": "fold", "best": "call"}
+    words = table_talk.reviewed_decision(row, SMALL, [3, 1, 2])
+    assert "call show (player 2 lost)'" in words
