@@ -4,10 +4,12 @@ Each command declares a `Layout`, so the code that draws tables and charts knows
 """
 
 from collections.abc import Callable, Iterable, Mapping
+from itertools import groupby
 from typing import Any, Literal, NamedTuple
 
 PROVENANCE = ("seed", "rules", "version", "complete")  # columns that say how a row was obtained
 SHARE = "%"  # the unit of a figure from 0 to 1, which is shown as a percentage
+DEALT = "probability of the dealt hand"  # the title of a chart of a game's plain odds
 
 Role = Literal[
     "plain",
@@ -81,7 +83,8 @@ class Layout:
     A column may be given as a bare name, and several may be given as a tuple. The options are:
 
     - `details`: any further columns that the report's details have.
-    - `chart`: the column that `--plot` draws. `subject` ends the chart's title.
+    - `chart`: the column that `--plot` draws. `chart_title` says what it shows, where the
+      column's name does not, and `subject` ends the title.
     - `bands`: a chart that is drawn instead, except in a sweep.
     - `cheat_sheet`: the title of a table of moves in the details, which is drawn instead of a
       chart and is not printed.
@@ -98,6 +101,7 @@ class Layout:
         *columns: str | Column | tuple[str | Column, ...],
         details: Iterable[Column] = (),
         chart: str | None = None,
+        chart_title: str = "",
         subject: str = "",
         bands: PercentileBands | None = None,
         cheat_sheet: str | None = None,
@@ -114,6 +118,7 @@ class Layout:
         self.names = tuple(dict.fromkeys(column.name for column in listed))
         self.declared = {column.name: column for column in (*details, *listed)}
         self.chart = chart
+        self.chart_title = chart_title
         self.subject = subject
         self.bands = bands
         self.cheat_sheet = cheat_sheet
@@ -153,6 +158,22 @@ def _as_column(given: str | Column) -> Column:
     if isinstance(given, Column):
         return given
     return Column(given, "hidden" if given.endswith("_se") or given in PROVENANCE else "plain")
+
+
+def seated_strategies(meta: Mapping[str, Any]) -> tuple[str, ...]:
+    """Return each player's strategy if `meta` is of a simulation, and otherwise nothing."""
+    if not meta["command"].endswith(" simulate"):
+        return ()
+    return tuple(meta["options"]["strategies"])
+
+
+def lineup_in_words(strategies: Iterable[str]) -> str:
+    """Return the players' strategies in brief, with a count before each that is repeated."""
+    phrases = []
+    for strategy, neighbours in groupby(strategies):
+        count = len(list(neighbours))
+        phrases.append(f"{count} × {strategy}" if count > 1 else strategy)
+    return " v ".join(phrases)
 
 
 def share_column(name: str, about: str = "") -> Column:

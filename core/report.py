@@ -2,10 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .layout import PROVENANCE as PROVENANCE
 from .layout import Column, Layout
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+    from pandas import DataFrame
 
 Row = dict[str, Any]
 Progress = Callable[[float], None]  # is called with the share of the work done, from 0 to 1
@@ -13,12 +17,13 @@ Progress = Callable[[float], None]  # is called with the share of the work done,
 Z95 = 1.959963984540054  # standard errors in half of a 95% confidence interval
 
 
-@dataclass
+@dataclass(repr=False)
 class Report:
     """The rows of a command's CSV, and what people need in order to read them.
 
     `meta` holds what is needed to run the command again. `details` are further tables, by title,
     and `notes` are remarks in words. `carried` names the columns that come from the user's file.
+    `str(report)` is the command's own table, which Jupyter shows as HTML.
     """
 
     columns: tuple[str, ...]
@@ -39,6 +44,39 @@ class Report:
         """Add a note, unless the report already has it."""
         if text not in self.notes:
             self.notes.append(text)
+
+    def __repr__(self) -> str:
+        rows = "1 row" if len(self.rows) == 1 else f"{len(self.rows):,} rows"
+        partial = ", partial" if self.meta.get("complete") is False else ""
+        command = self.meta.get("command", "results")
+        return f"<Report of {command}: {rows}, {len(self.columns)} columns{partial}>"
+
+    # The renderers are imported on use: they import this module, and most runs need only one.
+
+    def __str__(self) -> str:
+        from .render.page import as_text
+
+        return as_text(self)
+
+    def _repr_html_(self) -> str:
+        from .render.page import as_notebook_html
+
+        return as_notebook_html(self)
+
+    def to_pandas(self) -> "DataFrame":
+        """Return the rows as a data frame with the CSV's columns. It needs the extra `pandas`."""
+        from .render.frames import data_frame
+
+        return data_frame(self)
+
+    def plot(self, title: str | None = None, size: tuple[float, float] | None = None) -> "Figure":
+        """Return the chart that `--plot` draws, as a matplotlib figure of `size` inches.
+
+        It needs the extra `plot`. Jupyter shows the figure, and its `savefig` writes a file.
+        """
+        from .render.plots import figure_of
+
+        return figure_of(self, title, size)
 
 
 class Interrupted(KeyboardInterrupt):

@@ -14,10 +14,18 @@ from .help import examples
 
 @click.command(
     epilog=examples(
-        "batch plan.toml --dry-run", "batch plan.toml --checkpoint plan.json -o sweep.csv"
+        "batch plan.toml --dry-run",
+        "batch plan.toml --set hands=10k --plot sweep.png",
+        "batch plan.toml --checkpoint plan.json -o sweep.csv",
     )
 )
 @click.argument("plan", metavar="PLAN.toml", type=options.FILE)
+@options.option(
+    "--set",
+    "KEY=VALUE",
+    "Change a key of the plan; repeat for more. Use sweep.KEY to sweep it.",
+    multiple=True,
+)
 @options.flag("--dry-run", "Check the plan and list its combinations, without running them.")
 @options.RUN
 @options.DEVICE
@@ -33,6 +41,6 @@ def batch(**arguments: Any) -> Work:
       strategy = ["threshold:take={take}", "lookahead"]
       [sweep]
       players = [2, 4, 6]
-      take = [2, 3, 4, 5]
+      take = { from = 1, to = 6, step = 0.5 }
     """
     return first_step(cardodds.batch)(**arguments)

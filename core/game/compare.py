@@ -32,6 +32,7 @@ from ..inputs.validators import Validator
 from ..layout import Column, Layout, amount_column, subject_columns
 from ..report import PROVENANCE, Report, Row, with_standard_errors
 from ..runs.run import Run
+from .leads import lead_columns, sampled_lead_cells
 from .registry import BuiltTable
 from .seating import hand_number_batches
 from .verdicts import ONLY_FIGURE, Criterion, best_of_sweep, verdict
@@ -39,6 +40,8 @@ from .verdicts import ONLY_FIGURE, Criterion, best_of_sweep, verdict
 MAX_CANDIDATES = 30
 
 _GAIN_SPACE = Scratch(np.int64)
+_LEAD_SPACE = Scratch(np.int64)
+_COUNTERS = {"gaps": "gap_deals", "wins": "win_deals", "leads": "lead_deals"}
 
 # A result for each [seat, game]; how many games were cut short; and, where wins are counted, how
 # many players shared each [seat, game]'s win, which is 0 for a loser.
@@ -46,9 +49,12 @@ Played = tuple[Array, int] | tuple[Array, int, Array]
 
 
 def comparison_layout(
-    unit: str, *later: str | Column, criterion: Criterion = ONLY_FIGURE
+    unit: str, *later: str | Column, criterion: Criterion = ONLY_FIGURE, games: str = "hands"
 ) -> Layout:
-    """Return the layout of a comparison whose edge is in `unit`. `later` are its last columns."""
+    """Return the layout of a comparison of "hands" or "matches", whose edge is in `unit`.
+
+    `later` are the game's own columns.
+    """
     figure = criterion.qualifier("in")
     edge = amount_column("edge", unit, f"edge{figure} of the first strategy over the second")
     return Layout(
@@ -58,6 +64,7 @@ def comparison_layout(
         with_standard_errors(edge._replace(title=f"edge{figure}")),
         PROVENANCE,
         later,
+        lead_columns(games),
         details=[amount_column("mean_edge", unit)],
         chart="edge",
         summarize_sweep=partial(best_of_sweep, criterion=criterion),
@@ -76,6 +83,7 @@ class SeatResults(NamedTuple):
     grain: int = 2048  # as in `Job`, for one line-up
     counts_wins: bool = False  # `play` also returns who won, for the column `win_share`
     criterion: Criterion = ONLY_FIGURE
+    lead_step: int = 1  # the gap between the values that a total of leads may have
 
 
 class Entrants(NamedTuple):
@@ -126,7 +134,8 @@ class _DealBatch:
     """A batch of deals, and the tally of the line-ups that have played it so far.
 
     An entrant's gain in a deal is its result less its rival's, summed over the seats. Its gain in
-    wins is the same sum of shares of the win.
+    wins is the same sum of shares of the win. Its lead (see leads.py) is multiplied by the number
+    of its opponents, which keeps it whole, and is tallied for each seat and then for their sum.
     """
 
     def __init__(self, measure: SeatResults, numbers: Array) -> None:
@@ -140,13 +149,16 @@ class _DealBatch:
         """Play two entrants heads-up, in both orders."""
         gain = _GAIN_SPACE(len(self._numbers))
         gain[:] = 0
+        lead = _LEAD_SPACE(len(self._numbers))
         won: Array | int = 0
         for seat, lineup in enumerate(([first, second], [second, first])):
             results, shares = self._play(np.array(lineup), seat)
-            gain += results[seat]
-            gain -= results[1 - seat]
+            np.subtract(results[seat], results[1 - seat], out=lead, dtype=np.int64)
+            self._add("leads", lead)
+            gain += lead
             won += shares
         self._add("gain", gain)
+        self._moments["leads"].append(self._moments["gain"][-1])
         if self._measure.counts_wins:  # the rival has what is left of the two wins
             self._add("wins", np.asarray(2 * (won - share_unit(2))))
 
@@ -157,12 +169,16 @@ class _DealBatch:
         for candidate in range(field):
             gain = -baseline
             win_gain: Array | int = -share_unit(players)  # the field's seats share one win
+            total_lead = np.zeros(len(self._numbers), np.int64)
             for seat in range(players):
                 lineup = np.full(players, field)
                 lineup[seat] = candidate
                 results, shares = self._play(lineup, seat)
                 gain += results[seat]
                 win_gain += shares
+                total_lead += self._add_lead(results, seat)
+            # With 28 players' shares this can reach 2^46, which so small a batch has room for.
+            self._add("leads", total_lead)
             gains.append(gain)
             self._add("gain", gain)
             if self._measure.counts_wins:
@@ -175,7 +191,7 @@ class _DealBatch:
         tally = {name: np.concatenate(rows) for name, rows in self._moments.items()}
         tally["unfinished"] = np.array([self._unfinished])
         # A checkpoint of an earlier release lacks these sums, so they count their own deals.
-        for name, counter in (("gaps", "gap_deals"), ("wins", "win_deals")):
+        for name, counter in _COUNTERS.items():
             if name in tally:
                 tally[counter] = np.array([len(self._numbers)])
         return tally
@@ -187,6 +203,14 @@ class _DealBatch:
         if seat is None or not sharers:
             return results, 0
         return results, self._shares.take(sharers[0][seat])
+
+    def _add_lead(self, results: Array, seat: int) -> Array:
+        """Tally a seat's lead over the rest of the table in each deal, and return it."""
+        lead = _LEAD_SPACE(len(self._numbers))
+        np.multiply(results[seat], len(results), out=lead, dtype=np.int64)
+        lead -= results.sum(axis=0, dtype=np.int64)
+        self._add("leads", lead)
+        return lead
 
     def _add(self, name: str, values: Array) -> None:
         self._moments[name].append(reducers.moments(values[None]))
@@ -257,6 +281,11 @@ class Comparison:
             rows.append(row | {"unfinished": tally["unfinished"][0], "gaps": []})
         for row, sums in zip(rows, tally.get("wins", ())):
             row.update(self._win_cells(sums, tally["win_deals"][0]))
+        if "leads" in tally:
+            measure = self.measure
+            deals = tally["lead_deals"][0]
+            for row, sums in zip(rows, tally["leads"].reshape(len(rows), -1, 2).tolist()):
+                row.update(sampled_lead_cells(row, sums, deals, measure.sign, measure.lead_step))
         candidate_pairs = combinations(range(len(rows)), 2)
         for (first, second), sums in zip(candidate_pairs, tally.get("gaps", ())):
             rows[first]["gaps"].append(self._edge_row(first, second, sums, tally["gap_deals"][0]))

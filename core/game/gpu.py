@@ -17,6 +17,7 @@ from ..engine.numba_ext.jit import i64, kernel_helper
 from ..engine.tally import Tally, TallyFunction
 
 _LOCAL_SIZE = 32  # a thread's arrays have a fixed size: enough for all the seats or entrants
+_NO_SEAT = -1
 
 EntrantPairs = Sequence[tuple[int, int]]
 # Takes the game's data, a deal's number, the entrant in each seat, and an array to fill with
@@ -29,6 +30,7 @@ class _Contest(NamedTuple):
 
     lineups: Array  # [line-up, seat]: the entrant
     is_scored: Array  # [line-up, seat]: whether the seat's result is added to its entrant's
+    lead_seat: Array  # [line-up]: the seat whose lead is tallied, or _NO_SEAT
     pairs: Array  # [row, 2]: the two entrants whose difference is tallied in that row
 
 
@@ -47,7 +49,11 @@ def comparison(
     else:
         contests = [_heads_up(pair) for pair in pairs]
     rows_per_contest = len(contests[0].pairs)
-    tallies = [("gain", (rows_per_contest * len(contests), 2)), ("unfinished", (1,))]
+    tallies = [
+        ("gain", (rows_per_contest * len(contests), 2)),
+        ("unfinished", (1,)),
+        ("leads", (len(pairs) * ((field_size or 2) + 1), 2)),
+    ]
     launches = [
         (game, upload(contest), rows_per_contest * index) for index, contest in enumerate(contests)
     ]
@@ -58,14 +64,16 @@ def comparison(
         tally["gain"], gaps = np.split(tally["gain"], [len(pairs)])
         if len(gaps):
             tally |= {"gaps": gaps, "gap_deals": np.array([count])}
-        return tally
+        return tally | {"lead_deals": np.array([count])}
 
     return run
 
 
 def _heads_up(pair: tuple[int, int]) -> _Contest:
     """Return a contest in which two entrants play each deal from both seats."""
-    return _Contest(np.array([pair, pair[::-1]]), np.ones((2, 2), bool), np.array([pair]))
+    return _Contest(
+        np.array([pair, pair[::-1]]), np.ones((2, 2), bool), np.arange(2), np.array([pair])
+    )
 
 
 def _against_field(candidates: int, players: int, pairs: EntrantPairs) -> _Contest:
@@ -77,7 +85,8 @@ def _against_field(candidates: int, players: int, pairs: EntrantPairs) -> _Conte
         for is_own_seat in np.eye(players, dtype=bool):
             lineups.append(np.where(is_own_seat, candidate, field))
             is_scored.append(is_own_seat)
-    return _Contest(np.array(lineups), np.array(is_scored), np.array(pairs))
+    lead_seat = [_NO_SEAT, *list(range(players)) * candidates]
+    return _Contest(np.array(lineups), np.array(is_scored), np.array(lead_seat), np.array(pairs))
 
 
 @cache
@@ -88,18 +97,33 @@ def _compare_kernel(play: PlayKernel) -> Callable[..., None]:
     def compare(
         first: int, count: int, sums: Any, game: Any, contest: _Contest, first_row: int
     ) -> None:
-        gain, unfinished = sums
+        gain, unfinished, leads = sums
+        players = contest.lineups.shape[1]
         results = local_array(_LOCAL_SIZE, i64)  # by seat
         totals = local_array(_LOCAL_SIZE, i64)  # by entrant, over the line-ups of one deal
         for number in range(first, first + count):
             for entrant in range(_LOCAL_SIZE):
                 totals[entrant] = 0
+            lead_row = first_row * (players + 1)
+            total_lead = 0
             for index in range(len(contest.lineups)):
                 lineup = contest.lineups[index]
                 atomic_add(unfinished, (0,), play(game, number, lineup, results))
                 for seat in range(len(lineup)):
                     # A product rather than a branch, so that the threads stay in step.
                     totals[lineup[seat]] += results[seat] * contest.is_scored[index, seat]
+                lead_seat = contest.lead_seat[index]
+                if lead_seat == _NO_SEAT:
+                    continue
+                lead = 0
+                for seat in range(players):
+                    lead += results[lead_seat] - results[seat]
+                add_moments(leads, (lead_row + lead_seat,), lead)
+                total_lead += lead
+                if lead_seat == players - 1:  # the entrant has now had every seat
+                    add_moments(leads, (lead_row + players,), total_lead)
+                    lead_row += players + 1
+                    total_lead = 0
             for row in range(len(contest.pairs)):
                 difference = totals[contest.pairs[row, 0]] - totals[contest.pairs[row, 1]]
                 add_moments(gain, (first_row + row,), difference)

@@ -5,10 +5,12 @@ gives a *policy*, the data that kernels play from. The two steps are separate be
 may mean minutes of solving, and every input should be checked before that.
 """
 
+from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING, Any, Generic, Protocol, Self, TypeVar
+from weakref import WeakValueDictionary
 
 from ..errors import InputError, brief_repr, error_context, unknown_name_error
 from ..inputs.settings import Settings
@@ -33,6 +35,8 @@ _CATALOGUE_LAYOUT = Layout(
     prose_column("description"),
     footer="Set parameters as in -s NAME:key=value,key=value.",
 )
+
+_latest_slow_policies: deque[Any] = deque(maxlen=2)  # see `_builder`
 
 
 class Builder(Protocol[Built]):
@@ -277,16 +281,23 @@ def _tabulate_once(tabulate: Callable[..., Any], /, *arguments: object) -> Any:
 def _builder(
     build: Callable[..., Any], is_slow: bool, /, *arguments: object, **parameters: object
 ) -> Builder[Any]:
-    """Return a function that calls `build` once, and is itself shared by equal arguments.
+    """Return a function that builds a policy and keeps it, and is shared by equal arguments.
 
-    A slow `build` is also given `progress` and `threads`.
+    A slow `build` is also given `progress` and `threads`. Its policy can take hundreds of
+    megabytes, so it is kept only while it is in use or among the latest, as a sweep builds many.
     """
-    built: list[Any] = []
+    if not is_slow:
+        build_once = cache(partial(build, *arguments, **parameters))
+        return lambda progress, threads=None: build_once()
+    kept: WeakValueDictionary[str, Any] = WeakValueDictionary()
 
-    def build_once(progress: Progress, threads: int | None = None) -> Any:
-        if not built:
-            run_options = {"progress": progress, "threads": threads} if is_slow else {}
-            built.append(build(*arguments, **parameters, **run_options))
-        return built[0]
+    def build_unless_kept(progress: Progress, threads: int | None = None) -> Any:
+        policy = kept.get("policy")
+        if policy is None:
+            policy = build(*arguments, **parameters, progress=progress, threads=threads)
+            kept["policy"] = policy
+        if policy not in _latest_slow_policies:
+            _latest_slow_policies.append(policy)
+        return policy
 
-    return build_once
+    return build_unless_kept

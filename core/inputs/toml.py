@@ -27,6 +27,11 @@ def read_toml(path: FilePath, format_version: int) -> dict[str, Any]:
     text = read_text(path, MAX_CHARACTERS).replace("\N{NO-BREAK SPACE}", " ")
     if not text.strip():
         raise InputError(f"{path} is empty")
+    return without_format(parse_toml(text, path), path, format_version)
+
+
+def parse_toml(text: str, path: FilePath) -> dict[str, Any]:
+    """Return the table in a text, with its top-level keys tidied. Errors name it as `path`."""
     if sum(map(text.count, ",.=[{")) > MAX_PUNCTUATION:
         raise InputError(
             f"{path} has more than the limit of {MAX_PUNCTUATION:,} "
@@ -35,6 +40,11 @@ def read_toml(path: FilePath, format_version: int) -> dict[str, Any]:
     table = tidy_keys(_parse(text, path), path)
     with error_context(str(path)):
         _check_limits(list(table.values()))
+    return table
+
+
+def without_format(table: dict[str, Any], path: FilePath, format_version: int) -> dict[str, Any]:
+    """Check and remove a table's `format` key, which is optional, and return the table."""
     file_format = str(table.pop("format", format_version))
     if not file_format.isdigit():
         raise InputError(

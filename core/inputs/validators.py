@@ -6,6 +6,7 @@ Each accepts both text, as it is typed after a flag, and the equivalent Python v
 import re
 from collections.abc import Callable
 from decimal import Decimal
+from functools import partial
 from typing import Any, NamedTuple
 
 from ..errors import InputError, brief_repr
@@ -87,6 +88,13 @@ def number_between(low: float, high: float) -> Validator:
         return float(_read_number(value, low, high))
 
     return Validator(f"a number from {low:g} to {high:g}", convert)
+
+
+def any_decimal(low: int, high: int) -> Validator:
+    """Return a validator of Decimals, with all the digits that were written."""
+    return Validator(
+        f"a number from {low:g} to {high:g}", partial(_read_number, low=low, high=high)
+    )
 
 
 def exact_decimal(low: float, high: int) -> Validator:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from ..layout import Column, Layout, UnitBy
+from ..layout import Column, Layout, UnitBy, lineup_in_words, seated_strategies
 from ..report import Report, Row
 
 MAX_HEAT_MAPS = 6
@@ -31,8 +31,8 @@ def chart_spec_of(report: Report) -> ChartSpec:
     game = command.split()[0].capitalize()
     if bands := layout.bands:
         panels = _grouped(report.details[bands.table], bands.panel.format_map)
-        title = f"{game}: {bands.about} by {column_in_words(bands.x)}"
-        return ChartSpec((bands.x,), "", (), panels, bands.about, title)
+        title = f"{game}: {bands.about} after each {column_in_words(bands.x)}\n{_subject(report)}"
+        return ChartSpec((bands.x,), "", (), panels, bands.about, title.strip())
 
     y = layout[layout.chart or ""]
     remark = ""
@@ -45,7 +45,7 @@ def chart_spec_of(report: Report) -> ChartSpec:
 
     panels = [rows]
     about = y.about or column_in_words(y.name)
-    quantity = y.title or column_in_words(y.name)
+    quantity = layout.chart_title or y.title or column_in_words(y.name)
     if isinstance(y.unit, UnitBy):
         figure_column = y.unit.column
         series = tuple(name for name in series if name != figure_column)
@@ -60,7 +60,7 @@ def chart_spec_of(report: Report) -> ChartSpec:
     heat_map_y, heat_maps = _heat_maps(layout, panels, x, series)
     axes = " and ".join([*x, heat_map_y] if heat_map_y else x)
     title = f"{game}: {quantity} by {column_in_words(axes)}"
-    if subtitle := _subtitle(layout, rows, x):
+    if subtitle := _subtitle(layout, rows, x, _subject(report)):
         title += f"\n{subtitle}"
     series = tuple(name for name in series if name != heat_map_y)
     return ChartSpec(x, y.name, series, heat_maps or panels, about, title, remark, heat_map_y)
@@ -156,18 +156,28 @@ def _heat_maps(
     return settings[1], maps
 
 
-def _subtitle(layout: Layout, rows: list[Row], x: Sequence[str]) -> str:
-    """Return the strategies that every row shares, followed by the layout's subject."""
+def _subject(report: Report) -> str:
+    """Return the layout's subject or, if it has none, who was at the table or how many were."""
+    if report.layout.subject:
+        return report.layout.subject
+    if strategies := seated_strategies(report.meta):
+        return lineup_in_words(strategies)
+    players = report.meta["options"].get("players")
+    return f"at a table of {players}" if str(players).isdigit() else ""
+
+
+def _subtitle(layout: Layout, rows: list[Row], x: Sequence[str], subject: str) -> str:
+    """Return the strategies that every row shares, followed by the subject."""
     first = rows[0]
     shared = [
         name
         for name in layout.names_with_role("who")
         if name not in x
         and isinstance(first[name], str)
-        and first[name] not in layout.subject
+        and first[name] not in subject
         and _distinct(rows, name) == 1
     ]
-    return f"{series_label(layout, first, shared)} {layout.subject}".strip()
+    return f"{series_label(layout, first, shared)} {subject}".strip()
 
 
 def _without_fillers(rows: list[Row]) -> list[Row]:

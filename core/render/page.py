@@ -1,12 +1,14 @@
 """A report for people, as text, Markdown or HTML: its answer, tables, notes and footer."""
 
 import html
+import io
 import textwrap
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
 from functools import partial
 from itertools import chain, islice
-from typing import TextIO
+from typing import Any, TextIO
 
 from ..layout import SHARE, Column, Pivot
 from ..report import Report, Row, method_of
@@ -18,6 +20,7 @@ from .tables import COLUMN_GAP, TITLE_PADDING, draw_in_batches, draw_table, tabl
 
 MAX_BAR_WIDTH = 30
 MIN_BAR_WIDTH = 5
+MAX_NOTEBOOK_ROWS = 1000  # more would make a notebook slow to show and to save
 
 _EIGHTHS = " ▏▎▍▌▋▊▉█"
 _HTML_START = '<!DOCTYPE html>\n<meta charset="utf-8">\n<title>cardodds {command}</title>\n'
@@ -38,14 +41,18 @@ class PageWriter:
         self._markup = markup
         self._is_text = markup == "table"
         self._width = width if self._is_text else None
-        self._encoding = "ascii" if plain else out.encoding
+        self._encoding = "ascii" if plain else out.encoding or "utf-8"
         self._plus_minus = "±" if self._can_show("±") else "+/-"
 
     def write(self, report: Report, rows: Iterable[Row], speed: str) -> None:
         """Write a whole page. `rows` may be a stream, which finishes the report as it is read."""
-        answer_leads = self._markup != "markdown"  # a Markdown page starts with its table
         if self._markup == "html":
             self._out.write(_HTML_START.format(command=report.meta.get("command", "")))
+        self.write_body(report, rows, speed)
+
+    def write_body(self, report: Report, rows: Iterable[Row], speed: str) -> None:
+        """Write the page without the lines that start an HTML document."""
+        answer_leads = self._markup != "markdown"  # a Markdown page starts with its table
         if report.answer and answer_leads:
             self._paragraphs([report.answer])
         methods: set[str] = set()
@@ -213,6 +220,26 @@ class PageWriter:
         self._out.write(text + "\n")
 
 
+def as_text(report: Report) -> str:
+    """Return what the command prints into a pipe, without its speed and the last line break."""
+    out = io.StringIO()
+    PageWriter(out, "table", width=None, plain=False).write_body(report, report.rows, speed="")
+    return out.getvalue().rstrip("\n")
+
+
+def as_notebook_html(report: Report) -> str:
+    """Return the page as one HTML element. A very long table is cut short, with a note."""
+    shown = copy(report)
+    if len(report.rows) > MAX_NOTEBOOK_ROWS and not report.layout.grid:
+        shown.rows = report.rows[:MAX_NOTEBOOK_ROWS]
+        note = f"These are the first {MAX_NOTEBOOK_ROWS:,} of {len(report.rows):,} rows."
+        shown.notes = [note, *report.notes]
+    out = io.StringIO()
+    PageWriter(out, "html", width=None, plain=False).write_body(shown, shown.rows, speed="")
+    # These classes keep Jupyter from reading a user's dollar signs as mathematics.
+    return f'<div class="tex2jax_ignore mathjax_ignore">\n{out.getvalue()}</div>'
+
+
 def _recording_methods(rows: Iterable[Row], methods: set[str]) -> Iterator[Row]:
     """Yield the rows, and add the method of each to `methods`."""
     for row in rows:
@@ -225,11 +252,11 @@ def _footer(report: Report, methods: set[str], speed: str) -> Iterator[str]:
     meta = report.meta
     if meta.get("complete") is False:
         yield "Partial results: the run was interrupted."
+    rules = ""
     if "rules" in meta:
         rules = f"Rules: {meta['rules']}."
-    else:
-        cells = "1 cell" if meta["cells"] == 1 else f"{meta['cells']:,} cells"
-        rules = f"Plan: {meta['options']['plan']}, {cells}."
+    elif "cells" in meta:
+        rules = _plan_in_words(meta["options"], meta["cells"])
     wording = {"exact": report.layout.method, "sample": "sampled (± is a 95% interval)"}
     described = " and ".join(wording.get(method, method) for method in sorted(methods))
     method = f"Method: {described}." if methods else ""
@@ -238,6 +265,14 @@ def _footer(report: Report, methods: set[str], speed: str) -> Iterator[str]:
         yield f"Seed: {meta['seed']}."
     if speed:
         yield f"Speed: {speed}."
+
+
+def _plan_in_words(options: dict[str, Any], cell_count: int) -> str:
+    """Return a sentence that names a sweep's file, if it has one, and the keys that were set."""
+    changes = [f"{key}={value}" for key, value in options.get("set", {}).items()]
+    cells = "1 cell" if cell_count == 1 else f"{cell_count:,} cells"
+    phrases = filter(None, [options["plan"], *changes, cells])
+    return f"Plan: {', '.join(phrases)}."
 
 
 def _pivot(

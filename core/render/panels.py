@@ -18,7 +18,8 @@ from .chart_spec import ChartSpec, column_in_words, series_label
 MAX_TICKS = 45
 MAX_HEAT_MAP_TICKS = 12
 MAX_UPRIGHT_TICK_TEXT = 70  # characters in all; longer labels are tilted
-MAX_BARS_ABREAST = 4
+MAX_BARS_ABREAST = 4  # along a numeric axis
+MAX_GROUPED_BARS = 80  # in all, over categories; more are drawn as points
 MAX_ERROR_BARS = 100  # along a line; more would hide it
 MAX_HEAT_MAP_LABELS = 120  # cells with their value written in, over all the maps
 MAX_PANELS_ACROSS = 3
@@ -49,6 +50,7 @@ def draw_series(axes: Any, rows: list[Row], layout: Layout, chart: ChartSpec) ->
     is_numeric = (
         len(chart.x) == 1
         and x_column.role != "who"
+        and x_column.name != "seed"
         and all(type(row[x_column.name]) in (int, float) for row in rows)
     )
     if is_numeric:
@@ -60,19 +62,25 @@ def draw_series(axes: Any, rows: list[Row], layout: Layout, chart: ChartSpec) ->
 
     all_series = _collect_series(rows, positions, layout, chart)
     count = len(all_series)
-    use_bars = (y.bar and count <= MAX_BARS_ABREAST) or (count == 1 and not is_numeric)
+    if is_numeric:
+        use_bars = y.bar and count <= MAX_BARS_ABREAST
+    else:
+        use_bars = count == 1 or len(rows) <= MAX_GROUPED_BARS
     artists = {}
     for index, (label, series) in enumerate(all_series.items()):
+        # A line says that there are values between its points, so it never joins categories.
+        is_line = series.is_function and is_numeric
         is_dense = series.margins is not None and len(series.x) > MAX_ERROR_BARS
-        if series.is_function and use_bars:
+        if series.is_function and use_bars and count <= _COLOURS:
             artists[label] = _draw_bars(axes, series, index, count)
-        elif series.is_function and is_numeric and is_dense:
+        elif is_line and is_dense:
             artists[label] = _draw_line_with_band(axes, series)
         else:
-            is_joined = series.is_function and bool(chart.series or is_numeric)
-            as_steps = series.is_function and y.bar
-            artists[label] = _draw_points(axes, series, index, is_joined, as_steps)
+            artists[label] = _draw_points(axes, series, index, is_line, _steps(y))
 
+    values = [row[chart.y] for row in rows]
+    if min(values) < 0 < max(values):
+        axes.axhline(0, color="dimgray", linewidth=0.8)
     if is_numeric:
         are_integers = all(isinstance(position, int) for position in positions)
         axes.xaxis.get_major_locator().set_params(integer=are_integers)
@@ -114,11 +122,18 @@ def _draw_line_with_band(axes: Any, series: _Series) -> Any:
     return line
 
 
-def _draw_points(axes: Any, series: _Series, index: int, is_joined: bool, as_steps: bool) -> Any:
+def _steps(column: Column) -> str | None:
+    """Return matplotlib's style for a distribution's line, which is flat between its outcomes."""
+    if column.bar:
+        return "steps-mid"
+    return "steps-post" if column.name == "cumulative" else None
+
+
+def _draw_points(axes: Any, series: _Series, index: int, is_joined: bool, steps: str | None) -> Any:
     marker = _MARKERS[index // _COLOURS % len(_MARKERS)]
     style: dict[str, Any] = {"fmt": f"{marker}-" if is_joined else marker}
-    if as_steps:
-        style |= {"drawstyle": "steps-mid", "markersize": 0}
+    if is_joined and steps:
+        style |= {"drawstyle": steps, "markersize": 0}
     else:
         style |= {"markersize": 4, "capsize": 3}
     return axes.errorbar(series.x, series.y, yerr=series.margins, **style)

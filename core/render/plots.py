@@ -1,4 +1,4 @@
-"""`--plot`: a report's chart as a PNG, SVG or PDF file, drawn with matplotlib."""
+"""A report's chart as a matplotlib figure, and `--plot`, which saves it as PNG, SVG or PDF."""
 
 import math
 import os
@@ -6,7 +6,7 @@ import re
 import textwrap
 import warnings
 from importlib.util import find_spec
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..errors import InputError, brief_repr, missing_extra_error
 from ..files import atomic_write, check_writable, file_suffix
@@ -15,6 +15,9 @@ from ..report import Report, method_of
 from . import cheat_sheet
 from .chart_spec import ChartSpec, chart_spec_of
 from .panels import MAX_PANELS_ACROSS, Artists, draw_bands, draw_heat_map, draw_series
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 DEFAULT_INCHES = (9, 5)
 DOTS_PER_INCH = 110
@@ -25,11 +28,12 @@ _INCHES = number_between(2, 40)
 
 # With no date and a fixed salt, the same results give the same bytes.
 _METADATA: dict[str, Any] = {"png": None, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
-_SETTINGS: dict[Any, Any] = {
+_FILE_SETTINGS: dict[Any, Any] = {
     "svg.hashsalt": "cardodds",
     "svg.fonttype": "none",  # text stays text
-    "text.parse_math": False,  # a $ in a user's text is a $
 }
+# A $ in a user's text is a $.
+_PLAIN_TEXT: dict[Any, Any] = {"text.parse_math": False, "axes.formatter.use_mathtext": False}
 
 
 class Plot(NamedTuple):
@@ -62,20 +66,35 @@ class Plot(NamedTuple):
         """
         os.environ.pop("MPLBACKEND", None)
         import matplotlib
-        from matplotlib.figure import Figure
 
         with matplotlib.rc_context(), warnings.catch_warnings(action="ignore"):
             matplotlib.rcdefaults()
-            matplotlib.rcParams.update(_SETTINGS)
-            default_inches = cheat_sheet.PAGE if report.layout.cheat_sheet else DEFAULT_INCHES
-            figure = Figure(self.inches or default_inches, dpi=DOTS_PER_INCH, layout="constrained")
-            if report.layout.cheat_sheet:
-                cheat_sheet.fill(figure, report, self.title)
-            else:
-                _fill(figure, report, self.title)
+            matplotlib.rcParams.update(_FILE_SETTINGS | _PLAIN_TEXT)
+            figure = figure_of(report, self.title, self.inches)
             file_type = file_suffix(self.path)
             with atomic_write(self.path) as file:
                 figure.savefig(file, format=file_type, metadata=_METADATA[file_type])
+
+
+def figure_of(report: Report, title: str | None, inches: tuple[float, float] | None) -> "Figure":
+    """Return the report's chart in matplotlib's current style, with its own title unless given."""
+    layout = report.layout
+    if not (layout.chart or layout.bands or layout.cheat_sheet) or not report.rows:
+        raise InputError(f"these results of {report.meta['command']} have no chart")
+    if find_spec("matplotlib") is None:
+        raise missing_extra_error("plot()", "plot")
+    import matplotlib
+
+    from .figure import ChartFigure
+
+    default_inches = cheat_sheet.PAGE if layout.cheat_sheet else DEFAULT_INCHES
+    with matplotlib.rc_context(_PLAIN_TEXT):
+        figure = ChartFigure(inches or default_inches, dpi=DOTS_PER_INCH, layout="constrained")
+        if layout.cheat_sheet:
+            cheat_sheet.fill(figure, report, title)
+        else:
+            _fill(figure, report, title)
+    return figure
 
 
 def _read_size(text: str) -> tuple[float, float]:

@@ -1,6 +1,5 @@
 """`batch`: run every cell of a plan, and report them as one table."""
 
-import os
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -12,11 +11,12 @@ import numpy as np
 from .. import stored
 from ..errors import InputError
 from ..files import FilePath
-from ..layout import Column, Layout
+from ..layout import Column, Layout, lineup_in_words, seated_strategies
 from ..report import Progress, Row, report_with_layout
 from ..version import VERSION
 from .checkpoint import KEPT_SEATS, stored_identity
-from .plans import Cell, SweepPlan, read_plan
+from .plan_values import Changes, read_changes
+from .plans import Cell, SweepPlan, json_values, read_plan
 from .run import OUTDATED, Run
 from .work import DirectRows, RunOptions, Work, command, read_run_options
 
@@ -26,19 +26,32 @@ MAX_CELLS_IN_A_NOTE = 10
 
 @command
 def batch(
-    plan: FilePath, *, dry_run: bool = False, device: str = "cpu", **running: Unpack[RunOptions]
+    plan: FilePath | Mapping[str, Any],
+    *,
+    set: Changes = (),
+    dry_run: bool = False,
+    device: str = "cpu",
+    **running: Unpack[RunOptions],
 ) -> Work:
-    """Run every combination that a plan sweeps. `seed` and `precision` override the plan's own."""
+    """Run every combination that a plan sweeps. The plan is a TOML file, or a dictionary like one.
+
+    `set` changes some of its keys, as in `{"hands": "10k"}` or `["hands=10k"]`. `seed` and
+    `precision` override the plan's own.
+    """
     options = read_run_options(running, device)
-    sweep_plan = _with_overrides(read_plan(plan), options)
+    changes = read_changes(set)
+    sweep_plan = _with_overrides(read_plan(plan, changes), options)
     progress = options.get("progress", lambda share: None)
     sweep = _check_cells(sweep_plan, progress, options.get("threads"))
     notices = list(_cell_notes(sweep.notices, len(sweep.cells)))
     fixed_seats = _resumed_with_fixed_seats(sweep, options.get("checkpoint"), progress)
     sweep = fixed_seats or sweep
+    arguments: dict[str, Any] = {"plan": sweep_plan.path}
+    if changes:
+        arguments["set"] = json_values(changes)
     meta = {
         "command": "batch",
-        "options": {"plan": os.fspath(plan)},
+        "options": arguments,
         "version": VERSION,
         "cells": len(sweep.cells),
         "runs": sweep.command,
@@ -59,8 +72,7 @@ def batch(
     if "seed" in sweep_plan.options:
         options["seed"] = sweep.seed
     report = report_with_layout(_sweep_layout(swept, sweep.layouts), meta)
-    if sweep.players is not None:
-        report.layout.subject = f"at a table of {sweep.players}"
+    report.layout.subject = sweep.subject
     if fixed_seats:
         report.note(KEPT_SEATS)
     return Work(report, sweep.produce, options, {"plan": sweep.digest}, sweep.inputs)
@@ -71,7 +83,7 @@ def _with_overrides(plan: SweepPlan, options: dict[str, Any]) -> SweepPlan:
     overrides = {key: options[key] for key in ("seed", "precision") if key in options}
     for key in overrides:
         if key in plan.sweep:
-            raise InputError(f"{plan.path} sweeps {key}, so --{key} cannot be given too")
+            raise InputError(f"{plan.name} sweeps {key}, so --{key} cannot be given too")
     return replace(plan, options=plan.options | overrides, device=options.get("device"))
 
 
@@ -100,7 +112,7 @@ class _CheckedPlan:
     inputs: set[FilePath]
     digest: str  # identifies the whole sweep in a checkpoint
     seed: int | None  # the last cell's, which is every cell's unless it is swept
-    players: int | None  # the table size, if every cell has the same one
+    subject: str  # who plays and at what table, as far as every cell is alike
     notices: Mapping[str, list[int]]  # the numbers of the cells that need each long solve
 
     def swept_values(self, cell: Cell) -> Row:
@@ -167,11 +179,12 @@ def _check_cells(plan: SweepPlan, progress: Progress, threads: int | None = None
     The work is not kept, and is prepared again when its turn comes, so that memory stays flat.
     """
     cells = list(plan.cells())
-    inputs = {plan.path}
+    inputs: set[FilePath] = {plan.path} if plan.path else set()
     identities = []
     layouts: dict[object, Layout] = {}
     rules: dict[str, None] = {}  # an ordered set
     table_sizes = set()
+    lineups: dict[tuple[str, ...], None] = {}  # another
     notices = defaultdict(list)
     for index, cell in enumerate(cells):
         progress(index / len(cells))
@@ -182,6 +195,7 @@ def _check_cells(plan: SweepPlan, progress: Progress, threads: int | None = None
         rules[work.report.meta["rules"]] = None
         for notice in work.notices(threads):
             notices[notice].append(index + 1)
+        lineups[seated_strategies(work.report.meta)] = None
         players = work.identity.get("players")
         table_sizes.add(players if isinstance(players, int) else None)  # a cell may have several
     own_columns = {name for layout in layouts.values() for name in layout.names}
@@ -195,9 +209,24 @@ def _check_cells(plan: SweepPlan, progress: Progress, threads: int | None = None
         inputs=inputs,
         digest=stored.json_digest(identities)[:12],
         seed=work.options.get("seed"),
-        players=table_sizes.pop() if len(table_sizes) == 1 else None,
+        subject=_subject(plan, list(lineups), table_sizes),
         notices=notices,
     )
+
+
+def _subject(plan: SweepPlan, lineups: list[tuple[str, ...]], table_sizes: set[int | None]) -> str:
+    """Return the end of the chart's title, given the cells' distinct line-ups and table sizes."""
+    if len(lineups) == 1 and lineups[0]:
+        return lineup_in_words(lineups[0])
+    phrases = []
+    if lineups[0] and not {"strategy", "strategies"} & set(plan.sweep):
+        phrases.append(" v ".join(plan.named("strategies") or lineups[0][:1]))
+    opponents = plan.named("hands" if plan.options.get("all") else "against")
+    if opponents:
+        phrases.append(f"against {', '.join(opponents)}")
+    if len(table_sizes) == 1 and None not in table_sizes:
+        phrases.append(f"at a table of {table_sizes.pop()}")
+    return " ".join(phrases)
 
 
 def _resumed_with_fixed_seats(
@@ -248,6 +277,7 @@ def _sweep_layout(swept: tuple[Column, ...], layouts: list[Layout]) -> Layout:
         swept,
         *columns.values(),
         chart=first.chart if all(layout.chart for layout in layouts) else None,
+        chart_title=first.chart_title,
         method=first.method,
         grid=grid,
         arrange=first.arrange if is_uniform else None,

@@ -1,7 +1,7 @@
-"""Reading a plan for `batch`: a TOML file with a command, its options and what to sweep.
+"""Reading a plan for `batch`: a command, its options and what to sweep.
 
-A cell is one combination of the swept values. A swept name is either an option of the command,
-or a placeholder that fills `{name}` in the text of other options.
+A plan is a TOML file or a dictionary. A cell is one combination of the swept values. A swept name
+is either an option of the command, or a placeholder that fills `{name}` in other options' text.
 """
 
 import inspect
@@ -10,7 +10,7 @@ import math
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, fields
 from decimal import Decimal
 from importlib import import_module
@@ -20,13 +20,14 @@ from typing import Any
 from ..errors import InputError, brief_repr, error_context, unknown_name_error
 from ..files import FilePath
 from ..games import GAMES
-from ..inputs.specs import RelativeSpec
-from ..inputs.toml import read_toml, tidy_keys
+from ..inputs.settings import Settings
+from ..inputs.specs import RelativeSpec, strategy_label
+from ..inputs.toml import read_toml, tidy_keys, without_format
 from ..report import Report
+from .plan_values import MAX_CELLS, as_plan_value, range_values
 from .work import Work, first_step, read_run_options
 
 PLAN_FORMAT = 1
-MAX_CELLS = 100_000
 MAX_FILLED = 1_000_000  # characters that placeholders may add to a cell
 COMMANDS = ("simulate", "compare", "equity", "odds", "solve")
 
@@ -48,6 +49,8 @@ _NOT_IN_PLANS = (
 _BATCH_FLAGS = ("threads", "checkpoint", "scheduler", "device", "output", "plot")
 _LINEUP_KEYS = ("strategy", "strategies")
 _STRATEGY_ARGUMENTS = ("strategies", "field", "against")  # these may name files
+_SWEEP_PREFIX = "sweep."
+_DICTIONARY_NAME = "plan"  # what errors call a plan that has no file
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 Cell = dict[str, Any]  # a value for each swept name
@@ -55,14 +58,27 @@ Cell = dict[str, Any]  # a value for each swept name
 
 @dataclass(frozen=True)
 class SweepPlan:
-    """A plan as read from the file at `path`."""
+    """A plan as read from a file or a dictionary, with any changes from `--set`."""
 
-    path: FilePath
+    path: str | None  # None for a dictionary
     command: Callable[..., Report]
     rules_type: Any  # the game's Rules class
     options: dict[str, Any]  # the keys that are the same in every cell
     sweep: dict[str, list[Any]]  # the values of each swept name
+    changed: Collection[str]  # the arguments that `--set` gave
     device: str | None = None  # None for the processor
+
+    @property
+    def name(self) -> str:
+        """What errors call the plan."""
+        return self.path or _DICTIONARY_NAME
+
+    def named(self, argument: str) -> list[str]:
+        """Return the strategies or hands in an argument, as written. A swept argument has none."""
+        for key, written in self.options.items():
+            if _argument_name(key) == argument:
+                return list(map(_as_text, written if isinstance(written, list) else [written]))
+        return []
 
     @property
     def settings(self) -> list[str]:
@@ -137,19 +153,22 @@ class SweepPlan:
             if isinstance(source, dict):
                 settings = source | settings
                 source = "classic"
+            elif source is None or isinstance(source, Settings):
+                source = self.rules_type.load(source)
             elif str(source).lower() not in self.rules_type.presets:
-                source = os.path.join(os.path.dirname(self.path), str(source))
+                source = os.path.join(self._folder("rules"), str(source))
             arguments["rules"] = self.rules_type.load(source, **settings)
             work = first_step(self.command)(**self._adapted(arguments))
-            work.inputs = [*work.inputs, source]
+            if isinstance(source, str):
+                work.inputs = [*work.inputs, source]
             return work
 
     def _location(self, number: int, cell: Cell) -> str:
         if not cell:
-            return f"{self.path}"
+            return self.name
         values = self.display_values(cell)
         listed = ", ".join(f"{key} = {brief_repr(value)}" for key, value in values.items())
-        return f"{self.path}, cell {number} ({listed})"
+        return f"{self.name}, cell {number} ({listed})"
 
     def _adapted(self, arguments: dict[str, Any]) -> dict[str, Any]:
         """Return a cell's arguments as the command takes them."""
@@ -158,7 +177,7 @@ class SweepPlan:
             arguments.setdefault("strategies", [])
         for key in _STRATEGY_ARGUMENTS:
             if key in arguments:
-                arguments[key] = self._relative_to_plan(arguments[key])
+                arguments[key] = _relative_to(self._folder(key), arguments[key])
         if self.device:
             if "device" not in self._parameters:
                 raise InputError("--device serves only simulate, compare and equity; leave it out")
@@ -170,18 +189,29 @@ class SweepPlan:
             read_run_options({"seed": seed, "precision": precision})
         return arguments
 
-    def _relative_to_plan(self, strategies: object) -> object:
-        if isinstance(strategies, list):
-            return [self._relative_to_plan(strategy) for strategy in strategies]
-        if isinstance(strategies, str):
-            return RelativeSpec(strategies, os.path.dirname(self.path))
-        return strategies
+    def _folder(self, argument: str) -> str:
+        """Return the folder of an argument's paths: the plan's, unless they came from `--set`."""
+        if self.path is None or argument in self.changed:
+            return ""
+        return os.path.dirname(self.path)
 
     def as_json(self) -> dict[str, Any]:
         """Return the plan's keys, with only values that JSON can hold."""
-        text = json.dumps({**self.options, "sweep": self.sweep}, default=_as_scalar)
-        plan: dict[str, Any] = json.loads(text)
-        return plan
+        return json_values({**self.options, "sweep": self.sweep})
+
+
+def json_values(keys: dict[str, Any]) -> dict[str, Any]:
+    """Return some keys of a plan, with only values that JSON can hold."""
+    converted: dict[str, Any] = json.loads(json.dumps(keys, default=_as_scalar))
+    return converted
+
+
+def _relative_to(folder: str, strategies: object) -> object:
+    if isinstance(strategies, list):
+        return [_relative_to(folder, strategy) for strategy in strategies]
+    if isinstance(strategies, str):
+        return RelativeSpec(strategies, folder)
+    return strategies
 
 
 def _argument_name(key: str) -> str:
@@ -199,13 +229,19 @@ def _fill_placeholders(value: Any, cell: Cell) -> Any:
 
 
 def _as_scalar(value: Any) -> Any:
-    """Return a TOML value as a number, a boolean or text, to fit one column."""
+    """Return a plan's value as a number, a boolean or text, to fit one column."""
     if isinstance(value, list):
         return " vs ".join(map(_as_text, value))
     if isinstance(value, dict):
         return ",".join(f"{key}={_as_text(item)}" for key, item in value.items())
     if isinstance(value, Decimal):
         return float(value) if value.is_finite() else str(value)
+    if isinstance(value, Settings):
+        return value.describe()
+    if callable(value):
+        return strategy_label(value)
+    if value is None:
+        return "none"
     return value if isinstance(value, str | int) else str(value)
 
 
@@ -213,21 +249,67 @@ def _as_text(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(_as_scalar(value))
 
 
-def read_plan(path: FilePath) -> SweepPlan:
-    """Read a plan and check its keys. Their values are checked as each cell is prepared."""
-    options = read_toml(path, PLAN_FORMAT)
-    with error_context(os.fspath(path)):
-        command, rules_type = _find_command(options.pop("command", None))
+def read_plan(
+    source: FilePath | Mapping[str, Any], changes: dict[str, Any] | None = None
+) -> SweepPlan:
+    """Read a plan, change some of its keys, and check them all.
+
+    Their values are checked as each cell is prepared.
+    """
+    if isinstance(source, Mapping):
+        path = None
+        table = tidy_keys(as_plan_value(source), _DICTIONARY_NAME)
+        options = without_format(table, _DICTIONARY_NAME, PLAN_FORMAT)
+    elif isinstance(source, str | os.PathLike):
+        path = os.fspath(source)
+        options = read_toml(path, PLAN_FORMAT)
+    else:
+        raise InputError(f"a plan is a TOML file or a dictionary, not {brief_repr(source)}")
+    with error_context(path or _DICTIONARY_NAME):
         sweep = options.pop("sweep", {})
         if not isinstance(sweep, dict):
             raise InputError(
                 "sweep must be a table: a line [sweep], and under it lines such as players = [2, 4]"
             )
-        plan = SweepPlan(path, command, rules_type, options, tidy_keys(sweep, "sweep"))
+        sweep = tidy_keys(sweep, "sweep")
+        changes = tidy_keys(changes or {}, "--set")
+        changed = [_change(options, sweep, key, value) for key, value in changes.items()]
+        command, rules_type = _find_command(options.pop("command", None))
+        plan = SweepPlan(path, command, rules_type, options, _with_ranges_listed(sweep), changed)
         _check_sweep(plan)
         placeholders = _check_placeholders(plan)
         _check_keys(plan, placeholders)
     return plan
+
+
+def _change(options: dict[str, Any], sweep: dict[str, Any], written: str, value: Any) -> str:
+    """Give a key a new value in `options` or in `sweep`, and return the name of its argument.
+
+    A swept key stays swept, if only over one value. Another key becomes swept if it is written
+    as `sweep.KEY`, or is given a range.
+    """
+    argument = _argument_name(written.removeprefix(_SWEEP_PREFIX))
+    spellings = [key for key in (*sweep, *options) if _argument_name(key) == argument]
+    key = spellings[0] if spellings else written.removeprefix(_SWEEP_PREFIX)
+    if key in sweep or written.startswith(_SWEEP_PREFIX) or _is_range(value):
+        options.pop(key, None)
+        sweep[key] = value if isinstance(value, list) or _is_range(value) else [value]
+    else:
+        options[key] = value
+    return argument
+
+
+def _is_range(value: object) -> bool:
+    return isinstance(value, dict) and bool({"from", "to", "step"} & set(value))
+
+
+def _with_ranges_listed(sweep: dict[str, Any]) -> dict[str, Any]:
+    listed = dict(sweep)
+    for key, values in sweep.items():
+        if _is_range(values):
+            with error_context(f"sweep.{key}"):
+                listed[key] = range_values(values)
+    return listed
 
 
 def _find_command(written: object) -> tuple[Callable[..., Report], Any]:
@@ -253,7 +335,8 @@ def _check_sweep(plan: SweepPlan) -> None:
     for key, values in plan.sweep.items():
         if not isinstance(values, list) or not values:
             raise InputError(
-                f"sweep.{key} must be a list of one value or more, not {brief_repr(values)}"
+                f"sweep.{key} must be a list of one value or more, or a range such as "
+                f"{{ from = 1, to = 6 }}, not {brief_repr(values)}"
             )
     cells = math.prod(map(len, plan.sweep.values()))
     if cells > MAX_CELLS:
@@ -283,6 +366,8 @@ def _check_keys(plan: SweepPlan, placeholders: Collection[str]) -> None:
     arguments = [name.replace("strategies", "strategy") for name in plan.arguments]
     seen: set[str] = set()
     for key in [*plan.options, *plan.sweep]:
+        if _is_range(plan.options.get(key)):
+            raise InputError(f"{key} is a range, so it belongs under [sweep]")
         if key in _BATCH_FLAGS:
             raise InputError(f"{key} does not belong in a plan; give --{key} to the batch command")
         is_placeholder = key in placeholders and key not in plan.options

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from cardodds import golf
+from cardodds import batch, golf, seka
 from cardodds.cli.delivery import deliver
 from cardodds.cli.output import Destination
 from cardodds.layout import Layout, PercentileBands
@@ -138,3 +138,50 @@ def test_matplotlibs_own_settings_cannot_spoil_a_chart(cli, tmp_path):
             == 0
         )
         assert words_in("a.svg") == words_in("plain.svg") != ""
+
+
+def sweep(command, values, **options):
+    return batch({"command": command, "seed": 1, "sweep": values, **options})
+
+
+DUEL = {"strategies": ["odds", "caller"], "hands": 500}
+
+
+@pytest.mark.parametrize(
+    ("call", "title"),
+    [
+        (lambda: seka.odds(by="kind"), "Seka: probability of the dealt hand by kind"),
+        (
+            lambda: seka.odds(by="kind", players=2),
+            "Seka: probability of the table's best hand by kind\nat a table of 2",
+        ),
+        (lambda: seka.simulate(**DUEL, players=3, by="table"), "\nodds v 2 × caller"),
+        (lambda: seka.simulate(hands=500, by="hand"), "\n2 × odds"),
+        (lambda: golf.compare("flip", field="chart", players=3, deals=99), "\nat a table of 3"),
+        (lambda: sweep("seka simulate", {"ante": [5, 9]}, **DUEL, by="table"), "\nodds v caller"),
+        (lambda: sweep("seka simulate", {"players": [2, 3]}, hands=500, by="table"), "\nodds"),
+        (
+            lambda: sweep("seka equity", {"lowest": [9, "T"]}, all=True, by="holding", hand="21+"),
+            "\nagainst 21+",
+        ),
+    ],
+)
+def test_a_title_says_what_is_shown_and_of_whom(call, title):
+    assert call().plot().get_suptitle().endswith(title)
+
+
+@pytest.mark.parametrize(
+    ("call", "lines"),
+    [
+        (lambda: seka.odds(by="kind", players="2-6", method="sample", samples=99), 0),
+        (lambda: seka.odds(players="2-6", method="sample", samples=99), 0),
+        (lambda: seka.simulate(**DUEL, by="hand"), 0),
+        (lambda: sweep("seka simulate", {"call": ["full", "difference"]}, **DUEL), 0),
+        (lambda: batch({"command": "seka simulate", "sweep": {"seed": [1, 2]}, **DUEL}), 0),
+        (lambda: sweep("seka simulate", {"ante": [5, 10]}, **DUEL), 2),
+    ],
+)
+def test_a_line_joins_numbers_and_never_categories(call, lines):
+    [axes] = call().plot().axes
+    drawn = [line for line in axes.lines if line.get_linestyle() != "None"]
+    assert sum(line.get_transform() is axes.transData for line in drawn) == lines

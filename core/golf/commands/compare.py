@@ -41,7 +41,8 @@ def compare(
     """Report each pair's edge heads-up or, with `field`, each strategy's at a table of that one.
 
     The edge is in points per hand or, with `matches`, in the share of matches won. `win_share` is
-    the share of the hands or matches that the row's `strategy` won.
+    the share of the hands or matches that the row's `strategy` won. `hands_to_lead` is how many
+    of them it takes, in ordinary play, until the better strategy is ahead 95% of the time.
     """
     rules = Rules.load(rules)
     options = read_run_options(running, device)
@@ -51,11 +52,11 @@ def compare(
     if matches is None:
         unit = "deals"
         count = run_length(unit, deals, options)
-        layout = _layout("points per hand", BY_SCORE, "hands won")
+        layout = _layout("points per hand", BY_SCORE, "hands")
     else:
         unit = "matches"
         count = run_length(unit, matches, options)
-        layout = _layout(SHARE, BY_MATCHES, "matches won")
+        layout = _layout(SHARE, BY_MATCHES, "matches")
     table = checked_table(contest.entrants, rules, contest.players)
     arguments = {**contest.options(table.labels), unit: count, **totals_option}
     report = new_report("compare", layout, rules, **arguments)
@@ -69,9 +70,9 @@ def compare(
     return table.work(report, produce, options, unit=unit, field=contest.has_field, **totals_option)
 
 
-def _layout(unit: str, criterion: Criterion, wins_title: str) -> Layout:
-    wins = with_standard_errors(WIN_SHARE._replace(title=wins_title))
-    return comparison_layout(unit, *wins, criterion=criterion)
+def _layout(unit: str, criterion: Criterion, games: str) -> Layout:
+    wins = with_standard_errors(WIN_SHARE._replace(title=f"{games} won"))
+    return comparison_layout(unit, *wins, criterion=criterion, games=games)
 
 
 def _play_hands(simulator: Simulator, numbers: Array, lineup: Array) -> Played:
@@ -103,6 +104,7 @@ def _by_matches(
         scale=share_unit(contest.players),
         grain=Matches(simulator).grain,
         criterion=BY_MATCHES,
+        lead_step=contest.players * share_unit(contest.players),  # what one more win adds
     )
     comparison = Comparison(measure, contest.field_size, "matches")
     for row in comparison.produce(run, matches):

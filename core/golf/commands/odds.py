@@ -6,7 +6,7 @@ from math import comb, prod
 from typing import Any, Unpack
 
 from ...inputs.validators import one_of_words
-from ...layout import FREQUENCY_COLUMNS, Column, Layout
+from ...layout import DEALT, FREQUENCY_COLUMNS, Column, Layout
 from ...report import Row, frequency_rows
 from ...runs.work import DirectRows, Work, command, new_report
 from ..rules.keywords import RuleKeywords
@@ -36,5 +36,7 @@ def odds(
         counted = [({by: outcome}, hands[outcome]) for outcome in outcomes]
         return frequency_rows(counted, is_ranked=by == "score")  # the kinds overlap in score
 
-    layout = Layout(Column(by, "outcome"), FREQUENCY_COLUMNS, chart="probability")
+    layout = Layout(
+        Column(by, "outcome"), FREQUENCY_COLUMNS, chart="probability", chart_title=DEALT
+    )
     return Work(new_report("odds", layout, rules, by=by), produce)

@@ -24,6 +24,7 @@ LAYOUT = Layout(
     PROVENANCE,
     hidden_columns(*(f"{name}_{turn}" for turn in _TURNS for name in _TURN_LIMITS)),
     chart="loss",
+    chart_title="loss of the chart strategy to lookahead",
 )
 INSTRUCTIONS = (
     "A card costs what it adds to the cards you know: its value, or minus its value if it makes a "

@@ -5,7 +5,7 @@ from typing import Unpack
 
 from ...errors import InputError
 from ...inputs.validators import Count, one_of_words
-from ...layout import FREQUENCY_COLUMNS, Layout
+from ...layout import DEALT, FREQUENCY_COLUMNS, Layout
 from ...report import Row, frequency_rows
 from ...runs.work import DirectRows, Work, command, new_report, read_run_options
 from ..reports.columns import HOLDING_COLUMNS, KIND_COLUMN
@@ -63,7 +63,7 @@ def odds(
             counted.append((cells, sum(ranking.holdings[holding].hands for holding in holdings)))
         return frequency_rows(counted, is_ranked=by == "points")
 
-    layout = Layout(key_columns, FREQUENCY_COLUMNS, chart="probability")
+    layout = Layout(key_columns, FREQUENCY_COLUMNS, chart="probability", chart_title=DEALT)
     return Work(new_report("odds", layout, rules, by=by), produce)
 
 

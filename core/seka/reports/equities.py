@@ -114,7 +114,9 @@ def equity_layout(hands: list[str], has_call: bool, all_by: str | None, can_plot
         pivot = Pivot(("hand", "kind", "points", "hands"), "{players} players", "equity")
     elif all_by == "holding":
         pivot = Pivot(("hand", "hands"), "{players} players", "equity")
-    preposition = "against" if all_by else "of"
+    subject = f"against {' v '.join(hands) or 'random hands'}"
+    if not all_by:
+        subject = f"of {' v '.join(hands)}" + (" against random hands" if len(hands) == 1 else "")
     return Layout(
         TABLE_SIZE,
         key_columns("player", "hand") if all_by else subject_columns("player", "hand"),
@@ -125,7 +127,7 @@ def equity_layout(hands: list[str], has_call: bool, all_by: str | None, can_plot
         (*HOLDING_COLUMNS, "hands") if all_by else (),
         hidden_columns("win_se", "tie_se", "lose_se", "samples"),
         chart="equity" if can_plot else None,
-        subject=f"{preposition} {' v '.join(hands)}" if hands else "",
+        subject=subject,
         grid=pivot,
         arrange=_merge_random_players,
     )

@@ -10,6 +10,7 @@ from math import sqrt
 from typing import Any
 
 from ...game.compare import add_verdicts, pairs_of
+from ...game.leads import exact_lead_cells
 from ...game.registry import TableSetup
 from ...game.seating import player_rows
 from ...inputs.validators import one_of_words
@@ -34,7 +35,7 @@ def simulation_rows(
 ) -> Iterator[Row]:
     """Yield the rows of `simulate`. With `rotate`, they average the two seatings."""
     results_for = _results_by_seating(table, run)
-    by_player, figures, by_holding = run.call(lambda: results_for(0, 1, stacks))
+    by_player, figures, by_holding, _ = run.call(lambda: results_for(0, 1, stacks))
     if rotate:
         swapped = run.call(lambda: results_for(1, 0, stacks and stacks[::-1]), 0.5)
         by_player = (by_player + swapped.seats[::-1]) / 2
@@ -78,10 +79,21 @@ def comparison_rows(
             return net - mean_nets(opponent, opponent)[0]
         return (net - opponent_net) / 2
 
+    def lead(strategy: int, opponent: int) -> tuple[float, float]:
+        """Return the mean of the strategy's lead in chips, and its variance within a seat."""
+        variance = 0.0
+        for seating in ((strategy, opponent), (opponent, strategy)):
+            results = results_for(*seating, stacks)
+            gap = results.seats[0, NET] - results.seats[1, NET]
+            variance += max(results.gap_square - gap**2, 0) / 2
+        net, opponent_net = mean_nets(strategy, opponent)
+        return round(net - opponent_net, 12), variance
+
     pairs = pairs_of(len(table.labels), has_field)
     rows = []
     for (strategy, opponent), value in zip(pairs, run.map(edge, pairs)):
-        rows.append(_edge_row(table.labels[strategy], table.labels[opponent], value))
+        row = _edge_row(table.labels[strategy], table.labels[opponent], value)
+        rows.append(row | exact_lead_cells(row["edge"], *lead(strategy, opponent)))
         yield rows[-1]
     if has_field:
         for first, later in combinations(rows, 2):

@@ -70,6 +70,7 @@ def best_holding_odds(
         PROVENANCE,
         hidden_columns("samples"),
         chart="probability",
+        chart_title="probability of the table's best hand",
     )
     report = new_report("odds", layout, rules, by=by, players=players, method=method, samples=count)
     return Work(report, produce, options, {"by": by, "players": sizes, "method": method})

@@ -40,6 +40,7 @@ class ExactResults(NamedTuple):
     seats: Array  # [seat, figure]: NET to SHOWN
     table: Array  # [figure]: the simulator's TABLE_FIGURES
     by_holding: Array  # [seat, holding]: the mean net chips with that holding
+    gap_square: float  # the mean square of the difference between the seats' net chips
 
 
 class _Line(NamedTuple):
@@ -95,8 +96,8 @@ def exact_results(
     holdings = ranking.holding[examples]
     holding_probabilities = np.bincount(holdings, deals.sum(axis=1))
     by_holding = [np.bincount(holdings, nets) / holding_probabilities for nets in class_nets]
-    seats, table = np.split(means, [2 * _SEAT_FIGURES])
-    return ExactResults(seats.reshape(2, -1), table, np.array(by_holding))
+    seats, table, [gap_square] = np.split(means, [2 * _SEAT_FIGURES, -1])
+    return ExactResults(seats.reshape(2, -1), table, np.array(by_holding), gap_square)
 
 
 def _finished_lines(
@@ -154,7 +155,7 @@ def _class_probabilities(
 
 
 def _figures(line: _Line, showdown: int) -> list[float]:
-    """Return seat 1's figures at the end of a line, then seat 2's, then the table's.
+    """Return seat 1's figures at the end of a line, then seat 2's, the table's and the gap's.
 
     `showdown` is 0 if seat 1 has the worse hand, 1 if the hands tie, and 2 if it has the better.
     """
@@ -169,4 +170,5 @@ def _figures(line: _Line, showdown: int) -> list[float]:
     pot = sum(hand.paid)
     moves = sum(step.move != LOOK for step in end.steps)
     is_tie = several_bits(hand.winners)
-    return [*figures, pot, moves, hand.rake, is_shown_down, is_tie, line.is_capped]
+    gap_square = (end.net[0] - end.net[1]) ** 2
+    return [*figures, pot, moves, hand.rake, is_shown_down, is_tie, line.is_capped, gap_square]

@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -68,6 +69,7 @@ def _complaint(file: str) -> str:
     return f"expert's {file} is missing or damaged; reinstall cardodds to restore it"
 
 
+@lru_cache(maxsize=256)
 def preset_serving(rules: Rules) -> str | None:
     """Return the preset whose solutions serve these rules, if there is one."""
     if rules.rake_percent > MAX_RAKE_PERCENT:
@@ -116,6 +118,10 @@ def largest_shipped_table(rules: Rules) -> int:
     return MAX_PLAYERS if preset_serving(rules) else 1
 
 
+# One preset's files are kept, as every cell of a sweep of the rake or the ante needs the same ones.
+_read_once = lru_cache(maxsize=MAX_PLAYERS - 1)(Entry.read)
+
+
 def shipped_blueprints(rules: Rules, players: int) -> list[Blueprint]:
     """Return the blueprints from two players up to so many, as far as the library has them."""
     preset = preset_serving(rules)
@@ -123,7 +129,9 @@ def shipped_blueprints(rules: Rules, players: int) -> list[Blueprint]:
         return []
     blueprints = []
     for dealt_in in range(2, min(players, MAX_PLAYERS) + 1):
-        blueprint = Entry(preset, dealt_in).read()
-        blueprint.tree.roots["worth"] *= share_after_rake(rules)  # of a place in a replay
-        blueprints.append(scaled(blueprint, Rules.load(preset), rules))
+        blueprint = _read_once(Entry(preset, dealt_in), FOLDER)
+        roots = blueprint.tree.roots.copy()
+        roots["worth"] *= share_after_rake(rules)  # of a place in a replay
+        raked = blueprint._replace(tree=blueprint.tree._replace(roots=roots))
+        blueprints.append(scaled(raked, Rules.load(preset), rules))
     return blueprints

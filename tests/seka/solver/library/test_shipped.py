@@ -4,6 +4,7 @@ import hashlib
 import json
 import math
 import shutil
+import weakref
 
 import numpy as np
 import pytest
@@ -17,6 +18,7 @@ from cardodds.seka.solver import expert
 from cardodds.seka.solver.library import shipped
 from cardodds.seka.solver.library.shipped import FIGURES, FOLDER, MAX_PLAYERS, Entry, preset_serving
 from cardodds.seka.solver.multiway.card_removal import buckets_of
+from cardodds.seka.solver.registry import REGISTRY
 from cardodds.seka.solver.rounding import MAX_MIXED
 from helpers import near, read_log, twin_rules
 from twins import seka as twin
@@ -216,3 +218,18 @@ def test_damaged_figures_are_named(cli, library, content):
     if content:
         path.write_text(content)
     assert f"{path} is missing or damaged; reinstall" in cli("seka solve").error
+
+
+def test_a_sweep_of_the_rake_reads_the_library_once_and_keeps_few_policies(monkeypatch):
+    shipped._read_once.cache_clear()
+    policies = []
+    worths = []
+    for rake in (1, 2, 4, 8, 1):
+        rules = seka.Rules.load("bulgarian", rake_percent=rake)
+        policy = REGISTRY.resolve("expert", rules, 2).build(lambda _: None)
+        assert REGISTRY.resolve("expert", rules, 2).build(lambda _: None) is policy
+        policies.append(weakref.ref(policy))
+        worths.append(policy.tree.roots["worth"].sum())
+    assert shipped._read_once.cache_info().misses == 1
+    assert [policy() is not None for policy in policies] == [False, False, False, True, True]
+    assert worths[0] == worths[-1] == pytest.approx(worths[3] * 99 / 92)
