@@ -1,91 +1,149 @@
-"""Writing hand logs: a line of JSON for each hand, or a row of CSV for each hand and player."""
+"""Writing hand logs: a line of JSON for each hand, or a row for each hand and player.
+
+A game gives a `LogSource`. The workers call it to play a chunk, and turn the chunk into text where
+the log is text. The main thread then passes the chunks, in order, to a file or to `HandArrays`.
+"""
 
 import json
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from contextlib import contextmanager
 from functools import partial
-from typing import Any, NamedTuple
+from importlib import import_module
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
 
 from ..engine.arrays import Array
-from ..engine.lanes import LANES
-from ..errors import InputError
-from ..files import FilePath, check_writable, file_suffix, is_stream
+from ..engine.tally import Tally
+from ..errors import InputError, missing_extra_error
+from ..files import FilePath, atomic_write, check_writable, exclusive_lock, file_suffix, is_stream
 from ..inputs.validators import BOOLEAN
-from ..runs.jobs import refuse_together
-from ..runs.run import LogOutput
-from .checking import Record
-from .seating import seatings
+from ..runs.jobs import LogConsumer, LogOutput, refuse_together
+from .csv_log import csv_header, csv_lines
+from .hand_arrays import HandArrays
+from .hand_columns import LogColumns
+
+_FORMATS = ("jsonl", "csv", "parquet")
+
+compact_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+
+class LogSource(Protocol):
+    """A job that can tell what happened in each of its hands. It must be picklable.
+
+    Both methods play the chunk that `Job.run` would, and return its tally first.
+    """
+
+    @property
+    def grain(self) -> int:
+        """The fewest hands, matches or sessions to log at a time."""
+
+    def columns(self, first: int, count: int) -> tuple[Tally, LogColumns]:
+        """Return the tally, and a row for each hand and player."""
+
+    def json_lines(self, first: int, count: int) -> tuple[Tally, list[str]]:
+        """Return the tally, and a line for each hand."""
 
 
 class LogFile(NamedTuple):
-    """Where a log goes, and in which format."""
+    """The file of a log, and how it is written."""
 
     path: FilePath
-    delimiter: str | None  # of CSV; None for JSON lines
+    format: str  # one of _FORMATS
+    delimiter: str  # of CSV
+
+    @contextmanager
+    def open(self, is_complete: Callable[[], bool]) -> Iterator[LogConsumer]:
+        """Yield the function that writes each chunk. An incomplete log gets its partial name."""
+        with exclusive_lock(self.path), atomic_write(self.path, is_complete) as file:
+            if self.format == "parquet":
+                from .parquet_log import parquet_consumer
+
+                with parquet_consumer(file) as consumer:
+                    yield consumer
+            else:
+                yield lambda text, _: file.write(text)
 
 
-def log_file(path: FilePath | None, decimal_comma: bool, options: dict[str, Any]) -> LogFile | None:
-    """Check `--log` against the run's other options, and return its file if one is named."""
-    if path is None:
-        return None
-    refuse_together(log=path, checkpoint=options.get("checkpoint"))
-    if file_suffix(path) not in ("jsonl", "csv") and not is_stream(path):
-        raise InputError(f"the log {path} must end in .jsonl or .csv")
-    check_writable(path)
+LogTarget = LogFile | HandArrays
+
+
+def log_target(
+    log: FilePath | HandArrays | None, decimal_comma: bool, options: dict[str, Any]
+) -> LogTarget | None:
+    """Check `--log` against the run's other options, and return where the hands go, if anywhere."""
+    if log is None or isinstance(log, HandArrays):
+        return log
+    refuse_together(log=log, checkpoint=options.get("checkpoint"))
+    log_format = file_suffix(log)
+    if log_format not in _FORMATS:
+        if not is_stream(log):
+            raise InputError(f"the log {log} must end in .jsonl, .csv or .parquet")
+        log_format = "jsonl"
+    if log_format == "parquet":
+        try:
+            import_module("pyarrow.parquet")
+        except ImportError:
+            raise missing_extra_error("a Parquet log", "parquet") from None
+    check_writable(log)
     delimiter = ";" if BOOLEAN.read("decimal_comma", decimal_comma) else ","
-    return LogFile(path, delimiter if file_suffix(path) == "csv" else None)
+    return LogFile(log, log_format, delimiter)
 
 
-def numbered_records(
-    first: int,
-    count: int,
-    players: int,
-    rotate: bool,
-    play_hands: Callable[[Array, Array], list[Record]],
-) -> Iterator[Record]:
-    """Yield the records of `count` hands in order, from hand `first`, which counts from 0.
+def log_output(target: LogTarget | None, source: LogSource, bom: bool) -> LogOutput | None:
+    """Return what the runner needs to log a job's hands, or None if they go nowhere.
 
-    `play_hands` is given an array of hand numbers and the player in each seat, and returns their
-    records. Hands with one seating are played together, so each block is sorted afterwards.
+    `bom` starts a CSV log with a byte-order mark.
     """
-    end = first + count
-    for start in range(first, end, LANES):
-        records = {}
-        for numbers, seated in seatings(start, min(LANES, end - start), players, rotate):
-            seating = {"players": (seated + 1).tolist()} if rotate else {}
-            for number, record in zip(numbers.tolist(), play_hands(numbers, seated)):
-                records[number] = {"hand": number + 1, **seating, **record}
-        yield from (records[number] for number in sorted(records))
+    if target is None:
+        return None
+    if isinstance(target, HandArrays) or target.format == "parquet":
+        return LogOutput(source.columns, source.grain, target)
+    if target.format == "csv":
+        return LogOutput(partial(_csv_chunk, source, target.delimiter, bom), source.grain, target)
+    return LogOutput(partial(_json_chunk, source), source.grain, target)
 
 
-@dataclass(frozen=True)
-class LogFormat:
-    """How a game's hands are written to a log."""
+def _csv_chunk(
+    source: LogSource, delimiter: str, bom: bool, first: int, count: int
+) -> tuple[Tally, Array]:
+    tally, columns = source.columns(first, count)
+    header = b"" if first else csv_header(columns, delimiter, bom)
+    return tally, np.frombuffer(header + csv_lines(columns, delimiter), np.uint8)
 
-    records: Callable[[int, int], Iterator[Record]]  # replays `count` hands from the `first`
-    results: Callable[[Record], list[tuple[object, ...]]]  # each seat's cells for `columns`
-    columns: tuple[str, ...]  # the game's own CSV columns, which come last
 
-    def log(self, file: LogFile | None) -> LogOutput | None:
-        """Return what the runner needs to write this file, or None if there is no file."""
-        if file is None:
-            return None
-        if file.delimiter is None:
-            return LogOutput(file.path, "", self._json_lines)
-        header = file.delimiter.join(("hand", "player", "seat", "dealt", *self.columns))
-        return LogOutput(file.path, header + "\n", partial(self._csv_lines, file.delimiter))
+def _json_chunk(source: LogSource, first: int, count: int) -> tuple[Tally, Array]:
+    tally, lines = source.json_lines(first, count)
+    return tally, np.frombuffer("".join(lines).encode(), np.uint8)
 
-    def _json_lines(self, first: int, count: int) -> str:
-        encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
-        return "".join(encode(record) + "\n" for record in self.records(first, count))
 
-    def _csv_lines(self, delimiter: str, first: int, count: int) -> str:
-        lines = []
-        for record in self.records(first, count):
-            results = self.results(record)
-            players = record.get("players", range(1, len(results) + 1))
-            for player, seat in sorted(zip(players, range(len(results)))):
-                cards = " ".join(record["dealt"][seat])
-                cells = (record["hand"], player, seat + 1, cards, *results[seat])
-                lines.append(delimiter.join(map(str, cells)) + "\n")
-        return "".join(lines)
+def json_members(members: dict[str, Any]) -> str:
+    """Return some members of a JSON object, each after a comma, to follow its earlier members."""
+    return "".join(f',"{name}":{compact_json(value)}' for name, value in members.items())
+
+
+def json_numbers(rows: Array, sizes: Array | None = None) -> list[str]:
+    """Return a JSON list of the whole numbers in each row, or of only its first `sizes[row]`."""
+    lists = rows.tolist()
+    if sizes is not None and (sizes < rows.shape[1]).any():
+        lists = [numbers[:size] for numbers, size in zip(lists, sizes.tolist())]
+    # One call encodes them all, and its text is then cut between the lists.
+    return compact_json(lists)[1:-1].replace("],", "] ").split()
+
+
+class HandLines:
+    """Collects the JSON lines of hands that are played in any order."""
+
+    def __init__(self) -> None:
+        self._numbers: list[Array] = []
+        self._lines: list[str] = []
+
+    def add(self, numbers: Array, lines: list[str]) -> None:
+        """Keep the lines of the hands that have these numbers."""
+        self._numbers.append(numbers.copy())
+        self._lines += lines
+
+    def in_order(self) -> list[str]:
+        """Return the lines, in the order of their hands' numbers."""
+        order = np.argsort(np.concatenate(self._numbers), kind="stable")
+        return [self._lines[index] for index in order.tolist()]

@@ -5,6 +5,7 @@ from .commands.compare import compare as compare
 from .commands.deal import deal as deal
 from .commands.export import export as export
 from .commands.odds import odds as odds
+from .commands.outcomes import outcomes as outcomes
 from .commands.policy import policy as policy
 from .commands.review import review as review
 from .commands.score import score as score

@@ -45,7 +45,7 @@ class Gpu(Threads):
                 tally = on_gpu()(first, count)
             except Exception as error:
                 raise RunAborted(f"the GPU failed: {_cause(error)}") from error
-            return Chunk(count, tally, "", time.perf_counter() - started)
+            return Chunk(count, tally, None, time.perf_counter() - started)
 
         return super().starter(run_chunk)
 

@@ -1,17 +1,16 @@
-"""`Job`: what the runner needs to know about a sampled command."""
+"""`Job` and `LogOutput`: what the runner needs to know about a sampled command and its log."""
 
 from collections.abc import Callable
-from typing import Protocol
+from contextlib import AbstractContextManager
+from typing import Any, NamedTuple, Protocol
 
 from ..engine.tally import Tally
 from ..errors import InputError
+from ..files import FilePath
 from ..inputs.validators import COUNT, MAX_COUNT, Count
 from ..report import Row
 
 DEFAULT_COUNT = 1_000_000
-
-# Takes `first` and `count`, as `Job.run` does, and returns the log's lines for those hands.
-LogWriter = Callable[[int, int], str]
 
 
 class Job(Protocol):
@@ -38,6 +37,46 @@ class Job(Protocol):
         In each row, the first key that ends in `_se` is the standard error of the headline
         figure, which is the one that `--precision` applies to.
         """
+
+
+class LogPiece(Protocol):
+    """One chunk's part of a log. Only the log's destination knows what it holds."""
+
+    @property
+    def nbytes(self) -> int:
+        """The memory that it takes."""
+
+
+class LogProgress(NamedTuple):
+    """How far a logged run has got."""
+
+    done: int  # hands, with those of the latest piece
+    expected: int  # hands in the whole run; with a precision this is an estimate
+
+
+# Does what `Job.run` does, and returns the log of those hands as well as their tally.
+LogWriter = Callable[[int, int], tuple[Tally, LogPiece]]
+# Is called with each `LogPiece` in turn.
+LogConsumer = Callable[[Any, LogProgress], object]
+
+
+class LogDestination(Protocol):
+    """Where the pieces of a log go."""
+
+    @property
+    def path(self) -> FilePath | None:
+        """The log's file, if it has one."""
+
+    def open(self, is_complete: Callable[[], bool], /) -> AbstractContextManager[LogConsumer]:
+        """Start the log. `is_complete` may be called as it closes, and says if the run finished."""
+
+
+class LogOutput(NamedTuple):
+    """A log of every hand of a job."""
+
+    log_writer: LogWriter
+    grain: int  # replaces the job's own
+    destination: LogDestination
 
 
 def run_length(

@@ -7,15 +7,15 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any, BinaryIO, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 from ..errors import InputError, RunAborted
-from ..files import FilePath, atomic_write, check_writable, exclusive_lock, is_stream, partial_name
+from ..files import check_writable, exclusive_lock, is_stream, partial_name
 from ..inputs.validators import MAX_COUNT
 from ..report import Progress, Report, Row
 from . import heavy_tails
 from .checkpoint import Checkpoint
-from .jobs import Job, LogWriter
+from .jobs import Job, LogConsumer, LogOutput, LogProgress
 from .runner import (
     FIRST_PRECISION_CHECK,
     Pool,
@@ -33,15 +33,6 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 OUTDATED = "These figures are the checkpoint's, and come from an earlier edition of {}."
-
-
-class LogOutput(NamedTuple):
-    """A log of every hand: `header` is written first, and then the text from `log_writer`."""
-
-    path: FilePath
-    header: str
-    log_writer: LogWriter
-    grain: int = 1  # the fewest hands to log at a time
 
 
 class _JobResult(NamedTuple):
@@ -172,10 +163,9 @@ class Run:
         """Like `_play`, but write the log too. An unfinished log gets its partial name."""
         is_complete = False
         with ExitStack() as stack:
-            stack.enter_context(exclusive_lock(log.path))
-            file = stack.enter_context(atomic_write(log.path, lambda: is_complete))
-            file.write(log.header.encode("utf-8-sig" if self.bom and log.header else "utf-8"))
-            outcome = self._play(Task(job, log.log_writer, log.grain), state, count, marks, file)
+            consumer = stack.enter_context(log.destination.open(lambda: is_complete))
+            task = Task(job, log.log_writer, log.grain)
+            outcome = self._play(task, state, count, marks, consumer)
             is_complete = outcome.stopped_by is None
             try:
                 with deferred_signals():
@@ -185,32 +175,32 @@ class Run:
                 return outcome
             except KeyboardInterrupt as interrupt:
                 outcome = _JobResult(outcome.state, outcome.stopped_by or interrupt)
-        if not is_complete and not is_stream(log.path):
-            logging.getLogger("cardodds").warning(
-                "The hands so far are in %s.", partial_name(log.path)
-            )
+        path = log.destination.path
+        if not is_complete and path is not None and not is_stream(path):
+            logging.getLogger("cardodds").warning("The hands so far are in %s.", partial_name(path))
         return outcome
 
     def _play(
-        self, task: Task, state: RunState, count: int, marks: list[int], log: BinaryIO | None
+        self, task: Task, state: RunState, count: int, marks: list[int], log: LogConsumer | None
     ) -> _JobResult:
         """Play chunks until the job ends or is stopped. If none was finished, raise the cause."""
         steps = advance(task, state, count, self.precision, self.pool, marks)
         spreads = dict(state.spreads)
-        expected_count = MAX_COUNT if self.precision else count
+        estimate = None if self.precision else count  # of the hands in the whole run
         try:
             # Signals wait for the end of a step, so the log, the tally and the checkpoint agree.
             with deferred_signals() as deliver_signals:
-                for reached, log_text in steps:
-                    if log:
-                        log.write(log_text.encode())
+                for reached, piece in steps:
+                    if self.precision and reached.done == next_precision_check(reached.done):
+                        needed = _count_for_precision(task.job, reached, self.precision)
+                        estimate = min(needed, count)
+                    if log and piece is not None:
+                        log(piece, LogProgress(reached.done, max(estimate or 0, reached.done)))
                     if reached.done in marks:
                         spreads |= heavy_tails.spread(task.job, reached)
                     state = reached._replace(spreads=spreads)
                     self.checkpoint.record(self.key, state, self.editions)
-                    if self.precision and state.done == next_precision_check(state.done):
-                        expected_count = _count_for_precision(task.job, state, self.precision)
-                    self.progress(state.done / min(expected_count, count))
+                    self.progress(state.done / (estimate or count))
                     deliver_signals()
         except (KeyboardInterrupt, RunAborted) as stop:
             if not state.done:
@@ -240,8 +230,11 @@ class Run:
 
 
 def _count_for_precision(job: Job, state: RunState, precision: float) -> int:
-    """Estimate, for the progress bar, the count at which the job will reach the precision."""
-    needed = state.done * (half_width(job, state) / precision) ** 2
+    """Estimate the count at which the job will reach the precision."""
+    width = half_width(job, state)
+    # An interval narrows with the root of the count, but the rule of three with the count itself.
+    power = 1 if width == 3 / state.done else 2
+    needed = state.done * (width / precision) ** power
     return next_precision_check(int(min(needed, MAX_COUNT)))
 
 

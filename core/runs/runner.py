@@ -14,12 +14,13 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 
 from ..engine.tally import Tally, merge_tallies
 from ..report import Z95
-from .jobs import Job, LogWriter
+from .jobs import Job, LogPiece, LogWriter
 
 R = TypeVar("R")
 
 FIRST_PRECISION_CHECK = 10_000  # hands
 MAX_CHUNK_SECONDS = 0.5  # unless the pool asks for more
+MAX_LOG_BYTES = 2**23  # in a chunk, so that the chunks in flight take little memory
 POLL_SECONDS = 0.1  # between chances to notice Ctrl-C
 
 _MAX_GROWTH = 8  # a chunk is at most this many times the size of the last finished one
@@ -36,11 +37,11 @@ class RunState(NamedTuple):
 
 
 class Chunk(NamedTuple):
-    """The result of `size` consecutive hands, their log text, and the time that they took."""
+    """The result of `size` consecutive hands, any log of them, and the time that they took."""
 
     size: int
     tally: Tally
-    log: str
+    log: LogPiece | None
     seconds: float
 
 
@@ -72,8 +73,11 @@ class Task:
         """Play `count` hands from the number `first`, and return their tally, log and time."""
         # Wall time would include waiting for the GIL, and keep the chunks of Python code tiny.
         started = time.thread_time()
-        tally = self.job.run(first, count)
-        log = self.log_writer(first, count) if self.log_writer else ""
+        log = None
+        if self.log_writer:
+            tally, log = self.log_writer(first, count)
+        else:
+            tally = self.job.run(first, count)
         return Chunk(count, tally, log, time.thread_time() - started)
 
 
@@ -140,6 +144,8 @@ class _ChunkSizer:
         hiding_overhead = min(_OVERHEAD_RATIO * self._overhead_seconds, MAX_CHUNK_SECONDS)
         target_seconds = max(self._pool_seconds, hiding_overhead)
         target_size = int(chunk.size * target_seconds / max(chunk.seconds, 1e-6))
+        if chunk.log is not None:
+            target_size = min(target_size, chunk.size * MAX_LOG_BYTES // chunk.log.nbytes)
         self._size = max(self._min_size, min(target_size, _MAX_GROWTH * chunk.size))
 
 
@@ -158,10 +164,10 @@ def advance(
     precision: float | None,
     pool: Pool,
     marks: Sequence[int] = (),
-) -> Generator[tuple[RunState, str], None, None]:
+) -> Generator[tuple[RunState, LogPiece | None], None, None]:
     """Run a task from `state` until it has `count` hands or reaches the precision.
 
-    This yields the state and any new log text after each chunk, and also every POLL_SECONDS
+    This yields the state and any new piece of log after each chunk, and also every POLL_SECONDS
     while it waits. A chunk ends at each of the counts in `marks`.
     """
     start = pool.starter(task)
@@ -181,7 +187,7 @@ def advance(
             try:
                 chunk: Chunk = pool.result(in_flight[0], POLL_SECONDS)
             except TimeoutError:
-                yield state, ""
+                yield state, None
                 continue
             in_flight.popleft()
             state = RunState(state.done + chunk.size, merge_tallies(state.tally, chunk.tally))

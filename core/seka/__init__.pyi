@@ -7,6 +7,7 @@ from .commands.equity import equity as equity
 from .commands.exploit import exploit as exploit
 from .commands.export import export as export
 from .commands.odds import odds as odds
+from .commands.outcomes import outcomes as outcomes
 from .commands.policy import policy as policy
 from .commands.review import review as review
 from .commands.score import score as score

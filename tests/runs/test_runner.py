@@ -35,7 +35,7 @@ class CountingPool:
 
     def result(self, future, timeout):
         count = self.flying.pop(future)
-        return Chunk(count, {"hands": np.array([count])}, "", count / 1e6)
+        return Chunk(count, {"hands": np.array([count])}, None, count / 1e6)
 
 
 def steps(pool, count):

@@ -5,7 +5,6 @@ from functools import partial
 from typing import Unpack
 
 from ...game.checking import Record
-from ...game.logs import numbered_records
 from ...game.rotation import passes_deal
 from ...game.seating import fill_lineup
 from ...inputs.specs import StrategySpecs
@@ -14,6 +13,7 @@ from ...layout import PLAYER_COLUMNS, Layout
 from ...report import PROVENANCE, Row
 from ...runs.run import Run
 from ...runs.work import Work, command, new_report, read_run_options
+from ..logs.writing import hand_record, match_records
 from ..rules.keywords import RuleKeywords
 from ..rules.settings import PLAYERS, Rules, RulesSource, Totals
 from ..rules.state import State
@@ -56,9 +56,8 @@ def deal(
 
     def play(simulator: Simulator) -> Record:
         if match_number is None:
-            index = hand_number - 1
-            return next(numbered_records(index, 1, table.players, passes, simulator.records))
-        records = list(Matches(simulator, **totals_option).records(match_number - 1, 1))
+            return hand_record(simulator, passes, hand_number - 1)
+        records = match_records(Matches(simulator, **totals_option), match_number - 1)
         integer_between(1, len(records)).read("hand of that match", hand_number)
         return records[hand_number - 1]
 

@@ -16,8 +16,7 @@ from ...engine.tally import (
     win_share_with_error,
 )
 from ...files import FilePath
-from ...game.checking import Record
-from ...game.logs import LogFile, LogFormat, log_file, numbered_records
+from ...game.logs import LogTarget, log_output, log_target
 from ...game.rotation import passes_deal, rotation_notes
 from ...game.seating import fill_lineup, player_rows, seatings, tally_players
 from ...inputs.specs import StrategySpecs
@@ -25,12 +24,13 @@ from ...inputs.validators import Count, one_of_words
 from ...layout import PLAYER_COLUMNS, PROBABILITY, WIN_SHARE, Column, Layout, amount_column
 from ...report import PROVENANCE, Row, with_standard_errors
 from ...runs.jobs import refuse_together, run_length
-from ...runs.run import LogOutput, Run
+from ...runs.run import Run
 from ...runs.work import Work, command, new_report, read_run_options
+from ..logs.writing import HandsLog, MatchesLog
 from ..rules.keywords import RunKeywords
 from ..rules.settings import PLAYERS, Rules, RulesSource, Totals
 from ..simulator import matches as match_play
-from ..simulator.simulator import Simulator
+from ..simulator.simulator import NO_MATCH, HandPlayer, Simulator
 from ..strategy.registry import REGISTRY, GolfTable, checked_table
 
 LAYOUTS = {  # by the value of `by`
@@ -82,14 +82,14 @@ def simulate(
         count = run_length("hands", hands, options)
     else:
         count = run_length("matches", matches, options)
-    file = log_file(log, decimal_comma, options)
+    target = log_target(log, decimal_comma, options)
     specs = fill_lineup(strategies, players, PLAYERS, REGISTRY.default)
     totals_option = match_play.match_totals(totals, matches, len(specs), rules)
     table = checked_table(specs, rules, len(specs))
     passes = passes_deal(rotate, specs, options.get("checkpoint"))
     if matches is not None:
-        return _matches_work(table, count, totals_option, file, options)
-    work = _hands_work(table, count, by, passes, file, options)
+        return _matches_work(table, count, totals_option, target, options)
+    work = _hands_work(table, count, by, passes, target, options)
     work.report.notes += rotation_notes(rotate, specs, passes)
     return work
 
@@ -116,10 +116,10 @@ class HandsJob:
         scores = self.table.setup.score_table
         return int(scores.min()), int(scores.max())
 
-    def run(self, first: int, count: int) -> Tally:
+    def run(self, first: int, count: int, play: HandPlayer | None = None) -> Tally:
         """Play `count` hands from number `first`, and return a tally with a row for each player."""
         batches = seatings(first, count, self.table.players, self.rotate)
-        return tally_players(batches, self._tally_seats)
+        return tally_players(batches, partial(self._tally_seats, play or self.table.play))
 
     def on_gpu(self) -> TallyFunction:
         """Return the GPU's equivalent of `run`."""
@@ -127,8 +127,8 @@ class HandsJob:
 
         return gpu.hands(self.table, self.rotate, self.by, *self.score_range)
 
-    def _tally_seats(self, numbers: Array, seating: Array) -> Tally:
-        scores, sharers = self.table.play(numbers, seating)
+    def _tally_seats(self, play: HandPlayer, numbers: Array, seating: Array) -> Tally:
+        scores, sharers = play(numbers, seating, NO_MATCH)
         if self.by == "score":
             return {"scores": reducers.histogram(scores, *self.score_range)}
         return {
@@ -155,11 +155,6 @@ class HandsJob:
                     probability = rate_with_error("probability", hands, count)
                     yield player | {"score": score, "hands": hands} | probability
 
-    def records(self, first: int, count: int, final: bool = False) -> Iterator[Record]:
-        """Return the log records of those hands. `final` adds each seat's cards at the end."""
-        play = partial(self.table.records, final=final)
-        return numbered_records(first, count, self.table.players, self.rotate, play)
-
 
 class MatchesJob(match_play.Matches):
     """The `Job` that plays matches, on the processor or on a GPU."""
@@ -176,7 +171,7 @@ def _hands_work(
     count: int,
     by: str,
     rotate: bool,
-    file: LogFile | None,
+    target: LogTarget | None,
     options: dict[str, Any],
 ) -> Work:
     shape = {"by": by, "rotate": rotate}
@@ -188,7 +183,7 @@ def _hands_work(
 
     def produce(run: Run) -> Iterator[Row]:
         job = HandsJob(Simulator.of(table, run), rotate, by)
-        return run.sample(job, count, _log_output(job, file))
+        return run.sample(job, count, log_output(target, HandsLog(job, rotate), run.bom))
 
     return table.work(report, produce, options, unit="hands", **shape)
 
@@ -197,7 +192,7 @@ def _matches_work(
     table: GolfTable,
     count: int,
     totals_option: dict[str, Any],
-    file: LogFile | None,
+    target: LogTarget | None,
     options: dict[str, Any],
 ) -> Work:
     arguments = {"strategies": table.labels, "matches": count, **totals_option}
@@ -205,26 +200,9 @@ def _matches_work(
 
     def produce(run: Run) -> Iterator[Row]:
         job = MatchesJob(Simulator.of(table, run), **totals_option)
-        for row in run.sample(job, count, _log_output(job, file, "match")):
+        log = log_output(target, MatchesLog(job), run.bom)
+        for row in run.sample(job, count, log):
             match_play.note_unfinished(run.report, row)
             yield row
 
     return table.work(report, produce, options, unit="matches", **totals_option)
-
-
-def _log_output(
-    job: HandsJob | MatchesJob, file: LogFile | None, *extra_columns: str
-) -> LogOutput | None:
-    is_csv = bool(file and file.delimiter)
-    records = partial(job.records, final=is_csv)
-    log = LogFormat(records, _log_cells, ("final", "score", *extra_columns)).log(file)
-    if log and job.table.is_callback:  # a user's function is slow unless asked in large batches
-        return log._replace(grain=job.grain)
-    return log
-
-
-def _log_cells(record: Record) -> list[tuple[object, ...]]:
-    """Return Golf's own cells of a CSV log, for each seat of one hand."""
-    match = [record["match"]] if "match" in record else []
-    seats = zip(record["final"], record["scores"])
-    return [(" ".join(cards), score, *match) for cards, score in seats]

@@ -7,8 +7,7 @@ hand, the matches that go on are compacted to the front.
 A *player* keeps their number through a match, while their *seat* changes with each hand.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -16,17 +15,15 @@ import numpy as np
 
 from ...engine import reducers
 from ...engine.arrays import Array, Scratch
-from ...engine.lanes import LANES
 from ...engine.numba_ext.jit import kernel, kernel_helper, scalar_kernel, u64
 from ...engine.tally import Tally, mean_with_error, share_values, sum_tallies, win_share_with_error
 from ...errors import InputError
-from ...game.checking import Record
 from ...game.seating import hand_number_batches, player_rows, rotated_seating
 from ...layout import PLAYER_COLUMNS, WIN_SHARE, Layout, hidden_columns
 from ...report import PROVENANCE, Report, Row, with_standard_errors
 from ..rules.settings import HAND_NUMBERS_PER_MATCH, MAX_MATCH_HANDS, Rules, Totals, read_totals
 from .readers.winner import MatchState
-from .simulator import Simulator
+from .simulator import HandPlayer, Simulator
 
 LAYOUT = Layout(
     PLAYER_COLUMNS,
@@ -38,9 +35,6 @@ LAYOUT = Layout(
 )
 
 NO_TARGET = 2**31 - 1  # the target of a match with a fixed number of hands; no total reaches it
-
-# Called before each hand, with the hand numbers, the player in each seat, and the match state.
-HandObserver = Callable[[Array, Array, MatchState], None]
 
 _TYPICAL_SCORE = 6  # about what a hand adds to a total
 _COMPILED_GRAIN = 32  # matches
@@ -100,7 +94,7 @@ def play_matches(
     lineup: Array,
     start: Array | int = 0,
     played: int = 0,
-    observer: HandObserver | None = None,
+    play: HandPlayer | None = None,
 ) -> MatchResults:
     """Play the matches with these numbers to their end.
 
@@ -108,6 +102,7 @@ def play_matches(
     hands. Player 1 sits in seat 1 for a match's first hand.
     """
     rules = table.rules
+    play = play or table.play
     totals = _TOTALS_SPACE(table.players, len(matches))
     totals[:] = start
     hands = _HANDS_SPACE(1, len(matches))
@@ -131,9 +126,7 @@ def play_matches(
         # Gathering the totals takes time, so they are left empty unless a strategy reads them.
         wanted = active[:count] if reads_totals else active[:0]
         match = match_state(rules, totals[seated[:, None], wanted], hand)
-        if observer:
-            observer(numbers[:count], seated, match)
-        scores = table.play(numbers[:count], lineup[seated], match).scores
+        scores = play(numbers[:count], lineup[seated], match).scores
         count = add_hand(scores, seated, hand + 1, match.target, running)
     sharers = np.empty(totals.shape, np.uint8)
     _share_wins(totals, sharers)
@@ -224,17 +217,17 @@ class Matches:
         typical_hands = rules.holes or rules.target // _TYPICAL_SCORE + 1
         return max(1, self.table.grain // typical_hands)
 
-    def run(self, first: int, count: int) -> Tally:
+    def run(self, first: int, count: int, play: HandPlayer | None = None) -> Tally:
         """Return the tally of `count` matches, numbered from `first`."""
-        return sum_tallies(map(self._tally, hand_number_batches(first, count, self.table.players)))
+        batches = hand_number_batches(first, count, self.table.players)
+        return sum_tallies(self._tally(self.results(matches, play)) for matches in batches)
 
-    def _play(self, matches: Array, observer: HandObserver | None = None) -> MatchResults:
+    def results(self, matches: Array, play: HandPlayer | None = None) -> MatchResults:
+        """Play the matches that have these numbers."""
         lineup = np.arange(self.table.players)
-        start = _start_totals(self.totals)
-        return play_matches(self.table, matches, lineup, start, observer=observer)
+        return play_matches(self.table, matches, lineup, _start_totals(self.totals), play=play)
 
-    def _tally(self, matches: Array) -> Tally:
-        results = self._play(matches)
+    def _tally(self, results: MatchResults) -> Tally:
         return {
             "wins": reducers.frequencies(results.sharers, self.table.players),
             "totals": reducers.moments(results.totals),
@@ -256,26 +249,3 @@ class Matches:
             }
             for player, wins, totals in zip(players, tally["wins"], tally["totals"])
         ]
-
-    def records(self, first: int, count: int, final: bool = False) -> Iterator[Record]:
-        """Yield every hand of some matches as the log writes it, a match at a time.
-
-        `final` adds each seat's cards at the end of the hand.
-        """
-        by_match: defaultdict[int, list[Record]] = defaultdict(list)
-
-        def record_hands(numbers: Array, seated: Array, state: MatchState) -> None:
-            records = self.table.records(numbers, seated, state, final)
-            for number, record in zip(numbers.tolist(), records):
-                match, hand = divmod(number, HAND_NUMBERS_PER_MATCH)
-                entry = {"hand": hand + 1, "match": match + 1, "players": (seated + 1).tolist()}
-                entry |= record
-                if self.totals and hand == 0:
-                    entry["totals"] = list(self.totals)
-                by_match[match].append(entry)
-
-        for start in range(first, first + count, LANES):
-            matches = np.arange(start, min(start + LANES, first + count), dtype=np.int64)
-            self._play(matches, record_hands)
-            for match in matches.tolist():
-                yield from by_match.pop(match)

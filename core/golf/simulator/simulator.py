@@ -5,6 +5,7 @@ Otherwise hands are played a batch at a time. The kernel then stops at each turn
 (readers/) or a user's function (callbacks.py), which writes its moves into the blocks.
 """
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -12,21 +13,17 @@ import numpy as np
 from ...engine.arrays import Array, Scratch
 from ...engine.lanes import LANES
 from ...engine.policy import PolicyTable, pack_policies
-from ...engine.random_stream import RandomStream
 from ...game.callbacks import CallbackPolicy
-from ...game.checking import Record
 from ...game.registry import BuiltTable
 from ...inputs.cards import JOKER_RANK
 from ..rules.positions import DRAWN, TOP, numbering
 from ..rules.scoring import score_table
 from ..rules.settings import DRAW, RANKS, SLOTS, SUITED_RANKS, Rules
-from ..rules.start import forgotten_slots
-from ..rules.view import Turn
 from ..strategy.expert_tables import ExpertPolicy
 from ..strategy.registry import AnyPolicy
 from ..strategy.winner_tables import WinnerPolicy
 from .block import BLOCK, MAX_NARROW_DECK, WIDE_BLOCK
-from .callbacks import CallbackRunner, read_turns
+from .callbacks import CallbackRunner
 from .hands import CALLER_DECIDES, DEALING, Outcome, Segment, Setup, play
 from .readers import expert, winner
 from .readers.observation import TurnContext
@@ -35,6 +32,9 @@ from .readers.workspace import workspace_type
 
 HANDS_PER_BATCH = 4 * LANES  # hands played together when the kernel stops during a hand
 NO_MATCH = MatchState(np.zeros((0, 0), np.int32), 0, 0)
+
+# Takes the place of `Simulator.play` for a caller that wants to see the hands, as a log does.
+HandPlayer = Callable[[Array, Array, MatchState], Outcome]
 
 # Packed in place of a strategy that is not a table, so that the others keep their numbers.
 _PLACEHOLDER = PolicyTable.deterministic(np.zeros(1, np.uint8))
@@ -90,6 +90,11 @@ class Simulator(BuiltTable[Rules, AnyPolicy]):
     def is_callback(self) -> bool:
         """Whether any strategy is a user's function that is called during play."""
         return any(isinstance(policy, CallbackPolicy) for policy in self.policies)
+
+    @property
+    def has_only_tables(self) -> bool:
+        """Whether the kernel can play whole hands without stopping."""
+        return all(isinstance(policy, PolicyTable) for policy in self.policies)
 
     @property
     def grain(self) -> int:
@@ -177,45 +182,3 @@ class Simulator(BuiltTable[Rules, AnyPolicy]):
             expert.decide(policy, blocks, hands, context, workspaces)
         else:
             winner.decide(policy, match, blocks, hands, context, workspaces)
-
-    def records(
-        self, numbers: Array, lineup: Array, match: MatchState = NO_MATCH, final: bool = False
-    ) -> list[Record]:
-        """Play at most `LANES` hands, and return them as the log writes them.
-
-        `final` adds each seat's cards at the end.
-        """
-        hands = len(numbers)
-        players = self.players
-        scores = self.play(numbers, lineup, match).scores.T.tolist()
-        blocks = self.blocks(1)
-        turns_by_step = [
-            read_turns(blocks, hands, step, players) for step in range(SLOTS * players)
-        ]
-        ranks = blocks["ranks"][0, : SLOTS * players, :hands].T
-        deals = np.array(list(RANKS)).take(ranks).reshape(hands, players, SLOTS).tolist()
-        logged_rules = self.rules.for_logs()
-        records = []
-        for number, dealt, turns, points in zip(
-            numbers.tolist(), deals, zip(*turns_by_step), scores
-        ):
-            record = {
-                "dealt": dealt,
-                "top": turns[0].top,
-                "moves": [turn.logged for turn in turns],
-                "scores": points,
-            }
-            if self.rules.forget:
-                forgotten = forgotten_slots(RandomStream(self.seed, number), players, self.rules)
-                record["forgot"] = [list(slots) for slots in forgotten]
-            if final:
-                record["final"] = _final_cards(dealt, turns)
-            records.append(record | logged_rules)
-        return records
-
-
-def _final_cards(dealt: list[list[str]], turns: tuple[Turn, ...]) -> list[list[str]]:
-    cards = [list(hand) for hand in dealt]
-    for turn in turns:
-        cards[turn.seat - 1][turn.slot - 1] = turn.shown
-    return cards

@@ -1,5 +1,6 @@
 """`deal`: replay one simulated hand, move by move."""
 
+import json
 from collections.abc import Iterator
 from typing import Unpack
 
@@ -13,6 +14,7 @@ from ...report import PROVENANCE, Row
 from ...runs.run import Run
 from ...runs.work import Work, command, new_report, read_run_options
 from ..logs.referee import logged_deals
+from ..logs.writing import HandsLog
 from ..rules.keywords import RuleKeywords
 from ..rules.scoring import ranking_of
 from ..rules.settings import Rules, RulesSource
@@ -67,7 +69,7 @@ def deal(
 
     def produce(run: Run) -> Iterator[Row]:
         job = HandsJob(Simulator.of(table, run), stacks, passes)
-        record = run.call(lambda: next(job.records(number - 1, 1)))
+        record = run.call(lambda: json.loads(HandsLog(job).lines(number - 1, 1)[0]))
         report.meta.update(seed=run.seed, record=record)
         deals = logged_deals(record)
         for replay, logged in enumerate(deals):

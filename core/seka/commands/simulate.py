@@ -4,7 +4,7 @@ from typing import Unpack
 
 from ...errors import InputError
 from ...files import FilePath
-from ...game.logs import log_file
+from ...game.logs import log_target
 from ...game.rotation import passes_deal, rotation_notes
 from ...game.seating import fill_lineup
 from ...inputs.specs import StrategySpecs, as_specs
@@ -51,7 +51,7 @@ def simulate(
     is_exact = exact_results.METHOD.read("method", method) == "exact"
     options = read_run_options(running, device, log=log, method_exact=is_exact)
     by = one_of_words(*LAYOUTS, "net").read("by", by)
-    file = log_file(log, decimal_comma, options)
+    target = log_target(log, decimal_comma, options)
     specs = fill_lineup(strategies, players, rules.table_sizes, REGISTRY.default)
     stacks = read_stacks(stack, len(specs), rules.ante)
     passes = passes_deal(rotate, specs, options.get("checkpoint"))
@@ -73,14 +73,16 @@ def simulate(
             length=length,
             rebuys=rebuys,
             by=by,
-            file=file,
+            target=target,
             options=options,
         )
     else:
         count = None if is_exact else run_length("hands", hands, options)
         table = REGISTRY.table(specs, rules, len(specs))
         check_solved_stacks(table.strategies, stacks)
-        work = hands_work(table, stacks, count, by=by, rotate=passes, file=file, options=options)
+        work = hands_work(
+            table, stacks, count, by=by, rotate=passes, target=target, options=options
+        )
         work.report.notes += rotation_notes(rotate, specs, passes)
     if len(specs) > 2 and not as_specs(strategies):
         work.report.notes.append(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ...game.logs import LogFile
+from ...game.logs import LogTarget, log_output
 from ...game.registry import TableSetup
 from ...layout import (
     PLAYER_COLUMNS,
@@ -19,7 +19,7 @@ from ...layout import (
 from ...report import PROVENANCE, Row, with_standard_errors
 from ...runs.run import Run
 from ...runs.work import Work, new_report
-from ..logs.csv_log import log_output
+from ..logs.writing import HandsLog
 from ..rules.settings import Rules
 from ..rules.stacks import stack_option
 from ..simulator.jobs import FIGURE_UNITS, HandsJob
@@ -68,10 +68,10 @@ def hands_work(
     *,
     by: str,
     rotate: bool,
-    file: LogFile | None,
+    target: LogTarget | None,
     options: dict[str, Any],
 ) -> Work:
-    """Return the work that plays `count` hands, and logs them to `file`.
+    """Return the work that plays `count` hands, and logs them to `target`.
 
     If `count` is None, the work computes the same figures exactly.
     """
@@ -84,7 +84,7 @@ def hands_work(
         if count is None:
             return exact_results.simulation_rows(table, stacks, rotate, by, run)
         job = HandsJob(Simulator.of(table, run), stacks, rotate, by)
-        log = log_output(file, job.records, table.rules, *stack_option(stacks))
+        log = log_output(target, HandsLog(job), run.bom)
         # Watching for heavy tails needs every hand to count in every row.
         return run.sample(job, count, log, watch_tails=by != "hand")
 

@@ -17,7 +17,7 @@ from ...engine.percentiles import Bins
 from ...engine.tally import Tally, TallyFunction, mean_with_error, rate_with_error, sum_tallies
 from ...errors import InputError
 from ...game.callbacks import CallbackPolicy
-from ...game.logs import LogFile
+from ...game.logs import LogTarget, log_output
 from ...game.registry import TableSetup
 from ...game.seating import player_rows
 from ...inputs.specs import StrategySpec
@@ -26,10 +26,10 @@ from ...intervals import skewed_margin, unseen_event_bound
 from ...report import Z95, Row
 from ...runs.run import Run
 from ...runs.work import Work, new_report
-from ..logs.csv_log import log_output
+from ..logs.writing import SessionsLog
 from ..rules.settings import Rules
 from ..rules.stacks import REBUYS, stack_option
-from ..simulator.sessions import MAX_SESSION_HANDS, MAX_SESSIONS, Sessions
+from ..simulator.sessions import MAX_SESSION_HANDS, MAX_SESSIONS, Sessions, SessionWatcher
 from ..simulator.simulator import Simulator
 from ..solver.registry import REGISTRY
 from ..strategy.solved_stacks import check_solved_stacks
@@ -57,7 +57,6 @@ _BATCH_SIZE = 8192  # the most sessions that are played side by side
 _MIN_CHUNK = 64  # sessions; fewer side by side are slow
 _CALLBACK_CHUNK = 16  # sessions; a callback policy is slower still, and Ctrl-C waits for a chunk
 _HANDS_PER_CHUNK = 800_000
-_HANDS_PER_LOG_CHUNK = 5000
 
 
 def sessions_work(
@@ -69,12 +68,12 @@ def sessions_work(
     length: Count | None,
     rebuys: Count | None,
     by: str,
-    file: LogFile | None,
+    target: LogTarget | None,
     options: dict[str, Any],
 ) -> Work:
     """Check a request for sessions, and return the work that plays them.
 
-    `by` is "player" or "net", and `file` is where the hands are logged. Unless `rebuys` is None,
+    `by` is "player" or "net", and `target` is where the hands are logged. Unless `rebuys` is None,
     the rows by player have `mean_rebuys`, so that a sweep from 0 has it in every row.
     """
     if not stacks:
@@ -103,14 +102,11 @@ def sessions_work(
 
     def produce(run: Run) -> Iterator[Row]:
         played = _build_sessions(table, stacks, hands, max_rebuys, run, options)
-        columns = ("stack", "session", "rebuys") if max_rebuys else ("stack", "session")
-        log = log_output(file, played.records, rules, *columns)
-        if log:
-            log = log._replace(grain=1 + _HANDS_PER_LOG_CHUNK // hands)
+        job = SessionNetsJob(played) if by == "net" else SessionsJob(played)
+        log = log_output(target, SessionsLog(job), run.bom)
         if by == "net":
-            yield from run.sample(SessionNetsJob(played), count, log)
+            yield from run.sample(job, count, log)
             return
-        job = SessionsJob(played)
         for row in run.sample(job, count, log):
             run.report.details.setdefault(STACK_BANDS.table, []).extend(job.chart_rows(row))
             yield row
@@ -164,11 +160,13 @@ class SessionsJob:
             return _CALLBACK_CHUNK
         return min(max(_HANDS_PER_CHUNK // self.sessions.length, _MIN_CHUNK), _BATCH_SIZE)
 
-    def run(self, first: int, count: int) -> Tally:
+    def run(self, first: int, count: int, watcher: SessionWatcher | None = None) -> Tally:
         """Return the tally of `count` sessions, numbered from `first`."""
         end = first + count
-        starts = range(first, end, _BATCH_SIZE)
-        return sum_tallies(self._tally(start, min(_BATCH_SIZE, end - start)) for start in starts)
+        return sum_tallies(
+            self._tally(start, min(_BATCH_SIZE, end - start), watcher)
+            for start in range(first, end, _BATCH_SIZE)
+        )
 
     def on_gpu(self) -> TallyFunction:
         """Return a function that does what `run` does, on a GPU."""
@@ -227,12 +225,12 @@ class SessionsJob:
         losses = self.sessions.max_losses
         return Bins(-max(losses), sum(losses) - min(losses), bits)
 
-    def _tally(self, first: int, count: int) -> Tally:
+    def _tally(self, first: int, count: int, watcher: SessionWatcher | None) -> Tally:
         totals = self.sessions.start(count)
         chart_hands = self._chart_hands
         chart_bins = self._bins(_CHART_BITS)
         histograms = []
-        for hands_played, _ in enumerate(self.sessions.play(first, totals)):
+        for hands_played, _ in enumerate(self.sessions.play(first, totals, watcher)):
             if hands_played in chart_hands:
                 histograms.append(chart_bins.counts(self.sessions.nets(totals)))
         net = self.sessions.nets(totals)

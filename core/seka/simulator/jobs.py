@@ -1,6 +1,6 @@
 """Simulated hands as a job for the runner."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -17,14 +17,12 @@ from ...engine.tally import (
     sum_tallies,
     win_share_with_error,
 )
-from ...game.checking import Record
-from ...game.logs import numbered_records
 from ...game.seating import player_rows, seatings
 from ...layout import SHARE
 from ...report import Row
 from ..rules.scoring import ranking_of
 from .buffers import FOLDED, SHOWN
-from .outcomes import total_outcomes
+from .outcomes import Outcomes, total_outcomes
 from .simulator import Simulator
 
 # Each figure's unit, in the order of `buffers.TABLE_FIGURES`.
@@ -36,6 +34,9 @@ FIGURE_UNITS = {
     "tie": SHARE,
     "capped": SHARE,
 }
+
+# Is shown each batch once it is played: its hand numbers, its seating and its outcomes.
+HandWatcher = Callable[[Array, Array, Outcomes], None]
 
 
 @dataclass(frozen=True)
@@ -49,12 +50,12 @@ class HandsJob:
     unit = "hands"
     grain = 4096
 
-    def run(self, first: int, count: int) -> Tally:
+    def run(self, first: int, count: int, watcher: HandWatcher | None = None) -> Tally:
         """Play `count` hands from the number `first`, and return their tally."""
         batches = seatings(first, count, self.simulator.players, self.rotate)
         by_seating = groupby(batches, key=lambda batch: tuple(batch[1]))
         return sum_tallies(
-            self._tally(np.array(seated), (numbers for numbers, _ in its_batches))
+            self._tally(np.array(seated), (numbers for numbers, _ in its_batches), watcher)
             for seated, its_batches in by_seating
         )
 
@@ -75,21 +76,23 @@ class HandsJob:
             return self._rows_by_holding(tally)
         return self._rows_by_player(tally, count)
 
-    def records(self, first: int, count: int) -> Iterator[Record]:
-        """Yield the same hands as `run` plays, as the log writes them."""
-
-        def play(numbers: Array, seated: Array) -> list[Record]:
-            return self.simulator.records(numbers, seated, self._stacks_by_seat(seated))
-
-        return numbered_records(first, count, self.simulator.players, self.rotate, play)
-
-    def _stacks_by_seat(self, seated: Array) -> Array | None:
+    def stacks_by_seat(self, seated: Array) -> Array | None:
+        """Return the stack in each seat of a seating, or None if chips are unlimited."""
         return np.array(self.stacks)[seated] if self.stacks else None
 
-    def _tally(self, seated: Array, batches: Iterator[Array]) -> Tally:
+    def _played(
+        self, seated: Array, batches: Iterator[Array], watcher: HandWatcher | None
+    ) -> Iterator[Outcomes]:
+        stacks = self.stacks_by_seat(seated)
+        for numbers in batches:
+            outcomes = self.simulator.play(numbers, seated, stacks)
+            if watcher:
+                watcher(numbers, seated, outcomes)
+            yield outcomes
+
+    def _tally(self, seated: Array, batches: Iterator[Array], watcher: HandWatcher | None) -> Tally:
         """Return the tally, by player, of some batches of hand numbers with one seating."""
-        stacks = self._stacks_by_seat(seated)
-        played = (self.simulator.play(numbers, seated, stacks) for numbers in batches)
+        played = self._played(seated, batches, watcher)
         if self.by == "table":
             return {"figures": total_outcomes(played, len(seated), with_figures=True).figures}
         if self.by == "hand":

@@ -6,7 +6,7 @@ session s, both counted from 0, has the number `s * HAND_NUMBERS_PER_SESSION + h
 A *rebuy* is a player's starting stack, bought again between two hands after they have lost it all.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,7 +15,6 @@ import numpy as np
 from ...engine.arrays import Array
 from ...engine.lanes import select
 from ...engine.numba_ext.jit import scalar_kernel, u64
-from ...game.checking import Record
 from .simulator import Simulator
 
 MAX_SESSION_HANDS = 100_000
@@ -49,6 +48,19 @@ class NextHands(NamedTuple):
     stacks: Array
 
 
+class PlayedHands(NamedTuple):
+    """The hands that the sessions have just played, before their chips change hands."""
+
+    tables: SessionTables
+    next_hands: NextHands
+    totals: SessionTotals
+    dealt: Array  # [seat, row]: the first deal, as rows of `Deck.hands`
+    net: Array  # [seat, row]
+
+
+SessionWatcher = Callable[[PlayedHands], None]
+
+
 @dataclass(frozen=True)
 class Sessions:
     """Sessions of up to `length` hands, which all start from the same stacks."""
@@ -76,7 +88,9 @@ class Sessions:
         """The chips that each player has lost if they leave for good."""
         return [stack * (1 + self.max_rebuys) for stack in self.stacks]
 
-    def play(self, first: int, totals: SessionTotals) -> Iterator[tuple[SessionTables, NextHands]]:
+    def play(
+        self, first: int, totals: SessionTotals, watcher: SessionWatcher | None = None
+    ) -> Iterator[tuple[SessionTables, NextHands]]:
         """Play the sessions numbered from `first`, one for each column of `totals`.
 
         This yields before each hand, and brings `totals` up to date after it.
@@ -92,7 +106,10 @@ class Sessions:
             numbers = (first + tables.session) * HAND_NUMBERS_PER_SESSION + hand
             next_hands = NextHands(numbers, self._strategies(tables), tables.stacks)
             yield tables, next_hands
-            net = self.simulator.play(*next_hands).net()
+            outcomes = self.simulator.play(*next_hands)
+            net = outcomes.net()
+            if watcher:
+                watcher(PlayedHands(tables, next_hands, totals, outcomes.hands, net))
             if self.max_rebuys and hand + 1 < self.length:
                 make_rebuys(net, tables, totals, np.array(self.stacks, np.int64), self.max_rebuys)
             going_on = advance_sessions(net, tables, totals)
@@ -106,22 +123,6 @@ class Sessions:
         if is_same_at_every_size:
             return tables.seated
         return self.strategy_at[tables.size[:, None], tables.seated]
-
-    def records(self, first: int, count: int) -> Iterator[Record]:
-        """Yield the hands of some sessions as the log writes them, one session after another."""
-        by_session: list[list[Record]] = [[] for _ in range(count)]
-        totals = self.start(count)
-        for hand, (tables, next_hands) in enumerate(self.play(first, totals), 1):
-            records = self.simulator.records(*next_hands)
-            rows = zip(tables.session.tolist(), tables.size.tolist(), tables.seated.tolist())
-            for (session, size, seated), record in zip(rows, records):
-                players = [player + 1 for player in seated[:size]]
-                heading = {"hand": hand, "session": first + session + 1, "players": players}
-                if self.max_rebuys:
-                    record["rebuys"] = totals.bought[seated[:size], session].tolist()
-                by_session[session].append(heading | record)
-        for records in by_session:
-            yield from records
 
 
 def next_seating(seated: Sequence[int], chips: Sequence[int]) -> list[int]:

@@ -1,5 +1,7 @@
 """What a simulated move may depend on."""
 
+import json
+
 import numpy as np
 import pytest
 
@@ -48,7 +50,8 @@ def test_hidden_cards_do_not_change_a_move(monkeypatch, strategy, players):
             batch.hands[changed_seats] = np.random.default_rng(1).choice(possible_hands, shape)
 
         monkeypatch.setattr(simulator, "deal", deal_other_cards)
-        return [record["moves"] for record in table.records(np.arange(400), np.arange(players))]
+        texts = table.records(np.arange(400), np.arange(players))
+        return [json.loads(f'{{"hand":1{text}}}')["moves"] for text in texts]
 
     def blinds(hands):
         return [[move for move in moves if move["move"] == "blind"] for moves in hands]
