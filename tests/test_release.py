@@ -290,7 +290,7 @@ def test_a_checkpoint_of_an_earlier_edition_is_read_and_not_added_to(cli, name):
 
     more = cli(f"{command} 900 --checkpoint {checkpoint} --format csv")
     assert more.code == 2
-    assert more.out == held.out.replace(",true\n", ",false\n")  # the column `complete`
+    assert more.out == held.out.replace(",true", ",false")  # the column `complete`
     assert "cannot go on from its 500" in more.err
     assert is_unchanged(checkpoint)
 

@@ -27,7 +27,7 @@ KEYS = {
     "golf solve": [{"players": 3, "deals": 9}],
     "seka simulate": [
         {"strategies": ["odds", "caller"], "hands": 9, "by": "table", "rotate": True},
-        {"players": 3, "stack": [50, 60, 70], "sessions": 9, "length": 2},
+        {"players": 3, "stack": [50, 60, 70], "sessions": 9, "length": 2, "rebuys": 1},
         {"strategies": "caller", "method": "exact"},
     ],
     "seka compare": [
