@@ -114,8 +114,9 @@ PLOT = combined(
     option("--plot-size", "WxH", "The chart's size in inches.", "9x5"),
 )
 HAND_FILE = combined(
-    option("--file", "FILE", "Read hands from a text or CSV file; - is standard input."),
+    option("--file", "FILE", "Read hands from a text, CSV or .xlsx file; - is standard input."),
     list_option("--columns", "NAMES", "The file's columns that hold cards, by heading or number."),
+    option("--sheet", "NAME", "The workbook's sheet, if several hold cards."),
     ENCODING,
 )
 LOG_TO_READ = combined(click.argument("file", type=FILE, metavar="FILE"), ENCODING)

@@ -82,12 +82,13 @@ def scoring_work(
     *,
     file: FilePath | None,
     columns: str | None,
+    sheet: str | None,
     encoding: str | None,
 ) -> Work:
     """Return the work of scoring either `cards` or each hand in `file`."""
     text = "" if cards is None else cards_text(cards)
     if file is not None and not text:
-        return _file_work(report, scorer, reader, file, columns, encoding)
+        return _file_work(report, scorer, reader, file, columns, sheet, encoding)
     if file is not None or not text:
         raise InputError(f"give either {reader.hand_size} cards or --file")
     row = scorer.score(text)
@@ -102,11 +103,12 @@ def _file_work(
     reader: CellReader,
     file: FilePath,
     columns: str | None,
+    sheet: str | None,
     encoding: str | None,
 ) -> Work:
     from ..inputs.hand_lists import HandList  # scoring a single hand need not load it
 
-    hand_list = HandList(file, reader, columns, encoding)
+    hand_list = HandList(file, reader, columns, encoding, sheet)
     carried = hand_list.add_columns_to(report)
     bulk_scorer = _BulkScorer(scorer, reader)
 

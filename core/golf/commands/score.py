@@ -25,6 +25,7 @@ def score(
     *,
     file: FilePath | None = None,
     columns: str | None = None,
+    sheet: str | None = None,
     encoding: str | None = None,
     rules: RulesSource = None,
     **_settings: Unpack[RuleKeywords],
@@ -35,7 +36,7 @@ def score(
     reader = CellReader(partial(_count_cards, rules), SLOTS, suited=False)
     scorer = Scorer(_score_function(rules), _card_codes(rules))
     return scoring_work(
-        report, scorer, reader, cards, file=file, columns=columns, encoding=encoding
+        report, scorer, reader, cards, file=file, columns=columns, sheet=sheet, encoding=encoding
     )
 
 

@@ -41,6 +41,7 @@ def equity(
     by: str = "hand",
     file: FilePath | None = None,
     columns: str | None = None,
+    sheet: str | None = None,
     encoding: str | None = None,
     device: str = "cpu",
     rules: RulesSource = None,
@@ -99,7 +100,7 @@ def equity(
         work.inputs = [file]
         work.streams = True
         reader = CellReader(count_cards, HAND_SIZE, several=True)
-        answer_file(work, request, HandList(file, reader, columns, encoding))
+        answer_file(work, request, HandList(file, reader, columns, encoding, sheet))
     elif is_chart:
         work.produce = all_hands_producer(request, named, by, report)
     else:

@@ -21,6 +21,7 @@ def score(
     *,
     file: FilePath | None = None,
     columns: str | None = None,
+    sheet: str | None = None,
     encoding: str | None = None,
     rules: RulesSource = None,
     **_settings: Unpack[RuleKeywords],
@@ -34,7 +35,7 @@ def score(
     reader = CellReader(count_suited_cards, HAND_SIZE)
     scorer = _scorer(ranking_of(rules))
     return scoring_work(
-        report, scorer, reader, cards, file=file, columns=columns, encoding=encoding
+        report, scorer, reader, cards, file=file, columns=columns, sheet=sheet, encoding=encoding
     )
 
 
