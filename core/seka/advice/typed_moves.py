@@ -36,7 +36,7 @@ def read_typed_move(text: str, state: State) -> NamedMove:
         return (name, legal.amount) if move in SIZED_MOVES else name
     if move not in SIZED_MOVES:
         price = why_wrong_price(entry, position)
-        raise InputError(price.capitalize() if price else f"To {name} takes no amount")
+        raise InputError(price.capitalize() if price else "It takes no amount")
     least, most = position.amount_range(move)
     larger = f", or any amount up to {most}" if most > least else ""
     raise InputError(f"You can {move_name_in_words(name, least)}{larger}")

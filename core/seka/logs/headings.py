@@ -14,13 +14,11 @@ ColumnChoice = str | Sequence[str] | Mapping[str, str | int] | None
 # The other headings of each field, in English, Russian and Ukrainian. A plain `--columns` list
 # gives the fields in this order.
 _SYNONYMS = {
-    "seat": "position, seat no, seat number, место, позиция, місце, позиція",
-    "cards": """
-        my hand, hole cards, holding, points, карты, рука, на руках, очки, карти, очок
-    """,
+    "seat": "seat no, seat number, место, позиция, місце, позиція",
+    "cards": "my hand, hole cards, holding, карты, рука, на руках, карти",
     "history": """
-        moves, what happened, betting, bets, action, actions, play, how it went,
-        ходы, ход, ход игры, история, торговля, торги, ставки, действия, что было, что произошло,
+        moves, what happened, betting, action, actions, how it went,
+        ходы, ход, ход игры, история, торговля, торги, действия, что было, что произошло,
         как играли, ходи, хід, хід гри, історія, торгівля, дії, що було, що сталося, як грали
     """,
     "net": """
@@ -29,9 +27,9 @@ _SYNONYMS = {
         підсумок, виграш, виграш програш, виграв програв, прибуток
     """,
     "players": """
-        number of players, no of players, table size, who played, names,
-        игроки, игроков, число игроков, кол во игроков, количество игроков, кто играл,
-        гравці, гравців, кількість гравців, хто грав
+        number of players, no of players, table size,
+        игроки, игроков, число игроков, кол во игроков, количество игроков,
+        гравці, гравців, кількість гравців
     """,
     "stacks": "stack, стек, стеки, стэк, стэки",
     "hand": """
@@ -79,6 +77,23 @@ class NotebookHeader(NamedTuple):
 
     row: SheetRow | None  # None if the columns were given by number, and the hands start at once
     columns: dict[str, int]  # the column of each field, from 0
+
+    @property
+    def dispensable(self) -> list[str]:
+        """The fields whose cells are dropped if they cannot be read, while their row is kept.
+
+        Where `cards` and `history` have their plain names, a heading such as `profit` may be
+        over something other than the net.
+        """
+        if self.row is None:
+            return ["shown"]
+        cells = dict(enumerate(self.row.cells))
+        headings = {
+            field: cells.get(column, "").strip().lower() for field, column in self.columns.items()
+        }
+        is_plain = headings.get("cards") == "cards" and headings["history"] == "history"
+        is_net_certain = headings.get("net") in ("net", "result")
+        return ["shown", "net"] if is_plain and not is_net_certain else ["shown"]
 
 
 def read_column_choice(columns: ColumnChoice) -> dict[str, str]:

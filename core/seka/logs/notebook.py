@@ -32,7 +32,7 @@ COUNTED_PLAYERS_NOTE = (
 _PROBLEM_LABELS = {
     "faults": "Rows left out",
     "impossible_nets": "Impossible nets",
-    "unread_shown": "Cells of shown cards not used",
+    "unused_cells": "Cells not used",
     "skipped_lines": "Lines with no hand",
 }
 _JSON_LINE = re.compile(r"^[ \t\[]*+\{", re.MULTILINE)
@@ -46,6 +46,7 @@ class _HandRow(NamedTuple):
     sheet: str  # its title, if the workbook has hands on several sheets
     cells: dict[str, str]  # by field
     is_too_wide: bool
+    dispensable: list[str]  # as `NotebookHeader` has them
 
     @property
     def place(self) -> str:
@@ -140,11 +141,7 @@ class _RowReader:
         try:
             hand = self._hand(row.cells)
         except InputError as fault:
-            if "shown" not in row.cells:
-                raise
-            hand = self._hand({**row.cells, "shown": ""})
-            note = f"Line {row.place}: the shown cards are not used; {_clause(fault)}"
-            _count_problem(self._report, "unread_shown", note)
+            hand = self._hand_without_a_cell(row, fault)
         if hand.net_problem:
             note = f"Line {row.place}: {hand.net_problem}."
             _count_problem(self._report, "impossible_nets", note)
@@ -154,6 +151,19 @@ class _RowReader:
         if set(hand.players) - {None, WRITER}:
             self._previous = hand.players
         return hand
+
+    def _hand_without_a_cell(self, row: _HandRow, fault: InputError) -> WrittenHand:
+        """Return the hand that a row holds without one dispensable cell, or raise its fault."""
+        for field in row.dispensable:
+            if field not in row.cells:
+                continue
+            with suppress(InputError):
+                hand = self._hand({**row.cells, field: ""})
+                cell = brief_repr(row.cells[field])
+                note = f"Line {row.place}: the cell {cell} is not used; {_clause(fault)}"
+                _count_problem(self._report, "unused_cells", note)
+                return hand
+        raise fault
 
     def _spelling(self, name: str) -> str:
         """Return a name as it was first written, with a capital letter."""
@@ -211,12 +221,13 @@ def _no_header_error(
 def _rows_of_page(
     rows: Iterable[SheetRow], header: NotebookHeader, title: str, delimiter: str, report: Report
 ) -> Iterator[_HandRow]:
+    dispensable = header.dispensable
     for row in rows:
         if header.row and row.cells == header.row.cells:  # repeated for each page or evening
             continue
         cells = _cells_by_field(row, header.columns, delimiter)
         is_too_wide = header.row is not None and len(row.cells) > len(header.row.cells)
-        hand_row = _HandRow(row.line, title, cells, is_too_wide)
+        hand_row = _HandRow(row.line, title, cells, is_too_wide, dispensable)
         is_hand = "cards" in cells or "history" in cells or cells.get("seat", "").isdigit()
         if not is_hand:  # a total, say
             text = brief_repr(delimiter.join(row.cells))

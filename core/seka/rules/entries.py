@@ -215,13 +215,14 @@ class _Parser:
         self._take(COLON)
         if entry.meaning in (HAD, NEW_CARDS):
             self._take(TO)
+            self._take(BREAK)
             return entry._replace(cards=self._cards())
         if self._peek().meaning == BREAK and self._peek(1).meaning in (NUMBER, MIN, MAX):
             self._take(BREAK)
         link = self._take(TO, BY)
         is_points = self._peek(1).meaning == words.POINTS
         number = None if is_points else self._take(NUMBER, MIN, MAX)
-        if link and not number:
+        if link and not number and (link.text, entry.meaning) != ("=", "show"):
             raise InputError(f"{brief_repr(link.text)} in the history needs an amount after it")
         if number:
             written = number.text if number.meaning == NUMBER else number.meaning

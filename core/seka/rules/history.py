@@ -159,7 +159,7 @@ def why_wrong_price(entry: Entry, position: Position) -> str | None:
     """Return what a legal move costs, if the entry states another price for it."""
     move = move_meant(entry.meaning, position)
     prices = _prices(move, position) if move in position.legal else []
-    return f"to {MOVE_NAMES[move]} costs {prices[0]:,}" if prices else None
+    return f"it costs {prices[0]:,}" if prices else None
 
 
 def _seats(mask: int) -> list[int]:
