@@ -64,13 +64,18 @@ def _completed(text: str, position: Position) -> str:
     fitting = {
         MOVE_NAMES[move_meant(meaning, position)]
         for meaning in MOVES
-        if any(word.startswith(typed) for word in spellings(meaning) if not word.isascii())
+        if any(word.startswith(typed) for word in _cyrillic_words(meaning))
     }
     names = [MOVE_NAMES[move] for move in position.legal | looked.legal]
     names = [name for name in names if name in fitting]
     if len(names) > 1:
         raise InputError(f"{brief_repr(typed)} could be {' or '.join(names)}")
     return f"{names[0]} {amount}" if names else text
+
+
+def _cyrillic_words(meaning: str) -> list[str]:
+    """Return a move's Russian and Ukrainian words, without phrases that start as other moves do."""
+    return [word for word in spellings(meaning) if not word.isascii() and " " not in word]
 
 
 def _only_entry(completed: str, typed: str) -> Entry:

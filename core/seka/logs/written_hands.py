@@ -3,16 +3,17 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from itertools import product
+from itertools import pairwise, product
 from typing import NamedTuple
 
 from ...errors import InputError, brief_repr, error_context
 from ...inputs.cards import UNKNOWN, parse_cards
 from ...inputs.validators import integer_between
+from ..rules.betting import show_rival
 from ..rules.entries import MOVES, Entry, read_entries
 from ..rules.hand import NOBODY
 from ..rules.history import History, UnnamedOutcome, first_position, play_entries
-from ..rules.moves import BLIND, DECLINE, JOIN, LOOK, SHOW
+from ..rules.moves import BLIND, DECLINE, JOIN, LOOK
 from ..rules.names import SeatNames
 from ..rules.own_hand import HOLDING_PATTERN, read_own_hand
 from ..rules.phases import END
@@ -95,6 +96,8 @@ def written_hand(
     net = read_net(cells["net"]) if cells.get("net") else None
     table = _Table(cells, rules, listed)
     history, is_size_counted = table.play(entries, net)
+    if not history.line[-1].steps:
+        raise InputError("its history has no move")
     if is_size_counted and len(previous) > len(history.names):
         raise InputError(
             f"its moves reach {len(history.names)} seats, and a hand near it has {len(previous)}; "
@@ -239,8 +242,6 @@ def _with_shown_column(history: History, cell: str, known_names: list[str]) -> H
     """Add the cards of a `shown` cell to the last deal. A lone opponent's need no name."""
     end = history.line[-1]
     live = [seat for seat in range(end.hand.players) if has_bit(end.hand.live, seat)]
-    if end.phase == END and end.steps[-1].move == SHOW:
-        live = sorted({*live, end.steps[-1].seat, end.steps[-1].loser} - {NOBODY})
     names = SeatNames(end.hand.players, writer=history.writer)
     names.names = list(history.names)
     shown = dict(history.shown)
@@ -313,27 +314,28 @@ def _known_hands(
 
 
 def _check_results(history: History, exact: list[dict[int, int]], ranking: Ranking) -> None:
-    """Refuse a show or showdown that a weaker hand is said to have won.
+    """Refuse a show or showdown whose winner the `exact` cards, by deal and seat, contradict.
 
     Points are not checked, as they may be those of trips.
     """
-    for position in history.line[1:]:
-        if not position.steps:
-            continue
-        step = position.steps[-1]
-        hand = position.hand
-        hands = exact[step.replay]
-        # After a showdown, those who stayed in and won nothing have lost.
-        is_settled = position.phase == END and hand.funded == hand.live
-        losers = [seat for seat in hands if is_settled and has_bit(hand.live & ~hand.winners, seat)]
-        winners = [seat for seat in hands if is_settled and has_bit(hand.winners, seat)]
-        if step.loser not in (NOBODY, step.seat) and {step.seat, step.loser} <= set(hands):
-            losers, winners = [step.loser], [step.seat]
-        for loser, winner in product(losers, winners):
-            if ranking.level[hands[loser]] >= ranking.level[hands[winner]]:
-                raise InputError(
-                    f"seat {loser + 1} loses to seat {winner + 1}, with no weaker cards"
-                )
+    for before, after in pairwise(history.line):
+        step = after.steps[-1]
+        levels = {seat: ranking.level[hand] for seat, hand in exact[step.replay].items()}
+        hand = after.hand
+        if step.loser != NOBODY:
+            rival = show_rival(before.hand)
+            if {step.seat, rival} <= set(levels):
+                loser = rival if levels[step.seat] > levels[rival] else step.seat
+                if loser != step.loser:
+                    raise InputError(f"by the cards, seat {loser + 1} loses the show")
+        elif after.phase == END and hand.funded == hand.live:  # a showdown with no side pots
+            losers = [seat for seat in levels if has_bit(hand.live & ~hand.winners, seat)]
+            winners = [seat for seat in levels if has_bit(hand.winners, seat)]
+            for loser, winner in product(losers, winners):
+                if levels[loser] >= levels[winner]:
+                    raise InputError(
+                        f"seat {loser + 1} loses to seat {winner + 1}, with no weaker cards"
+                    )
 
 
 def _nets(

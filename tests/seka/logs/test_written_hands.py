@@ -189,6 +189,14 @@ def test_a_row_that_does_not_fit_its_table_is_left_out(read, row, why):
     assert len(hands) == 1 and why in notes
 
 
+def test_the_cards_must_fit_a_private_show():
+    rules = seka.Rules.load("russian")
+    moves = "I bet, Dima call, Kolya call, I show {}, Kolya had 9s8s6d"
+    assert written_hand({"cards": "AhKhQh", "history": moves.format("won")}, rules).nets[2] == -20
+    with pytest.raises(InputError, match="by the cards, seat 3 loses the show"):
+        written_hand({"cards": "AhKhQh", "history": moves.format("lost")}, rules)
+
+
 def test_an_onlooker_needs_no_seat_or_cards(read):
     text = "ходы;показали\nдима ставка, Оля колл, ДИМА вскрылся, Оля колл;Дима 21, Оля: Тч Кч Дч"
     [hand], _ = read(text, needs_cards=False)
