@@ -49,7 +49,7 @@ DECISION = options.combined(
     list_option(
         "--history",
         "MOVES",
-        'All the moves so far, in order, such as "blind call raise=20".',
+        'All the moves so far, in order, such as "blind call raise=20" or "Dima bet, I call".',
         separator=" ",
     ),
     options.TABLE_SIZE,
@@ -258,17 +258,20 @@ def exploit(**arguments: Any) -> Work:
 
 @seka.report_command(
     "review hands.jsonl --player 1 --against odds",
-    'review AhKh7d --seat 2 --players 3 --history "bet call fold open call"',
+    "review night.xlsx --columns cards=Mine,history=Story",
+    'review AhKh7d --history "Dima bet, I call, Kolya fold, Dima open, I call"',
 )
 @click.argument("source", nargs=-1, required=True, type=options.FILE, metavar="FILE|CARDS")
+@NOTEBOOK_COLUMNS
 @options.ENCODING
 @options.REVIEWED
 @DECISION
 def review(source: tuple[str, ...], **arguments: Any) -> Work:
     """Grade a player's decisions, most costly first.
 
-    FILE is a log of hands, or a notebook: a spreadsheet with the columns seat, cards and history.
-    To review a single hand, give your CARDS and its --history instead.
+    FILE is a log of hands, or a notebook: a CSV or .xlsx file with your seat, your cards and the
+    moves of each hand, in English, Russian or Ukrainian. To review a single hand, give your CARDS
+    and its --history instead.
     """
     return first_step(api.review)(" ".join(source), **arguments)
 

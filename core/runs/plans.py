@@ -39,6 +39,7 @@ _NOT_IN_PLANS = (
     "efg",
     "file",
     "columns",
+    "sheet",
     "encoding",
     "progress",
     "device",

@@ -20,6 +20,7 @@ from ..advice.replays import OptionalNumber, invitation_position
 from ..advice.spots import RARE_REACH, Spot
 from ..advice.values import MoveValues, move_values
 from ..advice.wording import move_name_in_words, notable_moves, opponents_in_brief, recommendation
+from ..rules.hand import NOBODY
 from ..rules.history import History, first_position, read_history
 from ..rules.keywords import RuleKeywords
 from ..rules.moves import MOVE_NAMES, SIZED_MOVES, Move
@@ -140,6 +141,13 @@ def _line_and_hand(history: History, cards: Cards) -> tuple[list[Position], int 
     has_tied = position.hand.replay > line[0].hand.replay
     if position.is_over:
         raise InputError("the history ends the hand, so there is no move to advise on")
+    if history.writer not in (NOBODY, position.seat):
+        raise InputError(
+            f"you are in seat {history.writer + 1}, and the history stops at "
+            f"seat {position.seat + 1}'s turn; add the moves up to yours, or check --players"
+        )
+    if any(replay == position.hand.replay for replay, _ in history.shown):
+        raise InputError("advice cannot allow for shown cards; leave them out of the history")
     if position.hand.invited or (text == UNSEEN and position.may_blind):
         if text not in (UNSEEN, "") and not has_tied:
             raise InputError(

@@ -84,6 +84,8 @@ def test_expert_knows_stacks_shows_and_replays(hasty_expert, monkeypatch):
             "show=1 or show=2",
         ),
         ("12", {}, "no hand holds 12"),
+        ("21", {"history": "I bet, Dima call", "players": 3}, "stops at seat 3's turn"),
+        ("21", {"history": "Dima bet, Dima had 30"}, "cannot allow for shown cards"),
         ("21", {"history": "bet tie=1,2"}, "after the betting has ended"),
         ("21", {"history": "bet call open call tie=1,3"}, "two or more of the seats"),
         ("21", {"history": "bet deal=AhKh7d"}, "after tie="),
