@@ -36,6 +36,13 @@ def test_a_range_has_both_ends_and_the_values_that_a_person_would_type(cli, writ
     assert [row["rake_percent"] for row in rows] == values.split()
 
 
+def test_a_range_fills_a_strategys_parameter():
+    sweep = {"take": {"from": 1, "to": 2, "step": 0.5}}
+    plan = PLAN | {"command": "golf simulate", "strategy": "threshold:take={take}", "sweep": sweep}
+    low, between, high = (row["mean_score"] for row in batch(plan).rows[::2])
+    assert low == between != high  # no card is worth 1.5
+
+
 def test_pythons_floats_and_sequences_can_be_swept():
     tenths = [0, 0.1, 0.2, 0.3]
     assert swept({"from": 0, "to": 0.3, "step": 0.1}) == tenths

@@ -48,6 +48,7 @@ LAYOUTS = {  # by the value of `by`
         with_standard_errors(PROBABILITY),
         PROVENANCE,
         chart="probability",
+        chart_title="probability of the final hand",
     ),
 }
 

@@ -42,7 +42,7 @@ def _for_every_position(table: Array, rules: Rules) -> Array:
     return join_turns(turns)
 
 
-def threshold(rules: Rules, players: int, take: int, unknown: float, pairs: bool) -> PolicyTable:
+def threshold(rules: Rules, players: int, take: float, unknown: float, pairs: bool) -> PolicyTable:
     """Return a rule of thumb: take a card that is worth at most `take`, and otherwise draw.
 
     It keeps a drawn card that is lower than its worst face-down card, and always gives up that

@@ -10,7 +10,6 @@ from ...inputs.specs import Builtin, Parameter, StrategySpec
 from ...inputs.validators import (
     BOOLEAN,
     PROBABILITY_VALUE,
-    integer_between,
     number_between,
     or_none,
 )
@@ -36,7 +35,7 @@ _BUILTINS = {
         heuristics.threshold,
         {
             "take": Parameter(
-                3, integer_between(-21, 20), "The highest value that it takes from the pile."
+                3, number_between(-21, 20), "The highest value that it takes from the pile."
             ),
             "unknown": Parameter(
                 6, number_between(-20, 20), "What it supposes an unknown card to be worth."
