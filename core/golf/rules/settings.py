@@ -44,6 +44,7 @@ MOVE_CODES = {name: code for code, name in MOVE_NAMES.items()}
 
 _DEFAULT_VALUES = dict(zip(RANKS, [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 10, 10, 0, -2]))
 _PLAYERS_PER_DECK = 7
+_SUITED_CARDS = SUITS * len(SUITED_RANKS)  # in each deck
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,6 +92,10 @@ class Rules(Settings):
         """Return how many decks are in play."""
         return self.decks or ceil(players / _PLAYERS_PER_DECK)
 
+    def card_count(self, players: int) -> int:
+        """Return how many cards are in play."""
+        return self.decks_for(players) * (_SUITED_CARDS + self.jokers)
+
     def cards_in_play(self, players: int) -> str:
         """Return the rank of every card before the shuffle: suit after suit, then the jokers."""
         decks = self.decks_for(players)
@@ -102,7 +107,7 @@ class Rules(Settings):
 
     def stock(self, players: int) -> int:
         """Return how many cards are in the stock, after the hands and the first discard."""
-        return len(self.cards_in_play(players)) - SLOTS * players - 1
+        return self.card_count(players) - SLOTS * players - 1
 
     def for_strategies(self) -> Self:
         """Return these rules without the match settings, which no strategy's tables depend on."""
@@ -117,7 +122,7 @@ class Rules(Settings):
     def check_table(self, players: int) -> None:
         """Raise `InputError` unless the decks cover the hands, the first discard and one draw."""
         needed = SLOTS * players + 2
-        cards = len(self.cards_in_play(players))
+        cards = self.card_count(players)
         if cards < needed:
             enough_decks = ceil(needed * self.decks_for(players) / cards)
             raise InputError(
