@@ -7,9 +7,11 @@ from pathlib import Path
 from random import Random
 
 import pytest
+from keyboard_player import at_random, played
 
 from cardodds import InputError, golf, seka
 from cardodds.golf.commands.bot import bot
+from cardodds.golf.commands.play import play
 from helpers import near, read_log, twin_rules
 from twins import golf as twin
 
@@ -213,6 +215,25 @@ def test_the_bot_takes_a_joker():
     request = {"dealt": ["9 Q xx xx", "xx xx xx xx"], "top": "joker", "moves": []}
     reply = json.loads(bot("lookahead").reply(json.dumps(request | {"rules": "jokers=1"})))
     assert reply["move"]["move"] == "take"
+
+
+def test_play_names_every_joker_that_it_shows():
+    rules = golf.Rules(jokers=4, values="joker=-3", holes=6)
+    _, screen = played(play, at_random(1), against="random", goal="score", rules=rules, seed=1)
+    tables = [line for line in screen if "[" in line and "*" in line and line.startswith("  ")]
+    assert tables
+    assert all(line.endswith("(* is a joker, worth -3)") for line in tables)
+    assert any(line.endswith("Pile: joker") for line in screen)
+    moves = [line for line in screen if line.startswith(("You ", "Player 2 ", "Coach"))]
+    assert any("a joker" in line for line in moves)
+    assert not any("*" in line for line in moves)
+
+
+def test_the_chart_says_what_a_joker_costs():
+    report = golf.solve(jokers=2, values="joker=-12", deals="20k", seed=1)
+    assert "A joker costs -12, or 12 if it makes a pair." in report.notes
+    assert report.rows[1]["give_up"] == "12"
+    assert 0 < report.rows[0]["loss"] < 0.3
 
 
 def shuffle_verdicts(path, jokers_dealt, jokers_named):

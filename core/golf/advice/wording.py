@@ -20,6 +20,11 @@ def card_in_words(card: str) -> str:
     return JOKER if card == JOKER_RANK else card
 
 
+def card_with_article(card: str) -> str:
+    """Return a card for a place where a rank needs no article, as in `drew 9` or `drew a joker`."""
+    return f"a {JOKER}" if card == JOKER_RANK else card
+
+
 def move_in_words(move: str, target: str | None = None, card: str | None = None) -> str:
     """Return a move as a phrase, such as `take the 4 in place of your 9`.
 
@@ -56,5 +61,5 @@ def decision_in_words(row: Row) -> str:
     offer = "drew" if source == "drew" else "were offered"
     move = move_in_words(*row["move"].split())
     best = move_in_words(*row["best"].split())
-    sentence = f"With {held}, you {offer} {card_in_words(card)} and chose to {move}."
+    sentence = f"With {held}, you {offer} {card_with_article(card)} and chose to {move}."
     return sentence if best == move else f"{sentence} Better: {best}."

@@ -24,6 +24,7 @@ from ...game.play import (
     sentence,
 )
 from ...game.review import GradedDecision, GradedHand
+from ...inputs.cards import JOKER_RANK
 from ...inputs.specs import StrategySpec, StrategySpecs
 from ...inputs.validators import Count
 from ...intervals import rate_bound
@@ -35,7 +36,7 @@ from ...runs.work import RunOptions, Work, new_report, read_run_options
 from ..advice.goals import GOAL
 from ..advice.grading import Grader, decision_at, known_card_in
 from ..advice.standings import Standing
-from ..advice.wording import move_in_words
+from ..advice.wording import card_in_words, card_with_article, move_in_words
 from ..rules.settings import MAX_MATCH_HANDS, PLAYERS, SLOTS, Rules, RulesSource, match_is_over
 from ..rules.state import Move, State
 from ..simulator.probabilities import move_probabilities
@@ -107,6 +108,15 @@ class _Host:
         else:
             ending = f"once somebody reaches {self._rules.target}"
         self.about = f"The lowest total wins, {ending}. {HOW_TO_PLAY}"
+        if self._rules.jokers:
+            jokers = self._rules.cards_in_play(table.players).count(JOKER_RANK)
+            self.about += (
+                f" Jokers in play: {jokers}. {self._joker_legend}; a pair of them cancels."
+            )
+
+    @property
+    def _joker_legend(self) -> str:
+        return f"{JOKER_RANK} is a joker, worth {self._rules.values[JOKER_RANK]}"
 
     @property
     def _match_is_over(self) -> bool:
@@ -146,24 +156,28 @@ class _Host:
         if before is None or after.drawn:
             return
         turn = after.turns[-1]
-        discard = after.pile[-1]
+        discard = card_with_article(after.pile[-1])
+        shown = card_with_article(turn.shown)
+        drawn = card_with_article(turn.drawn or "")
         verb, rest = {
-            "take": ("take", f"the {turn.top}, discarding {discard}"),
-            "flip": ("turn", f"up {turn.shown}"),
-            "keep": ("draw", f"{turn.drawn}, keeping it and discarding {discard}"),
-            "reject": ("draw", f"{turn.drawn}, throwing it away and turning up {turn.shown}"),
+            "take": ("take", f"the {card_in_words(turn.top)}, discarding {discard}"),
+            "flip": ("turn", f"up {shown}"),
+            "keep": ("draw", f"{drawn}, keeping it and discarding {discard}"),
+            "reject": ("draw", f"{drawn}, throwing it away and turning up {shown}"),
         }[turn.move]
         yield action_sentence(players[turn.seat - 1], verb, rest)
 
     def describe_table(self, state: State, players: list[int]) -> Iterator[str]:
         if state.drawn:
-            yield f"  You draw {state.drawn}."
+            yield f"  You draw {card_with_article(state.drawn)}."
             return
         for player in sorted(players, reverse=True):  # so that your own cards come last
-            cards = _cards_on_screen(state, players.index(player) + 1, is_own=player == YOU)
-            yield f"  {player_name(player):10}{' '.join(cards)}".rstrip()
+            seat = players.index(player) + 1
+            cards = " ".join(_cards_on_screen(state, seat, is_own=player == YOU))
+            legend = f"({self._joker_legend})" if JOKER_RANK in cards else ""
+            yield f"  {player_name(player):10}{cards}   {legend}".rstrip()
         slots = "".join(f"{slot:^4}" for slot in range(1, SLOTS + 1))
-        yield f"  {'slot':10}{slots}  Pile: {state.pile[-1]}"
+        yield f"  {'slot':10}{slots}  Pile: {card_in_words(state.pile[-1])}"
 
     def choices(self, state: State) -> str:
         slots = "/".join(_open_slots(state))

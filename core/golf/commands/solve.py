@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Unpack
 
+from ...inputs.cards import JOKER_RANK
 from ...inputs.validators import Count
 from ...layout import Column, Layout, hidden_columns
 from ...report import PROVENANCE, Z95, Row, with_standard_errors
@@ -64,7 +65,8 @@ def solve(
             loss = {"loss": -result["edge"], "loss_se": result["edge_se"], "seed": result["seed"]}
             report.meta["seed"] = run.seed
             report.details = {"Remembered or unknown?": _turn_rows(fitted)}
-            report.notes = [*INSTRUCTIONS, _loss_note(loss["loss"], loss["loss_se"])]
+            loss_note = _loss_note(loss["loss"], loss["loss_se"])
+            report.notes = [*INSTRUCTIONS, *_joker_notes(rules), loss_note]
             for row in _chart_rows(fitted):
                 yield row | loss
 
@@ -90,6 +92,13 @@ def _turn_rows(fitted: chart.Chart) -> list[Row]:
         {"turn": turn, "give_up_from": column.give_up_from, "turn_up_to": column.turn_up_to}
         for turn, column in zip(_TURNS, fitted.columns)
     ]
+
+
+def _joker_notes(rules: Rules) -> list[str]:
+    if not rules.jokers:
+        return rules.notes()
+    value = rules.values[JOKER_RANK]
+    return [f"A joker costs {value}, or {-value} if it makes a pair."]
 
 
 def _loss_note(loss: float, error: float | None) -> str:
