@@ -218,7 +218,7 @@ def test_the_bot_takes_a_joker():
 
 
 def test_play_names_every_joker_that_it_shows():
-    rules = golf.Rules(jokers=4, values="joker=-3", holes=6)
+    rules = golf.Rules(jokers=4, values="joker=-3", holes=12)
     _, screen = played(play, at_random(1), against="random", goal="score", rules=rules, seed=1)
     tables = [line for line in screen if "[" in line and "*" in line and line.startswith("  ")]
     assert tables
