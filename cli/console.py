@@ -14,7 +14,8 @@ def console() -> Console:
 
     def say(text: str, end: str = "\n") -> None:
         columns = shutil.get_terminal_size((TEXT_WIDTH, 0)).columns
-        wrapped = textwrap.fill(text, min(columns, TEXT_WIDTH))
+        indent = " " * (len(text) - len(text.lstrip()))
+        wrapped = textwrap.fill(text, min(columns, TEXT_WIDTH), subsequent_indent=indent)
         printable = wrapped.encode(screen.encoding, "replace").decode(screen.encoding)
         print(printable, end=end, file=screen, flush=True)
 

@@ -186,7 +186,7 @@ def play_work(
         host.warm_up(run)
         run.progress(1)
         quiet_run = replace(run, on_progress=lambda share: None)  # a bar would spoil the prompt
-        session = _Session(host, console, coach, report.layout["cost"].unit == SHARE, quiet_run)
+        session = _Session(host, console, coach, report.layout["cost"].unit_in({}), quiet_run)
         try:
             for hand in islice(session.hands(), max_hands):
                 try:
@@ -214,6 +214,7 @@ def play_work(
         finally:
             # The review is long, so the result comes again below it.
             report.notes += outcome
+            run.throughput.clear()  # the coach's speed is no part of the result
 
     return host.table.work(report, produce, options)
 
@@ -235,7 +236,7 @@ class _Session:
     host: PlayHost[Any]
     console: Console
     coach: str  # one of COACH
-    costs_are_shares: bool  # of wins, and so are shown as percentages
+    cost_unit: str  # chips, points, or SHARE for a share of wins
     run: Run
 
     def hands(self) -> Iterator[LoggedHand]:
@@ -326,7 +327,10 @@ class _Session:
         if graded.verdict == "unclear":
             return "Coach: no other move is clearly better."
         fault = "slight slip" if graded.verdict == "slight" else graded.verdict
-        cost = f"{graded.cost:.1%}" if self.costs_are_shares else f"{graded.cost:.2f}"
+        if self.cost_unit == SHARE:
+            cost = f"{graded.cost:.1%}"
+        else:
+            cost = f"{graded.cost:.2f} {self.cost_unit}"
         return f"Coach: a {fault}, which costs {cost}. Better was to {graded.best}."
 
     def _say(self, lines: Iterable[str]) -> None:

@@ -70,7 +70,7 @@ def events(before: State | None, after: State, players: list[int]) -> Iterator[s
     *tied_deals, last_deal = logged_deals(after.record)[first_unfinished:]
     for deal in tied_deals:
         yield from _showdown_in_words(after.rules, deal, players)
-        yield "A tie: the pot is played for again."
+        yield "A tie. New cards will be dealt for the same pot."
     if after.is_over:
         yield from _showdown_in_words(after.rules, last_deal, players)
 
@@ -143,17 +143,9 @@ def reviewed_decision(row: Row, rules: Rules, players: list[int]) -> str:
 def describe_table(state: State, players: list[int]) -> Iterator[str]:
     """Yield the pot and who is still in with what chips, and then the person's cards and chips."""
     view = state.view()
-    hand = position_of(state).hand
-    others = []
-    for seat, player in enumerate(players):
-        if player == YOU or not has_bit(hand.live, seat):
-            continue
-        name = player_in_words(player)
-        if starting_stacks(state):
-            name += f" ({chips_in_words(hand.chips[seat])})" if hand.chips[seat] else " (all-in)"
-        others.append(name)
-    yield f"  The pot is {view.pot:,}. Still in: {listed(others)}."
-    if hand.invited:
+    yield f"  The pot is {view.pot:,}."
+    yield f"  Still in: {listed(list(_opponents_still_in(state, players)))}."
+    if position_of(state).hand.invited:
         cards = "The cards are dealt again once everyone has answered."
     elif view.holding:
         cards = f"You hold {_cards_in_words(state.rules, view.cards)}."
@@ -161,6 +153,19 @@ def describe_table(state: State, players: list[int]) -> Iterator[str]:
         cards = "You have not seen your cards."
     chips = "" if view.chips is None else f" You have {chips_in_words(view.chips)}."
     yield f"  {cards}{chips}"
+
+
+def _opponents_still_in(state: State, players: list[int]) -> Iterator[str]:
+    """Yield the name of each opponent in the hand, with their chips where there are stacks."""
+    hand = position_of(state).hand
+    for seat, player in enumerate(players):
+        if player == YOU or not has_bit(hand.live, seat):
+            continue
+        if starting_stacks(state):
+            chips = chips_in_words(hand.chips[seat]) if hand.chips[seat] else "all-in"
+            yield f"{player_in_words(player)} ({chips})"
+        else:
+            yield player_in_words(player)
 
 
 def legal_moves_in_words(state: State) -> str:

@@ -10,6 +10,7 @@ import pytest
 from generated import house_rules
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pyarrow import parquet
 
 from cardodds import batch, seka
 from cardodds.engine.percentiles import Bins
@@ -173,6 +174,21 @@ def test_a_log_with_rebuys_is_checked_audited_and_reviewed(tmp_path):
     assert (checked.rows, checked.meta["followed"]) == ([], len(records) - 3)
     assert "suspicious" not in [row["verdict"] for row in seka.audit(log).rows]
     assert seka.review(log, player=1, against="caller", seed=1, threads=1).rows
+
+
+def test_every_form_of_log_has_the_same_rebuys(tmp_path):
+    options = {"players": 3, "stack": "40,90", "rebuys": 2, "sessions": 9, "length": 9, "seed": 1}
+    for name in ("log.jsonl", "log.csv", "log.parquet"):
+        seka.simulate("caller", log=tmp_path / name, **options)
+    expected = [
+        chips
+        for record in read_log(tmp_path / "log.jsonl")
+        for _, chips in sorted(zip(record["players"], record["rebuys"]))
+    ]
+    assert set(expected) == {0, 40, 90}
+    assert [int(row["rebuys"]) for row in csv_rows((tmp_path / "log.csv").read_text())] == expected
+    assert parquet.read_table(tmp_path / "log.parquet")["rebuys"].to_pylist() == expected
+    assert seka.outcomes("caller", **options)["rebuys"].tolist() == expected
 
 
 def test_no_rebuys_give_the_same_sessions_logs_and_checkpoints(tmp_path):
