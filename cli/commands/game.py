@@ -129,7 +129,9 @@ class GameGroup(SectionedGroup):
 
         def strategies() -> Any:
             """List the built-in strategies and their parameters."""
-            return self.api.strategies.prepare()
+            from cardodds.runs.work import first_step
+
+            return first_step(self.api.strategies)()
 
         rules_options = self._output_options + self._rule_options
         self._add(self._loading_rules(rules), rules_usage, rules_options)

@@ -155,7 +155,11 @@ def simulate(**arguments: Any) -> Work:
 @options.DEVICE
 @options.PLOT
 def compare(**arguments: Any) -> Work:
-    """Compare strategies, playing the same deals from every seat."""
+    """Compare strategies, playing the same deals from every seat.
+
+    "Hands to lead" is how many hands of ordinary play it takes until the better strategy is
+    ahead 95% of the time.
+    """
     return first_step(api.compare)(**arguments)
 
 

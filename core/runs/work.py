@@ -304,6 +304,3 @@ def _public_signature(
         annotation = keyword_types.get(rule.name, rule.type)
         parameters.append(keyword(rule.name, default=_FROM_RULES, annotation=annotation))
     return inspect.Signature(parameters, return_annotation=Report)
-
-
-Command = command

@@ -185,3 +185,10 @@ def test_a_line_joins_numbers_and_never_categories(call, lines):
     [axes] = call().plot().axes
     drawn = [line for line in axes.lines if line.get_linestyle() != "None"]
     assert sum(line.get_transform() is axes.transData for line in drawn) == lines
+
+
+def test_a_logs_chart_names_the_log_and_is_not_called_exact(tmp_path):
+    golf.simulate(hands=50, seed=1, log=tmp_path / "night.jsonl")
+    figure = golf.stats(tmp_path / "night.jsonl").plot()
+    assert figure.get_suptitle().endswith("\nin night.jsonl")
+    assert figure.get_supxlabel() == "Rules: classic. Error bars are 95% intervals."
