@@ -19,6 +19,7 @@ NOBODY = -1  # in a seating, in place of the player in an empty seat
 
 _SEAT_TYPE = np.int16  # of the columns `player` and `seat`
 _MIN_PATTERN_HANDS = 4096
+_TILE_HANDS = 128  # so many hands' rows stay in the fastest cache while each seat is copied
 
 
 class LogColumn(NamedTuple):
@@ -37,8 +38,9 @@ class LogColumn(NamedTuple):
         if self.table is None:
             cells[:] = self.values
         else:
-            # In its default mode, `take` fills a copy first.
-            self.table.take(self.values, out=cells, mode="clip")
+            # As records, cells of any type are copied whole. That is twice as quick as `take`.
+            record = np.dtype([("bytes", np.uint8, (cells.itemsize,))])
+            _look_up(self.table.view(record), self.values, cells.view(record))
 
 
 class LogColumns(dict[str, LogColumn]):
@@ -176,14 +178,21 @@ def seat_columns(collected: Mapping[str, Array]) -> LogColumns:
 
 
 @scalar_kernel
+def _look_up(table: Array, indices: Array, cells: Array) -> None:
+    for row in range(len(indices)):
+        cells[row] = table[u64(indices[row])]
+
+
+@scalar_kernel
 def _place_at_one_table(
     values: Array, seated: Array, numbers: Array, first: int, grid: Array
 ) -> None:
     """Copy `values[seat, hand]` to `grid[hand's number - first, player]`."""
-    for seat in range(len(seated)):
-        player = u64(seated[seat])
-        for hand in range(len(numbers)):
-            grid[u64(numbers[hand] - first), player] = values[seat, hand]
+    for start in range(0, len(numbers), _TILE_HANDS):
+        for seat in range(len(seated)):
+            player = u64(seated[seat])
+            for hand in range(u64(start), u64(min(start + _TILE_HANDS, len(numbers)))):
+                grid[u64(numbers[hand] - first), player] = values[seat, hand]
 
 
 @scalar_kernel

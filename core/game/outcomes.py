@@ -42,7 +42,7 @@ def outcomes_of(simulate: Callable[P, Report], doc: str) -> Callable[P, dict[str
     outcomes.__doc__ = inspect.cleandoc(doc)
     outcomes.__module__ = simulate.__module__
     outcomes.__qualname__ = outcomes.__name__
-    vars(outcomes)["__signature__"] = signature
+    vars(outcomes).update(__signature__=signature, __wrapped__=simulate)
     return outcomes
 
 
