@@ -31,3 +31,10 @@ class Scratch(threading.local):
             padding = -unaligned.ctypes.data % _CACHE_LINE
             self._buffer = unaligned[padding:]
         return np.ndarray(shape, self._dtype, self._buffer)
+
+
+def aligned(array: Array) -> Array:
+    """Return a contiguous copy that starts on a cache line, so that no vector straddles two."""
+    copy = Scratch(array.dtype)(*array.shape)
+    copy[...] = array
+    return copy

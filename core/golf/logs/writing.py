@@ -35,7 +35,7 @@ from ..rules.settings import (
 from ..rules.view import Turn
 from ..simulator.hands import Outcome
 from ..simulator.matches import Matches
-from ..simulator.readers.winner import MatchState
+from ..simulator.readers.races import MatchState
 from ..simulator.simulator import HANDS_PER_BATCH, NO_MATCH, HandPlayer, Simulator
 
 _TABLE_BATCH = 16 * LANES  # hands, where every strategy is a table; their blocks stay in the cache

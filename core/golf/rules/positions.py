@@ -36,7 +36,7 @@ DRAWN = 1
 class Numbering(NamedTuple):
     """The sizes and offsets of the tables of positions, by turn. Turn `SLOTS` is the final hand.
 
-    A table that stacks the turns has the row `first_up[turn] + up`, or `first_down[turn] + down`.
+    A table that stacks the turns has the row `first_up[turn] + up`.
     """
 
     ranks: int  # how many are in play
@@ -44,7 +44,6 @@ class Numbering(NamedTuple):
     down_counts: tuple[int, ...]
     first_position: tuple[int, ...]
     first_up: tuple[int, ...]
-    first_down: tuple[int, ...]
 
 
 @cache
@@ -60,7 +59,6 @@ def numbering(ranks: int) -> Numbering:
         down_counts=down_counts,
         first_position=(0, *accumulate(positions)),
         first_up=(0, *accumulate(up_counts)),
-        first_down=(0, *accumulate(down_counts)),
     )
 
 

@@ -22,7 +22,7 @@ from ...game.seating import hand_number_batches, player_rows, rotated_seating
 from ...layout import PLAYER_COLUMNS, WIN_SHARE, Layout, hidden_columns
 from ...report import PROVENANCE, Report, Row, with_standard_errors
 from ..rules.settings import HAND_NUMBERS_PER_MATCH, MAX_MATCH_HANDS, Rules, Totals, read_totals
-from .readers.winner import MatchState
+from .readers.races import MatchState
 from .simulator import HandPlayer, Simulator
 
 LAYOUT = Layout(

@@ -18,7 +18,7 @@ from ...game.registry import BuiltTable
 from ...inputs.cards import JOKER_RANK
 from ..rules.positions import DRAWN, TOP, numbering
 from ..rules.scoring import score_table
-from ..rules.settings import DRAW, RANKS, SLOTS, SUITED_RANKS, Rules
+from ..rules.settings import DRAW, SLOTS, Rules
 from ..strategy.expert_tables import ExpertPolicy
 from ..strategy.registry import AnyPolicy
 from ..strategy.winner_tables import WinnerPolicy
@@ -27,14 +27,17 @@ from .callbacks import CallbackRunner
 from .hands import CALLER_DECIDES, DEALING, Outcome, Segment, Setup, play
 from .readers import expert, winner
 from .readers.observation import TurnContext
-from .readers.winner import MatchState
-from .readers.workspace import workspace_type
+from .readers.races import MatchState
 
-HANDS_PER_BATCH = 4 * LANES  # hands played together when the kernel stops during a hand
+# Hands played together when the kernel stops during a hand. With fewer, a reader would use each row
+# of its tables too seldom to keep it in the processor's cache.
+HANDS_PER_BATCH = 16 * LANES
 NO_MATCH = MatchState(np.zeros((0, 0), np.int32), 0, 0)
 
 # Takes the place of `Simulator.play` for a caller that wants to see the hands, as a log does.
 HandPlayer = Callable[[Array, Array, MatchState], Outcome]
+
+_GRAIN = 4 * LANES  # hands
 
 # Packed in place of a strategy that is not a table, so that the others keep their numbers.
 _PLACEHOLDER = PolicyTable.deterministic(np.zeros(1, np.uint8))
@@ -45,7 +48,6 @@ _BATCH_SCORES_SPACE = Scratch(np.int32)
 _BATCH_SHARERS_SPACE = Scratch(np.uint8)
 _BLOCK_SPACE = Scratch(BLOCK)
 _WIDE_BLOCK_SPACE = Scratch(WIDE_BLOCK)
-_READER_SPACES = {ranks: Scratch(workspace_type(len(ranks))) for ranks in (SUITED_RANKS, RANKS)}
 
 
 class Simulator(BuiltTable[Rules, AnyPolicy]):
@@ -99,7 +101,7 @@ class Simulator(BuiltTable[Rules, AnyPolicy]):
     @property
     def grain(self) -> int:
         """A number of hands that take well under a second, as the runner's smallest chunk."""
-        return 2 * HANDS_PER_BATCH // self.players if self.is_callback else HANDS_PER_BATCH
+        return 2 * _GRAIN // self.players if self.is_callback else _GRAIN
 
     def blocks(self, hands: int) -> Array:
         """Return this thread's blocks, with a lane for each hand. They are not cleared."""
@@ -177,8 +179,7 @@ class Simulator(BuiltTable[Rules, AnyPolicy]):
     ) -> None:
         """Fill `on_top` and `on_drawn` of the first `hands` lanes with a reader's moves."""
         context = TurnContext(self.players, step, self._rank_counts, self.rules.peek)
-        workspaces = _READER_SPACES[self.rules.ranks](1)
         if isinstance(policy, ExpertPolicy):
-            expert.decide(policy, blocks, hands, context, workspaces)
+            expert.decide(policy, blocks, hands, context)
         else:
-            winner.decide(policy, match, blocks, hands, context, workspaces)
+            winner.decide(policy, match, blocks, hands, context)

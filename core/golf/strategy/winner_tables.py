@@ -8,7 +8,11 @@ A *level* is one of the `LEVELS` likeliest final scores. Any other score is roun
 level, so that the tables have one size under any rules.
 
 A *tell* is taking or keeping a costly card that matches nothing face up, which suggests that its
-twin is face down. An opponent's tables are split by whether they have shown one.
+twin is face down. An opponent's tables are split by whether they have shown one. So here a
+*public row* (expert_tables.py) is the flat index of [up row, has shown a tell, cards remembered].
+
+An axis "level and rank" is indexed by `level * PADDED_RANKS + rank`, which is the layout that
+`weighted_row_sum` reads.
 """
 
 from functools import partial
@@ -16,11 +20,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...engine.arrays import Array
-from ..rules.positions import DRAWN, TOP, join_turns, numbering, turn_layout
+from ...engine.arrays import Array, aligned
+from ..rules.positions import DRAWN, TOP, numbering, turn_layout
 from ..rules.scoring import rank_values, score_table
 from ..rules.settings import DRAW, KEEP, REJECT, SLOTS, TAKE, Rules
-from .expert_tables import LookaheadModel, lookahead_model, rounded
+from .expert_tables import COUNTING_FROM, LookaheadModel, lookahead_model, rounded
 from .induction import (
     UNREACHED_WEIGHT,
     Lookahead,
@@ -36,42 +40,35 @@ from .induction import (
 LEVELS = 32
 PADDED_RANKS = 16  # the 13 or 14 ranks, padded to whole vectors
 
-# The turns that `own_by_new_rank` holds. The kernel works out the last two turns during play,
-# because it counts cards there.
-_TABULATED_TURNS = 2
-
 _PROBABILITY_STEPS = 2**20  # a float32 holds every multiple of one such step exactly
 
 
 class ScoreDistributions(NamedTuple):
-    """The probability of finishing on each level, for a player who goes on as `lookahead` would.
-
-    "Up row" is as in expert_tables.py. An axis "level and rank" is indexed by
-    `level * PADDED_RANKS + rank`, which is the layout that `weighted_row_sum` reads.
-    """
+    """How a player who goes on as `lookahead` would finish, as an opponent would estimate it."""
 
     scores: Array  # [level]: the score
-    level: Array  # [final hand]: its level
     mean: float  # of a hand's score
     deviation: float  # the standard deviation of a hand's score
-    own: Array  # [position, level]
-    # [turn * down_counts[1] + up * down_counts[turn + 1] + next down, level and rank]: `own` in the
-    # next position, if that rank goes face up.
-    own_by_new_rank: Array
-    # [up row, has shown a tell, cards remembered, level]: as an opponent would estimate it. The
-    # final hands follow the last up row.
+    # [public row, level]: the probability of that level. The final hands follow the last up row.
     public: Array
-    # [up row, has shown a tell, cards remembered, level and rank]: the same, if that rank is on
-    # the pile.
-    public_by_pile: Array
-    tells: Array  # [up row, rank]: whether taking or keeping that rank is a tell
+    public_by_pile: Array  # [public row, level and rank]: the same, if that rank is on the pile
+    # For a single hand, [LEVELS * the rival's level + a player's level]: 1 if the player is ahead,
+    # 1/2 for a tie, or 0.
+    hand_race: Array
+    ahead: Array  # [public row, level]: the mean of `hand_race` over that rival's levels
 
 
 class WinnerPolicy(NamedTuple):
-    """All that the kernel needs to play `winner`."""
+    """All that the kernels need to play `winner`."""
 
     model: LookaheadModel
     distributions: ScoreDistributions
+    level: Array  # [final hand]: its level
+    own: list[Array]  # [turn][position, level]: the probability of that level, as the player knows
+    # [turn][up, next down, level and rank]: `own` in the next position, if that rank goes face up.
+    # It is empty from `COUNTING_FROM` on, where the kernel works that out during play.
+    own_by_new_rank: list[Array]
+    tells: Array  # [up row, rank]: whether taking or keeping that rank is a tell
 
 
 class _TurnDistributions(NamedTuple):
@@ -95,18 +92,25 @@ def build(rules: Rules, players: int) -> WinnerPolicy:
     tells = _tells(rules, players)
     reach = _reach_by_tell(rules, players, tells)
     public, public_by_pile = _public_distributions(turns, reach, level, rules)
+    hand_race = (1 + np.sign(scores[:, None] - scores)) / 2
     distributions = ScoreDistributions(
         scores=scores,
-        level=level,
         mean=mean,
         deviation=deviation,
-        own=join_turns(own),
+        public=aligned(public),
+        public_by_pile=aligned(public_by_pile),
+        hand_race=aligned(hand_race.ravel()),
+        # These sums of half steps are exact in any order, and so on any processor.
+        ahead=aligned(public @ hand_race),
+    )
+    return WinnerPolicy(
+        model=lookahead_model(rules, players),
+        distributions=distributions,
+        level=level,
+        own=[table.reshape(-1, LEVELS) for table in own],
         own_by_new_rank=_by_new_rank(own, len(rules.ranks)),
-        public=public,
-        public_by_pile=public_by_pile,
         tells=np.vstack(tells),
     )
-    return WinnerPolicy(lookahead_model(rules, players), distributions)
 
 
 def _choose_levels(hand_scores: Array, hand_probabilities: Array) -> tuple[Array, Array]:
@@ -193,13 +197,13 @@ def _evaluate_turn(solved: Lookahead, turn: int, peek: int, following: Array) ->
     return _TurnDistributions(downs, given_pile, before)
 
 
-def _by_new_rank(own: list[Array], ranks: int) -> Array:
+def _by_new_rank(own: list[Array], ranks: int) -> list[Array]:
     """Return `own_by_new_rank`, from `own[turn][up, down, level]`."""
     tables = []
-    for turn in range(_TABULATED_TURNS):
+    for turn in range(COUNTING_FROM):
         following = own[turn + 1][turn_layout(turn, ranks).next_up]  # [up, rank, next down, level]
-        tables.append(_merge_level_and_rank(following.transpose(0, 2, 3, 1)))
-    return join_turns(tables)
+        tables.append(aligned(_merge_level_and_rank(following.transpose(0, 2, 3, 1))))
+    return tables + [np.zeros((0, 0, 0), np.float32)] * (SLOTS - COUNTING_FROM)
 
 
 def _public_distributions(
@@ -225,8 +229,9 @@ def _public_distributions(
         averaged = weights @ given_pile.reshape(len(given_pile), 1, len(downs), -1)
         by_pile[up_rows] = averaged.reshape(*weights.shape[:3], ranks, LEVELS).swapaxes(3, 4)
     final_hands = np.tile(np.eye(LEVELS)[level][:, None, None], (1, 2, peek + 1, 1))
-    with_final_hands = np.vstack([public, final_hands])
-    return _as_float32(with_final_hands), _merge_level_and_rank(_as_float32(by_pile))
+    with_final_hands = np.vstack([public, final_hands]).reshape(-1, LEVELS)
+    by_public_row = by_pile.reshape(-1, LEVELS, ranks)
+    return _as_float32(with_final_hands), _merge_level_and_rank(_as_float32(by_public_row))
 
 
 def _as_float32(probabilities: Array) -> Array:

@@ -5,15 +5,20 @@ A block also holds the hidden cards. Readers decide from an `Observation`, which
 
 from typing import NamedTuple
 
-from ....engine.arrays import Array
-from ....engine.lanes import Block
-from ....engine.numba_ext.jit import i64, kernel_helper
+import numpy as np
+
+from ....engine.arrays import Array, Scratch
+from ....engine.lanes import LANES, Block
+from ....engine.numba_ext.jit import i64, kernel, kernel_helper, u64
 from ...rules.settings import FLIP, KEEP, SLOTS, TAKE
 from ...strategy.expert_tables import LookaheadModel
-from .workspace import Workspace, numbering_of, rank_count
+from .prospects import fast_max
+from .workspace import Workspace, rank_count
 
 # No rank is ever ruled out, because a reshuffle brings back cards that were counted as seen.
 _MIN_UNSEEN = 0.001
+
+_ROWS_SPACE = Scratch(np.uint32)
 
 
 class TurnContext(NamedTuple):
@@ -23,6 +28,16 @@ class TurnContext(NamedTuple):
     step: int
     rank_counts: Array  # [rank]: how many cards all the decks hold
     peek: int
+
+    @property
+    def turn(self) -> int:
+        """How many turns the seat to play has had."""
+        return self.step // self.players
+
+    @property
+    def is_last_step(self) -> bool:
+        """Whether the hand ends with this move, so that nobody is offered its discard."""
+        return self.step + 1 == SLOTS * self.players
 
 
 class Observation(NamedTuple):
@@ -80,30 +95,54 @@ def count_unseen(seen: Observation, lane: int, whole_table: bool, work: Workspac
             unseen[seen.shown[step, lane]] -= move != TAKE
             unseen[seen.top[step + 1, lane]] -= move != FLIP
     for rank in range(rank_count(work)):
-        unseen[rank] = max(unseen[rank], _MIN_UNSEEN)
+        unseen[rank] = fast_max(unseen[rank], _MIN_UNSEEN)
 
 
-@kernel_helper
-def read_seat(
-    seen: Observation,
+def own_positions(blocks: Array, hands: int) -> Array:
+    """Return the position of the seat to play, in each of the first `hands` lanes."""
+    return blocks["position"].ravel()[:hands]
+
+
+def read_opponents(
     model: LookaheadModel,
     tells: Array | None,
-    seat: int,
-    lane: int,
-    work: Workspace,
-) -> tuple[int, int, int]:
-    """Return what a seat's turns have revealed, as the indices of the public tables.
+    blocks: Array,
+    hands: int,
+    context: TurnContext,
+    opponents: int,
+) -> Array:
+    """Return the public rows of the next so many players to move, as [opponent, hand].
 
-    Those are the up row of its face-up cards, 1 if it has taken or kept one of `tells`, and how
-    many of the cards that it peeked at are still face down.
+    A public row says what a player's turns have revealed: their face-up cards, whether they have
+    taken or kept one of `tells`, and how many of the cards that they peeked at are still face down.
     """
-    up_row = 0
-    has_shown_tell = False
-    remembered = seen.peek
-    for turn, step in enumerate(range(seat, seen.step, seen.players)):
-        shown = seen.shown[step, lane]
-        if tells is not None:
-            has_shown_tell |= tells[up_row, shown] & (seen.move[step, lane] <= KEEP)
-        up_row = numbering_of(work).first_up[turn + 1] + i64(model.next_up[up_row, shown])
-        remembered -= seen.slot[step, lane] < seen.peek  # branch-free
-    return up_row, i64(has_shown_tell), remembered
+    rows = _ROWS_SPACE(opponents, hands)
+    _read_opponents(model.next_up_row, tells, blocks, context, rows)
+    return rows
+
+
+@kernel
+def _read_opponents(
+    next_up_row: Array, tells: Array | None, blocks: Array, context: TurnContext, rows: Array
+) -> None:
+    for first in range(0, rows.shape[1], LANES):
+        seen = observation_of(blocks[first // LANES], context)
+        for opponent in range(len(rows)):
+            seat = (seen.step + 1 + opponent) % seen.players
+            turns = (seen.step + seen.players - 1 - seat) // seen.players
+            seat_rows = rows[opponent][first : first + LANES]
+            for lane in range(len(seat_rows)):
+                up_row = u64(0)
+                has_shown_tell = False
+                remembered = seen.peek
+                for turn in range(turns):  # branch-free
+                    step = u64(turn * seen.players + seat)
+                    shown = seen.shown[step, lane]
+                    if tells is not None:
+                        has_shown_tell |= tells[up_row, shown] & (seen.move[step, lane] <= KEEP)
+                    up_row = u64(next_up_row[up_row, shown])
+                    remembered -= seen.slot[step, lane] < seen.peek
+                row = i64(up_row)
+                if tells is not None:
+                    row = 2 * row + has_shown_tell
+                seat_rows[lane] = row * (seen.peek + 1) + remembered

@@ -11,99 +11,84 @@ from typing import Any, NamedTuple
 
 from ....engine.arrays import Array
 from ....engine.lanes import select
-from ....engine.numba_ext.jit import i64, kernel_helper, u64
+from ....engine.numba_ext.jit import kernel_helper
 from ....engine.numba_ext.weighted_sum import weighted_row_sum
 from ...rules.settings import SLOTS
-from ...strategy.expert_tables import LookaheadModel
+from ...strategy.expert_tables import COUNTING_FROM, TurnModel
 from ...strategy.winner_tables import LEVELS, PADDED_RANKS
-from .workspace import Workspace, numbering_of, pile_candidate, rank_count
-
-# The first turn, from 0, on which a reader counts cards. Counting pays only when all the remaining
-# turns are valued with the same counts. Earlier, it would make a card drawn now look different from
-# one drawn later.
-COUNTING_FROM = SLOTS - 2
+from .workspace import Workspace, rank_count
 
 
-class LevelTables(NamedTuple):
-    """The tables of `ScoreDistributions` that turn `work.loss[level]` into a prospect.
+class LevelLosses(NamedTuple):
+    """`winner`'s losses, and the tables of `WinnerPolicy` that turn them into prospects.
 
-    `winner` passes these. `expert` passes None, and its loss is then the score.
+    `expert` passes None, and its loss is then the score.
     """
 
+    loss: Array  # [hand, level]
     level: Array
-    own_by_new_rank: Array
+    own_by_new_rank: Array  # of this turn
 
 
 @kernel_helper
-def list_candidates(
-    model: LookaheadModel,
-    levels: LevelTables | None,
-    turn: int,
-    position: int,
+def list_final_losses(
+    model: TurnModel,
+    losses: LevelLosses | None,
+    hand: int,
+    up: int,
+    down: int,
     top: int,
     work: Workspace,
 ) -> None:
-    """Fill the workspace with all that is known of each candidate before a place is chosen."""
-    ranks, _, down_counts, _, first_up, first_down = numbering_of(work)
-    up, down = divmod(position, down_counts[turn])
-    for rank in range(ranks):
-        work.rank[rank] = rank
-    work.rank[pile_candidate(work)] = top
-    first_down_candidate = pile_candidate(work) + 1
-    for place in range(SLOTS - turn):
-        held = model.down[first_down[turn] + down, place]
-        # An unknown card's prospect is never read, so any valid rank will do.
-        work.rank[first_down_candidate + place] = min(held, ranks - 1)
-    work.candidates = first_down_candidate + SLOTS - turn
-    for candidate in range(work.candidates):
-        work.next_up[candidate] = model.next_up[first_up[turn] + up, u64(work.rank[candidate])]
-    if turn == COUNTING_FROM:
-        for candidate in range(work.candidates):
-            final_hands = model.next_up[first_up[SLOTS - 1] + i64(work.next_up[candidate])]
-            for rank in range(ranks):
-                loss = _final_loss(model, levels, final_hands[rank], work)
-                work.still_unseen[rank, candidate] = work.unseen[rank]
-                work.final_loss[rank, candidate] = loss
-        # The first candidates are the ranks themselves, and drawing one uses up an unseen card.
-        for rank in range(ranks):
-            work.still_unseen[rank, rank] = max(work.unseen[rank] - 1, 0.0)
+    """Fill `work.final_loss`, on the third turn."""
+    ranks = rank_count(work)
+    first_held = model.down[down, 0]
+    second_held = model.down[down, 1]
+    # The order of the two cards does not matter, so the last card can stand for the third.
+    for last_card in range(ranks):
+        row = work.final_loss[last_card]
+        _final_losses(model, losses, hand, model.next_up[up, last_card], row, work)
+        row[ranks] = row[top]
+        row[ranks + 1] = row[first_held]
+        row[ranks + 2] = row[second_held]
 
 
 @kernel_helper
-def _final_loss(
-    model: LookaheadModel, levels: LevelTables | None, final_hand: int, work: Workspace
-) -> Any:
-    if levels is None:
-        return model.expected_score[u64(numbering_of(work).first_position[SLOTS] + final_hand)]
-    return work.loss[levels.level[u64(final_hand)]]
+def _final_losses(
+    model: TurnModel, losses: LevelLosses | None, hand: int, up: int, out: Array, work: Workspace
+) -> None:
+    """Set `out[rank]` to the loss if that rank joins the three face-up cards `up`."""
+    for rank in range(rank_count(work)):
+        final_hand = model.final_hand[up, rank]
+        if losses is None:
+            out[rank] = model.expected_score[final_hand, 0]
+        else:
+            out[rank] = losses.loss[hand, losses.level[final_hand]]
 
 
 @kernel_helper
 def find_prospects(
-    model: LookaheadModel,
-    levels: LevelTables | None,
-    turn: int,
+    model: TurnModel,
+    losses: LevelLosses | None,
+    hand: int,
     up: int,
     next_down: int,
     work: Workspace,
 ) -> None:
     """Fill `work.prospect`, for a move that leaves the multiset `next_down` face down."""
-    _, _, down_counts, first_position, _, _ = numbering_of(work)
-    if turn == SLOTS - 1:
-        for candidate in range(work.candidates):
-            work.prospect[candidate] = _final_loss(model, levels, work.next_up[candidate], work)
-    elif turn == COUNTING_FROM:
+    if model.turn == SLOTS - 1:
+        # The slice has the type of a row of `final_loss`, so the helper compiles only once.
+        _final_losses(model, losses, hand, up, work.prospect[:], work)
+    elif model.turn == COUNTING_FROM:
         _solve_last_turn(model.last_pile, next_down, work)  # one card's multiset is its rank
-    elif levels is None:
-        for candidate in range(work.candidates):
-            next_up = work.next_up[candidate]
-            position = first_position[turn + 1] + next_up * down_counts[turn + 1] + next_down
-            work.prospect[candidate] = model.expected_score[u64(position)]
+    elif losses is None:
+        for rank in range(rank_count(work)):
+            work.prospect[rank] = model.expected_score[model.next_up[up, rank], next_down]
     else:
-        row = turn * down_counts[1] + up * down_counts[turn + 1] + next_down
-        weighted_row_sum(work.loss, levels.own_by_new_rank[row], work.by_rank, PADDED_RANKS, LEVELS)
-        for candidate in range(work.candidates):
-            work.prospect[candidate] = work.by_rank[u64(work.rank[candidate])]
+        by_new_rank = losses.own_by_new_rank[up, next_down]
+        weighted_row_sum(losses.loss[hand], by_new_rank, work.by_rank, PADDED_RANKS, LEVELS)
+        for rank in range(rank_count(work)):
+            work.prospect[rank] = work.by_rank[rank]
 
 
 @kernel_helper
@@ -112,29 +97,34 @@ def _solve_last_turn(last_pile: Array, last_card: int, work: Workspace) -> None:
 
     The loop over the candidates is the one that vectorises, so it has no branches.
     """
-    ranks = rank_count(work)
-    unknown_rank = ranks
-    for candidate in range(work.candidates):
+    ranks = unknown_rank = rank_count(work)
+    for candidate in range(len(work.prospect)):
         total_unseen = turning_up = drawing = total_offers = with_offer = 0.0
         for rank in range(ranks):
-            total_unseen += work.still_unseen[rank, candidate]
-            turning_up += work.still_unseen[rank, candidate] * work.final_loss[rank, candidate]
-        if_unknown = turning_up / total_unseen
-        if_known = work.final_loss[u64(min(last_card, ranks - 1)), candidate]
-        turning_up = select(last_card == unknown_rank, if_unknown, if_known)
+            unseen = _still_unseen(work.unseen[rank], rank == candidate)
+            total_unseen += unseen
+            turning_up += unseen * work.final_loss[rank, candidate]
+        if_known = work.final_loss[last_card, candidate]
+        turning_up = select(last_card == unknown_rank, turning_up / total_unseen, if_known)
 
         # A drawn card is kept if that beats turning the last card up.
         for rank in range(ranks):
-            unseen = work.still_unseen[rank, candidate]
+            unseen = _still_unseen(work.unseen[rank], rank == candidate)
             drawing += unseen * fast_min(work.final_loss[rank, candidate], turning_up)
         drawing /= total_unseen
 
         # The pile's card is taken if that beats drawing.
         for rank in range(ranks):
-            weight = last_pile[rank] * work.still_unseen[rank, candidate]
+            weight = last_pile[rank] * _still_unseen(work.unseen[rank], rank == candidate)
             total_offers += weight
             with_offer += weight * fast_min(work.final_loss[rank, candidate], drawing)
         work.prospect[candidate] = with_offer / total_offers
+
+
+@kernel_helper
+def _still_unseen(unseen: float, is_drawn: bool) -> float:
+    """Return how many cards of a rank are unseen on the last turn. Drawing one uses it up."""
+    return select(is_drawn, fast_max(unseen - 1, 0.0), unseen)
 
 
 @kernel_helper
