@@ -18,6 +18,7 @@ from ..simulator.rollouts import Rollouts
 from ..simulator.simulator import Simulator
 from ..strategy.move_values import KnownPosition, TargetedMove, move_values
 from ..strategy.registry import REGISTRY, GolfTable, checked_table
+from .elimination import sample_in_rounds
 from .goals import exact_win_shares
 
 OWN_STRATEGIES = ("winner", "lookahead")  # in this hand, and in later ones
@@ -42,11 +43,13 @@ def win_values(
     run: Run,
     samples: int,
     played: TargetedMove | None = None,
+    drops_worse: bool = False,
 ) -> Iterator[Row]:
     """Yield a row for each move, the best first. Its `value` is its share of wins.
 
     `totals` are the match's, the player's own first; None judges the hand alone. With `played`,
     a value is how much more the move wins than that move, and its error is that of the difference.
+    With `drops_worse`, the moves that are clearly worse than another get fewer `samples`.
     """
     # The sorts below are stable, so moves that win equally often stay in order of their scores.
     moves = list(move_values(position))
@@ -65,11 +68,14 @@ def win_values(
         return
     simulator = Simulator.of(replace(table, rules=position.rules), run)
     _refuse_callbacks(simulator)
-    rows: list[Row] = []
+    job = Rollouts(simulator, position, moves, totals, played)
+    rows = sample_in_rounds(job, run, samples) if drops_worse else run.sample(job, samples)
+    latest = {}
     try:
-        rows.extend(run.sample(Rollouts(simulator, position, moves, totals, played), samples))
+        for row in rows:
+            latest[row["move"], row["target"]] = row
     finally:  # Ctrl-C leaves the rows of the samples so far
-        for row in sorted(rows, key=lambda row: -row["value"]):
+        for row in sorted(latest.values(), key=lambda row: -row["value"]):
             yield row | {"method": "sample"}
 
 

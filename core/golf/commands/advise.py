@@ -81,9 +81,8 @@ def advise(
         match_totals = None
         if goal == "match":
             match_totals = read_totals([0] * size if totals is None else totals, size, rules)
-        count = run_length("samples", samples, options, DEFAULT_SAMPLES)
         position = with_whole_table(position, goal)
-        work = _by_wins(position, match_totals, against, count, arguments, options)
+        work = _by_wins(position, match_totals, against, samples, arguments, options)
     work.report.notes[:0] = cyrillic_ace_notes(*typed.values(), *typed_opponents)
     return work
 
@@ -170,23 +169,27 @@ def _by_wins(
     position: KnownPosition,
     totals: tuple[int, ...] | None,
     against: StrategySpecs,
-    samples: int,
+    samples: Count | None,
     arguments: dict[str, Any],
     options: dict[str, Any],
 ) -> Work:
     """Rank the moves by their shares of matches won or, with no `totals`, of hands won."""
     from ..advice.rollout_values import OWN_STRATEGIES, rollout_table, win_values
 
+    count = run_length("samples", samples, options, DEFAULT_SAMPLES)
+    # A count or a precision that the user asks for holds for every move. So does the count in a
+    # checkpoint, which a later run may extend.
+    drops_worse = samples is None and options.keys().isdisjoint({"precision", "checkpoint"})
     goal = arguments["goal"]
     table = rollout_table(against, position.rules, position.players)
     opponents = table.labels[len(OWN_STRATEGIES) :]
     arguments = arguments | {"totals": list(totals) if totals else None, "against": opponents}
     wins = Column("value", unit=SHARE, title=f"wins the {goal}")
     layout = _layout(position, wins, hidden_columns("samples"), PROVENANCE)
-    report = new_report("advise", layout, position.rules, **arguments, samples=samples)
+    report = new_report("advise", layout, position.rules, **arguments, samples=count)
 
     def produce(run: "Run") -> Iterator[Row]:
-        for row in win_values(position, totals, table, run, samples):
+        for row in win_values(position, totals, table, run, count, drops_worse=drops_worse):
             if not report.answer:
                 report.answer = _recommendation(goal, (row["move"], row["target"]), position)
             if row["method"] != "exact":

@@ -12,9 +12,9 @@ A position does not say how it came about. So the blocks are given a made-up his
 same cards, which is all that the readers take from it.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -150,11 +150,15 @@ class Rollouts:
     moves: list[TargetedMove]
     totals: tuple[int, ...] | None  # in a match: the player's, and then the opponents'
     played: TargetedMove | None = None  # if given, each value is relative to this move's
+    # Where the job carries on from another: that job's samples, and its sums as [move, 2].
+    earlier_samples: int = 0
+    earlier_sums: Array | int = 0
     unit = "samples"
     grain = LANES
 
     def run(self, first: int, count: int) -> Tally:
         """Return the tally of `count` samples, numbered from `first`."""
+        first += self.earlier_samples
         end = first + count
         batches = (
             np.arange(start, min(start + HANDS_PER_BATCH, end), dtype=np.int64)
@@ -165,11 +169,21 @@ class Rollouts:
     def rows(self, tally: Tally, count: int) -> list[Row]:
         """Return each move's value and standard error, from the tally of `count` samples."""
         scale = share_unit(self.position.players)
+        count += self.earlier_samples
         return [
-            {"move": name, "target": target, "samples": count}
+            {"move": name, "target": target, "samples": count, "sums": sums.tolist()}
             | mean_with_error("value", sums, count, scale)
-            for (name, target), sums in zip(self.moves, tally["won"])
+            for (name, target), sums in zip(self.moves, tally["won"] + self.earlier_sums)
         ]
+
+    def continued(self, rows: list[Row]) -> Self:
+        """Return the job that adds further samples to some of this job's rows."""
+        return replace(
+            self,
+            moves=[(row["move"], row["target"]) for row in rows],
+            earlier_samples=rows[0]["samples"],
+            earlier_sums=np.array([row["sums"] for row in rows], object),
+        )
 
     def _tally(self, samples: Array) -> Tally:
         """Play every move on from the deals of one batch. Sample n is played as match n."""
