@@ -162,12 +162,16 @@ def all_cases(scratch: Path) -> dict[str, Case]:
     mixed = ["random", "aggressive", "caller", "odds"]
     equilibrium = "equilibrium:sizes=min+max,exploitability=0.01"
     exact_equity = "seka equity 9hTdJs --method exact --threads 1"
+    opponents = "--opponent A --opponent 5 --opponent K,3"
+    advice = f"golf advise --goal match --up 7 --known 9,2 --top 4 {opponents}"
     solve = "seka solve --sizes min,max --exploitability 0.01"
     return {
         "first run, golf": first_run("golf"),
         "first run, seka": first_run("seka"),
         "golf, lookahead, 2 players": table("golf", "lookahead", 2, 30),
         "golf, lookahead, 6 players": table("golf", "lookahead", 6, 10),
+        "golf, winner against lookahead": table("golf", ["winner", "lookahead"], 4, 1),
+        "golf, advice for a match": command(f"{advice} --totals 20,14,31,25 --seed 1 --threads 1"),
         "seka, threshold, 2 players": table("seka", "threshold", 2, 100),
         "seka, threshold, 6 players": table("seka", "threshold", 6, 30),
         "seka, odds, 6 players": table("seka", "odds", 6, 30),
