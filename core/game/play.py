@@ -31,6 +31,14 @@ YOU = 1  # the person's number among the players
 COACH = one_of_words("warn", "tell", "off")
 _VERDICTS_TO_WARN_OF = ("mistake", "blunder")
 _IRREGULAR_VERBS = {"be": "is", "go": "goes", "have": "has"}  # and their third persons
+# The other words for what a person may type besides a move, with the Russian and Ukrainian ones.
+_COMMANDS_IN_ENGLISH = {
+    **dict.fromkeys(("да", "так"), "yes"),
+    **dict.fromkeys(("нет", "ні"), "no"),
+    **dict.fromkeys(("exit", "выход", "вихід"), "quit"),
+    **dict.fromkeys(("помощь", "допомога"), "help"),
+    **dict.fromkeys(("подсказка", "підказка"), "hint"),
+}
 _HELP = (
     "The first letters of a move will do. 'hint' shows what each move is worth, and 'quit' stops."
 )
@@ -303,9 +311,10 @@ class _Session:
         prompt = "Are you sure? (yes or no)" if questioned else f"{self.host.choices(state)}?"
         while True:
             typed = " ".join(self.console.ask(prompt).lower().split())
+            typed = _COMMANDS_IN_ENGLISH.get(typed, typed)
             if not typed:
                 continue
-            if "quit".startswith(typed) or typed == "exit":
+            if "quit".startswith(typed):
                 raise EOFError
             if questioned and "yes".startswith(typed):
                 return questioned

@@ -25,7 +25,7 @@ from ..solver.subgames import resolve_subgame
 from ..strategy.bet_sizes import abstract_moves
 from ..strategy.probabilities import probabilities_in_state
 from ..strategy.tabular import AnyPolicy
-from . import table_talk
+from . import table_talk, typed_moves
 from .grading import SAMPLE_SIZES, Grader, SeatHistory, hands_held, positions_of
 from .sampling import sample_deals
 from .values import move_values
@@ -41,7 +41,7 @@ class SekaHost:
     events = staticmethod(table_talk.events)
     describe_table = staticmethod(table_talk.describe_table)
     choices = staticmethod(table_talk.legal_moves_in_words)
-    read = staticmethod(table_talk.read_typed_move)
+    read = staticmethod(typed_moves.read_typed_move)
 
     def __init__(
         self,

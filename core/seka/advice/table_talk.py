@@ -1,4 +1,4 @@
-"""The words of `play`: what the screen says of a hand, and what the person may type.
+"""The words of `play`: what the screen says of a hand.
 
 `players` gives the player in each seat.
 """
@@ -6,15 +6,12 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from ...errors import InputError
 from ...game.checking import Record
-from ...game.play import YOU, action_sentence, complete_word, listed, player_in_words
+from ...game.play import YOU, action_sentence, listed, player_in_words
 from ...report import Row
 from ..logs.referee import logged_deals
 from ..rules.betting import show_rival
 from ..rules.hand import NOBODY
-from ..rules.history import read_move
-from ..rules.legality import NamedMove
 from ..rules.moves import (
     ALL_IN,
     BLIND,
@@ -22,7 +19,6 @@ from ..rules.moves import (
     FOLD,
     LOOK,
     MOVE_NAMES,
-    MOVE_NUMBERS,
     SHOW,
     SIZED_MOVES,
     Step,
@@ -31,10 +27,8 @@ from ..rules.scoring import ranking_of
 from ..rules.seats import has_bit
 from ..rules.settings import Rules
 from ..rules.state import State, position_of, starting_stacks
-from .wording import decision_in_words, move_in_words, move_name_in_words
+from .wording import decision_in_words, move_in_words
 
-# What may stand between a move and its amount, as in "raise=40", "raise to 40" or "r40".
-_BEFORE_AMOUNT = re.compile(r"(?: ?= ?| to | at | |)(?=\d|min$|max$)")
 _LOST_SHOW = re.compile(r"show=(\d+)")  # in a history, with the seat that went out
 
 _HOW_BETTING_ENDS = {
@@ -182,27 +176,3 @@ def legal_moves_in_words(state: State) -> str:
             price = prices.get(move, state.view().to_call)
             offers.append(f"{name} ({price})" if price else name)
     return ", ".join(offers)
-
-
-def read_typed_move(text: str, state: State) -> NamedMove:
-    """Return the legal move that was typed, or raise an InputError.
-
-    A number alone bets it or raises to it. A betting move in place of a blind implies a look.
-    """
-    typed, _, amount = _BEFORE_AMOUNT.sub("=", text, count=1).partition("=")
-    if typed in ("all in", "allin"):
-        typed = MOVE_NAMES[ALL_IN]
-    looked = position_of(state).after_looking
-    after_looking = [MOVE_NAMES[move] for move in looked.legal]
-    is_legal_now = not amount and any(word.startswith(typed) for word in state.legal)
-    if not typed:
-        typed = "bet" if "bet" in after_looking else "raise"
-    name = complete_word(typed, state.legal if is_legal_now else after_looking)
-    if MOVE_NUMBERS[name] not in SIZED_MOVES:
-        return name
-    move = read_move(f"{name}={amount}" if amount else name, looked)
-    if move is None:
-        least, most = looked.amount_range(MOVE_NUMBERS[name])
-        larger = f", or any amount up to {most}" if most > least else ""
-        raise InputError(f"You can {move_name_in_words(name, least)}{larger}")
-    return name, move.amount

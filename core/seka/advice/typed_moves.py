@@ -5,7 +5,7 @@ import re
 from ...errors import InputError, brief_repr
 from ...game.play import complete_word
 from ..rules.entries import MOVES, Entry, read_entries
-from ..rules.history import move_meant, move_of_entry, why_wrong_price
+from ..rules.history import move_meant, read_move, why_wrong_price
 from ..rules.legality import NamedMove
 from ..rules.moves import BET, MOVE_NAMES, SIZED_MOVES
 from ..rules.position import Position
@@ -31,7 +31,7 @@ def read_typed_move(text: str, state: State) -> NamedMove:
     if move not in position.legal:
         raise _no_such_move(text)
     name = MOVE_NAMES[move]
-    legal = move_of_entry(entry, position)
+    legal = read_move(entry, position)
     if legal:
         return (name, legal.amount) if move in SIZED_MOVES else name
     if move not in SIZED_MOVES:

@@ -110,7 +110,7 @@ def move_meant(meaning: str, position: Position) -> int:
     return DECLINE if move == FOLD and position.hand.invited else move
 
 
-def move_of_entry(entry: Entry, position: Position) -> Move | None:
+def read_move(entry: Entry, position: Position) -> Move | None:
     """Return the move that an entry names, or None if the move or its amount is not legal.
 
     A bet, raise or open with no amount is the smallest. Any other move may state its price.
@@ -131,12 +131,6 @@ def move_of_entry(entry: Entry, position: Position) -> Move | None:
     if entry.link == BY and move == RAISE:
         amount += position.hand.bet
     return Move(move, amount) if least <= amount <= most else None
-
-
-def read_move(word: str, position: Position) -> Move | None:
-    """Return the move that a word such as `raise=20` names, or None if it is not legal."""
-    name, _, number = word.partition("=")
-    return move_of_entry(Entry(word, name, number=number), position)
 
 
 def _read_amount(number: str) -> int | None:
@@ -251,7 +245,7 @@ class _HistoryReader:
         if meant == SHOW and SHOW in position.legal:
             self._start_show(entry, subject)
             return
-        move = move_of_entry(entry, position)
+        move = read_move(entry, position)
         if move is None:
             legal = before.legal_in_words.replace("look, ", "")
             allowed = why_wrong_price(entry, position)
@@ -276,7 +270,7 @@ class _HistoryReader:
         loser = next((seat for seat in compared if entry.number == str(seat + 1)), None)
         if loser is not None:
             self._play_show(loser)
-        elif move_of_entry(entry, position):
+        elif read_move(entry, position):
             self._waiting_show = subject
         else:
             raise InputError(_loser_needed(position))

@@ -59,6 +59,14 @@ def test_expert_is_not_solved_again_when_the_table_shrinks(hasty_expert, monkeyp
     ) and solved == [4]
 
 
+def test_a_game_in_russian_is_the_game_in_english():
+    options = {"against": "caller", "rules": SMALL, "seed": 3}
+    english, screen = played(play_seka, ["look", "fold", "no", "hint", "f", "y", "quit"], **options)
+    typed = ["смотрю", "Пас", "нет", "подсказка", "пас", "да", "выход"]
+    russian, other_screen = played(play_seka, typed, **options)
+    assert russian.rows == english.rows != [] and len(other_screen) == len(screen)
+
+
 def test_the_coach_warns_without_naming_the_better_move():
     typed = ["look", "", "fly", "call", "bet 5", "fold", "no", "hint", "f", "f"]
     report, screen = played(play_seka, typed, against="caller", rules=SMALL, hands=1, seed=3)
