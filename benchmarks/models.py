@@ -19,8 +19,8 @@ from measuring import QUICK, folder, show
 
 from cardodds import seka
 
-TRIALS = 1 if QUICK else 3  # at each table
-REPLAYED_HANDS = 100 if QUICK else 3000
+TRIALS = 1 if QUICK else 2  # at each table
+REPLAYED_HANDS = 100 if QUICK else 2000
 HIDDEN = ["xx", "xx", "xx"]
 TABLES: list[dict[str, Any]] = [
     {"players": 2},

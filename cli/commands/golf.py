@@ -159,6 +159,7 @@ def review(**arguments: Any) -> Work:
 
 @golf.report_command("stats hands.jsonl", "stats hands.jsonl --plot scores.png")
 @options.LOG_TO_READ
+@options.PLOT
 def stats(**arguments: Any) -> Work:
     """Show each player's mean score, share of wins and habits.
 

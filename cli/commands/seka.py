@@ -286,6 +286,7 @@ def review(source: tuple[str, ...], **arguments: Any) -> Work:
 @option("--players", "N", "Number of players, where a notebook's row does not show it.")
 @STACK
 @NOTEBOOK_COLUMNS
+@options.PLOT
 def stats(**arguments: Any) -> Work:
     """Show each player's results and habits, and the strategy most like them.
 

@@ -29,7 +29,7 @@ from .work import Work, first_step, read_run_options
 
 PLAN_FORMAT = 1
 MAX_FILLED = 1_000_000  # characters that placeholders may add to a cell
-COMMANDS = ("simulate", "compare", "equity", "odds", "solve")
+COMMANDS = ("simulate", "compare", "equity", "odds", "solve", "stats")
 
 _ALIASES = {"strategy": "strategies", "hand": "hands"}
 _NOT_IN_PLANS = (
@@ -37,16 +37,14 @@ _NOT_IN_PLANS = (
     "decimal_comma",
     "save",
     "efg",
-    "file",
-    "columns",
     "sheet",
-    "encoding",
     "progress",
     "device",
     "threads",
     "checkpoint",
     "scheduler",
 )
+_FILE_ARGUMENTS = ("file", "columns", "encoding")  # only for a command that must have a file
 _BATCH_FLAGS = ("threads", "checkpoint", "scheduler", "device", "output", "plot")
 _LINEUP_KEYS = ("strategy", "strategies")
 _STRATEGY_ARGUMENTS = ("strategies", "field", "against")  # these may name files
@@ -89,13 +87,20 @@ class SweepPlan:
     @property
     def arguments(self) -> list[str]:
         """The names of the command's arguments that a plan may set."""
-        left_out = (*_NOT_IN_PLANS, *self.settings, "seed", "precision")
+        left_out: tuple[str, ...] = (*_NOT_IN_PLANS, *self.settings, "seed", "precision")
+        if not self._needs_file:
+            left_out += _FILE_ARGUMENTS
         own = [name for name in self._parameters if name not in left_out]
         return [*own, "seed", "precision"]
 
     @property
     def _parameters(self) -> Collection[str]:
         return inspect.signature(self.command).parameters
+
+    @property
+    def _needs_file(self) -> bool:
+        file = inspect.signature(self.command).parameters.get("file")
+        return file is not None and file.default is file.empty
 
     def is_option(self, key: str) -> bool:
         """Return whether a key is an argument or a rule setting, rather than a placeholder."""
@@ -179,6 +184,10 @@ class SweepPlan:
         for key in _STRATEGY_ARGUMENTS:
             if key in arguments:
                 arguments[key] = _relative_to(self._folder(key), arguments[key])
+        if self._needs_file:
+            if not isinstance(arguments.get("file"), str | os.PathLike):
+                raise InputError('the key file must name a log, as in file = "hands.jsonl"')
+            arguments["file"] = os.path.join(self._folder("file"), arguments["file"])
         if self.device:
             if "device" not in self._parameters:
                 raise InputError("--device serves only simulate, compare and equity; leave it out")

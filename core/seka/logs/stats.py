@@ -79,7 +79,7 @@ class TableStats:
     def add(self, hand: ObservedHand) -> None:
         """Count a hand. A seat with no name counts for nobody."""
         self.hands += 1
-        if None in hand.nets:
+        if any(name is not None and net is None for name, net in zip(hand.players, hand.nets)):
             self.hands_without_result += 1
         if None in hand.players:
             self.hands_with_unnamed_seats += 1

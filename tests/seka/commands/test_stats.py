@@ -7,8 +7,9 @@ import pytest
 from logged_hands import SEKA, write_log
 from models import first_move_rates, hide_unshown_cards, played
 
+import cardodds
 from cardodds import InputError, seka
-from helpers import csv_rows, read_log
+from helpers import ROOT, csv_rows, read_log
 
 COLUMNS = "player,hands,mean_net,mean_net_se,stay_rate,raise_rate,blind_rate,showdown_rate,model"
 SLOW = pytest.mark.slow
@@ -164,3 +165,56 @@ def test_a_model_has_the_rates_of_a_player_who_is_like_no_strategy(tmp_path):
     modelled = played(tmp_path / "all.jsonl", models, hands=1000, seed=1)
     for wanted, found in zip(first_move_rates(records), first_move_rates(modelled)):
         assert found == pytest.approx(wanted, abs=7)
+
+
+def test_a_notebook_gives_what_its_log_does(tmp_path):
+    """The manual's notebook holds these hands, with only the writer's cards and the shown ones."""
+    friends = {
+        "me": "odds",
+        "Dima": "aggressive:bluff=0.5,blind=0.6,stay=19,raise=27",
+        "Kolya": "caller",
+        "Olya": "threshold:stay=20,raise=22,size=30",
+    }
+    log = tmp_path / "all.jsonl"
+    seka.simulate(list(friends.values()), hands=120, seed=1, log=log)
+    report = seka.stats(ROOT / "docs" / "examples" / "friends.csv")
+    written = {row["player"]: row for row in report.rows}
+    assert not report.notes
+    for (name, strategy), logged in zip(friends.items(), seka.stats(log).rows, strict=True):
+        assert written[name] == logged | {"player": name, "model": written[name]["model"]}
+        assert written[name]["model"].partition(":")[0] == strategy.partition(":")[0]
+
+
+def test_notes_that_stop_when_the_writer_folds(tmp_path):
+    notebook = tmp_path / "night.csv"
+    notebook.write_text('Talk\n"Dima bet, Kolya raise 30, Sasha fold, Dima call"\n')
+    report = seka.stats(notebook, player="Sasha", columns={"history": "Talk"})
+    rows = report.rows
+    assert [row["mean_net"] for row in rows] == [0, 10, -10]
+    assert [row["showdown_rate"] for row in rows] == [None, None, 0]
+    assert "no known winner: 1." in str(report.notes)
+
+
+def test_bad_questions(tmp_path):
+    notebook = tmp_path / "night.csv"
+    notebook.write_text("history\nbet fold\n")
+    with pytest.raises(InputError, match="names no player; write names"):
+        seka.stats(notebook)
+    with pytest.raises(InputError, match="--stack is only for a notebook"):
+        seka.stats(write_log(tmp_path, [SEKA]), stack=100)
+
+
+def test_a_plan_sweeps_files(tmp_path):
+    (tmp_path / "won.jsonl").write_text(json.dumps(SEKA))
+    (tmp_path / "notes.csv").write_text('history\n"Dima bet, I fold"\n')
+    plan = tmp_path / "plan.toml"
+    plan.write_text('command = "seka stats"\n[sweep]\nfile = ["won.jsonl", "notes.csv"]\n')
+    rows = cardodds.batch(plan).rows
+    assert [(row["file"], row["player"], row["net"]) for row in rows] == [
+        ("won.jsonl", 1, 60),
+        ("won.jsonl", 2, -60),
+        ("notes.csv", "Dima", 10),
+        ("notes.csv", "me", -10),
+    ]
+    with pytest.raises(InputError, match="file must name a log"):
+        cardodds.batch({"command": "golf stats"})
