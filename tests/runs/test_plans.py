@@ -7,11 +7,13 @@ import pytest
 
 from cardodds import batch, golf, seka
 from cardodds.runs.plans import COMMANDS, read_plan
-from helpers import SEKA_EXAMPLE
+from helpers import ROOT, SEKA_EXAMPLE
 
 GAMES = {"golf": golf, "seka": seka}
 SMALL = {"max_bet": 20, "rounds": 1}
 RUN = {"seed": 1, "precision": 5}
+GOLF_LOG = str(ROOT / "tests" / "released" / "golf-log-1.jsonl")
+NOTEBOOK = str(ROOT / "docs" / "examples" / "night.csv")
 
 # For each command, some sets of keys that go together. Between them they have all of its keys.
 KEYS = {
@@ -25,6 +27,7 @@ KEYS = {
     ],
     "golf odds": [{"by": "kind"}],
     "golf solve": [{"players": 3, "deals": 9}],
+    "golf stats": [{"file": GOLF_LOG, "encoding": "utf-8"}],
     "seka simulate": [
         {"strategies": ["odds", "caller"], "hands": 9, "by": "table", "rotate": True},
         {"players": 3, "stack": [50, 60, 70], "sessions": 9, "length": 2, "rebuys": 1},
@@ -46,6 +49,10 @@ KEYS = {
     "seka solve": [
         {"sizes": "min", "exploitability": 1, "by": "seat", "stack": 50, "fresh": True},
         {"players": 2, "iterations": 5, "sizes": "min", "against": "caller", "trust": 0.5},
+    ],
+    "seka stats": [
+        {"file": NOTEBOOK, "players": 3, "stack": 500, "player": 1},
+        {"file": NOTEBOOK, "players": 3, "columns": "net=4", "encoding": "utf-8"},
     ],
 }
 
@@ -85,7 +92,7 @@ def test_fixed_and_swept_keys_give_the_rows_of_the_command(cli, tmp_path, comman
     game_name, name = command.split()
     game = GAMES[game_name]
     rules = game.Rules(**SMALL) if game is seka else game.Rules(peek=1)
-    run_options = {} if command == "golf odds" else RUN
+    run_options = {} if command == "golf odds" or name == "stats" else RUN
     expected = getattr(game, name)(**keys, rules=rules, **run_options)
     every_key = {**keys, **RUN, "rules": "classic", **rules.to_dict()}
     for fixed, swept in [(every_key, {}), ({}, every_key)]:
