@@ -5,12 +5,12 @@ import re
 from ...errors import InputError, brief_repr
 from ...game.play import complete_word
 from ..rules.entries import MOVES, Entry, read_entries
-from ..rules.history import move_meant, read_move, why_wrong_price
 from ..rules.legality import NamedMove
 from ..rules.moves import BET, MOVE_NAMES, SIZED_MOVES
 from ..rules.position import Position
 from ..rules.state import State, position_of
 from ..rules.words import CHECK, WRITER, meaning_of, spellings, word_key
+from ..rules.written_moves import move_meant, read_move, why_wrong_price
 from .wording import move_name_in_words
 
 # One word and any amount, as in "r", "r40", "rai to 40" or "rmax". Either may be missing.

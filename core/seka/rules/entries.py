@@ -15,7 +15,7 @@ from ...inputs.cards import parse_cards
 from . import words
 from .moves import MOVE_NAMES
 from .scoring import KINDS
-from .settings import HAND_SIZE
+from .settings import HAND_SIZE, MAX_PLAYERS
 from .tokens import BREAK, CARDS, COLON, NAME, NUMBER, Token, read_tokens
 from .words import AND, BY, HAD, LOST, MAX, MIN, NEW_CARDS, SOMEONE, TIE, TO, WON, WRITER, word_key
 
@@ -193,7 +193,7 @@ class _Parser:
         """Consume the seats or names after `tie`, up to the subject of the next verb."""
         self._take(TO, COLON)
         tied: list[str] = []
-        while True:
+        while len(tied) <= MAX_PLAYERS:
             gap = 1 if self._peek().meaning in (AND, BREAK) else 0
             token = self._peek(gap)
             if token.meaning == NUMBER:
@@ -201,8 +201,9 @@ class _Parser:
             elif token.meaning in _PEOPLE and not self._is_subject(gap):
                 tied.append(_name_of(token))
             else:
-                return tied
+                break
             self._next += gap + 1
+        return tied
 
     def _is_subject(self, ahead: int) -> bool:
         """Return whether the name so many tokens ahead has a verb, alone or with other names."""

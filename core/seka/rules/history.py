@@ -10,35 +10,29 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from ...errors import InputError, brief_repr
-from ...inputs.validators import integer_between
 from . import betting
 from .entries import MOVES, OUTCOMES, Entry, read_entries
 from .hand import NOBODY
 from .moves import (
-    ALL_IN,
     BLIND,
-    CALL,
-    DECLINE,
-    FOLD,
-    JOIN,
     LOOK,
     MOVE_NAMES,
-    MOVE_NUMBERS,
-    OPEN,
-    RAISE,
     SHOW,
-    SIZED_MOVES,
     Move,
 )
 from .names import SeatNames
 from .phases import DEAL, END, SHOWDOWN
 from .position import Position
-from .scoring import ranking_of
 from .seats import bit_count, has_bit, seat_names
-from .settings import MAX_BET, Rules
-from .words import ASK_TO_SEE, BY, LOST, MAX, MIN, NEW_CARDS, TIE, WON
-
-_AMOUNT = integer_between(1, 10**4 * MAX_BET)  # a buy-in or a pot may be far above any bet
+from .settings import Rules
+from .words import ASK_TO_SEE, LOST, NEW_CARDS, TIE, WON
+from .written_moves import (
+    move_meant,
+    read_amount,
+    read_move,
+    refuse_points_as_amount,
+    why_wrong_price,
+)
 
 
 class UnnamedOutcome(InputError):
@@ -100,60 +94,6 @@ def play_entries(
             raise type(error)(f"{subject} {error}") from None
     reader.finish_show()
     return reader.history()
-
-
-def move_meant(meaning: str, position: Position) -> int:
-    """Return the move that a word means here, whether or not that move is legal."""
-    if meaning == ASK_TO_SEE:
-        return SHOW if position.rules.showdown == "pairwise" else OPEN
-    move = MOVE_NUMBERS[meaning]
-    return DECLINE if move == FOLD and position.hand.invited else move
-
-
-def read_move(entry: Entry, position: Position) -> Move | None:
-    """Return the move that an entry names, or None if the move or its amount is not legal.
-
-    A bet, raise or open with no amount is the smallest. Any other move may state its price.
-    """
-    move = move_meant(entry.meaning, position)
-    if move not in position.legal:
-        return None
-    least, most = position.amount_range(move)
-    if not entry.number:
-        return Move(move, least)
-    amount = _read_amount(entry.number)
-    if move not in SIZED_MOVES:
-        return Move(move, least) if amount in _prices(move, position) else None
-    if entry.number in (MIN, MAX):
-        return Move(move, least if entry.number == MIN else most)
-    if amount is None or (entry.link == BY and move == OPEN):
-        return None
-    if entry.link == BY and move == RAISE:
-        amount += position.hand.bet
-    return Move(move, amount) if least <= amount <= most else None
-
-
-def _read_amount(number: str) -> int | None:
-    try:
-        return int(_AMOUNT.convert("".join(number.split())))
-    except ValueError:
-        return None
-
-
-def _prices(move: int, position: Position) -> list[int]:
-    """Return the numbers that may follow a move that has no choice of amount, its cost first."""
-    hand = position.hand
-    if move in (CALL, SHOW):
-        return [betting.price(hand, position.betting_rules), hand.bet]
-    costs = {BLIND: hand.blind, JOIN: hand.buy_in, ALL_IN: hand.chips[hand.seat]}
-    return [costs[move]] if move in costs else []
-
-
-def why_wrong_price(entry: Entry, position: Position) -> str | None:
-    """Return what a legal move costs, if the entry states another price for it."""
-    move = move_meant(entry.meaning, position)
-    prices = _prices(move, position) if move in position.legal else []
-    return f"it costs {prices[0]:,}" if prices else None
 
 
 def _seats(mask: int) -> list[int]:
@@ -252,7 +192,7 @@ class _HistoryReader:
             allowed = allowed or f"{self._names.describe(before.seat)} may play {legal}"
             raise InputError(f"is not legal; {allowed}")
         if entry.meaning == ASK_TO_SEE and entry.number and not entry.link:
-            _refuse_points_as_amount(move, position)
+            refuse_points_as_amount(move, position)
         self._append(position.after(move), str(move))
 
     def _append(self, after: Position, tidy_word: str) -> None:
@@ -316,7 +256,7 @@ class _HistoryReader:
         if entry.number and end.phase == END:
             # People count a win with or without their own chips.
             amounts = (abs(end.net[seat]), end.hand.won[seat])
-            if _read_amount(entry.number) not in amounts:
+            if read_amount(entry.number) not in amounts:
                 raise InputError(f"does not fit the moves, which give a net of {end.net[seat]:,}")
 
     def _writer_is_out(self) -> bool:
@@ -448,12 +388,3 @@ class _HistoryReader:
 def _loser_needed(position: Position) -> str:
     options = " or ".join(f"show={seat + 1}" for seat in _compared_seats(position))
     return f"must name the seat that went out: {options}; or write 'show won' or 'show lost'"
-
-
-def _refuse_points_as_amount(move: Move, position: Position) -> None:
-    """Refuse an open whose bare number may be points, after a word that also means `showed`."""
-    is_points = any(
-        holding.points == move.amount for holding in ranking_of(position.rules).holdings
-    )
-    if is_points and move.amount != position.hand.bet:
-        raise InputError(f"could give an amount or points; for an amount, write open={move.amount}")
