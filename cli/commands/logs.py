@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import Any
 
+from cardodds.runs.work import first_step
+
 from . import options
 from .game import GameGroup
 
@@ -18,7 +20,7 @@ def add_check_audit_and_bot(game: GameGroup, strongest: str) -> None:
         FILE has one line of JSON for each hand, written by cardodds or by another program. Use -
         for standard input. The exit code is 1 if any hand has a fault.
         """
-        return game.api.check.prepare(**arguments)
+        return first_step(game.api.check)(**arguments)
 
     @game.report_command("audit hands.jsonl")
     @options.LOG_TO_READ
@@ -27,7 +29,7 @@ def add_check_audit_and_bot(game: GameGroup, strongest: str) -> None:
 
         FILE has the same format as for check. The exit code is 1 if any result is suspicious.
         """
-        return game.api.audit.prepare(**arguments)
+        return first_step(game.api.audit)(**arguments)
 
     @game.plain_command(f"bot {strongest} --players 4 < requests.jsonl")
     @options.BOT

@@ -1,5 +1,6 @@
 """What goes where in a report's chart, worked out from the roles of its columns."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -157,12 +158,15 @@ def _heat_maps(
 
 
 def _subject(report: Report) -> str:
-    """Return the layout's subject or, if it has none, who was at the table or how many were."""
+    """Return the layout's subject or, if it has none, the line-up, the log or the table size."""
     if report.layout.subject:
         return report.layout.subject
     if strategies := seated_strategies(report.meta):
         return lineup_in_words(strategies)
-    players = report.meta["options"].get("players")
+    options = report.meta["options"]
+    if options.get("file"):
+        return f"in {os.path.basename(options['file'])}"
+    players = options.get("players")
     return f"at a table of {players}" if str(players).isdigit() else ""
 
 

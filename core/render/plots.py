@@ -171,6 +171,8 @@ def _caption(report: Report, chart: ChartSpec) -> str:
         elif not report.layout.bands:
             sampled += "; error bars are 95% intervals"
         sentences.append(f"{sampled}.")
+    elif any(row.get(f"{chart.y}_se") for row in report.rows):  # the hands of a log
+        sentences.append("Error bars are 95% intervals.")
     else:
         sentences.append(f"Method: {report.layout.method}.")
     if report.meta.get("complete") is False:

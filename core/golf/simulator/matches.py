@@ -32,6 +32,7 @@ LAYOUT = Layout(
     PROVENANCE,
     hidden_columns("unfinished"),
     chart="win_share",
+    chart_title="share of matches won",
 )
 
 NO_TARGET = 2**31 - 1  # the target of a match with a fixed number of hands; no total reaches it
