@@ -12,7 +12,7 @@ from keyboard_player import at_random, played
 from cardodds import InputError, golf, seka
 from cardodds.golf.commands.bot import bot
 from cardodds.golf.commands.play import play
-from helpers import near, read_log, twin_rules
+from helpers import csv_rows, near, read_log, twin_rules
 from twins import golf as twin
 
 TWO_JOKERS = golf.Rules(jokers=2)
@@ -202,6 +202,22 @@ def test_a_log_is_checked_reviewed_and_dealt_again(tmp_path):
     assert not golf.check(log).rows
     log.write_text(json.dumps(with_joker | {"rules": "classic"}))
     assert "these rules have no joker" in str(golf.check(log).rows)
+
+
+@pytest.mark.parametrize("length", [{"hands": 200}, {"matches": 10}])
+def test_rows_of_hands_hold_the_jokers_that_the_json_log_does(tmp_path, length):
+    table = {"strategies": ["random"], "seed": 1, "jokers": 4, **length}
+    for name in ("log.jsonl", "log.csv"):
+        golf.simulate(**table, log=tmp_path / name)
+    expected = []
+    for record in read_log(tmp_path / "log.jsonl"):
+        final = twin.replay(record, {"jokers": 4}).final
+        expected += zip(map(" ".join, record["dealt"]), map(" ".join, final))
+    assert any("*" in dealt and "*" in final for dealt, final in expected)
+    rows = csv_rows((tmp_path / "log.csv").read_text())
+    assert sorted((row["dealt"], row["final"]) for row in rows) == sorted(expected)
+    columns = golf.outcomes(**table)
+    assert sorted(zip(columns["dealt"], columns["final"])) == sorted(expected)
 
 
 def test_a_suited_card_is_not_both_dealt_and_drawn_under_a_joker(tmp_path):

@@ -43,12 +43,13 @@ from ...engine.lanes import LANES, Block, copy_lanes, fill_lanes, gather, select
 from ...engine.move_sampling import sample_moves
 from ...engine.numba_ext.jit import kernel, kernel_helper, u8, u16, u32
 from ...engine.policy import PackedPolicies
-from ..rules.positions import DRAWN, TOP
+from ..rules.positions import DRAWN, TOP, numbering
 from ..rules.settings import (
     CHOICE_PURPOSE,
     DRAW,
     FORGET_PURPOSE,
     KEEP,
+    RANKS,
     RESHUFFLE_PURPOSE,
     SLOTS,
     SUITED_RANKS,
@@ -61,18 +62,23 @@ _SLOTS = u8(SLOTS)
 _SUIT_LENGTH = u16(len(SUITED_RANKS))
 _JOKER = u8(len(SUITED_RANKS))  # its rank
 
+# These are indexed by `_variant`. As constants they cost less in each call than fields of `Setup`.
+_NUMBERINGS = (numbering(len(SUITED_RANKS)), numbering(len(RANKS)))
+_RANK_COUNT = u8([positions.ranks for positions in _NUMBERINGS])
+_DOWN_COUNTS = u16([positions.down_counts for positions in _NUMBERINGS])  # [variant, turn]
+# [variant, turn]: the policy entry of the turn's first position, TOP and the first rank. It is read
+# from a 32-bit array so that the lanes stay 32 bits wide.
+_FIRST_ENTRY = u32(
+    [2 * u32(positions.first_position) * positions.ranks for positions in _NUMBERINGS]
+)
+
 
 class Setup(NamedTuple):
     """What is the same for every hand at a table."""
 
     seed: Any  # a uint64
     deck_size: int  # the cards in all the decks together
-    suited_cards: int  # the first so many of those; the rest are jokers
-    ranks: int  # how many are in play, which is also the unknown rank
-    down_counts: Array  # [turn]: as in `Numbering`
-    # [turn, TOP or DRAWN]: the policy entry of the turn's first position and first rank. It is read
-    # from a 32-bit array so that the lanes stay 32 bits wide.
-    first_entry: Array
+    jokers: int  # how many of those are jokers
     peek: int  # how many of its cards each seat sees at the start
     forget: float  # the probability of forgetting each of those
     score_table: Array  # [final hand]
@@ -119,7 +125,7 @@ def play(
             _deal(block, setup, players)
         for step in range(max(start, 0), min(stop + 1, SLOTS * players)):
             turn, seat = divmod(step, players)
-            _number_position(block, seat, turn, setup.down_counts[turn])
+            _number_position(block, seat, turn, _DOWN_COUNTS[_variant(setup), turn])
             if short_stock is None:
                 # Each step has its own card. Nobody has seen the stock, so skipping the card of a
                 # step with no draw changes no probability.
@@ -147,16 +153,26 @@ def play(
 
 
 @kernel_helper
+def _variant(setup: Setup) -> int:
+    """Return 1 if jokers are in play, and otherwise 0."""
+    return min(setup.jokers, 1)
+
+
+@kernel_helper
 def _deal(block: Block, setup: Setup, players: int) -> None:
     """Deal as many cards as a hand can use, and set up what each seat knows."""
     # A card for each slot, the first discard, and a stock card for each step.
     count = min(2 * SLOTS * players + 1, setup.deck_size)
     deal_lanes(block, 0, setup.deck_size, count, block.cards)
-    suited_cards = u16(setup.suited_cards)
+    # A card is an index in `Rules.cards_in_play`, where whole suits come before the jokers.
     for row in range(count):
         for i in range(LANES):
-            card = block.cards[row, i]  # its index in `Rules.cards_in_play`
-            block.ranks[row, i] = select(card < suited_cards, u8(card % _SUIT_LENGTH), _JOKER)
+            block.ranks[row, i] = block.cards[row, i] % _SUIT_LENGTH
+    first_joker = u16(setup.deck_size - setup.jokers)
+    for row in range(count if setup.jokers else 0):
+        for i in range(LANES):
+            is_joker = block.cards[row, i] >= first_joker
+            block.ranks[row, i] = select(is_joker, _JOKER, block.ranks[row, i])
     for seat in range(players):
         _peek(block, setup, seat)
     copy_lanes(block.ranks[SLOTS * players], block.top[0])
@@ -169,7 +185,7 @@ def _peek(block: Block, setup: Setup, seat: int) -> None:
     hand = block.hand[seat]
     for slot in range(SLOTS):
         rank = block.ranks[SLOTS * seat + slot]
-        unknown = u8(setup.ranks * SLOTS + slot)
+        unknown = u8(_RANK_COUNT[_variant(setup)] * SLOTS + slot)
         for i in range(LANES):
             hand[slot, i] = select(slot < setup.peek, u8(rank[i] * _SLOTS + slot), unknown)
         if slot < setup.peek and setup.forget > 0:
@@ -248,9 +264,10 @@ def _term4(card: Any) -> Any:
 @kernel_helper
 def _look_up_moves(block: Block, setup: Setup, strategy: int, turn: int, step: int) -> None:
     """Fill `on_top` and `on_drawn` from policy number `strategy`."""
-    entries_per_position = u32(2 * setup.ranks)
+    ranks = _RANK_COUNT[_variant(setup)]
+    entries_per_position = u32(2 * ranks)
     for offer in (TOP, DRAWN):
-        start = setup.first_entry[turn, offer]
+        start = u32(_FIRST_ENTRY[_variant(setup), turn] + offer * ranks)
         # The slices give both branches the same numba type.
         if offer == TOP:
             rank = block.top[step]

@@ -16,7 +16,6 @@ from ...engine.policy import PolicyTable, pack_policies
 from ...game.callbacks import CallbackPolicy
 from ...game.registry import BuiltTable
 from ...inputs.cards import JOKER_RANK
-from ..rules.positions import DRAWN, TOP, numbering
 from ..rules.scoring import score_table
 from ..rules.settings import DRAW, SLOTS, Rules
 from ..strategy.expert_tables import ExpertPolicy
@@ -59,16 +58,10 @@ class Simulator(BuiltTable[Rules, AnyPolicy]):
         tables = [
             policy if isinstance(policy, PolicyTable) else _PLACEHOLDER for policy in self.policies
         ]
-        cards = self.rules.cards_in_play(self.players)
-        positions = numbering(len(self.rules.ranks))
-        first_rows = 2 * np.array(positions.first_position)[:, None] + (TOP, DRAWN)
         return Setup(
             seed=np.uint64(self.seed),
-            deck_size=len(cards),
-            suited_cards=len(cards) - cards.count(JOKER_RANK),
-            ranks=positions.ranks,
-            down_counts=np.array(positions.down_counts, np.uint16),
-            first_entry=(first_rows * positions.ranks).astype(np.uint32),
+            deck_size=self.rules.card_count(self.players),
+            jokers=self.rules.cards_in_play(self.players).count(JOKER_RANK),
             peek=self.rules.peek,
             forget=self.rules.forget,
             score_table=score_table(self.rules.for_strategies()),
