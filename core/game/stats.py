@@ -17,6 +17,7 @@ from .checking import LoggedHand, R, Referee, ValidHands, hands_with_progress
 if TYPE_CHECKING:
     from ..runs.run import Run
 
+METHOD = "counted (± is a 95% interval)"
 MAX_DIGITS = 15  # of a player's number; a longer one stays text, which no reader rounds
 
 

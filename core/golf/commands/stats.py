@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Unpack
 
 from ...files import FilePath
-from ...game.stats import in_player_order, rate_error_columns, valid_hands
+from ...game.stats import METHOD, in_player_order, rate_error_columns, valid_hands
 from ...inputs.text import TextFile
 from ...layout import (
     WIN_SHARE,
@@ -36,7 +36,7 @@ LAYOUT = Layout(
     rate_error_columns(*_RATES),
     hidden_columns("mean_score_margin", "win_share_margin", "win_share_samples"),
     chart="mean_score",
-    footer="{rules} ± is a 95% interval.",
+    method=METHOD,
 )
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Unpack
 
 from ...errors import InputError
 from ...files import FilePath
-from ...game.stats import in_player_order, rate_error_columns, valid_hands
+from ...game.stats import METHOD, in_player_order, rate_error_columns, valid_hands
 from ...inputs.text import TextFile
 from ...layout import Column, Layout, amount_column, hidden_columns, share_column, subject_columns
 from ...report import Report, Row, with_standard_errors
@@ -44,7 +44,7 @@ LAYOUT = Layout(
     rate_error_columns(*_RATES),
     hidden_columns("mean_net_margin"),
     chart="mean_net",
-    footer="{rules} ± is a 95% interval.",
+    method=METHOD,
 )
 
 
