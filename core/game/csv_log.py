@@ -16,6 +16,7 @@ from .hand_columns import LogColumn, LogColumns
 _GROUP_DIGITS = 4  # a number is written in groups of so many digits
 _GROUP = 10**_GROUP_DIGITS
 _PADDING = b"\0"
+_ROWS_AT_A_TIME = 2**15  # so that the padded lines stay in the processor's cache
 
 
 def csv_header(columns: LogColumns, delimiter: str, bom: bool) -> bytes:
@@ -25,6 +26,12 @@ def csv_header(columns: LogColumns, delimiter: str, bom: bool) -> bytes:
 
 def csv_lines(columns: LogColumns, delimiter: str) -> bytes:
     """Return a line for each row."""
+    starts = range(0, columns.rows, _ROWS_AT_A_TIME)
+    parts = (columns.part(slice(start, start + _ROWS_AT_A_TIME)) for start in starts)
+    return b"".join(_lines(part, delimiter) for part in parts)
+
+
+def _lines(columns: LogColumns, delimiter: str) -> bytes:
     parts: list[Array] = []
     for column in columns.values():
         parts += [*_cell_parts(column), np.array(delimiter, "S1")]

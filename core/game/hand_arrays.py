@@ -27,7 +27,7 @@ def free_memory() -> int:
     for path in _CONTAINER_LIMITS:
         with suppress(OSError, ValueError):  # there is no such file, or it says "max"
             free = min(free, int(Path(path).read_text()) - psutil.Process().memory_info().rss)
-    return free
+    return max(free, 0)
 
 
 class HandArrays:

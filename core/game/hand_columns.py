@@ -1,8 +1,8 @@
 """Hands as columns, with a row for each hand and player.
 
 The CSV log, the Parquet log and `outcomes` all read these. Kernels give their results by seat, in
-whatever order the hands were played. A collector sorts them by hand and then by player, by writing
-each value straight to its cell in a grid of [hand, player].
+whatever order the hands were played. A collector puts them in order of hand and then of player.
+It needs no comparisons for that, since a hand's number says where its rows go.
 """
 
 from collections.abc import Mapping
@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..engine.arrays import Array
+from ..engine.arrays import Array, Scratch
 from ..engine.numba_ext.jit import scalar_kernel, u64
 from .seating import rotated_seating
 
@@ -20,6 +20,8 @@ NOBODY = -1  # in a seating, in place of the player in an empty seat
 _SEAT_TYPE = np.int16  # of the columns `player` and `seat`
 _MIN_PATTERN_HANDS = 4096
 _TILE_HANDS = 128  # so many hands' rows stay in the fastest cache while each seat is copied
+
+_SOURCES_SPACE = Scratch(np.uint32)
 
 
 class LogColumn(NamedTuple):
@@ -51,6 +53,12 @@ class LogColumns(dict[str, LogColumn]):
         """The length of each column."""
         return len(self["hand"].values)
 
+    def part(self, rows: slice) -> "LogColumns":
+        """Return some of the rows."""
+        return LogColumns(
+            {name: LogColumn(values[rows], table) for name, (values, table) in self.items()}
+        )
+
     @property
     def nbytes(self) -> int:
         """The memory that the rows take."""
@@ -69,7 +77,9 @@ class HandRows:
         self._first = first
         self._shape = (count, players)
         self._rotate = rotate
-        self._grids: dict[str, Array] = {name: np.empty(self._shape, dtype) for name, dtype in types.items()}
+        self._grids: dict[str, Array] = {
+            name: np.empty(self._shape, dtype) for name, dtype in types.items()
+        }
 
     def add(self, numbers: Array, seated: Array, by_seat: Mapping[str, Array]) -> None:
         """Keep a batch of hands that share a seating.
@@ -105,19 +115,12 @@ def _seat_pattern(players: int, rotate: bool, hands: int) -> tuple[Array, Array]
     return np.tile(numbers + 1, rounds), np.tile(seats.ravel() + 1, rounds)
 
 
-class _SeriesBatch(NamedTuple):
-    """A copy of the arguments of `SeriesRows.add`, with hand numbers counted from the chunk's."""
-
-    numbers: Array
-    seated: Array
-    by_seat: dict[str, Array]
-
-
 class SeriesRows:
     """Collects the rows of `count` series, numbered from `first`. A series is a match or a session.
 
-    Hand h of series s has the number `s * numbers_per_series + h`. A hand's rows depend on the
-    lengths of the series before its own, so the batches are kept until all have been played.
+    Hand h of series s has the number `s * numbers_per_series + h`. Where a hand's rows go depends
+    on the lengths of the series before its own, so the batches are kept until all are played.
+    `types` is as for `HandRows`.
     """
 
     def __init__(
@@ -129,47 +132,70 @@ class SeriesRows:
         types: Mapping[str, type],
     ) -> None:
         self._first = first
+        self._count = count
         self._players = players
         self._numbers_per_series = numbers_per_series
         self._types = types
-        self._lengths = np.zeros(count, np.int64)  # [series]: its hands so far
-        self._batches: list[_SeriesBatch] = []
+        # Each of these has an array for each batch.
+        self._numbers: list[Array] = []
+        self._seatings: list[Array] = []
+        self._by_seat: dict[str, list[Array]] = {name: [] for name in types}
 
     def add(self, numbers: Array, seated: Array, by_seat: Mapping[str, Array]) -> None:
         """Keep the next hand of some series. `by_seat` is as `HandRows.add` takes it.
 
         `seated` is [seat] for all the hands, or else [hand, seat], with NOBODY in an empty seat.
         """
-        numbers = numbers - self._first * self._numbers_per_series
-        self._lengths[numbers // self._numbers_per_series] += 1
-        copies = {name: values.copy() for name, values in by_seat.items()}
-        self._batches.append(_SeriesBatch(numbers, np.array(seated, np.int8, ndmin=2), copies))
+        hands = len(numbers)
+        self._numbers.append(numbers.copy())
+        seating = np.empty((self._players, hands), np.int8)
+        seating[:] = np.atleast_2d(seated).T
+        self._seatings.append(seating)
+        for name, values in by_seat.items():
+            self._by_seat[name].append(values[:, :hands].copy())
 
     def columns(self) -> dict[str, Array]:
         """Return `series`, `hand`, `player` and `seat`, which count from 1, and the values kept.
 
         A player who has left a series has no rows in its later hands.
         """
-        players = self._players
-        starts = np.cumsum(self._lengths) - self._lengths
-        cells = int(self._lengths.sum()) * players
-        # The rows of a player who has left keep a seat of 0.
-        columns = {"seat": np.zeros(cells, _SEAT_TYPE), "player": np.empty(cells, _SEAT_TYPE)}
-        columns |= {name: np.empty(cells, np.int64) for name in ("series", "hand")}
-        labels = (columns["series"], columns["hand"], columns["player"])
-        _number_series_rows(self._first + 1, self._lengths, players, *labels)
-        columns |= {name: np.empty(cells, dtype) for name, dtype in self._types.items()}
-        while self._batches:
-            numbers, seated, by_seat = self._batches.pop()
-            series = numbers // self._numbers_per_series
-            first_cells = (starts[series] + numbers - series * self._numbers_per_series) * players
-            _place_seats(seated, first_cells, columns["seat"])
-            for name, values in by_seat.items():
-                _place(values, seated, first_cells, columns[name])
-        if columns["seat"].all():
-            return columns
-        present = np.flatnonzero(columns["seat"] != 0)
-        return {name: column.take(present) for name, column in columns.items()}
+        seatings = np.concatenate(self._seatings, axis=1)
+        rows = np.count_nonzero(seatings != NOBODY)
+        labels = _SeriesLabels(
+            series=np.empty(rows, np.int64),
+            hand=np.empty(rows, np.int64),
+            player=np.empty(rows, _SEAT_TYPE),
+            seat=np.empty(rows, _SEAT_TYPE),
+        )
+        lengths, order = self._hand_order()
+        sources = _SOURCES_SPACE(rows)
+        seat_of = np.zeros(self._players, np.uint8)
+        _label_rows(self._first, lengths, order, seatings, seat_of, labels, sources)
+        columns = labels._asdict()
+        for name, dtype in self._types.items():
+            columns[name] = np.empty(rows, dtype)
+            _look_up(np.concatenate(self._by_seat[name], axis=1).ravel(), sources, columns[name])
+        return columns
+
+    def _hand_order(self) -> tuple[Array, Array]:
+        """Return the length of each series, and the indices that sort the hands by number."""
+        numbers = np.concatenate(self._numbers) - self._first * self._numbers_per_series
+        series = numbers // self._numbers_per_series
+        lengths = np.bincount(series, minlength=self._count)
+        # This takes a hand from its number to its position in the sorted order.
+        shifts = np.cumsum(lengths) - lengths - np.arange(self._count) * self._numbers_per_series
+        order = np.empty(len(numbers), np.intp)
+        order[numbers + shifts.take(series)] = np.arange(len(numbers))
+        return lengths, order
+
+
+class _SeriesLabels(NamedTuple):
+    """The columns that say whose each row is."""
+
+    series: Array
+    hand: Array
+    player: Array
+    seat: Array
 
 
 def seat_columns(collected: Mapping[str, Array]) -> LogColumns:
@@ -206,37 +232,35 @@ def _number_rows(first: int, players: int, hands: Array) -> None:
 
 
 @scalar_kernel
-def _number_series_rows(
-    first: int, lengths: Array, players: int, series: Array, hands: Array, player_numbers: Array
+def _label_rows(
+    first: int,
+    lengths: Array,
+    order: Array,
+    seatings: Array,
+    seat_of: Array,
+    labels: _SeriesLabels,
+    sources: Array,
 ) -> None:
-    """Fill the last three arrays for series of these lengths, as if no player ever left."""
+    """Fill `labels`, and give each row its index in a flattened [seat, hand] in `sources`.
+
+    `seatings` is such an array, of the players. `seat_of` is working memory, and starts as zeros.
+    """
+    players, hands = seatings.shape
     row = u64(0)
-    for index in range(len(lengths)):
-        for hand in range(lengths[index]):
+    position = u64(0)
+    for series in range(len(lengths)):
+        for hand in range(lengths[series]):
+            played = u64(order[position])
+            position += u64(1)
+            for seat in range(players):
+                if seatings[seat, played] != NOBODY:
+                    seat_of[u64(seatings[seat, played])] = seat + 1
             for player in range(players):
-                series[row] = first + index
-                hands[row] = hand + 1
-                player_numbers[row] = player + 1
-                row += u64(1)
-
-
-@scalar_kernel
-def _place_seats(seated: Array, first_cells: Array, cells: Array) -> None:
-    """Write each seat's number, from 1, to `cells[first_cells[hand] + player]`."""
-    for hand in range(len(first_cells)):
-        table = hand if len(seated) > 1 else 0
-        for seat in range(seated.shape[1]):
-            player = seated[table, seat]
-            if player != NOBODY:
-                cells[u64(first_cells[hand] + player)] = seat + 1
-
-
-@scalar_kernel
-def _place(values: Array, seated: Array, first_cells: Array, cells: Array) -> None:
-    """Copy `values[seat, hand]` to `cells[first_cells[hand] + player]`."""
-    for hand in range(len(first_cells)):
-        table = hand if len(seated) > 1 else 0
-        for seat in range(seated.shape[1]):
-            player = seated[table, seat]
-            if player != NOBODY:
-                cells[u64(first_cells[hand] + player)] = values[seat, hand]
+                if seat_of[player]:
+                    labels.series[row] = first + series + 1
+                    labels.hand[row] = hand + 1
+                    labels.player[row] = player + 1
+                    labels.seat[row] = seat_of[player]
+                    sources[row] = u64((seat_of[player] - 1) * hands) + played
+                    seat_of[player] = 0
+                    row += u64(1)

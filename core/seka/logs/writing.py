@@ -22,7 +22,7 @@ from ..simulator.sessions import HAND_NUMBERS_PER_SESSION, PlayedHands, Sessions
 from ..simulator.simulator import Simulator
 
 _HAND_TYPES: dict[str, type] = {"dealt": np.uint16, "net": np.int64}
-_SESSION_ROWS = 2**19  # the most that the smallest chunk may have, unless it is one session
+_SESSION_ROWS = 2**20  # the most that the smallest chunk may have, unless it is one session
 
 
 @dataclass(frozen=True)
