@@ -1,4 +1,4 @@
-"""How closely the `model` of `seka stats` plays like a player whose parameters it is not told.
+"""How closely the `model` of `seka stats` plays like a player whose parameters are hidden.
 
 python benchmarks/models.py
 

@@ -65,12 +65,13 @@ def test_the_architecture_page_names_every_folder():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["speed", "costs", "strategies", "cluster", "intervals"])
+@pytest.mark.parametrize("name", ["speed", "costs", "strategies", "cluster", "intervals", "models"])
 def test_each_benchmark_prints_the_tables_that_the_manual_shows(name):
     if name == "speed" and not shutil.which("cc"):
         pytest.skip("needs a C compiler")
     script = f"benchmarks/{name}.py"
-    page = read(ROOT / "docs" / ("advice.md" if name == "intervals" else "performance.md"))
+    other_pages = {"intervals": "advice.md", "models": "friends.md"}
+    page = read(ROOT / "docs" / other_pages.get(name, "performance.md"))
     printed = subprocess.check_output([sys.executable, ROOT / script, "--quick"], encoding="utf-8")
     assert f"python {script}" in page
     assert table_headings(printed)
