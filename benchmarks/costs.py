@@ -102,8 +102,8 @@ def jobs(scratch: Path) -> list[Job]:
     def option(flag: str) -> Callable[[int], list[object]]:
         return lambda size: [flag, size]
 
-    def logged_hands(hands: int) -> list[object]:
-        return ["--hands", hands, "--log", scratch / "log.jsonl"]
+    def logged_hands(suffix: str, hands: int) -> list[object]:
+        return ["--hands", hands, "--log", scratch / f"log.{suffix}"]
 
     def hand_list(cards: int, rows: int) -> list[object]:
         return ["--file", write_hand_list(scratch / "hands.csv", cards, rows)]
@@ -124,7 +124,9 @@ def jobs(scratch: Path) -> list[Job]:
     return [
         Job("golf simulate", "hands", scaled(10**8), hands),
         Job("seka simulate", "hands", scaled(10**8), hands),
-        Job("seka simulate", "logged hands", scaled(10**5), logged_hands),
+        Job("seka simulate", "hands as JSON", scaled(5 * 10**5), partial(logged_hands, "jsonl")),
+        Job("seka simulate", "hands as CSV", scaled(2 * 10**6), partial(logged_hands, "csv")),
+        Job("seka simulate", "hands as Parquet", scaled(10**7), partial(logged_hands, "parquet")),
         Job(f"golf simulate --hands {scaled(30_000_000)}", "players", 2, option("--players")),
         Job("seka score", "file rows", scaled(10**5), partial(hand_list, 3)),
         Job("golf score", "file rows", scaled(10**5), partial(hand_list, 4)),

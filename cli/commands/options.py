@@ -133,7 +133,7 @@ REVIEWED = combined(
     option("--player", "K", "Review player K, wherever they sit."),
     option("--hands", "COUNT", "Review only the first COUNT hands."),
 )
-LOG = option("--log", "FILE", "Write every hand to a .jsonl or .csv file.")
+LOG = option("--log", "FILE", "Write every hand to a .jsonl, .csv or .parquet file.")
 HANDS = option("--hands", "COUNT", "Number of hands to play, such as 250k or 10M.", "1M")
 HAND_NUMBER = option("--hand", "K", "Which hand of the simulation to show, counting from 1.", "1")
 PLAY = combined(

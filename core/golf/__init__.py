@@ -1,7 +1,8 @@
 """Ukrainian Poker, a four-card Golf.
 
-Each function is the command of the same name, and returns its rows in a `Report`. `policy` is the
-exception: it returns the probability of each move that a strategy makes in a `State`.
+Each function is the command of the same name, and returns its rows in a `Report`. There are two
+exceptions: `policy` returns the probability of each move that a strategy makes in a `State`, and
+`outcomes` returns every hand of a `simulate` as NumPy arrays.
 """
 
 import lazy_loader
