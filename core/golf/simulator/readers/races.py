@@ -49,24 +49,22 @@ class _Race(NamedTuple):
 
 
 @kernel_helper
-def update_race(
-    tables: ScoreDistributions,
-    match: MatchState,
-    hand: int,
-    player: int,
-    rival: int,
-    table: RaceTable,
+def update_races(
+    tables: ScoreDistributions, match: MatchState, hand: int, player: int, rival: int, races: Array
 ) -> None:
-    """Fill `table.wins` for the race between two seats in one of the hands.
+    """Tabulate one seat's race against a rival in `races[0]`, and the rival's in any `races[1]`.
 
-    Call it for each hand in order. The table is kept while the totals stay the same, as they do in
-    all the rollouts of one position.
+    Call it for each hand in order. The tables are kept while the totals stay the same, as they do
+    in all the rollouts of one position.
     """
     has_changed = hand == 0
     for seat in range(len(match.totals)):
         has_changed |= match.totals[seat, hand] != match.totals[seat, hand - 1]
     if has_changed:
-        _tabulate_race(_race_of(tables, match, hand, player, rival), tables, match, table)
+        race = _race_of(tables, match, hand, player, rival)
+        for side in range(len(races)):
+            _tabulate_race(race, tables, match, races[side])
+            race = _Race(race.rival_total, race.total, race.highest_other)
 
 
 @kernel_helper
@@ -87,8 +85,8 @@ def _race_of(
         elif seat == rival:
             rival_total = seat_total
         else:
-            expected = min(seat_total + f32(tables.mean), f32(match.target - 1))
-            highest_other = max(highest_other, expected)
+            expected = fast_min(seat_total + f32(tables.mean), f32(match.target - 1))
+            highest_other = fast_max(highest_other, expected)
     return _Race(total, rival_total, highest_other)
 
 
@@ -122,7 +120,7 @@ def _sharpness(tables: ScoreDistributions, match: MatchState, highest: Any) -> A
     With no hands to come, a lead of one point is safe.
     """
     below_target = f32(match.target) - highest
-    hands_to_target = below_target / f32(max(tables.mean, _MIN_MEAN_SCORE)) + _OVERSHOOT
+    hands_to_target = below_target / f32(fast_max(tables.mean, _MIN_MEAN_SCORE)) + _OVERSHOOT
     # Multiplying by the comparison gives 0 once the target is reached, without a branch.
     hands_to_come = fast_min(hands_to_target, f32(match.hands_left)) * f32(below_target > 0)
     # The gap between two players has twice the variance of a hand. The biweight kernel has a

@@ -30,7 +30,7 @@ from ...strategy.winner_tables import LEVELS, PADDED_RANKS, ScoreDistributions, 
 from .observation import TurnContext, own_positions, read_opponents
 from .planning import choose_moves
 from .prospects import LevelLosses
-from .races import RACE_TABLE, MatchState, update_race
+from .races import RACE_TABLE, MatchState, update_races
 
 _LOSS_PER_POINT = np.float32(1e-5)  # so that it still plays for a low score when the win is settled
 
@@ -68,8 +68,8 @@ def decide(
         read_opponents(winner.model, winner.tells, blocks, hands, context, context.players - 1),
         not context.is_last_step,
         _Estimates(wins, stake, price),
-        _RACE_SPACE(1),
-        _PRODUCT_SPACE(LEVELS),
+        _RACE_SPACE(2),
+        _PRODUCT_SPACE(2, LEVELS),
     )
     loss = np.subtract(_LOSS_PER_POINT * winner.distributions.scores, wins, out=wins)
     losses = LevelLosses(loss, winner.level, winner.own_by_new_rank[context.turn])
@@ -84,16 +84,16 @@ def _include_opponents(
     public_rows: Array,
     offers_discard: bool,
     estimates: _Estimates,
-    race_tables: Array,
-    product: Array,
+    races: Array,
+    products: Array,
 ) -> None:
     """Multiply `wins` and `stake` by the probability of beating each opponent, and set `price`.
 
     `us` is the seat of `winner`, and `public_rows[opponent, hand]` starts with the next player.
-    `match` is None for single hands. `race_tables` and `product[level]` are working memory.
+    `match` is None for single hands. `races[2]` and `products[2, level]` are working memory.
     """
     wins, stake, price = estimates
-    race = race_tables[0]
+    threat = products[1]
     players = len(public_rows) + 1
     # LLVM vectorises a loop up to `levels`, but would leave one up to `LEVELS` scalar.
     hands, levels = wins.shape
@@ -101,25 +101,22 @@ def _include_opponents(
     for distance in range(players - 1, 0, -1):
         them = (us + distance) % players
         rows = public_rows[distance - 1]
-        if distance == 1 and offers_discard:
-            for hand in range(hands):
-                if match is None:
-                    they_beat_us = tables.hand_race
-                else:
-                    update_race(tables, match, hand, them, us, race)
-                    they_beat_us = race.wins[:]
-                # `weighted_row_sum(v, m, out, columns, rows)` sets `out` to the product `v @ m`.
-                threat = product
+        sets_price = distance == 1 and offers_discard
+        for hand in range(hands):
+            # `weighted_row_sum(v, m, out, columns, rows)` sets `out` to the product `v @ m`.
+            if match is None:
+                they_beat_us = tables.hand_race
+                ahead = tables.ahead[rows[hand]]
+            else:
+                update_races(tables, match, hand, us, them, races[: 2 if sets_price else 1])
+                we_beat_them = races[0].wins
+                they_beat_us = races[1].wins[:]
+                ahead = products[0]
+                weighted_row_sum(tables.public[rows[hand]], we_beat_them, ahead, LEVELS, LEVELS)
+            if sets_price:
                 weighted_row_sum(stake[hand], they_beat_us, threat, LEVELS, LEVELS)
                 their_levels = tables.public_by_pile[rows[hand]]
                 weighted_row_sum(threat, their_levels, price[hand], PADDED_RANKS, LEVELS)
-        for hand in range(hands):
-            if match is None:
-                ahead = tables.ahead[rows[hand]]
-            else:
-                update_race(tables, match, hand, us, them, race)
-                ahead = product
-                weighted_row_sum(tables.public[rows[hand]], race.wins, ahead, LEVELS, LEVELS)
             for level in range(levels):
                 wins[hand, level] *= ahead[level]
                 stake[hand, level] *= ahead[level]
