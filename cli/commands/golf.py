@@ -125,7 +125,7 @@ def deal(**arguments: Any) -> Work:
 @_goal_option("match with --totals or --holes, else score")
 @AGAINST
 @list_option("--totals", "N,N,...", "The match totals: yours, then each opponent's.")
-@_samples_option("150k")
+@_samples_option("150k, or fewer for a clearly worse move")
 @options.RUN
 def advise(**arguments: Any) -> Work:
     """Rank your legal moves by expected score or by chance of winning."""
