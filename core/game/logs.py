@@ -31,12 +31,11 @@ compact_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).enc
 class LogSource(Protocol):
     """A job that can tell what happened in each of its hands. It must be picklable.
 
-    Both methods play the chunk that `Job.run` would, and return its tally first.
+    `columns` and `json_lines` play the chunk that `Job.run` would, and return its tally first.
     """
 
-    @property
-    def grain(self) -> int:
-        """The fewest hands, matches or sessions to log at a time."""
+    def grain(self, is_json: bool) -> int:
+        """Return the fewest hands, matches or sessions to log at a time."""
 
     def columns(self, first: int, count: int) -> tuple[Tally, LogColumns]:
         """Return the tally, and a row for each hand and player."""
@@ -98,10 +97,11 @@ def log_output(target: LogTarget | None, source: LogSource, bom: bool) -> LogOut
     if target is None:
         return None
     if isinstance(target, HandArrays) or target.format == "parquet":
-        return LogOutput(source.columns, source.grain, target)
+        return LogOutput(source.columns, source.grain(is_json=False), target)
     if target.format == "csv":
-        return LogOutput(partial(_csv_chunk, source, target.delimiter, bom), source.grain, target)
-    return LogOutput(partial(_json_chunk, source), source.grain, target)
+        csv_chunk = partial(_csv_chunk, source, target.delimiter, bom)
+        return LogOutput(csv_chunk, source.grain(is_json=False), target)
+    return LogOutput(partial(_json_chunk, source), source.grain(is_json=True), target)
 
 
 def _csv_chunk(

@@ -21,6 +21,7 @@ _UNDECODABLE = "\N{REPLACEMENT CHARACTER}"
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_LE, codecs.BOM_BE, codecs.BOM_UTF32_BE)
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _COMPRESSED_SIGNATURES = (b"\x1f\x8b", b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
+_PARQUET_SIGNATURE = b"PAR1\x15"
 
 # In order of preference. Excel's plain CSV is in a Windows code page. Only one code page can be a
 # candidate, because a few Cyrillic cards are too little to distinguish 1251 from 1252.
@@ -158,6 +159,10 @@ class TextFile:
         if first_block.startswith(_WORKBOOK_SIGNATURES):
             raise InputError(
                 f"{self.name} is a workbook or an archive; save it as CSV or plain text"
+            )
+        if first_block.startswith(_PARQUET_SIGNATURE):
+            raise InputError(
+                f"{self.name} is Parquet; give a log as JSON lines, or a list of hands as CSV"
             )
         if first_block.startswith(_COMPRESSED_SIGNATURES):
             raise InputError(

@@ -162,6 +162,14 @@ def test_a_parquet_log_may_be_a_pipe(tmp_path):
     assert pq.read_table(copy).num_rows == 20
 
 
+def test_a_parquet_log_is_refused_as_input_in_one_line(cli):
+    seka.simulate(hands=5, log="hands.parquet")
+    for command in ("check", "audit", "review --seat 1", "stats", "score --file"):
+        assert (
+            "hands.parquet is Parquet; give a log as" in cli(f"seka {command} hands.parquet").error
+        )
+
+
 def test_a_missing_pyarrow_is_named_before_any_work(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
     assert "needs the 'parquet' extra" in cli("golf simulate --log hands.parquet").error

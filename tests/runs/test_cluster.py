@@ -13,6 +13,7 @@ from functools import partial
 
 import pytest
 
+from cardodds import golf, seka
 from cardodds.runs import cluster as cluster_pool
 from helpers import SEKA_EXAMPLE, csv_rows, run, start, wait_until
 
@@ -119,6 +120,19 @@ def test_the_same_bytes_with_a_users_strategy_and_a_killed_worker(
         other += ["--format", "csv"]
         local = cli("", *other).out  # first, or each worker would compile
         assert cli("", *other, "--scheduler", cluster.address).out == local != ""
+
+
+def test_logs_and_outcomes_come_back_from_a_cluster(cluster, tmp_path):
+    cluster.add_worker()
+    sessions = {"sessions": 50, "length": 9, "stack": 60}
+    for game, options in [(golf, {"hands": 5000}), (seka, sessions)]:
+        results = []
+        for scheduler in (None, cluster.address):
+            arguments = options | {"seed": 1, "scheduler": scheduler}
+            game.simulate(log=tmp_path / "log.csv", **arguments)
+            columns = [column.tolist() for column in game.outcomes(**arguments).values()]
+            results.append(((tmp_path / "log.csv").read_bytes(), columns))
+        assert results[0] == results[1]
 
 
 def test_few_tasks_are_held_and_a_lost_scheduler_gives_partial_results(cluster, tmp_path):

@@ -78,9 +78,8 @@ class HandsLog:
     job: LoggedHands
     rotate: bool
 
-    @property
-    def grain(self) -> int:
-        """The fewest hands to log at a time."""
+    def grain(self, is_json: bool) -> int:
+        """Return the fewest hands to log at a time."""
         return self.job.grain
 
     def columns(self, first: int, count: int) -> tuple[Tally, LogColumns]:
@@ -103,9 +102,8 @@ class MatchesLog:
 
     job: Matches
 
-    @property
-    def grain(self) -> int:
-        """The fewest matches to log at a time."""
+    def grain(self, is_json: bool) -> int:
+        """Return the fewest matches to log at a time."""
         return self.job.grain
 
     def columns(self, first: int, count: int) -> tuple[Tally, LogColumns]:

@@ -22,7 +22,11 @@ from ..simulator.sessions import HAND_NUMBERS_PER_SESSION, PlayedHands, Sessions
 from ..simulator.simulator import Simulator
 
 _HAND_TYPES: dict[str, type] = {"dealt": np.uint16, "net": np.int64}
-_SESSION_ROWS = 2**20  # the most that the smallest chunk may have, unless it is one session
+
+# Sessions are only quick when many are played side by side, but their hands then wait in memory.
+# The smallest chunk may have so many rows, or one session if that is longer.
+_SESSION_ROWS = 2**20
+_JSON_SESSION_ROWS = 2**18
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,10 @@ class HandsLog:
     """The `LogSource` of single hands."""
 
     job: HandsJob
-    grain = HandsJob.grain
+
+    def grain(self, is_json: bool) -> int:
+        """Return the fewest hands to log at a time."""
+        return self.job.grain
 
     def columns(self, first: int, count: int) -> tuple[Tally, LogColumns]:
         """Return the tally of some hands, and a row for each hand and player."""
@@ -85,12 +92,12 @@ class SessionsLog:
 
     job: LoggedSessions
 
-    @property
-    def grain(self) -> int:
-        """The fewest sessions to log at a time. All their hands are held until the last ends."""
+    def grain(self, is_json: bool) -> int:
+        """Return the fewest sessions to log at a time. They are held until all have ended."""
         sessions = self.job.sessions
         most_rows = sessions.length * len(sessions.stacks)
-        return min(self.job.grain, max(_SESSION_ROWS // most_rows, 1))
+        limit = _JSON_SESSION_ROWS if is_json else _SESSION_ROWS
+        return min(self.job.grain, max(limit // most_rows, 1))
 
     def columns(self, first: int, count: int) -> tuple[Tally, LogColumns]:
         """Return the tally of some sessions, and a row for each hand and each player in it."""
