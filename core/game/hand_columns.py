@@ -160,7 +160,7 @@ class SeriesRows:
         A player who has left a series has no rows in its later hands.
         """
         seatings = np.concatenate(self._seatings, axis=1)
-        rows = np.count_nonzero(seatings != NOBODY)
+        rows = int(np.count_nonzero(seatings != NOBODY))
         labels = _SeriesLabels(
             series=np.empty(rows, np.int64),
             hand=np.empty(rows, np.int64),

@@ -178,7 +178,7 @@ def test_a_missing_pyarrow_is_named_before_any_work(cli, monkeypatch):
 
 @pytest.mark.parametrize(
     ("name", "hands"),
-    [("log.csv", 300_000), pytest.param("log.jsonl", 80_000, marks=pytest.mark.slow)],
+    [("log.csv", 10**6), pytest.param("log.jsonl", 80_000, marks=pytest.mark.slow)],
 )
 def test_a_log_is_never_held_in_memory(tmp_path, monkeypatch, name, hands):
     monkeypatch.setattr(runner, "MAX_LOG_BYTES", 2**16)
