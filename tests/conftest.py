@@ -21,6 +21,7 @@ from cardodds.cli.main import main
 from cardodds.game import registry
 from cardodds.runs.signals import STOP_SIGNALS
 from cardodds.seka.commands.policy import _built
+from cardodds.seka.sheet import observing, tables, tuning
 from cardodds.seka.solver import expert
 from cardodds.seka.solver.recipes import first_use_subgames
 from helpers import HASTY_VISITS, csv_rows
@@ -30,6 +31,7 @@ pytest.register_assert_rewrite("twins")
 DEADLINE = 900  # seconds for a test, and of processor time for each program that it starts
 MAX_FILE_SIZE = 2**31
 MAX_QUICK_VISITS = 1_000_000
+HASTY_SHEET_HANDS = 3_000
 
 # A shell starts a background job with Ctrl-C ignored, and the tests of Ctrl-C need it.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -122,6 +124,20 @@ def no_quick_test_solves_expert_in_full(request, monkeypatch):
         return first_use_subgames(rules, table_sizes, visits)
 
     monkeypatch.setattr(expert, "first_use_subgames", checked_subgames)
+
+
+@pytest.fixture(autouse=True)
+def hasty_sheet(request, monkeypatch):
+    """Make the cheat sheet of each `seka solve` from few hands, unless a test has `whole_sheet`."""
+    if "whole_sheet" not in request.fixturenames:
+        monkeypatch.setattr(observing, "OBSERVED_HANDS", HASTY_SHEET_HANDS)
+        monkeypatch.setattr(tuning, "TUNING_HANDS", HASTY_SHEET_HANDS // 10)
+        monkeypatch.setattr(tables, "MEASURED_HANDS", HASTY_SHEET_HANDS)
+
+
+@pytest.fixture
+def whole_sheet():
+    """Let `seka solve` spend on its cheat sheet what it does for users."""
 
 
 @pytest.fixture

@@ -13,6 +13,9 @@ FULL_DECK = seka.Rules.load("russian", lowest="2", rounds=1, max_bet=10**6)
 
 @patch("cardodds.seka.solver.best_response.exploitability.DEFAULT_SAMPLES", 2000)
 @patch("cardodds.seka.solver.exploitative.DEFAULT_SAMPLES", 2000)
+@patch("cardodds.seka.sheet.observing.OBSERVED_HANDS", 2000)
+@patch("cardodds.seka.sheet.tuning.TUNING_HANDS", 200)
+@patch("cardodds.seka.sheet.tables.MEASURED_HANDS", 2000)
 def results():
     """Return the rows of every run, as text."""
     table = {"players": 4, "stack": "35,200,90", "rules": RUSSIAN, "seed": 1, "threads": 2}

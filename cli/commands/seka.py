@@ -225,7 +225,7 @@ def advise(**arguments: Any) -> Work:
 @choice_option(
     "--by",
     "game seat hand",
-    "Show the value of the game, the value of each seat, or each holding's first moves.",
+    "Show the game's value and cheat sheet, or the first moves of each seat or each holding.",
     "game",
 )
 @flag("--fresh", "Solve the game even if a solution for it comes with cardodds.")
@@ -237,6 +237,9 @@ def advise(**arguments: Any) -> Work:
 @options.PLOT
 def solve(**arguments: Any) -> Work:
     """Find an equilibrium, or the best strategy against given opponents.
+
+    It prints a cheat sheet to play by, and what following the sheet costs. --plot draws the sheet
+    on one page.
 
     For a preset, at any stakes in proportion and a rake of up to 10%, the answer is expert's
     solution, which comes with cardodds. A new one is solved with --fresh, a list of --sizes,

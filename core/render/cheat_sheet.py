@@ -1,18 +1,18 @@
 """A cheat sheet: a table of moves, drawn as one page to print.
 
-The first cell of each row names a situation. Each other cell is a move, such as `raise=20`, or is
-empty. Neighbouring cells with the same move are drawn as one box.
+The first cell of each row names a situation. Each other cell is a move, such as `raise=20`.
+Neighbouring cells with the same move are drawn as one box.
 """
 
 import textwrap
 from itertools import groupby
 from typing import Any
 
-from ..errors import InputError
 from ..report import Report
 
 PAGE = (11, 8.25)  # inches; it fits both A4 and Letter
 
+_TITLE = "Cheat sheet"
 _MARGIN = 0.4  # inches; a printer cannot reach the edge
 _MIN_LINES = 12  # a shorter table leaves the rest of the page empty
 
@@ -20,36 +20,33 @@ _MIN_LINES = 12  # a shorter table leaves the rest of the page empty
 _FOLD_COLOUR = "white"
 _STAY_COLOUR = "#cfe3f5"
 _BET_COLOUR_MAP = "Oranges"
+_REFUSALS = ("fold", "look", "stay out")  # the moves that pay nothing
 _BOX_STYLE = {"edgecolor": "dimgray", "linewidth": 0.5, "clip_on": False}
 
 
 def fill(figure: Any, report: Report, title: str | None) -> None:
     """Draw a report's cheat sheet on an empty matplotlib figure."""
-    heading = str(report.layout.cheat_sheet)
-    rows = report.details[heading]
+    rows = report.details.get(str(report.layout.cheat_sheet))
     if not rows:
-        raise InputError(
-            "--plot has no chart to draw, as hardly a move is made with the cards seen"
-        )
+        figure.suptitle("The run was interrupted before its cheat sheet was made.")
+        return
     width = figure.get_figwidth()
     scale = width / PAGE[0]
     figure.get_layout_engine().set(w_pad=_MARGIN * scale, h_pad=_MARGIN * scale / 2)
     axes = figure.add_subplot()
 
     label_column, *columns = rows[0]
-    _draw_moves(axes, [[row[name] or "" for name in columns] for row in rows], scale)
+    _draw_moves(axes, [[row[name] for name in columns] for row in rows], scale)
     axes.set(xlim=(0, len(columns)), ylim=(max(len(rows), _MIN_LINES) - 0.5, -0.5), frame_on=False)
     centres = [index + 0.5 for index in range(len(columns))]
-    axes.set_xticks(centres, [name.replace(" ", "\n") for name in columns])
+    axes.set_xticks(centres, columns)
     axes.set_yticks(range(len(rows)), [row[label_column] for row in rows])
     fills_page = len(rows) >= _MIN_LINES
     axes.tick_params(length=0, labelsize=7 * scale, labeltop=True, labelbottom=fills_page)
 
-    figure.suptitle(textwrap.fill(heading if title is None else title, int(10 * width)))
+    figure.suptitle(textwrap.fill(_TITLE if title is None else title, int(10 * width)))
     caption = f"{report.layout.subject} Rules: {report.meta['rules']}."
-    if report.meta.get("complete") is False:
-        caption += " Partial results."
-    figure.supxlabel(textwrap.fill(caption, int(13 * width)), fontsize="small", color="dimgray")
+    figure.supxlabel(textwrap.fill(caption, int(14 * width)), fontsize="small", color="dimgray")
 
 
 def _draw_moves(axes: Any, lines: list[list[str]], scale: float) -> None:
@@ -58,18 +55,16 @@ def _draw_moves(axes: Any, lines: list[list[str]], scale: float) -> None:
         start = 0
         for move, run in groupby(moves):
             length = len(list(run))
-            if move:
-                axes.barh(line, length, 1, start, color=_colour(move, amounts), **_BOX_STYLE)
-                is_narrow = length == 1
-                axes.text(
-                    start + length / 2,
-                    line,
-                    move.replace("=", "\n" if is_narrow else " "),
-                    ha="center",
-                    va="center",
-                    size=(6 if is_narrow else 8) * scale,
-                    linespacing=0.9,
-                )
+            axes.barh(line, length, 1, start, color=_colour(move, amounts), **_BOX_STYLE)
+            is_narrow = length == 1
+            axes.text(
+                start + length / 2,
+                line,
+                move.replace("=", " "),
+                ha="center",
+                va="center",
+                size=(5 if is_narrow else 8) * scale,
+            )
             start += length
 
 
@@ -84,4 +79,6 @@ def _colour(move: str, amounts: list[int]) -> Any:
     if amount := _amount(move):
         rank = amounts.index(amount) / max(len(amounts) - 1, 1)
         return colormaps[_BET_COLOUR_MAP](0.25 + 0.3 * rank)
-    return _FOLD_COLOUR if move == "fold" else _STAY_COLOUR
+    if move == "double":
+        return colormaps[_BET_COLOUR_MAP](0.25)
+    return _FOLD_COLOUR if move.startswith(_REFUSALS) else _STAY_COLOUR

@@ -24,6 +24,14 @@ MAX_NOTEBOOK_ROWS = 1000  # more would make a notebook slow to show and to save
 
 _EIGHTHS = " ▏▎▍▌▋▊▉█"
 _HTML_START = '<!DOCTYPE html>\n<meta charset="utf-8">\n<title>cardodds {command}</title>\n'
+_HTML_STYLE = """<style>
+body { font-family: sans-serif }
+table { border-collapse: collapse }
+th, td { padding: 0.1em 0.7em; border-bottom: 1px solid #ccc }
+@page { margin: 12mm }
+@media print { body { font-size: 8.5pt } p, h3 { margin: 0.5em 0 } }
+</style>
+"""
 
 # Gives a table's columns, with so many significant digits of a typical margin of error.
 ColumnsByDigits = Callable[[int], list[TextColumn]]
@@ -48,6 +56,7 @@ class PageWriter:
         """Write a whole page. `rows` may be a stream, which finishes the report as it is read."""
         if self._markup == "html":
             self._out.write(_HTML_START.format(command=report.meta.get("command", "")))
+            self._out.write(_HTML_STYLE)
         self.write_body(report, rows, speed)
 
     def write_body(self, report: Report, rows: Iterable[Row], speed: str) -> None:

@@ -54,7 +54,8 @@ HEADERS = {
     "seka advise AhKh7d --against odds": "move,target,value,value_se,method",
     "seka solve --max-bet 10": (
         "value,value_se,exploitability,exploitability_se,iterations,nodes,method,value_seat2,"
-        f"value_seat2_se,gain_seat1,gain_seat1_se,gain_seat2,gain_seat2_se,{RUN}"
+        f"value_seat2_se,gain_seat1,gain_seat1_se,gain_seat2,gain_seat2_se,sheet_loss,"
+        f"sheet_loss_se,{RUN}"
     ),
     "seka solve --max-bet 10 --by seat": f"seat,value,value_se,gain,gain_se,method,{RUN}",
     "seka solve --max-bet 10 --by hand": f"seat,history,kind,points,move,probability,reached,{RUN}",

@@ -96,7 +96,7 @@ def test_html_keeps_text_as_text(cli):
     Path("hands.csv").write_text("<u>Friday\ncards,<i>\nAh Kh 7d,<b>Ann & Bob\n")
     cli("seka score --file hands.csv -o out.html")
     page = Path("out.html").read_text("utf-8")
-    tags = {"meta", "title", "table", "thead", "tbody", "tr", "th", "td", "p"}
+    tags = {"meta", "title", "style", "table", "thead", "tbody", "tr", "th", "td", "p"}
     assert set(re.findall(r"<(\w+)", page)) == tags
     assert "&lt;b&gt;Ann &amp; Bob" in page
     assert "&lt;u&gt;Friday" in page

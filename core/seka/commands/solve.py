@@ -17,6 +17,7 @@ from ..rules.keywords import RunKeywords
 from ..rules.position import Position
 from ..rules.settings import Rules, RulesSource
 from ..rules.stacks import Stacks, read_stacks, stack_notes, stack_option
+from ..sheet.making import make_sheet
 from ..solver.expert import edition
 from ..solver.heads_up.efg import check_export
 from ..solver.heads_up.tree import TreeTooLarge, check_tree_size
@@ -131,12 +132,19 @@ def _solving_work(
             if save is not None:
                 report.note(f"The strategy is unfinished, so {save} was not written.")
             if latest:
-                yield from solution_rows(report, request, latest)
+                yield from solution_rows(report, request, latest, None)
             raise
         if save is not None:
             about = solution.about(request)
             work.finish = partial(strategy_files.save, save, solution.policy(), rules, about)
-        yield from solution_rows(report, request, solution)
+        sheet = None
+        try:
+            if report.meta["options"]["by"] == "game" or not run.in_sweep:
+                sheet = make_sheet(request, solution, run)
+        except KeyboardInterrupt:
+            yield from solution_rows(report, request, solution, None)
+            raise
+        yield from solution_rows(report, request, solution, sheet)
 
     identity = request.opponents.identity if has_opponents else {}
     if request.is_shipped:

@@ -1,4 +1,4 @@
-"""The decisions that come up when some strategies play, with how often and with which hands."""
+"""The first moves that come up when some strategies play, with how often and with which hands."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -15,16 +15,14 @@ from ..solver.solutions import ChartSeating
 from ..strategy.bet_sizes import BetSizes, abstract_moves, legal_amounts
 from ..strategy.probabilities import move_probabilities
 
-# The walk stops at rarer positions than these. Heads-up it visits every first move, however rare.
-_MIN_REACH_OF_FIRST_MOVES = 2e-5
-_MIN_REACH_OF_LATER_MOVES = 2e-4
+# The walk stops at rarer positions than this. Heads-up it visits every first move, however rare.
+_MIN_REACH = 2e-5
 
 
 class ChartedDecision(NamedTuple):
-    """A turn of one of the charted seats."""
+    """A turn of a charted seat that has made no move yet, other than a blind."""
 
     position: Position
-    is_first: bool  # whether its seat has made no move yet, other than a blind
     reach: float  # the probability that a hand comes here
     range: Array  # [bucket]: the probability that the mover holds each
     probabilities: dict[Move, Array]  # of each move, by bucket
@@ -33,7 +31,7 @@ class ChartedDecision(NamedTuple):
 def charted_decisions(
     seating: ChartSeating, sizes: BetSizes, examples: Array, pair_counts: Array
 ) -> list[ChartedDecision]:
-    """Return the decisions of a seating's charted seats, with the shortest histories first.
+    """Return the first moves of a seating's charted seats, with the shortest histories first.
 
     `examples` has a hand of each bucket, and `pair_counts` is [bucket, bucket]: the ways to deal
     them to two players.
@@ -97,19 +95,16 @@ class _Positions:
         """Yield the decisions of the charted seats at some visited nodes."""
         for node, reach, movers_range in zip(frontier.nodes.tolist(), frontier.reach, ranges):
             position, has_moved = self._nodes[node]
-            if has_bit(self._seating.charted, position.seat):
-                is_first = not has_bit(has_moved, position.seat)
+            if has_bit(self._seating.charted & ~has_moved, position.seat):
                 probabilities = self._probabilities[node]
-                yield ChartedDecision(position, is_first, float(reach), movers_range, probabilities)
+                yield ChartedDecision(position, float(reach), movers_range, probabilities)
 
     def _min_reach(self, node: _WalkedPosition) -> float:
         hand = node.position.hand
-        charted = self._seating.charted & hand.live
-        if node.position.is_over or not charted:
+        yet_to_move = self._seating.charted & hand.live & ~node.has_moved
+        if node.position.is_over or not yet_to_move:
             return np.inf
-        if not charted & ~node.has_moved:
-            return _MIN_REACH_OF_LATER_MOVES
-        return _MIN_REACH_OF_FIRST_MOVES if hand.players > 2 else 0
+        return _MIN_REACH if hand.players > 2 else 0
 
     def _probabilities_at(self, position: Position) -> dict[Move, Array]:
         """Return the probability of every move by bucket, including the moves never made."""

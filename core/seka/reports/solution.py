@@ -5,6 +5,7 @@ from functools import partial
 
 from ...layout import (
     PROBABILITY,
+    Column,
     Layout,
     amount_column,
     hidden_columns,
@@ -15,18 +16,16 @@ from ...layout import (
 )
 from ...report import PROVENANCE, Z95, Report, Row, with_standard_errors
 from ..rules.stacks import stack_notes
+from ..sheet.making import MeasuredSheet
 from ..solver.best_response.exploitability import EXACT, SAMPLE
-from ..solver.solutions import ChartSeating, Solution, SolveRequest, mean_of_estimates
+from ..solver.solutions import ChartSeating, Figure, Solution, SolveRequest, mean_of_estimates
 from ..strategy.bet_sizes import BetSizes
+from .cheat_sheet import reading_notes, sheet_grid, sheet_rows
 from .columns import CHIPS_PER_HAND, HOLDING_COLUMNS
 from .strategy_chart import StrategyChart
 
-CHEAT_SHEET_TITLE = "Most frequent move with each holding"
-_HOW_TO_READ = (
-    "A seat's rows are for its first move with cards seen, and a round's rows for later moves. "
-    "A blank cell almost never occurs. This is a summary: the full strategy randomises, and "
-    "depends on the whole history."
-)
+CHEAT_SHEET_TITLE = "Cheat sheet"
+_GRID_TITLE = "Cheat sheet by points"  # the same rows, as `--plot` draws them
 
 
 def solution_layout(by: str, request: SolveRequest) -> Layout:
@@ -34,8 +33,7 @@ def solution_layout(by: str, request: SolveRequest) -> Layout:
     layout = partial(
         Layout,
         method="discounted CFR" if request.is_exact else "Monte Carlo CFR",
-        cheat_sheet=CHEAT_SHEET_TITLE,
-        subject=_cheat_sheet_caption(request),
+        cheat_sheet=_GRID_TITLE,
     )
     if by == "hand":
         where = key_columns("seat", "history")
@@ -51,7 +49,10 @@ def solution_layout(by: str, request: SolveRequest) -> Layout:
     whose = "your value" if request.opponents.strategies else "value for seat 1"
     figures = with_standard_errors(amount_column("value", CHIPS_PER_HAND, whose), "exploitability")
     by_seat = [f"{column}{end}" for column in _seat_columns(request) for end in ("", "_se")]
-    return layout(figures, "iterations", "nodes", "method", hidden_columns(*by_seat), PROVENANCE)
+    sheet_names = ("sheet_loss", "sheet_value") if request.opponents.strategies else ("sheet_loss",)
+    sheet = with_standard_errors(*(Column(name, "noted", CHIPS_PER_HAND) for name in sheet_names))
+    hidden = hidden_columns(*by_seat)
+    return layout(figures, "iterations", "nodes", "method", hidden, sheet, PROVENANCE)
 
 
 def _gain_name(request: SolveRequest) -> str:
@@ -74,17 +75,13 @@ def _seat_columns(request: SolveRequest) -> dict[str, tuple[int, str]]:
     return columns
 
 
-def _cheat_sheet_caption(request: SolveRequest) -> str:
-    table = f"For a table of {request.players}"
-    stacks_by = "seat"
-    if request.opponents.strategies:
-        table += f", against {', '.join(request.opponents.labels)} from your left"
-        stacks_by = "player"
-    return " ".join([f"{table}.", *stack_notes(request.stacks, stacks_by)[:1], _HOW_TO_READ])
+def solution_rows(
+    report: Report, request: SolveRequest, solution: Solution, sheet: MeasuredSheet | None
+) -> Iterator[Row]:
+    """Yield a solution's rows, and add its tables and notes to the report.
 
-
-def solution_rows(report: Report, request: SolveRequest, solution: Solution) -> Iterator[Row]:
-    """Yield a solution's rows, and add its tables and notes to the report."""
+    `sheet` is None if the run was interrupted, or if nothing would show it.
+    """
     policy = solution.policy()
     everyone = (1 << request.players) - 1
     self_play = ChartSeating(request.start, [policy] * request.players, everyone)
@@ -97,12 +94,14 @@ def solution_rows(report: Report, request: SolveRequest, solution: Solution) -> 
         report.details |= chart.by_history()
     elif by != "hand":
         report.details["First move with cards seen"] = list(chart.by_seat())
-    report.details[CHEAT_SHEET_TITLE] = list(chart.cheat_sheet())
     report.meta["sizes"] = list(request.sizes)
     report.meta["shipped"] = request.is_shipped
     if not request.is_exact:
         report.meta["seed"] = solution.seed
-    report.notes[:0] = _notes(request, solution, chart)
+    shows_sheet = sheet is not None and by == "game"
+    report.notes[:0] = _notes(request, solution, None if shows_sheet else chart)
+    if sheet:
+        _add_sheet(report, request, sheet, shows_sheet)
 
     common: Row = {"seed": solution.seed}
     if by == "hand":
@@ -118,7 +117,54 @@ def solution_rows(report: Report, request: SolveRequest, solution: Solution) -> 
     for column, (seat, figure) in _seat_columns(request).items():
         row[column] = seats[seat][figure]
         row[f"{column}_se"] = seats[seat][f"{figure}_se"]
+    if sheet and sheet.loss:
+        row["sheet_loss"], row["sheet_loss_se"] = sheet.loss
+    if sheet and sheet.against_named:
+        row["sheet_value"], row["sheet_value_se"] = sheet.against_named.net
     yield row
+
+
+def _add_sheet(
+    report: Report, request: SolveRequest, measured: MeasuredSheet, is_printed: bool
+) -> None:
+    """Add the sheet to the details and the plot. Where it is printed, it replaces the chart."""
+    table = f"a table of {request.players}"
+    stacks_by = "seat"
+    if request.opponents.strategies:
+        table += f", against {', '.join(request.opponents.labels)} from your left"
+        stacks_by = "player"
+    notes = [*reading_notes(measured.sheet), *_sheet_results(measured)]
+    rows = list(sheet_rows(measured.sheet))
+    if is_printed:
+        report.brief = {"Seats": report.details["Seats"], f"{CHEAT_SHEET_TITLE} for {table}": rows}
+        report.notes[:0] = notes
+    else:
+        report.brief = dict(report.details)
+    report.details[CHEAT_SHEET_TITLE] = rows
+    report.details[_GRID_TITLE] = list(sheet_grid(measured.sheet))
+    stacks = stack_notes(request.stacks, stacks_by)[:1]
+    report.layout.subject = " ".join([f"For {table}.", *stacks, *notes])
+
+
+def _sheet_results(measured: MeasuredSheet) -> Iterator[str]:
+    if measured.against_named:
+        net, loss = measured.against_named
+        yield (
+            f"Against these opponents the sheet {_signed(net, 'wins', 'loses')} chips per hand. "
+            f"Following it in place of the full solution {_signed(loss, 'costs', 'gains')}."
+        )
+    if measured.loss:
+        rival = "expert" if measured.has_expert else "the full solution"
+        yield (
+            f"At a table where the others play as {rival} does, following the sheet "
+            f"{_signed(measured.loss, 'costs', 'gains')} chips per hand."
+        )
+
+
+def _signed(figure: Figure, verb: str, verb_if_negative: str) -> str:
+    """Return text such as `wins 1.20 ± 0.05`, where the verb gives the sign."""
+    chips, error = figure
+    return f"{verb if chips >= 0 else verb_if_negative} {estimate_in_words(abs(chips), error)}"
 
 
 def _seat_rows(request: SolveRequest, solution: Solution) -> Iterator[Row]:
@@ -134,19 +180,20 @@ def _seat_rows(request: SolveRequest, solution: Solution) -> Iterator[Row]:
         }
 
 
-def _notes(request: SolveRequest, solution: Solution, chart: StrategyChart) -> Iterator[str]:
+def _notes(request: SolveRequest, solution: Solution, chart: StrategyChart | None) -> Iterator[str]:
+    """Yield the notes on the solution, and on its chart if that is printed."""
     if request.is_shipped:
         yield "This is expert's solution, which comes with cardodds. --fresh solves a new one."
-    if request.is_exact:
+    if request.is_exact and chart:
         who = ("Seat 1", "After that blind, seat 2")
         for seat, probability in chart.blinds.items():
             yield f"{who[seat]} bets blind {probability:.1%} of the time."
     if solution.winnings:
         loss = mean_of_estimates([(seat.best, seat.best_se) for seat in solution.findings])
         yield (
-            f"You win {estimate_in_words(*solution.value)} chips per hand from "
+            f"The full solution wins {estimate_in_words(*solution.value)} chips per hand from "
             f"{', '.join(request.opponents.labels)}, if they play as modelled. A best response "
-            f"wins {estimate_in_words(*loss)} at a table where everyone else plays as you do."
+            f"wins {estimate_in_words(*loss)} at a table where everyone else plays it."
         )
     if not solution.findings:
         return

@@ -1,7 +1,7 @@
-"""A solved strategy as a person can follow it: what each seat does with each holding."""
+"""The chart of a solved strategy: the first move of each seat with each holding."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from ...engine.arrays import Array
 from ...report import Row
-from ..rules.moves import BET, BLIND, FOLD, MOVE_NAMES, RAISE, Move
+from ..rules.moves import BET, BLIND, FOLD, RAISE, Move
 from ..rules.position import Position
 from ..rules.scoring import holdings_in_words, ranking_of
 from ..solver.multiway.card_removal import pair_counts
@@ -18,19 +18,13 @@ from ..strategy.bet_sizes import BetSizes
 from ..strategy.tabular import TabularPolicy
 from .decisions import ChartedDecision, charted_decisions
 
-# What a seat can face, as the chart and the cheat sheet put it.
+# What a seat can face.
 _NO_BET, _UNRAISED, _RAISED, _LIMIT = range(4)
-_FACING_IN_CHART = ("no bet", "unraised", "a raise", "the limit")
-_FACING_IN_SHEET = ("no bet", "an unraised bet", "a raise", "the limit")
+_FACING_NAMES = ("no bet", "unraised", "a raise", "the limit")
 _FOLDS, _CALLS, _RAISES = range(3)  # the kinds of move
 
-_MIN_SITUATION = 0.02  # a rarer situation has no line in the chart or the cheat sheet
+_MIN_SITUATION = 0.02  # a rarer situation has no line in the chart
 _MIN_LISTED_HISTORY = 0.001  # at a full table, a rarer history has no rows
-_MIN_BLIND = 0.005  # a smaller probability would read as 0%
-# The solver learns little about a cell that almost never occurs, so its move would be noise. It is
-# blank if a player with that holding comes there less often than both of these.
-_MIN_ARRIVAL = 0.01  # of the times that the holding is dealt
-_MIN_RELATIVE_ARRIVAL = 0.25  # times as often as the mean hand, so that a rare line is not empty
 
 # Heads-up, the likeliest histories each have a table.
 _MIN_TABLE_HISTORY = 0.01
@@ -41,21 +35,11 @@ _MIN_SHOWN_AMOUNT = 0.15  # of its move's probability
 
 
 class _Situation(NamedTuple):
-    """A line of the chart: the decisions of a seat or a round that face one kind of bet."""
+    """A line of the chart: the first moves of a seat that face one kind of bet."""
 
-    owner: int  # the seat or the round
+    seat: int
     facing: int
-    # By a move's kind and name, how often a hand comes here and makes it, by level.
-    frequencies: dict[tuple[int, str], Array]
-
-    @property
-    def by_kind(self) -> Array:
-        """Return the frequencies as [kind of move, level]."""
-        levels = len(next(iter(self.frequencies.values())))
-        summed = np.zeros((3, levels))
-        for (kind, _), frequency in self.frequencies.items():
-            summed[kind] += frequency
-        return summed
+    by_kind: Array  # [kind of move, level]: how often a hand comes here and makes such a move
 
     @property
     def main_kinds(self) -> Array:
@@ -82,11 +66,9 @@ class StrategyChart:
         np.add.at(self._hand_counts, (ranking.holding[dealt], policy.bucket[dealt]), 1)
 
         pairs = pair_counts(ranking.deck, policy.bucket)
-        decisions = []
+        self._first_moves: list[ChartedDecision] = []
         for seating in seatings:
-            decisions += charted_decisions(seating, sizes, examples, pairs)
-        self._first_moves = [decision for decision in decisions if decision.is_first]
-        self._later_moves = [decision for decision in decisions if not decision.is_first]
+            self._first_moves += charted_decisions(seating, sizes, examples, pairs)
 
     @property
     def blinds(self) -> dict[int, float]:
@@ -162,14 +144,14 @@ class StrategyChart:
     def by_seat(self) -> Iterator[Row]:
         """Yield a line for each seat and what it faces at its first move, over all histories."""
         blinds = self.blinds
-        for situation in self._situations(self._first_moves, lambda position: position.seat):
+        for situation in self._situations():
             by_kind = situation.by_kind
             folding = by_kind[:, situation.main_kinds == _FOLDS].sum(axis=1)
             folds, calls, raises = self._holdings_by_kind(situation)
             yield {
-                "seat": situation.owner + 1,
-                "blind": blinds.pop(situation.owner, None),  # on the seat's first line only
-                "facing": _FACING_IN_CHART[situation.facing],
+                "seat": situation.seat + 1,
+                "blind": blinds.pop(situation.seat, None),  # on the seat's first line only
+                "facing": _FACING_NAMES[situation.facing],
                 "often": float(by_kind.sum()),
                 "fold": folds,
                 "call": calls,
@@ -191,61 +173,27 @@ class StrategyChart:
             spans[kind].append(span)
         return [", ".join(of_kind) for of_kind in spans]
 
-    def cheat_sheet(self) -> Iterator[Row]:
-        """Yield each holding's main move, for each seat's first move and for the later rounds."""
-        blinds = self.blinds
-        for situation in self._situations(self._first_moves, lambda position: position.seat):
-            title = f"Seat {situation.owner + 1}"
-            blind = blinds.get(situation.owner, 0)
-            if blind >= _MIN_BLIND:
-                title += f" (blind {blind:.0%})"
-            yield self._sheet_line(title, situation)
-        for situation in self._situations(self._later_moves, lambda position: position.hand.round):
-            yield self._sheet_line(f"Round {situation.owner}", situation)
-
-    def _sheet_line(self, title: str, situation: _Situation) -> Row:
-        arrivals = situation.by_kind.sum(axis=0) / self._players
-        dealt = self._by_level(self._hand_counts.sum(axis=0)) / self._hand_counts.sum()
-        occurs = arrivals / dealt >= min(_MIN_ARRIVAL, _MIN_RELATIVE_ARRIVAL * arrivals.sum())
-        main_kinds = situation.main_kinds
-        row: Row = {"when": f"{title}, facing {_FACING_IN_SHEET[situation.facing]}"}
-        for holding, level in enumerate(self._ranking.level_of_holding):
-            moves = {
-                name: frequency[level]
-                for (kind, name), frequency in situation.frequencies.items()
-                if kind == main_kinds[level]
-            }
-            cell = max(moves, key=moves.__getitem__) if occurs[level] else None
-            row[holdings_in_words(self._ranking, [holding])] = cell
-        return row
-
-    def _situations(
-        self, decisions: Iterable[ChartedDecision], owner_of: Callable[[Position], int]
-    ) -> list[_Situation]:
+    def _situations(self) -> list[_Situation]:
         """Return the likely situations in order, each summed over its decisions."""
-        summed: dict[tuple[int, int], dict[tuple[int, str], Array]] = defaultdict(dict)
-        for decision in decisions:
+        levels = self._level_of_bucket.max() + 1
+        summed: dict[tuple[int, int], Array] = defaultdict(lambda: np.zeros((3, levels)))
+        for decision in self._first_moves:
             position = decision.position
             if position.may_blind:
                 continue
-            frequencies = summed[owner_of(position), _facing(position)]
+            by_kind = summed[position.seat, _facing(position)]
             for move, probability in decision.probabilities.items():
-                key = _kind_and_name(position, move)
-                frequency = self._by_level(decision.reach * decision.range * probability)
-                frequencies[key] = frequencies.get(key, 0) + frequency
+                by_bucket = decision.reach * decision.range * probability
+                by_kind[_kind(position, move)] += np.bincount(self._level_of_bucket, by_bucket)
         situations = [_Situation(*key, summed[key]) for key in sorted(summed)]
         return [situation for situation in situations if situation.by_kind.sum() >= _MIN_SITUATION]
 
-    def _by_level(self, by_bucket: Array) -> Array:
-        return np.bincount(self._level_of_bucket, by_bucket)
 
-
-def _kind_and_name(position: Position, move: Move) -> tuple[int, str]:
-    """Return whether a move folds, calls or raises, and its name, with any amount it raises to."""
+def _kind(position: Position, move: Move) -> int:
+    """Return whether a move folds, calls or raises."""
     if move.move in (BET, RAISE) or move.amount > position.hand.bet:
-        return _RAISES, str(move)
-    kind = _FOLDS if move.move == FOLD else _CALLS
-    return kind, MOVE_NAMES[move.move]
+        return _RAISES
+    return _FOLDS if move.move == FOLD else _CALLS
 
 
 def _facing(position: Position) -> int:

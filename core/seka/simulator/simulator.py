@@ -1,5 +1,6 @@
 """A Seka table, ready to play any hand by its number."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -62,10 +63,33 @@ class Simulator(BuiltTable[Rules, AnyPolicy]):
         for policy in self.policies:
             if isinstance(policy, CallbackPolicy):
                 policy.warn_of_slowness("reads the table, where amounts or stacks seldom repeat")
+        return self._play_each_hand(batch)
+
+    def play_by_rules(self, numbers: Array, seated: Array, stacks: Array | None = None) -> Outcomes:
+        """Return what `play` does, without the graph, which a short run would only compile."""
+        return self._play_each_hand(self._new_batch(numbers, seated, stacks))
+
+    def _play_each_hand(self, batch: Batch) -> Outcomes:
         deal(self.setup, batch)
         batch.row_of[:] = NO_OUTCOME
         self._by_rules.play_remaining(batch)
         return Outcomes.of(batch, shared_rows=batch.first_own_row)
+
+    def traced_steps(
+        self, numbers: Array, seated: Array, stacks: Array | None = None
+    ) -> Iterator[tuple[Array, Array, Array]]:
+        """Play some hands with no callback policy, and yield their steps, some hands at a time.
+
+        Each item is an array of `buffers.STEP`, which is valid until the next item, and for each
+        step its hand's number and the cards that its seat had in the first deal.
+        """
+        batch = self._new_batch(numbers, seated, stacks)
+        deal(self.setup, batch)
+        for trace, done in self._by_rules.play_traced(batch, np.arange(len(numbers))):
+            endings = trace.endings[:done]
+            steps = trace.steps[: endings["steps_end"][-1]]
+            indices = np.repeat(endings["index"], np.diff(endings["steps_end"], prepend=0))
+            yield steps, numbers[indices], batch.hands[steps["seat"], indices]
 
     def measure(self, stacks: Array | None, numbers: Array, seated: Array) -> tuple[Array, int]:
         """Return, for `compare`, the nets by [seat, hand] and the hands cut short: always 0."""

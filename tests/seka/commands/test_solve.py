@@ -86,7 +86,7 @@ def test_the_answer_has_the_stored_figures_and_the_form_of_a_new_one(players, mo
         for name in ("measure_heads_up", "measure_exploitability", "SubgameSolver", "solve_game"):
             patches.setattr(solutions, name, None)
         report = seka.solve(players=players)
-    assert report.meta["shipped"] and "--fresh" in report.notes[0]
+    assert report.meta["shipped"] and "--fresh" in str(report.notes)
     assert "stopped" not in str(report.notes)
     (row,) = report.rows
     figures = Entry("classic", players).figures()

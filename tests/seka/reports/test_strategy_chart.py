@@ -1,4 +1,4 @@
-"""The chart, the cheat sheet and the heads-up tables of a solution."""
+"""The chart and the heads-up tables of a solution."""
 
 from functools import cache
 
@@ -9,7 +9,7 @@ from cardodds import seka
 from cardodds.seka.reports.strategy_chart import StrategyChart
 from cardodds.seka.rules.moves import BET, Move
 from cardodds.seka.rules.position import Position
-from cardodds.seka.rules.scoring import holdings_in_words, ranking_of
+from cardodds.seka.rules.scoring import ranking_of
 from cardodds.seka.solver.solutions import ChartSeating
 from cardodds.seka.strategy.bet_sizes import every_size
 from cardodds.seka.strategy.probabilities import move_probabilities
@@ -55,25 +55,6 @@ def test_the_chart_has_each_seats_blind_and_covers_its_first_moves():
         assert line["fold"].startswith("8")
         assert "+" in line["call"] + line["bet or raise"]
     assert 0.9 < sum(line["often"] for line in lines if line["seat"] == 2) <= 1 + 1e-9
-
-
-@pytest.mark.parametrize(("staying", "cell"), [(0.002, None), (0.3, "call")])
-def test_a_cell_that_almost_never_occurs_is_blank(staying, cell):
-    """The strongest holding keeps its cell, though it is hardly ever dealt."""
-
-    def strategy(view):
-        stay = "call" if "call" in view.legal else "bet" if "bet" in view.legal else "open"
-        if view.holding.points >= 20 or view.round > 1:
-            return stay
-        return {stay: staying, "fold": 1 - staying}
-
-    rules = seka.Rules(blinds=False, max_bet=20, rounds=2)
-    chart = chart_of(tabulate(strategy, rules, 3), Position.start(rules, 3), ("min", "max"))
-    lines = {line["when"]: line for line in chart.cheat_sheet()}
-    strongest = holdings_in_words(ranking_of(rules), [len(ranking_of(rules).holdings) - 1])
-    assert lines["Seat 2, facing an unraised bet"]["9"] == "fold"
-    assert lines["Round 2, facing an unraised bet"]["9"] == cell
-    assert lines["Round 2, facing an unraised bet"][strongest] == "call"
 
 
 def test_heads_up_tables_are_few_and_short_with_every_size():

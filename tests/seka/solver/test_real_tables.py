@@ -179,7 +179,9 @@ def test_the_chart_is_one_page_with_each_seats_moves(cli, words):
     )
     assert cli(command, "chart.svg").code == 0
     texts = re.findall(r">([^<>]+)</text>", Path("chart.svg").read_text(encoding="utf-8"))
-    assert {"Seat 1, facing no bet", "fold", "call", "21", "trips"} <= set(texts)
+    assert {"fold", "call", "21", "trips"} <= set(texts)
+    assert any(text.startswith("Round 1, no bet") for text in texts)
+    assert re.search(r"the sheet (costs|gains|wins|loses) [\d.]+ ± ", " ".join(texts))
     assert ("against caller, odds from your left" in " ".join(texts)) == ("against" in words)
     if not words:
         assert (

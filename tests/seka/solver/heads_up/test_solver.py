@@ -70,7 +70,8 @@ def test_the_default_solve_uses_every_size():
 def test_the_default_rules_with_two_sizes():
     report = seka.solve(sizes="min,max")
     assert -2.139 < report.rows[0]["value"] < -2.119 and report.rows[0]["exploitability"] <= 0.01
-    assert "Seat 1 bets blind" in report.notes[0] and len(report.details) >= 3
+    assert report.details["Cheat sheet"][0] == {"when": "Offered a blind", "play": "bet blind"}
+    assert "Seat 1, after blind blind" in report.details
 
 
 def sequence_form_value(game):
