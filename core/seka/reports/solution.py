@@ -24,6 +24,7 @@ from .cheat_sheet import reading_notes, sheet_grid, sheet_rows
 from .columns import CHIPS_PER_HAND, HOLDING_COLUMNS
 from .strategy_chart import StrategyChart
 
+_CHART_TITLE = "value of the solved strategy"  # only a sweep draws this chart
 CHEAT_SHEET_TITLE = "Cheat sheet"
 _GRID_TITLE = "Cheat sheet by points"  # the same rows, as `--plot` draws them
 
@@ -40,7 +41,7 @@ def solution_layout(by: str, request: SolveRequest) -> Layout:
         reached = share_column("reached")
         return layout(where, HOLDING_COLUMNS, "move", PROBABILITY, reached, PROVENANCE)
     details = [prose_column("play"), *map(share_column, ("blind", "often", "bluff"))]
-    layout = partial(layout, details=details, chart="value")
+    layout = partial(layout, details=details, chart="value", chart_title=_CHART_TITLE)
     if by == "seat":
         value = amount_column("value", CHIPS_PER_HAND)
         gain = amount_column(_gain_name(request), CHIPS_PER_HAND)
