@@ -15,6 +15,7 @@ from ..report import Z95, Row
 from .verdicts import MIN_DEALS, too_few_deals
 
 Z_AHEAD = 1.6448536269514722  # 95% of a normal distribution is below so many standard deviations
+_ROUNDING_ERROR = math.sqrt(1 / 12)  # the standard deviation that rounding to a whole count adds
 
 NO_LEADER: Row = {"hands_to_lead": None, "hands_to_lead_se": None}
 
@@ -55,8 +56,9 @@ def sampled_lead_cells(
         return NO_LEADER
     variances = [(standard_deviation(seat, deals) or 0) ** 2 for seat in by_seat]
     games = games_to_lead(better_lead, sum(variances) / len(variances), step)
-    # The count goes with the inverse square of the mean, whose error outweighs the variance's.
-    return {"hands_to_lead": games, "hands_to_lead_se": 2 * games * lead["mean_se"] / better_lead}
+    # The count goes with the inverse square of the mean. The variance's own error is left out.
+    error = math.hypot(2 * games * lead["mean_se"] / better_lead, _ROUNDING_ERROR)
+    return {"hands_to_lead": games, "hands_to_lead_se": error}
 
 
 def exact_lead_cells(edge: float, mean: float, variance: float) -> Row:
