@@ -77,17 +77,20 @@ class HandRows:
         self._first = first
         self._shape = (count, players)
         self._rotate = rotate
-        self._grids: dict[str, Array] = {
-            name: np.empty(self._shape, dtype) for name, dtype in types.items()
+        self._values: dict[str, Array] = {
+            name: np.empty(count * players, dtype) for name, dtype in types.items()
         }
 
     def add(self, numbers: Array, seated: Array, by_seat: Mapping[str, Array]) -> None:
-        """Keep a batch of hands that share a seating.
+        """Keep one of the batches that `seatings` yields.
 
         Each of `by_seat` is [seat, hand], and may have spare columns at its end.
         """
+        players = len(seated)
+        first_row = (int(numbers[0]) - self._first) * players
+        stride = players * players if self._rotate else players
         for name, values in by_seat.items():
-            _place_at_one_table(values, seated, numbers, self._first, self._grids[name])
+            _place(values, seated, len(numbers), stride, self._values[name][first_row:])
 
     def columns(self) -> dict[str, Array]:
         """Return `hand`, `player` and `seat`, which count from 1, and the values that were kept."""
@@ -98,8 +101,7 @@ class HandRows:
         player, seat = _seat_pattern(players, self._rotate, pattern_hands)
         start = self._first % players * players
         rows = slice(start, start + len(hands))
-        values = {name: grid.ravel() for name, grid in self._grids.items()}
-        return {"hand": hands, "player": player[rows], "seat": seat[rows], **values}
+        return {"hand": hands, "player": player[rows], "seat": seat[rows], **self._values}
 
 
 @lru_cache(maxsize=4)
@@ -137,7 +139,7 @@ class SeriesRows:
         self._numbers_per_series = numbers_per_series
         self._types = types
         # Each of these has an array for each batch.
-        self._numbers: list[Array] = []
+        self._series: list[Array] = []  # counted from `first`
         self._seatings: list[Array] = []
         self._by_seat: dict[str, list[Array]] = {name: [] for name in types}
 
@@ -147,7 +149,7 @@ class SeriesRows:
         `seated` is [seat] for all the hands, or else [hand, seat], with NOBODY in an empty seat.
         """
         hands = len(numbers)
-        self._numbers.append(numbers.copy())
+        self._series.append(numbers // self._numbers_per_series - self._first)
         seating = np.empty((self._players, hands), np.int8)
         seating[:] = np.atleast_2d(seated).T
         self._seatings.append(seating)
@@ -179,13 +181,10 @@ class SeriesRows:
 
     def _hand_order(self) -> tuple[Array, Array]:
         """Return the length of each series, and the indices that sort the hands by number."""
-        numbers = np.concatenate(self._numbers) - self._first * self._numbers_per_series
-        series = numbers // self._numbers_per_series
+        series = np.concatenate(self._series)
         lengths = np.bincount(series, minlength=self._count)
-        # This takes a hand from its number to its position in the sorted order.
-        shifts = np.cumsum(lengths) - lengths - np.arange(self._count) * self._numbers_per_series
-        order = np.empty(len(numbers), np.intp)
-        order[numbers + shifts.take(series)] = np.arange(len(numbers))
+        order = np.empty(len(series), np.uint32)
+        _counting_sort(series, np.cumsum(lengths) - lengths, order)
         return lengths, order
 
 
@@ -210,15 +209,14 @@ def _look_up(table: Array, indices: Array, cells: Array) -> None:
 
 
 @scalar_kernel
-def _place_at_one_table(
-    values: Array, seated: Array, numbers: Array, first: int, grid: Array
-) -> None:
-    """Copy `values[seat, hand]` to `grid[hand's number - first, player]`."""
-    for start in range(0, len(numbers), _TILE_HANDS):
+def _place(values: Array, seated: Array, hands: int, stride: int, rows: Array) -> None:
+    """Copy `values[seat, hand]` to `rows[hand * stride + seated[seat]]`."""
+    for start in range(0, hands, _TILE_HANDS):
         for seat in range(len(seated)):
-            player = u64(seated[seat])
-            for hand in range(u64(start), u64(min(start + _TILE_HANDS, len(numbers)))):
-                grid[u64(numbers[hand] - first), player] = values[seat, hand]
+            row = u64(start * stride + seated[seat])
+            for value in values[seat][start : min(start + _TILE_HANDS, hands)]:
+                rows[row] = value
+                row += u64(stride)
 
 
 @scalar_kernel
@@ -229,6 +227,15 @@ def _number_rows(first: int, players: int, hands: Array) -> None:
         for _ in range(players):
             hands[row] = hand
             row += u64(1)
+
+
+@scalar_kernel
+def _counting_sort(keys: Array, starts: Array, order: Array) -> None:
+    """Fill `order` with the indices of a stable sort. `starts[key]` is the key's first position."""
+    for index in range(len(keys)):
+        key = u64(keys[index])
+        order[u64(starts[key])] = index
+        starts[key] += 1
 
 
 @scalar_kernel

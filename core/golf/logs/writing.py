@@ -1,22 +1,23 @@
 """What a Golf log says of each hand, as columns or as lines of JSON.
 
-Both are read from the history that the kernel leaves in its blocks. In a column, four cards are one
-*code*: their ranks are its digits in the base `len(RANKS)`, with the first slot leading.
+The columns need only each seat's cards and score. The lines have every move, and are read from the
+history that the kernel leaves in its blocks.
 """
 
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
-from itertools import product, repeat
+from functools import cache
+from itertools import repeat
+from math import ceil
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from ...engine.arrays import Array, Scratch
 from ...engine.dealing import bernoulli, draw_address, random_bits
-from ...engine.lanes import LANES, select
-from ...engine.numba_ext.jit import kernel, scalar_kernel, u8, u16
+from ...engine.lanes import LANES
+from ...engine.numba_ext.jit import scalar_kernel
 from ...engine.tally import Tally
 from ...game.checking import Record
 from ...game.hand_columns import HandRows, LogColumn, LogColumns, SeriesRows, seat_columns
@@ -33,18 +34,17 @@ from ..rules.settings import (
     SLOTS,
 )
 from ..rules.view import Turn
+from ..simulator.card_codes import DEALT, FINAL, decoded_cards
 from ..simulator.hands import Outcome
 from ..simulator.matches import Matches
 from ..simulator.readers.races import MatchState
 from ..simulator.simulator import HANDS_PER_BATCH, NO_MATCH, HandPlayer, Simulator
 
-_TABLE_BATCH = 16 * LANES  # hands, where every strategy is a table; their blocks stay in the cache
 _COLUMN_TYPES: dict[str, type] = {"dealt": np.uint16, "final": np.uint16, "score": np.int32}
-_BASE = u16(len(RANKS))
 
 _SCORES_SPACE = Scratch(np.int32)
 _SHARERS_SPACE = Scratch(np.uint8)
-_CODES_SPACE = Scratch(np.uint16)
+_CARDS_SPACE = Scratch(np.uint16)
 
 
 class LoggedHands(Protocol):
@@ -86,7 +86,7 @@ class HandsLog:
         """Return the tally of some hands, and a row for each hand and player."""
         table = self.job.table
         rows = HandRows(first, count, table.players, self.rotate, _COLUMN_TYPES)
-        tally = self.job.run(first, count, _watched(table, partial(_add_rows, rows)))
+        tally = self.job.run(first, count, _keeping_rows(table, rows))
         return tally, _golf_columns(rows.columns())
 
     def json_lines(self, first: int, count: int) -> tuple[Tally, list[str]]:
@@ -110,7 +110,7 @@ class MatchesLog:
         """Return the tally of some matches, and a row for each hand and player."""
         table = self.job.table
         rows = SeriesRows(first, count, table.players, HAND_NUMBERS_PER_MATCH, _COLUMN_TYPES)
-        tally = self.job.run(first, count, _watched(table, partial(_add_rows, rows)))
+        tally = self.job.run(first, count, _keeping_rows(table, rows))
         collected = rows.columns()
         columns = _golf_columns(collected)
         columns["match"] = LogColumn(collected["series"])
@@ -141,13 +141,12 @@ def match_records(job: Matches, number: int) -> list[Record]:
 
 def _watched(table: Simulator, watcher: Callable[[_PlayedHands], None]) -> HandPlayer:
     """Return a `HandPlayer` that keeps the history of each batch, and shows it to `watcher`."""
-    batch_size = _TABLE_BATCH if table.has_only_tables else HANDS_PER_BATCH
 
     def play(numbers: Array, seated: Array, match: MatchState) -> Outcome:
         shape = (table.players, len(numbers))
         outcome = Outcome(_SCORES_SPACE(*shape), _SHARERS_SPACE(*shape))
-        for start in range(0, len(numbers), batch_size):
-            batch = slice(start, start + batch_size)
+        for start in range(0, len(numbers), HANDS_PER_BATCH):
+            batch = slice(start, start + HANDS_PER_BATCH)
             batch_match = match._replace(totals=np.ascontiguousarray(match.totals[:, batch]))
             scores, sharers = table.play_on(numbers[batch], seated, batch_match)
             outcome.scores[:, batch] = scores
@@ -183,33 +182,17 @@ def _writing_matches(job: Matches, lines: HandLines) -> HandPlayer:
     return _watched(job.table, add_lines)
 
 
-@kernel
-def _encode_cards(blocks: Array, dealt: Array, final: Array) -> None:
-    """Fill `dealt[seat, hand]` and `final[seat, hand]` with the codes of each seat's cards."""
-    players = len(dealt)
-    for index in range(len(blocks)):
-        block = blocks[index]
-        for seat in range(players):
-            dealt_codes = dealt[seat][index * LANES :]
-            final_codes = final[seat][index * LANES :]
-            for i in range(LANES):
-                dealt_codes[i] = 0
-                final_codes[i] = 0
-            for slot in range(SLOTS):
-                ranks = block.ranks[SLOTS * seat + slot]
-                for i in range(LANES):
-                    dealt_codes[i] = u16(dealt_codes[i] * _BASE + ranks[i])
-                    final_codes[i] = u16(final_codes[i] * _BASE)
-                for step in range(seat, SLOTS * players, players):  # one of these fills the slot
-                    for i in range(LANES):
-                        rank = select(block.slot[step, i] == u8(slot), block.shown[step, i], u8(0))
-                        final_codes[i] = u16(final_codes[i] + rank)
+def _keeping_rows(table: Simulator, rows: HandRows | SeriesRows) -> HandPlayer:
+    """Return a `HandPlayer` that adds each hand's cards and scores to `rows`."""
 
+    def play(numbers: Array, seated: Array, match: MatchState) -> Outcome:
+        cards = _CARDS_SPACE(2, table.players, ceil(len(numbers) / LANES) * LANES)
+        outcome = table.play(numbers, seated, match, cards)
+        by_seat = {"dealt": cards[DEALT], "final": cards[FINAL], "score": outcome.scores}
+        rows.add(numbers, seated, by_seat)
+        return outcome
 
-def _add_rows(rows: HandRows | SeriesRows, hands: _PlayedHands) -> None:
-    dealt, final = _CODES_SPACE(2, len(hands.seated), len(hands.blocks) * LANES)
-    _encode_cards(hands.blocks, dealt, final)
-    rows.add(hands.numbers, hands.seated, {"dealt": dealt, "final": final, "score": hands.scores})
+    return play
 
 
 def _golf_columns(collected: dict[str, Array]) -> LogColumns:
@@ -223,7 +206,7 @@ def _golf_columns(collected: dict[str, Array]) -> LogColumns:
 @cache
 def _card_cells() -> Array:
     """Return the text of each code of four cards, such as `6 6 K A`."""
-    return np.array([" ".join(cards) for cards in product(as_logged(RANKS), repeat=SLOTS)])
+    return np.array([" ".join(as_logged(cards)) for cards in decoded_cards()])
 
 
 def _seating(hands: _PlayedHands) -> str:

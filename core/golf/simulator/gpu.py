@@ -158,9 +158,9 @@ def _play_match(
             strategies[seat] = lineup[seated[seat]]
         # The two calls have different types, so that each compiles only its own way of drawing.
         if game.has_short_stock:
-            play(game.setup, True, strategies[:players], segment, outcome)
+            play(game.setup, True, strategies[:players], segment, outcome, None)
         else:
-            play(game.setup, None, strategies[:players], segment, outcome)
+            play(game.setup, None, strategies[:players], segment, outcome, None)
         played += 1
         active = add_hand(outcome.scores, seated[:players], played, game.target, running)
     for player in range(players):

@@ -54,6 +54,7 @@ from ..rules.settings import (
     SLOTS,
     SUITED_RANKS,
 )
+from .card_codes import encode_block
 
 DEALING = -1  # the step before the first
 CALLER_DECIDES = -1  # in a line-up, a seat whose `on_top` and `on_drawn` the caller fills
@@ -107,12 +108,17 @@ class Outcome(NamedTuple):
 
 @kernel
 def play(
-    setup: Setup, short_stock: bool | None, lineup: Array, segment: Segment, outcome: Outcome
+    setup: Setup,
+    short_stock: bool | None,
+    lineup: Array,
+    segment: Segment,
+    outcome: Outcome,
+    cards: Array | None,
 ) -> None:
     """Play a segment, and fill `outcome` if the hands end. `lineup[seat]` is a policy's number.
 
     `short_stock` is True if the stock could run out. Otherwise it is None, so that numba leaves out
-    the code for that case.
+    the code for that case. `cards` is None too, unless a log needs them; see card_codes.py.
     """
     numbers, blocks, start, stop = segment
     scores, sharers = outcome
@@ -140,6 +146,8 @@ def play(
                 _commit_draw(block, block.ranks[stock_row : setup.deck_size], step)
             _make_move(block, seat, turn, step)
         if stop == SLOTS * players:
+            if cards is not None:
+                encode_block(block, cards, first)
             _score(block, setup.score_table, players)
             for seat in range(players):
                 lane_scores = block.score[seat]

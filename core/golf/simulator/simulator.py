@@ -23,6 +23,7 @@ from ..strategy.registry import AnyPolicy
 from ..strategy.winner_tables import WinnerPolicy
 from .block import BLOCK, MAX_NARROW_DECK, WIDE_BLOCK
 from .callbacks import CallbackRunner
+from .card_codes import encode_blocks
 from .hands import CALLER_DECIDES, DEALING, Outcome, Segment, Setup, play
 from .readers import expert, winner
 from .readers.observation import TurnContext
@@ -87,11 +88,6 @@ class Simulator(BuiltTable[Rules, AnyPolicy]):
         return any(isinstance(policy, CallbackPolicy) for policy in self.policies)
 
     @property
-    def has_only_tables(self) -> bool:
-        """Whether the kernel can play whole hands without stopping."""
-        return all(isinstance(policy, PolicyTable) for policy in self.policies)
-
-    @property
     def grain(self) -> int:
         """A number of hands that take well under a second, as the runner's smallest chunk."""
         return 2 * _GRAIN // self.players if self.is_callback else _GRAIN
@@ -101,13 +97,22 @@ class Simulator(BuiltTable[Rules, AnyPolicy]):
         space = _BLOCK_SPACE if self.setup.deck_size <= MAX_NARROW_DECK else _WIDE_BLOCK_SPACE
         return space(-(-hands // LANES))
 
-    def play(self, numbers: Array, lineup: Array, match: MatchState = NO_MATCH) -> Outcome:
-        """Deal and play the hands with these numbers, and return their outcome."""
+    def play(
+        self,
+        numbers: Array,
+        lineup: Array,
+        match: MatchState = NO_MATCH,
+        cards: Array | None = None,
+    ) -> Outcome:
+        """Deal and play the hands with these numbers, and return their outcome.
+
+        If `cards` is given, it is filled as card_codes.py describes.
+        """
         shape = (self.players, len(numbers))
         outcome = Outcome(_SCORES_SPACE(*shape), _SHARERS_SPACE(*shape))
         if all(isinstance(self.policies[i], PolicyTable) for i in lineup):
             whole_hands = Segment(numbers, self.blocks(1), DEALING, SLOTS * self.players)
-            self._run_kernel(lineup, whole_hands, outcome)
+            self._run_kernel(lineup, whole_hands, outcome, cards)
             return outcome
         for first in range(0, len(numbers), HANDS_PER_BATCH):
             batch = slice(first, first + HANDS_PER_BATCH)
@@ -115,6 +120,8 @@ class Simulator(BuiltTable[Rules, AnyPolicy]):
             scores, sharers = self.play_on(numbers[batch], lineup, batch_match)
             outcome.scores[:, batch] = scores
             outcome.sharers[:, batch] = sharers
+            if cards is not None:
+                encode_blocks(self.blocks(scores.shape[1]), cards, first)
         return outcome
 
     def play_on(
@@ -159,8 +166,10 @@ class Simulator(BuiltTable[Rules, AnyPolicy]):
         self._run_kernel(kernel_lineup, Segment(numbers, blocks, reached, end), outcome)
         return outcome
 
-    def _run_kernel(self, lineup: Array, segment: Segment, outcome: Outcome) -> None:
-        play(self.setup, self.has_short_stock or None, lineup, segment, outcome)
+    def _run_kernel(
+        self, lineup: Array, segment: Segment, outcome: Outcome, cards: Array | None = None
+    ) -> None:
+        play(self.setup, self.has_short_stock or None, lineup, segment, outcome, cards)
 
     def ask_reader(
         self,
