@@ -65,7 +65,7 @@ class HandsLog:
         lines = HandLines()
         for numbers, seated in seatings(first, count, job.simulator.players, job.rotate):
             seating = json_members({"players": (seated + 1).tolist()}) if job.rotate else ""
-            texts = job.simulator.records(numbers, seated, job.stacks_by_seat(seated))
+            texts = job.simulator.json_members(numbers, seated, job.stacks_by_seat(seated))
             hands = zip(numbers.tolist(), texts)
             lines.add(numbers, [f'{{"hand":{hand + 1}{seating}{text}}}\n' for hand, text in hands])
         return lines.in_order()
@@ -139,7 +139,7 @@ class SessionsLog:
         hand = int(numbers[0]) % HAND_NUMBERS_PER_SESSION + 1  # the same in every session
         sessions = (numbers // HAND_NUMBERS_PER_SESSION + 1).tolist()
         seatings = json_numbers(hands.tables.seated + 1, sizes)
-        texts = self.job.sessions.simulator.records(*hands.next_hands)
+        texts = self.job.sessions.simulator.json_members(*hands.next_hands)
         rebuys = [""] * len(numbers)
         if self.job.sessions.max_rebuys:
             rebuys = [f',"rebuys":{chips}' for chips in json_numbers(_rebuys(hands), sizes)]

@@ -8,7 +8,6 @@ import numpy as np
 
 from ...engine.arrays import Array, Scratch
 from ...game.callbacks import CallbackPolicy
-from ...game.checking import Record
 from ...game.registry import BuiltTable
 from ..rules.hand import UNLIMITED_CHIPS, betting_rules_of
 from ..rules.scoring import ranking_of
@@ -95,14 +94,14 @@ class Simulator(BuiltTable[Rules, AnyPolicy]):
         """Return, for `compare`, the nets by [seat, hand] and the hands cut short: always 0."""
         return self.play(numbers, seated, stacks).net(), 0
 
-    def records(self, numbers: Array, seated: Array, stacks: Array | None = None) -> list[Record]:
-        """Play some hands by the rules, and return each as the log writes it."""
+    def json_members(self, numbers: Array, seated: Array, stacks: Array | None = None) -> list[str]:
+        """Play some hands by the rules, and return each one's JSON in a log, from `,"dealt"` on."""
         batch = self._new_batch(numbers, seated, stacks)
         deal(self.setup, batch)
-        records: dict[int, Record] = {}
+        texts: dict[int, str] = {}
         for trace, done in self._by_rules.play_traced(batch, np.arange(len(numbers))):
-            records |= read_trace(self.rules, batch, trace, done)
-        return [records[index] for index in range(len(numbers))]
+            texts |= read_trace(self.rules, batch, trace, done)
+        return [texts[index] for index in range(len(numbers))]
 
     @cached_property
     def _by_rules(self) -> RulesPlayer:

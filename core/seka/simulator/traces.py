@@ -8,7 +8,6 @@ import json
 from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
-from typing import Any
 
 import numpy as np
 
@@ -28,8 +27,8 @@ def as_steps(steps: Array) -> list[Step]:
     return [tuple.__new__(Step, row) for row in rows]  # quicker than `Step._make`
 
 
-def read_trace(rules: Rules, batch: Batch, trace: Trace, done: int) -> dict[int, Any]:
-    """Return, by index in the batch, the `json_members` of the first `done` hands of a trace.
+def read_trace(rules: Rules, batch: Batch, trace: Trace, done: int) -> dict[int, str]:
+    """Return, by index in the batch, `Simulator.json_members` for the first `done` hands of a trace.
 
     Hands that stopped at a question are left out.
     """

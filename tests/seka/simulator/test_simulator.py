@@ -50,7 +50,7 @@ def test_hidden_cards_do_not_change_a_move(monkeypatch, strategy, players):
             batch.hands[changed_seats] = np.random.default_rng(1).choice(possible_hands, shape)
 
         monkeypatch.setattr(simulator, "deal", deal_other_cards)
-        texts = table.records(np.arange(400), np.arange(players))
+        texts = table.json_members(np.arange(400), np.arange(players))
         return [json.loads(f'{{"hand":1{text}}}')["moves"] for text in texts]
 
     def blinds(hands):
