@@ -28,7 +28,7 @@ def as_steps(steps: Array) -> list[Step]:
 
 
 def read_trace(rules: Rules, batch: Batch, trace: Trace, done: int) -> dict[int, str]:
-    """Return, by index in the batch, `Simulator.json_members` for the first `done` hands of a trace.
+    """Return, by index in the batch, the `json_members` of the first `done` hands of a trace.
 
     Hands that stopped at a question are left out.
     """

@@ -70,7 +70,7 @@ def rows_used(table, sheet, opponent, hands):
     used = Counter()
     for seat, (seating, stacks) in enumerate(table.seatings(), 1):
         numbers = seat * hands + np.arange(hands // table.players)
-        for members in simulator.records(numbers, seating, stacks):
+        for members in simulator.json_members(numbers, seating, stacks):
             record = json.loads(f'{{"hand":1{members}}}')
             used.update(seka_sheet.rows_used(printed, seat, record, table.rules.to_dict()))
     return used
