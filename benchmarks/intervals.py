@@ -3,6 +3,9 @@
 The true value is taken from a far larger sample, the *reference*. The decisions are those of `odds`
 in simulated hands, and every move of each is valued and reviewed. Each sample has a seed of its
 own, because samples that share one err together, even for different decisions.
+
+The reference has an error of its own, so a true 95% interval from 100,000 deals would hold it only
+91% of the time. The column "given its own ±" allows for that.
 """
 
 import json
