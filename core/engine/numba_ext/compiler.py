@@ -13,6 +13,7 @@ from llvmlite import binding as llvm
 from numba import types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.extending import models, register_model
 
 # Left alone, LLVM keeps to 256-bit vectors on Intel processors that have 512 bits.
 _FULL_WIDTH = '"prefer-vector-width"="512"'
@@ -22,16 +23,44 @@ _WRAPPER_PREFIX = "_ZN7cpython"
 
 # A vector loop first checks that its rows do not overlap. If LLVM hoists that check out of a loop
 # over rows, it covers them all, fails, and leaves the lanes to scalar code. This is our only
-# setting that holds for the whole process.
+# setting that holds for other code in the process.
 llvm.set_option("cardodds", "-hoist-runtime-checks=false")
 
-# Kernels define no functions and have no array expressions, and LLVM does the inlining.
 _SKIPPED_PASSES = (
+    # Kernels define no functions and have no array expressions, and LLVM does the inlining.
     "inline_closure_likes",
     "inline_inlinables",
     "inline_overloads",
     "nopython_rewrites",
+    "with_lifting",
+    # This one adds a `del` after each variable's last use, but kernels count no references.
+    "ir_legalization",
 )
+
+
+class _WholeTupleModel(models.TupleModel):  # type: ignore[misc]
+    """A named tuple that a call passes as one value.
+
+    numba would take it apart into its numbers and put it together again, which for a tuple of
+    arrays is hundreds of instructions at every call.
+    """
+
+    def get_argument_type(self) -> Any:
+        return self.get_value_type()
+
+    def as_argument(self, _builder: Any, value: Any) -> Any:
+        return value
+
+    def from_argument(self, _builder: Any, value: Any) -> Any:
+        return value
+
+
+@register_model(types.NamedTuple)  # type: ignore[untyped-decorator]
+def _model_of_named_tuple(manager: Any, tuple_type: Any) -> Any:
+    """Return our model for our own tuples, and numba's for those of any other package."""
+    is_ours = tuple_type.instance_class.__module__.startswith("cardodds.")
+    model = _WholeTupleModel if is_ours else models.TupleModel
+    return model(manager, tuple_type)
 
 
 class _KernelLibrary(JITCodeLibrary):  # type: ignore[misc]
@@ -55,6 +84,11 @@ class _KernelLibrary(JITCodeLibrary):  # type: ignore[misc]
             if not function.is_declaration and not function.name.startswith(_WRAPPER_PREFIX):
                 passes, builder = self._codegen._function_pass_manager()
                 passes.run(function, builder)
+
+    def _optimize_final_module(self) -> None:
+        """Run LLVM's pipeline once. numba runs it twice, to remove its counting of references."""
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(self._final_module, builder)
 
 
 class _ScalarLibrary(_KernelLibrary):

@@ -40,6 +40,7 @@ _PRIVATE_NAMES = [
     "numba.core.codegen:JITCodeLibrary.add_ir_module",
     "numba.core.codegen:JITCodeLibrary.enable_object_caching",
     "numba.core.codegen:JITCPUCodegen._function_pass_manager",
+    "numba.core.codegen:JITCPUCodegen._module_pass_manager",
     "numba.core.codegen:JITCPUCodegen.magic_tuple",
     "numba.core.compiler:CompileResult._rebuild",
     "numba.core.compiler:CompileResult._reduce",
