@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import Array
+from .numba_ext.bit_instructions import compile_as_instructions, emit_bit_length
 from .numba_ext.jit import kernel, shared_with_kernels
 
 
@@ -63,11 +64,16 @@ def bin_of(bins: Bins, value: int) -> int:
 def _signed_bin(value: int, bits: int) -> int:
     """Return the bin of `value`, counted from the bin of 0 in either direction."""
     magnitude = abs(value)
-    dropped_bits = 0
-    while magnitude >> (dropped_bits + bits):
-        dropped_bits += 1
+    dropped_bits = _bit_length(magnitude >> bits)
     distance = (dropped_bits << (bits - 1)) + (magnitude >> dropped_bits)
     return -distance if value < 0 else distance
+
+
+def _bit_length(magnitude: int) -> int:
+    return magnitude.bit_length()
+
+
+compile_as_instructions(_bit_length, emit_bit_length)
 
 
 @kernel

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 from ..errors import InputError, RunAborted
 from ..files import check_writable, exclusive_lock, is_stream, partial_name
@@ -28,6 +28,9 @@ from .runner import (
 )
 from .signals import deferred_signals
 from .threads import Threads
+
+if TYPE_CHECKING:
+    from ..engine.numba_ext.side_by_side import KernelCall
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -223,6 +226,13 @@ class Run:
         """Call a function on a worker thread, so that Ctrl-C need not wait while it compiles."""
         future: Future[R] = self.threads.starter(function)()
         return self._wait(future, share_done)
+
+    def compile(self, calls: Callable[[], Sequence["KernelCall"]]) -> None:
+        """Compile some kernels ahead of their use, if a second core can share that work."""
+        from ..engine.numba_ext.side_by_side import compile_side_by_side  # it imports numba
+
+        if self.pool is self.threads and self.threads.count > 1:
+            self.call(lambda: compile_side_by_side(calls()))
 
     def _wait(self, future: Future[R], share_done: float) -> R:
         self.progress(share_done)

@@ -48,6 +48,11 @@ def emit_bit_count(builder: Any, mask: Any) -> Any:
     return builder.ctpop(mask)
 
 
+def emit_bit_length(builder: Any, word: Any) -> Any:
+    """Emit the number of bits up to the highest that is set."""
+    return builder.sub(word.type(64), builder.ctlz(word, cgutils.false_bit))
+
+
 def emit_lowest_bit(builder: Any, mask: Any) -> Any:
     """Emit the index of the lowest set bit, or -1 if there is none."""
     trailing_zeros = builder.cttz(mask, cgutils.true_bit)

@@ -62,6 +62,11 @@ class KernelCache(NullCache):  # type: ignore[misc]
         COMPILING.info("Compiling for this processor. It takes a few seconds and happens once.")
         return None
 
+    def is_missing(self, signature: object, context: Any) -> bool:
+        """Return whether the cache could hold the kernel for `signature`, but does not yet."""
+        path = self._path(signature, context)
+        return path is not None and not path.exists()
+
     def save_overload(self, signature: object, compiled: Any) -> None:
         """Store a kernel that numba has just compiled, if it can be stored."""
         path = self._path(signature, compiled.target_context)

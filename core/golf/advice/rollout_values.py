@@ -69,6 +69,7 @@ def win_values(
     simulator = Simulator.of(replace(table, rules=position.rules), run)
     _refuse_callbacks(simulator)
     job = Rollouts(simulator, position, moves, totals, played)
+    run.compile(job.kernel_calls)
     rows = sample_in_rounds(job, run, samples) if drops_worse else run.sample(job, samples)
     latest = {}
     try:

@@ -63,6 +63,7 @@ def compare(
 
     def produce(run: Run) -> Iterator[Row]:
         simulator = Simulator.of(table, run)
+        run.compile(simulator.kernel_calls)
         if matches is None:
             return _by_score(simulator, contest, run, count)
         return _by_matches(simulator, contest, run, count, **totals_option)

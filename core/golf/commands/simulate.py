@@ -183,7 +183,9 @@ def _hands_work(
         report.note("target and holes apply only to --matches; these are single hands.")
 
     def produce(run: Run) -> Iterator[Row]:
-        job = HandsJob(Simulator.of(table, run), rotate, by)
+        simulator = Simulator.of(table, run)
+        run.compile(simulator.kernel_calls)
+        job = HandsJob(simulator, rotate, by)
         return run.sample(job, count, log_output(target, HandsLog(job, rotate), run.bom))
 
     return table.work(report, produce, options, unit="hands", **shape)
@@ -200,7 +202,9 @@ def _matches_work(
     report = new_report("simulate", match_play.LAYOUT, table.rules, **arguments)
 
     def produce(run: Run) -> Iterator[Row]:
-        job = MatchesJob(Simulator.of(table, run), **totals_option)
+        simulator = Simulator.of(table, run)
+        run.compile(simulator.kernel_calls)
+        job = MatchesJob(simulator, **totals_option)
         log = log_output(target, MatchesLog(job), run.bom)
         for row in run.sample(job, count, log):
             match_play.note_unfinished(run.report, row)

@@ -23,6 +23,7 @@ from ...engine.arrays import Array, Scratch
 from ...engine.dealing import draw_address, make_keys, random_bits, uniform_below
 from ...engine.lanes import LANES, Block
 from ...engine.numba_ext.jit import i64, kernel, kernel_helper, u64
+from ...engine.numba_ext.side_by_side import KernelCall
 from ...engine.policy import PolicyTable
 from ...engine.tally import Tally, mean_with_error, share_unit, share_values, sum_tallies
 from ...report import Row
@@ -184,6 +185,12 @@ class Rollouts:
             earlier_samples=rows[0]["samples"],
             earlier_sums=np.array([row["sums"] for row in rows], object),
         )
+
+    def kernel_calls(self) -> list[KernelCall]:
+        """Return the calls that `run` will make of the kernels that are slowest to compile."""
+        lanes = (np.arange(1), self.table.blocks(1), _REMAINING_SPACE(1))
+        dealing = KernelCall(_deal_unseen, (self._scene, self.table.setup.seed, *lanes))
+        return [*self.table.kernel_calls(), dealing]
 
     def _tally(self, samples: Array) -> Tally:
         """Play every move on from the deals of one batch. Sample n is played as match n."""

@@ -12,6 +12,7 @@ import numpy as np
 
 from ...engine.arrays import Array, Scratch
 from ...engine.lanes import LANES
+from ...engine.numba_ext.side_by_side import KernelCall
 from ...engine.policy import PolicyTable, pack_policies
 from ...game.callbacks import CallbackPolicy
 from ...game.registry import BuiltTable
@@ -165,6 +166,22 @@ class Simulator(BuiltTable[Rules, AnyPolicy]):
                 blocks["on_top"] = first_move
         self._run_kernel(kernel_lineup, Segment(numbers, blocks, reached, end), outcome)
         return outcome
+
+    def kernel_calls(self) -> list[KernelCall]:
+        """Return the calls that `play` will make of the kernels that are slowest to compile."""
+        blocks = self.blocks(1)
+        lineup = np.arange(self.players)
+        segment = Segment(np.arange(1), blocks, DEALING, 0)
+        outcome = Outcome(_SCORES_SPACE(self.players, 1), _SHARERS_SPACE(self.players, 1))
+        arguments = (self.setup, self.has_short_stock or None, lineup, segment, outcome, None)
+        calls = [KernelCall(play, arguments)]
+        context = TurnContext(self.players, 0, self._rank_counts, self.rules.peek)
+        for policy in {type(policy): policy for policy in self.policies}.values():
+            if isinstance(policy, ExpertPolicy):
+                calls.append(expert.kernel_call(policy, blocks, context))
+            elif isinstance(policy, WinnerPolicy):
+                calls.append(winner.kernel_call(policy, blocks, context))
+        return calls
 
     def _run_kernel(
         self, lineup: Array, segment: Segment, outcome: Outcome, cards: Array | None = None

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...engine.arrays import Array
+from ...engine.numba_ext.side_by_side import KernelCall
 from ...game.callbacks import CallbackPolicy
 from ..rules.history import start_replay_if_due
 from ..rules.isomorphism import hand_classes
@@ -89,6 +90,10 @@ class MoveEvaluator:
         values, turns, fallback_turns = results
         # The values are copied, because a view would keep the search's memory alive.
         return MoveOutcome(values.copy(), work, turns.sum(), fallback_turns.sum())
+
+    def kernel_call(self) -> KernelCall:
+        """Return the call that `value` makes of its kernel, for deals that are a sample."""
+        return KernelCall(search, (self._new_search(), _C_CALLBACK(), 0, 0, 0, 0))
 
     def _own_classes(self, probability: Array) -> OwnClasses:
         ranking = ranking_of(self.position.rules)

@@ -16,6 +16,7 @@ import numpy as np
 from ...engine.arrays import Array
 from ...engine.dealing import draw_address, hand_key, random_bits, uniform_below
 from ...engine.numba_ext.jit import i64, kernel_helper, scalar_kernel, u64
+from ...engine.numba_ext.side_by_side import KernelCall
 from ..simulator.cards import hand_number
 from ..solver.multiway.beliefs import uniform
 from .deals import SeatKnowledge, WeightedDeals
@@ -45,14 +46,29 @@ class _Chain(NamedTuple):
 
 def sample_deals(known: SeatKnowledge, count: int, seed: int) -> WeightedDeals:
     """Return at least `count` deals: an equal number from each chain, one chain after another."""
-    level = known.ranking.level
-    players = len(known.reach)
-    chain = _new_chain(known)
-    deals_per_chain = -(-count // CHAINS)
-    by_chain = np.empty((CHAINS, deals_per_chain, players), np.int32)
-    _run_chains(chain, np.uint64(seed), by_chain)
-    hands = by_chain.reshape(-1, players)
+    chain, stream, by_chain = _chain_arguments(known, count, seed)
+    _run_chains(chain, stream, by_chain)
+    return _weighted(known, chain, by_chain, seed)
 
+
+def blank_sample(known: SeatKnowledge) -> tuple[KernelCall, WeightedDeals]:
+    """Return the call that `sample_deals` makes of its kernel, and a stand-in for its result."""
+    chain, stream, by_chain = _chain_arguments(known, CHAINS, 0)
+    call = KernelCall(_run_chains, (chain, stream, by_chain))
+    return call, _weighted(known, chain, by_chain, 0)
+
+
+def _chain_arguments(known: SeatKnowledge, count: int, seed: int) -> tuple[_Chain, Any, Array]:
+    deals_per_chain = -(-count // CHAINS)
+    by_chain = np.zeros((CHAINS, deals_per_chain, len(known.reach)), np.int32)
+    return _new_chain(known), np.uint64(seed), by_chain
+
+
+def _weighted(known: SeatKnowledge, chain: _Chain, by_chain: Array, seed: int) -> WeightedDeals:
+    """Return the deals in `by_chain[chain, deal, seat]`, with a weight of 1 for those that fit."""
+    level = known.ranking.level
+    _, deals_per_chain, players = by_chain.shape
+    hands = by_chain.reshape(-1, players)
     is_in_range = chain.reach[chain.seats, hands[:, chain.seats]] > _UNFIT
     fits = known.fits_the_shows(level[hands]) & is_in_range.all(axis=1)
     sight = np.arange(CHAINS).repeat(deals_per_chain) % 2

@@ -1,6 +1,6 @@
 """What each move of a decision is worth: exactly where that is quick, and otherwise by sampling."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...engine.arrays import Array
+from ...engine.numba_ext.side_by_side import KernelCall
 from ...engine.random_stream import RandomStream
 from ...errors import InputError
 from ...report import Z95
@@ -17,7 +18,7 @@ from ..rules.moves import Move
 from ..strategy.tabular import AnyPolicy, TabularPolicy
 from .deals import SeatKnowledge, WeightedDeals, enumerate_deals
 from .evaluator import MoveEvaluator, MoveOutcome, max_depth
-from .sampling import CHAINS, sample_deals
+from .sampling import CHAINS, blank_sample, sample_deals
 from .spots import Spot
 
 # Work is counted in steps of the search and not in seconds, so that a seed gives the same answer
@@ -132,10 +133,19 @@ def move_values(spot: Spot, moves: Sequence[Move], run: Run, samples: int | None
             outcomes = _outcomes(evaluator_of(deals, max_work=max_work), moves, run)
             if outcomes:
                 return _summed(known, moves, [_SearchedDeals(deals, outcomes, outcomes)], chains=1)
+        run.compile(partial(_kernel_calls, known, evaluator_of))
         pilot = _draw(known, _PILOT_DEALS, 0, run)
         if pilot.weight.mean() > _MIN_PILOT_FIT:
             return _sampled_values(known, evaluator_of(pilot), moves, run, samples)
     raise InputError("no deal fits both these cards and the shows in this history")
+
+
+def _kernel_calls(
+    known: SeatKnowledge, evaluator_of: Callable[[WeightedDeals], MoveEvaluator]
+) -> list[KernelCall]:
+    """Return the calls of the kernels that search a sample and draw it."""
+    sampling, deals = blank_sample(known)
+    return [evaluator_of(deals).kernel_call(), sampling]
 
 
 def _opponents_buckets(known: SeatKnowledge, policies: Sequence[AnyPolicy]) -> list[Array]:

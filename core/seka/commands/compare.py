@@ -65,6 +65,7 @@ def compare(
         if is_exact:
             return exact_results.comparison_rows(table, contest.has_field, stacks, run)
         simulator = Simulator.of(table, run)
+        run.compile(partial(simulator.kernel_calls, is_one_table=True))
         play = partial(simulator.measure, np.array(stacks) if stacks else None)
         results = SeatResults(simulator, play, stacks, sign=1, gap_scale=2)
         return Comparison(results, contest.field_size).produce(run, count)

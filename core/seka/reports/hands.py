@@ -1,6 +1,7 @@
 """`simulate` for single hands: the chips won by each player, by each holding, or at the table."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from ...game.logs import LogTarget, log_output
@@ -84,6 +85,7 @@ def hands_work(
         if count is None:
             return exact_results.simulation_rows(table, stacks, rotate, by, run)
         job = HandsJob(Simulator.of(table, run), stacks, rotate, by)
+        run.compile(partial(job.simulator.kernel_calls, is_one_table=True))
         log = log_output(target, HandsLog(job), run.bom)
         # Watching for heavy tails needs every hand to count in every row.
         return run.sample(job, count, log, watch_tails=by != "hand")

@@ -7,6 +7,7 @@ tallied in histograms, which give the percentiles in bounded memory.
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -102,6 +103,7 @@ def sessions_work(
 
     def produce(run: Run) -> Iterator[Row]:
         played = _build_sessions(table, stacks, hands, max_rebuys, run, options)
+        run.compile(partial(played.simulator.kernel_calls, is_one_table=False))
         job = SessionNetsJob(played) if by == "net" else SessionsJob(played)
         log = log_output(target, SessionsLog(job), run.bom)
         if by == "net":
@@ -227,15 +229,10 @@ class SessionsJob:
 
     def _tally(self, first: int, count: int, watcher: SessionWatcher | None) -> Tally:
         totals = self.sessions.start(count)
-        chart_hands = self._chart_hands
         chart_bins = self._bins(_CHART_BITS)
-        histograms = []
-        for hands_played, _ in enumerate(self.sessions.play(first, totals, watcher)):
-            if hands_played in chart_hands:
-                histograms.append(chart_bins.counts(self.sessions.nets(totals)))
-        net = self.sessions.nets(totals)
-        # The final nets serve for the last point, and for any after all the sessions had ended.
-        histograms += [chart_bins.counts(net)] * (len(chart_hands) - len(histograms))
+        points = self.sessions.play(first, totals, self._chart_hands, watcher)
+        histograms = [chart_bins.counts(self.sessions.nets(point)) for point in points]
+        net = self.sessions.nets(totals)  # the chart's last point is the end of the session
         has_left = net == -np.array(self.sessions.max_losses)[:, None]
         tally = {
             "net": reducers.moments(net),

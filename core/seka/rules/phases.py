@@ -15,6 +15,7 @@ from .hand import NOBODY, BettingRules, HandState
 
 TURN, SHOWDOWN, DEAL, END = range(4)
 CARRIED_FACTS = 6  # the length of what `carried_over` returns
+CARRIED_POT = CARRIED_FACTS - 1  # the pot comes last there
 
 
 def max_turns(players: int, rounds: int) -> int:

@@ -20,6 +20,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...engine.arrays import Array
+from ...engine.numba_ext.jit import shared_with_kernels
 from ..rules.hand import BettingRules
 from ..rules.moves import MOVE_NAMES, Step
 from ..rules.phases import CARRIED_FACTS, max_turns
@@ -43,6 +44,12 @@ NO_OUTCOME = 0  # in place of the row of a hand that is still to be played
 def outcome_width(players: int) -> int:
     """Return the number of columns in an outcome."""
     return 3 * players + len(TABLE_FIGURES)
+
+
+@shared_with_kernels
+def pot_column(players: int) -> int:
+    """Return the column of an outcome that holds all the chips paid in."""
+    return 2 * players  # it is the first of the TABLE_FIGURES
 
 
 def _integers(*names: str) -> list[tuple[str, Any]]:
@@ -153,7 +160,7 @@ class Batch(NamedTuple):
 
     numbers: Array  # [index]
     seated: Array  # [index, seat], or one row for all the hands: the strategy
-    stacks: Array  # the same shape; a table that is not full ends in zeros
+    stacks: Array  # [index, seat], or one row for all; a table that is not full ends in zeros
     hands: Array  # [seat, index]: the first deal, as rows of `Deck.hands`
     row_of: Array  # [index]: the hand's row in `outcomes`, or NO_OUTCOME
     outcomes: Array  # [row, column]

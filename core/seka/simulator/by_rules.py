@@ -6,6 +6,7 @@ from contextlib import nullcontext
 import numpy as np
 
 from ...engine.arrays import Array, Scratch
+from ...engine.numba_ext.side_by_side import KernelCall
 from ...game.callbacks import CallbackPolicy
 from ..rules.hand import PAIRWISE
 from ..rules.settings import MAX_REPLAYS, Rules
@@ -34,6 +35,7 @@ class RulesPlayer:
         has_callbacks: whether any strategy is a callback policy.
         deep_stack: with more chips than these left, every strategy plays as with unlimited chips.
         has_draws_or_shows: whether the betting can turn on a random draw or a private show.
+        ignores_the_pot: whether neither a strategy nor a rake depends on the size of the pot.
     """
 
     def __init__(self, rules: Rules, policies: Sequence[AnyPolicy], setup: Setup) -> None:
@@ -42,6 +44,7 @@ class RulesPlayer:
         self.has_callbacks = any(isinstance(policy, CallbackPolicy) for policy in policies)
         self.deep_stack = trees.deep_stack
         self.has_draws_or_shows = _may_draw(setup) or setup.betting_rules.showdown == PAIRWISE
+        self.ignores_the_pot = not (_may_read_pot(setup) or setup.betting_rules.rake.numerator)
         self._tree = trees if trees.size else None
         self._callbacks = CallbackRunner(rules, policies) if self.has_callbacks else None
 
@@ -60,17 +63,18 @@ class RulesPlayer:
         """
         return self._run_kernel(batch, indices, keeps_trace=True)
 
+    def kernel_call(self, batch: Batch) -> KernelCall:
+        """Return the call of a kernel that the other methods make."""
+        answers = self._callbacks.answers if self._callbacks else None
+        table = (self.setup, answers, self._tree)
+        no_hands = (batch, np.arange(0), empty_trace(True), _WORKSPACE(1))
+        return KernelCall(hands.play, (*table, *no_hands))
+
     def _run_kernel(
         self, batch: Batch, indices: Array, keeps_trace: bool
     ) -> Iterator[tuple[Trace, int]]:
         callbacks = self._callbacks
-        trace = Trace(
-            is_kept=keeps_trace,
-            steps=_STEP_SPACE(_TRACE_STEPS),
-            endings=_ENDING_SPACE(_TRACE_HANDS),
-            waiting=_WAITING_SPACE(_TRACE_HANDS),
-            deals=_DEAL_SPACE(_TRACE_HANDS * (MAX_REPLAYS + 1)),
-        )
+        trace = empty_trace(keeps_trace)
         workspace = _WORKSPACE(1)
         while len(indices):
             with callbacks.lock if callbacks else nullcontext():
@@ -84,6 +88,23 @@ class RulesPlayer:
             # The hands that stopped at a question go back to the front of the queue.
             indices = indices[done - len(unfinished) :]
             indices[: len(unfinished)] = unfinished
+
+
+def empty_trace(is_kept: bool) -> Trace:
+    """Return a trace to fill, in this thread's working memory."""
+    return Trace(
+        is_kept=is_kept,
+        steps=_STEP_SPACE(_TRACE_STEPS),
+        endings=_ENDING_SPACE(_TRACE_HANDS),
+        waiting=_WAITING_SPACE(_TRACE_HANDS),
+        deals=_DEAL_SPACE(_TRACE_HANDS * (MAX_REPLAYS + 1)),
+    )
+
+
+def _may_read_pot(setup: Setup) -> bool:
+    """Return whether any strategy's moves may depend on the size of the pot."""
+    players = setup.lineup.players
+    return bool((players["is_callback"] | players["nodes"] | players["depends_on_price"]).any())
 
 
 def _may_draw(setup: Setup) -> bool:

@@ -6,6 +6,7 @@ from ...engine.arrays import Array, Scratch
 from ...engine.dealing import deal_lanes, make_keys
 from ...engine.lanes import LANES, block_type, copy_lanes
 from ...engine.numba_ext.jit import kernel, u8
+from ...engine.numba_ext.side_by_side import KernelCall
 from ..rules.settings import HAND_SIZE, MAX_PLAYERS
 from .buffers import Batch, Setup
 from .cards import hand_number
@@ -24,6 +25,12 @@ def deal(setup: Setup, batch: Batch, replay: int = 0, with_keys: bool = False) -
     keys = _KEYS_SPACE(len(batch.numbers) if with_keys else 0)
     _deal_blocks(setup, replay, batch.numbers, keys, batch.hands, _BLOCK_SPACE(1))
     return keys
+
+
+def dealing_call(setup: Setup, batch: Batch) -> KernelCall:
+    """Return the call of a kernel that `deal` makes."""
+    arguments = (setup, 0, batch.numbers, _KEYS_SPACE(0), batch.hands, _BLOCK_SPACE(1))
+    return KernelCall(_deal_blocks, arguments)
 
 
 @kernel

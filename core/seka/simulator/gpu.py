@@ -40,6 +40,7 @@ from .sessions import (
     SessionTotals,
     advance_sessions,
     make_rebuys,
+    update_totals,
 )
 from .simulator import Simulator
 
@@ -238,7 +239,8 @@ def _continue_session(
     seated = local_array((1, MAX_PLAYERS), i64)
     dealt = local_array((MAX_PLAYERS, 1), u16)
     outcome = local_array((1, _OUTCOME_WIDTH), i32)
-    net = local_array((MAX_PLAYERS, 1), i32)
+    row_of = local_array(1, i64)
+    row_of[0] = 0
     if start == 0:
         own.session[0] = thread
         own.size[0] = players
@@ -253,11 +255,12 @@ def _continue_session(
                 seated[0, seat] = sessions.strategy_at[own.size[0], own.seated[0, seat]]
             number = session * HAND_NUMBERS_PER_SESSION + hand
             _play_one(table, number, seated, own.stacks, dealt, outcome)
-            for seat in range(own.size[0]):
-                net[seat, 0] = outcome[0, seat]
             if sessions.max_rebuys and hand + 1 < length:
-                make_rebuys(net[:players], own, sessions.totals, table.stacks, sessions.max_rebuys)
-            advance_sessions(net[:players], own, sessions.totals)
+                make_rebuys(
+                    outcome, row_of, own, sessions.totals, table.stacks, sessions.max_rebuys
+                )
+            advance_sessions(outcome, row_of, own, sessions.totals, hand + 1)
+            update_totals(own, sessions.totals, hand + 1)
         column = sessions.chart_column[hand]
         if column == _NOT_CHARTED:
             continue

@@ -67,11 +67,12 @@ def play(
         hand.ending = done if trace.is_kept else 0
         ending = trace.endings[hand.ending]
 
-        table = index if len(batch.seated) > 1 else u64(0)
+        table = index if len(batch.stacks) > 1 else u64(0)
+        seating = index if len(batch.seated) > 1 else u64(0)
         players = 0
         for seat in range(len(batch.hands)):
             hand.chips[seat] = stack = batch.stacks[table, seat]
-            hand.strategy[seat] = batch.seated[table, seat]
+            hand.strategy[seat] = batch.seated[seating, seat]
             hand.cards[seat] = batch.hands[seat, index]
             players += stack > 0
         hand.players = players

@@ -8,13 +8,13 @@ A *rebuy* is a player's starting stack, bought again between two hands after the
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from ...engine.arrays import Array
-from ...engine.lanes import select
-from ...engine.numba_ext.jit import scalar_kernel, u64
+from ...engine.numba_ext.jit import kernel_helper, scalar_kernel, u64
 from .simulator import Simulator
 
 MAX_SESSION_HANDS = 100_000
@@ -32,7 +32,7 @@ class SessionTables(NamedTuple):
 
 
 class SessionTotals(NamedTuple):
-    """Where every session stands, finished or not."""
+    """Where every session stands, finished or not. `Sessions.play` says when it is up to date."""
 
     chips: Array  # [player, session]
     hands: Array  # [player, session]: how many the player has been dealt into
@@ -89,38 +89,61 @@ class Sessions:
         return [stack * (1 + self.max_rebuys) for stack in self.stacks]
 
     def play(
-        self, first: int, totals: SessionTotals, watcher: SessionWatcher | None = None
-    ) -> Iterator[tuple[SessionTables, NextHands]]:
+        self,
+        first: int,
+        totals: SessionTotals,
+        stops: Sequence[int],
+        watcher: SessionWatcher | None = None,
+    ) -> Iterator[SessionTotals]:
         """Play the sessions numbered from `first`, one for each column of `totals`.
 
-        This yields before each hand, and brings `totals` up to date after it.
+        This brings `totals` up to date and yields it after each count of hands in `stops`.
         """
         players, count = totals.chips.shape
         tables = SessionTables(
             session=np.arange(count),
             size=np.full(count, players),
-            seated=np.tile(np.arange(players), (count, 1)),
+            seated=np.tile(np.arange(players, dtype=np.int8), (count, 1)),
             stacks=totals.chips.T.copy(),
         )
         for hand in range(self.length):
-            numbers = (first + tables.session) * HAND_NUMBERS_PER_SESSION + hand
-            next_hands = NextHands(numbers, self._strategies(tables), tables.stacks)
-            yield tables, next_hands
-            outcomes = self.simulator.play(*next_hands)
+            if len(tables.session):
+                tables = self._play_hand(first, hand, tables, totals, watcher)
+            if hand + 1 in stops:
+                update_totals(tables, totals, hand + 1)
+                yield totals
+
+    def _play_hand(
+        self,
+        first: int,
+        hand: int,
+        tables: SessionTables,
+        totals: SessionTotals,
+        watcher: SessionWatcher | None,
+    ) -> SessionTables:
+        """Play one hand at each table, and return the tables that go on."""
+        numbers = tables.session * HAND_NUMBERS_PER_SESSION
+        numbers += first * HAND_NUMBERS_PER_SESSION + hand
+        next_hands = NextHands(numbers, self._strategies(tables), tables.stacks)
+        outcomes = self.simulator.play(*next_hands)
+        played = (outcomes.rows, outcomes.row_of, tables, totals)
+        if watcher:
+            # The watcher may play the hands again, which overwrites their outcomes.
             net = outcomes.net()
-            if watcher:
-                watcher(PlayedHands(tables, next_hands, totals, outcomes.hands, net))
-            if self.max_rebuys and hand + 1 < self.length:
-                make_rebuys(net, tables, totals, np.array(self.stacks, np.int64), self.max_rebuys)
-            going_on = advance_sessions(net, tables, totals)
-            if not going_on:
-                return
-            tables = SessionTables(*(array[:going_on] for array in tables))
+            played = (net.T.copy(), np.arange(len(numbers), dtype=np.uint32), tables, totals)
+            watcher(PlayedHands(tables, next_hands, totals, outcomes.hands, net))
+        if self.max_rebuys and hand + 1 < self.length:
+            make_rebuys(*played, np.array(self.stacks, np.int64), self.max_rebuys)
+        going_on = advance_sessions(*played, hand + 1)
+        return SessionTables(*(array[:going_on] for array in tables))
+
+    @cached_property
+    def _is_same_at_every_size(self) -> bool:
+        return bool((self.strategy_at == self.strategy_at[-1]).all())
 
     def _strategies(self, tables: SessionTables) -> Array:
         """Return [row, seat]: the index of the policy that plays there."""
-        is_same_at_every_size = (self.strategy_at == self.strategy_at[-1]).all()
-        if is_same_at_every_size:
+        if self._is_same_at_every_size:
             return tables.seated
         return self.strategy_at[tables.size[:, None], tables.seated]
 
@@ -135,30 +158,36 @@ def next_seating(seated: Sequence[int], chips: Sequence[int]) -> list[int]:
     tables = SessionTables(
         session=np.zeros(1, np.int64),
         size=np.array([len(seated)], np.int64),
-        seated=np.zeros((1, players), np.int64),
+        seated=np.zeros((1, players), np.int8),
         stacks=np.zeros((1, players), np.int64),
     )
     tables.seated[0, : len(seated)] = seated
     tables.stacks[0, : len(seated)] = [chips[player] for player in seated]
     totals = SessionTotals(*np.zeros((len(SessionTotals._fields), players, 1), np.int64))
-    advance_sessions(np.zeros((players, 1), np.int32), tables, totals)
+    advance_sessions(np.zeros((1, players), np.int32), np.zeros(1, np.uint32), tables, totals, 0)
     return [int(player) for player in tables.seated[0, : tables.size[0]]]
 
 
 @scalar_kernel
 def make_rebuys(
-    net: Array, tables: SessionTables, totals: SessionTotals, stacks: Array, max_rebuys: int
+    nets: Array,
+    row_of: Array,
+    tables: SessionTables,
+    totals: SessionTotals,
+    stacks: Array,
+    max_rebuys: int,
 ) -> None:
-    """Sell `stacks[player]` to each player whom `net[seat, row]` ruins, if they have a rebuy left.
+    """Sell `stacks[player]` to each player whom their hand ruins, if they have a rebuy left.
 
-    Call this before `advance_sessions`, which then keeps those players at the table.
+    Call this before `advance_sessions`, with the same first arguments. That then keeps those
+    players at the table.
     """
     for row in range(u64(len(tables.session))):
         session = u64(tables.session[row])
         for seat in range(u64(tables.size[row])):
             player = u64(tables.seated[row, seat])
             totals.bought[player, session] = 0
-            is_bust = tables.stacks[row, seat] + net[seat, row] == 0
+            is_bust = tables.stacks[row, seat] + nets[row_of[row], seat] == 0
             if is_bust and totals.rebuys[player, session] < max_rebuys:
                 totals.rebuys[player, session] += 1
                 totals.bought[player, session] = stacks[player]
@@ -166,35 +195,58 @@ def make_rebuys(
 
 
 @scalar_kernel
-def advance_sessions(net: Array, tables: SessionTables, totals: SessionTotals) -> int:
-    """Pay each session's hand from `net[seat, row]`, and seat its players for the next.
+def advance_sessions(
+    nets: Array, row_of: Array, tables: SessionTables, totals: SessionTotals, hands: int
+) -> int:
+    """Pay each session's hand from `nets[row_of[row], seat]`, and seat its players for the next.
 
-    The sessions that go on are moved to the front of `tables`. Return how many they are.
+    The players who have chips keep their order. The first of them deals the next hand, and so
+    moves to the last seat. The sessions that go on are moved to the front of `tables`. Return how
+    many they are. `totals` is brought up to date only for players whose session ends here, after
+    so many `hands`.
     """
-    players = u64(len(net))
     going_on = u64(0)
     for row in range(u64(len(tables.session))):
         session = u64(tables.session[row])
-        # The next dealer is the player in the earliest seat who still has chips.
-        dealer = players  # nobody yet
+        outcome = row_of[row]
+        dealer = last_seat = u64(0)
+        dealers_chips = 0
         for seat in range(u64(tables.size[row])):
             player = u64(tables.seated[row, seat])
-            chips = tables.stacks[row, seat] + net[seat, row]
-            totals.chips[player, session] = chips
-            totals.hands[player, session] += 1
-            dealer = select((dealer == players) & (chips > 0), player, dealer)
-        # Go round the table from the dealer's left, and seat each player who has chips.
-        size = u64(0)
-        player = min(dealer, players - u64(1))
-        for seat in range(players):
-            player = select(player + u64(1) < players, player + u64(1), u64(0))
-            chips = totals.chips[player, session]
+            chips = tables.stacks[row, seat] + nets[outcome, seat]
+            if not chips:
+                _record(totals, player, session, 0, hands)
+            elif not dealers_chips:
+                dealer = player
+                dealers_chips = chips
+            else:
+                tables.seated[going_on, last_seat] = player
+                tables.stacks[going_on, last_seat] = chips
+                last_seat += u64(1)
+        tables.seated[going_on, last_seat] = dealer
+        tables.stacks[going_on, last_seat] = dealers_chips
+        size = last_seat + u64(1)
+        for seat in range(size, u64(tables.stacks.shape[1])):
             tables.stacks[going_on, seat] = 0
-            if chips:
-                tables.seated[going_on, size] = player
-                tables.stacks[going_on, size] = chips
-                size += u64(1)
         tables.session[going_on] = session
         tables.size[going_on] = size
-        going_on += u64(size > 1)  # otherwise the next session overwrites this row
+        if size > 1:
+            going_on += u64(1)
+        else:  # the next session overwrites this row
+            _record(totals, dealer, session, dealers_chips, hands)
     return int(going_on)
+
+
+@scalar_kernel
+def update_totals(tables: SessionTables, totals: SessionTotals, hands: int) -> None:
+    """Write to `totals` what each player who is still at a table has, after so many hands."""
+    for row in range(u64(len(tables.session))):
+        session = u64(tables.session[row])
+        for seat in range(u64(tables.size[row])):
+            _record(totals, u64(tables.seated[row, seat]), session, tables.stacks[row, seat], hands)
+
+
+@kernel_helper
+def _record(totals: SessionTotals, player: int, session: int, chips: int, hands: int) -> None:
+    totals.chips[player, session] = chips
+    totals.hands[player, session] = hands

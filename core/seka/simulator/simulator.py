@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ...engine.arrays import Array, Scratch
+from ...engine.numba_ext.side_by_side import KernelCall
 from ...game.callbacks import CallbackPolicy
 from ...game.registry import BuiltTable
 from ..rules.hand import UNLIMITED_CHIPS, betting_rules_of
@@ -16,8 +17,8 @@ from ..strategy.lineup import Lineup
 from ..strategy.tabular import AnyPolicy, TabularPolicy
 from .buffers import NO_OUTCOME, Batch, Setup, outcome_width
 from .by_rules import RulesPlayer
-from .dealing import deal
-from .graph import play_with_graph
+from .dealing import deal, dealing_call
+from .graph import graph_calls, play_with_graph
 from .heads_up_lookup import HeadsUpLookup
 from .outcomes import Outcomes
 from .traces import read_trace
@@ -57,7 +58,7 @@ class Simulator(BuiltTable[Rules, AnyPolicy]):
         is_one_table = seated.ndim == 1
         if is_one_table and self._is_settled_by_the_deal:
             return self._look_up(batch)
-        if self._positions_repeat(seated):
+        if self._positions_repeat(seated, is_one_table):
             return play_with_graph(self, self._by_rules, batch, is_one_table)
         for policy in self.policies:
             if isinstance(policy, CallbackPolicy):
@@ -89,6 +90,16 @@ class Simulator(BuiltTable[Rules, AnyPolicy]):
             steps = trace.steps[: endings["steps_end"][-1]]
             indices = np.repeat(endings["index"], np.diff(endings["steps_end"], prepend=0))
             yield steps, numbers[indices], batch.hands[steps["seat"], indices]
+
+    def kernel_calls(self, is_one_table: bool) -> list[KernelCall]:
+        """Return the calls that `play` will make of the kernels that are slowest to compile."""
+        seated = np.arange(self.players)
+        batch = self._new_batch(np.arange(1), seated, None)
+        calls = [self._by_rules.kernel_call(batch)]
+        is_looked_up = is_one_table and self._is_settled_by_the_deal
+        if not is_looked_up and self._positions_repeat(seated, is_one_table):
+            calls += graph_calls(self, self._by_rules, batch)
+        return [*calls, dealing_call(self.setup, batch)]
 
     def measure(self, stacks: Array | None, numbers: Array, seated: Array) -> tuple[Array, int]:
         """Return, for `compare`, the nets by [seat, hand] and the hands cut short: always 0."""
@@ -136,9 +147,9 @@ class Simulator(BuiltTable[Rules, AnyPolicy]):
         """The heads-up tables built so far, by seating and stacks."""
         return {}
 
-    def _positions_repeat(self, seated: Array) -> bool:
+    def _positions_repeat(self, seated: Array, is_one_table: bool) -> bool:
         """Return whether hands reach the same positions often enough for the graph to pay."""
-        if seated.ndim == 1:
+        if is_one_table:
             return not self._picks_any_amount[seated].any()
         # Here stacks differ from hand to hand, and a callback policy sees its stack.
         return not (self._by_rules.has_callbacks or self._picks_any_amount.any())
@@ -153,7 +164,10 @@ class Simulator(BuiltTable[Rules, AnyPolicy]):
 
     def _new_batch(self, numbers: Array, seated: Array, stacks: Array | None) -> Batch:
         """Return a batch in this thread's working memory, with its cards still to be dealt."""
-        strategies = np.atleast_2d(self._first_alike.take(seated))
+        strategies = np.atleast_2d(seated)
+        if not self._first_alike.any():  # all play alike, so one row serves for every seating
+            strategies = strategies[:1]
+        strategies = self._first_alike.take(strategies)
         if stacks is None:
             stacks = np.full(strategies.shape, UNLIMITED_CHIPS)
         first_own_row = NO_OUTCOME + 1

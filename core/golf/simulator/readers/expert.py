@@ -7,9 +7,10 @@ going by their face-up cards and by how many cards they still remember.
 import numpy as np
 
 from ....engine.arrays import Array
+from ....engine.numba_ext.side_by_side import KernelCall
 from ...strategy.expert_tables import ExpertPolicy
 from .observation import TurnContext, read_opponents
-from .planning import choose_moves
+from .planning import choose_moves, search_call
 
 
 def decide(expert: ExpertPolicy, blocks: Array, hands: int, context: TurnContext) -> None:
@@ -22,3 +23,9 @@ def decide(expert: ExpertPolicy, blocks: Array, hands: int, context: TurnContext
     else:
         prices = np.zeros((hands, len(context.rank_counts)))
     choose_moves(model, None, prices, blocks, context)
+
+
+def kernel_call(expert: ExpertPolicy, blocks: Array, context: TurnContext) -> KernelCall:
+    """Return the call that `decide` makes of the kernel that is slowest to compile."""
+    prices = np.zeros((1, len(context.rank_counts)))
+    return search_call(expert.model, None, prices, blocks, context)

@@ -12,6 +12,7 @@ import numpy as np
 from ....engine.arrays import Array, Scratch
 from ....engine.lanes import LANES, select
 from ....engine.numba_ext.jit import kernel, kernel_helper, u32, u64
+from ....engine.numba_ext.side_by_side import KernelCall
 from ...rules.settings import DRAW, FLIP, KEEP, RANKS, REJECT, SLOTS, SUITED_RANKS, TAKE
 from ...strategy.expert_tables import COUNTING_FROM, LookaheadModel, TurnModel
 from ...strategy.induction import TIE_TOLERANCE
@@ -30,8 +31,20 @@ def choose_moves(
     context: TurnContext,
 ) -> None:
     """Fill `on_top` and `on_drawn` in a lane of the blocks for each row of `prices[hand, rank]`."""
+    _search(*search_call(model, losses, prices, blocks, context).arguments)
+
+
+def search_call(
+    model: LookaheadModel,
+    losses: LevelLosses | None,
+    prices: Array,
+    blocks: Array,
+    context: TurnContext,
+) -> KernelCall:
+    """Return the call of a kernel that `choose_moves` makes."""
     workspaces = _WORKSPACES[len(context.rank_counts)](1)
-    _search(model.turns[context.turn], losses, prices, blocks, context, workspaces)
+    turn = model.turns[context.turn]
+    return KernelCall(_search, (turn, losses, prices, blocks, context, workspaces))
 
 
 @kernel

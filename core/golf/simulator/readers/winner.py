@@ -25,10 +25,11 @@ import numpy as np
 
 from ....engine.arrays import Array, Scratch
 from ....engine.numba_ext.jit import kernel
+from ....engine.numba_ext.side_by_side import KernelCall
 from ....engine.numba_ext.weighted_sum import weighted_row_sum
 from ...strategy.winner_tables import LEVELS, PADDED_RANKS, ScoreDistributions, WinnerPolicy
 from .observation import TurnContext, own_positions, read_opponents
-from .planning import choose_moves
+from .planning import choose_moves, search_call
 from .prospects import LevelLosses
 from .races import RACE_TABLE, MatchState, update_races
 
@@ -74,6 +75,12 @@ def decide(
     loss = np.subtract(_LOSS_PER_POINT * winner.distributions.scores, wins, out=wins)
     losses = LevelLosses(loss, winner.level, winner.own_by_new_rank[context.turn])
     choose_moves(winner.model, losses, price, blocks, context)
+
+
+def kernel_call(winner: WinnerPolicy, blocks: Array, context: TurnContext) -> KernelCall:
+    """Return the call that `decide` makes of the kernel that is slowest to compile."""
+    losses = LevelLosses(_WINS_SPACE(1, LEVELS), winner.level, winner.own_by_new_rank[context.turn])
+    return search_call(winner.model, losses, _PRICE_SPACE(1, PADDED_RANKS), blocks, context)
 
 
 @kernel

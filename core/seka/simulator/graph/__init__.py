@@ -5,7 +5,7 @@ thread remembers the betting that it has seen, and the outcomes at its ends. A n
 one table lookup for each move. The graph holds no rules: a hand that leaves it is played by the
 rules, and then added to it.
 
-`play_with_graph` is the only way in, and nothing outside this folder knows the graph's arrays.
+`play_with_graph` is the only way to play, and nothing outside this folder knows the graph's arrays.
 
     nodes.py     the data layout; read it first
     lanes.py     the kernel that walks one deal of many hands at once
@@ -15,6 +15,6 @@ rules, and then added to it.
     playing.py   `play_with_graph`
 """
 
-from .playing import play_with_graph
+from .playing import graph_calls, play_with_graph
 
-__all__ = ["play_with_graph"]
+__all__ = ["graph_calls", "play_with_graph"]

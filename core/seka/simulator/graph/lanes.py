@@ -24,6 +24,7 @@ from ....engine.arrays import Array
 from ....engine.dealing import draw_address, draw_lanes, random_bits, uniform_below
 from ....engine.lanes import LANES, Block, block_type, copy_lanes, gather, select
 from ....engine.numba_ext.jit import i64, kernel, kernel_helper, u8, u32, u64
+from ....engine.numba_ext.prefetching import prefetch
 from ...rules.seats import lowest_bit
 from ...rules.settings import MAX_PLAYERS
 from ...strategy.lineup import (
@@ -36,6 +37,8 @@ from ...strategy.lineup import (
 from ..buffers import Batch
 from . import nodes
 from .nodes import CHANCE, COLUMNS, DRAW, LOOKUP, SHOW, TAG_BITS, TAG_MASK, TURN_MASK
+
+_WORDS_IN_A_LINE = 16  # of the processor's cache
 
 # Every block also has `key`, which seeds the hand's random draws, and the working arrays `bits`,
 # `index`, `cell` and `coin`, whose meaning each function gives.
@@ -127,15 +130,16 @@ def _walk_to_ends(
         moving, tags = _take_turns(block, words, packed, seat)
         if branches is not None:
             if tags & CHANCE:
-                _pass_chance_nodes(block, words, _list_hands(block, packed, CHANCE), route.replay)
+                count = _list_hands(block, words, packed, CHANCE)
+                _pass_chance_nodes(block, words, count, route.replay)
             if tags & LOOKUP:
-                _pass_lookup_nodes(
-                    block, words, _list_hands(block, packed, LOOKUP), lineup, route.replay
-                )
+                count = _list_hands(block, words, packed, LOOKUP)
+                _pass_lookup_nodes(block, words, count, lineup, route.replay)
             if tags & SHOW:
-                _pass_show_nodes(block, words, _list_hands(block, packed, SHOW))
+                count = _list_hands(block, words, packed, SHOW)
+                _pass_show_nodes(block, words, count)
         if u64(3) * moving < packed:  # packing is slow, so it waits until most have stopped
-            packed = _pack(block, packed)
+            packed = _pack(block, words, packed)
         seat = seat + 1 if seat + 1 < players else 0
 
 
@@ -201,10 +205,18 @@ def _listed_address(block: Block, k: int) -> Any:
 
 
 @kernel_helper
+def _move_to(block: Block, words: Array, k: int, node: Any) -> None:
+    """Move a listed hand to the node with this reference, and start to load that node."""
+    block.node[block.listed[k]] = node
+    prefetch(words, node >> u32(TAG_BITS))
+
+
+@kernel_helper
 def _pass_chance_nodes(block: Block, words: Array, count: int, replay: int) -> None:
     """Move on the `count` listed hands, which are at CHANCE nodes."""
     for k in range(count):
         chance = _listed_address(block, k)
+        prefetch(words, chance + u64(_WORDS_IN_A_LINE))
         block.index[k] = chance
         block.cell[k] = words[chance + u64(DRAW)]
         block.width[k] = words[chance + u64(nodes.WIDTH)]
@@ -212,7 +224,7 @@ def _pass_chance_nodes(block: Block, words: Array, count: int, replay: int) -> N
     for k in range(count):
         cell = u64(block.index[k]) + u64(COLUMNS)
         side = u64(block.coin[k] >= words[cell])
-        block.node[block.listed[k]] = words[cell + u64(1) + side]
+        _move_to(block, words, k, words[cell + u64(1) + side])
 
 
 @kernel_helper
@@ -286,18 +298,18 @@ def _pass_show_nodes(block: Block, words: Array, count: int) -> None:
         asker = u8(block.seen[words[show + u64(nodes.ASKER)], lane])
         rival = u8(block.seen[words[show + u64(nodes.RIVAL)], lane])
         slot = show + u64(nodes.EQUAL_SLOT) + u64(asker > rival) - u64(asker < rival)
-        block.node[block.listed[k]] = words[slot]
+        _move_to(block, words, k, words[slot])
 
 
 @kernel_helper
-def _pack(block: Block, packed: int) -> Any:
+def _pack(block: Block, words: Array, packed: int) -> Any:
     """Save every hand's reference in `end`, drop those that have stopped, and count the rest."""
     if packed == LANES:
         copy_lanes(block.node, block.end)
     else:
         for i in range(packed):
             block.end[block.lane[i]] = block.node[i]
-    count = _list_hands(block, packed, TAG_MASK)
+    count = _list_hands(block, words, packed, TAG_MASK)
     for k in range(count):
         i = block.listed[k]
         block.node[k] = block.node[i]
@@ -307,8 +319,11 @@ def _pack(block: Block, packed: int) -> Any:
 
 
 @kernel_helper
-def _list_hands(block: Block, packed: int, tag_bits: int) -> Any:
-    """Put in `listed` the hands whose tags have any of the `tag_bits`, and return their number."""
+def _list_hands(block: Block, words: Array, packed: int, tag_bits: int) -> Any:
+    """Put in `listed` the hands whose tags have any of the `tag_bits`, and return their number.
+
+    Their nodes start to load meanwhile, as a large graph is not in the processor's cache.
+    """
     count = u64(0)
     for first in range(u64(0), packed, u64(64)):
         # A vector loop tests 64 hands, and leaves the results as the bits of one word.
@@ -318,7 +333,9 @@ def _list_hands(block: Block, packed: int, tag_bits: int) -> Any:
         # The bits beyond the last packed hand are cleared.
         matches &= -1 if packed - first >= 64 else (1 << i64(packed - first)) - 1
         while matches:
-            block.listed[count] = first + u64(lowest_bit(matches))
+            i = first + u64(lowest_bit(matches))
+            block.listed[count] = i
+            prefetch(words, block.node[i] >> u32(TAG_BITS))
             count += u64(1)
             matches &= matches - 1
     return count

@@ -13,33 +13,37 @@ cards, so one hand also fills the slots of every other bucket and draw that make
 from typing import Any
 
 from ....engine.arrays import Array
+from ....engine.lanes import select
 from ....engine.numba_ext.jit import i64, kernel_helper, scalar_kernel, u64
 from ....engine.random_stream import PURPOSE_SHIFT
 from ...rules.hand import NOBODY
-from ...rules.seats import bit_count, lowest_bit
+from ...rules.phases import CARRIED_POT
+from ...rules.seats import bit_count, lowest_bit, several_bits
 from ...strategy.lineup import CELL_WORDS, Lineup, alias_cells_start, mixed_strategy_of
-from ..buffers import BLIND_PURPOSE, CERTAIN, FORCED, OFF_THE_GRAPH, Batch
+from ..buffers import BLIND_PURPOSE, CERTAIN, FORCED, OFF_THE_GRAPH, Batch, pot_column
 from . import nodes
-from .nodes import NO_ROOT, OUTCOMES, ROOT_LINKS, WORDS, Graph, child_for, find_link, node_at
+from .nodes import NO_ROOT, OUTCOMES, ROOT_LINKS, WORDS, Graph, allocate, child_for, node_at
 
 
 @scalar_kernel
-def find_seating_roots(graph: Graph, batch: Batch, roots: Array) -> None:
+def find_seating_roots(graph: Graph, batch: Batch, strategies: int, roots: Array) -> None:
     """Replace each hand's root by the one below it for the hand's own seating.
 
-    A new seating gets a new root or, if the graph is full, NO_ROOT.
+    `strategies` is how many the line-up has. A new seating gets a new root or, if the graph is
+    full, NO_ROOT.
     """
-    for index in range(len(roots)):
-        root = i64(roots[index])
-        has_room = graph.used[WORDS] < graph.max_words
-        for seat in range(len(batch.hands)):
-            if batch.stacks[index, seat]:
-                strategy = batch.seated[index, seat]
-                link = graph.words[u64(find_link(graph.words, root + ROOT_LINKS, strategy))]
-                if link or not has_room:
-                    root = link + nodes.CHILD  # with no link, this is NO_ROOT
-                else:
-                    root = child_for(graph, root + ROOT_LINKS, strategy)
+    words = graph.words
+    for index in range(u64(len(roots))):
+        seating = index if len(batch.seated) > 1 else u64(0)
+        root = u64(roots[index])
+        for seat in range(u64(len(batch.hands))):
+            if not words[root]:
+                if graph.used[WORDS] >= graph.max_words:
+                    root = u64(NO_ROOT)
+                    break
+                words[root] = allocate(graph, nodes.ROOT_WORDS * (1 + strategies))
+            occupant = select(batch.stacks[index, seat] > 0, 1 + batch.seated[seating, seat], 0)
+            root = u64(words[root] + nodes.ROOT_WORDS * occupant)
         roots[index] = root
 
 
@@ -71,7 +75,7 @@ def add_deals(
             if step.draw != FORCED:
                 child, slot = _add_step(graph, lineup, child, slot, step)
             stop += 1
-        replay_root = _root_of_replay(graph, root, deal) if deal.is_replayed else 0
+        replay_root = _root_of_replay(graph, root, deal)
 
         # If that was all of them, and the winners alone decide the payout, add the outcome.
         if stop == deal.end and deal.contenders:
@@ -187,14 +191,17 @@ def _slot_after_draw(graph: Graph, slot: int, step: Any) -> int:
 
 @kernel_helper
 def _root_of_replay(graph: Graph, root: int, deal: Any) -> int:
-    """Return the root of the replay after a tied deal, or NO_ROOT if it is not to be learned.
+    """Return the root of the replay after a deal: 0 if none follows, NO_ROOT if it is not learned.
 
     `root` is that of the hand's first deal. Ties that carry the same facts over share a root.
     """
+    if graph.shares_replays and deal.replay and several_bits(deal.winners):
+        return NO_ROOT  # what comes of this tie does depend on the pot
+    if not deal.is_replayed:
+        return 0
     if deal.replay == graph.max_replays:
         return NO_ROOT
-    root = child_for(graph, root + ROOT_LINKS, nodes.REPLAY_KEY)
-    for fact in range(len(deal.carried)):
+    for fact in range(CARRIED_POT if graph.shares_replays else len(deal.carried)):
         root = child_for(graph, root + ROOT_LINKS, i64(deal.carried[fact]))
     return root
 
@@ -212,6 +219,9 @@ def _add_outcome(graph: Graph, batch: Batch, deal: Any, previous: Any, replay_ro
     for column in range(width):
         earlier = previous.outcome[column] if deal.replay else 0
         batch.outcomes[row, column] = deal.outcome[column] - earlier
+    if graph.shares_replays and deal.replay:
+        carried_pot = previous.outcome[pot_column(len(batch.hands))]
+        batch.outcomes[row, lowest_bit(deal.winners)] -= carried_pot
     graph.most_paid[row] = 0
     for column in range(width - len(batch.hands), width):  # each seat's payments
         graph.most_paid[row] = max(graph.most_paid[row], batch.outcomes[row, column])

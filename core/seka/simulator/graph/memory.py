@@ -90,7 +90,7 @@ class GraphMemory:
         graph_rows = max(self.outcomes_used, MAX_OUTCOME_CELLS // width // self._threads)
         return batch._replace(outcomes=outcomes, first_own_row=graph_rows)
 
-    def graph(self, max_replays: int) -> Graph:
+    def graph(self, max_replays: int, shares_replays: bool = False) -> Graph:
         """Return the arrays and their limits, for kernels."""
         return Graph(
             words=self._words,
@@ -100,6 +100,7 @@ class GraphMemory:
             max_words=self._max_words,
             early_words=EARLY_WORDS,
             max_replays=max_replays,
+            shares_replays=shares_replays,
         )
 
     def root(self, table: bytes) -> int:

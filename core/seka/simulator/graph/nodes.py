@@ -42,8 +42,16 @@ slots: a walk draws the choice from the strategy's own table, and then searches 
 
 A *root* is where a deal starts. It is a pair of words like the last two of a link: the reference of
 the first node, and a list of links whose CHILD words are further roots. Keys lead from a root to
-that of a seating (one key for each seat's strategy), or to that of a replay (REPLAY_KEY, and then
-one key for each fact that `phases.carried_over` says the replay depends on).
+that of a replay: one key for each fact that `phases.carried_over` says the replay depends on.
+
+Ties come with thousands of different pots, and so most replays would be new to the graph. But if
+there is no rake and no strategy looks at the pot, a replay is bet alike for any pot, which only
+adds to the net of its winner. The graph then *shares replays*: their roots and outcomes leave the
+carried pot out, and a replay that is tied again is played by the rules.
+
+Where each hand has its own seating, a trie with a level for each seat leads to its root. There the
+first word of a root is the address of the next level: a root for an empty seat, and then one for
+each strategy.
 
 Invariants:
 
@@ -93,7 +101,6 @@ CHILD = 2
 LINK_WORDS = 4
 ROOT_LINKS = 1
 ROOT_WORDS = 2
-REPLAY_KEY = 2**32 - 1
 
 # The first words of every graph, so that a walk needs no test for a missing node. A reference of 0
 # reads as an END at address 0, with one seat in and NO_OUTCOME. As a link, address 0 has no child.
@@ -117,6 +124,7 @@ class Graph(NamedTuple):
     max_words: int  # learning stops here; `words` has room for the step that crosses the limit
     early_words: int  # once more are taken, a solved strategy's new turns are LOOKUPs
     max_replays: int  # how many of a hand's replays are learned
+    shares_replays: bool  # whether replays share a root whatever their pots, and leave those out
 
 
 @kernel_helper

@@ -10,12 +10,14 @@ ones, so only the other hands are played again, by the rules.
 import numpy as np
 
 from ....engine.arrays import Array, Scratch
+from ....engine.numba_ext.side_by_side import KernelCall
 from ...rules.hand import UNLIMITED_CHIPS
 from ...rules.settings import MAX_REPLAYS
 from ..buffers import NO_OUTCOME, Batch
-from ..by_rules import RulesPlayer
+from ..by_rules import RulesPlayer, empty_trace
 from ..dealing import deal
 from ..outcomes import Outcomes
+from .lanes import BLOCK, Route, walk
 from .learning import add_deals, find_seating_roots
 from .memory import GraphMemory
 from .nodes import NO_ROOT
@@ -46,6 +48,20 @@ def play_with_graph(
     return Outcomes.of(batch, shared_rows=memory.outcomes_used)
 
 
+def graph_calls(owner: object, by_rules: RulesPlayer, batch: Batch) -> list[KernelCall]:
+    """Return the calls that `play_with_graph` makes of the graph's two large kernels."""
+    lineup = by_rules.setup.lineup
+    branches = by_rules.has_draws_or_shows or None
+    graph = GraphMemory.of(owner).graph(max_replays=0)
+    roots = np.zeros(1, np.uint32)
+    route = Route(graph.words, roots, keys=np.zeros(0, np.uint64), replay=0)
+    trace = empty_trace(True)
+    return [
+        KernelCall(add_deals, (graph, lineup, batch, roots, trace.steps, trace.deals)),
+        KernelCall(walk, (lineup, branches, route, batch, np.empty(0, BLOCK))),
+    ]
+
+
 def _walk_and_learn(memory: GraphMemory, table: bytes, by_rules: RulesPlayer, batch: Batch) -> None:
     """Fill in the outcomes that the graph knows, and those of the hands that it then learns."""
     setup = by_rules.setup
@@ -59,12 +75,12 @@ def _walk_and_learn(memory: GraphMemory, table: bytes, by_rules: RulesPlayer, ba
         max_replays = 1 if ignores_stacks else 0  # few stacks last through a second replay
     else:
         ignores_stacks = False
-        max_replays = MAX_REPLAYS
+        max_replays = 1 if by_rules.ignores_the_pot else MAX_REPLAYS  # see nodes.py
 
-    graph = memory.graph(max_replays)
+    graph = memory.graph(max_replays, shares_replays=by_rules.ignores_the_pot)
     roots = np.full(len(batch.stacks), memory.root(table), np.uint32)
     if table == _VARYING_TABLES:
-        find_seating_roots(graph, batch, roots)
+        find_seating_roots(graph, batch, len(setup.lineup.players), roots)
     missed = walk_hands(graph, setup, by_rules.has_draws_or_shows, roots, batch)
 
     to_learn = missed[: memory.hands_to_learn(table, batch, len(missed))]
@@ -74,7 +90,7 @@ def _walk_and_learn(memory: GraphMemory, table: bytes, by_rules: RulesPlayer, ba
             deals = trace.deals[: trace.endings["deals_end"][done - 1]]
             add_deals(graph, setup.lineup, batch, roots, trace.steps, deals)
     if ignores_stacks:
-        forget_short_hands(graph, batch, batch.stacks.min(), by_rules.deep_stack)
+        forget_short_hands(graph, batch, batch.stacks[0].min(), by_rules.deep_stack)
 
 
 def _lasts_into_a_replay(by_rules: RulesPlayer, batch: Batch) -> bool:

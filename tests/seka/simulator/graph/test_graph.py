@@ -125,6 +125,19 @@ def test_the_graph_learns_shows_and_replays(preset, strategy, rake, chips):
     assert known > 1 - is_tied.mean() / 2 or chips
 
 
+@pytest.mark.parametrize("chips", [None, 400])
+def test_replays_with_other_pots_share_their_betting(chips):
+    def outcomes_learned(ignores_the_pot):
+        table = simulator(["aggressive"] * 4, seka.Rules.load("russian"))
+        assert table._by_rules.ignores_the_pot
+        table._by_rules.ignores_the_pot = ignores_the_pot
+        walked, played, _ = walked_and_played(table, chips, hands=50_000, lessons=10)
+        assert np.array_equal(walked, played)
+        return memory.GraphMemory.of(table).outcomes_used
+
+    assert outcomes_learned(True) < outcomes_learned(False) / 2
+
+
 @pytest.mark.usefixtures("hasty_expert")
 @pytest.mark.parametrize(
     "rules", [SMALL, seka.Rules.load("russian", max_bet=40, rounds=2)], ids=["classic", "russian"]
