@@ -6,6 +6,8 @@ python benchmarks/against.py COMMIT golf "first run"    only the rows that these
 A row's whole name selects that row alone, and any other text selects the rows that contain it.
 Rows run in the order given, so naming one twice times it twice.
 
+First runs alone use every core, and are timed by the wall clock.
+
 Both sides use your cache, so a release that has to solve `expert` does so only the first time,
 which takes some minutes more. Options whose defaults differ between releases are given explicitly,
 so that both sides do the same work.
@@ -35,7 +37,10 @@ from measuring import (
     write_hand_list,
 )
 
+from cardodds.cache import solution_path
+
 ROOT = Path(__file__).parent.parent
+PROGRAM = [sys.executable, "-m", "cardodds.cli"]
 SECONDS_PER_ROW = 5  # a row is repeated until it has used this much
 MAX_REPEATS = 15
 
@@ -57,6 +62,7 @@ class Build:
     def __init__(self, source: Path, home: Path, stack: ExitStack) -> None:
         shutil.copytree(source / "core", home / "cardodds")
         shutil.copytree(source / "cli", home / "cardodds" / "cli")
+        self.has_outcomes = (source / "core" / "game" / "outcomes.py").exists()  # and Parquet logs
         self._home = home
         self._environment = {
             "PYTHONPATH": str(home),
@@ -84,16 +90,21 @@ class Build:
             sys.exit(f"failed: {expression}")
         return float(answer)
 
-    def time_command(self, words: str, *more: object, **environment: str) -> float:
+    def time_command(self, words: str, *more: object) -> float:
         """Return the seconds of a command in a new process, start-up included."""
-        program = [sys.executable, "-m", "cardodds.cli"]
         before = _children_seconds()
-        run(*program, *words.split(), *more, **self._environment | environment)
+        run(*PROGRAM, *words.split(), *more, **self._environment)
         return _children_seconds() - before
 
-    def time_first_run(self, words: str) -> float:
-        """Return the seconds of a command with an empty cache, compiling included."""
-        return self.time_command(words, CARDODDS_CACHE_DIR=tempfile.mkdtemp(dir=self._home))
+    def time_first_run(self, words: str, keeps_solutions: bool) -> float:
+        """Return the wall-clock seconds of a command on all cores, with an empty cache."""
+        empty = Path(tempfile.mkdtemp(dir=self._home))
+        if keeps_solutions:
+            solution = solution_path("any")
+            assert solution, "the cache cannot be written"
+            (empty / "solutions").symlink_to(solution.parent)
+        environment = self._environment | {"CARDODDS_CACHE_DIR": str(empty)}
+        return run(*PROGRAM, *words.split(), **environment).seconds
 
 
 def _children_seconds() -> float:
@@ -135,14 +146,14 @@ def command(words: str, warm_up: str | None = None) -> Case:
     )
 
 
-def first_run(game: str) -> Case:
-    """Return a case that runs `simulate` with an empty cache.
+def first_run(words: str, keeps_solutions: bool = False) -> Case:
+    """Return a case that runs a command with no compiled code in its cache.
 
-    The warm-up compiles one small function, so that numba's own bytecode has been written.
+    The warm-up writes the bytecode of the libraries, and any solution that the command needs.
     """
     return Case(
-        timed=lambda build: build.time_first_run(f"{game} simulate --threads 1"),
-        warm_up=lambda build: build.time_call("__import__('numba').njit(lambda: 1)()"),
+        timed=lambda build: build.time_first_run(words, keeps_solutions),
+        warm_up=lambda build: build.time_command(words),
     )
 
 
@@ -157,6 +168,53 @@ def scoring(game: str, cards: int, scratch: Path) -> Case:
     return Case(lambda build: build.time_command(f"{game} score --file", hands(), "-o", output))
 
 
+def every_hand(
+    game: str, form: str, size: str, count: int, scratch: Path, **options: object
+) -> Case:
+    """Return a case that keeps every hand. `form` is "outcomes" or the extension of a log.
+
+    A commit that has no `outcomes` or Parquet log writes its CSV log in their place.
+    """
+
+    def logged(extension: str) -> Case:
+        log = str(scratch / f"log.{extension}")
+        return library_call(f"{game}.simulate", (), size, count, log=log, **options)
+
+    def case_for(build: Build) -> Case:
+        if form in ("outcomes", "parquet") and not build.has_outcomes:
+            return logged("csv")
+        if form == "outcomes":
+            return library_call(f"{game}.outcomes", (), size, count, **options)
+        return logged(form)
+
+    return Case(
+        timed=lambda build: case_for(build).timed(build),
+        warm_up=lambda build: case_for(build).warm_up(build),
+    )
+
+
+def every_hand_cases(scratch: Path) -> dict[str, Case]:
+    """Return the cases for each kind of log and for `outcomes`, by the name of their row."""
+    runs = {
+        "golf, 2 players": ("golf", "hands", 200_000, {}),
+        "golf, matches": ("golf", "matches", 30_000, {}),
+        "seka, 2 players": ("seka", "hands", 200_000, {}),
+        "seka, 6 players": ("seka", "hands", 100_000, {"players": 6}),
+        "seka, sessions": ("seka", "sessions", 1000, {"players": 6, "stack": 500}),
+    }
+    forms = {
+        "CSV log": "csv",
+        "Parquet log": "parquet",
+        "JSON log": "jsonl",
+        "outcomes": "outcomes",
+    }
+    return {
+        f"{title}, {name}": every_hand(game, form, size, count, scratch, **options)
+        for title, form in forms.items()
+        for name, (game, size, count, options) in runs.items()
+    }
+
+
 def all_cases(scratch: Path) -> dict[str, Case]:
     """Return every case, by the name of its row."""
     mixed = ["random", "aggressive", "caller", "odds"]
@@ -166,8 +224,17 @@ def all_cases(scratch: Path) -> dict[str, Case]:
     advice = f"golf advise --goal match --up 7 --known 9,2 --top 4 {opponents}"
     solve = "seka solve --sizes min,max --exploitability 0.01"
     return {
-        "first run, golf": first_run("golf"),
-        "first run, seka": first_run("seka"),
+        "first run, golf": first_run("golf simulate"),
+        "first run, seka": first_run("seka simulate"),
+        "first run, seka, sessions": first_run(
+            "seka simulate --players 6 --stack 500 --sessions 10k"
+        ),
+        "first run, golf, winner": first_run("golf simulate -s winner -s lookahead --players 4"),
+        "first run, golf, advice for a match": first_run(f"{advice} --totals 20,14,31,25"),
+        "first run, seka, advice": first_run(
+            "seka advise 31 --rules russian --players 6 --stack 500 --sizes any",
+            keeps_solutions=True,
+        ),
         "golf, lookahead, 2 players": table("golf", "lookahead", 2, 30),
         "golf, lookahead, 6 players": table("golf", "lookahead", 6, 10),
         "golf, winner against lookahead": table("golf", ["winner", "lookahead"], 4, 1),
@@ -197,6 +264,7 @@ def all_cases(scratch: Path) -> dict[str, Case]:
         "exact equity, 2 to 11 players": command(f"{exact_equity} --players 2-11"),
         "exact equity, 3 players": command(f"{exact_equity} --players 3"),
         "heads-up solve": command(f"{solve} --threads 1", warm_up=f"{solve} --max-bet 10"),
+        **every_hand_cases(scratch),
         "score --file, golf": scoring("golf", 4, scratch),
         "score --file, seka": scoring("seka", 3, scratch),
         "a million hands, golf": command("golf simulate --threads 1"),
@@ -255,7 +323,7 @@ def main() -> None:
         current = Build(ROOT, scratch / "current", stack)
         show_machine()
         rows = [[name, *measure(cases[name], earlier, current)] for name in names]
-        show(["one thread", f"{commit}, s", "this tree, s", "times as fast"], rows)
+        show(["work", f"{commit}, s", "this tree, s", "times as fast"], rows)
 
 
 if __name__ == "__main__":
