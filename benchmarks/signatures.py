@@ -14,8 +14,8 @@ _RAKED_SVARA = seka.Rules.load("svara", rake_percent=2.5, call="difference")
 
 def _digest(report: Report) -> str:
     left_out = {"version"}
-    if "edge" in report.columns:  # the signature of a comparison covers its edge, not its wins
-        left_out |= {"win_share", "win_share_se"}
+    if "edge" in report.columns:  # the signature of a comparison covers only its edge
+        left_out |= {"win_share", "win_share_se", "hands_to_lead", "hands_to_lead_se"}
     figures = [[cell for name, cell in row.items() if name not in left_out] for row in report.rows]
     return hashlib.sha256(repr(figures).encode()).hexdigest()[:16]
 

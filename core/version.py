@@ -1,4 +1,4 @@
 """The release's version number. pyproject.toml reads it from here."""
 
-VERSION = "1.2.0"
+VERSION = "2.0.0"
 __version__ = VERSION

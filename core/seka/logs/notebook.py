@@ -1,6 +1,6 @@
 """Notebooks: spreadsheets in which a player wrote down their seat, their cards and all the moves.
 
-docs/review.md gives the format. headings.py finds the columns, and written_hands.py reads a row.
+docs/friends.md gives the format. headings.py finds the columns, and written_hands.py reads a row.
 """
 
 import re
