@@ -93,7 +93,7 @@ class Simulator(BuiltTable[Rules, AnyPolicy]):
 
     def kernel_calls(self, is_one_table: bool) -> list[KernelCall]:
         """Return the calls that `play` will make of the kernels that are slowest to compile."""
-        seated = np.arange(self.players)
+        seated = np.arange(self.players) % len(self.policies)
         batch = self._new_batch(np.arange(1), seated, None)
         calls = [self._by_rules.kernel_call(batch)]
         is_looked_up = is_one_table and self._is_settled_by_the_deal

@@ -92,7 +92,7 @@ def test_the_first_process_compiles_it_all_if_there_can_be_no_second(tmp_path):
         ("seka.simulate('random', hands=10, threads=2)", 2),
         ("seka.simulate('expert', rules='russian', hands=10, threads=2)", 4),
         ("seka.simulate(players=3, stack=100, sessions=10, threads=2)", 4),
-        ("seka.compare(['odds', 'aggressive'], deals=10, threads=2)", 4),
+        ("seka.compare(['odds'], field='aggressive', players=3, deals=10, threads=2)", 4),
         ("seka.advise('31', players=4, against='odds', samples=250, threads=2)", 2),
         ("golf.simulate(['winner', 'lookahead'], hands=10, threads=2)", 2),
         ("golf.simulate('expert', matches=10, threads=2)", 2),
