@@ -28,6 +28,7 @@ PINNED = {
 }
 SMALL = "--max-bet 20 --rounds 1"  # the rules of most released checkpoints
 WIN_COLUMNS = ("win_share", "win_share_se")
+LEAD_COLUMNS = ("hands_to_lead", "hands_to_lead_se")
 
 
 def each_release(part):
@@ -212,8 +213,8 @@ def test_a_released_checkpoint_holds_its_run_whole(cli, name):
     command = f"{WHOLE_RUNS[name]} --format csv"
     checkpoint = f"{name}-checkpoint-1.json"
     fresh = cli(f"{upgraded(command)} --seed 1").rows
-    if has_new_win_columns(command):  # the checkpoint did not count wins
-        fresh = [row | dict.fromkeys(WIN_COLUMNS, "") for row in fresh]
+    if has_new_win_columns(command):  # the checkpoint counted neither wins nor leads
+        fresh = [row | dict.fromkeys(WIN_COLUMNS + LEAD_COLUMNS, "") for row in fresh]
     assert cli(f"{command} --checkpoint {checkpoint}").rows == fresh
     assert is_unchanged(checkpoint)  # it had nothing left to play
 

@@ -10,6 +10,7 @@ from cardodds import golf, seka
 from helpers import csv_rows, run
 
 RUN = "seed,rules,version,complete"
+LEAD = "hands_to_lead,hands_to_lead_se"
 HEADERS = {
     "golf score 66KA": "cards,score,kind",
     "seka score AhKh7d": "cards,points,kind,beats",
@@ -46,9 +47,9 @@ HEADERS = {
         "players,player,hand,win,tie,lose,equity,equity_se,method,"
         f"{RUN},break_even,call_value,call_value_se,win_se,tie_se,lose_se,samples"
     ),
-    "seka compare odds caller --deals 99": f"strategy,opponent,deals,edge,edge_se,{RUN}",
+    "seka compare odds caller --deals 99": f"strategy,opponent,deals,edge,edge_se,{RUN},{LEAD}",
     "golf compare flip chart --matches 99": (
-        f"strategy,opponent,deals,edge,edge_se,{RUN},win_share,win_share_se"
+        f"strategy,opponent,deals,edge,edge_se,{RUN},win_share,win_share_se,{LEAD}"
     ),
     "golf advise --top 5": "move,target,value,value_se,method",
     "seka advise AhKh7d --against odds": "move,target,value,value_se,method",

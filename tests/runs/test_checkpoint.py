@@ -143,9 +143,9 @@ def test_a_full_disk_keeps_the_last_checkpoint_and_the_results(cli, tmp_path):
     assert cli("", *command, "--checkpoint", path).out == whole
 
 
-def test_a_solution_that_cannot_be_saved_is_still_shown(cli, tmp_path):
+def test_a_solution_that_cannot_be_saved_is_still_shown(tmp_path):
     command = ["seka", "solve", "--max-bet=20", "--rounds=1", "--format=csv"]
-    whole = cli("", *command).out
+    whole = run(*command).stdout
     result = run(*command, "--save", tmp_path / "small.json", preexec_fn=no_room)
     assert (result.returncode, result.stdout) == (2, whole)
     assert "cannot write" in result.stderr
