@@ -27,6 +27,10 @@ _BATCH_CELLS = 2 * (3 * SEATS_IN_A_BATCH + len(TABLE_FIGURES) * MAX_BATCH)
 
 # A batch teaches the graph at most so many of its missed hands, and one more for each 16 it has.
 _HANDS_LEARNED_PER_BATCH = 4096
+# Starting the kernels that learn takes as long as playing dozens of hands by the rules, so a large
+# batch that has missed only a few hands teaches none.
+_FEWEST_HANDS_LEARNED = 16
+_HANDS_PER_NEGLIGIBLE_MISS = 400
 # A table is given up if, after its trial, a batch that is large enough still misses too often.
 _TRIAL_HANDS = 30_000
 _MIN_BATCH_TO_JUDGE = 2048
@@ -122,6 +126,8 @@ class GraphMemory:
         if can_judge and misses > _MAX_MISS_RATE * hands:
             self._roots[table] = NO_ROOT
         if self._used[WORDS] >= self._max_words or self.outcomes_used >= batch.first_own_row:
+            return 0
+        if misses < min(_FEWEST_HANDS_LEARNED, hands // _HANDS_PER_NEGLIGIBLE_MISS):
             return 0
         count = min(misses, _HANDS_LEARNED_PER_BATCH + hands // 16)
         self._hands_learned[table] += count
