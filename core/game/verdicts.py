@@ -81,8 +81,9 @@ def _wins_clause(row: Row, leader: str | None) -> str:
 def best_of_sweep(rows: list[Row], criterion: Criterion = ONLY_FIGURE) -> Iterator[str]:
     """Yield the verdict on the cells of a sweep that differ only in their strategies.
 
-    It names the strategy that does best against the opponent whom the most strategies met. Where
-    there is no such ranking, each row gets its own verdict.
+    It names the strategy that does best against the opponent whom the most strategies met, and
+    says so if even that strategy does not beat the opponent. Where there is no such ranking, each
+    row gets its own verdict.
     """
     by_opponent: defaultdict[str, dict[str, Row]] = defaultdict(dict)
     for row in [*reversed(rows), *map(_from_the_other_side, rows)]:
@@ -92,13 +93,20 @@ def best_of_sweep(rows: list[Row], criterion: Criterion = ONLY_FIGURE) -> Iterat
     if not others or any(map(too_few_deals, contenders)):
         yield from (verdict(row, criterion) for row in rows)
         return
-    sentence = f"{best['strategy']} does best against {best['opponent']}"
-    sentence += criterion.qualifier("by")
+    strategy = best["strategy"]
+    opponent = best["opponent"]
+    is_clear = _significant_leader(best, "edge") is not None
+    if is_clear and best["edge"] < 0:
+        sentence = f"{opponent} {criterion.beats} all that it met; {strategy} comes closest"
+    else:
+        sentence = f"{strategy} does best against {opponent}{criterion.qualifier('by')}"
     rivals = [row["strategy"] for row in others if _within_noise(best, row)]
     if rivals:
         sentence += f", but within the noise of {', '.join(rivals[:MAX_RIVALS_NAMED])}"
     if len(rivals) > MAX_RIVALS_NAMED:
         sentence += " and others"
+    if not is_clear:
+        sentence += f". It is not clearly ahead of {opponent}"
     yield f"{sentence}."
 
 

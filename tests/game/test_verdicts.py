@@ -6,7 +6,7 @@ from statistics import mean, stdev
 import pytest
 
 from cardodds import batch, golf, seka, stored
-from cardodds.game.verdicts import verdict
+from cardodds.game.verdicts import best_of_sweep, verdict
 from cardodds.golf.commands.compare import BY_SCORE
 from cardodds.report import Z95
 from helpers import read_log
@@ -65,10 +65,25 @@ def test_a_sweep_of_comparisons_names_the_best(tmp_path, pair):
     text = f'command = "golf compare"\ndeals = "5k"\nseed = 1\nstrategy = [{pair}]\n'
     (tmp_path / "plan.toml").write_text(text + "[sweep]\npeek = [1, 2]\ntake = [0, 3, 10]")
     assert batch(tmp_path / "plan.toml").notes == [
-        "With peek 1: threshold:take=3 does best against chart by mean score.",
-        "With peek 2: threshold:take=3 does best against chart by mean score, "
-        "but within the noise of threshold:take=0.",
+        "With peek 1: chart has a lower mean score than all that it met; "
+        "threshold:take=3 comes closest.",
+        "With peek 2: chart has a lower mean score than all that it met; "
+        "threshold:take=3 comes closest, but within the noise of threshold:take=0.",
     ]
+
+
+@pytest.mark.parametrize(
+    ("edge", "sentence"),
+    [
+        (5, "a does best against y."),
+        (-1, "a does best against y. It is not clearly ahead of y."),
+        (-5, "y is better than all that it met; a comes closest."),
+    ],
+)
+def test_the_best_of_a_sweep_is_not_said_to_win_unless_it_does(edge, sentence):
+    row = {"opponent": "y", "seed": 1, "deals": 500, "edge_se": 1}
+    rows = [row | {"strategy": "a", "edge": edge}, row | {"strategy": "b", "edge": -20}]
+    assert list(best_of_sweep(rows)) == [sentence]
 
 
 @pytest.mark.parametrize(
