@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from .layout import PROVENANCE as PROVENANCE
 from .layout import Column, Layout
+from .phrases import counted
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -46,7 +47,7 @@ class Report:
             self.notes.append(text)
 
     def __repr__(self) -> str:
-        rows = "1 row" if len(self.rows) == 1 else f"{len(self.rows):,} rows"
+        rows = counted(len(self.rows), "row")
         partial = ", partial" if self.meta.get("complete") is False else ""
         command = self.meta.get("command", "results")
         return f"<Report of {command}: {rows}, {len(self.columns)} columns{partial}>"

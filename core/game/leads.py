@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from ..engine.tally import mean_with_error, standard_deviation
 from ..layout import Column
 from ..report import Z95, Row
-from .verdicts import MIN_DEALS, too_few_deals
+from .verdicts import MIN_DEALS, is_sample_too_small
 
 Z_AHEAD = 1.6448536269514722  # 95% of a normal distribution is below so many standard deviations
 _ROUNDING_ERROR = math.sqrt(1 / 12)  # the standard deviation that rounding to a whole count adds
@@ -47,7 +47,7 @@ def sampled_lead_cells(
     `sign` is -1 where a lower result is better.
     """
     *by_seat, by_deal = sums
-    if deals < MIN_DEALS or too_few_deals(row | {"seed": 0}):
+    if deals < MIN_DEALS or is_sample_too_small(row):
         return NO_LEADER
     lead = mean_with_error("mean", by_deal, deals, len(by_seat))
     # Against a field, the edge and the lead are different figures, and both must show the leader.

@@ -15,6 +15,7 @@ from ..files import FilePath, check_writable, file_suffix
 from ..inputs.specs import StrategySpec, StrategySpecs, as_specs
 from ..inputs.validators import COUNT, Count, Validator, one_of_words
 from ..layout import SHARE
+from ..phrases import listed
 from ..report import Report, Row
 from ..runs.run import Run
 from ..runs.work import Work
@@ -139,17 +140,6 @@ def action_sentence(player: int, verb: str, rest: str = "") -> str:
 def sentence(clause: str) -> str:
     """Return a clause with a capital letter and a full stop."""
     return f"{clause[0].upper()}{clause[1:]}."
-
-
-def listed(items: Sequence[str]) -> str:
-    """Return one or more items as in `a, b and c`."""
-    *leading, last = items
-    return f"{', '.join(leading)} and {last}" if leading else last
-
-
-def hands_in_words(hands: int) -> str:
-    """Return `1 hand`, `2 hands` and so on."""
-    return "1 hand" if hands == 1 else f"{hands:,} hands"
 
 
 def passed_deal(players: list[int]) -> list[int]:

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .. import phrases
 from ..errors import InputError, brief_repr, error_context
 from ..files import FilePath
 from ..inputs.text import TextFile
@@ -202,7 +203,7 @@ def _clear_cost(hand: GradedHand) -> float:
 def _net_in_words(net: int) -> str:
     if not net:
         return "broke even"
-    chips = "1 chip" if abs(net) == 1 else f"{abs(net):,} chips"
+    chips = phrases.counted(abs(net), "chip")
     return f"lost {chips}" if net < 0 else f"won {chips}"
 
 

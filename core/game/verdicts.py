@@ -33,8 +33,11 @@ ONLY_FIGURE = Criterion()
 
 def too_few_deals(row: Row) -> bool:
     """Return whether a sampled row rests on too few deals for its interval to be trusted."""
-    if row.get("seed") is None:
-        return False
+    return row.get("seed") is not None and is_sample_too_small(row)
+
+
+def is_sample_too_small(row: Row) -> bool:
+    """Return what `too_few_deals` does, for a row that is sampled but has no `seed` yet."""
     all_identical = row["edge"] and not row["edge_se"]
     return bool(row["deals"] < (MIN_IDENTICAL_DEALS if all_identical else MIN_DEALS))
 

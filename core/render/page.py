@@ -11,6 +11,7 @@ from itertools import chain, islice
 from typing import Any, TextIO
 
 from ..layout import SHARE, Column, Pivot
+from ..phrases import counted
 from ..report import Report, Row, method_of
 from .cells import FULL_DIGITS, TextColumn, format_column, format_value
 from .fitting import fit_like, fit_to_width, is_constant_count, with_two_line_title
@@ -279,8 +280,7 @@ def _footer(report: Report, methods: set[str], speed: str) -> Iterator[str]:
 def _plan_in_words(options: dict[str, Any], cell_count: int) -> str:
     """Return a sentence that names a sweep's file, if it has one, and the keys that were set."""
     changes = [f"{key}={value}" for key, value in options.get("set", {}).items()]
-    cells = "1 cell" if cell_count == 1 else f"{cell_count:,} cells"
-    phrases = filter(None, [options["plan"], *changes, cells])
+    phrases = filter(None, [options["plan"], *changes, counted(cell_count, "cell")])
     return f"Plan: {', '.join(phrases)}."
 
 

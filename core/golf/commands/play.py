@@ -14,8 +14,6 @@ from ...game.play import (
     action_clause,
     action_sentence,
     complete_word,
-    hands_in_words,
-    listed,
     opponents_of,
     passed_deal,
     play_work,
@@ -29,6 +27,7 @@ from ...inputs.specs import StrategySpec, StrategySpecs
 from ...inputs.validators import Count
 from ...intervals import rate_bound
 from ...layout import share_column
+from ...phrases import counted, listed
 from ...render.cells import format_column
 from ...report import Row
 from ...runs.run import Run
@@ -104,7 +103,7 @@ class _Host:
         self._totals = [0] * table.players  # by player
         self._hands_played = 0
         if self._rules.holes:
-            ending = f"after {hands_in_words(self._rules.holes)}"
+            ending = f"after {counted(self._rules.holes, 'hand')}"
         else:
             ending = f"once somebody reaches {self._rules.target}"
         self.about = f"The lowest total wins, {ending}. {HOW_TO_PLAY}"
@@ -235,7 +234,7 @@ class _Host:
     def outcome(self) -> str:
         lowest_first = sorted(enumerate(self._totals, 1), key=lambda entry: entry[1])
         totals = [action_clause(player, "have", str(total)) for player, total in lowest_first]
-        standings = f"After {hands_in_words(self._hands_played)}, {listed(totals)}."
+        standings = f"After {counted(self._hands_played, 'hand')}, {listed(totals)}."
         ending = self._winners_in_words() if self._match_is_over else "The match is unfinished."
         return f"{standings} {ending}"
 

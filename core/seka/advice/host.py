@@ -8,13 +8,12 @@ from ...game.play import (
     YOU,
     action_clause,
     action_sentence,
-    hands_in_words,
-    listed,
     passed_deal,
     sentence,
 )
 from ...game.registry import TableSetup
 from ...game.review import GradedDecision, GradedHand
+from ...phrases import counted, listed
 from ...report import Z95, Row
 from ...runs.run import Run
 from ..rules.legality import NamedMove
@@ -143,7 +142,7 @@ class SekaHost:
 
     def outcome(self) -> str:
         """Return everybody's chips or winnings, and why the game is over if it is."""
-        after = f"After {hands_in_words(len(self._seatings))}"
+        after = f"After {counted(len(self._seatings), 'hand')}"
         with_chips = [player for player, chips in self._chips.items() if chips]
         if self._has_stacks and YOU not in with_chips:
             return f"{after}, you are bust."
@@ -158,7 +157,7 @@ class SekaHost:
             if not self._has_stacks:
                 clauses.append(action_clause(player, "be", _up_or_down(chips)))
             elif chips:
-                amount = f"{chips:,}" if clauses else table_talk.chips_in_words(chips)
+                amount = f"{chips:,}" if clauses else counted(chips, "chip")
                 clauses.append(action_clause(player, "have", amount))
         return listed(clauses)
 

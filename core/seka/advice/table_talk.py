@@ -7,7 +7,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ...game.checking import Record
-from ...game.play import YOU, action_sentence, listed, player_in_words
+from ...game.play import YOU, action_sentence, player_in_words
+from ...phrases import counted, listed
 from ...report import Row
 from ..logs.referee import logged_deals
 from ..rules.betting import show_rival
@@ -45,11 +46,6 @@ def instructions(rules: Rules) -> str:
         f"The ante is {rules.ante:,}{joker}. {_HOW_BETTING_ENDS[rules.showdown]} "
         "Write a move as in: fold, call, raise 40. With no amount, a bet or raise is the smallest."
     )
-
-
-def chips_in_words(chips: int) -> str:
-    """Return `1 chip`, `1,500 chips` and so on."""
-    return "1 chip" if chips == 1 else f"{chips:,} chips"
 
 
 def events(before: State | None, after: State, players: list[int]) -> Iterator[str]:
@@ -145,7 +141,7 @@ def describe_table(state: State, players: list[int]) -> Iterator[str]:
         cards = f"You hold {_cards_in_words(state.rules, view.cards)}."
     else:
         cards = "You have not seen your cards."
-    chips = "" if view.chips is None else f" You have {chips_in_words(view.chips)}."
+    chips = "" if view.chips is None else f" You have {counted(view.chips, 'chip')}."
     yield f"  {cards}{chips}"
 
 
@@ -156,7 +152,7 @@ def _opponents_still_in(state: State, players: list[int]) -> Iterator[str]:
         if player == YOU or not has_bit(hand.live, seat):
             continue
         if starting_stacks(state):
-            chips = chips_in_words(hand.chips[seat]) if hand.chips[seat] else "all-in"
+            chips = counted(hand.chips[seat], "chip") if hand.chips[seat] else "all-in"
             yield f"{player_in_words(player)} ({chips})"
         else:
             yield player_in_words(player)

@@ -114,9 +114,13 @@ def equity_layout(hands: list[str], has_call: bool, all_by: str | None, can_plot
         pivot = Pivot(("hand", "kind", "points", "hands"), "{players} players", "equity")
     elif all_by == "holding":
         pivot = Pivot(("hand", "hands"), "{players} players", "equity")
-    subject = f"against {' v '.join(hands) or 'random hands'}"
-    if not all_by:
-        subject = f"of {' v '.join(hands)}" + (" against random hands" if len(hands) == 1 else "")
+    named = " v ".join(hands)
+    if all_by:
+        subject = f"against {named or 'random hands'}"
+    elif len(hands) == 1:
+        subject = f"of {named} against random hands"
+    else:
+        subject = f"of {named}"
     return Layout(
         TABLE_SIZE,
         key_columns("player", "hand") if all_by else subject_columns("player", "hand"),

@@ -14,6 +14,7 @@ from ...layout import (
     share_column,
     subject_columns,
 )
+from ...phrases import listed
 from ...report import PROVENANCE, Z95, Report, Row, with_standard_errors
 from ..rules.stacks import stack_notes
 from ..sheet.making import MeasuredSheet
@@ -211,8 +212,8 @@ def _notes(request: SolveRequest, solution: Solution, chart: StrategyChart | Non
 
 def sizes_in_words(sizes: BetSizes) -> str:
     """Return the sizes as a list for people, such as "the minimum, 40 and the maximum"."""
-    *others, last = ({"min": "the minimum", "max": "the maximum"}.get(size, size) for size in sizes)
-    return f"{', '.join(others)} and {last}" if others else last
+    names = {"min": "the minimum", "max": "the maximum"}
+    return listed([names.get(size, size) for size in sizes])
 
 
 def estimate_in_words(figure: float, error: float) -> str:
