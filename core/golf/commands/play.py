@@ -108,7 +108,7 @@ class _Host:
             ending = f"once somebody reaches {self._rules.target}"
         self.about = f"The lowest total wins, {ending}. {HOW_TO_PLAY}"
         if self._rules.jokers:
-            jokers = self._rules.cards_in_play(table.players).count(JOKER_RANK)
+            jokers = self._rules.joker_count(table.players)
             self.about += (
                 f" Jokers in play: {jokers}. {self._joker_legend}; a pair of them cancels."
             )

@@ -92,14 +92,18 @@ class Rules(Settings):
         """Return how many decks are in play."""
         return self.decks or ceil(players / _PLAYERS_PER_DECK)
 
+    def joker_count(self, players: int) -> int:
+        """Return how many jokers are in play."""
+        return self.decks_for(players) * self.jokers
+
     def card_count(self, players: int) -> int:
         """Return how many cards are in play."""
         return self.decks_for(players) * (_SUITED_CARDS + self.jokers)
 
     def cards_in_play(self, players: int) -> str:
         """Return the rank of every card before the shuffle: suit after suit, then the jokers."""
-        decks = self.decks_for(players)
-        return SUITED_RANKS * (SUITS * decks) + JOKER_RANK * (self.jokers * decks)
+        suits = SUITS * self.decks_for(players)
+        return SUITED_RANKS * suits + JOKER_RANK * self.joker_count(players)
 
     def rank_counts(self, players: int) -> tuple[int, ...]:
         """Return how many cards of each of `ranks` are in play."""

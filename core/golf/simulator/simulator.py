@@ -16,7 +16,6 @@ from ...engine.numba_ext.side_by_side import KernelCall
 from ...engine.policy import PolicyTable, pack_policies
 from ...game.callbacks import CallbackPolicy
 from ...game.registry import BuiltTable
-from ...inputs.cards import JOKER_RANK
 from ..rules.scoring import score_table
 from ..rules.settings import DRAW, SLOTS, Rules
 from ..strategy.expert_tables import ExpertPolicy
@@ -63,7 +62,7 @@ class Simulator(BuiltTable[Rules, AnyPolicy]):
         return Setup(
             seed=np.uint64(self.seed),
             deck_size=self.rules.card_count(self.players),
-            jokers=self.rules.cards_in_play(self.players).count(JOKER_RANK),
+            jokers=self.rules.joker_count(self.players),
             peek=self.rules.peek,
             forget=self.rules.forget,
             score_table=score_table(self.rules.for_strategies()),

@@ -75,7 +75,7 @@ def reachable_positions(
     """
     most_known = rules.peek if rules.forget < 1 else 0
     most_unknown = SLOTS if rules.forget > 0 else SLOTS - rules.peek
-    jokers = rules.cards_in_play(players).count(JOKER_RANK)  # any other rank can fill a hand
+    jokers = rules.joker_count(players)  # any other rank can fill a hand
     ranks = len(rules.ranks)
     for turn in range(SLOTS):
         first = numbering(ranks).first_position[turn]

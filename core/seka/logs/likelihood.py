@@ -116,15 +116,13 @@ class MoveSample:
                 grade = _grade(legal_move(mask, int(choice)))
                 probability = table.probabilities[mixed_strategy, column]
                 by_grade[number, grade, mixed_strategy] += probability
-        mixed_strategies = table.entries.reshape(-1, self.priors.shape[1])[self._situations]
+        mixed_strategies = policy.rows[self._situations]
         by_decision = by_grade[self._mask_numbers, self._grades]
         return np.take_along_axis(by_decision, mixed_strategies, axis=1)
 
     def by_solution(self, policy: TabularPolicy) -> Array:
         """Return what `by_rule` does, for a solved policy. One hand stands for each holding."""
-        ranking = ranking_of(self.rules)
-        hands = np.flatnonzero(ranking.deck.dealt)
-        examples = hands[np.unique(ranking.holding[hands], return_index=True)[1]]
+        examples = ranking_of(self.rules).example_hands()
         probabilities = np.zeros((len(self._positions), len(examples)))
         for decision, position in enumerate(self._positions):
             for move, by_holding in move_probabilities(policy, position, examples).items():

@@ -9,7 +9,7 @@ from ...inputs.validators import MAX_COUNT, integer_between
 from ..rules.history import History
 from ..rules.phases import END, SHOWDOWN
 from ..rules.position import Position
-from ..rules.seats import bit_count, has_bit
+from ..rules.seats import bit_count, has_bit, seats_of
 from ..rules.words import CHIPS, LOST, WON, meaning_of, word_key
 
 _WEAKER, _EQUAL, _STRONGER = range(3)
@@ -130,7 +130,7 @@ def _showdown_nets(end: Position, seat: int) -> Iterator[int]:
     Showdowns that lead to a replay are skipped, as the history would continue through the replay.
     """
     players = end.hand.players
-    rivals = [other for other in range(players) if other != seat and has_bit(end.hand.live, other)]
+    rivals = [other for other in seats_of(end.hand.live) if other != seat]
     for comparisons in product((_WEAKER, _EQUAL, _STRONGER), repeat=len(rivals)):
         strengths = [_EQUAL] * players
         for rival, comparison in zip(rivals, comparisons):

@@ -20,8 +20,6 @@ from ..rules.words import WRITER, word_key
 from .headings import FIELDS, ColumnChoice, NotebookHeader, find_header, read_column_choice
 from .written_hands import WrittenHand, written_hand
 
-__all__ = ["WRITER", "WrittenHand", "is_notebook", "read_notebook"]
-
 MAX_ROWS_NAMED = 20  # in notes, for each kind of problem
 COUNTED_PLAYERS_NOTE = (
     "Where the turn did not go round the table, the players were counted from the history; "

@@ -18,7 +18,7 @@ from ..rules.names import SeatNames
 from ..rules.own_hand import HOLDING_PATTERN, read_own_hand
 from ..rules.phases import END
 from ..rules.scoring import Ranking, ranking_of
-from ..rules.seats import has_bit
+from ..rules.seats import has_bit, seats_of
 from ..rules.settings import Rules
 from ..rules.stacks import Stacks, read_stacks
 from ..rules.words import AND, HAD, POINTS, SOMEONE, WRITER, meaning_of, word_key
@@ -241,7 +241,7 @@ def _with_missing_name(history: History, previous: Sequence[str | None]) -> Hist
 def _with_shown_column(history: History, cell: str, known_names: list[str]) -> History:
     """Add the cards of a `shown` cell to the last deal. A lone opponent's need no name."""
     end = history.line[-1]
-    live = [seat for seat in range(end.hand.players) if has_bit(end.hand.live, seat)]
+    live = seats_of(end.hand.live)
     names = SeatNames(end.hand.players, writer=history.writer)
     names.names = list(history.names)
     shown = dict(history.shown)

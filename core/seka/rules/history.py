@@ -13,17 +13,11 @@ from ...errors import InputError, brief_repr
 from . import betting
 from .entries import MOVES, OUTCOMES, Entry, read_entries
 from .hand import NOBODY
-from .moves import (
-    BLIND,
-    LOOK,
-    MOVE_NAMES,
-    SHOW,
-    Move,
-)
+from .moves import BLIND, LOOK, MOVE_NAMES, SHOW, Move
 from .names import SeatNames
 from .phases import DEAL, END, SHOWDOWN
 from .position import Position
-from .seats import bit_count, has_bit, seat_names
+from .seats import bit_count, has_bit, seat_names, seats_of
 from .settings import Rules
 from .words import ASK_TO_SEE, LOST, NEW_CARDS, TIE, WON
 from .written_moves import (
@@ -96,15 +90,11 @@ def play_entries(
     return reader.history()
 
 
-def _seats(mask: int) -> list[int]:
-    return [seat for seat in range(mask.bit_length()) if has_bit(mask, seat)]
-
-
 def _compared_seats(position: Position) -> list[int]:
     """Return the two seats whose cards a show by the seat to move would compare."""
     hand = position.hand
     rival = betting.show_rival(hand)
-    return _seats(hand.funded) if rival == NOBODY else sorted([hand.seat, rival])
+    return seats_of(hand.funded) if rival == NOBODY else sorted([hand.seat, rival])
 
 
 class _HistoryReader:
@@ -245,7 +235,7 @@ class _HistoryReader:
             (other,) = set(compared) - {seat}
             self._play_show(other if has_won else seat)
         elif position.phase == SHOWDOWN and (entry.name or has_won or not self._writer_is_out()):
-            seat = self._outcome_seat(entry, _seats(position.hand.live), may_be_out=not has_won)
+            seat = self._outcome_seat(entry, seats_of(position.hand.live), may_be_out=not has_won)
             self._decide_showdown(seat, has_won)
         else:
             seat = self._check_outcome(entry, has_won)
@@ -291,11 +281,11 @@ class _HistoryReader:
         if has_won and has_bit(self._losers, seat):
             raise InputError("contradicts an earlier entry")
         beaten = hand.live & ~(1 << seat) if has_won else hand.live & 1 << seat
-        most_wagered = max(hand.wagered[other] for other in _seats(hand.live))
+        most_wagered = max(hand.wagered[other] for other in seats_of(hand.live))
         winners = hand.live & ~(self._losers | beaten)
         takes_every_pot = all(
             has_bit(hand.funded, winner) or hand.wagered[winner] == most_wagered
-            for winner in _seats(winners)
+            for winner in seats_of(winners)
         )
         if not (takes_every_pot or bit_count(hand.live) == 2):
             return  # a loser may still win a side pot
@@ -304,7 +294,7 @@ class _HistoryReader:
             strength = [int(has_bit(winners, other)) for other in range(hand.players)]
             self._line[-1] = position.settled(strength)
             self._losers = 0
-            self._tidy_words.append(f"; {_seats(winners)[0] + 1}: {WON}")
+            self._tidy_words.append(f"; {seats_of(winners)[0] + 1}: {WON}")
         elif beaten:
             self._tidy_words.append(f"; {seat + 1}: {LOST}")
 
@@ -313,7 +303,7 @@ class _HistoryReader:
         position = self._line[-1]
         hand = position.hand
         if entry.name:
-            seats = [self._names.seat_of(entry.name, _seats(hand.live))]
+            seats = [self._names.seat_of(entry.name, seats_of(hand.live))]
         else:
             seats = [seat for seat in (self._names.writer, self._last_seat) if seat != NOBODY]
         for seat in seats:
@@ -338,7 +328,7 @@ class _HistoryReader:
             return
         if not entry.name:
             raise InputError("needs a move, or a name to say whose cards those are")
-        seat = self._names.seat_of(entry.name, _seats(position.hand.live), entry.is_declined)
+        seat = self._names.seat_of(entry.name, seats_of(position.hand.live), entry.is_declined)
         self._last_seat = seat
         if cards:
             self._record_cards(seat, cards, self._deal_on_table())
@@ -358,7 +348,10 @@ class _HistoryReader:
         hand = self._line[-1].hand
         if not hand.replay or hand.invited or hand.replay in self._deals:
             raise InputError("must give your new cards, after tie= and everyone's join or decline")
-        if entry.name and self._names.seat_of(entry.name, _seats(hand.live)) != self._names.writer:
+        if (
+            entry.name
+            and self._names.seat_of(entry.name, seats_of(hand.live)) != self._names.writer
+        ):
             raise InputError("must give your own new cards")
         self._deals[hand.replay] = ",".join(entry.cards.lower().split())
         self._tidy_words.append(f"{NEW_CARDS}={self._deals[hand.replay]}")
@@ -368,7 +361,7 @@ class _HistoryReader:
         position = self._line[-1]
         if position.phase != SHOWDOWN:
             raise InputError("must come straight after the betting has ended in a showdown")
-        live = _seats(position.hand.live & ~self._losers)
+        live = seats_of(position.hand.live & ~self._losers)
         tied = set()
         for name in entry.tied:
             is_seat = name.isdigit() and name.isascii() and len(name) < 3

@@ -114,6 +114,11 @@ class Ranking:
             )
         ]
 
+    def example_hands(self) -> Array:
+        """Return [holding]: the first hand that has it, among those that can be dealt."""
+        dealt = np.flatnonzero(self.deck.dealt)
+        return dealt[np.unique(self.holding[dealt], return_index=True)[1]]
+
     def holding_of(self, cards: Iterable[int]) -> Holding:
         """Return the holding of three card numbers."""
         return self.holdings[int(self.holding[self.deck.number_of(cards)])]

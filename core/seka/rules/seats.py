@@ -33,6 +33,11 @@ def lowest_bit(mask: int) -> int:
     return (mask & -mask).bit_length() - 1 if mask else NOBODY
 
 
+def seats_of(mask: int) -> list[int]:
+    """Return the seats of a mask, in order."""
+    return [seat for seat in range(mask.bit_length()) if has_bit(mask, seat)]
+
+
 def seat_names(seats: int) -> list[str]:
     """Return the seats of a mask as people number them, from 1."""
-    return [str(seat + 1) for seat in range(seats.bit_length()) if has_bit(seats, seat)]
+    return [str(seat + 1) for seat in seats_of(seats)]

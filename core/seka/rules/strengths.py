@@ -12,7 +12,7 @@ from ...game.faults import Fault
 from .deck import NOT_SEEN
 from .hand import UNLIMITED_CHIPS, HandState
 from .scoring import Ranking
-from .seats import has_bit
+from .seats import has_bit, seats_of
 
 
 class Strengths(NamedTuple):
@@ -72,7 +72,7 @@ class Strengths(NamedTuple):
             UNLIMITED_CHIPS if has_bit(hand.funded, seat) else wagered
             for seat, wagered in enumerate(hand.wagered)
         ]
-        live = [seat for seat in range(hand.players) if has_bit(hand.live, seat)]
+        live = seats_of(hand.live)
         live.sort(key=lambda seat: -reach[seat])
 
         def candidates(levels: list[int], seat: int) -> Iterator[int]:

@@ -42,14 +42,7 @@ _EXPLORING_SIZES = (1, 1, 2, 4, 10)  # in antes; each is equally likely
 _MAX_WEIGHED_POT = 100  # antes; with no limit, a few pots would outweigh all the others
 _MIN_BLIND_OFFERS = 0.01  # per hand
 _FIRST_HAND = 2**40  # far from the hands on which the sheet is measured
-_FIELDS = (
-    "replay",
-    "seat",
-    "move",
-    "paid",
-    "bet",
-    "loser",
-)
+_FIELDS = ("replay", "seat", "move", "paid", "bet", "loser")
 
 
 class Decisions(NamedTuple):

@@ -1,6 +1,5 @@
 """The table for which a sheet is made, and what following the sheet wins or loses there."""
 
-import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -10,7 +9,7 @@ from ...engine.arrays import Array
 from ...game.seating import hand_number_batches
 from ..rules.settings import Rules
 from ..simulator.simulator import Simulator
-from ..solver.exploitative import seating_from
+from ..solver.exploitative import sample_mean, seating_from
 from ..solver.solutions import Figure
 from ..strategy.tabular import TabularPolicy
 
@@ -79,9 +78,4 @@ def try_sheet(
                 other_net += simulator.play_by_rules(numbers, with_other, stacks).net().sum(axis=0)
         nets.append(sheet_net / players)
         losses.append((other_net - sheet_net) / players)
-    return Trial(_mean_with_error(nets), _mean_with_error(losses))
-
-
-def _mean_with_error(batches: list[Array]) -> Figure:
-    by_deal = np.concatenate(batches)
-    return float(by_deal.mean()), float(by_deal.std(ddof=1)) / math.sqrt(len(by_deal))
+    return Trial(sample_mean(nets), sample_mean(losses))

@@ -43,7 +43,7 @@ class Blueprint(NamedTuple):
         Its probabilities must be whole percentages.
         """
         order = _breadth_first(policy.tree)
-        entries = policy.policy.entries.reshape(-1, policy.buckets)[order]
+        entries = policy.rows[order]
         starts_run = np.ones(entries.shape, bool)
         starts_run[:, 1:] = entries[:, 1:] != entries[:, :-1]
         starts = np.flatnonzero(starts_run)
@@ -103,12 +103,9 @@ def policy_of_blueprints(blueprints: Sequence[Blueprint], fallback: TabularPolic
 def _joined_table(blueprints: Sequence[Blueprint], fallback: TabularPolicy) -> PolicyTable:
     """Return the blueprints' rows in turn, and then the fallback policy's."""
     blueprints = [_without_padding(blueprint) for blueprint in blueprints]
-    # The fallback policy has buckets of its own, so it is read at one hand of each of ours.
-    examples = np.unique(blueprints[0].bucket, return_index=True)[1]
-    fallback_rows = fallback.policy.entries.reshape(-1, fallback.buckets)
-    fallback_entries = fallback_rows[:, fallback.bucket[examples]].ravel()
+    fallback_entries = fallback.rows[:, fallback.buckets_holding(blueprints[0].bucket)].ravel()
 
-    # It is then joined as one more blueprint, whose runs are all one bucket long.
+    # The fallback policy is joined as one more blueprint, whose runs are all one bucket long.
     strategies = [*(blueprint.run_strategy for blueprint in blueprints), fallback_entries]
     lengths = [blueprint.run_length for blueprint in blueprints]
     lengths.append(np.ones(len(fallback_entries), np.uint8))

@@ -48,13 +48,12 @@ def policy_table_of(moves: WeightedMoves, bucket: Array, fallback: TabularPolicy
     """
     decisions = len(moves.first)
     buckets = moves.weights.shape[1]
-    fallback_rows = fallback.policy.entries.reshape(-1, fallback.buckets)
-    entries = np.empty((decisions + len(fallback_rows), buckets), np.uint32)
+    entries = np.empty((decisions + len(fallback.rows), buckets), np.uint32)
     examples = _number_entries(moves, entries)
 
     # A best response's fallback policy can be very large, so its rows are not copied twice.
-    fallback_bucket = fallback.bucket[np.unique(bucket, return_index=True)[1]]
-    fallback_rows = fallback_rows.astype(np.uint32, copy=False)
+    fallback_bucket = fallback.buckets_holding(bucket)
+    fallback_rows = fallback.rows.astype(np.uint32, copy=False)
     np.take(fallback_rows, fallback_bucket, axis=1, out=entries[decisions:], mode="clip")
     entries[decisions:] += np.uint32(len(examples))
 

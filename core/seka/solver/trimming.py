@@ -165,7 +165,7 @@ def _choices(policy: TabularPolicy, nodes: Array, edges: Array) -> tuple[Array, 
     has_smaller_size = _repeats_a_move(policy.tree, nodes, edges) & is_sized(move)
     smaller_limit = np.where(has_smaller_size, amount_of(limits[edges - 1]), -1)
 
-    entries = policy.policy.entries.reshape(-1, policy.buckets)[nodes]
+    entries = policy.rows[nodes]
     choices = policy.policy.moves[entries]  # [edge, bucket, column]
     probabilities = policy.policy.probabilities[entries]
     # Nodes share mixed strategies, so a column that is never played may hold another node's amount.

@@ -69,7 +69,7 @@ class _RowWriter:
 
     def __init__(self, policy: TabularPolicy, bucket_names: list[str]) -> None:
         self._table = policy.policy
-        self._entries = policy.policy.entries.reshape(-1, policy.buckets)
+        self._entries = policy.rows
         self._bucket_names = bucket_names
         self._written: dict[int, str | int] = {}  # by the table's own number for a mixed strategy
         self._numbers: dict[tuple[tuple[str, float], ...], int] = {}

@@ -46,6 +46,16 @@ class TabularPolicy:
         return int(self.bucket.max()) + 1
 
     @property
+    def rows(self) -> Array:
+        """Return the entries of `policy` as [row, bucket]."""
+        return self.policy.entries.reshape(-1, self.buckets)
+
+    def buckets_holding(self, finer: Array) -> Array:
+        """Return [finer bucket]: the bucket here that holds all its hands. `finer` is [hand]."""
+        examples = np.unique(finer, return_index=True)[1]
+        return self.bucket[examples]
+
+    @property
     def has_situations(self) -> bool:
         """Return whether its play off the tree depends on the situation."""
         return len(self.policy.entries) > (self.tree.size + 1) * self.buckets

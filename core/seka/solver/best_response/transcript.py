@@ -58,8 +58,7 @@ def transcribe(
     """
     ranking = ranking_of(start.rules)
     players = start.hand.players
-    dealt = np.flatnonzero(ranking.deck.dealt)
-    examples = dealt[np.unique(ranking.holding[dealt], return_index=True)[1]]
+    examples = ranking.example_hands()
     index = MixedStrategyIndex()
     blind = np.zeros(players)
     join = np.zeros((players, players))

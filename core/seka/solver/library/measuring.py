@@ -69,4 +69,5 @@ def _self_play_values(policy: TabularPolicy, root: Position, replays: ReplayValu
         return moves
 
     tree = build_tree(root, moves_at, replays, max_cells=10 * MAX_CELLS)
-    return [evaluate(tree.game, np.array(strategy), seat).total for seat in (0, 1)]
+    probabilities = np.array(strategy)
+    return [evaluate(tree.game, probabilities, seat).total for seat in (0, 1)]
