@@ -21,7 +21,7 @@ from ..rules.scoring import Ranking, ranking_of
 from ..rules.seats import has_bit, seats_of
 from ..rules.settings import Rules
 from ..rules.stacks import Stacks, read_stacks
-from ..rules.words import AND, HAD, POINTS, SOMEONE, WRITER, meaning_of, word_key
+from ..rules.words import AND, EVERYBODY, HAD, POINTS, SOMEONE, WRITER, meaning_of, word_key
 from .nets import nets_by_seat, read_net, why_impossible
 
 Cells = Mapping[str, str]  # by field, as headings.py names them; none is empty
@@ -104,6 +104,8 @@ def written_hand(
             "give its players, or the moves of the other seats"
         )
     history = _with_missing_name(history, previous)
+    if any(entry.name == EVERYBODY for entry in entries):
+        history = _with_names_in_order(history, previous)
     if cells.get("shown"):
         with error_context("its shown cards"):
             history = _with_shown_column(history, cells["shown"], known_names)
@@ -154,11 +156,18 @@ class _Table:
             players = self._rules.table_sizes.read("players", size or 2)
             return self._play_at(players, entries, net), False
         first_round = _first_round(names)
+        if EVERYBODY in names[: first_round + 1]:
+            all_fold = next(entry.text for entry in entries if entry.name == EVERYBODY)
+            raise InputError(
+                f"{brief_repr(all_fold)} does not say how many folded; "
+                "give the number of players, with --players or in a column"
+            )
         if first_round < len(names) and all(names[: first_round + 1]):
             # A name that comes again may also be out of turn, which playing the history will tell.
             players = min(max(first_round, 2), self._rules.max_players)
             return self._play_at(players, entries, net), False
-        return self._play_at_smallest(len(set(map(word_key, filter(None, names)))), entries, net)
+        named = {word_key(name) for name in names if name not in ("", EVERYBODY)}
+        return self._play_at_smallest(len(named), entries, net)
 
     def _play_at_smallest(
         self, named: int, entries: list[Entry], net: int | None
@@ -236,6 +245,23 @@ def _with_missing_name(history: History, previous: Sequence[str | None]) -> Hist
             names[seat] = absent[0]
             writer = seat if absent[0] == WRITER else writer
     return history._replace(names=names, writer=writer)
+
+
+def _with_names_in_order(history: History, previous: Sequence[str | None]) -> History:
+    """Name the seats that have no name, if the others sit in the order of the hand before.
+
+    `all fold` names nobody, and a player's rates would be biased if such folds were not counted.
+    """
+    known = {seat: word_key(name) for seat, name in enumerate(history.names) if name}
+    if not known or len(previous) != len(history.names) or None in previous:
+        return history
+    for first in range(len(previous)):
+        names = [*previous[first:], *previous[:first]]
+        if all(word_key(names[seat] or "") == key for seat, key in known.items()):
+            writer = names.index(WRITER) if WRITER in names else history.writer
+            if history.writer in (NOBODY, writer):
+                return history._replace(names=names, writer=writer)
+    return history
 
 
 def _with_shown_column(history: History, cell: str, known_names: list[str]) -> History:

@@ -1,6 +1,7 @@
 """The grammar of a written hand: who did what, before any of it is tried against the rules.
 
     entry = [name [and name]...] verb [[to | by] amount] [[with] cards]
+          | everybody (fold | decline)
 
 Any unknown word could be a name, so a mistyped move could pass for one and shift every later move
 to the wrong seat. `_check_names` refuses a name wherever that is plausible.
@@ -17,7 +18,22 @@ from .moves import MOVE_NAMES
 from .scoring import KINDS
 from .settings import HAND_SIZE, MAX_PLAYERS
 from .tokens import BREAK, CARDS, COLON, NAME, NUMBER, Token, read_tokens
-from .words import AND, BY, HAD, LOST, MAX, MIN, NEW_CARDS, SOMEONE, TIE, TO, WON, WRITER, word_key
+from .words import (
+    AND,
+    BY,
+    EVERYBODY,
+    HAD,
+    LOST,
+    MAX,
+    MIN,
+    NEW_CARDS,
+    SOMEONE,
+    TIE,
+    TO,
+    WON,
+    WRITER,
+    word_key,
+)
 
 MOVES = {*MOVE_NAMES, words.ASK_TO_SEE}
 OUTCOMES = {WON, LOST}
@@ -35,7 +51,7 @@ class Entry(NamedTuple):
 
     text: str  # as it was written
     meaning: str  # of its verb
-    name: str = ""  # a name as written, a seat's number, WRITER, SOMEONE or nothing
+    name: str = ""  # a name as written, a seat's number, WRITER, SOMEONE, EVERYBODY or nothing
     number: str = ""  # as written, or MIN or MAX
     link: str = ""  # TO or BY, if such a word stood before the number
     cards: str = ""  # or a holding
@@ -112,6 +128,9 @@ class _Parser:
         while self._peek() is not _END:
             if self._take(BREAK, COLON):
                 starts_clause = True
+            elif all_fold := self._all_fold():
+                entries.append(all_fold)
+                starts_clause = True
             elif not self._take(AND):
                 previous = None if starts_clause or not entries else entries[-1]
                 self._add_entries(entries, previous)
@@ -133,6 +152,15 @@ class _Parser:
     def _text_since(self, start: int) -> str:
         text = " ".join(token.text for token in self._tokens[start : self._next])
         return text.replace(" = ", "=").replace(" :", ":").replace(" ,", ",")
+
+    def _all_fold(self) -> Entry | None:
+        """Consume a phrase such as `all fold`, if one comes next, and return its entry."""
+        meaning = self._peek(1).meaning
+        if self._peek().meaning != EVERYBODY or meaning not in ("fold", "decline"):
+            return None
+        start = self._next
+        self._next += 2
+        return Entry(self._text_since(start), meaning, EVERYBODY, starts_clause=True)
 
     def _add_entries(self, entries: list[Entry], previous: Entry | None) -> None:
         """Add an entry for each subject of the next verb. `previous` is in the same clause."""
@@ -273,7 +301,7 @@ def _stray_word_error(first: Token, following: Token) -> InputError:
         word = brief_repr(token.text)
         if token.meaning == words.CHECK:
             return InputError(f"{word} in the history is not legal, as nobody may check in Seka")
-        if token.meaning == words.VAGUE:
+        if token.meaning in (words.VAGUE, EVERYBODY):
             return InputError(f"{word} in the history is unclear; write each player's move in turn")
     if first.meaning in _PEOPLE and following.meaning == NAME:
         written = brief_repr(f"{first.text} {following.text}")
@@ -312,7 +340,7 @@ def _check_names(entries: list[Entry], certain: set[str]) -> None:
     is_punctuated = all(entry.starts_clause for entry in moves)
     names = dict.fromkeys(entry.name for entry in moves)
     for name in list(names)[:_MAX_NAMES_CHECKED]:
-        if name in ("", WRITER, SOMEONE) or word_key(name) in certain:
+        if name in ("", WRITER, SOMEONE, EVERYBODY) or word_key(name) in certain:
             continue
         likely = _likely_move(word_key(name))
         if likely or not (is_punctuated or name.istitle()):

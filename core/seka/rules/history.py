@@ -19,12 +19,13 @@ from .phases import DEAL, END, SHOWDOWN
 from .position import Position
 from .seats import bit_count, has_bit, seat_names, seats_of
 from .settings import Rules
-from .words import ASK_TO_SEE, LOST, NEW_CARDS, TIE, WON
+from .words import ASK_TO_SEE, EVERYBODY, LOST, NEW_CARDS, TIE, WON
 from .written_moves import (
     move_meant,
     read_amount,
     read_move,
     refuse_points_as_amount,
+    seats_that_answered,
     why_wrong_price,
 )
 
@@ -83,7 +84,11 @@ def play_entries(
             reader.finish_show()
         subject = f"move {number} of the history, {brief_repr(entry.text)},"
         try:
-            reader.add(entry, subject)
+            if entry.name == EVERYBODY:
+                later_moves = (later for later in entries[number:] if later.meaning in MOVES)
+                reader.add_all_fold(entry, next(later_moves, None))
+            else:
+                reader.add(entry, subject)
         except InputError as error:
             raise type(error)(f"{subject} {error}") from None
     reader.finish_show()
@@ -139,6 +144,35 @@ class _HistoryReader:
             self._add_move(entry, subject)
         else:
             self._add_shown_cards(entry)
+
+    def add_all_fold(self, entry: Entry, next_move: Entry | None) -> None:
+        """Fold or decline for each seat that has yet to answer, up to the mover of `next_move`."""
+        before = self._line[-1]
+        last_seat = self._last_seat
+        answered = seats_that_answered(before)
+        # Words such as `Dima shows AhKh7d` may come after the hand, and so tell nothing of a turn.
+        next_name = next_move.name if next_move and not next_move.cards else ""
+
+        def is_to_answer(position: Position) -> bool:
+            if position.is_over or bool(position.hand.invited) != bool(before.hand.invited):
+                return False
+            is_next_mover = self._names.is_in_seat(next_name, position.seat)
+            return position.seat not in answered and not is_next_mover
+
+        if not (before.is_over or is_to_answer(before)):
+            raise InputError("is unclear, as nobody is still to answer; write each move in turn")
+        one_fold = entry._replace(name="")
+        self._add_move(one_fold, subject="")
+        while is_to_answer(self._line[-1]):
+            self._add_move(one_fold, subject="")
+        self._last_seat = last_seat  # a `won` after it is not about whoever folded last
+
+        after = self._line[-1]
+        is_settled = after.is_over or before.hand.invited or next_move is not None
+        if not is_settled and after.seat != self._names.writer:
+            raise InputError(
+                f"may or may not include {self._names.describe(after.seat)}; write that move too"
+            )
 
     def only_shows_cards(self, entry: Entry) -> bool:
         """Return whether a word such as `shows` turns cards over here, and is not a move."""

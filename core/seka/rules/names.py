@@ -57,6 +57,10 @@ class SeatNames:
         name = "you" if self.names[seat] == WRITER else self.names[seat]
         return f"seat {seat + 1} ({name})" if name else f"seat {seat + 1}"
 
+    def is_in_seat(self, name: str, seat: int) -> bool:
+        """Return whether a name is already known to be in a seat."""
+        return self._known_seat(self._plain(name)) == seat
+
     def may_move(self, name: str, seat: int) -> bool:
         """Return whether a name, or the lack of one, fits the seat whose turn it is."""
         name = self._plain(name)

@@ -26,6 +26,7 @@ POINTS = "points"
 # People.
 WRITER = "me"  # the person who wrote the hand down
 SOMEONE = "someone"  # anybody but the writer
+EVERYBODY = "everybody"  # who has yet to answer; it is read only before a fold or a decline
 OWNER = "owner"  # the Russian and Ukrainian "at", with which "at Dima 21" is "Dima had 21"
 AND = "and"
 # The rest.
@@ -123,6 +124,10 @@ _TABLE = {
     POINTS: "point(|s), pts, очк(о|а|ов|и|ів|ами|ом), очок",
     WRITER: "i, me, myself, я, меня, мне, мене, мені",
     SOMEONE: "he, she, opponent, он, она, него, нее, соперник, він, вона, нього, неї, суперник",
+    EVERYBODY: """
+        all, every(one|body), every(one|body) else, others, rest, all others, all the (others|rest),
+        все, остальные, все остальные, всі, усі, решта, інші, всі інші, усі інші, вся решта
+    """,
     OWNER: "у, в",
     AND: "and, &, и, і, й, та",
     FILLER: """
@@ -132,10 +137,10 @@ _TABLE = {
     """,
     CHECK: "check(|s|ed), чек, чекну(л|ла|в)",
     VAGUE: """
-        all, both, everyone, everybody, others, rest, nobody, we, they, you, no, not, or, maybe,
-        almost, didn't, limp(|s|ed), straddle(|s|d), ante(|s|d), stay(|s|ed), see(|s), saw,
-        все, оба, обе, остальные, никто, мы, они, ты, не, нет, или, вроде, анте,
-        всі, усі, обидва, обидві, обоє, решта, інші, ніхто, ми, вони, ти, ні, або, чи
+        both, nobody, we, they, you, no, not, or, maybe, almost, didn't,
+        limp(|s|ed), straddle(|s|d), ante(|s|d), stay(|s|ed), see(|s), saw,
+        оба, обе, никто, мы, они, ты, не, нет, или, вроде, анте,
+        обидва, обидві, обоє, ніхто, ми, вони, ти, ні, або, чи
     """,
 }
 

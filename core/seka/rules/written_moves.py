@@ -34,6 +34,21 @@ def move_meant(meaning: str, position: Position) -> int:
     return DECLINE if move == FOLD and position.hand.invited else move
 
 
+def seats_that_answered(position: Position) -> set[int]:
+    """Return the seats that have moved in the current turn round the table.
+
+    A new one starts with each open or rise of the bet, and when a seat moves again.
+    """
+    answered: set[int] = set()
+    bet = 0
+    for step in position.betting_steps:
+        if step.bet > bet or step.move == OPEN or step.seat in answered:
+            answered.clear()
+        answered.add(step.seat)
+        bet = step.bet
+    return answered
+
+
 def read_move(entry: Entry, position: Position) -> Move | None:
     """Return the move that an entry names, or None if the move or its amount is not legal.
 

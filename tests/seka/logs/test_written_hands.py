@@ -66,6 +66,22 @@ def test_a_notebook_reads_as_its_clean_form(read, name, friends):
     assert ranking_of(seka.Rules()).deck.write_hand(hands[4].cards[0][1]) == "Ah Kh Qh"
 
 
+def test_all_fold_needs_the_size_of_the_table_and_takes_its_names_from_the_last_hand(read):
+    text = """cards,history
+        AhKh7d,"Dima bet, I fold, Kolya fold, Olya fold"
+        AhKh7d,"I bet, все пас"
+        AhKh7d,"Kolya bet, all fold"
+    """
+    hands, _ = read(text, {"players": "4"})
+    assert [hand.players for hand in hands[1:]] == [
+        ["me", "Kolya", "Olya", "Dima"],
+        ["Kolya", "Olya", "Dima", "me"],
+    ]
+    assert [hand.net for hand in hands] == [-10, 30, -10]
+    hands, notes = read(text)
+    assert len(hands) == 1 and "'все пас' does not say how many folded" in notes
+
+
 def test_review_grades_a_workbook_as_its_clean_form(cli):
     workbook = openpyxl.Workbook()
     workbook.active.append(["Remember the ante is 10"])

@@ -83,7 +83,10 @@ def test_shows(written, clean):
         ("bet quickly raise", "a name or a mistyped move"),
         ("Blnd fold", "a name or a mistyped blind"),
         ("Check bet call", "nobody may check"),
-        ("Dima bet, all fold", "'all' in the history is unclear"),
+        ("Dima bet, all call", "'all' in the history is unclear"),
+        ("Dima bet, I call, all fold", r"may or may not include seat 1 \(Dima\)"),
+        ("Dima bet, I call, Kolya call, все пас", "nobody is still to answer"),
+        ("Dima bet, I fold, Kolya fold, all fold", "after the hand has ended"),
         ("Дима ставка, я не пас", "'не' in the history is unclear"),
         ("Dima bet I raise Max call", "an amount or a player"),
         ("Dima Kolya fold", "has no move"),
@@ -99,6 +102,28 @@ def test_shows(written, clean):
 def test_what_is_unclear_is_refused(written, why):
     with pytest.raises(InputError, match=why):
         read(written, players=3, writer=1)
+
+
+@pytest.mark.parametrize(
+    ("written", "clean"),
+    [
+        ("Dima bet, all fold", "bet=10 fold fold fold"),
+        ("все пас", "fold fold fold"),
+        ("Дима втемную, остальные спасовали", "blind fold fold fold"),
+        ("Dima bet, I raise and everyone else folds, won", "bet=10 raise=20 fold fold fold"),
+        ("Dima bet, I call, the rest fold, Dima open", "bet=10 call fold fold open=10"),
+        ("fold, I bet, Kolya call, усі пас", "fold bet=10 call fold"),
+        ("bet call call call open, all fold", "bet=10 call call call open=10 fold fold fold"),
+        ("Dima bet, call, call, raise, all fold, I call", "bet=10 call call raise=20 fold call"),
+    ],
+)
+def test_all_fold_is_those_who_are_still_to_answer(written, clean):
+    assert read(written, players=4, writer=1).history_text == clean
+
+
+def test_all_fold_declines_a_replay():
+    history = read("bet call fold fold show tie, все пас", 4, "russian")
+    assert history.history_text == "bet=10 call fold fold show tie=1,2 decline decline"
 
 
 def test_a_winner_who_is_all_in_settles_no_side_pot():
