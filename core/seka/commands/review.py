@@ -103,26 +103,19 @@ def review(
         )
 
     defaults = default_cells(rules, players, stack, subject.seat or subject.player)
-    seats = int(defaults.get("players", 2))
     if history is None:
         written = read_notebook(file, defaults, rules, report, column_choice)
+        seats = int(defaults.get("players", 2))
         inputs = [text, *inputs]
         if column_choice:
             report.meta["options"]["columns"] = column_choice
     else:
-        hand = _single_hand(defaults | {"cards": text, "history": cards_text(history)}, rules)
+        cells = defaults | {"cards": text, "history": cards_text(history)}
+        hand = _single_hand(cells, rules, report)
+        written = iter([({"hand": 1}, hand)])
         seats = len(hand.players)
         check_opponent_count(against, seats)
-        report.meta["options"]["history"] = hand.history.history_text
-        report.notes += cyrillic_ace_notes(text, suited=True)
-        if hand.is_size_counted:
-            report.note(COUNTED_PLAYERS_NOTE)
-        written = iter([({"hand": 1}, hand)])
-    listed_stacks = defaults.get("stacks")
-    stacks = read_stacks(
-        listed_stacks, max(seats, (listed_stacks or "").count(",") + 1), rules.ante
-    )
-    report.meta["options"] |= {"players": seats, **stack_option(stacks)}
+    report.meta["options"] |= _table_options(seats, defaults.get("stacks"), rules)
 
     def produce(run: Run) -> Iterator[Row]:
         is_countable = has_notebook and not is_workbook(file)
@@ -134,8 +127,21 @@ def review(
     return Work(report, produce, running, inputs=inputs)
 
 
-def _single_hand(cells: dict[str, str], rules: Rules) -> WrittenHand:
-    """Return the hand of a `--history`, in which the writer must have a move to grade."""
+def _table_options(seats: int, stacks: str | None, rules: Rules) -> Row:
+    """Return the size of the table and its stacks, for the report's options.
+
+    A notebook's rows may have more than `seats` players, and so more stacks may have been given.
+    """
+    stacks_given = len(stacks.split(",")) if stacks else 0
+    by_seat = read_stacks(stacks, max(seats, stacks_given), rules.ante)
+    return {"players": seats, **stack_option(by_seat)}
+
+
+def _single_hand(cells: dict[str, str], rules: Rules, report: Report) -> WrittenHand:
+    """Return the hand of a `--history`, and note in the report how it was read.
+
+    The writer must have a move to grade.
+    """
     try:
         hand = written_hand(cells, rules)
     except UnknownSeat:
@@ -144,6 +150,10 @@ def _single_hand(cells: dict[str, str], rules: Rules) -> WrittenHand:
         ) from None
     if all(step.seat != hand.seat for step in hand.history.line[-1].steps):
         raise InputError(f"seat {hand.seat + 1} makes no move in this history")
+    report.meta["options"]["history"] = hand.history.history_text
+    report.notes += cyrillic_ace_notes(cells["cards"], suited=True)
+    if hand.is_size_counted:
+        report.note(COUNTED_PLAYERS_NOTE)
     return hand
 
 
