@@ -7,6 +7,7 @@ from typing import Any
 from cardodds.game.bot import Bot
 
 from .progress import showing_progress
+from .stderr import say
 
 
 def serve(build: Callable[..., Bot[Any]], **arguments: Any) -> None:
@@ -15,5 +16,7 @@ def serve(build: Callable[..., Bot[Any]], **arguments: Any) -> None:
     with showing_progress() as status:
         bot = build(progress=status.progress, **arguments)
         status.clear()
+        if sys.stdin.isatty():
+            say("Ready. Type one JSON request on each line, and Ctrl-D to stop.")
         for reply in bot.replies(sys.stdin.buffer):
             print(reply, file=screen, flush=True)

@@ -18,6 +18,9 @@ M = TypeVar("M")  # a move
 
 CACHED_POLICIES = 16  # one is built for each combination of rules and table size
 
+# The keys that tell one hand from another, and that every player knows.
+_KEYS_OF_HAND = ("session", "match", "hand", "stacks", "totals")
+
 # Takes rules and a number of players, and returns the bot's policy for that table.
 PolicyLookup = Callable[[R, int], Any]
 
@@ -72,13 +75,15 @@ class Bot(Generic[R]):
 def random_for_request(request: Record, seen: object) -> Random:
     """Return the random generator with which to choose a move.
 
-    If the request has a seed, the generator depends on that and on what the mover has `seen`.
-    So one seed can serve a whole game, and hidden cards cannot affect the move.
+    If the request has a seed, the generator depends on that, on which hand this is, and on what
+    the mover has `seen`. So hidden cards cannot affect the move. One seed can serve a whole game,
+    because a position that recurs in another hand, such as the first blind, gets a new draw.
     """
     seed = request.get("seed")
     if seed is None:
         return Random()
-    return Random(f"{SEED.read('seed', seed)} {seen}")
+    hand = [request.get(key) for key in _KEYS_OF_HAND]
+    return Random(f"{SEED.read('seed', seed)} {json.dumps(hand, sort_keys=True)} {seen}")
 
 
 def sample_move(probabilities: Mapping[M, float], generator: Random) -> M:

@@ -38,6 +38,36 @@ def test_a_seed_fixes_the_move_and_seeds_follow_the_odds():
     assert len({ask(bot, request | {"seed": None})["move"]["move"] for _ in range(80)}) == 2
 
 
+@pytest.mark.parametrize("key", ["hand", "session", "stacks"])
+def test_one_seed_follows_the_odds_from_hand_to_hand(key):
+    bot = seka_bot("aggressive:blind=0.3")
+    first_move = {"dealt": ["xx xx xx", "xx xx xx"], "moves": [], "seed": 5}
+    values = [[500, number] if key == "stacks" else number for number in range(100, 400)]
+    moves = [ask(bot, first_move | {key: value})["move"]["move"] for value in values + values[:20]]
+    assert moves[:20] == moves[300:]
+    assert 65 < moves[:300].count("blind") < 115
+
+
+def test_one_seed_varies_a_golf_move_between_matches_and_not_between_ids():
+    bot = golf_bot("random")
+    request = {"dealt": ["7 K xx xx", "xx xx xx xx"], "top": "9", "moves": [], "seed": 5}
+
+    def distinct_moves(key):
+        return {str(ask(bot, request | {key: number})["move"]) for number in range(30)}
+
+    assert len(distinct_moves("match")) > 2
+    assert len(distinct_moves("id")) == 1
+
+
+@pytest.mark.parametrize("is_typed", [True, False])
+def test_the_bot_says_that_it_is_waiting_only_at_a_terminal(cli, monkeypatch, is_typed):
+    requests = io.TextIOWrapper(io.BytesIO())
+    requests.isatty = lambda: is_typed
+    monkeypatch.setattr("sys.stdin", requests)
+    result = cli("seka bot caller")
+    assert (result.out, "one JSON request" in result.err) == ("", is_typed)
+
+
 def test_every_line_gets_one_reply_and_none_ends_the_bot(cli, monkeypatch):
     bad = [
         b"",
