@@ -12,10 +12,20 @@ from .game import delivering
 from .help import examples
 
 
+def _checked_changes(_: click.Context, __: object, changes: tuple[str, ...]) -> tuple[str, ...]:
+    """Check `--set` before click finds the stray arguments that an unquoted range leaves."""
+    if changes:
+        from cardodds.runs.plan_values import read_changes
+
+        read_changes(changes)
+    return changes
+
+
 @click.command(
     epilog=examples(
         "batch plan.toml --dry-run",
         "batch plan.toml --set hands=10k --plot sweep.png",
+        "batch plan.toml --set 'sweep.players=[2,4]' --set 'take={from=1,to=6}'",
         "batch plan.toml --checkpoint plan.json -o sweep.csv",
     )
 )
@@ -25,6 +35,7 @@ from .help import examples
     "KEY=VALUE",
     "Change a key of the plan; repeat for more. Use sweep.KEY to sweep it.",
     multiple=True,
+    callback=_checked_changes,
 )
 @options.flag("--dry-run", "Check the plan and list its combinations, without running them.")
 @options.RUN

@@ -13,12 +13,18 @@ from ..inputs.toml import MAX_DEPTH, parse_toml
 from ..inputs.validators import MAX_COUNT, any_decimal, from_numpy
 
 MAX_CELLS = 100_000
+SWEEP_PREFIX = "sweep."
 
 Changes = str | Iterable[str] | Mapping[str, Any]  # texts such as "hands=10k", or a value by key
 
+_LIST_EXAMPLE = 'strategy=["expert", "odds"]'
+_RANGE_EXAMPLE = "players={from=2,to=6}"
 _RANGE_KEYS = ("from", "to", "step")
 _RANGE_NUMBER = any_decimal(-MAX_COUNT, MAX_COUNT)
-_LIST_OR_TABLE = re.compile(r"\[|\{.*=")
+_LIST_OR_TABLE = re.compile(r"\[|\{(?!\w+\})")  # but not a placeholder, such as {take}
+_PIECE_OF_A_RANGE = re.compile(r"(from|to|step)\s*=")  # a shell splits {from=1,to=6} at its commas
+_NUMBER = r"\s*[+-]?\d+(?:\.\d+)?[kmbt]?\s*"
+_SEVERAL_NUMBERS = re.compile(rf"{_NUMBER}(?:(?:,|:|\.\.){_NUMBER})+", re.IGNORECASE)
 
 
 def range_values(written: Mapping[str, Any]) -> list[int] | list[Decimal]:
@@ -53,15 +59,37 @@ def range_values(written: Mapping[str, Any]) -> list[int] | list[Decimal]:
 def read_changes(changes: Changes) -> dict[str, Any]:
     """Return the value for each key that `--set` changes. The last of a repeated key counts."""
     if isinstance(changes, Mapping):
-        values: dict[str, Any] = as_plan_value(changes)
-        return values
+        return _with_sweep_flattened(as_plan_value(changes))
     values = {}
     for change in changes if isinstance(changes, list | tuple) else [changes]:
         key, _, text = (part.strip() for part in str(change).partition("="))
         if not key or not text:
             raise InputError(f"--set takes KEY=VALUE, such as hands=10k, not {brief_repr(change)}")
         values[key] = _typed_value(key, text)
-    return values
+    return _with_sweep_flattened(values)
+
+
+def _with_sweep_flattened(changes: dict[str, Any]) -> dict[str, Any]:
+    """Return the changes with `sweep.KEY` for each key of a table `sweep`, as TOML has it."""
+    flat: dict[str, Any] = {}
+    for key, value in changes.items():
+        if key == "sweep" and isinstance(value, dict):
+            flat |= {SWEEP_PREFIX + name: values for name, values in value.items()}
+        else:
+            flat[key] = value
+    return flat
+
+
+def check_one_value(key: str, value: object) -> None:
+    """Refuse a swept key's only value if it is text such as 500,700 or 0..5.
+
+    Several values were meant, and 500,700 would otherwise be read as one number.
+    """
+    if isinstance(value, str) and _SEVERAL_NUMBERS.fullmatch(value):
+        raise InputError(
+            f"{key} is swept, so write {brief_repr(value)} as a list or a range, such as "
+            f"--set 'sweep.{key}=[1,2,5]' or --set 'sweep.{key}={{from=1,to=6}}'"
+        )
 
 
 def _typed_value(key: str, text: str) -> Any:
@@ -69,12 +97,13 @@ def _typed_value(key: str, text: str) -> Any:
     try:
         [value] = parse_toml(f"value = {text}", "--set").values()
     except ValueError:
-        if _LIST_OR_TABLE.match(text):
-            raise InputError(
-                f"--set {brief_repr(key)}: cannot read {brief_repr(text)}. Write it as in a plan, "
-                """and quote it for the shell: --set 'strategy=["expert", "odds"]'"""
-            ) from None
-        return text
+        if not (_LIST_OR_TABLE.match(text) or _PIECE_OF_A_RANGE.match(text)):
+            return text
+        example = _LIST_EXAMPLE if text.startswith("[") else _RANGE_EXAMPLE
+        raise InputError(
+            f"--set {brief_repr(key)}: cannot read {brief_repr(text)}. Write it as in a plan, "
+            f"and quote it for the shell: --set '{example}'"
+        ) from None
     return value
 
 

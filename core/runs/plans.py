@@ -24,7 +24,7 @@ from ..inputs.settings import Settings
 from ..inputs.specs import RelativeSpec, strategy_label
 from ..inputs.toml import read_toml, tidy_keys, without_format
 from ..report import Report
-from .plan_values import MAX_CELLS, as_plan_value, range_values
+from .plan_values import MAX_CELLS, SWEEP_PREFIX, as_plan_value, check_one_value, range_values
 from .work import Work, first_step, read_run_options
 
 PLAN_FORMAT = 1
@@ -48,7 +48,6 @@ _FILE_ARGUMENTS = ("file", "columns", "encoding")  # only for a command that mus
 _BATCH_FLAGS = ("threads", "checkpoint", "scheduler", "device", "output", "plot")
 _LINEUP_KEYS = ("strategy", "strategies")
 _STRATEGY_ARGUMENTS = ("strategies", "field", "against")  # these may name files
-_SWEEP_PREFIX = "sweep."
 _DICTIONARY_NAME = "plan"  # what errors call a plan that has no file
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
@@ -298,10 +297,11 @@ def _change(options: dict[str, Any], sweep: dict[str, Any], written: str, value:
     A swept key stays swept, if only over one value. Another key becomes swept if it is written
     as `sweep.KEY`, or is given a range.
     """
-    argument = _argument_name(written.removeprefix(_SWEEP_PREFIX))
+    argument = _argument_name(written.removeprefix(SWEEP_PREFIX))
     spellings = [key for key in (*sweep, *options) if _argument_name(key) == argument]
-    key = spellings[0] if spellings else written.removeprefix(_SWEEP_PREFIX)
-    if key in sweep or written.startswith(_SWEEP_PREFIX) or _is_range(value):
+    key = spellings[0] if spellings else written.removeprefix(SWEEP_PREFIX)
+    if key in sweep or written.startswith(SWEEP_PREFIX) or _is_range(value):
+        check_one_value(key, value)
         options.pop(key, None)
         sweep[key] = value if isinstance(value, list) or _is_range(value) else [value]
     else:
@@ -376,13 +376,18 @@ def _check_keys(plan: SweepPlan, placeholders: Collection[str]) -> None:
     arguments = [name.replace("strategies", "strategy") for name in plan.arguments]
     seen: set[str] = set()
     for key in [*plan.options, *plan.sweep]:
-        if _is_range(plan.options.get(key)):
+        value = plan.options.get(key)
+        if _is_range(value):
             raise InputError(f"{key} is a range, so it belongs under [sweep]")
         if key in _BATCH_FLAGS:
             raise InputError(f"{key} does not belong in a plan; give --{key} to the batch command")
         is_placeholder = key in placeholders and key not in plan.options
         if not (plan.is_option(key) or is_placeholder):
             raise unknown_name_error("key", key, [*arguments, *plan.settings])
+        if isinstance(value, list) and key in ("seed", *plan.settings):
+            raise InputError(
+                f"{key} takes one value; to try several, put it under [sweep] or set sweep.{key}"
+            )
         if _argument_name(key) in seen:
             raise InputError(f"{key} is set twice, or both set and swept; keep one")
         seen.add(_argument_name(key))

@@ -156,8 +156,40 @@ def test_a_path_from_the_shell_is_relative_to_the_shell(cli):
         ("hnads=5", "Did you mean hands"),
         ("strategy=[odds,caller]", "quote it for the shell"),
         ("hands=5\nante=3", "hands must be"),
+        ("ante={from:1,to:3}", "'players={from=2,to=6}'"),
+        ("sweep.stack=500,700", "as a list or a range"),
+        ("sweep.hands=1k, 2k", "as a list or a range"),
+        ("sweep.rake_percent=0..5", "as a list or a range"),
+        ("sweep.rake_percent=0:5:0.5", "as a list or a range"),
+        ("ante=[5,10]", "set sweep.ante"),
     ],
 )
 def test_a_bad_change_is_refused(cli, change, message):
     Path("plan.toml").write_text(PLAN_TEXT)
     assert message in cli("batch plan.toml --set", change).error
+
+
+def test_numbers_with_commas_are_not_one_value_of_a_swept_key():
+    plan = PLAN | {"stack": ["{bring}", 500], "sweep": {"bring": [100]}}
+    with pytest.raises(InputError, match="bring is swept"):
+        batch(plan, set="bring=500,700")
+    assert batch(plan, set="hands=1,000").rows[0]["hands"] == 1000
+    uneven = batch(PLAN, set='sweep.stack=["500,120"]', dry_run=True)
+    assert [row["stack"] for row in uneven.rows] == ["500,120"]
+
+
+def test_a_range_that_the_shell_has_split_asks_for_quotes(cli):
+    Path("plan.toml").write_text(PLAN_TEXT)
+    assert "quote it for the shell" in cli("batch plan.toml --set ante=from=1 ante=to=3").error
+
+
+def test_a_change_may_start_with_a_placeholder():
+    plan = PLAN | {"sweep": {"name": ["aggressive"]}}
+    report = batch(plan, set="strategy={name}:bluff=0.5")
+    assert report.rows[0]["strategy"] == "aggressive:bluff=0.5"
+
+
+@pytest.mark.parametrize("changes", [{"sweep": {"ante": [2, 3]}}, "sweep={ante=[2,3]}"])
+def test_set_takes_a_sweep_as_a_plan_has_it(changes):
+    report = batch(PLAN | {"sweep": {"rounds": [1]}}, set=changes, dry_run=True)
+    assert [(row["rounds"], row["ante"]) for row in report.rows] == [(1, 2), (1, 3)]
