@@ -1,6 +1,7 @@
 """Doing a command's work and writing its results, even if it is interrupted or fails late."""
 
 import sys
+import time
 from collections.abc import Callable
 
 from cardodds import InputError
@@ -18,6 +19,7 @@ def deliver(prepare: Callable[[Progress], Work], destination: Destination) -> No
 
     `prepare` is given the function to which it may report its progress.
     """
+    started = time.perf_counter()
     with showing_progress() as status:
         work = prepare(status.progress)
         _check_destination(work, destination)
@@ -28,7 +30,10 @@ def deliver(prepare: Callable[[Progress], Work], destination: Destination) -> No
             destination.write_stream(work.report, work.marked_stream(), status.clear)
         else:
             work.collect()
-    speed = _describe_speed(work, status.has_compiled)
+    if status.has_compiled:
+        speed = _describe_first_run(work, time.perf_counter() - started)
+    else:
+        speed = _describe_speed(work)
     if _is_partial(work):
         _write_partial_results(work, speed, destination)
         raise work.failure or KeyboardInterrupt
@@ -78,11 +83,22 @@ def _write_partial_results(work: Work, speed: str, destination: Destination) -> 
         say("The same command resumes from the checkpoint.")
 
 
-def _describe_speed(work: Work, has_compiled: bool) -> str:
+def _describe_speed(work: Work) -> str:
     """Return a text such as "10,000 hands in 0.02 s (500,000 per second)"."""
     phrases = []
     for unit, (count, seconds) in work.throughput.items():
         if count:
-            rate = "with compiling" if has_compiled else f"{count / seconds:,.0f} per second"
+            rate = f"{count / seconds:,.0f} per second"
             phrases.append(f"{count:,} {unit} in {seconds:.2f} s ({rate})")
     return ", ".join(phrases)
+
+
+def _describe_first_run(work: Work, seconds: float) -> str:
+    """Like `_describe_speed`, but with the whole command's time.
+
+    Kernels may be compiled before the first hand, so the time of the hands would leave that out.
+    """
+    counts = [f"{count:,} {unit}" for unit, (count, _) in work.throughput.items() if count]
+    if not counts:
+        return ""
+    return f"{' and '.join(counts)} in {seconds:.2f} s (with compiling)"

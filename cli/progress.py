@@ -15,6 +15,7 @@ REDRAW_SECONDS = 0.1
 
 _MAX_BAR_WIDTH = 40
 _LABEL_WIDTH = 26  # columns kept for the percentage and the time left
+_ECHO_WIDTH = len("^C")  # what a terminal adds to the bar on Ctrl-C
 
 
 class _Reading(NamedTuple):
@@ -88,9 +89,10 @@ class Status(logging.Handler):
         self._drawn_width = len(line)
 
     def clear(self) -> None:
-        """Erase the bar, if it is showing."""
+        """Erase the bar, if it is showing, and any ^C after it."""
         if self._drawn_width:
-            say("\r" + " " * self._drawn_width + "\r", end="")
+            columns = shutil.get_terminal_size().columns - 1
+            say("\r" + " " * min(self._drawn_width + _ECHO_WIDTH, columns) + "\r", end="")
             self._drawn_width = 0
 
 

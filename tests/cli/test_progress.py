@@ -2,9 +2,14 @@
 
 import os
 import signal
+import sys
+from types import SimpleNamespace
 
 import pytest
 
+from cardodds.cli import delivery, progress
+from cardodds.engine.numba_ext.kernel_cache import COMPILING
+from cardodds.runs.run import Run
 from helpers import csv_rows, run, start
 
 pty = pytest.importorskip("pty", reason="needs a POSIX system")
@@ -55,6 +60,25 @@ def test_progress_shows_on_a_terminal_and_ctrl_c_reports_the_hands_so_far():
     whole = run(*command, partial[0]["hands"])
     assert partial == [row | {"complete": "false"} for row in csv_rows(whole.stdout)]
     assert whole.stderr == ""
+
+
+def test_erasing_the_bar_erases_the_echo_of_ctrl_c(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    status = progress.Status()
+    status.progress(0.5)
+    status.clear()
+    _, bar, blank, _ = capsys.readouterr().err.split("\r")
+    assert blank == " " * len(bar + "^C")
+
+
+def test_a_first_runs_time_includes_compiling_before_the_first_hand(cli, monkeypatch):
+    clock = iter([100.0, 135.0])
+    monkeypatch.setattr(delivery, "time", SimpleNamespace(perf_counter=lambda: next(clock)))
+    monkeypatch.setattr(Run, "compile", lambda *_: COMPILING.info("Compiling"))
+    words = cli("seka simulate --hands 10").out.split()
+    assert " ".join(words).endswith("10 hands in 35.00 s (with compiling).")
 
 
 @pytest.mark.slow

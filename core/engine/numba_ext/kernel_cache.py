@@ -59,7 +59,7 @@ class KernelCache(NullCache):  # type: ignore[misc]
             code = saved[_CHECKSUM_BYTES:]
             if hashlib.sha256(code).digest() == saved[:_CHECKSUM_BYTES]:
                 return self._deserialise(code, context)
-        COMPILING.info("Compiling for this processor. It takes a few seconds and happens once.")
+        COMPILING.info("Compiling for this processor. It happens once, and can take 30 seconds.")
         return None
 
     def is_missing(self, signature: object, context: Any) -> bool:
