@@ -75,9 +75,9 @@ class Report:
 
         It needs the extra `plot`. Jupyter shows the figure, and its `savefig` writes a file.
         """
-        from .render.plots import figure_of
+        from .render.plots import figure_of, read_size
 
-        return figure_of(self, title, size)
+        return figure_of(self, title, None if size is None else read_size(size, "size"))
 
 
 class Interrupted(KeyboardInterrupt):

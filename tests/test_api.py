@@ -74,6 +74,12 @@ def test_the_defaults_of_the_signature_change_nothing():
         (lambda: seka.simulate(rake_persent=5), "Did you mean rake_percent"),
         (lambda: golf.odds(ante=5), "unknown option 'ante'"),
         (lambda: golf.odds(seed=5), "unknown option 'seed'"),
+        (lambda: golf.odds(plot="odds.png"), "use the report's plot"),
+        (lambda: seka.simulate(output="rows.csv"), "use the report's to_pandas"),
+        (lambda: golf.odds().plot(size=(800, 600)), "each side of size, in inches"),
+        (lambda: golf.odds().plot(size=9), "a width and a height"),
+        (lambda: seka.score(["Ah Kh 7d", "Ah Qs 9s"]), "score takes one hand"),
+        (lambda: golf.score(iter(["Q J Q J", "A 4 4 4"])), "score takes one hand"),
         (lambda: seka.score("AhKh7d", rake_percent=101), "rake_percent must be"),
     ],
 )

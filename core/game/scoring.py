@@ -1,6 +1,6 @@
 """`score` for any game: one hand, or a file of them."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain, repeat
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
@@ -86,6 +86,9 @@ def scoring_work(
     encoding: str | None,
 ) -> Work:
     """Return the work of scoring either `cards` or each hand in `file`."""
+    if isinstance(cards, Iterable) and not isinstance(cards, str):
+        cards = list(cards)
+        _refuse_several_hands(cards, reader)
     text = "" if cards is None else cards_text(cards)
     if file is not None and not text:
         return _file_work(report, scorer, reader, file, columns, sheet, encoding)
@@ -95,6 +98,15 @@ def scoring_work(
     report.notes += cyrillic_ace_notes(text, suited=reader.suited)
     report.meta["options"]["cards"] = row["cards"]
     return Work(report, DirectRows(lambda: [row]))
+
+
+def _refuse_several_hands(items: list[str], reader: CellReader) -> None:
+    """Refuse a list of whole hands, such as a data frame's column, before it is read as one."""
+    first_two = [str(item) for item in items[:2]]
+    if len(first_two) == 2 and parse_hands(first_two, reader.hand_size, reader.suited):
+        raise InputError(
+            "score takes one hand; score each in turn, or put them in a file and give --file"
+        )
 
 
 def _file_work(

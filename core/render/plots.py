@@ -5,12 +5,13 @@ import os
 import re
 import textwrap
 import warnings
+from collections.abc import Sequence
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..errors import InputError, brief_repr, missing_extra_error
 from ..files import atomic_write, check_writable, file_suffix
-from ..inputs.validators import number_between
+from ..inputs.validators import from_numpy, number_between
 from ..report import Report, method_of
 from . import cheat_sheet
 from .chart_spec import ChartSpec, chart_spec_of
@@ -52,7 +53,7 @@ class Plot(NamedTuple):
             raise InputError("--plot-title and --plot-size go with --plot FILE")
         if file_suffix(plot) not in _METADATA:
             raise InputError(f"the plot {plot} must end in .png, .svg or .pdf")
-        inches = _read_size(plot_size) if plot_size else None
+        inches = read_size(plot_size, "--plot-size") if plot_size else None
         if find_spec("matplotlib") is None:
             raise missing_extra_error("--plot", "plot")
         check_writable(plot)
@@ -97,13 +98,14 @@ def figure_of(report: Report, title: str | None, inches: tuple[float, float] | N
     return figure
 
 
-def _read_size(text: str) -> tuple[float, float]:
-    sides = text.lower().split("x")
-    if len(sides) != 2:
+def read_size(size: object, name: str) -> tuple[float, float]:
+    """Return a chart's width and height in inches, from a pair or a text such as 9x5."""
+    sides = size.lower().split("x") if isinstance(size, str) else from_numpy(size)
+    if not isinstance(sides, Sequence) or len(sides) != 2:
         raise InputError(
-            f"--plot-size is a width and a height in inches, such as 9x5, not {brief_repr(text)}"
+            f"{name} is a width and a height in inches, such as 9x5, not {brief_repr(size)}"
         )
-    width, height = (_INCHES.read("each side of --plot-size", side) for side in sides)
+    width, height = (_INCHES.read(f"each side of {name}, in inches,", side) for side in sides)
     return width, height
 
 

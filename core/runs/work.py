@@ -26,6 +26,14 @@ PRECISION = Validator("a number above 0, such as 0.01", number_between(1e-12, 1e
 
 _VALIDATORS = {"seed": SEED, "threads": integer_between(1, MAX_THREADS), "precision": PRECISION}
 _DEVICE = one_of_words("cpu", "cuda")
+# What takes the place of each flag in Python, where a command returns its report.
+_OUTPUT_FLAGS = {
+    "output": "the report's to_pandas().to_csv(FILE)",
+    "format": "the report's rows, to_pandas() or str()",
+    "plot": "the report's plot().savefig(FILE)",
+    "plot_title": "the report's plot(title=...)",
+    "plot_size": "the report's plot(size=...)",
+}
 
 
 class RunOptions(TypedDict, total=False):
@@ -253,7 +261,7 @@ def command(prepare: Callable[P, Work]) -> Callable[P, Report]:
     def prepare_with_rules(*arguments: Any, **keywords: Any) -> Work:
         for name in keywords:
             if name not in signature.parameters:
-                raise unknown_name_error("option", name, signature.parameters)
+                raise _unknown_option_error(name, signature)
         changes = {name: keywords.pop(name) for name in rule_names if name in keywords}
         changes = {name: value for name, value in changes.items() if value is not _FROM_RULES}
         if rules_type and changes:
@@ -268,6 +276,12 @@ def command(prepare: Callable[P, Work]) -> Callable[P, Report]:
     run.__annotations__ = annotations | {"return": Report}
     vars(run).update(prepare=prepare_with_rules, __signature__=signature)
     return run
+
+
+def _unknown_option_error(name: str, signature: inspect.Signature) -> InputError:
+    if name in _OUTPUT_FLAGS:
+        return InputError(f"{name} is only for the command line; use {_OUTPUT_FLAGS[name]}")
+    return unknown_name_error("option", name, signature.parameters)
 
 
 def first_step(function: Callable[P, Report]) -> Callable[P, Work]:
