@@ -56,6 +56,31 @@ _SUIT = "[cdhsтбчп♣♦♥♠♧♢♡♤]"
 _ANY = "[xх?]"
 _CARD_TOKEN = re.compile(rf"{_JOKER}|{_ANY}{{2}}|{_RANK}{_SUIT}?|\S")
 _PATTERN_TOKEN = re.compile(rf"{_JOKER}|(?:{_RANK}|{_ANY})(?:{_SUIT}|{_ANY})?|\S")
+# The words of a card's full name in English, Russian and Ukrainian, as patterns.
+_RANK_WORDS = {
+    "A": "ace|туз",
+    "K": "king|король",
+    "Q": "queen|дама",
+    "J": "jack|валет",
+    "10": "10|ten|десятка",
+    "9": "9|nine|дев[’']?ятка",
+    "8": "8|eight|восьм[её]рка|вісімка",
+    "7": "7|seven|сем[её]рка|сімка",
+    "6": "6|six|шест[её]рка|шістка",
+    "5": "5|five|п[’']?ят[её]рка|п[’']?ятірка",
+    "4": "4|four|четв[её]рка|четвірка",
+    "3": "3|three|тройка|трійка",
+    "2": "2|two|двойка|двійка",
+}
+_SUIT_WORDS = {
+    "♣": "clubs|треф[аы]?|крест(?:и|ей)|хрест[аи]?",
+    "♦": "diamonds|буб(?:ен|ён|ей|и|ны|на|ни|ін)",
+    "♥": "hearts|черв(?:ей|и|ы|а)?|чирв[аи]?",
+    "♠": "spades|п[иі]к[аи]?|вин(?:и|ей)",
+}
+_CARD_NAME = (
+    rf"(?i)\b({'|'.join(_RANK_WORDS.values())})[ \xa0]+(?:of )?({'|'.join(_SUIT_WORDS.values())})\b"
+)
 _BRACKET = re.compile(r"[\[\](){}]")
 
 # Words, years and the parts of dates. A word that starts like a hand is a mistyped hand.
@@ -74,6 +99,18 @@ def cards_text(cards: Cards) -> str:
 def without_brackets(text: str) -> str:
     """Return the text with spaces for brackets, and without the selectors that style a symbol."""
     return _BRACKET.sub(" ", text).replace("\ufe0e", "").replace("\ufe0f", "")
+
+
+def with_card_names_shortened(text: str) -> str:
+    """Return the text with `A♥` in place of `ace of hearts`, and likewise for any card."""
+
+    def symbol(word: str, patterns: dict[str, str]) -> str:
+        return next(key for key in patterns if re.fullmatch(patterns[key], word, re.IGNORECASE))
+
+    def short_name(name: re.Match[str]) -> str:
+        return symbol(name[1], _RANK_WORDS) + symbol(name[2], _SUIT_WORDS)
+
+    return re.sub(_CARD_NAME, short_name, text)
 
 
 def _tokens(text: str, suited: bool, patterns: bool) -> list[str]:
@@ -102,6 +139,9 @@ def parse_cards(cards: Cards, suited: bool = False, patterns: bool = False) -> l
     try:
         return [spellings[token] for token in _tokens(text, suited, patterns)]
     except KeyError:
+        shortened = with_card_names_shortened(text)
+        if shortened != text:
+            return parse_cards(shortened, suited, patterns)
         for word in text.replace(",", " ").split():
             if any(token not in spellings for token in _tokens(word, suited, patterns)):
                 raise _unreadable_error(word, suited) from None
@@ -165,6 +205,7 @@ def cyrillic_ace_notes(*texts: Cards, suited: bool = False) -> list[str]:
     text = " ".join(map(cards_text, texts))
     if "т" not in text.lower():
         return []
+    text = with_card_names_shortened(text)
     if any(token.startswith("т") for token in _tokens(text, suited, patterns=True)):
         return ["The Cyrillic Т was read as an ace. Write a ten as 10."]
     return []

@@ -12,6 +12,9 @@ from cardodds import InputError, golf, seka
         "Т♥ К♥ 7♦",
         "тчкч7б",
         "ТЧ,КЧ,7Б",
+        "туз червей, король червей, 7 бубен",
+        "Туз чирва Кч сімка бубна",
+        "Ace of hearts, king of hearts, seven diamonds",
         "[Ah Kh 7d]",
         "(Тч Kh 7♦\ufe0f)",
         ["[Ah", "Kh", "7d]"],
@@ -20,6 +23,12 @@ from cardodds import InputError, golf, seka
 def test_ways_to_write_one_hand(text):
     assert seka.score(text).rows == seka.score("Ah Kh 7d").rows
     assert seka.equity(text).rows == seka.equity("AhKh7d").rows
+
+
+def test_cards_by_name_get_no_note_about_the_cyrillic_ace():
+    report = seka.score("туз пик, десятка треф, дама крестей")
+    assert report.rows == seka.score("As Tc Qc").rows
+    assert not report.notes
 
 
 def test_every_cyrillic_card():

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...errors import InputError, brief_repr
-from ...inputs.cards import parse_cards, without_brackets
+from ...inputs.cards import parse_cards, with_card_names_shortened, without_brackets
 from .scoring import KINDS
 from .words import LONGEST_PHRASE, TO, meaning_of
 
@@ -45,7 +45,8 @@ class Token(NamedTuple):
 
 def read_tokens(text: str) -> list[Token]:
     """Return the tokens of a text. A phrase of the table, such as `all in`, is one token."""
-    pieces = list(_pieces(unicodedata.normalize("NFC", without_brackets(text))))
+    text = unicodedata.normalize("NFC", without_brackets(text))
+    pieces = list(_pieces(with_card_names_shortened(text)))
     tokens = []
     start = 0
     while start < len(pieces):

@@ -12,7 +12,7 @@ import re
 from collections.abc import Sequence
 
 from ...errors import InputError, brief_repr
-from ...inputs.cards import parse_cards, without_brackets
+from ...inputs.cards import parse_cards, with_card_names_shortened, without_brackets
 from ..rules.deck import NOT_SEEN
 from ..rules.scoring import KINDS, Ranking
 from ..rules.settings import HAND_SIZE
@@ -37,7 +37,7 @@ _SEPARATOR_AND_PIECE = re.compile(r"([\s,;]*)([^\s,;]+)")
 def read_players(texts: Sequence[str], ranking: Ranking) -> list[Player]:
     """Return the players that some texts name. Consecutive single cards form hands of three."""
     deck = ranking.deck
-    wanted = (text for text in texts if text.lower() not in _VERSUS)
+    wanted = (with_card_names_shortened(text) for text in texts if text.lower() not in _VERSUS)
     words = (word for text in wanted for word in _words(text, ranking))
     players = []
     pending: list[int] = []  # the cards so far of an unfinished hand
@@ -62,7 +62,7 @@ def read_players(texts: Sequence[str], ranking: Ranking) -> list[Player]:
 
 def comma_notes(texts: Sequence[str]) -> list[str]:
     """Return a note if a comma separates a hand from another player, as a range may be meant."""
-    if not any(map(_has_comma_between_players, texts)):
+    if not any(_has_comma_between_players(with_card_names_shortened(text)) for text in texts):
         return []
     return [
         "Hands joined by commas are separate players. "
