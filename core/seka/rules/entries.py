@@ -1,6 +1,6 @@
 """The grammar of a written hand: who did what, before any of it is tried against the rules.
 
-    entry = [name [and name]...] verb [[to | by] amount] [[with] cards]
+    entry = [[name,]... name and]... [name] verb [[with] rival] [[to | by] amount] [[with] cards]
           | everybody (fold | decline)
 
 Any unknown word could be a name, so a mistyped move could pass for one and shift every later move
@@ -39,6 +39,7 @@ MOVES = {*MOVE_NAMES, words.ASK_TO_SEE}
 OUTCOMES = {WON, LOST}
 
 _VERBS = MOVES | OUTCOMES | {HAD, TIE, NEW_CARDS}
+_ASKING_VERBS = {"open", "show", words.ASK_TO_SEE}
 _PEOPLE = {NAME, WRITER, SOMEONE}
 _SMALL_WORDS = {words.FILLER, words.CHIPS, words.OWNER, words.WITH, AND}  # some are also initials
 _END = Token("", "end")
@@ -58,6 +59,7 @@ class Entry(NamedTuple):
     tied: tuple[str, ...] = ()  # the names or seats of a tie
     is_declined: bool = False  # whether the name has a case ending, as in Russian
     starts_clause: bool = False
+    rival: str = ""  # the player who is asked to show, as in `Dima showed with Kolya`
 
 
 def read_entries(text: str, known_names: Collection[str] = ()) -> list[Entry]:
@@ -180,6 +182,8 @@ class _Parser:
             tied = tuple(names or self._tied_players())
             entries.append(entry._replace(text=self._text_since(start), tied=tied))
             return
+        if entry.meaning in _ASKING_VERBS:
+            entry = entry._replace(rival=self._rival(has_subject=bool(names)))
         entry = self._with_arguments(entry)
         if not names and entry.meaning in OUTCOMES | {HAD}:
             names = [previous.name] if previous else self._name_after_verb()
@@ -192,16 +196,49 @@ class _Parser:
             entries += [entry._replace(name=name) for name in names or [""]]
 
     def _subjects(self) -> list[str]:
-        """Consume names that are joined by `and`, and any colon after them."""
-        names = []
+        """Consume names that are joined by commas and `and`, and any colon after them."""
+        names = self._start_of_list()
         while person := self._take(*_PEOPLE):
             names.append(_name_of(person))
             if self._take(COLON):
                 self.labels.add(word_key(person.text))
-            if not (self._peek().meaning == AND and self._peek(1).meaning in _PEOPLE):
+            if not self._is_joined(-1):
                 break
             self._take(AND)
         return names
+
+    def _start_of_list(self) -> list[str]:
+        """Consume the names that have a comma after them, in a list such as `A, B, C and D`.
+
+        Without the final `and`, or without a capital letter, such a word may be a mistyped move.
+        """
+        names = []
+        ahead = 0
+        while _is_proper_name(self._peek(ahead)) and self._peek(ahead + 1).text == ",":
+            names.append(_name_of(self._peek(ahead)))
+            ahead += 2
+        if self._peek(ahead).meaning not in _PEOPLE or not self._is_joined(ahead):
+            return []
+        self._next += ahead
+        return names
+
+    def _is_joined(self, ahead: int) -> bool:
+        """Return whether `and` and another name follow the token so many tokens ahead."""
+        return self._peek(ahead + 1).meaning == AND and self._peek(ahead + 2).meaning in _PEOPLE
+
+    def _rival(self, has_subject: bool) -> str:
+        """Consume and return the name of the player who is asked to show, if one comes next."""
+        if self._peek().meaning == words.WITH and self._peek(1).meaning in _PEOPLE:
+            self._take(words.WITH)
+        elif not (has_subject and self._is_object()):
+            return ""
+        person = self._take(*_PEOPLE)
+        return _name_of(person) if person else ""
+
+    def _is_object(self) -> bool:
+        """Return whether a name comes next that cannot be the subject of a later verb."""
+        ends_clause = self._peek(1).meaning in (BREAK, AND, _END.meaning)
+        return self._peek().meaning in _PEOPLE and ends_clause and not self._is_joined(0)
 
     def _skip_look(self) -> bool:
         """Consume `looked and`, so that the name before it goes with the move after it."""
@@ -213,9 +250,9 @@ class _Parser:
 
     def _name_after_verb(self) -> list[str]:
         """Consume a name that ends its clause, as in the Russian word order `won Dima`."""
-        if self._peek().meaning in _PEOPLE and self._peek(1).meaning in (BREAK, _END.meaning):
-            return self._subjects()
-        return []
+        ends_clause = self._peek(1).meaning in (BREAK, _END.meaning)
+        person = self._take(*_PEOPLE) if ends_clause else None
+        return [_name_of(person)] if person else []
 
     def _tied_players(self) -> list[str]:
         """Consume the seats or names after `tie`, up to the subject of the next verb."""
@@ -235,7 +272,7 @@ class _Parser:
 
     def _is_subject(self, ahead: int) -> bool:
         """Return whether the name so many tokens ahead has a verb, alone or with other names."""
-        while self._peek(ahead + 1).meaning == AND and self._peek(ahead + 2).meaning in _PEOPLE:
+        while self._is_joined(ahead):
             ahead += 2
         return self._peek(ahead + 1).meaning in _VERBS | {COLON}
 
@@ -288,6 +325,10 @@ def _name_of(person: Token) -> str:
     return person.text if person.meaning == NAME else person.meaning
 
 
+def _is_proper_name(token: Token) -> bool:
+    return token.meaning == WRITER or (token.meaning == NAME and token.text.istitle())
+
+
 def _is_one_blind(first: Entry, second: Entry) -> bool:
     """Return whether two entries are one player's blind, as in `Dima bet 5 blind`."""
     meanings = (first.meaning, second.meaning)
@@ -306,6 +347,8 @@ def _stray_word_error(first: Token, following: Token) -> InputError:
     if first.meaning in _PEOPLE and following.meaning == NAME:
         written = brief_repr(f"{first.text} {following.text}")
         hint = _typo_hint(following.text) or _typo_hint(first.text)
+        if not hint and following.text.islower():
+            hint = "; write a word such as fold, bet, call or raise"
         hint = hint or "; after a name of two words, put a colon"
         return InputError(f"{written} in the history has no move{hint}")
     return InputError(

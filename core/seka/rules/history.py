@@ -206,6 +206,8 @@ class _HistoryReader:
         if meant == LOOK:
             return
         position = self._line[-1]
+        if entry.rival and meant in position.legal:
+            self._check_rival(entry.rival, meant)
         if meant == SHOW and SHOW in position.legal:
             self._start_show(entry, subject)
             return
@@ -218,6 +220,15 @@ class _HistoryReader:
         if entry.meaning == ASK_TO_SEE and entry.number and not entry.link:
             refuse_points_as_amount(move, position)
         self._append(position.after(move), str(move))
+
+    def _check_rival(self, name: str, move: int) -> None:
+        """Refuse a show or an open that is said to be with a player whom it does not concern."""
+        position = self._line[-1]
+        compared = _compared_seats(position) if move == SHOW else seats_of(position.hand.live)
+        rivals = [seat for seat in compared if seat != position.seat]
+        if self._names.rival_seat(name, rivals) not in rivals:
+            allowed = " or ".join(map(self._names.describe, rivals))
+            raise InputError(f"is not legal; the cards can be compared only with {allowed}")
 
     def _append(self, after: Position, tidy_word: str) -> None:
         is_uncontested = after.phase == SHOWDOWN and bit_count(after.hand.live) == 1

@@ -10,6 +10,7 @@ from .hand import NOBODY
 from .words import SOMEONE, WRITER, word_key
 
 _CASE_ENDINGS = "аеиіїйоуыьюя"  # the letters in which Russian and Ukrainian names decline
+_INSTRUMENTAL_ENDINGS = ("ом", "ем", "єм")  # of a man's name after "with"
 
 
 class SeatNames:
@@ -89,6 +90,12 @@ class SeatNames:
         if name != SOMEONE:
             self._assign(name, seat)
 
+    def rival_seat(self, name: str, among: Sequence[int]) -> int:
+        """Return the seat of a player who is asked to show. The name may have a case ending."""
+        is_known = self._known_seat(self._plain(name)) != NOBODY
+        is_declined = not is_known and any(_same_stem(known, name) for known in self.names)
+        return self.seat_of(name, among, is_declined)
+
     def seat_of(self, name: str, among: Sequence[int], is_declined: bool = False) -> int:
         """Return the seat of a player who is mentioned other than for a move.
 
@@ -114,4 +121,7 @@ class SeatNames:
 def _same_stem(known: str | None, declined: str) -> bool:
     if known is None:
         return False
-    return word_key(known).rstrip(_CASE_ENDINGS) == word_key(declined).rstrip(_CASE_ENDINGS)
+    key = word_key(declined)
+    forms = [key, *(key.removesuffix(ending) for ending in _INSTRUMENTAL_ENDINGS)]
+    stem = word_key(known).rstrip(_CASE_ENDINGS)
+    return any(form.rstrip(_CASE_ENDINGS) == stem for form in forms)

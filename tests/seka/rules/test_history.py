@@ -41,6 +41,7 @@ def test_no_word_has_two_meanings():
         ("Дима посмотрел, поставил 20 грн, колл, Коля-пас", "bet=20 call fold"),
         ("Dima bets, Kolya and I call", "bet=10 call call"),
         ("Max bet, A raise max, Дядя Вася: пас, Max call", "bet=10 raise=100 fold call"),
+        ("Дима поставил, Коля, я и Дима уравняли", "bet=10 call call call"),
         ("1: bet, he calls, 3: fold", "bet=10 call fold"),
     ],
 )
@@ -58,6 +59,11 @@ def test_spellings(written, clean):
         ("Dima show, Kolya lost", "show=3"),
         ("Dima shows AsQsJs and wins", "show=3"),
         ("Дима вскрылся, выиграл Коля", "show=1"),
+        ("Дима вскрыл Колю и выиграл", "show=3"),
+        ("Дима вскрылся с Колей, выиграл Коля, я и Коля уравняли", "show=1 call call"),
+        ("Дима колл, я вскрыл Диму, выиграл я, Коля вскрылся со мной", "call show=1 show"),
+        ("Dima shows with Kolya and loses", "show=1"),
+        ("Dima shows with ace of spades, ten of spades, 7 of hearts and wins", "show=3"),
         (
             "fold show, свара, пас, мне пришло Тп Кп Дп",
             "fold show tie=2,3 decline deal=тп,кп,дп",
@@ -89,7 +95,10 @@ def test_shows(written, clean):
         ("Dima bet, I fold, Kolya fold, all fold", "after the hand has ended"),
         ("Дима ставка, я не пас", "'не' in the history is unclear"),
         ("Dima bet I raise Max call", "an amount or a player"),
-        ("Dima Kolya fold", "has no move"),
+        ("Dima Kolya fold", "has no move; after a name of two words"),
+        ("Дима добавил 10", "has no move; write a word such as"),
+        ("Dima bet, cal, Kolya and Dima fold", "'cal' in the history is not a move"),
+        ("Dima bet, Cal, Kolya fold", "'Cal' in the history is not a move"),
         ("Dima 20, I call", "an amount or points"),
         ("bet call call вскрылся 30", "an amount or points"),
         ("bet raise 40?", r"cannot read '\?'"),
@@ -119,6 +128,15 @@ def test_what_is_unclear_is_refused(written, why):
 )
 def test_all_fold_is_those_who_are_still_to_answer(written, clean):
     assert read(written, players=4, writer=1).history_text == clean
+
+
+def test_a_show_is_only_with_the_previous_player():
+    start = "Дима ставка, Иван колл, Олег колл, Дима вскрылся с "
+    assert read(start + "Олегом и выиграл", 3, "russian").history_text.endswith("show=3")
+    with pytest.raises(InputError, match=r"compared only with seat 3 \(Олег\)"):
+        read(start + "Иваном и выиграл", 3, "russian")
+    with pytest.raises(InputError, match="which seat 'Васей' is in"):
+        read(start + "Васей и выиграл", 3, "russian")
 
 
 def test_all_fold_declines_a_replay():
