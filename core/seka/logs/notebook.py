@@ -210,8 +210,9 @@ def _no_header_error(
         headings = [brief_repr(name) for name in choice.values()]
         headings += [field for field in required if field not in choice]
         return InputError(f"{file.name} has no row with the columns {', '.join(headings)}")
+    noun = "headings" if len(required) > 1 else "heading"
     return InputError(
-        f"{file.name} needs the headings {' and '.join(required)} to be a notebook; "
+        f"{file.name} needs the {noun} {' and '.join(required)} to be a notebook; "
         "--columns names others. A log must be in JSON lines, as a CSV log holds no moves"
     )
 

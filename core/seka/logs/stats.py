@@ -79,7 +79,9 @@ class TableStats:
     def add(self, hand: ObservedHand) -> None:
         """Count a hand. A seat with no name counts for nobody."""
         self.hands += 1
-        if any(name is not None and net is None for name, net in zip(hand.players, hand.nets)):
+        unsettled = [name for name, net in zip(hand.players, hand.nets) if net is None]
+        # The nets of all the other seats settle a lone unknown one.
+        if len(unsettled) > 1 and any(name is not None for name in unsettled):
             self.hands_without_result += 1
         if None in hand.players:
             self.hands_with_unnamed_seats += 1

@@ -185,6 +185,15 @@ def test_a_notebook_gives_what_its_log_does(tmp_path):
         assert written[name]["model"].partition(":")[0] == strategy.partition(":")[0]
 
 
+def test_a_wrong_net_does_not_make_the_winner_unknown(tmp_path):
+    notebook = tmp_path / "night.csv"
+    notebook.write_text('history,net\n"Dima bet, I raise 30, Dima fold",500\n')
+    report = seka.stats(notebook)
+    assert [row["mean_net"] for row in report.rows] == [-20, 20]
+    assert "500 is impossible" in str(report.notes)
+    assert report.meta["without_result"] == 0
+
+
 def test_notes_that_stop_when_the_writer_folds(tmp_path):
     notebook = tmp_path / "night.csv"
     notebook.write_text('Talk\n"Dima bet, Kolya raise 30, Sasha fold, Dima call"\n')
@@ -218,3 +227,10 @@ def test_a_plan_sweeps_files(tmp_path):
     ]
     with pytest.raises(InputError, match="file must name a log"):
         cardodds.batch({"command": "golf stats"})
+
+
+def test_a_sheet_with_no_history_is_refused(tmp_path):
+    notebook = tmp_path / "night.csv"
+    notebook.write_text("day,net\n1,20\n")
+    with pytest.raises(InputError, match="needs the heading history"):
+        seka.stats(notebook)
