@@ -36,7 +36,7 @@ _IRREGULAR_VERBS = {"be": "is", "go": "goes", "have": "has"}  # and their third 
 _COMMANDS_IN_ENGLISH = {
     **dict.fromkeys(("да", "так"), "yes"),
     **dict.fromkeys(("нет", "ні"), "no"),
-    **dict.fromkeys(("exit", "выход", "вихід"), "quit"),
+    **dict.fromkeys(("exit", "stop", "выход", "стоп", "хватит", "вихід", "досить"), "quit"),
     **dict.fromkeys(("помощь", "допомога"), "help"),
     **dict.fromkeys(("подсказка", "підказка"), "hint"),
 }
@@ -301,18 +301,18 @@ class _Session:
         prompt = "Are you sure? (yes or no)" if questioned else f"{self.host.choices(state)}?"
         while True:
             typed = " ".join(self.console.ask(prompt).lower().split())
-            typed = _COMMANDS_IN_ENGLISH.get(typed, typed)
             if not typed:
                 continue
-            if "quit".startswith(typed):
+            command = _COMMANDS_IN_ENGLISH.get(typed, typed)
+            if "quit".startswith(command):
                 raise EOFError
-            if questioned and "yes".startswith(typed):
+            if questioned and "yes".startswith(command):
                 return questioned
-            if questioned and "no".startswith(typed):
+            if questioned and "no".startswith(command):
                 return None
-            if typed == "?" or "help".startswith(typed):
+            if command == "?" or "help".startswith(command):
                 self._say([self.host.about, _HELP, *self.host.describe_table(state, players)])
-            elif "hint".startswith(typed):
+            elif "hint".startswith(command):
                 self._say(self.host.hint(states, players, self.run))
             else:
                 try:

@@ -45,6 +45,14 @@ from ..strategy.registry import REGISTRY, GolfTable, checked_table
 from ..strategy.winner_tables import WinnerPolicy
 from .policy import policy
 
+# The Russian and Ukrainian words for each move.
+_MOVES_IN_ENGLISH = {
+    **dict.fromkeys(("тяну", "тянуть", "колода", "тягну", "тягнути"), "draw"),
+    **dict.fromkeys(("беру", "взять", "взяти"), "take"),
+    **dict.fromkeys(("открываю", "открыть", "перевернуть", "відкриваю", "відкрити"), "flip"),
+    **dict.fromkeys(("оставляю", "оставить", "залишаю", "залишити"), "keep"),
+    **dict.fromkeys(("сбрасываю", "сбросить", "скинуть", "скидаю", "скинути"), "reject"),
+}
 HOW_TO_PLAY = (
     "Your cards lie in slots 1 to 4. [9] is face down, and [?] is one that you do not know. "
     "'take 3' puts the pile's card in slot 3, and 'flip 3' turns that card up. Or 'draw', and then "
@@ -187,7 +195,9 @@ class _Host:
     def read(self, text: str, state: State) -> Move:
         typed, _, slot = _SLOT_SEPARATOR.sub("=", text, count=1).partition("=")
         words = ("keep", "reject") if state.drawn else ("draw", "take", "flip")
-        word = complete_word(typed or text, words)
+        word = _MOVES_IN_ENGLISH.get(typed, "")
+        if word not in words:
+            word = complete_word(typed or text, words)
         if word == "draw":
             return word
         slots = _open_slots(state)

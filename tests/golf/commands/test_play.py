@@ -28,6 +28,17 @@ def test_the_coach_lets_you_make_the_only_move_that_can_win_the_match(options, w
     assert screen[0].startswith("Coach:" if warns else "  You draw")
 
 
+def test_moves_in_russian_are_the_moves_in_english():
+    options = {"against": "flip", "goal": "score", "coach": "off", "seed": 1}
+    in_english = ["draw", "reject 3", "take 2", "draw", "keep 4", "flip 1", "quit"]
+    in_russian = ["да", "тяну", "сбросить 3", "беру 2", "тяну", "оставить 4", "открыть 1", "хватит"]
+    english, _ = played(play, in_english, **options)
+    russian, screen = played(play, in_russian, **options)
+    assert russian.rows == english.rows != []
+    refusals = [line for line in screen if "try again" in line]
+    assert refusals == ["'да' is not a move that you can make now; try again."]
+
+
 def test_hints_give_the_chance_of_winning_the_match():
     heading, draw, take, *_ = screen_of_the_last_turn(["hint"], coach="off", **TABLE)
     assert heading == "Your chance of winning the match after each move:"
