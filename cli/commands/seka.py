@@ -208,7 +208,12 @@ def advise(**arguments: Any) -> Work:
     "With two players, stop once a best response gains no more than this per hand.",
     "0.01, or a fiftieth of the ante in a large game",
 )
-@option("--iterations", "N", "Number of solver iterations.", "a fixed amount of work, if sampled")
+@option(
+    "--iterations",
+    "N",
+    "Number of solver iterations. If sampled, each takes longer than the last, so try 20 first.",
+    "a fixed amount of work, if sampled",
+)
 @STACK
 @option(
     "--against",
