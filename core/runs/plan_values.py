@@ -6,10 +6,12 @@ from collections.abc import Iterable, Mapping, Set
 from decimal import Decimal
 from fractions import Fraction
 from itertools import islice
+from numbers import Number
 from typing import Any
 
 from ..errors import InputError, brief_repr, unknown_name_error
-from ..inputs.toml import MAX_DEPTH, parse_toml
+from ..inputs.settings import Settings
+from ..inputs.toml import MAX_DEPTH, MAX_NUMBER, parse_toml
 from ..inputs.validators import MAX_COUNT, any_decimal, from_numpy
 
 MAX_CELLS = 100_000
@@ -122,8 +124,18 @@ def as_plan_value(value: Any, depth: int = 0) -> Any:
     if isinstance(value, Mapping):
         return {str(key): as_plan_value(item, depth + 1) for key, item in value.items()}
     if isinstance(value, str | bytes | Set) or not isinstance(value, Iterable):
+        _check_single_value(value)
         return value  # a set has no order, so it is refused where a list is needed
     items = list(islice(value, MAX_CELLS + 1))
     if len(items) > MAX_CELLS:
         raise InputError(f"a list in the plan has more values than the limit of {MAX_CELLS:,}")
     return [as_plan_value(item, depth + 1) for item in items]
+
+
+def _check_single_value(value: object) -> None:
+    """Refuse what no key takes and later checks cannot compare or print, such as pandas' NA."""
+    if isinstance(value, int) and abs(value) > MAX_NUMBER:
+        raise InputError("a number in the plan is larger than the limit of 1e300")
+    is_known = value is None or isinstance(value, str | Number | Set | Settings) or callable(value)
+    if not is_known:
+        raise InputError(f"a plan cannot hold {brief_repr(value)}; give a number, a text or None")

@@ -64,11 +64,18 @@ def test_pythons_floats_and_sequences_can_be_swept():
         ({"from": 0, "to": 1, "stpe": 1}, "Did you mean step"),
         (range(10**12), "limit of 100,000"),
         ({1, 2}, "must be a list"),
+        ([10**5000], "limit of 1e300"),
     ],
 )
 def test_a_bad_range_is_refused(values, message):
     with pytest.raises(InputError, match=message):
         swept(values)
+
+
+def test_a_missing_value_from_pandas_is_refused():
+    pandas = pytest.importorskip("pandas")
+    with pytest.raises(InputError, match="cannot hold <NA>"):
+        swept(pandas.Series([5, None], dtype="Int64"), "hands")
 
 
 def test_what_is_no_plan_is_refused():
