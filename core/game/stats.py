@@ -99,6 +99,8 @@ def valid_hands(
     is_empty = True
     for hand in hands:
         is_empty = False
+        if type(hand.record.get("players", [])) is not list:
+            report.note('Where "players" is not a list of names, a row is for a seat\'s number.')
         yield hand
     if is_empty:
         raise InputError(f"{log.name} has no good hand; {hands.first_fault}")

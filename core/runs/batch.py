@@ -1,5 +1,6 @@
 """`batch`: run every cell of a plan, and report them as one table."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -220,7 +221,8 @@ def _subject(plan: SweepPlan, lineups: list[tuple[str, ...]], table_sizes: set[i
         return lineup_in_words(lineups[0])
     phrases = []
     if lineups[0] and not {"strategy", "strategies"} & set(plan.sweep):
-        phrases.append(" v ".join(plan.named("strategies") or lineups[0][:1]))
+        named = plan.named("strategies") or lineups[0][:1]
+        phrases.append(" v ".join(re.sub(r"\{\w+\}", "…", label) for label in named))
     opponents = plan.named("hands" if plan.options.get("all") else "against")
     if opponents:
         phrases.append(f"against {', '.join(opponents)}")

@@ -82,6 +82,7 @@ def test_a_sweeps_chart_says_what_was_swept_for_whom_and_in_what(cli):
         "_mine.py's bluff",
         "(chips per hand)",
         "v odds at a table of 4",
+        "_mine.py:bluff=… v",
         " _mine.py caller",
     ):
         assert text in words_in("a.svg")

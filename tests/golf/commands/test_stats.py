@@ -49,3 +49,12 @@ def test_a_score_of_unseen_cards_comes_from_the_log_or_is_left_out(log, tmp_path
     record["scores"] = [-9, report.rows[1]["mean_score"], report.rows[0]["mean_score"]]
     last = golf.stats(write_log(tmp_path, [record])).rows[-1]
     assert (last["mean_score"], last["win_share"]) == (-9, 1)
+
+
+def test_players_that_are_no_list_are_noted(log, tmp_path):
+    path, _ = log
+    record = read_log(path)[0]
+    assert not golf.stats(write_log(tmp_path, [record])).notes
+    report = golf.stats(write_log(tmp_path, [record | {"players": {"1": "Ann"}}]))
+    assert [row["player"] for row in report.rows] == [1, 2, 3]
+    assert '"players" is not a list' in str(report.notes)
