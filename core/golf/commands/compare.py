@@ -17,7 +17,7 @@ from ...runs.run import Run
 from ...runs.work import Work, command, new_report, read_run_options
 from ..rules.keywords import RunKeywords
 from ..rules.settings import PLAYERS, Rules, RulesSource, Totals
-from ..simulator.matches import Matches, match_totals, note_unfinished, win_shares
+from ..simulator.matches import Matches, match_calls, match_totals, note_unfinished, win_shares
 from ..simulator.simulator import Simulator
 from ..strategy.registry import checked_table
 
@@ -63,9 +63,10 @@ def compare(
 
     def produce(run: Run) -> Iterator[Row]:
         simulator = Simulator.of(table, run)
-        run.compile(simulator.kernel_calls)
         if matches is None:
+            run.compile(simulator.kernel_calls)
             return _by_score(simulator, contest, run, count)
+        run.compile(partial(match_calls, simulator))
         return _by_matches(simulator, contest, run, count, **totals_option)
 
     return table.work(report, produce, options, unit=unit, field=contest.has_field, **totals_option)

@@ -203,7 +203,7 @@ def _matches_work(
 
     def produce(run: Run) -> Iterator[Row]:
         simulator = Simulator.of(table, run)
-        run.compile(simulator.kernel_calls)
+        run.compile(partial(match_play.match_calls, simulator))
         job = MatchesJob(simulator, **totals_option)
         log = log_output(target, MatchesLog(job), run.bom)
         for row in run.sample(job, count, log):

@@ -16,6 +16,7 @@ import numpy as np
 from ...engine import reducers
 from ...engine.arrays import Array, Scratch
 from ...engine.numba_ext.jit import kernel, kernel_helper, scalar_kernel, u64
+from ...engine.numba_ext.side_by_side import KernelCall
 from ...engine.tally import Tally, mean_with_error, share_values, sum_tallies, win_share_with_error
 from ...errors import InputError
 from ...game.seating import hand_number_batches, player_rows, rotated_seating
@@ -132,6 +133,18 @@ def play_matches(
     sharers = np.empty(totals.shape, np.uint8)
     _share_wins(totals, sharers)
     return MatchResults(totals, sharers, hands, 0 if rules.holes else count)
+
+
+def match_calls(table: Simulator) -> list[KernelCall]:
+    """Return the calls of kernels that `play_matches` will make."""
+    totals = _TOTALS_SPACE(table.players, 1)
+    running = RunningMatches(totals, _HANDS_SPACE(1), _ACTIVE_SPACE(1), _NUMBERS_SPACE(1))
+    scores = np.zeros(totals.shape, np.int32)
+    return [
+        *table.kernel_calls(match_state(table.rules, totals, 0)),
+        KernelCall(add_hand, (scores, rotated_seating(table.players, 0), 1, 0, running)),
+        KernelCall(_share_wins, (totals, np.zeros(totals.shape, np.uint8))),
+    ]
 
 
 @kernel

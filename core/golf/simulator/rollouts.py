@@ -31,7 +31,7 @@ from ..rules.positions import multiset_index, multisets
 from ..rules.settings import DRAW, FLIP, GUESS_PURPOSE, HAND_NUMBERS_PER_MATCH, REJECT, SLOTS, TAKE
 from ..strategy.induction import UNREACHED_WEIGHT, reach_of
 from ..strategy.move_values import KnownPosition, TargetedMove, rank_name
-from .matches import match_state, play_matches
+from .matches import match_calls, match_state, play_matches
 from .simulator import HANDS_PER_BATCH, NO_MATCH, Simulator
 
 T = TypeVar("T")
@@ -187,10 +187,11 @@ class Rollouts:
         )
 
     def kernel_calls(self) -> list[KernelCall]:
-        """Return the calls that `run` will make of the kernels that are slowest to compile."""
+        """Return the calls of kernels that `run` will make."""
         lanes = (np.arange(1), self.table.blocks(1), _REMAINING_SPACE(1))
         dealing = KernelCall(_deal_unseen, (self._scene, self.table.setup.seed, *lanes))
-        return [*self.table.kernel_calls(), dealing]
+        playing = match_calls(self.table) if self.totals else self.table.kernel_calls()
+        return [*playing, dealing]
 
     def _tally(self, samples: Array) -> Tally:
         """Play every move on from the deals of one batch. Sample n is played as match n."""

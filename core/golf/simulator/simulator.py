@@ -166,8 +166,8 @@ class Simulator(BuiltTable[Rules, AnyPolicy]):
         self._run_kernel(kernel_lineup, Segment(numbers, blocks, reached, end), outcome)
         return outcome
 
-    def kernel_calls(self) -> list[KernelCall]:
-        """Return the calls that `play` will make of the kernels that are slowest to compile."""
+    def kernel_calls(self, match: MatchState = NO_MATCH) -> list[KernelCall]:
+        """Return the calls of kernels that `play` will make."""
         blocks = self.blocks(1)
         lineup = np.arange(self.players)
         segment = Segment(np.arange(1), blocks, DEALING, 0)
@@ -177,9 +177,9 @@ class Simulator(BuiltTable[Rules, AnyPolicy]):
         context = TurnContext(self.players, 0, self._rank_counts, self.rules.peek)
         for policy in {type(policy): policy for policy in self.policies}.values():
             if isinstance(policy, ExpertPolicy):
-                calls.append(expert.kernel_call(policy, blocks, context))
+                calls += expert.kernel_calls(policy, blocks, context)
             elif isinstance(policy, WinnerPolicy):
-                calls.append(winner.kernel_call(policy, blocks, context))
+                calls += winner.kernel_calls(policy, match, blocks, context)
         return calls
 
     def _run_kernel(

@@ -7,7 +7,6 @@ tallied in histograms, which give the percentiles in bounded memory.
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -103,7 +102,7 @@ def sessions_work(
 
     def produce(run: Run) -> Iterator[Row]:
         played = _build_sessions(table, stacks, hands, max_rebuys, run, options)
-        run.compile(partial(played.simulator.kernel_calls, is_one_table=False))
+        run.compile(played.kernel_calls)
         job = SessionNetsJob(played) if by == "net" else SessionsJob(played)
         log = log_output(target, SessionsLog(job), run.bom)
         if by == "net":

@@ -15,6 +15,7 @@ import numpy as np
 
 from ...engine.arrays import Array
 from ...engine.numba_ext.jit import kernel_helper, scalar_kernel, u64
+from ...engine.numba_ext.side_by_side import KernelCall
 from .simulator import Simulator
 
 MAX_SESSION_HANDS = 100_000
@@ -99,19 +100,21 @@ class Sessions:
 
         This brings `totals` up to date and yields it after each count of hands in `stops`.
         """
-        players, count = totals.chips.shape
-        tables = SessionTables(
-            session=np.arange(count),
-            size=np.full(count, players),
-            seated=np.tile(np.arange(players, dtype=np.int8), (count, 1)),
-            stacks=totals.chips.T.copy(),
-        )
+        tables = _first_tables(totals)
         for hand in range(self.length):
             if len(tables.session):
                 tables = self._play_hand(first, hand, tables, totals, watcher)
             if hand + 1 in stops:
                 update_totals(tables, totals, hand + 1)
                 yield totals
+
+    def kernel_calls(self) -> list[KernelCall]:
+        """Return the calls that `play` will make of the kernels that are slowest to compile."""
+        totals = self.start(1)
+        tables = _first_tables(totals)
+        outcomes = (np.zeros((1, 1), np.int32), np.zeros(1, np.uint32))
+        slowest, *others = self.simulator.kernel_calls(is_one_table=False)
+        return [slowest, KernelCall(advance_sessions, (*outcomes, tables, totals, 0)), *others]
 
     def _play_hand(
         self,
@@ -146,6 +149,17 @@ class Sessions:
         if self._is_same_at_every_size:
             return tables.seated
         return self.strategy_at[tables.size[:, None], tables.seated]
+
+
+def _first_tables(totals: SessionTotals) -> SessionTables:
+    """Return the tables of sessions that have not begun, with each player in their own seat."""
+    players, count = totals.chips.shape
+    return SessionTables(
+        session=np.arange(count),
+        size=np.full(count, players),
+        seated=np.tile(np.arange(players, dtype=np.int8), (count, 1)),
+        stacks=totals.chips.T.copy(),
+    )
 
 
 def next_seating(seated: Sequence[int], chips: Sequence[int]) -> list[int]:

@@ -98,7 +98,7 @@ class Simulator(BuiltTable[Rules, AnyPolicy]):
         calls = [self._by_rules.kernel_call(batch)]
         is_looked_up = is_one_table and self._is_settled_by_the_deal
         if not is_looked_up and self._positions_repeat(seated, is_one_table):
-            calls += graph_calls(self, self._by_rules, batch)
+            calls += graph_calls(self, self._by_rules, batch, is_one_table)
         return [*calls, dealing_call(self.setup, batch)]
 
     def measure(self, stacks: Array | None, numbers: Array, seated: Array) -> tuple[Array, int]:

@@ -9,7 +9,7 @@ import numpy as np
 from ....engine.arrays import Array
 from ....engine.numba_ext.side_by_side import KernelCall
 from ...strategy.expert_tables import ExpertPolicy
-from .observation import TurnContext, read_opponents
+from .observation import TurnContext, read_opponents, reading_call
 from .planning import choose_moves, search_call
 
 
@@ -25,7 +25,10 @@ def decide(expert: ExpertPolicy, blocks: Array, hands: int, context: TurnContext
     choose_moves(model, None, prices, blocks, context)
 
 
-def kernel_call(expert: ExpertPolicy, blocks: Array, context: TurnContext) -> KernelCall:
-    """Return the call that `decide` makes of the kernel that is slowest to compile."""
+def kernel_calls(expert: ExpertPolicy, blocks: Array, context: TurnContext) -> list[KernelCall]:
+    """Return the calls of kernels that `decide` makes."""
     prices = np.zeros((1, len(context.rank_counts)))
-    return search_call(expert.model, None, prices, blocks, context)
+    return [
+        reading_call(expert.model, None, blocks, context),
+        search_call(expert.model, None, prices, blocks, context),
+    ]

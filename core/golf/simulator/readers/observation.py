@@ -10,6 +10,7 @@ import numpy as np
 from ....engine.arrays import Array, Scratch
 from ....engine.lanes import LANES, Block
 from ....engine.numba_ext.jit import i64, kernel, kernel_helper, u64
+from ....engine.numba_ext.side_by_side import KernelCall
 from ...rules.settings import FLIP, KEEP, SLOTS, TAKE
 from ...strategy.expert_tables import LookaheadModel
 from .prospects import fast_max
@@ -119,6 +120,14 @@ def read_opponents(
     rows = _ROWS_SPACE(opponents, hands)
     _read_opponents(model.next_up_row, tells, blocks, context, rows)
     return rows
+
+
+def reading_call(
+    model: LookaheadModel, tells: Array | None, blocks: Array, context: TurnContext
+) -> KernelCall:
+    """Return the call of a kernel that `read_opponents` makes."""
+    rows = _ROWS_SPACE(1, 1)
+    return KernelCall(_read_opponents, (model.next_up_row, tells, blocks, context, rows))
 
 
 @kernel

@@ -28,7 +28,7 @@ from ....engine.numba_ext.jit import kernel
 from ....engine.numba_ext.side_by_side import KernelCall
 from ....engine.numba_ext.weighted_sum import weighted_row_sum
 from ...strategy.winner_tables import LEVELS, PADDED_RANKS, ScoreDistributions, WinnerPolicy
-from .observation import TurnContext, own_positions, read_opponents
+from .observation import TurnContext, own_positions, read_opponents, reading_call
 from .planning import choose_moves, search_call
 from .prospects import LevelLosses
 from .races import RACE_TABLE, MatchState, update_races
@@ -77,10 +77,21 @@ def decide(
     choose_moves(winner.model, losses, price, blocks, context)
 
 
-def kernel_call(winner: WinnerPolicy, blocks: Array, context: TurnContext) -> KernelCall:
-    """Return the call that `decide` makes of the kernel that is slowest to compile."""
-    losses = LevelLosses(_WINS_SPACE(1, LEVELS), winner.level, winner.own_by_new_rank[context.turn])
-    return search_call(winner.model, losses, _PRICE_SPACE(1, PADDED_RANKS), blocks, context)
+def kernel_calls(
+    winner: WinnerPolicy, match: MatchState, blocks: Array, context: TurnContext
+) -> list[KernelCall]:
+    """Return the calls of kernels that `decide` makes."""
+    by_level = _WINS_SPACE(1, LEVELS)
+    price = _PRICE_SPACE(1, PADDED_RANKS)
+    reading = reading_call(winner.model, winner.tells, blocks, context)
+    race = (winner.distributions, match if len(match.totals) else None, 0, reading.arguments[-1])
+    memory = (_Estimates(by_level, by_level, price), _RACE_SPACE(2), by_level)
+    losses = LevelLosses(by_level, winner.level, winner.own_by_new_rank[context.turn])
+    return [
+        reading,
+        KernelCall(_include_opponents, (*race, True, *memory)),
+        search_call(winner.model, losses, price, blocks, context),
+    ]
 
 
 @kernel

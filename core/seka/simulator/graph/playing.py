@@ -48,15 +48,22 @@ def play_with_graph(
     return Outcomes.of(batch, shared_rows=memory.outcomes_used)
 
 
-def graph_calls(owner: object, by_rules: RulesPlayer, batch: Batch) -> list[KernelCall]:
-    """Return the calls that `play_with_graph` makes of the graph's two large kernels."""
+def graph_calls(
+    owner: object, by_rules: RulesPlayer, batch: Batch, is_one_table: bool
+) -> list[KernelCall]:
+    """Return the calls of the graph's kernels that `play_with_graph` is sure to make."""
     lineup = by_rules.setup.lineup
     branches = by_rules.has_draws_or_shows or None
     graph = GraphMemory.of(owner).graph(max_replays=0)
     roots = np.zeros(1, np.uint32)
     route = Route(graph.words, roots, keys=np.zeros(0, np.uint64), replay=0)
     trace = empty_trace(True)
+    for_varying_tables = [
+        KernelCall(find_seating_roots, (graph, batch, 0, roots)),
+        KernelCall(forget_short_hands, (graph, batch, 0, 0)),
+    ]
     return [
+        *([] if is_one_table else for_varying_tables),
         KernelCall(add_deals, (graph, lineup, batch, roots, trace.steps, trace.deals)),
         KernelCall(walk, (lineup, branches, route, batch, np.empty(0, BLOCK))),
     ]

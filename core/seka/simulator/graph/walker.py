@@ -117,7 +117,7 @@ def forget_short_hands(graph: Graph, batch: Batch, least_stack: int, deep_stack:
         for seat in range(players):
             stack = batch.stacks[table, seat]
             paid = batch.outcomes[row, first_paid_column + seat]
-            is_short |= (stack > 0) & (stack <= paid + deep_stack)
+            is_short |= u64(stack - 1) < u64(paid + deep_stack)  # an empty seat's 0 wraps round
         batch.row_of[index] *= not is_short  # NO_OUTCOME is 0
 
 
