@@ -1,6 +1,6 @@
 """This tree's speed against an earlier commit's, timed in turn on one thread, in processor seconds.
 
-python benchmarks/against.py COMMIT                     every row; a few minutes
+python benchmarks/against.py COMMIT                     every row; a quarter of an hour
 python benchmarks/against.py COMMIT golf "first run"    only the rows that these names select
 
 A row's whole name selects that row alone, and any other text selects the rows that contain it.
@@ -41,8 +41,9 @@ from cardodds.cache import solution_path
 
 ROOT = Path(__file__).parent.parent
 PROGRAM = [sys.executable, "-m", "cardodds.cli"]
-SECONDS_PER_ROW = 5  # a row is repeated until it has used this much
-MAX_REPEATS = 15
+SECONDS_PER_ROW = 8  # a row is repeated until it has used this much
+MIN_REPEATS = 3
+MAX_REPEATS = 25
 
 # This program evaluates each line of its input, and prints the processor seconds that it took.
 TIMER = """
@@ -296,7 +297,7 @@ def measure(case: Case, earlier: Build, current: Build) -> Medians:
     pairs = []
     for _ in range(1 if QUICK else MAX_REPEATS):
         pairs.append((case.timed(earlier), case.timed(current)))
-        if sum(map(sum, pairs)) >= SECONDS_PER_ROW:
+        if len(pairs) >= MIN_REPEATS and sum(map(sum, pairs)) >= SECONDS_PER_ROW:
             break
     return medians(pairs)
 

@@ -53,7 +53,7 @@ _CHART_POINTS = 12
 _NET_BITS = 12
 _CHART_BITS = 7
 
-_BATCH_SIZE = 8192  # the most sessions that are played side by side
+_BATCH_SIZE = 25_000  # the most sessions side by side; their seats must fit in SEATS_IN_A_BATCH
 _MIN_CHUNK = 64  # sessions; fewer side by side are slow
 _CALLBACK_CHUNK = 16  # sessions; a callback policy is slower still, and Ctrl-C waits for a chunk
 _HANDS_PER_CHUNK = 800_000
