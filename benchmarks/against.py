@@ -63,7 +63,7 @@ class Build:
     def __init__(self, source: Path, home: Path, stack: ExitStack) -> None:
         shutil.copytree(source / "core", home / "cardodds")
         shutil.copytree(source / "cli", home / "cardodds" / "cli")
-        self.has_outcomes = (source / "core" / "game" / "outcomes.py").exists()  # and Parquet logs
+        self.has_parquet = any(source.glob("core/**/parquet*.py"))
         self._home = home
         self._environment = {
             "PYTHONPATH": str(home),
@@ -169,48 +169,36 @@ def scoring(game: str, cards: int, scratch: Path) -> Case:
     return Case(lambda build: build.time_command(f"{game} score --file", hands(), "-o", output))
 
 
-def every_hand(
-    game: str, form: str, size: str, count: int, scratch: Path, **options: object
+def logging_case(
+    game: str, extension: str, size: str, count: int, scratch: Path, **options: object
 ) -> Case:
-    """Return a case that keeps every hand. `form` is "outcomes" or the extension of a log.
-
-    A commit that has no `outcomes` or Parquet log writes its CSV log in their place.
-    """
-
-    def logged(extension: str) -> Case:
-        log = str(scratch / f"log.{extension}")
-        return library_call(f"{game}.simulate", (), size, count, log=log, **options)
+    """Return a case that logs every hand. A commit with no Parquet log writes CSV in its place."""
 
     def case_for(build: Build) -> Case:
-        if form in ("outcomes", "parquet") and not build.has_outcomes:
-            return logged("csv")
-        if form == "outcomes":
-            return library_call(f"{game}.outcomes", (), size, count, **options)
-        return logged(form)
+        is_lacking = extension == "parquet" and not build.has_parquet
+        log = str(scratch / f"log.{'csv' if is_lacking else extension}")
+        return library_call(f"{game}.simulate", (), size, count, log=log, **options)
 
-    return Case(
-        timed=lambda build: case_for(build).timed(build),
-        warm_up=lambda build: case_for(build).warm_up(build),
-    )
+    def warm_up(build: Build) -> float:
+        return case_for(build).warm_up(build)
+
+    return Case(lambda build: case_for(build).timed(build), warm_up)
 
 
-def every_hand_cases(scratch: Path) -> dict[str, Case]:
-    """Return the cases for each kind of log and for `outcomes`, by the name of their row."""
+def logging_cases(scratch: Path) -> dict[str, Case]:
+    """Return the cases for each kind of log, by the name of their row."""
     runs = {
         "golf, 2 players": ("golf", "hands", 200_000, {}),
-        "golf, matches": ("golf", "matches", 30_000, {}),
         "seka, 2 players": ("seka", "hands", 200_000, {}),
-        "seka, 6 players": ("seka", "hands", 100_000, {"players": 6}),
         "seka, sessions": ("seka", "sessions", 1000, {"players": 6, "stack": 500}),
     }
     forms = {
         "CSV log": "csv",
         "Parquet log": "parquet",
         "JSON log": "jsonl",
-        "outcomes": "outcomes",
     }
     return {
-        f"{title}, {name}": every_hand(game, form, size, count, scratch, **options)
+        f"{title}, {name}": logging_case(game, form, size, count, scratch, **options)
         for title, form in forms.items()
         for name, (game, size, count, options) in runs.items()
     }
@@ -265,7 +253,7 @@ def all_cases(scratch: Path) -> dict[str, Case]:
         "exact equity, 2 to 11 players": command(f"{exact_equity} --players 2-11"),
         "exact equity, 3 players": command(f"{exact_equity} --players 3"),
         "heads-up solve": command(f"{solve} --threads 1", warm_up=f"{solve} --max-bet 10"),
-        **every_hand_cases(scratch),
+        **logging_cases(scratch),
         "score --file, golf": scoring("golf", 4, scratch),
         "score --file, seka": scoring("seka", 3, scratch),
         "a million hands, golf": command("golf simulate --threads 1"),
