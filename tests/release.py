@@ -3,12 +3,12 @@
 A record holds the keys that each command gave, a digest of their values, and the parameters of
 the public API. The digest ignores the columns and keys that a later release adds.
 
-With a release installed, record it once:
+With a release installed, run this once. It adds the release's files and record to released/:
 
-    python tests/release.py > tests/released/results-VERSION.json
+    python tests/release.py
 
-`CASES` holds only the commands that the latest release added. The records of earlier releases
-hold their own commands.
+`STORING` and `CASES` hold only the commands that the latest release added. The records of earlier
+releases hold their own commands.
 """
 
 import csv
@@ -19,7 +19,7 @@ import json
 import random
 import shlex
 import shutil
-import sys
+import subprocess
 import tempfile
 from contextlib import chdir, redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
@@ -44,30 +44,53 @@ SIGNATURES = {
     "sampled ranges": "ad87c12bdc07cf84",
 }
 
-SMALL = "--max-bet 40 --rounds 2"
-SOLVED = "--players 3 --rules russian --max-bet 20 --rounds 1"  # the table of solved-3.json
+SOLVED = "--players 3 --rules russian --max-bet 20 --rounds 1"  # the table of solved-3 and -4.json
+JOKERS = "--rules golf-jokers-rules-1.toml"
+REBUYS = "seka simulate -s odds -s aggressive --players 3 --stack 60,200 --rebuys 2 --length 8"
+HEADS_UP = "--max-bet 20 --rounds 1"  # the table of solved-4-heads-up.json
 
-SEEDED = [
-    "seka simulate -s threshold:size=max -s random --players 3 --rotate --hands 3k",
-    "seka simulate -s aggressive:size=30 -s random --players 3 --rotate --hands 3k",
-    "seka simulate -s odds:size=55 -s random --players 3 --rotate --hands 3k",
-    f"seka simulate -s solved-3.json -s random --rotate --hands 3k {SOLVED} ",
-    f"seka simulate -s solved-3.json -s random --rotate --hands 3k {SOLVED} --stack 35,90",
-    f"seka simulate -s solved-3.json --stack 60 --sessions 99 --length 9 {SOLVED}",
-    "seka simulate -s odds -s aggressive --players 3 --stack 100 "
-    "--sessions 99 --length 20 --by net",
+# The commands whose checkpoints are stored after 50 of their units.
+CHECKPOINTS = {
+    "seka-rebuys-checkpoint-1.json": f"{REBUYS} --sessions",
+    "seka-compare-checkpoint-1.json": "seka compare odds threshold aggressive --deals",
+    "golf-jokers-checkpoint-1.json": f"golf compare winner chart {JOKERS} --matches",
+}
+
+# The commands that store the release's files. Its rules, plans and notebooks are typed.
+STORING = [
+    *(f"{command} 50 --seed 1 --checkpoint {name}" for name, command in CHECKPOINTS.items()),
+    "batch range-plan-1.toml --seed 1 --checkpoint range-plan-checkpoint-1.json",
+    f"{REBUYS} --sessions 4 --seed 1 --log seka-rebuys-log-1.jsonl",
+    f"golf simulate -s chart -s random {JOKERS} --hands 20 --seed 1 --log golf-jokers-log-1.jsonl",
+    f"seka solve {SOLVED} --stack 45,200 --iterations 20 --save solved-4.json "
+    "--checkpoint solver-checkpoint-2.0.0.npz",
+    f"seka solve {HEADS_UP} --iterations 20 --save solved-4-heads-up.json "
+    "--checkpoint solver-heads-up-checkpoint-2.0.0.npz",
+    f"seka export solved-4.json {SOLVED} -o seka-export-2.json",
+    "golf export threshold --jokers 2 --peek 0 -o golf-jokers-export-1.json",
 ]
-EXACT = [
-    f"seka exploit aggressive --stack 70,200 --ties replay {SMALL}",
-    f"seka advise 21 --history 'bet raise=20' --against aggressive {SMALL}",
-    "seka check seka-faulty-log-1.jsonl",
-    "seka audit seka-log-1.jsonl",
-    "golf audit golf-log-1.jsonl",
+
+COMMANDS = [
+    *(
+        f"{command} {n} --checkpoint {name}"
+        for name, command in CHECKPOINTS.items()
+        for n in (50, 90)
+    ),
+    "batch range-plan-1.toml --checkpoint range-plan-checkpoint-1.json",
+    f"seka simulate -s solved-4.json -s random {SOLVED} --stack 45,200 --hands 3k --seed 1",
+    f"seka simulate -s solved-4-heads-up.json -s random {HEADS_UP} --hands 3k --seed 1",
+    f"golf simulate -s lookahead -s threshold {JOKERS} --hands 3k --seed 1",
+    "golf odds --jokers 2",
+    "seka check seka-rebuys-log-1.jsonl",
+    "golf check golf-jokers-log-1.jsonl",
+    "seka stats seka-rebuys-log-1.jsonl",
+    "golf stats golf-jokers-log-1.jsonl",
+    "seka stats seka-friends-1.csv",
+    "seka stats seka-friends-1.xlsx",
 ]
 CASES = [
-    *(f"{command} --seed 1 --format {kind}" for command in SEEDED for kind in ("json", "csv")),
-    *(f"{command} --format {kind}" for command in EXACT for kind in ("json", "csv")),
-    *(f"seka export solved-3.json {SOLVED} {more} -o export.json" for more in ("", "--trim 0.01")),
+    *(f"{command} --format {kind}" for command in COMMANDS for kind in ("json", "csv")),
+    *(f"{REBUYS} --sessions 4 --seed 1 --log log.{kind}" for kind in ("jsonl", "csv")),
 ]
 
 # Releases counted a lost private show as a fold.
@@ -234,4 +257,7 @@ def record():
 
 
 if __name__ == "__main__":
-    json.dump(record(), sys.stdout, indent=0)
+    for storing in STORING:
+        subprocess.run(["cardodds", *shlex.split(storing)], cwd=RELEASED, check=True)
+    text = json.dumps(record(), indent=0)
+    (RELEASED / f"results-{cardodds.__version__}.json").write_text(text)

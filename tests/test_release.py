@@ -31,9 +31,10 @@ WIN_COLUMNS = ("win_share", "win_share_se")
 LEAD_COLUMNS = ("hands_to_lead", "hands_to_lead_se")
 
 
-def each_release(part):
-    """Return (version, name) for each entry in one part of the releases' records."""
-    return [(version, name) for version, pinned in PINNED.items() for name in pinned[part]]
+def each_release(part, series=""):
+    """Return (version, name) for each entry in one part of the records of a series of releases."""
+    versions = [version for version in PINNED if version.startswith(series)]
+    return [(version, name) for version in versions for name in PINNED[version][part]]
 
 
 def runs_a_solver(command):
@@ -152,9 +153,11 @@ NEW_DEFAULTS = {
 @pytest.mark.slow
 @pytest.mark.usefixtures("any_stacks")
 @pytest.mark.parametrize(
-    ("version", "command"), [case for case in each_release("digests") if is_pinned(case[1])]
+    ("version", "command"), [case for case in each_release("digests", "1.") if is_pinned(case[1])]
 )
-def test_a_released_command_gives_what_it_gave(version, command, monkeypatch, tmp_path):
+def test_a_command_of_release_1_gives_what_it_gave_after_the_upgrade_steps(
+    version, command, monkeypatch, tmp_path
+):
     if command.startswith("batch"):
         copies = shutil.copytree(release.RELEASED, tmp_path / "upgraded")
         upgrade_plan(copies / command.split()[1])
@@ -177,10 +180,19 @@ def test_a_released_command_gives_what_it_gave(version, command, monkeypatch, tm
         assert is_new == sorted(is_new), "new columns must follow the released ones"
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(("version", "command"), each_release("digests", "2."))
+def test_a_command_of_release_2_gives_what_it_gave(version, command):
+    known = PINNED[version]["keys"][release.family(command)].split()
+    value = release.trusted(command, release.results(command))
+    assert release.digest(value, known) == PINNED[version]["digests"][command]
+
+
 @pytest.mark.parametrize(("version", "name"), each_release("api"))
 def test_a_released_function_takes_what_it_took(version, name):
     pinned = filter(None, PINNED[version]["api"][name].split("; "))
-    released = [NEW_DEFAULTS.get(parameter, parameter) for parameter in pinned]
+    new_defaults = NEW_DEFAULTS if version.startswith("1.") else {}
+    released = [new_defaults.get(parameter, parameter) for parameter in pinned]
     current = release.api()[name]
 
     def without_defaults(parameters):
@@ -241,22 +253,34 @@ def test_the_released_checkpoint_of_the_solver_holds_its_solution(cli):
 
 
 @pytest.mark.usefixtures("released_files")
-def test_a_checkpoint_of_the_solver_in_format_2_holds_the_solution_that_was_saved_with_it(cli):
-    options = f"{release.SOLVED} --stack 45,200 --format csv"
-    solve = f"seka solve {options} --sizes min,max --iterations 20 --by hand"
-    assert cli(f"{solve} --checkpoint solver-checkpoint-2.npz --save resumed.json").rows
+@pytest.mark.parametrize(
+    ("checkpoint", "saved", "table", "sizes"),
+    [
+        ("checkpoint-2", "3", f"{release.SOLVED} --stack 45,200", "min,max"),
+        ("checkpoint-2.0.0", "4", f"{release.SOLVED} --stack 45,200", "any"),
+        ("heads-up-checkpoint-2.0.0", "4-heads-up", release.HEADS_UP, "any"),
+    ],
+)
+def test_a_checkpoint_of_the_solver_holds_the_solution_that_was_saved_with_it(
+    cli, checkpoint, saved, table, sizes
+):
+    options = f"{table} --format csv"
+    solve = f"seka solve {options} --sizes {sizes} --iterations 20 --by hand"
+    assert cli(f"{solve} --checkpoint solver-{checkpoint}.npz --save resumed.json").rows
 
     def mean_nets(strategy):
         rows = cli(f"seka simulate -s {strategy} {options} --hands 2k --seed 1").rows
         return [float(row["mean_net"]) for row in rows]
 
-    assert mean_nets("resumed.json") == pytest.approx(mean_nets("solved-3.json"), abs=0.02)
+    assert mean_nets("resumed.json") == pytest.approx(mean_nets(f"solved-{saved}.json"), abs=0.02)
 
 
-def test_a_released_notebook_is_read_whole(cli):
-    path = release.RELEASED / "seka-night-1.csv"
+@pytest.mark.parametrize("name", ["night-1.csv", "friends-1.csv", "friends-1.xlsx"])
+def test_a_released_notebook_is_read_whole(cli, name):
+    path = release.RELEASED / f"seka-{name}"
+    lines = path.with_suffix(".csv").read_text(encoding="utf-8").splitlines()
     rows = cli("seka review --players 3 --against threshold --format csv", path).rows
-    assert len({row["hand"] for row in rows}) == len(path.read_text().splitlines()) - 1
+    assert len({row["hand"] for row in rows}) == len(lines) - 1
 
 
 # For each checkpoint: its command without the count, what has changed since, and one figure in it.

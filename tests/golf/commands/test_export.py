@@ -54,10 +54,10 @@ def test_the_example_player_agrees_move_for_move(tmp_path, strategy, settings, p
     assert capsys.readouterr().out.count("Face up") == 4
 
 
-def test_the_released_format_is_still_written():
-    agree(
-        ROOT / "tests" / "released" / "golf-export-1.json", "threshold", golf.Rules(peek=0), 2, 20
-    )
+@pytest.mark.parametrize(("name", "jokers"), [("golf", 0), ("golf-jokers", 2)])
+def test_the_released_format_is_still_written(name, jokers):
+    path = ROOT / "tests" / "released" / f"{name}-export-1.json"
+    agree(path, "threshold", golf.Rules(peek=0, jokers=jokers), 2, 20)
 
 
 def test_the_example_player_is_short_and_needs_nothing():

@@ -199,10 +199,11 @@ def test_the_example_player_plays_a_released_export_as_it_was():
         assert player.odds(turn) == pytest.approx(expected_odds(ours, state, turn), abs=1e-8), turn
 
 
-def test_the_example_player_plays_a_released_export_of_a_solution_nearly_as_its_source():
-    """That export was trimmed, so its probabilities are coarser."""
-    player = Player(RELEASED / "seka-export-1-solved.json")
-    source = built(str(RELEASED / "solved-3.json"), RUSSIAN, 3)
+@pytest.mark.parametrize(("export", "solved"), [("1-solved", "3"), ("2", "4")])
+def test_the_example_player_plays_a_released_export_nearly_as_its_source(export, solved):
+    """An export may be trimmed, so its probabilities are coarser."""
+    player = Player(RELEASED / f"seka-export-{export}.json")
+    source = built(str(RELEASED / f"solved-{solved}.json"), RUSSIAN, 3)
     changes = []
     for state, turn in turns_played(player.choose, RUSSIAN, 3):
         odds = player.odds(turn)
