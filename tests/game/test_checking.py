@@ -39,7 +39,7 @@ from helpers import csv_rows
             seka,
             ("moves", 1, "paid"),
             19,
-            "move 2: raise=19 is not legal; seat 2 may play fold, call, raise=20..100",
+            "move 2: ('raise', 19) is not legal; seat 2 may play fold, call, raise=20..100",
         ),
         (seka, ("moves", 3, "paid"), 15, "move 4: seat 2's call has paid 15, and it should be 25"),
         (

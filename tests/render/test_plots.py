@@ -82,10 +82,16 @@ def test_a_sweeps_chart_says_what_was_swept_for_whom_and_in_what(cli):
         "_mine.py's bluff",
         "(chips per hand)",
         "v odds at a table of 4",
-        "_mine.py:bluff=… v",
         " _mine.py caller",
     ):
         assert text in words_in("a.svg")
+
+
+def test_a_sweeps_title_has_no_placeholder(cli):
+    plan = 'command = "golf simulate"\nhands = 99\nstrategy = ["threshold:take={t}", "flip"]\n'
+    Path("plan.toml").write_text(plan + "[sweep]\nt = [1, 3]")
+    cli("batch plan.toml --plot a.svg")
+    assert "threshold:take=… v flip" in words_in("a.svg")
 
 
 def test_two_swept_settings_make_a_heat_map_of_the_figures_that_moved(cli):

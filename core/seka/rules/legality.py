@@ -94,12 +94,7 @@ def _checked_amount(hand: HandState, rules: BettingRules, move: Any, amount: Any
 
 def _refusal(position: Position, name: Any, amount: Any) -> str:
     """Return the message for an illegal move."""
-    if amount is None:
-        move = brief_repr(name)
-    elif name in _SIZED_NAMES:
-        move = f"{name}={brief_repr(amount)}"
-    else:
-        move = brief_repr((name, amount))
+    move = brief_repr(name if amount is None else (name, amount))
     message = f"{move} is not legal; seat {position.seat + 1} may play {position.legal_in_words}"
     if isinstance(name, str) and name == MOVE_NAMES[ALL_IN]:
         message += ". All-in is only for a player who cannot pay in full"
