@@ -23,6 +23,7 @@ from cardodds.runs.signals import STOP_SIGNALS
 from cardodds.seka.commands.policy import _built
 from cardodds.seka.sheet import observing, tables, tuning
 from cardodds.seka.solver import expert
+from cardodds.seka.solver.library.shipped import preset_serving
 from cardodds.seka.solver.recipes import first_use_subgames
 from helpers import HASTY_VISITS, csv_rows
 
@@ -147,6 +148,7 @@ def nothing_built():
     def forget():
         registry._builder.cache_clear()
         _built.cache_clear()
+        preset_serving.cache_clear()
 
     forget()
     yield
