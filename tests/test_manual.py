@@ -65,7 +65,9 @@ def test_the_architecture_page_names_every_folder():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["speed", "costs", "strategies", "cluster", "intervals", "models"])
+@pytest.mark.parametrize(
+    "name", ["speed", "logs", "costs", "strategies", "cluster", "intervals", "models"]
+)
 def test_each_benchmark_prints_the_tables_that_the_manual_shows(name):
     if name == "speed" and not shutil.which("cc"):
         pytest.skip("needs a C compiler")
