@@ -3,7 +3,6 @@
 python benchmarks/peers.py        needs the `benchmark` extra
 """
 
-import json
 import statistics
 import sys
 from collections.abc import Callable, Iterator
@@ -67,22 +66,29 @@ def throughput() -> Iterator[list[object]]:
         yield [work, peer, *in_turn(ours, theirs, REPEATS)]
 
 
+def as_move(text: str) -> str | tuple[str, int]:
+    """Return a move of the exported game, such as `raise=20`, as the Python API writes it."""
+    name, _, amount = text.partition("=")
+    return (name, int(amount)) if amount else name
+
+
 def as_openspiel_policy(game: Any, saved: Path) -> Any:
     """Return a strategy file from `seka solve --save` as a policy for the exported game."""
-    solved = json.loads(saved.read_text())
-    columns = {hand.replace(" ", ""): column for column, hand in enumerate(solved["hands"])}
-    columns["unseen"] = 0
     table = {}
 
     def probabilities(state: Any, information_set: str) -> list[tuple[int, float]]:
         # OpenSpiel puts three numbers before the export's name, which is `HAND: HISTORY`.
         hand, history = information_set.split("-", 3)[3].split(":")
-        weights = {}
-        for action in state.legal_actions():
-            line = f"{history} {state.action_to_string(action)}".strip()
-            weights[action] = solved["strategy"][line][columns[hand]]
-        total = sum(weights.values())
-        return [(action, weight / total) for action, weight in weights.items()]
+        cards = ["xx xx xx"] * 2
+        cards[state.current_player()] = "Ah Kh Qh" if hand == "unseen" else hand
+        ours = seka.State.of(cards, rules=SMALL_GAME)
+        for move in history.split():
+            ours = ours.after(as_move(move))
+        by_move = seka.policy(saved, ours)
+        return [
+            (action, by_move.get(as_move(state.action_to_string(action)), 0.0))
+            for action in state.legal_actions()
+        ]
 
     def visit(state: Any) -> None:
         if state.is_terminal():
